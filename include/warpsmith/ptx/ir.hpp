@@ -1,0 +1,84 @@
+// The PTX IR, which the parser and the builder both produce. It is syntax only: it knows no
+// opcode, so PTX newer than the spec loads like any other.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "warpsmith/support/syntax_tree.hpp"
+
+namespace warpsmith::ptx {
+
+enum class Kind : std::uint8_t {
+  null,
+
+  // Tokens
+  name,         ///< `add`, `%r1`, `$L__BB0_2`, `_`
+  word,         ///< Anything with a leading dot: `.reg`, `.u32`, `.shared::cta`
+  integer,      ///< `42`, `0xFFU`
+  real,         ///< `1.5e3`, `0f3F800000`
+  string,       ///< With its quotes
+  punctuation,  ///< `,` `[` `<<`
+  end,          ///< Has no text, and owns whatever follows the last statement
+
+  // Statements, and their parts
+  module,        ///< statement... end
+  directive,     ///< `.version 8.7`, `.loc 1 7 0`, `.pragma "nounroll";`, `.b8 1, 2`
+  preprocessor,  ///< A line that starts with `#` or `@@`
+  declaration,   ///< `.shared .align 8 .b8 a[8], b[16];`
+  declarator,    ///< `%r<4>`, `a[8]`, `x = 1`
+  attribute,     ///< `.attribute(.managed)`
+  function,      ///< `.entry`, `.func` or `.callprototype`, with a block or a `;`
+  parameters,    ///< `(declaration, ...)`
+  section,       ///< `.section .debug_info block`
+  block,         ///< `{ statement... }`
+  label,         ///< `name:`
+  instruction,   ///< [guard] name word... operand, ... `;`
+  guard,         ///< `@!%p`
+
+  // Operands. A lone name or number is just its token.
+  address,      ///< `[%rd1+8]`, `[map, {x, y}]`
+  vector,       ///< `{a, b}`
+  list,         ///< `(a, b)`, and also a parenthesized expression
+  member,       ///< `%tid.x`
+  subscript,    ///< `table[3]`
+  application,  ///< `generic(x)`, `0xFF(x)`
+  cast,         ///< `(.s64) x`
+  unary,        ///< `-1`, `!%p`
+  infix,        ///< `a + b * c`, `%r|%p`: operands and operators in a row, not nested
+  conditional,  ///< `c ? a : b`
+};
+
+using Node = SyntaxNode<Kind>;
+
+/// One PTX file. A `Node` of it lasts until the module moves; a `NodeId` lasts for good.
+class Module {
+ public:
+  Module(SyntaxTree tree, NodeId root) : tree_(std::move(tree)), root_(root) {}
+
+  Node root() const { return node(root_); }
+  Node node(NodeId id) const { return {tree_, id}; }
+  const std::string& name() const { return tree_.name(); }
+
+  /// Respells one token, such as a register or a literal. No other byte of the file changes.
+  /// Throws unless `text` is exactly one token.
+  void replace_token(NodeId token, std::string_view text);
+
+ private:
+  SyntaxTree tree_;
+  NodeId root_;
+};
+
+/// Throws a located `Error` at the first syntax error. `name` is the file's, for diagnostics.
+Module parse(std::string text, std::string name = "<ptx>");
+
+/// A parsed module comes out byte for byte as it went in, and a built one in canonical layout.
+std::string emit(const Module& module);
+
+enum class Comments : std::uint8_t { keep, strip };
+
+/// The whole module in canonical layout.
+std::string format(const Module& module, Comments comments = Comments::keep);
+
+}  // namespace warpsmith::ptx

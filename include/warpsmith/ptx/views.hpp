@@ -1,0 +1,71 @@
+// Typed views of IR nodes. Each is made from a node of the kind that it is named for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/ptx/ir.hpp"
+#include "warpsmith/support/geometry.hpp"
+#include "warpsmith/support/type.hpp"
+#include "warpsmith/support/value.hpp"
+
+namespace warpsmith::ptx {
+
+/// The children of a group, without its punctuation: the elements of a vector, say.
+std::vector<Node> items(Node group);
+
+struct InstructionView {
+  explicit InstructionView(Node instruction);
+
+  Node node;
+  Node guard;  ///< The predicate's name, or the null node.
+  bool guard_is_negated;
+  std::string_view opcode;
+  std::vector<std::string_view> modifiers;  ///< Without their dots.
+  std::vector<Node> operands;
+};
+
+/// One of the names that a declaration declares.
+struct VariableView {
+  VariableView(Node declaration, Node declarator);
+
+  /// 0 for an array with no stated size.
+  std::uint64_t bytes() const;
+
+  Node node;
+  std::string_view name;
+  bool is_register = false;
+  bool is_extern = false;
+  Space space = Space::generic;
+  std::optional<Type> type;  ///< Empty for an opaque type, such as `.texref`.
+  int vector_width = 1;
+  std::uint64_t alignment = 1;
+  std::optional<std::uint64_t> range;  ///< The N of `%r<N>`.
+  std::vector<std::uint64_t> dimensions;
+  Node initializer;
+};
+
+std::vector<VariableView> variables(Node declaration);
+
+struct FunctionView {
+  explicit FunctionView(Node function);
+
+  /// The sizes that a directive such as ".maxntid" gives, if the function has it.
+  std::optional<Dim3> dimensions(std::string_view directive) const;
+
+  Node node;
+  bool is_kernel;
+  std::string_view name;
+  std::vector<VariableView> parameters;
+  Node body;  ///< The null node for a declaration.
+};
+
+/// The module's kernels that have a body.
+std::vector<FunctionView> kernels(const Module& module);
+
+/// The first directive with this name, such as ".target", among the children of `parent`.
+Node find_directive(Node parent, std::string_view name);
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace warpsmith {
+
+/// A line of C++. As a defaulted last argument it names the caller.
+struct Location {
+  const char* file = "";
+  int line = 0;
+
+  static constexpr Location here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+};
+
+/// One problem, and where it is. A line or column of 0 is unknown.
+struct Diagnostic {
+  std::string kind;  ///< A stable word for the class of problem, such as "syntax" or "deadlock".
+  std::string message;
+  std::string file = {};
+  int line = 0;
+  int column = 0;
+  std::string source_line = {};
+  std::vector<std::string> notes = {};
+};
+
+/// `file:line:column: error: message [kind]`, then the source line with a caret, then the notes.
+std::string to_string(const Diagnostic& diagnostic);
+
+/// Everything that Warpsmith throws. `what()` is the whole diagnostic, ready to print.
+class Error : public std::runtime_error {
+ public:
+  explicit Error(Diagnostic diagnostic);
+  Error(std::string kind, std::string message);
+  Error(std::string kind, std::string message, Location where);
+
+  const Diagnostic& diagnostic() const { return *diagnostic_; }
+
+ private:
+  std::shared_ptr<const Diagnostic> diagnostic_;  // Shared, so that copying cannot throw.
+};
+
+/// The machine lacks something: a driver, a GPU, a library or a file that was named.
+class Unavailable : public Error {
+ public:
+  explicit Unavailable(std::string message);
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "warpsmith/support/type.hpp"
+
+namespace warpsmith {
+
+/// How TMA and wgmma permute the 16-byte units of shared memory. The value is the span in bytes.
+enum class Swizzle : std::uint8_t { none = 0, bytes32 = 32, bytes64 = 64, bytes128 = 128 };
+
+/// Where the byte at a shared address really is. The pattern follows the absolute address, and
+/// repeats every eight spans. Takes a number or an `Expr`.
+template <class T>
+constexpr auto swizzled(const T& address, Swizzle swizzle) {
+  const unsigned units = swizzle == Swizzle::none ? 1 : static_cast<unsigned>(swizzle) / 16;
+  return address ^ ((address >> 3U) & ((units - 1) * 16));
+}
+
+/// What a TMA load gives for elements outside the tensor.
+enum class OutOfBoundsFill : std::uint8_t { zero, nan };
+
+/// A tensor in global memory and the box that TMA copies at a time. Dimension 0 is innermost.
+struct TensorMapSpec {
+  static constexpr int max_rank = 5;
+
+  void* base = nullptr;
+  Type dtype = u8;
+  int rank = 0;
+  std::array<std::uint64_t, max_rank> dims = {};
+  std::array<std::uint64_t, max_rank - 1> strides = {};  ///< In bytes, from dimension 1 on.
+  std::array<std::uint32_t, max_rank> box = {};
+  Swizzle swizzle = Swizzle::none;
+  OutOfBoundsFill fill = OutOfBoundsFill::zero;
+};
+
+/// Throws an error that names the first of the hardware's rules that `spec` breaks.
+void validate(const TensorMapSpec& spec);
+
+/// A tensor map as a device encodes it. A kernel takes it by value.
+struct alignas(64) TensorMap {
+  std::array<std::byte, 128> bytes;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace warpsmith {
+
+/// The type of a register, an expression or a tensor element. The `b` types are untyped bits.
+enum class Type : std::uint8_t {
+  pred,
+  b8,
+  b16,
+  b32,
+  b64,
+  b128,
+  u8,
+  u16,
+  u32,
+  u64,
+  s8,
+  s16,
+  s32,
+  s64,
+  f16,
+  bf16,
+  f32,
+  f64,
+  f16x2,
+  bf16x2,
+};
+using enum Type;
+
+constexpr bool is_bits(Type type) {
+  return type >= b8 && type <= b128;
+}
+
+constexpr bool is_unsigned(Type type) {
+  return type >= u8 && type <= u64;
+}
+
+constexpr bool is_signed(Type type) {
+  return type >= s8 && type <= s64;
+}
+
+constexpr bool is_integer(Type type) {
+  return is_unsigned(type) || is_signed(type);
+}
+
+constexpr bool is_float(Type type) {
+  return type >= f16;
+}
+
+/// The size in bytes. A predicate has no place in memory, so its size is 0.
+constexpr int size_of(Type type) {
+  switch (type) {
+    case pred:
+      return 0;
+    case b8:
+    case u8:
+    case s8:
+      return 1;
+    case b16:
+    case u16:
+    case s16:
+    case f16:
+    case bf16:
+      return 2;
+    case b64:
+    case u64:
+    case s64:
+    case f64:
+      return 8;
+    case b128:
+      return 16;
+    default:
+      return 4;
+  }
+}
+
+std::string_view to_string(Type type);
+std::optional<Type> type_named(std::string_view name);
+
+/// The value of one f16, bf16, f32 or f64 element.
+double decode_float(Type type, std::uint64_t bits);
+
+/// The nearest f16, bf16, f32 or f64 element, ties to even. A NaN has every bit but the sign set.
+std::uint64_t encode_float(Type type, double value);
+
+}  // namespace warpsmith

@@ -1,0 +1,191 @@
+#include "ptx/ir/lexer.hpp"
+
+#include <array>
+
+#include "support/text.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+constexpr std::uint8_t blank = 1;
+constexpr std::uint8_t digit = 2;
+constexpr std::uint8_t hex_digit = 4;
+constexpr std::uint8_t name_part = 8;
+
+constexpr std::array<std::uint8_t, 256> character_classes = [] {
+  std::array<std::uint8_t, 256> classes = {};
+  const auto mark = [&](std::string_view members, std::uint8_t with) {
+    for (const char c : members) {
+      classes.at(static_cast<unsigned char>(c)) |= with;
+    }
+  };
+  mark(" \t\r\n\v\f", blank);
+  mark("0123456789", digit | hex_digit | name_part);
+  mark("abcdefABCDEF", hex_digit | name_part);
+  mark("ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ_$", name_part);
+  return classes;
+}();
+
+bool is(char c, std::uint8_t classes) {
+  return (character_classes[static_cast<unsigned char>(c)] & classes) != 0;
+}
+
+}  // namespace
+
+std::size_t Lexer::skip_while(std::size_t index, std::uint8_t classes) const {
+  while (index < text_.size() && is(text_[index], classes)) {
+    ++index;
+  }
+  return index;
+}
+
+// Comments, a byte order mark, and the NULs that end PTX saved from a C string.
+std::size_t Lexer::past_odd_trivia() const {
+  const std::string_view rest = text_.substr(position_);
+  if (rest.starts_with("//")) {
+    return std::min(text_.find_first_of("\r\n", position_), text_.size());
+  }
+  if (rest.starts_with("/*")) {
+    const std::size_t close = text_.find("*/", position_ + 2);
+    return close == std::string_view::npos ? position_ : close + 2;
+  }
+  if (position_ == 0 && rest.starts_with(byte_order_mark)) {
+    return byte_order_mark.size();
+  }
+  constexpr std::string_view padding("\0 \t\r\n", 5);
+  return rest.find_first_not_of(padding) == std::string_view::npos ? text_.size() : position_;
+}
+
+void Lexer::skip_trivia() {
+  while (true) {
+    position_ = skip_while(position_, blank);
+    const char c = at(position_);
+    if (c != '/' && c != '\0' && c != byte_order_mark[0]) {
+      return;
+    }
+    const std::size_t past = past_odd_trivia();
+    if (past == position_) {
+      return;
+    }
+    position_ = past;
+  }
+}
+
+Token Lexer::next() {
+  const std::size_t trivia_start = position_;
+  skip_trivia();
+  const std::size_t start = position_;
+  const Kind kind = start == text_.size() ? Kind::end : scan();
+  const std::size_t length = position_ - start;
+  return {.kind = kind,
+          .symbol = kind == Kind::punctuation && length == 1 ? text_[start] : '\0',
+          .offset = static_cast<std::uint32_t>(start),
+          .length = static_cast<std::uint32_t>(length),
+          .trivia_length = static_cast<std::uint32_t>(start - trivia_start)};
+}
+
+Kind Lexer::scan() {
+  const char c = text_[position_];
+  if (is(c, digit)) {
+    return scan_number();
+  }
+  if (is(c, name_part) || (c == '%' && is(at(position_ + 1), name_part))) {
+    position_ = skip_while(position_ + 1, name_part);
+    return Kind::name;
+  }
+  if (c == '.' && is(at(position_ + 1), name_part)) {
+    return scan_word();
+  }
+  return c == '"' ? scan_string() : scan_punctuation();
+}
+
+Kind Lexer::scan_word() {
+  // `.5` is a number, but `.2d` and `.16x64b` are modifiers.
+  if (is(at(position_ + 1), digit) && !is(at(past_decimal(position_)), name_part)) {
+    position_ = past_decimal(position_);
+    return Kind::real;
+  }
+  position_ = skip_while(position_ + 1, name_part);
+  while (at(position_) == ':' && at(position_ + 1) == ':' && is(at(position_ + 2), name_part)) {
+    position_ = skip_while(position_ + 2, name_part);
+  }
+  return Kind::word;
+}
+
+std::size_t Lexer::past_decimal(std::size_t index) const {
+  index = skip_while(index, digit);
+  if (at(index) == '.') {
+    index = skip_while(index + 1, digit);
+  }
+  if (at(index) == 'e' || at(index) == 'E') {
+    const bool has_sign = at(index + 1) == '+' || at(index + 1) == '-';
+    const std::size_t exponent = index + (has_sign ? 2 : 1);
+    return is(at(exponent), digit) ? skip_while(exponent, digit) : index;
+  }
+  return index;
+}
+
+Kind Lexer::scan_number() {
+  const char prefix = text_[position_] == '0' ? at(position_ + 1) : '\0';
+  const bool is_single = prefix == 'f' || prefix == 'F';
+  if (is_single || prefix == 'd' || prefix == 'D') {
+    const std::size_t past = position_ + 2 + (is_single ? 8 : 16);
+    if (skip_while(position_ + 2, hex_digit) == past) {
+      position_ = past;
+      return Kind::real;
+    }
+  }
+  if ((prefix == 'x' || prefix == 'X') && is(at(position_ + 2), hex_digit)) {
+    position_ = skip_while(position_ + 2, hex_digit);
+  } else if ((prefix == 'b' || prefix == 'B') && is(at(position_ + 2), digit)) {
+    position_ = skip_while(position_ + 2, digit);
+  } else {
+    const std::size_t past_digits = skip_while(position_, digit);
+    position_ = past_decimal(past_digits);
+    if (position_ != past_digits) {
+      return Kind::real;
+    }
+  }
+  position_ += at(position_) == 'U' ? 1 : 0;
+  return Kind::integer;
+}
+
+Kind Lexer::scan_string() {
+  // A backslash escapes nothing: Windows paths stand in `.file` as they are.
+  const std::size_t close = text_.find_first_of("\"\n", position_ + 1);
+  const bool is_closed = close != std::string_view::npos && text_[close] == '"';
+  position_ = is_closed ? close + 1 : position_ + 1;
+  return is_closed ? Kind::string : Kind::null;
+}
+
+Kind Lexer::scan_punctuation() {
+  const char first = text_[position_++];
+  const char second = at(position_);
+  switch (first) {
+    case '/':
+      return second == '*' ? Kind::null : Kind::punctuation;
+    case '<':
+    case '>':
+      position_ += second == first || second == '=' ? 1 : 0;
+      break;
+    case '=':
+    case '!':
+      position_ += second == '=' ? 1 : 0;
+      break;
+    case '&':
+    case '|':
+    case '@':
+      position_ += second == first ? 1 : 0;
+      break;
+    default:
+      break;
+  }
+  return Kind::punctuation;
+}
+
+Kind token_kind(std::string_view text) {
+  const Token token = Lexer(text).next();
+  return token.length == text.size() && token.kind != Kind::end ? token.kind : Kind::null;
+}
+
+}  // namespace warpsmith::ptx

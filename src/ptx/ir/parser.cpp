@@ -1,0 +1,386 @@
+// Statements. The grammar knows directives, but no opcode.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "ptx/ir/token_stream.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
+
+enum class Scope : std::uint8_t { module, function, section };
+
+template <std::size_t N>
+bool is_among(std::string_view word, const std::array<std::string_view, N>& words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_linkage(std::string_view word) {
+  return is_among<4>(word, {".visible", ".extern", ".weak", ".common"});
+}
+
+bool opens_function(std::string_view word) {
+  return is_among<3>(word, {".entry", ".func", ".callprototype"});
+}
+
+bool opens_declaration(std::string_view word) {
+  return is_among<10>(word, {".reg", ".param", ".shared", ".global", ".local", ".const", ".tex",
+                             ".sreg", ".align", ".attribute"});
+}
+
+bool ends_with_semicolon(std::string_view directive) {
+  return is_among<4>(directive, {".pragma", ".alias", ".branchtargets", ".calltargets"});
+}
+
+bool needs_argument(std::string_view directive) {
+  return ends_with_semicolon(directive) ||
+         is_among<15>(directive, {".version", ".target", ".address_size", ".file", ".loc",
+                                  ".maxntid", ".reqntid", ".maxnreg", ".minnctapersm",
+                                  ".reqnctapercluster", ".maxclusterrank", ".b8", ".b16", ".b32",
+                                  ".b64"});
+}
+
+class Parser {
+ public:
+  explicit Parser(SyntaxTree& tree) : in_(tree) {}
+
+  NodeId module() {
+    const NodeId root = in_.group(Kind::module);
+    while (in_.kind() != Kind::end) {
+      in_.append(root, statement(Scope::module));
+    }
+    in_.take_into(root);
+    return root;
+  }
+
+ private:
+  NodeId statement(Scope scope) {
+    if (in_.kind() == Kind::word) {
+      return scope == Scope::section ? directive(scope) : word_statement(scope);
+    }
+    if (in_.symbol() == '#' || in_.text() == "@@") {
+      return preprocessor_line();
+    }
+    if (scope == Scope::module) {
+      in_.fail_expecting("a directive, such as .version or .entry");
+    }
+    if (in_.kind() == Kind::name) {
+      const NodeId name = in_.take();
+      const bool is_label = in_.symbol() == ':' || scope == Scope::section;
+      return is_label ? label(name) : instruction(NodeId::none, name);
+    }
+    if (scope == Scope::function && in_.symbol() == '@') {
+      return guarded_instruction();
+    }
+    if (scope == Scope::function && in_.symbol() == '{') {
+      return block(scope);
+    }
+    in_.fail_expecting("a statement or '}'");
+  }
+
+  NodeId word_statement(Scope scope) {
+    if (in_.text() == ".section") {
+      return section();
+    }
+    if (!is_linkage(in_.text()) && !opens_function(in_.text()) && !opens_declaration(in_.text())) {
+      return directive(scope);
+    }
+    const NodeId linkage = is_linkage(in_.text()) ? in_.take() : NodeId::none;
+    const bool is_function = opens_function(in_.text());
+    const NodeId node = in_.group(is_function ? Kind::function : Kind::declaration);
+    if (linkage != NodeId::none) {
+      in_.append(node, linkage);
+    }
+    if (is_function) {
+      function(node);
+    } else {
+      declaration(node);
+    }
+    return node;
+  }
+
+  NodeId block(Scope scope) {
+    in_.enter();
+    const NodeId node = in_.group(Kind::block);
+    in_.expect(node, '{');
+    while (!in_.accept(node, '}')) {
+      if (in_.kind() == Kind::end) {
+        in_.fail_at(node, "the file ends before this '{' is closed");
+      }
+      in_.append(node, statement(scope));
+    }
+    in_.leave();
+    return node;
+  }
+
+  NodeId label(NodeId name) {
+    const NodeId node = in_.group(Kind::label);
+    in_.append(node, name);
+    in_.expect(node, ':');
+    return node;
+  }
+
+  NodeId guarded_instruction() {
+    const NodeId guard = in_.group(Kind::guard);
+    in_.take_into(guard);
+    in_.accept(guard, '!');
+    in_.expect(guard, Kind::name, "a predicate register");
+    if (in_.kind() != Kind::name) {
+      in_.fail_expecting("an instruction");
+    }
+    return instruction(guard, in_.take());
+  }
+
+  NodeId instruction(NodeId guard, NodeId opcode) {
+    const NodeId node = in_.group(Kind::instruction);
+    if (guard != NodeId::none) {
+      in_.append(node, guard);
+    }
+    in_.append(node, opcode);
+    while (in_.kind() == Kind::word) {
+      in_.take_into(node);
+    }
+    if (in_.symbol() != ';' && in_.symbol() != '}') {
+      do {
+        in_.append(node, parse_expression(in_));
+      } while (in_.accept(node, ','));
+    }
+    in_.expect(node, ';');
+    return node;
+  }
+
+  void qualifiers(NodeId node) {
+    if (in_.kind() != Kind::word) {
+      in_.fail_expecting("a declaration, such as .param .u32 name");
+    }
+    while (in_.kind() == Kind::word) {
+      if (in_.text() == ".attribute") {
+        in_.append(node, attribute());
+        continue;
+      }
+      const bool is_alignment = in_.text() == ".align";
+      const bool is_constant = in_.text() == ".const";
+      in_.take_into(node);
+      if (is_alignment) {
+        in_.expect(node, Kind::integer, "an alignment in bytes");
+      } else if (is_constant && in_.symbol() == '[') {
+        in_.append(node, parse_expression(in_));  // A bank, before PTX 2.2.
+      }
+    }
+  }
+
+  NodeId attribute() {
+    const NodeId node = in_.group(Kind::attribute);
+    in_.take_into(node);
+    in_.expect(node, '(');
+    do {
+      in_.expect(node, Kind::word, "an attribute, such as .managed");
+      if (in_.symbol() == '(') {
+        in_.append(node, parse_expression(in_));
+      }
+    } while (in_.accept(node, ','));
+    in_.expect(node, ')');
+    return node;
+  }
+
+  void declaration(NodeId node) {
+    qualifiers(node);
+    do {
+      in_.append(node, declarator());
+    } while (in_.accept(node, ','));
+    in_.expect(node, ';');
+  }
+
+  NodeId declarator() {
+    const NodeId node = in_.group(Kind::declarator);
+    in_.expect(node, Kind::name, "a name");
+    if (in_.accept(node, '<')) {
+      in_.expect(node, Kind::integer, "a number of registers");
+      in_.expect(node, '>');
+    }
+    while (in_.accept(node, '[')) {
+      if (in_.symbol() != ']') {
+        in_.append(node, parse_expression(in_));
+      }
+      in_.expect(node, ']');
+    }
+    if (in_.accept(node, '=')) {
+      in_.append(node, parse_expression(in_));
+    }
+    return node;
+  }
+
+  NodeId parameters() {
+    const NodeId node = in_.group(Kind::parameters);
+    in_.take_into(node);
+    if (in_.symbol() != ')') {
+      do {
+        const NodeId parameter = in_.group(Kind::declaration);
+        qualifiers(parameter);
+        in_.append(parameter, declarator());
+        in_.append(node, parameter);
+      } while (in_.accept(node, ','));
+    }
+    in_.expect(node, ')');
+    return node;
+  }
+
+  void function(NodeId node) {
+    in_.take_into(node);
+    if (in_.text() == ".attribute") {
+      in_.append(node, attribute());
+    }
+    if (in_.symbol() == '(') {
+      in_.append(node, parameters());
+    }
+    in_.expect(node, Kind::name, "the function's name");
+    if (in_.symbol() == '(') {
+      in_.append(node, parameters());
+    }
+    while (in_.kind() == Kind::word && !starts_next_item()) {
+      in_.append(node, directive(Scope::function));
+    }
+    if (in_.symbol() == '{' || in_.kind() == Kind::end) {
+      in_.append(node, block(Scope::function));
+    } else if (in_.kind() != Kind::word) {
+      in_.expect(node, ';');
+    }
+  }
+
+  // ptxas lets a declaration of a function go without its `;`.
+  bool starts_next_item() const {
+    return is_linkage(in_.text()) || opens_function(in_.text()) || opens_declaration(in_.text());
+  }
+
+  NodeId section() {
+    const NodeId node = in_.group(Kind::section);
+    in_.take_into(node);
+    if (in_.kind() != Kind::word && in_.kind() != Kind::name) {
+      in_.fail_expecting("the section's name");
+    }
+    in_.append(node, dotted_name());
+    in_.append(node, block(Scope::section));
+    return node;
+  }
+
+  // A section's name, such as `.debug_info` or `.nv.info`.
+  NodeId dotted_name() {
+    const NodeId first = in_.take();
+    if (in_.kind() != Kind::word || !in_.trivia().empty()) {
+      return first;
+    }
+    const NodeId node = in_.group(Kind::member);
+    in_.append(node, first);
+    while (in_.kind() == Kind::word && in_.trivia().empty()) {
+      in_.take_into(node);
+    }
+    return node;
+  }
+
+  // Most directives have no terminator: their arguments end where the next statement begins.
+  NodeId directive(Scope scope) {
+    const NodeId node = in_.group(Kind::directive);
+    const std::string_view name = in_.text();
+    const bool needs_semicolon = ends_with_semicolon(name);
+    const bool takes_many = name == ".loc" || name == ".file";
+    in_.take_into(node);
+    if (needs_argument(name) || (!in_.starts_line() && starts_argument())) {
+      do {
+        argument(node, scope);
+        if (takes_many) {
+          further_arguments(node);
+        }
+      } while (in_.accept(node, ','));
+    }
+    if (needs_semicolon) {
+      in_.expect(node, ';');
+    }
+    return node;
+  }
+
+  bool starts_argument() const {
+    return in_.kind() != Kind::word && in_.kind() != Kind::punctuation;
+  }
+
+  void argument(NodeId node, Scope scope) {
+    const bool takes_name = in_.text() == "function_name";
+    if (in_.kind() == Kind::string) {
+      in_.take_into(node);
+    } else if (in_.kind() == Kind::word && scope == Scope::section) {
+      in_.append(node, section_offset());
+    } else {
+      in_.append(node, parse_expression(in_));
+    }
+    if (takes_name) {
+      argument(node, Scope::section);
+    }
+  }
+
+  // `.loc 1 7 0` and `.file 1 "a.cu"` set their arguments apart with spaces alone.
+  void further_arguments(NodeId node) {
+    while (in_.kind() == Kind::integer || in_.kind() == Kind::string) {
+      in_.take_into(node);
+    }
+  }
+
+  NodeId section_offset() {
+    const NodeId name = dotted_name();
+    if (in_.symbol() != '+') {
+      return name;
+    }
+    const NodeId sum = in_.group(Kind::infix);
+    in_.append(sum, name);
+    in_.take_into(sum);
+    in_.expect(sum, Kind::integer, "an offset");
+    return sum;
+  }
+
+  NodeId preprocessor_line() {
+    const NodeId node = in_.group(Kind::preprocessor);
+    bool continues = false;
+    do {
+      continues = in_.symbol() == '\\';
+      in_.take_into(node);
+    } while (in_.kind() != Kind::end && (continues || !in_.starts_line()));
+    return node;
+  }
+
+  TokenStream in_;
+};
+
+void check_encoding(const SyntaxTree& tree) {
+  if (tree.source().size() > max_file_bytes) {
+    throw Error(Diagnostic{"limit", "the file is larger than the limit of 1 GiB", tree.name()});
+  }
+  if (tree.source().starts_with("\xFF\xFE") || tree.source().starts_with("\xFE\xFF")) {
+    throw Error(Diagnostic{"encoding", "the file is UTF-16, which ptxas cannot read; save it as UTF-8",
+                           tree.name(), 1, 1});
+  }
+}
+
+}  // namespace
+
+Module parse(std::string text, std::string name) {
+  SyntaxTree tree(std::move(name), std::move(text));
+  check_encoding(tree);
+  tree.reserve(tree.source().size() / 2);  // Above what real PTX needs, so the array never moves.
+  const NodeId root = Parser(tree).module();
+  return {std::move(tree), root};
+}
+
+void Module::replace_token(NodeId token, std::string_view text) {
+  const Kind kind = token_kind(text);
+  if (!tree_.is_token(token)) {
+    throw Error(tree_.diagnose(token, "edit", "this node is a group, not a token"));
+  }
+  if (kind == Kind::null) {
+    throw Error(tree_.diagnose(token, "edit", fmt::format("'{}' is not one token", text)));
+  }
+  tree_.set_text(token, static_cast<std::uint8_t>(kind), text);
+}
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,92 @@
+#include "ptx/ir/token_stream.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace warpsmith::ptx {
+namespace {
+
+std::string describe(Kind kind, std::string_view text) {
+  if (kind == Kind::end) {
+    return "the end of the file";
+  }
+  const auto first = static_cast<unsigned char>(text.front());
+  if (first < 0x20 || first >= 0x7F) {
+    return fmt::format("the byte 0x{:02X}, which PTX does not allow here", first);
+  }
+  return fmt::format("'{}'", text.substr(0, 40));
+}
+
+}  // namespace
+
+TokenStream::TokenStream(SyntaxTree& tree) : tree_(tree), source_(tree.source()), lexer_(source_) {
+  advance();
+}
+
+bool TokenStream::starts_line() const {
+  return kind() == Kind::end || trivia().find_first_of("\r\n") != std::string_view::npos;
+}
+
+void TokenStream::advance() {
+  token_ = lexer_.next();
+  if (token_.kind == Kind::null) {
+    fail("syntax", text() == "\"" ? "this string has no closing quote on its line"
+                                  : "this comment has no closing '*/'");
+  }
+  if (token_.length > SyntaxTree::max_token_bytes) {
+    fail("limit", "this token is longer than the limit of 16 MiB");
+  }
+}
+
+NodeId TokenStream::take() {
+  const NodeId id = tree_.source_token(static_cast<std::uint8_t>(token_.kind), token_.offset,
+                                       token_.length, token_.trivia_length);
+  advance();
+  return id;
+}
+
+bool TokenStream::accept(NodeId parent, char wanted) {
+  if (symbol() != wanted) {
+    return false;
+  }
+  take_into(parent);
+  return true;
+}
+
+void TokenStream::expect(NodeId parent, char wanted) {
+  if (!accept(parent, wanted)) {
+    fail_expecting(fmt::format("'{}'", wanted));
+  }
+}
+
+void TokenStream::expect(NodeId parent, Kind wanted, std::string_view description) {
+  if (kind() != wanted) {
+    fail_expecting(description);
+  }
+  take_into(parent);
+}
+
+void TokenStream::fail_expecting(std::string_view wanted) const {
+  // What is missing at the end of a line belongs to that line, not to the next statement.
+  const bool is_at_line_end = starts_line() && (wanted == "';'" || kind() == Kind::end);
+  const std::size_t offset = token_.offset - (is_at_line_end ? token_.trivia_length : 0);
+  throw Error(tree_.diagnose_offset(
+      offset, "syntax", fmt::format("expected {}, but found {}", wanted, describe(kind(), text()))));
+}
+
+void TokenStream::fail(std::string kind, std::string message) const {
+  throw Error(tree_.diagnose_offset(token_.offset, std::move(kind), std::move(message)));
+}
+
+void TokenStream::fail_at(NodeId node, std::string message) const {
+  throw Error(tree_.diagnose(node, "syntax", std::move(message)));
+}
+
+void TokenStream::enter() {
+  if (++depth_ > max_nesting) {
+    fail("limit", fmt::format("nesting is deeper than the limit of {}", max_nesting));
+  }
+}
+
+}  // namespace warpsmith::ptx

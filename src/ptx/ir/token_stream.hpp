@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ptx/ir/lexer.hpp"
+
+namespace warpsmith::ptx {
+
+/// The parser's view of its input: the current token, and ways to move it into the tree.
+class TokenStream {
+ public:
+  static constexpr int max_nesting = 4096;
+
+  explicit TokenStream(SyntaxTree& tree);
+
+  Kind kind() const { return token_.kind; }
+  char symbol() const { return token_.symbol; }
+  std::string_view text() const { return {source_.data() + token_.offset, token_.length}; }
+  std::string_view trivia() const {
+    return {source_.data() + token_.offset - token_.trivia_length, token_.trivia_length};
+  }
+  bool starts_line() const;
+  Token peek() const { return Lexer(lexer_).next(); }
+
+  NodeId group(Kind kind) { return tree_.add_group(static_cast<std::uint8_t>(kind)); }
+  void append(NodeId parent, NodeId child) { tree_.append(parent, child); }
+
+  /// Makes a node of the current token and moves on.
+  NodeId take();
+  void take_into(NodeId parent) { append(parent, take()); }
+  bool accept(NodeId parent, char wanted);
+  void expect(NodeId parent, char wanted);
+  void expect(NodeId parent, Kind wanted, std::string_view description);
+
+  [[noreturn]] void fail_expecting(std::string_view wanted) const;
+  [[noreturn]] void fail(std::string kind, std::string message) const;
+  [[noreturn]] void fail_at(NodeId node, std::string message) const;
+
+  /// Bounds the depth of the tree, and so the stack of everything that walks it.
+  void enter();
+  void leave() { --depth_; }
+
+ private:
+  void advance();
+
+  SyntaxTree& tree_;
+  std::string_view source_;
+  Lexer lexer_;
+  Token token_;
+  int depth_ = 0;
+};
+
+/// An operand, or any constant expression.
+NodeId parse_expression(TokenStream& in);
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,123 @@
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <numeric>
+#include <system_error>
+
+#include <fmt/core.h>
+
+#include "warpsmith/support/error.hpp"
+
+namespace warpsmith {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char from : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t replaced = diagonal + (from == b[j] ? 0 : 1);
+      diagonal = row[j + 1];
+      row[j + 1] = std::min({replaced, row[j] + 1, row[j + 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+[[noreturn]] void fail_on(std::string_view action, const std::filesystem::path& path) {
+  const std::string reason = std::generic_category().message(errno);
+  throw Unavailable(fmt::format("cannot {} '{}': {}", action, path.string(), reason));
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    fail_on("read", path);
+  }
+  std::string bytes;
+  std::error_code no_size;  // A pipe has none.
+  if (const auto size = std::filesystem::file_size(path, no_size); !no_size) {
+    bytes.reserve(size);
+  }
+  std::array<char, 65536> chunk = {};
+  while (file.read(chunk.data(), chunk.size()) || file.gcount() > 0) {
+    bytes.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  if (file.bad()) {
+    fail_on("read", path);
+  }
+  return bytes;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  std::ofstream file(path, std::ios::binary);
+  file << bytes;
+  file.close();
+  if (!file) {
+    fail_on("write", path);
+  }
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) {
+    return {};
+  }
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    text += i == 0 ? std::string_view() : separator;
+    text += parts[i];
+  }
+  return text;
+}
+
+std::string one_of(std::span<const std::string> choices) {
+  if (choices.size() < 2) {
+    return join(choices, "");
+  }
+  return join(choices.first(choices.size() - 1), ", ") + " or " + choices.back();
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string> candidates) {
+  constexpr std::size_t longest_word = 256;
+  if (word.size() > longest_word) {
+    return "";
+  }
+  std::size_t best_distance = word.size() / 3 + 2;
+  std::string best;
+  for (const std::string& candidate : candidates) {
+    const std::size_t distance = edit_distance(word, candidate);
+    if (distance < best_distance) {
+      best_distance = distance;
+      best = candidate;
+    }
+  }
+  return best.empty() ? "" : fmt::format("; did you mean '{}'?", best);
+}
+
+}  // namespace warpsmith

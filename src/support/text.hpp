@@ -1,0 +1,31 @@
+// Helpers for files and for the wording of messages.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsmith {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// The file's bytes, untouched. Throws `Unavailable` if it cannot be read.
+std::string read_file(const std::filesystem::path& path);
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string_view trim(std::string_view text);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// "a", "a or b", "a, b or c".
+std::string one_of(std::span<const std::string> choices);
+
+/// "1 operand", "2 operands".
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// "; did you mean 'x'?" for the candidate nearest to `word`, or nothing if none is near.
+std::string suggestion(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace warpsmith
