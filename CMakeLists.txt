@@ -20,3 +20,4 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+add_subdirectory(kernels)

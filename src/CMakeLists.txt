@@ -27,3 +27,56 @@ warpsmith_layer(ptx_ir
   ptx/ir/token_stream.cpp
   ptx/ir/views.cpp)
 target_link_libraries(warpsmith_ptx_ir PUBLIC warpsmith_support)
+
+add_executable(warpsmith-specgen
+  specgen/main.cpp
+  specgen/notation.cpp
+  specgen/read_spec.cpp
+  specgen/write_headers.cpp
+  specgen/write_tables.cpp)
+warpsmith_configure(warpsmith-specgen)
+# Much of the build waits for this tool, and it runs for a moment either way.
+target_compile_options(warpsmith-specgen PRIVATE -O0)
+target_include_directories(warpsmith-specgen PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(warpsmith-specgen
+  PRIVATE warpsmith_support fmt::fmt nlohmann_json::nlohmann_json)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(generated_files
+  ${generated}/ptx_tables.cpp
+  ${generated}/include/warpsmith/ptx/instructions.hpp
+  ${generated}/include/warpsmith/ptx/names.hpp)
+file(GLOB spec_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/spec/ptx/*.json)
+add_custom_command(
+  OUTPUT ${generated_files}
+  COMMAND warpsmith-specgen ${PROJECT_SOURCE_DIR}/spec/ptx ${generated}
+  DEPENDS warpsmith-specgen ${spec_files}
+  COMMENT "Generating the builder's chains and the checker's tables from spec/ptx")
+
+warpsmith_layer(ptx_checker
+  ${generated_files}
+  ptx/checker/checker.cpp
+  ptx/checker/modifiers.cpp
+  ptx/checker/operands.cpp
+  ptx/checker/target.cpp)
+target_include_directories(warpsmith_ptx_checker PUBLIC ${generated}/include)
+target_link_libraries(warpsmith_ptx_checker PUBLIC warpsmith_ptx_ir)
+
+warpsmith_layer(ptx_builder
+  ptx/builder/builder.cpp
+  ptx/builder/control_flow.cpp
+  ptx/builder/declarations.cpp
+  ptx/builder/hopper.cpp
+  ptx/builder/instruction.cpp
+  ptx/builder/ir_writer.cpp
+  ptx/builder/lower.cpp
+  ptx/builder/module_builder.cpp
+  ptx/builder/names.cpp
+  ptx/builder/reduce.cpp
+  ptx/builder/registers.cpp
+  ptx/builder/statements.cpp)
+target_link_libraries(warpsmith_ptx_builder PUBLIC warpsmith_ptx_checker)
+
+warpsmith_layer(runtime
+  runtime/tensor.cpp)
+target_link_libraries(warpsmith_runtime PUBLIC warpsmith_support)

@@ -48,4 +48,9 @@ constexpr Type bits_type(int bytes) {
   }
 }
 
+/// The type that loads, stores and moves a value: the narrow floats travel as bits.
+constexpr Type moved_type(Type type) {
+  return is_float(type) && type != f32 && type != f64 ? bits_type(size_of(type)) : type;
+}
+
 }  // namespace warpsmith

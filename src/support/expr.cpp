@@ -30,26 +30,12 @@ Expr operation(Operator op, Type result, Type operand_type, std::vector<Expr> op
   return make({Operation{op, operand_type, std::move(operands)}, result});
 }
 
-bool is_integer_like(Type type) {
-  return is_integer(type) || is_bits(type);
-}
-
 const std::int64_t* integer_literal(const Expr& expr) {
   return expr.node().is_literal ? expr.node().as<std::int64_t>() : nullptr;
 }
 
-Type common_type(const Expr& a, const Expr& b) {
-  if (a.node().is_literal && b.node().is_literal) {
-    return std::max(a.type(), b.type());  // Wider, signed and float types come later in `Type`.
-  }
-  if (a.node().is_literal || b.node().is_literal) {
-    return a.node().is_literal ? b.type() : a.type();
-  }
-  return is_bits(a.type()) && is_integer(b.type()) ? b.type() : a.type();
-}
-
 bool applies_to(Operator op, Type type) {
-  const bool is_word = is_integer_like(type) && size_of(type) >= 2 && size_of(type) <= 8;
+  const bool is_word = is_integer_or_bits(type) && size_of(type) >= 2 && size_of(type) <= 8;
   switch (op) {
     case Operator::bit_and:
     case Operator::bit_or:
@@ -199,13 +185,23 @@ std::optional<std::int64_t> fold(Operator op, std::int64_t a, std::int64_t b) {
   }
 }
 
+Type common_type(const Expr& a, const Expr& b) {
+  if (a.node().is_literal && b.node().is_literal) {
+    return std::max(a.type(), b.type());  // Wider, signed and float types come later in `Type`.
+  }
+  if (a.node().is_literal || b.node().is_literal) {
+    return a.node().is_literal ? b.type() : a.type();
+  }
+  return is_bits(a.type()) && is_integer(b.type()) ? b.type() : a.type();
+}
+
 Expr coerce(const Expr& value, Type type) {
   if (value.node().is_literal) {
     return coerce_literal(value, type);
   }
   const Type own = value.type();
-  const bool is_same_bits = size_of(own) == size_of(type) && is_integer_like(own) &&
-                            is_integer_like(type) && (is_bits(own) || is_bits(type));
+  const bool is_same_bits = size_of(own) == size_of(type) && is_integer_or_bits(own) &&
+                            is_integer_or_bits(type) && (is_bits(own) || is_bits(type));
   if (own == type || is_same_bits || value.node().as<Mistake>() != nullptr) {
     return value;
   }

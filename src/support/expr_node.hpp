@@ -72,6 +72,9 @@ struct ExprNode {
   }
 };
 
+/// The type in which an operator would combine the two.
+Type common_type(const Expr& a, const Expr& b);
+
 /// `value` as a `type`, where that needs no conversion. Otherwise a `Mistake`.
 Expr coerce(const Expr& value, Type type);
 

@@ -13,7 +13,7 @@
 namespace warpsmith {
 namespace {
 
-constexpr std::array<std::string_view, 20> type_names = {
+constexpr std::array<std::string_view, type_count> type_names = {
     "pred", "b8",  "b16", "b32", "b64", "b128", "u8",  "u16", "u32",   "u64",
     "s8",   "s16", "s32", "s64", "f16", "bf16", "f32", "f64", "f16x2", "bf16x2"};
 

@@ -66,6 +66,8 @@ class Module {
   void replace_token(NodeId token, std::string_view text);
 
  private:
+  friend class IrWriter;
+
   SyntaxTree tree_;
   NodeId root_;
 };

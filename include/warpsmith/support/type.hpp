@@ -31,6 +31,8 @@ enum class Type : std::uint8_t {
 };
 using enum Type;
 
+inline constexpr int type_count = static_cast<int>(bf16x2) + 1;
+
 constexpr bool is_bits(Type type) {
   return type >= b8 && type <= b128;
 }
@@ -45,6 +47,10 @@ constexpr bool is_signed(Type type) {
 
 constexpr bool is_integer(Type type) {
   return is_unsigned(type) || is_signed(type);
+}
+
+constexpr bool is_integer_or_bits(Type type) {
+  return is_integer(type) || is_bits(type);
 }
 
 constexpr bool is_float(Type type) {

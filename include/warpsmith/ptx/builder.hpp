@@ -1,0 +1,168 @@
+// Builds PTX, one instruction for each call.
+//
+//   ptx::ModuleBuilder module("sm_90a");
+//   module.kernel("fill", [](ptx::Builder& k) {
+//     const Reg out = k.load_param(u64, "out");
+//     const Reg i = k.let(ptx::ctaid.x * ptx::ntid.x + ptx::tid.x, "i");
+//     k << ptx::mad.wide.u32(out, i, 4, out);
+//     k << ptx::st.global.u32(mem(out), i);
+//   });
+//   std::string text = ptx::emit(module.ir());
+//
+// Every call checks what it is given, and throws an `Error` that names the C++ line.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "warpsmith/ptx/instructions.hpp"
+#include "warpsmith/ptx/ir.hpp"
+#include "warpsmith/ptx/target.hpp"
+#include "warpsmith/support/expr.hpp"
+#include "warpsmith/support/geometry.hpp"
+
+namespace warpsmith::ptx {
+
+class KernelState;
+class ModuleState;
+
+/// Builds the body of one kernel. A name is an identifier, and gets a suffix if it is taken.
+class Builder {
+ public:
+  using Body = std::function<void()>;
+
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+
+  Target target() const;
+
+  // Directives
+
+  void maxntid(Dim3 threads, Location where = Location::here());
+  void reqntid(Dim3 threads, Location where = Location::here());
+  void reqnctapercluster(Dim3 blocks, Location where = Location::here());
+  void minnctapersm(std::uint32_t blocks, Location where = Location::here());
+  void maxnreg(std::uint32_t registers, Location where = Location::here());
+
+  // Declarations
+
+  /// Parameters are passed in the order in which they are declared.
+  Variable param(Type type, std::string_view name, Location where = Location::here());
+  Variable param_bytes(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
+                       Location where = Location::here());
+  /// Declares a parameter and emits the `ld.param` that reads it.
+  Reg load_param(Type type, std::string_view name, Location where = Location::here());
+
+  Reg reg(Type type, std::string_view name = {}, Location where = Location::here());
+  Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
+
+  Variable shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name = {},
+                  Location where = Location::here());
+  /// Takes the next aligned part of the shared memory that the launch provides.
+  Variable dynamic_shared(std::uint32_t bytes, std::uint32_t alignment,
+                          Location where = Location::here());
+
+  // Instructions
+
+  Builder& operator<<(const Instruction& instruction);
+
+  /// What `when` returns: each instruction sent to it is predicated.
+  class Predicated {
+   public:
+    const Predicated& operator<<(const Instruction& instruction) const;
+
+   private:
+    friend Builder;
+    Predicated(KernelState& state, Reg predicate, bool is_negated)
+        : state_(&state), predicate_(predicate), is_negated_(is_negated) {}
+
+    KernelState* state_;
+    Reg predicate_;
+    bool is_negated_;
+  };
+
+  /// `k.when(!p) << ...`. Any condition but `p` or `!p` is first computed, as by `let`.
+  [[nodiscard]] Predicated when(const Expr& condition, Location where = Location::here());
+
+  /// Computes an expression into a new register, left to right.
+  Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
+  void set(Reg target, const Expr& value, Location where = Location::here());
+
+  /// Stands before the next statement. Each line of `text` becomes a `//` line.
+  void comment(std::string_view text);
+
+  // Control flow
+
+  Label label(std::string_view name = {}, Location where = Location::here());
+  void bind(Label label, Location where = Location::here());
+
+  void if_(const Expr& condition, const Body& then, Location where = Location::here());
+  void if_(const Expr& condition, const Body& then, const Body& otherwise,
+           Location where = Location::here());
+
+  /// A loop computes its condition anew on every turn.
+  void while_(const Expr& condition, const Body& body, Location where = Location::here());
+  void do_while(const Body& body, const Expr& condition, Location where = Location::here());
+  /// `for (i = first; i < end; i += step)`.
+  void for_(const Expr& first, const Expr& end, const Expr& step,
+            const std::function<void(Reg)>& body, Location where = Location::here());
+  /// Leaves the innermost loop.
+  void break_if(const Expr& condition, Location where = Location::here());
+
+  /// For helpers: while it lives, `.loc` lines and errors name `caller`, not the helper's source.
+  class OnBehalfOf {
+   public:
+    OnBehalfOf(Builder& k, Location caller);
+    OnBehalfOf(const OnBehalfOf&) = delete;
+    OnBehalfOf& operator=(const OnBehalfOf&) = delete;
+    ~OnBehalfOf();
+
+    /// The line that is named: that of the outermost helper's caller.
+    Location caller() const;
+
+   private:
+    KernelState* state_;
+    std::optional<Location> outer_;
+  };
+
+ private:
+  friend class ModuleBuilder;
+  explicit Builder(KernelState& state) : state_(&state) {}
+
+  KernelState* state_;
+};
+
+struct ModuleOptions {
+  /// By default 8.7, or the first version that knows the target if that is later.
+  std::optional<Version> version = {};
+  /// Whether `.loc` lines tie each instruction to its C++ line.
+  bool line_info = true;
+};
+
+/// What a launch must know about a finished kernel.
+struct BuiltKernel {
+  std::uint32_t dynamic_shared_bytes = 0;
+};
+
+class ModuleBuilder {
+ public:
+  explicit ModuleBuilder(std::string_view target, const ModuleOptions& options = {},
+                         Location where = Location::here());
+  ModuleBuilder(ModuleBuilder&& other) noexcept;
+  ModuleBuilder& operator=(ModuleBuilder&& other) noexcept;
+  ~ModuleBuilder();
+
+  /// Adds the kernel that `body` builds. If that throws, the module does not get the kernel.
+  BuiltKernel kernel(std::string_view name, const std::function<void(Builder&)>& body,
+                     Location where = Location::here());
+
+  const Module& ir() const;
+
+ private:
+  std::unique_ptr<ModuleState> state_;
+};
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,205 @@
+// One interface to every device.
+//
+//   Device device = Device::cuda();
+//   Buffer out = device.allocate(1024);
+//   Function fill = device.load(text).function("fill");
+//   Stream stream = device.create_stream();
+//   stream.launch(fill, {.block = {256}}, {out.data()});
+//   stream.synchronize();
+//
+// Each class is a shared handle: what it stands for is freed with its last copy, and keeps the
+// device open until then.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "warpsmith/runtime/tensor.hpp"
+#include "warpsmith/support/error.hpp"
+#include "warpsmith/support/geometry.hpp"
+#include "warpsmith/support/tensor_map.hpp"
+
+namespace warpsmith {
+
+class Backend;
+class Kernel;
+class KernelCache;
+class Stream;
+struct EntryPoint;
+struct ModuleContents;
+struct Plan;
+
+/// What a plan may depend on. The defaults are an H100's.
+struct DeviceInfo {
+  DeviceId id = {};
+  std::string name = {};
+  std::string target = "sm_90a";
+  int multiprocessors = 132;
+  std::uint32_t max_shared_bytes = 227 * 1024;  ///< For one block.
+};
+
+struct CpuOptions {
+  /// Few, so that a persistent kernel meets several tiles even in a small problem.
+  int multiprocessors = 4;
+  /// The instructions that a cluster's warps may run before it counts as a runaway loop.
+  std::uint64_t instruction_budget = 200'000'000;
+};
+
+/// Device memory. Its calls wait for the work on the device's own streams.
+class Buffer {
+ public:
+  void* data() const { return memory_.get(); }
+  std::size_t size() const { return size_; }
+
+  void write(std::span<const std::byte> bytes, std::size_t offset = 0) const;
+  void read(std::span<std::byte> bytes, std::size_t offset = 0) const;
+  void fill(std::byte value) const;
+
+  /// A packed view that starts `offset` bytes in. Throws if it does not fit.
+  Tensor tensor(Type dtype, Extents shape, std::size_t offset = 0) const;
+
+ private:
+  friend class Device;
+  Buffer(std::shared_ptr<Backend> backend, std::size_t size);
+  std::byte* checked(std::size_t offset, std::size_t bytes) const;
+
+  std::shared_ptr<Backend> backend_;
+  std::shared_ptr<void> memory_;
+  std::size_t size_;
+};
+
+/// One kernel of a loaded module.
+class Function {
+ public:
+  /// How many clusters of this shape the device runs at once. The grid is ignored.
+  int resident_clusters(const LaunchConfig& config) const;
+
+ private:
+  friend class LoadedModule;
+  friend class Stream;
+  Function() = default;
+
+  std::shared_ptr<Backend> backend_;
+  std::shared_ptr<void> handle_;
+  std::shared_ptr<const EntryPoint> entry_;
+};
+
+class LoadedModule {
+ public:
+  Function function(std::string_view name) const;
+
+ private:
+  friend class Device;
+  LoadedModule() = default;
+
+  std::shared_ptr<Backend> backend_;
+  std::shared_ptr<void> handle_;
+  std::shared_ptr<const ModuleContents> contents_;
+};
+
+/// The bytes of one kernel parameter. It refers to the value, which must last until the launch.
+struct ParameterBytes {
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  ParameterBytes(const T& value) : data(static_cast<const void*>(&value)), size(sizeof(T)) {}
+  ParameterBytes(const void* data, std::size_t size) : data(data), size(size) {}
+  ParameterBytes() = default;
+
+  const void* data = nullptr;
+  std::size_t size = 0;
+};
+
+/// A point in a stream.
+class Event {
+ public:
+  /// Waits for this event, and gives the time since `start`.
+  double milliseconds_since(const Event& start) const;
+
+ private:
+  friend class Device;
+  friend class Stream;
+  Event() = default;
+
+  std::shared_ptr<Backend> backend_;
+  std::shared_ptr<void> handle_;
+};
+
+/// Recorded work. The modules and buffers that it uses must outlive it.
+class Graph {
+  friend class Stream;
+  Graph() = default;
+
+  std::shared_ptr<Backend> backend_;
+  std::shared_ptr<void> handle_;
+};
+
+class Device {
+ public:
+  /// Runs PTX on the host, as sm_90a. A launch runs at once, and throws if the kernel is at fault.
+  static Device cpu(const CpuOptions& options = {});
+  /// Uses the GPU's primary context. Throws `Unavailable` if there is no driver or no such GPU.
+  static Device cuda(int index = 0);
+  /// "cpu", "cuda" or "cuda:1".
+  static Device open(std::string_view name);
+
+  const DeviceInfo& info() const;
+
+  Buffer allocate(std::size_t bytes) const;
+  TensorMap encode(const TensorMapSpec& spec) const;
+
+  /// Compiles PTX. `name` is for diagnostics.
+  LoadedModule load(const std::string& text, const std::string& name = "<ptx>") const;
+  /// Builds and compiles a plan's kernel, or finds it in this device's cache.
+  Kernel load(const Plan& plan) const;
+
+  Stream create_stream() const;
+  /// Wraps a `CUstream` that the caller owns. Null is the default stream.
+  Stream borrow_stream(void* native) const;
+  Event create_event() const;
+
+ private:
+  friend class Stream;
+  explicit Device(std::shared_ptr<Backend> backend);
+
+  std::shared_ptr<Backend> backend_;
+  std::shared_ptr<KernelCache> kernels_;
+};
+
+/// Work that runs in order.
+class Stream {
+ public:
+  const Device& device() const { return device_; }
+  void* native() const { return handle_.get(); }
+
+  /// Holds the shape and the parameters' sizes to what the kernel declares, then launches it.
+  void launch(const Function& function, const LaunchConfig& config,
+              std::span<const ParameterBytes> parameters) const;
+  void launch(const Function& function, const LaunchConfig& config,
+              std::initializer_list<ParameterBytes> parameters) const {
+    launch(function, config, std::span(parameters));
+  }
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  void record(const Event& event) const;
+  void synchronize() const;
+
+  /// Records what `work` puts on this stream, and runs none of it.
+  Graph capture(const std::function<void()>& work) const;
+  void launch(const Graph& graph) const;
+
+ private:
+  friend class Device;
+  Stream(Device device, std::shared_ptr<void> handle);
+  Backend& backend_of(const std::shared_ptr<Backend>& other, std::string_view what) const;
+
+  Device device_;
+  std::shared_ptr<void> handle_;
+};
+
+}  // namespace warpsmith

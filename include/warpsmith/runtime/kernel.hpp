@@ -1,0 +1,70 @@
+// A kernel's host side has three steps.
+//
+//   Plan plan = kernels::plan_gemm(device.info(), {.m = m, .n = n, .k = k});  // picks a variant
+//   Kernel gemm = device.load(plan);                                          // builds it, once
+//   gemm.launch(stream, {a, b, c});                                           // checks, launches
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "warpsmith/runtime/device.hpp"
+#include "warpsmith/support/signature.hpp"
+
+namespace warpsmith {
+
+/// A kernel's code, and how to call it.
+struct Program {
+  std::string text;
+  std::string entry;
+  Signature signature;
+};
+
+/// The choice of a variant for a problem. Making one builds nothing.
+struct Plan {
+  /// Names the code: on one device, plans with the same variant share a loaded kernel.
+  std::string variant;
+  std::function<Program()> build;
+  /// If not 0, the signature's last tensor is a u8 workspace, for the caller to provide.
+  std::size_t workspace_bytes = 0;
+};
+
+/// A scalar argument. An integer must fit the declared type; a float cannot stand for an integer.
+struct Number {
+  Number(double real) : value(real) {}
+  template <std::integral T>
+  Number(T integer) : value(static_cast<std::int64_t>(integer)) {}
+
+  std::variant<std::int64_t, double> value;
+};
+
+/// A loaded kernel with a signature. Any number of threads may launch it at once.
+class Kernel {
+ public:
+  /// Loads a program, with no cache. Throws if the signature does not describe the code.
+  Kernel(const Device& device, Program program);
+
+  const Signature& signature() const;
+
+  /// Holds the arguments, in the signature's order, to the signature, and launches. On a GPU it
+  /// neither allocates nor waits.
+  void launch(const Stream& stream, std::span<const Tensor> tensors,
+              std::span<const Number> scalars = {}) const;
+  void launch(const Stream& stream, std::initializer_list<Tensor> tensors,
+              std::initializer_list<Number> scalars = {}) const {
+    launch(stream, std::span(tensors), std::span(scalars));
+  }
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+
+#include "warpsmith/support/type.hpp"
+
+namespace warpsmith {
+
+enum class DeviceKind : std::uint8_t { cpu, cuda };
+
+struct DeviceId {
+  DeviceKind kind = DeviceKind::cpu;
+  int index = 0;
+
+  friend constexpr bool operator==(const DeviceId&, const DeviceId&) = default;
+};
+
+/// "cpu" or "cuda:0".
+std::string to_string(DeviceId id);
+
+/// Sizes or strides, outermost first. It never allocates.
+class Extents {
+ public:
+  static constexpr std::size_t max_rank = 8;
+
+  Extents() = default;
+  Extents(std::initializer_list<std::int64_t> values) : Extents(std::span(values)) {}
+  explicit Extents(std::span<const std::int64_t> values);
+
+  std::size_t size() const { return size_; }
+  std::int64_t operator[](std::size_t i) const { return values_.at(i); }
+  const std::int64_t* begin() const { return values_.data(); }
+  const std::int64_t* end() const { return values_.data() + size_; }
+
+ private:
+  std::array<std::int64_t, max_rank> values_ = {};
+  std::size_t size_ = 0;
+};
+
+/// A view of memory that someone else owns.
+struct Tensor {
+  void* data = nullptr;
+  DeviceId device = {};
+  Type dtype = f32;
+  Extents shape = {};
+  Extents strides = {};  ///< In elements. Empty means packed, last dimension innermost.
+
+  /// The stride of a dimension, whether stated or packed.
+  std::int64_t stride(std::size_t dimension) const;
+};
+
+}  // namespace warpsmith

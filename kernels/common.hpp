@@ -1,0 +1,24 @@
+// What the host sides of the library's kernels share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "warpsmith/ptx/builder.hpp"
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::kernels {
+
+/// Sizes reach a kernel as 32-bit numbers, and TMA's coordinates are signed.
+inline constexpr std::int64_t max_size = 0x7FFFFFFF;
+
+[[noreturn]] void refuse(std::string_view kernel, const std::string& reason);
+void require_size(std::string_view kernel, std::string_view name, std::int64_t size);
+void require_matrix(std::string_view kernel, std::string_view name, const Tensor& tensor);
+
+/// A module in the oldest PTX that serves, so that any CUDA 12 driver loads it.
+ptx::ModuleBuilder new_module(std::string_view target);
+
+}  // namespace warpsmith::kernels

@@ -1,0 +1,77 @@
+// Structured control flow, as labels and branches.
+#include "ptx/builder/state.hpp"
+#include "support/expr_node.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+void branch(KernelState& kernel, Label target, std::optional<Guard> guard, Location where) {
+  Instruction instruction(bra, where);
+  instruction.operands.emplace_back(target);
+  kernel.emit(instruction, guard);
+}
+
+void loop_body(KernelState& kernel, Label exit, const Builder::Body& body) {
+  kernel.loop_exits.push_back(exit);
+  body();
+  kernel.loop_exits.pop_back();
+}
+
+}  // namespace
+
+void Builder::if_(const Expr& condition, const Body& then, Location where) {
+  const Label end = label("end_if");
+  branch(*state_, end, !lower_condition(*state_, condition, where), where);
+  then();
+  bind(end);
+}
+
+void Builder::if_(const Expr& condition, const Body& then, const Body& otherwise, Location where) {
+  const Label alternative = label("else");
+  const Label end = label("end_if");
+  branch(*state_, alternative, !lower_condition(*state_, condition, where), where);
+  then();
+  branch(*state_, end, {}, where);
+  bind(alternative);
+  otherwise();
+  bind(end);
+}
+
+void Builder::while_(const Expr& condition, const Body& body, Location where) {
+  const Label top = label("while");
+  const Label end = label("end_while");
+  bind(top);
+  branch(*state_, end, !lower_condition(*state_, condition, where), where);
+  loop_body(*state_, end, body);
+  branch(*state_, top, {}, where);
+  bind(end);
+}
+
+void Builder::do_while(const Body& body, const Expr& condition, Location where) {
+  const Label top = label("do");
+  const Label end = label("end_do");
+  bind(top);
+  loop_body(*state_, end, body);
+  branch(*state_, top, lower_condition(*state_, condition, where), where);
+  bind(end);
+}
+
+void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
+                   const std::function<void(Reg)>& body, Location where) {
+  const Reg index = reg(common_type(first, end), "i");
+  set(index, first, where);
+  const auto turn = [&] {
+    body(index);
+    set(index, index + step, where);
+  };
+  while_(index < end, turn, where);
+}
+
+void Builder::break_if(const Expr& condition, Location where) {
+  if (state_->loop_exits.empty()) {
+    state_->fail("control", "break_if is outside any while_, do_while or for_", where);
+  }
+  branch(*state_, state_->loop_exits.back(), lower_condition(*state_, condition, where), where);
+}
+
+}  // namespace warpsmith::ptx

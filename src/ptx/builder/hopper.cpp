@@ -1,0 +1,134 @@
+#include "warpsmith/ptx/hopper.hpp"
+
+#include <fmt/core.h>
+
+namespace warpsmith::ptx {
+namespace {
+
+constexpr std::uint32_t barrier_bytes = 8;
+
+// In a cluster, the top byte of a shared address is the block's rank, which a descriptor omits.
+constexpr std::uint32_t descriptor_address_mask = 0x3FFFF;
+
+// A descriptor holds addresses and offsets in units of 16 bytes.
+std::uint32_t descriptor_field(std::uint32_t bytes, Location where) {
+  if (bytes % 16 != 0 || bytes > descriptor_address_mask) {
+    throw Error("operand",
+                fmt::format("an offset in a matrix descriptor must be a multiple of 16 below "
+                            "256 KiB, not {}",
+                            bytes),
+                where);
+  }
+  return bytes / 16;
+}
+
+std::uint32_t swizzle_field(Swizzle swizzle) {
+  switch (swizzle) {
+    case Swizzle::bytes128:
+      return 1;
+    case Swizzle::bytes64:
+      return 2;
+    case Swizzle::bytes32:
+      return 3;
+    default:
+      return 0;
+  }
+}
+
+}  // namespace
+
+Reg tensor_map_param(Builder& k, std::string_view name, Location where) {
+  const Builder::OnBehalfOf scope(k, where);
+  const Reg address = k.let(k.param_bytes(sizeof(TensorMap), alignof(TensorMap), name), name);
+  k << cvta.param.u64(address, address);
+  return address;
+}
+
+MatrixDescriptor::MatrixDescriptor(Builder& k, const Expr& address, const MatrixLayout& layout,
+                                   Location where)
+    : k_(&k) {
+  const Builder::OnBehalfOf scope(k, where);
+  const std::uint32_t leading = descriptor_field(layout.leading_bytes, scope.caller());
+  const std::uint32_t stride = descriptor_field(layout.stride_bytes, scope.caller());
+  const Expr start = (address & descriptor_address_mask) >> 4;
+  low_ = k.let(leading == 0 ? start : start | (leading << 16U));
+  high_ = k.let(stride | (swizzle_field(layout.swizzle) << 30U));
+}
+
+Reg MatrixDescriptor::advanced(std::uint32_t bytes, Location where) const {
+  Builder& k = *k_;
+  const Builder::OnBehalfOf scope(k, where);
+  const Reg low = bytes == 0 ? low_ : k.let(low_ + descriptor_field(bytes, scope.caller()));
+  const Reg descriptor = k.reg(b64);
+  k << mov.b64(descriptor, {low, high_});
+  return descriptor;
+}
+
+void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, Location where) {
+  const Builder::OnBehalfOf scope(k, where);
+  const Reg barrier_address = k.let(address);
+  const Reg awaited = k.let(parity);
+  const Reg is_over = k.reg(pred);
+  const Label retry = k.label("wait");
+  k.bind(retry);
+  // Before sm_90 there is only the form that returns at once.
+  const Mod wait = k.target().sm() >= 90 ? Mod::try_wait : Mod::test_wait;
+  k << mbarrier[wait][Mod::parity][Mod::shared][b64](is_over, mem(barrier_address), awaited);
+  k.when(!is_over) << bra(retry);
+}
+
+MbarrierRing::MbarrierRing(Builder& k, int stages, Location where) : k_(&k), stages_(stages) {
+  const Builder::OnBehalfOf scope(k, where);
+  if (stages < 1 || stages > 1024) {
+    throw Error("operand", fmt::format("a ring has 1 to 1024 stages, not {}", stages),
+                scope.caller());
+  }
+  full_ = k.dynamic_shared(stages * barrier_bytes, barrier_bytes);
+  empty_ = k.dynamic_shared(stages * barrier_bytes, barrier_bytes);
+}
+
+void MbarrierRing::init(std::uint32_t full_arrivals, std::uint32_t empty_arrivals,
+                        Location where) const {
+  const Builder::OnBehalfOf scope(*k_, where);
+  for (std::int64_t stage = 0; stage < stages_; ++stage) {
+    *k_ << mbarrier.init.shared.b64(mem(full_, stage * barrier_bytes), full_arrivals);
+    *k_ << mbarrier.init.shared.b64(mem(empty_, stage * barrier_bytes), empty_arrivals);
+  }
+}
+
+MbarrierRing::Cursor MbarrierRing::cursor(int phase, Location where) const {
+  return {k_->let(0, "stage", where), k_->let(phase, "phase", where)};
+}
+
+MbarrierRing::Cursor MbarrierRing::producer(Location where) const {
+  return cursor(1, where);  // A wait for parity 1 passes on a fresh barrier.
+}
+
+MbarrierRing::Cursor MbarrierRing::consumer(Location where) const {
+  return cursor(0, where);
+}
+
+Expr MbarrierRing::full(const Expr& stage) const {
+  return stage * barrier_bytes + full_;
+}
+
+Expr MbarrierRing::empty(const Expr& stage) const {
+  return stage * barrier_bytes + empty_;
+}
+
+void MbarrierRing::wait_full(Cursor at, Location where) const {
+  mbarrier_wait(*k_, full(at.stage), at.phase, where);
+}
+
+void MbarrierRing::wait_empty(Cursor at, Location where) const {
+  mbarrier_wait(*k_, empty(at.stage), at.phase, where);
+}
+
+void MbarrierRing::advance(Cursor at, Location where) const {
+  Builder& k = *k_;
+  const Builder::OnBehalfOf scope(k, where);
+  k.set(at.stage, at.stage + 1);
+  k.when(at.stage == stages_) << mov.u32(at.stage, 0) << xor_.b32(at.phase, at.phase, 1);
+}
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,188 @@
+// Turns an expression into instructions: one for each operator, operands first, left to right.
+#include <array>
+#include <bit>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "ptx/builder/state.hpp"
+#include "support/bits.hpp"
+#include "support/expr_node.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+// The type for an instruction that only moves bits.
+Type as_bits(Type type) {
+  return type == pred ? pred : bits_type(size_of(type));
+}
+
+// `narrowest` is u8 or s8.
+Type integer_as_wide_as(Type type, Type narrowest) {
+  const int doublings = std::countr_zero(static_cast<unsigned>(size_of(type)));
+  return static_cast<Type>(static_cast<int>(narrowest) + doublings);
+}
+
+Type as_number(Type type) {
+  return is_bits(type) && type != b128 ? integer_as_wide_as(type, u8) : type;
+}
+
+Mod comparison(Operator op, Type type) {
+  constexpr std::array modifiers = {Mod::eq, Mod::ne, Mod::lt, Mod::le, Mod::gt, Mod::ge};
+  if (op == Operator::not_equal && is_float(type)) {
+    return Mod::neu;  // As in C++, NaN differs from everything.
+  }
+  return modifiers.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Operator::equal));
+}
+
+Mnemonic conversion(Type to, Type from) {
+  const bool keeps_bits = is_bits(to) || is_bits(from) || (is_integer(to) && is_integer(from));
+  if (keeps_bits && size_of(to) == size_of(from) && size_of(to) > 1) {
+    return mov[as_bits(to)];
+  }
+  Mod rounding = Mod::none;
+  if (is_float(to) && (!is_float(from) || size_of(to) <= size_of(from))) {
+    rounding = Mod::rn;
+  } else if (is_float(from) && !is_float(to)) {
+    rounding = Mod::rzi;
+  }
+  return cvt[rounding][as_number(to)][as_number(from)];
+}
+
+Mnemonic mnemonic_for(const Operation& operation, Type result) {
+  const Type bits = as_bits(operation.operand_type);
+  const Type number = as_number(operation.operand_type);
+  // An explicit .rn keeps ptxas from fusing a multiply with an add.
+  const Mod rounding = is_float(number) ? Mod::rn : Mod::none;
+  switch (operation.op) {
+    case Operator::add:
+      return add[rounding][number];
+    case Operator::subtract:
+      return sub[rounding][number];
+    case Operator::multiply:
+      return mul[is_float(number) ? Mod::rn : Mod::lo][number];
+    case Operator::divide:
+      return div[rounding][number];
+    case Operator::remainder:
+      return rem[number];
+    case Operator::min:
+      return min[number];
+    case Operator::max:
+      return max[number];
+    case Operator::bit_and:
+      return and_[bits];
+    case Operator::bit_or:
+      return or_[bits];
+    case Operator::bit_xor:
+      return xor_[bits];
+    case Operator::bit_not:
+      return not_[bits];
+    case Operator::shift_left:
+      return shl[bits];
+    case Operator::shift_right:
+      return shr[number];
+    case Operator::negate:
+      return neg[is_float(number) ? number : integer_as_wide_as(number, s8)];
+    case Operator::select:
+      return selp[moved_type(result)];
+    case Operator::cast:
+      return conversion(result, operation.operand_type);
+    default:
+      return setp[comparison(operation.op, number)][number];
+  }
+}
+
+class Lowering {
+ public:
+  Lowering(KernelState& kernel, Location where) : kernel_(kernel), where_(where) {}
+
+  // Only the last instruction writes `target`, so the expression may read it.
+  void into(Reg target, const ExprNode& node) {
+    const auto* operation = node.as<Operation>();
+    Instruction instruction(
+        operation != nullptr ? mnemonic_for(*operation, node.type) : mov[moved_type(node.type)], where_);
+    instruction.operands.reserve(4);
+    instruction.operands.emplace_back(target);
+    if (operation == nullptr) {
+      instruction.operands.emplace_back(leaf(node));
+    } else {
+      add_sources(*operation, instruction.operands);
+    }
+    kernel_.emit(instruction);
+  }
+
+  Reg in_register(const ExprNode& node) {
+    if (const auto* reg = node.as<Reg>()) {
+      return *reg;
+    }
+    if (const auto known = computed_.find(&node); known != computed_.end()) {
+      return known->second;
+    }
+    const Reg result = kernel_.add_registers(node.type, {}, {}, where_);
+    into(result, node);
+    computed_[&node] = result;
+    return result;
+  }
+
+ private:
+  void add_sources(const Operation& operation, std::vector<Operand>& operands) {
+    const bool is_select = operation.op == Operator::select;
+    std::optional<Reg> condition;  // `selp` takes it last.
+    for (const Expr& source : operation.operands) {
+      const ExprNode& node = source.node();
+      const bool is_constant = node.as<std::int64_t>() != nullptr || node.as<double>() != nullptr;
+      if (is_select && !condition) {
+        condition = in_register(node);
+      } else if (is_constant && operation.op != Operator::cast) {
+        operands.emplace_back(leaf(node));
+      } else {
+        operands.emplace_back(in_register(node));
+      }
+    }
+    if (condition) {
+      operands.emplace_back(*condition);
+    }
+  }
+
+  Scalar leaf(const ExprNode& node) const {
+    if (const auto* mistake = node.as<Mistake>()) {
+      kernel_.fail("type", mistake->message, where_);
+    }
+    if (const auto* named = node.as<Symbol>()) {
+      kernel_.fail("type",
+                   fmt::format("the symbol {} has a value only on the host; pass it as a parameter",
+                               named->name),
+                   where_);
+    }
+    return std::visit(
+        []<class T>(const T& value) -> Scalar {
+          if constexpr (std::convertible_to<T, Scalar>) {
+            return value;
+          } else {
+            return sink;
+          }
+        },
+        node.value);
+  }
+
+  KernelState& kernel_;
+  Location where_;
+  std::map<const ExprNode*, Reg> computed_;  // A subexpression used twice is computed once.
+};
+
+}  // namespace
+
+void lower_into(KernelState& kernel, Reg target, const Expr& value, Location where) {
+  Lowering(kernel, where).into(target, coerce(value, target.type).node());
+}
+
+Guard lower_condition(KernelState& kernel, const Expr& condition, Location where) {
+  const Expr predicate = coerce(condition, pred);
+  const auto* operation = predicate.node().as<Operation>();
+  if (operation != nullptr && operation->op == Operator::bit_not) {
+    return !lower_condition(kernel, operation->operands[0], where);
+  }
+  return {Lowering(kernel, where).in_register(predicate.node())};
+}
+
+}  // namespace warpsmith::ptx

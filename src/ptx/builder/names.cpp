@@ -1,0 +1,64 @@
+#include "ptx/builder/names.hpp"
+
+#include <fmt/core.h>
+
+#include "ptx/ir/lexer.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+std::string_view without_number(std::string_view name) {
+  return name.substr(0, name.find_last_not_of("0123456789") + 1);
+}
+
+}  // namespace
+
+void require_identifier(std::string_view name, Location where) {
+  if (token_kind(name) != Kind::name || name.starts_with('%') || name.starts_with('$') ||
+      name == "_" || name == "WARP_SZ") {
+    throw Error("name",
+                fmt::format("'{}' cannot be a name: use letters, digits and '_', and do not begin "
+                            "with a digit",
+                            name),
+                where);
+  }
+}
+
+bool NameTable::is_free(std::string_view name) const {
+  const std::string_view stem = without_number(name);
+  return !names_.contains(name) && (stem == name || !stems_.contains(stem));
+}
+
+std::string NameTable::claim(std::string_view wanted) {
+  std::string name(wanted);
+  if (!is_free(name)) {
+    std::string stem = name + "_";
+    while (stems_.contains(stem)) {
+      stem += '_';
+    }
+    int& suffix = last_suffix_[stem];
+    while (!is_free(name)) {
+      name = stem + std::to_string(++suffix);
+    }
+  }
+  if (without_number(name) != name) {
+    stems_of_names_.emplace(without_number(name));
+  }
+  names_.insert(name);
+  return name;
+}
+
+std::string NameTable::claim_stem(std::string_view wanted) {
+  std::string stem(wanted);
+  if (without_number(stem) != stem) {
+    stem += '_';
+  }
+  int& suffix = last_suffix_[stem];
+  while (stems_.contains(stem) || stems_of_names_.contains(stem)) {
+    stem = fmt::format("{}_{}_", wanted, ++suffix);
+  }
+  stems_.insert(stem);
+  return stem;
+}
+
+}  // namespace warpsmith::ptx
