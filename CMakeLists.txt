@@ -21,3 +21,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(src)
 add_subdirectory(kernels)
+if(WARPSMITH_BUILD_TOOLS)
+  add_subdirectory(bench)
+  add_subdirectory(src/cli)
+endif()

@@ -77,6 +77,42 @@ warpsmith_layer(ptx_builder
   ptx/builder/statements.cpp)
 target_link_libraries(warpsmith_ptx_builder PUBLIC warpsmith_ptx_checker)
 
+warpsmith_layer(interp
+  interp/barriers.cpp
+  interp/findings.cpp
+  interp/global_memory.cpp
+  interp/machine.cpp
+  interp/memory.cpp
+  interp/ptx/arithmetic.cpp
+  interp/ptx/bulk_copies.cpp
+  interp/ptx/conversions.cpp
+  interp/ptx/decode_kernel.cpp
+  interp/ptx/decoder.cpp
+  interp/ptx/loads_and_stores.cpp
+  interp/ptx/matrix_operations.cpp
+  interp/ptx/symbols.cpp
+  interp/ptx/synchronization.cpp
+  interp/ptx/warp_operations.cpp
+  interp/scheduler.cpp
+  interp/tensor_core.cpp
+  interp/tma.cpp)
+target_compile_options(warpsmith_interp PRIVATE -frounding-math)
+target_link_libraries(warpsmith_interp PUBLIC warpsmith_ptx_ir)
+
 warpsmith_layer(runtime
+  runtime/binding.cpp
+  runtime/buffer.cpp
+  runtime/cpu_backend.cpp
+  runtime/cuda_backend.cpp
+  runtime/cuda_context.cpp
+  runtime/device.cpp
+  runtime/entry_point.cpp
+  runtime/kernel.cpp
+  runtime/read_launch_case.cpp
+  runtime/run_launch_case.cpp
+  runtime/shared_library.cpp
+  runtime/stream.cpp
   runtime/tensor.cpp)
-target_link_libraries(warpsmith_runtime PUBLIC warpsmith_support)
+target_link_libraries(warpsmith_runtime
+  PUBLIC warpsmith_support
+  PRIVATE warpsmith_interp nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

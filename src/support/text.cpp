@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <fstream>
+#include <memory>
 #include <numeric>
 #include <system_error>
 
@@ -33,26 +35,33 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   throw Unavailable(fmt::format("cannot {} '{}': {}", action, path.string(), reason));
 }
 
+std::string read_all(std::FILE* file, const std::filesystem::path& path, std::size_t expected) {
+  std::string bytes;
+  bytes.reserve(expected);
+  std::array<char, 65536> chunk = {};
+  while (std::feof(file) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
+    if (std::ferror(file) != 0) {
+      fail_on("read", path);
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) {
     fail_on("read", path);
   }
-  std::string bytes;
   std::error_code no_size;  // A pipe has none.
-  if (const auto size = std::filesystem::file_size(path, no_size); !no_size) {
-    bytes.reserve(size);
-  }
-  std::array<char, 65536> chunk = {};
-  while (file.read(chunk.data(), chunk.size()) || file.gcount() > 0) {
-    bytes.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
-  }
-  if (file.bad()) {
-    fail_on("read", path);
-  }
-  return bytes;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  return read_all(file.get(), path, no_size ? 0 : size);
+}
+
+std::string read_standard_input() {
+  return read_all(stdin, "<stdin>", 0);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
@@ -61,6 +70,12 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file.close();
   if (!file) {
     fail_on("write", path);
+  }
+}
+
+void require_not_utf16(std::string_view text, const std::string& file) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw Error(Diagnostic{"encoding", "the file is UTF-16; save it as UTF-8", file, 1, 1});
   }
 }
 

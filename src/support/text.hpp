@@ -13,7 +13,11 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// The file's bytes, untouched. Throws `Unavailable` if it cannot be read.
 std::string read_file(const std::filesystem::path& path);
+std::string read_standard_input();
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Throws for a file that a Windows tool has saved as UTF-16.
+void require_not_utf16(std::string_view text, const std::string& file);
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,9 @@ std::vector<Node> items(Node group);
 
 struct InstructionView {
   explicit InstructionView(Node instruction);
+
+  /// `ld.global.u32`.
+  std::string spelling() const;
 
   Node node;
   Node guard;  ///< The predicate's name, or the null node.
@@ -54,6 +58,9 @@ struct FunctionView {
 
   /// The sizes that a directive such as ".maxntid" gives, if the function has it.
   std::optional<Dim3> dimensions(std::string_view directive) const;
+
+  /// Where each parameter lies in `.param` space, and last, where they end.
+  std::vector<std::uint64_t> parameter_offsets() const;
 
   Node node;
   bool is_kernel;

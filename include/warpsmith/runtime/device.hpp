@@ -82,6 +82,7 @@ class Function {
   int resident_clusters(const LaunchConfig& config) const;
 
  private:
+  friend class Kernel;
   friend class LoadedModule;
   friend class Stream;
   Function() = default;

@@ -38,7 +38,7 @@ void Builder::reqnctapercluster(Dim3 blocks, Location where) {
                  fmt::format("clusters need sm_90 or later, but the target is {}", target().name()),
                  where);
   }
-  require_range(*state_, "the number of blocks in a cluster", blocks.volume(), 16, where);
+  require_range(*state_, "the number of blocks in a cluster", blocks.volume(), 8, where);
   state_->add_directive(".reqnctapercluster", {blocks.x, blocks.y, blocks.z}, where);
 }
 

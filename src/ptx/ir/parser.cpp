@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "ptx/ir/token_stream.hpp"
+#include "support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -352,21 +353,14 @@ class Parser {
   TokenStream in_;
 };
 
-void check_encoding(const SyntaxTree& tree) {
-  if (tree.source().size() > max_file_bytes) {
-    throw Error(Diagnostic{"limit", "the file is larger than the limit of 1 GiB", tree.name()});
-  }
-  if (tree.source().starts_with("\xFF\xFE") || tree.source().starts_with("\xFE\xFF")) {
-    throw Error(Diagnostic{"encoding", "the file is UTF-16, which ptxas cannot read; save it as UTF-8",
-                           tree.name(), 1, 1});
-  }
-}
-
 }  // namespace
 
 Module parse(std::string text, std::string name) {
+  if (text.size() > max_file_bytes) {
+    throw Error(Diagnostic{"limit", "the file is larger than the limit of 1 GiB", name});
+  }
+  require_not_utf16(text, name);
   SyntaxTree tree(std::move(name), std::move(text));
-  check_encoding(tree);
   tree.reserve(tree.source().size() / 2);  // Above what real PTX needs, so the array never moves.
   const NodeId root = Parser(tree).module();
   return {std::move(tree), root};

@@ -6,6 +6,7 @@
 
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/spaces.hpp"
+#include "support/bits.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -59,6 +60,14 @@ InstructionView::InstructionView(Node instruction)
       operands.push_back(part);
     }
   }
+}
+
+std::string InstructionView::spelling() const {
+  std::string text(opcode);
+  for (const std::string_view modifier : modifiers) {
+    text.append(".").append(modifier);
+  }
+  return text;
 }
 
 VariableView::VariableView(Node declaration, Node declarator)
@@ -120,6 +129,15 @@ std::optional<Dim3> FunctionView::dimensions(std::string_view directive) const {
     sizes.at(i - 1) = static_cast<std::uint32_t>(size);
   }
   return Dim3{sizes[0], sizes[1], sizes[2]};
+}
+
+std::vector<std::uint64_t> FunctionView::parameter_offsets() const {
+  std::vector<std::uint64_t> offsets = {0};
+  for (const VariableView& parameter : parameters) {
+    offsets.back() = align_up(offsets.back(), parameter.alignment);
+    offsets.push_back(offsets.back() + parameter.bytes());
+  }
+  return offsets;
 }
 
 std::vector<FunctionView> kernels(const Module& module) {

@@ -1,0 +1,19 @@
+add_library(warpsmith_bench STATIC
+  catalog.cpp
+  cublas.cpp
+  gemm_workload.cpp
+  host_data.cpp
+  measure.cpp
+  report.cpp
+  rms_norm_workload.cpp)
+warpsmith_configure(warpsmith_bench)
+target_include_directories(warpsmith_bench
+  PRIVATE ${PROJECT_SOURCE_DIR}/src
+  INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(warpsmith_bench
+  PUBLIC warpsmith::warpsmith
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+add_executable(warpsmith-demo demo.cpp)
+warpsmith_configure(warpsmith-demo)
+target_link_libraries(warpsmith-demo PRIVATE warpsmith_bench fmt::fmt)

@@ -1,0 +1,20 @@
+#include "catalog.hpp"
+
+#include <array>
+
+namespace warpsmith::bench {
+
+std::string to_string(const Shape& shape) {
+  std::string text;
+  for (const std::int64_t size : shape) {
+    text += (text.empty() ? "" : "x") + std::to_string(size);
+  }
+  return text;
+}
+
+std::span<const LibraryKernel> catalog() {
+  static const std::array kernels = {gemm_entry(), rms_norm_entry()};
+  return kernels;
+}
+
+}  // namespace warpsmith::bench

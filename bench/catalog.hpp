@@ -1,0 +1,68 @@
+// The library's kernels, as the command line, the demo and the benchmark see them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::bench {
+
+using Shape = std::vector<std::int64_t>;
+
+struct Problem {
+  Type dtype;
+  Shape shape;
+};
+
+/// "4096x4096".
+std::string to_string(const Shape& shape);
+
+/// Puts one launch on the workload's stream, and owns the buffers that it uses.
+using Launcher = std::function<void()>;
+
+struct Contenders {
+  Launcher ours;
+  Launcher baseline;
+};
+
+/// One problem of one kernel, with random inputs.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// Runs the kernel once, and throws unless its output matches a float64 reference.
+  virtual void verify() = 0;
+
+  /// Each call makes a new set of buffers, which the two launchers share.
+  virtual Contenders new_buffer_set() = 0;
+
+  /// The bytes that one launch must move, and its arithmetic if that is what bounds it.
+  virtual double bytes() const = 0;
+  virtual double flops() const = 0;
+};
+
+struct LibraryKernel {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view shape_names;  ///< "MxNxK"
+  std::string_view baseline;
+  Problem large;  ///< What `emit` prints unless told otherwise.
+  Problem small;  ///< Ragged, and quick on the CPU device.
+  std::vector<Problem> suite;
+  Plan (*plan)(const DeviceInfo&, const Problem&);
+  std::unique_ptr<Workload> (*workload)(const Stream&, const Problem&);
+};
+
+LibraryKernel gemm_entry();
+LibraryKernel rms_norm_entry();
+
+std::span<const LibraryKernel> catalog();
+
+}  // namespace warpsmith::bench

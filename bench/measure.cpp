@@ -1,0 +1,127 @@
+#include "measure.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <random>
+#include <thread>
+
+namespace warpsmith::bench {
+namespace {
+
+// Three times the L2 of an H100, so that no launch finds its inputs there.
+constexpr double rotated_bytes = 150e6;
+constexpr double most_launches = 8192;
+constexpr double graph_microseconds = 8000;
+constexpr std::chrono::milliseconds rest{30};
+constexpr int rounds = 7;
+constexpr int warming_replays = 50;
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+std::size_t count_to_cover(double total, double each) {
+  return static_cast<std::size_t>(std::clamp(std::ceil(total / each), 1.0, most_launches));
+}
+
+// A graph of launches that walks through the buffer sets.
+class Contender {
+ public:
+  Contender(const Stream& stream, const std::vector<Contenders>& sets, Launcher Contenders::* which,
+            std::size_t launches)
+      : stream_(stream),
+        launches_(launches),
+        graph_(stream.capture([&] {
+          for (std::size_t i = 0; i < launches; ++i) {
+            (sets[i % sets.size()].*which)();
+          }
+        })),
+        start_(stream.device().create_event()),
+        end_(stream.device().create_event()) {
+    time_one_replay();  // The first replay uploads the graph.
+  }
+
+  double time_one_replay() const {
+    stream_.record(start_);
+    stream_.launch(graph_);
+    stream_.record(end_);
+    return 1000 * end_.milliseconds_since(start_) / static_cast<double>(launches_);
+  }
+
+  double time_sustained() const {
+    for (int i = 0; i < warming_replays; ++i) {
+      stream_.launch(graph_);
+    }
+    std::vector<double> times(rounds);
+    std::ranges::generate(times, [&] { return time_one_replay(); });
+    return median(times);
+  }
+
+ private:
+  Stream stream_;
+  std::size_t launches_;
+  Graph graph_;
+  Event start_;
+  Event end_;
+};
+
+Contender prepare(const Stream& stream, const std::vector<Contenders>& sets, Launcher Contenders::* which) {
+  constexpr std::size_t probe_launches = 4;
+  const double estimate = Contender(stream, sets, which, probe_launches).time_one_replay();
+  // Whole laps, so that every set waits equally long for its next use.
+  const std::size_t laps = ceil_div(count_to_cover(graph_microseconds, estimate), sets.size());
+  return {stream, sets, which, laps * sets.size()};
+}
+
+void time_contenders(const Stream& stream, Workload& workload, Result& result) {
+  std::vector<Contenders> sets(count_to_cover(rotated_bytes, workload.bytes()));
+  std::ranges::generate(sets, [&] { return workload.new_buffer_set(); });
+  const std::array contenders = {prepare(stream, sets, &Contenders::ours),
+                                 prepare(stream, sets, &Contenders::baseline)};
+  std::array<std::vector<double>, 2> times;
+  std::array<std::size_t, 2> order = {0, 1};
+  std::mt19937 engine(std::random_device{}());
+  for (int round = 0; round < rounds; ++round) {
+    std::ranges::shuffle(order, engine);
+    for (const std::size_t i : order) {
+      std::this_thread::sleep_for(rest);
+      times.at(i).push_back(contenders.at(i).time_one_replay());
+    }
+  }
+  result.ours = {median(times[0]), contenders[0].time_sustained()};
+  result.baseline = {median(times[1]), contenders[1].time_sustained()};
+}
+
+}  // namespace
+
+Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem& problem) {
+  const std::unique_ptr<Workload> workload = kernel.workload(stream, problem);
+  Result result = {.kernel = &kernel, .problem = problem, .bytes = workload->bytes(), .flops = workload->flops()};
+  try {
+    workload->verify();
+  } catch (const Error& error) {
+    if (error.diagnostic().kind != "mismatch") {
+      throw;
+    }
+    result.mismatch = error.diagnostic().message;
+    return result;
+  }
+  time_contenders(stream, *workload, result);
+  return result;
+}
+
+double measure_build(const LibraryKernel& kernel) {
+  using Clock = std::chrono::steady_clock;
+  const Plan plan = kernel.plan({}, kernel.large);
+  std::vector<double> times(201);
+  for (double& time : times) {
+    const Clock::time_point start = Clock::now();
+    plan.build();
+    time = std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+  }
+  return median(times);
+}
+
+}  // namespace warpsmith::bench

@@ -1,0 +1,69 @@
+#include "report.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace warpsmith::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+std::string throughput(const Result& result) {
+  if (result.flops > 0) {
+    return fmt::format("{:.0f} TFLOP/s", result.flops / result.ours.rested / 1e6);
+  }
+  return fmt::format("{:.0f} GB/s", result.bytes / result.ours.rested / 1e3);
+}
+
+Json result_json(const Result& result) {
+  const auto timed = [&](double microseconds) {
+    return result.mismatch ? Json() : Json(microseconds);
+  };
+  return {{"kernel", result.kernel->name},
+          {"shape", result.problem.shape},
+          {"dtype", to_string(result.problem.dtype)},
+          {"time_us", timed(result.ours.rested)},
+          {"baseline", result.kernel->baseline},
+          {"baseline_us", timed(result.baseline.rested)},
+          {"sustained_us", timed(result.ours.sustained)},
+          {"baseline_sustained_us", timed(result.baseline.sustained)},
+          {"verified", !result.mismatch}};
+}
+
+}  // namespace
+
+std::string results_table(const std::vector<Result>& results) {
+  std::string table = fmt::format("{:<9} {:<5} {:<17} {:>9} {:>12}  {:<12} {:>9} {:>6} {:>10}\n", "kernel",
+                                  "type", "shape", "us", "rate", "baseline", "us", "speed", "sustained");
+  for (const Result& result : results) {
+    table += fmt::format("{:<9} {:<5} {:<17} ", result.kernel->name, to_string(result.problem.dtype),
+                         to_string(result.problem.shape));
+    if (result.mismatch) {
+      table += fmt::format("WRONG, so not timed: {}\n", *result.mismatch);
+      continue;
+    }
+    table += fmt::format("{:>9.1f} {:>12}  {:<12} {:>9.1f} {:>5.2f}x {:>9.2f}x\n", result.ours.rested,
+                         throughput(result), result.kernel->baseline, result.baseline.rested,
+                         result.baseline.rested / result.ours.rested,
+                         result.baseline.sustained / result.ours.sustained);
+  }
+  return table;
+}
+
+std::string to_json(const Report& report) {
+  Json json = {{"version", format_version},
+               {"device", report.device ? Json(*report.device) : Json()},
+               {"host", Json::array()},
+               {"results", Json::array()}};
+  for (const BuildTime& build : report.builds) {
+    json["host"].push_back({{"kernel", build.kernel->name}, {"build_us", build.microseconds}});
+  }
+  for (const Result& result : report.results) {
+    json["results"].push_back(result_json(result));
+  }
+  return json.dump(2) + "\n";
+}
+
+}  // namespace warpsmith::bench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure.hpp"
+
+namespace warpsmith::bench {
+
+struct BuildTime {
+  const LibraryKernel* kernel;
+  double microseconds;
+};
+
+struct Report {
+  std::optional<std::string> device;  ///< Empty with no GPU.
+  std::vector<BuildTime> builds;
+  std::vector<Result> results;
+};
+
+std::string results_table(const std::vector<Result>& results);
+std::string to_json(const Report& report);
+
+}  // namespace warpsmith::bench

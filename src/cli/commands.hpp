@@ -1,0 +1,51 @@
+// The subcommands. Each returns the exit status, or throws; main.cpp alone knows the option parser.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "warpsmith/runtime/device.hpp"
+
+namespace warpsmith::cli {
+
+inline constexpr int exit_good = 0;
+inline constexpr int exit_input_at_fault = 1;
+inline constexpr int exit_usage_or_unavailable = 2;
+
+int roundtrip(const std::vector<std::string>& paths);
+
+struct FormatOptions {
+  std::string path;
+  bool strip = false;
+};
+int format(const FormatOptions& options);
+
+/// `--dtype` and `--shape`, as typed. Each is empty if not given.
+struct ProblemOptions {
+  std::string dtype;
+  std::string shape;
+};
+
+struct EmitOptions {
+  std::string kernel;
+  std::string target;
+  ProblemOptions problem;
+  bool list = false;
+};
+int emit(const EmitOptions& options);
+
+struct RunOptions {
+  std::vector<std::string> cases;
+  std::string device = "cpu";
+  CpuOptions cpu;
+};
+int run(const RunOptions& options);
+
+struct BenchOptions {
+  std::vector<std::string> kernels;
+  ProblemOptions problem;
+  std::string json_path;
+};
+int benchmark(const BenchOptions& options);
+
+}  // namespace warpsmith::cli

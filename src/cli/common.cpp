@@ -1,0 +1,96 @@
+#include "cli/common.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+bench::Shape parse_shape(const std::string& text, const bench::LibraryKernel& kernel) {
+  bench::Shape shape;
+  bool is_valid = true;
+  for (const std::string_view part : split(text, 'x')) {
+    std::int64_t size = 0;
+    const char* end = part.data() + part.size();
+    is_valid = is_valid && std::from_chars(part.data(), end, size).ptr == end && size > 0;
+    shape.push_back(size);
+  }
+  if (!is_valid || shape.size() != kernel.large.shape.size()) {
+    fail_usage(fmt::format("--shape for {} is {} with sizes of 1 or more, such as {}, not '{}'", kernel.name,
+                           kernel.shape_names, bench::to_string(kernel.large.shape), text));
+  }
+  return shape;
+}
+
+}  // namespace
+
+void fail_usage(std::string message) {
+  throw Error("usage", std::move(message));
+}
+
+int report(const std::exception& error) {
+  std::fflush(stdout);
+  const auto* own = dynamic_cast<const Error*>(&error);
+  if (own == nullptr) {
+    fmt::print(stderr, "warpsmith: error: {}\n", error.what());
+    return exit_usage_or_unavailable;
+  }
+  const Diagnostic& diagnostic = own->diagnostic();
+  fmt::print(stderr, "{}{}\n", diagnostic.file.empty() ? "warpsmith: " : "", error.what());
+  const bool is_input = diagnostic.kind != "usage" && dynamic_cast<const Unavailable*>(own) == nullptr;
+  return is_input ? exit_input_at_fault : exit_usage_or_unavailable;
+}
+
+Input read_ptx(const std::string& path) {
+  if (path == "-") {
+    return {"<stdin>", read_standard_input()};
+  }
+  if (path.ends_with(".s")) {
+    fail_usage(fmt::format("'{}' is AMDGCN by its name, and this release reads only PTX", path));
+  }
+  return {path, read_file(path)};
+}
+
+const bench::LibraryKernel& find_kernel(const std::string& name) {
+  std::vector<std::string> names;
+  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+    if (kernel.name == name) {
+      return kernel;
+    }
+    names.emplace_back(kernel.name);
+  }
+  fail_usage(fmt::format("there is no kernel '{}'; use {}", name, one_of(names)));
+}
+
+bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& kernel,
+                     bench::Problem problem) {
+  if (!options.dtype.empty()) {
+    const std::optional<Type> dtype = type_named(options.dtype);
+    if (!dtype) {
+      fail_usage(fmt::format("--dtype is a type such as f32, f16 or bf16, not '{}'", options.dtype));
+    }
+    problem.dtype = *dtype;
+  }
+  if (!options.shape.empty()) {
+    problem.shape = parse_shape(options.shape, kernel);
+  }
+  return problem;
+}
+
+void Tally::fail(const std::exception& error) {
+  ++failed_;
+  status_ = std::max(status_, report(error));
+}
+
+int Tally::finish() const {
+  fmt::print("{} passed, {} failed\n", passed_, failed_);
+  return status_;
+}
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,46 @@
+// What several subcommands need.
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "bench/catalog.hpp"
+#include "cli/commands.hpp"
+
+namespace warpsmith::cli {
+
+[[noreturn]] void fail_usage(std::string message);
+
+/// Prints the error to standard error, and gives the exit status that it calls for.
+int report(const std::exception& error);
+
+struct Input {
+  std::string name;
+  std::string text;
+};
+
+/// `-` is standard input.
+Input read_ptx(const std::string& path);
+
+const bench::LibraryKernel& find_kernel(const std::string& name);
+
+/// `problem`, with whatever the options give in place of its own.
+bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& kernel,
+                     bench::Problem problem);
+
+/// Counts the items of a command that goes on after a failure.
+class Tally {
+ public:
+  void pass() { ++passed_; }
+  void fail(const std::exception& error);
+
+  /// Prints "N passed, N failed", and gives the exit status.
+  int finish() const;
+
+ private:
+  int passed_ = 0;
+  int failed_ = 0;
+  int status_ = exit_good;
+};
+
+}  // namespace warpsmith::cli

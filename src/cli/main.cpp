@@ -1,0 +1,105 @@
+#include <cstdio>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/common.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "warpsmith " WARPSMITH_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("Exit status: 0 good; 1 the input is at fault or a result differs;\n"
+                "2 wrong usage, or something is missing on this machine.");
+    add_roundtrip();
+    add_format();
+    add_emit();
+    add_run();
+    add_bench();
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? exit_good : exit_usage_or_unavailable;
+    }
+    if (app_.get_subcommands().empty()) {
+      std::fputs(app_.help().c_str(), stderr);
+      return exit_usage_or_unavailable;
+    }
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw Unavailable("cannot write to standard output");
+    }
+    return status_;
+  }
+
+ private:
+  static void add_problem(CLI::App& command, ProblemOptions& problem) {
+    command.add_option("--dtype", problem.dtype, "The element type: f32, f16 or bf16");
+    command.add_option("--shape", problem.shape, "The sizes, such as 4096x4096x4096");
+  }
+
+  void add_roundtrip() {
+    CLI::App& command = *app_.add_subcommand("roundtrip", "Parse, emit and compare PTX files");
+    command.add_option("PATH", paths_, "Files and folders, or - for standard input")->required();
+    command.callback([this] { status_ = roundtrip(paths_); });
+  }
+
+  void add_format() {
+    CLI::App& command = *app_.add_subcommand("fmt", "Print a PTX file in canonical layout");
+    command.add_option("FILE", format_.path, "The file, or - for standard input")->required();
+    command.add_flag("--strip", format_.strip, "Drop the comments");
+    command.callback([this] { status_ = format(format_); });
+  }
+
+  void add_emit() {
+    CLI::App& command = *app_.add_subcommand("emit", "Print a library kernel");
+    command.add_option("KERNEL", emit_.kernel, "Its name");
+    command.add_option("--target", emit_.target, "The architecture, such as sm_90a");
+    add_problem(command, emit_.problem);
+    command.add_flag("--list", emit_.list, "Name the kernels");
+    command.callback([this] { status_ = emit(emit_); });
+  }
+
+  void add_run() {
+    CLI::App& command = *app_.add_subcommand("run", "Run launch.json cases and compare their outputs");
+    command.add_option("CASE", run_.cases, "Case folders, or folders of them")->required();
+    command.add_option("--device", run_.device, "cpu, cuda or cuda:N")->capture_default_str();
+    command.add_option("--budget", run_.cpu.instruction_budget,
+                       "The warp instructions after which the CPU device stops a cluster")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    command.callback([this] { status_ = run(run_); });
+  }
+
+  void add_bench() {
+    CLI::App& command = *app_.add_subcommand("bench", "Verify library kernels, then time them");
+    command.add_option("KERNEL", bench_.kernels, "Their names; by default, all");
+    add_problem(command, bench_.problem);
+    command.add_option("--json", bench_.json_path, "Also write the results to this file");
+    command.callback([this] { status_ = benchmark(bench_); });
+  }
+
+  CLI::App app_{"Warpsmith: GPU kernels at the assembler level", "warpsmith"};
+  std::vector<std::string> paths_;
+  FormatOptions format_;
+  EmitOptions emit_;
+  RunOptions run_;
+  BenchOptions bench_;
+  int status_ = exit_good;
+};
+
+}  // namespace
+}  // namespace warpsmith::cli
+
+int main(int argc, char** argv) {
+  try {
+    return warpsmith::cli::CommandLine().execute(argc, argv);
+  } catch (const std::exception& error) {
+    return warpsmith::cli::report(error);
+  }
+}

@@ -1,0 +1,43 @@
+// The CPU device's engine. It knows the IR, and neither the spec nor the builder.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "interp/global_memory.hpp"
+#include "interp/observer.hpp"
+#include "warpsmith/ptx/ir.hpp"
+#include "warpsmith/support/tensor_map.hpp"
+
+namespace warpsmith::interp {
+
+struct Program;
+
+/// An instruction that cannot be run is a finding only if a thread reaches it.
+std::shared_ptr<const Program> decode(std::shared_ptr<const ptx::Module> module,
+                                      std::string_view kernel);
+
+/// Static shared memory, with the padding that aligns the dynamic part behind it.
+std::uint32_t static_shared_bytes(const Program& program);
+
+/// Where each parameter lies in `Launch::parameters`, and last, where they end.
+std::span<const std::uint64_t> parameter_offsets(const Program& program);
+
+struct Launch {
+  LaunchConfig config;
+  std::span<const std::byte> parameters;
+  const GlobalMemory* memory;
+  std::uint64_t instruction_budget;  ///< For each cluster.
+  Observer* observer = nullptr;
+};
+
+/// Runs the grid, a cluster at a time. Throws an `Error` for the first finding.
+void run(const Program& program, const Launch& launch);
+
+/// The form in which this device's TMA reads a tensor map.
+TensorMap encode_tensor_map(const TensorMapSpec& spec);
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,51 @@
+// What each kind of device provides. The public classes check every argument before it gets here.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "warpsmith/runtime/device.hpp"
+
+namespace warpsmith {
+
+/// Its deleter frees the resource, and holds whatever that needs.
+using Handle = std::shared_ptr<void>;
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  virtual Handle allocate(std::size_t bytes) = 0;
+  virtual void write(void* to, std::span<const std::byte> from) = 0;
+  virtual void read(std::span<std::byte> to, const void* from) = 0;
+  virtual void fill(void* to, std::size_t bytes, std::byte value) = 0;
+  virtual TensorMap encode(const TensorMapSpec& spec) = 0;
+
+  virtual Handle load_module(const std::string& text, const std::string& name) = 0;
+  virtual Handle find_function(const Handle& module, const std::string& name) = 0;
+  virtual std::uint32_t static_shared_bytes(void* function) = 0;
+  virtual int resident_clusters(void* function, const LaunchConfig& config) = 0;
+
+  virtual Handle create_stream() = 0;
+  virtual void launch(void* stream, const Handle& function, const LaunchConfig& config,
+                      std::span<const ParameterBytes> parameters) = 0;
+  virtual void copy(void* stream, void* to, const void* from, std::size_t bytes) = 0;
+  virtual void synchronize(void* stream) = 0;
+
+  virtual Handle create_event() = 0;
+  virtual void record(void* stream, const Handle& event) = 0;
+  virtual double milliseconds_between(void* start, void* end) = 0;
+
+  virtual Handle capture(void* stream, const std::function<void()>& work) = 0;
+  virtual void launch_graph(void* stream, const Handle& graph) = 0;
+};
+
+std::shared_ptr<Backend> open_cpu(const CpuOptions& options);
+std::shared_ptr<Backend> open_cuda(int index);
+
+}  // namespace warpsmith

@@ -1,0 +1,202 @@
+// The CPU device: host memory, and streams that do their work at once.
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "interp/interpreter.hpp"
+#include "runtime/backend.hpp"
+
+namespace warpsmith {
+namespace {
+
+using Work = std::function<void()>;
+using Recording = std::vector<Work>;
+using Clock = std::chrono::steady_clock;
+
+// As on a GPU.
+constexpr std::align_val_t buffer_alignment{256};
+
+struct CpuStream {
+  std::optional<Recording> recording;
+};
+
+struct CpuEvent {
+  std::optional<Clock::time_point> time;
+};
+
+struct CpuFunction {
+  std::shared_ptr<const interp::Program> program;
+};
+
+Recording* recording_of(void* stream) {
+  if (stream == nullptr) {
+    return nullptr;
+  }
+  std::optional<Recording>& recording = static_cast<CpuStream*>(stream)->recording;
+  return recording ? &*recording : nullptr;
+}
+
+void submit(void* stream, Work work) {
+  if (Recording* recording = recording_of(stream)) {
+    recording->push_back(std::move(work));
+  } else {
+    work();
+  }
+}
+
+void require_not_capturing(void* stream, std::string_view action) {
+  if (recording_of(stream) != nullptr) {
+    throw Error("argument", fmt::format("cannot {} a stream while it is being captured", action));
+  }
+}
+
+class CpuBackend final : public Backend, public std::enable_shared_from_this<CpuBackend> {
+ public:
+  explicit CpuBackend(const CpuOptions& options)
+      : info_{.name = "CPU device", .multiprocessors = options.multiprocessors},
+        instruction_budget_(options.instruction_budget) {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  Handle allocate(std::size_t bytes) override {
+    constexpr std::size_t largest = std::size_t{1} << 36U;
+    void* memory = bytes <= largest ? operator new(bytes, buffer_alignment, std::nothrow) : nullptr;
+    if (memory == nullptr) {
+      throw Unavailable(fmt::format("the CPU device cannot allocate {} bytes", bytes));
+    }
+    Handle handle(memory, [self = shared_from_this()](void* base) {
+      const std::scoped_lock lock(self->mutex_);
+      self->memory_.remove(base);
+      operator delete(base, buffer_alignment);
+    });
+    const std::scoped_lock lock(mutex_);
+    memory_.add(memory, bytes);
+    return handle;
+  }
+
+  void write(void* to, std::span<const std::byte> from) override {
+    std::ranges::copy(from, static_cast<std::byte*>(to));
+  }
+
+  void read(std::span<std::byte> to, const void* from) override {
+    std::ranges::copy(std::span(static_cast<const std::byte*>(from), to.size()), to.begin());
+  }
+
+  void fill(void* to, std::size_t bytes, std::byte value) override {
+    std::fill_n(static_cast<std::byte*>(to), bytes, value);
+  }
+
+  TensorMap encode(const TensorMapSpec& spec) override { return interp::encode_tensor_map(spec); }
+
+  Handle load_module(const std::string& text, const std::string& name) override {
+    return std::make_shared<ptx::Module>(ptx::parse(text, name));
+  }
+
+  Handle find_function(const Handle& module, const std::string& name) override {
+    return std::make_shared<CpuFunction>(
+        CpuFunction{interp::decode(std::static_pointer_cast<const ptx::Module>(module), name)});
+  }
+
+  std::uint32_t static_shared_bytes(void* function) override {
+    return interp::static_shared_bytes(*static_cast<CpuFunction*>(function)->program);
+  }
+
+  int resident_clusters(void* /*function*/, const LaunchConfig& config) override {
+    return std::max(info_.multiprocessors / static_cast<int>(config.cluster.volume()), 1);
+  }
+
+  Handle create_stream() override { return std::make_shared<CpuStream>(); }
+
+  void launch(void* stream, const Handle& function, const LaunchConfig& config,
+              std::span<const ParameterBytes> parameters) override {
+    const auto& program = static_cast<CpuFunction*>(function.get())->program;
+    const std::span<const std::uint64_t> offsets = interp::parameter_offsets(*program);
+    std::vector<std::byte> packed(offsets.back());
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      std::copy_n(static_cast<const std::byte*>(parameters[i].data), parameters[i].size,
+                  packed.data() + offsets[i]);
+    }
+    submit(stream, [this, program, config, packed = std::move(packed)] {
+      const std::scoped_lock lock(mutex_);
+      interp::run(*program, {config, packed, &memory_, instruction_budget_});
+    });
+  }
+
+  void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
+    submit(stream, [this, to, from, bytes] {
+      const std::scoped_lock lock(mutex_);
+      std::memmove(device_bytes(to, bytes), device_bytes(from, bytes), bytes);
+    });
+  }
+
+  void synchronize(void* stream) override { require_not_capturing(stream, "wait for"); }
+
+  Handle create_event() override { return std::make_shared<CpuEvent>(); }
+
+  void record(void* stream, const Handle& event) override {
+    submit(stream, [event] { static_cast<CpuEvent*>(event.get())->time = Clock::now(); });
+  }
+
+  double milliseconds_between(void* start, void* end) override {
+    const auto& first = static_cast<CpuEvent*>(start)->time;
+    const auto& last = static_cast<CpuEvent*>(end)->time;
+    if (!first || !last) {
+      throw Error("argument", "an event has no time until it is recorded");
+    }
+    return std::chrono::duration<double, std::milli>(*last - *first).count();
+  }
+
+  Handle capture(void* stream, const Work& work) override {
+    require_not_capturing(stream, "capture");
+    std::optional<Recording>& recording = static_cast<CpuStream*>(stream)->recording;
+    Recording& recorded = recording.emplace();
+    try {
+      work();
+    } catch (...) {
+      recording.reset();
+      throw;
+    }
+    Handle graph = std::make_shared<Recording>(std::move(recorded));
+    recording.reset();
+    return graph;
+  }
+
+  void launch_graph(void* stream, const Handle& graph) override {
+    for (const Work& work : *static_cast<Recording*>(graph.get())) {
+      submit(stream, work);
+    }
+  }
+
+ private:
+  std::byte* device_bytes(const void* pointer, std::size_t size) const {
+    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+    std::byte* bytes = memory_.find(address, size);
+    if (bytes == nullptr) {
+      throw Error("out-of-bounds",
+                  fmt::format("a copy of {} bytes at {}", size, memory_.describe(address)));
+    }
+    return bytes;
+  }
+
+  DeviceInfo info_;
+  std::uint64_t instruction_budget_;
+  std::mutex mutex_;  // Held for a whole launch, so that no buffer vanishes under a kernel.
+  interp::GlobalMemory memory_;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
+  if (options.multiprocessors < 1) {
+    throw Error("argument", "the CPU device needs at least one multiprocessor");
+  }
+  return std::make_shared<CpuBackend>(options);
+}
+
+}  // namespace warpsmith

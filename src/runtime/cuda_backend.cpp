@@ -1,0 +1,275 @@
+// The CUDA device, over the Driver API.
+#include <atomic>
+#include <bit>
+#include <mutex>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "runtime/backend.hpp"
+#include "runtime/cuda_context.hpp"
+#include "runtime/entry_point.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+using cuda::check;
+using Current = cuda::Context::Current;
+
+cuda::Pointer device_pointer(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+struct CudaFunction {
+  Handle module;
+  void* handle = nullptr;
+  std::mutex mutex;
+  std::atomic<std::uint32_t> dynamic_shared_limit = 0;
+};
+
+// A launch in the driver's form. It points into itself, so it cannot move.
+class NativeLaunch {
+ public:
+  NativeLaunch(const LaunchConfig& config, void* stream)
+      : config_{{config.grid.x, config.grid.y, config.grid.z},
+                {config.block.x, config.block.y, config.block.z},
+                config.shared_bytes,
+                stream,
+                attributes_.data(),
+                0} {
+    if (config.cluster.volume() > 1) {
+      add({cuda::launch_cluster_dimension, {config.cluster.x, config.cluster.y, config.cluster.z}});
+    }
+    if (config.dependent) {
+      add({cuda::launch_programmatic_serialization, {1}});
+    }
+  }
+  NativeLaunch(const NativeLaunch&) = delete;
+  NativeLaunch& operator=(const NativeLaunch&) = delete;
+
+  const cuda::LaunchConfig* get() const { return &config_; }
+
+ private:
+  void add(const cuda::LaunchAttribute& attribute) { attributes_.at(config_.attribute_count++) = attribute; }
+
+  std::array<cuda::LaunchAttribute, 2> attributes_ = {};
+  cuda::LaunchConfig config_;
+};
+
+DeviceInfo describe_device(const cuda::Context& context, int index) {
+  const int major = context.attribute(cuda::device_compute_capability_major);
+  const int minor = context.attribute(cuda::device_compute_capability_minor);
+  return {.id = {DeviceKind::cuda, index},
+          .name = context.name(),
+          .target = fmt::format("sm_{}{}{}", major, minor, major >= 9 ? "a" : ""),
+          .multiprocessors = context.attribute(cuda::device_multiprocessor_count),
+          .max_shared_bytes =
+              static_cast<std::uint32_t>(context.attribute(cuda::device_max_shared_memory_optin))};
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(int index)
+      : context_(std::make_shared<const cuda::Context>(index)), info_(describe_device(*context_, index)) {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  Handle allocate(std::size_t bytes) override {
+    cuda::Pointer pointer = 0;
+    call(fmt::format("allocate {} bytes", bytes), api_.cuMemAlloc_v2, &pointer, bytes);
+    return own(std::bit_cast<void*>(pointer),
+               [free = api_.cuMemFree_v2](void* memory) { free(device_pointer(memory)); });
+  }
+
+  void write(void* to, std::span<const std::byte> from) override {
+    call("copy to the GPU", api_.cuMemcpyHtoD_v2, device_pointer(to), from.data(), from.size());
+  }
+
+  void read(std::span<std::byte> to, const void* from) override {
+    call("copy from the GPU", api_.cuMemcpyDtoH_v2, to.data(), device_pointer(from), to.size());
+  }
+
+  void fill(void* to, std::size_t bytes, std::byte value) override {
+    call("fill a buffer", api_.cuMemsetD8_v2, device_pointer(to), static_cast<unsigned char>(value), bytes);
+  }
+
+  TensorMap encode(const TensorMapSpec& spec) override {
+    constexpr std::array<std::uint32_t, TensorMapSpec::max_rank> element_strides = {1, 1, 1, 1, 1};
+    constexpr int no_interleave = 0;
+    constexpr int no_l2_promotion = 0;
+    const auto swizzle = static_cast<int>(std::bit_width(static_cast<unsigned>(spec.swizzle) / 32));
+    alignas(128) TensorMap map = {};  // CUDA 13 asks for more than the 64 of CUDA 12.
+    call("encode a tensor map", api_.cuTensorMapEncodeTiled, &map, cuda::tensor_map_type(spec.dtype),
+         static_cast<std::uint32_t>(spec.rank), spec.base, spec.dims.data(), spec.strides.data(),
+         spec.box.data(), element_strides.data(), no_interleave, swizzle, no_l2_promotion,
+         spec.fill == OutOfBoundsFill::nan ? 1 : 0);
+    return map;
+  }
+
+  Handle load_module(const std::string& text, const std::string& name) override {
+    std::string log(std::size_t{1} << 16U, '\0');
+    std::array options = {cuda::jit_error_log, cuda::jit_error_log_size};
+    std::array<void*, 2> values = {log.data(), std::bit_cast<void*>(log.size() - 1)};
+    // The driver takes a byte order mark for a stray character.
+    const std::size_t start = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    void* module = nullptr;
+    const Current current(*context_);
+    const cuda::Result result = api_.cuModuleLoadDataEx(&module, text.c_str() + start, options.size(),
+                                                        options.data(), values.data());
+    if (result != cuda::success) {
+      throw Error(load_failure(result, name, log.substr(0, log.find('\0'))));
+    }
+    return own(module, api_.cuModuleUnload);
+  }
+
+  Handle find_function(const Handle& module, const std::string& name) override {
+    auto function = std::make_shared<CudaFunction>();
+    function->module = module;
+    call(fmt::format("find the kernel '{}'", name), api_.cuModuleGetFunction, &function->handle,
+         module.get(), name.c_str());
+    return function;
+  }
+
+  std::uint32_t static_shared_bytes(void* function) override {
+    int bytes = 0;
+    call("query a kernel", api_.cuFuncGetAttribute, &bytes, cuda::function_static_shared_bytes,
+         static_cast<CudaFunction*>(function)->handle);
+    return static_cast<std::uint32_t>(bytes);
+  }
+
+  int resident_clusters(void* function, const LaunchConfig& config) override {
+    void* handle = prepared(function, config);
+    int count = 0;
+    if (config.cluster.volume() == 1) {
+      call("query a kernel's occupancy", api_.cuOccupancyMaxActiveBlocksPerMultiprocessor, &count, handle,
+           static_cast<int>(config.block.volume()), std::size_t{config.shared_bytes});
+      return count * info_.multiprocessors;
+    }
+    // Fewer than multiprocessors / size may fit: a cluster must lie within one processing cluster.
+    const NativeLaunch one_cluster({config.cluster, config.block, config.cluster, config.shared_bytes},
+                                   nullptr);
+    call("query a kernel's occupancy", api_.cuOccupancyMaxActiveClusters, &count, handle, one_cluster.get());
+    return count;
+  }
+
+  // With no flags, a stream is ordered with the copies of `read` and `write`.
+  Handle create_stream() override {
+    void* stream = nullptr;
+    call("create a stream", api_.cuStreamCreate, &stream, 0U);
+    return own(stream, api_.cuStreamDestroy_v2);
+  }
+
+  void launch(void* stream, const Handle& function, const LaunchConfig& config,
+              std::span<const ParameterBytes> parameters) override {
+    std::array<void*, max_parameters> pointers;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      pointers[i] = const_cast<void*>(parameters[i].data);  // The driver only reads them.
+    }
+    const NativeLaunch native(config, stream);
+    call("launch a kernel", api_.cuLaunchKernelEx, native.get(), prepared(function.get(), config),
+         pointers.data(), nullptr);
+  }
+
+  void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
+    call("copy on the GPU", api_.cuMemcpyDtoDAsync_v2, device_pointer(to), device_pointer(from), bytes, stream);
+  }
+
+  void synchronize(void* stream) override { call("finish a stream's work", api_.cuStreamSynchronize, stream); }
+
+  Handle create_event() override {
+    void* event = nullptr;
+    call("create an event", api_.cuEventCreate, &event, 0U);
+    return own(event, api_.cuEventDestroy_v2);
+  }
+
+  void record(void* stream, const Handle& event) override {
+    call("record an event", api_.cuEventRecord, event.get(), stream);
+  }
+
+  double milliseconds_between(void* start, void* end) override {
+    float milliseconds = 0;
+    call("wait for an event", api_.cuEventSynchronize, end);
+    call("time two events", api_.cuEventElapsedTime, &milliseconds, start, end);
+    return milliseconds;
+  }
+
+  Handle capture(void* stream, const std::function<void()>& work) override {
+    const Current current(*context_);
+    call("begin a capture", api_.cuStreamBeginCapture_v2, stream, cuda::capture_thread_local);
+    void* graph = nullptr;
+    try {
+      work();
+    } catch (...) {
+      if (api_.cuStreamEndCapture(stream, &graph) == cuda::success) {
+        api_.cuGraphDestroy(graph);
+      }
+      throw;
+    }
+    call("end a capture", api_.cuStreamEndCapture, stream, &graph);
+    const Handle recorded = own(graph, api_.cuGraphDestroy);
+    void* runnable = nullptr;
+    call("instantiate a graph", api_.cuGraphInstantiateWithFlags, &runnable, graph, 0ULL);
+    return own(runnable, api_.cuGraphExecDestroy);
+  }
+
+  void launch_graph(void* stream, const Handle& graph) override {
+    call("launch a graph", api_.cuGraphLaunch, graph.get(), stream);
+  }
+
+ private:
+  template <class F, class... Args>
+  void call(std::string_view action, F function, Args... args) const {
+    const Current current(*context_);
+    check(function(args...), action);
+  }
+
+  // A failure to free cannot be reported, and means that the context is lost anyway.
+  template <class F>
+  Handle own(void* resource, F release) const {
+    return Handle(resource, [context = context_, release](void* handle) {
+      const Current current(*context);
+      release(handle);
+    });
+  }
+
+  // A kernel must ask for dynamic shared memory before a launch may have more than 48 KiB in all.
+  void* prepared(void* handle, const LaunchConfig& config) const {
+    CudaFunction& function = *static_cast<CudaFunction*>(handle);
+    if (config.shared_bytes > function.dynamic_shared_limit) {
+      const std::scoped_lock lock(function.mutex);
+      const std::uint32_t limit = std::max(config.shared_bytes, function.dynamic_shared_limit.load());
+      call("reserve shared memory", api_.cuFuncSetAttribute, function.handle,
+           cuda::function_max_dynamic_shared_bytes, static_cast<int>(limit));
+      function.dynamic_shared_limit = limit;
+    }
+    return function.handle;
+  }
+
+  Diagnostic load_failure(cuda::Result result, const std::string& name, const std::string& log) const {
+    Diagnostic failure = {"jit", "the driver refused this module: " + cuda::describe(result), name};
+    for (const std::string_view line : split(log, '\n')) {
+      if (!trim(line).empty()) {
+        failure.notes.emplace_back(trim(line));
+      }
+    }
+    int version = 0;
+    if (result == cuda::error_unsupported_ptx_version && api_.cuDriverGetVersion(&version) == cuda::success) {
+      failure.notes.push_back(fmt::format("this driver is CUDA {}.{}; update it, or lower .version",
+                                          version / 1000, version % 1000 / 10));
+    }
+    return failure;
+  }
+
+  const cuda::Driver& api_ = cuda::driver();
+  std::shared_ptr<const cuda::Context> context_;
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> open_cuda(int index) {
+  return std::make_shared<CudaBackend>(index);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,105 @@
+#include "runtime/entry_point.hpp"
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+#include "warpsmith/ptx/views.hpp"
+
+namespace warpsmith {
+namespace {
+
+[[noreturn]] void refuse(const EntryPoint& entry, const std::string& reason) {
+  throw Error("launch", fmt::format("cannot launch '{}': {}", entry.name, reason));
+}
+
+bool is_within(Dim3 size, Dim3 limit) {
+  return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y &&
+         size.z <= limit.z;
+}
+
+void check_threads(const EntryPoint& entry, Dim3 block) {
+  if (!is_within(block, {1024, 1024, 64}) || block.volume() > 1024) {
+    refuse(entry, fmt::format("the block is {}, but must have 1 to 1024 threads, and at most 64 in z",
+                              to_string(block)));
+  }
+  if (entry.required_block && block != *entry.required_block) {
+    refuse(entry, fmt::format("the block is {}, but .reqntid is {}", to_string(block),
+                              to_string(*entry.required_block)));
+  }
+  if (entry.largest_block && block.volume() > entry.largest_block->volume()) {
+    refuse(entry, fmt::format("the block has {} threads, but .maxntid allows {}", block.volume(),
+                              entry.largest_block->volume()));
+  }
+}
+
+}  // namespace
+
+ModuleContents read_contents(const std::string& text, const std::string& name) {
+  const ptx::Module module = ptx::parse(text, name);
+  ModuleContents contents = {name, {}};
+  for (const ptx::FunctionView& kernel : ptx::kernels(module)) {
+    EntryPoint entry = {.name = std::string(kernel.name),
+                        .required_block = kernel.dimensions(".reqntid"),
+                        .largest_block = kernel.dimensions(".maxntid"),
+                        .required_cluster = kernel.dimensions(".reqnctapercluster")};
+    for (const ptx::VariableView& parameter : kernel.parameters) {
+      entry.parameters.push_back({std::string(parameter.name), parameter.bytes()});
+    }
+    contents.entry_points.push_back(std::move(entry));
+  }
+  return contents;
+}
+
+LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config) {
+  check_threads(entry, config.block);
+  if (entry.required_cluster && config.cluster == Dim3{}) {
+    config.cluster = *entry.required_cluster;
+  }
+  if (entry.required_cluster && config.cluster != *entry.required_cluster) {
+    refuse(entry, fmt::format("the cluster is {}, but .reqnctapercluster is {}",
+                              to_string(config.cluster), to_string(*entry.required_cluster)));
+  }
+  if (!is_within(config.cluster, {8, 8, 8}) || config.cluster.volume() > 8) {
+    refuse(entry,
+           fmt::format("the cluster is {}, but must have 1 to 8 blocks", to_string(config.cluster)));
+  }
+  if (std::uint64_t{entry.static_shared_bytes} + config.shared_bytes > device.max_shared_bytes) {
+    refuse(entry, fmt::format("it needs {} static and {} dynamic bytes of shared memory, but a "
+                              "block of this device has {}",
+                              entry.static_shared_bytes, config.shared_bytes, device.max_shared_bytes));
+  }
+  return config;
+}
+
+void check_grid(const EntryPoint& entry, const LaunchConfig& config) {
+  constexpr Dim3 largest = {0x7FFFFFFF, 65535, 65535};
+  const Dim3 grid = config.grid;
+  const Dim3 cluster = config.cluster;
+  if (!is_within(grid, largest)) {
+    refuse(entry, fmt::format("the grid is {}, but must be from (1, 1, 1) to {}", to_string(grid),
+                              to_string(largest)));
+  }
+  if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
+    refuse(entry, fmt::format("the grid {} counts blocks, and is not a multiple of the cluster {}",
+                              to_string(grid), to_string(cluster)));
+  }
+}
+
+void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> parameters) {
+  if (parameters.size() != entry.parameters.size()) {
+    refuse(entry, fmt::format("it takes {}, but got {}", count_of(entry.parameters.size(), "parameter"),
+                              parameters.size()));
+  }
+  if (parameters.size() > max_parameters) {
+    refuse(entry, fmt::format("it takes more than the limit of {} parameters", max_parameters));
+  }
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const EntryPoint::Parameter& wanted = entry.parameters[i];
+    if (parameters[i].size != wanted.size) {
+      refuse(entry, fmt::format("parameter {} ({}) has {} bytes, but the argument has {}", i + 1,
+                                wanted.name, wanted.size, parameters[i].size));
+    }
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,43 @@
+// What a kernel declares about its launch, and the checks that follow from it on every device.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "warpsmith/runtime/device.hpp"
+
+namespace warpsmith {
+
+/// The most that any launch may pass.
+inline constexpr std::size_t max_parameters = 256;
+
+struct EntryPoint {
+  struct Parameter {
+    std::string name;
+    std::size_t size;
+  };
+
+  std::string name;
+  std::vector<Parameter> parameters = {};
+  std::optional<Dim3> required_block = {};
+  std::optional<Dim3> largest_block = {};
+  std::optional<Dim3> required_cluster = {};
+  std::uint32_t static_shared_bytes = 0;
+};
+
+struct ModuleContents {
+  std::string name;
+  std::vector<EntryPoint> entry_points;
+};
+
+ModuleContents read_contents(const std::string& text, const std::string& name);
+
+/// Checks all but the grid. Returns `config`, with the kernel's own cluster size if it gives none.
+LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config);
+void check_grid(const EntryPoint& entry, const LaunchConfig& config);
+void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> parameters);
+
+}  // namespace warpsmith

@@ -1,0 +1,57 @@
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "runtime/backend.hpp"
+#include "runtime/entry_point.hpp"
+
+namespace warpsmith {
+
+Stream::Stream(Device device, std::shared_ptr<void> handle)
+    : device_(std::move(device)), handle_(std::move(handle)) {}
+
+Backend& Stream::backend_of(const std::shared_ptr<Backend>& other, std::string_view what) const {
+  if (other != device_.backend_) {
+    throw Error("argument",
+                fmt::format("this {} was made by another Device object ({}) than the stream ({})", what,
+                            to_string(other->info().id), to_string(device_.info().id)));
+  }
+  return *other;
+}
+
+void Stream::launch(const Function& function, const LaunchConfig& config,
+                    std::span<const ParameterBytes> parameters) const {
+  Backend& backend = backend_of(function.backend_, "function");
+  const LaunchConfig checked = checked_block(*function.entry_, backend.info(), config);
+  check_grid(*function.entry_, checked);
+  check_parameters(*function.entry_, parameters);
+  backend.launch(native(), function.handle_, checked, parameters);
+}
+
+void Stream::copy(void* to, const void* from, std::size_t bytes) const {
+  device_.backend_->copy(native(), to, from, bytes);
+}
+
+void Stream::record(const Event& event) const {
+  backend_of(event.backend_, "event").record(native(), event.handle_);
+}
+
+void Stream::synchronize() const {
+  device_.backend_->synchronize(native());
+}
+
+Graph Stream::capture(const std::function<void()>& work) const {
+  if (native() == nullptr) {
+    throw Error("argument", "the default stream cannot be captured; use create_stream()");
+  }
+  Graph graph;
+  graph.backend_ = device_.backend_;
+  graph.handle_ = device_.backend_->capture(native(), work);
+  return graph;
+}
+
+void Stream::launch(const Graph& graph) const {
+  backend_of(graph.backend_, "graph").launch_graph(native(), graph.handle_);
+}
+
+}  // namespace warpsmith
