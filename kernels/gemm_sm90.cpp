@@ -40,7 +40,7 @@ class Gemm {
         warp_(uniform_warp_index(k)),
         lane_(k.let(ptx::tid.x % 32, "lane")),
         schedule_(k, m_, n_, {tile_m, tile_n, cluster_blocks}),
-        stages_(k.dynamic_shared(stages * stage_bytes, 1024)),
+        stages_(k.let(k.dynamic_shared(stages * stage_bytes, 1024), "stages")),
         staging_(DeferredStore::allocate(k, consumer_warps)),
         ring_(k, stages) {}
 
@@ -131,7 +131,8 @@ class Gemm {
   // What a consumer keeps from one tile to the next.
   struct Consumer {
     Reg warp;
-    Reg warpgroup;
+    ptx::MatrixDescriptor a;  // This warpgroup's rows, in stage 0.
+    ptx::MatrixDescriptor b;
     Regs accumulator;
     ptx::MbarrierRing::Cursor at;
     Reg releases;     // Whether this lane arrives on an `empty` barrier: lane r does in block r.
@@ -141,8 +142,10 @@ class Gemm {
   void consume() const {
     k.comment("Consumers");
     k << ptx::setmaxnreg.inc.sync.aligned.u32(consumer_registers);
+    constexpr ptx::MatrixLayout layout = ptx::MatrixLayout::k_major(swizzle);
     const Consumer self = {.warp = k.let(warp_ - 4, "consumer_warp"),
-                           .warpgroup = k.let(warp_ / 4 - 1, "warpgroup"),
+                           .a = {k, stages_ + (warp_ / 4 - 1) * (mma_m * row_bytes), layout},
+                           .b = {k, stages_ + a_bytes, layout},
                            .accumulator = k.regs(f32, tile_n / 2, "acc"),
                            .at = ring_.consumer(),
                            .releases = k.let(lane_ < cluster_blocks, "releases"),
@@ -190,10 +193,8 @@ class Gemm {
 
   // The first wgmma of a tile overwrites the accumulator, so nothing has to clear it.
   void multiply_slice(const Consumer& self, Reg accumulates) const {
-    constexpr ptx::MatrixLayout layout = ptx::MatrixLayout::k_major(swizzle);
-    const Reg stage = k.let(self.at.stage * stage_bytes + stages_);
-    const ptx::MatrixDescriptor a(k, stage + self.warpgroup * (mma_m * row_bytes), layout);
-    const ptx::MatrixDescriptor b(k, stage + a_bytes, layout);
+    const ptx::MatrixDescriptor a = self.a.nth(self.at.stage, stage_bytes);
+    const ptx::MatrixDescriptor b = self.b.nth(self.at.stage, stage_bytes);
 
     k << ptx::wgmma.fence.sync.aligned();
     for (int depth = 0; depth < slice_k; depth += mma_k) {
@@ -208,7 +209,7 @@ class Gemm {
 
   // The default scope is enough to reuse a buffer, and `.release.cluster` here costs 25%.
   void release(const Consumer& self, Reg stage, const Expr& condition) const {
-    const Reg empty = k.let(stage * 8 + self.first_empty);
+    const Reg empty = k.let(stage * ptx::MbarrierRing::barrier_bytes + self.first_empty);
     k.when(condition) << ptx::mbarrier.arrive.shared_cluster.b64(ptx::sink, mem(empty));
   }
 
@@ -222,7 +223,7 @@ class Gemm {
   Reg warp_;
   Reg lane_;
   TileSchedule schedule_;
-  Variable stages_;
+  Reg stages_;
   Variable staging_;
   ptx::MbarrierRing ring_;
 };

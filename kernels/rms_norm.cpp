@@ -18,13 +18,13 @@ constexpr int widest_access = 16;
 // Two accesses a thread until the block has 256 threads, then up to eight, then more threads.
 RmsNormVariant choose_variant(const RmsNormProblem& problem) {
   constexpr int most_accesses = 8;
-  constexpr int most_threads = 1024;
+  constexpr int most_resident_threads = 512;  // With more, eight accesses each would spill.
   const std::int64_t row_bytes = problem.width * size_of(problem.dtype);
   const auto access_bytes =
       static_cast<int>(std::gcd(row_bytes, std::min(problem.alignment, widest_access)));
   const std::int64_t needed = row_bytes / access_bytes;
-  if (needed > std::int64_t{most_accesses} * most_threads) {
-    return {problem.dtype, access_bytes, 4, most_threads, false};
+  if (needed > std::int64_t{most_accesses} * most_resident_threads) {
+    return {problem.dtype, access_bytes, 4, 1024, false};
   }
   const auto rounded = static_cast<int>(std::bit_ceil(static_cast<unsigned>(needed)));
   const int threads = std::max(std::clamp(rounded / 2, 32, 256), rounded / most_accesses);

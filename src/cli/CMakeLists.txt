@@ -8,9 +8,6 @@ add_executable(warpsmith_cli
   run.cpp)
 warpsmith_configure(warpsmith_cli)
 set_target_properties(warpsmith_cli PROPERTIES OUTPUT_NAME warpsmith)
-# CLI11 takes long to optimize, and runs once.
-set_source_files_properties(main.cpp PROPERTIES
-  COMPILE_OPTIONS -O0
-  COMPILE_DEFINITIONS WARPSMITH_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(warpsmith_cli PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
 target_include_directories(warpsmith_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(warpsmith_cli PRIVATE warpsmith_bench fmt::fmt CLI11::CLI11)

@@ -17,8 +17,8 @@ std::uint32_t SyntaxTree::store(std::string_view trivia, std::string_view text) 
   if (text.size() > max_token_bytes || new_size > std::numeric_limits<std::uint32_t>::max()) {
     throw Error("limit", "a token holds at most 16 MiB of text, and a module 4 GiB");
   }
-  if (trivia.empty()) {
-    pool_ += text;
+  if (new_size <= pool_.capacity() && trivia.empty()) {
+    append_short(pool_, text);
   } else {
     pool_ += std::string(trivia).append(text);  // Either view may point into the pool.
   }

@@ -19,6 +19,17 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// Throws for a file that a Windows tool has saved as UTF-16.
 void require_not_utf16(std::string_view text, const std::string& file);
 
+/// For tokens, most of which are a few bytes: too short to be worth a call of `memmove`.
+inline void append_short(std::string& out, std::string_view text) {
+  if (text.size() > 6) {
+    out += text;
+    return;
+  }
+  for (const char c : text) {
+    out.push_back(c);
+  }
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
 std::string join(std::span<const std::string> parts, std::string_view separator);

@@ -33,6 +33,9 @@ class MatrixDescriptor {
   MatrixDescriptor(Builder& k, const Expr& address, const MatrixLayout& layout,
                    Location where = Location::here());
 
+  /// Matrix `index` of several that lie `bytes` apart, such as a ring's stages. Emits `mad`.
+  MatrixDescriptor nth(Reg index, std::uint32_t bytes, Location where = Location::here()) const;
+
   /// The descriptor of the matrix that starts `bytes` further on. Emits `add` and `mov.b64`.
   Reg advanced(std::uint32_t bytes, Location where = Location::here()) const;
 
@@ -50,13 +53,15 @@ void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity,
 /// producer, and an `empty` one, on which the producer waits for them.
 class MbarrierRing {
  public:
+  static constexpr std::uint32_t barrier_bytes = 8;
+
   /// A place in the ring. Every thread has its own.
   struct Cursor {
     Reg stage;
     Reg phase;
   };
 
-  /// Takes 16 bytes of dynamic shared memory for each stage. Emits nothing.
+  /// Takes 16 bytes of dynamic shared memory for each stage. Emits a `mov` of their address.
   MbarrierRing(Builder& k, int stages, Location where = Location::here());
 
   /// Emits `mbarrier.init` for each barrier. Run it in one thread, and follow it with a barrier.
@@ -83,8 +88,7 @@ class MbarrierRing {
 
   Builder* k_;
   int stages_;
-  Variable full_;
-  Variable empty_;
+  Reg barriers_;  // The full ones, then the empty ones.
 };
 
 }  // namespace warpsmith::ptx

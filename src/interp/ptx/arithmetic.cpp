@@ -92,10 +92,17 @@ Action integer_arithmetic(Decoder& in, Type type) {
   in.unsupported();
 }
 
-// `function` takes three operands, and those that the instruction lacks are zero.
-template <class T, class F>
-Action float_operation(Decoder& in, int operand_count, F function) {
-  const Type type = sizeof(T) == 4 ? f32 : f64;
+// `.ftz` rounds to 24 bits as if there were no least exponent, and then flushes. So a result that
+// IEEE rounds up to the least normal number may be zero.
+float flushed_before_denormal_rounding(double exact) {
+  constexpr float least = std::numeric_limits<float>::min();
+  const auto doubled = static_cast<float>(2 * exact);
+  return std::copysign(std::abs(doubled) < 2 * least ? 0 : least, doubled);
+}
+
+// `function` takes three floats or three doubles. Those that the instruction lacks are zero.
+template <class F>
+Action float_operation(Decoder& in, Type type, int operand_count, F function) {
   const std::string_view rounding = in.take_any({"rn", "rz", "rm", "rp"});
   in.take_any({"approx", "full"});  // The exact result is within any approximation's bound.
   const bool flushes = type == f32 && in.take("ftz");
@@ -106,17 +113,25 @@ Action float_operation(Decoder& in, int operand_count, F function) {
     sources.at(i) = in.source(type);
   }
   const auto apply = [=](Bits a, Bits b, Bits c) {
-    return mode.write(static_cast<T>(function(mode.read<T>(a), mode.read<T>(b), mode.read<T>(c))));
+    const auto in_double = [&](auto read) {
+      return function(double{read(a)}, double{read(b)}, double{read(c)});
+    };
+    if (type == f64) {
+      return FloatMode::write(in_double([&](Bits bits) { return mode.read<double>(bits); }));
+    }
+    const auto read = [&](Bits bits) { return mode.read<float>(bits); };
+    const auto result = static_cast<float>(function(read(a), read(b), read(c)));
+    const bool is_borderline = flushes && std::abs(result) == std::numeric_limits<float>::min();
+    return mode.write(is_borderline ? flushed_before_denormal_rounding(in_double(read)) : result);
   };
   return with_rounding(rounding, for_lanes(apply, d, sources[0], sources[1], sources[2]));
 }
 
 // A NaN loses unless `.NaN` is given, and -0 is less than +0.
-template <class T>
-Action float_extremum(Decoder& in) {
+Action float_extremum(Decoder& in, Type type) {
   const bool is_min = in.opcode() == "min";
   const bool keeps_nan = in.take("NaN");
-  return float_operation<T>(in, 2, [=](T a, T b, T /*c*/) {
+  return float_operation(in, type, 2, [=](auto a, auto b, auto /*c*/) {
     if (std::isnan(a) || std::isnan(b)) {
       return std::isnan(a) == keeps_nan ? a : b;
     }
@@ -125,42 +140,51 @@ Action float_extremum(Decoder& in) {
   });
 }
 
-template <class T>
-Action float_arithmetic(Decoder& in) {
-  struct Entry {
-    int operand_count;
-    T (*function)(T, T, T);
-  };
-  static const std::map<std::string_view, Entry> entries = {
-      {"add", {2, [](T a, T b, T) { return a + b; }}},
-      {"sub", {2, [](T a, T b, T) { return a - b; }}},
-      {"mul", {2, [](T a, T b, T) { return a * b; }}},
-      {"div", {2, [](T a, T b, T) { return a / b; }}},
-      {"fma", {3, [](T a, T b, T c) { return std::fma(a, b, c); }}},
-      {"mad", {3, [](T a, T b, T c) { return std::fma(a, b, c); }}},
-      {"neg", {1, [](T a, T, T) { return -a; }}},
-      {"abs", {1, [](T a, T, T) { return std::abs(a); }}},
-      {"rcp", {1, [](T a, T, T) { return 1 / a; }}},
-      {"sqrt", {1, [](T a, T, T) { return std::sqrt(a); }}},
-      {"rsqrt", {1, [](T a, T, T) { return static_cast<T>(1 / std::sqrt(double{a})); }}},
-      {"ex2", {1, [](T a, T, T) { return std::exp2(a); }}},
-      {"lg2", {1, [](T a, T, T) { return std::log2(a); }}}};
+// One generic lambda, as a function of floats and as a function of doubles.
+class FloatFunction {
+ public:
+  template <class F>
+  FloatFunction(int operand_count, F function)
+      : operand_count(operand_count), single_(function), double_(function) {}
+
+  float operator()(float a, float b, float c) const { return single_(a, b, c); }
+  double operator()(double a, double b, double c) const { return double_(a, b, c); }
+
+  int operand_count;
+
+ private:
+  float (*single_)(float, float, float);
+  double (*double_)(double, double, double);
+};
+
+Action float_arithmetic(Decoder& in, Type type) {
+  static const std::map<std::string_view, FloatFunction> functions = {
+      {"add", {2, [](auto a, auto b, auto) { return a + b; }}},
+      {"sub", {2, [](auto a, auto b, auto) { return a - b; }}},
+      {"mul", {2, [](auto a, auto b, auto) { return a * b; }}},
+      {"div", {2, [](auto a, auto b, auto) { return a / b; }}},
+      {"fma", {3, [](auto a, auto b, auto c) { return std::fma(a, b, c); }}},
+      {"mad", {3, [](auto a, auto b, auto c) { return std::fma(a, b, c); }}},
+      {"neg", {1, [](auto a, auto, auto) { return -a; }}},
+      {"abs", {1, [](auto a, auto, auto) { return std::abs(a); }}},
+      {"rcp", {1, [](auto a, auto, auto) { return 1 / a; }}},
+      {"sqrt", {1, [](auto a, auto, auto) { return std::sqrt(a); }}},
+      {"rsqrt", {1, [](auto a, auto, auto) { return 1 / std::sqrt(a); }}},
+      {"ex2", {1, [](auto a, auto, auto) { return std::exp2(a); }}},
+      {"lg2", {1, [](auto a, auto, auto) { return std::log2(a); }}}};
   if (in.opcode() == "min" || in.opcode() == "max") {
-    return float_extremum<T>(in);
+    return float_extremum(in, type);
   }
-  const auto found = entries.find(in.opcode());
-  if (found == entries.end()) {
+  const auto found = functions.find(in.opcode());
+  if (found == functions.end()) {
     in.unsupported();
   }
-  return float_operation<T>(in, found->second.operand_count, found->second.function);
+  return float_operation(in, type, found->second.operand_count, found->second);
 }
 
 Action decode_arithmetic(Decoder& in) {
   const Type type = in.take_type(is_word);
-  if (is_float(type)) {
-    return type == f32 ? float_arithmetic<float>(in) : float_arithmetic<double>(in);
-  }
-  return integer_arithmetic(in, type);
+  return is_float(type) ? float_arithmetic(in, type) : integer_arithmetic(in, type);
 }
 
 Action decode_logic(Decoder& in) {

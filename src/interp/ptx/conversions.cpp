@@ -126,6 +126,9 @@ Action decode_cvt(Decoder& in) {
   if (is_integer(to) && is_integer(from) && !mode.saturates) {
     return for_lanes([=](Bits x) { return extended(extended(x, from), to); }, d, a);
   }
+  if (from == bf16 && to == f32 && !flushes && !mode.saturates) {
+    return for_lanes([](Bits x) { return x << 16U; }, d, a);  // Even a NaN keeps its bits.
+  }
   const auto convert = [=, is_integral = !integral.empty()](Bits x) {
     long double value = rectified(read_number(x, from, mode), has_relu);
     value = is_integral ? std::nearbyint(value) : value;

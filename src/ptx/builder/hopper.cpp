@@ -5,8 +5,6 @@
 namespace warpsmith::ptx {
 namespace {
 
-constexpr std::uint32_t barrier_bytes = 8;
-
 // In a cluster, the top byte of a shared address is the block's rank, which a descriptor omits.
 constexpr std::uint32_t descriptor_address_mask = 0x3FFFF;
 
@@ -55,6 +53,14 @@ MatrixDescriptor::MatrixDescriptor(Builder& k, const Expr& address, const Matrix
   high_ = k.let(stride | (swizzle_field(layout.swizzle) << 30U));
 }
 
+MatrixDescriptor MatrixDescriptor::nth(Reg index, std::uint32_t bytes, Location where) const {
+  const Builder::OnBehalfOf scope(*k_, where);
+  MatrixDescriptor chosen = *this;
+  chosen.low_ = k_->reg(u32);
+  *k_ << mad.lo.u32(chosen.low_, index, descriptor_field(bytes, scope.caller()), low_);
+  return chosen;
+}
+
 Reg MatrixDescriptor::advanced(std::uint32_t bytes, Location where) const {
   Builder& k = *k_;
   const Builder::OnBehalfOf scope(k, where);
@@ -83,16 +89,15 @@ MbarrierRing::MbarrierRing(Builder& k, int stages, Location where) : k_(&k), sta
     throw Error("operand", fmt::format("a ring has 1 to 1024 stages, not {}", stages),
                 scope.caller());
   }
-  full_ = k.dynamic_shared(stages * barrier_bytes, barrier_bytes);
-  empty_ = k.dynamic_shared(stages * barrier_bytes, barrier_bytes);
+  barriers_ = k.let(k.dynamic_shared(2 * stages * barrier_bytes, barrier_bytes), "barriers");
 }
 
 void MbarrierRing::init(std::uint32_t full_arrivals, std::uint32_t empty_arrivals,
                         Location where) const {
   const Builder::OnBehalfOf scope(*k_, where);
   for (std::int64_t stage = 0; stage < stages_; ++stage) {
-    *k_ << mbarrier.init.shared.b64(mem(full_, stage * barrier_bytes), full_arrivals);
-    *k_ << mbarrier.init.shared.b64(mem(empty_, stage * barrier_bytes), empty_arrivals);
+    *k_ << mbarrier.init.shared.b64(mem(barriers_, stage * barrier_bytes), full_arrivals);
+    *k_ << mbarrier.init.shared.b64(mem(barriers_, (stages_ + stage) * barrier_bytes), empty_arrivals);
   }
 }
 
@@ -109,11 +114,11 @@ MbarrierRing::Cursor MbarrierRing::consumer(Location where) const {
 }
 
 Expr MbarrierRing::full(const Expr& stage) const {
-  return stage * barrier_bytes + full_;
+  return stage * barrier_bytes + barriers_;
 }
 
 Expr MbarrierRing::empty(const Expr& stage) const {
-  return stage * barrier_bytes + empty_;
+  return full(stage) + stages_ * barrier_bytes;
 }
 
 void MbarrierRing::wait_full(Cursor at, Location where) const {

@@ -92,6 +92,21 @@ Mnemonic mnemonic_for(const Operation& operation, Type result) {
   }
 }
 
+// ptxas turns a `div` and a `rem` of the same operands into a full division, even by 32.
+std::optional<Expr> as_shift_or_mask(const Operation& operation) {
+  const bool divides = operation.op == Operator::divide || operation.op == Operator::remainder;
+  if (!divides || !is_unsigned(as_number(operation.operand_type))) {
+    return std::nullopt;
+  }
+  const auto* constant = operation.operands[1].node().as<std::int64_t>();
+  const auto divisor = static_cast<std::uint64_t>(constant != nullptr ? *constant : 0);
+  if (!std::has_single_bit(divisor)) {
+    return std::nullopt;
+  }
+  const Expr& dividend = operation.operands[0];
+  return operation.op == Operator::divide ? dividend >> std::countr_zero(divisor) : dividend & (divisor - 1);
+}
+
 class Lowering {
  public:
   Lowering(KernelState& kernel, Location where) : kernel_(kernel), where_(where) {}
@@ -99,6 +114,10 @@ class Lowering {
   // Only the last instruction writes `target`, so the expression may read it.
   void into(Reg target, const ExprNode& node) {
     const auto* operation = node.as<Operation>();
+    if (const auto cheaper = operation != nullptr ? as_shift_or_mask(*operation) : std::nullopt) {
+      into(target, cheaper->node());
+      return;
+    }
     Instruction instruction(
         operation != nullptr ? mnemonic_for(*operation, node.type) : mov[moved_type(node.type)], where_);
     instruction.operands.reserve(4);

@@ -118,6 +118,10 @@ class KernelState {
 
   std::string pending_comments_;
   Location marked_line_;
+
+  // Kept from one check to the next, to save allocating them.
+  std::vector<ScalarFacts> scratch_parts_;
+  std::vector<OperandFacts> scratch_operands_;
 };
 
 /// Emits the instructions that leave `value` in `target`.

@@ -24,7 +24,9 @@ std::string float_literal(double value, Type type) {
 }  // namespace
 
 NodeId KernelState::first_token(Kind kind, std::string_view text) {
-  return writer_.token(kind, text, std::exchange(pending_comments_, {}));
+  const NodeId token = writer_.token(kind, text, pending_comments_);
+  pending_comments_.clear();
+  return token;
 }
 
 void KernelState::comment(std::string_view text) {
@@ -94,10 +96,11 @@ Match KernelState::check(const Instruction& instruction) {
     }
     part_count += operand.parts.size();
   }
-  std::vector<ScalarFacts> parts;
+  std::vector<ScalarFacts>& parts = scratch_parts_;
+  parts.clear();
   parts.reserve(part_count);  // The operands point into it.
-  std::vector<OperandFacts> operands;
-  operands.reserve(instruction.operands.size());
+  std::vector<OperandFacts>& operands = scratch_operands_;
+  operands.clear();
   for (const Operand& operand : instruction.operands) {
     for (const Scalar& part : operand.parts) {
       parts.push_back(facts_of(part, instruction.where));

@@ -11,41 +11,61 @@ namespace {
 
 // The best that one form can do with a list of modifiers.
 struct Attempt {
-  Match match;
+  const spec::Form* form;
   std::optional<Mod> first_stray;
   const spec::Slot* first_missing = nullptr;
   std::size_t faults = 0;
 };
 
-bool place(Match& match, Mod mod, std::size_t& slot, std::size_t end) {
-  for (; slot < end; ++slot) {
-    const auto choices = match.form->slots[slot].choices;
-    const auto found = std::ranges::find(choices, mod, &spec::Choice::mod);
-    if (found != choices.end() && match.choices.at(slot) == nullptr) {
-      match.choices.at(slot) = &*found;
-      return true;
+// Puts modifiers into the slots of a form, one after the other.
+class Placement {
+ public:
+  explicit Placement(const spec::Form& form) : match_{&form} {}
+
+  bool is_in_name() const { return count_ < match_.form->name_slots; }
+  const Match& match() const { return match_; }
+
+  bool place(Mod mod) {
+    const spec::Form& form = *match_.form;
+    const spec::Order order = spec::modifier(mod).order;
+    std::size_t& floor = last_slot_of_class_.at(static_cast<std::size_t>(order));
+    const std::size_t first = is_in_name() ? count_ : std::max(floor, form.name_slots);
+    const std::size_t end = is_in_name() ? count_ + 1 : form.slots.size();
+    ++count_;
+    for (std::size_t slot = first; slot < end; ++slot) {
+      const auto choices = form.slots[slot].choices;
+      const auto found = std::ranges::find(choices, mod, &spec::Choice::mod);
+      if (found != choices.end() && match_.choices.at(slot) == nullptr) {
+        match_.choices.at(slot) = &*found;
+        floor = order == spec::Order::any ? 0 : slot;
+        return true;
+      }
     }
+    return false;
   }
-  return false;
-}
+
+  bool lacks(std::size_t slot) const {
+    return match_.choices.at(slot) == nullptr && !match_.form->slots[slot].is_optional;
+  }
+
+ private:
+  Match match_;
+  std::size_t count_ = 0;
+  std::array<std::size_t, 3> last_slot_of_class_ = {};
+};
 
 Attempt attempt(const spec::Form& form, std::span<const Mod> modifiers) {
-  Attempt result = {.match = {&form}, .first_stray = {}};
-  std::array<std::size_t, 3> last_slot_of_class = {};
-  for (std::size_t i = 0; i < modifiers.size(); ++i) {
-    const spec::Order order = spec::modifier(modifiers[i]).order;
-    std::size_t& floor = last_slot_of_class.at(static_cast<std::size_t>(order));
-    const bool is_in_name = i < form.name_slots;
-    std::size_t slot = is_in_name ? i : std::max(floor, form.name_slots);
-    if (!place(result.match, modifiers[i], slot, is_in_name ? i + 1 : form.slots.size())) {
-      result.first_stray = result.first_stray.value_or(modifiers[i]);
-      result.faults += is_in_name ? 3 : 1;  // Another instruction's form is the worst guess.
-    } else if (order != spec::Order::any) {
-      floor = slot;
+  Attempt result = {&form, {}};
+  Placement placement(form);
+  for (const Mod mod : modifiers) {
+    const std::size_t weight = placement.is_in_name() ? 3 : 1;  // Another instruction, most likely.
+    if (!placement.place(mod)) {
+      result.first_stray = result.first_stray.value_or(mod);
+      result.faults += weight;
     }
   }
   for (std::size_t slot = form.slots.size(); slot-- > 0;) {
-    if (result.match.choices.at(slot) == nullptr && !form.slots[slot].is_optional) {
+    if (placement.lacks(slot)) {
       result.first_missing = &form.slots[slot];
       ++result.faults;
     }
@@ -90,8 +110,16 @@ std::span<const spec::Form> forms_of(Op op) {
 }
 
 std::optional<Match> match_modifiers(const spec::Form& form, std::span<const Mod> modifiers) {
-  const Attempt result = attempt(form, modifiers);
-  return result.faults == 0 ? std::optional(result.match) : std::nullopt;
+  Placement placement(form);
+  if (!std::ranges::all_of(modifiers, [&](Mod mod) { return placement.place(mod); })) {
+    return std::nullopt;
+  }
+  for (std::size_t slot = 0; slot < form.slots.size(); ++slot) {
+    if (placement.lacks(slot)) {
+      return std::nullopt;
+    }
+  }
+  return placement.match();
 }
 
 Violation explain_modifiers(Op op, std::span<const Mod> modifiers) {
@@ -104,7 +132,7 @@ Violation explain_modifiers(Op op, std::span<const Mod> modifiers) {
                                                  spelling(op, modifiers), fault_in_words(attempts[0]))};
   constexpr std::size_t most_notes = 4;
   for (const Attempt& near : attempts) {
-    const std::string note = form_in_words(*near.match.form);
+    const std::string note = form_in_words(*near.form);
     const bool is_new = std::ranges::find(violation.notes, note) == violation.notes.end();
     if (is_new && near.faults <= attempts[0].faults + 1 && violation.notes.size() < most_notes) {
       violation.notes.push_back(note);

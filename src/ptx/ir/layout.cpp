@@ -10,9 +10,9 @@ namespace {
 // Deeper blocks indent no further, which keeps the output linear in the input.
 constexpr int max_indent = 32;
 
-bool is_symbol(Node node, std::string_view among) {
+inline bool is_symbol(Node node, std::string_view among) {
   return node.kind() == Kind::punctuation && node.text().size() == 1 &&
-         among.find(node.text()[0]) != std::string_view::npos;
+         std::ranges::find(among, node.text()[0]) != among.end();
 }
 
 bool has_space_between(Kind parent, Node left, Node right) {
@@ -158,7 +158,7 @@ void CanonicalLayout::token(Node node) {
     comments_in(node.trivia());
   }
   write_gap();
-  out_ += node.text();
+  append_short(out_, node.text());
 }
 
 void CanonicalLayout::comments_in(std::string_view trivia) {
