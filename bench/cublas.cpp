@@ -11,8 +11,9 @@ namespace {
 constexpr std::size_t workspace_bytes = std::size_t{32} << 20U;
 
 cublas::Api open_cublas() {
-  const SharedLibrary library("cuBLAS, the GEMM's baseline,",
-                              {"libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so"});
+  const SharedLibrary library(
+      "cuBLAS, the GEMM's baseline,",
+      {"libcublas.so.13", "libcublas.so.12", "/usr/local/cuda/lib64/libcublas.so"});
   cublas::Api api = {};
   library.bind(api.create, "cublasCreate_v2");
   library.bind(api.destroy, "cublasDestroy_v2");
@@ -48,8 +49,8 @@ void Cublas::gemm(const Tensor& a, const Tensor& b, const Tensor& c) const {
   const auto n = static_cast<int>(b.shape[0]);
   const auto k = static_cast<int>(a.shape[1]);
   check(api_.gemm(handle_.get(), cublas::transposed, cublas::as_is, n, m, k, &one, b.data,
-                  cublas::type_bf16, k, a.data, cublas::type_bf16, k, &zero, c.data, cublas::type_bf16,
-                  n, cublas::compute_f32, cublas::default_algorithm),
+                  cublas::type_bf16, k, a.data, cublas::type_bf16, k, &zero, c.data,
+                  cublas::type_bf16, n, cublas::compute_f32, cublas::default_algorithm),
         "multiply");
 }
 

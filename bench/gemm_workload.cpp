@@ -48,15 +48,23 @@ class GemmWorkload final : public Workload {
 
   Contenders new_buffer_set() override {
     const Device& device = stream_.device();
-    const std::array buffers = {a_.upload(device), b_.upload(device), device.allocate(m_ * n_ * size_of(bf16))};
-    const std::array tensors = {buffers[0].tensor(bf16, {m_, k_}), buffers[1].tensor(bf16, {n_, k_}),
+    const std::array buffers = {a_.upload(device), b_.upload(device),
+                                device.allocate(m_ * n_ * size_of(bf16))};
+    const std::array tensors = {buffers[0].tensor(bf16, {m_, k_}),
+                                buffers[1].tensor(bf16, {n_, k_}),
                                 buffers[2].tensor(bf16, {m_, n_})};
     return {[this, buffers, tensors] { kernel_.launch(stream_, tensors); },
-            [library = cublas(), buffers, tensors] { library->gemm(tensors[0], tensors[1], tensors[2]); }};
+            [library = cublas(), buffers, tensors] {
+              library->gemm(tensors[0], tensors[1], tensors[2]);
+            }};
   }
 
-  double bytes() const override { return static_cast<double>((m_ * k_ + n_ * k_ + m_ * n_) * size_of(bf16)); }
-  double flops() const override { return 2 * static_cast<double>(m_ * n_) * static_cast<double>(k_); }
+  double bytes() const override {
+    return static_cast<double>((m_ * k_ + n_ * k_ + m_ * n_) * size_of(bf16));
+  }
+  double flops() const override {
+    return 2 * static_cast<double>(m_ * n_) * static_cast<double>(k_);
+  }
 
  private:
   std::shared_ptr<Cublas> cublas() {

@@ -55,7 +55,8 @@ Buffer HostArray::upload(const Device& device) const {
   return buffer;
 }
 
-GuardedOutput::GuardedOutput(const Device& device, Type dtype, std::int64_t rows, std::int64_t columns)
+GuardedOutput::GuardedOutput(const Device& device, Type dtype, std::int64_t rows,
+                             std::int64_t columns)
     : buffer_(device.allocate(byte_count(dtype, rows * columns) + 2 * guard_bytes)),
       tensor_(buffer_.tensor(dtype, {rows, columns}, guard_bytes)) {
   buffer_.fill(poison);
@@ -66,7 +67,8 @@ HostArray GuardedOutput::download() const {
     std::vector<std::byte> guard(guard_bytes);
     buffer_.read(guard, offset);
     if (std::ranges::any_of(guard, [](std::byte byte) { return byte != poison; })) {
-      throw Error("mismatch", fmt::format("the kernel wrote {} its output", offset == 0 ? "before" : "past"));
+      throw Error("mismatch",
+                  fmt::format("the kernel wrote {} its output", offset == 0 ? "before" : "past"));
     }
   }
   HostArray array(tensor_.dtype, tensor_.shape[0] * tensor_.shape[1]);
@@ -82,9 +84,10 @@ double rounding_error(Type dtype) {
   return (decode_float(dtype, encode_float(dtype, 1) + 1) - 1) / 2;
 }
 
-void report_mismatch(std::string_view what, std::int64_t row, std::int64_t column, double got, double want) {
-  throw Error("mismatch",
-              fmt::format("element [{}, {}] is {:.9g}, but {} has {:.9g}", row, column, got, what, want));
+void report_mismatch(std::string_view what, std::int64_t row, std::int64_t column, double got,
+                     double want) {
+  throw Error("mismatch", fmt::format("element [{}, {}] is {:.9g}, but {} has {:.9g}", row, column,
+                                      got, what, want));
 }
 
 }  // namespace warpsmith::bench

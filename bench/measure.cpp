@@ -67,7 +67,8 @@ class Contender {
   Event end_;
 };
 
-Contender prepare(const Stream& stream, const std::vector<Contenders>& sets, Launcher Contenders::* which) {
+Contender prepare(const Stream& stream, const std::vector<Contenders>& sets,
+                  Launcher Contenders::* which) {
   constexpr std::size_t probe_launches = 4;
   const double estimate = Contender(stream, sets, which, probe_launches).time_one_replay();
   // Whole laps, so that every set waits equally long for its next use.
@@ -98,7 +99,10 @@ void time_contenders(const Stream& stream, Workload& workload, Result& result) {
 
 Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem& problem) {
   const std::unique_ptr<Workload> workload = kernel.workload(stream, problem);
-  Result result = {.kernel = &kernel, .problem = problem, .bytes = workload->bytes(), .flops = workload->flops()};
+  Result result = {.kernel = &kernel,
+                   .problem = problem,
+                   .bytes = workload->bytes(),
+                   .flops = workload->flops()};
   try {
     workload->verify();
   } catch (const Error& error) {

@@ -35,18 +35,19 @@ Json result_json(const Result& result) {
 }  // namespace
 
 std::string results_table(const std::vector<Result>& results) {
-  std::string table = fmt::format("{:<9} {:<5} {:<17} {:>9} {:>12}  {:<12} {:>9} {:>6} {:>10}\n", "kernel",
-                                  "type", "shape", "us", "rate", "baseline", "us", "speed", "sustained");
+  std::string table =
+      fmt::format("{:<9} {:<5} {:<17} {:>9} {:>12}  {:<12} {:>9} {:>6} {:>10}\n", "kernel", "type",
+                  "shape", "us", "rate", "baseline", "us", "speed", "sustained");
   for (const Result& result : results) {
-    table += fmt::format("{:<9} {:<5} {:<17} ", result.kernel->name, to_string(result.problem.dtype),
-                         to_string(result.problem.shape));
+    table += fmt::format("{:<9} {:<5} {:<17} ", result.kernel->name,
+                         to_string(result.problem.dtype), to_string(result.problem.shape));
     if (result.mismatch) {
       table += fmt::format("WRONG, so not timed: {}\n", *result.mismatch);
       continue;
     }
-    table += fmt::format("{:>9.1f} {:>12}  {:<12} {:>9.1f} {:>5.2f}x {:>9.2f}x\n", result.ours.rested,
-                         throughput(result), result.kernel->baseline, result.baseline.rested,
-                         result.baseline.rested / result.ours.rested,
+    table += fmt::format("{:>9.1f} {:>12}  {:<12} {:>9.1f} {:>5.2f}x {:>9.2f}x\n",
+                         result.ours.rested, throughput(result), result.kernel->baseline,
+                         result.baseline.rested, result.baseline.rested / result.ours.rested,
                          result.baseline.sustained / result.ours.sustained);
   }
   return table;

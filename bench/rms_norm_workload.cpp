@@ -48,7 +48,8 @@ class RmsNormWorkload final : public Workload {
 
  private:
   void launch(const Buffer& x, const Tensor& y) const {
-    kernel_.launch(stream_, {x.tensor(dtype_, {rows_, width_}), device_weight_.tensor(dtype_, {width_}), y},
+    kernel_.launch(stream_,
+                   {x.tensor(dtype_, {rows_, width_}), device_weight_.tensor(dtype_, {width_}), y},
                    {epsilon});
   }
 

@@ -18,7 +18,8 @@ void require_size(std::string_view kernel, std::string_view name, std::int64_t s
 
 void require_matrix(std::string_view kernel, std::string_view name, const Tensor& tensor) {
   if (tensor.shape.size() != 2) {
-    refuse(kernel, fmt::format("'{}' must have rank 2, but has rank {}", name, tensor.shape.size()));
+    refuse(kernel,
+           fmt::format("'{}' must have rank 2, but has rank {}", name, tensor.shape.size()));
   }
 }
 

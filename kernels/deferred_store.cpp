@@ -83,7 +83,8 @@ void DeferredStore::store_part(int part) const {
 
   for (int square = 0; square < squares_in_part; ++square) {
     // Within a row, the swizzle turns an add into an exclusive or.
-    const Reg address = k.let((lane_offset_ ^ (square * square_columns * size_of(bf16))) + buffers_);
+    const Reg address =
+        k.let((lane_offset_ ^ (square * square_columns * size_of(bf16))) + buffers_);
     const Regs fragments = packed_.slice(4 * (part * squares_in_part + square), 4);
     k << ptx::stmatrix.sync.aligned.m8n8.x4.shared.b16(mem(address, buffer), fragments);
   }

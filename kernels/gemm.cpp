@@ -26,26 +26,27 @@ Signature signature(std::uint32_t shared_bytes) {
   const auto in_whole_units = [](const Expr& elements) {
     return Requirement{elements % row_multiple == 0, row_rule};
   };
-  return {.tensors = {{"a", Direction::input, bf16, {m, k}, {lda, 1}, row_alignment},
-                      {"b", Direction::input, bf16, {n, k}, {ldb, 1}, row_alignment},
-                      {"c", Direction::output, bf16, {m, n}, {ldc, 1}, row_alignment}},
-          .requirements = {in_whole_units(k),
-                           in_whole_units(n),
-                           in_whole_units(lda),
-                           in_whole_units(ldb),
-                           in_whole_units(ldc),
-                           {k > 0, "TMA cannot address an empty matrix"},
-                           {ldc >= n, "the rows of c must not overlap"},
-                           {max(max(m, n), max(k, tiles)) <= max_size, "the kernel counts in 31 bits"}},
-          .parameters = {pass::Map{"a", {tile_m, slice_k}, swizzle},
-                         pass::Map{"b", {b_share_rows, slice_k}, swizzle},
-                         pass::Map{"c", {part_rows, part_columns}, swizzle}, pass::Value{u32, m},
-                         pass::Value{u32, n}, pass::Value{u32, k}},
-          .grid = {min(tiles, resident_clusters()) * cluster_blocks, 1, 1},
-          .block = {block_threads},
-          .cluster = {cluster_blocks},
-          .shared_bytes = shared_bytes,
-          .dependent = true};
+  return {
+      .tensors = {{"a", Direction::input, bf16, {m, k}, {lda, 1}, row_alignment},
+                  {"b", Direction::input, bf16, {n, k}, {ldb, 1}, row_alignment},
+                  {"c", Direction::output, bf16, {m, n}, {ldc, 1}, row_alignment}},
+      .requirements = {in_whole_units(k),
+                       in_whole_units(n),
+                       in_whole_units(lda),
+                       in_whole_units(ldb),
+                       in_whole_units(ldc),
+                       {k > 0, "TMA cannot address an empty matrix"},
+                       {ldc >= n, "the rows of c must not overlap"},
+                       {max(max(m, n), max(k, tiles)) <= max_size, "the kernel counts in 31 bits"}},
+      .parameters = {pass::Map{"a", {tile_m, slice_k}, swizzle},
+                     pass::Map{"b", {b_share_rows, slice_k}, swizzle},
+                     pass::Map{"c", {part_rows, part_columns}, swizzle}, pass::Value{u32, m},
+                     pass::Value{u32, n}, pass::Value{u32, k}},
+      .grid = {min(tiles, resident_clusters()) * cluster_blocks, 1, 1},
+      .block = {block_threads},
+      .cluster = {cluster_blocks},
+      .shared_bytes = shared_bytes,
+      .dependent = true};
 }
 
 Program build_program() {
@@ -56,8 +57,8 @@ Program build_program() {
 
 void require_whole_units(std::string_view name, std::int64_t size) {
   if (size % row_multiple != 0) {
-    refuse("gemm",
-           fmt::format("{} must be a multiple of {}, but is {}: {}", name, row_multiple, size, row_rule));
+    refuse("gemm", fmt::format("{} must be a multiple of {}, but is {}: {}", name, row_multiple,
+                               size, row_rule));
   }
 }
 
@@ -65,7 +66,8 @@ void require_whole_units(std::string_view name, std::int64_t size) {
 
 Plan plan_gemm(const DeviceInfo& device, const GemmProblem& problem) {
   if (device.target != "sm_90a") {
-    refuse("gemm", fmt::format("it uses wgmma, which needs sm_90a, but the target is {}", device.target));
+    refuse("gemm",
+           fmt::format("it uses wgmma, which needs sm_90a, but the target is {}", device.target));
   }
   if (problem.dtype != bf16) {
     refuse("gemm", fmt::format("the type must be bf16, but is {}", to_string(problem.dtype)));

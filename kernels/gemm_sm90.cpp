@@ -114,7 +114,8 @@ class Gemm {
   // Past the edge of a matrix TMA loads zeros, so a ragged tile needs no code of its own.
   void load_slice(ptx::MbarrierRing::Cursor at, Reg slice, Reg a_row, Reg b_row) const {
     constexpr int all_blocks = (1 << cluster_blocks) - 1;
-    const auto& load = ptx::cp.async.bulk.tensor._2d.shared_cluster.global.mbarrier_complete_tx_bytes;
+    const auto& load =
+        ptx::cp.async.bulk.tensor._2d.shared_cluster.global.mbarrier_complete_tx_bytes;
 
     ring_.wait_empty(at);
     const Reg full = k.let(ring_.full(at.stage));
@@ -124,8 +125,8 @@ class Gemm {
     const Reg stage = k.let(at.stage * stage_bytes + stages_);
     const Reg b_share = k.let(stage + schedule_.rank() * (b_share_rows * row_bytes));
     k << load(mem(stage), ptx::tensor(a_map_, {depth, a_row}), mem(full));
-    k << load.multicast_cluster(mem(b_share, a_bytes), ptx::tensor(b_map_, {depth, b_row}), mem(full),
-                                all_blocks);
+    k << load.multicast_cluster(mem(b_share, a_bytes), ptx::tensor(b_map_, {depth, b_row}),
+                                mem(full), all_blocks);
   }
 
   // What a consumer keeps from one tile to the next.

@@ -90,8 +90,9 @@ Plan plan_rms_norm(const DeviceInfo& device, const RmsNormProblem& problem) {
   }
   if (problem.alignment < size_of(problem.dtype) ||
       !std::has_single_bit(static_cast<unsigned>(problem.alignment))) {
-    refuse("rms_norm", fmt::format("the alignment must be a power of two and at least {}, but is {}",
-                                   size_of(problem.dtype), problem.alignment));
+    refuse("rms_norm",
+           fmt::format("the alignment must be a power of two and at least {}, but is {}",
+                       size_of(problem.dtype), problem.alignment));
   }
   require_size("rms_norm", "the row count", problem.rows);
   require_size("rms_norm", "the width", problem.width);

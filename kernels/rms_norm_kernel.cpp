@@ -82,8 +82,8 @@ class RmsNorm {
       for (const Reg word : access.data) {
         k.set(word, 0);
       }
-      k.when(access.is_in_row)
-          << ptx::ld.global[cache][vector()][word_](access.data, mem(address, access.offset));
+      k.when(access.is_in_row) << ptx::ld.global[cache][vector()][word_](
+          access.data, mem(address, access.offset));
       chunk.push_back(access);
     }
     return chunk;
@@ -118,11 +118,13 @@ class RmsNorm {
     const Reg to = element_address(y_, start);
     for (const Access& access : chunk) {
       const Regs weights = k.regs(word_, words_);
-      k.when(access.is_in_row) << ptx::ld.global.nc[vector()][word_](weights, mem(from, access.offset));
+      k.when(access.is_in_row) << ptx::ld.global.nc[vector()][word_](weights,
+                                                                     mem(from, access.offset));
       for (int i = 0; i < words_; ++i) {
         scale_word(access.data[i], weights[i], scale);
       }
-      k.when(access.is_in_row) << ptx::st.global.cs[vector()][word_](mem(to, access.offset), access.data);
+      k.when(access.is_in_row) << ptx::st.global.cs[vector()][word_](mem(to, access.offset),
+                                                                     access.data);
     }
   }
 

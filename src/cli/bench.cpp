@@ -41,11 +41,12 @@ std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
 }
 
 // Each is planned here, so that a problem which is refused costs no time on the GPU.
-std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels, const ProblemOptions& options,
-                           const DeviceInfo& device) {
+std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels,
+                           const ProblemOptions& options, const DeviceInfo& device) {
   std::vector<Job> jobs;
   for (const LibraryKernel* kernel : kernels) {
-    for (const bench::Problem& problem : options.shape.empty() ? kernel->suite : std::vector{kernel->large}) {
+    for (const bench::Problem& problem :
+         options.shape.empty() ? kernel->suite : std::vector{kernel->large}) {
       jobs.push_back({kernel, apply(options, *kernel, problem)});
       kernel->plan(device, jobs.back().problem);
     }
@@ -76,13 +77,15 @@ int benchmark(const BenchOptions& options) {
     why_no_gpu = error.diagnostic().message;
   }
   const std::vector<const LibraryKernel*> kernels = chosen_kernels(options);
-  const std::vector<Job> jobs = plan_jobs(kernels, options.problem, gpu ? gpu->info() : DeviceInfo());
+  const std::vector<Job> jobs =
+      plan_jobs(kernels, options.problem, gpu ? gpu->info() : DeviceInfo());
 
   bench::Report report;
   fmt::print("Host\n");
   for (const LibraryKernel* kernel : kernels) {
     report.builds.push_back({kernel, bench::measure_build(*kernel)});
-    fmt::print("  build, check and emit {}: {:.0f} us\n", kernel->name, report.builds.back().microseconds);
+    fmt::print("  build, check and emit {}: {:.0f} us\n", kernel->name,
+               report.builds.back().microseconds);
   }
   if (gpu) {
     report.device = gpu->info().name;

@@ -22,8 +22,9 @@ bench::Shape parse_shape(const std::string& text, const bench::LibraryKernel& ke
     shape.push_back(size);
   }
   if (!is_valid || shape.size() != kernel.large.shape.size()) {
-    fail_usage(fmt::format("--shape for {} is {} with sizes of 1 or more, such as {}, not '{}'", kernel.name,
-                           kernel.shape_names, bench::to_string(kernel.large.shape), text));
+    fail_usage(fmt::format("--shape for {} is {} with sizes of 1 or more, such as {}, not '{}'",
+                           kernel.name, kernel.shape_names, bench::to_string(kernel.large.shape),
+                           text));
   }
   return shape;
 }
@@ -43,7 +44,8 @@ int report(const std::exception& error) {
   }
   const Diagnostic& diagnostic = own->diagnostic();
   fmt::print(stderr, "{}{}\n", diagnostic.file.empty() ? "warpsmith: " : "", error.what());
-  const bool is_input = diagnostic.kind != "usage" && dynamic_cast<const Unavailable*>(own) == nullptr;
+  const bool is_input =
+      diagnostic.kind != "usage" && dynamic_cast<const Unavailable*>(own) == nullptr;
   return is_input ? exit_input_at_fault : exit_usage_or_unavailable;
 }
 
@@ -73,7 +75,8 @@ bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& 
   if (!options.dtype.empty()) {
     const std::optional<Type> dtype = type_named(options.dtype);
     if (!dtype) {
-      fail_usage(fmt::format("--dtype is a type such as f32, f16 or bf16, not '{}'", options.dtype));
+      fail_usage(
+          fmt::format("--dtype is a type such as f32, f16 or bf16, not '{}'", options.dtype));
     }
     problem.dtype = *dtype;
   }

@@ -13,7 +13,8 @@ int emit(const EmitOptions& options) {
     return exit_good;
   }
   if (options.kernel.empty() || options.target.empty()) {
-    fail_usage("emit needs a kernel and a target, as in 'emit gemm --target sm_90a', or else --list");
+    fail_usage(
+        "emit needs a kernel and a target, as in 'emit gemm --target sm_90a', or else --list");
   }
   const bench::LibraryKernel& kernel = find_kernel(options.kernel);
   try {
@@ -21,7 +22,8 @@ int emit(const EmitOptions& options) {
   } catch (const Error& error) {
     fail_usage(error.diagnostic().message);
   }
-  const Plan plan = kernel.plan({.target = options.target}, apply(options.problem, kernel, kernel.large));
+  const Plan plan =
+      kernel.plan({.target = options.target}, apply(options.problem, kernel, kernel.large));
   fmt::print("{}", plan.build().text);
   return exit_good;
 }

@@ -12,8 +12,9 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", "warpsmith " WARPSMITH_VERSION);
     app_.require_subcommand(0, 1);
-    app_.footer("Exit status: 0 good; 1 the input is at fault or a result differs;\n"
-                "2 wrong usage, or something is missing on this machine.");
+    app_.footer(
+        "Exit status: 0 good; 1 the input is at fault or a result differs;\n"
+        "2 wrong usage, or something is missing on this machine.");
     add_roundtrip();
     add_format();
     add_emit();
@@ -66,11 +67,13 @@ class CommandLine {
   }
 
   void add_run() {
-    CLI::App& command = *app_.add_subcommand("run", "Run launch.json cases and compare their outputs");
+    CLI::App& command =
+        *app_.add_subcommand("run", "Run launch.json cases and compare their outputs");
     command.add_option("CASE", run_.cases, "Case folders, or folders of them")->required();
     command.add_option("--device", run_.device, "cpu, cuda or cuda:N")->capture_default_str();
-    command.add_option("--budget", run_.cpu.instruction_budget,
-                       "The warp instructions after which the CPU device stops a cluster")
+    command
+        .add_option("--budget", run_.cpu.instruction_budget,
+                    "The warp instructions after which the CPU device stops a cluster")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
     command.callback([this] { status_ = run(run_); });

@@ -40,7 +40,8 @@ int run(const RunOptions& options) {
   if (cases.empty()) {
     fail_usage("a case is a folder that holds launch.json and kernel.ptx");
   }
-  const Device device = options.device == "cpu" ? Device::cpu(options.cpu) : Device::open(options.device);
+  const Device device =
+      options.device == "cpu" ? Device::cpu(options.cpu) : Device::open(options.device);
   Tally tally;
   for (const fs::path& path : cases) {
     try {

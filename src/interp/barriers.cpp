@@ -59,7 +59,8 @@ void arrive_at_block_barrier(Execution& execution, std::uint64_t barrier, std::u
                        barrier, threads));
   }
   BlockBarrier& state = block.barriers.at(barrier);
-  if (state.arrived != 0 && block.awaited_at({0, static_cast<std::uint32_t>(threads)}) != block.awaited_at(state)) {
+  if (state.arrived != 0 &&
+      block.awaited_at({0, static_cast<std::uint32_t>(threads)}) != block.awaited_at(state)) {
     report(execution.cluster, execution.site(), "barrier",
            fmt::format("others have arrived at barrier {} with a different count, {}", barrier,
                        block.awaited_at(state)));
@@ -134,11 +135,13 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address, std::in
   barrier.bytes += bytes;
   if (std::abs(barrier.bytes) > max_mbarrier_count) {
     report(cluster, site, "barrier",
-           fmt::format("an mbarrier counts at most {} bytes, not {}", max_mbarrier_count, barrier.bytes));
+           fmt::format("an mbarrier counts at most {} bytes, not {}", max_mbarrier_count,
+                       barrier.bytes));
   }
   ++cluster.progress;
   if (bytes != 0) {
-    cluster.synchronize({site, bytes > 0 ? Kind::mbarrier_expect : Kind::mbarrier_complete, address});
+    cluster.synchronize(
+        {site, bytes > 0 ? Kind::mbarrier_expect : Kind::mbarrier_complete, address});
   }
   if (arrivals != 0) {
     cluster.synchronize({site, Kind::mbarrier_arrive, address});

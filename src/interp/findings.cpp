@@ -14,7 +14,8 @@ namespace {
 
 // "kernels/gemm.cpp:42", from the `.loc` in force and its `.file`.
 std::string source_of(const Program& program, std::uint32_t step) {
-  const std::vector<ptx::Node> mark = ptx::items(program.module->node(program.steps[step].source_mark));
+  const std::vector<ptx::Node> mark =
+      ptx::items(program.module->node(program.steps[step].source_mark));
   if (mark.size() < 3) {
     return "";
   }
@@ -28,7 +29,8 @@ std::string source_of(const Program& program, std::uint32_t step) {
   return "";
 }
 
-Diagnostic at_step(const Program& program, std::uint32_t step, std::string kind, std::string message) {
+Diagnostic at_step(const Program& program, std::uint32_t step, std::string kind,
+                   std::string message) {
   const ptx::Node node = program.module->node(program.steps[step].node);
   Diagnostic diagnostic = node.diagnose(std::move(kind), std::move(message));
   if (const std::string source = source_of(program, step); !source.empty()) {
@@ -39,7 +41,8 @@ Diagnostic at_step(const Program& program, std::uint32_t step, std::string kind,
 
 std::string thread_of(const Cluster& cluster, Site site) {
   const std::uint32_t thread = site.warp * warp_size + std::countr_zero(site.lanes);
-  return fmt::format("thread {} of block {}", to_string(unflatten(thread, cluster.launch.config.block)),
+  return fmt::format("thread {} of block {}",
+                     to_string(unflatten(thread, cluster.launch.config.block)),
                      to_string(cluster.place(site.block, thread).block()));
 }
 
@@ -91,7 +94,8 @@ std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
       return describe_mbarrier(cluster, object);
     case Wait::On::block_barrier:
       return fmt::format("barrier {}, which {} of {} threads have reached", object,
-                         block.barriers.at(object).arrived, block.awaited_at(block.barriers.at(object)));
+                         block.barriers.at(object).arrived,
+                         block.awaited_at(block.barriers.at(object)));
     case Wait::On::cluster_barrier:
       return "the cluster barrier";
     default:

@@ -30,7 +30,8 @@ std::string GlobalMemory::describe(std::uint64_t address) const {
   std::uint64_t least_distance = near;
   for (const auto& [start, region] : regions_) {
     const std::uint64_t end = start + region.size;
-    const std::uint64_t distance = address < start ? start - address : address - std::min(address, end);
+    const std::uint64_t distance =
+        address < start ? start - address : address - std::min(address, end);
     if (distance < least_distance) {
       least_distance = distance;
       description = fmt::format("offset {} of a buffer of {} bytes",

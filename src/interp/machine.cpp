@@ -17,7 +17,8 @@ Warp start_warp(const Cluster& cluster, std::uint32_t rank, std::uint32_t index)
   warp.index = index;
   warp.registers.resize(cluster.program.slot_count);
   warp.row(Slot::one).fill(1);
-  const std::uint64_t threads = cluster.launch.config.block.volume() - std::uint64_t{index} * warp_size;
+  const std::uint64_t threads =
+      cluster.launch.config.block.volume() - std::uint64_t{index} * warp_size;
   warp.alive = threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1;
   for (const Preset& preset : cluster.program.presets) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -38,7 +39,8 @@ Dim3 unflatten(std::uint64_t index, Dim3 size) {
 Dim3 ThreadPlace::block() const {
   const Dim3 size = config->cluster;
   const Dim3 within = unflatten(rank, size);
-  return {cluster.x * size.x + within.x, cluster.y * size.y + within.y, cluster.z * size.z + within.z};
+  return {cluster.x * size.x + within.x, cluster.y * size.y + within.y,
+          cluster.z * size.z + within.z};
 }
 
 void AsyncGroups::commit() {
@@ -66,7 +68,8 @@ LaneMask Warp::lanes_where(Predicate predicate) {
 
 LaneMask Warp::waiting_on(Wait::On on) const {
   LaneMask lanes = 0;
-  for_each_lane(waiting, [&](unsigned lane) { lanes |= waits[lane].on == on ? lane_bit(lane) : 0; });
+  for_each_lane(waiting,
+                [&](unsigned lane) { lanes |= waits[lane].on == on ? lane_bit(lane) : 0; });
   return lanes;
 }
 
@@ -82,7 +85,8 @@ std::uint32_t Block::awaited_at(const BlockBarrier& barrier) const {
   if (barrier.expected != 0) {
     return barrier.expected;
   }
-  const auto living = std::ranges::count_if(warps, [](const Warp& warp) { return warp.alive != 0; });
+  const auto living =
+      std::ranges::count_if(warps, [](const Warp& warp) { return warp.alive != 0; });
   return static_cast<std::uint32_t>(living) * warp_size;
 }
 
@@ -118,8 +122,9 @@ bool Execution::gather(const Row& members, Meeting meeting) {
   Row awaited = members;
   for_each_lane(warp.waiting_on(Wait::On::warp), [&](unsigned lane) {
     const std::uint32_t there = warp.next_step[lane];
-    const bool is_alike = there == step || (warp.waits[lane].object == (members[first_lane()] & all_lanes) &&
-                                            spelling_of(cluster, there) == spelling_of(cluster, step));
+    const bool is_alike =
+        there == step || (warp.waits[lane].object == (members[first_lane()] & all_lanes) &&
+                          spelling_of(cluster, there) == spelling_of(cluster, step));
     if (is_alike && there != step && meeting == Meeting::at_this_step) {
       report(cluster, site(), "unsupported",
              "the CPU device cannot run a warp-wide instruction whose lanes meet at different "

@@ -8,7 +8,8 @@ namespace warpsmith::interp {
 namespace {
 
 std::byte* within(std::vector<std::byte>& memory, std::uint64_t offset, std::uint64_t size) {
-  return offset <= memory.size() && size <= memory.size() - offset ? memory.data() + offset : nullptr;
+  return offset <= memory.size() && size <= memory.size() - offset ? memory.data() + offset
+                                                                   : nullptr;
 }
 
 std::uint64_t shared_offset(const Access& access) {
@@ -64,14 +65,17 @@ std::string Cluster::describe_address(const Access& access) const {
   }
   const std::uint64_t rank = access.address >> 24U;
   if (rank >= blocks.size()) {
-    return fmt::format("shared address {:#x}, which is in no block of this cluster", access.address);
+    return fmt::format("shared address {:#x}, which is in no block of this cluster",
+                       access.address);
   }
   const std::string owner =
       rank == access.site.block
           ? "the block's"
-          : fmt::format("{}block {}'s", access.may_be_remote ? "" : "(without .shared::cluster) ", rank);
+          : fmt::format("{}block {}'s", access.may_be_remote ? "" : "(without .shared::cluster) ",
+                        rank);
   return fmt::format("offset {} of {} {} bytes of shared memory",
-                     static_cast<std::int64_t>(shared_offset(access)), owner, blocks[rank].shared.size());
+                     static_cast<std::int64_t>(shared_offset(access)), owner,
+                     blocks[rank].shared.size());
 }
 
 std::byte* Cluster::access(Access access) {

@@ -29,7 +29,8 @@ LaneMask lanes_to_run(Warp& warp, std::uint32_t& step) {
   for_each_lane(runnable & ~warp.yielded,
                 [&](unsigned lane) { step = std::min(step, warp.next_step[lane]); });
   LaneMask lanes = 0;
-  for_each_lane(runnable, [&](unsigned lane) { lanes |= warp.next_step[lane] == step ? lane_bit(lane) : 0; });
+  for_each_lane(runnable,
+                [&](unsigned lane) { lanes |= warp.next_step[lane] == step ? lane_bit(lane) : 0; });
   return lanes;
 }
 
@@ -87,7 +88,8 @@ class Scheduler {
                          cluster_.launch.instruction_budget));
     }
     const bool is_guarded = step.guard.slot != Slot::one;
-    Execution execution(cluster_, warp, index, is_guarded ? lanes & warp.lanes_where(step.guard) : lanes);
+    Execution execution(cluster_, warp, index,
+                        is_guarded ? lanes & warp.lanes_where(step.guard) : lanes);
     const LaneMask skipped = lanes & ~execution.lanes;
     if (execution.lanes != 0) {
       step.action(execution);

@@ -19,19 +19,21 @@ class Descriptor {
         leading_(field(bits, 16)),
         stride_(field(bits, 32)),
         base_offset_(static_cast<std::uint32_t>(bits >> 49U) % 8 * 128),
-        swizzle_(std::array{Swizzle::none, Swizzle::bytes128, Swizzle::bytes64, Swizzle::bytes32}.at(
-            bits >> 62U)) {}
+        swizzle_(
+            std::array{Swizzle::none, Swizzle::bytes128, Swizzle::bytes64, Swizzle::bytes32}.at(
+                bits >> 62U)) {}
 
   // The shared address of element `k` of line `r`.
   std::uint32_t address(unsigned r, unsigned k, bool is_mn_major) const {
     const auto span = static_cast<std::uint32_t>(swizzle_);
     if (swizzle_ == Swizzle::none) {
-      const std::uint32_t in_core_matrix = is_mn_major ? r % 8 * 2 + k % 8 * 16 : r % 8 * 16 + k % 8 * 2;
+      const std::uint32_t in_core_matrix =
+          is_mn_major ? r % 8 * 2 + k % 8 * 16 : r % 8 * 16 + k % 8 * 2;
       return start_ + in_core_matrix + r / 8 * stride_ + k / 8 * leading_;
     }
-    const std::uint32_t offset = is_mn_major
-                                     ? 2 * r % span + 2 * r / span * leading_ + k % 8 * span + k / 8 * stride_
-                                     : r % 8 * span + r / 8 * stride_ + 2 * k;
+    const std::uint32_t offset =
+        is_mn_major ? 2 * r % span + 2 * r / span * leading_ + k % 8 * span + k / 8 * stride_
+                    : r % 8 * span + r / 8 * stride_ + 2 * k;
     return swizzled(start_ + offset - base_offset_, swizzle_) + base_offset_;
   }
 
@@ -48,8 +50,8 @@ class Descriptor {
 };
 
 // Eight elements lie together: along K, or along M or N.
-std::vector<Line> read_shared(Cluster& cluster, const WarpProduct& product, const MatrixSource& source,
-                              unsigned first_line, unsigned count) {
+std::vector<Line> read_shared(Cluster& cluster, const WarpProduct& product,
+                              const MatrixSource& source, unsigned first_line, unsigned count) {
   const Descriptor descriptor(source.descriptor);
   const unsigned line_step = source.is_mn_major ? 1 : 0;
   const unsigned k_step = 1 - line_step;
@@ -59,8 +61,8 @@ std::vector<Line> read_shared(Cluster& cluster, const WarpProduct& product, cons
       std::array<std::uint16_t, unit_elements> unit = {};
       const std::uint32_t address = descriptor.address(first_line + r, k, source.is_mn_major);
       std::memcpy(unit.data(),
-                  cluster.access({product.site, Space::shared, address, sizeof unit, sizeof unit, false,
-                                  Agent::tensor_core}),
+                  cluster.access({product.site, Space::shared, address, sizeof unit, sizeof unit,
+                                  false, Agent::tensor_core}),
                   sizeof unit);
       for (unsigned i = 0; i < unit_elements; ++i) {
         lines[r + i * line_step][k + i * k_step] = decode_float(product.input_type, unit[i]);
@@ -109,8 +111,9 @@ void multiply(Cluster& cluster, const WarpProduct& product) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       const unsigned row = lane / 4 + i / 2 % 2 * 8;
       const unsigned column = i / 4 * 8 + lane % 4 * 2 + i % 2;
-      const float before =
-          product.accumulates ? std::bit_cast<float>(static_cast<std::uint32_t>(elements[lane])) : 0;
+      const float before = product.accumulates
+                               ? std::bit_cast<float>(static_cast<std::uint32_t>(elements[lane]))
+                               : 0;
       const auto after = static_cast<float>(before + sign * dot(a[row], b[column]));
       elements[lane] = std::bit_cast<std::uint32_t>(after);
     }

@@ -43,7 +43,8 @@ std::optional<std::uint64_t> row_address(const TensorMapSpec& map, const GlobalS
   return address;
 }
 
-std::vector<Unit> box_units(const TensorMapSpec& map, const GlobalSide& side, std::uint32_t shared) {
+std::vector<Unit> box_units(const TensorMapSpec& map, const GlobalSide& side,
+                            std::uint32_t shared) {
   const std::int64_t element = size_of(map.dtype);
   const auto row_bytes = static_cast<std::uint32_t>(map.box[0] * element);
   // With a swizzle, a narrow row is padded to the span.
@@ -58,7 +59,8 @@ std::vector<Unit> box_units(const TensorMapSpec& map, const GlobalSide& side, st
     for (std::uint32_t offset = 0; offset < row_bytes; offset += unit_bytes) {
       const std::int64_t column = side.corner[0] * element + offset;
       const std::int64_t left = static_cast<std::int64_t>(map.dims[0]) * element - column;
-      const std::int64_t inside = start && column >= 0 ? std::clamp<std::int64_t>(left, 0, unit_bytes) : 0;
+      const std::int64_t inside =
+          start && column >= 0 ? std::clamp<std::int64_t>(left, 0, unit_bytes) : 0;
       units.push_back({swizzled(shared + row * pitch + offset, map.swizzle),
                        start.value_or(0) + static_cast<std::uint64_t>(column),
                        static_cast<std::uint32_t>(inside)});
@@ -67,16 +69,19 @@ std::vector<Unit> box_units(const TensorMapSpec& map, const GlobalSide& side, st
   return units;
 }
 
-std::vector<Unit> units_of(Cluster& cluster, Site site, const GlobalSide& side, std::uint32_t shared) {
+std::vector<Unit> units_of(Cluster& cluster, Site site, const GlobalSide& side,
+                           std::uint32_t shared) {
   if (side.map) {
     if (shared % 128 != 0) {
-      report(cluster, site, "misaligned", "a tensor copy's shared address must be a multiple of 128");
+      report(cluster, site, "misaligned",
+             "a tensor copy's shared address must be a multiple of 128");
     }
     return box_units(*side.map, side, shared);
   }
   if (side.bytes % unit_bytes != 0 || side.bytes >= 1U << 20U) {
-    report(cluster, site, "misaligned",
-           fmt::format("a bulk copy's size must be a multiple of 16 below 2^20, not {}", side.bytes));
+    report(
+        cluster, site, "misaligned",
+        fmt::format("a bulk copy's size must be a multiple of 16 below 2^20, not {}", side.bytes));
   }
   std::vector<Unit> units;
   for (std::uint32_t offset = 0; offset < side.bytes; offset += unit_bytes) {
@@ -85,8 +90,8 @@ std::vector<Unit> units_of(Cluster& cluster, Site site, const GlobalSide& side, 
   return units;
 }
 
-std::byte* touch(Cluster& cluster, Site site, Space space, std::uint64_t address, std::uint32_t size,
-                 bool is_write) {
+std::byte* touch(Cluster& cluster, Site site, Space space, std::uint64_t address,
+                 std::uint32_t size, bool is_write) {
   return cluster.access({site, space, address, size, unit_bytes, is_write, Agent::bulk_copy, true});
 }
 
@@ -106,12 +111,14 @@ GlobalSide locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
   EncodedMap encoded = {};
   std::memcpy(static_cast<void*>(&encoded), bytes, sizeof encoded);
   if (encoded.signature != map_signature) {
-    report(cluster, site, "uninitialized", "this address holds no tensor map that this device encoded");
+    report(cluster, site, "uninitialized",
+           "this address holds no tensor map that this device encoded");
   }
   validate(encoded.spec);  // A map in global memory may have been written over.
   if (std::cmp_not_equal(encoded.spec.rank, corner.size())) {
     report(cluster, site, "out-of-bounds",
-           fmt::format("a {}d copy through a tensor map of rank {}", corner.size(), encoded.spec.rank));
+           fmt::format("a {}d copy through a tensor map of rank {}", corner.size(),
+                       encoded.spec.rank));
   }
   if (corner[0] * size_of(encoded.spec.dtype) % unit_bytes != 0) {
     report(cluster, site, "misaligned",
@@ -125,7 +132,8 @@ GlobalSide locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
   return side;
 }
 
-std::uint32_t copy_to_shared(Cluster& cluster, Site site, const GlobalSide& from, std::uint32_t to) {
+std::uint32_t copy_to_shared(Cluster& cluster, Site site, const GlobalSide& from,
+                             std::uint32_t to) {
   // The NaN is 0x7FF7 in every 16 bits, whatever the type.
   std::array<std::uint16_t, unit_bytes / 2> fill = {};
   fill.fill(from.map && from.map->fill == OutOfBoundsFill::nan ? 0x7FF7 : 0);
@@ -135,7 +143,8 @@ std::uint32_t copy_to_shared(Cluster& cluster, Site site, const GlobalSide& from
     std::byte* bytes = touch(cluster, site, Space::shared, unit.shared, unit_bytes, true);
     std::memcpy(bytes, fill.data(), unit_bytes);
     if (unit.bytes_in_tensor > 0) {
-      std::memcpy(bytes, touch(cluster, site, Space::global, unit.global, unit.bytes_in_tensor, false),
+      std::memcpy(bytes,
+                  touch(cluster, site, Space::global, unit.global, unit.bytes_in_tensor, false),
                   unit.bytes_in_tensor);
     }
   }
@@ -147,7 +156,8 @@ void copy_to_global(Cluster& cluster, Site site, std::uint32_t from, const Globa
   for (const Unit& unit : units_of(cluster, site, to, from)) {
     const std::byte* bytes = touch(cluster, site, Space::shared, unit.shared, unit_bytes, false);
     if (unit.bytes_in_tensor > 0) {
-      std::memcpy(touch(cluster, site, Space::global, unit.global, unit_bytes, true), bytes, unit_bytes);
+      std::memcpy(touch(cluster, site, Space::global, unit.global, unit_bytes, true), bytes,
+                  unit_bytes);
     }
   }
 }

@@ -45,16 +45,18 @@ Expr resident_clusters() {
 }
 
 std::int64_t effective_stride(const Tensor& tensor, std::size_t dimension) {
-  return stride_matters(tensor, dimension) ? tensor.stride(dimension) : packed_stride(tensor, dimension);
+  return stride_matters(tensor, dimension) ? tensor.stride(dimension)
+                                           : packed_stride(tensor, dimension);
 }
 
-Binding::Binding(std::string_view kernel, const Signature& signature, std::span<const Tensor> tensors,
-                 DeviceId device, int resident_clusters)
+Binding::Binding(std::string_view kernel, const Signature& signature,
+                 std::span<const Tensor> tensors, DeviceId device, int resident_clusters)
     : kernel_(kernel) {
   entries_[size_++] = {resident_clusters_name, resident_clusters};
   const std::vector<TensorSpec>& specs = signature.tensors;
   if (tensors.size() != specs.size()) {
-    refuse(fmt::format("it takes {}, but got {}", count_of(specs.size(), "tensor"), tensors.size()));
+    refuse(
+        fmt::format("it takes {}, but got {}", count_of(specs.size(), "tensor"), tensors.size()));
   }
   for (std::size_t i = 0; i < specs.size(); ++i) {
     check_kind(specs[i], tensors[i], device);
@@ -126,10 +128,11 @@ void Binding::check_kind(const TensorSpec& spec, const Tensor& tensor, DeviceId 
 }
 
 void Binding::check_layout(const TensorSpec& spec, const Tensor& tensor) const {
-  const auto require = [&](std::string_view what, std::size_t d, const Expr& wanted, std::int64_t got) {
+  const auto require = [&](std::string_view what, std::size_t d, const Expr& wanted,
+                           std::int64_t got) {
     if (evaluate(wanted) != got) {
-      refuse(fmt::format("the {} of dimension {} of '{}' must be {}{}, but is {}", what, d, spec.name,
-                         to_string(wanted), values_in(wanted), got));
+      refuse(fmt::format("the {} of dimension {} of '{}' must be {}{}, but is {}", what, d,
+                         spec.name, to_string(wanted), values_in(wanted), got));
     }
   };
   for (std::size_t d = 0; d < spec.shape.size(); ++d) {
@@ -147,10 +150,11 @@ void Binding::check_layout(const TensorSpec& spec, const Tensor& tensor) const {
   if (tensor.data == nullptr) {
     refuse(fmt::format("'{}' has elements, but its address is null", spec.name));
   }
-  const auto alignment = static_cast<std::uintptr_t>(std::max({spec.alignment, size_of(spec.dtype), 1}));
+  const auto alignment =
+      static_cast<std::uintptr_t>(std::max({spec.alignment, size_of(spec.dtype), 1}));
   if (const auto excess = reinterpret_cast<std::uintptr_t>(tensor.data) % alignment; excess != 0) {
-    refuse(fmt::format("the address of '{}' must be a multiple of {}, but is {} past one", spec.name,
-                       alignment, excess));
+    refuse(fmt::format("the address of '{}' must be a multiple of {}, but is {} past one",
+                       spec.name, alignment, excess));
   }
 }
 

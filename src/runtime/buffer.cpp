@@ -9,12 +9,14 @@ namespace warpsmith {
 
 // An empty buffer still gets an address of its own.
 Buffer::Buffer(std::shared_ptr<Backend> backend, std::size_t size)
-    : backend_(std::move(backend)), memory_(backend_->allocate(std::max<std::size_t>(size, 1))), size_(size) {}
+    : backend_(std::move(backend)),
+      memory_(backend_->allocate(std::max<std::size_t>(size, 1))),
+      size_(size) {}
 
 std::byte* Buffer::checked(std::size_t offset, std::size_t bytes) const {
   if (offset > size_ || bytes > size_ - offset) {
-    throw Error("argument",
-                fmt::format("{} bytes at offset {} do not fit in a buffer of {}", bytes, offset, size_));
+    throw Error("argument", fmt::format("{} bytes at offset {} do not fit in a buffer of {}", bytes,
+                                        offset, size_));
   }
   return static_cast<std::byte*>(data()) + offset;
 }

@@ -46,48 +46,48 @@ struct LaunchConfig {
 };
 
 // X(exported symbol, parameters). Each returns a Result, and every handle is a pointer.
-#define WARPSMITH_CUDA_FUNCTIONS(X) \
-  X(cuInit, unsigned) \
-  X(cuDriverGetVersion, int*) \
-  X(cuGetErrorName, Result, const char**) \
-  X(cuGetErrorString, Result, const char**) \
-  X(cuDeviceGetCount, int*) \
-  X(cuDeviceGet, int*, int) \
-  X(cuDeviceGetName, char*, int, int) \
-  X(cuDeviceGetAttribute, int*, int, int) \
-  X(cuDevicePrimaryCtxRetain, void**, int) \
-  X(cuDevicePrimaryCtxRelease_v2, int) \
-  X(cuCtxGetCurrent, void**) \
-  X(cuCtxPushCurrent_v2, void*) \
-  X(cuCtxPopCurrent_v2, void**) \
-  X(cuMemAlloc_v2, Pointer*, std::size_t) \
-  X(cuMemFree_v2, Pointer) \
-  X(cuMemcpyHtoD_v2, Pointer, const void*, std::size_t) \
-  X(cuMemcpyDtoH_v2, void*, Pointer, std::size_t) \
-  X(cuMemcpyDtoDAsync_v2, Pointer, Pointer, std::size_t, void*) \
-  X(cuMemsetD8_v2, Pointer, unsigned char, std::size_t) \
-  X(cuModuleLoadDataEx, void**, const void*, unsigned, int*, void**) \
-  X(cuModuleUnload, void*) \
-  X(cuModuleGetFunction, void**, void*, const char*) \
-  X(cuFuncGetAttribute, int*, int, void*) \
-  X(cuFuncSetAttribute, void*, int, int) \
-  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, void*, int, std::size_t) \
-  X(cuOccupancyMaxActiveClusters, int*, void*, const LaunchConfig*) \
-  X(cuLaunchKernelEx, const LaunchConfig*, void*, void**, void**) \
-  X(cuStreamCreate, void**, unsigned) \
-  X(cuStreamDestroy_v2, void*) \
-  X(cuStreamSynchronize, void*) \
-  X(cuStreamBeginCapture_v2, void*, int) \
-  X(cuStreamEndCapture, void*, void**) \
-  X(cuGraphInstantiateWithFlags, void**, void*, unsigned long long) \
-  X(cuGraphLaunch, void*, void*) \
-  X(cuGraphDestroy, void*) \
-  X(cuGraphExecDestroy, void*) \
-  X(cuEventCreate, void**, unsigned) \
-  X(cuEventDestroy_v2, void*) \
-  X(cuEventRecord, void*, void*) \
-  X(cuEventSynchronize, void*) \
-  X(cuEventElapsedTime, float*, void*, void*) \
+#define WARPSMITH_CUDA_FUNCTIONS(X)                                                 \
+  X(cuInit, unsigned)                                                               \
+  X(cuDriverGetVersion, int*)                                                       \
+  X(cuGetErrorName, Result, const char**)                                           \
+  X(cuGetErrorString, Result, const char**)                                         \
+  X(cuDeviceGetCount, int*)                                                         \
+  X(cuDeviceGet, int*, int)                                                         \
+  X(cuDeviceGetName, char*, int, int)                                               \
+  X(cuDeviceGetAttribute, int*, int, int)                                           \
+  X(cuDevicePrimaryCtxRetain, void**, int)                                          \
+  X(cuDevicePrimaryCtxRelease_v2, int)                                              \
+  X(cuCtxGetCurrent, void**)                                                        \
+  X(cuCtxPushCurrent_v2, void*)                                                     \
+  X(cuCtxPopCurrent_v2, void**)                                                     \
+  X(cuMemAlloc_v2, Pointer*, std::size_t)                                           \
+  X(cuMemFree_v2, Pointer)                                                          \
+  X(cuMemcpyHtoD_v2, Pointer, const void*, std::size_t)                             \
+  X(cuMemcpyDtoH_v2, void*, Pointer, std::size_t)                                   \
+  X(cuMemcpyDtoDAsync_v2, Pointer, Pointer, std::size_t, void*)                     \
+  X(cuMemsetD8_v2, Pointer, unsigned char, std::size_t)                             \
+  X(cuModuleLoadDataEx, void**, const void*, unsigned, int*, void**)                \
+  X(cuModuleUnload, void*)                                                          \
+  X(cuModuleGetFunction, void**, void*, const char*)                                \
+  X(cuFuncGetAttribute, int*, int, void*)                                           \
+  X(cuFuncSetAttribute, void*, int, int)                                            \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, void*, int, std::size_t)     \
+  X(cuOccupancyMaxActiveClusters, int*, void*, const LaunchConfig*)                 \
+  X(cuLaunchKernelEx, const LaunchConfig*, void*, void**, void**)                   \
+  X(cuStreamCreate, void**, unsigned)                                               \
+  X(cuStreamDestroy_v2, void*)                                                      \
+  X(cuStreamSynchronize, void*)                                                     \
+  X(cuStreamBeginCapture_v2, void*, int)                                            \
+  X(cuStreamEndCapture, void*, void**)                                              \
+  X(cuGraphInstantiateWithFlags, void**, void*, unsigned long long)                 \
+  X(cuGraphLaunch, void*, void*)                                                    \
+  X(cuGraphDestroy, void*)                                                          \
+  X(cuGraphExecDestroy, void*)                                                      \
+  X(cuEventCreate, void**, unsigned)                                                \
+  X(cuEventDestroy_v2, void*)                                                       \
+  X(cuEventRecord, void*, void*)                                                    \
+  X(cuEventSynchronize, void*)                                                      \
+  X(cuEventElapsedTime, float*, void*, void*)                                       \
   X(cuTensorMapEncodeTiled, void*, int, std::uint32_t, void*, const std::uint64_t*, \
     const std::uint64_t*, const std::uint32_t*, const std::uint32_t*, int, int, int, int)
 

@@ -51,7 +51,9 @@ class NativeLaunch {
   const cuda::LaunchConfig* get() const { return &config_; }
 
  private:
-  void add(const cuda::LaunchAttribute& attribute) { attributes_.at(config_.attribute_count++) = attribute; }
+  void add(const cuda::LaunchAttribute& attribute) {
+    attributes_.at(config_.attribute_count++) = attribute;
+  }
 
   std::array<cuda::LaunchAttribute, 2> attributes_ = {};
   cuda::LaunchConfig config_;
@@ -71,7 +73,8 @@ DeviceInfo describe_device(const cuda::Context& context, int index) {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int index)
-      : context_(std::make_shared<const cuda::Context>(index)), info_(describe_device(*context_, index)) {}
+      : context_(std::make_shared<const cuda::Context>(index)),
+        info_(describe_device(*context_, index)) {}
 
   const DeviceInfo& info() const override { return info_; }
 
@@ -91,18 +94,19 @@ class CudaBackend final : public Backend {
   }
 
   void fill(void* to, std::size_t bytes, std::byte value) override {
-    call("fill a buffer", api_.cuMemsetD8_v2, device_pointer(to), static_cast<unsigned char>(value), bytes);
+    call("fill a buffer", api_.cuMemsetD8_v2, device_pointer(to), static_cast<unsigned char>(value),
+         bytes);
   }
 
   TensorMap encode(const TensorMapSpec& spec) override {
     constexpr std::array<std::uint32_t, TensorMapSpec::max_rank> element_strides = {1, 1, 1, 1, 1};
     constexpr int no_interleave = 0;
     constexpr int no_l2_promotion = 0;
-    const auto swizzle = static_cast<int>(std::bit_width(static_cast<unsigned>(spec.swizzle) / 32));
     alignas(128) TensorMap map = {};  // CUDA 13 asks for more than the 64 of CUDA 12.
-    call("encode a tensor map", api_.cuTensorMapEncodeTiled, &map, cuda::tensor_map_type(spec.dtype),
-         static_cast<std::uint32_t>(spec.rank), spec.base, spec.dims.data(), spec.strides.data(),
-         spec.box.data(), element_strides.data(), no_interleave, swizzle, no_l2_promotion,
+    call("encode a tensor map", api_.cuTensorMapEncodeTiled, &map,
+         cuda::tensor_map_type(spec.dtype), static_cast<std::uint32_t>(spec.rank), spec.base,
+         spec.dims.data(), spec.strides.data(), spec.box.data(), element_strides.data(),
+         no_interleave, cuda::tensor_map_swizzle(spec.swizzle), no_l2_promotion,
          spec.fill == OutOfBoundsFill::nan ? 1 : 0);
     return map;
   }
@@ -115,8 +119,8 @@ class CudaBackend final : public Backend {
     const std::size_t start = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     void* module = nullptr;
     const Current current(*context_);
-    const cuda::Result result = api_.cuModuleLoadDataEx(&module, text.c_str() + start, options.size(),
-                                                        options.data(), values.data());
+    const cuda::Result result = api_.cuModuleLoadDataEx(
+        &module, text.c_str() + start, options.size(), options.data(), values.data());
     if (result != cuda::success) {
       throw Error(load_failure(result, name, log.substr(0, log.find('\0'))));
     }
@@ -142,14 +146,15 @@ class CudaBackend final : public Backend {
     void* handle = prepared(function, config);
     int count = 0;
     if (config.cluster.volume() == 1) {
-      call("query a kernel's occupancy", api_.cuOccupancyMaxActiveBlocksPerMultiprocessor, &count, handle,
-           static_cast<int>(config.block.volume()), std::size_t{config.shared_bytes});
+      call("query a kernel's occupancy", api_.cuOccupancyMaxActiveBlocksPerMultiprocessor, &count,
+           handle, static_cast<int>(config.block.volume()), std::size_t{config.shared_bytes});
       return count * info_.multiprocessors;
     }
     // Fewer than multiprocessors / size may fit: a cluster must lie within one processing cluster.
-    const NativeLaunch one_cluster({config.cluster, config.block, config.cluster, config.shared_bytes},
-                                   nullptr);
-    call("query a kernel's occupancy", api_.cuOccupancyMaxActiveClusters, &count, handle, one_cluster.get());
+    const NativeLaunch one_cluster(
+        {config.cluster, config.block, config.cluster, config.shared_bytes}, nullptr);
+    call("query a kernel's occupancy", api_.cuOccupancyMaxActiveClusters, &count, handle,
+         one_cluster.get());
     return count;
   }
 
@@ -172,10 +177,13 @@ class CudaBackend final : public Backend {
   }
 
   void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
-    call("copy on the GPU", api_.cuMemcpyDtoDAsync_v2, device_pointer(to), device_pointer(from), bytes, stream);
+    call("copy on the GPU", api_.cuMemcpyDtoDAsync_v2, device_pointer(to), device_pointer(from),
+         bytes, stream);
   }
 
-  void synchronize(void* stream) override { call("finish a stream's work", api_.cuStreamSynchronize, stream); }
+  void synchronize(void* stream) override {
+    call("finish a stream's work", api_.cuStreamSynchronize, stream);
+  }
 
   Handle create_event() override {
     void* event = nullptr;
@@ -238,7 +246,8 @@ class CudaBackend final : public Backend {
     CudaFunction& function = *static_cast<CudaFunction*>(handle);
     if (config.shared_bytes > function.dynamic_shared_limit) {
       const std::scoped_lock lock(function.mutex);
-      const std::uint32_t limit = std::max(config.shared_bytes, function.dynamic_shared_limit.load());
+      const std::uint32_t limit =
+          std::max(config.shared_bytes, function.dynamic_shared_limit.load());
       call("reserve shared memory", api_.cuFuncSetAttribute, function.handle,
            cuda::function_max_dynamic_shared_bytes, static_cast<int>(limit));
       function.dynamic_shared_limit = limit;
@@ -246,7 +255,8 @@ class CudaBackend final : public Backend {
     return function.handle;
   }
 
-  Diagnostic load_failure(cuda::Result result, const std::string& name, const std::string& log) const {
+  Diagnostic load_failure(cuda::Result result, const std::string& name,
+                          const std::string& log) const {
     Diagnostic failure = {"jit", "the driver refused this module: " + cuda::describe(result), name};
     for (const std::string_view line : split(log, '\n')) {
       if (!trim(line).empty()) {
@@ -254,7 +264,8 @@ class CudaBackend final : public Backend {
       }
     }
     int version = 0;
-    if (result == cuda::error_unsupported_ptx_version && api_.cuDriverGetVersion(&version) == cuda::success) {
+    if (result == cuda::error_unsupported_ptx_version &&
+        api_.cuDriverGetVersion(&version) == cuda::success) {
       failure.notes.push_back(fmt::format("this driver is CUDA {}.{}; update it, or lower .version",
                                           version / 1000, version % 1000 / 10));
     }

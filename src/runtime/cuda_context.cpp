@@ -1,6 +1,7 @@
 #include "runtime/cuda_context.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/core.h>
 
@@ -14,7 +15,8 @@ namespace {
 std::string describe_with(const Driver& api, Result result) {
   const char* name = nullptr;
   const char* text = nullptr;
-  if (api.cuGetErrorName(result, &name) != success || api.cuGetErrorString(result, &text) != success) {
+  if (api.cuGetErrorName(result, &name) != success ||
+      api.cuGetErrorString(result, &text) != success) {
     return fmt::format("CUDA error {}", result);
   }
   return fmt::format("{} ({})", name, text);
@@ -59,11 +61,16 @@ int tensor_map_type(Type type) {
   return static_cast<int>(std::ranges::find(types, type) - types.begin());
 }
 
+int tensor_map_swizzle(Swizzle swizzle) {
+  return static_cast<int>(std::bit_width(static_cast<unsigned>(swizzle) / 32));
+}
+
 Context::Context(int index) : driver_(&driver()) {
   int count = 0;
   check(driver_->cuDeviceGetCount(&count), "count the GPUs");
   if (index < 0 || index >= count) {
-    throw Unavailable(fmt::format("there is no cuda:{}; this machine has {}", index, count_of(count, "GPU")));
+    throw Unavailable(
+        fmt::format("there is no cuda:{}; this machine has {}", index, count_of(count, "GPU")));
   }
   check(driver_->cuDeviceGet(&device_, index), "find the GPU");
   check(driver_->cuDevicePrimaryCtxRetain(&handle_, device_), "open the GPU's primary context");

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "runtime/cuda_api.hpp"
-#include "warpsmith/support/type.hpp"
+#include "warpsmith/support/tensor_map.hpp"
 
 namespace warpsmith::cuda {
 
@@ -17,8 +17,9 @@ std::string describe(Result result);
 /// Throws "cannot <action>: <result>" unless the call succeeded.
 void check(Result result, std::string_view action);
 
-/// The driver's number for a tensor map's element type.
+/// The driver's numbers for these.
 int tensor_map_type(Type type);
+int tensor_map_swizzle(Swizzle swizzle);
 
 /// A hold on a GPU's primary context, which is the one that the CUDA runtime and frameworks use.
 class Context {

@@ -114,8 +114,8 @@ Function LoadedModule::function(std::string_view name) const {
   if (found == entries.end()) {
     std::vector<std::string> names(entries.size());
     std::ranges::transform(entries, names.begin(), &EntryPoint::name);
-    throw Error("launch", fmt::format("{} has no kernel named '{}'; it has {}", contents_->name, name,
-                                      names.empty() ? "none" : join(names, ", ")));
+    throw Error("launch", fmt::format("{} has no kernel named '{}'; it has {}", contents_->name,
+                                      name, names.empty() ? "none" : join(names, ", ")));
   }
   Function function;
   function.backend_ = backend_;
@@ -127,7 +127,8 @@ Function LoadedModule::function(std::string_view name) const {
 }
 
 int Function::resident_clusters(const LaunchConfig& config) const {
-  return backend_->resident_clusters(handle_.get(), checked_block(*entry_, backend_->info(), config));
+  return backend_->resident_clusters(handle_.get(),
+                                     checked_block(*entry_, backend_->info(), config));
 }
 
 }  // namespace warpsmith

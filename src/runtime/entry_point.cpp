@@ -19,8 +19,9 @@ bool is_within(Dim3 size, Dim3 limit) {
 
 void check_threads(const EntryPoint& entry, Dim3 block) {
   if (!is_within(block, {1024, 1024, 64}) || block.volume() > 1024) {
-    refuse(entry, fmt::format("the block is {}, but must have 1 to 1024 threads, and at most 64 in z",
-                              to_string(block)));
+    refuse(entry,
+           fmt::format("the block is {}, but must have 1 to 1024 threads, and at most 64 in z",
+                       to_string(block)));
   }
   if (entry.required_block && block != *entry.required_block) {
     refuse(entry, fmt::format("the block is {}, but .reqntid is {}", to_string(block),
@@ -60,13 +61,14 @@ LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, La
                               to_string(config.cluster), to_string(*entry.required_cluster)));
   }
   if (!is_within(config.cluster, {8, 8, 8}) || config.cluster.volume() > 8) {
-    refuse(entry,
-           fmt::format("the cluster is {}, but must have 1 to 8 blocks", to_string(config.cluster)));
+    refuse(entry, fmt::format("the cluster is {}, but must have 1 to 8 blocks",
+                              to_string(config.cluster)));
   }
   if (std::uint64_t{entry.static_shared_bytes} + config.shared_bytes > device.max_shared_bytes) {
-    refuse(entry, fmt::format("it needs {} static and {} dynamic bytes of shared memory, but a "
-                              "block of this device has {}",
-                              entry.static_shared_bytes, config.shared_bytes, device.max_shared_bytes));
+    refuse(entry,
+           fmt::format("it needs {} static and {} dynamic bytes of shared memory, but a "
+                       "block of this device has {}",
+                       entry.static_shared_bytes, config.shared_bytes, device.max_shared_bytes));
   }
   return config;
 }
@@ -87,8 +89,8 @@ void check_grid(const EntryPoint& entry, const LaunchConfig& config) {
 
 void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> parameters) {
   if (parameters.size() != entry.parameters.size()) {
-    refuse(entry, fmt::format("it takes {}, but got {}", count_of(entry.parameters.size(), "parameter"),
-                              parameters.size()));
+    refuse(entry, fmt::format("it takes {}, but got {}",
+                              count_of(entry.parameters.size(), "parameter"), parameters.size()));
   }
   if (parameters.size() > max_parameters) {
     refuse(entry, fmt::format("it takes more than the limit of {} parameters", max_parameters));

@@ -29,7 +29,8 @@ struct Source {
 }
 
 template <class Spec>
-std::size_t index_of(const std::vector<Spec>& specs, const std::string& name, const std::string& kernel) {
+std::size_t index_of(const std::vector<Spec>& specs, const std::string& name,
+                     const std::string& kernel) {
   const auto found = std::ranges::find(specs, name, &Spec::name);
   if (found == specs.end()) {
     reject(kernel, fmt::format("it passes '{}', which it does not declare", name));
@@ -37,7 +38,8 @@ std::size_t index_of(const std::vector<Spec>& specs, const std::string& name, co
   return static_cast<std::size_t>(found - specs.begin());
 }
 
-Source resolve(const ParameterSource& declared, const Signature& signature, const std::string& kernel) {
+Source resolve(const ParameterSource& declared, const Signature& signature,
+               const std::string& kernel) {
   if (const auto* pointer = std::get_if<pass::Pointer>(&declared)) {
     return {&declared, index_of(signature.tensors, pointer->tensor, kernel), sizeof(void*)};
   }
@@ -45,13 +47,16 @@ Source resolve(const ParameterSource& declared, const Signature& signature, cons
     const std::size_t index = index_of(signature.tensors, map->tensor, kernel);
     const std::size_t rank = signature.tensors[index].shape.size();
     if (map->box.size() != rank || rank < 1 || rank > TensorMapSpec::max_rank) {
-      reject(kernel, fmt::format("the box of '{}' must have the tensor's rank, from 1 to 5", map->tensor));
+      reject(kernel,
+             fmt::format("the box of '{}' must have the tensor's rank, from 1 to 5", map->tensor));
     }
     return {&declared, index, sizeof(TensorMap)};
   }
   const auto* scalar = std::get_if<pass::Scalar>(&declared);
-  const std::size_t index = scalar != nullptr ? index_of(signature.scalars, scalar->scalar, kernel) : 0;
-  const Type type = scalar != nullptr ? signature.scalars[index].type : std::get<pass::Value>(declared).type;
+  const std::size_t index =
+      scalar != nullptr ? index_of(signature.scalars, scalar->scalar, kernel) : 0;
+  const Type type =
+      scalar != nullptr ? signature.scalars[index].type : std::get<pass::Value>(declared).type;
   if (type == pred || type == b128 || type == f16x2 || type == bf16x2) {
     reject(kernel, fmt::format("a number cannot be passed as {}", to_string(type)));
   }
@@ -62,7 +67,8 @@ Source resolve(const ParameterSource& declared, const Signature& signature, cons
 std::optional<std::uint64_t> number_bits(Number number, Type type) {
   const auto* integer = std::get_if<std::int64_t>(&number.value);
   if (is_float(type)) {
-    return encode_float(type, integer != nullptr ? static_cast<double>(*integer) : std::get<double>(number.value));
+    return encode_float(
+        type, integer != nullptr ? static_cast<double>(*integer) : std::get<double>(number.value));
   }
   if (integer == nullptr || !fits_in(*integer, type)) {
     return std::nullopt;
@@ -73,9 +79,12 @@ std::optional<std::uint64_t> number_bits(Number number, Type type) {
 TensorMapSpec map_of(const pass::Map& map, const Tensor& tensor, const Binding& binding) {
   const std::size_t rank = tensor.shape.size();
   if (effective_stride(tensor, rank - 1) != 1) {
-    binding.refuse(fmt::format("TMA needs the last dimension of '{}' to have stride 1", map.tensor));
+    binding.refuse(
+        fmt::format("TMA needs the last dimension of '{}' to have stride 1", map.tensor));
   }
-  TensorMapSpec spec = {.base = tensor.data, .dtype = tensor.dtype, .rank = static_cast<int>(rank),
+  TensorMapSpec spec = {.base = tensor.data,
+                        .dtype = tensor.dtype,
+                        .rank = static_cast<int>(rank),
                         .swizzle = map.swizzle};
   for (std::size_t inner = 0; inner < rank; ++inner) {
     const std::size_t dimension = rank - 1 - inner;
@@ -108,8 +117,8 @@ struct Kernel::State {
         resident_clusters(function.resident_clusters(config)) {}
 
   // The bits of any parameter but a tensor map.
-  std::uint64_t word(const Source& source, std::span<const Tensor> tensors, std::span<const Number> scalars,
-                     const Binding& binding) const {
+  std::uint64_t word(const Source& source, std::span<const Tensor> tensors,
+                     std::span<const Number> scalars, const Binding& binding) const {
     if (std::holds_alternative<pass::Pointer>(*source.declared)) {
       return reinterpret_cast<std::uintptr_t>(tensors[source.argument].data);
     }
@@ -124,7 +133,8 @@ struct Kernel::State {
     const ScalarSpec& spec = signature.scalars[source.argument];
     const auto bits = number_bits(scalars[source.argument], spec.type);
     if (!bits) {
-      binding.refuse(fmt::format("'{}' must be an integer that fits in {}", spec.name, to_string(spec.type)));
+      binding.refuse(
+          fmt::format("'{}' must be an integer that fits in {}", spec.name, to_string(spec.type)));
     }
     return *bits;
   }
@@ -145,7 +155,8 @@ Kernel::Kernel(const Device& device, Program program) {
   }
   for (const TensorSpec& tensor : signature.tensors) {
     if (!tensor.strides.empty() && tensor.strides.size() != tensor.shape.size()) {
-      reject(state->name, fmt::format("'{}' needs one stride for each dimension, or none", tensor.name));
+      reject(state->name,
+             fmt::format("'{}' needs one stride for each dimension, or none", tensor.name));
     }
   }
   if (signature.parameters.size() > max_signature_parameters) {
@@ -168,10 +179,11 @@ void Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
                     std::span<const Number> scalars) const {
   const Signature& signature = state_->signature;
   const Device& device = stream.device();
-  const Binding binding(state_->name, signature, tensors, device.info().id, state_->resident_clusters);
+  const Binding binding(state_->name, signature, tensors, device.info().id,
+                        state_->resident_clusters);
   if (scalars.size() != signature.scalars.size()) {
-    binding.refuse(fmt::format("it takes {}, but got {}", count_of(signature.scalars.size(), "scalar"),
-                               scalars.size()));
+    binding.refuse(fmt::format("it takes {}, but got {}",
+                               count_of(signature.scalars.size(), "scalar"), scalars.size()));
   }
   LaunchConfig config = state_->config;
   config.grid = {grid_size(signature.grid[0], binding), grid_size(signature.grid[1], binding),

@@ -85,7 +85,8 @@ class Field {
   std::uint64_t integer(Type type) const {
     const bool is_negative = value_->is_number_integer() && !value_->is_number_unsigned();
     const auto bits = value_->is_number_integer() ? value_->get<std::int64_t>() : 0;
-    const bool keeps_sign = is_signed(type) ? (bits < 0) == is_negative : !is_negative && (bits >= 0 || size_of(type) == 8);
+    const bool keeps_sign = is_signed(type) ? (bits < 0) == is_negative
+                                            : !is_negative && (bits >= 0 || size_of(type) == 8);
     require(value_->is_number_integer() && keeps_sign && fits_in(bits, type),
             fmt::format("an integer that fits in {}", to_string(type)));
     return static_cast<std::uint64_t>(bits);
@@ -93,8 +94,9 @@ class Field {
 
   void require(bool holds, std::string_view wanted) const {
     if (!holds) {
-      fail(fmt::format("must be {}, but is {}", wanted,
-                       value_->is_structured() ? "this " + std::string(value_->type_name()) : value_->dump()));
+      fail(fmt::format(
+          "must be {}, but is {}", wanted,
+          value_->is_structured() ? "this " + std::string(value_->type_name()) : value_->dump()));
     }
   }
 
@@ -131,7 +133,8 @@ std::string read_named_file(const Field& name, const fs::path& folder) {
 Expectation read_expectation(const Field& field, const fs::path& folder, std::size_t size) {
   Expectation expectation = {read_named_file(field["expect"], folder), {}};
   if (expectation.bytes.size() != size) {
-    field.fail(fmt::format("has {} bytes, but its \"expect\" file has {}", size, expectation.bytes.size()));
+    field.fail(fmt::format("has {} bytes, but its \"expect\" file has {}", size,
+                           expectation.bytes.size()));
   }
   expectation.rtol = field.has("rtol") ? field["rtol"].real() : 0;
   expectation.atol = field.has("atol") ? field["atol"].real() : 0;
@@ -145,7 +148,8 @@ Expectation read_expectation(const Field& field, const fs::path& folder, std::si
   if (field.has("dtype")) {
     const Type dtype = field["dtype"].type();
     if (size % size_of(dtype) != 0) {
-      field.fail(fmt::format("has {} bytes, which is not a whole number of {}", size, to_string(dtype)));
+      field.fail(
+          fmt::format("has {} bytes, which is not a whole number of {}", size, to_string(dtype)));
     }
     expectation.dtype = dtype;
   }
@@ -182,8 +186,10 @@ LaunchCase::MapArgument read_tensor_map(const Field& field, const LaunchCase& la
   field.allow_keys({"buffer", "dtype", "dims", "strides", "box", "swizzle", "oob"});
   const std::vector<Field> dims = field["dims"].elements();
   const std::vector<Field> box = field["box"].elements();
-  const std::vector<Field> strides = field.has("strides") ? field["strides"].elements() : std::vector<Field>();
-  if (dims.size() > TensorMapSpec::max_rank || box.size() != dims.size() || strides.size() + 1 != dims.size()) {
+  const std::vector<Field> strides =
+      field.has("strides") ? field["strides"].elements() : std::vector<Field>();
+  if (dims.size() > TensorMapSpec::max_rank || box.size() != dims.size() ||
+      strides.size() + 1 != dims.size()) {
     field.fail(R"(needs 1 to 5 "dims", as many sizes in "box", and one fewer "strides")");
   }
   TensorMapSpec spec = {.dtype = field["dtype"].type(), .rank = static_cast<int>(dims.size())};
@@ -195,7 +201,8 @@ LaunchCase::MapArgument read_tensor_map(const Field& field, const LaunchCase& la
     }
   }
   if (field.has("swizzle")) {
-    constexpr std::array swizzles = {Swizzle::none, Swizzle::bytes32, Swizzle::bytes64, Swizzle::bytes128};
+    constexpr std::array swizzles = {Swizzle::none, Swizzle::bytes32, Swizzle::bytes64,
+                                     Swizzle::bytes128};
     spec.swizzle = swizzles.at(field["swizzle"].choice({"none", "32B", "64B", "128B"}));
   }
   if (field.has("oob")) {
@@ -205,15 +212,16 @@ LaunchCase::MapArgument read_tensor_map(const Field& field, const LaunchCase& la
 }
 
 LaunchCase::Argument read_argument(const Field& field, const LaunchCase& launch) {
-  field.allow_keys({"buffer", "tensor_map", "u8", "s8", "u16", "s16", "u32", "s32", "u64", "s64", "f16",
-                    "bf16", "f32", "f64"});
+  field.allow_keys({"buffer", "tensor_map", "u8", "s8", "u16", "s16", "u32", "s32", "u64", "s64",
+                    "f16", "bf16", "f32", "f64"});
   if (field.keys().size() != 1) {
     field.fail(R"(must have exactly one key, as in {"u32": 5})");
   }
   const std::string key = field.keys()[0];
   if (const std::optional<Type> type = type_named(key)) {
-    return LaunchCase::ScalarArgument{
-        *type, is_float(*type) ? encode_float(*type, field[key].real()) : field[key].integer(*type)};
+    return LaunchCase::ScalarArgument{*type, is_float(*type)
+                                                 ? encode_float(*type, field[key].real())
+                                                 : field[key].integer(*type)};
   }
   if (key == "buffer") {
     return LaunchCase::BufferArgument{buffer_name(field[key], launch)};
@@ -226,7 +234,8 @@ void read_launch(const Field& root, LaunchCase& launch) {
     root.fail(fmt::format("has format version {}, but this release reads only version {}",
                           root["version"].integer(u32), format_version));
   }
-  root.allow_keys({"version", "kernel", "grid", "block", "cluster", "shared_bytes", "buffers", "args"});
+  root.allow_keys(
+      {"version", "kernel", "grid", "block", "cluster", "shared_bytes", "buffers", "args"});
   launch.kernel = root["kernel"].text();
   launch.config.grid = read_dim3(root["grid"]);
   launch.config.block = read_dim3(root["block"]);
@@ -257,7 +266,8 @@ Json parse_json(const fs::path& path) {
     } else if (event == Json::parse_event_t::key) {
       std::vector<std::string>& keys = open_objects.back();
       if (std::ranges::find(keys, parsed.get<std::string>()) != keys.end()) {
-        throw Error(Diagnostic{"case", fmt::format("the key {} appears twice", parsed.dump()), file.name()});
+        throw Error(Diagnostic{"case", fmt::format("the key {} appears twice", parsed.dump()),
+                               file.name()});
       }
       keys.push_back(parsed.get<std::string>());
     }
@@ -267,7 +277,8 @@ Json parse_json(const fs::path& path) {
     return Json::parse(file.source(), watch_keys);
   } catch (const Json::parse_error& error) {
     const std::string what = error.what();
-    const std::size_t offset = std::min(std::max<std::size_t>(error.byte, 1) - 1, file.source().size());
+    const std::size_t offset =
+        std::min(std::max<std::size_t>(error.byte, 1) - 1, file.source().size());
     throw Error(file.diagnose_offset(offset, "case", "not JSON" + what.substr(what.find(": "))));
   } catch (const Json::exception& error) {
     throw Error(Diagnostic{"case", error.what(), file.name()});
@@ -287,7 +298,8 @@ LaunchCase read_launch_case(const fs::path& path) {
     throw Error(Diagnostic{"case", error.diagnostic().message, launch.launch_path.string()});
   }
   if (!fs::exists(launch.kernel_path)) {
-    throw Error(Diagnostic{"case", "there is no kernel.ptx beside it", launch.launch_path.string()});
+    throw Error(
+        Diagnostic{"case", "there is no kernel.ptx beside it", launch.launch_path.string()});
   }
   launch.text = read_file(launch.kernel_path);
   return launch;

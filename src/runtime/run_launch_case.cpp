@@ -25,7 +25,8 @@ bool is_close(double got, double want, const Expectation& expectation) {
 
 std::string show(std::uint64_t bits, Type type) {
   const bool is_number = type >= f16 && type <= f64;
-  return is_number ? fmt::format("{:.9g} ({:#x})", decode_float(type, bits), bits) : fmt::format("{:#x}", bits);
+  return is_number ? fmt::format("{:.9g} ({:#x})", decode_float(type, bits), bits)
+                   : fmt::format("{:#x}", bits);
 }
 
 void compare(const std::string& name, std::string_view got, const Expectation& expectation) {
@@ -37,7 +38,8 @@ void compare(const std::string& name, std::string_view got, const Expectation& e
   for (std::size_t i = 0; i < got.size() / size; ++i) {
     const std::uint64_t have = element_bits(got, i, size);
     const std::uint64_t want = element_bits(expectation.bytes, i, size);
-    if (have == want || (!is_exact && is_close(decode_float(type, have), decode_float(type, want), expectation))) {
+    if (have == want ||
+        (!is_exact && is_close(decode_float(type, have), decode_float(type, want), expectation))) {
       continue;
     }
     if (differences++ == 0) {
@@ -45,8 +47,9 @@ void compare(const std::string& name, std::string_view got, const Expectation& e
     }
   }
   if (differences > 0) {
-    throw Error("mismatch", fmt::format("buffer '{}' differs in {} of {} {}; {}", name, differences,
-                                        got.size() / size, expectation.dtype ? "elements" : "bytes", first));
+    throw Error("mismatch",
+                fmt::format("buffer '{}' differs in {} of {} {}; {}", name, differences,
+                            got.size() / size, expectation.dtype ? "elements" : "bytes", first));
   }
 }
 
@@ -83,13 +86,15 @@ std::size_t encode_argument(const LaunchCase::Argument& argument, const Buffers&
 }
 
 int run_and_compare(const LaunchCase& launch, const Device& device) {
-  const Function function = device.load(launch.text, launch.kernel_path.string()).function(launch.kernel);
+  const Function function =
+      device.load(launch.text, launch.kernel_path.string()).function(launch.kernel);
   const Buffers buffers = upload(launch, device);
   std::vector<TensorMap> storage(launch.arguments.size());
   std::vector<ParameterBytes> parameters;
   parameters.reserve(storage.size());
   for (std::size_t i = 0; i < storage.size(); ++i) {
-    parameters.emplace_back(&storage[i], encode_argument(launch.arguments[i], buffers, device, storage[i]));
+    parameters.emplace_back(&storage[i],
+                            encode_argument(launch.arguments[i], buffers, device, storage[i]));
   }
   const Stream stream = device.create_stream();
   stream.launch(function, launch.config, parameters);

@@ -14,7 +14,8 @@ std::string to_string(DeviceId id) {
 
 Extents::Extents(std::span<const std::int64_t> values) : size_(values.size()) {
   if (size_ > max_rank) {
-    throw Error("argument", fmt::format("a tensor has at most {} dimensions, not {}", max_rank, size_));
+    throw Error("argument",
+                fmt::format("a tensor has at most {} dimensions, not {}", max_rank, size_));
   }
   std::ranges::copy(values, values_.begin());
 }

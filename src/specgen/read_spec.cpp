@@ -34,7 +34,8 @@ void allow_keys(const Json& object, std::vector<std::string> keys) {
   keys.insert(keys.end(), {"sets", "gates", "ptx", "sm"});
   for (const auto& item : object.items()) {
     if (std::ranges::find(keys, item.key()) == keys.end()) {
-      throw Error("spec", fmt::format("unknown key '{}'{}", item.key(), suggestion(item.key(), keys)));
+      throw Error("spec",
+                  fmt::format("unknown key '{}'{}", item.key(), suggestion(item.key(), keys)));
     }
   }
 }
@@ -104,7 +105,8 @@ Scope read_common(const Json& common, Spec& spec) {
     spec.targets.push_back({gate.sm, gate.ptx});
   }
   for (const auto& item : common.at("ordered").items()) {
-    for (const std::string& modifier : expand_set(item.value().get<std::string>(), scope.lookup())) {
+    for (const std::string& modifier :
+         expand_set(item.value().get<std::string>(), scope.lookup())) {
       spec.order_classes[modifier] = item.key();
     }
   }
@@ -114,10 +116,9 @@ Scope read_common(const Json& common, Spec& spec) {
 void read_special_registers(const Json& file, Spec& spec) {
   for (const Json& row : file.at("registers")) {
     allow_keys(row, {"name", "type", "xyz", "doc"});
-    spec.special_registers.push_back({row.at("name").get<std::string>(),
-                                      row.at("type").get<std::string>(),
-                                      row.at("doc").get<std::string>(), row.value("xyz", false),
-                                      read_gate(row)});
+    spec.special_registers.push_back(
+        {row.at("name").get<std::string>(), row.at("type").get<std::string>(),
+         row.at("doc").get<std::string>(), row.value("xyz", false), read_gate(row)});
   }
 }
 
@@ -144,7 +145,8 @@ Spec read_spec(const std::filesystem::path& folder) {
   std::set<std::filesystem::path> families;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::filesystem::path& path = entry.path();
-    if (path.extension() == ".json" && path.stem() != "common" && path.stem() != "special_registers") {
+    if (path.extension() == ".json" && path.stem() != "common" &&
+        path.stem() != "special_registers") {
       families.insert(path);
     }
   }

@@ -75,11 +75,13 @@ class Automaton {
 // Members are references: were they values, every spelling would be instantiated at once.
 std::string state_class(std::size_t index, const State& state) {
   std::string text = fmt::format(
-      "template <Op O, Mod... P>\nstruct S{0} : {1} {{\n  constexpr S{0}() : {1}(O, {{P...}}) {{}}\n",
+      "template <Op O, Mod... P>\nstruct S{0} : {1} {{\n  constexpr S{0}() : {1}(O, {{P...}}) "
+      "{{}}\n",
       index, state.is_complete ? "Mnemonic" : "Chain");
   for (const auto& [modifier, next] : state.next) {
     const std::string type = fmt::format("S{}<O, P..., Mod::{}>", next, cpp_name(modifier));
-    text += fmt::format("  static constexpr const {0}& {1} = node<{0}>;\n", type, cpp_name(modifier));
+    text +=
+        fmt::format("  static constexpr const {0}& {1} = node<{0}>;\n", type, cpp_name(modifier));
   }
   return text + "};\n";
 }

@@ -37,11 +37,11 @@ class TableWriter {
   explicit TableWriter(const Spec& spec) : spec_(spec) {}
 
   std::string source() {
-    const std::string tables = join(
-        Rows{array("std::string_view", opcode_rows()), array("Modifier", modifier_rows()),
-             array("Form", form_rows()), array("SpecialRegister", special_rows()),
-             array("TargetInfo", target_rows()), array("Version", version_rows())},
-        ", ");
+    const std::string tables =
+        join(Rows{array("std::string_view", opcode_rows()), array("Modifier", modifier_rows()),
+                  array("Form", form_rows()), array("SpecialRegister", special_rows()),
+                  array("TargetInfo", target_rows()), array("Version", version_rows())},
+             ", ");
     return fmt::format(
         "// Generated from spec/ptx. Do not edit.\n#include \"ptx/checker/spec.hpp\"\n\n"
         "namespace warpsmith::ptx::spec {{\nnamespace {{\n\n{}\n}}  // namespace\n\n"
@@ -102,11 +102,12 @@ class TableWriter {
       ranges.push_back(fmt::format("{{{}, {}, {}}}", range.first, range.last, range.step));
     }
     const Count& count = operand.count;
-    return fmt::format(R"({{"{}", Direction::{}, Accepts::{}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}})",
-                       operand.name, operand.direction, join(operand.accepts, " | Accepts::"),
-                       reference(operand.type), reference(operand.space), count.slot,
-                       static_cast<int>(count.field), count.factor, count.divisor,
-                       array("ValueRange", ranges), operand.is_optional, modifier(operand.only_with));
+    return fmt::format(
+        R"({{"{}", Direction::{}, Accepts::{}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}})",
+        operand.name, operand.direction, join(operand.accepts, " | Accepts::"),
+        reference(operand.type), reference(operand.space), count.slot,
+        static_cast<int>(count.field), count.factor, count.divisor, array("ValueRange", ranges),
+        operand.is_optional, modifier(operand.only_with));
   }
 
   std::string form_row(const Instruction& instruction, const Form& form) {

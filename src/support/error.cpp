@@ -32,7 +32,8 @@ char printable(char c) {
 // A wgmma line runs to a thousand columns: show only the part around the caret.
 std::string excerpt(std::string_view line, int column) {
   constexpr std::size_t window = 120;
-  const std::size_t caret = std::min(static_cast<std::size_t>(std::max(column, 1) - 1), line.size());
+  const std::size_t caret =
+      std::min(static_cast<std::size_t>(std::max(column, 1) - 1), line.size());
   const std::size_t first = caret > window * 2 / 3 ? caret - window / 2 : 0;
 
   std::string shown = first > 0 ? "..." : "";

@@ -90,11 +90,12 @@ Expr coerce_literal(const Expr& literal, Type type) {
     const auto* real = literal.node().as<double>();
     return make({real != nullptr ? *real : static_cast<double>(*integer), type});
   }
-  const bool fits = integer != nullptr && (type == pred ? *integer == 0 || *integer == 1
-                                                        : !is_float(type) && fits_in(*integer, type));
+  const bool fits =
+      integer != nullptr &&
+      (type == pred ? *integer == 0 || *integer == 1 : !is_float(type) && fits_in(*integer, type));
   if (!fits) {
-    return mistake(fmt::format("{} is not a value of type {}{}", to_string(literal), to_string(type),
-                               is_float(type) ? "; use cast()" : ""));
+    return mistake(fmt::format("{} is not a value of type {}{}", to_string(literal),
+                               to_string(type), is_float(type) ? "; use cast()" : ""));
   }
   return make({*integer, type});
 }

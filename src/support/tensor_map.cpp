@@ -56,9 +56,10 @@ void validate_dimension(const TensorMapSpec& spec, std::size_t i) {
 void validate(const TensorMapSpec& spec) {
   require(spec.rank >= 1 && spec.rank <= TensorMapSpec::max_rank,
           "a tensor map has rank {}; it must be 1 to 5", spec.rank);
-  require(is_element_type(spec.dtype),
-          "a tensor map cannot hold {}; it takes u8, u16, u32, s32, u64, s64, f16, bf16, f32 or f64",
-          to_string(spec.dtype));
+  require(
+      is_element_type(spec.dtype),
+      "a tensor map cannot hold {}; it takes u8, u16, u32, s32, u64, s64, f16, bf16, f32 or f64",
+      to_string(spec.dtype));
   require(spec.base != nullptr, "a tensor map's base address is null");
   const std::uint64_t excess = reinterpret_cast<std::uintptr_t>(spec.base) % unit_bytes;
   require(excess == 0, "a tensor map's base address must be a multiple of 16, and is {} past one",

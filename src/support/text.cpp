@@ -51,7 +51,8 @@ std::string read_all(std::FILE* file, const std::filesystem::path& path, std::si
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
   if (!file) {
     fail_on("read", path);
   }

@@ -87,7 +87,8 @@ class Builder {
   /// `k.when(!p) << ...`. Any condition but `p` or `!p` is first computed, as by `let`.
   [[nodiscard]] Predicated when(const Expr& condition, Location where = Location::here());
 
-  /// Computes an expression into a new register, left to right.
+  /// Computes an expression into a new register: one instruction for each operator, left to right.
+  /// An unsigned `/` or `%` by a power of two is `shr` or `and`.
   Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
   void set(Reg target, const Expr& value, Location where = Location::here());
 

@@ -83,11 +83,13 @@ Action integer_arithmetic(Decoder& in, Type type) {
     return integer_binary(in, type, type, [](Wide a, Wide b) { return b == 0 ? -1 : a % b; });
   }
   if (op == "min" || op == "max") {
-    return integer_binary(in, type, type,
-                          [is_min = op == "min"](Wide a, Wide b) { return (a < b) == is_min ? a : b; });
+    return integer_binary(in, type, type, [is_min = op == "min"](Wide a, Wide b) {
+      return (a < b) == is_min ? a : b;
+    });
   }
   if (op == "neg" || op == "abs") {
-    return integer_unary(in, type, [is_neg = op == "neg"](Wide a) { return is_neg || a < 0 ? -a : a; });
+    return integer_unary(in, type,
+                         [is_neg = op == "neg"](Wide a) { return is_neg || a < 0 ? -a : a; });
   }
   in.unsupported();
 }
@@ -119,7 +121,9 @@ Action float_operation(Decoder& in, Type type, int operand_count, F function) {
     if (type == f64) {
       return FloatMode::write(in_double([&](Bits bits) { return mode.read<double>(bits); }));
     }
-    const auto read = [&](Bits bits) { return mode.read<float>(bits); };
+    const auto read = [&](Bits bits) {
+      return mode.read<float>(bits);
+    };
     const auto result = static_cast<float>(function(read(a), read(b), read(c)));
     const bool is_borderline = flushes && std::abs(result) == std::numeric_limits<float>::min();
     return mode.write(is_borderline ? flushed_before_denormal_rounding(in_double(read)) : result);
@@ -271,7 +275,8 @@ Action decode_setp(Decoder& in) {
   const Slot a = in.source(type);
   const Slot b = in.source(type);
   const Predicate c = combination.empty() ? Predicate{} : in.predicate();
-  const auto combine = [is_or = combination == "or", is_xor = combination == "xor"](bool x, bool y) {
+  const auto combine = [is_or = combination == "or", is_xor = combination == "xor"](bool x,
+                                                                                    bool y) {
     if (is_xor) {
       return x != y;
     }

@@ -39,14 +39,16 @@ struct GlobalOperand {
     for (const Slot slot : corner) {
       coordinates.push_back(static_cast<std::int32_t>(execution.row(slot)[lane]));
     }
-    return locate_box(execution.cluster, execution.site(lane), execution.row(map)[lane], coordinates,
-                      is_store);
+    return locate_box(execution.cluster, execution.site(lane), execution.row(map)[lane],
+                      coordinates, is_store);
   }
 };
 
-std::uint32_t full_shared_address(Execution& execution, const AddressOperand& operand, unsigned lane) {
-  Access access = {execution.site(lane), Space::shared, operand.value(execution, lane), 0, 1, false,
-                   Agent::bulk_copy, operand.in.may_be_remote};
+std::uint32_t full_shared_address(Execution& execution, const AddressOperand& operand,
+                                  unsigned lane) {
+  Access access = {
+      execution.site(lane), Space::shared,           operand.value(execution, lane), 0, 1, false,
+      Agent::bulk_copy,     operand.in.may_be_remote};
   execution.cluster.resolve(access);
   return static_cast<std::uint32_t>(access.address);
 }
@@ -61,7 +63,8 @@ void start_load(Cluster& cluster, Site site, const GlobalSide& from, std::uint32
                 std::uint32_t mbarrier) {
   const auto land = [&cluster, site, from, to, mbarrier] {
     const std::int64_t bytes = copy_to_shared(cluster, site, from, to);
-    update_mbarrier(cluster, site, locate_mbarrier(cluster, site, Space::shared, mbarrier, true), 0, -bytes);
+    update_mbarrier(cluster, site, locate_mbarrier(cluster, site, Space::shared, mbarrier, true), 0,
+                    -bytes);
   };
   cluster.pending_loads.push_back({mbarrier, land});
   ++cluster.progress;
@@ -114,9 +117,8 @@ Action bulk_store(Decoder& in, SpaceModifier space, GlobalOperand to) {
     for_each_lane(execution.lanes, [&](unsigned lane) {
       execution.warp.bulk_stores[lane].add(
           [&cluster = execution.cluster, site = execution.site(lane),
-           data = full_shared_address(execution, from, lane), side = to.locate(execution, lane, true)] {
-            copy_to_global(cluster, site, data, side);
-          });
+           data = full_shared_address(execution, from, lane),
+           side = to.locate(execution, lane, true)] { copy_to_global(cluster, site, data, side); });
     });
   };
 }
@@ -130,7 +132,8 @@ void commit_stores(Execution& execution) {
 Action wait_for_stores(Decoder& in) {
   in.take("read");
   return [left = static_cast<std::size_t>(in.literal())](Execution& execution) {
-    for_each_lane(execution.lanes, [&](unsigned lane) { execution.warp.bulk_stores[lane].complete(left); });
+    for_each_lane(execution.lanes,
+                  [&](unsigned lane) { execution.warp.bulk_stores[lane].complete(left); });
     execution.synchronize(Kind::bulk_wait);
   };
 }

@@ -14,7 +14,8 @@ using Width = Decoder::Width;
 
 Type part_type(Decoder& in, Type whole) {
   const std::size_t count = in.next_vector_size();
-  if ((count != 1 && count != 2 && count != 4) || static_cast<std::size_t>(size_of(whole)) < count) {
+  if ((count != 1 && count != 2 && count != 4) ||
+      static_cast<std::size_t>(size_of(whole)) < count) {
     in.unsupported(fmt::format("a vector of {}", count));
   }
   return bits_type(size_of(whole) / static_cast<int>(count));
@@ -101,7 +102,8 @@ Action convert_pair(Decoder& in, Type packed, bool has_relu) {
   const Slot high = in.source(f32);
   const Slot low = in.source(f32);
   const auto narrow = [=](Bits bits) {
-    return to_float(rectified(read_number(bits, f32, {}), has_relu), packed == f16x2 ? f16 : bf16, {});
+    return to_float(rectified(read_number(bits, f32, {}), has_relu), packed == f16x2 ? f16 : bf16,
+                    {});
   };
   return for_lanes([=](Bits a, Bits b) { return narrow(a) << 16U | narrow(b); }, d, high, low);
 }
@@ -118,7 +120,8 @@ Action decode_cvt(Decoder& in) {
   }
   const bool is_to_half = to == f16 || to == bf16;
   const std::string_view integral = is_float(from) ? in.take_any({"rni", "rzi", "rmi", "rpi"}) : "";
-  const std::string_view rounding = is_to_half ? in.take_any({"rn"}) : in.take_any({"rn", "rz", "rm", "rp"});
+  const std::string_view rounding =
+      is_to_half ? in.take_any({"rn"}) : in.take_any({"rn", "rz", "rm", "rp"});
   const bool flushes = in.take("ftz");
   const FloatMode mode = {flushes, (to == f32 || is_integer(to)) && in.take("sat")};
   const Slot d = in.destination(to, Width::at_least);

@@ -76,7 +76,8 @@ class KernelDecoder {
     program_.parameter_offsets = kernel.parameter_offsets();
     if (program_.parameter_offsets.back() > max_parameter_bytes) {
       throw Error(kernel.node.diagnose(
-          "limit", fmt::format("a kernel's parameters take at most {} bytes", max_parameter_bytes)));
+          "limit",
+          fmt::format("a kernel's parameters take at most {} bytes", max_parameter_bytes)));
     }
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
       symbols_.declare_parameter(kernel.parameters[i], program_.parameter_offsets[i]);
@@ -89,7 +90,8 @@ class KernelDecoder {
  private:
   void declare(Node statement) {
     if (statement.kind() == Kind::preprocessor && statement.first().text() == "#") {
-      throw Error(statement.diagnose("unsupported", "the CPU device does not run the preprocessor"));
+      throw Error(
+          statement.diagnose("unsupported", "the CPU device does not run the preprocessor"));
     }
     if (statement.kind() == Kind::declaration) {
       for (const ptx::VariableView& variable : ptx::variables(statement)) {

@@ -38,9 +38,9 @@ std::optional<std::uint64_t> literal_bits(const ptx::Constant& constant, Type ty
 
 void Decoder::unsupported(std::string_view what) const {
   const std::string spelling = ptx::InstructionView(view_.node).spelling();
-  throw Error("unsupported", what.empty()
-                                 ? fmt::format("the CPU device cannot run '{}'", spelling)
-                                 : fmt::format("the CPU device cannot run '{}' with {}", spelling, what));
+  throw Error("unsupported",
+              what.empty() ? fmt::format("the CPU device cannot run '{}'", spelling)
+                           : fmt::format("the CPU device cannot run '{}' with {}", spelling, what));
 }
 
 void Decoder::invalid(Node node, std::string message) const {
@@ -68,7 +68,8 @@ bool Decoder::take(std::string_view modifier) {
 }
 
 std::string_view Decoder::take_any(Words choices) {
-  const auto* found = std::ranges::find_if(choices, [&](std::string_view word) { return take(word); });
+  const auto* found =
+      std::ranges::find_if(choices, [&](std::string_view word) { return take(word); });
   return found == choices.end() ? "" : *found;
 }
 
@@ -130,14 +131,17 @@ Symbol Decoder::resolve(Node name) {
   if (name.kind() != Kind::name && name.kind() != Kind::member) {
     invalid(name, "must be a name");
   }
-  const std::string text =
-      name.is_token() ? std::string(name.text()) : fmt::format("{}{}", name.first().text(), name.last().text());
+  const std::string text = name.is_token()
+                               ? std::string(name.text())
+                               : fmt::format("{}{}", name.first().text(), name.last().text());
   const std::optional<Symbol> symbol = symbols_.find(text);
   if (!symbol) {
-    unsupported(fmt::format("'{}', which is neither declared nor a special register that it has", text));
+    unsupported(
+        fmt::format("'{}', which is neither declared nor a special register that it has", text));
   }
   if (symbol->of == Class::unsupported) {
-    unsupported(fmt::format("'{}': it has scalar registers, parameters and shared variables only", text));
+    unsupported(
+        fmt::format("'{}': it has scalar registers, parameters and shared variables only", text));
   }
   return *symbol;
 }
@@ -169,7 +173,8 @@ Slot Decoder::destination_slot(Node node, Type type, Width width) {
 }
 
 std::vector<Node> Decoder::elements(Node operand, std::size_t count) const {
-  std::vector<Node> nodes = operand.kind() == Kind::vector ? ptx::items(operand) : std::vector{operand};
+  std::vector<Node> nodes =
+      operand.kind() == Kind::vector ? ptx::items(operand) : std::vector{operand};
   if (nodes.size() != count) {
     invalid(operand, fmt::format("must have {}", count_of(count, "element")));
   }
@@ -244,7 +249,8 @@ AddressOperand Decoder::address(SpaceModifier in) {
   const Node node = next_operand();
   const std::vector<Node> parts = ptx::items(node);
   const bool is_address = node.kind() == Kind::address && parts.size() == 1;
-  const std::optional<ptx::Displacement> sum = is_address ? ptx::displacement(parts[0]) : std::nullopt;
+  const std::optional<ptx::Displacement> sum =
+      is_address ? ptx::displacement(parts[0]) : std::nullopt;
   if (!sum) {
     invalid(node, "must be an address, such as [base+8]");
   }

@@ -75,7 +75,8 @@ struct FloatMode {
 };
 
 inline bool is_word(Type type) {
-  return type == f32 || type == f64 || (is_integer_or_bits(type) && size_of(type) >= 2 && type != b128);
+  return type == f32 || type == f64 ||
+         (is_integer_or_bits(type) && size_of(type) >= 2 && type != b128);
 }
 
 }  // namespace warpsmith::interp

@@ -33,7 +33,8 @@ Transfer take_transfer(Decoder& in) {
 
 Action decode_ld(Decoder& in) {
   const Transfer transfer = take_transfer(in);
-  const std::vector<Slot> values = in.destinations(transfer.type, transfer.count, Decoder::Width::at_least);
+  const std::vector<Slot> values =
+      in.destinations(transfer.type, transfer.count, Decoder::Width::at_least);
   return [transfer, values, address = in.address(transfer.in)](Execution& execution) {
     const std::size_t size = size_of(transfer.type);
     for_each_lane(execution.lanes, [&](unsigned lane) {
@@ -50,7 +51,8 @@ Action decode_ld(Decoder& in) {
 Action decode_st(Decoder& in) {
   const Transfer transfer = take_transfer(in);
   const AddressOperand address = in.address(transfer.in);
-  const std::vector<Slot> values = in.sources(transfer.type, transfer.count, Decoder::Width::at_least);
+  const std::vector<Slot> values =
+      in.sources(transfer.type, transfer.count, Decoder::Width::at_least);
   return [transfer, values, address](Execution& execution) {
     const std::size_t size = size_of(transfer.type);
     for_each_lane(execution.lanes, [&](unsigned lane) {
@@ -66,7 +68,8 @@ Action decode_st(Decoder& in) {
 Action decode_prefetch(Decoder& in) {
   in.require_any({"L1", "L2", "tensormap"});
   in.address(in.take_space());
-  return [](Execution& /*execution*/) {};
+  return [](Execution& /*execution*/) {
+  };
 }
 
 }  // namespace

@@ -50,7 +50,8 @@ struct MatrixTransfer {
     for (std::size_t lane = 0; lane < warp_size; ++lane) {
       for (std::size_t half = 0; half < 2; ++half) {
         const std::size_t across = lane % 4 * 2 + half;
-        std::byte* element = is_transposed ? rows[across] + lane / 4 * 2 : rows[lane / 4] + across * 2;
+        std::byte* element =
+            is_transposed ? rows[across] + lane / 4 * 2 : rows[lane / 4] + across * 2;
         std::byte* held = reinterpret_cast<std::byte*>(&fragment[lane]) + half * 2;
         std::memcpy(is_store ? element : held, is_store ? held : element, 2);
       }
@@ -89,11 +90,17 @@ struct Wgmma {
     if (!gather_whole_warp(execution)) {
       return;
     }
-    WarpProduct product = {execution.site(), input_type, accumulator, a_registers, a, b,
+    WarpProduct product = {execution.site(),
+                           input_type,
+                           accumulator,
+                           a_registers,
+                           a,
+                           b,
                            execution.warp.lanes_where(accumulates) != 0};
     product.a.descriptor = execution.row(a_descriptor)[0];
     product.b.descriptor = execution.row(b_descriptor)[0];
-    execution.warp.wgmma.add([&cluster = execution.cluster, product] { multiply(cluster, product); });
+    execution.warp.wgmma.add(
+        [&cluster = execution.cluster, product] { multiply(cluster, product); });
   }
 };
 
@@ -131,7 +138,8 @@ Action start_product(Decoder& in) {
 
 Action decode_wgmma(Decoder& in) {
   require_warp_wide(in);
-  const std::string_view part = in.require_any({"mma_async", "fence", "commit_group", "wait_group"});
+  const std::string_view part =
+      in.require_any({"mma_async", "fence", "commit_group", "wait_group"});
   if (part == "mma_async") {
     return start_product(in);
   }

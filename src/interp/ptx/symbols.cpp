@@ -32,7 +32,8 @@ PlaceValue special_triple(std::string_view name, std::string_view component) {
       {"%nctaid", [](const ThreadPlace& at) { return at.config->grid; }},
       {"%clusterid", [](const ThreadPlace& at) { return at.cluster; }},
       {"%nclusterid", clusters_in_grid},
-      {"%cluster_ctaid", [](const ThreadPlace& at) { return unflatten(at.rank, at.config->cluster); }},
+      {"%cluster_ctaid",
+       [](const ThreadPlace& at) { return unflatten(at.rank, at.config->cluster); }},
       {"%cluster_nctaid", [](const ThreadPlace& at) { return at.config->cluster; }}};
   static const std::map<std::string_view, std::uint32_t Dim3::*> components = {
       {".x", &Dim3::x}, {".y", &Dim3::y}, {".z", &Dim3::z}};
@@ -106,7 +107,8 @@ void Symbols::declare_label(ptx::Node name, std::uint32_t step) {
 }
 
 Symbol Symbols::place(const ptx::VariableView& variable) {
-  if (variable.is_register && variable.type && variable.type != b128 && variable.vector_width == 1) {
+  if (variable.is_register && variable.type && variable.type != b128 &&
+      variable.vector_width == 1) {
     return {Class::reg, new_slot(), *variable.type};
   }
   if (variable.space != Space::shared) {
@@ -115,7 +117,8 @@ Symbol Symbols::place(const ptx::VariableView& variable) {
   if (!std::has_single_bit(variable.alignment) ||
       shared_end_ + variable.alignment + variable.bytes() > shared_address_limit) {
     throw Error(variable.node.diagnose(
-        "declaration", "a shared variable needs an alignment that is a power of two, and must fit"));
+        "declaration",
+        "a shared variable needs an alignment that is a power of two, and must fit"));
   }
   if (variable.is_extern) {
     dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
@@ -126,7 +129,8 @@ Symbol Symbols::place(const ptx::VariableView& variable) {
   }
   const std::uint64_t start = align_up(shared_end_, variable.alignment);
   shared_end_ = start + variable.bytes();
-  const Slot slot = preset([start](const ThreadPlace& at) { return shared_address(at.rank, start); });
+  const Slot slot =
+      preset([start](const ThreadPlace& at) { return shared_address(at.rank, start); });
   return {Class::variable, slot, u32, Space::shared};
 }
 
@@ -138,7 +142,8 @@ std::optional<Symbol> Symbols::find_in(Scope& scope, std::string_view name) {
   if (declared == scope.unused.end()) {
     const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
     declared = scope.unused.find(std::string(stem) + "<>");
-    if (declared == scope.unused.end() || !is_in_range(name, stem, declared->second.range.value_or(0))) {
+    if (declared == scope.unused.end() ||
+        !is_in_range(name, stem, declared->second.range.value_or(0))) {
       return std::nullopt;
     }
   }
@@ -159,11 +164,13 @@ std::optional<Symbol> Symbols::find(std::string_view name) {
 }
 
 void Symbols::finish() {
-  const std::uint64_t start = dynamic_shared_ ? align_up(shared_end_, dynamic_alignment_) : shared_end_;
+  const std::uint64_t start =
+      dynamic_shared_ ? align_up(shared_end_, dynamic_alignment_) : shared_end_;
   program_.dynamic_shared_start = static_cast<std::uint32_t>(start);
   if (dynamic_shared_) {
-    program_.presets.push_back(
-        {*dynamic_shared_, [start](const ThreadPlace& at) { return shared_address(at.rank, start); }});
+    program_.presets.push_back({*dynamic_shared_, [start](const ThreadPlace& at) {
+                                  return shared_address(at.rank, start);
+                                }});
   }
 }
 

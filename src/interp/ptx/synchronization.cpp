@@ -90,7 +90,8 @@ Action mbarrier_init(Decoder& in, SpaceModifier space) {
     const std::int64_t expected = count_in(execution, count, lane);
     if (expected < 1 || expected > max_mbarrier_count) {
       report(execution.cluster, execution.site(lane), "barrier",
-             fmt::format("an mbarrier expects 1 to {} arrivals, not {}", max_mbarrier_count, expected));
+             fmt::format("an mbarrier expects 1 to {} arrivals, not {}", max_mbarrier_count,
+                         expected));
     }
     execution.cluster.mbarriers[at] = {.expected = expected, .pending = expected};
     execution.cluster.synchronize({execution.site(lane), Kind::mbarrier_init, at});
@@ -98,9 +99,10 @@ Action mbarrier_init(Decoder& in, SpaceModifier space) {
 }
 
 Action mbarrier_inval(Decoder& in, SpaceModifier space) {
-  return on_mbarrier(in.address(space), [](Execution& execution, unsigned /*lane*/, std::uint32_t at) {
-    execution.cluster.mbarriers.erase(at);
-  });
+  return on_mbarrier(in.address(space),
+                     [](Execution& execution, unsigned /*lane*/, std::uint32_t at) {
+                       execution.cluster.mbarriers.erase(at);
+                     });
 }
 
 // An arrival's state is the number of the phase that it arrived in.
@@ -167,7 +169,8 @@ Action decode_mbarrier(Decoder& in) {
 // Launches run one after the other, so the grid before this one has ended.
 Action decode_griddepcontrol(Decoder& in) {
   in.require_any({"wait", "launch_dependents"});
-  return [](Execution& /*execution*/) {};
+  return [](Execution& /*execution*/) {
+  };
 }
 
 // Registers are not scarce here.
@@ -177,7 +180,9 @@ Action decode_setmaxnreg(Decoder& in) {
     in.require_any({modifier});
   }
   in.literal();
-  return [](Execution& execution) { execution.gather_warp(); };
+  return [](Execution& execution) {
+    execution.gather_warp();
+  };
 }
 
 }  // namespace

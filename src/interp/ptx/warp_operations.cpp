@@ -35,8 +35,8 @@ Action decode_shfl(Decoder& in) {
     }
     const Row values = execution.row(a);
     for_each_lane(execution.lanes, [&](unsigned lane) {
-      const std::optional<unsigned> source =
-          shuffle_source(mode, static_cast<int>(lane), execution.row(b)[lane], execution.row(c)[lane]);
+      const std::optional<unsigned> source = shuffle_source(
+          mode, static_cast<int>(lane), execution.row(b)[lane], execution.row(c)[lane]);
       execution.row(results.first)[lane] = values[source.value_or(lane)];
       execution.row(results.second)[lane] = source ? 1 : 0;
     });

@@ -147,14 +147,16 @@ Reg KernelState::add_registers(Type type, std::optional<int> count, std::string_
                                Location where) {
   if (count && (*count < 1 || *count > max_registers_at_once)) {
     fail("declaration",
-         fmt::format("a range has 1 to {} registers, not {}", max_registers_at_once, *count), where);
+         fmt::format("a range has 1 to {} registers, not {}", max_registers_at_once, *count),
+         where);
   }
   if (name.empty()) {
     return {{owner_, registers_.add_unnamed(type, count.value_or(1))}, type};
   }
   require_identifier(name, blame(where));
-  return {{owner_, count ? registers_.add_range(type, *count, name) : registers_.add_named(type, name)},
-          type};
+  return {
+      {owner_, count ? registers_.add_range(type, *count, name) : registers_.add_named(type, name)},
+      type};
 }
 
 Label KernelState::add_label(std::string_view name, Location where) {
@@ -166,7 +168,8 @@ Label KernelState::add_label(std::string_view name, Location where) {
 BuiltKernel KernelState::finish() {
   for (const LabelInfo& label : labels_) {
     if (label.first_use && !label.is_bound) {
-      fail("label", fmt::format("the label {} is used here, but bind() never places it", label.name),
+      fail("label",
+           fmt::format("the label {} is used here, but bind() never places it", label.name),
            *label.first_use);
     }
   }
@@ -187,9 +190,9 @@ BuiltKernel KernelState::finish() {
   }
   writer_.append(body, first_token(Kind::punctuation, "}"));
 
-  const NodeId function = writer_.group(
-      Kind::function, {writer_.word(".visible"), writer_.word(".entry"),
-                       writer_.name(module_.names.claim(name_)), parameters});
+  const NodeId function =
+      writer_.group(Kind::function, {writer_.word(".visible"), writer_.word(".entry"),
+                                     writer_.name(module_.names.claim(name_)), parameters});
   for (const auto& [name, directive] : directives_) {
     writer_.append(function, directive);
   }

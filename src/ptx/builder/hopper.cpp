@@ -97,7 +97,8 @@ void MbarrierRing::init(std::uint32_t full_arrivals, std::uint32_t empty_arrival
   const Builder::OnBehalfOf scope(*k_, where);
   for (std::int64_t stage = 0; stage < stages_; ++stage) {
     *k_ << mbarrier.init.shared.b64(mem(barriers_, stage * barrier_bytes), full_arrivals);
-    *k_ << mbarrier.init.shared.b64(mem(barriers_, (stages_ + stage) * barrier_bytes), empty_arrivals);
+    *k_ << mbarrier.init.shared.b64(mem(barriers_, (stages_ + stage) * barrier_bytes),
+                                    empty_arrivals);
   }
 }
 

@@ -60,7 +60,8 @@ Mnemonic Chain::operator[](Type type) const {
   return (*this)[modifier(type)];
 }
 
-Instruction::Instruction(const Chain& mnemonic, Location where) : mnemonic(mnemonic), where(where) {}
+Instruction::Instruction(const Chain& mnemonic, Location where)
+    : mnemonic(mnemonic), where(where) {}
 Instruction::Instruction(const Instruction& other) = default;
 Instruction& Instruction::operator=(const Instruction& other) = default;
 Instruction::~Instruction() = default;

@@ -104,7 +104,8 @@ std::optional<Expr> as_shift_or_mask(const Operation& operation) {
     return std::nullopt;
   }
   const Expr& dividend = operation.operands[0];
-  return operation.op == Operator::divide ? dividend >> std::countr_zero(divisor) : dividend & (divisor - 1);
+  return operation.op == Operator::divide ? dividend >> std::countr_zero(divisor)
+                                          : dividend & (divisor - 1);
 }
 
 class Lowering {
@@ -119,7 +120,8 @@ class Lowering {
       return;
     }
     Instruction instruction(
-        operation != nullptr ? mnemonic_for(*operation, node.type) : mov[moved_type(node.type)], where_);
+        operation != nullptr ? mnemonic_for(*operation, node.type) : mov[moved_type(node.type)],
+        where_);
     instruction.operands.reserve(4);
     instruction.operands.emplace_back(target);
     if (operation == nullptr) {

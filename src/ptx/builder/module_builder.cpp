@@ -12,11 +12,11 @@ Dialect dialect_for(std::string_view target_name, const ModuleOptions& options, 
   const Version version = options.version.value_or(std::max(Version{8, 7}, target.first_version()));
   const auto known = spec::tables.versions;
   if (std::ranges::find(known, version) == known.end() || version < target.first_version()) {
-    throw Error("version",
-                fmt::format("there is no PTX {} for {}; its versions run from {} to {}",
-                            to_string(version), target.name(), to_string(target.first_version()),
-                            to_string(known.back())),
-                where);
+    throw Error(
+        "version",
+        fmt::format("there is no PTX {} for {}; its versions run from {} to {}", to_string(version),
+                    target.name(), to_string(target.first_version()), to_string(known.back())),
+        where);
   }
   return {target, version};
 }
@@ -31,7 +31,10 @@ std::string quoted_path(std::string_view path) {
 }  // namespace
 
 ModuleState::ModuleState(Dialect dialect, bool line_info)
-    : dialect(dialect), line_info(line_info), module(IrWriter::empty_module("<built>")), writer(module) {
+    : dialect(dialect),
+      line_info(line_info),
+      module(IrWriter::empty_module("<built>")),
+      writer(module) {
   const auto add_directive = [&](std::string_view name, NodeId argument) {
     add_to_header(writer.group(Kind::directive, {writer.word(name), argument}));
   };
@@ -63,7 +66,8 @@ int ModuleState::file_number(std::string_view path) {
 }
 
 ModuleBuilder::ModuleBuilder(std::string_view target, const ModuleOptions& options, Location where)
-    : state_(std::make_unique<ModuleState>(dialect_for(target, options, where), options.line_info)) {}
+    : state_(
+          std::make_unique<ModuleState>(dialect_for(target, options, where), options.line_info)) {}
 
 ModuleBuilder::ModuleBuilder(ModuleBuilder&& other) noexcept = default;
 ModuleBuilder& ModuleBuilder::operator=(ModuleBuilder&& other) noexcept = default;

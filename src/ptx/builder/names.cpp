@@ -14,8 +14,10 @@ std::string_view without_number(std::string_view name) {
 }  // namespace
 
 void require_identifier(std::string_view name, Location where) {
-  if (token_kind(name) != Kind::name || name.starts_with('%') || name.starts_with('$') ||
-      name == "_" || name == "WARP_SZ") {
+  if (name == "_" || name == "WARP_SZ" || name == "function_name" || name == "inlined_at") {
+    throw Error("name", fmt::format("'{}' cannot be a name: PTX reserves it", name), where);
+  }
+  if (token_kind(name) != Kind::name || name.starts_with('%') || name.starts_with('$')) {
     throw Error("name",
                 fmt::format("'{}' cannot be a name: use letters, digits and '_', and do not begin "
                             "with a digit",

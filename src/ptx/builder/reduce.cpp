@@ -30,9 +30,10 @@ void block_reduce(Builder& k, Reg value, Reduction reduction, std::uint32_t thre
   const Builder::OnBehalfOf scope(k, where);
   const std::uint32_t warps = threads / warp_size;
   if (threads % warp_size != 0 || warps < 1 || warps > warp_size) {
-    throw Error("operand",
-                fmt::format("block_reduce needs a multiple of 32 threads, up to 1024, not {}", threads),
-                scope.caller());
+    throw Error(
+        "operand",
+        fmt::format("block_reduce needs a multiple of 32 threads, up to 1024, not {}", threads),
+        scope.caller());
   }
   warp_reduce(k, value, reduction);
   if (warps == 1) {

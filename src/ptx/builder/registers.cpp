@@ -8,8 +8,8 @@ namespace {
 
 // By `Type`. No register is declared bf16 or bf16x2.
 constexpr std::array<std::string_view, type_count> unnamed_stems = {
-    "%p",  "%rb", "%rs", "%r", "%rd", "%rq", "%ub", "%us", "%u",  "%ud",
-    "%sb", "%ss", "%s",  "%sd", "%h", "",    "%f",  "%fd", "%hh", ""};
+    "%p",  "%rb", "%rs", "%r",  "%rd", "%rq", "%ub", "%us", "%u",  "%ud",
+    "%sb", "%ss", "%s",  "%sd", "%h",  "",    "%f",  "%fd", "%hh", ""};
 
 Type declared_type(Type type) {
   return spec::modifier(modifier(type)).type;

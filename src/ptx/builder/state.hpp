@@ -61,7 +61,8 @@ class KernelState {
   [[noreturn]] void fail(std::string kind, std::string message, Location where) const;
   [[noreturn]] void fail(Violation violation, Location where) const;
 
-  void add_directive(std::string_view name, const std::vector<std::uint32_t>& sizes, Location where);
+  void add_directive(std::string_view name, const std::vector<std::uint32_t>& sizes,
+                     Location where);
   /// With a count, an array.
   Variable add_param(Type type, std::optional<std::uint32_t> count, std::uint32_t alignment,
                      std::string_view name, Location where);

@@ -46,8 +46,9 @@ void KernelState::mark_line(Location where) {
   }
   marked_line_ = where;
   body_.push_back(writer_.group(
-      Kind::directive, {first_token(Kind::word, ".loc"), writer_.integer(module_.file_number(where.file)),
-                        writer_.integer(where.line), writer_.integer(0)}));
+      Kind::directive,
+      {first_token(Kind::word, ".loc"), writer_.integer(module_.file_number(where.file)),
+       writer_.integer(where.line), writer_.integer(0)}));
 }
 
 void KernelState::bind(Label label, Location where) {
@@ -105,7 +106,8 @@ Match KernelState::check(const Instruction& instruction) {
     for (const Scalar& part : operand.parts) {
       parts.push_back(facts_of(part, instruction.where));
     }
-    operands.push_back({operand.shape, std::span(parts).last(operand.parts.size()), operand.offset});
+    operands.push_back(
+        {operand.shape, std::span(parts).last(operand.parts.size()), operand.offset});
   }
   const Chain& mnemonic = instruction.mnemonic;
   auto verdict = check_instruction({mnemonic.op(), mnemonic.modifiers(), operands}, dialect());
@@ -174,8 +176,9 @@ NodeId KernelState::write_operand(const Operand& operand, Type type) {
       return writer_.group(Kind::infix, {write_scalar(parts[0], type), writer_.symbol("|"),
                                          write_scalar(parts[1], pred)});
     case Shape::address:
-      return writer_.group(Kind::address, {writer_.symbol("["), write_name(parts[0], operand.offset),
-                                           writer_.symbol("]")});
+      return writer_.group(
+          Kind::address,
+          {writer_.symbol("["), write_name(parts[0], operand.offset), writer_.symbol("]")});
     case Shape::tensor:
       return writer_.group(Kind::address,
                            {writer_.symbol("["), write_name(parts[0], 0), writer_.symbol(","),
@@ -194,10 +197,10 @@ void KernelState::emit(const Instruction& instruction, std::optional<Guard> guar
 
   const NodeId node = writer_.group(Kind::instruction);
   if (guard) {
-    writer_.append(node, writer_.group(Kind::guard,
-                                       {first_token(Kind::punctuation, "@"),
-                                        guard->is_negated ? writer_.symbol("!") : NodeId::none,
-                                        write_name(guard->predicate, 0)}));
+    writer_.append(
+        node, writer_.group(Kind::guard, {first_token(Kind::punctuation, "@"),
+                                          guard->is_negated ? writer_.symbol("!") : NodeId::none,
+                                          write_name(guard->predicate, 0)}));
   }
   writer_.append(node, first_token(Kind::name, spec::name_of(instruction.mnemonic.op())));
   for (const Mod mod : instruction.mnemonic.modifiers()) {

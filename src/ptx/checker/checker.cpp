@@ -41,8 +41,9 @@ std::string operands_in_words(const Match& match) {
   for (const spec::Operand* operand : match.operands()) {
     names.push_back(fmt::format("{}{}", operand->name, operand->is_optional ? " (optional)" : ""));
   }
-  return names.empty() ? "no operands"
-                       : fmt::format("{} ({})", count_of(names.size(), "operand"), join(names, ", "));
+  return names.empty()
+             ? "no operands"
+             : fmt::format("{} ({})", count_of(names.size(), "operand"), join(names, ", "));
 }
 
 Violation explain_operands(const InstructionFacts& facts, const Fit& fit) {
@@ -163,9 +164,9 @@ std::optional<Violation> check_gate(const spec::Gate& gate, std::string_view fea
                                            gate.targets_in_words, dialect.target.name())};
   }
   if (dialect.version < gate.version) {
-    return Violation{"version",
-                     fmt::format("{} needs PTX {} or later, but the module's version is {}", feature,
-                                 to_string(gate.version), to_string(dialect.version))};
+    return Violation{
+        "version", fmt::format("{} needs PTX {} or later, but the module's version is {}", feature,
+                               to_string(gate.version), to_string(dialect.version))};
   }
   return std::nullopt;
 }

@@ -128,8 +128,9 @@ Violation explain_modifiers(Op op, std::span<const Mod> modifiers) {
     attempts.push_back(attempt(form, modifiers));
   }
   std::ranges::stable_sort(attempts, {}, &Attempt::faults);
-  Violation violation = {"modifier", fmt::format("'{}' is not an instruction: {}",
-                                                 spelling(op, modifiers), fault_in_words(attempts[0]))};
+  Violation violation = {"modifier",
+                         fmt::format("'{}' is not an instruction: {}", spelling(op, modifiers),
+                                     fault_in_words(attempts[0]))};
   constexpr std::size_t most_notes = 4;
   for (const Attempt& near : attempts) {
     const std::string note = form_in_words(*near.form);

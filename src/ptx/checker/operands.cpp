@@ -103,7 +103,8 @@ bool vector_fits(const Match& match, const spec::Operand& wanted,
     return scalar_fits(match, wanted, part) &&
            (part.of != Class::reg || size_of(part.type) == size_of(first_register->type));
   };
-  const bool is_all_sinks = first_register == parts.end() && wanted.direction != spec::Direction::in;
+  const bool is_all_sinks =
+      first_register == parts.end() && wanted.direction != spec::Direction::in;
   return parts.size() == match.count_of(wanted) && !is_all_sinks &&
          std::ranges::all_of(parts, element_fits);
 }
@@ -149,8 +150,9 @@ void describe_registers(const Match& match, const spec::Operand& wanted,
   const Type type = match.type_of(wanted);
   if (wanted.accepts(Accepts::reg)) {
     const std::size_t count = match.count_of(wanted);
-    choices.push_back(count == 1 ? with_article(type) + " register"
-                                 : fmt::format("a vector of {} {} registers", count, to_string(type)));
+    choices.push_back(count == 1
+                          ? with_article(type) + " register"
+                          : fmt::format("a vector of {} {} registers", count, to_string(type)));
   }
   if (wanted.accepts(Accepts::pair)) {
     choices.push_back(fmt::format("a pair of {} register and a predicate", with_article(type)));
@@ -235,9 +237,11 @@ std::string describe_given(const Match& match, const spec::Operand& wanted,
                          misfit == parts.end() ? "" : " with " + describe_scalar(*misfit));
     }
     case Shape::pair:
-      return fmt::format("a pair of {} and {}", describe_scalar(parts[0]), describe_scalar(parts[1]));
+      return fmt::format("a pair of {} and {}", describe_scalar(parts[0]),
+                         describe_scalar(parts[1]));
     case Shape::address:
-      return fmt::format("an address from {} with offset {}", describe_scalar(parts[0]), given.offset);
+      return fmt::format("an address from {} with offset {}", describe_scalar(parts[0]),
+                         given.offset);
     case Shape::tensor: {
       const auto misfit = std::ranges::find_if_not(parts.subspan(1), coordinate_fits);
       return fmt::format("{} with {}{}", describe_scalar(parts[0]),

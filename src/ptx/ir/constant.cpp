@@ -119,7 +119,8 @@ Constant divide(Node op, Constant a, Constant b, Class of) {
   if (of == Class::unsigned_integer) {
     return {of, a.bits / b.bits};
   }
-  return {of, b.integer() == -1 ? 0 - a.bits : static_cast<std::uint64_t>(a.integer() / b.integer())};
+  return {of,
+          b.integer() == -1 ? 0 - a.bits : static_cast<std::uint64_t>(a.integer() / b.integer())};
 }
 
 Constant shift(std::string_view op, Constant a, std::uint64_t amount) {
@@ -197,8 +198,24 @@ double Constant::real() const {
 
 int precedence(std::string_view text) {
   static constexpr std::array<std::pair<std::string_view, int>, 18> levels = {{
-      {"+", 9}, {"-", 9}, {"|", 3}, {"*", 10}, {"/", 10}, {"%", 10}, {"<<", 8}, {">>", 8}, {"<", 7},
-      {">", 7}, {"<=", 7}, {">=", 7}, {"==", 6}, {"!=", 6}, {"&", 5}, {"^", 4}, {"&&", 2}, {"||", 1},
+      {"+", 9},
+      {"-", 9},
+      {"|", 3},
+      {"*", 10},
+      {"/", 10},
+      {"%", 10},
+      {"<<", 8},
+      {">>", 8},
+      {"<", 7},
+      {">", 7},
+      {"<=", 7},
+      {">=", 7},
+      {"==", 6},
+      {"!=", 6},
+      {"&", 5},
+      {"^", 4},
+      {"&&", 2},
+      {"||", 1},
   }};
   for (const auto& [op, level] : levels) {
     if (op == text) {

@@ -195,8 +195,9 @@ void CanonicalLayout::write_gap() {
       out_.append(gap_ == Gap::blank_line ? 2 : 1, '\n');
     }
     const int continuation = gap_ < Gap::line ? 1 : 0;
-    out_.append(static_cast<std::size_t>(std::clamp(depth_ - outdent_ + continuation, 0, max_indent)),
-                '\t');
+    out_.append(
+        static_cast<std::size_t>(std::clamp(depth_ - outdent_ + continuation, 0, max_indent)),
+        '\t');
   } else if (gap_ == Gap::space) {
     out_ += ' ';
   }

@@ -39,10 +39,10 @@ bool ends_with_semicolon(std::string_view directive) {
 
 bool needs_argument(std::string_view directive) {
   return ends_with_semicolon(directive) ||
-         is_among<15>(directive, {".version", ".target", ".address_size", ".file", ".loc",
-                                  ".maxntid", ".reqntid", ".maxnreg", ".minnctapersm",
-                                  ".reqnctapercluster", ".maxclusterrank", ".b8", ".b16", ".b32",
-                                  ".b64"});
+         is_among<15>(directive,
+                      {".version", ".target", ".address_size", ".file", ".loc", ".maxntid",
+                       ".reqntid", ".maxnreg", ".minnctapersm", ".reqnctapercluster",
+                       ".maxclusterrank", ".b8", ".b16", ".b32", ".b64"});
 }
 
 class Parser {

@@ -72,7 +72,8 @@ void TokenStream::fail_expecting(std::string_view wanted) const {
   const bool is_at_line_end = starts_line() && (wanted == "';'" || kind() == Kind::end);
   const std::size_t offset = token_.offset - (is_at_line_end ? token_.trivia_length : 0);
   throw Error(tree_.diagnose_offset(
-      offset, "syntax", fmt::format("expected {}, but found {}", wanted, describe(kind(), text()))));
+      offset, "syntax",
+      fmt::format("expected {}, but found {}", wanted, describe(kind(), text()))));
 }
 
 void TokenStream::fail(std::string kind, std::string message) const {

@@ -1,0 +1,57 @@
+set(stand_in_dir ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
+add_library(warpsmith_stand_in MODULE stand_in/cublas.cpp stand_in/driver.cpp)
+warpsmith_configure(warpsmith_stand_in)
+set_target_properties(warpsmith_stand_in PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${stand_in_dir} OUTPUT_NAME cuda SUFFIX .so.1)
+target_include_directories(warpsmith_stand_in PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(warpsmith_stand_in PRIVATE warpsmith_runtime)
+add_custom_command(TARGET warpsmith_stand_in POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13)
+
+add_executable(warpsmith-tests
+  cli/cli_test.cpp
+  harness/harness.cpp
+  harness/main.cpp
+  interp/findings_test.cpp
+  kernels/gemm_test.cpp
+  kernels/machine_code_test.cpp
+  kernels/rms_norm_test.cpp
+  ptx/behaviour_test.cpp
+  ptx/builder_errors_test.cpp
+  ptx/builder_test.cpp
+  ptx/corpus_test.cpp
+  ptx/parser_test.cpp
+  ptx/spec_sweep_test.cpp
+  runtime/cuda_declarations_test.cpp
+  runtime/device_test.cpp
+  runtime/launch_case_test.cpp
+  runtime/signature_test.cpp
+  support/tensor_map_test.cpp
+  support/type_test.cpp)
+warpsmith_configure(warpsmith-tests)
+# The tests' own code is not where their time goes, and it builds twice as fast like this.
+target_compile_options(warpsmith-tests PRIVATE -O0)
+target_include_directories(warpsmith-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(warpsmith-tests PRIVATE
+  WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  WARPSMITH_BINARY_DIR="$<TARGET_FILE_DIR:warpsmith_cli>"
+  WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
+target_link_libraries(warpsmith-tests
+  PRIVATE warpsmith_bench warpsmith_interp Catch2::Catch2 nlohmann_json::nlohmann_json)
+add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo example-saxpy warpsmith_stand_in)
+
+find_path(WARPSMITH_CUDA_HEADERS cublas_v2.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(WARPSMITH_CUDA_HEADERS)
+  target_include_directories(warpsmith-tests SYSTEM PRIVATE ${WARPSMITH_CUDA_HEADERS})
+  target_compile_definitions(warpsmith-tests PRIVATE WARPSMITH_HAS_CUDA_HEADERS)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${catch2_SOURCE_DIR}/extras)
+include(Catch)
+catch_discover_tests(warpsmith-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")
+
+add_test(NAME "the GPU tests pass against the stand-in driver"
+  COMMAND warpsmith-tests "[gpu]~[hardware]")
+set_tests_properties("the GPU tests pass against the stand-in driver" PROPERTIES
+  ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir}
+  FAIL_REGULAR_EXPRESSION "SKIPPED because")

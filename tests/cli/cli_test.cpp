@@ -1,0 +1,155 @@
+// The command line's contract, and the programs beside it.
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "harness/harness.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* no_gpu = "CUDA_VISIBLE_DEVICES=";
+constexpr const char* stand_in = "LD_LIBRARY_PATH=" WARPSMITH_STAND_IN_DIR;
+
+CommandResult run_with(const Words& environment, const std::string& program, const Words& arguments,
+                       std::string_view input = "") {
+  Words command = {"env"};
+  command.insert(command.end(), environment.begin(), environment.end());
+  command.push_back(WARPSMITH_BINARY_DIR "/" + program);
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return run_command(command, input);
+}
+
+CommandResult warpsmith(const Words& arguments, std::string_view input = "") {
+  return run_with({no_gpu}, "warpsmith", arguments, input);
+}
+
+void check_failure(const Words& arguments, int status, std::string_view message) {
+  INFO(join(arguments, " "));
+  const CommandResult result = warpsmith(arguments);
+  CHECK(result.status == status);
+  CHECK(has(result.err, message));
+}
+
+TEST_CASE("roundtrip counts files and locates errors") {
+  const TempFolder folder;
+  const std::string good = folder.write("good.ptx", ".version 8.0");
+  const std::string bad = folder.write("bad.ptx", ".version 8.0\n.entry k( {");
+  const CommandResult both = warpsmith({"roundtrip", folder.path().string()});
+  CHECK(both.status == 1);
+  CHECK(both.out == "1 passed, 1 failed\n");
+  CHECK(both.err.starts_with(bad + ":2:11: error: "));
+  CHECK(warpsmith({"roundtrip", good, "-"}, ".target sm_80\r\n").out == "2 passed, 0 failed\n");
+  CHECK(warpsmith({"roundtrip", good}).status == 0);
+}
+
+TEST_CASE("fmt prints canonical layout") {
+  CHECK(warpsmith({"fmt", "-"}, ".version   8.0 // new").out == ".version 8.0 // new\n");
+  CHECK(warpsmith({"fmt", "--strip", "-"}, ".version   8.0 // new").out == ".version 8.0\n");
+  CHECK(warpsmith({"fmt", "-"}, "nonsense").status == 1);
+}
+
+TEST_CASE("emit prints library kernels") {
+  CHECK(has(warpsmith({"emit", "--list"}).out, "rms_norm"));
+  const CommandResult gemm = warpsmith({"emit", "gemm", "--target", "sm_90a"});
+  CHECK(has(gemm.out, "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16"));
+  CHECK(warpsmith({"fmt", "-"}, gemm.out).out == gemm.out);
+  const CommandResult norm =
+      warpsmith({"emit", "rms_norm", "--target", "sm_80", "--dtype", "f16", "--shape", "4x64"});
+  CHECK(has(norm.out, ".target sm_80"));
+  CHECK(has(norm.out, "cvt.rn.f16x2.f32"));
+}
+
+TEST_CASE("run reports each case") {
+  const std::string good = source_path("tests/data/study/rmsnorm").string();
+  const std::string bad = source_path("tests/data/faults/row_past_the_end").string();
+  CHECK(warpsmith({"run", good, "--device", "cpu"}).status == 0);
+  const CommandResult both = warpsmith({"run", bad, good});
+  CHECK(both.status == 1);
+  CHECK(both.out.ends_with("1 passed, 1 failed\n"));
+  CHECK(has(both.err, "[out-of-bounds]"));
+  check_failure({"run", good, "--budget", "10"}, 1, "after 10 warp instructions");
+  check_failure({"run", good, "--device", "cuda"}, 2, "CUDA driver");
+}
+
+TEST_CASE("the exit status tells usage from input") {
+  check_failure({}, 2, "roundtrip");
+  check_failure({"frobnicate"}, 2, "frobnicate");
+  check_failure({"fmt", "no/such.ptx"}, 2, "cannot read 'no/such.ptx'");
+  check_failure({"fmt", source_path("corpus").string()}, 2, "directory");
+  check_failure({"fmt", "kernel.s"}, 2, "AMDGCN");
+  check_failure({"run", "no/such"}, 2, "no/such");
+  check_failure({"emit", "gemm"}, 2, "--target");
+  check_failure({"emit", "gem", "--target", "sm_90a"}, 2, "use gemm or rms_norm");
+  check_failure({"emit", "gemm", "--target", "sm_9"}, 2, "not a PTX target");
+  check_failure({"emit", "gemm", "--target", "sm_80"}, 1, "needs sm_90a");
+  check_failure({"bench", "gemm", "--shape", "8x8"}, 2, "MxNxK");
+  check_failure({"bench", "gemm", "--shape", "8x8x9"}, 1, "K must be a multiple of 8");
+}
+
+TEST_CASE("with no GPU bench times no kernel and says so") {
+  const TempFolder folder;
+  const std::string path = folder.write("out.json", "");
+  const CommandResult result = warpsmith({"bench", "rms_norm", "--json", path});
+  CHECK(result.status == 0);
+  CHECK(has(result.out, "No GPU, so no kernel was timed"));
+  const auto json = nlohmann::json::parse(read_file(path));
+  CHECK(json.at("device").is_null());
+  CHECK(json.at("results").empty());
+  CHECK(json.at("host").at(0).at("build_us") > 0);
+}
+
+// The stand-in's clock gives a launch 100 us, a cuBLAS call 125 and a copy 50.
+TEST_CASE("bench verifies and then times beside the baseline") {
+  const TempFolder folder;
+  const std::string path = folder.write("out.json", "");
+  for (const auto& [shape, baseline_us] :
+       {std::pair{"130x264x72", 125}, std::pair{"16x4096", 50}}) {
+    const CommandResult result =
+        run_with({stand_in}, "warpsmith", {"bench", "--shape", shape, "--json", path});
+    INFO(result.err);
+    REQUIRE(result.status == 0);
+    CHECK(has(result.err, "[1/1]"));
+    CHECK(has(result.out, baseline_us == 125 ? "1.25x" : "0.50x"));
+    const auto entry = nlohmann::json::parse(read_file(path)).at("results").at(0);
+    CHECK(entry.at("verified") == true);
+    CHECK(entry.at("dtype") == "bf16");
+    CHECK(std::lround(entry.at("time_us").get<double>()) == 100);
+    CHECK(std::lround(entry.at("baseline_us").get<double>()) == baseline_us);
+  }
+}
+
+TEST_CASE("bench does not time a wrong result") {
+  const TempFolder folder;
+  const std::string path = folder.write("out.json", "");
+  const CommandResult result = run_with({stand_in, "STAND_IN_DROPS_LAUNCHES=1"}, "warpsmith",
+                                        {"bench", "gemm", "--shape", "8x8x8", "--json", path});
+  CHECK(result.status == 1);
+  CHECK(has(result.out, "WRONG, so not timed"));
+  const auto entry = nlohmann::json::parse(read_file(path)).at("results").at(0);
+  CHECK(entry.at("verified") == false);
+  CHECK(entry.at("time_us").is_null());
+}
+
+TEST_CASE("the demo says which device it used") {
+  const CommandResult result = run_with({no_gpu}, "warpsmith-demo", {});
+  CHECK(result.status == 0);
+  CHECK(has(result.out, "Device: cpu"));
+  CHECK(has(result.out, "gemm bf16 300x520x200: verified"));
+}
+
+TEST_CASE("the example runs and stands in the README") {
+  const CommandResult result = run_with({no_gpu}, "example-saxpy", {});
+  CHECK(result.status == 0);
+  CHECK(result.out == "y[999] = 1999\n");
+  const std::string source = read_file(source_path("examples/saxpy.cpp"));
+  const std::size_t start = source.find("void saxpy(");
+  CHECK(
+      has(read_file(source_path("README.md")), source.substr(start, source.find("\n}\n") - start)));
+}
+
+}  // namespace
+}  // namespace warpsmith::test

@@ -1,0 +1,118 @@
+// What every test includes. It serves Catch2 2 and 3 alike.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include "warpsmith/runtime/device.hpp"
+
+namespace warpsmith::test {
+
+/// CTest knows a skipped test by the line that this prints.
+void announce_skip(std::string_view reason);
+
+#define SKIP_UNLESS(condition, reason)        \
+  if (!(condition)) {                         \
+    ::warpsmith::test::announce_skip(reason); \
+    return;                                   \
+  }
+
+#define NEEDS_TOOL(name) SKIP_UNLESS(::warpsmith::test::has_tool(name), name " is not on the PATH")
+
+#define NEEDS_HOPPER() \
+  SKIP_UNLESS(::warpsmith::test::why_no_hopper().empty(), ::warpsmith::test::why_no_hopper())
+
+/// Defines two tests with one body, which sees `device`: one on the CPU device, one on a GPU.
+#define TEST_ON_EVERY_DEVICE(function, name)        \
+  void function(const ::warpsmith::Device& device); \
+  TEST_CASE(name " (cpu)") {                        \
+    function(::warpsmith::Device::cpu());           \
+  }                                                 \
+  TEST_CASE(name " (cuda)", "[gpu]") {              \
+    NEEDS_HOPPER();                                 \
+    function(::warpsmith::Device::cuda());          \
+  }                                                 \
+  void function(const ::warpsmith::Device& device)
+
+bool has_tool(const std::string& name);
+
+/// Empty if there is one.
+std::string why_no_hopper();
+
+/// Whether `./dev test --full` is running.
+bool is_full_run();
+
+/// A path from the root of the source tree.
+std::filesystem::path source_path(const std::string& relative);
+
+/// The files with this extension under a folder, sorted.
+std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder,
+                                               const std::string& extension);
+
+/// What `action` throws. The test fails if it does not.
+Diagnostic error_of(const std::function<void()>& action);
+
+/// `CHECK(has(text, "part"))` prints both when it fails.
+bool has(const std::string& text, std::string_view part);
+
+/// A folder that is removed with its contents.
+class TempFolder {
+ public:
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::string write(const std::string& name, std::string_view bytes) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+struct CommandResult {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+CommandResult run_command(const std::vector<std::string>& arguments, std::string_view input = "");
+
+struct Assembled {
+  bool is_accepted;
+  std::string log;
+  std::string cubin;
+};
+
+/// Runs `ptxas -v`.
+Assembled assemble(const std::string& text, const std::string& architecture,
+                   const std::vector<std::string>& options = {});
+
+/// The machine code, a line for each instruction or label.
+std::vector<std::string> disassemble(const Assembled& assembled);
+
+template <class T>
+Buffer upload(const Device& device, const std::vector<T>& values) {
+  Buffer buffer = device.allocate(values.size() * sizeof(T));
+  buffer.write(std::as_bytes(std::span(values)));
+  return buffer;
+}
+
+template <class T>
+std::vector<T> download(const Buffer& buffer) {
+  std::vector<T> values(buffer.size() / sizeof(T));
+  buffer.read(std::as_writable_bytes(std::span(values)));
+  return values;
+}
+
+}  // namespace warpsmith::test

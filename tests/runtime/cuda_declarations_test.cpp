@@ -1,0 +1,101 @@
+// Holds our declarations of the CUDA driver and of cuBLAS to NVIDIA's headers, where they exist.
+#include "harness/harness.hpp"
+
+#ifdef WARPSMITH_HAS_CUDA_HEADERS
+
+#include <cstddef>
+#include <type_traits>
+
+#include <cublas_v2.h>
+#include <cuda.h>
+
+#include "bench/cublas.hpp"
+#include "runtime/cuda_context.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+// How a value is passed: as a pointer, or as a number of some size.
+template <class T>
+constexpr std::size_t passing = std::is_pointer_v<T> ? 0 : sizeof(T);
+
+template <class R, class... A>
+std::vector<std::size_t> convention(R (* /*function*/)(A...)) {
+  return {passing<R>, passing<A>...};
+}
+
+#define CHECK_CONVENTION(ours, theirs) CHECK(convention(ours) == convention(decltype (&(theirs))()))
+
+TEST_CASE("our CUDA declarations agree with NVIDIA's headers") {
+  const cuda::Driver ours;
+#define CHECK_DRIVER_FUNCTION(name, ...) CHECK_CONVENTION(ours.name, ::name);
+  WARPSMITH_CUDA_FUNCTIONS(CHECK_DRIVER_FUNCTION)
+
+  CHECK(cuda::error_out_of_memory == CUDA_ERROR_OUT_OF_MEMORY);
+  CHECK(cuda::error_unsupported_ptx_version == CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+  CHECK(cuda::device_multiprocessor_count == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  CHECK(cuda::device_compute_capability_major == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  CHECK(cuda::device_compute_capability_minor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  CHECK(cuda::device_max_shared_memory_optin ==
+        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  CHECK(cuda::function_static_shared_bytes == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  CHECK(cuda::function_max_dynamic_shared_bytes == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  CHECK(cuda::jit_error_log == CU_JIT_ERROR_LOG_BUFFER);
+  CHECK(cuda::jit_error_log_size == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  CHECK(cuda::launch_cluster_dimension == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+  CHECK(cuda::launch_programmatic_serialization ==
+        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  CHECK(cuda::capture_thread_local == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+}
+
+TEST_CASE("our CUDA structures agree with NVIDIA's headers") {
+  CHECK(sizeof(cuda::LaunchAttribute) == sizeof(CUlaunchAttribute));
+  CHECK(offsetof(cuda::LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
+  CHECK(sizeof(cuda::LaunchConfig) == sizeof(CUlaunchConfig));
+  CHECK(offsetof(cuda::LaunchConfig, block) == offsetof(CUlaunchConfig, blockDimX));
+  CHECK(offsetof(cuda::LaunchConfig, shared_bytes) == offsetof(CUlaunchConfig, sharedMemBytes));
+  CHECK(offsetof(cuda::LaunchConfig, stream) == offsetof(CUlaunchConfig, hStream));
+  CHECK(offsetof(cuda::LaunchConfig, attributes) == offsetof(CUlaunchConfig, attrs));
+  CHECK(offsetof(cuda::LaunchConfig, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
+  CHECK(sizeof(TensorMap) == sizeof(CUtensorMap));
+
+  CHECK(cuda::tensor_map_type(u8) == CU_TENSOR_MAP_DATA_TYPE_UINT8);
+  CHECK(cuda::tensor_map_type(s32) == CU_TENSOR_MAP_DATA_TYPE_INT32);
+  CHECK(cuda::tensor_map_type(f16) == CU_TENSOR_MAP_DATA_TYPE_FLOAT16);
+  CHECK(cuda::tensor_map_type(f32) == CU_TENSOR_MAP_DATA_TYPE_FLOAT32);
+  CHECK(cuda::tensor_map_type(bf16) == CU_TENSOR_MAP_DATA_TYPE_BFLOAT16);
+  CHECK(cuda::tensor_map_swizzle(Swizzle::none) == CU_TENSOR_MAP_SWIZZLE_NONE);
+  CHECK(cuda::tensor_map_swizzle(Swizzle::bytes32) == CU_TENSOR_MAP_SWIZZLE_32B);
+  CHECK(cuda::tensor_map_swizzle(Swizzle::bytes128) == CU_TENSOR_MAP_SWIZZLE_128B);
+}
+
+TEST_CASE("our cuBLAS declarations agree with NVIDIA's headers") {
+  namespace cublas = bench::cublas;
+  const cublas::Api ours = {};
+  CHECK_CONVENTION(ours.create, cublasCreate_v2);
+  CHECK_CONVENTION(ours.destroy, cublasDestroy_v2);
+  CHECK_CONVENTION(ours.set_stream, cublasSetStream_v2);
+  CHECK_CONVENTION(ours.set_workspace, cublasSetWorkspace_v2);
+  // The header overloads this one, so naming our parameters is what picks it.
+  using Gemm = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int,
+                                  int, const void*, const void*, cudaDataType, int, const void*,
+                                  cudaDataType, int, const void*, void*, cudaDataType, int,
+                                  cublasComputeType_t, cublasGemmAlgo_t);
+  CHECK(convention(ours.gemm) == convention(decltype(static_cast<Gemm>(cublasGemmEx))()));
+  CHECK(cublas::as_is == CUBLAS_OP_N);
+  CHECK(cublas::transposed == CUBLAS_OP_T);
+  CHECK(cublas::type_bf16 == CUDA_R_16BF);
+  CHECK(cublas::compute_f32 == CUBLAS_COMPUTE_32F);
+  CHECK(cublas::default_algorithm == CUBLAS_GEMM_DEFAULT);
+}
+
+}  // namespace
+}  // namespace warpsmith::test
+
+#else
+
+TEST_CASE("our CUDA declarations agree with NVIDIA's headers") {
+  warpsmith::test::announce_skip("the CUDA toolkit's headers are not installed");
+}
+
+#endif

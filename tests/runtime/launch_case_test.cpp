@@ -1,0 +1,108 @@
+#include "runtime/launch_case.hpp"
+
+#include "harness/harness.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> cases_in(const std::string& folder) {
+  return files_under(source_path("tests/data/" + folder), ".json");
+}
+
+TEST_ON_EVERY_DEVICE(study, "the study kernels give their recorded outputs") {
+  REQUIRE(cases_in("study").size() == 5);
+  for (const fs::path& path : cases_in("study")) {
+    INFO(path);
+    CHECK(run_launch_case(read_launch_case(path), device) == 1);
+  }
+}
+
+TEST_CASE("the CPU device gives what an H100 gave or says that it cannot") {
+  const Device device = Device::cpu();
+  int passed = 0;
+  for (const fs::path& path : cases_in("h100")) {
+    try {
+      passed += run_launch_case(read_launch_case(path), device) > 0 ? 1 : 0;
+    } catch (const Error& error) {
+      INFO(error.what());
+      CHECK(error.diagnostic().kind == "unsupported");
+    }
+  }
+  CHECK(passed >= 60);
+}
+
+TEST_CASE("a GPU gives what an H100 gave", "[gpu][hardware]") {
+  NEEDS_HOPPER();
+  const Device device = Device::cuda();
+  for (const fs::path& path : cases_in("h100")) {
+    INFO(path);
+    CHECK(run_launch_case(read_launch_case(path), device) > 0);
+  }
+}
+
+TEST_CASE("faulty study kernels get their finding") {
+  REQUIRE(!cases_in("faults").empty());
+  for (const fs::path& path : cases_in("faults")) {
+    const Diagnostic finding =
+        error_of([&] { run_launch_case(read_launch_case(path), Device::cpu()); });
+    CHECK(finding.kind == trim(read_file(path.parent_path() / "finding.txt")));
+    CHECK(finding.line > 0);
+  }
+}
+
+// A case whose kernel stores its second parameter, with a part of its launch.json replaced.
+int run_edited(const std::string& from, const std::string& to) {
+  std::string launch = R"({"kernel": "k", "grid": [1, 1, 1], "block": [1],
+    "buffers": {"out": {"bytes": 4, "fill": 205, "expect": "out.bin", "dtype": "f32"}},
+    "args": [{"buffer": "out"}, {"f32": 2.0}]})";
+  launch.replace(launch.find(from), from.size(), to);
+  const TempFolder folder;
+  folder.write("launch.json", launch);
+  folder.write("out.bin", std::string_view("\0\0\0\x40", 4));
+  folder.write("kernel.ptx",
+               ".entry k(.param .u64 p, .param .f32 x) { .reg .b64 a; .reg .b32 v;"
+               "ld.param.u64 a, [p]; ld.param.f32 v, [x]; st.global.b32 [a], v; }");
+  return run_launch_case(read_launch_case(folder.path()), Device::cpu());
+}
+
+std::string error_after(const std::string& from, const std::string& to) {
+  return to_string(error_of([&] { run_edited(from, to); }));
+}
+
+TEST_CASE("a case may have a byte order mark and CRLF and a version") {
+  CHECK(run_edited("{", "\xEF\xBB\xBF{\r\n\"version\": 1,\r\n") == 1);
+}
+
+TEST_CASE("outputs are compared exactly or within the tolerance") {
+  CHECK(has(error_after("2.0", "2.001"),
+            "buffer 'out' differs in 1 of 1 elements; at index 0 it is 2.00"));
+  const std::string tail = "}},\n    \"args\": [{\"buffer\": \"out\"}, {\"f32\": 2.0";
+  const std::string nearly = R"(}}, "args": [{"buffer": "out"}, {"f32": 2.001)";
+  CHECK(run_edited(tail, R"(, "rtol": 0.001)" + nearly) == 1);
+  CHECK(has(error_after(tail, R"(, "atol": 0.0001)" + nearly), "[mismatch]"));
+}
+
+TEST_CASE("a wrong launch.json names its fault") {
+  CHECK(has(error_after("[1],", "[1]"), "launch.json:2:"));
+  CHECK(has(error_after("{", R"({"version": 2, "new": 0, )"), "format version 2"));
+  CHECK(has(error_after("{", R"({"grid": [2], )"), R"(the key "grid" appears twice)"));
+  CHECK(has(error_after("expect", "expected"), "did you mean 'expect'?"));
+  CHECK(has(error_after(R"("block": [1],)", ""), R"(needs "block")"));
+  CHECK(has(error_after("[1, 1, 1]", "[1, -1, 1]"),
+            "grid[1] must be an integer that fits in u32, but is -1"));
+  CHECK(has(error_after("[1, 1, 1]", "[0]"), "the grid is (0, 1, 1)"));
+  CHECK(has(error_after("205", "256"), "buffers.out.fill must be an integer that fits in u8"));
+  CHECK(has(error_after("out.bin", "gone.bin"), "gone.bin"));
+  CHECK(has(error_after(R"("bytes": 4)", R"("bytes": 8)"), "has 8 bytes, but"));
+  CHECK(
+      has(error_after(R"("buffer": "out")", R"("buffer": "in")"), R"(args[0].buffer names "in")"));
+  CHECK(has(error_after(R"("f32": 2.0)", R"("u32": 2.5)"), "args[1].u32 must be an integer"));
+  CHECK(has(error_after(R"("f32": 2.0)", R"("f64": 2.0)"), "parameter 2 (x) has 4 bytes"));
+  CHECK(has(error_after(R"("k")", R"("other")"), "no kernel named 'other'; it has k"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test

@@ -1,0 +1,54 @@
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "harness/harness.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+TEST_CASE("every f16 and bf16 number survives decoding and encoding") {
+  for (const Type type : {f16, bf16}) {
+    int wrong = 0;
+    for (std::uint64_t bits = 0; bits < 0x10000; ++bits) {
+      const double value = decode_float(type, bits);
+      wrong += encode_float(type, value) != (std::isnan(value) ? 0x7FFF : bits) ? 1 : 0;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("encoding rounds to nearest with ties to even") {
+  CHECK(encode_float(f16, 1.0) == 0x3C00);
+  CHECK(encode_float(f16, 1 + std::ldexp(1, -11)) == 0x3C00);
+  CHECK(encode_float(f16, 1 + std::ldexp(3, -11)) == 0x3C02);
+  CHECK(encode_float(f16, 65519) == 0x7BFF);
+  CHECK(encode_float(f16, 65520) == 0x7C00);
+  CHECK(encode_float(f16, std::ldexp(1, -25)) == 0);
+  CHECK(encode_float(f16, -std::ldexp(1.5, -25)) == 0x8001);
+  CHECK(encode_float(bf16, -2.5) == 0xC020);
+  CHECK(encode_float(bf16, std::numeric_limits<double>::infinity()) == 0x7F80);
+}
+
+TEST_CASE("encoding as f32 agrees with the host") {
+  std::mt19937_64 engine(1);
+  int wrong = 0;
+  for (int i = 0; i < 100000; ++i) {
+    const double value =
+        std::ldexp(static_cast<double>(engine()), static_cast<int>(engine() % 280) - 220);
+    wrong +=
+        encode_float(f32, value) != std::bit_cast<std::uint32_t>(static_cast<float>(value)) ? 1 : 0;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("types have names and sizes") {
+  CHECK(type_named("bf16x2") == bf16x2);
+  CHECK(!type_named("float"));
+  CHECK(size_of(bf16x2) == 4);
+  CHECK(has(error_of([] { encode_float(u32, 1); }).message, "u32 is not one of"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test
