@@ -201,7 +201,7 @@ class Gemm {
     for (int depth = 0; depth < slice_k; depth += mma_k) {
       const Reg a_step = a.advanced(depth * size_of(bf16));
       const Reg b_step = b.advanced(depth * size_of(bf16));
-      const ptx::Scalar scale_d = depth == 0 ? ptx::Scalar(accumulates) : ptx::Scalar(1);
+      const ptx::Operand scale_d = depth == 0 ? ptx::Operand(accumulates) : ptx::Operand(1);
       k << ptx::wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16(self.accumulator, a_step,
                                                                       b_step, scale_d, 1, 1, 0, 0);
     }

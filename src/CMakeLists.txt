@@ -72,6 +72,7 @@ warpsmith_layer(ptx_builder
   ptx/builder/lower.cpp
   ptx/builder/module_builder.cpp
   ptx/builder/names.cpp
+  ptx/builder/operand.cpp
   ptx/builder/reduce.cpp
   ptx/builder/registers.cpp
   ptx/builder/statements.cpp)

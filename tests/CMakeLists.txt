@@ -31,6 +31,9 @@ add_executable(warpsmith-tests
 warpsmith_configure(warpsmith-tests)
 # The tests' own code is not where their time goes, and it builds twice as fast like this.
 target_compile_options(warpsmith-tests PRIVATE -O0)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  target_compile_options(warpsmith-tests PRIVATE -Wno-c2y-extensions)  # Catch2's __COUNTER__
+endif()
 target_include_directories(warpsmith-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(warpsmith-tests PRIVATE
   WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -1,7 +1,6 @@
 #include "cli/common.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <utility>
 
@@ -16,10 +15,8 @@ bench::Shape parse_shape(const std::string& text, const bench::LibraryKernel& ke
   bench::Shape shape;
   bool is_valid = true;
   for (const std::string_view part : split(text, 'x')) {
-    std::int64_t size = 0;
-    const char* end = part.data() + part.size();
-    is_valid = is_valid && std::from_chars(part.data(), end, size).ptr == end && size > 0;
-    shape.push_back(size);
+    shape.push_back(parse_number<std::int64_t>(part).value_or(0));
+    is_valid = is_valid && shape.back() > 0;
   }
   if (!is_valid || shape.size() != kernel.large.shape.size()) {
     fail_usage(fmt::format("--shape for {} is {} with sizes of 1 or more, such as {}, not '{}'",

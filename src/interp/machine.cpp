@@ -105,7 +105,7 @@ Cluster::Cluster(const Program& program, const Launch& launch, Dim3 position)
   }
 }
 
-void Cluster::synchronize(const Synchronization& event) {
+void Cluster::synchronize(const Synchronization& event) const {
   if (launch.observer != nullptr) {
     launch.observer->on_synchronization(event);
   }

@@ -134,10 +134,10 @@ class Cluster {
   /// The one way to memory: checks the access, tells the observer, and gives the bytes.
   std::byte* access(Access access);
   /// The one place that every synchronization is told to.
-  void synchronize(const Synchronization& event);
+  void synchronize(const Synchronization& event) const;
 
   /// Resolves a generic address, and puts the owner's rank into a shared one.
-  void resolve(Access& access) const;
+  static void resolve(Access& access);
 
   ThreadPlace place(std::uint32_t rank, std::uint32_t thread) const {
     return {&launch.config, position, rank, thread};

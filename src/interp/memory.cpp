@@ -22,7 +22,7 @@ std::string describe_action(const Access& access) {
 
 }  // namespace
 
-void Cluster::resolve(Access& access) const {
+void Cluster::resolve(Access& access) {
   if (access.space == Space::generic) {
     access.space = Space::global;
     if (access.address - shared_window < window_size) {

@@ -1,7 +1,6 @@
 #include "warpsmith/runtime/device.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -48,11 +47,8 @@ Device Device::open(std::string_view name) {
   }
   constexpr std::string_view prefix = "cuda:";
   if (name.starts_with(prefix)) {
-    int index = 0;
-    const char* end = name.data() + name.size();
-    const auto [stop, error] = std::from_chars(name.data() + prefix.size(), end, index);
-    if (error == std::errc() && stop == end) {
-      return cuda(index);
+    if (const auto index = parse_number<int>(name.substr(prefix.size()))) {
+      return cuda(*index);
     }
   }
   throw Unavailable(fmt::format("there is no device '{}'; use cpu, cuda or cuda:N", name));

@@ -54,6 +54,7 @@ class Field {
   std::vector<Field> elements() const {
     require(value_->is_array(), "a list");
     std::vector<Field> fields;
+    fields.reserve(value_->size());
     for (std::size_t i = 0; i < value_->size(); ++i) {
       fields.emplace_back(value_->at(i), fmt::format("{}[{}]", path_, i));
     }

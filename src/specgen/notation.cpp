@@ -1,7 +1,6 @@
 // The notation inside a spec row: modifier sets, syntax lines and operands.
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include <fmt/core.h>
 
@@ -35,12 +34,11 @@ std::string_view cut(std::string_view& text, std::string_view separator) {
 }
 
 int number(std::string_view text) {
-  int value = 0;
-  const char* end = text.data() + text.size();
-  if (text.empty() || std::from_chars(text.data(), end, value).ptr != end) {
+  const auto value = parse_number<int>(text);
+  if (!value) {
     throw Error("spec", fmt::format("'{}' is not a number", text));
   }
-  return value;
+  return *value;
 }
 
 // `4`, `0..7` or `24..256:8`.

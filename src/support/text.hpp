@@ -1,7 +1,10 @@
 // Helpers for files and for the wording of messages.
 #pragma once
 
+#include <charconv>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +31,15 @@ inline void append_short(std::string& out, std::string_view text) {
   for (const char c : text) {
     out.push_back(c);
   }
+}
+
+/// Empty unless all of `text` is one number that fits. An integer may be given a base.
+template <class T, class... Base>
+std::optional<T> parse_number(std::string_view text, Base... base) {
+  T value = 0;
+  const char* end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value, base...);
+  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator);

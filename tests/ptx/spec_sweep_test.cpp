@@ -2,6 +2,7 @@
 // spec allows, and asks ptxas.
 #include <algorithm>
 #include <bit>
+#include <list>
 #include <map>
 
 #include "harness/building.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 using ptx::Match;
 using ptx::Operand;
-using ptx::Scalar;
 using ptx::spec::Accepts;
 
 enum class Prefer : std::uint8_t { registers, literals };
@@ -51,8 +51,8 @@ std::pair<ptx::Version, std::string> oldest_dialect(const Match& match) {
   return {std::max(gate.version, target.first_version), std::string(target.name)};
 }
 
-Scalar example_scalar(ptx::Builder& k, const Match& match, const ptx::spec::Operand& wanted,
-                      Prefer prefer) {
+Operand example_scalar(ptx::Builder& k, const Match& match, const ptx::spec::Operand& wanted,
+                       Prefer prefer) {
   const bool has_register = wanted.accepts(Accepts::reg | Accepts::pair);
   if (wanted.accepts(Accepts::sink) && !wanted.accepts(Accepts::vector) &&
       (prefer == Prefer::literals || !has_register)) {
@@ -62,13 +62,14 @@ Scalar example_scalar(ptx::Builder& k, const Match& match, const ptx::spec::Oper
     if (!wanted.ranges.empty()) {
       return prefer == Prefer::literals ? wanted.ranges.back().last : wanted.ranges.front().first;
     }
-    return is_float(match.type_of(wanted)) ? Scalar(1.5) : Scalar(1);
+    return is_float(match.type_of(wanted)) ? Operand(1.5) : Operand(1);
   }
   return k.reg(match.type_of(wanted));
 }
 
+// An operand only refers to a compound, so `compounds` keeps them.
 Operand example(ptx::Builder& k, const Match& match, const ptx::spec::Operand& wanted,
-                Prefer prefer) {
+                Prefer prefer, std::list<ptx::Compound>& compounds) {
   if (wanted.accepts(Accepts::label)) {
     const Label label = k.label();
     k.bind(label);
@@ -78,12 +79,12 @@ Operand example(ptx::Builder& k, const Match& match, const ptx::spec::Operand& w
     return mem(k.reg(address_type(match.space_of(wanted))), 16);
   }
   if (wanted.accepts(Accepts::tensor)) {
-    Operand place = ptx::tensor(k.reg(u64), {});
+    ptx::Compound& place = compounds.emplace_back(ptx::tensor(k.reg(u64), {}));
     place.parts.resize(1 + match.count_of(wanted), k.reg(s32));
     return place;
   }
   if (wanted.accepts(Accepts::pair)) {
-    return ptx::pair(example_scalar(k, match, wanted, prefer), k.reg(pred));
+    return compounds.emplace_back(ptx::pair(example_scalar(k, match, wanted, prefer), k.reg(pred)));
   }
   if (wanted.accepts(Accepts::vector)) {
     return k.regs(match.type_of(wanted), static_cast<int>(match.count_of(wanted)));
@@ -96,13 +97,14 @@ void emit_example(ptx::Builder& k, const Match& match, Prefer prefer) {
   for (std::size_t slot = 0; slot < match.form->slots.size(); ++slot) {
     mnemonic = mnemonic[match.in_slot(static_cast<int>(slot))];
   }
-  ptx::Instruction instruction = mnemonic();
+  std::list<ptx::Compound> compounds;
+  std::vector<Operand> operands;
   for (const ptx::spec::Operand* wanted : match.operands()) {
     if (!wanted->is_optional || prefer == Prefer::literals) {
-      instruction.operands.push_back(example(k, match, *wanted, prefer));
+      operands.push_back(example(k, match, *wanted, prefer, compounds));
     }
   }
-  k << instruction;
+  k << ptx::Instruction(mnemonic, operands);
 }
 
 // Each line of the module that ptxas complains of, with the complaint.

@@ -2,82 +2,17 @@
 #pragma once
 
 #include <array>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
-#include <variant>
-#include <vector>
 
 #include "warpsmith/ptx/names.hpp"
-#include "warpsmith/ptx/operand_shape.hpp"
-#include "warpsmith/support/value.hpp"
-
-namespace warpsmith {
-class Expr;
-}
+#include "warpsmith/ptx/operand.hpp"
 
 namespace warpsmith::ptx {
 
-struct Builtin3 {
-  Builtin x;
-  Builtin y;
-  Builtin z;
-};
-
-/// PTX's `_`: a result that nobody wants.
-struct Sink {};
-inline constexpr Sink sink;
-
-/// An operand with no parts.
-struct Scalar {
-  Scalar(Reg reg) : value(reg) {}
-  Scalar(Negated negated) : value(negated) {}
-  Scalar(Builtin builtin) : value(builtin) {}
-  Scalar(Variable variable) : value(variable) {}
-  Scalar(Label label) : value(label) {}
-  Scalar(Sink nothing) : value(nothing) {}
-  Scalar(double real) : value(real) {}
-  template <std::integral T>
-  Scalar(T integer) : value(static_cast<std::int64_t>(integer)) {}
-
-  std::variant<Reg, Negated, std::int64_t, double, Builtin, Variable, Label, Sink> value;
-};
-
-/// A scalar; a vector, from `Regs` or `{a, b}`; `mem(...)`; `pair(...)`; or `tensor(...)`.
-struct Operand {
-  template <std::convertible_to<Scalar> T>
-  Operand(const T& scalar) : Operand(Scalar(scalar)) {}
-  Operand(const Scalar& scalar);
-  Operand(const Regs& registers);
-  Operand(const std::vector<Reg>& registers);
-  Operand(std::initializer_list<Scalar> elements);
-  Operand(const Address<Reg>& address);
-  Operand(const Address<Variable>& address);
-
-  /// One call is one instruction, so an operand cannot compute. Pass `k.let(expression)`.
-  Operand(const Expr& needs_let) = delete;
-
-  // Out of line, to keep a kernel's source quick to compile.
-  Operand(const Operand& other);
-  Operand& operator=(const Operand& other);
-  ~Operand();
-
-  /// The default of every operand that a call leaves out.
-  static const Operand absent;
-
-  Shape shape = Shape::scalar;
-  std::vector<Scalar> parts;
-  std::int64_t offset = 0;
-};
-
-/// `d|p`: a result and a predicate.
-Operand pair(const Scalar& result, Reg predicate);
-
-/// `[map, {x, y}]`: a place in a tensor, innermost coordinate first.
-Operand tensor(Reg map, std::initializer_list<Scalar> coordinates);
-
+struct InstructionData;
 class Mnemonic;
 
 /// The modifier that names a type.
@@ -109,15 +44,19 @@ class Chain {
   std::array<Mod, max_modifiers> modifiers_ = {};
 };
 
-struct [[nodiscard("an instruction does nothing until it is emitted with k << ...")]] Instruction {
-  Instruction(const Chain& mnemonic, Location where);
+class [[nodiscard("an instruction does nothing until it is emitted with k << ...")]] Instruction {
+ public:
+  /// For operands that are gathered at run time.
+  Instruction(const Chain& mnemonic, std::span<const Operand> operands,
+              Location where = Location::here());
   Instruction(const Instruction& other);
   Instruction& operator=(const Instruction& other);
   ~Instruction();
 
-  Chain mnemonic;
-  std::vector<Operand> operands;
-  Location where;
+  const InstructionData& data() const { return *data_; }
+
+ private:
+  InstructionData* data_;  // Owned. A smart pointer would be inlined into every call.
 };
 
 /// A chain that may end here.
@@ -126,12 +65,56 @@ class Mnemonic : public Chain {
   using Chain::Chain;
   explicit Mnemonic(const Chain& chain) : Chain(chain) {}
 
-  Instruction operator()(const Operand& a = Operand::absent, const Operand& b = Operand::absent,
-                         const Operand& c = Operand::absent, const Operand& d = Operand::absent,
-                         const Operand& e = Operand::absent, const Operand& f = Operand::absent,
-                         const Operand& g = Operand::absent, const Operand& h = Operand::absent,
-                         const Operand& i = Operand::absent, const Operand& j = Operand::absent,
-                         Location where = Location::here()) const;
+  // A parameter pack could not be followed by the defaulted location.
+  Instruction operator()(Location where = Location::here()) const { return call(where); }
+  Instruction operator()(Operand a, Location where = Location::here()) const {
+    return call(where, a);
+  }
+  Instruction operator()(Operand a, Operand b, Location where = Location::here()) const {
+    return call(where, a, b);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Location where = Location::here()) const {
+    return call(where, a, b, c);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Operand d,
+                         Location where = Location::here()) const {
+    return call(where, a, b, c, d);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e,
+                         Location where = Location::here()) const {
+    return call(where, a, b, c, d, e);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
+                         Location where = Location::here()) const {
+    return call(where, a, b, c, d, e, f);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
+                         Operand g, Location where = Location::here()) const {
+    return call(where, a, b, c, d, e, f, g);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
+                         Operand g, Operand h, Location where = Location::here()) const {
+    return call(where, a, b, c, d, e, f, g, h);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
+                         Operand g, Operand h, Operand i, Location where = Location::here()) const {
+    return call(where, a, b, c, d, e, f, g, h, i);
+  }
+  Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
+                         Operand g, Operand h, Operand i, Operand j,
+                         Location where = Location::here()) const {
+    return call(where, a, b, c, d, e, f, g, h, i, j);
+  }
+
+ private:
+  template <class... Operands>
+  Instruction call(Location where, Operands... operands) const {
+    return from_words(where.file, where.line, sizeof...(operands), operands.value_...,
+                      operands.tag_...);
+  }
+
+  // Takes plain words, because GCC's alias analysis is slow over structs that are passed to calls.
+  Instruction from_words(const char* file, int line, std::size_t count, ...) const;
 };
 
 }  // namespace warpsmith::ptx

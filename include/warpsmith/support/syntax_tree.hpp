@@ -28,7 +28,7 @@ class SyntaxTree {
   std::string_view source() const { return {pool_.data(), source_size_}; }
 
   std::uint8_t kind(NodeId id) const { return at(id).kind; }
-  bool is_token(NodeId id) const { return at(id).is_token; }
+  bool is_token(NodeId id) const { return at(id).is_token != 0; }
   NodeId next(NodeId id) const { return at(id).next; }
   NodeId first_child(NodeId id) const { return is_token(id) ? NodeId::none : NodeId{at(id).begin}; }
   NodeId last_child(NodeId id) const { return is_token(id) ? NodeId::none : NodeId{at(id).extra}; }
@@ -36,23 +36,23 @@ class SyntaxTree {
   /// Both are empty for a group, and last until the tree next changes.
   std::string_view text(NodeId id) const {
     const Entry& entry = at(id);
-    return {pool_.data() + (entry.is_token ? entry.begin : 0), entry.length};
+    return {pool_.data() + (is_token(id) ? entry.begin : 0), entry.length};
   }
   std::string_view trivia(NodeId id) const {
     const Entry& entry = at(id);
-    return entry.is_token ? std::string_view(pool_.data() + entry.begin - entry.extra, entry.extra)
-                          : std::string_view();
+    return is_token(id) ? std::string_view(pool_.data() + entry.begin - entry.extra, entry.extra)
+                        : std::string_view();
   }
 
   /// A built group has no spacing of its own: the emitter lays it out.
-  bool is_built(NodeId id) const { return at(id).is_built; }
-  void mark_built(NodeId group) { at(group).is_built = true; }
+  bool is_built(NodeId id) const { return at(id).is_built != 0; }
+  void mark_built(NodeId group) { at(group).is_built = 1; }
 
-  NodeId add_group(std::uint8_t kind) { return add({0, kind, false, false, 0, 0, NodeId::none}); }
+  NodeId add_group(std::uint8_t kind) { return add({0, kind, 0, 0, 0, 0, NodeId::none}); }
   NodeId add_token(std::uint8_t kind, std::string_view text, std::string_view trivia = {});
   NodeId source_token(std::uint8_t kind, std::uint32_t offset, std::uint32_t length,
                       std::uint32_t trivia_length) {
-    return add({length, kind, true, false, offset, trivia_length, NodeId::none});
+    return add({length, kind, 1, 0, offset, trivia_length, NodeId::none});
   }
 
   void append(NodeId group, NodeId child) { insert_after(group, last_child(group), child); }

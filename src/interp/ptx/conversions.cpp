@@ -14,8 +14,7 @@ using Width = Decoder::Width;
 
 Type part_type(Decoder& in, Type whole) {
   const std::size_t count = in.next_vector_size();
-  if ((count != 1 && count != 2 && count != 4) ||
-      static_cast<std::size_t>(size_of(whole)) < count) {
+  if ((count != 1 && count != 2 && count != 4) || std::cmp_less(size_of(whole), count)) {
     in.unsupported(fmt::format("a vector of {}", count));
   }
   return bits_type(size_of(whole) / static_cast<int>(count));

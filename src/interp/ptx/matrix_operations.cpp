@@ -1,10 +1,10 @@
 // ldmatrix, stmatrix and wgmma.
-#include <charconv>
 #include <cstring>
 
 #include "interp/findings.hpp"
 #include "interp/ptx/lanes.hpp"
 #include "interp/tensor_core.hpp"
+#include "support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -106,10 +106,8 @@ struct Wgmma {
 
 std::size_t take_columns(Decoder& in) {
   const std::string_view shape = in.require_prefixed("m64n");
-  std::size_t columns = 0;
-  const char* end = shape.data() + shape.size();
-  const char* rest = std::from_chars(shape.data(), end, columns).ptr;
-  if (std::string_view(rest, end) != "k16" || columns < 8 || columns > 256 || columns % 8 != 0) {
+  const auto columns = parse_number<std::size_t>(shape.substr(0, shape.find("k16"))).value_or(0);
+  if (!shape.ends_with("k16") || columns < 8 || columns > 256 || columns % 8 != 0) {
     in.unsupported();
   }
   return columns;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 
 #include <fmt/core.h>
 
 #include "interp/machine.hpp"
 #include "support/bits.hpp"
+#include "support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -59,10 +59,7 @@ PlaceValue special_register(std::string_view name) {
 
 // Whether `name` is one of those that `stem<count>` declares.
 bool is_in_range(std::string_view name, std::string_view stem, std::uint64_t count) {
-  const std::string_view digits = name.substr(stem.size());
-  std::uint64_t index = count;
-  const char* end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, index).ptr == end && index < count;
+  return parse_number<std::uint64_t>(name.substr(stem.size())).value_or(count) < count;
 }
 
 void require_new(bool is_new, ptx::Node node, std::string_view name) {
@@ -151,8 +148,8 @@ std::optional<Symbol> Symbols::find_in(Scope& scope, std::string_view name) {
 }
 
 std::optional<Symbol> Symbols::find(std::string_view name) {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const std::optional<Symbol> symbol = find_in(*scope, name)) {
+  for (std::size_t depth = scopes_.size(); depth-- > 0;) {
+    if (const std::optional<Symbol> symbol = find_in(scopes_[depth], name)) {
       return symbol;
     }
   }

@@ -6,9 +6,7 @@ namespace warpsmith::ptx {
 namespace {
 
 void branch(KernelState& kernel, Label target, std::optional<Guard> guard, Location where) {
-  Instruction instruction(bra, where);
-  instruction.operands.emplace_back(target);
-  kernel.emit(instruction, guard);
+  kernel.emit(bra(target, where), guard);
 }
 
 void loop_body(KernelState& kernel, Label exit, const Builder::Body& body) {

@@ -119,17 +119,15 @@ class Lowering {
       into(target, cheaper->node());
       return;
     }
-    Instruction instruction(
-        operation != nullptr ? mnemonic_for(*operation, node.type) : mov[moved_type(node.type)],
-        where_);
-    instruction.operands.reserve(4);
-    instruction.operands.emplace_back(target);
     if (operation == nullptr) {
-      instruction.operands.emplace_back(leaf(node));
-    } else {
-      add_sources(*operation, instruction.operands);
+      kernel_.emit(mov[moved_type(node.type)](target, leaf(node), where_));
+      return;
     }
-    kernel_.emit(instruction);
+    std::vector<Operand> operands;
+    operands.reserve(4);
+    operands.emplace_back(target);
+    add_sources(*operation, operands);
+    kernel_.emit({mnemonic_for(*operation, node.type), operands, where_});
   }
 
   Reg in_register(const ExprNode& node) {
@@ -165,7 +163,7 @@ class Lowering {
     }
   }
 
-  Scalar leaf(const ExprNode& node) const {
+  Operand leaf(const ExprNode& node) const {
     if (const auto* mistake = node.as<Mistake>()) {
       kernel_.fail("type", mistake->message, where_);
     }
@@ -176,8 +174,8 @@ class Lowering {
                    where_);
     }
     return std::visit(
-        []<class T>(const T& value) -> Scalar {
-          if constexpr (std::convertible_to<T, Scalar>) {
+        []<class T>(const T& value) -> Operand {
+          if constexpr (std::convertible_to<T, Operand>) {
             return value;
           } else {
             return sink;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ptx/builder/instruction_data.hpp"
 #include "ptx/builder/ir_writer.hpp"
 #include "ptx/builder/names.hpp"
 #include "ptx/builder/registers.hpp"
@@ -75,7 +76,7 @@ class KernelState {
 
   void bind(Label label, Location where);
   void comment(std::string_view text);
-  void emit(const Instruction& instruction, std::optional<Guard> guard = {});
+  void emit(const Instruction& value, std::optional<Guard> guard = {});
 
   /// Adds the kernel to its module.
   BuiltKernel finish();
@@ -91,11 +92,11 @@ class KernelState {
   void mark_line(Location where);
 
   ScalarFacts facts_of(const Scalar& scalar, Location where);
-  Match check(const Instruction& instruction);
+  Match check(const InstructionData& instruction);
   NodeId write_name(const Scalar& scalar, std::int64_t offset);
   NodeId write_scalar(const Scalar& scalar, Type type);
   NodeId write_vector(std::span<const Scalar> elements, Type type);
-  NodeId write_operand(const Operand& operand, Type type);
+  NodeId write_operand(const OperandData& operand, Type type);
 
   ModuleState& module_;
   IrWriter& writer_;

@@ -66,35 +66,32 @@ ScalarFacts KernelState::facts_of(const Scalar& scalar, Location where) {
     require_own(reg.id, registers_.all().size(), "register", where);
     return registers_.all()[reg.id.index].declared;
   };
-  if (const auto* reg = std::get_if<Reg>(&scalar.value)) {
+  if (const auto* reg = std::get_if<Reg>(&scalar)) {
     return {Class::reg, declared_type(*reg)};
   }
-  if (const auto* negated = std::get_if<Negated>(&scalar.value)) {
+  if (const auto* negated = std::get_if<Negated>(&scalar)) {
     return {Class::negated, declared_type(negated->reg)};
   }
-  if (const auto* integer = std::get_if<std::int64_t>(&scalar.value)) {
+  if (const auto* integer = std::get_if<std::int64_t>(&scalar)) {
     return {.of = Class::integer, .value = *integer};
   }
-  if (const auto* builtin = std::get_if<Builtin>(&scalar.value)) {
+  if (const auto* builtin = std::get_if<Builtin>(&scalar)) {
     return {.of = Class::special, .type = builtin->type, .special_name = builtin->name};
   }
-  if (const auto* variable = std::get_if<Variable>(&scalar.value)) {
+  if (const auto* variable = std::get_if<Variable>(&scalar)) {
     require_own(variable->id, variables_.size(), "variable", where);
     return {.of = Class::variable, .space = variable->space};
   }
-  if (const auto* label = std::get_if<Label>(&scalar.value)) {
+  if (const auto* label = std::get_if<Label>(&scalar)) {
     require_own(label->id, labels_.size(), "label", where);
     return {Class::label};
   }
-  return {std::holds_alternative<double>(scalar.value) ? Class::real : Class::sink};
+  return {std::holds_alternative<double>(scalar) ? Class::real : Class::sink};
 }
 
-Match KernelState::check(const Instruction& instruction) {
+Match KernelState::check(const InstructionData& instruction) {
   std::size_t part_count = 0;
-  for (const Operand& operand : instruction.operands) {
-    if (operand.parts.empty()) {
-      fail("operand", "a vector operand is empty", instruction.where);
-    }
+  for (const OperandData& operand : instruction.operands) {
     part_count += operand.parts.size();
   }
   std::vector<ScalarFacts>& parts = scratch_parts_;
@@ -102,7 +99,7 @@ Match KernelState::check(const Instruction& instruction) {
   parts.reserve(part_count);  // The operands point into it.
   std::vector<OperandFacts>& operands = scratch_operands_;
   operands.clear();
-  for (const Operand& operand : instruction.operands) {
+  for (const OperandData& operand : instruction.operands) {
     for (const Scalar& part : operand.parts) {
       parts.push_back(facts_of(part, instruction.where));
     }
@@ -120,11 +117,11 @@ Match KernelState::check(const Instruction& instruction) {
 // A register or a variable, and `+offset` if there is one.
 NodeId KernelState::write_name(const Scalar& scalar, std::int64_t offset) {
   NodeId name = NodeId::none;
-  if (const auto* variable = std::get_if<Variable>(&scalar.value)) {
+  if (const auto* variable = std::get_if<Variable>(&scalar)) {
     name = writer_.name(variables_[variable->id.index]);
     offset += variable->offset;
   } else {
-    name = writer_.name(registers_.all()[std::get<Reg>(scalar.value).id.index].name);
+    name = writer_.name(registers_.all()[std::get<Reg>(scalar).id.index].name);
   }
   if (offset == 0) {
     return name;
@@ -133,18 +130,18 @@ NodeId KernelState::write_name(const Scalar& scalar, std::int64_t offset) {
 }
 
 NodeId KernelState::write_scalar(const Scalar& scalar, Type type) {
-  if (const auto* negated = std::get_if<Negated>(&scalar.value)) {
+  if (const auto* negated = std::get_if<Negated>(&scalar)) {
     return writer_.group(Kind::unary, {writer_.symbol("!"), write_name(negated->reg, 0)});
   }
-  if (const auto* integer = std::get_if<std::int64_t>(&scalar.value)) {
+  if (const auto* integer = std::get_if<std::int64_t>(&scalar)) {
     const bool is_mask = is_bits(type) && *integer > 255;
     return is_mask ? writer_.token(Kind::integer, fmt::format("0x{:X}", *integer))
                    : writer_.integer(*integer);
   }
-  if (const auto* real = std::get_if<double>(&scalar.value)) {
+  if (const auto* real = std::get_if<double>(&scalar)) {
     return writer_.token(Kind::real, float_literal(*real, type));
   }
-  if (const auto* builtin = std::get_if<Builtin>(&scalar.value)) {
+  if (const auto* builtin = std::get_if<Builtin>(&scalar)) {
     const std::string_view name = builtin->name;
     const std::size_t dot = name.find('.');
     const NodeId base = writer_.name(name.substr(0, dot));
@@ -152,10 +149,10 @@ NodeId KernelState::write_scalar(const Scalar& scalar, Type type) {
                ? base
                : writer_.group(Kind::member, {base, writer_.word(name.substr(dot))});
   }
-  if (const auto* label = std::get_if<Label>(&scalar.value)) {
+  if (const auto* label = std::get_if<Label>(&scalar)) {
     return writer_.name(labels_[label->id.index].name);
   }
-  return std::holds_alternative<Sink>(scalar.value) ? writer_.name("_") : write_name(scalar, 0);
+  return std::holds_alternative<Sink>(scalar) ? writer_.name("_") : write_name(scalar, 0);
 }
 
 NodeId KernelState::write_vector(std::span<const Scalar> elements, Type type) {
@@ -167,7 +164,7 @@ NodeId KernelState::write_vector(std::span<const Scalar> elements, Type type) {
   return vector;
 }
 
-NodeId KernelState::write_operand(const Operand& operand, Type type) {
+NodeId KernelState::write_operand(const OperandData& operand, Type type) {
   const std::span<const Scalar> parts = operand.parts;
   switch (operand.shape) {
     case Shape::vector:
@@ -188,7 +185,8 @@ NodeId KernelState::write_operand(const Operand& operand, Type type) {
   }
 }
 
-void KernelState::emit(const Instruction& instruction, std::optional<Guard> guard) {
+void KernelState::emit(const Instruction& value, std::optional<Guard> guard) {
+  const InstructionData& instruction = value.data();
   const Match match = check(instruction);
   if (guard) {
     facts_of(guard->predicate, instruction.where);
@@ -208,12 +206,12 @@ void KernelState::emit(const Instruction& instruction, std::optional<Guard> guar
   }
   const std::vector<const spec::Operand*> wanted = match.operands();
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
-    const Operand& operand = instruction.operands[i];
+    const OperandData& operand = instruction.operands[i];
     if (i > 0) {
       writer_.append(node, writer_.symbol(","));
     }
     writer_.append(node, write_operand(operand, match.type_of(*wanted[i])));
-    if (const auto* label = std::get_if<Label>(&operand.parts.front().value)) {
+    if (const auto* label = std::get_if<Label>(&operand.parts.front())) {
       std::optional<Location>& first_use = labels_[label->id.index].first_use;
       first_use = first_use.value_or(blame(instruction.where));
     }

@@ -2,10 +2,11 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -25,13 +26,11 @@ Constant from_real(double value) {
 }
 
 std::uint64_t read_digits(Node literal, std::string_view digits, int base) {
-  std::uint64_t value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
-  if (error != std::errc() || stop != end) {
+  const auto value = parse_number<std::uint64_t>(digits, base);
+  if (!value) {
     fail(literal, fmt::format("'{}' is not a 64-bit number in base {}", literal.text(), base));
   }
-  return value;
+  return *value;
 }
 
 Constant integer_literal(Node literal) {
@@ -56,11 +55,11 @@ Constant real_literal(Node literal) {
   if (text.starts_with("0d") || text.starts_with("0D")) {
     return {Class::real, read_digits(literal, text.substr(2), 16)};
   }
-  double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
+  const auto value = parse_number<double>(text);
+  if (!value) {
     fail(literal, fmt::format("'{}' is outside the range of f64", text));
   }
-  return from_real(value);
+  return from_real(*value);
 }
 
 Constant apply_unary(Node op, Constant a) {

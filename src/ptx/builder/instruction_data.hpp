@@ -1,0 +1,32 @@
+// What an `Instruction` owns: its operands, unpacked.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "warpsmith/ptx/instruction.hpp"
+
+namespace warpsmith::ptx {
+
+/// An operand with no parts. A register's type is not kept: its kernel knows it.
+using Scalar = std::variant<Reg, Negated, std::int64_t, double, Builtin, Variable, Label, Sink>;
+
+struct OperandData {
+  OperandData(Operand operand, Location where);
+
+  Shape shape = Shape::scalar;
+  std::vector<Scalar> parts;
+  std::int64_t offset = 0;  ///< An address's. It includes that of its variable.
+
+ private:
+  void add_scalar(Operand operand, Location where);
+};
+
+struct InstructionData {
+  Chain mnemonic;
+  std::vector<OperandData> operands;
+  Location where;
+};
+
+}  // namespace warpsmith::ptx
