@@ -222,6 +222,7 @@ Result cuMemcpyDtoDAsync_v2(Pointer to, Pointer from, std::size_t bytes, void* s
   return success;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is the driver's.
 Result cuModuleLoadDataEx(void** module, const void* image, unsigned count, int* options,
                           void** values) {
   require(count == 2 && options[0] == cuda::jit_error_log, "a load asks for the log");
@@ -271,6 +272,7 @@ Result cuLaunchKernelEx(const LaunchConfig* native, void* handle, void** argumen
                         void** /*extra*/) {
   const auto& function = *static_cast<FakeFunction*>(handle);
   std::vector<std::string> copies;
+  copies.reserve(function.entry.parameters.size());
   for (std::size_t i = 0; i < function.entry.parameters.size(); ++i) {
     copies.emplace_back(static_cast<const char*>(arguments[i]), function.entry.parameters[i].size);
   }
