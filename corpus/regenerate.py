@@ -52,7 +52,9 @@ def run(tool: str, *arguments: str) -> str:
     # LLVM records $PWD in DWARF as the compilation folder, and this name is the same everywhere.
     environment = {**os.environ, "PWD": "/proc/self/cwd", "PYTHONDONTWRITEBYTECODE": "1"}
     command = [find_tool(tool), *arguments]
-    result = subprocess.run(command, cwd=SOURCES, env=environment, capture_output=True, text=True)
+    result = subprocess.run(
+        command, cwd=SOURCES, env=environment, capture_output=True, text=True, check=False
+    )
     if result.returncode != 0:
         raise CorpusError(f"{' '.join(command)} failed:\n{result.stderr}")
     return result.stdout
@@ -69,7 +71,7 @@ def output_name(stem: str, words: Sequence[str]) -> str:
 
 
 def without_local_paths(ptx: str) -> str:
-    ptx = re.sub(r'(\.file\s+\d+\s+")/[^"]*?/(?:include|site-packages)/', r"\1", ptx)
+    ptx = re.sub(r'((?:\.file\s+\d+\s+"|// ))/[^"\n]*?/(?:include|site-packages)/', r"\1", ptx)
     return ptx.replace(f'"{SOURCES}/', '"').replace('"/proc/self/cwd/', '"')
 
 
@@ -83,7 +85,7 @@ def clang_language_flags(source: str, target: str) -> list[str]:
         device = ["--cuda-device-only", f"--cuda-gpu-arch={target}", f"--cuda-path={toolkit}"]
         return [*device, "-std=c++20", f"-I{toolkit}/include/cccl"]
     bare = ["--target=nvptx64-nvidia-cuda", f"-march={target}", "--cuda-feature=+ptx88"]
-    return [*bare, "-nogpulib"]
+    return [*bare, "-nogpulib", "-Xclang", "-cl-ext=+cl_khr_fp16"]
 
 
 def clang_ptx(source: str, target: str, flags: Sequence[str]) -> str:
@@ -107,7 +109,7 @@ def compiled_outputs(compiler: str, pattern: str) -> Iterator[Output]:
     version = compiler_version(compiler)
     for path in sorted(SOURCES.glob(f"*/{pattern}.*")):
         source = path.relative_to(SOURCES).as_posix()
-        for build in re.findall(rf"^(?://|#) Build: {compiler} (.+)$", path.read_text(), re.M):
+        for build in re.findall(rf"(?://|#) Build: {compiler} (.+)", path.read_text()):
             target, *flags = build.split()
             yield Output(
                 name=output_name(path.stem, build.split()),

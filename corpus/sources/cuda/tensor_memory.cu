@@ -1,6 +1,5 @@
 // Allocating, loading, storing and copying tensor memory.
 // Build: nvcc sm_100a
-// Build: nvcc sm_103a
 #include <cuda/ptx>
 using namespace cuda::ptx;
 

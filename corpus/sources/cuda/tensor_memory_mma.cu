@@ -1,5 +1,4 @@
 // The tcgen05 products: plain, block-scaled and weight-stationary.
-// Build: nvcc sm_100a
 // Build: nvcc sm_110a
 
 #define MMA(form, operands)                                 \
