@@ -79,7 +79,7 @@ Result destroy(void* handle) {
 }
 
 template <class T, class V>
-Result give(T* result, V value) {
+Result give(T* result, const V& value) {
   *result = static_cast<T>(value);
   return success;
 }
