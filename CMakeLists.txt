@@ -4,6 +4,7 @@ project(warpsmith VERSION 0.1.0 LANGUAGES CXX
 
 option(WARPSMITH_BUILD_TOOLS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSMITH_BUILD_TESTS "Build the tests (needs the tools)" ${PROJECT_IS_TOP_LEVEL})
+option(WARPSMITH_BUILD_FUZZER "Build the libFuzzer target (needs clang and the tests)" OFF)
 option(WARPSMITH_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

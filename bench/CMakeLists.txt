@@ -1,6 +1,7 @@
 add_library(warpsmith_bench STATIC
   catalog.cpp
   cublas.cpp
+  front_end.cpp
   gemm_workload.cpp
   host_data.cpp
   measure.cpp

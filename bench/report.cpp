@@ -57,9 +57,15 @@ std::string to_json(const Report& report) {
   Json json = {{"version", format_version},
                {"device", report.device ? Json(*report.device) : Json()},
                {"host", Json::array()},
+               {"front_end", Json::array()},
                {"results", Json::array()}};
   for (const BuildTime& build : report.builds) {
     json["host"].push_back({{"kernel", build.kernel->name}, {"build_us", build.microseconds}});
+  }
+  for (const FrontEndResult& result : report.front_end) {
+    json["front_end"].push_back({{"bytes", result.bytes},
+                                 {"megabytes_per_second", result.megabytes_per_second},
+                                 {"peak_memory_ratio", result.peak_memory_ratio}});
   }
   for (const Result& result : report.results) {
     json["results"].push_back(result_json(result));

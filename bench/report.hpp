@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "front_end.hpp"
 #include "measure.hpp"
 
 namespace warpsmith::bench {
@@ -16,6 +17,7 @@ struct BuildTime {
 struct Report {
   std::optional<std::string> device;  ///< Empty with no GPU.
   std::vector<BuildTime> builds;
+  std::vector<FrontEndResult> front_end;
   std::vector<Result> results;
 };
 

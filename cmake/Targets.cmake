@@ -5,6 +5,8 @@ function(warpsmith_configure target)
     -Wall -Wextra -Wpedantic $<$<BOOL:${WARPSMITH_WERROR}>:-Werror>
     # The CPU device must round a multiply and an add separately, as the kernel says.
     -ffp-contract=off
+    # Otherwise position-independent code inlines no function that another file can call.
+    -fno-semantic-interposition
     # Keeps the paths in `.file` directives and in errors short, and alike on every machine.
     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

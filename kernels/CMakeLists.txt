@@ -9,6 +9,6 @@ add_library(warpsmith STATIC
   tile_schedule.cpp)
 warpsmith_configure(warpsmith)
 target_link_libraries(warpsmith
-  PUBLIC warpsmith_ptx_builder warpsmith_runtime
+  PUBLIC warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime
   PRIVATE fmt::fmt)
 add_library(warpsmith::warpsmith ALIAS warpsmith)

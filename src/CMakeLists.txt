@@ -8,6 +8,7 @@ function(warpsmith_layer name)
 endfunction()
 
 warpsmith_layer(support
+  support/cpp_names.cpp
   support/error.cpp
   support/expr.cpp
   support/geometry.cpp
@@ -19,18 +20,22 @@ warpsmith_layer(support
 
 warpsmith_layer(ptx_ir
   ptx/ir/constant.cpp
+  ptx/ir/editor.cpp
   ptx/ir/emitter.cpp
   ptx/ir/layout.cpp
   ptx/ir/lexer.cpp
   ptx/ir/parse_expression.cpp
   ptx/ir/parser.cpp
+  ptx/ir/rename.cpp
+  ptx/ir/symbol_table.cpp
   ptx/ir/token_stream.cpp
   ptx/ir/views.cpp)
 target_link_libraries(warpsmith_ptx_ir PUBLIC warpsmith_support)
 
 add_executable(warpsmith-specgen
   specgen/main.cpp
-  specgen/notation.cpp
+  specgen/modifier_notation.cpp
+  specgen/operand_notation.cpp
   specgen/read_spec.cpp
   specgen/write_headers.cpp
   specgen/write_tables.cpp)
@@ -55,9 +60,19 @@ add_custom_command(
 
 warpsmith_layer(ptx_checker
   ${generated_files}
+  ptx/checker/calls.cpp
+  ptx/checker/check_declarations.cpp
+  ptx/checker/check_directives.cpp
+  ptx/checker/check_module.cpp
+  ptx/checker/check_resources.cpp
   ptx/checker/checker.cpp
+  ptx/checker/describe.cpp
+  ptx/checker/describe_operands.cpp
+  ptx/checker/match.cpp
   ptx/checker/modifiers.cpp
   ptx/checker/operands.cpp
+  ptx/checker/resolver.cpp
+  ptx/checker/spec.cpp
   ptx/checker/target.cpp)
 target_include_directories(warpsmith_ptx_checker PUBLIC ${generated}/include)
 target_link_libraries(warpsmith_ptx_checker PUBLIC warpsmith_ptx_ir)
@@ -66,17 +81,32 @@ warpsmith_layer(ptx_builder
   ptx/builder/builder.cpp
   ptx/builder/control_flow.cpp
   ptx/builder/declarations.cpp
+  ptx/builder/function.cpp
   ptx/builder/hopper.cpp
   ptx/builder/instruction.cpp
   ptx/builder/ir_writer.cpp
+  ptx/builder/labels.cpp
   ptx/builder/lower.cpp
   ptx/builder/module_builder.cpp
+  ptx/builder/module_state.cpp
   ptx/builder/names.cpp
   ptx/builder/operand.cpp
   ptx/builder/reduce.cpp
   ptx/builder/registers.cpp
-  ptx/builder/statements.cpp)
+  ptx/builder/splice.cpp
+  ptx/builder/statements.cpp
+  ptx/builder/variables.cpp)
 target_link_libraries(warpsmith_ptx_builder PUBLIC warpsmith_ptx_checker)
+
+warpsmith_layer(ptx_lift
+  ptx/lift/cpp_writer.cpp
+  ptx/lift/lift_declaration.cpp
+  ptx/lift/lift_function.cpp
+  ptx/lift/lift_instruction.cpp
+  ptx/lift/lift_module.cpp
+  ptx/lift/lifting.cpp
+  ptx/lift/structure.cpp)
+target_link_libraries(warpsmith_ptx_lift PUBLIC warpsmith_ptx_checker)
 
 warpsmith_layer(interp
   interp/barriers.cpp

@@ -8,8 +8,21 @@ target_link_libraries(warpsmith_stand_in PRIVATE warpsmith_runtime)
 add_custom_command(TARGET warpsmith_stand_in POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13)
 
+add_library(warpsmith_sweep STATIC harness/commands.cpp sweep/examples.cpp sweep/near_misses.cpp
+  sweep/referee.cpp)
+warpsmith_configure(warpsmith_sweep)
+target_compile_options(warpsmith_sweep PRIVATE -O0)
+target_include_directories(warpsmith_sweep PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(warpsmith_sweep PRIVATE WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(warpsmith_sweep PUBLIC warpsmith_ptx_checker fmt::fmt)
+
+add_executable(warpsmith-sweep sweep/main.cpp)
+warpsmith_configure(warpsmith-sweep)
+target_link_libraries(warpsmith-sweep PRIVATE warpsmith_sweep)
+
 add_executable(warpsmith-tests
   cli/cli_test.cpp
+  fuzz/properties.cpp
   harness/harness.cpp
   harness/main.cpp
   interp/findings_test.cpp
@@ -19,8 +32,13 @@ add_executable(warpsmith-tests
   ptx/behaviour_test.cpp
   ptx/builder_errors_test.cpp
   ptx/builder_test.cpp
+  ptx/check_test.cpp
   ptx/corpus_test.cpp
+  ptx/editor_test.cpp
+  ptx/functions_test.cpp
+  ptx/lift_test.cpp
   ptx/parser_test.cpp
+  ptx/property_test.cpp
   ptx/spec_sweep_test.cpp
   runtime/cuda_declarations_test.cpp
   runtime/device_test.cpp
@@ -36,12 +54,28 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_
 endif()
 target_include_directories(warpsmith-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(warpsmith-tests PRIVATE
-  WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  WARPSMITH_COMPILER="${CMAKE_CXX_COMPILER}"
+  WARPSMITH_USER_FLAGS="${CMAKE_CURRENT_BINARY_DIR}/user_flags.txt"
   WARPSMITH_BINARY_DIR="$<TARGET_FILE_DIR:warpsmith_cli>"
   WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
 target_link_libraries(warpsmith-tests
-  PRIVATE warpsmith_bench warpsmith_interp Catch2::Catch2 nlohmann_json::nlohmann_json)
-add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo example-saxpy warpsmith_stand_in)
+  PRIVATE warpsmith_bench warpsmith_interp warpsmith_sweep Catch2::Catch2 nlohmann_json::nlohmann_json)
+add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo example-count-loads example-saxpy
+  warpsmith_stand_in)
+
+# How a test compiles a user's program against this build.
+file(GENERATE OUTPUT user_flags.txt CONTENT "-std=c++20 -Wall -Wextra -Werror ${CMAKE_CXX_FLAGS}
+  -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_BINARY_DIR}/generated/include
+  $<TARGET_FILE:warpsmith_ptx_builder> $<TARGET_FILE:warpsmith_ptx_checker>
+  $<TARGET_FILE:warpsmith_ptx_ir> $<TARGET_FILE:warpsmith_support> $<TARGET_LINKER_FILE:fmt::fmt>")
+
+if(WARPSMITH_BUILD_FUZZER)
+  add_executable(warpsmith-fuzz fuzz/main.cpp fuzz/properties.cpp)
+  warpsmith_configure(warpsmith-fuzz)
+  target_include_directories(warpsmith-fuzz PRIVATE .)
+  target_link_libraries(warpsmith-fuzz PRIVATE warpsmith_ptx_lift)
+  target_link_options(warpsmith-fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 find_path(WARPSMITH_CUDA_HEADERS cublas_v2.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(WARPSMITH_CUDA_HEADERS)

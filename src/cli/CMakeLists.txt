@@ -1,8 +1,11 @@
 add_executable(warpsmith_cli
   bench.cpp
+  check.cpp
   common.cpp
   emit.cpp
   fmt.cpp
+  isa.cpp
+  lift.cpp
   main.cpp
   roundtrip.cpp
   run.cpp)

@@ -66,6 +66,17 @@ std::vector<bench::Result> measure_jobs(const Device& gpu, const std::vector<Job
   return results;
 }
 
+std::vector<bench::FrontEndResult> measure_parser() {
+  std::vector<bench::FrontEndResult> results;
+  for (const std::size_t megabytes : {10, 100}) {
+    std::fflush(stdout);
+    results.push_back(bench::measure_front_end(megabytes * 1000 * 1000));
+    fmt::print("  parse and emit {} MB: {:.0f} MB/s, peak memory {:.1f} times the input\n",
+               megabytes, results.back().megabytes_per_second, results.back().peak_memory_ratio);
+  }
+  return results;
+}
+
 }  // namespace
 
 int benchmark(const BenchOptions& options) {
@@ -86,6 +97,9 @@ int benchmark(const BenchOptions& options) {
     report.builds.push_back({kernel, bench::measure_build(*kernel)});
     fmt::print("  build, check and emit {}: {:.0f} us\n", kernel->name,
                report.builds.back().microseconds);
+  }
+  if (options.kernels.empty() && options.problem.shape.empty()) {
+    report.front_end = measure_parser();
   }
   if (gpu) {
     report.device = gpu->info().name;

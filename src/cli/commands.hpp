@@ -20,6 +20,21 @@ struct FormatOptions {
 };
 int format(const FormatOptions& options);
 
+struct CheckOptions {
+  std::vector<std::string> paths;
+  std::string target;
+};
+int check(const CheckOptions& options);
+
+struct LiftOptions {
+  std::string path;
+  bool with_main = false;
+};
+int lift(const LiftOptions& options);
+
+/// With no name, lists them all.
+int isa(const std::string& name);
+
 /// `--dtype` and `--shape`, as typed. Each is empty if not given.
 struct ProblemOptions {
   std::string dtype;

@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <string>
+#include <vector>
 
 #include "bench/catalog.hpp"
 #include "cli/commands.hpp"
@@ -18,6 +19,9 @@ struct Input {
   std::string name;
   std::string text;
 };
+
+/// A folder stands for the `.ptx` files under it.
+std::vector<std::string> ptx_files(const std::vector<std::string>& paths);
 
 /// `-` is standard input.
 Input read_ptx(const std::string& path);

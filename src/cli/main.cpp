@@ -17,6 +17,9 @@ class CommandLine {
         "2 wrong usage, or something is missing on this machine.");
     add_roundtrip();
     add_format();
+    add_check();
+    add_lift();
+    add_isa();
     add_emit();
     add_run();
     add_bench();
@@ -57,6 +60,29 @@ class CommandLine {
     command.callback([this] { status_ = format(format_); });
   }
 
+  void add_check() {
+    CLI::App& command = *app_.add_subcommand("check", "Hold PTX files to the spec");
+    command.add_option("PATH", check_.paths, "Files and folders, or - for standard input")
+        ->required();
+    command.add_option("--target", check_.target, "The architecture, for a file that names none");
+    command.callback([this] { status_ = check(check_); });
+  }
+
+  void add_lift() {
+    CLI::App& command =
+        *app_.add_subcommand("lift", "Print builder C++ that emits the same module");
+    command.add_option("FILE", lift_.path, "The file, or - for standard input")->required();
+    command.add_flag("--main", lift_.with_main, "Add a main that prints the module");
+    command.callback([this] { status_ = lift(lift_); });
+  }
+
+  void add_isa() {
+    CLI::App& command = *app_.add_subcommand("isa", "Show an instruction's forms and C++ spelling");
+    command.add_option("NAME", isa_name_,
+                       "Such as ld, cp.async.bulk or %laneid; by default, list all");
+    command.callback([this] { status_ = isa(isa_name_); });
+  }
+
   void add_emit() {
     CLI::App& command = *app_.add_subcommand("emit", "Print a library kernel");
     command.add_option("KERNEL", emit_.kernel, "Its name");
@@ -90,6 +116,9 @@ class CommandLine {
   CLI::App app_{"Warpsmith: GPU kernels at the assembler level", "warpsmith"};
   std::vector<std::string> paths_;
   FormatOptions format_;
+  CheckOptions check_;
+  LiftOptions lift_;
+  std::string isa_name_;
   EmitOptions emit_;
   RunOptions run_;
   BenchOptions bench_;

@@ -5,25 +5,33 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace warpsmith::specgen {
 
+using Names = std::vector<std::string>;
+
 struct Gate {
   std::string ptx = "1.0";
-  std::string sm = "50";
+  std::string sm = "10";
 
   auto operator<=>(const Gate&) const = default;
 };
 
-/// One position in a chain of modifiers.
+/// One position in a chain of modifiers. Here and below, what is "tolerated" is not in the
+/// manual, but ptxas takes it.
 struct Slot {
-  std::string name;  ///< Of its set, or empty if the modifiers are written in place.
-  std::string notation;
+  std::string name;      ///< Empty unless operands may refer to it.
+  std::string notation;  ///< Of the choices.
   bool is_optional = false;
-  std::vector<std::string> choices;
+  bool is_absence_tolerated = false;
+  Names choices;
+  Names tolerated;
+
+  Names all_choices() const;
 };
 
 struct ValueRange {
@@ -38,33 +46,48 @@ struct ModifierRef {
   int slot = -1;
 };
 
-/// `factor * value / divisor`, where the value is a number within a slot's modifier, or else 1.
+/// `if_empty`, or with a slot, one value for each of its choices.
 struct Count {
+  int if_empty = 1;
   int slot = -1;
-  char field = 0;
-  int factor = 1;
-  int divisor = 1;
+  std::vector<int> by_choice = {};
 };
 
 struct Operand {
-  std::string notation;
   std::string name;
+  std::string notation;  ///< Without what is tolerated.
   std::string direction = "in";
-  std::vector<std::string> accepts;  ///< Names from `spec::Accepts`.
+  Names accepts;  ///< Names from `spec::Accepts`.
+  Names tolerates;
   ModifierRef type;
   ModifierRef space;
   Count count;
   std::vector<ValueRange> ranges;
+  std::string selectors;
   bool is_optional = false;
-  std::string only_with;
+  Names only_with;
+};
+
+/// Applies if the instruction has one modifier from each of the lists in `when`.
+struct Rule {
+  std::vector<Names> when;
+  std::string verb;  ///< "needs", "excludes" or "gate".
+  Names others = {};
+  Gate gate = {};
+  bool is_breach_tolerated = false;
 };
 
 struct Form {
-  std::string syntax;
+  std::string syntax;  ///< Without what is tolerated.
   std::vector<Slot> slots;
+  std::size_t name_slots = 0;
   std::vector<Operand> operands;
   Gate gate;
+  std::optional<Gate> also;  ///< A second gate that opens it.
+  std::optional<Gate> retired;
   std::map<std::string, Gate> modifier_gates;
+  std::vector<Rule> rules;
+  bool is_tolerated = false;
 };
 
 struct Instruction {
@@ -78,6 +101,7 @@ struct Instruction {
 struct Target {
   std::string name;  ///< Without `sm_`.
   std::string ptx;
+  int static_shared_kib;
 };
 
 struct SpecialRegister {
@@ -85,20 +109,31 @@ struct SpecialRegister {
   std::string type;
   std::string doc;
   bool has_components = false;
+  std::string narrowest;  ///< The narrowest type that `mov` may read it as.
+  Gate gate;
+};
+
+struct Directive {
+  std::string name;
+  Names places;
+  int fewest_arguments;
+  int most_arguments;
   Gate gate;
 };
 
 struct Spec {
   std::vector<Instruction> instructions;  ///< Sorted by opcode.
   std::vector<Target> targets;
-  std::vector<std::string> versions;
+  Names versions;
   std::vector<SpecialRegister> special_registers;
+  std::vector<Directive> directives;
   std::map<std::string, std::string> order_classes;   ///< By modifier.
   std::map<std::string, std::string> register_types;  ///< For types that no register has.
+  Names repeatable;
 
-  std::vector<std::string> opcodes() const;
+  Names opcodes() const;
   /// The names of `Type` come first, in its order.
-  std::vector<std::string> modifiers() const;
+  Names modifiers() const;
 };
 
 Spec read_spec(const std::filesystem::path& folder);
@@ -106,12 +141,22 @@ Spec read_spec(const std::filesystem::path& folder);
 /// Gives the notation of the set with this name, and throws if there is none.
 using SetLookup = std::function<std::string(const std::string&)>;
 
-std::vector<std::string> expand_set(std::string_view notation, const SetLookup& lookup);
-std::vector<Slot> parse_syntax(std::string_view syntax, const SetLookup& lookup);
-Operand parse_operand(std::string_view notation, const std::vector<Slot>& slots);
+/// `4`, `0..7` or `24..256:8`.
+ValueRange parse_range(std::string_view text);
+int parse_integer(std::string_view text);
 
-/// `and` is `and_`, `2d` is `_2d`, and `shared::cta` is `shared_cta`.
-std::string cpp_name(std::string_view name);
+/// Splits at each `|` that is outside parentheses.
+std::vector<std::string_view> alternatives(std::string_view notation);
+/// The notation with every `$set` in it replaced.
+std::string flatten_set(std::string_view notation, const SetLookup& lookup);
+Names expand_set(std::string_view notation, const SetLookup& lookup);
+
+/// Fills in the form's slots and its syntax.
+void parse_syntax(std::string_view syntax, const SetLookup& lookup, Form& form);
+std::vector<Names> parse_condition(std::string_view notation, const SetLookup& lookup);
+Rule parse_rule(std::string_view notation, const SetLookup& lookup);
+std::vector<Operand> parse_operands(std::string_view notation, const std::vector<Slot>& slots,
+                                    const SetLookup& lookup);
 
 std::string names_header(const Spec& spec);
 std::string instructions_header(const Spec& spec);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "specgen/model.hpp"
+#include "support/cpp_names.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::specgen {
@@ -89,10 +90,14 @@ std::string state_class(std::size_t index, const State& state) {
 std::string hover_text(const Instruction& instruction) {
   std::string text = fmt::format("/// `{}`: {}\n/// ```\n", instruction.name, instruction.doc);
   for (const Form& form : instruction.forms) {
-    std::vector<std::string> operands;
+    if (form.is_tolerated) {
+      continue;
+    }
+    Names operands;
     operands.reserve(form.operands.size());
     for (const Operand& operand : form.operands) {
-      operands.push_back(operand.notation);
+      operands.push_back(
+          fmt::format("{}{}: {}", operand.name, operand.is_optional ? "?" : "", operand.notation));
     }
     text += fmt::format("/// {}({})  PTX {}, sm_{}\n", form.syntax, join(operands, ", "),
                         form.gate.ptx, form.gate.sm);
@@ -105,8 +110,8 @@ std::string special_register(const SpecialRegister& special) {
     return fmt::format("{{\"%{}{}\", Type::{}}}", special.name, component, special.type);
   };
   if (!special.has_components) {
-    return fmt::format("/// {}\ninline constexpr Builtin {} = {};\n", special.doc, special.name,
-                       builtin(""));
+    return fmt::format("/// {}\ninline constexpr Builtin {} = {};\n", special.doc,
+                       cpp_name(special.name), builtin(""));
   }
   return fmt::format("/// {}\ninline constexpr Builtin3 {} = {{{}, {}, {}}};\n", special.doc,
                      special.name, builtin(".x"), builtin(".y"), builtin(".z"));
@@ -142,7 +147,9 @@ std::string instructions_header(const Spec& spec) {
       }
       objects += hover_text(instruction);
       for (const Form& form : instruction.forms) {
-        start.emplace(&form, 0);
+        if (!form.is_tolerated) {
+          start.emplace(&form, 0);
+        }
       }
     }
     objects += fmt::format("inline constexpr chain::S{0}<Op::{1}> {1};\n\n",

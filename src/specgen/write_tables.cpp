@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "specgen/model.hpp"
+#include "support/cpp_names.hpp"
 #include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/type.hpp"
@@ -32,15 +33,20 @@ std::string reference(const ModifierRef& ref) {
   return fmt::format("{{{}, {}}}", modifier(ref.fixed), ref.slot);
 }
 
+std::string flags(const std::string& type, const Names& names) {
+  return names.empty() ? type + "{}" : type + "::" + join(names, " | " + type + "::");
+}
+
 class TableWriter {
  public:
-  explicit TableWriter(const Spec& spec) : spec_(spec) {}
+  explicit TableWriter(const Spec& spec) : spec_(spec), modifiers_(spec.modifiers()) {}
 
   std::string source() {
     const std::string tables =
         join(Rows{array("std::string_view", opcode_rows()), array("Modifier", modifier_rows()),
                   array("Form", form_rows()), array("SpecialRegister", special_rows()),
-                  array("TargetInfo", target_rows()), array("Version", version_rows())},
+                  array("Directive", directive_rows()), array("TargetInfo", target_rows()),
+                  array("Version", version_rows())},
              ", ");
     return fmt::format(
         "// Generated from spec/ptx. Do not edit.\n#include \"ptx/checker/spec.hpp\"\n\n"
@@ -84,16 +90,35 @@ class TableWriter {
     return fmt::format("{{{}, {:#x}, \"{}\"}}", version(gate.ptx), mask, one_of(words));
   }
 
+  std::string pointer_to(const std::optional<Gate>& one) {
+    return one ? array("Gate", {gate(*one)}) : "nullptr";
+  }
+
+  std::string modifiers(const Names& names) {
+    Rows rows;
+    std::ranges::transform(names, std::back_inserter(rows), modifier);
+    return array("Mod", rows);
+  }
+
   std::string slot_row(const Slot& slot, const Form& form) {
     Rows choices;
-    for (const std::string& choice : slot.choices) {
+    for (const std::string& choice : slot.all_choices()) {
       const auto found = form.modifier_gates.find(choice);
       const bool is_gated = found != form.modifier_gates.end();
-      choices.push_back(fmt::format("{{{}, {}}}", modifier(choice),
+      choices.push_back(fmt::format("{{{}, {}, {}}}", modifier(choice),
+                                    contains(slot.tolerated, choice),
                                     is_gated ? array("Gate", {gate(found->second)}) : "nullptr"));
     }
-    return fmt::format(R"({{"{}", "{}", {}, {}}})", slot.name, slot.notation, slot.is_optional,
-                       array("Choice", choices));
+    return fmt::format(R"({{"{}", "{}", {}, {}, {}}})", slot.name, slot.notation, slot.is_optional,
+                       slot.is_absence_tolerated, array("Choice", choices));
+  }
+
+  std::string count_row(const Count& count) {
+    Rows values;
+    for (const int value : count.by_choice) {
+      values.push_back(std::to_string(value));
+    }
+    return fmt::format("{{{}, {}, {}}}", count.if_empty, count.slot, array("int", values));
   }
 
   std::string operand_row(const Operand& operand) {
@@ -101,13 +126,32 @@ class TableWriter {
     for (const ValueRange& range : operand.ranges) {
       ranges.push_back(fmt::format("{{{}, {}, {}}}", range.first, range.last, range.step));
     }
-    const Count& count = operand.count;
-    return fmt::format(
-        R"({{"{}", Direction::{}, Accepts::{}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}})",
-        operand.name, operand.direction, join(operand.accepts, " | Accepts::"),
-        reference(operand.type), reference(operand.space), count.slot,
-        static_cast<int>(count.field), count.factor, count.divisor, array("ValueRange", ranges),
-        operand.is_optional, modifier(operand.only_with));
+    return fmt::format(R"({{"{}", "{}", Direction::{}, {}, {}, {}, {}, {}, {}, "{}", {}, {}}})",
+                       operand.name, operand.notation, operand.direction,
+                       flags("Accepts", operand.accepts), flags("Accepts", operand.tolerates),
+                       reference(operand.type), reference(operand.space), count_row(operand.count),
+                       array("ValueRange", ranges), operand.selectors, operand.is_optional,
+                       modifiers(operand.only_with));
+  }
+
+  std::string rule_row(const Rule& rule) {
+    Rows lists;
+    for (const Names& list : rule.when) {
+      lists.push_back(modifiers(list));
+    }
+    return fmt::format("{{{}, Verb::{}, {}, {}, {}}}", array("Modifiers", lists), rule.verb,
+                       modifiers(rule.others), gate(rule.gate), rule.is_breach_tolerated);
+  }
+
+  std::uint64_t digest(const Form& form) const {
+    std::uint64_t bits = 0;
+    for (const Slot& slot : form.slots) {
+      for (const std::string& choice : slot.all_choices()) {
+        const auto value = std::ranges::find(modifiers_, choice) - modifiers_.begin() + 1;
+        bits |= std::uint64_t{1} << (value % 64);
+      }
+    }
+    return bits;
   }
 
   std::string form_row(const Instruction& instruction, const Form& form) {
@@ -119,9 +163,15 @@ class TableWriter {
     for (const Operand& operand : form.operands) {
       operands.push_back(operand_row(operand));
     }
-    return fmt::format("{{Op::{}, \"{}\", {}, {}, {}, {}}}", cpp_name(instruction.opcode()),
-                       form.syntax, std::ranges::count(instruction.name, '.'), array("Slot", slots),
-                       array("Operand", operands), gate(form.gate));
+    Rows rules;
+    for (const Rule& rule : form.rules) {
+      rules.push_back(rule_row(rule));
+    }
+    return fmt::format(R"({{Op::{}, "{}", "{}", "{}", {}, {:#x}, {}, {}, {}, {}, {}, {}, {}}})",
+                       cpp_name(instruction.opcode()), instruction.name, instruction.doc,
+                       form.syntax, form.name_slots, digest(form), array("Slot", slots),
+                       array("Operand", operands), array("Rule", rules), gate(form.gate),
+                       pointer_to(form.also), pointer_to(form.retired), form.is_tolerated);
   }
 
   Rows form_rows() {
@@ -144,14 +194,15 @@ class TableWriter {
 
   Rows modifier_rows() const {
     Rows rows = {"{}"};
-    for (const std::string& name : spec_.modifiers()) {
+    for (const std::string& name : modifiers_) {
       const auto order = spec_.order_classes.find(name);
       const auto held = spec_.register_types.find(name);
       const bool is_held = held != spec_.register_types.end();
       const std::string own_type = type_named(name) ? name : "b32";
-      rows.push_back(fmt::format("{{\".{}\", Order::{}, Type::{}, {}}}", name,
+      rows.push_back(fmt::format("{{\".{}\", Order::{}, Type::{}, {}, {}}}", name,
                                  order == spec_.order_classes.end() ? "any" : order->second,
-                                 is_held ? held->second : own_type, is_held));
+                                 is_held ? held->second : own_type, is_held,
+                                 contains(spec_.repeatable, name)));
     }
     return rows;
   }
@@ -159,7 +210,19 @@ class TableWriter {
   Rows special_rows() const {
     Rows rows;
     for (const SpecialRegister& special : spec_.special_registers) {
-      rows.push_back(fmt::format("{{\"%{}\", {}}}", special.name, gate(special.gate)));
+      rows.push_back(fmt::format(R"({{"%{}", "{}", Type::{}, Type::{}, {}, {}}})", special.name,
+                                 special.doc, special.type, special.narrowest,
+                                 special.has_components, gate(special.gate)));
+    }
+    return rows;
+  }
+
+  Rows directive_rows() const {
+    Rows rows;
+    for (const Directive& directive : spec_.directives) {
+      rows.push_back(fmt::format(R"({{".{}", {}, {}, {}, {}}})", directive.name,
+                                 flags("Place", directive.places), directive.fewest_arguments,
+                                 directive.most_arguments, gate(directive.gate)));
     }
     return rows;
   }
@@ -167,8 +230,8 @@ class TableWriter {
   Rows target_rows() const {
     Rows rows;
     for (const Target& target : spec_.targets) {
-      rows.push_back(fmt::format("{{\"sm_{}\", {}, {}}}", target.name, std::stoi(target.name),
-                                 version(target.ptx)));
+      rows.push_back(fmt::format("{{\"sm_{}\", {}, {}, {}}}", target.name, std::stoi(target.name),
+                                 version(target.ptx), target.static_shared_kib * 1024));
     }
     return rows;
   }
@@ -182,6 +245,7 @@ class TableWriter {
   }
 
   const Spec& spec_;
+  Names modifiers_;
   std::string arrays_;
   std::map<std::string, std::string> array_names_;
 };

@@ -53,8 +53,9 @@ std::string excerpt(std::string_view line, int column) {
 }  // namespace
 
 std::string to_string(const Diagnostic& diagnostic) {
-  std::string text =
-      fmt::format("{}error: {} [{}]", place_of(diagnostic), diagnostic.message, diagnostic.kind);
+  std::string text = fmt::format("{}{}: {} [{}]", place_of(diagnostic),
+                                 diagnostic.severity == Severity::error ? "error" : "warning",
+                                 diagnostic.message, diagnostic.kind);
   if (!diagnostic.source_line.empty()) {
     text += excerpt(diagnostic.source_line, diagnostic.column);
   }

@@ -16,7 +16,16 @@
 namespace warpsmith {
 namespace {
 
+bool is_one_swap_apart(std::string_view a, std::string_view b) {
+  const auto at = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  return a.size() == b.size() && at + 1 < a.size() && a[at] == b[at + 1] && a[at + 1] == b[at] &&
+         a.substr(at + 2) == b.substr(at + 2);
+}
+
 std::size_t edit_distance(std::string_view a, std::string_view b) {
+  if (is_one_swap_apart(a, b)) {
+    return 1;
+  }
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char from : a) {
@@ -35,11 +44,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   throw Unavailable(fmt::format("cannot {} '{}': {}", action, path.string(), reason));
 }
 
-std::string read_all(std::FILE* file, const std::filesystem::path& path, std::size_t expected) {
+std::string read_all(std::FILE* file, const std::filesystem::path& path, std::size_t expected,
+                     std::size_t most) {
   std::string bytes;
   bytes.reserve(expected);
   std::array<char, 65536> chunk = {};
-  while (std::feof(file) == 0) {
+  while (std::feof(file) == 0 && bytes.size() < most) {
     bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
     if (std::ferror(file) != 0) {
       fail_on("read", path);
@@ -50,7 +60,7 @@ std::string read_all(std::FILE* file, const std::filesystem::path& path, std::si
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path, std::size_t most) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              std::fclose);
   if (!file) {
@@ -58,11 +68,11 @@ std::string read_file(const std::filesystem::path& path) {
   }
   std::error_code no_size;  // A pipe has none.
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  return read_all(file.get(), path, no_size ? 0 : size);
+  return read_all(file.get(), path, no_size ? 0 : size, most);
 }
 
-std::string read_standard_input() {
-  return read_all(stdin, "<stdin>", 0);
+std::string read_standard_input(std::size_t most) {
+  return read_all(stdin, "<stdin>", 0, most);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
@@ -78,6 +88,26 @@ void require_not_utf16(std::string_view text, const std::string& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw Error(Diagnostic{"encoding", "the file is UTF-16; save it as UTF-8", file, 1, 1});
   }
+}
+
+bool remove_prefix(std::string_view& text, std::string_view prefix) {
+  const bool found = text.starts_with(prefix);
+  text.remove_prefix(found ? prefix.size() : 0);
+  return found;
+}
+
+bool remove_suffix(std::string_view& text, std::string_view suffix) {
+  const bool found = text.ends_with(suffix);
+  text.remove_suffix(found ? suffix.size() : 0);
+  return found;
+}
+
+std::string_view cut(std::string_view& text, std::string_view separator) {
+  const std::size_t at = text.find(separator);
+  const std::string_view rest =
+      at == std::string_view::npos ? "" : text.substr(at + separator.size());
+  text = text.substr(0, at);
+  return rest;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -1,6 +1,7 @@
 // Helpers for files and for the wording of messages.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <memory>
@@ -14,22 +15,21 @@ namespace warpsmith {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-/// The file's bytes, untouched. Throws `Unavailable` if it cannot be read.
-std::string read_file(const std::filesystem::path& path);
-std::string read_standard_input();
+/// The file's bytes, untouched. Throws `Unavailable` if it cannot be read. Reading stops soon
+/// after `most` bytes, so that an endless stream can be refused.
+std::string read_file(const std::filesystem::path& path, std::size_t most = std::string::npos);
+std::string read_standard_input(std::size_t most);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Throws for a file that a Windows tool has saved as UTF-16.
 void require_not_utf16(std::string_view text, const std::string& file);
 
-/// For tokens, most of which are a few bytes: too short to be worth a call of `memmove`.
+/// For tokens, half of which are one byte: too short to be worth a call of `memmove`.
 inline void append_short(std::string& out, std::string_view text) {
-  if (text.size() > 6) {
+  if (text.size() == 1) {
+    out.push_back(text[0]);
+  } else if (!text.empty()) {
     out += text;
-    return;
-  }
-  for (const char c : text) {
-    out.push_back(c);
   }
 }
 
@@ -40,6 +40,18 @@ std::optional<T> parse_number(std::string_view text, Base... base) {
   const char* end = std::to_address(text.end());
   const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value, base...);
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+/// Each says whether the text had it.
+bool remove_prefix(std::string_view& text, std::string_view prefix);
+bool remove_suffix(std::string_view& text, std::string_view suffix);
+
+/// Removes the separator and all that follows it, and returns what followed.
+std::string_view cut(std::string_view& text, std::string_view separator);
+
+template <class Range, class T>
+bool contains(const Range& range, const T& value) {
+  return std::find(std::begin(range), std::end(range), value) != std::end(range);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator);

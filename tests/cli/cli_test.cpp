@@ -52,6 +52,36 @@ TEST_CASE("fmt prints canonical layout") {
   CHECK(warpsmith({"fmt", "-"}, "nonsense").status == 1);
 }
 
+TEST_CASE("check counts errors and fails only for those") {
+  const std::string kernel = ".entry k() { .reg .b32 r; add.s32 r, r, 0x100000000; ";
+  const CommandResult slip = warpsmith({"check", "--target", "sm_80", "-"}, kernel + "}");
+  CHECK(slip.status == 0);
+  CHECK(slip.out == "1 file: 0 errors, 1 warning\n");
+  CHECK(slip.err.starts_with("<stdin>:1:41: warning: "));
+  CHECK(warpsmith({"check", "--target", "sm_80", "-"}, kernel + "rett; rett; }").out ==
+        "1 file: 2 errors, 1 warning\n");
+  CHECK(warpsmith({"check", "-"}, kernel + "}").status == 1);
+  check_failure({"check", "--target", "sm_9", "-"}, 2, "not a PTX target");
+  check_failure({"check", "/nonexistent.ptx"}, 2, "cannot read");
+}
+
+TEST_CASE("a file past the size limit is refused before it is read") {
+  const TempFolder folder;
+  const std::string path = folder.write("huge.ptx", "");
+  std::filesystem::resize_file(path, (std::uintmax_t{1} << 30U) + 1);
+  check_failure({"check", path}, 1, "limit of 1 GiB");
+}
+
+TEST_CASE("lift and isa print to standard output") {
+  CHECK(has(warpsmith({"lift", "--main", source_path("corpus/nvcc/print.sm_75.ptx")}).out,
+            "int main() {"));
+  check_failure({"lift", source_path("corpus/nvcc/saxpy.sm_80.G.ptx")}, 1, "compile without -G");
+  CHECK(has(warpsmith({"isa", "cp.async.bulk.wait_group"}).out,
+            "ptx::cp.async.bulk.wait_group(pending)"));
+  CHECK(has(warpsmith({"isa"}).out, "tcgen05.mma"));
+  check_failure({"isa", "mvo"}, 1, "did you mean");
+}
+
 TEST_CASE("emit prints library kernels") {
   CHECK(has(warpsmith({"emit", "--list"}).out, "rms_norm"));
   const CommandResult gemm = warpsmith({"emit", "gemm", "--target", "sm_90a"});

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
+#include <elf.h>
 #include <unistd.h>
 
 #include "support/text.hpp"
+#include "warpsmith/ptx/views.hpp"
 
 namespace warpsmith::test {
 
@@ -37,11 +37,6 @@ std::string why_no_hopper() {
 
 bool is_full_run() {
   return std::getenv("WARPSMITH_FULL_TESTS") != nullptr;
-}
-
-fs::path source_path(const std::string& relative) {
-  const char* moved = std::getenv("WARPSMITH_SOURCE_DIR");
-  return fs::path(moved != nullptr ? moved : WARPSMITH_SOURCE_DIR) / relative;
 }
 
 std::vector<fs::path> files_under(const fs::path& folder, const std::string& extension) {
@@ -73,58 +68,31 @@ bool has(const std::string& text, std::string_view part) {
   return is_found;
 }
 
-TempFolder::TempFolder() {
-  std::string pattern = (fs::temp_directory_path() / "warpsmith-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw Unavailable("cannot make a temporary folder");
+std::map<std::string, std::string> machine_code(const std::string& text) {
+  const ptx::Module module = ptx::parse(text);
+  std::string target(ptx::find_directive(module.root(), ".target").child(ptx::Kind::name).text());
+  const Assembled assembled = assemble(text, target.replace(0, target.find('_'), "sm"), {"-c"});
+  INFO(assembled.log);
+  REQUIRE(assembled.is_accepted);
+  const std::string& image = assembled.cubin;
+  Elf64_Ehdr file = {};
+  std::memcpy(&file, image.data(), sizeof(file));
+  std::vector<Elf64_Shdr> headers(file.e_shnum);
+  std::memcpy(headers.data(), image.data() + file.e_shoff, headers.size() * sizeof(Elf64_Shdr));
+
+  std::map<std::string, std::string> sections;
+  for (const Elf64_Shdr& header : headers) {
+    const std::string name = image.c_str() + headers[file.e_shstrndx].sh_offset + header.sh_name;
+    const bool has_no_bytes =
+        name.starts_with(".nv.shared") || name.starts_with(".nv.local") || name == ".nv.global";
+    if (has_no_bytes) {
+      sections[name] = std::to_string(header.sh_size);
+    } else if (name.starts_with(".text") || name.starts_with(".nv.constant") ||
+               name.starts_with(".nv.global")) {
+      sections[name] = image.substr(header.sh_offset, header.sh_size);
+    }
   }
-  path_ = pattern;
-}
-
-TempFolder::~TempFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-std::string TempFolder::write(const std::string& name, std::string_view bytes) const {
-  write_file(path_ / name, bytes);
-  return (path_ / name).string();
-}
-
-CommandResult run_command(const std::vector<std::string>& arguments, std::string_view input) {
-  const TempFolder folder;
-  const std::array streams = {folder.write("in", input), folder.write("out", ""),
-                              folder.write("err", "")};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int descriptor = 0; descriptor < 3; ++descriptor) {
-    posix_spawn_file_actions_addopen(&actions, descriptor, streams.at(descriptor).c_str(), O_RDWR,
-                                     0);
-  }
-  std::vector<std::string> words = arguments;
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  const int failure =
-      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  int status = 0;
-  if (failure != 0 || waitpid(child, &status, 0) != child) {
-    throw Unavailable("cannot run " + arguments[0]);
-  }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(streams[1]),
-          read_file(streams[2])};
-}
-
-Assembled assemble(const std::string& text, const std::string& architecture,
-                   const std::vector<std::string>& options) {
-  const TempFolder folder;
-  const std::string output = folder.write("out.cubin", "");
-  std::vector<std::string> command = {"ptxas", "-v",   "-arch=" + architecture,
-                                      "-o",    output, folder.write("in.ptx", text)};
-  command.insert(command.end(), options.begin(), options.end());
-  const CommandResult result = run_command(command);
-  return {result.status == 0, result.out + result.err, result.status == 0 ? read_file(output) : ""};
+  return sections;
 }
 
 std::vector<std::string> disassemble(const Assembled& assembled) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include "harness/commands.hpp"
 #include "warpsmith/runtime/device.hpp"
 
 namespace warpsmith::test {
@@ -52,9 +54,6 @@ std::string why_no_hopper();
 /// Whether `./dev test --full` is running.
 bool is_full_run();
 
-/// A path from the root of the source tree.
-std::filesystem::path source_path(const std::string& relative);
-
 /// The files with this extension under a folder, sorted.
 std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder,
                                                const std::string& extension);
@@ -65,38 +64,9 @@ Diagnostic error_of(const std::function<void()>& action);
 /// `CHECK(has(text, "part"))` prints both when it fails.
 bool has(const std::string& text, std::string_view part);
 
-/// A folder that is removed with its contents.
-class TempFolder {
- public:
-  TempFolder();
-  TempFolder(const TempFolder&) = delete;
-  TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-  std::string write(const std::string& name, std::string_view bytes) const;
-
- private:
-  std::filesystem::path path_;
-};
-
-struct CommandResult {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-CommandResult run_command(const std::vector<std::string>& arguments, std::string_view input = "");
-
-struct Assembled {
-  bool is_accepted;
-  std::string log;
-  std::string cubin;
-};
-
-/// Runs `ptxas -v`.
-Assembled assemble(const std::string& text, const std::string& architecture,
-                   const std::vector<std::string>& options = {});
+/// The code and data sections by name, without those for debuggers: what "the same machine code"
+/// compares. It assembles with `-c`, for the module's own target.
+std::map<std::string, std::string> machine_code(const std::string& text);
 
 /// The machine code, a line for each instruction or label.
 std::vector<std::string> disassemble(const Assembled& assembled);

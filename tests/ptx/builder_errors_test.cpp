@@ -99,7 +99,7 @@ TEST_CASE("targets and versions are gates") {
   CHECK(has(message_of([](Builder& k) { k.let(ptx::cluster_ctarank); }, "sm_80"),
             "%cluster_ctarank needs sm_90"));
   CHECK(has(message_of([](Builder& k) { k.reqnctapercluster({2}); }, "sm_80"),
-            "clusters need sm_90"));
+            ".reqnctapercluster needs sm_90"));
 
   ptx::ModuleBuilder old("sm_90", {.version = ptx::Version{7, 8}});
   const auto fence = [](Builder& k) {
@@ -147,12 +147,12 @@ TEST_CASE("handles are checked") {
 TEST_CASE("declarations are checked") {
   CHECK(has(message_of([](Builder& k) { k.reg(u32, "a; trap"); }), "cannot be a name"));
   CHECK(has(message_of([](Builder& k) { k.param(u32, "inlined_at"); }), "PTX reserves it"));
-  CHECK(has(message_of([](Builder& k) { k.param(pred, "p"); }), "cannot be pred"));
+  CHECK(has(message_of([](Builder& k) { k.param(pred, "p"); }), "must be a scalar register"));
   CHECK(has(message_of([](Builder& k) { k.regs(u32, 0); }), "not 0"));
   CHECK(has(message_of([](Builder& k) { k.shared(16, 3); }), "power of two"));
-  CHECK(has(message_of([](Builder& k) { k.shared(50000, 4); }), "use dynamic_shared"));
+  CHECK(has(message_of([](Builder& k) { k.shared(50000, 4); }, "sm_90"), "use dynamic_shared"));
   CHECK(has(message_of([](Builder& k) { k.dynamic_shared(300000, 4); }), "232448"));
-  CHECK(has(message_of([](Builder& k) { k.maxntid({64, 32}); }), "1 to 1024, not 2048"));
+  CHECK(has(message_of([](Builder& k) { k.maxntid({64, 32}); }), "1 to 1024 threads, not 2048"));
   CHECK(has(message_of([](Builder& k) {
               k.maxntid({32});
               k.reqntid({32});

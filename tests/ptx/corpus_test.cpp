@@ -1,9 +1,10 @@
-// The round-trip invariant, over every PTX file that the project has.
+// The round-trip invariant and the checker, over every PTX file that the project has.
 #include <cstdlib>
 
 #include "harness/harness.hpp"
 #include "support/text.hpp"
-#include "warpsmith/ptx/views.hpp"
+#include "warpsmith/ptx/check.hpp"
+#include "warpsmith/ptx/editor.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -25,17 +26,28 @@ void check_round_trip(const std::string& text) {
       (ptx::format(formatted, ptx::Comments::strip) == ptx::format(module, ptx::Comments::strip)));
 }
 
+void check_has_no(Severity severity, const std::string& text) {
+  for (const Diagnostic& diagnostic : ptx::check(text, "corpus")) {
+    INFO(to_string(diagnostic));
+    CHECK(diagnostic.severity > severity);
+  }
+}
+
+void check_stripped_assembles_alike(const std::string& text) {
+  CHECK((machine_code(text) == machine_code(ptx::format(ptx::parse(text), ptx::Comments::strip))));
+}
+
 std::string with_crlf(const std::string& text) {
   std::string changed;
   for (const char c : text) {
-    changed += c == '\n' ? "\r\n" : std::string(1, c);
+    changed += c == '\n' && !changed.ends_with('\r') ? "\r\n" : std::string(1, c);
   }
   return changed;
 }
 
 TEST_CASE("the corpus round-trips byte for byte") {
   const std::vector<fs::path> files = own_files();
-  REQUIRE(files.size() > 170);
+  REQUIRE(files_under(source_path("corpus"), ".ptx").size() >= 220);
   for (const fs::path& path : files) {
     INFO(path);
     check_round_trip(read_file(path));
@@ -55,7 +67,7 @@ TEST_CASE("a file as people save it round-trips and formats like a clean one") {
 }
 
 // Its manifest has ptxas's verdict. Of the files that ptxas rejects, some are not PTX at all.
-TEST_CASE("the outside corpus round-trips") {
+TEST_CASE("the outside corpus round-trips and passes the checker") {
   const char* root = std::getenv("WARPSMITH_EXTERNAL_CORPUS");
   SKIP_UNLESS(root != nullptr, "WARPSMITH_EXTERNAL_CORPUS is not set");
   const fs::path folder = fs::path(root) / "ptx";
@@ -69,27 +81,66 @@ TEST_CASE("the outside corpus round-trips") {
     INFO(line);
     try {
       check_round_trip(read_file(folder / columns[0]));
+      if (columns.back().starts_with("ok")) {
+        check_has_no(Severity::error, read_file(folder / columns[0]));
+      }
       ++checked;
     } catch (const Error& error) {
-      CHECK(columns.back().starts_with("rejected"));
+      CHECK(has(std::string(columns.back()), "syntax error"));
       CHECK(error.diagnostic().line > 0);
     }
   }
   CHECK(checked > 0);
 }
 
+TEST_CASE("each corpus file says where it came from and passes the checker") {
+  for (const fs::path& path : files_under(source_path("corpus"), ".ptx")) {
+    INFO(path);
+    const std::string text = read_file(path);
+    CHECK(has(text.substr(0, text.find('\n')), "Origin: "));
+    check_has_no(path.parent_path().filename() == "oddities" ? Severity::error : Severity::warning,
+                 text);
+  }
+}
+
+TEST_CASE("editing an operand in any corpus file changes only its bytes") {
+  int edited = 0;
+  for (const fs::path& path : files_under(source_path("corpus"), ".ptx")) {
+    INFO(path);
+    std::string text = read_file(path);
+    ptx::Module module = ptx::parse(text);
+    const std::vector<ptx::InstructionView> all = ptx::instructions(module.root());
+    if (all.empty() || all[all.size() / 2].operands.empty() ||
+        !all[all.size() / 2].operands[0].is_token()) {
+      continue;
+    }
+    const ptx::Node operand = all[all.size() / 2].operands[0];
+    text.replace(operand.text().begin() - module.tree().source().begin(), operand.text().size(),
+                 "%edited");
+    ptx::Editor(module).replace(operand, "%edited");
+    CHECK((ptx::emit(module) == text));
+    ++edited;
+  }
+  CHECK(edited > 150);
+}
+
 TEST_CASE("stripped and formatted files assemble to the same machine code") {
   NEEDS_TOOL("ptxas");
-  NEEDS_TOOL("nvdisasm");
   for (const fs::path& path :
        is_full_run() ? own_files() : files_under(source_path("corpus"), ".ptx")) {
     INFO(path);
-    const std::string text = read_file(path);
-    const ptx::Module module = ptx::parse(text);
-    const std::string target(ptx::find_directive(module.root(), ".target").first().next().text());
-    CHECK((disassemble(assemble(text, target)) ==
-           disassemble(assemble(ptx::format(module, ptx::Comments::strip), target))));
+    check_stripped_assembles_alike(read_file(path));
   }
+}
+
+TEST_CASE("a CUTLASS GEMM round-trips and passes the checker") {
+  const char* path = std::getenv("WARPSMITH_CUTLASS_PTX");
+  SKIP_UNLESS(path != nullptr, "only ./dev test --full makes it, with nvcc");
+  const std::string text = read_file(path);
+  CHECK(has(text, "wgmma.mma_async"));
+  check_round_trip(text);
+  check_has_no(Severity::warning, text);
+  check_stripped_assembles_alike(text);
 }
 
 }  // namespace

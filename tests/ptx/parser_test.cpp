@@ -51,14 +51,18 @@ TEST_CASE("views give a kernel's parameters and directives") {
   CHECK(!kernel.dimensions(".maxntid"));
 }
 
-TEST_CASE("editing one operand changes its bytes and no others") {
-  const std::string before = "  add.u32\t%r1 ,/* a */ %r2,   0x10 ; // note";
-  ptx::Module module = ptx::parse(in_kernel(before));
-  const ptx::InstructionView view(first_statement(module));
-  module.replace_token(view.operands[1].id(), "%longer_name");
-  CHECK(ptx::emit(module) == in_kernel("  add.u32\t%r1 ,/* a */ %longer_name,   0x10 ; // note"));
-  CHECK(has(error_of([&] { module.replace_token(view.operands[2].id(), "1; trap"); }).message,
-            "not one token"));
+TEST_CASE("the parser takes PTX older and newer than the spec") {
+  for (const std::string text :
+       {".version 1.2\n.target sm_10\n.tex .u32 t;\n.const[1] .b8 bank[4];\n.reg .u32 %ra<17>;\n"
+        ".entry k { .param .u32 p; ld.param.u32 %r1, [p+0]; @$p0 bra $Lt_0_1; $Lt_0_1: exit; }\n"
+        "@@DWARF .section .debug_info, \"\",@progbits\n@@DWARF .byte 0x2b, 0x00\n",
+        ".version 12.3\n.target sm_150a\n.entry k() .new_bound 4 { quantum.flip::x.q64 {a, b}|p, "
+        "[c, {d}]; }",
+        "#include <x.h>\n#define N(a) \\\n  (a + 1)\n#if N(1)\n.global .u32 x;\n#endif\n"}) {
+    const ptx::Module module = ptx::parse(text);
+    CHECK(ptx::emit(module) == text);
+    CHECK(ptx::format(ptx::parse(ptx::format(module))) == ptx::format(module));
+  }
 }
 
 TEST_CASE("constant expressions follow C's precedence") {

@@ -18,6 +18,7 @@
 #include <optional>
 #include <string_view>
 
+#include "warpsmith/ptx/declaration.hpp"
 #include "warpsmith/ptx/instructions.hpp"
 #include "warpsmith/ptx/ir.hpp"
 #include "warpsmith/ptx/target.hpp"
@@ -26,10 +27,11 @@
 
 namespace warpsmith::ptx {
 
-class KernelState;
+class FunctionState;
 class ModuleState;
 
-/// Builds the body of one kernel. A name is an identifier, and gets a suffix if it is taken.
+/// Builds the body of one kernel or device function. A name is an identifier, and gets a suffix if
+/// it is taken.
 class Builder {
  public:
   using Body = std::function<void()>;
@@ -46,6 +48,9 @@ class Builder {
   void reqnctapercluster(Dim3 blocks, Location where = Location::here());
   void minnctapersm(std::uint32_t blocks, Location where = Location::here());
   void maxnreg(std::uint32_t registers, Location where = Location::here());
+  /// Any other, named without its dot: "explicitcluster", "maxclusterrank", "noreturn".
+  void directive(std::string_view name, std::initializer_list<std::uint32_t> arguments = {},
+                 Location where = Location::here());
 
   // Declarations
 
@@ -53,12 +58,25 @@ class Builder {
   Variable param(Type type, std::string_view name, Location where = Location::here());
   Variable param_bytes(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
                        Location where = Location::here());
+  Variable param(const Declaration& declaration, Location where = Location::here());
+  /// A kernel's 64-bit parameter with `.ptr`: it points into this space, with this alignment.
+  Variable pointer_param(Space space, std::uint32_t alignment, std::string_view name,
+                         Location where = Location::here());
   /// Declares a parameter and emits the `ld.param` that reads it.
   Reg load_param(Type type, std::string_view name, Location where = Location::here());
 
+  /// A device function has at most one result. It and the parameters may also be registers.
+  Variable result(const Declaration& declaration, Location where = Location::here());
+  Reg reg_result(Type type, std::string_view name, Location where = Location::here());
+  Reg reg_param(Type type, std::string_view name, Location where = Location::here());
+
   Reg reg(Type type, std::string_view name = {}, Location where = Location::here());
   Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
+  /// A `.v2` or `.v4` register. Its parts are `.x`, `.y` and so on.
+  Regs vector_reg(Type type, int width, std::string_view name, Location where = Location::here());
 
+  /// In any state space. One in `Space::param` carries an argument or the result of a call.
+  Variable variable(Space space, const Declaration& declaration, Location where = Location::here());
   Variable shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name = {},
                   Location where = Location::here());
   /// Takes the next aligned part of the shared memory that the launch provides.
@@ -76,10 +94,10 @@ class Builder {
 
    private:
     friend Builder;
-    Predicated(KernelState& state, Reg predicate, bool is_negated)
+    Predicated(FunctionState& state, Reg predicate, bool is_negated)
         : state_(&state), predicate_(predicate), is_negated_(is_negated) {}
 
-    KernelState* state_;
+    FunctionState* state_;
     Reg predicate_;
     bool is_negated_;
   };
@@ -95,10 +113,22 @@ class Builder {
   /// Stands before the next statement. Each line of `text` becomes a `//` line.
   void comment(std::string_view text);
 
+  /// Stands here in the body, as "nounroll" does at the head of a loop.
+  void pragma(std::string_view text, Location where = Location::here());
+
+  /// `{ ... }`. What `body` declares ends with it, and no branch from outside may enter it.
+  void scope(const Body& body);
+
   // Control flow
 
   Label label(std::string_view name = {}, Location where = Location::here());
   void bind(Label label, Location where = Location::here());
+
+  /// The lists that `brx.idx` and an indirect `call` take.
+  Label branch_targets(const std::vector<Label>& targets, Location where = Location::here());
+  Label call_targets(const std::vector<Function>& targets, Location where = Location::here());
+  /// For an indirect `call`. `heading` declares the result and the parameters.
+  Label prototype(const std::function<void(Builder&)>& heading, Location where = Location::here());
 
   void if_(const Expr& condition, const Body& then, Location where = Location::here());
   void if_(const Expr& condition, const Body& then, const Body& otherwise,
@@ -125,15 +155,15 @@ class Builder {
     Location caller() const;
 
    private:
-    KernelState* state_;
+    FunctionState* state_;
     std::optional<Location> outer_;
   };
 
  private:
-  friend class ModuleBuilder;
-  explicit Builder(KernelState& state) : state_(&state) {}
+  friend class FunctionState;
+  explicit Builder(FunctionState& state) : state_(&state) {}
 
-  KernelState* state_;
+  FunctionState* state_;
 };
 
 struct ModuleOptions {
@@ -141,15 +171,21 @@ struct ModuleOptions {
   std::optional<Version> version = {};
   /// Whether `.loc` lines tie each instruction to its C++ line.
   bool line_info = true;
+  /// `texmode_independent`: textures and samplers are separate objects.
+  bool independent_samplers = false;
 };
 
 /// What a launch must know about a finished kernel.
 struct BuiltKernel {
   std::uint32_t dynamic_shared_bytes = 0;
+  Function function = {};
 };
 
+/// The names of a module are its symbols, so one that is taken is an error.
 class ModuleBuilder {
  public:
+  using Body = std::function<void(Builder&)>;
+
   explicit ModuleBuilder(std::string_view target, const ModuleOptions& options = {},
                          Location where = Location::here());
   ModuleBuilder(ModuleBuilder&& other) noexcept;
@@ -157,8 +193,24 @@ class ModuleBuilder {
   ~ModuleBuilder();
 
   /// Adds the kernel that `body` builds. If that throws, the module does not get the kernel.
-  BuiltKernel kernel(std::string_view name, const std::function<void(Builder&)>& body,
+  BuiltKernel kernel(std::string_view name, const Body& body, Linkage linkage = Linkage::visible,
                      Location where = Location::here());
+  Function function(std::string_view name, const Body& body, Linkage linkage = Linkage::internal,
+                    Location where = Location::here());
+
+  /// For what is external, or is called before it is defined. `heading` declares the result and
+  /// the parameters, and emits nothing.
+  Function declare_function(std::string_view name, const Body& heading,
+                            Linkage linkage = Linkage::external, Location where = Location::here());
+  Function declare_kernel(std::string_view name, const Body& heading,
+                          Linkage linkage = Linkage::external, Location where = Location::here());
+  /// Defines a function that was only declared as another name of one that has a body.
+  void alias(Function declared, Function defined, Location where = Location::here());
+
+  Variable variable(Space space, const Declaration& declaration, Location where = Location::here());
+  Variable opaque(Opaque type, std::string_view name, Linkage linkage = Linkage::internal,
+                  Location where = Location::here());
+  void pragma(std::string_view text, Location where = Location::here());
 
   const Module& ir() const;
 

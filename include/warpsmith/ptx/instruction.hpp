@@ -65,50 +65,58 @@ class Mnemonic : public Chain {
   using Chain::Chain;
   explicit Mnemonic(const Chain& chain) : Chain(chain) {}
 
+  /// The line of the call. Unlike a `Location`, it cannot be mistaken for the vector `{0, 1}`.
+  struct Caller {
+    Caller(Location location) : where(location) {}
+
+    Location where;
+  };
+
   // A parameter pack could not be followed by the defaulted location.
-  Instruction operator()(Location where = Location::here()) const { return call(where); }
-  Instruction operator()(Operand a, Location where = Location::here()) const {
-    return call(where, a);
+  Instruction operator()(Caller caller = Location::here()) const { return call(caller.where); }
+  Instruction operator()(Operand a, Caller caller = Location::here()) const {
+    return call(caller.where, a);
   }
-  Instruction operator()(Operand a, Operand b, Location where = Location::here()) const {
-    return call(where, a, b);
+  Instruction operator()(Operand a, Operand b, Caller caller = Location::here()) const {
+    return call(caller.where, a, b);
   }
-  Instruction operator()(Operand a, Operand b, Operand c, Location where = Location::here()) const {
-    return call(where, a, b, c);
+  Instruction operator()(Operand a, Operand b, Operand c, Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c);
   }
   Instruction operator()(Operand a, Operand b, Operand c, Operand d,
-                         Location where = Location::here()) const {
-    return call(where, a, b, c, d);
+                         Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c, d);
   }
   Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e,
-                         Location where = Location::here()) const {
-    return call(where, a, b, c, d, e);
+                         Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c, d, e);
   }
   Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
-                         Location where = Location::here()) const {
-    return call(where, a, b, c, d, e, f);
+                         Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c, d, e, f);
   }
   Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
-                         Operand g, Location where = Location::here()) const {
-    return call(where, a, b, c, d, e, f, g);
+                         Operand g, Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c, d, e, f, g);
   }
   Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
-                         Operand g, Operand h, Location where = Location::here()) const {
-    return call(where, a, b, c, d, e, f, g, h);
+                         Operand g, Operand h, Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c, d, e, f, g, h);
   }
   Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
-                         Operand g, Operand h, Operand i, Location where = Location::here()) const {
-    return call(where, a, b, c, d, e, f, g, h, i);
+                         Operand g, Operand h, Operand i, Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c, d, e, f, g, h, i);
   }
   Instruction operator()(Operand a, Operand b, Operand c, Operand d, Operand e, Operand f,
                          Operand g, Operand h, Operand i, Operand j,
-                         Location where = Location::here()) const {
-    return call(where, a, b, c, d, e, f, g, h, i, j);
+                         Caller caller = Location::here()) const {
+    return call(caller.where, a, b, c, d, e, f, g, h, i, j);
   }
 
  private:
   template <class... Operands>
-  Instruction call(Location where, Operands... operands) const {
+  [[gnu::always_inline]] Instruction call(const Location& where,
+                                          const Operands&... operands) const {
     return from_words(where.file, where.line, sizeof...(operands), operands.value_...,
                       operands.tag_...);
   }

@@ -60,12 +60,10 @@ class Module {
   Node root() const { return node(root_); }
   Node node(NodeId id) const { return {tree_, id}; }
   const std::string& name() const { return tree_.name(); }
-
-  /// Respells one token, such as a register or a literal. No other byte of the file changes.
-  /// Throws unless `text` is exactly one token.
-  void replace_token(NodeId token, std::string_view text);
+  const SyntaxTree& tree() const { return tree_; }
 
  private:
+  friend class Editor;
   friend class IrWriter;
 
   SyntaxTree tree_;

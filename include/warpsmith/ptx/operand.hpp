@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
 #include <vector>
 
 #include "warpsmith/ptx/operand_shape.hpp"
@@ -25,6 +26,11 @@ struct Builtin3 {
 struct Sink {};
 inline constexpr Sink sink;
 
+/// A device function or a kernel of a module.
+struct Function {
+  HandleId id;
+};
+
 struct Compound;
 
 /// An argument of an instruction's call. Like a `string_view`, one made from a list, a
@@ -38,9 +44,13 @@ class Operand {
   Operand(Negated negated) : Operand(Class::negated, negated.reg.id) {}
   Operand(Variable variable) : Operand(Class::variable, variable, 0) {}
   Operand(Label label) : Operand(Class::label, label.id) {}
+  Operand(Function function) : Operand(Class::function, function.id) {}
   Operand(Builtin builtin)
       : Operand(Class::builtin, builtin.name, static_cast<int>(builtin.type)) {}
   Operand(Sink /*nothing*/) : Operand(Class::sink, std::uint64_t{0}, 0) {}
+  /// A `float` keeps its bits, and a `double` is rounded to suit the instruction.
+  Operand(float single)
+      : Operand(Class::single, std::uint64_t{std::bit_cast<std::uint32_t>(single)}, 0) {}
   Operand(double real) : Operand(Class::real, std::bit_cast<std::uint64_t>(real), 0) {}
   template <std::integral T>
   Operand(T integer) : Operand(Class::integer, static_cast<std::uint64_t>(integer), 0) {}
@@ -67,8 +77,10 @@ class Operand {
     negated,
     variable,
     label,
+    function,
     builtin,
     sink,
+    single,
     real,
     integer,
     range,
@@ -110,16 +122,27 @@ class Operand {
   std::int64_t tag_;     // The class, then a variable's space, then an offset, a count or a type.
 };
 
-/// What `pair` and `tensor` return.
+/// What the functions below return. Like an `Operand`, it only refers to a list in its parts.
 struct Compound {
   Shape shape;
   std::vector<Operand> parts;
+  std::size_t handles = 1;  ///< The parts of a tensor that come before its coordinates.
+  std::string_view selector = {};
+  bool is_negative = false;
 };
 
 /// `d|p`: a result and a predicate.
-Compound pair(Operand result, Reg predicate);
+Compound pair(Operand result, Operand predicate);
 
-/// `[map, {x, y}]`: a place in a tensor, innermost coordinate first.
-Compound tensor(Reg map, std::initializer_list<Operand> coordinates);
+/// `[map, {x, y}]`: a place in a tensor, a texture or a surface, innermost coordinate first.
+Compound tensor(Operand handle, std::initializer_list<Operand> coordinates);
+Compound tensor(Operand texture, Operand sampler, std::initializer_list<Operand> coordinates);
+
+/// `(a, b)`: the results or the arguments of a call.
+Compound list(std::initializer_list<Operand> items);
+
+/// `a.b0` and `-a`, for the video instructions. The selector has no dot, and may be empty.
+Compound part(Reg reg, std::string_view selector);
+Compound minus(Reg reg, std::string_view selector = {});
 
 }  // namespace warpsmith::ptx

@@ -17,6 +17,15 @@ namespace warpsmith::ptx {
 /// The children of a group, without its punctuation: the elements of a vector, say.
 std::vector<Node> items(Node group);
 
+/// Calls `visit` for `node` and for everything under it, in the order of the text.
+template <class Visit>
+void walk(Node node, Visit&& visit) {
+  visit(node);
+  for (const Node child : node.children()) {
+    walk(child, visit);
+  }
+}
+
 struct InstructionView {
   explicit InstructionView(Node instruction);
 
@@ -41,9 +50,10 @@ struct VariableView {
   Node node;
   std::string_view name;
   bool is_register = false;
-  bool is_extern = false;
+  std::string_view linkage;  ///< `.visible`, `.extern`, `.weak`, `.common` or nothing.
   Space space = Space::generic;
-  std::optional<Type> type;  ///< Empty for an opaque type, such as `.texref`.
+  std::optional<Type> type;
+  std::string_view opaque_type;  ///< "texref", "samplerref" or "surfref", in place of a type.
   int vector_width = 1;
   std::uint64_t alignment = 1;
   std::optional<std::uint64_t> range;  ///< The N of `%r<N>`.
@@ -65,11 +75,18 @@ struct FunctionView {
   Node node;
   bool is_kernel;
   std::string_view name;
+  std::string_view linkage;
+  std::vector<VariableView> results;
   std::vector<VariableView> parameters;
   Node body;  ///< The null node for a declaration.
 };
 
-/// The module's kernels that have a body.
+/// Every instruction under `node`, in order.
+std::vector<InstructionView> instructions(Node node);
+
+/// The module's kernels and device functions that have a body.
+std::vector<FunctionView> functions(const Module& module);
+/// The kernels among them.
 std::vector<FunctionView> kernels(const Module& module);
 
 /// The first directive with this name, such as ".target", among the children of `parent`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -17,6 +18,8 @@ struct Location {
   }
 };
 
+enum class Severity : std::uint8_t { error, warning };
+
 /// One problem, and where it is. A line or column of 0 is unknown.
 struct Diagnostic {
   std::string kind;  ///< A stable word for the class of problem, such as "syntax" or "deadlock".
@@ -26,6 +29,7 @@ struct Diagnostic {
   int column = 0;
   std::string source_line = {};
   std::vector<std::string> notes = {};
+  Severity severity = Severity::error;
 };
 
 /// `file:line:column: error: message [kind]`, then the source line with a caret, then the notes.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,7 +34,7 @@ class SyntaxTree {
   NodeId first_child(NodeId id) const { return is_token(id) ? NodeId::none : NodeId{at(id).begin}; }
   NodeId last_child(NodeId id) const { return is_token(id) ? NodeId::none : NodeId{at(id).extra}; }
 
-  /// Both are empty for a group, and last until the tree next changes.
+  /// Both are empty for a group, and last as long as the tree, whatever is added to it.
   std::string_view text(NodeId id) const {
     const Entry& entry = at(id);
     return {pool_.data() + (is_token(id) ? entry.begin : 0), entry.length};
@@ -48,14 +49,29 @@ class SyntaxTree {
   bool is_built(NodeId id) const { return at(id).is_built != 0; }
   void mark_built(NodeId group) { at(group).is_built = 1; }
 
-  NodeId add_group(std::uint8_t kind) { return add({0, kind, 0, 0, 0, 0, NodeId::none}); }
+  NodeId add_group(std::uint8_t kind) { return add(0, kind, false, 0, 0); }
   NodeId add_token(std::uint8_t kind, std::string_view text, std::string_view trivia = {});
   NodeId source_token(std::uint8_t kind, std::uint32_t offset, std::uint32_t length,
                       std::uint32_t trivia_length) {
-    return add({length, kind, 1, 0, offset, trivia_length, NodeId::none});
+    return add(length, kind, true, offset, trivia_length);
   }
 
-  void append(NodeId group, NodeId child) { insert_after(group, last_child(group), child); }
+  /// Another token that shares the text of one with no trivia.
+  NodeId repeat_token(NodeId token) {
+    const Entry& entry = at(token);
+    return add(entry.length, entry.kind, true, entry.begin, 0);
+  }
+
+  /// `child` is in no group yet.
+  void append(NodeId group, NodeId child) {
+    Entry& parent = at(group);
+    const NodeId last{std::exchange(parent.extra, static_cast<std::uint32_t>(child))};
+    if (last == NodeId::none) {
+      parent.begin = static_cast<std::uint32_t>(child);
+    } else {
+      at(last).next = child;
+    }
+  }
 
   /// `after` is a child of `group`, or `none` for the front.
   void insert_after(NodeId group, NodeId after, NodeId child) {
@@ -70,16 +86,25 @@ class SyntaxTree {
     }
   }
 
-  /// Respells one token and keeps its trivia.
+  /// Unlinks the child that follows `after`.
+  void remove_after(NodeId group, NodeId after);
+
+  /// Respells one token and keeps its trivia, or the other way round.
   void set_text(NodeId token, std::uint8_t kind, std::string_view text);
+  void set_trivia(NodeId token, std::string_view trivia);
 
   /// A diagnostic that points at the node's first token, if that came from the source.
   Diagnostic diagnose(NodeId id, std::string kind, std::string message) const;
   Diagnostic diagnose_offset(std::size_t offset, std::string kind, std::string message) const;
 
-  void reserve(std::size_t nodes) { entries_.reserve(nodes); }
+  std::size_t size() const { return entries_.size(); }
+  /// No less than all tokens and trivia together.
+  std::size_t text_bytes() const { return pool_.size(); }
+  void reserve(std::size_t nodes);
 
  private:
+  class LineIndex;
+
   struct Entry {
     std::uint32_t length : 24;
     std::uint32_t kind : 6;
@@ -94,16 +119,25 @@ class SyntaxTree {
   const Entry& at(NodeId id) const { return entries_[static_cast<std::uint32_t>(id)]; }
   Entry& at(NodeId id) { return entries_[static_cast<std::uint32_t>(id)]; }
 
-  NodeId add(const Entry& entry) {
-    entries_.push_back(entry);
+  // Filled in place: an entry that is built on the stack and copied stalls the processor.
+  NodeId add(std::uint32_t length, std::uint8_t kind, bool is_token, std::uint32_t begin,
+             std::uint32_t extra) {
+    Entry& entry = entries_.emplace_back();
+    entry.length = length;
+    entry.kind = kind;
+    entry.is_token = is_token ? 1 : 0;
+    entry.begin = begin;
+    entry.extra = extra;
     return static_cast<NodeId>(entries_.size() - 1);
   }
   std::uint32_t store(std::string_view trivia, std::string_view text);
 
   std::string name_;
   std::string pool_;
+  std::vector<std::shared_ptr<const std::string>> outgrown_pools_;  // Views may point into them.
   std::size_t source_size_;
   std::vector<Entry> entries_;
+  std::shared_ptr<LineIndex> lines_;
 };
 
 /// A read-only view of one node. The null node has kind 0, no text and no children, so a chain of
@@ -118,6 +152,7 @@ class SyntaxNode {
 
   explicit operator bool() const { return id_ != NodeId::none; }
   NodeId id() const { return id_; }
+  bool is_of(const SyntaxTree& tree) const { return tree_ == &tree; }
   Kind kind() const { return static_cast<Kind>(tree_->kind(id_)); }
   bool is_token() const { return tree_->is_token(id_); }
   bool is_built() const { return tree_->is_built(id_); }
@@ -127,6 +162,7 @@ class SyntaxNode {
   SyntaxNode first() const { return {*tree_, tree_->first_child(id_)}; }
   SyntaxNode last() const { return {*tree_, tree_->last_child(id_)}; }
   SyntaxNode next() const { return {*tree_, tree_->next(id_)}; }
+  SyntaxNode first_token() const { return !*this || is_token() ? *this : first().first_token(); }
   Range children() const { return Range(first()); }
 
   /// The first child of this kind, or with this text; else the null node.

@@ -78,11 +78,14 @@ struct Builtin {
 
 enum class Space : std::uint8_t { generic, global, shared, local, constant, param };
 
-/// Named memory: a parameter or a shared allocation. In an expression it stands for its address.
+/// Named memory: a parameter, a shared allocation or any other variable. In an expression it stands
+/// for its address.
 struct Variable {
   HandleId id;
   Space space = Space::generic;
-  std::uint32_t offset = 0;  ///< From the symbol, which dynamic shared allocations have in common.
+  std::int32_t offset = 0;  ///< From the symbol, which dynamic shared allocations have in common.
+
+  constexpr Variable at(std::int32_t bytes) const { return {id, space, offset + bytes}; }
 };
 
 /// Shared addresses take 32 bits, and all others 64.

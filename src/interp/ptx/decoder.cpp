@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "ptx/ir/constant.hpp"
-#include "ptx/ir/spaces.hpp"
+#include "ptx/ir/words.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp {

@@ -117,7 +117,7 @@ Symbol Symbols::place(const ptx::VariableView& variable) {
         "declaration",
         "a shared variable needs an alignment that is a power of two, and must fit"));
   }
-  if (variable.is_extern) {
+  if (variable.linkage == ".extern") {
     dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
     if (!dynamic_shared_) {
       dynamic_shared_ = new_slot();

@@ -1,64 +1,93 @@
-#include <fmt/core.h>
-
 #include "ptx/builder/state.hpp"
 #include "support/bits.hpp"
 
 namespace warpsmith::ptx {
-namespace {
-
-void require_range(const KernelState& kernel, std::string_view what, std::uint64_t value,
-                   std::uint64_t most, Location where) {
-  if (value < 1 || value > most) {
-    kernel.fail("directive", fmt::format("{} must be 1 to {}, not {}", what, most, value), where);
-  }
-}
-
-void limit_threads(KernelState& kernel, std::string_view directive, Dim3 threads, Location where) {
-  require_range(kernel, "the number of threads in a block", threads.volume(), 1024, where);
-  kernel.add_directive(directive, {threads.x, threads.y, threads.z}, where);
-}
-
-}  // namespace
 
 Target Builder::target() const {
   return state_->dialect().target;
 }
 
 void Builder::maxntid(Dim3 threads, Location where) {
-  limit_threads(*state_, ".maxntid", threads, where);
+  directive("maxntid", {threads.x, threads.y, threads.z}, where);
 }
 
 void Builder::reqntid(Dim3 threads, Location where) {
-  limit_threads(*state_, ".reqntid", threads, where);
+  directive("reqntid", {threads.x, threads.y, threads.z}, where);
 }
 
 void Builder::reqnctapercluster(Dim3 blocks, Location where) {
-  if (target().sm() < 90) {
-    state_->fail("target",
-                 fmt::format("clusters need sm_90 or later, but the target is {}", target().name()),
-                 where);
-  }
-  require_range(*state_, "the number of blocks in a cluster", blocks.volume(), 8, where);
-  state_->add_directive(".reqnctapercluster", {blocks.x, blocks.y, blocks.z}, where);
+  directive("reqnctapercluster", {blocks.x, blocks.y, blocks.z}, where);
 }
 
 void Builder::minnctapersm(std::uint32_t blocks, Location where) {
-  require_range(*state_, "the number of blocks on a multiprocessor", blocks, 32, where);
-  state_->add_directive(".minnctapersm", {blocks}, where);
+  directive("minnctapersm", {blocks}, where);
 }
 
 void Builder::maxnreg(std::uint32_t registers, Location where) {
-  require_range(*state_, "the number of registers of a thread", registers, 255, where);
-  state_->add_directive(".maxnreg", {registers}, where);
+  directive("maxnreg", {registers}, where);
+}
+
+void Builder::directive(std::string_view name, std::initializer_list<std::uint32_t> arguments,
+                        Location where) {
+  state_->add_directive(name, arguments, where);
 }
 
 Variable Builder::param(Type type, std::string_view name, Location where) {
-  return state_->add_param(type, {}, 0, name, where);
+  return param({type, name}, where);
 }
 
 Variable Builder::param_bytes(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
                               Location where) {
-  return state_->add_param(b8, bytes, alignment, name, where);
+  return param(state_->allocation(bytes, alignment, name, where), where);
+}
+
+Variable Builder::param(const Declaration& declaration, Location where) {
+  return state_->add_parameter(declaration, Role::parameter, {}, where);
+}
+
+Variable Builder::pointer_param(Space space, std::uint32_t alignment, std::string_view name,
+                                Location where) {
+  return state_->add_parameter({u64, name}, Role::parameter, Pointee{space, alignment}, where);
+}
+
+Variable Builder::result(const Declaration& declaration, Location where) {
+  return state_->add_parameter(declaration, Role::result, {}, where);
+}
+
+Reg Builder::reg_result(Type type, std::string_view name, Location where) {
+  return state_->add_register_parameter(type, name, Role::result, where);
+}
+
+Reg Builder::reg_param(Type type, std::string_view name, Location where) {
+  return state_->add_register_parameter(type, name, Role::parameter, where);
+}
+
+Regs Builder::vector_reg(Type type, int width, std::string_view name, Location where) {
+  return {state_->add_vector_register(type, width, name, where), width};
+}
+
+Variable Builder::variable(Space space, const Declaration& declaration, Location where) {
+  return state_->add_variable(space, declaration, where);
+}
+
+void Builder::pragma(std::string_view text, Location where) {
+  state_->add_pragma(text, where);
+}
+
+void Builder::scope(const Body& body) {
+  state_->add_scope(body);
+}
+
+Label Builder::branch_targets(const std::vector<Label>& targets, Location where) {
+  return state_->add_branch_targets(targets, where);
+}
+
+Label Builder::call_targets(const std::vector<Function>& targets, Location where) {
+  return state_->add_call_targets(targets, where);
+}
+
+Label Builder::prototype(const std::function<void(Builder&)>& heading, Location where) {
+  return state_->add_prototype(heading, where);
 }
 
 Reg Builder::load_param(Type type, std::string_view name, Location where) {
@@ -79,7 +108,9 @@ Regs Builder::regs(Type type, int count, std::string_view name, Location where) 
 
 Variable Builder::shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
                          Location where) {
-  return state_->add_shared(bytes, alignment, name.empty() ? "shared" : name, where);
+  return variable(Space::shared,
+                  state_->allocation(bytes, alignment, name.empty() ? "shared" : name, where),
+                  where);
 }
 
 Variable Builder::dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, Location where) {

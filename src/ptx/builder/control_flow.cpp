@@ -5,11 +5,11 @@
 namespace warpsmith::ptx {
 namespace {
 
-void branch(KernelState& kernel, Label target, std::optional<Guard> guard, Location where) {
+void branch(FunctionState& kernel, Label target, std::optional<Guard> guard, Location where) {
   kernel.emit(bra(target, where), guard);
 }
 
-void loop_body(KernelState& kernel, Label exit, const Builder::Body& body) {
+void loop_body(FunctionState& kernel, Label exit, const Builder::Body& body) {
   kernel.loop_exits.push_back(exit);
   body();
   kernel.loop_exits.pop_back();
@@ -51,7 +51,9 @@ void Builder::do_while(const Body& body, const Expr& condition, Location where) 
   bind(top);
   loop_body(*state_, end, body);
   branch(*state_, top, lower_condition(*state_, condition, where), where);
-  bind(end);
+  if (state_->is_used(end)) {
+    bind(end);
+  }
 }
 
 void Builder::for_(const Expr& first, const Expr& end, const Expr& step,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -10,7 +11,8 @@
 namespace warpsmith::ptx {
 
 /// An operand with no parts. A register's type is not kept: its kernel knows it.
-using Scalar = std::variant<Reg, Negated, std::int64_t, double, Builtin, Variable, Label, Sink>;
+using Scalar = std::variant<Reg, Negated, std::int64_t, float, double, Builtin, Variable, Label,
+                            Function, Sink>;
 
 struct OperandData {
   OperandData(Operand operand, Location where);
@@ -18,8 +20,12 @@ struct OperandData {
   Shape shape = Shape::scalar;
   std::vector<Scalar> parts;
   std::int64_t offset = 0;  ///< An address's. It includes that of its variable.
+  std::size_t handles = 1;
+  std::string selector;
+  bool is_negative = false;
 
  private:
+  void add_compound(const Compound& compound, Location where);
   void add_scalar(Operand operand, Location where);
 };
 

@@ -1,6 +1,9 @@
 #include "ptx/builder/ir_writer.hpp"
 
+#include <bit>
 #include <utility>
+
+#include <fmt/core.h>
 
 namespace warpsmith::ptx {
 
@@ -31,9 +34,41 @@ NodeId IrWriter::group(Kind kind, std::initializer_list<NodeId> children) {
   return node;
 }
 
-NodeId IrWriter::array_declarator(std::string_view name, std::uint32_t count) {
-  return group(Kind::declarator, {this->name(name), symbol("["),
-                                  count == 0 ? NodeId::none : integer(count), symbol("]")});
+void IrWriter::append_list(NodeId group, std::span<const NodeId> items) {
+  for (const NodeId& item : items) {
+    if (&item != items.data()) {
+      append(group, symbol(","));
+    }
+    append(group, item);
+  }
+}
+
+NodeId IrWriter::bracketed(Kind kind, std::string_view brackets, std::span<const NodeId> items) {
+  const NodeId node = group(kind, {symbol(brackets.substr(0, 1))});
+  append_list(node, items);
+  append(node, symbol(brackets.substr(1)));
+  return node;
+}
+
+NodeId IrWriter::displaced(std::string_view name, std::int64_t offset) {
+  const NodeId base = this->name(name);
+  return offset == 0 ? base : group(Kind::infix, {base, symbol("+"), integer(offset)});
+}
+
+NodeId IrWriter::single(float value) {
+  return token(Kind::real, fmt::format("0f{:08X}", std::bit_cast<std::uint32_t>(value)));
+}
+
+NodeId IrWriter::real(double value, Type type) {
+  if (size_of(type) != 8) {
+    return single(static_cast<float>(value));
+  }
+  return token(Kind::real, fmt::format("0d{:016X}", std::bit_cast<std::uint64_t>(value)));
+}
+
+NodeId IrWriter::pragma(std::string_view text) {
+  return group(Kind::directive,
+               {word(".pragma"), token(Kind::string, fmt::format("\"{}\"", text)), symbol(";")});
 }
 
 }  // namespace warpsmith::ptx

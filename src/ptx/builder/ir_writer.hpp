@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "warpsmith/ptx/ir.hpp"
+#include "warpsmith/support/type.hpp"
 
 namespace warpsmith::ptx {
 
@@ -21,7 +24,17 @@ class IrWriter {
   }
   NodeId name(std::string_view text) { return token(Kind::name, text); }
   NodeId word(std::string_view text) { return token(Kind::word, text); }
-  NodeId symbol(std::string_view text) { return token(Kind::punctuation, text); }
+  NodeId symbol(std::string_view text) {
+    return repeated(symbols_.at(text[0]), Kind::punctuation, text);
+  }
+  /// For text that is written often. `first` remembers where it is stored.
+  NodeId repeated(NodeId& first, Kind kind, std::string_view text) {
+    if (first != NodeId::none) {
+      return tree_->repeat_token(first);
+    }
+    first = token(kind, text);
+    return first;
+  }
   NodeId integer(std::int64_t value);
 
   /// Skips any child that is `none`.
@@ -31,11 +44,23 @@ class IrWriter {
     tree_->insert_after(group, after, child);
   }
 
-  /// `name[count]`, or `name[]` for a count of 0.
-  NodeId array_declarator(std::string_view name, std::uint32_t count);
+  /// Appends the items with commas between them.
+  void append_list(NodeId group, std::span<const NodeId> items);
+  /// `{a, b}` or its like. `brackets` is the two characters.
+  NodeId bracketed(Kind kind, std::string_view brackets, std::span<const NodeId> items);
+  /// `name` or `name+offset`.
+  NodeId displaced(std::string_view name, std::int64_t offset);
+  /// A decimal would be rounded again by ptxas, so a float is written as its bits.
+  NodeId single(float value);
+  NodeId real(double value, Type type);
+  NodeId pragma(std::string_view text);
+
+  Node node(NodeId id) const { return {*tree_, id}; }
+  SyntaxTree& tree() const { return *tree_; }
 
  private:
   SyntaxTree* tree_;
+  std::array<NodeId, 128> symbols_ = {};  // Each is one character.
 };
 
 }  // namespace warpsmith::ptx

@@ -110,7 +110,7 @@ std::optional<Expr> as_shift_or_mask(const Operation& operation) {
 
 class Lowering {
  public:
-  Lowering(KernelState& kernel, Location where) : kernel_(kernel), where_(where) {}
+  Lowering(FunctionState& kernel, Location where) : kernel_(kernel), where_(where) {}
 
   // Only the last instruction writes `target`, so the expression may read it.
   void into(Reg target, const ExprNode& node) {
@@ -167,7 +167,7 @@ class Lowering {
     if (const auto* mistake = node.as<Mistake>()) {
       kernel_.fail("type", mistake->message, where_);
     }
-    if (const auto* named = node.as<Symbol>()) {
+    if (const auto* named = node.as<warpsmith::Symbol>()) {
       kernel_.fail("type",
                    fmt::format("the symbol {} has a value only on the host; pass it as a parameter",
                                named->name),
@@ -184,18 +184,18 @@ class Lowering {
         node.value);
   }
 
-  KernelState& kernel_;
+  FunctionState& kernel_;
   Location where_;
   std::map<const ExprNode*, Reg> computed_;  // A subexpression used twice is computed once.
 };
 
 }  // namespace
 
-void lower_into(KernelState& kernel, Reg target, const Expr& value, Location where) {
+void lower_into(FunctionState& kernel, Reg target, const Expr& value, Location where) {
   Lowering(kernel, where).into(target, coerce(value, target.type).node());
 }
 
-Guard lower_condition(KernelState& kernel, const Expr& condition, Location where) {
+Guard lower_condition(FunctionState& kernel, const Expr& condition, Location where) {
   const Expr predicate = coerce(condition, pred);
   const auto* operation = predicate.node().as<Operation>();
   if (operation != nullptr && operation->op == Operator::bit_not) {

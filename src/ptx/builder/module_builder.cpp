@@ -21,68 +21,59 @@ Dialect dialect_for(std::string_view target_name, const ModuleOptions& options, 
   return {target, version};
 }
 
-// A PTX string has no escapes, and ptxas refuses a file with any character outside ASCII.
-std::string quoted_path(std::string_view path) {
-  std::string text(path);
-  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~' || c == '"'; }, '?');
-  return '"' + text + '"';
+BuiltKernel build_function(ModuleState& module, Heading heading, const ModuleBuilder::Body& body,
+                           Location where) {
+  require_identifier(heading.name, where);
+  FunctionState function(module, heading);
+  function.run(body);
+  return function.finish(where);
 }
 
 }  // namespace
 
-ModuleState::ModuleState(Dialect dialect, bool line_info)
-    : dialect(dialect),
-      line_info(line_info),
-      module(IrWriter::empty_module("<built>")),
-      writer(module) {
-  const auto add_directive = [&](std::string_view name, NodeId argument) {
-    add_to_header(writer.group(Kind::directive, {writer.word(name), argument}));
-  };
-  add_directive(".version", writer.token(Kind::real, to_string(dialect.version)));
-  add_directive(".target", writer.name(dialect.target.name()));
-  add_directive(".address_size", writer.integer(64));
-}
-
-void ModuleState::add_to_header(NodeId directive) {
-  writer.insert_after(module.root().id(), header_end_, directive);
-  header_end_ = directive;
-}
-
-void ModuleState::add_statement(NodeId statement) {
-  const NodeId after = last_statement_ == NodeId::none ? header_end_ : last_statement_;
-  writer.insert_after(module.root().id(), after, statement);
-  last_statement_ = statement;
-}
-
-int ModuleState::file_number(std::string_view path) {
-  const auto index = static_cast<std::size_t>(std::ranges::find(files_, path) - files_.begin());
-  const int number = static_cast<int>(index) + 1;
-  if (index == files_.size()) {
-    files_.emplace_back(path);
-    add_to_header(writer.group(Kind::directive, {writer.word(".file"), writer.integer(number),
-                                                 writer.token(Kind::string, quoted_path(path))}));
-  }
-  return number;
-}
-
 ModuleBuilder::ModuleBuilder(std::string_view target, const ModuleOptions& options, Location where)
-    : state_(
-          std::make_unique<ModuleState>(dialect_for(target, options, where), options.line_info)) {}
+    : state_(std::make_unique<ModuleState>(dialect_for(target, options, where), options)) {}
 
 ModuleBuilder::ModuleBuilder(ModuleBuilder&& other) noexcept = default;
 ModuleBuilder& ModuleBuilder::operator=(ModuleBuilder&& other) noexcept = default;
 ModuleBuilder::~ModuleBuilder() = default;
 
-BuiltKernel ModuleBuilder::kernel(std::string_view name, const std::function<void(Builder&)>& body,
+BuiltKernel ModuleBuilder::kernel(std::string_view name, const Body& body, Linkage linkage,
                                   Location where) {
-  require_identifier(name, where);
-  if (!state_->names.is_free(name)) {
-    throw Error("name", fmt::format("the module already has something named '{}'", name), where);
-  }
-  KernelState kernel(*state_, name);
-  Builder builder(kernel);
-  body(builder);
-  return kernel.finish();
+  return build_function(*state_, {".entry", name, linkage, true}, body, where);
+}
+
+Function ModuleBuilder::function(std::string_view name, const Body& body, Linkage linkage,
+                                 Location where) {
+  return build_function(*state_, {".func", name, linkage, true}, body, where).function;
+}
+
+Function ModuleBuilder::declare_function(std::string_view name, const Body& heading,
+                                         Linkage linkage, Location where) {
+  return build_function(*state_, {".func", name, linkage, false}, heading, where).function;
+}
+
+Function ModuleBuilder::declare_kernel(std::string_view name, const Body& heading, Linkage linkage,
+                                       Location where) {
+  return build_function(*state_, {".entry", name, linkage, false}, heading, where).function;
+}
+
+void ModuleBuilder::alias(Function declared, Function defined, Location where) {
+  state_->add_alias(declared, defined, where);
+}
+
+Variable ModuleBuilder::variable(Space space, const Declaration& declaration, Location where) {
+  return state_->add_variable(space, declaration, where);
+}
+
+Variable ModuleBuilder::opaque(Opaque type, std::string_view name, Linkage linkage,
+                               Location where) {
+  return state_->add_opaque(type, name, linkage, where);
+}
+
+void ModuleBuilder::pragma(std::string_view text, Location where) {
+  require_string(text, where);
+  state_->add_statement(state_->writer.pragma(text));
 }
 
 const Module& ModuleBuilder::ir() const {

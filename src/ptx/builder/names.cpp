@@ -1,14 +1,17 @@
 #include "ptx/builder/names.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "ptx/ir/lexer.hpp"
+#include "ptx/ir/symbol_table.hpp"
 
 namespace warpsmith::ptx {
 namespace {
 
 std::string_view without_number(std::string_view name) {
-  return name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return NumberedName(name).stem;
 }
 
 }  // namespace
@@ -17,18 +20,26 @@ void require_identifier(std::string_view name, Location where) {
   if (name == "_" || name == "WARP_SZ" || name == "function_name" || name == "inlined_at") {
     throw Error("name", fmt::format("'{}' cannot be a name: PTX reserves it", name), where);
   }
-  if (token_kind(name) != Kind::name || name.starts_with('%') || name.starts_with('$')) {
-    throw Error("name",
-                fmt::format("'{}' cannot be a name: use letters, digits and '_', and do not begin "
-                            "with a digit",
-                            name),
-                where);
+  if (token_kind(name) != Kind::name || name.starts_with('%') || name == "$") {
+    throw Error(
+        "name",
+        fmt::format("'{}' cannot be a name: use letters, digits, '_' and '$', and do not begin "
+                    "with a digit",
+                    name),
+        where);
+  }
+}
+
+void require_string(std::string_view text, Location where) {
+  if (std::ranges::any_of(text, [](char c) { return c < ' ' || c > '~' || c == '"'; })) {
+    throw Error("name", "a PTX string holds only printable ASCII, and no quote", where);
   }
 }
 
 bool NameTable::is_free(std::string_view name) const {
   const std::string_view stem = without_number(name);
-  return !names_.contains(name) && (stem == name || !stems_.contains(stem));
+  return !names_.contains(name) && (stem == name || !stems_.contains(stem)) &&
+         (outer_ == nullptr || outer_->is_free(name));
 }
 
 std::string NameTable::claim(std::string_view wanted) {
@@ -43,11 +54,15 @@ std::string NameTable::claim(std::string_view wanted) {
       name = stem + std::to_string(++suffix);
     }
   }
+  reserve(name, false);
+  return name;
+}
+
+void NameTable::reserve(std::string_view name, bool is_stem) {
+  (is_stem ? stems_ : names_).emplace(name);
   if (without_number(name) != name) {
     stems_of_names_.emplace(without_number(name));
   }
-  names_.insert(name);
-  return name;
 }
 
 std::string NameTable::claim_stem(std::string_view wanted) {
@@ -56,7 +71,8 @@ std::string NameTable::claim_stem(std::string_view wanted) {
     stem += '_';
   }
   int& suffix = last_suffix_[stem];
-  while (stems_.contains(stem) || stems_of_names_.contains(stem)) {
+  while (stems_.contains(stem) || stems_of_names_.contains(stem) ||
+         (outer_ != nullptr && outer_->stems_of_names_.contains(stem))) {
     stem = fmt::format("{}_{}_", wanted, ++suffix);
   }
   stems_.insert(stem);

@@ -4,14 +4,47 @@ namespace warpsmith::ptx {
 
 static_assert(sizeof(Operand) == 16 && std::is_trivially_copyable_v<Operand>);
 
-Compound pair(Operand result, Reg predicate) {
+Compound pair(Operand result, Operand predicate) {
   return {Shape::pair, {result, predicate}};
 }
 
-Compound tensor(Reg map, std::initializer_list<Operand> coordinates) {
+Compound tensor(Operand handle, std::initializer_list<Operand> coordinates) {
   Compound place = {Shape::tensor, coordinates};
-  place.parts.insert(place.parts.begin(), map);
+  place.parts.insert(place.parts.begin(), handle);
   return place;
+}
+
+Compound tensor(Operand texture, Operand sampler, std::initializer_list<Operand> coordinates) {
+  Compound place = {Shape::tensor, coordinates, 2};
+  place.parts.insert(place.parts.begin(), {texture, sampler});
+  return place;
+}
+
+Compound list(std::initializer_list<Operand> items) {
+  return {Shape::list, items};
+}
+
+Compound part(Reg reg, std::string_view selector) {
+  return {.shape = Shape::scalar, .parts = {reg}, .selector = selector};
+}
+
+Compound minus(Reg reg, std::string_view selector) {
+  return {.shape = Shape::scalar, .parts = {reg}, .selector = selector, .is_negative = true};
+}
+
+// The first part of a pair may be a vector.
+void OperandData::add_compound(const Compound& compound, Location where) {
+  shape = compound.shape;
+  handles = compound.handles;
+  selector = compound.selector;
+  is_negative = compound.is_negative;
+  for (const Operand& element : compound.parts) {
+    if (shape == Shape::pair && parts.empty()) {
+      parts = OperandData(element, where).parts;
+    } else {
+      add_scalar(element, where);
+    }
+  }
 }
 
 OperandData::OperandData(Operand operand, Location where) {
@@ -35,11 +68,9 @@ OperandData::OperandData(Operand operand, Location where) {
       add_all(Shape::vector, std::span(std::bit_cast<const Operand*>(operand.value_),
                                        static_cast<std::size_t>(operand.number())));
       break;
-    case Class::compound: {
-      const Compound& compound = *std::bit_cast<const Compound*>(operand.value_);
-      add_all(compound.shape, compound.parts);
+    case Class::compound:
+      add_compound(*std::bit_cast<const Compound*>(operand.value_), where);
       break;
-    }
     case Class::reg_address:
     case Class::variable_address:
       shape = Shape::address;
@@ -50,7 +81,8 @@ OperandData::OperandData(Operand operand, Location where) {
     default:
       add_scalar(operand, where);
   }
-  if (parts.empty() || (shape == Shape::pair && parts.size() != 2)) {
+  const std::size_t fewest = shape == Shape::pair ? 2 : 1 + (shape == Shape::tensor ? handles : 0);
+  if (parts.size() < fewest && shape != Shape::list) {
     throw Error("operand", "this operand lacks its parts", where);
   }
 }
@@ -67,10 +99,16 @@ void OperandData::add_scalar(Operand operand, Location where) {
       break;
     case Class::variable:
       parts.emplace_back(
-          Variable{id, operand.space(), static_cast<std::uint32_t>(operand.number())});
+          Variable{id, operand.space(), static_cast<std::int32_t>(operand.number())});
       break;
     case Class::label:
       parts.emplace_back(Label{id});
+      break;
+    case Class::function:
+      parts.emplace_back(Function{id});
+      break;
+    case Class::single:
+      parts.emplace_back(std::bit_cast<float>(static_cast<std::uint32_t>(operand.value_)));
       break;
     case Class::builtin:
       parts.emplace_back(

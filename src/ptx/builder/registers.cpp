@@ -1,5 +1,7 @@
 #include "ptx/builder/registers.hpp"
 
+#include <utility>
+
 #include "ptx/checker/spec.hpp"
 #include "warpsmith/ptx/instruction.hpp"
 
@@ -15,67 +17,93 @@ Type declared_type(Type type) {
   return spec::modifier(modifier(type)).type;
 }
 
-}  // namespace
-
-RegisterFile::RegisterFile() {
-  for (const spec::SpecialRegister& special : spec::tables.special_registers) {
-    names_.claim(special.name);
+NodeId write_declarator(IrWriter& writer, std::string_view name, int count) {
+  if (count == 0) {
+    return writer.group(Kind::declarator, {writer.name(name)});
   }
+  return writer.group(Kind::declarator, {writer.name(name), writer.symbol("<"),
+                                         writer.integer(count), writer.symbol(">")});
 }
 
-std::uint32_t RegisterFile::extend(Declarator& range, Type declared, int count) {
+// Made once: there are some ninety.
+const NameTable& special_names() {
+  static const NameTable table = [] {
+    NameTable names;
+    for (const spec::SpecialRegister& special : spec::tables.special_registers) {
+      names.claim(special.name);
+    }
+    return names;
+  }();
+  return table;
+}
+
+}  // namespace
+
+RegisterFile::RegisterFile() : names(&special_names()) {}
+
+std::uint32_t RegisterFile::add_undeclared(Type type, std::string name, std::size_t scope) {
+  registers_.push_back({std::move(name), declared_type(type), scope});
+  return static_cast<std::uint32_t>(registers_.size() - 1);
+}
+
+std::uint32_t RegisterFile::extend(Declarator& range, Type type, int count, std::size_t scope) {
   const auto first = static_cast<std::uint32_t>(registers_.size());
   for (int i = 0; i < count; ++i) {
-    registers_.push_back({range.name + std::to_string(range.count++), declared});
+    add_undeclared(type, range.name + std::to_string(range.count++), scope);
   }
   return first;
 }
 
-std::uint32_t RegisterFile::add_unnamed(Type type, int count) {
-  const Type declared = declared_type(type);
-  Declarator& range = bank(declared).unnamed;
+std::uint32_t RegisterFile::add_unnamed(Type type, int count, std::size_t scope) {
+  const auto declared = static_cast<std::size_t>(declared_type(type));
+  Declarator& range = unnamed_.at(declared);
   if (range.name.empty()) {
-    range.name = names_.claim_stem(unnamed_stems.at(static_cast<std::size_t>(declared)));
+    range.name = names.claim_stem(unnamed_stems.at(declared));
   }
-  return extend(range, declared, count);
+  return extend(range, type, count, scope);
 }
 
-std::uint32_t RegisterFile::add_named(Type type, std::string_view name) {
-  const Type declared = declared_type(type);
-  registers_.push_back({names_.claim("%" + std::string(name)), declared});
-  bank(declared).named.push_back({registers_.back().name, 0});
-  return static_cast<std::uint32_t>(registers_.size() - 1);
+std::uint32_t RegisterFile::add_named(Type type, std::string_view name, std::size_t scope) {
+  const std::string unique = names.claim("%" + std::string(name));
+  named_[scope][declared_type(type)].push_back({unique, 0});
+  return add_undeclared(type, unique, scope);
 }
 
-std::uint32_t RegisterFile::add_range(Type type, int count, std::string_view name) {
-  const Type declared = declared_type(type);
-  std::vector<Declarator>& named = bank(declared).named;
-  named.push_back({names_.claim_stem("%" + std::string(name)), 0});
-  return extend(named.back(), declared, count);
+std::uint32_t RegisterFile::add_range(Type type, int count, std::string_view name,
+                                      std::size_t scope) {
+  std::vector<Declarator>& named = named_[scope][declared_type(type)];
+  named.push_back({names.claim_stem("%" + std::string(name)), 0});
+  return extend(named.back(), type, count, scope);
 }
 
-std::vector<NodeId> RegisterFile::declarations(IrWriter& writer) const {
+std::uint32_t RegisterFile::add_vector(Type type, int width, const std::string& name,
+                                       std::size_t scope) {
+  const auto first = static_cast<std::uint32_t>(registers_.size());
+  for (int i = 0; i < width; ++i) {
+    registers_.push_back({name, declared_type(type), scope, width, i});
+  }
+  return first;
+}
+
+std::vector<NodeId> RegisterFile::take_declarations(std::size_t scope, IrWriter& writer) {
+  std::map<Type, std::vector<Declarator>> by_type = std::exchange(named_[scope], {});
+  for (std::size_t type = 0; scope == 0 && type < unnamed_.size(); ++type) {
+    if (unnamed_.at(type).count > 0) {
+      by_type[static_cast<Type>(type)].push_back(unnamed_.at(type));
+    }
+  }
   constexpr std::size_t names_in_a_line = 6;
   std::vector<NodeId> statements;
-  for (std::size_t type = 0; type < banks_.size(); ++type) {
-    std::vector<Declarator> declarators = banks_.at(type).named;
-    if (banks_.at(type).unnamed.count > 0) {
-      declarators.push_back(banks_.at(type).unnamed);
-    }
-    const std::string_view type_word = spec::modifier(modifier(static_cast<Type>(type))).text;
+  for (const auto& [type, declarators] : by_type) {
     for (std::size_t i = 0; i < declarators.size(); ++i) {
       if (i % names_in_a_line == 0) {
         statements.push_back(
-            writer.group(Kind::declaration, {writer.word(".reg"), writer.word(type_word)}));
-      }
-      const NodeId declarator = writer.group(Kind::declarator, {writer.name(declarators[i].name)});
-      if (declarators[i].count > 0) {
-        writer.append(declarator, writer.symbol("<"));
-        writer.append(declarator, writer.integer(declarators[i].count));
-        writer.append(declarator, writer.symbol(">"));
+            writer.group(Kind::declaration,
+                         {writer.word(".reg"), writer.word(spec::modifier(modifier(type)).text)}));
       }
       const bool ends_line = (i + 1) % names_in_a_line == 0 || i + 1 == declarators.size();
-      writer.append(statements.back(), declarator);
+      writer.append(statements.back(),
+                    write_declarator(writer, declarators[i].name, declarators[i].count));
       writer.append(statements.back(), writer.symbol(ends_line ? ";" : ","));
     }
   }

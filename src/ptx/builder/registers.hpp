@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,23 +13,33 @@
 
 namespace warpsmith::ptx {
 
-/// A kernel's registers. Those without a name are numbered by type, as in `%f0`, `%f1`.
+/// A function's registers. Those without a name are numbered by type, as in `%f0`, `%f1`, and are
+/// declared for the whole function.
 class RegisterFile {
  public:
   struct Register {
     std::string name;
     Type declared;
+    std::size_t scope = 0;
+    int vector_width = 0;  ///< Unless it is 0, the register is one part of the vector `name`.
+    int component = 0;
+    mutable NodeId first_token = NodeId::none;
   };
 
   RegisterFile();
 
   /// Each returns the index of the first new register.
-  std::uint32_t add_unnamed(Type type, int count);
-  std::uint32_t add_named(Type type, std::string_view name);
-  std::uint32_t add_range(Type type, int count, std::string_view name);
+  std::uint32_t add_unnamed(Type type, int count, std::size_t scope);
+  std::uint32_t add_named(Type type, std::string_view name, std::size_t scope);
+  std::uint32_t add_range(Type type, int count, std::string_view name, std::size_t scope);
+  /// The caller declares these two, and gives the name in full.
+  std::uint32_t add_undeclared(Type type, std::string name, std::size_t scope = 0);
+  std::uint32_t add_vector(Type type, int width, const std::string& name, std::size_t scope);
 
   const std::vector<Register>& all() const { return registers_; }
-  std::vector<NodeId> declarations(IrWriter& writer) const;
+  std::vector<NodeId> take_declarations(std::size_t scope, IrWriter& writer);
+
+  NameTable names;
 
  private:
   struct Declarator {
@@ -36,16 +47,10 @@ class RegisterFile {
     int count;  // 0 for a single register.
   };
 
-  struct Bank {
-    Declarator unnamed;
-    std::vector<Declarator> named;
-  };
+  std::uint32_t extend(Declarator& range, Type type, int count, std::size_t scope);
 
-  Bank& bank(Type declared) { return banks_.at(static_cast<std::size_t>(declared)); }
-  std::uint32_t extend(Declarator& range, Type declared, int count);
-
-  NameTable names_;
-  std::array<Bank, type_count> banks_ = {};
+  std::array<Declarator, type_count> unnamed_ = {};
+  std::map<std::size_t, std::map<Type, std::vector<Declarator>>> named_;  // By scope.
   std::vector<Register> registers_;
 };
 

@@ -1,42 +1,16 @@
-// What stands behind `ModuleBuilder` and `Builder`.
+// What stands behind `Builder`.
 #pragma once
 
-#include <map>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "ptx/builder/instruction_data.hpp"
-#include "ptx/builder/ir_writer.hpp"
-#include "ptx/builder/names.hpp"
+#include "ptx/builder/module_state.hpp"
 #include "ptx/builder/registers.hpp"
-#include "ptx/checker/checker.hpp"
-#include "warpsmith/ptx/builder.hpp"
 
 namespace warpsmith::ptx {
-
-class ModuleState {
- public:
-  ModuleState(Dialect dialect, bool line_info);
-
-  /// The number that `.loc` knows a source file by. The first use adds its `.file`.
-  int file_number(std::string_view path);
-  void add_statement(NodeId statement);
-
-  const Dialect dialect;
-  const bool line_info;
-  Module module;
-  IrWriter writer;
-  NameTable names;
-
- private:
-  void add_to_header(NodeId directive);
-
-  std::vector<std::string> files_;
-  NodeId header_end_ = NodeId::none;
-  NodeId last_statement_ = NodeId::none;
-};
 
 struct Guard {
   Reg predicate;
@@ -45,73 +19,126 @@ struct Guard {
   Guard operator!() const { return {predicate, !is_negated}; }
 };
 
-class KernelState {
- public:
-  struct LabelInfo {
-    std::string name;
-    bool is_bound = false;
-    std::optional<Location> first_use = {};
-  };
+struct Heading {
+  std::string_view keyword;  ///< `.entry`, `.func` or `.callprototype`.
+  std::string_view name;
+  Linkage linkage;
+  bool has_body;
+};
 
-  KernelState(ModuleState& module, std::string_view name);
+class FunctionState {
+ public:
+  FunctionState(ModuleState& module, Heading heading);
 
   Dialect dialect() const { return module_.dialect; }
 
   /// The line to blame: that of a helper's caller, if a helper is at work.
   Location blame(Location where) const { return caller.value_or(where); }
   [[noreturn]] void fail(std::string kind, std::string message, Location where) const;
-  [[noreturn]] void fail(Violation violation, Location where) const;
 
-  void add_directive(std::string_view name, const std::vector<std::uint32_t>& sizes,
+  // function.cpp
+
+  void run(const std::function<void(Builder&)>& body);
+  void add_directive(std::string_view name, std::span<const std::uint32_t> arguments,
                      Location where);
-  /// With a count, an array.
-  Variable add_param(Type type, std::optional<std::uint32_t> count, std::uint32_t alignment,
-                     std::string_view name, Location where);
-  Variable add_shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
-                      Location where);
+  void add_scope(const Builder::Body& body);
+  Label add_prototype(const std::function<void(Builder&)>& heading, Location where);
+  /// Adds the function to its module.
+  BuiltKernel finish(Location where);
+
+  // declarations.cpp
+
+  /// An array of bytes.
+  Declaration allocation(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
+                         Location where) const;
+  Variable add_parameter(Declaration declaration, Role role, std::optional<Pointee> pointee,
+                         Location where);
+  Reg add_register_parameter(Type type, std::string_view name, Role role, Location where);
+  Variable add_variable(Space space, Declaration declaration, Location where);
   Variable add_dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, Location where);
   /// With a count, a numbered range. Returns the first.
   Reg add_registers(Type type, std::optional<int> count, std::string_view name, Location where);
+  Reg add_vector_register(Type type, int width, std::string_view name, Location where);
+
+  // labels.cpp
+
   Label add_label(std::string_view name, Location where);
-
   void bind(Label label, Location where);
-  void comment(std::string_view text);
-  void emit(const Instruction& value, std::optional<Guard> guard = {});
+  bool is_used(Label label) const { return !labels_[label.id.index].uses.empty(); }
+  Label add_branch_targets(std::span<const Label> targets, Location where);
+  Label add_call_targets(std::span<const Function> targets, Location where);
 
-  /// Adds the kernel to its module.
-  BuiltKernel finish();
+  // statements.cpp
+
+  void comment(std::string_view text);
+  void add_pragma(std::string_view text, Location where);
+  void emit(const Instruction& value, std::optional<Guard> guard = {});
 
   std::optional<Location> caller;
   std::vector<Label> loop_exits;
 
  private:
+  friend class SpliceState;
+
+  struct LabelInfo {
+    std::string name;
+    ScalarFacts::Class of = ScalarFacts::Class::label;
+    Prototype prototype = {};
+    std::optional<std::size_t> scope = {};                    // Empty until it is bound.
+    std::vector<std::pair<std::size_t, Location>> uses = {};  // The first in each scope.
+  };
+
+  struct Scope {
+    std::size_t parent;
+    bool is_open = true;
+    std::vector<NodeId> variables = {};
+    std::vector<NodeId> statements = {};
+  };
+
+  bool is_kernel() const { return heading_.keyword == ".entry"; }
+  std::vector<NodeId>& statements() { return scopes_[scope_].statements; }
   void require_own(HandleId id, std::size_t count, std::string_view what, Location where) const;
-  void require_allocation(std::uint32_t bytes, std::uint32_t alignment, Location where) const;
-  Variable add_variable(std::string name, Space space);
+  void require_open(std::size_t scope, std::string_view name, Location where) const;
+
+  std::vector<NodeId> take_declarations();
+  NodeId close_scope();
+  NodeId write_heading(Location where);
+  void check_labels() const;
+  Label add_list(std::string_view name, ScalarFacts::Class of, NodeId directive, Location where);
+
+  void add_formal(NodeId declaration, Role role, Location where);
+  Variable remember(NodeId declaration, Space space, Role role);
+
+  const RegisterFile::Register& info(Reg reg, Location where) const;
+  const VariableInfo& info(Variable variable, Location where) const;
+  const FunctionInfo& info(Function function, Location where) const;
+  const LabelInfo& use(Label label, Location where);
+
   NodeId first_token(Kind kind, std::string_view text);
   void mark_line(Location where);
-
   ScalarFacts facts_of(const Scalar& scalar, Location where);
-  Match check(const InstructionData& instruction);
+  Match check(const InstructionData& instruction, bool is_guarded);
   NodeId write_name(const Scalar& scalar, std::int64_t offset);
   NodeId write_scalar(const Scalar& scalar, Type type);
   NodeId write_vector(std::span<const Scalar> elements, Type type);
+  NodeId write_arguments(std::span<const Scalar> arguments, std::span<const Storage> formals);
   NodeId write_operand(const OperandData& operand, Type type);
 
   ModuleState& module_;
   IrWriter& writer_;
-  std::string name_;
-  std::uint32_t owner_;
+  Heading heading_;
+  std::uint32_t owner_ = new_owner();
 
   NameTable names_;  // Of parameters, variables and labels.
   RegisterFile registers_;
-  std::vector<std::string> variables_;
-  std::vector<LabelInfo> labels_;
+  std::deque<VariableInfo> variables_;
+  std::deque<LabelInfo> labels_;
 
+  NodeId node_;  // The function, which until the end has only its directives.
+  std::vector<NodeId> results_;
   std::vector<NodeId> parameters_;
-  std::map<std::string_view, NodeId> directives_;
-  std::vector<NodeId> shared_declarations_;
-  std::vector<NodeId> body_;
+  std::deque<Scope> scopes_ = {{0}};
+  std::size_t scope_ = 0;
 
   std::uint64_t static_shared_bytes_ = 0;
   std::optional<Variable> dynamic_shared_;
@@ -121,15 +148,16 @@ class KernelState {
   std::string pending_comments_;
   Location marked_line_;
 
-  // Kept from one check to the next, to save allocating them.
+  // Kept from one instruction to the next, to save allocating them.
   std::vector<ScalarFacts> scratch_parts_;
   std::vector<OperandFacts> scratch_operands_;
+  std::vector<NodeId> scratch_nodes_;
 };
 
 /// Emits the instructions that leave `value` in `target`.
-void lower_into(KernelState& kernel, Reg target, const Expr& value, Location where);
+void lower_into(FunctionState& kernel, Reg target, const Expr& value, Location where);
 
 /// Emits whatever a condition needs, which for `p` and `!p` is nothing.
-Guard lower_condition(KernelState& kernel, const Expr& condition, Location where);
+Guard lower_condition(FunctionState& kernel, const Expr& condition, Location where);
 
 }  // namespace warpsmith::ptx

@@ -1,6 +1,5 @@
 // Checks a kernel's statements and writes them into the IR.
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,23 +12,24 @@ namespace {
 
 using Class = ScalarFacts::Class;
 
-// A decimal would be rounded again by ptxas, so a float is written as its bits.
-std::string float_literal(double value, Type type) {
-  if (size_of(type) == 8) {
-    return fmt::format("0d{:016X}", std::bit_cast<std::uint64_t>(value));
+// Of a call: what its arguments are held to.
+std::span<const Storage> formals_of(std::span<const OperandFacts> operands) {
+  const Prototype* prototype = nullptr;
+  for (const OperandFacts& operand : operands) {
+    prototype = operand.shape == Shape::list ? prototype : operand.parts[0].prototype;
   }
-  return fmt::format("0f{:08X}", std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+  return prototype == nullptr ? std::span<const Storage>() : prototype->parameters;
 }
 
 }  // namespace
 
-NodeId KernelState::first_token(Kind kind, std::string_view text) {
+NodeId FunctionState::first_token(Kind kind, std::string_view text) {
   const NodeId token = writer_.token(kind, text, pending_comments_);
   pending_comments_.clear();
   return token;
 }
 
-void KernelState::comment(std::string_view text) {
+void FunctionState::comment(std::string_view text) {
   for (const std::string_view line : split(text, '\n')) {
     std::string plain(trim(line));
     // ptxas refuses a file with any character outside ASCII, even in a comment.
@@ -38,58 +38,63 @@ void KernelState::comment(std::string_view text) {
   }
 }
 
-void KernelState::mark_line(Location where) {
+void FunctionState::mark_line(Location where) {
   const bool is_marked =
       where.line == marked_line_.line && std::string_view(where.file) == marked_line_.file;
-  if (is_marked || !module_.line_info) {
+  if (is_marked || !module_.options.line_info) {
     return;
   }
   marked_line_ = where;
-  body_.push_back(writer_.group(
+  statements().push_back(writer_.group(
       Kind::directive,
       {first_token(Kind::word, ".loc"), writer_.integer(module_.file_number(where.file)),
        writer_.integer(where.line), writer_.integer(0)}));
 }
 
-void KernelState::bind(Label label, Location where) {
-  require_own(label.id, labels_.size(), "label", where);
-  LabelInfo& info = labels_[label.id.index];
-  if (std::exchange(info.is_bound, true)) {
-    fail("label", fmt::format("the label {} is already bound", info.name), where);
-  }
-  body_.push_back(
-      writer_.group(Kind::label, {first_token(Kind::name, info.name), writer_.symbol(":")}));
+void FunctionState::add_pragma(std::string_view text, Location where) {
+  require_string(text, blame(where));
+  statements().push_back(writer_.pragma(text));
 }
 
-ScalarFacts KernelState::facts_of(const Scalar& scalar, Location where) {
-  const auto declared_type = [&](Reg reg) {
-    require_own(reg.id, registers_.all().size(), "register", where);
-    return registers_.all()[reg.id.index].declared;
-  };
+ScalarFacts FunctionState::facts_of(const Scalar& scalar, Location where) {
   if (const auto* reg = std::get_if<Reg>(&scalar)) {
-    return {Class::reg, declared_type(*reg)};
+    return {Class::reg, info(*reg, where).declared};
   }
   if (const auto* negated = std::get_if<Negated>(&scalar)) {
-    return {Class::negated, declared_type(negated->reg)};
+    return {.of = Class::reg, .type = info(negated->reg, where).declared, .sign = '!'};
   }
   if (const auto* integer = std::get_if<std::int64_t>(&scalar)) {
     return {.of = Class::integer, .value = *integer};
   }
   if (const auto* builtin = std::get_if<Builtin>(&scalar)) {
-    return {.of = Class::special, .type = builtin->type, .special_name = builtin->name};
+    std::string_view name = builtin->name;
+    const std::string_view component = cut(name, ".");
+    const spec::SpecialRegister* special = spec::find_special_register(name);
+    if (special == nullptr || component.size() != (special->has_components ? 1 : 0) ||
+        component.find_first_not_of("xyz") == 0) {
+      fail("operand", fmt::format("{} is not a special register", builtin->name), where);
+    }
+    return {.of = Class::special, .type = special->type, .name = name};
   }
   if (const auto* variable = std::get_if<Variable>(&scalar)) {
-    require_own(variable->id, variables_.size(), "variable", where);
-    return {.of = Class::variable, .space = variable->space};
+    const VariableInfo& found = info(*variable, where);
+    return {.of = found.opaque_type.empty() ? Class::variable : Class::opaque,
+            .space = variable->space,
+            .role = found.role,
+            .name = found.opaque_type,
+            .storage = &found.storage};
   }
   if (const auto* label = std::get_if<Label>(&scalar)) {
     require_own(label->id, labels_.size(), "label", where);
-    return {Class::label};
+    return {.of = labels_[label->id.index].of, .prototype = &labels_[label->id.index].prototype};
   }
-  return {std::holds_alternative<double>(scalar) ? Class::real : Class::sink};
+  if (const auto* function = std::get_if<Function>(&scalar)) {
+    return {.of = Class::function, .prototype = &info(*function, where).prototype};
+  }
+  return {std::holds_alternative<Sink>(scalar) ? Class::sink : Class::any_real};
 }
 
-Match KernelState::check(const InstructionData& instruction) {
+Match FunctionState::check(const InstructionData& instruction, bool is_guarded) {
   std::size_t part_count = 0;
   for (const OperandData& operand : instruction.operands) {
     part_count += operand.parts.size();
@@ -103,33 +108,43 @@ Match KernelState::check(const InstructionData& instruction) {
     for (const Scalar& part : operand.parts) {
       parts.push_back(facts_of(part, instruction.where));
     }
-    operands.push_back(
-        {operand.shape, std::span(parts).last(operand.parts.size()), operand.offset});
+    if (operand.shape == Shape::scalar) {
+      parts.back().selector = operand.selector;
+      parts.back().sign = operand.is_negative ? '-' : parts.back().sign;
+    }
+    operands.push_back({operand.shape, std::span(parts).last(operand.parts.size()), operand.offset,
+                        operand.handles});
   }
   const Chain& mnemonic = instruction.mnemonic;
-  auto verdict = check_instruction({mnemonic.op(), mnemonic.modifiers(), operands}, dialect());
-  if (auto* violation = std::get_if<Violation>(&verdict)) {
-    fail(std::move(*violation), instruction.where);
+  Verdict verdict =
+      check_instruction({mnemonic.op(), mnemonic.modifiers(), operands, is_guarded}, dialect());
+  if (verdict.violation || !verdict.match) {
+    Violation violation = std::move(verdict.violation).value_or(Violation());
+    throw Error(Diagnostic{.kind = std::move(violation.kind),
+                           .message = std::move(violation.message),
+                           .file = blame(instruction.where).file,
+                           .line = blame(instruction.where).line,
+                           .notes = std::move(violation.notes)});
   }
-  return std::get<Match>(verdict);
+  return *verdict.match;
 }
 
 // A register or a variable, and `+offset` if there is one.
-NodeId KernelState::write_name(const Scalar& scalar, std::int64_t offset) {
-  NodeId name = NodeId::none;
+NodeId FunctionState::write_name(const Scalar& scalar, std::int64_t offset) {
   if (const auto* variable = std::get_if<Variable>(&scalar)) {
-    name = writer_.name(variables_[variable->id.index]);
-    offset += variable->offset;
-  } else {
-    name = writer_.name(registers_.all()[std::get<Reg>(scalar).id.index].name);
+    return writer_.displaced(info(*variable, {}).name, offset + variable->offset);
   }
-  if (offset == 0) {
-    return name;
+  const RegisterFile::Register& reg = registers_.all()[std::get<Reg>(scalar).id.index];
+  if (reg.vector_width == 0) {
+    return offset == 0 ? writer_.repeated(reg.first_token, Kind::name, reg.name)
+                       : writer_.displaced(reg.name, offset);
   }
-  return writer_.group(Kind::infix, {name, writer_.symbol("+"), writer_.integer(offset)});
+  constexpr std::array components = {".x", ".y", ".z", ".w"};
+  return writer_.group(Kind::member,
+                       {writer_.name(reg.name), writer_.word(components.at(reg.component))});
 }
 
-NodeId KernelState::write_scalar(const Scalar& scalar, Type type) {
+NodeId FunctionState::write_scalar(const Scalar& scalar, Type type) {
   if (const auto* negated = std::get_if<Negated>(&scalar)) {
     return writer_.group(Kind::unary, {writer_.symbol("!"), write_name(negated->reg, 0)});
   }
@@ -138,8 +153,11 @@ NodeId KernelState::write_scalar(const Scalar& scalar, Type type) {
     return is_mask ? writer_.token(Kind::integer, fmt::format("0x{:X}", *integer))
                    : writer_.integer(*integer);
   }
+  if (const auto* single = std::get_if<float>(&scalar)) {
+    return size_of(type) == 8 ? writer_.real(*single, type) : writer_.single(*single);
+  }
   if (const auto* real = std::get_if<double>(&scalar)) {
-    return writer_.token(Kind::real, float_literal(*real, type));
+    return writer_.real(*real, type);
   }
   if (const auto* builtin = std::get_if<Builtin>(&scalar)) {
     const std::string_view name = builtin->name;
@@ -152,44 +170,92 @@ NodeId KernelState::write_scalar(const Scalar& scalar, Type type) {
   if (const auto* label = std::get_if<Label>(&scalar)) {
     return writer_.name(labels_[label->id.index].name);
   }
+  if (const auto* function = std::get_if<Function>(&scalar)) {
+    return writer_.name(info(*function, {}).name);
+  }
   return std::holds_alternative<Sink>(scalar) ? writer_.name("_") : write_name(scalar, 0);
 }
 
-NodeId KernelState::write_vector(std::span<const Scalar> elements, Type type) {
-  const NodeId vector = writer_.group(Kind::vector, {writer_.symbol("{")});
-  for (const Scalar& element : elements) {
-    writer_.append(vector, write_scalar(element, type));
-    writer_.append(vector, writer_.symbol(&element == &elements.back() ? "}" : ","));
+// All the parts of a vector register, in order, are written as its name.
+NodeId FunctionState::write_vector(std::span<const Scalar> elements, Type type) {
+  const auto* first = std::get_if<Reg>(elements.data());
+  const RegisterFile::Register* whole =
+      first == nullptr ? nullptr : &registers_.all()[first->id.index];
+  bool is_whole = whole != nullptr && whole->component == 0 &&
+                  std::cmp_equal(whole->vector_width, elements.size());
+  for (std::size_t i = 1; is_whole && i < elements.size(); ++i) {
+    const auto* reg = std::get_if<Reg>(&elements[i]);
+    is_whole = reg != nullptr && reg->id.index == first->id.index + i;
   }
-  return vector;
+  if (is_whole) {
+    return writer_.name(whole->name);
+  }
+  scratch_nodes_.clear();
+  for (const Scalar& element : elements) {
+    scratch_nodes_.push_back(write_scalar(element, type));
+  }
+  return writer_.bracketed(Kind::vector, "{}", scratch_nodes_);
 }
 
-NodeId KernelState::write_operand(const OperandData& operand, Type type) {
+NodeId FunctionState::write_arguments(std::span<const Scalar> arguments,
+                                      std::span<const Storage> formals) {
+  scratch_nodes_.clear();
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    scratch_nodes_.push_back(
+        write_scalar(arguments[i], i < formals.size() ? formals[i].type : f32));
+  }
+  return writer_.bracketed(Kind::list, "()", scratch_nodes_);
+}
+
+NodeId FunctionState::write_operand(const OperandData& operand, Type type) {
   const std::span<const Scalar> parts = operand.parts;
   switch (operand.shape) {
     case Shape::vector:
       return write_vector(parts, type);
     case Shape::pair:
-      return writer_.group(Kind::infix, {write_scalar(parts[0], type), writer_.symbol("|"),
-                                         write_scalar(parts[1], pred)});
+      return writer_.group(Kind::infix,
+                           {parts.size() == 2 ? write_scalar(parts[0], type)
+                                              : write_vector(parts.first(parts.size() - 1), type),
+                            writer_.symbol("|"), write_scalar(parts.back(), pred)});
     case Shape::address:
-      return writer_.group(
-          Kind::address,
-          {writer_.symbol("["), write_name(parts[0], operand.offset), writer_.symbol("]")});
-    case Shape::tensor:
-      return writer_.group(Kind::address,
-                           {writer_.symbol("["), write_name(parts[0], 0), writer_.symbol(","),
-                            write_vector(parts.subspan(1), s32), writer_.symbol("]")});
-    default:
-      return write_scalar(parts[0], type);
+      return writer_.bracketed(Kind::address, "[]",
+                               std::array{write_name(parts[0], operand.offset)});
+    case Shape::tensor: {
+      std::vector<NodeId> inside;
+      for (const Scalar& handle : parts.first(operand.handles)) {
+        inside.push_back(write_name(handle, 0));
+      }
+      inside.push_back(write_vector(parts.subspan(operand.handles), type));
+      return writer_.bracketed(Kind::address, "[]", inside);
+    }
+    case Shape::list:
+      return write_arguments(parts, formals_of(scratch_operands_));
+    case Shape::scalar:
+      break;
   }
+  NodeId node = write_scalar(parts[0], type);
+  if (!operand.selector.empty()) {
+    node = writer_.group(Kind::member, {node, writer_.word("." + operand.selector)});
+  }
+  return operand.is_negative ? writer_.group(Kind::unary, {writer_.symbol("-"), node}) : node;
 }
 
-void KernelState::emit(const Instruction& value, std::optional<Guard> guard) {
+void FunctionState::emit(const Instruction& value, std::optional<Guard> guard) {
   const InstructionData& instruction = value.data();
-  const Match match = check(instruction);
+  const Match match = check(instruction, guard.has_value());
   if (guard) {
-    facts_of(guard->predicate, instruction.where);
+    info(guard->predicate, instruction.where);
+  }
+  for (const OperandData& operand : instruction.operands) {
+    const Scalar* first = operand.parts.data();
+    const auto* base = operand.shape == Shape::address ? std::get_if<Reg>(first) : nullptr;
+    if (base != nullptr && info(*base, instruction.where).vector_width != 0) {
+      fail("operand", "a part of a vector register cannot be an address: move it to a register",
+           instruction.where);
+    }
+    if (const auto* label = std::get_if<Label>(first)) {
+      use(*label, instruction.where);
+    }
   }
   mark_line(blame(instruction.where));
 
@@ -204,20 +270,15 @@ void KernelState::emit(const Instruction& value, std::optional<Guard> guard) {
   for (const Mod mod : instruction.mnemonic.modifiers()) {
     writer_.append(node, writer_.word(spec::modifier(mod).text));
   }
-  const std::vector<const spec::Operand*> wanted = match.operands();
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
-    const OperandData& operand = instruction.operands[i];
     if (i > 0) {
       writer_.append(node, writer_.symbol(","));
     }
-    writer_.append(node, write_operand(operand, match.type_of(*wanted[i])));
-    if (const auto* label = std::get_if<Label>(&operand.parts.front())) {
-      std::optional<Location>& first_use = labels_[label->id.index].first_use;
-      first_use = first_use.value_or(blame(instruction.where));
-    }
+    writer_.append(node,
+                   write_operand(instruction.operands[i], match.type_of(*match.operands.at(i))));
   }
   writer_.append(node, writer_.symbol(";"));
-  body_.push_back(node);
+  statements().push_back(node);
 }
 
 }  // namespace warpsmith::ptx

@@ -1,13 +1,13 @@
 #include "ptx/checker/checker.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "ptx/checker/calls.hpp"
 #include "ptx/checker/modifiers.hpp"
 #include "ptx/checker/operands.hpp"
-#include "ptx/ir/spaces.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {
@@ -24,130 +24,173 @@ struct Fit {
   }
 };
 
-Fit fit_operands(const Match& match, std::span<const OperandFacts> given) {
-  const std::vector<const spec::Operand*> wanted = match.operands();
+// Bit i of `kept` says whether the i-th optional operand is there.
+Fit fit_operands(const Match& match, std::span<const OperandFacts> given, unsigned kept) {
   Fit fit = {match};
-  fit.has_right_count = given.size() == wanted.size() ||
-                        (given.size() < wanted.size() && wanted[given.size()]->is_optional);
-  while (fit.fitting < std::min(given.size(), wanted.size()) &&
-         operand_fits(match, *wanted[fit.fitting], given[fit.fitting])) {
+  std::size_t count = 0;
+  for (const spec::Operand& operand : match.form->operands) {
+    const bool is_left_out = operand.is_optional && (std::exchange(kept, kept >> 1U) & 1U) == 0;
+    if (!is_left_out && match.calls_for(operand)) {
+      fit.match.operands.at(count++) = &operand;
+    }
+  }
+  fit.has_right_count = given.size() == count;
+  while (fit.fitting < std::min(given.size(), count) &&
+         operand_fits(match, *fit.match.operands.at(fit.fitting), given[fit.fitting])) {
     ++fit.fitting;
   }
   return fit;
 }
 
+Fit best_fit(const Match& match, std::span<const OperandFacts> given) {
+  const auto optional = std::ranges::count(match.form->operands, true, &spec::Operand::is_optional);
+  Fit best = fit_operands(match, given, 0);
+  for (unsigned kept = 1; kept < 1U << optional; ++kept) {
+    const Fit fit = fit_operands(match, given, kept);
+    best = fit.is_nearer_than(best) ? fit : best;
+  }
+  return best;
+}
+
 std::string operands_in_words(const Match& match) {
   std::vector<std::string> names;
-  for (const spec::Operand* operand : match.operands()) {
-    names.push_back(fmt::format("{}{}", operand->name, operand->is_optional ? " (optional)" : ""));
+  for (const spec::Operand& operand : match.form->operands) {
+    if (match.calls_for(operand)) {
+      names.push_back(fmt::format("{}{}", operand.name, operand.is_optional ? " (optional)" : ""));
+    }
   }
   return names.empty()
              ? "no operands"
              : fmt::format("{} ({})", count_of(names.size(), "operand"), join(names, ", "));
 }
 
+std::string quoted(const InstructionFacts& facts) {
+  return fmt::format("'{}'", spelling(facts.op, facts.modifiers));
+}
+
 Violation explain_operands(const InstructionFacts& facts, const Fit& fit) {
-  const std::string name = spelling(facts.op, facts.modifiers);
   if (!fit.has_right_count) {
-    return {"operand", fmt::format("'{}' takes {}, but got {}", name, operands_in_words(fit.match),
-                                   facts.operands.size())};
+    return {"operand", fmt::format("{} takes {}, but got {}", quoted(facts),
+                                   operands_in_words(fit.match), facts.operands.size())};
   }
-  const spec::Operand& wanted = *fit.match.operands()[fit.fitting];
-  return {"operand", fmt::format("operand {} ({}) of '{}' must be {}, but is {}", fit.fitting + 1,
-                                 wanted.name, name, describe_wanted(fit.match, wanted),
-                                 describe_given(fit.match, wanted, facts.operands[fit.fitting]))};
+  const spec::Operand& wanted = *fit.match.operands.at(fit.fitting);
+  return {.kind = "operand",
+          .message = fmt::format("operand {} ({}) of {} must be {}, but is {}", fit.fitting + 1,
+                                 wanted.name, quoted(facts), describe_wanted(fit.match, wanted),
+                                 describe_given(fit.match, wanted, facts.operands[fit.fitting])),
+          .operand = fit.fitting};
 }
 
-bool is_open(const spec::Gate& gate, Dialect dialect) {
-  return gate.admits(dialect.target) && dialect.version >= gate.version;
-}
-
-std::optional<Violation> check_special_register(std::string_view name, Dialect dialect) {
-  const auto registers = spec::tables.special_registers;
-  const auto found =
-      std::ranges::find(registers, name.substr(0, name.find('.')), &spec::SpecialRegister::name);
-  if (found == registers.end()) {
-    return Violation{"operand", fmt::format("{} is not a special register", name)};
-  }
-  return check_gate(found->gate, name, dialect);
-}
-
-std::optional<Violation> check_gates(const InstructionFacts& facts, const Match& match,
-                                     Dialect dialect) {
-  const auto quoted = [&] {
-    return fmt::format("'{}'", spelling(facts.op, facts.modifiers));
-  };
-  if (!is_open(match.form->gate, dialect)) {
-    return check_gate(match.form->gate, quoted(), dialect);
-  }
-  for (const spec::Choice* choice : match.choices) {
-    if (choice != nullptr && choice->gate != nullptr && !is_open(*choice->gate, dialect)) {
-      const std::string_view text = spec::modifier(choice->mod).text;
-      return check_gate(*choice->gate, fmt::format("{} in {}", text, quoted()), dialect);
-    }
-  }
+std::optional<Violation> check_special_registers(const InstructionFacts& facts, Dialect dialect) {
   for (const OperandFacts& operand : facts.operands) {
-    if (operand.parts[0].of == ScalarFacts::Class::special) {
-      return check_special_register(operand.parts[0].special_name, dialect);
+    for (const ScalarFacts& part : operand.parts) {
+      if (part.of != ScalarFacts::Class::special) {
+        continue;
+      }
+      if (auto violation =
+              check_gate(spec::find_special_register(part.name)->gate, part.name, dialect)) {
+        return violation;
+      }
     }
   }
   return std::nullopt;
 }
 
-// The 4 of `.v4`, or with the field 'n', the 256 of `.m64n256k16`. An empty slot counts as 1.
-int number_in(Mod mod, char field) {
-  const std::string_view text = spec::modifier(mod).text;
-  const std::size_t start = text.find_first_of("0123456789", field == 0 ? 0 : text.find(field));
-  int value = 1;
-  if (start != std::string_view::npos) {
-    std::from_chars(text.data() + start, text.data() + text.size(), value);
+std::optional<Violation> check_gates(const InstructionFacts& facts, const Match& match,
+                                     Dialect dialect) {
+  const spec::Form& form = *match.form;
+  if (!dialect.has(form.gate) && (form.also == nullptr || !dialect.has(*form.also))) {
+    return check_gate(form.gate, quoted(facts), dialect);
   }
-  return value;
-}
-
-}  // namespace
-
-Mod Match::in_slot(int slot) const {
-  const spec::Choice* choice = choices.at(static_cast<std::size_t>(slot));
-  return choice == nullptr ? Mod::none : choice->mod;
-}
-
-bool Match::has(Mod mod) const {
-  return std::ranges::any_of(
-      choices, [&](const spec::Choice* choice) { return choice != nullptr && choice->mod == mod; });
-}
-
-std::vector<const spec::Operand*> Match::operands() const {
-  std::vector<const spec::Operand*> present;
-  present.reserve(form->operands.size());
-  for (const spec::Operand& operand : form->operands) {
-    if (operand.only_with == Mod::none || has(operand.only_with)) {
-      present.push_back(&operand);
+  if (form.retired != nullptr && dialect.has(*form.retired)) {
+    return Violation{"version",
+                     fmt::format("{} is gone from PTX {} on, for {}", quoted(facts),
+                                 to_string(form.retired->version), form.retired->targets_in_words),
+                     accepted_forms(facts.op, facts.modifiers, &form)};
+  }
+  for (const spec::Choice* choice : match.choices) {
+    if (choice != nullptr && choice->gate != nullptr && !dialect.has(*choice->gate)) {
+      const std::string_view text = spec::modifier(choice->mod).text;
+      return check_gate(*choice->gate, fmt::format("{} in {}", text, quoted(facts)), dialect);
     }
   }
-  return present;
-}
-
-Type Match::type_of(const spec::Operand& operand) const {
-  const Type named = spec::modifier(resolve(operand.type)).type;
-  // Each integer type in `Type` is followed by the one of twice its width.
-  const int step = operand.accepts(spec::Accepts::doubled) ? 1 : 0;
-  return static_cast<Type>(static_cast<int>(named) + step);
-}
-
-std::size_t Match::count_of(const spec::Operand& operand) const {
-  const spec::Count& count = operand.count;
-  const int value = count.slot < 0 ? 1 : number_in(in_slot(count.slot), count.field);
-  return static_cast<std::size_t>(count.factor * value / count.divisor);
-}
-
-Space Match::space_of(const spec::Operand& operand) const {
-  const Mod mod = resolve(operand.space);
-  if (mod == Mod::none) {
-    return Space::generic;
+  for (const spec::Rule& rule : form.rules) {
+    if (rule.verb == spec::Verb::gate && !dialect.has(rule.gate) && applies(rule, match)) {
+      return check_gate(rule.gate, quoted(facts), dialect);
+    }
   }
-  return space_named(spec::modifier(mod).text.substr(1)).value_or(Space::generic);
+  return check_special_registers(facts, dialect);
 }
+
+// Of several forms that fail, the one that got furthest is explained.
+class Search {
+ public:
+  Search(const InstructionFacts& facts, Dialect dialect, Rigor rigor)
+      : facts_(facts), dialect_(dialect), rigor_(rigor) {}
+
+  std::optional<Match> find() {
+    std::uint64_t digest = 0;
+    for (const Mod mod : facts_.modifiers) {
+      digest |= std::uint64_t{1} << (static_cast<unsigned>(mod) % 64);
+    }
+    for (const spec::Form& form : spec::forms_of(facts_.op)) {
+      if ((digest & ~form.digest) != 0) {
+        continue;
+      }
+      const std::optional<Match> match = match_modifiers(form, facts_.modifiers, rigor_);
+      if (std::optional<Match> complete = match ? complete_match(*match) : std::nullopt) {
+        return complete;
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool knows_modifiers() const { return late_violation_ || nearest_; }
+
+  Violation explain() const {
+    if (late_violation_) {
+      return *late_violation_;
+    }
+    if (nearest_) {
+      return explain_operands(facts_, *nearest_);
+    }
+    return rule_breaker_ ? explain_rule(*rule_breaker_, quoted(facts_))
+                         : explain_modifiers(facts_.op, facts_.modifiers);
+  }
+
+ private:
+  std::optional<Match> complete_match(const Match& match) {
+    if (broken_rule(match) != nullptr) {
+      rule_breaker_ = rule_breaker_.value_or(match);
+      return std::nullopt;
+    }
+    const Fit fit = best_fit(match, facts_.operands);
+    if (!fit.has_right_count || fit.fitting < facts_.operands.size()) {
+      nearest_ = !nearest_ || fit.is_nearer_than(*nearest_) ? fit : nearest_;
+      return std::nullopt;
+    }
+    std::optional<Violation> violation = check_gates(facts_, fit.match, dialect_);
+    if (!violation) {
+      violation = check_calling_convention(facts_, fit.match);
+    }
+    if (!violation) {
+      return fit.match;
+    }
+    if (!late_violation_) {
+      late_violation_ = std::move(violation);
+    }
+    return std::nullopt;
+  }
+
+  const InstructionFacts& facts_;
+  Dialect dialect_;
+  Rigor rigor_;
+  std::optional<Match> rule_breaker_;
+  std::optional<Fit> nearest_;
+  std::optional<Violation> late_violation_;
+};
+
+}  // namespace
 
 std::string spelling(Op op, std::span<const Mod> modifiers) {
   std::string text(spec::name_of(op));
@@ -171,31 +214,16 @@ std::optional<Violation> check_gate(const spec::Gate& gate, std::string_view fea
   return std::nullopt;
 }
 
-std::variant<Match, Violation> check_instruction(const InstructionFacts& facts, Dialect dialect) {
-  std::optional<Fit> nearest;
-  std::optional<Violation> closed_gate;
-  for (const spec::Form& form : forms_of(facts.op)) {
-    const std::optional<Match> match = match_modifiers(form, facts.modifiers);
-    if (!match) {
-      continue;
-    }
-    const Fit fit = fit_operands(*match, facts.operands);
-    if (fit.has_right_count && fit.fitting == facts.operands.size()) {
-      std::optional<Violation> violation = check_gates(facts, *match, dialect);
-      if (!violation) {
-        return *match;
-      }
-      if (!closed_gate) {
-        closed_gate = std::move(violation);
-      }
-    } else if (!nearest || fit.is_nearer_than(*nearest)) {
-      nearest = fit;
-    }
+Verdict check_instruction(const InstructionFacts& facts, Dialect dialect) {
+  Search strict(facts, dialect, Rigor::manual);
+  if (const std::optional<Match> match = strict.find()) {
+    return {match, std::nullopt};
   }
-  if (closed_gate) {
-    return *closed_gate;
-  }
-  return nearest ? explain_operands(facts, *nearest) : explain_modifiers(facts.op, facts.modifiers);
+  Search lenient(facts, dialect, Rigor::ptxas);
+  const std::optional<Match> tolerated = lenient.find();
+  // An error must name what ptxas refuses, and not a slip beside it.
+  const bool is_lenient_clearer = !tolerated && lenient.knows_modifiers();
+  return {tolerated, is_lenient_clearer ? lenient.explain() : strict.explain()};
 }
 
 }  // namespace warpsmith::ptx

@@ -20,48 +20,63 @@ struct Attempt {
 // Puts modifiers into the slots of a form, one after the other.
 class Placement {
  public:
-  explicit Placement(const spec::Form& form) : match_{&form} {}
+  Placement(const spec::Form& form, Rigor rigor) : match_{&form, rigor} {}
 
-  bool is_in_name() const { return count_ < match_.form->name_slots; }
+  bool is_in_name() const { return next_in_name_ < match_.form->name_slots; }
   const Match& match() const { return match_; }
 
   bool place(Mod mod) {
     const spec::Form& form = *match_.form;
-    const spec::Order order = spec::modifier(mod).order;
-    std::size_t& floor = last_slot_of_class_.at(static_cast<std::size_t>(order));
-    const std::size_t first = is_in_name() ? count_ : std::max(floor, form.name_slots);
-    const std::size_t end = is_in_name() ? count_ + 1 : form.slots.size();
-    ++count_;
-    for (std::size_t slot = first; slot < end; ++slot) {
-      const auto choices = form.slots[slot].choices;
-      const auto found = std::ranges::find(choices, mod, &spec::Choice::mod);
-      if (found != choices.end() && match_.choices.at(slot) == nullptr) {
-        match_.choices.at(slot) = &*found;
-        floor = order == spec::Order::any ? 0 : slot;
+    while (is_in_name()) {
+      const std::size_t slot = next_in_name_++;
+      if (fill(slot, mod) || !form.slots[slot].is_optional) {
+        return match_.choices.at(slot) != nullptr;
+      }
+    }
+    const spec::Modifier& modifier = spec::modifier(mod);
+    std::size_t& floor = last_slot_of_class_.at(static_cast<std::size_t>(modifier.order));
+    for (std::size_t slot = std::max(floor, form.name_slots); slot < form.slots.size(); ++slot) {
+      if (match_.choices.at(slot) == nullptr && fill(slot, mod)) {
+        floor = modifier.order == spec::Order::any ? 0 : slot;
         return true;
       }
     }
-    return false;
+    return is_lenient() && modifier.is_repeat_tolerated && match_.first_of({&mod, 1}) == mod;
   }
 
-  bool lacks(std::size_t slot) const {
-    return match_.choices.at(slot) == nullptr && !match_.form->slots[slot].is_optional;
+  bool lacks(std::size_t index) const {
+    const spec::Slot& slot = match_.form->slots[index];
+    return match_.choices.at(index) == nullptr && !slot.is_optional &&
+           !(slot.is_absence_tolerated && is_lenient());
   }
 
  private:
+  bool is_lenient() const { return match_.rigor == Rigor::ptxas; }
+
+  bool fill(std::size_t slot, Mod mod) {
+    const auto choices = match_.form->slots[slot].choices;
+    const auto found = std::ranges::find(choices, mod, &spec::Choice::mod);
+    if (found == choices.end() || (found->is_tolerated && !is_lenient())) {
+      return false;
+    }
+    match_.choices.at(slot) = &*found;
+    return true;
+  }
+
   Match match_;
-  std::size_t count_ = 0;
-  std::array<std::size_t, 3> last_slot_of_class_ = {};
+  std::size_t next_in_name_ = 0;
+  std::array<std::size_t, spec::order_count> last_slot_of_class_ = {};
 };
 
-Attempt attempt(const spec::Form& form, std::span<const Mod> modifiers) {
+Attempt attempt(const spec::Form& form, spec::Modifiers modifiers) {
   Attempt result = {&form, {}};
-  Placement placement(form);
+  Placement placement(form, Rigor::manual);
   for (const Mod mod : modifiers) {
-    const std::size_t weight = placement.is_in_name() ? 3 : 1;  // Another instruction, most likely.
-    if (!placement.place(mod)) {
+    // A part of the name that is left out, as the `.lo` of `mul.u32` is, counts below.
+    const bool may_skip = placement.is_in_name();
+    if (!placement.place(mod) && !(may_skip && placement.place(mod))) {
       result.first_stray = result.first_stray.value_or(mod);
-      result.faults += weight;
+      result.faults += may_skip ? 3 : 1;  // Another instruction, most likely.
     }
   }
   for (std::size_t slot = form.slots.size(); slot-- > 0;) {
@@ -73,22 +88,24 @@ Attempt attempt(const spec::Form& form, std::span<const Mod> modifiers) {
   return result;
 }
 
+// The nearest first.
+std::vector<Attempt> attempts(Op op, spec::Modifiers modifiers, const spec::Form* except) {
+  std::vector<Attempt> all;
+  for (const spec::Form& form : spec::forms_of(op)) {
+    if (!form.is_tolerated && &form != except) {
+      all.push_back(attempt(form, modifiers));
+    }
+  }
+  std::ranges::stable_sort(all, {}, &Attempt::faults);
+  return all;
+}
+
 std::string choices_in_words(const spec::Slot& slot) {
   std::vector<std::string> words;
   for (const std::string_view choice : split(slot.notation, '|')) {
     words.push_back(fmt::format(".{}", choice));
   }
   return one_of(words);
-}
-
-std::string form_in_words(const spec::Form& form) {
-  std::string text = fmt::format("accepted: {}", form.syntax);
-  for (const spec::Slot& slot : form.slots) {
-    if (!slot.name.empty()) {
-      text += fmt::format(", ${} = {}", slot.name, slot.notation);
-    }
-  }
-  return text;
 }
 
 std::string fault_in_words(const Attempt& nearest) {
@@ -105,12 +122,12 @@ std::string fault_in_words(const Attempt& nearest) {
 
 }  // namespace
 
-std::span<const spec::Form> forms_of(Op op) {
-  return std::ranges::equal_range(spec::tables.forms, op, {}, &spec::Form::op);
-}
-
-std::optional<Match> match_modifiers(const spec::Form& form, std::span<const Mod> modifiers) {
-  Placement placement(form);
+std::optional<Match> match_modifiers(const spec::Form& form, spec::Modifiers modifiers,
+                                     Rigor rigor) {
+  if (form.is_tolerated && rigor == Rigor::manual) {
+    return std::nullopt;
+  }
+  Placement placement(form, rigor);
   if (!std::ranges::all_of(modifiers, [&](Mod mod) { return placement.place(mod); })) {
     return std::nullopt;
   }
@@ -122,24 +139,75 @@ std::optional<Match> match_modifiers(const spec::Form& form, std::span<const Mod
   return placement.match();
 }
 
-Violation explain_modifiers(Op op, std::span<const Mod> modifiers) {
-  std::vector<Attempt> attempts;
-  for (const spec::Form& form : forms_of(op)) {
-    attempts.push_back(attempt(form, modifiers));
-  }
-  std::ranges::stable_sort(attempts, {}, &Attempt::faults);
-  Violation violation = {"modifier",
-                         fmt::format("'{}' is not an instruction: {}", spelling(op, modifiers),
-                                     fault_in_words(attempts[0]))};
-  constexpr std::size_t most_notes = 4;
-  for (const Attempt& near : attempts) {
-    const std::string note = form_in_words(*near.form);
-    const bool is_new = std::ranges::find(violation.notes, note) == violation.notes.end();
-    if (is_new && near.faults <= attempts[0].faults + 1 && violation.notes.size() < most_notes) {
-      violation.notes.push_back(note);
+bool applies(const spec::Rule& rule, const Match& match) {
+  return std::ranges::all_of(
+      rule.when, [&](spec::Modifiers list) { return match.first_of(list) != Mod::none; });
+}
+
+const spec::Rule* broken_rule(const Match& match) {
+  for (const spec::Rule& rule : match.form->rules) {
+    const bool is_waived = rule.is_breach_tolerated && match.rigor == Rigor::ptxas;
+    if (rule.verb == spec::Verb::gate || is_waived || !applies(rule, match)) {
+      continue;
+    }
+    if ((match.first_of(rule.others) == Mod::none) == (rule.verb == spec::Verb::needs)) {
+      return &rule;
     }
   }
-  return violation;
+  return nullptr;
+}
+
+Violation explain_rule(const Match& match, std::string_view instruction) {
+  const spec::Rule& rule = *broken_rule(match);
+  std::vector<std::string> subjects;
+  for (const spec::Modifiers list : rule.when) {
+    subjects.emplace_back(spec::modifier(match.first_of(list)).text);
+  }
+  std::vector<std::string> needed;
+  for (const Mod mod : rule.others) {
+    needed.emplace_back(spec::modifier(mod).text);
+  }
+  const std::string fault =
+      rule.verb == spec::Verb::needs
+          ? "needs " + one_of(needed)
+          : fmt::format("does not go with {}", spec::modifier(match.first_of(rule.others)).text);
+  return {"modifier", fmt::format("in {}, {} {}", instruction, join(subjects, " with "), fault)};
+}
+
+std::vector<std::string> sets_in_words(const spec::Form& form) {
+  std::vector<std::string> sets;
+  for (const spec::Slot& slot : form.slots) {
+    const std::string text = fmt::format("${} = {}", slot.name, slot.notation);
+    const bool is_named =
+        !slot.name.empty() && slot.notation.find_first_of("|{") != std::string_view::npos;
+    if (is_named && !contains(sets, text)) {
+      sets.push_back(text);
+    }
+  }
+  return sets;
+}
+
+std::vector<std::string> accepted_forms(Op op, spec::Modifiers modifiers,
+                                        const spec::Form* except) {
+  constexpr std::size_t most_notes = 4;
+  const std::vector<Attempt> all = attempts(op, modifiers, except);
+  std::vector<std::string> notes;
+  for (const Attempt& near : all) {
+    std::vector<std::string> parts = sets_in_words(*near.form);
+    parts.insert(parts.begin(), fmt::format("accepted: {}", near.form->syntax));
+    const std::string note = join(parts, ", ");
+    if (!contains(notes, note) && near.faults <= all[0].faults + 1 && notes.size() < most_notes) {
+      notes.push_back(note);
+    }
+  }
+  return notes;
+}
+
+Violation explain_modifiers(Op op, spec::Modifiers modifiers) {
+  return {"modifier",
+          fmt::format("'{}' is not an instruction: {}", spelling(op, modifiers),
+                      fault_in_words(attempts(op, modifiers, nullptr).front())),
+          accepted_forms(op, modifiers)};
 }
 
 }  // namespace warpsmith::ptx

@@ -1,10 +1,8 @@
 #include "ptx/checker/operands.hpp"
 
 #include <algorithm>
+#include <bit>
 
-#include <fmt/core.h>
-
-#include "ptx/ir/spaces.hpp"
 #include "support/bits.hpp"
 #include "support/text.hpp"
 
@@ -14,7 +12,350 @@ namespace {
 using Class = ScalarFacts::Class;
 using spec::Accepts;
 
-// The manual's "Operand Type Information", and its looser rules for ld, st and cvt.
+// A pattern is letters and digits, of which `[01]` and `[0-3]` each stand for one.
+bool matches_pattern(std::string_view text, std::string_view pattern) {
+  for (const char c : text) {
+    std::string_view wanted =
+        pattern.substr(0, pattern.starts_with('[') ? pattern.find(']') + 1 : 1);
+    pattern.remove_prefix(wanted.size());
+    const bool is_range = wanted.size() == 5 && wanted[2] == '-';
+    if (is_range ? c < wanted[1] || c > wanted[3] : !contains(wanted, c)) {
+      return false;
+    }
+  }
+  return pattern.empty();
+}
+
+class OperandTest {
+ public:
+  OperandTest(const Match& match, const spec::Operand& wanted)
+      : match_(match), wanted_(wanted), type_(match.type_of(wanted)) {}
+
+  bool fits(const OperandFacts& given) const {
+    const std::span<const ScalarFacts> parts = given.parts;
+    switch (given.shape) {
+      case Shape::scalar:
+        return lone_scalar_fits(parts[0]);
+      case Shape::vector:
+        return accepts(Accepts::reg) && takes_braces() && vector_fits(parts);
+      case Shape::pair:
+        return accepts(Accepts::pair) && pair_fits(parts);
+      case Shape::address:
+        return address_fits(given);
+      case Shape::tensor:
+        return tensor_fits(given);
+      case Shape::list:
+        return accepts(Accepts::list);
+    }
+    return false;
+  }
+
+  bool element_fits(const ScalarFacts& given) const {
+    if (given.of == Class::sink) {
+      return accepts(Accepts::sink) || (is_lenient() && is_output());
+    }
+    if (accepts(Accepts::tensor | Accepts::texture | Accepts::surface)) {
+      return coordinate_fits(given);
+    }
+    const bool is_register = given.of == Class::reg || (given.of == Class::special && !is_output());
+    if (!is_register || !is_lenient()) {
+      return is_plain(given) && given.of != Class::variable && scalar_fits(given);
+    }
+    // ptxas takes a vector of integer registers for one of floats.
+    const bool is_taken_for_bits =
+        is_integer(given.type) && (type_ == f64 || (type_ == f32 && !is_matrix_product()));
+    return is_plain(given) &&
+           type_fits(is_taken_for_bits ? bits_type(size_of(given.type)) : given.type);
+  }
+
+ private:
+  bool accepts(Accepts classes) const { return match_.accepts(wanted_, classes); }
+  bool is_lenient() const { return match_.rigor == Rigor::ptxas; }
+  bool is_output() const { return wanted_.direction != spec::Direction::in; }
+
+  static bool is_plain(const ScalarFacts& given) {
+    return given.sign == 0 && !given.is_displaced && given.selector.empty();
+  }
+
+  // ptxas lets the bf16 operands of arithmetic stand in braces.
+  bool takes_braces() const {
+    const Mod type = match_.resolve(wanted_.type);
+    const bool is_atomic = match_.form->op == Op::atom || match_.form->op == Op::red;
+    return accepts(Accepts::vector | Accepts::braced) ||
+           (is_lenient() && (type == Mod::bf16 || type == Mod::bf16x2) && !is_atomic);
+  }
+
+  bool is_matrix_product() const {
+    return match_.form->op == Op::mma || match_.form->name == "wmma.mma";
+  }
+
+  bool needs_bits() const { return spec::modifier(match_.resolve(wanted_.type)).needs_bits; }
+
+  bool type_fits(Type held) const {
+    if (needs_bits()) {
+      return held == type_;
+    }
+    if (is_lenient() && held == f16x2 && is_integer(type_) && wanted_.type.slot >= 0 &&
+        !accepts(Accepts::vector)) {
+      held = b32;
+    }
+    return register_holds(held, type_, accepts(Accepts::wider));
+  }
+
+  bool selector_fits(std::string_view selector) const {
+    return selector.empty() ||
+           (accepts(Accepts::selected) &&
+            std::ranges::any_of(split(wanted_.selectors, '|'), [&](std::string_view pattern) {
+              return matches_pattern(selector, pattern);
+            }));
+  }
+
+  bool sign_fits(char sign) const {
+    return sign == 0 || (sign == '!' ? type_ == pred && !is_output() : accepts(Accepts::minus));
+  }
+
+  bool register_fits(const ScalarFacts& given) const {
+    if (!accepts(Accepts::reg | Accepts::pair) || !sign_fits(given.sign) ||
+        !selector_fits(given.selector)) {
+      return false;
+    }
+    if (given.is_displaced) {  // ptxas takes `%r+4` for an address, whose size it does not mind.
+      return is_lenient() && !is_output() && given.type != pred && type_ != pred &&
+             (is_bits(given.type) || is_bits(type_) || is_float(given.type) == is_float(type_));
+    }
+    return type_fits(given.type);
+  }
+
+  bool integer_fits(std::int64_t value) const {
+    const auto is_within = [&](const spec::ValueRange& range) {
+      return value >= range.first && value <= range.last && (value - range.first) % range.step == 0;
+    };
+    if (accepts(Accepts::integer) || std::ranges::any_of(wanted_.ranges, is_within)) {
+      return true;
+    }
+    if (accepts(Accepts::power_of_two)) {
+      return std::has_single_bit(static_cast<std::uint64_t>(value));
+    }
+    if (!wanted_.ranges.empty() || !accepts(Accepts::imm) || is_float(type_) || needs_bits()) {
+      return false;
+    }
+    return is_lenient() ||
+           (type_ == pred ? value >= -1 && value <= 1 : fits_in_bytes(value, size_of(type_)));
+  }
+
+  bool real_fits(Class of) const {
+    if (!accepts(Accepts::imm) || needs_bits()) {
+      return false;
+    }
+    const bool is_same_size =
+        (type_ == b32 && of != Class::real) || (type_ == b64 && of != Class::single);
+    return type_ == f32 || type_ == f64 || is_same_size;
+  }
+
+  bool special_fits(const ScalarFacts& given) const {
+    if (!accepts(Accepts::sreg) || !accepts(Accepts::reg) || is_float(type_)) {
+      return false;
+    }
+    const bool is_narrowed =
+        is_integer_or_bits(type_) && size_of(type_) < size_of(given.type) &&
+        size_of(type_) >= size_of(spec::find_special_register(given.name)->narrowest);
+    return is_narrowed || type_fits(given.type);
+  }
+
+  bool variable_fits(const ScalarFacts& given) const {
+    if (!accepts(Accepts::var)) {
+      return is_lenient() && given.is_displaced && !is_output() && accepts(Accepts::reg) &&
+             is_integer_or_bits(type_);
+    }
+    const Space space = match_.space_of(wanted_);
+    if (space != Space::generic && given.space != space) {
+      return false;
+    }
+    const int least = given.space == Space::global ? 8 : 4;
+    return size_of(type_) >= least || (is_lenient() && size_of(type_) == 2);
+  }
+
+  bool scalar_fits(const ScalarFacts& given) const {
+    switch (given.of) {
+      case Class::reg:
+        return register_fits(given);
+      case Class::integer:
+        return integer_fits(given.value);
+      case Class::single:
+      case Class::real:
+      case Class::any_real:
+        return real_fits(given.of);
+      case Class::special:
+        return special_fits(given);
+      case Class::variable:
+        return variable_fits(given) || (accepts(Accepts::callees) && given.storage->is_array &&
+                                        given.space != Space::shared);
+      case Class::opaque:
+        return accepts(Accepts::var) && size_of(type_) == 8;
+      case Class::label:
+        return accepts(Accepts::label);
+      case Class::labels:
+        return accepts(Accepts::labels);
+      case Class::function:
+        return accepts(Accepts::function) && (!accepts(Accepts::reg) || size_of(type_) >= 4);
+      case Class::callees:
+        return accepts(Accepts::callees);
+      case Class::sink:
+        return accepts(Accepts::sink);
+    }
+    return false;
+  }
+
+  bool lone_scalar_fits(const ScalarFacts& given) const {
+    if (accepts(Accepts::address)) {
+      return accepts(Accepts::bare) && given.of == Class::reg && given.sign == 0;
+    }
+    if (accepts(Accepts::vector)) {
+      // With no `.v2` or `.v4`, a load or a store takes a scalar.
+      const spec::Count& count = wanted_.count;
+      const bool is_scalar_form = count.slot >= 0 && match_.in_slot(count.slot) == Mod::none;
+      return is_scalar_form && given.of != Class::sink && scalar_fits(given);
+    }
+    return (accepts(Accepts::reg) || !accepts(Accepts::pair)) && scalar_fits(given);
+  }
+
+  // ptxas takes a vector's type from its parts, so they must be alike.
+  static bool are_alike(std::span<const ScalarFacts> parts) {
+    const ScalarFacts* sized = nullptr;
+    bool has_integer = false;
+    bool has_float = false;
+    for (const ScalarFacts& part : parts) {
+      if (part.of == Class::reg || part.of == Class::special) {
+        sized = sized != nullptr ? sized : &part;
+        if (size_of(part.type) != size_of(sized->type)) {
+          return false;
+        }
+        has_integer |= is_integer(part.type);
+        has_float |= is_float(part.type);
+      }
+    }
+    return !has_integer || !has_float;
+  }
+
+  bool vector_fits(std::span<const ScalarFacts> parts) const {
+    const auto is_sink = [](const ScalarFacts& part) {
+      return part.of == Class::sink;
+    };
+    // Decimal literals alone make a vector of f64, which a matrix product does not convert.
+    const auto is_double = [](const ScalarFacts& part) {
+      return part.of == Class::real;
+    };
+    if (type_ == f32 && is_matrix_product() && std::ranges::all_of(parts, is_double)) {
+      return false;
+    }
+    return parts.size() == match_.count_of(wanted_) && are_alike(parts) &&
+           !std::ranges::all_of(parts, is_sink) &&
+           std::ranges::all_of(parts, [&](const ScalarFacts& part) { return element_fits(part); });
+  }
+
+  bool pair_fits(std::span<const ScalarFacts> parts) const {
+    const ScalarFacts& second = parts.back();
+    const bool is_predicate = second.of == Class::reg && second.type == pred && is_plain(second);
+    const bool is_dropped =
+        second.of == Class::sink && accepts(Accepts::sink) && parts[0].of != Class::sink;
+    const std::span<const ScalarFacts> first = parts.first(parts.size() - 1);
+    return (is_predicate || is_dropped) &&
+           (accepts(Accepts::vector) ? vector_fits(first)
+                                     : first.size() == 1 && scalar_fits(first[0]));
+  }
+
+  bool handle_fits(const ScalarFacts& given, std::string_view opaque_type) const {
+    return given.of == Class::opaque ? given.name == opaque_type
+                                     : given.of == Class::reg && register_holds(given.type, u64);
+  }
+
+  // Global and generic addresses need 64 bits; the other spaces are small enough for 32.
+  bool base_fits(const ScalarFacts& base) const {
+    const Space space = match_.space_of(wanted_);
+    if (accepts(Accepts::unchecked)) {
+      return base.of == Class::reg || base.of == Class::variable;
+    }
+    if (base.of == Class::variable) {
+      const bool has_window = base.space != Space::param && base.space != Space::constant;
+      return !accepts(Accepts::tmem) &&
+             (base.space == space || (space == Space::generic && has_window));
+    }
+    if (base.of != Class::reg) {
+      return base.of == Class::integer && space == Space::local;
+    }
+    if (!is_integer_or_bits(base.type)) {
+      return false;
+    }
+    const int bytes = size_of(base.type);
+    if (accepts(Accepts::tmem)) {
+      return bytes == 4;
+    }
+    const bool may_be_narrow =
+        (space != Space::global && space != Space::generic) || accepts(Accepts::narrow);
+    return bytes == 4 ? may_be_narrow : bytes == 8 || is_lenient();
+  }
+
+  bool address_fits(const OperandFacts& given) const {
+    const ScalarFacts& base = given.parts[0];
+    if (!accepts(Accepts::address)) {
+      return given.is_element && accepts(Accepts::var) && variable_fits(base);
+    }
+    if (accepts(Accepts::texref | Accepts::samplerref | Accepts::surfref)) {
+      return (accepts(Accepts::texref) && handle_fits(base, "texref")) ||
+             (accepts(Accepts::samplerref) && handle_fits(base, "samplerref")) ||
+             (accepts(Accepts::surfref) && handle_fits(base, "surfref"));
+    }
+    return base_fits(base) && (is_lenient() || fits_in(given.offset, s32));
+  }
+
+  // In a texture array, the layer is an integer among floats.
+  bool coordinate_fits(const ScalarFacts& given) const {
+    if (given.of == Class::reg) {
+      return register_holds(given.type, type_) || (type_ == f32 && register_holds(given.type, u32));
+    }
+    const bool is_real =
+        given.of == Class::single || given.of == Class::real || given.of == Class::any_real;
+    return is_real ? type_ == f32 : given.of == Class::integer;
+  }
+
+  bool handles_fit(std::span<const ScalarFacts> handles) const {
+    if (accepts(Accepts::texture)) {
+      return handle_fits(handles[0], "texref") &&
+             (handles.size() == 1 || handle_fits(handles[1], "samplerref"));
+    }
+    if (accepts(Accepts::surface)) {
+      return handles.size() == 1 && handle_fits(handles[0], "surfref");
+    }
+    const ScalarFacts& map = handles[0];
+    const bool is_pointer = map.of == Class::reg && is_integer_or_bits(map.type) &&
+                            (size_of(map.type) == 8 || is_lenient());
+    return accepts(Accepts::tensor) && handles.size() == 1 &&
+           (is_pointer || map.of == Class::variable);
+  }
+
+  bool tensor_fits(const OperandFacts& given) const {
+    const std::span<const ScalarFacts> coordinates = given.parts.subspan(given.handles);
+    // A texture or a surface may be given more coordinates than it uses, up to four.
+    const std::size_t count = match_.count_of(wanted_);
+    const bool is_padded = !accepts(Accepts::tensor) && coordinates.size() > count &&
+                           (coordinates.size() == 2 || coordinates.size() == 4);
+    const bool has_layer = match_.first_of(std::array{Mod::a1d, Mod::a2d, Mod::acube}) != Mod::none;
+    if (has_layer && coordinates[0].of == Class::reg && is_float(coordinates[0].type)) {
+      return false;
+    }
+    return handles_fit(given.parts.first(given.handles)) &&
+           (coordinates.size() == count || is_padded) &&
+           std::ranges::all_of(coordinates,
+                               [&](const ScalarFacts& part) { return coordinate_fits(part); });
+  }
+
+  const Match& match_;
+  const spec::Operand& wanted_;
+  Type type_;
+};
+
+}  // namespace
+
 bool register_holds(Type held, Type wanted, bool may_be_wider) {
   if (held == pred || wanted == pred) {
     return held == wanted;
@@ -26,230 +367,12 @@ bool register_holds(Type held, Type wanted, bool may_be_wider) {
          (is_integer(held) && is_integer(wanted));
 }
 
-bool register_fits(const Match& match, const spec::Operand& wanted, Type held) {
-  if (!wanted.accepts(Accepts::reg | Accepts::pair)) {
-    return false;
-  }
-  if (spec::modifier(match.resolve(wanted.type)).needs_bits) {
-    return held == match.type_of(wanted);
-  }
-  return register_holds(held, match.type_of(wanted), wanted.accepts(Accepts::wider));
-}
-
-bool integer_fits(const Match& match, const spec::Operand& wanted, std::int64_t value) {
-  if (!wanted.ranges.empty()) {
-    return std::ranges::any_of(wanted.ranges, [&](const spec::ValueRange& range) {
-      return value >= range.first && value <= range.last && (value - range.first) % range.step == 0;
-    });
-  }
-  const Type type = match.type_of(wanted);
-  if (type == pred) {
-    return value == 0 || value == 1;
-  }
-  return is_integer_or_bits(type) && fits_in_bytes(value, size_of(type));
-}
-
-bool takes_real(const Match& match, const spec::Operand& wanted) {
-  const Type type = match.type_of(wanted);
-  return wanted.ranges.empty() && (type == f32 || type == f64 || type == b32 || type == b64);
-}
-
-bool scalar_fits(const Match& match, const spec::Operand& wanted, const ScalarFacts& given) {
-  switch (given.of) {
-    case Class::reg:
-      return register_fits(match, wanted, given.type);
-    case Class::negated:
-      return wanted.accepts(Accepts::negated) && given.type == pred;
-    case Class::integer:
-      return wanted.accepts(Accepts::imm) && integer_fits(match, wanted, given.value);
-    case Class::real:
-      return wanted.accepts(Accepts::imm) && takes_real(match, wanted);
-    case Class::special:
-      return wanted.accepts(Accepts::sreg) && register_fits(match, wanted, given.type);
-    case Class::variable:
-      return wanted.accepts(Accepts::var) &&
-             (size_of(match.type_of(wanted)) == 8 || given.space != Space::global);
-    case Class::label:
-      return wanted.accepts(Accepts::label);
-    case Class::sink:
-      return wanted.accepts(Accepts::sink);
-  }
-  return false;
-}
-
-// Global and generic addresses need 64 bits; the other spaces are small enough for 32.
-bool base_fits(Space space, const ScalarFacts& base, std::int64_t offset) {
-  if (!fits_in(offset, s32)) {
-    return false;
-  }
-  if (base.of == Class::variable) {
-    return base.space == space || (space == Space::generic && base.space != Space::param);
-  }
-  const bool may_be_narrow = space != Space::global && space != Space::generic;
-  return base.of == Class::reg && is_integer_or_bits(base.type) &&
-         (size_of(base.type) == 8 || (may_be_narrow && size_of(base.type) == 4));
-}
-
-bool coordinate_fits(const ScalarFacts& given) {
-  return given.of == Class::reg ? register_holds(given.type, s32, false)
-                                : given.of == Class::integer && fits_in_bytes(given.value, 4);
-}
-
-bool vector_fits(const Match& match, const spec::Operand& wanted,
-                 std::span<const ScalarFacts> parts) {
-  // ptxas takes a vector's type from its registers, so they must be alike in size.
-  const auto first_register = std::ranges::find(parts, Class::reg, &ScalarFacts::of);
-  const auto element_fits = [&](const ScalarFacts& part) {
-    return scalar_fits(match, wanted, part) &&
-           (part.of != Class::reg || size_of(part.type) == size_of(first_register->type));
-  };
-  const bool is_all_sinks =
-      first_register == parts.end() && wanted.direction != spec::Direction::in;
-  return parts.size() == match.count_of(wanted) && !is_all_sinks &&
-         std::ranges::all_of(parts, element_fits);
-}
-
-std::string with_article(Type type) {
-  const std::string_view name = to_string(type);
-  return fmt::format("{} {}", name[0] == 'f' || name[0] == 's' ? "an" : "a", name);
-}
-
-std::string describe_scalar(const ScalarFacts& given) {
-  switch (given.of) {
-    case Class::reg:
-      return with_article(given.type) + " register";
-    case Class::negated:
-      return fmt::format("a negated {} register", to_string(given.type));
-    case Class::integer:
-      return fmt::format("the integer {}", given.value);
-    case Class::real:
-      return "a floating-point literal";
-    case Class::special:
-      return fmt::format("the special register {} (mov reads it)", given.special_name);
-    case Class::variable:
-      return fmt::format("a .{} variable", space_name(given.space));
-    case Class::label:
-      return "a label";
-    case Class::sink:
-      return "the sink '_'";
-  }
-  return "";
-}
-
-std::string describe_range(const spec::ValueRange& range) {
-  if (range.first == range.last) {
-    return std::to_string(range.first);
-  }
-  const std::string kind =
-      range.step == 1 ? "an integer" : fmt::format("a multiple of {}", range.step);
-  return fmt::format("{} from {} to {}", kind, range.first, range.last);
-}
-
-void describe_registers(const Match& match, const spec::Operand& wanted,
-                        std::vector<std::string>& choices) {
-  const Type type = match.type_of(wanted);
-  if (wanted.accepts(Accepts::reg)) {
-    const std::size_t count = match.count_of(wanted);
-    choices.push_back(count == 1
-                          ? with_article(type) + " register"
-                          : fmt::format("a vector of {} {} registers", count, to_string(type)));
-  }
-  if (wanted.accepts(Accepts::pair)) {
-    choices.push_back(fmt::format("a pair of {} register and a predicate", with_article(type)));
-  }
-}
-
-void describe_literals(const Match& match, const spec::Operand& wanted,
-                       std::vector<std::string>& choices) {
-  for (const spec::ValueRange& range : wanted.ranges) {
-    choices.push_back(describe_range(range));
-  }
-  if (!wanted.accepts(Accepts::imm) || !wanted.ranges.empty() || match.count_of(wanted) != 1) {
-    return;
-  }
-  const Type type = match.type_of(wanted);
-  if (is_float(type)) {
-    choices.emplace_back("a floating-point literal such as 1.0");
-  } else {
-    choices.push_back(type == pred ? "0 or 1" : fmt::format("a {}-bit integer", 8 * size_of(type)));
-  }
-}
-
-}  // namespace
-
 bool operand_fits(const Match& match, const spec::Operand& wanted, const OperandFacts& given) {
-  const std::span<const ScalarFacts> parts = given.parts;
-  switch (given.shape) {
-    case Shape::scalar: {
-      const bool needs_pair = wanted.accepts(Accepts::pair) && !wanted.accepts(Accepts::reg);
-      return !needs_pair && match.count_of(wanted) == 1 && scalar_fits(match, wanted, parts[0]);
-    }
-    case Shape::vector:
-      return wanted.accepts(Accepts::vector) && vector_fits(match, wanted, parts);
-    case Shape::pair:
-      return wanted.accepts(Accepts::pair) && scalar_fits(match, wanted, parts[0]) &&
-             parts[1].of == Class::reg && parts[1].type == pred;
-    case Shape::address:
-      return wanted.accepts(Accepts::address) &&
-             base_fits(match.space_of(wanted), parts[0], given.offset);
-    case Shape::tensor:
-      return wanted.accepts(Accepts::tensor) && base_fits(Space::generic, parts[0], 0) &&
-             parts.size() == 1 + match.count_of(wanted) &&
-             std::ranges::all_of(parts.subspan(1), coordinate_fits);
-  }
-  return false;
+  return OperandTest(match, wanted).fits(given);
 }
 
-std::string describe_wanted(const Match& match, const spec::Operand& wanted) {
-  if (wanted.accepts(Accepts::address)) {
-    const Space space = match.space_of(wanted);
-    const bool is_wide = space == Space::global || space == Space::generic;
-    return fmt::format("a {} address: a {}-bit integer register or a variable, and a 32-bit offset",
-                       space_name(space), is_wide ? "64" : "32- or 64");
-  }
-  if (wanted.accepts(Accepts::tensor)) {
-    return fmt::format("a tensor map's 64-bit generic address with {}",
-                       count_of(match.count_of(wanted), "32-bit coordinate"));
-  }
-  std::vector<std::string> choices;
-  describe_registers(match, wanted, choices);
-  describe_literals(match, wanted, choices);
-  for (const auto& [accepted, words] :
-       {std::pair{Accepts::sreg, "a special register"}, std::pair{Accepts::var, "a variable"},
-        std::pair{Accepts::label, "a label"}, std::pair{Accepts::sink, "the sink '_'"}}) {
-    if (wanted.accepts(accepted) && match.count_of(wanted) == 1) {
-      choices.emplace_back(words);
-    }
-  }
-  return one_of(choices);
-}
-
-std::string describe_given(const Match& match, const spec::Operand& wanted,
-                           const OperandFacts& given) {
-  const std::span<const ScalarFacts> parts = given.parts;
-  switch (given.shape) {
-    case Shape::scalar:
-      return describe_scalar(parts[0]);
-    case Shape::vector: {
-      const auto misfit = std::ranges::find_if_not(
-          parts, [&](const ScalarFacts& part) { return scalar_fits(match, wanted, part); });
-      return fmt::format("a vector of {}{}", parts.size(),
-                         misfit == parts.end() ? "" : " with " + describe_scalar(*misfit));
-    }
-    case Shape::pair:
-      return fmt::format("a pair of {} and {}", describe_scalar(parts[0]),
-                         describe_scalar(parts[1]));
-    case Shape::address:
-      return fmt::format("an address from {} with offset {}", describe_scalar(parts[0]),
-                         given.offset);
-    case Shape::tensor: {
-      const auto misfit = std::ranges::find_if_not(parts.subspan(1), coordinate_fits);
-      return fmt::format("{} with {}{}", describe_scalar(parts[0]),
-                         count_of(parts.size() - 1, "coordinate"),
-                         misfit == parts.end() ? "" : ", one of them " + describe_scalar(*misfit));
-    }
-  }
-  return "";
+bool element_fits(const Match& match, const spec::Operand& wanted, const ScalarFacts& given) {
+  return OperandTest(match, wanted).element_fits(given);
 }
 
 }  // namespace warpsmith::ptx

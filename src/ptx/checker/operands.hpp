@@ -1,15 +1,21 @@
-// Holds one operand to its place in a form.
+// Holds one operand to its row, and says in words what is wanted and what was given.
 #pragma once
 
 #include "ptx/checker/checker.hpp"
 
 namespace warpsmith::ptx {
 
+/// The manual's "Operand Type Information", and its looser rules for ld, st and cvt.
+bool register_holds(Type held, Type wanted, bool may_be_wider = false);
+
 bool operand_fits(const Match& match, const spec::Operand& wanted, const OperandFacts& given);
 
-/// "a u32 register or an integer".
+/// For one part of a vector, or one coordinate.
+bool element_fits(const Match& match, const spec::Operand& wanted, const ScalarFacts& given);
+
 std::string describe_wanted(const Match& match, const spec::Operand& wanted);
 std::string describe_given(const Match& match, const spec::Operand& wanted,
                            const OperandFacts& given);
+std::string describe_scalar(const ScalarFacts& given);
 
 }  // namespace warpsmith::ptx

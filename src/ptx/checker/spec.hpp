@@ -1,7 +1,9 @@
 // The spec as tables. The generator fills them from spec/ptx; docs/spec.md has the notation.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -20,17 +22,23 @@ struct Gate {
 };
 
 /// ptxas takes modifiers in any order, except that those of one class keep theirs.
-enum class Order : std::uint8_t { any, type, space };
+enum class Order : std::uint8_t { any, type, space, layout, eviction, operation };
+inline constexpr std::size_t order_count = 6;
 
 struct Modifier {
   std::string_view text;  ///< With its dot.
   Order order = Order::any;
   Type type = b32;          ///< For a type: that of a register which holds it.
   bool needs_bits = false;  ///< No register has this type, and only a `b` register may hold it.
+  bool is_repeat_tolerated = false;
 };
 
+using Modifiers = std::span<const Mod>;
+
+/// Here and below, what is "tolerated" is not in the manual, but ptxas takes it.
 struct Choice {
   Mod mod;
+  bool is_tolerated;
   const Gate* gate;
 };
 
@@ -38,29 +46,67 @@ struct Slot {
   std::string_view name;
   std::string_view notation;
   bool is_optional;
+  bool is_absence_tolerated;
   std::span<const Choice> choices;
 };
 
 enum class Direction : std::uint8_t { in, out, inout };
 
-enum class Accepts : std::uint16_t {
+/// docs/spec.md says what each means.
+enum class Accepts : std::uint32_t {
   reg = 1U << 0U,
   imm = 1U << 1U,
-  sreg = 1U << 2U,
-  var = 1U << 3U,
-  label = 1U << 4U,
-  sink = 1U << 5U,
-  address = 1U << 6U,
-  tensor = 1U << 7U,
-  vector = 1U << 8U,
-  pair = 1U << 9U,
-  negated = 1U << 10U,
-  wider = 1U << 11U,    ///< The register may be wider than the type.
-  doubled = 1U << 12U,  ///< The type is twice as wide as the one named.
+  integer = 1U << 2U,
+  power_of_two = 1U << 3U,
+  sreg = 1U << 4U,
+  var = 1U << 5U,
+  label = 1U << 6U,
+  labels = 1U << 7U,
+  function = 1U << 8U,
+  callees = 1U << 9U,
+  list = 1U << 10U,
+  sink = 1U << 11U,
+  address = 1U << 12U,
+  tmem = 1U << 13U,
+  texref = 1U << 14U,
+  samplerref = 1U << 15U,
+  surfref = 1U << 16U,
+  tensor = 1U << 17U,
+  texture = 1U << 18U,
+  surface = 1U << 19U,
+  vector = 1U << 20U,
+  pair = 1U << 21U,
+  selected = 1U << 22U,
+  minus = 1U << 23U,
+  wider = 1U << 24U,
+  doubled = 1U << 25U,
+  bare = 1U << 26U,
+  braced = 1U << 27U,
+  narrow = 1U << 28U,
+  unchecked = 1U << 29U,
 };
 
-constexpr Accepts operator|(Accepts a, Accepts b) {
-  return static_cast<Accepts>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+/// Where a directive may stand.
+enum class Place : std::uint8_t {
+  module = 1,
+  kernel = 2,
+  function = 4,
+  body = 8,
+  section = 16,
+  declaration = 32
+};
+
+template <class Flags>
+concept FlagSet = std::same_as<Flags, Accepts> || std::same_as<Flags, Place>;
+
+template <FlagSet Flags>
+constexpr Flags operator|(Flags a, Flags b) {
+  return static_cast<Flags>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+
+template <FlagSet Flags>
+constexpr bool overlap(Flags a, Flags b) {
+  return (static_cast<unsigned>(a) & static_cast<unsigned>(b)) != 0;
 }
 
 /// A fixed modifier, or whichever one fills a slot.
@@ -69,12 +115,11 @@ struct ModifierRef {
   int slot;
 };
 
-/// `factor * value / divisor`. The value is the number after `field` in the slot's modifier.
+/// `if_empty`, or if the slot is filled, the value for its choice.
 struct Count {
+  int if_empty;
   int slot;
-  char field;
-  int factor;
-  int divisor;
+  std::span<const int> by_choice;
 };
 
 struct ValueRange {
@@ -85,31 +130,62 @@ struct ValueRange {
 
 struct Operand {
   std::string_view name;
+  std::string_view notation;
   Direction direction;
   Accepts classes;
+  Accepts tolerated;
   ModifierRef type;
   ModifierRef space;
   Count count;
   std::span<const ValueRange> ranges;
+  std::string_view selectors;  ///< Such as `b[0-3]|h[0-1]`.
   bool is_optional;
-  Mod only_with;
+  Modifiers only_with;
 
-  bool accepts(Accepts wanted) const {
-    return (static_cast<unsigned>(classes) & static_cast<unsigned>(wanted)) != 0;
-  }
+  bool accepts(Accepts wanted) const { return overlap(classes, wanted); }
+};
+
+enum class Verb : std::uint8_t { needs, excludes, gate };
+
+/// Applies if the instruction has one modifier from each of the lists in `when`.
+struct Rule {
+  std::span<const Modifiers> when;
+  Verb verb;
+  Modifiers others;
+  Gate gate;
+  bool is_breach_tolerated;
 };
 
 struct Form {
   Op op;
+  std::string_view name;
+  std::string_view doc;
   std::string_view syntax;
   std::size_t name_slots;  ///< The first slots spell the instruction's name, and cannot move.
+  std::uint64_t digest;  ///< Bit `m % 64` for each modifier m that it has, to rule it out quickly.
   std::span<const Slot> slots;
   std::span<const Operand> operands;
+  std::span<const Rule> rules;
   Gate gate;
+  const Gate* also;     ///< A second gate that opens it.
+  const Gate* retired;  ///< Where this one is open, the form is no more.
+  bool is_tolerated;
 };
 
 struct SpecialRegister {
   std::string_view name;
+  std::string_view doc;
+  Type type;
+  Type narrowest;
+  bool has_components;
+  Gate gate;
+};
+
+struct Directive {
+  std::string_view name;
+  Place places;
+  std::size_t fewest_arguments;
+  std::size_t most_arguments;
   Gate gate;
 };
 
@@ -117,6 +193,7 @@ struct TargetInfo {
   std::string_view name;
   int sm;
   Version first_version;
+  std::uint32_t static_shared_bytes;
 };
 
 struct Tables {
@@ -124,6 +201,7 @@ struct Tables {
   std::span<const Modifier> modifiers;        ///< By `Mod`.
   std::span<const Form> forms;                ///< Sorted by `Op`.
   std::span<const SpecialRegister> special_registers;
+  std::span<const Directive> directives;
   std::span<const TargetInfo> targets;
   std::span<const Version> versions;
 };
@@ -137,5 +215,13 @@ inline std::string_view name_of(Op op) {
 inline const Modifier& modifier(Mod mod) {
   return tables.modifiers[static_cast<std::size_t>(mod)];
 }
+
+std::span<const Form> forms_of(Op op);
+std::optional<Op> find_opcode(std::string_view name);
+/// `text` has its dot.
+std::optional<Mod> find_modifier(std::string_view text);
+/// These give null for a name that the spec lacks.
+const SpecialRegister* find_special_register(std::string_view name);
+const Directive* find_directive(std::string_view name);
 
 }  // namespace warpsmith::ptx::spec

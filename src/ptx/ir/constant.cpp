@@ -263,6 +263,15 @@ std::uint64_t evaluate_size(Node expression) {
   return value->bits;
 }
 
+std::optional<std::int64_t> trailing_offset(Node row) {
+  Node op = row.first().next();
+  if (op.text() != "+" && op.text() != "-") {
+    return std::nullopt;
+  }
+  const std::optional<Constant> offset = evaluate_row(Constant{}, op, 1);
+  return offset && !op ? std::optional(offset->integer()) : std::nullopt;
+}
+
 std::optional<Displacement> displacement(Node expression) {
   const Node nothing = expression.child(Kind::null);
   if (const std::optional<Constant> absolute = evaluate(expression)) {
@@ -276,15 +285,8 @@ std::optional<Displacement> displacement(Node expression) {
   if (expression.kind() != Kind::infix || base.kind() != Kind::name) {
     return std::nullopt;
   }
-  Node op = base.next();
-  if (op.text() != "+" && op.text() != "-") {
-    return std::nullopt;
-  }
-  const std::optional<Constant> offset = evaluate_row(Constant{}, op, 1);
-  if (!offset || op) {
-    return std::nullopt;
-  }
-  return Displacement{base, offset->integer()};
+  const std::optional<std::int64_t> offset = trailing_offset(expression);
+  return offset ? std::optional(Displacement{base, *offset}) : std::nullopt;
 }
 
 }  // namespace warpsmith::ptx

@@ -30,6 +30,9 @@ std::optional<Constant> evaluate(Node expression);
 /// Throws unless the expression is a constant integer of 0 or more.
 std::uint64_t evaluate_size(Node expression);
 
+/// For an infix row: what follows its first operand, if that is a constant added or subtracted.
+std::optional<std::int64_t> trailing_offset(Node row);
+
 /// `name`, `name+4`, `name-4` or `4`: what stands inside an address.
 struct Displacement {
   Node base;  ///< The null node for an absolute address.

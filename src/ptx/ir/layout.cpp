@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ptx/ir/lexer.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {
@@ -28,7 +29,8 @@ bool has_space_between(Kind parent, Node left, Node right) {
     case Kind::declaration:
       return right.kind() != Kind::address;
     case Kind::declarator:
-      return is_symbol(left, "=") || is_symbol(right, "=");
+      return is_symbol(left, "=") || is_symbol(right, "=") ||
+             (left.kind() != Kind::punctuation && right.kind() != Kind::punctuation);
     case Kind::infix:
       return !is_symbol(left, "+-|") && !is_symbol(right, "+-|");
     case Kind::directive:
@@ -157,7 +159,9 @@ void CanonicalLayout::token(Node node) {
   if (!node.trivia().empty()) {
     comments_in(node.trivia());
   }
-  write_gap();
+  if (gap_ != Gap::none || is_in_line_comment_) {
+    write_gap();
+  }
   append_short(out_, node.text());
 }
 
@@ -171,7 +175,7 @@ void CanonicalLayout::comments_in(std::string_view trivia) {
     had_own_line |= trivia.substr(0, start).find_first_of("\r\n") != std::string_view::npos;
     trivia.remove_prefix(start);
     const std::size_t length = trivia.starts_with("//")
-                                   ? std::min(trivia.find_first_of("\r\n"), trivia.size())
+                                   ? std::min(trivia.find_first_of(comment_ends), trivia.size())
                                    : trivia.find("*/", 2) + 2;
     comment(trim(trivia.substr(0, length)), had_own_line);
     trivia.remove_prefix(length);
@@ -184,7 +188,11 @@ void CanonicalLayout::comment(std::string_view text, bool had_own_line) {
   const bool takes_own_line = had_own_line && wanted >= Gap::line;
   gap_ = takes_own_line ? wanted : Gap::space;
   write_gap();
-  std::ranges::remove_copy(text, std::back_inserter(out_), '\r');
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r' || text.substr(i + 1, 1) != "\n") {
+      out_ += text[i] == '\r' ? '\n' : text[i];
+    }
+  }
   is_in_line_comment_ = text.starts_with("//");
   gap_ = takes_own_line ? Gap::line : std::max(wanted, Gap::space);
 }

@@ -14,11 +14,11 @@ class CanonicalLayout {
   CanonicalLayout(std::string& out, Comments comments) : out_(out), comments_(comments) {}
 
   void module(Node root);
+  void statement(Node node);
 
  private:
   enum class Gap : std::uint8_t { none, space, line, blank_line };
 
-  void statement(Node node);
   void function(Node node);
   void parameter_lines(Node node);
   void block(Node node);

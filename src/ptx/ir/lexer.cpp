@@ -1,49 +1,18 @@
 #include "ptx/ir/lexer.hpp"
 
-#include <array>
+#include <string>
 
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {
-namespace {
 
-constexpr std::uint8_t blank = 1;
-constexpr std::uint8_t digit = 2;
-constexpr std::uint8_t hex_digit = 4;
-constexpr std::uint8_t name_part = 8;
-
-constexpr std::array<std::uint8_t, 256> character_classes = [] {
-  std::array<std::uint8_t, 256> classes = {};
-  const auto mark = [&](std::string_view members, std::uint8_t with) {
-    for (const char c : members) {
-      classes.at(static_cast<unsigned char>(c)) |= with;
-    }
-  };
-  mark(" \t\r\n\v\f", blank);
-  mark("0123456789", digit | hex_digit | name_part);
-  mark("abcdefABCDEF", hex_digit | name_part);
-  mark("ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ_$", name_part);
-  return classes;
-}();
-
-bool is(char c, std::uint8_t classes) {
-  return (character_classes[static_cast<unsigned char>(c)] & classes) != 0;
-}
-
-}  // namespace
-
-std::size_t Lexer::skip_while(std::size_t index, std::uint8_t classes) const {
-  while (index < text_.size() && is(text_[index], classes)) {
-    ++index;
-  }
-  return index;
-}
+using namespace characters;
 
 // Comments, a byte order mark, and the NULs that end PTX saved from a C string.
 std::size_t Lexer::past_odd_trivia() const {
   const std::string_view rest = text_.substr(position_);
   if (rest.starts_with("//")) {
-    return std::min(text_.find_first_of("\r\n", position_), text_.size());
+    return std::min(text_.find_first_of(comment_ends, position_), text_.size());
   }
   if (rest.starts_with("/*")) {
     const std::size_t close = text_.find("*/", position_ + 2);
@@ -71,7 +40,7 @@ void Lexer::skip_trivia() {
   }
 }
 
-Token Lexer::next() {
+Token Lexer::next_of_any_kind() {
   const std::size_t trivia_start = position_;
   skip_trivia();
   const std::size_t start = position_;
@@ -184,7 +153,9 @@ Kind Lexer::scan_punctuation() {
 }
 
 Kind token_kind(std::string_view text) {
-  const Token token = Lexer(text).next();
+  const std::string terminated(text);
+  Token token;
+  Lexer(terminated).next(token);
   return token.length == text.size() && token.kind != Kind::end ? token.kind : Kind::null;
 }
 

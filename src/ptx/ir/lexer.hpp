@@ -1,11 +1,44 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
 #include "warpsmith/ptx/ir.hpp"
 
 namespace warpsmith::ptx {
+
+/// What ends a `//` comment.
+inline constexpr std::string_view comment_ends("\r\n\0", 3);
+
+namespace characters {
+
+inline constexpr std::uint8_t blank = 1;
+inline constexpr std::uint8_t digit = 2;
+inline constexpr std::uint8_t hex_digit = 4;
+inline constexpr std::uint8_t name_part = 8;
+inline constexpr std::uint8_t lone_symbol = 16;  // Punctuation that begins no longer token.
+
+inline constexpr std::array<std::uint8_t, 256> character_classes = [] {
+  std::array<std::uint8_t, 256> classes = {};
+  const auto mark = [&](std::string_view members, std::uint8_t with) {
+    for (const char c : members) {
+      classes.at(static_cast<unsigned char>(c)) |= with;
+    }
+  };
+  mark(" \t\r\n\v\f", blank);
+  mark("0123456789", digit | hex_digit | name_part);
+  mark("abcdefABCDEF", hex_digit | name_part);
+  mark("ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ_$", name_part);
+  mark(",;:()[]{}+-*", lone_symbol);
+  return classes;
+}();
+
+constexpr bool is(char c, std::uint8_t classes) {
+  return (character_classes[static_cast<unsigned char>(c)] & classes) != 0;
+}
+
+}  // namespace characters
 
 struct Token {
   Kind kind = Kind::null;  ///< Stays `null` for an unterminated comment or string.
@@ -19,14 +52,21 @@ struct Token {
 /// the parser to refuse.
 class Lexer {
  public:
+  /// A NUL must follow `text`, as one does the characters of a `std::string`.
   explicit Lexer(std::string_view text) : text_(text) {}
 
-  Token next();
+  void next(Token& token);
 
  private:
   char at(std::size_t index) const { return index < text_.size() ? text_[index] : '\0'; }
-  std::size_t skip_while(std::size_t index, std::uint8_t classes) const;
+  std::size_t skip_while(std::size_t index, std::uint8_t classes) const {
+    while (characters::is(*(text_.data() + index), classes)) {
+      ++index;
+    }
+    return index;
+  }
 
+  Token next_of_any_kind();
   void skip_trivia();
   std::size_t past_odd_trivia() const;
   Kind scan();
@@ -39,6 +79,38 @@ class Lexer {
   std::string_view text_;
   std::size_t position_ = 0;
 };
+
+// Nearly every token is a plain name, a modifier, a decimal integer or a comma, after blanks alone.
+[[gnu::always_inline]] inline void Lexer::next(Token& token) {
+  using namespace characters;
+  const char* text = text_.data();
+  const std::size_t start = skip_while(position_, blank);
+  const char first = text[start];
+  std::size_t end = start + 1;
+  Kind kind = Kind::null;
+  if (is(first, lone_symbol)) {
+    kind = Kind::punctuation;
+  } else if (is(first, digit)) {
+    end = skip_while(end, digit);
+    kind = is(text[end], name_part) || text[end] == '.' ? Kind::null : Kind::integer;
+  } else if (first == '.' && is(text[end], name_part) && !is(text[end], digit)) {
+    end = skip_while(end, name_part);
+    kind = text[end] == ':' ? Kind::null : Kind::word;
+  } else if (is(first, name_part) || (first == '%' && is(text[end], name_part))) {
+    end = skip_while(end, name_part);
+    kind = Kind::name;
+  }
+  if (kind == Kind::null) {
+    token = next_of_any_kind();
+    return;
+  }
+  token.kind = kind;
+  token.symbol = kind == Kind::punctuation ? first : '\0';
+  token.offset = static_cast<std::uint32_t>(start);
+  token.length = static_cast<std::uint32_t>(end - start);
+  token.trivia_length = static_cast<std::uint32_t>(start - position_);
+  position_ = end;
+}
 
 /// The kind of token that `text` is, or `null` unless it is exactly one.
 Kind token_kind(std::string_view text);

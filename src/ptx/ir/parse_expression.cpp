@@ -1,6 +1,7 @@
 // Operands and constant expressions.
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/token_stream.hpp"
+#include "ptx/ir/words.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -41,7 +42,23 @@ NodeId wrap(TokenStream& in, Kind kind, NodeId first) {
   return group;
 }
 
-// A suffix touches its name. Otherwise `.b64 start` would run into the `.b64` on the next line.
+// Any suffix but a vector's component touches its name. Otherwise `.b64 start` would run into the
+// `.b64` on the next line.
+bool is_suffix(const TokenStream& in) {
+  return in.kind() == Kind::word && (in.trivia().empty() || component_index(in.text()));
+}
+
+NodeId parse_members(TokenStream& in, NodeId node) {
+  if (!is_suffix(in)) {
+    return node;
+  }
+  node = wrap(in, Kind::member, node);
+  while (is_suffix(in)) {
+    in.take_into(node);
+  }
+  return node;
+}
+
 NodeId parse_suffixes(TokenStream& in, NodeId node) {
   if (in.symbol() == '[') {
     node = wrap(in, Kind::subscript, node);
@@ -49,18 +66,15 @@ NodeId parse_suffixes(TokenStream& in, NodeId node) {
       in.append(node, parse_bracketed(in, Kind::address, ']'));
     }
   }
-  if (in.kind() == Kind::word && in.trivia().empty()) {
-    node = wrap(in, Kind::member, node);
-    while (in.kind() == Kind::word && in.trivia().empty()) {
-      in.take_into(node);
-    }
-  }
-  return node;
+  return parse_members(in, node);
 }
 
 NodeId parse_atom(TokenStream& in) {
   const bool is_name = in.kind() == Kind::name;
   const NodeId token = in.take();
+  if (in.symbol() == ',' || in.symbol() == ';') {
+    return token;
+  }
   if (in.symbol() == '(') {
     const NodeId application = wrap(in, Kind::application, token);
     in.append(application, parse_bracketed(in, Kind::list, ')'));
@@ -72,7 +86,7 @@ NodeId parse_atom(TokenStream& in) {
 NodeId parse_unary(TokenStream& in) {
   switch (in.symbol()) {
     case '[':
-      return parse_bracketed(in, Kind::address, ']');
+      return parse_members(in, parse_bracketed(in, Kind::address, ']'));
     case '{':
       return parse_bracketed(in, Kind::vector, '}');
     case '(':
@@ -94,7 +108,7 @@ NodeId parse_unary(TokenStream& in) {
 
 // `=` joins a field to its value, as in a sampler's `{ filter_mode = nearest }`.
 bool is_infix_operator(const TokenStream& in) {
-  if (in.kind() != Kind::punctuation || in.symbol() == ',' || in.symbol() == ';') {
+  if (in.kind() != Kind::punctuation || in.symbol() == ']' || in.symbol() == '}') {
     return false;
   }
   return in.symbol() == '=' || precedence(in.text()) > 0;
@@ -115,6 +129,9 @@ NodeId parse_conditional(TokenStream& in, NodeId condition) {
 
 NodeId parse_expression(TokenStream& in) {
   NodeId node = parse_unary(in);
+  if (in.symbol() == ',' || in.symbol() == ';') {
+    return node;
+  }
   if (is_infix_operator(in)) {
     node = wrap(in, Kind::infix, node);
     while (is_infix_operator(in)) {

@@ -1,4 +1,6 @@
 // Statements. The grammar knows directives, but no opcode.
+#include "ptx/ir/parser.hpp"
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -6,22 +8,15 @@
 #include <fmt/core.h>
 
 #include "ptx/ir/token_stream.hpp"
+#include "ptx/ir/words.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
-
-enum class Scope : std::uint8_t { module, function, section };
-
 template <std::size_t N>
 bool is_among(std::string_view word, const std::array<std::string_view, N>& words) {
   return std::ranges::find(words, word) != words.end();
-}
-
-bool is_linkage(std::string_view word) {
-  return is_among<4>(word, {".visible", ".extern", ".weak", ".common"});
 }
 
 bool opens_function(std::string_view word) {
@@ -39,26 +34,45 @@ bool ends_with_semicolon(std::string_view directive) {
 
 bool needs_argument(std::string_view directive) {
   return ends_with_semicolon(directive) ||
-         is_among<15>(directive,
-                      {".version", ".target", ".address_size", ".file", ".loc", ".maxntid",
-                       ".reqntid", ".maxnreg", ".minnctapersm", ".reqnctapercluster",
-                       ".maxclusterrank", ".b8", ".b16", ".b32", ".b64"});
+         is_among<13>(directive, {".version", ".target", ".address_size", ".maxntid", ".reqntid",
+                                  ".maxnreg", ".minnctapersm", ".reqnctapercluster",
+                                  ".maxclusterrank", ".b8", ".b16", ".b32", ".b64"});
 }
 
 class Parser {
  public:
-  explicit Parser(SyntaxTree& tree) : in_(tree) {}
+  Parser(SyntaxTree& tree, std::vector<Diagnostic>* errors) : in_(tree), errors_(errors) {}
 
-  NodeId module() {
+  NodeId statements(Scope scope) {
     const NodeId root = in_.group(Kind::module);
     while (in_.kind() != Kind::end) {
-      in_.append(root, statement(Scope::module));
+      in_.append(root, statement(scope));
     }
     in_.take_into(root);
     return root;
   }
 
+  NodeId operand() {
+    const NodeId root = in_.group(Kind::module);
+    in_.append(root, parse_expression(in_));
+    in_.expect(root, Kind::end, "the end of the operand");
+    return root;
+  }
+
  private:
+  void statement_in_block(NodeId block, Scope scope) {
+    const std::uint32_t start = in_.offset();
+    const int depth = in_.depth();
+    try {
+      in_.append(block, statement(scope));
+    } catch (const Error& error) {
+      if (errors_ == nullptr || !in_.skip_statement(start, depth)) {
+        throw;
+      }
+      errors_->push_back(error.diagnostic());
+    }
+  }
+
   NodeId statement(Scope scope) {
     if (in_.kind() == Kind::word) {
       return scope == Scope::section ? directive(scope) : word_statement(scope);
@@ -84,6 +98,9 @@ class Parser {
   }
 
   NodeId word_statement(Scope scope) {
+    if (in_.text() == ".loc") {  // By far the most common, so it is tried first.
+      return directive(scope);
+    }
     if (in_.text() == ".section") {
       return section();
     }
@@ -112,7 +129,7 @@ class Parser {
       if (in_.kind() == Kind::end) {
         in_.fail_at(node, "the file ends before this '{' is closed");
       }
-      in_.append(node, statement(scope));
+      statement_in_block(node, scope);
     }
     in_.leave();
     return node;
@@ -146,12 +163,16 @@ class Parser {
       in_.take_into(node);
     }
     if (in_.symbol() != ';' && in_.symbol() != '}') {
-      do {
-        in_.append(node, parse_expression(in_));
-      } while (in_.accept(node, ','));
+      operands(node);
     }
     in_.expect(node, ';');
     return node;
+  }
+
+  void operands(NodeId node) {
+    do {
+      in_.append(node, parse_expression(in_));
+    } while (in_.accept(node, ','));
   }
 
   void qualifiers(NodeId node) {
@@ -211,6 +232,10 @@ class Parser {
     }
     if (in_.accept(node, '=')) {
       in_.append(node, parse_expression(in_));
+      // Compilers that dump their IR as PTX define a register by an operation: `%4 = ld.b64 %3`.
+      if (!in_.starts_line() && starts_argument()) {
+        operands(node);
+      }
     }
     return node;
   }
@@ -286,11 +311,15 @@ class Parser {
   NodeId directive(Scope scope) {
     const NodeId node = in_.group(Kind::directive);
     const std::string_view name = in_.text();
-    const bool needs_semicolon = ends_with_semicolon(name);
     const bool takes_many = name == ".loc" || name == ".file";
+    const bool needs_semicolon = !takes_many && ends_with_semicolon(name);
     in_.take_into(node);
-    if (needs_argument(name) || (!in_.starts_line() && starts_argument())) {
+    if (takes_many || needs_argument(name) || (!in_.starts_line() && starts_argument())) {
       do {
+        if (name == ".branchtargets" && in_.peek().symbol == '<') {
+          in_.append(node, declarator());  // `L<3>` is L0, L1 and L2.
+          continue;
+        }
         argument(node, scope);
         if (takes_many) {
           further_arguments(node);
@@ -351,30 +380,40 @@ class Parser {
   }
 
   TokenStream in_;
+  std::vector<Diagnostic>* errors_;
 };
 
-}  // namespace
-
-Module parse(std::string text, std::string name) {
-  if (text.size() > max_file_bytes) {
-    throw Error(Diagnostic{"limit", "the file is larger than the limit of 1 GiB", name});
-  }
+SyntaxTree tree_for(std::string text, std::string name) {
+  require_parsable_size(text.size(), name);
   require_not_utf16(text, name);
   SyntaxTree tree(std::move(name), std::move(text));
   tree.reserve(tree.source().size() / 2);  // Above what real PTX needs, so the array never moves.
-  const NodeId root = Parser(tree).module();
+  return tree;
+}
+
+}  // namespace
+
+void require_parsable_size(std::uintmax_t bytes, const std::string& name) {
+  if (bytes > max_file_bytes) {
+    throw Error(Diagnostic{"limit", "the file is larger than the limit of 1 GiB", name});
+  }
+}
+
+Module parse_statements(std::string text, std::string name, Scope scope,
+                        std::vector<Diagnostic>* errors) {
+  SyntaxTree tree = tree_for(std::move(text), std::move(name));
+  const NodeId root = Parser(tree, errors).statements(scope);
   return {std::move(tree), root};
 }
 
-void Module::replace_token(NodeId token, std::string_view text) {
-  const Kind kind = token_kind(text);
-  if (!tree_.is_token(token)) {
-    throw Error(tree_.diagnose(token, "edit", "this node is a group, not a token"));
-  }
-  if (kind == Kind::null) {
-    throw Error(tree_.diagnose(token, "edit", fmt::format("'{}' is not one token", text)));
-  }
-  tree_.set_text(token, static_cast<std::uint8_t>(kind), text);
+Module parse_operand(std::string text, std::string name) {
+  SyntaxTree tree = tree_for(std::move(text), std::move(name));
+  const NodeId root = Parser(tree, nullptr).operand();
+  return {std::move(tree), root};
+}
+
+Module parse(std::string text, std::string name) {
+  return parse_statements(std::move(text), std::move(name), Scope::module);
 }
 
 }  // namespace warpsmith::ptx

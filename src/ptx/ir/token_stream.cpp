@@ -20,23 +20,33 @@ std::string describe(Kind kind, std::string_view text) {
 
 }  // namespace
 
-TokenStream::TokenStream(SyntaxTree& tree) : tree_(tree), source_(tree.source()), lexer_(source_) {
-  advance();
-}
-
 bool TokenStream::starts_line() const {
   return kind() == Kind::end || trivia().find_first_of("\r\n") != std::string_view::npos;
 }
 
-void TokenStream::advance() {
-  token_ = lexer_.next();
+Token TokenStream::peek() const {
+  Token token;
+  Lexer(lexer_).next(token);
+  return token;
+}
+
+void TokenStream::refuse_token() const {
   if (token_.kind == Kind::null) {
     fail("syntax", text() == "\"" ? "this string has no closing quote on its line"
                                   : "this comment has no closing '*/'");
   }
-  if (token_.length > SyntaxTree::max_token_bytes) {
-    fail("limit", "this token is longer than the limit of 16 MiB");
+  fail("limit", "this token is longer than the limit of 16 MiB");
+}
+
+[[gnu::always_inline]] inline void TokenStream::advance() {
+  lexer_.next(token_);
+  if (token_.kind == Kind::null || token_.length > SyntaxTree::max_token_bytes) {
+    refuse_token();
   }
+}
+
+TokenStream::TokenStream(SyntaxTree& tree) : tree_(tree), source_(tree.source()), lexer_(source_) {
+  advance();
 }
 
 NodeId TokenStream::take() {
@@ -44,14 +54,6 @@ NodeId TokenStream::take() {
                                        token_.length, token_.trivia_length);
   advance();
   return id;
-}
-
-bool TokenStream::accept(NodeId parent, char wanted) {
-  if (symbol() != wanted) {
-    return false;
-  }
-  take_into(parent);
-  return true;
 }
 
 void TokenStream::expect(NodeId parent, char wanted) {
@@ -82,6 +84,22 @@ void TokenStream::fail(std::string kind, std::string message) const {
 
 void TokenStream::fail_at(NodeId node, std::string message) const {
   throw Error(tree_.diagnose(node, "syntax", std::move(message)));
+}
+
+bool TokenStream::skip_statement(std::uint32_t start, int depth) {
+  if (kind() == Kind::null || kind() == Kind::end || depth_ > max_nesting) {
+    return false;
+  }
+  depth_ = depth;
+  // A statement that lacks only its `;` has already ended, with its line.
+  while (kind() != Kind::end && (token_.offset == start || !starts_line())) {
+    const bool is_last = symbol() == ';';
+    advance();
+    if (is_last) {
+      break;
+    }
+  }
+  return true;
 }
 
 void TokenStream::enter() {

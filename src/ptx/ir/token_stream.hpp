@@ -22,7 +22,7 @@ class TokenStream {
     return {source_.data() + token_.offset - token_.trivia_length, token_.trivia_length};
   }
   bool starts_line() const;
-  Token peek() const { return Lexer(lexer_).next(); }
+  Token peek() const;
 
   NodeId group(Kind kind) { return tree_.add_group(static_cast<std::uint8_t>(kind)); }
   void append(NodeId parent, NodeId child) { tree_.append(parent, child); }
@@ -30,7 +30,13 @@ class TokenStream {
   /// Makes a node of the current token and moves on.
   NodeId take();
   void take_into(NodeId parent) { append(parent, take()); }
-  bool accept(NodeId parent, char wanted);
+  bool accept(NodeId parent, char wanted) {
+    const bool is_there = symbol() == wanted;
+    if (is_there) {
+      take_into(parent);
+    }
+    return is_there;
+  }
   void expect(NodeId parent, char wanted);
   void expect(NodeId parent, Kind wanted, std::string_view description);
 
@@ -41,9 +47,16 @@ class TokenStream {
   /// Bounds the depth of the tree, and so the stack of everything that walks it.
   void enter();
   void leave() { --depth_; }
+  int depth() const { return depth_; }
+
+  /// After an error: drops the rest of the statement that began at `start`, and says whether the
+  /// parser can go on from there.
+  bool skip_statement(std::uint32_t start, int depth);
+  std::uint32_t offset() const { return token_.offset; }
 
  private:
   void advance();
+  [[noreturn]] void refuse_token() const;
 
   SyntaxTree& tree_;
   std::string_view source_;

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "ptx/ir/constant.hpp"
-#include "ptx/ir/spaces.hpp"
+#include "ptx/ir/words.hpp"
 #include "support/bits.hpp"
 
 namespace warpsmith::ptx {
@@ -21,9 +21,10 @@ void read_qualifiers(Node declaration, VariableView& variable) {
     const std::string_view word = qualifier.text().substr(1);
     describes_pointee |= word == "ptr";
     variable.is_register |= word == "reg";
-    variable.is_extern |= word == "extern";
     if (const std::optional<Type> type = type_named(word)) {
       variable.type = type;
+    } else if (word == "texref" || word == "samplerref" || word == "surfref") {
+      variable.opaque_type = word;
     } else if (word == "v2" || word == "v4" || word == "v8") {
       variable.vector_width = word[1] - '0';
     } else if (word == "align" && !describes_pointee) {
@@ -34,6 +35,21 @@ void read_qualifiers(Node declaration, VariableView& variable) {
   }
   const int natural = size_of(variable.type.value_or(b8)) * variable.vector_width;
   variable.alignment = stated_alignment != 0 ? stated_alignment : std::max(natural, 1);
+}
+
+std::string_view linkage_of(Node statement) {
+  const std::string_view first = statement.first().text();
+  return is_linkage(first) ? first : "";
+}
+
+std::vector<VariableView> parameters_in(Node list) {
+  std::vector<VariableView> parameters;
+  if (list.kind() == Kind::parameters) {
+    for (const Node parameter : items(list)) {
+      parameters.emplace_back(parameter, parameter.last());
+    }
+  }
+  return parameters;
 }
 
 }  // namespace
@@ -71,7 +87,10 @@ std::string InstructionView::spelling() const {
 }
 
 VariableView::VariableView(Node declaration, Node declarator)
-    : node(declarator), name(declarator.first().text()), initializer(declarator.child("=").next()) {
+    : node(declarator),
+      name(declarator.first().text()),
+      linkage(linkage_of(declaration)),
+      initializer(declarator.child("=").next()) {
   read_qualifiers(declaration, *this);
   for (const Node part : declarator.children()) {
     if (part.text() == "<") {
@@ -106,12 +125,12 @@ FunctionView::FunctionView(Node function)
     : node(function),
       is_kernel(function.child(".entry")),
       name(function.child(Kind::name).text()),
+      linkage(linkage_of(function)),
+      parameters(parameters_in(function.child(Kind::name).next())),
       body(function.child(Kind::block)) {
-  const Node list = function.child(Kind::name).next();
-  if (list.kind() == Kind::parameters) {
-    for (const Node parameter : items(list)) {
-      parameters.emplace_back(parameter, parameter.last());
-    }
+  const Node first_list = function.child(Kind::parameters);
+  if (first_list.next().kind() == Kind::name) {
+    results = parameters_in(first_list);
   }
 }
 
@@ -140,13 +159,29 @@ std::vector<std::uint64_t> FunctionView::parameter_offsets() const {
   return offsets;
 }
 
-std::vector<FunctionView> kernels(const Module& module) {
+std::vector<InstructionView> instructions(Node node) {
+  std::vector<InstructionView> found;
+  walk(node, [&](Node part) {
+    if (part.kind() == Kind::instruction) {
+      found.emplace_back(part);
+    }
+  });
+  return found;
+}
+
+std::vector<FunctionView> functions(const Module& module) {
   std::vector<FunctionView> found;
   for (const Node statement : module.root().children()) {
-    if (statement.child(".entry") && statement.child(Kind::block)) {
+    if (statement.kind() == Kind::function && statement.child(Kind::block)) {
       found.emplace_back(statement);
     }
   }
+  return found;
+}
+
+std::vector<FunctionView> kernels(const Module& module) {
+  std::vector<FunctionView> found = functions(module);
+  std::erase_if(found, [](const FunctionView& function) { return !function.is_kernel; });
   return found;
 }
 

@@ -1,4 +1,4 @@
-// How PTX spells state spaces.
+// How PTX spells state spaces, linkage and the components of vectors.
 #pragma once
 
 #include <array>
@@ -25,6 +25,17 @@ constexpr std::optional<Space> space_named(std::string_view name) {
     }
   }
   return std::nullopt;
+}
+
+constexpr bool is_linkage(std::string_view word) {
+  return word == ".visible" || word == ".extern" || word == ".weak" || word == ".common";
+}
+
+/// 0 for `.x` and for `.r`, and so on.
+constexpr std::optional<std::size_t> component_index(std::string_view word) {
+  const std::size_t at =
+      word.size() == 2 ? std::string_view("xyzwrgba").find(word[1]) : std::string_view::npos;
+  return at == std::string_view::npos ? std::nullopt : std::optional(at % 4);
 }
 
 }  // namespace warpsmith::ptx

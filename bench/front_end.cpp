@@ -1,0 +1,69 @@
+#include "front_end.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <fstream>
+#include <string>
+
+#include <malloc.h>
+
+#include "catalog.hpp"
+#include "warpsmith/ptx/ir.hpp"
+
+namespace warpsmith::bench {
+namespace {
+
+std::string repeated(const std::string& unit, std::size_t bytes) {
+  std::string text;
+  text.reserve(bytes + unit.size());
+  while (text.size() < bytes) {
+    text += unit;
+  }
+  return text;
+}
+
+// A line of /proc/self/status, such as "VmHWM:", in bytes.
+double memory_status(const std::string& key) {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(key)) {
+      return 1024 * std::stod(line.substr(key.size()));
+    }
+  }
+  throw Unavailable("cannot read " + key + " in /proc/self/status");
+}
+
+}  // namespace
+
+FrontEndResult measure_front_end(std::size_t bytes) {
+  using Clock = std::chrono::steady_clock;
+  std::string unit;
+  for (const LibraryKernel& kernel : catalog()) {
+    unit += kernel.plan({}, kernel.large).build().text;
+  }
+  FrontEndResult result = {};
+  std::array<double, 5> seconds = {};
+  for (double& time : seconds) {
+    malloc_trim(0);  // So that each run pays for its own pages, and is charged for them.
+    const double resident = memory_status("VmRSS:");
+    std::string text = repeated(unit, bytes);
+    result.bytes = text.size();
+    const Clock::time_point start = Clock::now();
+    const ptx::Module module = ptx::parse(std::move(text));
+    const std::string emitted = ptx::emit(module);
+    time = std::chrono::duration<double>(Clock::now() - start).count();
+    // Neither step frees anything large, so the peak is now.
+    const double ratio = (memory_status("VmRSS:") - resident) / static_cast<double>(result.bytes);
+    result.peak_memory_ratio = std::max(result.peak_memory_ratio, ratio);
+    if (emitted != module.tree().source()) {
+      throw Error("roundtrip", "the emitted text differs from the input");
+    }
+  }
+  std::ranges::sort(seconds);
+  result.megabytes_per_second =
+      static_cast<double>(result.bytes) / 1e6 / seconds[seconds.size() / 2];
+  return result;
+}
+
+}  // namespace warpsmith::bench

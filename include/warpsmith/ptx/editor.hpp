@@ -1,0 +1,71 @@
+// Changes a module in place. No byte outside an edit changes.
+//
+//   ptx::Editor editor(module);
+//   for (const ptx::InstructionView& instruction : ptx::instructions(module.root())) {
+//     if (instruction.opcode == "bar") {
+//       editor.insert_before(instruction.node, "membar.cta;");
+//     }
+//   }
+//
+// Nodes and views stay valid across edits. An edit that throws has changed nothing.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/ptx/views.hpp"
+
+namespace warpsmith::ptx {
+
+/// While it lives, the module must not move, nor be changed by another.
+class Editor {
+ public:
+  explicit Editor(Module& module);
+
+  const Module& module() const { return *module_; }
+  /// The null node for the root, and for a node that was erased or replaced.
+  Node parent(Node node) const;
+
+  /// `text` is any number of statements. Each gets a line, indented like its neighbours. To
+  /// append, insert before a block's `}` or the module's `end`.
+  void insert_before(Node statement, std::string_view text);
+  void insert_after(Node statement, std::string_view text);
+
+  /// `declaration` is such as `.param .u64 counter`. The callers are not changed.
+  void append_parameter(Node function, std::string_view declaration);
+
+  /// Replaces a statement by statements, an operand by an operand, or a token by a token.
+  void replace(Node node, std::string_view text);
+
+  /// The statement's line goes too, if it had one to itself. Comments above it stay.
+  void erase(Node statement);
+
+  /// Renames what `name` refers to, wherever it is used; what hides it in an inner scope stays.
+  /// The `%r` of `%r<8>` renames the whole range, and a `%r5` is declared anew under its new name.
+  void rename(Node name, std::string_view new_name);
+
+ private:
+  struct Link {
+    NodeId parent = NodeId::none;
+    NodeId previous = NodeId::none;
+  };
+
+  Link& link(NodeId id);
+  Node previous(Node node) const;
+  void index(Node group);
+  void require_attached(Node node) const;
+  void require_statement(Node node, bool may_be_end) const;
+
+  NodeId copy(Node foreign);
+  void attach(Node before, NodeId added);
+  void detach(Node node);
+  void respell(Node token, std::string_view text);
+  void keep_apart(Node node);
+  std::string_view indentation_at(Node statement) const;
+
+  Module* module_;
+  std::vector<Link> links_;
+  std::string_view newline_;
+};
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,146 @@
+#include "ptx/builder/module_state.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include <fmt/core.h>
+
+namespace warpsmith::ptx {
+namespace {
+
+// A PTX string has no escapes, and ptxas refuses a file with any character outside ASCII.
+std::string quoted_path(std::string_view path) {
+  std::string text(path);
+  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~' || c == '"'; }, '?');
+  return '"' + text + '"';
+}
+
+}  // namespace
+
+std::uint32_t new_owner() {
+  static std::atomic<std::uint32_t> last = 0;
+  return ++last;
+}
+
+void require_clean(const Report& report, Location where) {
+  if (!report.diagnostics.empty()) {
+    throw Error(report.diagnostics[0].kind, report.diagnostics[0].message, where);
+  }
+}
+
+void require_own(HandleId id, std::uint32_t owner, std::size_t count, std::string_view what,
+                 Location where) {
+  if (id.owner != owner || id.index >= count) {
+    throw Error("operand",
+                fmt::format("this {} {}", what,
+                            id.owner == 0 ? "was never made by a builder"
+                                          : "belongs to another kernel or module"),
+                where);
+  }
+}
+
+ModuleState::ModuleState(Dialect dialect, const ModuleOptions& options)
+    : dialect(dialect),
+      options(options),
+      module(IrWriter::empty_module("<built>")),
+      writer(module) {
+  const auto add_directive = [&](std::string_view name, const std::vector<NodeId>& arguments) {
+    const NodeId directive = writer.group(Kind::directive, {writer.word(name)});
+    writer.append_list(directive, arguments);
+    add_to_header(directive);
+  };
+  std::vector<NodeId> target = {writer.name(dialect.target.name())};
+  if (options.independent_samplers) {
+    target.push_back(writer.name("texmode_independent"));
+  }
+  add_directive(".version", {writer.token(Kind::real, to_string(dialect.version))});
+  add_directive(".target", target);
+  if (dialect.has(spec::find_directive(".address_size")->gate)) {
+    add_directive(".address_size", {writer.integer(64)});
+  }
+}
+
+void ModuleState::add_to_header(NodeId directive) {
+  writer.insert_after(module.root().id(), header_end_, directive);
+  header_end_ = directive;
+}
+
+void ModuleState::add_statement(NodeId statement) {
+  const NodeId after = last_statement_ == NodeId::none ? header_end_ : last_statement_;
+  writer.insert_after(module.root().id(), after, statement);
+  last_statement_ = statement;
+}
+
+int ModuleState::file_number(std::string_view path) {
+  const auto index = static_cast<std::size_t>(std::ranges::find(files_, path) - files_.begin());
+  const int number = static_cast<int>(index) + 1;
+  if (index == files_.size()) {
+    files_.emplace_back(path);
+    add_to_header(writer.group(Kind::directive, {writer.word(".file"), writer.integer(number),
+                                                 writer.token(Kind::string, quoted_path(path))}));
+  }
+  return number;
+}
+
+void ModuleState::require_new(std::string_view name, Location where) const {
+  require_identifier(name, where);
+  if (!names.is_free(name)) {
+    throw Error("name", fmt::format("the module already has something named '{}'", name), where);
+  }
+}
+
+Function ModuleState::add_function(const FunctionInfo& function, Location where) {
+  if (function.linkage == Linkage::common ||
+      (function.is_defined && function.linkage == Linkage::external)) {
+    throw Error("declaration", "a function cannot be common, nor external if it has a body", where);
+  }
+  const auto known = function_indices_.find(function.name);
+  if (known == function_indices_.end() || functions_[known->second].is_defined) {
+    require_new(function.name, where);
+    const auto index = static_cast<std::uint32_t>(functions_.size());
+    function_indices_[names.claim(function.name)] = index;
+    functions_.push_back(function);
+    return {{owner, index}};
+  }
+  FunctionInfo& declared = functions_[known->second];
+  if (declared.prototype != function.prototype ||
+      (declared.linkage != function.linkage && function.linkage != Linkage::internal) ||
+      (declared.linkage == Linkage::external && function.is_defined)) {
+    throw Error(
+        "declaration",
+        fmt::format("'{}' was declared with other parameters or another linkage", function.name),
+        where);
+  }
+  declared.is_defined = function.is_defined;
+  return {{owner, known->second}};
+}
+
+void ModuleState::add_alias(Function declared, Function defined, Location where) {
+  const FunctionInfo& alias = info(declared, where);
+  const FunctionInfo& original = info(defined, where);
+  if (alias.is_defined || alias.prototype != original.prototype) {
+    throw Error("declaration",
+                "an alias must have no body, and the parameters of the function that it names",
+                where);
+  }
+  const NodeId directive = writer.group(
+      Kind::directive, {writer.word(".alias"), writer.name(alias.name), writer.symbol(","),
+                        writer.name(original.name), writer.symbol(";")});
+  Report report;
+  check_directive(writer.node(directive), spec::Place::module, dialect, report);
+  require_clean(report, where);
+  functions_[declared.id.index].is_defined = true;
+  add_statement(directive);
+}
+
+const VariableInfo& ModuleState::info(Variable variable, Location where) const {
+  require_own(variable.id, owner, variables_.size(), "variable", where);
+  return variables_[variable.id.index];
+}
+
+const FunctionInfo& ModuleState::info(Function function, Location where) const {
+  require_own(function.id, owner, functions_.size(), "function", where);
+  return functions_[function.id.index];
+}
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,95 @@
+// What stands behind `ModuleBuilder`.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ptx/builder/instruction_data.hpp"
+#include "ptx/builder/ir_writer.hpp"
+#include "ptx/builder/names.hpp"
+#include "ptx/checker/module_checks.hpp"
+#include "warpsmith/ptx/builder.hpp"
+
+namespace warpsmith::ptx {
+
+/// A new value for `HandleId::owner`.
+std::uint32_t new_owner();
+
+/// Throws the first thing that a check of built nodes found, a warning too, at the C++ line.
+void require_clean(const Report& report, Location where);
+
+/// Throws unless the handle is one of the first `count` that `owner` made.
+void require_own(HandleId id, std::uint32_t owner, std::size_t count, std::string_view what,
+                 Location where);
+
+struct VariableInfo {
+  std::string name;
+  Storage storage;
+  Role role = Role::plain;
+  std::string_view opaque_type = {};
+  std::size_t scope = 0;
+};
+
+struct FunctionInfo {
+  std::string name;
+  Prototype prototype;
+  Linkage linkage;
+  bool is_defined;
+};
+
+/// What `.ptr` says.
+struct Pointee {
+  Space space;
+  std::uint32_t alignment;
+};
+
+class ModuleState {
+ public:
+  ModuleState(Dialect dialect, const ModuleOptions& options);
+
+  /// The number that `.loc` knows a source file by. The first use adds its `.file`.
+  int file_number(std::string_view path);
+  void add_statement(NodeId statement);
+
+  /// Writes and checks a declaration. As a parameter it has no `;`.
+  NodeId write_declaration(Space space, const Declaration& declaration, Site site, Location where,
+                           std::optional<Pointee> pointee = {});
+  /// The token for a linkage, or `none`.
+  NodeId write_linkage(Linkage linkage);
+
+  /// Throws unless the name is an identifier that the module does not have.
+  void require_new(std::string_view name, Location where) const;
+  Variable add_variable(Space space, const Declaration& declaration, Location where);
+  Variable add_opaque(Opaque type, std::string_view name, Linkage linkage, Location where);
+  /// A function may be declared before it is defined.
+  Function add_function(const FunctionInfo& function, Location where);
+  void add_alias(Function declared, Function defined, Location where);
+
+  const VariableInfo& info(Variable variable, Location where) const;
+  const FunctionInfo& info(Function function, Location where) const;
+
+  const std::uint32_t owner = new_owner();
+  const Dialect dialect;
+  const ModuleOptions options;
+  Module module;
+  IrWriter writer;
+  NameTable names;
+
+ private:
+  void add_to_header(NodeId directive);
+  NodeId write_initial_value(const InitialValue& initial, Type type, Location where);
+  NodeId write_declarator(const Declaration& declaration, Location where);
+
+  std::deque<VariableInfo> variables_;
+  std::deque<FunctionInfo> functions_;
+  std::map<std::string, std::uint32_t, std::less<>> function_indices_;
+  std::vector<std::string> files_;
+  NodeId header_end_ = NodeId::none;
+  NodeId last_statement_ = NodeId::none;
+};
+
+}  // namespace warpsmith::ptx

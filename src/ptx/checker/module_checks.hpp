@@ -1,0 +1,29 @@
+// The checks of everything but instructions. The builder runs some of them on what it writes.
+#pragma once
+
+#include "ptx/checker/report.hpp"
+#include "ptx/checker/resolver.hpp"
+
+namespace warpsmith::ptx {
+
+/// Where a declaration stands.
+enum class Site : std::uint8_t { module, body, kernel_parameter, function_parameter };
+
+/// What can be said of a declaration without looking up a name.
+void check_declaration(Node declaration, Site site, Dialect dialect, Report& report);
+void check_initializer_names(const VariableView& variable, Resolver& resolver, Report& report);
+void check_redeclarations(const SymbolTable& symbols, Report& report);
+
+/// Reads `.version`, `.target` and `.address_size`. Empty if the module cannot be checked further.
+std::optional<Dialect> check_header(const Module& module, std::optional<Target> assumed,
+                                    Report& report);
+void check_directive(Node directive, spec::Place place, Dialect dialect, Report& report);
+/// The directives between a function's parameters and its body, taken together.
+void check_function_directives(const FunctionView& function, Dialect dialect, Report& report);
+
+void check_parameter_bytes(const FunctionView& kernel, Dialect dialect, Report& report);
+/// Constant memory, and the static shared memory of each kernel with all that it calls.
+void check_memory(const Module& module, const SymbolTable& symbols, Dialect dialect,
+                  Report& report);
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ptx/checker/checker.hpp"
+#include "warpsmith/ptx/ir.hpp"
+
+namespace warpsmith::ptx {
+
+/// Collects what the checks of one module find.
+class Report {
+ public:
+  void add(Node at, Violation violation, Severity severity = Severity::error) {
+    Diagnostic& added = diagnostics.emplace_back(
+        at.diagnose(std::move(violation.kind), std::move(violation.message)));
+    added.notes = std::move(violation.notes);
+    added.severity = severity;
+  }
+  void error(Node at, std::string kind, std::string message) {
+    add(at, {std::move(kind), std::move(message)});
+  }
+  void warning(Node at, std::string kind, std::string message) {
+    add(at, {std::move(kind), std::move(message)}, Severity::warning);
+  }
+  void require(Node at, const spec::Gate& gate, std::string_view feature, Dialect dialect) {
+    if (std::optional<Violation> violation = check_gate(gate, feature, dialect)) {
+      add(at, std::move(*violation));
+    }
+  }
+
+  /// Runs a check that may throw, as reading a malformed constant does.
+  template <class Check>
+  void attempt(Check&& check) {
+    try {
+      std::forward<Check>(check)();
+    } catch (const Error& error) {
+      diagnostics.push_back(error.diagnostic());
+    }
+  }
+
+  std::vector<Diagnostic> diagnostics;
+};
+
+}  // namespace warpsmith::ptx

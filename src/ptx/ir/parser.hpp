@@ -1,0 +1,25 @@
+// Parses what is less than a file, and files with errors.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "warpsmith/ptx/ir.hpp"
+
+namespace warpsmith::ptx {
+
+inline constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
+
+void require_parsable_size(std::uintmax_t bytes, const std::string& name);
+
+enum class Scope : std::uint8_t { module, function, section };
+
+/// With `errors`, a malformed statement in a block goes there, and is left out of the module.
+Module parse_statements(std::string text, std::string name, Scope scope,
+                        std::vector<Diagnostic>* errors = nullptr);
+
+/// The operand is the first child of the root.
+Module parse_operand(std::string text, std::string name);
+
+}  // namespace warpsmith::ptx

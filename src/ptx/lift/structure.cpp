@@ -1,0 +1,181 @@
+#include "ptx/lift/structure.hpp"
+
+#include <optional>
+
+namespace warpsmith::ptx {
+namespace {
+
+using Form = Step::Form;
+
+// Any deeper, and plain branches read better.
+constexpr int max_depth = 6;
+
+template <class Visit>
+void for_each_label_use(Node node, const SymbolTable& symbols, Visit visit) {
+  walk(node, [&](Node part) {
+    const Symbol* symbol = symbols.find(part);
+    if (symbol != nullptr && symbol->of == Symbol::Class::label && symbol->name.id() != part.id()) {
+      visit(symbol);
+    }
+  });
+}
+
+class Raiser {
+ public:
+  Raiser(Node block, const SymbolTable& symbols, LabelUses& uses) : symbols_(symbols), uses_(uses) {
+    for (const Node node : block.children()) {
+      const bool is_noise = node.is_token() || node.kind() == Kind::declaration ||
+                            node.kind() == Kind::preprocessor || node.first().text() == ".loc";
+      const Symbol* label = label_of(node);
+      if (!is_noise && (label == nullptr || uses.contains(label))) {
+        add(node);
+      }
+    }
+  }
+
+  std::vector<Step> all() { return steps({0, nodes_.size(), std::nullopt, 0}); }
+
+ private:
+  struct Region {
+    std::size_t first;
+    std::size_t end;
+    std::optional<std::size_t> loop_exit;
+    int depth;
+
+    Region inner(std::size_t from, std::size_t to) const {
+      return {from, to, loop_exit, depth + 1};
+    }
+    Region loop(std::size_t from, std::size_t to) const { return {from, to, to + 1, depth + 1}; }
+  };
+
+  struct Places {
+    std::optional<std::size_t> bound;
+    std::vector<std::size_t> used;
+  };
+
+  const Symbol* label_of(Node node) const {
+    const Symbol* symbol = node.kind() == Kind::label ? symbols_.find(node.first()) : nullptr;
+    return symbol != nullptr && symbol->of == Symbol::Class::label ? symbol : nullptr;
+  }
+
+  void add(Node node) {
+    if (const Symbol* label = label_of(node)) {
+      places_[label].bound = nodes_.size();
+    }
+    for_each_label_use(node, symbols_,
+                       [&](const Symbol* label) { places_[label].used.push_back(nodes_.size()); });
+    nodes_.push_back(node);
+  }
+
+  // Where a `bra` goes, if that is in this block. A conditional `.uni` would be lost by raising.
+  std::optional<std::size_t> target_of(std::size_t index, bool is_conditional) const {
+    if (index >= nodes_.size() || nodes_[index].kind() != Kind::instruction) {
+      return std::nullopt;
+    }
+    const InstructionView view(nodes_[index]);
+    const bool has_plain_guard = symbols_.find(view.guard) != nullptr && view.modifiers.empty();
+    if (view.opcode != "bra" ||
+        (is_conditional ? !has_plain_guard : static_cast<bool>(view.guard))) {
+      return std::nullopt;
+    }
+    return places_.at(symbols_.find(view.operands[0])).bound;
+  }
+
+  // Whether nothing outside branches into the statements, and they name no list for others to use.
+  bool is_closed(std::size_t first, std::size_t end) const {
+    for (std::size_t i = first; i < end; ++i) {
+      if (nodes_[i].kind() != Kind::label) {
+        continue;
+      }
+      const Symbol* label = label_of(nodes_[i]);
+      if (label == nullptr || places_.at(label).used.front() < first ||
+          places_.at(label).used.back() >= end) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void take_use(std::size_t label) { --uses_[label_of(nodes_[label])]; }
+
+  // Each of these adds a construct that begins at `at`, and gives the index after it.
+  std::optional<std::size_t> raise_loop(std::size_t at, const Region& region,
+                                        std::vector<Step>& out) {
+    const Symbol* label = label_of(nodes_[at]);
+    const std::size_t last = label == nullptr ? at : places_.at(label).used.back();
+    if (last <= at || last >= region.end || !is_closed(at + 1, last)) {
+      return std::nullopt;
+    }
+    const bool is_do_while = target_of(last, true) == at;
+    if (!is_do_while && (target_of(last, false) != at || target_of(at + 1, true) != last + 1)) {
+      return std::nullopt;
+    }
+    take_use(at);
+    out.push_back({Form::statement, nodes_[at]});
+    if (is_do_while) {
+      out.push_back({Form::do_while, nodes_[last], steps(region.loop(at + 1, last))});
+    } else {
+      take_use(last + 1);
+      out.push_back({Form::while_loop, nodes_[at + 1], steps(region.loop(at + 2, last))});
+    }
+    return last + 1;
+  }
+
+  std::optional<std::size_t> raise_if(std::size_t at, const Region& region,
+                                      std::vector<Step>& out) {
+    const std::size_t skip = target_of(at, true).value_or(0);
+    if (skip <= at + 1 || skip > region.end || !is_closed(at + 1, skip)) {
+      return std::nullopt;
+    }
+    take_use(skip);
+    const std::size_t join = target_of(skip - 1, false).value_or(0);
+    if (join > skip && join <= region.end && places_.at(label_of(nodes_[skip])).used.size() == 1 &&
+        is_closed(skip + 1, join)) {
+      take_use(join);
+      out.push_back({Form::if_else, nodes_[at], steps(region.inner(at + 1, skip - 1)),
+                     steps(region.inner(skip + 1, join))});
+      return join;
+    }
+    out.push_back({Form::if_then, nodes_[at], steps(region.inner(at + 1, skip))});
+    return skip;
+  }
+
+  std::vector<Step> steps(const Region& region) {
+    std::vector<Step> out;
+    for (std::size_t at = region.first; at < region.end;) {
+      std::optional<std::size_t> next;
+      if (region.depth < max_depth) {
+        next = nodes_[at].kind() == Kind::label ? raise_loop(at, region, out)
+                                                : raise_if(at, region, out);
+      }
+      if (!next) {
+        const bool leaves_loop = region.loop_exit && target_of(at, true) == region.loop_exit;
+        if (leaves_loop) {
+          take_use(*region.loop_exit);
+        }
+        out.push_back({leaves_loop ? Form::break_if : Form::statement, nodes_[at]});
+      }
+      at = next.value_or(at + 1);
+    }
+    return out;
+  }
+
+  const SymbolTable& symbols_;
+  LabelUses& uses_;
+  std::vector<Node> nodes_;
+  std::map<const Symbol*, Places> places_;
+};
+
+}  // namespace
+
+LabelUses count_label_uses(Node body, const SymbolTable& symbols) {
+  LabelUses uses;
+  for_each_label_use(body, symbols, [&](const Symbol* label) { ++uses[label]; });
+  return uses;
+}
+
+std::vector<Step> raise_control_flow(Node block, const SymbolTable& symbols, LabelUses& uses) {
+  return Raiser(block, symbols, uses).all();
+}
+
+}  // namespace warpsmith::ptx

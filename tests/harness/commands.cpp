@@ -1,0 +1,81 @@
+#include "harness/commands.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/text.hpp"
+#include "warpsmith/support/error.hpp"
+
+namespace warpsmith::test {
+
+namespace fs = std::filesystem;
+
+fs::path source_path(const std::string& relative) {
+  const char* moved = std::getenv("WARPSMITH_SOURCE_DIR");
+  return fs::path(moved != nullptr ? moved : WARPSMITH_SOURCE_DIR) / relative;
+}
+
+TempFolder::TempFolder() {
+  std::string pattern = (fs::temp_directory_path() / "warpsmith-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw Unavailable("cannot make a temporary folder");
+  }
+  path_ = pattern;
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string TempFolder::write(const std::string& name, std::string_view bytes) const {
+  write_file(path_ / name, bytes);
+  return (path_ / name).string();
+}
+
+CommandResult run_command(const std::vector<std::string>& arguments, std::string_view input) {
+  const TempFolder folder;
+  const std::array streams = {folder.write("in", input), folder.write("out", ""),
+                              folder.write("err", "")};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int descriptor = 0; descriptor < 3; ++descriptor) {
+    posix_spawn_file_actions_addopen(&actions, descriptor, streams.at(descriptor).c_str(), O_RDWR,
+                                     0);
+  }
+  std::vector<std::string> words = arguments;
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  pid_t child = 0;
+  const int failure =
+      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  int status = 0;
+  if (failure != 0 || waitpid(child, &status, 0) != child) {
+    throw Unavailable("cannot run " + arguments[0]);
+  }
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(streams[1]),
+          read_file(streams[2])};
+}
+
+Assembled assemble(const std::string& text, const std::string& target,
+                   const std::vector<std::string>& options) {
+  const bool is_retired = std::stoi(target.substr(target.find('_') + 1)) < 75;
+  const std::string oldest = target.substr(0, target.find('_')) + "_75";
+  const TempFolder folder;
+  const std::string output = folder.write("out.cubin", "");
+  std::vector<std::string> command = {"ptxas", "-v",   "-arch=" + (is_retired ? oldest : target),
+                                      "-o",    output, folder.write("in.ptx", text)};
+  command.insert(command.end(), options.begin(), options.end());
+  const CommandResult result = run_command(command);
+  return {result.status == 0, result.out + result.err, result.status == 0 ? read_file(output) : "",
+          result.status < 0};
+}
+
+}  // namespace warpsmith::test

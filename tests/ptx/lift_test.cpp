@@ -1,0 +1,109 @@
+#include "warpsmith/ptx/lift.hpp"
+
+#include "harness/harness.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string lift_body(const std::string& body) {
+  return ptx::lift(
+      ptx::parse(".version 8.0\n.target sm_80\n.entry _Z5saxpyPf() {\n"
+                 ".reg .pred %p<2>;\n.reg .b32 %r<9>;\n" +
+                 body + "}\n"));
+}
+
+// Compiles one program of several lifted files, and gives the PTX that each emits.
+std::vector<std::string> rebuild(const std::vector<std::string>& lifted) {
+  const TempFolder folder;
+  std::string program = "#include <iostream>\n#include \"warpsmith/ptx/builder.hpp\"\n";
+  std::string calls;
+  for (std::size_t i = 0; i < lifted.size(); ++i) {
+    const std::string name = "m" + std::to_string(i);
+    program += "namespace " + name + " {\n#include \"" + folder.write(name + ".cpp", lifted[i]) +
+               "\"\n}\n";
+    calls += "std::cout << emit(" + name + "::build_module().ir()) << '\\f';\n";
+  }
+  const std::string binary = (folder.path() / "program").string();
+  const CommandResult compiled = run_command(
+      {WARPSMITH_COMPILER, folder.write("all.cpp", program + "int main() {\n" + calls + "}\n"),
+       "-o", binary, "@" WARPSMITH_USER_FLAGS});
+  INFO(compiled.err.substr(0, 4000));
+  REQUIRE(compiled.status == 0);
+  const CommandResult ran = run_command({binary});
+  INFO(ran.err);
+  REQUIRE(ran.status == 0);
+  const std::vector<std::string_view> modules = split(ran.out, '\f');
+  return {modules.begin(), modules.end() - 1};
+}
+
+// In a quick run, every sixth file and those with the most kinds of declaration.
+bool is_chosen(const fs::path& path, std::size_t index) {
+  const std::string name = path.filename().string();
+  return is_full_run() || index % 6 == 0 || name.starts_with("print") ||
+         name.find("call") != std::string::npos || name.find("initializ") != std::string::npos;
+}
+
+TEST_CASE("lifted corpus files compile and give the same machine code") {
+  NEEDS_TOOL("ptxas");
+  std::vector<fs::path> paths;
+  std::vector<std::string> lifted;
+  std::size_t index = 0;
+  for (const fs::path& path : files_under(source_path("corpus"), ".ptx")) {
+    const std::string text = read_file(path);
+    INFO(path);
+    if (!is_chosen(path, index++)) {
+      continue;
+    }
+    try {
+      lifted.push_back(ptx::lift(ptx::parse(text)));
+      paths.push_back(path);
+    } catch (const Error& error) {
+      INFO(error.what());
+      CHECK(error.diagnostic().kind == "lift");
+      CHECK((path.parent_path().filename() == "oddities" || has(error.what(), "DWARF")));
+    }
+  }
+  REQUIRE(paths.size() >= 40);
+  const std::vector<std::string> rebuilt = rebuild(lifted);
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    INFO(paths[i]);
+    CHECK((machine_code(rebuilt.at(i)) == machine_code(read_file(paths[i]))));
+  }
+}
+
+TEST_CASE("lift demangles names and finds ranges") {
+  const std::string cpp =
+      lift_body("// Four at once.\nld.v4.local.b32 {%r4, %r5, %r6, %r7}, [%r1+16];\n");
+  CHECK(has(cpp, "// saxpy(float*)\nvoid build_saxpy(ptx::Builder& k) {\n"));
+  CHECK(has(cpp, "const Regs r = k.regs(b32, 8, \"r\");"));
+  CHECK(has(cpp, "  // Four at once.\n  k << ptx::ld.local.v4.b32(r.slice(4, 4), mem(r[1], 16));"));
+}
+
+TEST_CASE("lift raises ifs and loops") {
+  CHECK(has(
+      lift_body("@%p0 bra A; trap; bra.uni B; A: exit; B: ret;"),
+      "  k.if_(!p[0], [&] {\n    k << ptx::trap();\n  }, [&] {\n    k << ptx::exit();\n  });\n"));
+  CHECK(has(lift_body("A: @%p1 bra B; trap; @!%p0 bra A; B: ret;"),
+            "  k.do_while([&] {\n    k.break_if(p[1]);\n    k << ptx::trap();\n  }, !p[0]);\n"));
+  CHECK(has(lift_body("A: @%p1 bra B; trap; bra A; B: ret;"),
+            "  k.while_(!p[1], [&] {\n    k << ptx::trap();\n  });\n"));
+}
+
+TEST_CASE("lift leaves a branch that raising would change") {
+  CHECK(has(lift_body("@%p0 bra.uni A; trap; A: ret;"), "k.when(p[0]) << ptx::bra.uni(a);"));
+  CHECK(has(lift_body("@%p0 bra B; A: trap; B: @%p1 bra A; ret;"), "k.when(p[1]) << ptx::bra(a);"));
+}
+
+TEST_CASE("lift refuses at the line what it cannot express") {
+  const Diagnostic sum = error_of([] { lift_body("\nadd.s32 %r0, %r1, %r2+4;"); });
+  CHECK(sum.kind == "lift");
+  CHECK(sum.line == 7);
+  CHECK(
+      has(error_of([] { lift_body("add.s32 %r0, %r1, %r9;"); }).message, "'%r9' is not declared"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test

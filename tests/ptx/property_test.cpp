@@ -1,0 +1,62 @@
+// Seeded damage to real files. tests/fuzz holds the same properties under libFuzzer.
+#include <random>
+
+#include "fuzz/properties.hpp"
+#include "harness/harness.hpp"
+#include "support/text.hpp"
+#include "warpsmith/ptx/check.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+std::string damaged(std::string text, std::mt19937& engine) {
+  const std::size_t at = engine() % text.size();
+  const std::size_t length = 1 + engine() % 12;
+  switch (engine() % 4) {
+    case 0:
+      return text.erase(at, length);
+    case 1:
+      return text.insert(at, text.substr(engine() % text.size(), length));
+    case 2:
+      return text.insert(at, 1,
+                         std::string_view("{}[]();,.:@!|-+<>=\"/*%_#\n 09x").at(engine() % 29));
+    default:
+      return text.replace(at, 1, 1, static_cast<char>(engine()));
+  }
+}
+
+TEST_CASE("a damaged file keeps every promise or gets a located error") {
+  std::mt19937 engine(1);
+  for (const auto& path : files_under(source_path("corpus"), ".ptx")) {
+    const std::string text = read_file(path);
+    const int rounds = (text.size() < 4000 ? 10 : 1) * (is_full_run() ? 20 : 1);
+    for (int round = 0; round < rounds; ++round) {
+      const std::string input = damaged(damaged(text, engine), engine);
+      INFO(path << "\n" << input);
+      REQUIRE(broken_property(input).empty());
+    }
+  }
+}
+
+TEST_CASE("a file that is cut off inside a function is never a quiet success") {
+  const std::string text = read_file(source_path("corpus/nvcc/saxpy.sm_75.ptx"));
+  for (std::size_t length = text.find(".entry"); length <= text.rfind('}'); ++length) {
+    INFO(text.substr(0, length));
+    REQUIRE(error_of([&] { ptx::parse(text.substr(0, length)); }).line > 0);
+    REQUIRE_FALSE(ptx::check(text.substr(0, length), "cut").empty());
+  }
+}
+
+TEST_CASE("nesting up to the limit passes through every walk") {
+  const std::string head = ".version 8.0\n.target sm_80\n.entry k() {\n.reg .b32 r;\n";
+  constexpr std::size_t depth = 4000;
+  CHECK(broken_property(head + std::string(depth, '{') + "ret;" + std::string(depth + 1, '}'))
+            .empty());
+  CHECK(broken_property(head + "mov.b32 r, " + std::string(depth, '(') + "1" +
+                        std::string(depth, ')') + ";}")
+            .empty());
+  CHECK(ptx::check(head + std::string(5000, '{'), "deep").back().kind == "limit");
+}
+
+}  // namespace
+}  // namespace warpsmith::test
