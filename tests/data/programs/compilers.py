@@ -17,6 +17,11 @@ WARP_SIZE = 32
 TRITON_SCRATCH_POINTERS = ({"s64": 0}, {"s64": 0})
 
 
+def without_path_hashes(ptx: str) -> str:
+    """nvcc puts a hash of the source's folder in the names of internal symbols."""
+    return re.sub(r"(_INTERNAL_|_GLOBAL__N__)[0-9a-f]{8}", r"\g<1>00000000", ptx)
+
+
 def from_nvcc(
     name: str, threads: int, target: str = "sm_90a", debug: bool = False, shared_bytes: int = 0
 ) -> Kernel:
@@ -26,7 +31,7 @@ def from_nvcc(
     environment = {**os.environ, "PWD": "/proc/self/cwd"}
     ptx = subprocess.check_output(command, cwd=SOURCES, env=environment, text=True)
     ptx = re.sub(r'(\.file\s+\d+\s+")[^"\n]*/', r"\1", ptx)
-    return Kernel(name, ptx, threads, shared_bytes)
+    return Kernel(name, without_path_hashes(ptx), threads, shared_bytes)
 
 
 def from_triton(name: str, sm: int = 90) -> Kernel:
