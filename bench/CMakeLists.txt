@@ -1,10 +1,12 @@
 add_library(warpsmith_bench STATIC
   catalog.cpp
+  cpu_device.cpp
   cublas.cpp
   front_end.cpp
   gemm_workload.cpp
   host_data.cpp
   measure.cpp
+  memory_growth.cpp
   report.cpp
   rms_norm_workload.cpp)
 warpsmith_configure(warpsmith_bench)

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <fstream>
 #include <string>
 
-#include <malloc.h>
-
 #include "catalog.hpp"
+#include "memory_growth.hpp"
 #include "warpsmith/ptx/ir.hpp"
 
 namespace warpsmith::bench {
@@ -23,17 +21,6 @@ std::string repeated(const std::string& unit, std::size_t bytes) {
   return text;
 }
 
-// A line of /proc/self/status, such as "VmHWM:", in bytes.
-double memory_status(const std::string& key) {
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(key)) {
-      return 1024 * std::stod(line.substr(key.size()));
-    }
-  }
-  throw Unavailable("cannot read " + key + " in /proc/self/status");
-}
-
 }  // namespace
 
 FrontEndResult measure_front_end(std::size_t bytes) {
@@ -45,8 +32,7 @@ FrontEndResult measure_front_end(std::size_t bytes) {
   FrontEndResult result = {};
   std::array<double, 5> seconds = {};
   for (double& time : seconds) {
-    malloc_trim(0);  // So that each run pays for its own pages, and is charged for them.
-    const double resident = memory_status("VmRSS:");
+    const MemoryGrowth growth;
     std::string text = repeated(unit, bytes);
     result.bytes = text.size();
     const Clock::time_point start = Clock::now();
@@ -54,7 +40,7 @@ FrontEndResult measure_front_end(std::size_t bytes) {
     const std::string emitted = ptx::emit(module);
     time = std::chrono::duration<double>(Clock::now() - start).count();
     // Neither step frees anything large, so the peak is now.
-    const double ratio = (memory_status("VmRSS:") - resident) / static_cast<double>(result.bytes);
+    const double ratio = growth.bytes() / static_cast<double>(result.bytes);
     result.peak_memory_ratio = std::max(result.peak_memory_ratio, ratio);
     if (emitted != module.tree().source()) {
       throw Error("roundtrip", "the emitted text differs from the input");

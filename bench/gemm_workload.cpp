@@ -54,9 +54,7 @@ class GemmWorkload final : public Workload {
                                 buffers[1].tensor(bf16, {n_, k_}),
                                 buffers[2].tensor(bf16, {m_, n_})};
     return {[this, buffers, tensors] { kernel_.launch(stream_, tensors); },
-            [library = cublas(), buffers, tensors] {
-              library->gemm(tensors[0], tensors[1], tensors[2]);
-            }};
+            [this, buffers, tensors] { cublas()->gemm(tensors[0], tensors[1], tensors[2]); }};
   }
 
   double bytes() const override {
@@ -79,6 +77,8 @@ class GemmWorkload final : public Workload {
     // The tensor core truncates as it sums, so its error grows with K.
     const Tolerance tolerance = {rounding_error(bf16), std::ldexp(static_cast<double>(k_), -17)};
     const std::int64_t count = std::min(c.size(), ceil_div(reference_budget, k_));
+    const std::vector<float> a = a_.floats();
+    const std::vector<float> b = b_.floats();
     std::mt19937_64 engine(c.size());
     for (std::int64_t i = 0; i < count; ++i) {
       const auto index = count == c.size() ? i : static_cast<std::int64_t>(engine() % c.size());
@@ -86,7 +86,7 @@ class GemmWorkload final : public Workload {
       const std::int64_t column = index % n_;
       double sum = 0;
       for (std::int64_t depth = 0; depth < k_; ++depth) {
-        sum += a_[row * k_ + depth] * b_[column * k_ + depth];
+        sum += double{a[row * k_ + depth]} * b[column * k_ + depth];
       }
       if (!tolerance.admits(c[index], sum)) {
         report_mismatch("the float64 reference", row, column, c[index], sum);

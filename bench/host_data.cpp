@@ -44,6 +44,14 @@ double HostArray::operator[](std::int64_t index) const {
   return decode_float(dtype_, bits);
 }
 
+std::vector<float> HostArray::floats() const {
+  std::vector<float> values(size());
+  for (std::int64_t i = 0; i < size(); ++i) {
+    values[i] = static_cast<float>((*this)[i]);
+  }
+  return values;
+}
+
 void HostArray::set(std::int64_t index, double value) {
   const std::uint64_t bits = encode_float(dtype_, value);
   std::memcpy(&bytes_.at(byte_count(dtype_, index)), &bits, size_of(dtype_));

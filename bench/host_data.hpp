@@ -21,6 +21,7 @@ class HostArray {
 
   std::int64_t size() const { return size_; }
   double operator[](std::int64_t index) const;
+  std::vector<float> floats() const;
   void set(std::int64_t index, double value);
 
   std::span<std::byte> bytes() { return bytes_; }

@@ -54,11 +54,10 @@ std::string results_table(const std::vector<Result>& results) {
 }
 
 std::string to_json(const Report& report) {
-  Json json = {{"version", format_version},
-               {"device", report.device ? Json(*report.device) : Json()},
-               {"host", Json::array()},
-               {"front_end", Json::array()},
-               {"results", Json::array()}};
+  Json json = {
+      {"version", format_version},   {"device", report.device ? Json(*report.device) : Json()},
+      {"host", Json::array()},       {"front_end", Json::array()},
+      {"cpu_device", Json::array()}, {"results", Json::array()}};
   for (const BuildTime& build : report.builds) {
     json["host"].push_back({{"kernel", build.kernel->name}, {"build_us", build.microseconds}});
   }
@@ -66,6 +65,12 @@ std::string to_json(const Report& report) {
     json["front_end"].push_back({{"bytes", result.bytes},
                                  {"megabytes_per_second", result.megabytes_per_second},
                                  {"peak_memory_ratio", result.peak_memory_ratio}});
+  }
+  for (const CpuDeviceResult& result : report.cpu_device) {
+    json["cpu_device"].push_back({{"kernel", result.kernel},
+                                  {"shape", result.shape},
+                                  {"seconds", result.seconds},
+                                  {"shadow_ratio", result.shadow_ratio}});
   }
   for (const Result& result : report.results) {
     json["results"].push_back(result_json(result));

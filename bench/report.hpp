@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cpu_device.hpp"
 #include "front_end.hpp"
 #include "measure.hpp"
 
@@ -18,6 +19,7 @@ struct Report {
   std::optional<std::string> device;  ///< Empty with no GPU.
   std::vector<BuildTime> builds;
   std::vector<FrontEndResult> front_end;
+  std::vector<CpuDeviceResult> cpu_device;
   std::vector<Result> results;
 };
 

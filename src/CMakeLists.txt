@@ -9,6 +9,7 @@ endfunction()
 
 warpsmith_layer(support
   support/cpp_names.cpp
+  support/cpu_options.cpp
   support/error.cpp
   support/expr.cpp
   support/geometry.cpp
@@ -109,24 +110,60 @@ warpsmith_layer(ptx_lift
 target_link_libraries(warpsmith_ptx_lift PUBLIC warpsmith_ptx_checker)
 
 warpsmith_layer(interp
+  interp/atomic_operation.cpp
   interp/barriers.cpp
+  interp/calls.cpp
+  interp/clock.cpp
+  interp/conflicts.cpp
+  interp/deadlock.cpp
+  interp/device_runtime.cpp
   interp/findings.cpp
+  interp/fragment.cpp
   interp/global_memory.cpp
+  interp/global_shadow.cpp
+  interp/grid.cpp
   interp/machine.cpp
+  interp/mbarrier.cpp
   interp/memory.cpp
+  interp/module_image.cpp
+  interp/ordering.cpp
+  interp/products.cpp
+  interp/profile.cpp
   interp/ptx/arithmetic.cpp
+  interp/ptx/async_copies.cpp
+  interp/ptx/atomics.cpp
+  interp/ptx/bit_fields.cpp
   interp/ptx/bulk_copies.cpp
+  interp/ptx/compare.cpp
+  interp/ptx/control_flow.cpp
   interp/ptx/conversions.cpp
   interp/ptx/decode_kernel.cpp
   interp/ptx/decoder.cpp
+  interp/ptx/float.cpp
+  interp/ptx/float_format.cpp
+  interp/ptx/half.cpp
+  interp/ptx/integer.cpp
   interp/ptx/loads_and_stores.cpp
-  interp/ptx/matrix_operations.cpp
+  interp/ptx/logic.cpp
+  interp/ptx/matrix_moves.cpp
+  interp/ptx/matrix_operands.cpp
+  interp/ptx/mbarriers.cpp
+  interp/ptx/memory_operands.cpp
+  interp/ptx/mma.cpp
+  interp/ptx/moves.cpp
+  interp/ptx/special_registers.cpp
   interp/ptx/symbols.cpp
   interp/ptx/synchronization.cpp
+  interp/ptx/tensor_maps.cpp
+  interp/ptx/video.cpp
   interp/ptx/warp_operations.cpp
+  interp/ptx/wgmma.cpp
   interp/scheduler.cpp
+  interp/shared_shadow.cpp
   interp/tensor_core.cpp
-  interp/tma.cpp)
+  interp/tma.cpp
+  interp/unwritten.cpp
+  interp/warp.cpp)
 target_compile_options(warpsmith_interp PRIVATE -frounding-math)
 target_link_libraries(warpsmith_interp PUBLIC warpsmith_ptx_ir)
 

@@ -25,7 +25,13 @@ add_executable(warpsmith-tests
   fuzz/properties.cpp
   harness/harness.cpp
   harness/main.cpp
+  interp/arithmetic_test.cpp
+  interp/coverage_test.cpp
+  interp/execution_test.cpp
   interp/findings_test.cpp
+  interp/insight_test.cpp
+  interp/mutation_test.cpp
+  interp/races_test.cpp
   kernels/gemm_test.cpp
   kernels/machine_code_test.cpp
   kernels/rms_norm_test.cpp

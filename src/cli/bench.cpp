@@ -77,6 +77,18 @@ std::vector<bench::FrontEndResult> measure_parser() {
   return results;
 }
 
+std::vector<bench::CpuDeviceResult> measure_cpu_device() {
+  std::fflush(stdout);
+  const std::vector results = {bench::gemm_on_cpu_device(512), bench::gemm_on_cpu_device(1024),
+                               bench::vector_add_on_cpu_device(1'000'000),
+                               bench::vector_add_on_cpu_device(8'000'000)};
+  for (const bench::CpuDeviceResult& result : results) {
+    fmt::print("  CPU device, {} {}: {:.2f} s, its own memory {:.1f} times the buffers\n",
+               result.kernel, bench::to_string(result.shape), result.seconds, result.shadow_ratio);
+  }
+  return results;
+}
+
 }  // namespace
 
 int benchmark(const BenchOptions& options) {
@@ -100,6 +112,7 @@ int benchmark(const BenchOptions& options) {
   }
   if (options.kernels.empty() && options.problem.shape.empty()) {
     report.front_end = measure_parser();
+    report.cpu_device = measure_cpu_device();
   }
   if (gpu) {
     report.device = gpu->info().name;

@@ -53,6 +53,9 @@ struct RunOptions {
   std::vector<std::string> cases;
   std::string device = "cpu";
   CpuOptions cpu;
+  bool trace = false;
+  std::string thread;  ///< `BLOCK:THREAD` or `THREAD`, as typed.
+  bool has_cpu_options = false;
 };
 int run(const RunOptions& options);
 

@@ -97,12 +97,26 @@ class CommandLine {
         *app_.add_subcommand("run", "Run launch.json cases and compare their outputs");
     command.add_option("CASE", run_.cases, "Case folders, or folders of them")->required();
     command.add_option("--device", run_.device, "cpu, cuda or cuda:N")->capture_default_str();
-    command
-        .add_option("--budget", run_.cpu.instruction_budget,
-                    "The warp instructions after which the CPU device stops a cluster")
+    CLI::App& cpu = *command.add_option_group("CPU device");
+    cpu.add_option("--budget", run_.cpu.instruction_budget,
+                   "The warp instructions after which a cluster counts as a runaway loop")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
-    command.callback([this] { status_ = run(run_); });
+    cpu.add_option("--seed", run_.cpu.seed, "Vary the schedule; 0 runs warps in order")
+        ->check(CLI::NonNegativeNumber);
+    cpu.add_flag("--stats", run_.cpu.stats,
+                 "Count instructions, bank conflicts and sectors by source line");
+    CLI::Option* trace =
+        cpu.add_flag("--trace", run_.trace, "Print each instruction that one thread runs");
+    cpu.add_option("--thread", run_.thread,
+                   "Which to trace: [BLOCK:]THREAD, by flat index; by default 0:0")
+        ->needs(trace);
+    cpu.add_flag("--tensor-core-rounding", run_.cpu.tensor_core_rounding,
+                 "Truncate matrix products as an H100 does");
+    command.callback([this, &cpu] {
+      run_.has_cpu_options = cpu.count_all() > 0;
+      status_ = run(run_);
+    });
   }
 
   void add_bench() {

@@ -30,6 +30,31 @@ std::vector<fs::path> cases_at(const fs::path& path) {
   return inner.empty() ? std::vector{path} : inner;
 }
 
+TracedThread parse_thread(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  const auto block =
+      parse_number<std::uint64_t>(colon == std::string::npos ? "0" : text.substr(0, colon));
+  const auto thread = parse_number<std::uint32_t>(text.empty() ? "0" : text.substr(colon + 1));
+  if (!block || !thread) {
+    fail_usage(fmt::format("--thread is THREAD or BLOCK:THREAD, such as 2:33, not '{}'", text));
+  }
+  return {*block, *thread};
+}
+
+Device open_device(const RunOptions& options) {
+  if (options.device != "cpu") {
+    if (options.has_cpu_options) {
+      fail_usage("--budget, --seed, --stats, --trace and --tensor-core-rounding need --device cpu");
+    }
+    return Device::open(options.device);
+  }
+  CpuOptions cpu = options.cpu;
+  if (options.trace) {
+    cpu.trace = parse_thread(options.thread);
+  }
+  return Device::cpu(cpu);
+}
+
 }  // namespace
 
 int run(const RunOptions& options) {
@@ -40,8 +65,7 @@ int run(const RunOptions& options) {
   if (cases.empty()) {
     fail_usage("a case is a folder that holds launch.json and kernel.ptx");
   }
-  const Device device =
-      options.device == "cpu" ? Device::cpu(options.cpu) : Device::open(options.device);
+  const Device device = open_device(options);
   Tally tally;
   for (const fs::path& path : cases) {
     try {

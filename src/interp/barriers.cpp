@@ -1,176 +1,170 @@
 #include "interp/barriers.hpp"
 
-#include <cstdlib>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "interp/findings.hpp"
-#include "support/text.hpp"
-
 namespace warpsmith::interp {
 namespace {
 
-using Kind = Synchronization::Kind;
+[[noreturn]] void misuse(const Execution& execution, std::string message, std::string cure) {
+  stop(execution.cluster, execution.site(), {"barrier", std::move(message), std::move(cure)});
+}
 
-void release_block_barrier_if_full(Cluster& cluster, Block& block, std::uint32_t number) {
-  BlockBarrier& barrier = block.barriers.at(number);
-  if (barrier.arrived == 0 || barrier.arrived < block.awaited_at(barrier)) {
+void release_block_barrier_if_full(Block& block, std::uint32_t number) {
+  BlockBarrier& state = block.barriers.at(number);
+  if (state.arrived == 0 || state.arrived < block.awaited_at(state)) {
     return;
   }
-  barrier = {};
+  BlockBarrier barrier = std::exchange(state, {});
+  if (barrier.expected == 0) {
+    barrier.clock.join(block.exited);
+  }
+  const auto clock = std::make_shared<const Clock>(std::move(barrier.clock));
   for (Warp& warp : block.warps) {
     const LaneMask lanes = warp.waiting_on({Wait::On::block_barrier, number});
     if (lanes == 0) {
       continue;
     }
-    const std::uint32_t step = warp.next_step[std::countr_zero(lanes)];
-    cluster.synchronize({{step, warp.block, warp.index, lanes}, Kind::block_wait, number});
-    for_each_lane(lanes, [&](unsigned lane) { ++warp.next_step[lane]; });
+    warp.clocks.adopt(all_lanes, clock);
+    const std::uint64_t result =
+        warp.tally ? std::exchange(warp.tally, nullptr)(barrier.voters, barrier.in_favour) : 0;
+    Row& results = warp.row(std::exchange(warp.tally_slot, Slot::sink));
+    for_each_lane(lanes, [&](unsigned lane) {
+      results[lane] = result;
+      ++warp.next_step[lane];
+    });
     warp.waiting &= ~lanes;
   }
 }
 
 void release_cluster_barrier_if_full(Cluster& cluster) {
+  bool has_arrivals = false;
   for (const Block& block : cluster.blocks) {
     for (const Warp& warp : block.warps) {
       if ((warp.alive & ~warp.cluster_arrived) != 0) {
         return;
       }
+      has_arrivals |= warp.cluster_arrived != 0;
     }
   }
+  if (!has_arrivals) {
+    return;
+  }
   for (Block& block : cluster.blocks) {
+    cluster.barrier_arrivals.join(block.exited);
     for (Warp& warp : block.warps) {
       warp.cluster_released |= std::exchange(warp.cluster_arrived, 0);
       warp.waiting &= ~warp.waiting_on(Wait::On::cluster_barrier);
     }
   }
+  cluster.barrier_completed = std::make_shared<const Clock>(cluster.barrier_arrivals);
+}
+
+// A block's shared memory goes with it, so it must have waited for all that reaches in.
+void check_obligations(const Execution& execution) {
+  const Block& block = execution.block();
+  const Cluster& cluster = execution.cluster;
+  FindingLog& log = cluster.grid.findings;
+  for (const auto& [key, obligation] : block.obligations) {
+    Epoch open = obligation.epoch;
+    open.lanes = block.exited.unseen(open);
+    const bool is_remote = agent_of(open.actor) == Agent::thread;
+    const std::string_view kind = is_remote ? "barrier" : "in-flight";
+    if (block.exited.unseen(open, Mark::lifetime) == 0 ||
+        !log.is_new(kind, obligation.site.step, execution.step)) {
+      continue;
+    }
+    std::string cure = agent_of(open.actor) == Agent::load
+                           ? "wait for the copy's mbarrier before the block ends"
+                           : "run cp.async.bulk.wait_group.read 0 before the thread ends";
+    log.add(
+        whereabouts(cluster, obligation.site),
+        {kind,
+         is_remote
+             ? "the block whose shared memory this reaches may already have exited"
+             : "this copy may still be in flight when the block whose shared memory it uses exits",
+         is_remote ? "end the kernel with a cluster barrier, so that no block exits while another "
+                     "may reach it"
+                   : std::move(cure),
+         {fmt::format("that block ends at {}, with {}", log.line_in_words(execution.step),
+                      log.thread_in_words(whereabouts(cluster, execution.site())))}});
+  }
 }
 
 }  // namespace
 
-void arrive_at_block_barrier(Execution& execution, std::uint64_t barrier, std::uint64_t threads,
-                             bool waits) {
+void arrive_at_block_barrier(Execution& execution, BarrierArrival arrival) {
   Block& block = execution.block();
-  if (barrier >= block.barriers.size() || threads % warp_size != 0) {
-    report(execution.cluster, execution.site(), "barrier",
-           fmt::format("barrier {} for {} threads: the number must be 0 to 15, and the count a "
-                       "multiple of 32",
-                       barrier, threads));
+  if (arrival.barrier >= block.barriers.size() || arrival.threads % warp_size != 0) {
+    misuse(
+        execution,
+        fmt::format(
+            "barrier {} for {} threads: the number must be 0 to 15, and the count a multiple of 32",
+            arrival.barrier, arrival.threads),
+        "count whole warps, and share out the 16 barriers");
   }
-  BlockBarrier& state = block.barriers.at(barrier);
-  if (state.arrived != 0 &&
-      block.awaited_at({0, static_cast<std::uint32_t>(threads)}) != block.awaited_at(state)) {
-    report(execution.cluster, execution.site(), "barrier",
-           fmt::format("others have arrived at barrier {} with a different count, {}", barrier,
-                       block.awaited_at(state)));
+  BlockBarrier& state = block.barriers.at(arrival.barrier);
+  if (state.arrived != 0 && block.awaited_at({0, arrival.threads}) != block.awaited_at(state)) {
+    misuse(execution,
+           fmt::format("others have arrived at barrier {} with a different count, {}",
+                       arrival.barrier, block.awaited_at(state)),
+           "give each group of warps a barrier of its own, with one count");
   }
-  state.expected = static_cast<std::uint32_t>(threads);
+  state.expected = arrival.threads;
   state.arrived += warp_size;
+  state.voters += static_cast<std::uint32_t>(std::popcount(execution.lanes));
+  state.in_favour += static_cast<std::uint32_t>(std::popcount(arrival.in_favour & execution.lanes));
+  state.clock.join(execution.warp.clocks.release(all_lanes));
   ++execution.cluster.progress;
-  execution.synchronize(Kind::block_arrive, barrier);
-  const auto number = static_cast<std::uint32_t>(barrier);
-  if (waits) {
-    execution.wait(execution.lanes, {Wait::On::block_barrier, number});
+  if (arrival.waits) {
+    execution.wait(execution.lanes, {Wait::On::block_barrier, arrival.barrier});
   }
-  release_block_barrier_if_full(execution.cluster, block, number);
+  release_block_barrier_if_full(block, arrival.barrier);
 }
 
-void arrive_at_cluster_barrier(Execution& execution) {
+void arrive_at_cluster_barrier(Execution& execution, bool is_relaxed) {
   Warp& warp = execution.warp;
   if ((execution.lanes & (warp.cluster_arrived | warp.cluster_released)) != 0) {
-    report(execution.cluster, execution.site(), "barrier",
-           "this thread arrives at the cluster barrier again, with no wait in between");
+    misuse(execution, "this thread arrives at the cluster barrier again, with no wait in between",
+           "follow each barrier.cluster.arrive with a barrier.cluster.wait");
   }
   warp.cluster_arrived |= execution.lanes;
-  ++execution.cluster.progress;
-  execution.synchronize(Kind::cluster_arrive);
-  release_cluster_barrier_if_full(execution.cluster);
+  Cluster& cluster = execution.cluster;
+  ++cluster.progress;
+  const Clock released = warp.clocks.release(execution.lanes);
+  cluster.barrier_arrivals.join(is_relaxed ? released.published(Mark::device_fence) : released);
+  cluster.barrier_arrivals.join(released.marked(Mark::lifetime));
+  release_cluster_barrier_if_full(cluster);
 }
 
 void wait_at_cluster_barrier(Execution& execution) {
   Warp& warp = execution.warp;
   if ((execution.lanes & ~(warp.cluster_arrived | warp.cluster_released)) != 0) {
-    report(execution.cluster, execution.site(), "barrier",
-           "this thread waits at the cluster barrier without having arrived");
+    misuse(execution, "this thread waits at the cluster barrier without having arrived",
+           "put a barrier.cluster.arrive before the wait");
   }
   execution.wait(execution.lanes & warp.cluster_arrived, {Wait::On::cluster_barrier});
-  if (execution.lanes != 0) {
-    warp.cluster_released &= ~execution.lanes;
-    execution.synchronize(Kind::cluster_wait);
-  }
-}
-
-std::uint32_t locate_mbarrier(Cluster& cluster, Site site, Space space, std::uint64_t address,
-                              bool may_be_remote) {
-  Access access = {site, space, address, 8, 8, false, Agent::barrier, may_be_remote};
-  cluster.resolve(access);
-  if (access.space != Space::shared) {
-    report(cluster, site, "barrier", "an mbarrier must be in shared memory");
-  }
-  cluster.access(access);
-  return static_cast<std::uint32_t>(access.address);
-}
-
-Mbarrier& mbarrier_at(Cluster& cluster, Site site, std::uint32_t address) {
-  const auto found = cluster.mbarriers.find(address);
-  if (found == cluster.mbarriers.end()) {
-    report(cluster, site, "barrier",
-           fmt::format("the mbarrier at shared offset {} is used before mbarrier.init; a barrier "
-                       "must stand between the two",
-                       shared_address(0, address) - shared_base));
-  }
-  return found->second;
-}
-
-void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address, std::int64_t arrivals,
-                     std::int64_t bytes) {
-  Mbarrier& barrier = mbarrier_at(cluster, site, address);
-  if (arrivals > barrier.pending) {
-    report(cluster, site, "barrier",
-           fmt::format("{} at an mbarrier whose phase lacks only {} (and {} bytes)",
-                       count_of(arrivals, "arrival"), barrier.pending, barrier.bytes));
-  }
-  barrier.pending -= arrivals;
-  barrier.bytes += bytes;
-  if (std::abs(barrier.bytes) > max_mbarrier_count) {
-    report(cluster, site, "barrier",
-           fmt::format("an mbarrier counts at most {} bytes, not {}", max_mbarrier_count,
-                       barrier.bytes));
-  }
-  ++cluster.progress;
-  if (bytes != 0) {
-    cluster.synchronize(
-        {site, bytes > 0 ? Kind::mbarrier_expect : Kind::mbarrier_complete, address});
-  }
-  if (arrivals != 0) {
-    cluster.synchronize({site, Kind::mbarrier_arrive, address});
-  }
-  if (barrier.pending == 0 && barrier.bytes == 0) {
-    ++barrier.phase;
-    barrier.pending = barrier.expected;
-    for (Warp& warp : cluster.blocks[address >> 24U].warps) {
-      warp.waiting &= ~warp.waiting_on({Wait::On::mbarrier, address});
-    }
-  }
+  warp.cluster_released &= ~execution.lanes;
+  warp.clocks.acquire(execution.lanes, execution.cluster.barrier_completed);
 }
 
 void exit_lanes(Execution& execution) {
   Warp& warp = execution.warp;
-  for (auto& [lane, stores] : warp.bulk_stores) {
-    if ((execution.lanes & lane_bit(lane)) != 0) {
-      stores.commit();
-      stores.complete(0);
-    }
-  }
-  execution.synchronize(Kind::exit);
+  Block& block = execution.block();
+  block.exited.join(warp.clocks.release(execution.lanes));
   ++execution.cluster.progress;
   warp.alive &= ~execution.lanes;
   warp.waiting &= ~warp.waiting_on(Wait::On::warp);
-  for (std::uint32_t number = 0; number < execution.block().barriers.size(); ++number) {
-    release_block_barrier_if_full(execution.cluster, execution.block(), number);
+  block.living_warps -= warp.alive == 0 ? 1 : 0;
+  if (block.living_warps == 0) {
+    check_obligations(execution);
+  }
+  for (std::uint32_t number = 0; number < block.barriers.size(); ++number) {
+    release_block_barrier_if_full(block, number);
   }
   release_cluster_barrier_if_full(execution.cluster);
+  execution.lanes = 0;
 }
 
 }  // namespace warpsmith::interp

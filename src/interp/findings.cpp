@@ -1,25 +1,46 @@
 #include "interp/findings.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "interp/machine.hpp"
 #include "support/text.hpp"
-#include "warpsmith/ptx/views.hpp"
 
 namespace warpsmith::interp {
 namespace {
 
-// "kernels/gemm.cpp:42", from the `.loc` in force and its `.file`.
+constexpr std::size_t most_listed = 10;
+
+ptx::Node node_of(const Program& program, std::uint32_t step) {
+  return program.image->module.node(program.steps[step].node);
+}
+
+// Instructions that an unrolled loop or a C++ loop has repeated count as one.
+std::uint32_t first_copy_of(const Program& program, std::uint32_t step) {
+  const std::string spelling = spelling_of(program, step);
+  const std::string source = source_of(program, step);
+  for (std::uint32_t other = 0; other < step; ++other) {
+    const bool has_same_opcode = node_of(program, other).child(ptx::Kind::name).text() ==
+                                 node_of(program, step).child(ptx::Kind::name).text();
+    if (has_same_opcode && spelling_of(program, other) == spelling &&
+        source_of(program, other) == source) {
+      return other;
+    }
+  }
+  return step;
+}
+
+}  // namespace
+
 std::string source_of(const Program& program, std::uint32_t step) {
   const std::vector<ptx::Node> mark =
-      ptx::items(program.module->node(program.steps[step].source_mark));
+      ptx::items(program.image->module.node(program.steps[step].source_mark));
   if (mark.size() < 3) {
     return "";
   }
-  for (const ptx::Node statement : program.module->root().children()) {
+  for (const ptx::Node statement : program.image->module.root().children()) {
     const ptx::Node name = statement.first();
     const std::string_view quoted = statement.child(ptx::Kind::string).text();
     if (name.text() == ".file" && name.next().text() == mark[1].text() && !quoted.empty()) {
@@ -29,125 +50,86 @@ std::string source_of(const Program& program, std::uint32_t step) {
   return "";
 }
 
-Diagnostic at_step(const Program& program, std::uint32_t step, std::string kind,
-                   std::string message) {
-  const ptx::Node node = program.module->node(program.steps[step].node);
-  Diagnostic diagnostic = node.diagnose(std::move(kind), std::move(message));
-  if (const std::string source = source_of(program, step); !source.empty()) {
-    diagnostic.notes.push_back("written at " + source);
-  }
-  return diagnostic;
+std::string spelling_of(const Program& program, std::uint32_t step) {
+  const ptx::Node node = node_of(program, step);
+  return node.kind() == ptx::Kind::instruction ? ptx::InstructionView(node).spelling() : "ret";
 }
 
-std::string thread_of(const Cluster& cluster, Site site) {
-  const std::uint32_t thread = site.warp * warp_size + std::countr_zero(site.lanes);
-  return fmt::format("thread {} of block {}",
-                     to_string(unflatten(thread, cluster.launch.config.block)),
-                     to_string(cluster.place(site.block, thread).block()));
+int line_of(const Program& program, std::uint32_t step) {
+  return node_of(program, step).diagnose("", "").line;
 }
 
-// The threads of one block that wait at one step for one thing.
-struct Waiters {
-  Site first;
-  Wait wait;
-  std::size_t count = 0;
-};
+Whereabouts whereabouts(const Cluster& cluster, Site site) {
+  return {site.step, cluster.blocks[site.block].index,
+          site.warp * warp_size + first_lane(site.lanes)};
+}
 
-std::vector<Waiters> list_waiters(const Cluster& cluster) {
-  using Key = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
-  std::map<Key, Waiters> groups;
-  for (const Block& block : cluster.blocks) {
-    for (const Warp& warp : block.warps) {
-      for_each_lane(warp.waiting, [&](unsigned lane) {
-        const Site site = {warp.next_step[lane], warp.block, warp.index, lane_bit(lane)};
-        const Wait wait = warp.waits[lane];
-        const Key key = {site.block, site.step, wait.object};
-        ++groups.try_emplace(key, Waiters{site, wait}).first->second.count;
-      });
+std::string FindingLog::thread_in_words(Whereabouts at) const {
+  return fmt::format("thread {} of block {}", to_string(unflatten(at.thread, config_.block)),
+                     to_string(unflatten(at.block, config_.grid)));
+}
+
+std::string FindingLog::line_in_words(std::uint32_t step) const {
+  const std::string source = source_of(program_, step);
+  return fmt::format("line {}{}", line_of(program_, step),
+                     source.empty() ? "" : " (" + source + ")");
+}
+
+bool FindingLog::is_new(std::string_view kind, std::uint32_t step, std::uint32_t other_step) {
+  auto known = indices_.find({kind, step, other_step});
+  if (known == indices_.end() && diagnostics_.size() < most_listed) {
+    const auto [folded, is_first] = indices_.try_emplace(
+        {kind, first_copy_of(program_, step), first_copy_of(program_, other_step)},
+        diagnostics_.size());
+    known = indices_.try_emplace({kind, step, other_step}, folded->second).first;
+    if (is_first) {
+      return true;
     }
   }
-  std::vector<Waiters> list;
-  list.reserve(groups.size());
-  for (const auto& [key, waiters] : groups) {
-    list.push_back(waiters);
-  }
-  return list;
+  ++(known == indices_.end() ? unlisted_ : repeats_.at(known->second));
+  return false;
 }
 
-std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
-  const std::string name =
-      fmt::format("the mbarrier at shared offset {}", shared_address(0, address) - shared_base);
-  const auto found = cluster.mbarriers.find(address);
-  if (found == cluster.mbarriers.end()) {
-    return name + ", which has been invalidated";
-  }
-  const Mbarrier& barrier = found->second;
-  return fmt::format("{}, whose phase {} lacks {} of {} and {} bytes", name, barrier.phase,
-                     barrier.pending, count_of(barrier.expected, "arrival"), barrier.bytes);
-}
-
-std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
-  const std::uint32_t object = waiters.wait.object;
-  const Block& block = cluster.blocks[waiters.first.block];
-  switch (waiters.wait.on) {
-    case Wait::On::mbarrier:
-      return describe_mbarrier(cluster, object);
-    case Wait::On::block_barrier:
-      return fmt::format("barrier {}, which {} of {} threads have reached", object,
-                         block.barriers.at(object).arrived,
-                         block.awaited_at(block.barriers.at(object)));
-    case Wait::On::cluster_barrier:
-      return "the cluster barrier";
-    default:
-      return fmt::format("the other lanes in the mask {:#010x}", object);
-  }
-}
-
-// The likeliest culprit: bytes that never come, or else the narrowest kind of barrier.
-int suspicion(const Cluster& cluster, const Waiters& waiters) {
-  if (waiters.wait.on == Wait::On::mbarrier) {
-    const auto found = cluster.mbarriers.find(waiters.wait.object);
-    return found != cluster.mbarriers.end() && found->second.bytes != 0 ? 4 : 3;
-  }
-  if (waiters.wait.on == Wait::On::cluster_barrier) {
-    return 0;
-  }
-  return waiters.wait.on == Wait::On::block_barrier ? 2 : 1;
-}
-
-}  // namespace
-
-void report(const Cluster& cluster, Site site, std::string kind, std::string message) {
-  Diagnostic diagnostic = at_step(cluster.program, site.step, std::move(kind), std::move(message));
-  diagnostic.notes.push_back("in " + thread_of(cluster, site));
-  throw Error(std::move(diagnostic));
-}
-
-void report_deadlock(const Cluster& cluster) {
-  std::vector<Waiters> groups = list_waiters(cluster);
-  std::ranges::stable_sort(groups, std::greater<>(),
-                           [&](const Waiters& waiters) { return suspicion(cluster, waiters); });
+void FindingLog::add(Whereabouts at, Finding finding) {
   Diagnostic diagnostic =
-      at_step(cluster.program, groups.front().first.step, "deadlock",
-              "no thread can go on: this waits for " + describe_wait(cluster, groups.front()));
-  constexpr std::size_t most_notes = 12;
-  for (const Waiters& waiters : std::span(groups).first(std::min(groups.size(), most_notes))) {
-    const std::string source = source_of(cluster.program, waiters.first.step);
-    diagnostic.notes.push_back(fmt::format(
-        "{}{} at line {}{} for {}", thread_of(cluster, waiters.first),
-        waiters.count == 1 ? " waits" : fmt::format(" and {} more wait", waiters.count - 1),
-        at_step(cluster.program, waiters.first.step, "", "").line,
-        source.empty() ? "" : " (" + source + ")", describe_wait(cluster, waiters)));
+      node_of(program_, at.step).diagnose(std::string(finding.kind), std::move(finding.message));
+  if (const std::string source = source_of(program_, at.step); !source.empty()) {
+    diagnostic.notes.push_back("written at " + source);
   }
-  if (groups.size() > most_notes) {
-    diagnostic.notes.push_back(fmt::format("and {} more like these", groups.size() - most_notes));
-  }
-  throw Error(std::move(diagnostic));
+  diagnostic.notes.push_back("in " + thread_in_words(at));
+  std::ranges::move(finding.notes, std::back_inserter(diagnostic.notes));
+  diagnostic.notes.push_back("likely cure: " + finding.cure);
+  diagnostics_.push_back(std::move(diagnostic));
+  repeats_.push_back(0);
 }
 
-std::string spelling_of(const Cluster& cluster, std::uint32_t step) {
-  const Program& program = cluster.program;
-  return ptx::InstructionView(program.module->node(program.steps[step].node)).spelling();
+void FindingLog::throw_all() const {
+  std::vector<Diagnostic> all = diagnostics_;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (repeats_[i] > 0) {
+      all[i].notes.push_back("found " + count_of(repeats_[i], "more time"));
+    }
+  }
+  if (unlisted_ > 0) {
+    all.back().notes.push_back(
+        fmt::format("{} at other lines are not listed", count_of(unlisted_, "more finding")));
+  }
+  throw KernelFault(std::move(all));
+}
+
+void FindingLog::throw_if_any() const {
+  if (!diagnostics_.empty()) {
+    throw_all();
+  }
+}
+
+void FindingLog::stop(Whereabouts at, Finding finding) {
+  add(at, std::move(finding));
+  throw_all();
+}
+
+void stop(const Cluster& cluster, Site site, Finding finding) {
+  cluster.grid.findings.stop(whereabouts(cluster, site), std::move(finding));
 }
 
 }  // namespace warpsmith::interp

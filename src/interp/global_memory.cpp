@@ -1,34 +1,76 @@
 #include "interp/global_memory.hpp"
 
+#include <bit>
+#include <cstring>
 #include <iterator>
+#include <new>
 
 #include <fmt/core.h>
 
 namespace warpsmith::interp {
+namespace {
 
-void GlobalMemory::add(void* base, std::size_t size) {
-  regions_[reinterpret_cast<std::uintptr_t>(base)] = {static_cast<std::byte*>(base), size};
+constexpr std::align_val_t alignment{256};
+constexpr std::size_t largest_allocation = std::size_t{1} << 36U;
+
+// Larger buffers are left untouched, so that the host need not back what a kernel never uses.
+constexpr std::size_t largest_poisoned = std::size_t{256} << 20U;
+
+// A NaN in every float type of 16 bits or more, and a value that no computation is likely to give.
+constexpr std::uint64_t poison = 0xFFF5'7FD3'FFB9'7FA7;
+
+// An overrun must not land in the next buffer, where it would go unseen.
+constexpr std::size_t gap = 4096;
+
+}  // namespace
+
+void GlobalMemory::Free::operator()(std::byte* bytes) const {
+  operator delete(bytes, alignment);
 }
 
-void GlobalMemory::remove(void* base) {
-  regions_.erase(reinterpret_cast<std::uintptr_t>(base));
+std::byte* GlobalMemory::allocate(std::size_t size) {
+  auto* bytes = static_cast<std::byte*>(
+      size <= largest_allocation ? operator new(size + gap, alignment, std::nothrow) : nullptr);
+  if (bytes == nullptr) {
+    return nullptr;
+  }
+  for (std::size_t offset = 0; offset < size && size <= largest_poisoned; offset += sizeof poison) {
+    std::memcpy(bytes + offset, &poison, sizeof poison);
+  }
+  allocations_[std::bit_cast<std::uintptr_t>(bytes)] = {std::unique_ptr<std::byte, Free>(bytes),
+                                                        size};
+  return bytes;
+}
+
+bool GlobalMemory::free(std::uint64_t address) {
+  return allocations_.erase(address) > 0;
+}
+
+GlobalMemory::Region GlobalMemory::region_at(std::uint64_t address) const {
+  const auto after = allocations_.upper_bound(address);
+  if (after == allocations_.begin()) {
+    return {};
+  }
+  const auto& [start, allocation] = *std::prev(after);
+  return {start, allocation.size, allocation.bytes.get()};
 }
 
 std::byte* GlobalMemory::find(std::uint64_t address, std::uint64_t size) const {
-  const auto after = regions_.upper_bound(address);
-  if (after == regions_.begin()) {
-    return nullptr;
-  }
-  const auto& [start, region] = *std::prev(after);
-  const std::uint64_t offset = address - start;
-  return offset <= region.size && size <= region.size - offset ? region.base + offset : nullptr;
+  const Region region = region_at(address);
+  return region.holds(address, size) ? region.bytes + (address - region.start) : nullptr;
+}
+
+bool GlobalMemory::is_poisoned(const Region& region, std::uint64_t address) {
+  const std::uint64_t offset = (address - region.start) / sizeof poison * sizeof poison;
+  return offset + sizeof poison <= region.size &&
+         std::memcmp(region.bytes + offset, &poison, sizeof poison) == 0;
 }
 
 std::string GlobalMemory::describe(std::uint64_t address) const {
   constexpr std::uint64_t near = std::uint64_t{1} << 30U;
   std::string description = fmt::format("address {:#x}, which is in no buffer", address);
   std::uint64_t least_distance = near;
-  for (const auto& [start, region] : regions_) {
+  for (const auto& [start, region] : allocations_) {
     const std::uint64_t end = start + region.size;
     const std::uint64_t distance =
         address < start ? start - address : address - std::min(address, end);

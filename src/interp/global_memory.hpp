@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 
 namespace warpsmith::interp {
@@ -10,22 +11,43 @@ namespace warpsmith::interp {
 /// The host memory that kernels may touch. A device address is the host address itself.
 class GlobalMemory {
  public:
-  void add(void* base, std::size_t size);
-  void remove(void* base);
+  struct Region {
+    std::uint64_t start = 0;
+    std::uint64_t size = 0;
+    std::byte* bytes = nullptr;
 
+    bool holds(std::uint64_t address, std::uint64_t count) const {
+      return address - start <= size && count <= size - (address - start) && bytes != nullptr;
+    }
+  };
+
+  /// Aligned as on a GPU, and poisoned. Null if the host has no room.
+  std::byte* allocate(std::size_t size);
+  /// Says whether that was the start of an allocation.
+  bool free(std::uint64_t address);
+
+  /// The one that would hold the address, or an empty one.
+  Region region_at(std::uint64_t address) const;
   /// Null unless the bytes lie within one region.
   std::byte* find(std::uint64_t address, std::uint64_t size) const;
 
-  /// Where a stray address lies, in terms of the nearest region.
+  /// Whether nothing has written the eight bytes around the address since they were allocated.
+  static bool is_poisoned(const Region& region, std::uint64_t address);
+
+  /// Where an address lies, in terms of the nearest region.
   std::string describe(std::uint64_t address) const;
 
  private:
-  struct Region {
-    std::byte* base;
+  struct Free {
+    void operator()(std::byte* bytes) const;
+  };
+
+  struct Allocation {
+    std::unique_ptr<std::byte, Free> bytes;
     std::size_t size;
   };
 
-  std::map<std::uint64_t, Region> regions_;
+  std::map<std::uint64_t, Allocation> allocations_;
 };
 
 }  // namespace warpsmith::interp

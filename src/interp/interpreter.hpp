@@ -7,9 +7,9 @@
 #include <span>
 #include <string_view>
 
-#include "interp/global_memory.hpp"
-#include "interp/observer.hpp"
-#include "warpsmith/ptx/ir.hpp"
+#include "interp/module_image.hpp"
+#include "warpsmith/support/cpu_options.hpp"
+#include "warpsmith/support/geometry.hpp"
 #include "warpsmith/support/tensor_map.hpp"
 
 namespace warpsmith::interp {
@@ -17,8 +17,7 @@ namespace warpsmith::interp {
 struct Program;
 
 /// An instruction that cannot be run is a finding only if a thread reaches it.
-std::shared_ptr<const Program> decode(std::shared_ptr<const ptx::Module> module,
-                                      std::string_view kernel);
+std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::string_view kernel);
 
 /// Static shared memory, with the padding that aligns the dynamic part behind it.
 std::uint32_t static_shared_bytes(const Program& program);
@@ -29,12 +28,10 @@ std::span<const std::uint64_t> parameter_offsets(const Program& program);
 struct Launch {
   LaunchConfig config;
   std::span<const std::byte> parameters;
-  const GlobalMemory* memory;
-  std::uint64_t instruction_budget;  ///< For each cluster.
-  Observer* observer = nullptr;
+  const CpuOptions* options;
 };
 
-/// Runs the grid, a cluster at a time. Throws an `Error` for the first finding.
+/// Throws a `KernelFault` if there is any finding.
 void run(const Program& program, const Launch& launch);
 
 /// The form in which this device's TMA reads a tensor map.

@@ -1,9 +1,10 @@
 #include "interp/machine.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
-#include "interp/findings.hpp"
+#include "interp/calls.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -11,26 +12,34 @@ namespace {
 // As any float type this is a NaN, so a read of unwritten shared memory shows in the result.
 constexpr std::byte unwritten{0xFF};
 
-Warp start_warp(const Cluster& cluster, std::uint32_t rank, std::uint32_t index) {
-  Warp warp;
-  warp.block = rank;
-  warp.index = index;
-  warp.registers.resize(cluster.program.slot_count);
+void start_warp(Cluster& cluster, Warp& warp) {
+  const Program& program = cluster.program;
+  warp.clocks = WarpClocks(actor(cluster.blocks[warp.block].index, Agent::thread, warp.index));
+  warp.registers.resize(program.slot_count);
+  warp.products.registers.resize(program.has_products ? program.slot_count : 0);
   warp.row(Slot::one).fill(1);
-  const std::uint64_t threads =
-      cluster.launch.config.block.volume() - std::uint64_t{index} * warp_size;
+  const std::uint32_t first = warp.index * warp_size;
+  const std::uint64_t threads = cluster.grid.launch.config.block.volume() - first;
   warp.alive = threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1;
-  for (const Preset& preset : cluster.program.presets) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      warp.row(preset.slot)[lane] = preset.value(cluster.place(rank, index * warp_size + lane));
+  for (const Preset& preset : program.presets) {
+    Row& row = warp.row(preset.slot);
+    row.fill(preset.value(cluster.place(warp.block, first)));
+    for (unsigned lane = 1; preset.varies_by_lane && lane < warp_size; ++lane) {
+      row[lane] = preset.value(cluster.place(warp.block, first + lane));
     }
   }
-  return warp;
+  if (!program.kernel.frame_variables.empty()) {
+    const Execution start(cluster, warp, 0, warp.alive);
+    for_each_lane(warp.alive, [&](unsigned lane) { open_frame(start, lane, program.kernel); });
+  }
 }
 
 }  // namespace
 
 Dim3 unflatten(std::uint64_t index, Dim3 size) {
+  if (index < size.x) {
+    return {static_cast<std::uint32_t>(index), 0, 0};
+  }
   return {static_cast<std::uint32_t>(index % size.x),
           static_cast<std::uint32_t>(index / size.x % size.y),
           static_cast<std::uint32_t>(index / size.x / size.y)};
@@ -43,71 +52,50 @@ Dim3 ThreadPlace::block() const {
           cluster.z * size.z + within.z};
 }
 
-void AsyncGroups::commit() {
-  committed_.push_back(std::exchange(open_, {}));
+std::uint64_t ThreadPlace::flat_block() const {
+  const Dim3 at = block();
+  return (std::uint64_t{at.z} * config->grid.y + at.y) * config->grid.x + at.x;
 }
 
-void AsyncGroups::complete(std::size_t left) {
-  const std::size_t done = committed_.size() - std::min(left, committed_.size());
-  for (std::size_t group = 0; group < done; ++group) {
-    for (const Work& work : committed_[group]) {
-      work();
-    }
+Grid::Grid(const Program& program, const Launch& launch)
+    : program(program),
+      launch(launch),
+      options(*launch.options),
+      parameters(launch.parameters.begin(), launch.parameters.end()),
+      findings(program, launch.config),
+      profile(options.stats ? program.steps.size() : 0) {}
+
+void Grid::print(std::string_view text) const {
+  if (options.print) {
+    options.print(text);
+  } else {
+    std::fwrite(text.data(), 1, text.size(), stdout);
   }
-  committed_.erase(committed_.begin(), committed_.begin() + static_cast<std::ptrdiff_t>(done));
-}
-
-LaneMask Warp::lanes_where(Predicate predicate) {
-  const Row& values = row(predicate.slot);
-  LaneMask lanes = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) {
-    lanes |= static_cast<LaneMask>(values[lane] & 1U) << lane;
-  }
-  return predicate.is_negated ? ~lanes : lanes;
-}
-
-LaneMask Warp::waiting_on(Wait::On on) const {
-  LaneMask lanes = 0;
-  for_each_lane(waiting,
-                [&](unsigned lane) { lanes |= waits[lane].on == on ? lane_bit(lane) : 0; });
-  return lanes;
-}
-
-LaneMask Warp::waiting_on(Wait wait) const {
-  LaneMask lanes = 0;
-  for_each_lane(waiting_on(wait.on), [&](unsigned lane) {
-    lanes |= waits[lane].object == wait.object ? lane_bit(lane) : 0;
-  });
-  return lanes;
 }
 
 std::uint32_t Block::awaited_at(const BlockBarrier& barrier) const {
-  if (barrier.expected != 0) {
-    return barrier.expected;
-  }
-  const auto living =
-      std::ranges::count_if(warps, [](const Warp& warp) { return warp.alive != 0; });
-  return static_cast<std::uint32_t>(living) * warp_size;
+  return barrier.expected != 0 ? barrier.expected : living_warps * warp_size;
 }
 
-Cluster::Cluster(const Program& program, const Launch& launch, Dim3 position)
-    : program(program),
-      launch(launch),
+Cluster::Cluster(Grid& grid, Dim3 position)
+    : grid(grid),
+      program(grid.program),
       position(position),
-      blocks(launch.config.cluster.volume()),
-      parameters_(launch.parameters.begin(), launch.parameters.end()) {
+      blocks(grid.launch.config.cluster.volume()) {
+  const LaunchConfig& config = grid.launch.config;
   for (std::uint32_t rank = 0; rank < blocks.size(); ++rank) {
     Block& block = blocks[rank];
-    block.shared.resize(static_shared_bytes(program) + launch.config.shared_bytes, unwritten);
-    for (std::uint32_t first = 0; first < launch.config.block.volume(); first += warp_size) {
-      block.warps.push_back(start_warp(*this, rank, first / warp_size));
+    block.index = place(rank, 0).flat_block();
+    block.shared.resize(static_shared_bytes(program) + config.shared_bytes, unwritten);
+    block.shadow = SharedShadow(block.shared.size());
+    block.living_warps =
+        static_cast<std::uint32_t>((config.block.volume() + warp_size - 1) / warp_size);
+    block.warps.resize(block.living_warps);
+    for (std::uint32_t index = 0; index < block.living_warps; ++index) {
+      block.warps[index].block = rank;
+      block.warps[index].index = index;
+      start_warp(*this, block.warps[index]);
     }
-  }
-}
-
-void Cluster::synchronize(const Synchronization& event) const {
-  if (launch.observer != nullptr) {
-    launch.observer->on_synchronization(event);
   }
 }
 
@@ -123,25 +111,29 @@ bool Execution::gather(const Row& members, Meeting meeting) {
   for_each_lane(warp.waiting_on(Wait::On::warp), [&](unsigned lane) {
     const std::uint32_t there = warp.next_step[lane];
     const bool is_alike =
-        there == step || (warp.waits[lane].object == (members[first_lane()] & all_lanes) &&
-                          spelling_of(cluster, there) == spelling_of(cluster, step));
-    if (is_alike && there != step && meeting == Meeting::at_this_step) {
-      report(cluster, site(), "unsupported",
-             "the CPU device cannot run a warp-wide instruction whose lanes meet at different "
-             "copies of it");
-    }
+        there == step ||
+        (meeting == Meeting::at_any_like_it &&
+         warp.waits[lane].object == (members[first_lane(lanes)] & all_lanes) &&
+         spelling_of(cluster.program, there) == spelling_of(cluster.program, step));
     present |= is_alike ? lane_bit(lane) : 0;
     awaited[lane] = warp.waits[lane].object;
   });
   warp.waiting &= ~present;
   lanes = present;
-  for_each_lane(present, [&](unsigned lane) {
-    const auto mask = static_cast<LaneMask>(awaited[lane]);
-    if ((mask & lane_bit(lane)) == 0) {
-      report(cluster, site(lane), "barrier", "this thread is not in the instruction's member mask");
+  const auto mask_of = [&](unsigned lane) {
+    return static_cast<LaneMask>(awaited[lane]);
+  };
+  for_each_alike(present, mask_of, [&](LaneMask group) {
+    const LaneMask mask = mask_of(first_lane(group));
+    if ((group & ~mask) != 0) {
+      stop(cluster, site_of(group & ~mask),
+           {"barrier", "this thread is not in the instruction's member mask",
+            "name in the mask every lane that runs the instruction"});
     }
     if ((mask & warp.alive & ~present) != 0) {
-      wait(lane_bit(lane), {Wait::On::warp, mask});
+      wait(group, {Wait::On::warp, mask});
+    } else {
+      warp.clocks.synchronize(mask & warp.alive, warp.alive);
     }
   });
   return lanes != 0;
@@ -149,6 +141,7 @@ bool Execution::gather(const Row& members, Meeting meeting) {
 
 bool Execution::gather_warp(Meeting meeting) {
   if (lanes == warp.alive) {
+    warp.clocks.synchronize(lanes, lanes);
     return true;
   }
   Row everyone;

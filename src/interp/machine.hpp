@@ -1,43 +1,23 @@
-// The state of one running cluster.
+// The state of a running launch: its clusters, their blocks, and their warps.
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
+#include "interp/findings.hpp"
+#include "interp/global_shadow.hpp"
 #include "interp/interpreter.hpp"
-#include "interp/program.hpp"
+#include "interp/profile.hpp"
+#include "interp/shared_shadow.hpp"
+#include "interp/warp.hpp"
 
 namespace warpsmith::interp {
-
-inline constexpr unsigned warp_size = 32;
-inline constexpr LaneMask all_lanes = ~LaneMask{0};
-
-// Generic addresses of other spaces lie where no host memory can.
-inline constexpr std::uint64_t window_size = std::uint64_t{1} << 32U;
-inline constexpr std::uint64_t shared_window = 0xFFFF'8000'0000'0000;
-inline constexpr std::uint64_t param_window = 0xFFFF'9000'0000'0000;
-
-/// A shared address has its block's rank in the top byte.
-constexpr std::uint32_t shared_address(std::uint32_t rank, std::uint64_t offset) {
-  return rank << 24U | static_cast<std::uint32_t>(offset & 0xFFFFFFU);
-}
-
-constexpr LaneMask lane_bit(unsigned lane) {
-  return LaneMask{1} << lane;
-}
-
-template <class F>
-void for_each_lane(LaneMask lanes, const F& act) {
-  for (; lanes != 0; lanes &= lanes - 1) {
-    act(static_cast<unsigned>(std::countr_zero(lanes)));
-  }
-}
 
 /// The coordinates of the element with this flat index, x fastest.
 Dim3 unflatten(std::uint64_t index, Dim3 size);
@@ -49,60 +29,37 @@ struct ThreadPlace {
   std::uint32_t thread;
 
   Dim3 block() const;
+  std::uint64_t flat_block() const;
 };
 
-struct Wait {
-  enum class On : std::uint8_t { warp, block_barrier, cluster_barrier, mbarrier };
+/// What the strong writes to each address have released.
+using Published = std::unordered_map<std::uint64_t, SharedClock>;
 
-  On on = On::warp;
-  std::uint32_t object = 0;  ///< The lanes awaited, a barrier's number or an mbarrier's address.
-};
+/// What all clusters of a launch share.
+struct Grid {
+  Grid(const Program& program, const Launch& launch);
 
-/// Asynchronous work, in the groups that a `commit_group` closes and a `wait_group` waits for.
-class AsyncGroups {
- public:
-  using Work = std::function<void()>;
+  void print(std::string_view text) const;
 
-  void add(Work work) { open_.push_back(std::move(work)); }
-  void commit();
-  /// Does the work of the oldest groups, until no more than `left` are pending.
-  void complete(std::size_t left);
-
- private:
-  std::vector<Work> open_;
-  std::vector<std::vector<Work>> committed_;
-};
-
-using Row = std::array<std::uint64_t, warp_size>;
-
-/// Each lane has its own place in the code. Lanes at the same place run together.
-struct Warp {
-  Row& row(Slot slot) { return registers[static_cast<std::size_t>(slot)]; }
-  LaneMask lanes_where(Predicate predicate);
-  LaneMask waiting_on(Wait::On on) const;
-  LaneMask waiting_on(Wait wait) const;
-
-  std::uint32_t block = 0;
-  std::uint32_t index = 0;
-  std::vector<Row> registers;
-
-  std::array<std::uint32_t, warp_size> next_step = {};
-  std::array<Wait, warp_size> waits = {};
-  LaneMask alive = 0;
-  LaneMask waiting = 0;
-  LaneMask timed_out = 0;  ///< Woken so that their mbarrier wait may fail.
-  LaneMask yielded = 0;    ///< Have had a whole turn, and let the other lanes go first.
-
-  LaneMask cluster_arrived = 0;   ///< In the cluster barrier's current phase.
-  LaneMask cluster_released = 0;  ///< In a phase that has ended, and have not yet waited.
-
-  std::map<unsigned, AsyncGroups> bulk_stores;  ///< By lane.
-  AsyncGroups wgmma;
+  const Program& program;
+  const Launch& launch;
+  const CpuOptions& options;
+  std::vector<std::byte> parameters;
+  FindingLog findings;
+  GlobalShadow shadow;
+  Published published;
+  Profile profile;
+  std::array<GlobalMemory::Region, 4> recent_regions = {};
+  std::uint64_t changes = 0;     ///< Counts writes, and steps of mbarriers.
+  std::uint64_t idle_polls = 0;  ///< Since the last of those.
 };
 
 struct BlockBarrier {
   std::uint32_t arrived = 0;
   std::uint32_t expected = 0;  ///< 0 means every warp that has not exited.
+  std::uint32_t voters = 0;    ///< For `bar.red`.
+  std::uint32_t in_favour = 0;
+  Clock clock = {};
 };
 
 struct Mbarrier {
@@ -110,52 +67,76 @@ struct Mbarrier {
   std::int64_t expected = 0;
   std::int64_t pending = 0;
   std::int64_t bytes = 0;
+  Clock arrivals = {};
+  SharedClock completed = {};  ///< `arrivals`, as the last phase ended.
+};
+
+/// An access that must be over before its block ends.
+struct Obligation {
+  Epoch epoch;
+  Site site;
 };
 
 struct Block {
   /// In threads. A warp counts as 32, however few of its lanes are left.
   std::uint32_t awaited_at(const BlockBarrier& barrier) const;
 
+  std::uint64_t index = 0;  ///< Flat, in the grid.
   std::vector<Warp> warps;
+  std::uint32_t living_warps = 0;
   std::vector<std::byte> shared;  ///< From `shared_base` on.
+  SharedShadow shadow;
   std::array<BlockBarrier, 16> barriers = {};
+  Clock exited;  ///< What its threads knew as they ended.
+  std::map<std::pair<Actor, LaneMask>, Obligation> obligations;
 };
 
-/// A TMA load that has started. It lands only when nothing else can run.
-struct PendingLoad {
+/// Asynchronous work whose mbarrier has not been told yet. That happens as late as it may.
+struct PendingSignal {
   std::uint32_t mbarrier;
   std::function<void()> land;
 };
 
 class Cluster {
  public:
-  Cluster(const Program& program, const Launch& launch, Dim3 position);
+  Cluster(Grid& grid, Dim3 position);
 
-  /// The one way to memory: checks the access, tells the observer, and gives the bytes.
-  std::byte* access(Access access);
-  /// The one place that every synchronization is told to.
-  void synchronize(const Synchronization& event) const;
+  /// The one way to memory: checks the access in every way, and gives the bytes. It leaves the
+  /// access resolved.
+  std::byte* access(Access& access);
+  std::byte* access(Access&& temporary) { return access(temporary); }
 
   /// Resolves a generic address, and puts the owner's rank into a shared one.
   static void resolve(Access& access);
+  std::string describe(const Access& access) const;
+  std::string describe_address(const Access& access) const;
 
+  Warp& warp_at(Site site) { return blocks[site.block].warps[site.warp]; }
   ThreadPlace place(std::uint32_t rank, std::uint32_t thread) const {
-    return {&launch.config, position, rank, thread};
+    return {&grid.launch.config, position, rank, thread};
   }
 
+  Grid& grid;
   const Program& program;
-  const Launch& launch;
   const Dim3 position;
   std::vector<Block> blocks;
   std::map<std::uint32_t, Mbarrier> mbarriers;  ///< By shared address.
-  std::deque<PendingLoad> pending_loads;
-  std::uint64_t progress = 0;  ///< Counts what could end somebody's wait.
+  std::deque<PendingSignal> pending_signals;
+  std::uint32_t loads_started = 0;
+  Published published;
+
+  Clock barrier_arrivals;
+  SharedClock barrier_completed;
+
+  std::uint64_t steps_run = 0;
+  std::uint64_t time_slept = 0;
+  std::uint64_t progress = 0;      ///< Counts what could end somebody's wait.
+  std::uint64_t global_polls = 0;  ///< Counts reads that found global memory as it was.
 
  private:
   std::byte* find(const Access& access);
-  std::string describe_address(const Access& access) const;
-
-  std::vector<std::byte> parameters_;
+  std::byte* find_global(const Access& access);
+  void check_shared(Access& access, const std::byte* bytes);
 };
 
 /// One step, as the lanes that run it see it.
@@ -165,13 +146,14 @@ class Execution {
       : cluster(cluster), warp(warp), step(step), lanes(lanes) {}
 
   Row& row(Slot slot) const { return warp.row(slot); }
-  Block& block() const { return cluster.blocks[warp.block]; }
-  Site site() const { return {step, warp.block, warp.index, lanes}; }
-  Site site(unsigned lane) const { return {step, warp.block, warp.index, lane_bit(lane)}; }
-  unsigned first_lane() const { return static_cast<unsigned>(std::countr_zero(lanes)); }
-  void synchronize(Synchronization::Kind kind, std::uint64_t object = 0) const {
-    cluster.synchronize({site(), kind, object});
+  std::uint32_t word(Slot slot, unsigned lane) const {
+    return static_cast<std::uint32_t>(row(slot)[lane]);
   }
+  Block& block() const { return cluster.blocks[warp.block]; }
+  Site site() const { return site_of(lanes); }
+  Site site(unsigned lane) const { return site_of(lane_bit(lane)); }
+  Site site_of(LaneMask some) const { return {step, warp.block, warp.index, some}; }
+  Actor actor_for(Agent agent) const { return actor(block().index, agent, warp.index); }
 
   /// These lanes stay at this step until they are woken. The rest of `lanes` move on.
   void wait(LaneMask which, Wait wait);
@@ -180,14 +162,16 @@ class Execution {
   enum class Meeting : std::uint8_t { at_this_step, at_any_like_it };
 
   /// Leaves in `lanes` those whose members, by the mask in each lane's `members`, have all come or
-  /// exited. The others wait. Returns whether any may go on.
+  /// exited, and orders their accesses. The others wait. Returns whether any may go on.
   bool gather(const Row& members, Meeting meeting = Meeting::at_this_step);
   bool gather_warp(Meeting meeting = Meeting::at_this_step);
 
   Cluster& cluster;
   Warp& warp;
   const std::uint32_t step;
-  LaneMask lanes;  ///< After the action, each of these moves on to its next step.
+  LaneMask lanes;          ///< After the action, each of these moves on to its next step.
+  LaneMask met = 0;        ///< Set if they have met the others of these at another step.
+  bool ends_turn = false;  ///< For a lane that can only be waiting for another.
 };
 
 }  // namespace warpsmith::interp

@@ -1,8 +1,11 @@
-// Addresses, bounds and alignment.
+// Addresses, bounds and alignment, and the way from there to the other checks.
+#include <algorithm>
+#include <cstring>
+
 #include <fmt/core.h>
 
-#include "interp/findings.hpp"
-#include "interp/machine.hpp"
+#include "interp/unwritten.hpp"
+#include "support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -16,8 +19,9 @@ std::uint64_t shared_offset(const Access& access) {
   return std::uint64_t{shared_address(0, access.address)} - shared_base;
 }
 
-std::string describe_action(const Access& access) {
-  return fmt::format("a {} of {} bytes", access.is_write ? "write" : "read", access.size);
+bool changes_memory(const Access& access, const std::byte* bytes) {
+  return access.use != Use::read &&
+         (access.incoming == nullptr || std::memcmp(access.incoming, bytes, access.size) != 0);
 }
 
 }  // namespace
@@ -25,12 +29,10 @@ std::string describe_action(const Access& access) {
 void Cluster::resolve(Access& access) {
   if (access.space == Space::generic) {
     access.space = Space::global;
-    if (access.address - shared_window < window_size) {
-      access.space = Space::shared;
-      access.may_be_remote = true;
-    } else if (access.address - param_window < window_size) {
-      access.space = Space::param;
+    for (const Space space : {Space::shared, Space::local, Space::constant, Space::param}) {
+      access.space = access.address - window_of(space) < window_size ? space : access.space;
     }
+    access.may_be_remote = true;
   }
   if (access.space != Space::global) {
     access.address %= window_size;
@@ -41,27 +43,62 @@ void Cluster::resolve(Access& access) {
   }
 }
 
+std::byte* Cluster::find_global(const Access& access) {
+  auto& recent = grid.recent_regions;
+  auto* region = std::ranges::find_if(
+      recent, [&](const auto& known) { return known.holds(access.address, access.size); });
+  if (region == recent.end()) {
+    std::shift_right(recent.begin(), recent.end(), 1);
+    recent[0] = program.image->memory.region_at(access.address);
+    region = recent.data();
+    if (!region->holds(access.address, access.size)) {
+      return nullptr;
+    }
+  }
+  if (access.use != Use::write && !access.is_unchecked &&
+      GlobalMemory::is_poisoned(*region, access.address)) {
+    report_unwritten(*this, access);
+  }
+  return region->bytes + (access.address - region->start);
+}
+
 std::byte* Cluster::find(const Access& access) {
-  if (access.space == Space::global) {
-    return launch.memory->find(access.address, access.size);
+  switch (access.space) {
+    case Space::shared: {
+      const std::uint64_t rank = access.address >> 24U;
+      const bool is_reachable =
+          rank < blocks.size() && (rank == access.site.block || access.may_be_remote);
+      return is_reachable ? within(blocks[rank].shared, shared_offset(access), access.size)
+                          : nullptr;
+    }
+    case Space::local:
+      return within(warp_at(access.site).stack(first_lane(access.site.lanes)).bytes, access.address,
+                    access.size);
+    case Space::param:
+    case Space::constant: {
+      std::vector<std::byte>& memory =
+          access.space == Space::param ? grid.parameters : program.image->constants;
+      return access.use == Use::read ? within(memory, access.address, access.size) : nullptr;
+    }
+    default:
+      return find_global(access);
   }
-  if (access.space == Space::param) {
-    return access.is_write ? nullptr : within(parameters_, access.address, access.size);
-  }
-  const std::uint64_t rank = access.address >> 24U;
-  if (rank >= blocks.size() || (rank != access.site.block && !access.may_be_remote)) {
-    return nullptr;
-  }
-  return within(blocks[rank].shared, shared_offset(access), access.size);
 }
 
 std::string Cluster::describe_address(const Access& access) const {
-  if (access.space == Space::global) {
-    return launch.memory->describe(access.address);
-  }
-  if (access.space == Space::param) {
-    return fmt::format("offset {} of the kernel's {} read-only bytes of parameters", access.address,
-                       parameters_.size());
+  switch (access.space) {
+    case Space::global:
+      return program.image->memory.describe(access.address);
+    case Space::param:
+      return fmt::format("offset {} of the kernel's {} read-only bytes of parameters",
+                         access.address, grid.parameters.size());
+    case Space::constant:
+      return fmt::format("offset {} of the module's {} read-only bytes of constants",
+                         access.address, program.image->constants.size());
+    case Space::local:
+      return fmt::format("offset {} of the thread's local memory", access.address);
+    default:
+      break;
   }
   const std::uint64_t rank = access.address >> 24U;
   if (rank >= blocks.size()) {
@@ -78,22 +115,66 @@ std::string Cluster::describe_address(const Access& access) const {
                      blocks[rank].shared.size());
 }
 
-std::byte* Cluster::access(Access access) {
+std::string Cluster::describe(const Access& access) const {
+  return fmt::format("a {} of {} at {}", access.use == Use::read ? "read" : "write",
+                     count_of(access.size, "byte"), describe_address(access));
+}
+
+void Cluster::check_shared(Access& access, const std::byte* bytes) {
+  Block& owner = blocks[access.address >> 24U];
+  if (owner.living_warps == 0) {
+    stop(*this, access.site,
+         {"barrier", describe(access) + ", but that block has exited",
+          "end the kernel with a cluster barrier, so that no block exits while another may reach "
+          "it"});
+  }
+  const Agent agent = agent_of(access.epoch.actor);
+  if (&owner != &blocks[access.site.block] || agent == Agent::load || agent == Agent::bulk_read) {
+    owner.obligations[{access.epoch.actor, access.epoch.lanes}] = {access.epoch, access.site};
+  }
+  const bool was_written =
+      owner.shadow.check(*this, access, static_cast<std::uint32_t>(shared_offset(access)),
+                         changes_memory(access, bytes));
+  access.is_unwritten = access.use != Use::write && !was_written;
+  if (access.is_unwritten && !access.may_go_unused) {
+    report_unwritten(*this, access);
+  }
+}
+
+std::byte* Cluster::access(Access& access) {
   resolve(access);
   std::byte* bytes = find(access);
   if (bytes == nullptr) {
-    report(*this, access.site, "out-of-bounds",
-           fmt::format("{} at {}", describe_action(access), describe_address(access)));
+    stop(*this, access.site,
+         {"out-of-bounds", describe(access),
+          "check the index and its guard, the sizes passed, and the memory that the launch asks "
+          "for"});
   }
-  if (access.address % access.alignment != 0) {
-    report(*this, access.site, "misaligned",
-           fmt::format("{} at {} is not aligned to {} bytes", describe_action(access),
-                       describe_address(access), access.alignment));
+  if ((access.address & (access.alignment - 1)) != 0) {
+    stop(*this, access.site,
+         {"misaligned",
+          fmt::format("{} is not aligned to {} bytes", describe(access), access.alignment),
+          "align the buffer and the offset, or use a narrower access"});
   }
-  if (launch.observer != nullptr) {
-    launch.observer->on_access(access);
+  const bool is_private = access.space != Space::shared && access.space != Space::global;
+  if (is_private || access.is_unchecked) {
+    return bytes;
   }
-  progress += access.is_write ? 1 : 0;
+  if (access.epoch.lanes == 0) {
+    access.epoch = warp_at(access.site).clocks.now(access.site.lanes);
+  }
+  if (access.space == Space::shared) {
+    check_shared(access, bytes);
+  } else {
+    grid.shadow.check(*this, access, changes_memory(access, bytes));
+  }
+  if (access.use == Use::write && changes_memory(access, bytes)) {
+    ++progress;
+    ++grid.changes;
+  }
+  if (grid.options.stats) {
+    grid.profile.add_access(access);
+  }
   return bytes;
 }
 

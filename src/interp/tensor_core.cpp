@@ -1,121 +1,172 @@
 #include "interp/tensor_core.hpp"
 
-#include <cstring>
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cfenv>
+#include <cmath>
+#include <limits>
 
 namespace warpsmith::interp {
 namespace {
 
-constexpr unsigned depth = 16;
-constexpr unsigned warp_rows = 16;
-constexpr unsigned unit_elements = 8;
-
-// A row of A, or a column of B.
-using Line = std::array<double, depth>;
-
-class Descriptor {
- public:
-  explicit Descriptor(std::uint64_t bits)
-      : start_(field(bits, 0)),
-        leading_(field(bits, 16)),
-        stride_(field(bits, 32)),
-        base_offset_(static_cast<std::uint32_t>(bits >> 49U) % 8 * 128),
-        swizzle_(
-            std::array{Swizzle::none, Swizzle::bytes128, Swizzle::bytes64, Swizzle::bytes32}.at(
-                bits >> 62U)) {}
-
-  // The shared address of element `k` of line `r`.
-  std::uint32_t address(unsigned r, unsigned k, bool is_mn_major) const {
-    const auto span = static_cast<std::uint32_t>(swizzle_);
-    if (swizzle_ == Swizzle::none) {
-      const std::uint32_t in_core_matrix =
-          is_mn_major ? r % 8 * 2 + k % 8 * 16 : r % 8 * 16 + k % 8 * 2;
-      return start_ + in_core_matrix + r / 8 * stride_ + k / 8 * leading_;
-    }
-    const std::uint32_t offset =
-        is_mn_major ? 2 * r % span + 2 * r / span * leading_ + k % 8 * span + k / 8 * stride_
-                    : r % 8 * span + r / 8 * stride_ + 2 * k;
-    return swizzled(start_ + offset - base_offset_, swizzle_) + base_offset_;
-  }
-
- private:
-  static std::uint32_t field(std::uint64_t bits, unsigned shift) {
-    return static_cast<std::uint32_t>(bits >> shift & 0x3FFFU) * 16;
-  }
-
-  std::uint32_t start_;
-  std::uint32_t leading_;
-  std::uint32_t stride_;
-  std::uint32_t base_offset_;
-  Swizzle swizzle_;
+struct Format {
+  std::string_view name;
+  unsigned bits;
+  int least_exponent;  // Of a normal number.
 };
 
-// Eight elements lie together: along K, or along M or N.
-std::vector<Line> read_shared(Cluster& cluster, const WarpProduct& product,
-                              const MatrixSource& source, unsigned first_line, unsigned count) {
-  const Descriptor descriptor(source.descriptor);
-  const unsigned line_step = source.is_mn_major ? 1 : 0;
-  const unsigned k_step = 1 - line_step;
-  std::vector<Line> lines(count);
-  for (unsigned r = 0; r < count; r += source.is_mn_major ? unit_elements : 1) {
-    for (unsigned k = 0; k < depth; k += source.is_mn_major ? 1 : unit_elements) {
-      std::array<std::uint16_t, unit_elements> unit = {};
-      const std::uint32_t address = descriptor.address(first_line + r, k, source.is_mn_major);
-      std::memcpy(unit.data(),
-                  cluster.access({product.site, Space::shared, address, sizeof unit, sizeof unit,
-                                  false, Agent::tensor_core}),
-                  sizeof unit);
-      for (unsigned i = 0; i < unit_elements; ++i) {
-        lines[r + i * line_step][k + i * k_step] = decode_float(product.input_type, unit[i]);
-      }
-    }
-  }
-  return lines;
+constexpr std::array<Format, 13> formats = {{{"b1", 1, 0},
+                                             {"u4", 4, 0},
+                                             {"s4", 4, 0},
+                                             {"u8", 8, 0},
+                                             {"s8", 8, 0},
+                                             {"e4m3", 8, -6},
+                                             {"e5m2", 8, -14},
+                                             {"f16", 16, -14},
+                                             {"bf16", 16, -126},
+                                             {"tf32", 32, -126},
+                                             {"f32", 32, -126},
+                                             {"s32", 32, 0},
+                                             {"f64", 64, -1022}}};
+
+double single(std::uint64_t bits) {
+  return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
 }
 
-std::vector<Line> read_registers(Warp& warp, const WarpProduct& product) {
-  std::vector<Line> lines(warp_rows);
-  for (unsigned j = 0; j < product.a_registers.size(); ++j) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      const std::uint64_t bits = warp.row(product.a_registers[j])[lane];
-      Line& line = lines[lane / 4 + j % 2 * 8];
-      const unsigned k = j / 2 * 8 + lane % 4 * 2;
-      line[k] = decode_float(product.input_type, bits);
-      line[k + 1] = decode_float(product.input_type, bits >> 16U);
-    }
-  }
-  return lines;
+// It has no infinity, and one NaN.
+double decode_e4m3(std::uint64_t bits) {
+  const auto exponent = static_cast<int>(bits >> 3U & 0xFU);
+  const auto fraction = static_cast<int>(bits & 7U);
+  const double magnitude =
+      (bits & 0x7FU) == 0x7F
+          ? std::numeric_limits<double>::quiet_NaN()
+          : std::ldexp(exponent == 0 ? fraction : fraction + 8, std::max(exponent, 1) - 10);
+  return (bits & 0x80U) != 0 ? -magnitude : magnitude;
 }
 
-double dot(const Line& a, const Line& b) {
-  double sum = 0;
-  for (unsigned k = 0; k < depth; ++k) {
-    sum += a[k] * b[k];
+// The tensor core aligns every term to the largest, cuts off what falls below, adds exactly, and
+// truncates the sum. With fp8 it keeps far fewer bits.
+double truncated_sum(const Arithmetic& arithmetic, std::span<const double> a,
+                     std::span<const double> b, double before) {
+  const bool is_fp8 = bits_of(arithmetic.a) == 8;
+  const auto exponent = [](double value, Element element) {
+    return std::max(std::ilogb(value),
+                    formats.at(static_cast<std::size_t>(element)).least_exponent);
+  };
+  int largest = before == 0 ? -1000 : exponent(before, Element::f32);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    if (a[k] != 0 && b[k] != 0) {
+      largest = std::max(largest, exponent(a[k], arithmetic.a) + exponent(b[k], arithmetic.b));
+    }
   }
+  const auto cut = [](double value, int unit) {
+    return std::ldexp(std::trunc(std::ldexp(value, -unit)), unit);
+  };
+  const int unit = largest - (is_fp8 ? 13 : 25);
+  double sum = cut(before, unit);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    sum += cut(arithmetic.is_negated ? -a[k] * b[k] : a[k] * b[k], unit);
+  }
+  return sum == 0 ? sum : cut(sum, exponent(sum, Element::f32) - (is_fp8 ? 13 : 23));
+}
+
+double fused_sum(std::span<const double> a, std::span<const double> b, double sum, int rounding) {
+  const int outer = std::fegetround();
+  std::fesetround(rounding);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    sum = std::fma(a[k], b[k], sum);
+  }
+  std::fesetround(outer);
   return sum;
+}
+
+// K is a multiple of 4. Four sums keep the processor's pipeline full.
+double dot(std::span<const double> a, std::span<const double> b) {
+  std::array<double, 4> sums = {};
+  for (std::size_t k = 0; k < a.size(); k += 4) {
+    sums = {sums[0] + a[k] * b[k], sums[1] + a[k + 1] * b[k + 1], sums[2] + a[k + 2] * b[k + 2],
+            sums[3] + a[k + 3] * b[k + 3]};
+  }
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+double element_of_product(const Arithmetic& arithmetic, bool like_hardware,
+                          std::span<const double> a, std::span<const double> b, double before) {
+  if (arithmetic.d == Element::f64) {
+    return fused_sum(a, b, before, arithmetic.rounding);
+  }
+  // Of single bits, a xor b is a * a + b * b - 2 * a * b.
+  const double products =
+      arithmetic.is_exclusive_or ? dot(a, a) + dot(b, b) - 2 * dot(a, b) : dot(a, b);
+  const double sum = arithmetic.is_negated ? before - products : before + products;
+  if (arithmetic.saturates) {
+    return std::clamp<double>(sum, std::numeric_limits<std::int32_t>::min(),
+                              std::numeric_limits<std::int32_t>::max());
+  }
+  return like_hardware && arithmetic.d == Element::f32 && std::isfinite(sum)
+             ? truncated_sum(arithmetic, a, b, before)
+             : sum;
 }
 
 }  // namespace
 
-void multiply(Cluster& cluster, const WarpProduct& product) {
-  Warp& warp = cluster.blocks[product.site.block].warps[product.site.warp];
-  const auto columns = static_cast<unsigned>(2 * product.accumulator.size());
-  const std::vector<Line> a =
-      product.a_registers.empty()
-          ? read_shared(cluster, product, product.a, warp.index % 4 * warp_rows, warp_rows)
-          : read_registers(warp, product);
-  const std::vector<Line> b = read_shared(cluster, product, product.b, 0, columns);
-  const double sign = product.a.is_negated == product.b.is_negated ? 1 : -1;
+std::optional<Element> element_named(std::string_view name) {
+  const auto* found = std::ranges::find(formats, name, &Format::name);
+  return found == formats.end() ? std::nullopt
+                                : std::optional(static_cast<Element>(found - formats.begin()));
+}
 
-  for (unsigned i = 0; i < product.accumulator.size(); ++i) {
-    Row& elements = warp.row(product.accumulator[i]);
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      const unsigned row = lane / 4 + i / 2 % 2 * 8;
-      const unsigned column = i / 4 * 8 + lane % 4 * 2 + i % 2;
-      const float before = product.accumulates
-                               ? std::bit_cast<float>(static_cast<std::uint32_t>(elements[lane]))
-                               : 0;
-      const auto after = static_cast<float>(before + sign * dot(a[row], b[column]));
-      elements[lane] = std::bit_cast<std::uint32_t>(after);
+unsigned bits_of(Element element) {
+  return formats.at(static_cast<std::size_t>(element)).bits;
+}
+
+double decode(Element element, std::uint64_t bits) {
+  const unsigned spare = 64 - bits_of(element);
+  switch (element) {
+    case Element::bf16:
+      return single(bits << 16U);
+    case Element::f32:
+      return single(bits);
+    case Element::tf32:
+      return single(bits & ~std::uint64_t{0x1FFF});  // The low bits are ignored, not rounded.
+    case Element::f16:
+      return decode_float(f16, bits);
+    case Element::e5m2:
+      return decode_float(f16, bits << 8U);
+    case Element::e4m3:
+      return decode_e4m3(bits);
+    case Element::f64:
+      return std::bit_cast<double>(bits);
+    case Element::s4:
+    case Element::s8:
+    case Element::s32:
+      return static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
+    default:
+      return static_cast<double>(bits << spare >> spare);
+  }
+}
+
+std::uint64_t encode(Element element, double value) {
+  switch (element) {
+    case Element::f32:
+      return std::isnan(value) ? 0x7FFFFFFF
+                               : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    case Element::s32:
+      return static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
+    case Element::f16:
+      return encode_float(f16, value);
+    default:
+      return std::bit_cast<std::uint64_t>(value);
+  }
+}
+
+void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
+                  const Matrix& b, Matrix& d) {
+  for (unsigned row = 0; row < d.rows; ++row) {
+    for (unsigned column = 0; column < d.columns; ++column) {
+      double& element = d.at(row, column);
+      element = element_of_product(arithmetic, like_hardware, a.line(row), b.line(column), element);
     }
   }
 }

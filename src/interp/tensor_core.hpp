@@ -1,30 +1,66 @@
-// One warp's share of a wgmma: 16 rows of D = A * B + D, over 16 elements of K.
+// The arithmetic of matrix products.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string_view>
+#include <vector>
 
-#include "interp/machine.hpp"
+#include "warpsmith/support/type.hpp"
 
 namespace warpsmith::interp {
 
-struct MatrixSource {
-  std::uint64_t descriptor = 0;
-  bool is_mn_major = false;
+enum class Element : std::uint8_t {
+  b1,
+  u4,
+  s4,
+  u8,
+  s8,
+  e4m3,
+  e5m2,
+  f16,
+  bf16,
+  tf32,
+  f32,
+  s32,
+  f64
+};
+
+std::optional<Element> element_named(std::string_view name);
+unsigned bits_of(Element element);
+
+/// A double holds any element exactly. Only the low bits of `bits` count.
+double decode(Element element, std::uint64_t bits);
+/// For f16, f32, s32 and f64.
+std::uint64_t encode(Element element, double value);
+
+struct Matrix {
+  Matrix(unsigned rows, unsigned columns)
+      : rows(rows), columns(columns), values(std::size_t{rows} * columns) {}
+
+  double& at(unsigned row, unsigned column) { return values[std::size_t{row} * columns + column]; }
+  std::span<const double> line(unsigned row) const {
+    return std::span(values).subspan(std::size_t{row} * columns, columns);
+  }
+
+  unsigned rows;
+  unsigned columns;
+  std::vector<double> values;
+};
+
+struct Arithmetic {
+  Element a;
+  Element b;
+  Element d;
   bool is_negated = false;
+  bool saturates = false;
+  bool is_exclusive_or = false;
+  int rounding = 0;  ///< A mode of <cfenv>, for f64.
 };
 
-struct WarpProduct {
-  Site site;
-  Type input_type;  ///< f16 or bf16.
-  std::span<const Slot> accumulator;
-  std::span<const Slot> a_registers;  ///< Empty if A is in shared memory.
-  MatrixSource a;
-  MatrixSource b;
-  bool accumulates;
-};
-
-/// Reads the operands as they are now. Sums exactly enough that the result is rounded only once.
-void multiply(Cluster& cluster, const WarpProduct& product);
+/// `d` (M x N) becomes itself plus `a` (M x K) times the transpose of `b` (N x K).
+void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
+                  const Matrix& b, Matrix& d);
 
 }  // namespace warpsmith::interp

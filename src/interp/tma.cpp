@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "interp/findings.hpp"
+#include "interp/barriers.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -14,22 +14,14 @@ namespace {
 // TMA moves data in units of this many bytes.
 constexpr std::uint32_t unit_bytes = 16;
 
-constexpr std::uint64_t map_signature = 0x5753'544D'4150'0001;
-
-struct EncodedMap {
-  std::uint64_t signature;
-  TensorMapSpec spec;
-};
-static_assert(sizeof(EncodedMap) <= sizeof(TensorMap));
-
 struct Unit {
   std::uint32_t shared;
-  std::uint64_t global;
+  std::uint64_t other;
   std::uint32_t bytes_in_tensor;  // A unit at the end of a row may lie partly outside.
 };
 
 // The address of the start of a box's row in the tensor, unless the row is outside it.
-std::optional<std::uint64_t> row_address(const TensorMapSpec& map, const GlobalSide& side,
+std::optional<std::uint64_t> row_address(const TensorMapSpec& map, const Extent& side,
                                          std::uint32_t row) {
   auto address = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(map.base));
   for (std::size_t i = 1; std::cmp_less(i, map.rank); ++i) {
@@ -43,8 +35,7 @@ std::optional<std::uint64_t> row_address(const TensorMapSpec& map, const GlobalS
   return address;
 }
 
-std::vector<Unit> box_units(const TensorMapSpec& map, const GlobalSide& side,
-                            std::uint32_t shared) {
+std::vector<Unit> box_units(const TensorMapSpec& map, const Extent& side, std::uint32_t shared) {
   const std::int64_t element = size_of(map.dtype);
   const auto row_bytes = static_cast<std::uint32_t>(map.box[0] * element);
   // With a swizzle, a narrow row is padded to the span.
@@ -69,19 +60,20 @@ std::vector<Unit> box_units(const TensorMapSpec& map, const GlobalSide& side,
   return units;
 }
 
-std::vector<Unit> units_of(Cluster& cluster, Site site, const GlobalSide& side,
-                           std::uint32_t shared) {
+std::vector<Unit> units_of(Cluster& cluster, Site site, const Extent& side, std::uint32_t shared) {
   if (side.map) {
     if (shared % 128 != 0) {
-      report(cluster, site, "misaligned",
-             "a tensor copy's shared address must be a multiple of 128");
+      stop(cluster, site,
+           {"misaligned", "a tensor copy's shared address must be a multiple of 128",
+            "align the tile to 128 bytes, or to 8 spans if it is swizzled"});
     }
     return box_units(*side.map, side, shared);
   }
   if (side.bytes % unit_bytes != 0 || side.bytes >= 1U << 20U) {
-    report(
-        cluster, site, "misaligned",
-        fmt::format("a bulk copy's size must be a multiple of 16 below 2^20, not {}", side.bytes));
+    stop(cluster, site,
+         {"misaligned",
+          fmt::format("a bulk copy's size must be a multiple of 16 below 2^20, not {}", side.bytes),
+          "copy the odd end with ordinary loads and stores"});
   }
   std::vector<Unit> units;
   for (std::uint32_t offset = 0; offset < side.bytes; offset += unit_bytes) {
@@ -90,74 +82,133 @@ std::vector<Unit> units_of(Cluster& cluster, Site site, const GlobalSide& side,
   return units;
 }
 
-std::byte* touch(Cluster& cluster, Site site, Space space, std::uint64_t address,
-                 std::uint32_t size, bool is_write) {
-  return cluster.access({site, space, address, size, unit_bytes, is_write, Agent::bulk_copy, true});
+Access unit_access(Site site, Space space, std::uint64_t address, Epoch epoch) {
+  Access access = {site, space, address, unit_bytes, unit_bytes, Use::read, true};
+  access.epoch = epoch;
+  access.is_request = false;
+  return access;
+}
+
+TensorMapSpec read_map(Cluster& cluster, Site site, std::uint64_t address) {
+  Access access = {site, Space::generic, address, sizeof(TensorMap), alignof(TensorMap), Use::read};
+  access.is_request = false;
+  EncodedMap encoded = {};
+  std::memcpy(static_cast<void*>(&encoded), cluster.access(access), sizeof encoded);
+  if (encoded.signature != EncodedMap::valid) {
+    stop(cluster, site,
+         {"uninitialized", "this address holds no tensor map that this device encoded",
+          "pass the generic address of what Device::encode gave"});
+  }
+  try {
+    validate(encoded.spec);  // A kernel may have changed it.
+  } catch (const Error& error) {
+    stop(cluster, site,
+         {"tensor-map", error.diagnostic().message,
+          "set every field of the map, within the hardware's limits"});
+  }
+  return encoded.spec;
 }
 
 }  // namespace
 
 TensorMap encode_tensor_map(const TensorMapSpec& spec) {
-  const EncodedMap encoded = {map_signature, spec};
+  const EncodedMap encoded = {EncodedMap::valid, spec};
   TensorMap map = {};
   std::memcpy(map.bytes.data(), &encoded, sizeof encoded);
   return map;
 }
 
-GlobalSide locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
-                      std::span<const std::int64_t> corner, bool is_store) {
-  const std::byte* bytes = cluster.access({site, Space::generic, map_address, sizeof(TensorMap),
-                                           alignof(TensorMap), false, Agent::bulk_copy});
-  EncodedMap encoded = {};
-  std::memcpy(static_cast<void*>(&encoded), bytes, sizeof encoded);
-  if (encoded.signature != map_signature) {
-    report(cluster, site, "uninitialized",
-           "this address holds no tensor map that this device encoded");
+Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
+                  std::span<const std::int64_t> corner, bool is_store) {
+  const TensorMapSpec map = read_map(cluster, site, map_address);
+  if (std::cmp_not_equal(map.rank, corner.size())) {
+    stop(cluster, site,
+         {"out-of-bounds",
+          fmt::format("a {}d copy through a tensor map of rank {}", corner.size(), map.rank),
+          "give the copy one coordinate for each dimension of the map"});
   }
-  validate(encoded.spec);  // A map in global memory may have been written over.
-  if (std::cmp_not_equal(encoded.spec.rank, corner.size())) {
-    report(cluster, site, "out-of-bounds",
-           fmt::format("a {}d copy through a tensor map of rank {}", corner.size(),
-                       encoded.spec.rank));
-  }
-  if (corner[0] * size_of(encoded.spec.dtype) % unit_bytes != 0) {
-    report(cluster, site, "misaligned",
-           fmt::format("the innermost coordinate, {}, is not a multiple of 16 bytes", corner[0]));
+  if (corner[0] * size_of(map.dtype) % unit_bytes != 0) {
+    stop(cluster, site,
+         {"misaligned",
+          fmt::format("the innermost coordinate, {}, is not a multiple of 16 bytes", corner[0]),
+          "start the box on a multiple of 16 bytes"});
   }
   if (is_store && *std::ranges::min_element(corner) < 0) {
-    report(cluster, site, "out-of-bounds", "a tensor store cannot have a negative coordinate");
+    stop(cluster, site,
+         {"out-of-bounds", "a tensor store cannot have a negative coordinate",
+          "start the box inside the tensor"});
   }
-  GlobalSide side = {encoded.spec};
+  Extent side = {map};
   std::ranges::copy(corner, side.corner.begin());
   return side;
 }
 
-std::uint32_t copy_to_shared(Cluster& cluster, Site site, const GlobalSide& from,
-                             std::uint32_t to) {
+Epoch start_signalled(Cluster& cluster, Site site, std::uint32_t mbarrier) {
+  Access access = mbarrier_access(site, Space::shared, mbarrier, true);
+  const auto rank = std::min<std::size_t>(mbarrier >> 24U, cluster.blocks.size() - 1);
+  const Actor loader =
+      actor(cluster.blocks[rank].index, Agent::load, shared_address(0, mbarrier) / 8);
+  access.epoch = {loader, ++cluster.loads_started, site.lanes};
+  use_mbarrier(cluster, access);
+  return access.epoch;
+}
+
+void deliver(Cluster& cluster, Access access, const Reduction& reduction) {
+  const std::byte* bytes = access.incoming;
+  if (!reduction) {
+    access.use = Use::write;
+    std::memmove(cluster.access(access), bytes, access.size);
+    return;
+  }
+  access.use = Use::update;
+  access.strength = Strength::device;
+  access.incoming = nullptr;
+  reduction->apply(cluster.access(access), bytes, access.size);
+}
+
+void start_bulk_load(Cluster& cluster, Site site, const Extent& from, std::uint32_t to,
+                     std::uint32_t mbarrier, const Reduction& reduction) {
+  if (to >> 24U != mbarrier >> 24U) {
+    stop(cluster, site,
+         {"barrier", "a copy's mbarrier must be in the block that it copies to",
+          "map both addresses to that block with mapa"});
+  }
   // The NaN is 0x7FF7 in every 16 bits, whatever the type.
   std::array<std::uint16_t, unit_bytes / 2> fill = {};
   fill.fill(from.map && from.map->fill == OutOfBoundsFill::nan ? 0x7FF7 : 0);
 
+  const Epoch epoch = start_signalled(cluster, site, mbarrier);
   const std::vector<Unit> units = units_of(cluster, site, from, to);
   for (const Unit& unit : units) {
-    std::byte* bytes = touch(cluster, site, Space::shared, unit.shared, unit_bytes, true);
-    std::memcpy(bytes, fill.data(), unit_bytes);
+    auto bytes = std::bit_cast<std::array<std::byte, unit_bytes>>(fill);
     if (unit.bytes_in_tensor > 0) {
-      std::memcpy(bytes,
-                  touch(cluster, site, Space::global, unit.global, unit.bytes_in_tensor, false),
-                  unit.bytes_in_tensor);
+      Access source =
+          unit_access(site, from.space, unit.other, from.space == Space::shared ? epoch : Epoch());
+      source.size = unit.bytes_in_tensor;
+      std::memcpy(bytes.data(), cluster.access(source), source.size);
     }
+    Access target = unit_access(site, Space::shared, unit.shared, epoch);
+    target.incoming = bytes.data();
+    deliver(cluster, target, reduction);
   }
-  return static_cast<std::uint32_t>(units.size()) * unit_bytes;
+  signal_later(cluster, site, mbarrier,
+               {0, -static_cast<std::int64_t>(units.size() * unit_bytes), Clock(epoch)});
 }
 
 // A store clips a row only in whole units, so it may write past the end of the row.
-void copy_to_global(Cluster& cluster, Site site, std::uint32_t from, const GlobalSide& to) {
+void start_bulk_store(Cluster& cluster, Site site, std::uint32_t from, const Extent& to,
+                      const Reduction& reduction) {
+  const std::uint32_t time = ++cluster.warp_at(site).bulk_stores.started;
+  const auto epoch_of = [&](Agent agent) {
+    return Epoch{actor(cluster.blocks[site.block].index, agent, site.warp), time, site.lanes};
+  };
   for (const Unit& unit : units_of(cluster, site, to, from)) {
-    const std::byte* bytes = touch(cluster, site, Space::shared, unit.shared, unit_bytes, false);
+    Access source = unit_access(site, Space::shared, unit.shared, epoch_of(Agent::bulk_read));
+    source.may_go_unused = unit.bytes_in_tensor == 0;
+    Access target = unit_access(site, Space::global, unit.other, epoch_of(Agent::bulk_write));
+    target.incoming = cluster.access(source);
     if (unit.bytes_in_tensor > 0) {
-      std::memcpy(touch(cluster, site, Space::global, unit.global, unit_bytes, true), bytes,
-                  unit_bytes);
+      deliver(cluster, target, reduction);
     }
   }
 }

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstring>
 #include <mutex>
-#include <new>
 #include <optional>
 #include <utility>
 
@@ -18,9 +17,6 @@ namespace {
 using Work = std::function<void()>;
 using Recording = std::vector<Work>;
 using Clock = std::chrono::steady_clock;
-
-// As on a GPU.
-constexpr std::align_val_t buffer_alignment{256};
 
 struct CpuStream {
   std::optional<Recording> recording;
@@ -60,24 +56,18 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
  public:
   explicit CpuBackend(const CpuOptions& options)
       : info_{.name = "CPU device", .multiprocessors = options.multiprocessors},
-        instruction_budget_(options.instruction_budget) {}
+        options_(options) {}
 
   const DeviceInfo& info() const override { return info_; }
 
   Handle allocate(std::size_t bytes) override {
-    constexpr std::size_t largest = std::size_t{1} << 36U;
-    void* memory = bytes <= largest ? operator new(bytes, buffer_alignment, std::nothrow) : nullptr;
+    std::byte* memory = locked([&] { return memory_.allocate(bytes); });
     if (memory == nullptr) {
       throw Unavailable(fmt::format("the CPU device cannot allocate {} bytes", bytes));
     }
-    Handle handle(memory, [self = shared_from_this()](void* base) {
-      const std::scoped_lock lock(self->mutex_);
-      self->memory_.remove(base);
-      operator delete(base, buffer_alignment);
-    });
-    const std::scoped_lock lock(mutex_);
-    memory_.add(memory, bytes);
-    return handle;
+    return {memory, [self = shared_from_this()](void* base) {
+              self->locked([&] { self->memory_.free(reinterpret_cast<std::uintptr_t>(base)); });
+            }};
   }
 
   void write(void* to, std::span<const std::byte> from) override {
@@ -95,12 +85,17 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
   TensorMap encode(const TensorMapSpec& spec) override { return interp::encode_tensor_map(spec); }
 
   Handle load_module(const std::string& text, const std::string& name) override {
-    return std::make_shared<ptx::Module>(ptx::parse(text, name));
+    ptx::Module module = ptx::parse(text, name);
+    auto image =
+        locked([&] { return std::make_unique<interp::ModuleImage>(std::move(module), memory_); });
+    return {image.release(), [self = shared_from_this()](interp::ModuleImage* unloaded) {
+              self->locked([&] { std::default_delete<interp::ModuleImage>()(unloaded); });
+            }};
   }
 
   Handle find_function(const Handle& module, const std::string& name) override {
     return std::make_shared<CpuFunction>(
-        CpuFunction{interp::decode(std::static_pointer_cast<const ptx::Module>(module), name)});
+        CpuFunction{interp::decode(std::static_pointer_cast<interp::ModuleImage>(module), name)});
   }
 
   std::uint32_t static_shared_bytes(void* function) override {
@@ -124,7 +119,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     }
     submit(stream, [this, program, config, packed = std::move(packed)] {
       const std::scoped_lock lock(mutex_);
-      interp::run(*program, {config, packed, &memory_, instruction_budget_});
+      interp::run(*program, {config, packed, &options_});
     });
   }
 
@@ -174,6 +169,12 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
   }
 
  private:
+  template <class F>
+  std::invoke_result_t<F> locked(const F& act) {
+    const std::scoped_lock lock(mutex_);
+    return act();
+  }
+
   std::byte* device_bytes(const void* pointer, std::size_t size) const {
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
     std::byte* bytes = memory_.find(address, size);
@@ -185,7 +186,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
   }
 
   DeviceInfo info_;
-  std::uint64_t instruction_budget_;
+  CpuOptions options_;
   std::mutex mutex_;  // Held for a whole launch, so that no buffer vanishes under a kernel.
   interp::GlobalMemory memory_;
 };

@@ -120,10 +120,11 @@ int run_launch_case(const LaunchCase& launch, const Device& device) {
   } catch (const Unavailable&) {
     throw;
   } catch (const Error& error) {
-    Diagnostic diagnostic = error.diagnostic();
-    if (diagnostic.file.empty()) {
-      diagnostic.file = launch.launch_path.string();
+    if (!error.diagnostic().file.empty()) {
+      throw;
     }
+    Diagnostic diagnostic = error.diagnostic();
+    diagnostic.file = launch.launch_path.string();
     throw Error(std::move(diagnostic));
   }
 }

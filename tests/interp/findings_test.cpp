@@ -1,33 +1,9 @@
 // What the CPU device says about faulty kernels.
-#include <bit>
-#include <map>
-
 #include "harness/building.hpp"
-#include "interp/interpreter.hpp"
+#include "interp/snippets.hpp"
 
 namespace warpsmith::test {
 namespace {
-
-// The body starts at line 5. `out` points at 64 bytes, and `smem` has 64.
-std::string module_with(const std::string& body) {
-  return ".version 8.7 .target sm_90a .address_size 64\n"
-         ".entry k(.param .u64 p) { .shared .align 16 .b8 smem[64];\n"
-         ".reg .b32 r, t; .reg .b64 out; .reg .pred q;\n"
-         "ld.param.u64 out, [p]; mov.u32 t, %tid.x;\n" +
-         body + "\n}\n";
-}
-
-std::vector<std::uint32_t> run_body(const std::string& body, std::uint32_t threads = 64) {
-  const Device device = Device::cpu({.instruction_budget = 1'000'000});
-  const Buffer out = upload(device, std::vector<std::uint32_t>(16));
-  device.create_stream().launch(device.load(module_with(body), "k.ptx").function("k"),
-                                {.block = {threads}}, {out.data()});
-  return download<std::uint32_t>(out);
-}
-
-std::string finding_in(const std::string& body) {
-  return to_string(error_of([&] { run_body(body); }));
-}
 
 TEST_CASE("accesses are held to bounds and alignment") {
   CHECK(has(
@@ -84,7 +60,7 @@ TEST_CASE("a wait that may time out is no deadlock") {
   CHECK(run_body("mbarrier.init.shared.b64 [smem], 1;\n"
                  "mbarrier.try_wait.parity.shared.b64 q, [smem], 0;\n"
                  "@!q st.global.u32 [out], 7;",
-                 1)
+                 {.threads = 1})
             .at(0) == 7);
 }
 
@@ -93,22 +69,8 @@ TEST_CASE("a lane that spins lets the others of its warp run") {
                  "spin: ld.volatile.global.u32 r, [out]; setp.eq.u32 q, r, 0; @q bra spin;\n"
                  "st.global.u32 [out+4], r; ret;\n"
                  "write: st.volatile.global.u32 [out], 5;",
-                 2)
+                 {.threads = 2})
             .at(1) == 5);
-}
-
-TEST_CASE("an asynchronous copy lands only when it is waited for") {
-  const std::vector<std::uint32_t> out = run_body(
-      "st.global.u32 [out], 11; st.shared.u32 [smem+16], 22; mbarrier.init.shared.b64 [smem], 1;\n"
-      "mbarrier.arrive.expect_tx.shared.b64 _, [smem], 16;\n"
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [smem+16], [out], 16, "
-      "[smem];\n"
-      "ld.shared.u32 r, [smem+16]; st.global.u32 [out+32], r;\n"
-      "again: mbarrier.try_wait.parity.shared.b64 q, [smem], 0; @!q bra again;\n"
-      "ld.shared.u32 r, [smem+16]; st.global.u32 [out+36], r;",
-      1);
-  CHECK(out.at(8) == 22);
-  CHECK(out.at(9) == 11);
 }
 
 TEST_CASE("a finding names the C++ line") {
@@ -125,40 +87,46 @@ TEST_CASE("a finding names the C++ line") {
         "written at tests/interp/findings_test.cpp:" + std::to_string(line + 1));
 }
 
-class Counter final : public interp::Observer {
- public:
-  void on_cluster_start(Dim3 /*cluster*/) override { ++clusters; }
-  void on_access(const interp::Access& access) override { bytes[access.space] += access.size; }
-  void on_synchronization(const interp::Synchronization& event) override {
-    lanes[event.kind] += std::popcount(event.site.lanes);
-  }
+TEST_CASE("unwritten memory is a finding once its value is used") {
+  const std::string load = "ld.shared.u32 r, [smem]; setp.lt.u32 q, t, 100;\n";
+  const std::string finding = finding_in(load + "add.u32 r, r, 1;\nst.global.u32 [out], r;");
+  CHECK(has(finding, "k.ptx:5:1: error: a read of 4 bytes at offset 0"));
+  CHECK(has(finding, "[uninitialized]"));
+  CHECK(has(finding, "used at line 7"));
+  CHECK(kinds_in(load + "selp.u32 r, r, 1, q; st.global.u32 [out], r;") == "uninitialized");
+  CHECK(kinds_in(load + "setp.eq.u32 q, r, 3; @q ret;") == "uninitialized");
+  CHECK(kinds_in(load + "selp.u32 r, 1, r, q; st.global.u32 [out], r;").empty());
+  CHECK(kinds_in(load + "and.b32 r, r, 0; st.global.u32 [out], r;").empty());
+  CHECK(kinds_in(load + "mov.u32 r, 0; st.global.u32 [out], r;").empty());
+  CHECK(kinds_in("red.shared.add.u32 [smem], 1;") == "uninitialized");
 
-  int clusters = 0;
-  std::map<Space, std::uint32_t> bytes;
-  std::map<interp::Synchronization::Kind, int> lanes;
-};
+  const Device device = Device::cpu();
+  const Function reader = device.load(module_with("ld.global.u32 r, [out];")).function("k");
+  CHECK(error_of([&] {
+          device.create_stream().launch(reader, {}, {device.allocate(64).data()});
+        }).kind == "uninitialized");
+}
 
-TEST_CASE("an observer is told of every access and synchronization") {
-  using Kind = interp::Synchronization::Kind;
-  std::array<std::uint32_t, 16> out = {};
-  interp::GlobalMemory memory;
-  memory.add(out.data(), sizeof out);
-  const std::array parameters = {out.data()};
-  const auto module = std::make_shared<const ptx::Module>(ptx::parse(module_with(
-      "st.shared.u32 [smem], t; fence.proxy.async; bar.sync 0; st.global.u16 [out], t;")));
-  Counter counter;
-  interp::run(*interp::decode(module, "k"), {{.grid = {2}, .block = {40}},
-                                             std::as_bytes(std::span(parameters)),
-                                             &memory,
-                                             1000,
-                                             &counter});
-  CHECK(counter.clusters == 2);
-  CHECK(counter.bytes == std::map<Space, std::uint32_t>{
-                             {Space::global, 160}, {Space::shared, 320}, {Space::param, 640}});
-  CHECK(counter.lanes == std::map<Kind, int>{{Kind::block_arrive, 80},
-                                             {Kind::block_wait, 80},
-                                             {Kind::proxy_fence, 80},
-                                             {Kind::exit, 80}});
+TEST_CASE("repeats of a finding are folded") {
+  const std::string finding = finding_in("st.shared.u32 [smem], t; st.shared.u32 [smem+4], t;");
+  CHECK(kinds_in("st.shared.u32 [smem], t; st.shared.u32 [smem+4], t;") == "race");
+  CHECK(has(finding, "found 125 more times"));
+  CHECK(has(finding, "likely cure: put a barrier between"));
+}
+
+TEST_CASE("a thread that spins for good ends the launch") {
+  CHECK(has(finding_in("spin: ld.acquire.gpu.u32 r, [out]; setp.eq.u32 q, r, 0; @q bra spin;"),
+            "no memory has changed"));
+}
+
+TEST_CASE("a wild call or stack is a finding") {
+  CHECK(has(finding_in("{ shape: .callprototype _ (); call out, shape; }"),
+            "the address of no function"));
+  CHECK(has(finding_in("alloca.u64 out, 0x7FFFFFFFFFFF;"), "passes 512 KiB"));
+  CHECK(has(finding_in("ld.local.u32 r, [4096];"), "the thread's local memory [out-of-bounds]"));
+  CHECK(has(finding_in("list: .branchtargets here; here: brx.idx t, list;"), "target 1 of 1"));
+  const Launch endless = {.functions = ".func f() { call f; }"};
+  CHECK(has(finding_in("call f;", endless), "passes 512 KiB"));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "runtime/launch_case.hpp"
 
+#include <algorithm>
+
 #include "harness/harness.hpp"
 #include "support/text.hpp"
 
@@ -20,36 +22,51 @@ TEST_ON_EVERY_DEVICE(study, "the study kernels give their recorded outputs") {
   }
 }
 
-TEST_CASE("the CPU device gives what an H100 gave or says that it cannot") {
-  const Device device = Device::cpu();
-  int passed = 0;
-  for (const fs::path& path : cases_in("h100")) {
-    try {
-      passed += run_launch_case(read_launch_case(path), device) > 0 ? 1 : 0;
-    } catch (const Error& error) {
-      INFO(error.what());
-      CHECK(error.diagnostic().kind == "unsupported");
-    }
-  }
-  CHECK(passed >= 60);
-}
-
-TEST_CASE("a GPU gives what an H100 gave", "[gpu][hardware]") {
-  NEEDS_HOPPER();
-  const Device device = Device::cuda();
-  for (const fs::path& path : cases_in("h100")) {
-    INFO(path);
+void check_cases(const std::string& folder, std::size_t count, const CpuOptions& options) {
+  REQUIRE(cases_in(folder).size() == count);
+  const Device device = Device::cpu(options);
+  for (const fs::path& path : cases_in(folder)) {
+    INFO(path << " with seed " << options.seed);
     CHECK(run_launch_case(read_launch_case(path), device) > 0);
   }
 }
 
+TEST_CASE("the CPU device gives what an H100 gave under any schedule") {
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    check_cases("h100", 160, {.seed = seed, .tensor_core_rounding = seed == 2});
+    check_cases("study", 5, {.seed = seed});
+  }
+}
+
+TEST_CASE("programs from nvcc and Triton match the host under any schedule") {
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    check_cases("programs", 23, {.seed = seed});
+  }
+}
+
+TEST_CASE("a GPU gives the recorded outputs", "[gpu][hardware]") {
+  NEEDS_HOPPER();
+  const Device device = Device::cuda();
+  for (const char* folder : {"h100", "programs"}) {
+    for (const fs::path& path : cases_in(folder)) {
+      INFO(path);
+      CHECK(run_launch_case(read_launch_case(path), device) > 0);
+    }
+  }
+}
+
 TEST_CASE("faulty study kernels get their finding") {
-  REQUIRE(!cases_in("faults").empty());
+  REQUIRE(cases_in("faults").size() == 7);
   for (const fs::path& path : cases_in("faults")) {
-    const Diagnostic finding =
-        error_of([&] { run_launch_case(read_launch_case(path), Device::cpu()); });
-    CHECK(finding.kind == trim(read_file(path.parent_path() / "finding.txt")));
-    CHECK(finding.line > 0);
+    const std::string kinds = read_file(path.parent_path() / "finding.txt");
+    for (const std::uint64_t seed : {0, 1, 2}) {
+      const Diagnostic finding =
+          error_of([&] { run_launch_case(read_launch_case(path), Device::cpu({.seed = seed})); });
+      INFO(to_string(finding));
+      CHECK(std::ranges::count(split(trim(kinds), '|'), finding.kind) == 1);
+      CHECK(!has(finding.message, "still running"));
+      CHECK(finding.line > 0);
+    }
   }
 }
 

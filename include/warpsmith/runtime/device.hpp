@@ -22,6 +22,7 @@
 #include <type_traits>
 
 #include "warpsmith/runtime/tensor.hpp"
+#include "warpsmith/support/cpu_options.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/geometry.hpp"
 #include "warpsmith/support/tensor_map.hpp"
@@ -43,13 +44,6 @@ struct DeviceInfo {
   std::string target = "sm_90a";
   int multiprocessors = 132;
   std::uint32_t max_shared_bytes = 227 * 1024;  ///< For one block.
-};
-
-struct CpuOptions {
-  /// Few, so that a persistent kernel meets several tiles even in a small problem.
-  int multiprocessors = 4;
-  /// The instructions that a cluster's warps may run before it counts as a runaway loop.
-  std::uint64_t instruction_budget = 200'000'000;
 };
 
 /// Device memory. Its calls wait for the work on the device's own streams.
@@ -143,7 +137,7 @@ class Graph {
 
 class Device {
  public:
-  /// Runs PTX on the host, as sm_90a. A launch runs at once, and throws if the kernel is at fault.
+  /// Runs PTX on the host, as sm_90a. A launch runs at once, and may throw a `KernelFault`.
   static Device cpu(const CpuOptions& options = {});
   /// Uses the GPU's primary context. Throws `Unavailable` if there is no driver or no such GPU.
   static Device cuda(int index = 0);

@@ -1,183 +1,248 @@
-// Moves, and conversions of numbers and addresses.
+// Conversions between the types of numbers.
 #include <algorithm>
+#include <cmath>
 
-#include <fmt/core.h>
-
-#include "interp/ptx/lanes.hpp"
-#include "support/bits.hpp"
+#include "interp/ptx/arithmetic.hpp"
+#include "interp/ptx/float_format.hpp"
 
 namespace warpsmith::interp {
 namespace {
 
-using Bits = std::uint64_t;
 using Width = Decoder::Width;
+using ToIntegral = double (*)(double);
 
-Type part_type(Decoder& in, Type whole) {
-  const std::size_t count = in.next_vector_size();
-  if ((count != 1 && count != 2 && count != 4) || std::cmp_less(size_of(whole), count)) {
-    in.unsupported(fmt::format("a vector of {}", count));
-  }
-  return bits_type(size_of(whole) / static_cast<int>(count));
+bool is_scalar_number(Type type) {
+  return is_integer(type) || (is_float(type) && !is_pair(type));
 }
 
-Action unpack(Decoder& in, Type type) {
-  const Type part = part_type(in, type);
-  const std::vector<Slot> parts = in.destinations(part, in.next_vector_size());
-  return [parts, part, whole = in.source(type)](Execution& execution) {
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      const Bits value = execution.row(whole)[lane];
-      for (std::size_t i = 0; i < parts.size(); ++i) {
-        execution.row(parts[i])[lane] = value >> (i * 8 * size_of(part));
-      }
-    });
+bool is_negative(Bits value, Type type) {
+  return is_signed(type) && static_cast<std::int64_t>(value) < 0;
+}
+
+// Both are extended to 64 bits.
+Bits greatest_of(Type type) {
+  return low_bits(is_signed(type) ? width_of(type) - 1 : width_of(type));
+}
+
+Bits least_of(Type type) {
+  return is_signed(type) ? ~greatest_of(type) : 0;
+}
+
+// Either register may be wider than its type.
+template <class F>
+Action conversion(Decoder& in, Type to, Type from, F function) {
+  const Slot d = in.destination(to, Width::at_least);
+  return for_lanes(function, d, in.source(from, Width::at_least));
+}
+
+// The first source goes to the high half of the result.
+Action pair_from_singles(Decoder& in, Type to, FloatWriter writer) {
+  const Slot d = in.destination(to, Width::at_least);
+  const Slot a = in.source(f32);
+  const auto convert = [writer, shift = width_of(to) / 2](Bits high, Bits low) {
+    return writer.write(f32_format.value(high)) << shift | writer.write(f32_format.value(low));
   };
+  return for_lanes(convert, d, a, in.source(f32));
 }
 
-Action pack(Decoder& in, Type type, Slot whole) {
-  const Type part = part_type(in, type);
-  return [parts = in.sources(part, in.next_vector_size()), part, whole](Execution& execution) {
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      Bits value = 0;
-      for (std::size_t i = 0; i < parts.size(); ++i) {
-        value |= extended(execution.row(parts[i])[lane], part) << (i * 8 * size_of(part));
-      }
-      execution.row(whole)[lane] = value;
-    });
-  };
+// Null if there is no such modifier.
+ToIntegral take_integral_rounding(Decoder& in) {
+  static const std::map<std::string_view, ToIntegral> functions = {
+      {"", nullptr},
+      {"rni", [](double a) { return std::nearbyint(a); }},
+      {"rzi", [](double a) { return std::trunc(a); }},
+      {"rmi", [](double a) { return std::floor(a); }},
+      {"rpi", [](double a) { return std::ceil(a); }}};
+  return functions.at(in.take_any({"rni", "rzi", "rmi", "rpi"}));
 }
 
-Action decode_mov(Decoder& in) {
-  const Type type = in.take_type([](Type t) { return t == pred || is_word(t); });
-  if (in.next_is_vector()) {
-    return unpack(in, type);
+Rounding require_rounding(Decoder& in) {
+  const std::optional<Rounding> rounding = take_rounding(in);
+  if (!rounding) {
+    in.unsupported();
   }
-  const Slot d = in.destination(type);
-  if (in.next_is_vector()) {
-    return pack(in, type, d);
-  }
-  const auto [a, offset] = in.source_with_offset(type);
-  return for_lanes([offset = static_cast<Bits>(offset)](Bits x) { return x + offset; }, d, a);
+  return *rounding;
 }
 
-// A long double holds every integer and float operand exactly, so each conversion rounds once.
-long double read_number(Bits bits, Type type, FloatMode mode) {
-  if (type == f32) {
-    return mode.read<float>(bits);
+Action integer_to_integer(Decoder& in, Type to, Type from) {
+  if (!in.take("sat")) {
+    return conversion(in, to, from, [=](Bits a) { return extended(extended(a, from), to); });
   }
-  if (is_float(type)) {
-    return decode_float(type, bits);
-  }
-  const Bits value = extended(bits, type);
-  return is_signed(type) ? static_cast<long double>(static_cast<std::int64_t>(value))
-                         : static_cast<long double>(value);
+  return conversion(in, to, from, [=](Bits a) {
+    const Bits value = extended(a, from);
+    if (!is_negative(value, from)) {
+      return std::min(value, greatest_of(to));
+    }
+    return is_signed(to) ? std::max(value, least_of(to)) : 0;
+  });
 }
 
-// The card turns a NaN into 0, except from f64 or into 64 bits, where it sets the top bit alone.
-Bits to_integer(long double value, Type to, Type from) {
-  const int bits = 8 * size_of(to);
-  if (std::isnan(value)) {
-    return from == f64 || bits == 64 ? extended(Bits{1} << (bits - 1), to) : 0;
+Action integer_to_float(Decoder& in, Type to, Type from) {
+  const FloatWriter writer = {format_of(to), require_rounding(in), to == f32 && in.take("ftz"),
+                              in.take("sat")};
+  return conversion(in, to, from, [=](Bits a) {
+    const Bits value = extended(a, from);
+    const bool has_sign = is_negative(value, from);
+    return writer.write_integer(has_sign, has_sign ? -value : value);
+  });
+}
+
+Action float_to_integer(Decoder& in, Type to, Type from) {
+  const ToIntegral to_integral = take_integral_rounding(in);
+  if (to_integral == nullptr) {
+    in.unsupported();
   }
-  const long double limit = std::ldexp(1.0L, is_signed(to) ? bits - 1 : bits);
-  value = std::clamp(value, is_signed(to) ? -limit : 0, limit - 1);
-  return value < 0 ? static_cast<Bits>(static_cast<std::int64_t>(value)) : static_cast<Bits>(value);
+  in.take("sat");  // These conversions always saturate.
+  const bool flushes = from == f32 && in.take("ftz");
+  // The card turns a NaN into 0, except from f64 or into 64 bits, where it sets the top bit alone.
+  const bool marks_nan = from == f64 || size_of(to) == 8;
+  const Bits for_nan = marks_nan ? extended(Bits{1} << (width_of(to) - 1), to) : 0;
+  const double limit = std::ldexp(is_signed(to) ? 0.5 : 1.0, static_cast<int>(width_of(to)));
+  const double floor = is_signed(to) ? -limit : 0;
+  return conversion(in, to, from, [=, format = format_of(from)](Bits a) {
+    const double value = to_integral(format.value(flushes ? format.flushed(a) : a));
+    if (std::isnan(value)) {
+      return for_nan;
+    }
+    if (value >= limit) {
+      return greatest_of(to);
+    }
+    return value < 0 ? static_cast<Bits>(static_cast<std::int64_t>(std::max(value, floor)))
+                     : static_cast<Bits>(value);
+  });
 }
 
-Bits to_float(long double value, Type to, FloatMode mode) {
-  if (to == f32) {
-    return mode.write(static_cast<float>(value));
+// To or from f64, a NaN becomes quiet and keeps its sign and the top of its payload.
+Bits converted_nan(Bits nan, FloatFormat to, FloatFormat from) {
+  const Bits payload = nan << (64 - from.fraction_bits) >> (64 - to.fraction_bits);
+  return (from.sign(nan) != 0 ? to.sign_bit() : 0) | to.infinity() | to.quiet_bit() | payload;
+}
+
+// The card flushes an f32 operand by arithmetic, which also makes a NaN canonical.
+Bits flushed_single(Bits bits) {
+  return f32_format.is_nan(bits) ? f32_format.canonical_nan() : f32_format.flushed(bits);
+}
+
+Action float_to_float(Decoder& in, Type to, Type from) {
+  const ToIntegral to_integral = to == from ? take_integral_rounding(in) : nullptr;
+  const bool flushes = (to == f32 || from == f32) && in.take("ftz");
+  FloatWriter writer = {format_of(to), take_rounding(in).value_or(Rounding::nearest_even)};
+  writer.flushes = flushes && to == f32;
+  writer.saturates = in.take("sat");
+  writer.rectifies = from == f32 && in.take("relu");
+  writer.stays_finite = from == f32 && in.take("satfinite");
+  if (is_pair(to)) {
+    return pair_from_singles(in, to, writer);
   }
-  return to == f64 ? FloatMode::write(static_cast<double>(value))
-                   : encode_float(to, static_cast<double>(value));
+  // On the way to f16, the card does not flush even the operand.
+  const bool flushes_operand = flushes && from == f32 && to != f16;
+  const bool is_plain = to_integral == nullptr && !flushes && !writer.saturates;
+  if (is_plain && size_of(to) >= 4 && (from == to || (from == bf16 && to == f32))) {
+    // These only move bits, so even a NaN stays as it is.
+    const unsigned shift = width_of(to) - width_of(from);
+    return conversion(in, to, from, [=](Bits a) { return extended(a, from) << shift; });
+  }
+  const bool keeps_payload = (to == f64 || from == f64) && !writer.saturates;
+  return conversion(in, to, from, [=, format = format_of(from)](Bits a) {
+    const Bits operand = flushes_operand ? flushed_single(a) : a;
+    if (keeps_payload && format.is_nan(operand)) {
+      return converted_nan(operand, writer.format, format);
+    }
+    const double value = format.value(operand);
+    return writer.write(to_integral != nullptr ? to_integral(value) : value);
+  });
 }
 
-long double rectified(long double value, bool has_relu) {
-  return has_relu && value <= 0 ? 0 : value;
+// A tf32 is the top 19 bits of an f32.
+Action to_tf32(Decoder& in) {
+  constexpr unsigned unused = f32_format.fraction_bits - tf32_format.fraction_bits;
+  in.require_any({"f32"});
+  if (!in.take("rna")) {
+    FloatWriter writer = {tf32_format, require_rounding(in)};
+    writer.rectifies = in.take("relu");
+    return conversion(in, b32, f32,
+                      [=](Bits a) { return writer.write(f32_format.value(a)) << unused; });
+  }
+  // The card does this on the bits, so a NaN loses the low part of its payload, and `.satfinite`
+  // steps down from a NaN as it does from an infinity.
+  return conversion(in, b32, f32, [stays_finite = in.take("satfinite")](Bits a) {
+    const Bits half_unit = f32_format.is_nan(a) ? 0 : Bits{1} << (unused - 1);
+    const Bits size = (f32_format.magnitude(a) + half_unit) >> unused;
+    const bool steps_down = stays_finite && size > tf32_format.greatest();
+    return f32_format.sign(a) | (steps_down ? size - 1 : size) << unused;
+  });
 }
 
-Action convert_pair(Decoder& in, Type packed, bool has_relu) {
+// Only the conversions into fp8 have `.satfinite`, and they must.
+Action fp8_conversion(Decoder& in, FloatFormat fp8) {
   in.require_any({"rn"});
-  const Slot d = in.destination(packed);
-  const Slot high = in.source(f32);
-  const Slot low = in.source(f32);
-  const auto narrow = [=](Bits bits) {
-    return to_float(rectified(read_number(bits, f32, {}), has_relu), packed == f16x2 ? f16 : bf16,
-                    {});
+  const bool narrows = in.take("satfinite");
+  FloatWriter writer = {narrows ? fp8 : f16_format};
+  writer.rectifies = in.take("relu");
+  writer.stays_finite = narrows;
+  if (narrows && in.take("f32")) {
+    return pair_from_singles(in, b16, writer);
+  }
+  in.require_any({"f16x2"});
+  if (narrows) {
+    return conversion(in, b16, f16x2, [=](Bits a) {
+      return writer.write(f16_format.value(a >> 16U)) << 8U | writer.write(f16_format.value(a));
+    });
+  }
+  return conversion(in, f16x2, b16, [=](Bits a) {
+    return writer.write(fp8.value(a >> 8U)) << 16U | writer.write(fp8.value(a));
+  });
+}
+
+// From the low end, the result holds b, a, and as much of c as fits.
+Action clamp_and_pack(Decoder& in) {
+  in.require_any({"sat"});
+  in.require_any({"s32"});
+  const std::string_view name = in.require_any({"u2", "s2", "u4", "s4", "u8", "s8", "u16", "s16"});
+  const bool has_third = !name.ends_with("16");
+  const SmallInteger field = {has_third ? static_cast<unsigned>(name[1] - '0') : 16U,
+                              name[0] == 's'};
+  if (has_third) {
+    in.require_any({"b32"});
+  }
+  const Slot d = in.destination(u32, Width::at_least);
+  const Slot a = in.source(s32, Width::at_least);
+  const Slot b = in.source(s32, Width::at_least);
+  const Slot c = has_third ? in.source(b32, Width::at_least) : Slot::zero;
+  const auto append = [=](Bits packed, Bits value) {
+    const auto clamped = field.clamped<std::int64_t>(static_cast<std::int32_t>(value));
+    return packed << field.width | (static_cast<Bits>(clamped) & low_bits(field.width));
   };
-  return for_lanes([=](Bits a, Bits b) { return narrow(a) << 16U | narrow(b); }, d, high, low);
+  return for_lanes([=](Bits x, Bits y, Bits z) { return extended(append(append(z, x), y), u32); },
+                   d, a, b, c);
 }
 
 Action decode_cvt(Decoder& in) {
-  const auto is_number = [](Type t) {
-    return is_integer(t) || is_float(t);
-  };
-  const Type to = in.take_type(is_number);
-  const Type from = in.take_type([](Type t) { return is_integer(t) || (t >= f16 && t <= f64); });
-  const bool has_relu = in.take("relu");
-  if (to == f16x2 || to == bf16x2) {
-    return convert_pair(in, to, has_relu);
+  if (in.take("pack")) {
+    return clamp_and_pack(in);
   }
-  const bool is_to_half = to == f16 || to == bf16;
-  const std::string_view integral = is_float(from) ? in.take_any({"rni", "rzi", "rmi", "rpi"}) : "";
-  const std::string_view rounding =
-      is_to_half ? in.take_any({"rn"}) : in.take_any({"rn", "rz", "rm", "rp"});
-  const bool flushes = in.take("ftz");
-  const FloatMode mode = {flushes, (to == f32 || is_integer(to)) && in.take("sat")};
-  const Slot d = in.destination(to, Width::at_least);
-  const Slot a = in.source(from, Width::at_least);
-  if (is_integer(to) && is_integer(from) && !mode.saturates) {
-    return for_lanes([=](Bits x) { return extended(extended(x, from), to); }, d, a);
+  if (in.take("tf32")) {
+    return to_tf32(in);
   }
-  if (from == bf16 && to == f32 && !flushes && !mode.saturates) {
-    return for_lanes([](Bits x) { return x << 16U; }, d, a);  // Even a NaN keeps its bits.
+  if (const std::string_view fp8 = in.take_any({"e4m3x2", "e5m2x2"}); !fp8.empty()) {
+    return fp8_conversion(in, fp8 == "e4m3x2" ? e4m3_format : e5m2_format);
   }
-  const auto convert = [=, is_integral = !integral.empty()](Bits x) {
-    long double value = rectified(read_number(x, from, mode), has_relu);
-    value = is_integral ? std::nearbyint(value) : value;
-    return is_float(to) ? to_float(value, to, mode) : to_integer(value, to, from);
-  };
-  return with_rounding(integral.empty() ? rounding : integral, for_lanes(convert, d, a));
-}
-
-Action decode_cvta(Decoder& in) {
-  const bool is_to_space = in.take("to");
-  const Space space = in.take_space().space;
-  in.require_any({"u64"});
-  if (space == Space::generic) {
+  const Type to = in.take_type([](Type t) { return is_integer(t) || is_float(t); });
+  const Type from = in.take_type(is_scalar_number);
+  if (is_pair(to) && from != f32) {
     in.unsupported();
   }
-  const Slot d = in.destination(u64);
-  const std::pair<Slot, std::int64_t> a = in.source_with_offset(u64);
-  const auto convert = [=](Bits x) {
-    const Bits address = x + static_cast<Bits>(a.second);
-    if (space == Space::global) {
-      return address;
-    }
-    const Bits window = space == Space::shared ? shared_window : param_window;
-    return (is_to_space ? 0 : window) + address % window_size;
-  };
-  return for_lanes(convert, d, a.first);
-}
-
-Action decode_mapa(Decoder& in) {
-  in.take("shared::cluster");
-  const Type type = in.take_type([](Type t) { return t == u32 || t == u64; });
-  const Slot d = in.destination(type);
-  const std::pair<Slot, std::int64_t> a = in.source_with_offset(type);
-  const auto map = [offset = static_cast<Bits>(a.second)](Bits address, Bits rank) {
-    const auto top_byte = static_cast<std::uint32_t>(std::min<Bits>(extended(rank, u32), 255));
-    return address / window_size * window_size + shared_address(top_byte, address + offset);
-  };
-  return for_lanes(map, d, a.first, in.source(u32));
+  if (is_float(from)) {
+    return is_float(to) ? float_to_float(in, to, from) : float_to_integer(in, to, from);
+  }
+  return is_float(to) ? integer_to_float(in, to, from) : integer_to_integer(in, to, from);
 }
 
 }  // namespace
 
 void add_conversions(DecoderTable& table) {
-  table["mov"] = decode_mov;
   table["cvt"] = decode_cvt;
-  table["cvta"] = decode_cvta;
-  table["mapa"] = decode_mapa;
+  add_moves(table);
 }
 
 }  // namespace warpsmith::interp

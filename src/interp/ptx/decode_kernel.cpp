@@ -1,12 +1,12 @@
-// Walks a kernel's statements, and gives each instruction to its family.
+// Walks a kernel and the functions that it may call, and gives each instruction to its family.
 #include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "interp/barriers.hpp"
-#include "interp/findings.hpp"
+#include "interp/calls.hpp"
 #include "interp/ptx/decoder.hpp"
+#include "ptx/ir/parser.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -14,129 +14,100 @@ namespace {
 using ptx::Kind;
 using ptx::Node;
 
-constexpr std::uint64_t max_parameter_bytes = 32764;
-
-Action finding(std::string kind, std::string message) {
-  return [kind = std::move(kind), message = std::move(message)](Execution& execution) {
-    report(execution.cluster, execution.site(), kind, message);
-  };
-}
-
-Action decode_branch(Decoder& in) {
-  in.take("uni");
-  return [target = in.label()](Execution& execution) {
-    for_each_lane(execution.lanes, [&](unsigned lane) { execution.warp.next_step[lane] = target; });
-    execution.lanes = 0;
-  };
-}
-
-Action decode_exit(Decoder& in) {
-  in.take("uni");
-  return exit_lanes;
-}
-
-const DecoderTable& decoders() {
-  static const DecoderTable table = [] {
-    DecoderTable all = {{"bra", decode_branch}, {"ret", decode_exit}, {"exit", decode_exit}};
-    all["trap"] = [](Decoder& /*in*/) {
-      return finding("trap", "the kernel trapped");
-    };
-    add_arithmetic(all);
-    add_bulk_copies(all);
-    add_conversions(all);
-    add_loads_and_stores(all);
-    add_matrix_operations(all);
-    add_synchronization(all);
-    add_warp_operations(all);
-    return all;
-  }();
+DecoderTable table_of(std::initializer_list<void (*)(DecoderTable&)> families) {
+  DecoderTable table;
+  for (const auto add : families) {
+    add(table);
+  }
   return table;
 }
 
-std::uint32_t count_instructions(Node statement) {
-  if (statement.kind() != Kind::block) {
-    return statement.kind() == Kind::instruction ? 1 : 0;
+Action decode_action(Decoder& in, Step& step) {
+  static const DecoderTable computing = table_of({add_arithmetic, add_conversions});
+  static const DecoderTable accessing = table_of({add_atomics, add_copies, add_loads_and_stores});
+  static const DecoderTable others =
+      table_of({add_control_flow, add_matrix_moves, add_mbarriers, add_mma, add_synchronization,
+                add_tensor_maps, add_warp_operations, add_wgmma});
+  const std::string_view opcode = in.opcode();
+  const bool computes = computing.contains(opcode);
+  step.is_plain = computes || accessing.contains(opcode);
+  step.is_move = opcode == "mov";
+  step.is_product = opcode == "wgmma";
+  if (!step.is_plain && !others.contains(opcode)) {
+    in.unsupported();
   }
-  std::uint32_t count = 0;
-  for (const Node child : statement.children()) {
-    count += count_instructions(child);
+  const DecoderTable& plain = computes ? computing : accessing;
+  Action action = (step.is_plain ? plain : others).at(opcode)(in);
+  if (computes) {
+    step.flow =
+        opcode == "selp" || opcode == "and" || opcode == "or" ? Flow::selects : Flow::computes;
   }
-  return count;
+  in.finish();
+  return action;
 }
 
-class KernelDecoder {
+void refuse_preprocessor(Node statement) {
+  if (ptx::needs_preprocessor(statement)) {
+    throw Error(statement.diagnose("unsupported", "the CPU device does not run the preprocessor"));
+  }
+}
+
+class ProgramDecoder {
  public:
-  explicit KernelDecoder(Program& program) : program_(program), symbols_(program) {}
+  explicit ProgramDecoder(Program& program) : program_(program), symbols_(program) {}
 
   void decode(const ptx::FunctionView& kernel) {
-    for (const Node statement : program_.module->root().children()) {
-      declare(statement);
+    const ModuleImage& image = *program_.image;
+    for (const Node statement : image.module.root().children()) {
+      refuse_preprocessor(statement);
     }
-    symbols_.open_scope();
-    program_.parameter_offsets = kernel.parameter_offsets();
-    if (program_.parameter_offsets.back() > max_parameter_bytes) {
-      throw Error(kernel.node.diagnose(
-          "limit",
-          fmt::format("a kernel's parameters take at most {} bytes", max_parameter_bytes)));
+    program_.kernel.name = kernel.name;
+    decode_routine(program_.kernel, kernel);
+    for (const ptx::Symbol* function : image.functions_in_tables) {
+      symbols_.use_function(*function);
     }
-    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-      symbols_.declare_parameter(kernel.parameters[i], program_.parameter_offsets[i]);
+    const std::vector<ptx::FunctionView> bodies = ptx::functions(image.module);
+    while (const ptx::Symbol* function = symbols_.next_function()) {
+      const auto body = std::ranges::find(bodies, function->name.text(), &ptx::FunctionView::name);
+      if (body != bodies.end() && !body->is_kernel) {
+        decode_routine(program_.functions.at(ModuleImage::address_of_function(*function)), *body);
+      }
     }
-    decode_block(kernel.body);
-    program_.steps.push_back({exit_lanes, {}, kernel.body.last().id(), source_mark_});
     symbols_.finish();
   }
 
  private:
-  void declare(Node statement) {
-    if (statement.kind() == Kind::preprocessor && statement.first().text() == "#") {
-      throw Error(
-          statement.diagnose("unsupported", "the CPU device does not run the preprocessor"));
-    }
-    if (statement.kind() == Kind::declaration) {
-      for (const ptx::VariableView& variable : ptx::variables(statement)) {
-        symbols_.declare(variable);
-      }
-    }
+  void decode_routine(Routine& routine, const ptx::FunctionView& function) {
+    symbols_.enter(routine, function);
+    source_mark_ = NodeId::none;
+    decode_block(function.body);
+    program_.steps.push_back({return_or_exit, {}, function.body.last().id(), source_mark_});
   }
 
   void decode_block(Node block) {
-    symbols_.open_scope();
-    auto step = static_cast<std::uint32_t>(program_.steps.size());
     for (const Node statement : block.children()) {
-      if (statement.kind() == Kind::label) {
-        symbols_.declare_label(statement.first(), step);
-      }
-      step += count_instructions(statement);
-    }
-    for (const Node statement : block.children()) {
+      refuse_preprocessor(statement);
       if (statement.kind() == Kind::instruction) {
         program_.steps.push_back(decode_instruction(statement));
       } else if (statement.kind() == Kind::block) {
         decode_block(statement);
       } else if (statement.first().text() == ".loc") {
         source_mark_ = statement.id();
-      } else {
-        declare(statement);
       }
     }
-    symbols_.close_scope();
   }
 
   Step decode_instruction(Node instruction) {
     Step step = {{}, {}, instruction.id(), source_mark_};
     try {
-      Decoder in(symbols_, instruction);
+      Decoder in(symbols_, instruction, step);
       step.guard = in.guard();
-      const auto found = decoders().find(in.opcode());
-      if (found == decoders().end()) {
-        in.unsupported();
-      }
-      step.action = found->second(in);
-      in.finish();
+      step.registers.clear();
+      step.action = decode_action(in, step);
     } catch (const Error& error) {
-      step.action = finding(error.diagnostic().kind, error.diagnostic().message);
+      step.action = Refusal{error.diagnostic().kind, error.diagnostic().message};
     }
+    program_.has_products |= step.is_product;
     return step;
   }
 
@@ -147,16 +118,22 @@ class KernelDecoder {
 
 }  // namespace
 
-std::shared_ptr<const Program> decode(std::shared_ptr<const ptx::Module> module,
-                                      std::string_view kernel) {
-  const std::vector<ptx::FunctionView> kernels = ptx::kernels(*module);
+void Refusal::operator()(Execution& execution) const {
+  stop(execution.cluster, execution.site(),
+       {kind, message,
+        kind == "unsupported" ? "run this kernel on a GPU, or keep threads off this path"
+                              : "run warpsmith check on the file"});
+}
+
+std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::string_view kernel) {
+  const std::vector<ptx::FunctionView> kernels = ptx::kernels(image->module);
   const auto found = std::ranges::find(kernels, kernel, &ptx::FunctionView::name);
   if (found == kernels.end()) {
-    throw Error("launch", fmt::format("{} has no kernel named '{}'", module->name(), kernel));
+    throw Error("launch", fmt::format("{} has no kernel named '{}'", image->module.name(), kernel));
   }
   auto program = std::make_shared<Program>();
-  program->module = std::move(module);
-  KernelDecoder(*program).decode(*found);
+  program->image = std::move(image);
+  ProgramDecoder(*program).decode(*found);
   return program;
 }
 

@@ -16,22 +16,9 @@ using Class = Symbol::Class;
 using ptx::Kind;
 using ptx::Node;
 
-// A float literal takes the width of the instruction that uses it.
-std::optional<std::uint64_t> literal_bits(const ptx::Constant& constant, Type type) {
-  if (constant.is_integer()) {
-    if (type == pred) {
-      return constant.bits != 0 ? 1 : 0;
-    }
-    return is_float(type) ? std::nullopt : std::optional(constant.bits);
-  }
-  if (type == f32 || type == b32) {
-    const bool is_exact = constant.of == ptx::Constant::Class::single;
-    return is_exact ? constant.bits : encode_float(f32, constant.real());
-  }
-  if (type == f64 || type == b64) {
-    return std::bit_cast<std::uint64_t>(constant.real());
-  }
-  return std::nullopt;
+bool is_literal_of(const ptx::Constant& constant, Type type) {
+  return constant.is_integer() ? !is_float(type) && type != b128
+                               : type == f32 || type == b32 || type == f64 || type == b64;
 }
 
 }  // namespace
@@ -58,6 +45,10 @@ void Decoder::finish() const {
   }
 }
 
+bool Decoder::has(std::string_view modifier) const {
+  return std::ranges::find(view_.modifiers, modifier) != view_.modifiers.end();
+}
+
 bool Decoder::take(std::string_view modifier) {
   const auto found = std::ranges::find(view_.modifiers, modifier);
   if (found == view_.modifiers.end()) {
@@ -81,35 +72,31 @@ std::string_view Decoder::require_any(Words choices) {
   return found;
 }
 
-std::string_view Decoder::require_prefixed(std::string_view prefix) {
-  for (const std::string_view modifier : view_.modifiers) {
-    if (modifier.starts_with(prefix)) {
-      take(modifier);
-      return modifier.substr(prefix.size());
-    }
-  }
-  unsupported();
+std::string_view Decoder::take_if(const std::function<bool(std::string_view)>& test) {
+  const auto found = std::ranges::find_if(view_.modifiers, test);
+  const std::string_view modifier = found == view_.modifiers.end() ? "" : *found;
+  take(modifier);
+  return modifier;
 }
 
 Type Decoder::take_type(bool (*allowed)(Type)) {
-  for (const std::string_view modifier : view_.modifiers) {
-    if (const std::optional<Type> type = type_named(modifier); type && allowed(*type)) {
-      take(modifier);
-      return *type;
-    }
+  const std::optional<Type> type = type_named(take_if([&](std::string_view modifier) {
+    const std::optional<Type> named = type_named(modifier);
+    return named && allowed(*named);
+  }));
+  if (!type) {
+    unsupported();
   }
-  unsupported();
+  return *type;
 }
 
 SpaceModifier Decoder::take_space() {
-  for (const std::string_view modifier : view_.modifiers) {
-    const std::optional<Space> space = ptx::space_named(modifier);
-    if (space == Space::global || space == Space::shared || space == Space::param) {
-      take(modifier);
-      return {*space, modifier == "shared::cluster"};
-    }
-  }
-  return {};
+  const std::string_view name =
+      take_if([](std::string_view modifier) { return ptx::space_named(modifier).has_value(); });
+  const bool is_in_frame =
+      name == "param::func" || (name == "param" && !symbols_.is_in_kernel() && opcode() == "ld");
+  return {is_in_frame ? Space::local : ptx::space_named(name).value_or(Space::generic),
+          name == "shared::cluster"};
 }
 
 Node Decoder::next_operand() {
@@ -119,57 +106,87 @@ Node Decoder::next_operand() {
   return view_.operands[next_operand_++];
 }
 
-bool Decoder::next_is_vector() const {
-  return has_operand() && view_.operands[next_operand_].kind() == Kind::vector;
+bool Decoder::next_is(Kind kind) const {
+  return has_operand() && view_.operands[next_operand_].kind() == kind;
+}
+
+bool Decoder::next_is_predicate() const {
+  if (!next_is(Kind::name)) {
+    return next_is(Kind::unary) && view_.operands[next_operand_].child("!");
+  }
+  const ptx::Symbol* declared = symbols_.declaration_of(view_.operands[next_operand_]);
+  return declared != nullptr && declared->variable && declared->variable->type == pred;
 }
 
 std::size_t Decoder::next_vector_size() const {
-  return ptx::items(view_.operands.at(next_operand_)).size();
+  if (!next_is(Kind::name)) {
+    return next_is(Kind::vector) ? ptx::items(view_.operands[next_operand_]).size() : 0;
+  }
+  const ptx::Symbol* declared = symbols_.declaration_of(view_.operands[next_operand_]);
+  const int width = declared != nullptr && declared->variable && declared->variable->is_register
+                        ? declared->variable->vector_width
+                        : 1;
+  return width > 1 ? width : 0;
 }
 
 Symbol Decoder::resolve(Node name) {
-  if (name.kind() != Kind::name && name.kind() != Kind::member) {
-    invalid(name, "must be a name");
+  const bool is_member = name.kind() == Kind::member;
+  const Node stem = is_member ? name.first() : name;
+  if (stem.kind() != Kind::name) {
+    unsupported(fmt::format("an expression for operand {}", next_operand_));
   }
-  const std::string text = name.is_token()
-                               ? std::string(name.text())
-                               : fmt::format("{}{}", name.first().text(), name.last().text());
-  const std::optional<Symbol> symbol = symbols_.find(text);
-  if (!symbol) {
-    unsupported(
-        fmt::format("'{}', which is neither declared nor a special register that it has", text));
+  const ptx::Symbol* declared = symbols_.declaration_of(stem);
+  if (declared == nullptr) {
+    const std::string text = fmt::format("{}{}", stem.text(), is_member ? name.last().text() : "");
+    const std::optional<Symbol> special = symbols_.find_special(text);
+    if (!special) {
+      unsupported(
+          fmt::format("'{}', which is neither declared nor a special register that it has", text));
+    }
+    step_.reads_clock |= special->slot == Slot::clock || special->slot == Slot::clock + 1;
+    return *special;
   }
-  if (symbol->of == Class::unsupported) {
-    unsupported(
-        fmt::format("'{}': it has scalar registers, parameters and shared variables only", text));
+  if (!declared->variable && declared->of != ptx::Symbol::Class::function) {
+    invalid(stem, "is a label, not a value");
   }
-  return *symbol;
+  Symbol symbol = symbols_.find(stem, *declared);
+  if (is_member) {
+    const std::size_t index = ptx::component_index(name.last().text()).value_or(symbol.parts);
+    if (symbol.of != Class::reg || index >= symbol.parts) {
+      invalid(stem, fmt::format("has no part {}", name.last().text()));
+    }
+    symbol.slot = symbol.slot + index;
+    symbol.parts = 1;
+  }
+  return symbol;
 }
 
-Slot Decoder::register_slot(Node node, Type type, Width width) {
+Slot Decoder::register_slot(Node node, Type type, Width width, bool is_written) {
   const Symbol symbol = resolve(node);
   const int spare = size_of(symbol.type) - size_of(type);
   if (symbol.of != Class::reg || spare < 0 || (spare > 0 && width == Width::exact)) {
     invalid(node, fmt::format("must be a register that holds {}", to_string(type)));
   }
+  step_.registers.push_back({symbol.slot, is_written, type, node.id()});
   return symbol.slot;
 }
 
 Slot Decoder::source_slot(Node node, Type type, Width width) {
   if (const std::optional<ptx::Constant> constant = ptx::evaluate(node)) {
-    const std::optional<std::uint64_t> bits = literal_bits(*constant, type);
-    if (!bits) {
+    if (!is_literal_of(*constant, type)) {
       invalid(node, fmt::format("is not a literal of type {}", to_string(type)));
     }
-    return symbols_.constant(*bits);
+    return symbols_.constant(constant->bits_as(type));
   }
   const Symbol symbol = resolve(node);
-  const bool is_fixed = symbol.of == Class::special || symbol.of == Class::variable;
-  return is_fixed ? symbol.slot : register_slot(node, type, width);
+  return symbol.of != Class::reg && type != b128 ? symbol.slot : register_slot(node, type, width);
 }
 
 Slot Decoder::destination_slot(Node node, Type type, Width width) {
-  return node.text() == "_" ? Slot::sink : register_slot(node, type, width);
+  if (node.text() == "_") {
+    return type == b128 ? symbols_.new_slots(2) : Slot::sink;
+  }
+  return register_slot(node, type, width, true);
 }
 
 std::vector<Node> Decoder::elements(Node operand, std::size_t count) const {
@@ -181,6 +198,27 @@ std::vector<Node> Decoder::elements(Node operand, std::size_t count) const {
   return nodes;
 }
 
+std::vector<Slot> Decoder::slots(Type type, std::size_t count, Width width, bool is_written) {
+  const bool is_vector_register = next_is(Kind::name) && next_vector_size() == count;
+  const Node operand = next_operand();
+  std::vector<Slot> found;
+  found.reserve(count);
+  if (is_vector_register) {
+    const Slot first = register_slot(operand, type, width, is_written);
+    found.push_back(first);
+    for (std::size_t i = 1; i < count; ++i) {
+      found.push_back(first + i);
+      step_.registers.push_back({first + i, is_written, type, operand.id()});
+    }
+    return found;
+  }
+  for (const Node node : elements(operand, count)) {
+    found.push_back(is_written ? destination_slot(node, type, width)
+                               : source_slot(node, type, width));
+  }
+  return found;
+}
+
 Slot Decoder::source(Type type, Width width) {
   return sources(type, 1, width)[0];
 }
@@ -190,19 +228,11 @@ Slot Decoder::destination(Type type, Width width) {
 }
 
 std::vector<Slot> Decoder::sources(Type type, std::size_t count, Width width) {
-  std::vector<Slot> slots;
-  for (const Node node : elements(next_operand(), count)) {
-    slots.push_back(source_slot(node, type, width));
-  }
-  return slots;
+  return slots(type, count, width, false);
 }
 
 std::vector<Slot> Decoder::destinations(Type type, std::size_t count, Width width) {
-  std::vector<Slot> slots;
-  for (const Node node : elements(next_operand(), count)) {
-    slots.push_back(destination_slot(node, type, width));
-  }
-  return slots;
+  return slots(type, count, width, true);
 }
 
 std::pair<Slot, Slot> Decoder::destination_pair(Type type) {
@@ -214,13 +244,58 @@ std::pair<Slot, Slot> Decoder::destination_pair(Type type) {
           destination_slot(node.last(), pred, Width::exact)};
 }
 
-std::pair<Slot, std::int64_t> Decoder::source_with_offset(Type type) {
+// For `variable`, `variable+4` and `variable[1]`.
+std::optional<AddressOperand> Decoder::variable_address(Node node) {
+  const bool is_indexed = node.kind() == Kind::subscript;
+  const std::optional<ptx::Displacement> sum = ptx::displacement(is_indexed ? node.first() : node);
+  if (!sum || sum->base.kind() != Kind::name) {
+    return std::nullopt;
+  }
+  const Symbol base = resolve(sum->base);
+  if (base.of != Class::variable) {
+    return std::nullopt;
+  }
+  if (!is_indexed) {
+    return AddressOperand{{base.space}, base.slot, sum->offset};
+  }
+  const std::vector<Node> inside = ptx::items(node.first().next());
+  const std::optional<ptx::Constant> index =
+      inside.size() == 1 ? ptx::evaluate(inside[0]) : std::nullopt;
+  if (!index || node.first().next().next()) {
+    unsupported("an array's index that is not one constant");
+  }
+  return AddressOperand{
+      {base.space}, base.slot, static_cast<std::int64_t>(index->bits * size_of(base.type))};
+}
+
+AddressOperand Decoder::source_with_offset(Type type) {
   const Node node = elements(next_operand(), 1)[0];
+  if (const std::optional<AddressOperand> address = variable_address(node)) {
+    return *address;
+  }
   const std::optional<ptx::Displacement> sum = ptx::displacement(node);
   if (sum && sum->base) {
-    return {source_slot(sum->base, type, Width::exact), sum->offset};
+    return {{}, source_slot(sum->base, type, Width::exact), sum->offset};
   }
-  return {source_slot(node, type, Width::exact), 0};
+  return {{}, source_slot(node, type, Width::exact), 0};
+}
+
+Decoder::Part Decoder::source_part() {
+  Node node = next_operand();
+  const bool is_negated = node.kind() == Kind::unary && node.child("-") && !ptx::evaluate(node);
+  node = is_negated ? node.last() : node;
+  if (node.kind() != Kind::member) {
+    return {source_slot(node, b32, Width::exact), {}, is_negated};
+  }
+  return {source_slot(node.first(), b32, Width::exact), node.last().text().substr(1), is_negated};
+}
+
+Decoder::Part Decoder::destination_part() {
+  const Node node = next_operand();
+  if (node.kind() != Kind::member) {
+    return {destination_slot(node, b32, Width::exact), {}, false};
+  }
+  return {destination_slot(node.first(), b32, Width::exact), node.last().text().substr(1), false};
 }
 
 Predicate Decoder::guard() {
@@ -248,24 +323,25 @@ std::int64_t Decoder::literal() {
 AddressOperand Decoder::address(SpaceModifier in) {
   const Node node = next_operand();
   const std::vector<Node> parts = ptx::items(node);
-  const bool is_address = node.kind() == Kind::address && parts.size() == 1;
+  const bool is_bracketed = node.kind() == Kind::address && parts.size() == 1;
+  if (std::optional<AddressOperand> address = variable_address(is_bracketed ? parts[0] : node)) {
+    const bool is_call_parameter = in.space == Space::param && address->in.space == Space::local;
+    if (in.space != Space::generic && in.space != address->in.space && !is_call_parameter) {
+      invalid(node, fmt::format("is not in the .{} space", ptx::space_name(in.space)));
+    }
+    address->in.may_be_remote = in.may_be_remote;
+    address->is_fixed = true;
+    return *address;
+  }
   const std::optional<ptx::Displacement> sum =
-      is_address ? ptx::displacement(parts[0]) : std::nullopt;
+      is_bracketed ? ptx::displacement(parts[0]) : std::nullopt;
   if (!sum) {
     invalid(node, "must be an address, such as [base+8]");
   }
-  if (!sum->base) {
-    return {in, Slot::zero, sum->offset};
-  }
-  const Symbol base = resolve(sum->base);
-  if (base.of != Class::variable) {
-    const bool is_wide = in.space == Space::global || in.space == Space::generic;
-    return {in, register_slot(sum->base, is_wide ? u64 : u32, Width::at_least), sum->offset};
-  }
-  if (in.space != Space::generic && in.space != base.space) {
-    invalid(sum->base, fmt::format("is not in the .{} space", ptx::space_name(in.space)));
-  }
-  return {{base.space, in.may_be_remote}, base.slot, sum->offset};
+  const bool is_wide = in.space == Space::global || in.space == Space::generic;
+  return {in,
+          sum->base ? register_slot(sum->base, is_wide ? u64 : u32, Width::at_least) : Slot::zero,
+          sum->offset};
 }
 
 std::pair<Slot, std::vector<Slot>> Decoder::tensor(std::size_t rank) {
@@ -281,13 +357,51 @@ std::pair<Slot, std::vector<Slot>> Decoder::tensor(std::size_t rank) {
   return {register_slot(parts[0], u64, Width::exact), coordinates};
 }
 
-std::uint32_t Decoder::label() {
-  const Node node = next_operand();
-  const Symbol symbol = resolve(node);
-  if (symbol.of != Class::label) {
-    invalid(node, "must be a label");
+std::uint32_t Decoder::step_of(Node label) const {
+  const std::optional<std::uint32_t> step = symbols_.step_of_label(label);
+  if (!step) {
+    invalid(label, "must be a label");
   }
-  return symbol.step;
+  return *step;
+}
+
+std::uint32_t Decoder::label() {
+  return step_of(next_operand());
+}
+
+std::vector<std::uint32_t> Decoder::label_list() {
+  const Node node = next_operand();
+  const ptx::Symbol* list = symbols_.declaration_of(node);
+  if (list == nullptr || list->of != ptx::Symbol::Class::branch_targets) {
+    invalid(node, "must name a .branchtargets list");
+  }
+  std::vector<std::uint32_t> steps;
+  for (const Node target : ptx::items(list->declaration)) {
+    if (target.kind() != Kind::word) {
+      steps.push_back(step_of(target));
+    }
+  }
+  return steps;
+}
+
+std::vector<Passed> Decoder::passed_list(bool is_written) {
+  std::vector<Passed> list;
+  for (const Node node : ptx::items(next_operand())) {
+    if (const std::optional<ptx::Constant> constant =
+            is_written ? std::nullopt : ptx::evaluate(node)) {
+      list.push_back({symbols_.constant(constant->bits), 8, 1});
+    } else if (node.text() == "_") {
+      list.push_back({Slot::sink, 8, 1});
+    } else {
+      const Symbol symbol = resolve(node);
+      if (symbol.of != Class::reg &&
+          (symbol.of != Class::variable || symbol.space != Space::local)) {
+        invalid(node, "must be a register, or a .param variable of this call");
+      }
+      list.push_back(as_passed(symbol));
+    }
+  }
+  return list;
 }
 
 }  // namespace warpsmith::interp

@@ -1,6 +1,7 @@
 // Reads one instruction for the function that gives its opcode a meaning.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -22,9 +23,16 @@ struct AddressOperand {
   SpaceModifier in;
   Slot base;
   std::int64_t offset;
+  bool is_fixed = false;  ///< Whether it names a variable, and no register.
 
   std::uint64_t value(const Execution& execution, unsigned lane) const {
     return execution.row(base)[lane] + static_cast<std::uint64_t>(offset);
+  }
+
+  /// A weak access by one lane, aligned to its size.
+  Access access(const Execution& execution, unsigned lane, std::uint32_t size, Use use) const {
+    return {execution.site(lane), in.space, value(execution, lane), size, size, use,
+            in.may_be_remote};
   }
 };
 
@@ -37,40 +45,62 @@ class Decoder {
   /// Whether a register may be wider than the type, as in ld, st and cvt.
   enum class Width : std::uint8_t { exact, at_least };
 
-  Decoder(Symbols& symbols, ptx::Node instruction) : symbols_(symbols), view_(instruction) {}
+  /// An operand of a video instruction, such as `-a.b0`. The selector has no dot and may be empty.
+  struct Part {
+    Slot slot;
+    std::string_view selector;
+    bool is_negated;
+  };
+
+  /// It notes in `step` the registers that the operands name.
+  Decoder(Symbols& symbols, ptx::Node instruction, Step& step)
+      : symbols_(symbols), view_(instruction), step_(step) {}
 
   std::string_view opcode() const { return view_.opcode; }
   Predicate guard();
 
+  bool has(std::string_view modifier) const;
   bool take(std::string_view modifier);
   /// The first of `choices` that the instruction has, or "".
   std::string_view take_any(Words choices);
   std::string_view require_any(Words choices);
-  /// Takes the first modifier that begins with `prefix`, and gives the rest of it.
-  std::string_view require_prefixed(std::string_view prefix);
+  /// The first modifier that passes the test, or "".
+  std::string_view take_if(const std::function<bool(std::string_view)>& test);
   /// The first type that is left, which `allowed` must admit.
   Type take_type(bool (*allowed)(Type));
   SpaceModifier take_space();
 
-  bool has_operand() const { return next_operand_ < view_.operands.size(); }
-  bool next_is_vector() const;
+  std::size_t operands_left() const { return view_.operands.size() - next_operand_; }
+  bool has_operand() const { return operands_left() > 0; }
+  bool next_is(ptx::Kind kind) const;
+  bool next_is_predicate() const;
+  /// Of `{a, b}` or a vector register. 0 for anything else.
   std::size_t next_vector_size() const;
 
+  /// A 128-bit value has its high half in the next slot.
   Slot source(Type type, Width width = Width::exact);
   Slot destination(Type type, Width width = Width::exact);
   std::vector<Slot> sources(Type type, std::size_t count, Width width = Width::exact);
   std::vector<Slot> destinations(Type type, std::size_t count, Width width = Width::exact);
   /// `d` or `d|p`. With no `p`, the second is the sink.
   std::pair<Slot, Slot> destination_pair(Type type);
+  Part source_part();
+  Part destination_part();
   Predicate predicate();
   std::int64_t literal();
   AddressOperand address(SpaceModifier in);
   /// `[map, {x, y}]`.
   std::pair<Slot, std::vector<Slot>> tensor(std::size_t rank);
   std::uint32_t label();
+  /// The steps that a `.branchtargets` list names.
+  std::vector<std::uint32_t> label_list();
+  /// A call's `(a, b)`.
+  std::vector<Passed> passed_list(bool is_written);
+  /// A call's prototype or list of targets, which the callee itself makes needless.
+  void skip_operand() { next_operand(); }
 
-  /// A source that may also be `variable+offset`.
-  std::pair<Slot, std::int64_t> source_with_offset(Type type);
+  /// A source that may also be `variable+offset` or `variable[index]`.
+  AddressOperand source_with_offset(Type type);
 
   void finish() const;
   [[noreturn]] void unsupported(std::string_view what = {}) const;
@@ -79,25 +109,41 @@ class Decoder {
   [[noreturn]] void invalid(ptx::Node node, std::string message) const;
   ptx::Node next_operand();
   Symbol resolve(ptx::Node name);
-  Slot register_slot(ptx::Node node, Type type, Width width);
+  std::uint32_t step_of(ptx::Node label) const;
+  std::optional<AddressOperand> variable_address(ptx::Node node);
+  Slot register_slot(ptx::Node node, Type type, Width width, bool is_written = false);
+  std::vector<Slot> slots(Type type, std::size_t count, Width width, bool is_written);
   Slot source_slot(ptx::Node node, Type type, Width width);
   Slot destination_slot(ptx::Node node, Type type, Width width);
   std::vector<ptx::Node> elements(ptx::Node operand, std::size_t count) const;
 
   Symbols& symbols_;
   ptx::InstructionView view_;
+  Step& step_;
   std::size_t next_operand_ = 0;
 };
 
 /// By opcode. Each family of instructions adds its own.
 using DecoderTable = std::map<std::string_view, Action (*)(Decoder&)>;
 
+// These neither branch nor wait.
 void add_arithmetic(DecoderTable& table);
-void add_bulk_copies(DecoderTable& table);
+void add_atomics(DecoderTable& table);
 void add_conversions(DecoderTable& table);
+void add_copies(DecoderTable& table);
 void add_loads_and_stores(DecoderTable& table);
-void add_matrix_operations(DecoderTable& table);
+
+// These may.
+void add_control_flow(DecoderTable& table);
+void add_matrix_moves(DecoderTable& table);
+void add_mbarriers(DecoderTable& table);
+void add_mma(DecoderTable& table);
 void add_synchronization(DecoderTable& table);
+void add_tensor_maps(DecoderTable& table);
 void add_warp_operations(DecoderTable& table);
+void add_wgmma(DecoderTable& table);
+
+/// For hints, once their modifiers and operands are taken.
+inline void do_nothing(Execution& /*execution*/) {}
 
 }  // namespace warpsmith::interp

@@ -1,15 +1,16 @@
 // Builds actions that apply a function to each lane's operands.
 #pragma once
 
-#include <bit>
-#include <cfenv>
-#include <cmath>
+#include <algorithm>
 #include <cstdint>
-#include <string_view>
+#include <type_traits>
 
 #include "interp/ptx/decoder.hpp"
 
 namespace warpsmith::interp {
+
+/// One lane of a register. The bits above the register's width may hold anything.
+using Bits = std::uint64_t;
 
 /// A register's value as `type` reads it, extended to 64 bits by its sign if it has one.
 inline std::uint64_t extended(std::uint64_t bits, Type type) {
@@ -20,63 +21,92 @@ inline std::uint64_t extended(std::uint64_t bits, Type type) {
   return bits << spare >> spare;
 }
 
+inline bool is_word(Type type) {
+  return type == f32 || type == f64 ||
+         (is_integer_or_bits(type) && size_of(type) >= 2 && type != b128);
+}
+
+inline bool is_integer32(Type type) {
+  return type == u32 || type == s32;
+}
+
+constexpr unsigned width_of(Type type) {
+  return 8 * size_of(type);
+}
+
+constexpr Bits low_bits(unsigned count) {
+  return count >= 64 ? ~Bits{0} : (Bits{1} << count) - 1;
+}
+
+/// An integer of 1 to 32 bits, for operands that are a part of a register.
+struct SmallInteger {
+  unsigned width;
+  bool has_sign;
+
+  /// Element `index` of those packed in `bits`, counted from the low end.
+  std::int64_t read(Bits bits, unsigned index = 0) const {
+    const Bits field = (bits >> (index * width)) & low_bits(width);
+    const Bits sign = has_sign ? Bits{1} << (width - 1) : 0;
+    return static_cast<std::int64_t>((field ^ sign) - sign);
+  }
+
+  template <class T>
+  T clamped(T value) const {
+    const auto greatest = static_cast<T>(low_bits(has_sign ? width - 1 : width));
+    return std::clamp<T>(value, has_sign ? -greatest - 1 : 0, greatest);
+  }
+};
+
+inline bool is_true(Bits bits, Predicate predicate) {
+  return ((bits & 1U) != 0) != predicate.is_negated;
+}
+
 /// `destination = function(sources...)`, all as raw bits.
 template <class F, class... Slots>
 Action for_lanes(F function, Slot destination, Slots... sources) {
   return [=](Execution& execution) {
     Row& result = execution.row(destination);
-    for_each_lane(execution.lanes,
-                  [&](unsigned lane) { result[lane] = function(execution.row(sources)[lane]...); });
+    for_each_lane(execution.lanes, [&](unsigned lane) {
+      result[lane] = static_cast<Bits>(function(execution.row(sources)[lane]...));
+    });
   };
 }
 
-/// Runs `action` with the host's rounding set by a modifier such as "rz" or "rmi".
-inline Action with_rounding(std::string_view modifier, Action action) {
-  const std::size_t index = std::string_view("zmp").find(modifier.empty() ? 'n' : modifier[1]);
-  if (index == std::string_view::npos) {
-    return action;
+/// Takes a destination and one source for each parameter of `function`, all of one type.
+template <class F>
+Action operation(Decoder& in, Type type, F function) {
+  const Slot d = in.destination(type);
+  const Slot a = in.source(type);
+  if constexpr (std::is_invocable_v<F, Bits>) {
+    return for_lanes(function, d, a);
+  } else if constexpr (std::is_invocable_v<F, Bits, Bits>) {
+    return for_lanes(function, d, a, in.source(type));
+  } else {
+    const Slot b = in.source(type);
+    return for_lanes(function, d, a, b, in.source(type));
   }
-  const int mode = std::array{FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD}.at(index);
-  return [mode, action = std::move(action)](Execution& execution) {
-    const int outer = std::fegetround();
-    std::fesetround(mode);
-    action(execution);
-    std::fesetround(outer);
+}
+
+/// The function that applies `function` to the low 16 bits of its operands and to the next 16.
+template <class F>
+auto on_both_halves(F function) {
+  return [=](auto... operands) -> decltype(Bits{function(operands...)}) {
+    const Bits low = function(operands...);
+    const Bits high = function((operands >> 16U)...);
+    return high << 16U | (low & 0xFFFFU);
   };
 }
 
-/// Moves f32 and f64 values in and out of registers, as `.ftz` and `.sat` say.
-struct FloatMode {
-  bool flushes = false;
-  bool saturates = false;
-
-  template <class T>
-  T read(std::uint64_t bits) const {
-    if constexpr (sizeof(T) == 8) {
-      return std::bit_cast<double>(bits);
-    } else {
-      return flushed(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-    }
+/// Calls `make` with a zero of the host's type for an integer or `b` type of 16 bits or more.
+template <class F>
+Action with_host_integer(Type type, F make) {
+  if (size_of(type) == 2) {
+    return is_signed(type) ? make(std::int16_t{}) : make(std::uint16_t{});
   }
-
-  static std::uint64_t write(double value) { return std::bit_cast<std::uint64_t>(value); }
-
-  std::uint64_t write(float value) const {
-    if (saturates) {
-      value = value > 0 ? std::min(value, 1.0F) : 0.0F;
-    }
-    // Every f32 operation gives this one NaN.
-    return std::isnan(value) ? 0x7FFFFFFF : std::bit_cast<std::uint32_t>(flushed(value));
+  if (size_of(type) == 4) {
+    return is_signed(type) ? make(std::int32_t{}) : make(std::uint32_t{});
   }
-
-  float flushed(float value) const {
-    return flushes && std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value;
-  }
-};
-
-inline bool is_word(Type type) {
-  return type == f32 || type == f64 ||
-         (is_integer_or_bits(type) && size_of(type) >= 2 && type != b128);
+  return is_signed(type) ? make(std::int64_t{}) : make(std::uint64_t{});
 }
 
 }  // namespace warpsmith::interp

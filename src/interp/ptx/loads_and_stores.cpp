@@ -1,83 +1,137 @@
 #include <cstring>
 
-#include "interp/ptx/lanes.hpp"
+#include "interp/ptx/memory_operands.hpp"
+#include "interp/unwritten.hpp"
 
 namespace warpsmith::interp {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "device memory is little-endian");
+using Width = Decoder::Width;
 
-struct Transfer {
-  Type type;
-  std::size_t count;
-  SpaceModifier in;
+Type take_moved_type(Decoder& in) {
+  return in.take_type([](Type t) { return is_word(t) || size_of(t) == 1 || t == b128; });
+}
 
-  std::byte* bytes(Execution& execution, const AddressOperand& address, unsigned lane,
-                   bool is_write) const {
-    const auto size = static_cast<std::uint32_t>(count * size_of(type));
-    return execution.cluster.access({execution.site(lane), address.in.space,
-                                     address.value(execution, lane), size, size, is_write,
-                                     Agent::thread, address.in.may_be_remote});
+struct Load {
+  Registers values;
+  AddressOperand address;
+  Strength strength;
+
+  void operator()(Execution& execution) const {
+    if (strength != Strength::weak) {
+      load_strongly(execution);
+      return;
+    }
+    const std::uint32_t size = values.bytes();
+    if (address.is_fixed && address.in.space == Space::param) {
+      const std::byte* bytes = execution.cluster.access(
+          address.access(execution, first_lane(execution.lanes), size, Use::read));
+      for_each_lane(execution.lanes, [&](unsigned lane) { values.write(execution, lane, bytes); });
+      return;
+    }
+    for_each_lane(execution.lanes, [&](unsigned lane) {
+      Access access = address.access(execution, lane, size, Use::read);
+      access.may_go_unused = true;
+      values.write(execution, lane, execution.cluster.access(access));
+      if (access.is_unwritten) {
+        hold_unwritten(execution, access);
+      }
+    });
+  }
+
+  void load_strongly(Execution& execution) const {
+    PollDigest digest;
+    const Row bases = execution.row(address.base);
+    for_each_alike(
+        execution.lanes,
+        [&](unsigned lane) { return is_private(execution, lane) ? ~Bits{lane} : bases[lane]; },
+        [&](LaneMask lanes) {
+          Access access = address.access(execution, first_lane(lanes), values.bytes(), Use::read);
+          access.site.lanes = lanes;
+          access.strength = strength;
+          Cluster::resolve(access);
+          acquire_at(execution.cluster, access);
+          const std::byte* bytes = execution.cluster.access(access);
+          digest.add(access, bytes);
+          for_each_lane(lanes, [&](unsigned lane) { values.write(execution, lane, bytes); });
+        });
+    digest.finish(execution);
+  }
+
+  bool is_private(const Execution& execution, unsigned lane) const {
+    Access access = address.access(execution, lane, 1, Use::read);
+    Cluster::resolve(access);
+    return access.space == Space::local;
   }
 };
 
-// There is no cache here, so hints to one change nothing.
-Transfer take_transfer(Decoder& in) {
-  in.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  in.take_any({"weak", "volatile"});
-  in.take("nc");
-  const std::string_view vector = in.take_any({"v2", "v4"});
-  const Type type = in.take_type([](Type t) { return is_word(t) || size_of(t) == 1; });
-  return {type, vector.empty() ? 1U : vector[1] - std::size_t{'0'}, in.take_space()};
-}
-
 Action decode_ld(Decoder& in) {
-  const Transfer transfer = take_transfer(in);
-  const std::vector<Slot> values =
-      in.destinations(transfer.type, transfer.count, Decoder::Width::at_least);
-  return [transfer, values, address = in.address(transfer.in)](Execution& execution) {
-    const std::size_t size = size_of(transfer.type);
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      const std::byte* bytes = transfer.bytes(execution, address, lane, false);
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, bytes + i * size, size);
-        execution.row(values[i])[lane] = extended(bits, transfer.type);
-      }
-    });
-  };
+  const Ordering ordering = take_ordering(in, Strength::weak);
+  const Type type = take_moved_type(in);
+  Registers values(type, in.destinations(type, take_vector_width(in, type), Width::at_least));
+  const AddressOperand address = in.address(in.take_space());
+  take_cache_hints(in);
+  return Load{std::move(values), address, ordering.strength};
 }
 
 Action decode_st(Decoder& in) {
-  const Transfer transfer = take_transfer(in);
-  const AddressOperand address = in.address(transfer.in);
-  const std::vector<Slot> values =
-      in.sources(transfer.type, transfer.count, Decoder::Width::at_least);
-  return [transfer, values, address](Execution& execution) {
-    const std::size_t size = size_of(transfer.type);
+  const Type type = take_moved_type(in);
+  if (in.take("async")) {
+    return remote_store(in, type, std::nullopt);
+  }
+  const Ordering ordering = take_ordering(in, Strength::weak);
+  const AddressOperand address = in.address(in.take_space());
+  const Registers values(type, in.sources(type, take_vector_width(in, type), Width::at_least));
+  take_cache_hints(in);
+  return [=](Execution& execution) {
     for_each_lane(execution.lanes, [&](unsigned lane) {
-      std::byte* bytes = transfer.bytes(execution, address, lane, true);
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        std::memcpy(bytes + i * size, &execution.row(values[i])[lane], size);
+      LaneBytes bytes;
+      values.read(execution, lane, bytes.data());
+      Access access = address.access(execution, lane, values.bytes(), Use::write);
+      access.strength = ordering.strength;
+      access.incoming = bytes.data();
+      std::memcpy(execution.cluster.access(access), bytes.data(), access.size);
+      if (ordering.strength != Strength::weak) {
+        release_at(execution.cluster, access, ordering.releases);
       }
     });
   };
 }
 
-// A prefetch never faults.
-Action decode_prefetch(Decoder& in) {
-  in.require_any({"L1", "L2", "tensormap"});
+// These never fault.
+Action decode_cache_control(Decoder& in) {
+  in.take_any({"L1", "L2", "tensormap"});
   in.address(in.take_space());
-  return [](Execution& /*execution*/) {
-  };
+  if (in.has_operand()) {
+    in.literal();
+  }
+  take_cache_hints(in);
+  return do_nothing;
+}
+
+Action decode_createpolicy(Decoder& in) {
+  in.require_any({"fractional", "range", "cvt"});
+  in.require_any({"b64"});
+  in.take("L2");
+  in.take_space();
+  take_cache_hints(in);
+  const Slot policy = in.destination(b64);
+  while (in.has_operand()) {
+    in.skip_operand();
+  }
+  return for_lanes([] { return 0; }, policy);
 }
 
 }  // namespace
 
 void add_loads_and_stores(DecoderTable& table) {
   table["ld"] = decode_ld;
+  table["ldu"] = decode_ld;
   table["st"] = decode_st;
-  table["prefetch"] = decode_prefetch;
+  for (const char* opcode : {"prefetch", "prefetchu", "applypriority", "discard"}) {
+    table[opcode] = decode_cache_control;
+  }
+  table["createpolicy"] = decode_createpolicy;
 }
 
 }  // namespace warpsmith::interp

@@ -7,75 +7,47 @@
 
 #include "interp/machine.hpp"
 #include "support/bits.hpp"
-#include "support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {
 
 using Class = Symbol::Class;
-using PlaceValue = std::function<std::uint64_t(const ThreadPlace&)>;
 
-constexpr std::uint64_t shared_address_limit = std::uint64_t{1} << 24U;
+constexpr std::uint64_t address_limit = std::uint64_t{1} << 24U;
+constexpr std::uint64_t max_parameter_bytes = 32764;
 
-Dim3 clusters_in_grid(const ThreadPlace& at) {
-  const Dim3 grid = at.config->grid;
-  const Dim3 size = at.config->cluster;
-  return {grid.x / size.x, grid.y / size.y, grid.z / size.z};
-}
-
-PlaceValue special_triple(std::string_view name, std::string_view component) {
-  using Triple = Dim3 (*)(const ThreadPlace&);
-  static const std::map<std::string_view, Triple> triples = {
-      {"%tid", [](const ThreadPlace& at) { return unflatten(at.thread, at.config->block); }},
-      {"%ntid", [](const ThreadPlace& at) { return at.config->block; }},
-      {"%ctaid", [](const ThreadPlace& at) { return at.block(); }},
-      {"%nctaid", [](const ThreadPlace& at) { return at.config->grid; }},
-      {"%clusterid", [](const ThreadPlace& at) { return at.cluster; }},
-      {"%nclusterid", clusters_in_grid},
-      {"%cluster_ctaid",
-       [](const ThreadPlace& at) { return unflatten(at.rank, at.config->cluster); }},
-      {"%cluster_nctaid", [](const ThreadPlace& at) { return at.config->cluster; }}};
-  static const std::map<std::string_view, std::uint32_t Dim3::*> components = {
-      {".x", &Dim3::x}, {".y", &Dim3::y}, {".z", &Dim3::z}};
-  if (!triples.contains(name) || !components.contains(component)) {
-    return nullptr;
+std::uint64_t append(std::uint64_t& end, const ptx::VariableView& variable) {
+  if (!std::has_single_bit(variable.alignment) || variable.alignment > address_limit ||
+      variable.bytes() > address_limit ||
+      end + variable.alignment + variable.bytes() > address_limit) {
+    throw Error(variable.node.diagnose(
+        "declaration", fmt::format("'{}' needs an alignment that is a power of two, and must fit",
+                                   variable.name)));
   }
-  return [triple = triples.at(name), member = components.at(component)](const ThreadPlace& at) {
-    return triple(at).*member;
-  };
-}
-
-PlaceValue special_register(std::string_view name) {
-  if (const std::size_t dot = name.find('.'); dot != std::string_view::npos) {
-    return special_triple(name.substr(0, dot), name.substr(dot));
-  }
-  static const std::map<std::string_view, PlaceValue> singles = {
-      {"%laneid", [](const ThreadPlace& at) { return at.thread % warp_size; }},
-      {"%cluster_ctarank", [](const ThreadPlace& at) { return at.rank; }},
-      {"%cluster_nctarank", [](const ThreadPlace& at) { return at.config->cluster.volume(); }},
-      {"%dynamic_smem_size", [](const ThreadPlace& at) { return at.config->shared_bytes; }}};
-  return singles.contains(name) ? singles.at(name) : nullptr;
-}
-
-// Whether `name` is one of those that `stem<count>` declares.
-bool is_in_range(std::string_view name, std::string_view stem, std::uint64_t count) {
-  return parse_number<std::uint64_t>(name.substr(stem.size())).value_or(count) < count;
-}
-
-void require_new(bool is_new, ptx::Node node, std::string_view name) {
-  if (!is_new) {
-    throw Error(node.diagnose("name", fmt::format("'{}' is declared twice in one scope", name)));
-  }
+  const std::uint64_t start = align_up(end, variable.alignment);
+  end = start + variable.bytes();
+  return start;
 }
 
 }  // namespace
 
-Slot Symbols::new_slot() {
-  return Slot{program_.slot_count++};
+Passed as_passed(const Symbol& symbol) {
+  if (symbol.of == Class::variable) {
+    return {symbol.slot, symbol.bytes, 0};
+  }
+  const auto bytes = static_cast<std::uint32_t>(std::max(size_of(symbol.type), 1));
+  return {symbol.slot, bytes * symbol.parts, symbol.type == b128 ? 2 : symbol.parts};
 }
 
-Slot Symbols::preset(PlaceValue value) {
-  program_.presets.push_back({new_slot(), std::move(value)});
+Slot Symbols::new_slots(std::uint32_t count) {
+  const Slot first{program_.slot_count};
+  program_.slot_count += count;
+  routine_->end_slot = first + count;
+  return first;
+}
+
+Slot Symbols::preset(PlaceValue value, bool varies_by_lane) {
+  program_.presets.push_back({new_slots(1), std::move(value), varies_by_lane});
   return program_.presets.back().slot;
 }
 
@@ -86,78 +58,161 @@ Slot Symbols::constant(std::uint64_t bits) {
   return constants_[bits];
 }
 
-void Symbols::declare(const ptx::VariableView& variable) {
-  const std::string key = std::string(variable.name) + (variable.range ? "<>" : "");
-  const bool is_new = scopes_.back().unused.emplace(key, variable).second;
-  require_new(is_new || scopes_.size() == 1, variable.node, variable.name);
-}
-
-void Symbols::declare_parameter(const ptx::VariableView& parameter, std::uint64_t offset) {
-  const Symbol symbol = {Class::variable, constant(offset), u64, Space::param};
-  require_new(scopes_.back().names.emplace(parameter.name, symbol).second, parameter.node,
-              parameter.name);
-}
-
-void Symbols::declare_label(ptx::Node name, std::uint32_t step) {
-  const Symbol symbol = {.of = Class::label, .step = step};
-  require_new(scopes_.back().names.emplace(name.text(), symbol).second, name, name.text());
-}
-
-Symbol Symbols::place(const ptx::VariableView& variable) {
-  if (variable.is_register && variable.type && variable.type != b128 &&
-      variable.vector_width == 1) {
-    return {Class::reg, new_slot(), *variable.type};
-  }
-  if (variable.space != Space::shared) {
-    return {Class::unsupported};
-  }
-  if (!std::has_single_bit(variable.alignment) ||
-      shared_end_ + variable.alignment + variable.bytes() > shared_address_limit) {
-    throw Error(variable.node.diagnose(
-        "declaration",
-        "a shared variable needs an alignment that is a power of two, and must fit"));
-  }
-  if (variable.linkage == ".extern") {
-    dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
-    if (!dynamic_shared_) {
-      dynamic_shared_ = new_slot();
+void Symbols::place_labels(ptx::Node block, std::uint32_t& step) {
+  for (const ptx::Node statement : block.children()) {
+    if (statement.kind() == ptx::Kind::block) {
+      place_labels(statement, step);
+    } else if (statement.kind() == ptx::Kind::label) {
+      const ptx::Symbol* label = table_.find(statement.first());
+      if (label != nullptr && label->earlier != nullptr) {
+        throw Error(statement.diagnose(
+            "name", fmt::format("'{}' is declared twice in one scope", statement.first().text())));
+      }
+      labels_[label] = step;
     }
-    return {Class::variable, *dynamic_shared_, u32, Space::shared};
+    step += statement.kind() == ptx::Kind::instruction ? 1 : 0;
   }
-  const std::uint64_t start = align_up(shared_end_, variable.alignment);
-  shared_end_ = start + variable.bytes();
-  const Slot slot =
-      preset([start](const ThreadPlace& at) { return shared_address(at.rank, start); });
-  return {Class::variable, slot, u32, Space::shared};
 }
 
-std::optional<Symbol> Symbols::find_in(Scope& scope, std::string_view name) {
-  if (const auto known = scope.names.find(name); known != scope.names.end()) {
-    return known->second;
+Passed Symbols::place_passed(const ptx::VariableView& variable) {
+  const ptx::Node name = variable.node.first();
+  return as_passed(find(name, *table_.find(name)));
+}
+
+void Symbols::enter(Routine& routine, const ptx::FunctionView& function) {
+  routine_ = &routine;
+  routine.first_slot = new_slots(0);
+  routine.entry = static_cast<std::uint32_t>(program_.steps.size());
+  std::uint32_t step = *routine.entry;
+  place_labels(function.body, step);
+  if (!is_in_kernel()) {
+    for (const ptx::VariableView& result : function.results) {
+      routine.results.push_back(place_passed(result));
+    }
+    for (const ptx::VariableView& parameter : function.parameters) {
+      routine.parameters.push_back(place_passed(parameter));
+    }
+    return;
   }
-  auto declared = scope.unused.find(name);
-  if (declared == scope.unused.end()) {
-    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-    declared = scope.unused.find(std::string(stem) + "<>");
-    if (declared == scope.unused.end() ||
-        !is_in_range(name, stem, declared->second.range.value_or(0))) {
+  program_.parameter_offsets = function.parameter_offsets();
+  if (program_.parameter_offsets.back() > max_parameter_bytes) {
+    throw Error(function.node.diagnose(
+        "limit", fmt::format("a kernel's parameters take at most {} bytes", max_parameter_bytes)));
+  }
+  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+    const ptx::VariableView& parameter = function.parameters[i];
+    placed_[{table_.find(parameter.node.first()), 0}] = {Class::variable,
+                                                         constant(program_.parameter_offsets[i]),
+                                                         parameter.type.value_or(b8), Space::param};
+  }
+}
+
+Slot Symbols::place_shared(const ptx::VariableView& variable) {
+  if (variable.linkage != ".extern") {
+    return preset([start = append(shared_end_, variable)](const ThreadPlace& at) {
+      return shared_address(at.rank, start);
+    });
+  }
+  std::uint64_t end = shared_end_;
+  append(end, variable);
+  dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
+  if (!dynamic_shared_) {
+    dynamic_shared_ = new_slots(1);
+  }
+  return *dynamic_shared_;
+}
+
+Slot Symbols::place_in_frame(const ptx::VariableView& variable) {
+  const Slot slot = new_slots(1);
+  routine_->frame_variables.emplace_back(slot, append(routine_->frame_bytes, variable));
+  routine_->frame_alignment = std::max(routine_->frame_alignment, variable.alignment);
+  return slot;
+}
+
+Symbol Symbols::place(const ptx::Symbol& declared) {
+  if (!declared.variable) {
+    use_function(declared);
+    return {Class::function, constant(ModuleImage::address_of_function(declared)), u64};
+  }
+  const ptx::VariableView& variable = *declared.variable;
+  const Type type = variable.type.value_or(b8);
+  const bool is_in_function = declared.function != NodeId::none;
+  const auto bytes = static_cast<std::uint32_t>(variable.bytes());
+  if (variable.is_register && is_in_function && variable.dimensions.empty()) {
+    const auto parts = static_cast<std::uint32_t>(variable.vector_width);
+    return {Class::reg, new_slots(type == b128 ? 2 * parts : parts), type, Space::generic, parts};
+  }
+  if (variable.space == Space::shared) {
+    return {Class::variable, place_shared(variable), type, Space::shared, 1, bytes};
+  }
+  if ((variable.space == Space::local || variable.space == Space::param) && is_in_function) {
+    return {Class::variable, place_in_frame(variable), type, Space::local, 1, bytes};
+  }
+  if (const std::optional<std::uint64_t> address = program_.image->address_of(declared)) {
+    return {Class::variable, constant(*address), type, variable.space, 1, bytes};
+  }
+  throw Error("unsupported",
+              fmt::format("the CPU device has no place for '{}': {}", variable.name,
+                          variable.linkage == ".extern" ? "this module does not define it"
+                                                        : "it holds no variable of this kind"));
+}
+
+Symbol Symbols::find(ptx::Node name, const ptx::Symbol& declared) {
+  const bool is_in_function = declared.function != NodeId::none;
+  if (declared.earlier != nullptr && is_in_function) {
+    throw Error("name", fmt::format("'{}' is declared twice in one scope", name.text()));
+  }
+  const std::uint64_t number =
+      declared.is_range() ? ptx::NumberedName(name.text()).number.value_or(0) : 0;
+  const std::pair key = {&declared.first_declaration(), number};
+  const auto known = placed_.find(key);
+  return known != placed_.end() ? known->second
+                                : placed_.emplace(key, place(declared)).first->second;
+}
+
+std::optional<Symbol> Symbols::find_special(const std::string& name) {
+  static const std::map<std::string_view, Symbol> clocks = {
+      {"%clock", {Class::special, Slot::clock, u32}},
+      {"%clock_hi", {Class::special, Slot::clock + 1, u32}},
+      {"%clock64", {Class::special, Slot::clock, u64}},
+      {"%globaltimer", {Class::special, Slot::clock, u64}},
+      {"%globaltimer_lo", {Class::special, Slot::clock, u32}},
+      {"%globaltimer_hi", {Class::special, Slot::clock + 1, u32}}};
+  if (clocks.contains(name)) {
+    return clocks.at(name);
+  }
+  if (!specials_.contains(name)) {
+    PlaceValue value = special_register(name, program_);
+    if (!value) {
       return std::nullopt;
     }
+    specials_[name] =
+        preset(std::move(value), name.starts_with("%tid") || name.starts_with("%lane"));
   }
-  return scope.names.emplace(name, place(declared->second)).first->second;
+  return Symbol{Class::special, specials_[name], u32};
 }
 
-std::optional<Symbol> Symbols::find(std::string_view name) {
-  for (std::size_t depth = scopes_.size(); depth-- > 0;) {
-    if (const std::optional<Symbol> symbol = find_in(scopes_[depth], name)) {
-      return symbol;
-    }
+std::optional<std::uint32_t> Symbols::step_of_label(ptx::Node name) const {
+  const ptx::Symbol* label = table_.find(name);
+  const bool is_label =
+      label != nullptr && label->of == ptx::Symbol::Class::label && labels_.contains(label);
+  return is_label ? std::optional(labels_.at(label)) : std::nullopt;
+}
+
+void Symbols::use_function(const ptx::Symbol& function) {
+  const Routine routine = {function.name.text(), std::nullopt};
+  if (program_.functions.emplace(ModuleImage::address_of_function(function), routine).second) {
+    functions_to_decode_.push_back(&function);
   }
-  if (PlaceValue value = special_register(name)) {
-    const Symbol symbol = {Class::special, preset(std::move(value)), u32};
-    return scopes_.front().names.emplace(name, symbol).first->second;
+}
+
+const ptx::Symbol* Symbols::next_function() {
+  if (functions_to_decode_.empty()) {
+    return nullptr;
   }
-  return std::nullopt;
+  const ptx::Symbol* function = functions_to_decode_.back();
+  functions_to_decode_.pop_back();
+  return function;
 }
 
 void Symbols::finish() {
@@ -165,9 +220,9 @@ void Symbols::finish() {
       dynamic_shared_ ? align_up(shared_end_, dynamic_alignment_) : shared_end_;
   program_.dynamic_shared_start = static_cast<std::uint32_t>(start);
   if (dynamic_shared_) {
-    program_.presets.push_back({*dynamic_shared_, [start](const ThreadPlace& at) {
-                                  return shared_address(at.rank, start);
-                                }});
+    program_.presets.push_back(
+        {*dynamic_shared_,
+         [start](const ThreadPlace& at) { return shared_address(at.rank, start); }, false});
   }
 }
 

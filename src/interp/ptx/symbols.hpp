@@ -1,63 +1,80 @@
-// What the names in a kernel stand for.
+// What the names in a kernel and its functions stand for while it runs.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "interp/program.hpp"
-#include "warpsmith/ptx/views.hpp"
 
 namespace warpsmith::interp {
 
 struct Symbol {
-  enum class Class : std::uint8_t { reg, special, variable, label, unsupported };
+  enum class Class : std::uint8_t { reg, special, variable, function };
 
   Class of;
-  Slot slot = Slot::sink;  ///< Holds the value, or a variable's address.
+  Slot slot = Slot::sink;  ///< Holds the value, or the address.
   Type type = b32;
-  Space space = Space::generic;
-  std::uint32_t step = 0;  ///< A label's.
+  Space space = Space::generic;  ///< Where it is kept: a function's parameters are local.
+  std::uint32_t parts = 1;       ///< Of a vector register.
+  std::uint32_t bytes = 0;
 };
 
-/// Nested scopes of names. It gives out the program's slots, and lays out shared memory.
+using PlaceValue = std::function<std::uint64_t(const ThreadPlace&)>;
+
+/// For a name such as "%tid.x". Null if it is none, or is one that tells the time.
+PlaceValue special_register(std::string_view name, const Program& program);
+
+/// Gives out the program's slots, and lays out memory as names are first used.
 class Symbols {
  public:
-  explicit Symbols(Program& program) : program_(program), scopes_(1) {}
+  explicit Symbols(Program& program) : program_(program), table_(program.image->symbols) {}
 
-  void open_scope() { scopes_.emplace_back(); }
-  void close_scope() { scopes_.pop_back(); }
+  /// Until the next call, registers and local variables belong to this routine.
+  void enter(Routine& routine, const ptx::FunctionView& function);
+  bool is_in_kernel() const { return routine_ == &program_.kernel; }
 
-  void declare(const ptx::VariableView& variable);
-  void declare_parameter(const ptx::VariableView& parameter, std::uint64_t offset);
-  void declare_label(ptx::Node name, std::uint32_t step);
+  const ptx::Symbol* declaration_of(ptx::Node name) const { return table_.find(name); }
+  /// For a name that something declares. Throws if the CPU device cannot hold it.
+  Symbol find(ptx::Node name, const ptx::Symbol& declared);
+  std::optional<Symbol> find_special(const std::string& name);
+  std::optional<std::uint32_t> step_of_label(ptx::Node name) const;
 
-  /// Also knows the special registers, by names such as "%tid.x".
-  std::optional<Symbol> find(std::string_view name);
   Slot constant(std::uint64_t bits);
+  Slot new_slots(std::uint32_t count);
+
+  void use_function(const ptx::Symbol& function);
+  /// One that has been named and not yet decoded, or null.
+  const ptx::Symbol* next_function();
 
   /// Puts dynamic shared memory behind the static.
   void finish();
 
  private:
-  struct Scope {
-    std::map<std::string, Symbol, std::less<>> names;
-    std::map<std::string, ptx::VariableView, std::less<>> unused;  // Placed at their first use.
-  };
-
-  Slot new_slot();
-  Slot preset(std::function<std::uint64_t(const ThreadPlace&)> value);
-  Symbol place(const ptx::VariableView& variable);
-  std::optional<Symbol> find_in(Scope& scope, std::string_view name);
+  Slot preset(PlaceValue value, bool varies_by_lane = false);
+  void place_labels(ptx::Node block, std::uint32_t& step);
+  Passed place_passed(const ptx::VariableView& variable);
+  Symbol place(const ptx::Symbol& declared);
+  Slot place_shared(const ptx::VariableView& variable);
+  Slot place_in_frame(const ptx::VariableView& variable);
 
   Program& program_;
-  std::vector<Scope> scopes_;
+  const ptx::SymbolTable& table_;
+  Routine* routine_ = nullptr;
+  std::map<std::pair<const ptx::Symbol*, std::uint64_t>, Symbol> placed_;
+  std::map<std::string, Slot> specials_;
+  std::map<const ptx::Symbol*, std::uint32_t> labels_;
   std::map<std::uint64_t, Slot> constants_;
+  std::vector<const ptx::Symbol*> functions_to_decode_;
   std::uint64_t shared_end_ = shared_base;
   std::uint64_t dynamic_alignment_ = 16;
   std::optional<Slot> dynamic_shared_;
 };
+
+/// A register or a variable, as a call passes it.
+Passed as_passed(const Symbol& symbol);
 
 }  // namespace warpsmith::interp

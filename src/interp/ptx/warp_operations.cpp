@@ -1,8 +1,47 @@
 // Instructions that exchange values between the lanes of a warp.
-#include "interp/ptx/lanes.hpp"
+#include "interp/ptx/memory_operands.hpp"
 
 namespace warpsmith::interp {
 namespace {
+
+// The members may meet at different copies of the instruction. Lets those at the others take their
+// results there, and gives the lanes that are here.
+LaneMask serve_other_copies(Execution& execution) {
+  Warp& warp = execution.warp;
+  const auto step_of = [&](unsigned lane) {
+    return warp.next_step[lane];
+  };
+  const LaneMask here =
+      lanes_with(execution.lanes, [&](unsigned lane) { return step_of(lane) == execution.step; });
+  for_each_alike(execution.lanes & ~here, step_of, [&](LaneMask lanes) {
+    Execution there(execution.cluster, warp, step_of(first_lane(lanes)), lanes);
+    there.met = execution.lanes;
+    execution.cluster.program.steps[there.step].action(there);
+  });
+  return here;
+}
+
+// Takes the member mask. Each lane offers a value and waits for its members; then
+// `take(execution, lane, members)` finds their values in `Warp::offered`.
+template <class Take>
+Action collective(Decoder& in, bool has_mask, Slot offer, Take take) {
+  const Slot mask = has_mask ? in.source(b32) : Slot::sink;
+  return [=](Execution& execution) {
+    LaneMask here = execution.lanes;
+    if (execution.met == 0) {
+      for_each_lane(
+          here, [&](unsigned lane) { execution.warp.offered[lane] = execution.row(offer)[lane]; });
+      if (has_mask && execution.gather(execution.row(mask), Execution::Meeting::at_any_like_it)) {
+        here = serve_other_copies(execution);
+      }
+      here &= execution.lanes;
+      execution.met = execution.lanes;
+    }
+    for_each_lane(here, [&](unsigned lane) {
+      take(execution, lane, execution.met & (has_mask ? execution.word(mask, lane) : all_lanes));
+    });
+  };
+}
 
 // The lane to read, by the manual's rule for `shfl.sync`. Empty if it is out of range.
 std::optional<unsigned> shuffle_source(char mode, int lane, std::uint64_t b, std::uint64_t c) {
@@ -21,26 +60,21 @@ std::optional<unsigned> shuffle_source(char mode, int lane, std::uint64_t b, std
 }
 
 Action decode_shfl(Decoder& in) {
-  in.require_any({"sync"});
+  const bool has_mask = in.take("sync");
   in.require_any({"b32"});
   const char mode = in.require_any({"up", "down", "bfly", "idx"})[0];
   const std::pair<Slot, Slot> results = in.destination_pair(b32);
   const Slot a = in.source(b32);
   const Slot b = in.source(b32);
   const Slot c = in.source(b32);
-  const Slot members = in.source(b32);
-  return [=](Execution& execution) {
-    if (!execution.gather(execution.row(members))) {
-      return;
-    }
-    const Row values = execution.row(a);
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      const std::optional<unsigned> source = shuffle_source(
-          mode, static_cast<int>(lane), execution.row(b)[lane], execution.row(c)[lane]);
-      execution.row(results.first)[lane] = values[source.value_or(lane)];
-      execution.row(results.second)[lane] = source ? 1 : 0;
-    });
-  };
+  return collective(in, has_mask, a, [=](Execution& execution, unsigned lane, LaneMask members) {
+    const std::optional<unsigned> source = shuffle_source(
+        mode, static_cast<int>(lane), execution.row(b)[lane], execution.row(c)[lane]);
+    const unsigned from = source.value_or(lane);
+    execution.row(results.first)[lane] =
+        (members & lane_bit(from)) != 0 ? execution.warp.offered[from] : execution.row(a)[from];
+    execution.row(results.second)[lane] = source ? 1 : 0;
+  });
 }
 
 std::uint64_t vote_result(std::string_view mode, LaneMask voters, LaneMask in_favour) {
@@ -54,36 +88,72 @@ std::uint64_t vote_result(std::string_view mode, LaneMask voters, LaneMask in_fa
 }
 
 Action decode_vote(Decoder& in) {
-  in.require_any({"sync"});
+  const bool has_mask = in.take("sync");
   const std::string_view mode = in.require_any({"all", "any", "uni", "ballot"});
   const Type type = mode == "ballot" ? b32 : pred;
   in.require_any({to_string(type)});
   const Slot d = in.destination(type);
   const Predicate a = in.predicate();
-  const Slot members = in.source(b32);
-  return [=](Execution& execution) {
-    execution.gather(execution.row(members));
-    const LaneMask in_favour = execution.warp.lanes_where(a);
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      const LaneMask voters = execution.lanes & static_cast<LaneMask>(execution.row(members)[lane]);
-      execution.row(d)[lane] = vote_result(mode, voters, in_favour & voters);
-    });
-  };
+  return collective(
+      in, has_mask, a.slot, [=](Execution& execution, unsigned lane, LaneMask members) {
+        const LaneMask in_favour = lanes_with(
+            members, [&](unsigned other) { return is_true(execution.warp.offered[other], a); });
+        execution.row(d)[lane] = vote_result(mode, members, in_favour);
+      });
+}
+
+Action decode_match(Decoder& in) {
+  in.require_any({"sync"});
+  const bool needs_all = in.require_any({"any", "all"}) == "all";
+  const Type type = in.take_type([](Type t) { return t == b32 || t == b64; });
+  const std::pair<Slot, Slot> results = in.destination_pair(b32);
+  return collective(
+      in, true, in.source(type), [=](Execution& execution, unsigned lane, LaneMask members) {
+        const Row& offered = execution.warp.offered;
+        const LaneMask alike = lanes_with(members, [&](unsigned other) {
+          return extended(offered[other] ^ offered[lane], type) == 0;
+        });
+        execution.row(results.first)[lane] = needs_all && alike != members ? 0 : alike;
+        execution.row(results.second)[lane] = alike == members ? 1 : 0;
+      });
+}
+
+Action decode_redux(Decoder& in) {
+  in.require_any({"sync"});
+  const std::optional<AtomicOperation::Kind> kind = take_atomic_kind(in);
+  if (!kind) {
+    in.unsupported();
+  }
+  const AtomicOperation reduction = {
+      *kind, in.take_type([](Type t) { return t == b32 || is_integer32(t); })};
+  const Slot d = in.destination(reduction.type);
+  return collective(in, true, in.source(reduction.type),
+                    [=](Execution& execution, unsigned lane, LaneMask members) {
+                      const Row& offered = execution.warp.offered;
+                      Bits result = offered[lane];
+                      for_each_lane(members & ~lane_bit(lane), [&](unsigned other) {
+                        result = reduction.apply(result, offered[other]);
+                      });
+                      execution.row(d)[lane] = result;
+                    });
 }
 
 // An H100 elects the lowest lane.
 Action decode_elect(Decoder& in) {
   in.require_any({"sync"});
   const std::pair<Slot, Slot> results = in.destination_pair(b32);
-  const Slot members = in.source(b32);
-  return [=](Execution& execution) {
-    execution.gather(execution.row(members));
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      const LaneMask voters = execution.lanes & static_cast<LaneMask>(execution.row(members)[lane]);
-      const auto leader = static_cast<unsigned>(std::countr_zero(voters));
-      execution.row(results.first)[lane] = leader;
-      execution.row(results.second)[lane] = lane == leader ? 1 : 0;
-    });
+  return collective(in, true, Slot::zero,
+                    [=](Execution& execution, unsigned lane, LaneMask members) {
+                      execution.row(results.first)[lane] = first_lane(members);
+                      execution.row(results.second)[lane] = lane == first_lane(members) ? 1 : 0;
+                    });
+}
+
+Action decode_activemask(Decoder& in) {
+  in.require_any({"b32"});
+  return [d = in.destination(b32)](Execution& execution) {
+    for_each_lane(execution.lanes,
+                  [&](unsigned lane) { execution.row(d)[lane] = execution.lanes; });
   };
 }
 
@@ -92,7 +162,10 @@ Action decode_elect(Decoder& in) {
 void add_warp_operations(DecoderTable& table) {
   table["shfl"] = decode_shfl;
   table["vote"] = decode_vote;
+  table["match"] = decode_match;
+  table["redux"] = decode_redux;
   table["elect"] = decode_elect;
+  table["activemask"] = decode_activemask;
 }
 
 }  // namespace warpsmith::interp

@@ -88,7 +88,10 @@ class ModuleChecker {
         statements(node.last(), Place::section);
         break;
       case Kind::preprocessor:
-        preprocessor(node);
+        if (needs_preprocessor(node)) {
+          report_.error(node, "preprocessor",
+                        "ptxas has no preprocessor: run cpp on the file first");
+        }
         break;
       default:
         break;
@@ -206,16 +209,6 @@ class ModuleChecker {
                       fmt::format("'{}' is never defined: give it a body, or declare it .extern",
                                   symbol.name.text()));
       }
-    }
-  }
-
-  // ptxas takes only the line markers that a preprocessor leaves behind.
-  void preprocessor(Node node) {
-    const Node first = node.first().next();
-    const Node number = first.text() == "line" ? first.next() : first;
-    const bool is_marker = number.kind() == Kind::integer && number.next().kind() == Kind::string;
-    if (node.first().text() == "#" && !is_marker) {
-      report_.error(node, "preprocessor", "ptxas has no preprocessor: run cpp on the file first");
     }
   }
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "support/text.hpp"
+#include "warpsmith/ptx/views.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -193,6 +194,32 @@ std::optional<Constant> evaluate_prefixed(Node node) {
 double Constant::real() const {
   return of == Class::single ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
                              : std::bit_cast<double>(bits);
+}
+
+std::uint64_t Constant::bits_as(Type type) const {
+  if (type == pred) {
+    return bits != 0 ? 1 : 0;
+  }
+  if (is_integer() && !is_float(type)) {
+    return bits;
+  }
+  if (size_of(type) == 4 && of == Class::single) {
+    return bits;
+  }
+  const double value = is_integer() ? static_cast<double>(integer()) : real();
+  return size_of(type) == 8 ? std::bit_cast<std::uint64_t>(value)
+                            : encode_float(size_of(type) == 4 ? f32 : f16, value);
+}
+
+std::vector<Node> initial_values(Node initializer) {
+  if (initializer.kind() != Kind::vector) {
+    return initializer ? std::vector{initializer} : std::vector<Node>();
+  }
+  std::vector<Node> values;
+  for (const Node item : items(initializer)) {
+    std::ranges::copy(initial_values(item), std::back_inserter(values));
+  }
+  return values;
 }
 
 int precedence(std::string_view text) {

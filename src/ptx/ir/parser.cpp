@@ -416,4 +416,13 @@ Module parse(std::string text, std::string name) {
   return parse_statements(std::move(text), std::move(name), Scope::module);
 }
 
+bool needs_preprocessor(Node statement) {
+  if (statement.kind() != Kind::preprocessor || statement.first().text() != "#") {
+    return false;
+  }
+  const Node first = statement.first().next();
+  const Node number = first.text() == "line" ? first.next() : first;
+  return number.kind() != Kind::integer || number.next().kind() != Kind::string;
+}
+
 }  // namespace warpsmith::ptx

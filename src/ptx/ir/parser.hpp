@@ -22,4 +22,7 @@ Module parse_statements(std::string text, std::string name, Scope scope,
 /// The operand is the first child of the root.
 Module parse_operand(std::string text, std::string name);
 
+/// Whether the statement is a `#` line, other than the markers that a preprocessor leaves behind.
+bool needs_preprocessor(Node statement);
+
 }  // namespace warpsmith::ptx

@@ -67,17 +67,6 @@ std::string lift_value(Node node, Type type, const Lifting& lifting) {
   return lift_constant(node).value_or("");
 }
 
-// The elements in order. ptxas does not pad a row that is short: it only leaves zeros at the end.
-void flatten(Node node, std::vector<Node>& values) {
-  if (node.kind() != Kind::vector) {
-    values.push_back(node);
-    return;
-  }
-  for (const Node item : items(node)) {
-    flatten(item, values);
-  }
-}
-
 std::optional<std::string> as_c_string(std::span<const Node> values) {
   std::string text;
   for (const Node value : values) {
@@ -144,10 +133,7 @@ std::string lift_declaration(const VariableView& variable, Node declaration, std
       variable.space == Space::generic) {
     cannot_lift(variable.node, "this kind of variable here");
   }
-  std::vector<Node> values;
-  if (variable.initializer) {
-    flatten(variable.initializer, values);
-  }
+  const std::vector<Node> values = initial_values(variable.initializer);
   std::vector<std::uint64_t> sizes = variable.dimensions;
   if (!sizes.empty() && sizes[0] == 0 && variable.initializer) {
     sizes[0] = items(variable.initializer).size();

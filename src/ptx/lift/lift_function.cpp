@@ -69,8 +69,9 @@ class FunctionLifter {
   void define(const Symbol& symbol, std::string_view type, const std::string& name,
               std::string_view call) {
     lifting_.bind(symbol, name);
-    out_.line(lifting_.is_used(symbol) ? fmt::format("const {} {} = k.{};", type, name, call)
-                                       : fmt::format("k.{};", call));
+    out_.line(function_.body && lifting_.is_used(symbol)
+                  ? fmt::format("const {} {} = k.{};", type, name, call)
+                  : fmt::format("k.{};", call));
   }
 
   void directives() {

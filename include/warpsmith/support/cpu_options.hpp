@@ -1,0 +1,55 @@
+// How the CPU device runs kernels, and what it throws for a faulty one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/support/error.hpp"
+
+namespace warpsmith {
+
+/// Each is a flat index, x fastest.
+struct TracedThread {
+  std::uint64_t block = 0;
+  std::uint32_t thread = 0;
+};
+
+struct CpuOptions {
+  /// Few, so that a persistent kernel meets several tiles even in a small problem.
+  int multiprocessors = 4;
+  /// The instructions that a cluster's warps may run before it counts as a runaway loop.
+  std::uint64_t instruction_budget = 200'000'000;
+  /// 0 runs warps in order. Any other seed gives a schedule of its own, the same on every run.
+  std::uint64_t seed = 0;
+  /// Whether matrix products truncate as an H100's tensor cores do, or round the exact sum.
+  bool tensor_core_rounding = false;
+  /// After each launch, prints instruction counts, bank conflicts and sectors by source line.
+  bool stats = false;
+  /// Prints each instruction that this thread runs, with its registers.
+  std::optional<TracedThread> trace = {};
+  /// Takes those two, and a kernel's `printf`. By default they go to standard output.
+  std::function<void(std::string_view)> print = {};
+};
+
+/// `diagnostic()` is the first finding, and `what()` has them all.
+class KernelFault : public Error {
+ public:
+  explicit KernelFault(std::vector<Diagnostic> findings);
+
+  const std::vector<Diagnostic>& findings() const { return report_->findings; }
+  const char* what() const noexcept override { return report_->text.c_str(); }
+
+ private:
+  struct Report {
+    std::vector<Diagnostic> findings;
+    std::string text;
+  };
+
+  std::shared_ptr<const Report> report_;
+};
+
+}  // namespace warpsmith

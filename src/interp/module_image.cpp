@@ -1,0 +1,177 @@
+#include "interp/module_image.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "interp/access.hpp"
+#include "ptx/ir/constant.hpp"
+#include "support/bits.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+using ptx::Kind;
+using ptx::Node;
+
+constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} * 1024;
+constexpr std::uint64_t max_heap_bytes = std::uint64_t{8} << 20U;  // The driver's default.
+
+bool is_defined_here(const ptx::Symbol& symbol) {
+  return symbol.variable && symbol.variable->type && symbol.variable->linkage != ".extern" &&
+         (symbol.variable->space == Space::global || symbol.variable->space == Space::constant);
+}
+
+// An array with no stated size has that of its initializer.
+std::uint64_t bytes_of(ptx::VariableView variable) {
+  if (!variable.dimensions.empty() && variable.dimensions[0] == 0) {
+    variable.dimensions[0] = ptx::items(variable.initializer).size();
+  }
+  return variable.bytes();
+}
+
+}  // namespace
+
+ModuleImage::ModuleImage(ptx::Module parsed, GlobalMemory& memory)
+    : module(std::move(parsed)), symbols(module), memory(memory) {
+  try {
+    if (!symbols.errors().empty()) {
+      throw Error(symbols.errors().front());
+    }
+    for (const ptx::Symbol& symbol : symbols.symbols()) {
+      if (is_defined_here(symbol)) {
+        place(symbol);
+      }
+    }
+    for (const ptx::Symbol& symbol : symbols.symbols()) {
+      if (is_defined_here(symbol)) {
+        initialize(symbol);
+      }
+    }
+  } catch (...) {
+    free_all();
+    throw;
+  }
+}
+
+ModuleImage::~ModuleImage() {
+  free_all();
+}
+
+void ModuleImage::free_all() {
+  for (const auto& [symbol, address] : addresses_) {
+    if (symbol->variable->space == Space::global) {
+      memory.free(address);
+    }
+  }
+  for (const auto& [address, size] : heap_) {
+    memory.free(address);
+  }
+}
+
+void ModuleImage::place(const ptx::Symbol& symbol) {
+  const std::uint64_t bytes = bytes_of(*symbol.variable);
+  const ptx::Symbol* key = &symbol.first_declaration();
+  if (addresses_.contains(key) || !key->variable ||
+      key->variable->space != symbol.variable->space) {
+    throw Error(
+        symbol.name.diagnose("name", fmt::format("'{}' is defined twice", symbol.name.text())));
+  }
+  if (symbol.variable->space == Space::constant) {
+    const std::uint64_t start =
+        align_up(constants.size(), std::min(symbol.variable->alignment, max_constant_bytes));
+    if (start + bytes > max_constant_bytes) {
+      throw Error(symbol.name.diagnose("limit", "constant memory holds at most 64 KiB"));
+    }
+    constants.resize(start + bytes);
+    addresses_[key] = start;
+    return;
+  }
+  constexpr std::uint64_t largest = std::uint64_t{1} << 32U;
+  std::byte* start = bytes <= largest ? memory.allocate(bytes) : nullptr;
+  if (start == nullptr) {
+    throw Error(symbol.name.diagnose("limit", "the CPU device has no room for this variable"));
+  }
+  std::fill_n(start, bytes, std::byte{0});
+  addresses_[key] = std::bit_cast<std::uintptr_t>(start);
+}
+
+// A number, `name`, `generic(name)`, either plus an offset, or a mask such as `0xFF00(...)`.
+std::uint64_t ModuleImage::initial_value(Node value, Type type) {
+  if (const std::optional<ptx::Constant> constant = ptx::evaluate(value)) {
+    return constant->bits_as(type);
+  }
+  const Node head = value.first();
+  if (value.kind() == Kind::infix && ptx::trailing_offset(value)) {
+    return initial_value(head, type) +
+           static_cast<std::uint64_t>(ptx::trailing_offset(value).value_or(0));
+  }
+  const Node inner = value.kind() == Kind::application ? value.last().first().next() : value;
+  if (head.kind() == Kind::integer && value.kind() == Kind::application) {
+    const std::uint64_t mask = initial_value(head, u64);
+    return mask == 0 ? 0 : (initial_value(inner, u64) & mask) >> std::countr_zero(mask);
+  }
+  const ptx::Symbol* symbol = symbols.find(inner);
+  if (symbol != nullptr && symbol->of == ptx::Symbol::Class::function) {
+    functions_in_tables.insert(&symbol->first_declaration());
+    return address_of_function(*symbol);
+  }
+  const std::optional<std::uint64_t> address =
+      symbol == nullptr ? std::nullopt : address_of(*symbol);
+  if (!address) {
+    throw Error(value.diagnose("unsupported", "the CPU device cannot work out this initial value"));
+  }
+  return *address + (value.kind() == Kind::application ? window_of(symbol->variable->space) : 0);
+}
+
+void ModuleImage::initialize(const ptx::Symbol& symbol) {
+  const ptx::VariableView& variable = *symbol.variable;
+  const Type type = variable.type.value_or(b8);
+  const auto size = static_cast<std::size_t>(size_of(type));
+  const std::vector<Node> values = ptx::initial_values(variable.initializer);
+  if (values.size() * size > bytes_of(variable)) {
+    throw Error(
+        variable.initializer.diagnose("declaration", "this initializer has too many values"));
+  }
+  const std::uint64_t address = addresses_.at(&symbol.first_declaration());
+  std::byte* bytes =
+      variable.space == Space::constant ? constants.data() + address : memory.find(address, 0);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::uint64_t bits = initial_value(values[i], type);
+    std::memcpy(bytes + i * size, &bits, std::min(size, sizeof bits));
+  }
+}
+
+std::optional<std::uint64_t> ModuleImage::address_of(const ptx::Symbol& variable) const {
+  const auto found = addresses_.find(&variable.first_declaration());
+  return found == addresses_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::uint64_t ModuleImage::address_of_function(const ptx::Symbol& function) {
+  return 16 * static_cast<std::uint64_t>(function.first_declaration().name.id());
+}
+
+std::uint64_t ModuleImage::heap_allocate(std::uint64_t bytes) {
+  const std::uint64_t charged = std::max<std::uint64_t>(bytes, 64);
+  const auto address = std::bit_cast<std::uintptr_t>(
+      charged <= max_heap_bytes - heap_bytes_ ? memory.allocate(bytes) : nullptr);
+  if (address != 0) {
+    heap_[address] = charged;
+    heap_bytes_ += charged;
+  }
+  return address;
+}
+
+bool ModuleImage::heap_free(std::uint64_t address) {
+  const auto found = heap_.find(address);
+  if (found == heap_.end()) {
+    return false;
+  }
+  heap_bytes_ -= found->second;
+  heap_.erase(found);
+  return memory.free(address);
+}
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,48 @@
+// What the files that decode per-lane arithmetic offer each other.
+#pragma once
+
+#include "interp/ptx/decoder.hpp"
+
+namespace warpsmith::interp {
+
+// For the opcodes that several families share. The caller has taken the type.
+Action integer_arithmetic(Decoder& in, Type type);
+/// On two 16-bit integers of type `element` in each register.
+Action packed_integer_arithmetic(Decoder& in, Type element);
+Action float_arithmetic(Decoder& in, Type type);
+Action half_arithmetic(Decoder& in, Type type);
+/// min and max, of any float type.
+Action float_extremum(Decoder& in, Type type);
+
+// For the opcodes that belong to one family.
+void add_bit_fields(DecoderTable& table);
+void add_comparisons(DecoderTable& table);
+void add_integers(DecoderTable& table);
+void add_logic(DecoderTable& table);
+void add_moves(DecoderTable& table);
+void add_video(DecoderTable& table);
+
+/// The set of orderings for which a comparison holds.
+class Comparison {
+ public:
+  static constexpr unsigned less = 1;
+  static constexpr unsigned equal = 2;
+  static constexpr unsigned greater = 4;
+  static constexpr unsigned unordered = 8;
+
+  /// Takes a modifier such as `.lt`.
+  explicit Comparison(Decoder& in);
+
+  template <class T>
+  bool holds(T a, T b) const {
+    const unsigned if_different = a < b ? less : greater;
+    return (orderings_ & (a == b ? equal : if_different)) != 0;
+  }
+
+  bool holds_for_nan() const { return (orderings_ & unordered) != 0; }
+
+ private:
+  unsigned orderings_;
+};
+
+}  // namespace warpsmith::interp
