@@ -29,7 +29,7 @@ using Launcher = std::function<void()>;
 
 struct Contenders {
   Launcher ours;
-  Launcher baseline;
+  Launcher baseline;  ///< Null if only PyTorch has one: bench/against_pytorch.py times that.
 };
 
 /// One problem of one kernel, with random inputs.

@@ -70,7 +70,7 @@ Launcher verified_vector_add(const Stream& stream, std::uint32_t size) {
   };
   launch();
   const HostArray sums = sum.download();
-  for (std::int64_t i = 0; i < size; ++i) {
+  for (std::uint32_t i = 0; i < size; ++i) {
     if (sums[i] != static_cast<float>(x[i] + y[i])) {
       report_mismatch("the host's sum", 0, i, sums[i], x[i] + y[i]);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <thread>
 
@@ -79,10 +80,13 @@ Contender prepare(const Stream& stream, const std::vector<Contenders>& sets,
 void time_contenders(const Stream& stream, Workload& workload, Result& result) {
   std::vector<Contenders> sets(count_to_cover(rotated_bytes, workload.bytes()));
   std::ranges::generate(sets, [&] { return workload.new_buffer_set(); });
-  const std::array contenders = {prepare(stream, sets, &Contenders::ours),
-                                 prepare(stream, sets, &Contenders::baseline)};
+  std::vector<Contender> contenders = {prepare(stream, sets, &Contenders::ours)};
+  if (sets[0].baseline) {
+    contenders.push_back(prepare(stream, sets, &Contenders::baseline));
+  }
   std::array<std::vector<double>, 2> times;
-  std::array<std::size_t, 2> order = {0, 1};
+  std::vector<std::size_t> order(contenders.size());
+  std::iota(order.begin(), order.end(), 0);
   std::mt19937 engine(std::random_device{}());
   for (int round = 0; round < rounds; ++round) {
     std::ranges::shuffle(order, engine);
@@ -92,7 +96,9 @@ void time_contenders(const Stream& stream, Workload& workload, Result& result) {
     }
   }
   result.ours = {median(times[0]), contenders[0].time_sustained()};
-  result.baseline = {median(times[1]), contenders[1].time_sustained()};
+  if (sets[0].baseline) {
+    result.baseline = {median(times[1]), contenders[1].time_sustained()};
+  }
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct Result {
   /// Why the output was wrong. Then nothing was timed.
   std::optional<std::string> mismatch = {};
   Timing ours = {};
-  Timing baseline = {};
+  std::optional<Timing> baseline = {};
   double bytes = 0;
   double flops = 0;
 };

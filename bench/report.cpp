@@ -26,9 +26,9 @@ Json result_json(const Result& result) {
           {"dtype", to_string(result.problem.dtype)},
           {"time_us", timed(result.ours.rested)},
           {"baseline", result.kernel->baseline},
-          {"baseline_us", timed(result.baseline.rested)},
+          {"baseline_us", result.baseline ? Json(result.baseline->rested) : Json()},
           {"sustained_us", timed(result.ours.sustained)},
-          {"baseline_sustained_us", timed(result.baseline.sustained)},
+          {"baseline_sustained_us", result.baseline ? Json(result.baseline->sustained) : Json()},
           {"verified", !result.mismatch}};
 }
 
@@ -36,19 +36,22 @@ Json result_json(const Result& result) {
 
 std::string results_table(const std::vector<Result>& results) {
   std::string table =
-      fmt::format("{:<9} {:<5} {:<17} {:>9} {:>12}  {:<12} {:>9} {:>6} {:>10}\n", "kernel", "type",
+      fmt::format("{:<17} {:<5} {:<19} {:>9} {:>12}  {:<22} {:>9} {:>6} {:>10}\n", "kernel", "type",
                   "shape", "us", "rate", "baseline", "us", "speed", "sustained");
   for (const Result& result : results) {
-    table += fmt::format("{:<9} {:<5} {:<17} ", result.kernel->name,
+    table += fmt::format("{:<17} {:<5} {:<19} ", result.kernel->name,
                          to_string(result.problem.dtype), to_string(result.problem.shape));
     if (result.mismatch) {
       table += fmt::format("WRONG, so not timed: {}\n", *result.mismatch);
       continue;
     }
-    table += fmt::format("{:>9.1f} {:>12}  {:<12} {:>9.1f} {:>5.2f}x {:>9.2f}x\n",
-                         result.ours.rested, throughput(result), result.kernel->baseline,
-                         result.baseline.rested, result.baseline.rested / result.ours.rested,
-                         result.baseline.sustained / result.ours.sustained);
+    table += fmt::format("{:>9.1f} {:>12}  {:<22} ", result.ours.rested, throughput(result),
+                         result.kernel->baseline);
+    const std::optional<Timing>& baseline = result.baseline;
+    table += baseline ? fmt::format("{:>9.1f} {:>5.2f}x {:>9.2f}x\n", baseline->rested,
+                                    baseline->rested / result.ours.rested,
+                                    baseline->sustained / result.ours.sustained)
+                      : "see bench/against_pytorch.py\n";
   }
   return table;
 }

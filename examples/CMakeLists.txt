@@ -1,4 +1,4 @@
-foreach(example count_loads saxpy)
+foreach(example count_loads saxpy three_bugs)
   string(REPLACE "_" "-" target example-${example})
   add_executable(${target} ${example}.cpp)
   warpsmith_configure(${target})

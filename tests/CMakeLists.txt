@@ -33,6 +33,7 @@ add_executable(warpsmith-tests
   interp/mutation_test.cpp
   interp/races_test.cpp
   kernels/gemm_test.cpp
+  kernels/inspect.cpp
   kernels/machine_code_test.cpp
   kernels/rms_norm_test.cpp
   ptx/behaviour_test.cpp
@@ -67,7 +68,7 @@ target_compile_definitions(warpsmith-tests PRIVATE
 target_link_libraries(warpsmith-tests
   PRIVATE warpsmith_bench warpsmith_interp warpsmith_sweep Catch2::Catch2 nlohmann_json::nlohmann_json)
 add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo example-count-loads example-saxpy
-  warpsmith_stand_in)
+  example-three-bugs warpsmith_stand_in)
 
 # How a test compiles a user's program against this build.
 file(GENERATE OUTPUT user_flags.txt CONTENT "-std=c++20 -Wall -Wextra -Werror ${CMAKE_CXX_FLAGS}

@@ -108,7 +108,7 @@ const bench::LibraryKernel& find_kernel(const std::string& name) {
 bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& kernel,
                      bench::Problem problem) {
   if (!options.dtype.empty()) {
-    const std::optional<Type> dtype = type_named(options.dtype);
+    const std::optional<Type> dtype = element_type_named(options.dtype);
     if (!dtype) {
       fail_usage(
           fmt::format("--dtype is a type such as f32, f16 or bf16, not '{}'", options.dtype));

@@ -8,7 +8,7 @@ namespace warpsmith::cli {
 int emit(const EmitOptions& options) {
   if (options.list) {
     for (const bench::LibraryKernel& kernel : bench::catalog()) {
-      fmt::print("{:<10} {}\n", kernel.name, kernel.summary);
+      fmt::print("{:<17} {}\n", kernel.name, kernel.summary);
     }
     return exit_good;
   }

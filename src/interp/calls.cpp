@@ -142,8 +142,7 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
   Stack& stack = execution.warp.stack(lane);
   Frame frame = {&routine, execution.step, &results, stack.bytes.size(), {}};
   const bool is_running =
-      std::any_of(stack.frames.rbegin(), stack.frames.rend(),
-                  [&](const Frame& outer) { return outer.routine == &routine; });
+      std::ranges::find(stack.frames, &routine, &Frame::routine) != stack.frames.end();
   for (Slot slot = routine.first_slot; is_running && slot != routine.end_slot; slot = slot + 1) {
     frame.saved.push_back(execution.row(slot)[lane]);
   }

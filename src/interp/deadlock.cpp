@@ -46,8 +46,11 @@ std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
     return name + ", which has been invalidated";
   }
   const Mbarrier& barrier = found->second;
-  return fmt::format("{}, whose phase {} lacks {} of {} and {} bytes", name, barrier.phase,
-                     barrier.pending, count_of(barrier.expected, "arrival"), barrier.bytes);
+  const std::string bytes =
+      barrier.bytes < 0 ? fmt::format("has had {} bytes more than it expects", -barrier.bytes)
+                        : fmt::format("{} bytes", barrier.bytes);
+  return fmt::format("{}, whose phase {} lacks {} of {} and {}", name, barrier.phase,
+                     barrier.pending, count_of(barrier.expected, "arrival"), bytes);
 }
 
 std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {

@@ -131,7 +131,7 @@ void free_block(Execution& execution, unsigned lane, std::uint64_t address) {
 std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view name,
                            std::span<const std::uint64_t> arguments) {
   const Reader reader(execution, lane);
-  Grid& grid = execution.cluster.grid;
+  const Grid& grid = execution.cluster.grid;
   if (name == "vprintf" && arguments.size() == 2) {
     Printer printer(reader, arguments[1]);
     grid.print(printer.print(reader.text(arguments[0])));

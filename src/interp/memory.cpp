@@ -48,7 +48,7 @@ std::byte* Cluster::find_global(const Access& access) {
   auto* region = std::ranges::find_if(
       recent, [&](const auto& known) { return known.holds(access.address, access.size); });
   if (region == recent.end()) {
-    std::shift_right(recent.begin(), recent.end(), 1);
+    std::ranges::rotate(recent, recent.end() - 1);
     recent[0] = program.image->memory.region_at(access.address);
     region = recent.data();
     if (!region->holds(access.address, access.size)) {

@@ -155,10 +155,12 @@ void run_observed(Execution& execution) {
                          (execution.lanes & lane_bit(lane)) != 0;
   const std::string read = is_traced ? registers_in_words(execution, lane, false) : "";
   const auto print = [&](std::string_view outcome) {
-    const std::string text =
-        fmt::format("{}: {} {} {}", grid.findings.line_in_words(execution.step),
-                    spelling_of(program, execution.step), read, outcome);
-    grid.print(std::string(trim(text)) + "\n");
+    std::string text =
+        grid.findings.line_in_words(execution.step) + ": " + spelling_of(program, execution.step);
+    for (const std::string_view part : {std::string_view(read), outcome}) {
+      text += part.empty() ? "" : " " + std::string(part);
+    }
+    grid.print(text + "\n");
   };
   const LaneMask lanes = execution.lanes;
   try {

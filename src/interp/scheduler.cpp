@@ -137,7 +137,7 @@ int Scheduler::run_together(Warp& warp, std::uint32_t step, LaneMask lanes, std:
 }
 
 void Scheduler::run_step(Execution& execution, LaneMask unguarded) {
-  Grid& grid = cluster_.grid;
+  const Grid& grid = cluster_.grid;
   const Step& step = cluster_.program.steps[execution.step];
   if (++cluster_.steps_run > grid.options.instruction_budget) {
     stop(cluster_, execution.site_of(execution.lanes != 0 ? execution.lanes : execution.warp.alive),

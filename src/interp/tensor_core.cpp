@@ -34,17 +34,6 @@ double single(std::uint64_t bits) {
   return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
 }
 
-// It has no infinity, and one NaN.
-double decode_e4m3(std::uint64_t bits) {
-  const auto exponent = static_cast<int>(bits >> 3U & 0xFU);
-  const auto fraction = static_cast<int>(bits & 7U);
-  const double magnitude =
-      (bits & 0x7FU) == 0x7F
-          ? std::numeric_limits<double>::quiet_NaN()
-          : std::ldexp(exponent == 0 ? fraction : fraction + 8, std::max(exponent, 1) - 10);
-  return (bits & 0x80U) != 0 ? -magnitude : magnitude;
-}
-
 // The tensor core aligns every term to the largest, cuts off what falls below, adds exactly, and
 // truncates the sum. With fp8 it keeps far fewer bits.
 double truncated_sum(const Arithmetic& arithmetic, std::span<const double> a,
@@ -133,9 +122,9 @@ double decode(Element element, std::uint64_t bits) {
     case Element::f16:
       return decode_float(f16, bits);
     case Element::e5m2:
-      return decode_float(f16, bits << 8U);
+      return decode_float(e5m2, bits);
     case Element::e4m3:
-      return decode_e4m3(bits);
+      return decode_float(e4m3, bits);
     case Element::f64:
       return std::bit_cast<double>(bits);
     case Element::s4:

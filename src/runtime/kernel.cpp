@@ -83,7 +83,7 @@ TensorMapSpec map_of(const pass::Map& map, const Tensor& tensor, const Binding& 
         fmt::format("TMA needs the last dimension of '{}' to have stride 1", map.tensor));
   }
   TensorMapSpec spec = {.base = tensor.data,
-                        .dtype = tensor.dtype,
+                        .dtype = size_of(tensor.dtype) == 1 ? u8 : tensor.dtype,
                         .rank = static_cast<int>(rank),
                         .swizzle = map.swizzle};
   for (std::size_t inner = 0; inner < rank; ++inner) {

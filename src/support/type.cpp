@@ -13,14 +13,15 @@
 namespace warpsmith {
 namespace {
 
-constexpr std::array<std::string_view, type_count> type_names = {
-    "pred", "b8",  "b16", "b32", "b64", "b128", "u8",  "u16", "u32",   "u64",
-    "s8",   "s16", "s32", "s64", "f16", "bf16", "f32", "f64", "f16x2", "bf16x2"};
+constexpr std::array<std::string_view, type_count + 2> type_names = {
+    "pred", "b8",  "b16", "b32", "b64",  "b128", "u8",  "u16",   "u32",    "u64",  "s8",
+    "s16",  "s32", "s64", "f16", "bf16", "f32",  "f64", "f16x2", "bf16x2", "e4m3", "e5m2"};
 
-// An IEEE format narrower than a double.
+// A format narrower than a double.
 struct FloatFormat {
   unsigned exponent_bits;
   unsigned fraction_bits;
+  bool has_infinity = true;  // Without one, the only NaN has every bit set.
 
   int bias() const { return (1 << (exponent_bits - 1)) - 1; }
   std::uint64_t sign_bit() const { return std::uint64_t{1} << (exponent_bits + fraction_bits); }
@@ -30,6 +31,10 @@ struct FloatFormat {
 
 FloatFormat format_of(Type type) {
   switch (type) {
+    case e4m3:
+      return {4, 3, false};
+    case e5m2:
+      return {5, 2};
     case f16:
       return {5, 10};
     case bf16:
@@ -37,7 +42,7 @@ FloatFormat format_of(Type type) {
     case f32:
       return {8, 23};
     default:
-      throw Error("type", fmt::format("{} is not one of f16, bf16, f32, f64", to_string(type)));
+      throw Error("type", fmt::format("{} is not the type of one float", to_string(type)));
   }
 }
 
@@ -46,7 +51,7 @@ double power_of_two(int exponent) {
 }
 
 double decode_magnitude(FloatFormat format, std::uint64_t bits) {
-  if (bits >= format.infinity()) {
+  if (format.has_infinity ? bits >= format.infinity() : bits == format.sign_bit() - 1) {
     return bits == format.infinity() ? std::numeric_limits<double>::infinity()
                                      : std::numeric_limits<double>::quiet_NaN();
   }
@@ -59,7 +64,11 @@ double decode_magnitude(FloatFormat format, std::uint64_t bits) {
 
 std::uint64_t encode_magnitude(FloatFormat format, double magnitude) {
   const int own_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(magnitude) >> 52U) - 1023;
-  if (own_exponent > format.bias()) {
+  constexpr double largest_e4m3 = 448;
+  if (!format.has_infinity && magnitude >= largest_e4m3) {
+    return format.sign_bit() - 2;
+  }
+  if (format.has_infinity && own_exponent > format.bias()) {
     return format.infinity();
   }
   const int exponent = std::max(own_exponent, 1 - format.bias());
@@ -76,6 +85,11 @@ std::string_view to_string(Type type) {
 }
 
 std::optional<Type> type_named(std::string_view name) {
+  const std::optional<Type> type = element_type_named(name);
+  return type < Type{type_count} ? type : std::nullopt;
+}
+
+std::optional<Type> element_type_named(std::string_view name) {
   const auto* found = std::ranges::find(type_names, name);
   if (found == type_names.end()) {
     return std::nullopt;

@@ -77,7 +77,8 @@ TEST_CASE("the CPU device takes every form of sm_90a") {
     run_on_nonsense(*program);
     ++taken;
   }
-  CHECK(refusals == "");
+  INFO(refusals);
+  CHECK(refusals.empty());
   CHECK(taken > 1000);
 }
 

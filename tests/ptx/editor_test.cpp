@@ -6,14 +6,15 @@
 namespace warpsmith::test {
 namespace {
 
-const std::string head = ".version 8.0\n.target sm_80\n.entry k()\n{\n  .reg .b32 %r<3>;\n";
+constexpr std::string_view head =
+    ".version 8.0\n.target sm_80\n.entry k()\n{\n  .reg .b32 %r<3>;\n";
 
 using Instructions = std::vector<ptx::InstructionView>;
 
 // The body after an edit, with the declaration of %r only if something changed before its end.
 std::string edited(const std::string& body,
                    const std::function<void(ptx::Editor&, const Instructions&)>& edit) {
-  ptx::Module module = ptx::parse(head + body + "}\n");
+  ptx::Module module = ptx::parse(std::string(head) + body + "}\n");
   ptx::Editor editor(module);
   edit(editor, ptx::instructions(module.root()));
   const std::string text = ptx::emit(module);

@@ -29,7 +29,7 @@ std::vector<std::string> rebuild(const std::vector<std::string>& lifted) {
   const std::string binary = (folder.path() / "program").string();
   const CommandResult compiled = run_command(
       {WARPSMITH_COMPILER, folder.write("all.cpp", program + "int main() {\n" + calls + "}\n"),
-       "-o", binary, "@" WARPSMITH_USER_FLAGS});
+       "-o", binary, std::string("@") + WARPSMITH_USER_FLAGS});
   INFO(compiled.err.substr(0, 4000));
   REQUIRE(compiled.status == 0);
   const CommandResult ran = run_command({binary});

@@ -54,7 +54,7 @@ TEST_CASE("every form has a chain that compiles") {
   const TempFolder folder;
   const CommandResult result =
       run_command({WARPSMITH_COMPILER, folder.write("chains.cpp", program + "};\nint main() {}\n"),
-                   "-o", folder.write("chains", ""), "@" WARPSMITH_USER_FLAGS});
+                   "-o", folder.write("chains", ""), std::string("@") + WARPSMITH_USER_FLAGS});
   INFO(result.err.substr(0, 4000));
   CHECK(result.status == 0);
 }

@@ -47,7 +47,20 @@ TEST_CASE("types have names and sizes") {
   CHECK(type_named("bf16x2") == bf16x2);
   CHECK(!type_named("float"));
   CHECK(size_of(bf16x2) == 4);
-  CHECK(has(error_of([] { encode_float(u32, 1); }).message, "u32 is not one of"));
+  CHECK(has(error_of([] { encode_float(u32, 1); }).message, "u32 is not the type of one float"));
+}
+
+TEST_CASE("every 8-bit float survives a round trip") {
+  for (const Type type : {e4m3, e5m2}) {
+    for (std::uint64_t bits = 0; bits < 256; ++bits) {
+      const double value = decode_float(type, bits);
+      CHECK(encode_float(type, value) == (std::isnan(value) ? 0x7F : bits));
+    }
+  }
+  CHECK(decode_float(e4m3, 0x7E) == 448);
+  CHECK(encode_float(e4m3, -1e9) == 0xFE);
+  CHECK(element_type_named("e4m3") == e4m3);
+  CHECK(!type_named("e4m3"));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ std::string random_modifier(const Line& line, Dice& dice) {
 
 std::string drop_modifier(Line& line, Dice& dice) {
   const auto place = random_place(line.modifiers, dice);
-  const std::string dropped = *place;
+  const std::string dropped = std::move(*place);
   line.modifiers.erase(place);
   return "without " + dropped;
 }

@@ -17,6 +17,9 @@ class Mnemonic;
 
 /// The modifier that names a type.
 constexpr Mod modifier(Type type) {
+  if (type == e4m3 || type == e5m2) {
+    return type == e4m3 ? Mod::e4m3 : Mod::e5m2;
+  }
   return static_cast<Mod>(static_cast<int>(type) + 1);
 }
 

@@ -28,9 +28,12 @@ enum class Type : std::uint8_t {
   f64,
   f16x2,
   bf16x2,
+  e4m3,
+  e5m2,
 };
 using enum Type;
 
+/// The types that have registers of their own. The 8-bit floats are only elements of tensors.
 inline constexpr int type_count = static_cast<int>(bf16x2) + 1;
 
 constexpr bool is_bits(Type type) {
@@ -65,6 +68,8 @@ constexpr int size_of(Type type) {
     case b8:
     case u8:
     case s8:
+    case e4m3:
+    case e5m2:
       return 1;
     case b16:
     case u16:
@@ -85,12 +90,14 @@ constexpr int size_of(Type type) {
 }
 
 std::string_view to_string(Type type);
+/// Only among the types of registers.
 std::optional<Type> type_named(std::string_view name);
+std::optional<Type> element_type_named(std::string_view name);
 
-/// The value of one f16, bf16, f32 or f64 element.
+/// The value of one element of a float type that is not a pair.
 double decode_float(Type type, std::uint64_t bits);
 
-/// The nearest f16, bf16, f32 or f64 element, ties to even. A NaN has every bit but the sign set.
+/// The nearest element, ties to even. A NaN has every bit but the sign set. e4m3 saturates.
 std::uint64_t encode_float(Type type, double value);
 
 }  // namespace warpsmith

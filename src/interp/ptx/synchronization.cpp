@@ -34,7 +34,8 @@ Action counting_barrier(Decoder& in) {
     if (mode == "popc") {
       return in_favour;
     }
-    return (mode == "and" ? in_favour == voters : in_favour != 0) ? 1 : 0;
+    const std::uint32_t needed = mode == "and" ? voters : 1;
+    return in_favour >= needed ? 1 : 0;
   };
   return [=](Execution& execution) {
     if (execution.gather_warp()) {

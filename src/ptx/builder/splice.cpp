@@ -153,7 +153,7 @@ class SpliceState {
     return *innermost;
   }
 
-  std::string text_of(const std::vector<NodeId>& statements) {
+  std::string text_of(const std::vector<NodeId>& statements) const {
     std::string text;
     CanonicalLayout layout(text, Comments::keep);
     for (const NodeId statement : statements) {

@@ -86,7 +86,7 @@ std::optional<Violation> check_call(const InstructionFacts& facts, const Match& 
   if (prototype->is_kernel) {
     return Violation{"call", "a kernel cannot be called: only a .func can"};
   }
-  std::optional<Violation> violation = check_list(results, prototype->results, "result");
+  const std::optional<Violation> violation = check_list(results, prototype->results, "result");
   return violation ? violation : check_list(arguments, prototype->parameters, "argument");
 }
 

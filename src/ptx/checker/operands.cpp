@@ -15,7 +15,7 @@ using spec::Accepts;
 // A pattern is letters and digits, of which `[01]` and `[0-3]` each stand for one.
 bool matches_pattern(std::string_view text, std::string_view pattern) {
   for (const char c : text) {
-    std::string_view wanted =
+    const std::string_view wanted =
         pattern.substr(0, pattern.starts_with('[') ? pattern.find(']') + 1 : 1);
     pattern.remove_prefix(wanted.size());
     const bool is_range = wanted.size() == 5 && wanted[2] == '-';
@@ -264,7 +264,7 @@ class OperandTest {
                                      : first.size() == 1 && scalar_fits(first[0]));
   }
 
-  bool handle_fits(const ScalarFacts& given, std::string_view opaque_type) const {
+  static bool handle_fits(const ScalarFacts& given, std::string_view opaque_type) {
     return given.of == Class::opaque ? given.name == opaque_type
                                      : given.of == Class::reg && register_holds(given.type, u64);
   }

@@ -18,6 +18,7 @@ const Row* find_by_name(std::span<const Row> rows, std::string_view name) {
 std::span<const Form> forms_of(Op op) {
   static const auto by_opcode = [] {
     std::vector<std::span<const Form>> index;
+    index.reserve(tables.opcodes.size());
     for (std::size_t i = 0; i < tables.opcodes.size(); ++i) {
       index.emplace_back(std::ranges::equal_range(tables.forms, static_cast<Op>(i), {}, &Form::op));
     }

@@ -44,7 +44,7 @@ bool is_reserved(std::string_view name) {
   return is_cpp_keyword(name) || type_named(name) || contains(used, name);
 }
 
-std::string with_point(std::string digits) {
+std::string with_point(const std::string& digits) {
   return digits.find_first_of(".e") == npos ? digits + ".0" : digits;
 }
 
