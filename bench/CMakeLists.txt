@@ -1,13 +1,17 @@
 add_library(warpsmith_bench STATIC
   catalog.cpp
+  chart.cpp
   cpu_device.cpp
   cublas.cpp
+  cublas_lt.cpp
   front_end.cpp
+  gemm_entries.cpp
   gemm_workload.cpp
   host_data.cpp
   measure.cpp
   memory_growth.cpp
   report.cpp
+  tune.cpp
   rms_norm_workload.cpp)
 warpsmith_configure(warpsmith_bench)
 target_include_directories(warpsmith_bench

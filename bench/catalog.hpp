@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/kernels/gemm.hpp"
 
 namespace warpsmith::bench {
 
@@ -19,6 +19,7 @@ using Shape = std::vector<std::int64_t>;
 struct Problem {
   Type dtype;
   Shape shape;
+  std::optional<kernels::GemmConfig> config = {};  ///< In place of the heuristic's choice.
 };
 
 /// "4096x4096".
@@ -48,6 +49,12 @@ class Workload {
   virtual double flops() const = 0;
 };
 
+/// What `tune` and a tuning file know a problem by.
+struct GemmTask {
+  kernels::GemmProblem problem;
+  kernels::Epilogue epilogue;
+};
+
 struct LibraryKernel {
   std::string_view name;
   std::string_view summary;
@@ -58,9 +65,14 @@ struct LibraryKernel {
   std::vector<Problem> suite;
   Plan (*plan)(const DeviceInfo&, const Problem&);
   std::unique_ptr<Workload> (*workload)(const Stream&, const Problem&);
+  GemmTask (*gemm_task)(const Problem&) = nullptr;  ///< Null if it has nothing to tune.
 };
 
 LibraryKernel gemm_entry();
+LibraryKernel gemm_swiglu_entry();
+LibraryKernel gemm_fp8_entry();
+LibraryKernel gemm_fp8_promoted_entry();
+LibraryKernel grouped_gemm_entry();
 LibraryKernel rms_norm_entry();
 
 std::span<const LibraryKernel> catalog();

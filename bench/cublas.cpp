@@ -7,8 +7,7 @@
 namespace warpsmith::bench {
 namespace {
 
-// What NVIDIA recommends for Hopper. With less, cuBLAS passes over some of its kernels.
-constexpr std::size_t workspace_bytes = std::size_t{32} << 20U;
+using cublas::check;
 
 cublas::Api open_cublas() {
   const SharedLibrary library(
@@ -23,16 +22,16 @@ cublas::Api open_cublas() {
   return api;
 }
 
-void check(int status, std::string_view action) {
+}  // namespace
+
+void cublas::check(int status, std::string_view action) {
   if (status != 0) {
     throw Unavailable(fmt::format("cuBLAS cannot {}: its status is {}", action, status));
   }
 }
 
-}  // namespace
-
 Cublas::Cublas(const Stream& stream)
-    : api_(open_cublas()), workspace_(stream.device().allocate(workspace_bytes)) {
+    : api_(open_cublas()), workspace_(stream.device().allocate(cublas::workspace_bytes)) {
   void* handle = nullptr;
   check(api_.create(&handle), "start");
   handle_.reset(handle, api_.destroy);
@@ -48,9 +47,10 @@ void Cublas::gemm(const Tensor& a, const Tensor& b, const Tensor& c) const {
   const auto m = static_cast<int>(a.shape[0]);
   const auto n = static_cast<int>(b.shape[0]);
   const auto k = static_cast<int>(a.shape[1]);
-  check(api_.gemm(handle_.get(), cublas::transposed, cublas::as_is, n, m, k, &one, b.data,
-                  cublas::type_bf16, k, a.data, cublas::type_bf16, k, &zero, c.data,
-                  cublas::type_bf16, n, cublas::compute_f32, cublas::default_algorithm),
+  const int type = a.dtype == f16 ? cublas::type_f16 : cublas::type_bf16;
+  check(api_.gemm(handle_.get(), cublas::transposed, cublas::as_is, n, m, k, &one, b.data, type, k,
+                  a.data, type, k, &zero, c.data, type, n, cublas::compute_f32,
+                  cublas::default_algorithm),
         "multiply");
 }
 

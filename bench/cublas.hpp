@@ -12,7 +12,10 @@ namespace cublas {
 
 inline constexpr int as_is = 0;
 inline constexpr int transposed = 1;
+inline constexpr int type_f32 = 0;
+inline constexpr int type_f16 = 2;
 inline constexpr int type_bf16 = 14;
+inline constexpr int type_e4m3 = 28;
 inline constexpr int compute_f32 = 68;
 inline constexpr int default_algorithm = -1;
 
@@ -25,6 +28,11 @@ struct Api {
               int, const void*, void*, int, int, int, int);
 };
 
+/// What NVIDIA recommends for Hopper. With less, cuBLAS passes over some of its kernels.
+inline constexpr std::size_t workspace_bytes = std::size_t{32} << 20U;
+
+void check(int status, std::string_view action);
+
 }  // namespace cublas
 
 class Cublas {
@@ -32,7 +40,7 @@ class Cublas {
   /// Throws `Unavailable` if the library is not installed.
   explicit Cublas(const Stream& stream);
 
-  /// c = a * b^T, for packed bf16 matrices.
+  /// c = a * b^T, for packed bf16 or f16 matrices.
   void gemm(const Tensor& a, const Tensor& b, const Tensor& c) const;
 
  private:

@@ -26,7 +26,7 @@ std::string repeated(const std::string& unit, std::size_t bytes) {
 FrontEndResult measure_front_end(std::size_t bytes) {
   using Clock = std::chrono::steady_clock;
   std::string unit;
-  for (const LibraryKernel& kernel : catalog()) {
+  for (const LibraryKernel& kernel : {gemm_entry(), rms_norm_entry()}) {
     unit += kernel.plan({}, kernel.large).build().text;
   }
   FrontEndResult result = {};

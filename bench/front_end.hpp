@@ -11,7 +11,7 @@ struct FrontEndResult {
   double peak_memory_ratio;     ///< To the input, which is counted, as is the output.
 };
 
-/// On the library's kernels, repeated until they are about this long.
+/// On the GEMM and RMSNorm, repeated until they are about this long.
 FrontEndResult measure_front_end(std::size_t bytes);
 
 }  // namespace warpsmith::bench

@@ -77,14 +77,14 @@ Contender prepare(const Stream& stream, const std::vector<Contenders>& sets,
   return {stream, sets, which, laps * sets.size()};
 }
 
-void time_contenders(const Stream& stream, Workload& workload, Result& result) {
+std::vector<Contenders> buffer_sets(Workload& workload) {
   std::vector<Contenders> sets(count_to_cover(rotated_bytes, workload.bytes()));
   std::ranges::generate(sets, [&] { return workload.new_buffer_set(); });
-  std::vector<Contender> contenders = {prepare(stream, sets, &Contenders::ours)};
-  if (sets[0].baseline) {
-    contenders.push_back(prepare(stream, sets, &Contenders::baseline));
-  }
-  std::array<std::vector<double>, 2> times;
+  return sets;
+}
+
+std::vector<double> time_rested(const std::vector<Contender>& contenders) {
+  std::vector<std::vector<double>> times(contenders.size());
   std::vector<std::size_t> order(contenders.size());
   std::iota(order.begin(), order.end(), 0);
   std::mt19937 engine(std::random_device{}());
@@ -92,12 +92,25 @@ void time_contenders(const Stream& stream, Workload& workload, Result& result) {
     std::ranges::shuffle(order, engine);
     for (const std::size_t i : order) {
       std::this_thread::sleep_for(rest);
-      times.at(i).push_back(contenders.at(i).time_one_replay());
+      times[i].push_back(contenders[i].time_one_replay());
     }
   }
-  result.ours = {median(times[0]), contenders[0].time_sustained()};
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), median);
+  return medians;
+}
+
+void time_contenders(const Stream& stream, Workload& workload, Result& result) {
+  const std::vector<Contenders> sets = buffer_sets(workload);
+  std::vector<Contender> contenders = {prepare(stream, sets, &Contenders::ours)};
   if (sets[0].baseline) {
-    result.baseline = {median(times[1]), contenders[1].time_sustained()};
+    sets[0].baseline();  // A library may not set itself up during a capture.
+    contenders.push_back(prepare(stream, sets, &Contenders::baseline));
+  }
+  const std::vector<double> rested = time_rested(contenders);
+  result.ours = {rested[0], contenders[0].time_sustained()};
+  if (sets[0].baseline) {
+    result.baseline = {rested[1], contenders[1].time_sustained()};
   }
 }
 
@@ -107,6 +120,7 @@ Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem&
   const std::unique_ptr<Workload> workload = kernel.workload(stream, problem);
   Result result = {.kernel = &kernel,
                    .problem = problem,
+                   .variant = kernel.plan(stream.device().info(), problem).variant,
                    .bytes = workload->bytes(),
                    .flops = workload->flops()};
   try {
@@ -120,6 +134,11 @@ Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem&
   }
   time_contenders(stream, *workload, result);
   return result;
+}
+
+double measure_alone(const Stream& stream, Workload& workload) {
+  const std::vector<Contenders> sets = buffer_sets(workload);
+  return time_rested({prepare(stream, sets, &Contenders::ours)})[0];
 }
 
 double measure_build(const LibraryKernel& kernel) {

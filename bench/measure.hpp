@@ -17,6 +17,7 @@ struct Timing {
 struct Result {
   const LibraryKernel* kernel;
   Problem problem;
+  std::string variant = {};
   /// Why the output was wrong. Then nothing was timed.
   std::optional<std::string> mismatch = {};
   Timing ours = {};
@@ -27,6 +28,9 @@ struct Result {
 
 /// Verifies, and then times the kernel beside its baseline.
 Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem& problem);
+
+/// Microseconds for one launch of the kernel, rested.
+double measure_alone(const Stream& stream, Workload& workload);
 
 /// Microseconds to build, check and emit a kernel's large form.
 double measure_build(const LibraryKernel& kernel);

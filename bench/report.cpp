@@ -1,5 +1,10 @@
 #include "report.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -24,12 +29,33 @@ Json result_json(const Result& result) {
   return {{"kernel", result.kernel->name},
           {"shape", result.problem.shape},
           {"dtype", to_string(result.problem.dtype)},
+          {"variant", result.variant},
           {"time_us", timed(result.ours.rested)},
           {"baseline", result.kernel->baseline},
           {"baseline_us", result.baseline ? Json(result.baseline->rested) : Json()},
           {"sustained_us", timed(result.ours.sustained)},
           {"baseline_sustained_us", result.baseline ? Json(result.baseline->sustained) : Json()},
           {"verified", !result.mismatch}};
+}
+
+// For each kernel that has several results with a baseline.
+std::string summaries(const std::vector<Result>& results) {
+  std::map<std::string_view, std::vector<double>> speeds;
+  for (const Result& result : results) {
+    if (result.baseline) {
+      speeds[result.kernel->name].push_back(result.baseline->rested / result.ours.rested);
+    }
+  }
+  std::string text;
+  for (const auto& [name, ratios] : speeds) {
+    const double product = std::accumulate(ratios.begin(), ratios.end(), 1.0, std::multiplies<>());
+    text += ratios.size() < 2
+                ? ""
+                : fmt::format("{}: geometric mean {:.3f}x, lowest {:.3f}x\n", name,
+                              std::pow(product, 1.0 / static_cast<double>(ratios.size())),
+                              std::ranges::min(ratios));
+  }
+  return text;
 }
 
 }  // namespace
@@ -53,7 +79,7 @@ std::string results_table(const std::vector<Result>& results) {
                                     baseline->sustained / result.ours.sustained)
                       : "see bench/against_pytorch.py\n";
   }
-  return table;
+  return table + summaries(results);
 }
 
 std::string to_json(const Report& report) {

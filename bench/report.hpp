@@ -24,6 +24,8 @@ struct Report {
 };
 
 std::string results_table(const std::vector<Result>& results);
+/// A bar for each result that has a baseline: its speed as a multiple of that.
+std::string to_svg(const Report& report);
 std::string to_json(const Report& report);
 
 }  // namespace warpsmith::bench

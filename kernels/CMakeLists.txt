@@ -1,14 +1,27 @@
 # The kernels see the public headers only, as any user's kernel would.
 add_library(warpsmith STATIC
   common.cpp
-  deferred_store.cpp
-  gemm.cpp
-  gemm_sm90.cpp
+  gemm/deferred_store.cpp
+  gemm/epilogues.cpp
+  gemm/fragment_view.cpp
+  gemm/heuristic.cpp
+  gemm/launch.cpp
+  gemm/mma_kernel.cpp
+  gemm/output.cpp
+  gemm/plan.cpp
+  gemm/signature.cpp
+  gemm/slice_loader.cpp
+  gemm/split_k.cpp
+  gemm/tile_schedule.cpp
+  gemm/tma_operand.cpp
+  gemm/tuning.cpp
+  gemm/variant.cpp
+  gemm/wgmma_kernel.cpp
+  hopper_parts.cpp
   rms_norm.cpp
-  rms_norm_kernel.cpp
-  tile_schedule.cpp)
+  rms_norm_kernel.cpp)
 warpsmith_configure(warpsmith)
 target_link_libraries(warpsmith
   PUBLIC warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime
-  PRIVATE fmt::fmt)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 add_library(warpsmith::warpsmith ALIAS warpsmith)

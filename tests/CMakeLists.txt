@@ -6,7 +6,8 @@ set_target_properties(warpsmith_stand_in PROPERTIES
 target_include_directories(warpsmith_stand_in PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(warpsmith_stand_in PRIVATE warpsmith_runtime)
 add_custom_command(TARGET warpsmith_stand_in POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13)
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublasLt.so.13)
 
 add_library(warpsmith_sweep STATIC harness/commands.cpp sweep/examples.cpp sweep/near_misses.cpp
   sweep/referee.cpp)
@@ -32,7 +33,12 @@ add_executable(warpsmith-tests
   interp/insight_test.cpp
   interp/mutation_test.cpp
   interp/races_test.cpp
+  kernels/epilogue_test.cpp
+  kernels/gemm_case.cpp
+  kernels/gemm_machine_code_test.cpp
   kernels/gemm_test.cpp
+  kernels/gemm_tuning_test.cpp
+  kernels/grouped_gemm_test.cpp
   kernels/inspect.cpp
   kernels/machine_code_test.cpp
   kernels/rms_norm_test.cpp

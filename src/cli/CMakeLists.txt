@@ -8,7 +8,8 @@ add_executable(warpsmith_cli
   lift.cpp
   main.cpp
   roundtrip.cpp
-  run.cpp)
+  run.cpp
+  tune.cpp)
 warpsmith_configure(warpsmith_cli)
 set_target_properties(warpsmith_cli PROPERTIES OUTPUT_NAME warpsmith)
 target_compile_definitions(warpsmith_cli PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")

@@ -7,18 +7,20 @@
 #include "bench/report.hpp"
 #include "cli/common.hpp"
 #include "support/text.hpp"
+#include "warpsmith/kernels/gemm_tuning.hpp"
 
 namespace warpsmith::cli {
 namespace {
 
 using bench::LibraryKernel;
+using kernels::GemmTuning;
 
 struct Job {
   const LibraryKernel* kernel;
   bench::Problem problem;
 };
 
-// With no name given, a shape picks the kernels that have its rank.
+// With no name given, a shape picks the first kernel that has its rank.
 std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
   std::vector<const LibraryKernel*> kernels;
   kernels.reserve(options.kernels.size());
@@ -29,8 +31,13 @@ std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
     return kernels;
   }
   const std::string& shape = options.problem.shape;
+  const std::string& dtype = options.problem.dtype;
   for (const LibraryKernel& kernel : bench::catalog()) {
-    if (shape.empty() || split(shape, 'x').size() == kernel.large.shape.size()) {
+    const bool is_first_of_rank =
+        kernels.empty() && split(shape, 'x').size() == kernel.large.shape.size();
+    const bool takes_type =
+        dtype.empty() || (size_of(kernel.large.dtype) == 1) == dtype.starts_with('e');
+    if (takes_type && (shape.empty() || is_first_of_rank)) {
       kernels.push_back(&kernel);
     }
   }
@@ -42,12 +49,18 @@ std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
 
 // Each is planned here, so that a problem which is refused costs no time on the GPU.
 std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels,
-                           const ProblemOptions& options, const DeviceInfo& device) {
+                           const BenchOptions& options, const DeviceInfo& device) {
+  const GemmTuning tuning =
+      options.tuning_path.empty() ? GemmTuning() : GemmTuning::read(options.tuning_path);
   std::vector<Job> jobs;
   for (const LibraryKernel* kernel : kernels) {
     for (const bench::Problem& problem :
-         options.shape.empty() ? kernel->suite : std::vector{kernel->large}) {
-      jobs.push_back({kernel, apply(options, *kernel, problem)});
+         options.problem.shape.empty() ? kernel->suite : std::vector{kernel->large}) {
+      jobs.push_back({kernel, apply(options.problem, *kernel, problem)});
+      if (kernel->gemm_task != nullptr) {
+        const bench::GemmTask task = kernel->gemm_task(jobs.back().problem);
+        jobs.back().problem.config = tuning.find(device, task.problem, task.epilogue);
+      }
       kernel->plan(device, jobs.back().problem);
     }
   }
@@ -99,9 +112,11 @@ int benchmark(const BenchOptions& options) {
   } catch (const Unavailable& error) {
     why_no_gpu = error.diagnostic().message;
   }
+  if (!gpu && !options.svg_path.empty()) {
+    throw Unavailable("--svg draws what a GPU has measured, and there is none: " + why_no_gpu);
+  }
   const std::vector<const LibraryKernel*> kernels = chosen_kernels(options);
-  const std::vector<Job> jobs =
-      plan_jobs(kernels, options.problem, gpu ? gpu->info() : DeviceInfo());
+  const std::vector<Job> jobs = plan_jobs(kernels, options, gpu ? gpu->info() : DeviceInfo());
 
   bench::Report report;
   fmt::print("Host\n");
@@ -123,6 +138,9 @@ int benchmark(const BenchOptions& options) {
   }
   if (!options.json_path.empty()) {
     write_file(options.json_path, bench::to_json(report));
+  }
+  if (!options.svg_path.empty()) {
+    write_file(options.svg_path, bench::to_svg(report));
   }
   const auto is_wrong = [](const bench::Result& result) {
     return result.mismatch.has_value();

@@ -63,7 +63,18 @@ struct BenchOptions {
   std::vector<std::string> kernels;
   ProblemOptions problem;
   std::string json_path;
+  std::string svg_path;
+  std::string tuning_path;
 };
 int benchmark(const BenchOptions& options);
+
+struct TuneOptions {
+  std::string kernel;
+  ProblemOptions problem;
+  std::vector<std::string> shapes;
+  std::string path = "warpsmith-tuning.json";
+  std::size_t most_candidates = 12;
+};
+int tune(const TuneOptions& options);
 
 }  // namespace warpsmith::cli

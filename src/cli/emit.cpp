@@ -24,6 +24,9 @@ int emit(const EmitOptions& options) {
   }
   const Plan plan =
       kernel.plan({.target = options.target}, apply(options.problem, kernel, kernel.large));
+  if (!plan.note.empty()) {
+    fmt::print(stderr, "warpsmith: note: {}\n", plan.note);
+  }
   fmt::print("{}", plan.build().text);
   return exit_good;
 }

@@ -23,6 +23,7 @@ class CommandLine {
     add_emit();
     add_run();
     add_bench();
+    add_tune();
   }
 
   int execute(int argc, char** argv) {
@@ -124,7 +125,24 @@ class CommandLine {
     command.add_option("KERNEL", bench_.kernels, "Their names; by default, all");
     add_problem(command, bench_.problem);
     command.add_option("--json", bench_.json_path, "Also write the results to this file");
+    command.add_option("--svg", bench_.svg_path, "Also draw the comparison in this file");
+    command.add_option("--tuning", bench_.tuning_path, "Use the choices that tune stored here");
     command.callback([this] { status_ = benchmark(bench_); });
+  }
+
+  void add_tune() {
+    CLI::App& command =
+        *app_.add_subcommand("tune", "Measure a GEMM's variants, and store the best");
+    command.add_option("KERNEL", tune_.kernel, "Its name")->required();
+    command.add_option("--dtype", tune_.problem.dtype, "The type of its elements");
+    command.add_option("--shape", tune_.shapes, "MxNxK, once for each; by default, the suite")
+        ->allow_extra_args(false);
+    command.add_option("-o,--output", tune_.path, "The file to add the choices to")
+        ->capture_default_str();
+    command.add_option("--candidates", tune_.most_candidates, "How many of the likeliest to try")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    command.callback([this] { status_ = tune(tune_); });
   }
 
   CLI::App app_{"Warpsmith: GPU kernels at the assembler level", "warpsmith"};
@@ -136,6 +154,7 @@ class CommandLine {
   EmitOptions emit_;
   RunOptions run_;
   BenchOptions bench_;
+  TuneOptions tune_;
   int status_ = exit_good;
 };
 

@@ -18,11 +18,6 @@ bool is_empty(const Tensor& tensor) {
   return std::ranges::find(tensor.shape, 0) != tensor.shape.end();
 }
 
-// Frameworks give a dimension of size 1, or an empty tensor, any stride at all.
-bool stride_matters(const Tensor& tensor, std::size_t dimension) {
-  return tensor.shape[dimension] > 1 && !is_empty(tensor);
-}
-
 std::int64_t packed_stride(Tensor tensor, std::size_t dimension) {
   tensor.strides = {};
   return tensor.stride(dimension);
@@ -42,6 +37,10 @@ void collect_symbols(const Expr& expr, std::set<std::string_view>& names) {
 
 Expr resident_clusters() {
   return symbol(std::string(resident_clusters_name));
+}
+
+bool stride_matters(const Tensor& tensor, std::size_t dimension) {
+  return tensor.shape[dimension] > 1 && !is_empty(tensor);
 }
 
 std::int64_t effective_stride(const Tensor& tensor, std::size_t dimension) {
@@ -76,7 +75,7 @@ Binding::Binding(std::string_view kernel, const Signature& signature,
     check_layout(specs[i], tensors[i]);
   }
   for (const Requirement& requirement : signature.requirements) {
-    if (evaluate(requirement.condition) == 0) {
+    if (evaluate(requirement.unless) == 0 && evaluate(requirement.condition) == 0) {
       refuse(fmt::format("{} does not hold{}: {}", to_string(requirement.condition),
                          values_in(requirement.condition), requirement.reason));
     }

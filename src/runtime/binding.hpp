@@ -42,6 +42,9 @@ class Binding {
   std::size_t size_ = 0;
 };
 
+/// Frameworks give a dimension of size 1, or an empty tensor, any stride at all.
+bool stride_matters(const Tensor& tensor, std::size_t dimension);
+
 /// A tensor's stride, or its packed stride where the real one makes no difference.
 std::int64_t effective_stride(const Tensor& tensor, std::size_t dimension);
 

@@ -46,7 +46,8 @@ Source resolve(const ParameterSource& declared, const Signature& signature,
   if (const auto* map = std::get_if<pass::Map>(&declared)) {
     const std::size_t index = index_of(signature.tensors, map->tensor, kernel);
     const std::size_t rank = signature.tensors[index].shape.size();
-    if (map->box.size() != rank || rank < 1 || rank > TensorMapSpec::max_rank) {
+    if (map->box.size() != rank || rank < (map->is_transposed ? 2 : 1) ||
+        rank > TensorMapSpec::max_rank) {
       reject(kernel,
              fmt::format("the box of '{}' must have the tensor's rank, from 1 to 5", map->tensor));
     }
@@ -78,21 +79,26 @@ std::optional<std::uint64_t> number_bits(Number number, Type type) {
 
 TensorMapSpec map_of(const pass::Map& map, const Tensor& tensor, const Binding& binding) {
   const std::size_t rank = tensor.shape.size();
-  if (effective_stride(tensor, rank - 1) != 1) {
-    binding.refuse(
-        fmt::format("TMA needs the last dimension of '{}' to have stride 1", map.tensor));
+  const auto dimension_of = [&](std::size_t inner) {
+    return rank - 1 - (map.is_transposed && inner < 2 ? 1 - inner : inner);
+  };
+  if (stride_matters(tensor, dimension_of(0)) && tensor.stride(dimension_of(0)) != 1) {
+    binding.refuse(fmt::format("TMA needs dimension {} of '{}' to have stride 1", dimension_of(0),
+                               map.tensor));
   }
   TensorMapSpec spec = {.base = tensor.data,
                         .dtype = size_of(tensor.dtype) == 1 ? u8 : tensor.dtype,
                         .rank = static_cast<int>(rank),
                         .swizzle = map.swizzle};
   for (std::size_t inner = 0; inner < rank; ++inner) {
-    const std::size_t dimension = rank - 1 - inner;
+    const std::size_t dimension = dimension_of(inner);
     spec.dims.at(inner) = static_cast<std::uint64_t>(tensor.shape[dimension]);
     spec.box.at(inner) = map.box[dimension];
     if (inner > 0) {
-      spec.strides.at(inner - 1) =
-          static_cast<std::uint64_t>(effective_stride(tensor, dimension)) * size_of(tensor.dtype);
+      constexpr std::uint64_t any_valid_stride = 16;
+      const auto bytes =
+          static_cast<std::uint64_t>(tensor.stride(dimension)) * size_of(tensor.dtype);
+      spec.strides.at(inner - 1) = stride_matters(tensor, dimension) ? bytes : any_valid_stride;
     }
   }
   return spec;

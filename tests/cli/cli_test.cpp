@@ -118,7 +118,10 @@ TEST_CASE("the exit status tells usage from input") {
   check_failure({"emit", "gemm", "--target", "sm_9"}, 2, "not a PTX target");
   check_failure({"emit", "gemm", "--target", "sm_80"}, 1, "needs sm_90a");
   check_failure({"bench", "gemm", "--shape", "8x8"}, 2, "MxNxK");
-  check_failure({"bench", "gemm", "--shape", "8x8x9"}, 1, "K must be a multiple of 8");
+  check_failure({"bench", "gemm_fp8", "--shape", "8x8x9"}, 1, "aligned to 16 bytes");
+  check_failure({"bench", "gemm", "--svg", "out.svg"}, 2, "what a GPU has measured");
+  check_failure({"tune", "gemm"}, 2, "CUDA driver");
+  check_failure({"tune", "rms_norm"}, 2, "nothing to tune");
 }
 
 TEST_CASE("with no GPU bench times no kernel and says so") {
@@ -151,6 +154,42 @@ TEST_CASE("bench verifies and then times beside the baseline") {
     CHECK(std::lround(entry.at("time_us").get<double>()) == 100);
     CHECK(std::lround(entry.at("baseline_us").get<double>()) == baseline_us);
   }
+}
+
+TEST_CASE("bench draws every kind of GEMM beside its baseline") {
+  const TempFolder folder;
+  const std::string path = folder.write("out.svg", "");
+  const CommandResult result = run_with({stand_in}, "warpsmith",
+                                        {"bench", "gemm_fp8", "gemm_fp8_promoted", "gemm_swiglu",
+                                         "--shape", "64x256x512", "--svg", path});
+  INFO(result.err);
+  CHECK(result.status == 0);
+  CHECK(has(read_file(path), ">gemm_fp8 e4m3 64x256x512</text>"));
+  CHECK(has(read_file(path), ">1.25x cuBLASLt</text>"));
+  const CommandResult grouped =
+      run_with({stand_in}, "warpsmith", {"bench", "grouped_gemm", "--shape", "2x64x256x256"});
+  CHECK(has(grouped.out, "see bench/against_pytorch.py"));
+}
+
+TEST_CASE("tune adds to its file and bench follows it") {
+  const TempFolder folder;
+  const std::string path = folder.write("tuning.json", R"({"version": 1, "gemm": []})");
+  for (const char* shape : {"64x256x256", "128x256x256"}) {
+    const CommandResult result =
+        run_with({stand_in}, "warpsmith",
+                 {"tune", "gemm", "--shape", shape, "--candidates", "2", "-o", path});
+    INFO(result.err);
+    CHECK(has(result.out, "100.0 us"));
+  }
+  auto tuning = nlohmann::json::parse(read_file(path));
+  REQUIRE(tuning.at("gemm").size() == 2);
+  tuning["gemm"][1].update(
+      {{"tile_m", 64}, {"tile_n", 256}, {"multicast", 1}, {"splits", 4}, {"swapped", false}});
+  folder.write("tuning.json", tuning.dump());
+  const std::string results = folder.write("out.json", "");
+  run_with({stand_in}, "warpsmith",
+           {"bench", "gemm", "--shape", "64x256x256", "--tuning", path, "--json", results});
+  CHECK(has(read_file(results), "64x256.split4"));
 }
 
 TEST_CASE("bench does not time a wrong result") {

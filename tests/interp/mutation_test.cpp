@@ -13,6 +13,10 @@
 namespace warpsmith::test {
 namespace {
 
+Plan plan() {
+  return kernels::plan_gemm({}, {4096, 4096, 4096});
+}
+
 struct Mutation {
   const char* pattern;
   const char* replacement;
@@ -79,7 +83,7 @@ std::vector<std::uint16_t> product_by(const std::string& text, std::int64_t k, s
   constexpr std::int64_t m = 256;
   constexpr std::int64_t n = 768;
   const Device device = Device::cpu({.multiprocessors = 2, .seed = seed});
-  Program program = kernels::plan_gemm(device.info(), {m, n, k}).build();
+  Program program = plan().build();
   program.text = text;
   const Buffer a = bench::HostArray::random(bf16, m * k, 1).upload(device);
   const Buffer b = bench::HostArray::random(bf16, n * k, 2).upload(device);
@@ -116,7 +120,7 @@ bool has_reason_to_be_harmless(const std::string& change) {
 }
 
 TEST_CASE("every mutant of the GEMM's synchronization is reported or is harmless") {
-  const std::string text = kernels::plan_gemm({}, {256, 512, 64}).build().text;
+  const std::string text = plan().build().text;
   const std::vector<Mutant> mutants = mutants_of(text);
   REQUIRE(mutants.size() >= 30);
   int harmless = 0;

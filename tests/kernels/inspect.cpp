@@ -29,6 +29,11 @@ void check_assembles_cleanly(const std::string& text, const std::string& target)
   CHECK(has(result.log, " 0 bytes spill stores, 0 bytes spill loads"));
   CHECK(result.log.find("C75") == std::string::npos);
   CHECK(result.log.find("warning") == std::string::npos);
+  // Warpgroups can trade only the registers that the block was given, so it must have them all.
+  if (text.find("setmaxnreg") != std::string::npos &&
+      text.find(".maxntid 384") != std::string::npos) {
+    CHECK(has(result.log, "Used 168 registers"));
+  }
 }
 
 MainLoop measure_main_loop(const std::string& text) {

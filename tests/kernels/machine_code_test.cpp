@@ -4,34 +4,10 @@
 
 #include "kernels/inspect.hpp"
 #include "support/text.hpp"
-#include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 
 namespace warpsmith::test {
 namespace {
-
-std::string gemm_text() {
-  return kernels::plan_gemm({}, {4096, 4096, 4096}).build().text;
-}
-
-TEST_CASE("gemm assembles with no spill and no lost wgmma overlap") {
-  NEEDS_TOOL("ptxas");
-  check_assembles_cleanly(gemm_text(), "sm_90a");
-}
-
-TEST_CASE("gemm's main loop is as tight as the study kernel's") {
-  NEEDS_TOOL("ptxas");
-  NEEDS_TOOL("nvdisasm");
-  const MainLoop ours = measure_main_loop(gemm_text());
-  const MainLoop study =
-      measure_main_loop(read_file(source_path("tests/data/study/gemm_deferred_store/kernel.ptx")));
-  std::printf(
-      "SASS instructions in a plain turn: %zu, study %zu; in the whole loop: %zu, study %zu\n",
-      ours.in_a_plain_turn, study.in_a_plain_turn, ours.instructions, study.instructions);
-  CHECK(ours.in_a_plain_turn > 20);
-  CHECK(ours.in_a_plain_turn <= study.in_a_plain_turn);
-  CHECK(ours.instructions <= study.instructions);
-}
 
 TEST_CASE("every rms_norm variant assembles with no spill") {
   NEEDS_TOOL("ptxas");

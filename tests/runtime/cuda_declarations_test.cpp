@@ -6,10 +6,11 @@
 #include <cstddef>
 #include <type_traits>
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda.h>
 
-#include "bench/cublas.hpp"
+#include "bench/cublas_lt.hpp"
 #include "runtime/cuda_context.hpp"
 
 namespace warpsmith::test {
@@ -87,6 +88,33 @@ TEST_CASE("our cuBLAS declarations agree with NVIDIA's headers") {
   CHECK(cublas::type_bf16 == CUDA_R_16BF);
   CHECK(cublas::compute_f32 == CUBLAS_COMPUTE_32F);
   CHECK(cublas::default_algorithm == CUBLAS_GEMM_DEFAULT);
+  CHECK(cublas::type_f16 == CUDA_R_16F);
+  CHECK(cublas::type_f32 == CUDA_R_32F);
+  CHECK(cublas::type_e4m3 == CUDA_R_8F_E4M3);
+}
+
+TEST_CASE("our cuBLASLt declarations agree with NVIDIA's headers") {
+  namespace lt = bench::cublas_lt;
+  const lt::Api ours = {};
+  CHECK_CONVENTION(ours.create, cublasLtCreate);
+  CHECK_CONVENTION(ours.destroy, cublasLtDestroy);
+  CHECK_CONVENTION(ours.create_operation, cublasLtMatmulDescCreate);
+  CHECK_CONVENTION(ours.destroy_operation, cublasLtMatmulDescDestroy);
+  CHECK_CONVENTION(ours.set_operation, cublasLtMatmulDescSetAttribute);
+  CHECK_CONVENTION(ours.create_layout, cublasLtMatrixLayoutCreate);
+  CHECK_CONVENTION(ours.destroy_layout, cublasLtMatrixLayoutDestroy);
+  CHECK_CONVENTION(ours.create_preference, cublasLtMatmulPreferenceCreate);
+  CHECK_CONVENTION(ours.destroy_preference, cublasLtMatmulPreferenceDestroy);
+  CHECK_CONVENTION(ours.set_preference, cublasLtMatmulPreferenceSetAttribute);
+  CHECK_CONVENTION(ours.choose, cublasLtMatmulAlgoGetHeuristic);
+  CHECK_CONVENTION(ours.multiply, cublasLtMatmul);
+  CHECK(lt::transpose_a == CUBLASLT_MATMUL_DESC_TRANSA);
+  CHECK(lt::a_scale_pointer == CUBLASLT_MATMUL_DESC_A_SCALE_POINTER);
+  CHECK(lt::b_scale_pointer == CUBLASLT_MATMUL_DESC_B_SCALE_POINTER);
+  CHECK(lt::fast_accumulation == CUBLASLT_MATMUL_DESC_FAST_ACCUM);
+  CHECK(lt::max_workspace_bytes == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES);
+  CHECK(sizeof(lt::Heuristic) == sizeof(cublasLtMatmulHeuristicResult_t));
+  CHECK(offsetof(cublasLtMatmulHeuristicResult_t, algo) == 0);
 }
 
 }  // namespace

@@ -1,8 +1,9 @@
-// cuBLAS as its manual defines it, for bf16: column-major, C = op(A) * op(B).
-#include "bench/cublas.hpp"
-
+// cuBLAS and cuBLASLt as their manuals define them: column-major, C = op(A) * op(B).
 #include <cstdint>
+#include <cstring>
+#include <map>
 
+#include "bench/cublas_lt.hpp"
 #include "stand_in/stand_in.hpp"
 
 namespace stand_in {
@@ -25,6 +26,29 @@ struct Matrix {
     return decode_float(bf16, static_cast<const std::uint16_t*>(data)[index]);
   }
 };
+
+// Any of cuBLASLt's objects.
+struct Description {
+  std::map<int, std::uint64_t> attributes = {};
+  int type = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t columns = 0;
+};
+
+int create(void** object, const Description& description = {}) {
+  *object = new Description(description);
+  return 0;
+}
+
+int destroy(void* object) {
+  delete static_cast<Description*>(object);
+  return 0;
+}
+
+int set(void* object, int attribute, const void* value, std::size_t size) {
+  std::memcpy(&static_cast<Description*>(object)->attributes[attribute], value, size);
+  return 0;
+}
 
 }  // namespace
 
@@ -67,6 +91,62 @@ int cublasGemmEx(void* handle, int a_op, int b_op, int m, int n, int k, const vo
           static_cast<std::uint16_t>(encode_float(bf16, sum));
     }
   });
+  return 0;
+}
+
+int cublasLtCreate(void** handle) {
+  return create(handle);
+}
+int cublasLtDestroy(void* handle) {
+  return destroy(handle);
+}
+int cublasLtMatmulDescCreate(void** object, int /*compute*/, int /*scale*/) {
+  return create(object);
+}
+int cublasLtMatmulDescDestroy(void* object) {
+  return destroy(object);
+}
+int cublasLtMatmulDescSetAttribute(void* object, int attribute, const void* value,
+                                   std::size_t size) {
+  return set(object, attribute, value, size);
+}
+int cublasLtMatrixLayoutCreate(void** object, int type, std::uint64_t rows, std::uint64_t columns,
+                               std::int64_t /*stride*/) {
+  return create(object, {{}, type, rows, columns});
+}
+int cublasLtMatrixLayoutDestroy(void* object) {
+  return destroy(object);
+}
+int cublasLtMatmulPreferenceCreate(void** object) {
+  return create(object);
+}
+int cublasLtMatmulPreferenceDestroy(void* object) {
+  return destroy(object);
+}
+int cublasLtMatmulPreferenceSetAttribute(void* object, int attribute, const void* value,
+                                         std::size_t size) {
+  return set(object, attribute, value, size);
+}
+
+int cublasLtMatmulAlgoGetHeuristic(void* /*handle*/, Description* operation, Description* a,
+                                   Description* b, Description* c, void* /*d*/,
+                                   void* /*preference*/, int /*wanted*/, void* /*choices*/,
+                                   int* found) {
+  require(operation->attributes[warpsmith::bench::cublas_lt::transpose_a] == cublas::transposed,
+          "an 8-bit A is transposed");
+  require(a->rows == b->rows && c->rows == a->columns && c->columns == b->columns,
+          "the sizes agree");
+  *found = a->rows % 16 == 0 && a->columns % 16 == 0 ? 1 : 0;
+  return 0;
+}
+
+// The benchmark only times it.
+int cublasLtMatmul(void* /*handle*/, void* /*operation*/, const void* /*alpha*/, const void* /*a*/,
+                   void* /*a_layout*/, const void* /*b*/, void* /*b_layout*/, const void* /*beta*/,
+                   const void* /*c*/, void* /*c_layout*/, void* /*d*/, void* /*d_layout*/,
+                   const void* /*algorithm*/, void* /*workspace*/, std::size_t /*bytes*/,
+                   void* stream) {
+  submit(stream, 125, [] {});
   return 0;
 }
 

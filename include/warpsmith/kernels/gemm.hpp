@@ -1,26 +1,80 @@
-// C[M, N] = A[M, K] * B[N, K]^T in bf16, summed in f32, on sm_90a.
+// C[M, N] = epilogue(A[M, K] * B[N, K]^T), summed in f32, on sm_80 and later.
 //
-// One module serves every shape. TMA moves the data, so each row of each matrix must start on a
-// 16-byte boundary: K, N and the row strides are multiples of 8. K is at least 8.
+// A and B are bf16 or f16 with any strides, or on sm_90a, e4m3 or e5m2 with aligned rows. C is
+// bf16, f16 or f32. All three may have a leading batch dimension. Each size is anything below 2^31.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "warpsmith/kernels/epilogue.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith::kernels {
+
+/// Which dimension of an operand has stride 1: K, or else M or N.
+enum class Major : std::uint8_t { k, mn };
 
 struct GemmProblem {
   std::int64_t m = 0;
   std::int64_t n = 0;
   std::int64_t k = 0;
   Type dtype = bf16;
+  std::optional<Type> out_dtype = {};  ///< By default `dtype`, or bf16 for an 8-bit one.
+  Major a_major = Major::k;
+  Major b_major = Major::k;
+  std::optional<std::int64_t> batches = {};  ///< If set, the tensors have rank 3.
+
+  /// A power of two that divides the addresses and outer strides of A and B, and of C, in bytes.
+  /// The size of one element admits any strides at all. By default, what packed tensors have.
+  std::optional<int> alignment = {};
+  std::optional<int> out_alignment = {};
+
+  /// The tensor cores keep only 14 bits of a sum of 8-bit floats. Unless this is set, each 128
+  /// terms are added to a true f32 sum, which is slower.
+  bool fast_accumulation = false;
 };
 
-/// The kernel takes the tensors a, b and c. Throws, with the reason, for a problem it cannot serve.
-Plan plan_gemm(const DeviceInfo& device, const GemmProblem& problem);
+/// How the sm_90a kernel divides the work.
+struct GemmConfig {
+  int tile_m = 128;
+  int tile_n = 256;
+  int multicast = 1;        ///< Blocks that lie one above the other, and share their loads of B.
+  int splits = 1;           ///< Blocks that share a tile, and each take a part of K.
+  bool is_swapped = false;  ///< It computes the transpose, so that a small M is the tile's width.
+
+  friend bool operator==(const GemmConfig&, const GemmConfig&) = default;
+};
+
+/// "128x256", then ".multicast2", ".split4" and ".swapped" where they apply.
+std::string to_string(const GemmConfig& config);
+
+/// All that serve the problem, the likely fastest first. Empty if the sm_90a kernel does not.
+std::vector<GemmConfig> gemm_candidates(const DeviceInfo& device, const GemmProblem& problem,
+                                        const Epilogue& epilogue = {});
+
+/// The kernel takes the tensors a, b and c, and then the epilogue's inputs. `config` must be a
+/// candidate, and is by default the first. Throws, with the reason, for what it cannot serve.
+Plan plan_gemm(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue = {},
+               const std::optional<GemmConfig>& config = {});
+
+class GemmTuning;
+
+struct GemmOptions {
+  Epilogue epilogue = {};
+  std::vector<Tensor> tensors = {};  ///< The epilogue's.
+  std::vector<Number> scalars = {};
+  bool fast_accumulation = false;
+  const GemmTuning* tuning = nullptr;
+};
+
+/// The problem that these tensors pose.
+GemmProblem gemm_problem(const Tensor& a, const Tensor& b, const Tensor& c);
 
 /// Plans, loads and launches.
-void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c);
+void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
+          const GemmOptions& options = {});
 
 }  // namespace warpsmith::kernels

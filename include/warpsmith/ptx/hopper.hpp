@@ -13,6 +13,9 @@ namespace warpsmith::ptx {
 /// Emits `mov` and `cvta.param`.
 Reg tensor_map_param(Builder& k, std::string_view name, Location where = Location::here());
 
+/// The modifier `.m64nNkK`.
+Mod wgmma_shape(int n, int k, Location where = Location::here());
+
 /// How a wgmma operand lies in shared memory. The offsets are multiples of 16 below 256 KiB.
 struct MatrixLayout {
   Swizzle swizzle = Swizzle::none;

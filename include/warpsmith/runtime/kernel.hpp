@@ -34,6 +34,8 @@ struct Plan {
   std::function<Program()> build;
   /// If not 0, the signature's last tensor is a u8 workspace, for the caller to provide.
   std::size_t workspace_bytes = 0;
+  /// Says why, if the problem cannot have the fastest kind of kernel.
+  std::string note = {};
 };
 
 /// A scalar argument. An integer must fit the declared type; a float cannot stand for an integer.

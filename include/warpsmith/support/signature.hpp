@@ -35,6 +35,7 @@ struct ScalarSpec {
 struct Requirement {
   Expr condition;
   std::string reason;
+  Expr unless = 0;  ///< Where this holds, the condition need not.
 };
 
 /// What each of the kernel's parameters receives.
@@ -57,6 +58,7 @@ struct Map {
   std::string tensor;
   std::vector<std::uint32_t> box;  ///< In the order of the tensor's shape.
   Swizzle swizzle = Swizzle::none;
+  bool is_transposed = false;  ///< Whether the map has the last two dimensions the other way round.
 };
 
 }  // namespace pass

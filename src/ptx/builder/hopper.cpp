@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "ptx/checker/spec.hpp"
+
 namespace warpsmith::ptx {
 namespace {
 
@@ -40,6 +42,14 @@ Reg tensor_map_param(Builder& k, std::string_view name, Location where) {
   const Reg address = k.let(k.param_bytes(sizeof(TensorMap), alignof(TensorMap), name), name);
   k << cvta.param.u64(address, address);
   return address;
+}
+
+Mod wgmma_shape(int n, int k, Location where) {
+  const std::optional<Mod> shape = spec::find_modifier(fmt::format(".m64n{}k{}", n, k));
+  if (!shape) {
+    throw Error("modifier", fmt::format("wgmma has no shape m64n{}k{}", n, k), where);
+  }
+  return *shape;
 }
 
 MatrixDescriptor::MatrixDescriptor(Builder& k, const Expr& address, const MatrixLayout& layout,

@@ -1,0 +1,84 @@
+#include "gemm_workload.hpp"
+
+namespace warpsmith::bench {
+namespace {
+
+template <GemmKind kind>
+LibraryKernel with_functions(LibraryKernel entry) {
+  entry.plan = [](const DeviceInfo& device, const Problem& problem) {
+    return plan_of(kind, device, problem);
+  };
+  entry.workload = [](const Stream& stream, const Problem& problem) {
+    return gemm_workload(kind, stream, problem);
+  };
+  if (kind != GemmKind::grouped) {
+    entry.gemm_task = [](const Problem& problem) {
+      return task_of(kind, problem);
+    };
+  }
+  return entry;
+}
+
+LibraryKernel described(std::string_view name, std::string_view summary, std::string_view baseline,
+                        const Problem& small, std::vector<Problem> suite) {
+  return {.name = name,
+          .summary = summary,
+          .shape_names = "MxNxK",
+          .baseline = baseline,
+          .large = suite.at(0),
+          .small = small,
+          .suite = std::move(suite),
+          .plan = nullptr,
+          .workload = nullptr};
+}
+
+LibraryKernel described_fp8(std::string_view name, std::string_view summary) {
+  return described(name, summary, "cuBLASLt", {e4m3, {150, 272, 304}},
+                   {{e4m3, {4096, 4096, 4096}}, {e4m3, {8192, 8192, 8192}}});
+}
+
+}  // namespace
+
+LibraryKernel gemm_entry() {
+  LibraryKernel entry = described("gemm", "C = A * B^T in bf16 or f16, for sm_80 and later",
+                                  "cuBLAS", {bf16, {300, 520, 200}},
+                                  {{bf16, {1024, 1024, 1024}},
+                                   {bf16, {2048, 2048, 2048}},
+                                   {bf16, {4096, 4096, 4096}},
+                                   {bf16, {8192, 8192, 8192}},
+                                   {bf16, {4096, 14336, 4096}},
+                                   {bf16, {4096, 4096, 14336}},
+                                   {bf16, {8192, 8192, 1024}},
+                                   {bf16, {3000, 5000, 2000}},
+                                   {bf16, {512, 4096, 4096}},
+                                   {bf16, {128, 8192, 8192}},
+                                   {bf16, {16, 8192, 8192}}});
+  entry.large = {bf16, {4096, 4096, 4096}};
+  return with_functions<GemmKind::plain>(entry);
+}
+
+LibraryKernel gemm_swiglu_entry() {
+  return with_functions<GemmKind::swiglu>(
+      described("gemm_swiglu", "a GEMM whose two halves of N are SwiGLU's gate and up",
+                "cuBLAS, then swiglu", {bf16, {150, 400, 200}}, {{bf16, {4096, 28672, 4096}}}));
+}
+
+LibraryKernel gemm_fp8_entry() {
+  return with_functions<GemmKind::fp8_fast>(
+      described_fp8("gemm_fp8", "an e4m3 GEMM with scales and fast accumulation, for sm_90a"));
+}
+
+LibraryKernel gemm_fp8_promoted_entry() {
+  return with_functions<GemmKind::fp8_promoted>(described_fp8(
+      "gemm_fp8_promoted", "an e4m3 GEMM with scales and f32 accumulation, for sm_90a"));
+}
+
+LibraryKernel grouped_gemm_entry() {
+  LibraryKernel entry = described("grouped_gemm", "a GEMM for each group of A's rows, for sm_90a",
+                                  "torch._grouped_mm", {bf16, {3, 70, 136, 72}},
+                                  {{bf16, {8, 2048, 4096, 4096}}, {bf16, {64, 256, 2048, 2048}}});
+  entry.shape_names = "GROUPSxMxNxK";
+  return with_functions<GemmKind::grouped>(entry);
+}
+
+}  // namespace warpsmith::bench

@@ -1,0 +1,80 @@
+// What a GEMM does to each sum before it stores it: steps that run in order, in f32.
+//
+//   const EpilogueStep clamp = {"clamp", {{"limit"}}, [](const EpilogueElement& e) {
+//     e.k.set(e.value, min(e.value, e.input("limit")));
+//   }};
+//   gemm(stream, a, b, c, {.epilogue = {epilogues::bias(bf16), clamp},
+//                          .tensors = {bias}, .scalars = {6.0}});
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/ptx/builder.hpp"
+
+namespace warpsmith::kernels {
+
+/// A number or a tensor that the caller passes, in the order of the steps.
+///
+/// With batches, the last three kinds have a leading batch dimension, whose stride may be 0. With
+/// groups, `per_column` has one for the group.
+struct EpilogueInput {
+  enum class Kind : std::uint8_t {
+    scalar,      ///< A number on the host.
+    per_tensor,  ///< [1]
+    per_row,     ///< [M]
+    per_column,  ///< [N]
+    matrix,      ///< [M, N], with any row stride. It may be the output itself.
+  };
+
+  std::string name;
+  Kind kind = Kind::scalar;
+  Type dtype = f32;  ///< Of a tensor: f32, f16 or bf16.
+};
+
+struct EpilogueElement {
+  ptx::Builder& k;
+  Reg value;  ///< The step changes it in place.
+  Reg up;     ///< For a gate: the element of the right half that belongs with `value`.
+  /// This element's value of one of the step's inputs, as f32. Other elements may share the
+  /// register, so leave it as it is, and ask for it outside any branch.
+  std::function<Reg(std::string_view name)> input;
+};
+
+struct EpilogueStep {
+  /// Plans with the same names and inputs share their code, so give other code another name.
+  std::string name;
+  std::vector<EpilogueInput> inputs;
+  /// Emits the code for one element, as the kernel is built.
+  std::function<void(const EpilogueElement&)> apply;
+  /// A gate joins columns j and N/2 + j into column j, and so halves N for all that follows.
+  bool is_gate = false;
+};
+
+using Epilogue = std::vector<EpilogueStep>;
+
+namespace epilogues {
+
+/// value * alpha.
+EpilogueStep alpha();
+/// value * alpha + addend * beta. If beta is 0, the matrix `addend` may hold anything.
+EpilogueStep alpha_beta(Type addend);
+/// value + bias[column].
+EpilogueStep bias(Type dtype);
+/// value * a_scale * b_scale, from two f32 tensors: of one element each, or of M and of N.
+EpilogueStep tensor_scales();
+EpilogueStep row_scales();
+
+EpilogueStep relu();
+/// With the error function, or with its usual approximation by tanh.
+EpilogueStep gelu();
+EpilogueStep gelu_tanh();
+/// The gate silu(value) * up.
+EpilogueStep swiglu();
+
+}  // namespace epilogues
+
+}  // namespace warpsmith::kernels

@@ -1,0 +1,190 @@
+#include "output.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "../common.hpp"
+
+namespace warpsmith::kernels::gemms {
+namespace {
+
+using Kind = EpilogueInput::Kind;
+
+enum class Step : std::uint8_t { none, one, given };
+
+// Declares a tensor's parameters, by how it moves along the batch, M and N.
+TensorLayout declare(Parameters& parameters, const Variant& variant, const std::string& name,
+                     Type dtype, std::array<Step, 3> steps) {
+  const Reg base = parameters.pointer(name);
+  const auto stride = [&](Step step, std::string_view dimension) -> Stride {
+    if (step != Step::given) {
+      return {step == Step::one ? size_of(dtype) : 0};
+    }
+    return {0, parameters.value(s64, fmt::format("{}_stride_{}", name, dimension),
+                                stride_of(name, dimension) * size_of(dtype))};
+  };
+  TensorLayout layout = {base, dtype, stride(steps[0], "B"), stride(steps[1], "M"),
+                         stride(steps[2], "N")};
+  if (variant.config.is_swapped) {
+    std::swap(layout.row, layout.column);
+  }
+  return layout;
+}
+
+Step batch_step(const Variant& variant) {
+  return variant.batching == Batching::batches ? Step::given : Step::none;
+}
+
+std::array<Step, 3> steps_of(Kind kind, const Variant& variant) {
+  switch (kind) {
+    case Kind::per_row:
+      return {batch_step(variant), Step::one, Step::none};
+    case Kind::per_column:
+      return {variant.batching == Batching::none ? Step::none : Step::given, Step::none, Step::one};
+    case Kind::matrix:
+      return {batch_step(variant), Step::given, Step::one};
+    default:
+      return {Step::none, Step::none, Step::none};
+  }
+}
+
+}  // namespace
+
+// Loads each value of an input once, as the first element asks for it.
+class Output::InputReader {
+ public:
+  InputReader(const Output& output, const Tile& corner)
+      : k(output.k), output_(output), lane_(k, corner, output.columns_) {}
+
+  Reg read(const EpilogueStep& step, std::string_view name, Offset offset, bool is_up) {
+    const auto input = std::ranges::find(step.inputs, name, &EpilogueInput::name);
+    if (input == step.inputs.end()) {
+      refuse("gemm", fmt::format("the step '{}' asks for '{}', which is not one of its inputs",
+                                 step.name, name));
+    }
+    if (input->kind == Kind::scalar) {
+      return output_.scalars_.find(name)->second;
+    }
+    const TensorLayout& layout = output_.tensors_.find(name)->second;
+    const bool has_columns = !layout.column.is_zero();
+    const Offset used = {layout.row.is_zero() ? 0 : offset.half, has_columns ? offset.columns : 0};
+    const View view = {&layout, is_up && has_columns};
+    const auto [known, is_new] = values_.try_emplace({view, used.half, used.columns});
+    if (is_new) {
+      known->second = load(view, used);
+    }
+    return known->second;
+  }
+
+ private:
+  using View = std::pair<const TensorLayout*, bool>;  // And whether it is of the right half.
+
+  Reg load(const View& view, Offset offset) {
+    const TensorLayout& layout = *view.first;
+    const std::optional<Reg> shift = view.second ? std::optional(output_.columns_) : std::nullopt;
+    const Address<Reg> address =
+        views_.try_emplace(view, k, layout, lane_, shift).first->second.at(offset);
+    const Type word = layout.dtype == f32 ? b32 : b16;
+    const Reg bits = k.reg(word);
+    if (layout.row.is_zero() && layout.column.is_zero()) {
+      k << ptx::ld.global[word](bits, address);
+    } else {
+      const Expr in_line = layout.row.is_zero() ? lane_.has_column(offset) : lane_.has_row(offset);
+      k.set(bits, 0);
+      k.when(layout.row.is_zero() || layout.column.is_zero() ? in_line : lane_.has(offset))
+          << ptx::ld.global[word](bits, address);
+    }
+    if (layout.dtype == bf16) {
+      return k.let(cast(f32, cast(b32, cast(u32, bits) << 16)));  // sm_80 has no cvt for this.
+    }
+    return k.let(cast(f32, cast(layout.dtype, bits)));
+  }
+
+  ptx::Builder& k;
+  const Output& output_;
+  LaneBounds lane_;
+  std::map<View, FragmentView> views_;
+  std::map<std::tuple<View, int, int>, Reg> values_;
+};
+
+Type pair_of(Type dtype) {
+  return dtype == f16 ? f16x2 : bf16x2;
+}
+
+Output::Output(ptx::Builder& k, Parameters& parameters, const Variant& variant, Reg columns)
+    : k(k), variant_(variant), columns_(columns) {
+  // The rows at the end of a group cannot go through TMA.
+  if (variant.store != Store::tma || variant.batching == Batching::groups) {
+    const Step along_rows = variant.store == Store::elements ? Step::given : Step::one;
+    c_ = declare(parameters, variant, "c", variant.out_dtype,
+                 {batch_step(variant), Step::given, along_rows});
+  }
+  for (const EpilogueStep& step : variant.epilogue) {
+    for (const EpilogueInput& input : step.inputs) {
+      if (input.kind == Kind::scalar) {
+        scalars_.emplace(input.name, parameters.scalar(input.name));
+      } else {
+        tensors_.emplace(input.name, declare(parameters, variant, input.name, input.dtype,
+                                             steps_of(input.kind, variant)));
+      }
+    }
+  }
+}
+
+void Output::run_epilogue(const Sums& sums, const Tile& corner) const {
+  if (variant_.epilogue.empty()) {
+    return;
+  }
+  InputReader reader(*this, corner);
+  for (int i = 0; i < sums.values.size(); ++i) {
+    const Reg up = sums.up.value_or(sums.values)[i];
+    bool has_halves = sums.up.has_value();
+    for (const EpilogueStep& step : variant_.epilogue) {
+      const auto apply = [&](Reg value, bool is_up) {
+        step.apply({k, value, up, [&](std::string_view name) {
+                      return reader.read(step, name, Offset::of_element(i), is_up);
+                    }});
+      };
+      has_halves = has_halves && !step.is_gate;
+      apply(sums.values[i], false);
+      if (has_halves) {
+        apply(up, true);
+      }
+    }
+  }
+}
+
+void Output::store_pair(Regs values, int pair, const Address<Reg>& address, Reg is_inside) const {
+  if (variant_.out_dtype == f32) {
+    k.when(is_inside) << ptx::st.global.v2.f32(address, values.slice(2 * pair, 2));
+    return;
+  }
+  const Reg packed = values.type() == f32 ? k.reg(b32) : values[pair];
+  if (values.type() == f32) {
+    k << ptx::cvt.rn[pair_of(variant_.out_dtype)][f32](packed, values[2 * pair + 1],
+                                                       values[2 * pair]);
+  }
+  k.when(is_inside) << ptx::st.global.b32(address, packed);
+}
+
+void Output::store(Regs values, const Tile& corner) const {
+  const LaneBounds lane(k, corner, columns_);
+  const FragmentView c(k, *c_, lane);
+  const bool is_in_pairs = variant_.store != Store::elements;
+  const int elements = values.type() == f32 ? values.size() : 2 * values.size();
+  for (int i = 0; i < elements; i += is_in_pairs ? 2 : 1) {
+    const Offset offset = Offset::of_element(i);
+    const Reg is_inside = k.let(lane.has(offset));
+    const Address<Reg> address = c.at(offset);
+    if (is_in_pairs) {
+      store_pair(values, i / 2, address, is_inside);
+    } else {
+      const Reg rounded = k.let(cast(variant_.out_dtype, values[i]));
+      k.when(is_inside) << ptx::st.global[variant_.out_dtype == f32 ? b32 : b16](address, rounded);
+    }
+  }
+}
+
+}  // namespace warpsmith::kernels::gemms

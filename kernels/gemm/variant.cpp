@@ -1,0 +1,119 @@
+#include "variant.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "warpsmith/ptx/hopper.hpp"
+
+namespace warpsmith::kernels {
+
+std::string to_string(const GemmConfig& config) {
+  std::string text = fmt::format("{}x{}", config.tile_m, config.tile_n);
+  text += config.multicast == 1 ? "" : fmt::format(".multicast{}", config.multicast);
+  text += config.splits == 1 ? "" : fmt::format(".split{}", config.splits);
+  return text + (config.is_swapped ? ".swapped" : "");
+}
+
+namespace gemms {
+namespace {
+
+template <class Enum>
+std::string_view word_for(Enum value, std::initializer_list<std::string_view> words) {
+  return words.begin()[static_cast<std::size_t>(value)];
+}
+
+Operand operand_of(const Variant& variant, bool is_a, int tile_lines) {
+  if (is_a) {
+    return {"a", "M", variant.a_major, tile_lines, variant.batching == Batching::batches};
+  }
+  return {"b", "N", variant.b_major, tile_lines, variant.batching != Batching::none};
+}
+
+}  // namespace
+
+Operand Variant::left() const {
+  return operand_of(*this, !config.is_swapped, config.tile_m);
+}
+
+Operand Variant::right() const {
+  return operand_of(*this, config.is_swapped, config.tile_n);
+}
+
+bool Variant::is_gated() const {
+  return has_gate(epilogue);
+}
+
+Expr Variant::c_columns() const {
+  return is_gated() ? symbol("N") / 2 : symbol("N");
+}
+
+Expr Variant::out_rows() const {
+  return config.is_swapped ? c_columns() : symbol("M");
+}
+
+Expr Variant::out_columns() const {
+  return config.is_swapped ? symbol("M") : c_columns();
+}
+
+std::string Variant::name() const {
+  return fmt::format("{}.{}.{}.{}_{}.{}{}.{}_{}{}",
+                     word_for(batching, {"gemm", "batched_gemm", "grouped_gemm"}), to_string(dtype),
+                     to_string(out_dtype), word_for(a_major, {"k", "m"}),
+                     word_for(b_major, {"k", "n"}), to_string(config), promotes ? ".promoted" : "",
+                     word_for(load, {"tma", "units", "elements"}),
+                     word_for(store, {"tma", "pairs", "elements"}), name_of(epilogue));
+}
+
+bool has_gate(const Epilogue& epilogue) {
+  return std::ranges::any_of(epilogue, &EpilogueStep::is_gate);
+}
+
+std::string name_of(const Epilogue& epilogue) {
+  std::string name;
+  for (const EpilogueStep& step : epilogue) {
+    name += fmt::format("+{}{}", step.name, step.is_gate ? ".gate" : "");
+    for (const EpilogueInput& input : step.inputs) {
+      name += fmt::format(
+          "({} {} {})", input.name, to_string(input.dtype),
+          word_for(input.kind, {"scalar", "per_tensor", "per_row", "per_column", "matrix"}));
+    }
+  }
+  return name;
+}
+
+Type out_dtype_of(const GemmProblem& problem) {
+  return problem.out_dtype.value_or(size_of(problem.dtype) == 1 ? bf16 : problem.dtype);
+}
+
+Expr stride_of(std::string_view tensor, std::string_view dimension) {
+  return symbol(fmt::format("stride({}, {})", tensor, dimension));
+}
+
+std::vector<std::uint32_t> box_of(bool has_batch, std::uint32_t rows, std::uint32_t columns) {
+  return has_batch ? std::vector{1U, rows, columns} : std::vector{rows, columns};
+}
+
+Reg Parameters::value(Type type, std::string_view name, const Expr& on_host) {
+  sources_.emplace_back(pass::Value{type, on_host});
+  return k.load_param(type, name);
+}
+
+Reg Parameters::pointer(const std::string& tensor) {
+  sources_.emplace_back(pass::Pointer{tensor});
+  return k.load_param(u64, tensor);
+}
+
+Reg Parameters::scalar(const std::string& name) {
+  sources_.emplace_back(pass::Scalar{name});
+  return k.load_param(f32, name);
+}
+
+Reg Parameters::map(const pass::Map& map) {
+  sources_.emplace_back(map);
+  return ptx::tensor_map_param(k, map.tensor + "_map");
+}
+
+}  // namespace gemms
+}  // namespace warpsmith::kernels

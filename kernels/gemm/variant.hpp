@@ -1,0 +1,108 @@
+// All that is fixed when a GEMM's code is built.
+//
+// The code multiplies a left operand, which gives a tile its rows, by a right one, which gives it
+// its columns. They are A and B, or if the configuration is swapped, B and A.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "warpsmith/kernels/gemm.hpp"
+#include "warpsmith/support/tensor_map.hpp"
+
+namespace warpsmith::kernels::gemms {
+
+// In shared memory, a row of either operand is one span of the swizzle: a slice of K, or in an
+// MN-major operand, a panel of 64 lines.
+inline constexpr Swizzle swizzle = Swizzle::bytes128;
+inline constexpr int row_bytes = 128;
+inline constexpr int panel_lines = 64;
+inline constexpr int panel_bytes = panel_lines * row_bytes;
+
+// A warp holds this many rows of an accumulator, and a warpgroup four times as many.
+inline constexpr int warp_rows = 16;
+
+// TMA addresses memory, and cp.async copies it, in units of this many bytes.
+inline constexpr int unit_bytes = 16;
+
+enum class Batching : std::uint8_t { none, batches, groups };
+enum class Load : std::uint8_t { tma, units, elements };
+enum class Store : std::uint8_t { tma, pairs, elements };
+
+struct Operand {
+  std::string name;
+  std::string lines;  ///< The symbol for their count.
+  Major major;
+  int tile_lines;
+  bool has_batch;
+};
+
+struct Variant {
+  Type dtype;
+  Type out_dtype;
+  Major a_major;
+  Major b_major;
+  Batching batching;
+  bool promotes;
+  Load load;  ///< TMA feeds the wgmma kernel, and the others the mma one.
+  Store store;
+  GemmConfig config;
+  Epilogue epilogue;
+
+  Operand left() const;
+  Operand right() const;
+  bool is_gated() const;
+  int slice_k() const { return row_bytes / size_of(dtype); }
+  int cluster_blocks() const { return config.multicast * config.splits; }
+  /// A gate halves a tile.
+  int out_tile_columns() const { return is_gated() ? config.tile_n / 2 : config.tile_n; }
+
+  /// For the host to compute: the width of C, and the output's sizes as the code sees them.
+  Expr c_columns() const;
+  Expr out_rows() const;
+  Expr out_columns() const;
+
+  std::string name() const;
+};
+
+bool has_gate(const Epilogue& epilogue);
+/// Its steps and their inputs, each after a `+`.
+std::string name_of(const Epilogue& epilogue);
+Type out_dtype_of(const GemmProblem& problem);
+
+/// The symbol for a tensor's stride along "M", "N", "K" or "B", the batch.
+Expr stride_of(std::string_view tensor, std::string_view dimension);
+
+/// TMA's box in a matrix, or in one matrix of a batch.
+std::vector<std::uint32_t> box_of(bool has_batch, std::uint32_t rows, std::uint32_t columns);
+
+/// Declares a kernel's parameters, and notes what each is to receive.
+class Parameters {
+ public:
+  explicit Parameters(ptx::Builder& k) : k(k) {}
+
+  Reg value(Type type, std::string_view name, const Expr& on_host);
+  Reg pointer(const std::string& tensor);
+  Reg scalar(const std::string& name);
+  /// Gives its generic address.
+  Reg map(const pass::Map& map);
+
+  const std::vector<ParameterSource>& sources() const { return sources_; }
+
+ private:
+  ptx::Builder& k;
+  std::vector<ParameterSource> sources_;
+};
+
+/// Each builds a kernel, and gives its threads.
+int build_wgmma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant);
+int build_mma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant);
+
+/// The tensors, their rules and the grid.
+Signature signature_of(const Variant& variant);
+
+/// Those of `gemm_candidates`, for a problem that TMA can address.
+std::vector<GemmConfig> rank_configs(const DeviceInfo& device, const GemmProblem& problem,
+                                     Batching batching, bool is_gated);
+
+}  // namespace warpsmith::kernels::gemms

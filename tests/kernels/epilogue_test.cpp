@@ -1,0 +1,110 @@
+#include <cmath>
+#include <numbers>
+
+#include "kernels/gemm_case.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+namespace epilogues = kernels::epilogues;
+using kernels::EpilogueElement;
+using kernels::Major;
+using Lookup = const GemmCase::Lookup&;
+using Input = const GemmCase::Input&;
+
+// The epilogue is the same code in all of the kernels and all of their ways to store.
+void check_everywhere(const Device& device, GemmCase test) {
+  test.check_candidates(device, 6);
+  test.problem.batches = 2;
+  test.problem.out_dtype = f32;
+  test.problem.b_major = Major::mn;
+  test.check(device);
+  test.multiple = 1;
+  test.problem.k += 1;
+  test.check(device);
+}
+
+TEST_ON_EVERY_DEVICE(linear, "an epilogue scales and adds a matrix and a bias") {
+  check_everywhere(
+      device, {.problem = {70, 136, 136},
+               .epilogue = {epilogues::alpha_beta(f16), epilogues::bias(bf16), epilogues::relu()},
+               .reference = [](Lookup sum, Input input, std::int64_t at) {
+                 return std::max(
+                     sum(at) * input(0, at) + input(1, at) * input(2, at) + input(3, at), 0.0);
+               }});
+}
+
+TEST_ON_EVERY_DEVICE(gated, "a gate joins the two halves of N") {
+  for (const std::int64_t half : {136, 37}) {
+    const auto reference = [half](Lookup sum, Input input, std::int64_t at) {
+      const double gate = sum(at) + input(0, at);
+      const double up = sum(half + at) + input(0, half + at);
+      return gate / (1 + std::exp(-gate)) * up * input(1, at) * input(2, at);
+    };
+    check_everywhere(
+        device, {.problem = {70, 2 * half, 136},
+                 .epilogue = {epilogues::bias(f32), epilogues::swiglu(), epilogues::row_scales()},
+                 .reference = reference});
+  }
+}
+
+TEST_ON_EVERY_DEVICE(gelu, "both GELUs follow their definitions") {
+  GemmCase test = {.problem = {64, 64, 64, f16, f32},
+                   .epilogue = {epilogues::alpha(), epilogues::gelu()}};
+  test.reference = [](Lookup sum, Input input, std::int64_t at) {
+    const double x = sum(at) * input(0, at);
+    return x * std::erfc(-x / std::numbers::sqrt2) / 2;
+  };
+  test.check(device);
+  test.epilogue = {epilogues::gelu_tanh()};
+  test.reference = [](Lookup sum, Input /*input*/, std::int64_t at) {
+    const double x = sum(at);
+    return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
+  };
+  test.check(device);
+}
+
+TEST_ON_EVERY_DEVICE(in_place, "alpha and beta work in place and a beta of 0 ignores NaN") {
+  const Strided a(device, bf16, {20, 8}, {8, 1}, 1);
+  const Strided c(device, bf16, {20, 20}, {24, 1}, std::nullopt);
+  for (const double beta : {0.0, 2.0}) {
+    kernels::gemm(device.create_stream(), a.tensor(), a.tensor(), c.tensor(),
+                  {.epilogue = {epilogues::alpha_beta(bf16)},
+                   .tensors = {c.tensor()},
+                   .scalars = {1.0, beta}});
+  }
+  c.check([&](std::int64_t /*batch*/, std::int64_t row, std::int64_t column) {
+    double sum = 0;
+    for (int depth = 0; depth < 8; ++depth) {
+      sum += a.at(0, row, depth) * a.at(0, column, depth);
+    }
+    return 3 * sum;
+  });
+}
+
+TEST_ON_EVERY_DEVICE(own, "a user's own step is fused") {
+  const kernels::EpilogueStep clamp = {"clamp", {{"limit"}}, [](const EpilogueElement& e) {
+                                         e.k.set(e.value, min(e.value, e.input("limit")));
+                                       }};
+  GemmCase{.problem = {33, 40, 24},
+           .epilogue = {clamp},
+           .reference = [](Lookup sum, Input input,
+                           std::int64_t at) { return std::min(sum(at), input(0, at)); }}
+      .check(device);
+}
+
+TEST_CASE("a wrong epilogue names its fault") {
+  const auto refusal = [](const kernels::Epilogue& epilogue, std::int64_t n = 8) {
+    return error_of([&] { kernels::plan_gemm({}, {8, n, 8}, epilogue).build(); }).message;
+  };
+  CHECK(has(refusal({epilogues::swiglu()}, 7), "a gate needs an even N"));
+  CHECK(has(refusal({epilogues::swiglu(), epilogues::swiglu()}), "at most one gate"));
+  CHECK(has(refusal({epilogues::bias(f32), epilogues::bias(f32)}), "'bias' is taken"));
+  CHECK(has(refusal({epilogues::bias(s32)}), "must be f32, f16 or bf16"));
+  CHECK(has(refusal({{"empty", {}, nullptr}}), "needs a name and a function"));
+  CHECK(has(refusal({{"lost", {}, [](const EpilogueElement& e) { e.input("x"); }}}),
+            "the step 'lost' asks for 'x'"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test

@@ -1,0 +1,90 @@
+// What ptxas makes of the GEMMs, and how they use shared memory.
+#include <cstdio>
+
+#include "bench/catalog.hpp"
+#include "kernels/gemm_case.hpp"
+#include "kernels/inspect.hpp"
+#include "support/text.hpp"
+#include "warpsmith/kernels/grouped_gemm.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+namespace epilogues = kernels::epilogues;
+using kernels::GemmProblem;
+using kernels::Major;
+
+std::string gemm_text() {
+  return kernels::plan_gemm({}, {4096, 4096, 4096}).build().text;
+}
+
+void check_plan(const Plan& plan, const std::string& target = "sm_90a") {
+  INFO(plan.variant << " for " << target);
+  check_assembles_cleanly(plan.build().text, target);
+}
+
+// A quick run takes only the likeliest.
+void check_candidates(const GemmProblem& problem, const kernels::Epilogue& epilogue = {}) {
+  for (const kernels::GemmConfig& config : kernels::gemm_candidates({}, problem, epilogue)) {
+    check_plan(kernels::plan_gemm({}, problem, epilogue, config));
+    if (!is_full_run()) {
+      return;
+    }
+  }
+}
+
+TEST_CASE("every kind of wgmma GEMM assembles with no spill and no lost overlap") {
+  NEEDS_TOOL("ptxas");
+  check_candidates({16, 1024, 8192});
+  check_candidates({4096, 4096, 4096, f16, f32, Major::mn, Major::mn, 4});
+  check_candidates({4096, 4095, 4096});
+  check_candidates({4096, 4096, 4096},
+                   {epilogues::alpha_beta(bf16), epilogues::bias(bf16), epilogues::gelu()});
+  check_candidates({4096, 4096, 4096, e4m3}, {epilogues::row_scales()});
+  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+    for (const bench::Problem& problem : kernel.suite) {
+      if (kernel.name.find("gemm") != std::string_view::npos) {
+        check_plan(kernel.plan({}, problem));
+      }
+    }
+  }
+}
+
+TEST_CASE("the mma GEMM assembles with no spill") {
+  NEEDS_TOOL("ptxas");
+  for (const char* target : {"sm_80", "sm_120"}) {
+    check_plan(kernels::plan_gemm({.target = target}, {4096, 4096, 4096, bf16, bf16, Major::mn},
+                                  {epilogues::bias(bf16)}),
+               target);
+  }
+  check_plan(kernels::plan_gemm({}, {4095, 4095, 4095, f16}));
+}
+
+TEST_CASE("gemm's main loop is as tight as the study kernel's") {
+  NEEDS_TOOL("ptxas");
+  NEEDS_TOOL("nvdisasm");
+  const MainLoop ours = measure_main_loop(gemm_text());
+  const MainLoop study =
+      measure_main_loop(read_file(source_path("tests/data/study/gemm_deferred_store/kernel.ptx")));
+  std::printf(
+      "SASS instructions in a plain turn: %zu, study %zu; in the whole loop: %zu, study %zu\n",
+      ours.in_a_plain_turn, study.in_a_plain_turn, ours.instructions, study.instructions);
+  CHECK(ours.in_a_plain_turn > 20);
+  CHECK(ours.in_a_plain_turn <= study.in_a_plain_turn);
+  CHECK(ours.instructions <= study.instructions);
+}
+
+TEST_CASE("no GEMM has a bank conflict") {
+  CHECK(bank_conflicts_in([](const Device& device) {
+          GemmCase{{128, 128, 256}}.check_candidates(device, 4);
+          for (const Major major : {Major::k, Major::mn}) {
+            GemmCase{.problem = {128, 128, 64, f16, f16, major, major}, .target = "sm_80"}.check(
+                device);
+            GemmCase{.problem = {127, 127, 63, f16, f16, major, major}, .multiple = 1}.check(
+                device);
+          }
+        }) == 0);
+}
+
+}  // namespace
+}  // namespace warpsmith::test

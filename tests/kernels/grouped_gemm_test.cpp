@@ -1,0 +1,62 @@
+#include "warpsmith/kernels/grouped_gemm.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/gemm_case.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+using kernels::Major;
+
+void check_groups(const Device& device, std::int64_t m, const std::vector<std::int32_t>& offsets,
+                  Major b_major = Major::k, Type out = bf16) {
+  constexpr std::int64_t n = 136;
+  constexpr std::int64_t k = 72;
+  const auto groups = std::ssize(offsets);
+  const Strided a(device, bf16, {m, k}, {k, 1}, 1);
+  const Strided b(device, bf16, {groups, n, k}, padded_strides({groups, n, k}, b_major, 8), 2);
+  const Strided bias(device, f32, {groups, n}, {n, 1}, 3);
+  const Strided c(device, out, {m, n}, {n + 8, 1}, std::nullopt);
+  const Buffer ends = upload(device, offsets);
+  kernels::grouped_gemm(device.create_stream(), a.tensor(), b.tensor(), c.tensor(),
+                        ends.tensor(s32, {groups}),
+                        {.epilogue = {kernels::epilogues::bias(f32)}, .tensors = {bias.tensor()}});
+  c.check([&](std::int64_t /*batch*/, std::int64_t row, std::int64_t column) {
+    const std::int64_t group =
+        std::ranges::find_if(offsets, [&](std::int32_t end) { return row < end; }) -
+        offsets.begin();
+    double sum = group == groups ? std::nan("") : bias.at(0, group, column);
+    for (int depth = 0; depth < k && group < groups; ++depth) {
+      sum += a.at(0, row, depth) * b.at(group, column, depth);
+    }
+    return sum;
+  });
+}
+
+TEST_ON_EVERY_DEVICE(ragged, "grouped_gemm takes ragged and empty groups") {
+  check_groups(device, 420, {0, 0, 1, 18, 18, 300, 416, 420, 420});
+  check_groups(device, 1030, {513, 1024}, Major::mn);
+  check_groups(device, 40, {7, 40}, Major::k, f32);
+  check_groups(device, 0, {0, 0});
+  check_groups(device, 9, {0});
+}
+
+TEST_ON_EVERY_DEVICE(wild, "grouped_gemm stays in bounds whatever the offsets") {
+  check_groups(device, 100, {-5, 60, 30, 2'000'000'000, 80});
+}
+
+TEST_CASE("grouped_gemm refuses what it cannot serve and gives the reason") {
+  const auto refusal = [](const kernels::GemmProblem& problem, const char* target = "sm_90a") {
+    return error_of([&] { kernels::plan_grouped_gemm({.target = target}, problem); }).message;
+  };
+  CHECK(has(refusal({8, 8, 8}), "the number of groups"));
+  CHECK(has(refusal({.m = 8, .n = 8, .k = 9, .batches = 2}), "aligned to 16 bytes"));
+  CHECK(has(refusal({.m = 8, .n = 8, .k = 8, .batches = 2}, "sm_80"), "needs sm_90a"));
+  CHECK(has(refusal({.m = 8, .n = 8, .k = 8, .a_major = Major::mn, .batches = 2}),
+            "a must be K-major"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test
