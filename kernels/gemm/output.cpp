@@ -156,33 +156,41 @@ void Output::run_epilogue(const Sums& sums, const Tile& corner) const {
   }
 }
 
-void Output::store_pair(Regs values, int pair, const Address<Reg>& address, Reg is_inside) const {
+// Two elements, as they go to memory. ptxas serializes all wgmma if a sum is rounded on its own.
+Regs Output::rounded_pair(Regs values, int pair) const {
+  if (values.type() != f32) {
+    return values.slice(pair, 1);
+  }
   if (variant_.out_dtype == f32) {
-    k.when(is_inside) << ptx::st.global.v2.f32(address, values.slice(2 * pair, 2));
-    return;
+    return values.slice(2 * pair, 2);
   }
-  const Reg packed = values.type() == f32 ? k.reg(b32) : values[pair];
-  if (values.type() == f32) {
-    k << ptx::cvt.rn[pair_of(variant_.out_dtype)][f32](packed, values[2 * pair + 1],
-                                                       values[2 * pair]);
+  const Regs packed = k.regs(b32, 1);
+  k << ptx::cvt.rn[pair_of(variant_.out_dtype)][f32](packed[0], values[2 * pair + 1], values[2 * pair]);
+  if (variant_.store != Store::elements) {
+    return packed;
   }
-  k.when(is_inside) << ptx::st.global.b32(address, packed);
+  const Regs halves = k.regs(b16, 2);
+  k << ptx::mov.b32(halves, packed[0]);
+  return halves;
 }
 
 void Output::store(Regs values, const Tile& corner) const {
   const LaneBounds lane(k, corner, columns_);
   const FragmentView c(k, *c_, lane);
-  const bool is_in_pairs = variant_.store != Store::elements;
-  const int elements = values.type() == f32 ? values.size() : 2 * values.size();
-  for (int i = 0; i < elements; i += is_in_pairs ? 2 : 1) {
-    const Offset offset = Offset::of_element(i);
-    const Reg is_inside = k.let(lane.has(offset));
+  const auto store_at = [&](int element, Regs data) {
+    const Offset offset = Offset::of_element(element);
     const Address<Reg> address = c.at(offset);
-    if (is_in_pairs) {
-      store_pair(values, i / 2, address, is_inside);
+    const ptx::Mod vector = data.size() == 2 ? ptx::Mod::v2 : ptx::Mod::none;
+    k.when(lane.has(offset)) << ptx::st.global[vector][data.type()](address, data);
+  };
+  const int pairs = values.type() == f32 ? values.size() / 2 : values.size();
+  for (int pair = 0; pair < pairs; ++pair) {
+    const Regs data = rounded_pair(values, pair);
+    if (variant_.store == Store::elements) {
+      store_at(2 * pair, data.slice(0, 1));
+      store_at(2 * pair + 1, data.slice(1, 1));
     } else {
-      const Reg rounded = k.let(cast(variant_.out_dtype, values[i]));
-      k.when(is_inside) << ptx::st.global[variant_.out_dtype == f32 ? b32 : b16](address, rounded);
+      store_at(2 * pair, data);
     }
   }
 }

@@ -28,7 +28,7 @@ class Output {
  private:
   class InputReader;
 
-  void store_pair(Regs values, int pair, const Address<Reg>& address, Reg is_inside) const;
+  Regs rounded_pair(Regs values, int pair) const;
 
   ptx::Builder& k;
   const Variant& variant_;

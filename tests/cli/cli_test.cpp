@@ -114,9 +114,10 @@ TEST_CASE("the exit status tells usage from input") {
   check_failure({"fmt", "kernel.s"}, 2, "AMDGCN");
   check_failure({"run", "no/such"}, 2, "no/such");
   check_failure({"emit", "gemm"}, 2, "--target");
-  check_failure({"emit", "gem", "--target", "sm_90a"}, 2, "use gemm or rms_norm");
+  check_failure({"emit", "gem", "--target", "sm_90a"}, 2, "use gemm, gemm_swiglu");
   check_failure({"emit", "gemm", "--target", "sm_9"}, 2, "not a PTX target");
-  check_failure({"emit", "gemm", "--target", "sm_80"}, 1, "needs sm_90a");
+  check_failure({"emit", "gemm", "--target", "sm_75"}, 1, "needs sm_80");
+  check_failure({"emit", "gemm", "--target", "sm_80"}, 0, "note: it uses mma.sync");
   check_failure({"bench", "gemm", "--shape", "8x8"}, 2, "MxNxK");
   check_failure({"bench", "gemm_fp8", "--shape", "8x8x9"}, 1, "aligned to 16 bytes");
   check_failure({"bench", "gemm", "--svg", "out.svg"}, 2, "what a GPU has measured");
