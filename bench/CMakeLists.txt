@@ -1,4 +1,6 @@
 add_library(warpsmith_bench STATIC
+  attention_reference.cpp
+  attention_workload.cpp
   catalog.cpp
   chart.cpp
   cpu_device.cpp

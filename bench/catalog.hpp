@@ -68,6 +68,8 @@ struct LibraryKernel {
   GemmTask (*gemm_task)(const Problem&) = nullptr;  ///< Null if it has nothing to tune.
 };
 
+LibraryKernel attention_entry();
+LibraryKernel attention_causal_entry();
 LibraryKernel gemm_entry();
 LibraryKernel gemm_swiglu_entry();
 LibraryKernel gemm_fp8_entry();

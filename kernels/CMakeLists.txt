@@ -1,5 +1,13 @@
 # The kernels see the public headers only, as any user's kernel would.
 add_library(warpsmith STATIC
+  attention/attention.cpp
+  attention/consumer.cpp
+  attention/kernel.cpp
+  attention/matrix_ring.cpp
+  attention/output_store.cpp
+  attention/pipelines.cpp
+  attention/schedule.cpp
+  attention/softmax.cpp
   common.cpp
   gemm/deferred_store.cpp
   gemm/epilogues.cpp

@@ -15,4 +15,34 @@ void in_elected_lane(ptx::Builder& k, const ptx::Builder::Body& body) {
   k.if_(is_elected, body);
 }
 
+// Lanes 0 to 15 address the rows of a square's left half, and lanes 16 to 31 those of its right.
+Staging::Staging(ptx::Builder& k, const Expr& address, Reg lane)
+    : k(k),
+      is_leader_(k.let(lane == 0, "is_leader")),
+      address_(k.let(address, "staging")),
+      lane_offset_(
+          k.let(swizzled(lane % 16 * 128 + lane / 16 * 16, Swizzle::bytes128), "lane_offset")) {}
+
+void Staging::wait_until_read(int groups_left) const {
+  k.when(is_leader_) << ptx::cp.async.bulk.wait_group.read(groups_left);
+}
+
+void Staging::reclaim(int groups_left) const {
+  wait_until_read(groups_left);
+  k << ptx::bar.warp.sync(-1);
+}
+
+// Within a row, the swizzle turns an add into an exclusive or.
+void Staging::write_square(int square, Regs pairs) const {
+  const Reg address = k.let((lane_offset_ ^ (square % squares_in_panel * 32)) + address_);
+  k << ptx::stmatrix.sync.aligned.m8n8.x4.shared.b16(
+      mem(address, square / squares_in_panel * panel_bytes), pairs);
+}
+
+// TMA sees ordinary stores only after each writer has fenced.
+void Staging::publish() const {
+  k << ptx::fence.proxy.async.shared_cta();
+  k << ptx::bar.warp.sync(-1);
+}
+
 }  // namespace warpsmith::kernels

@@ -11,4 +11,34 @@ Reg uniform_warp_index(ptx::Builder& k);
 /// Runs `body` in one lane of the warp.
 void in_elected_lane(ptx::Builder& k, const ptx::Builder::Body& body);
 
+/// A warp's own shared memory, on its output's way to a TMA store. It holds panels of 16 rows by 64
+/// columns of a 16-bit type, swizzled by 128 bytes.
+class Staging {
+ public:
+  static constexpr int panel_bytes = 16 * 128;
+  static constexpr int squares_in_panel = 4;
+
+  Staging(ptx::Builder& k, const Expr& address, Reg lane);
+
+  /// The lane that is to start the stores.
+  Reg is_leader() const { return is_leader_; }
+  Address<Reg> panel(int index) const { return mem(address_, index * panel_bytes); }
+
+  /// The leader waits until TMA has read all but so many of its groups of stores.
+  void wait_until_read(int groups_left) const;
+  /// So does the whole warp.
+  void reclaim(int groups_left) const;
+
+  /// Writes 16 rows by 16 columns, from four registers in each lane. Squares count across panels.
+  void write_square(int square, Regs pairs) const;
+  /// Lets TMA see what the warp has written.
+  void publish() const;
+
+ private:
+  ptx::Builder& k;
+  Reg is_leader_;
+  Reg address_;
+  Reg lane_offset_;
+};
+
 }  // namespace warpsmith::kernels

@@ -33,6 +33,7 @@ add_executable(warpsmith-tests
   interp/insight_test.cpp
   interp/mutation_test.cpp
   interp/races_test.cpp
+  kernels/attention_test.cpp
   kernels/epilogue_test.cpp
   kernels/gemm_case.cpp
   kernels/gemm_machine_code_test.cpp

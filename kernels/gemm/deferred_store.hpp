@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../hopper_parts.hpp"
 #include "output.hpp"
 
 namespace warpsmith::kernels::gemms {
@@ -12,7 +13,7 @@ namespace warpsmith::kernels::gemms {
 /// for each other.
 class DeferredStore {
  public:
-  static constexpr int bytes_for_a_warp = 2 * warp_rows * row_bytes;
+  static constexpr int bytes_for_a_warp = 2 * Staging::panel_bytes;
 
   static Reg declare_map(Parameters& parameters, const Variant& variant);
 
@@ -37,9 +38,7 @@ class DeferredStore {
   Type pair_;
   int parts_;
   Reg map_;
-  Reg is_leader_;
-  Reg buffers_;
-  Reg lane_offset_;
+  Staging staging_;
   Regs packed_;
   Reg next_part_;
   Reg row_;

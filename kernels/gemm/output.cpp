@@ -165,7 +165,8 @@ Regs Output::rounded_pair(Regs values, int pair) const {
     return values.slice(2 * pair, 2);
   }
   const Regs packed = k.regs(b32, 1);
-  k << ptx::cvt.rn[pair_of(variant_.out_dtype)][f32](packed[0], values[2 * pair + 1], values[2 * pair]);
+  k << ptx::cvt.rn[pair_of(variant_.out_dtype)][f32](packed[0], values[2 * pair + 1],
+                                                     values[2 * pair]);
   if (variant_.store != Store::elements) {
     return packed;
   }

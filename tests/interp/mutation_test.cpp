@@ -66,7 +66,9 @@ std::vector<Mutant> mutants_of(const std::string& text) {
       const std::string after =
           std::regex_replace(before, patterns[i], mutations.at(i).replacement);
       if (after != before &&
-          (is_full_run() || seen.insert(fmt::format("{} {}", source, i)).second)) {
+          (is_full_run() || seen.insert(fmt::format("{} {} {}", source, i,
+                                                    line.substr(line.rfind(' ') + 1).substr(0, 2)))
+                                .second)) {
         const auto offset = static_cast<std::size_t>(line.data() - text.data());
         mutants.push_back(
             {fmt::format("after '{}', '{}' becomes '{}'", trim(previous), trim(line), trim(after)),

@@ -1,0 +1,78 @@
+// A persistent, warp-specialized attention kernel. The first warpgroup loads with TMA, and each of
+// the others computes 64 queries of the block's tile.
+#include "kernel.hpp"
+
+#include <limits>
+#include <numbers>
+
+#include "../hopper_parts.hpp"
+#include "consumer.hpp"
+#include "output_store.hpp"
+
+namespace warpsmith::kernels::attention_sm90 {
+namespace {
+
+// A multiprocessor has 65,536 registers. The producers give up what the accumulators need.
+struct RegisterShares {
+  int producer;
+  int consumer;
+};
+
+RegisterShares register_shares(const Variant& variant) {
+  return variant.consumers == 2 ? RegisterShares{40, 232} : RegisterShares{32, 160};
+}
+
+// The softmax takes the maximum and masks before it scales, which only a positive scale allows.
+Reg load_scale(ptx::Builder& k) {
+  const Reg scale = k.load_param(f32, "scale");
+  k.when(!(scale > 0.0 && scale <= std::numeric_limits<float>::max())) << ptx::trap();
+  return k.let(scale * std::numbers::log2e, "scale_log2");
+}
+
+}  // namespace
+
+void build(ptx::Builder& k, const Variant& variant) {
+  k.maxntid({static_cast<std::uint32_t>(variant.block_threads())});
+  k.minnctapersm(1);
+  const Reg q_map = ptx::tensor_map_param(k, "q");
+  const Reg k_map = ptx::tensor_map_param(k, "k");
+  const Reg v_map = ptx::tensor_map_param(k, "v");
+  const Reg out_map = ptx::tensor_map_param(k, "out");
+  const Sizes sizes = {.batch = k.load_param(u32, "batch"),
+                       .heads = k.load_param(u32, "heads"),
+                       .group = k.load_param(u32, "group"),
+                       .queries = k.load_param(u32, "queries"),
+                       .keys = k.load_param(u32, "keys")};
+  const Reg scale = load_scale(k);
+  const Reg warp = uniform_warp_index(k);
+  const Schedule schedule(k, variant, sizes);
+  const Variable staging = OutputStore::allocate(k, variant);
+  const Pipelines pipelines(k, variant, q_map, k_map, v_map);
+
+  k.if_(ptx::tid.x == 0, [&] {
+    pipelines.init(variant.consumer_warps());
+    k << ptx::prefetch.tensormap(mem(out_map));
+    k << ptx::fence.mbarrier_init.release.cluster();
+  });
+  k << ptx::bar.sync(0);
+  // All before this overlaps with the end of the previous kernel.
+  k << ptx::griddepcontrol.wait();
+  k << ptx::griddepcontrol.launch_dependents();
+
+  const RegisterShares registers = register_shares(variant);
+  k.if_(
+      warp / 4 == 0,
+      [&] {
+        k.comment("Producers");
+        k << ptx::setmaxnreg.dec.sync.aligned.u32(registers.producer);
+        pipelines.produce(warp, schedule, sizes.group);
+      },
+      [&] {
+        k.comment("Consumers");
+        k << ptx::setmaxnreg.inc.sync.aligned.u32(registers.consumer);
+        consume(k, variant, pipelines, {k.let(warp - 4), sizes.keys, scale, out_map, staging});
+      });
+  k << ptx::ret();
+}
+
+}  // namespace warpsmith::kernels::attention_sm90

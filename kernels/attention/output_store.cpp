@@ -1,0 +1,56 @@
+#include "output_store.hpp"
+
+#include "softmax.hpp"
+
+namespace warpsmith::kernels::attention_sm90 {
+namespace {
+
+// Of a square of 16 rows by 16 columns, in each lane.
+constexpr int square_elements = 8;
+
+}  // namespace
+
+Variable OutputStore::allocate(ptx::Builder& k, const Variant& variant) {
+  return k.dynamic_shared(variant.consumer_warps() * variant.panels() * Staging::panel_bytes, 1024);
+}
+
+OutputStore::OutputStore(ptx::Builder& k, const Variant& variant, Reg map, Variable staging,
+                         Reg warp, Reg lane)
+    : k(k),
+      variant_(variant),
+      map_(map),
+      first_row_(k.let(warp * warp_queries, "first_row")),
+      staging_(k, warp * (variant.panels() * Staging::panel_bytes) + staging, lane) {}
+
+void OutputStore::store(Regs output, Regs normalizers, const Tile& tile) const {
+  staging_.reclaim(0);
+  for (int square = 0; square < output.size() / square_elements; ++square) {
+    stage_square(square, output.slice(square * square_elements, square_elements), normalizers);
+  }
+  staging_.publish();
+  k.if_(staging_.is_leader(), [&] {
+    const Reg query = k.let(tile.first_query + first_row_);
+    for (int panel = 0; panel < variant_.panels(); ++panel) {
+      const Reg column = k.let(panel * panel_columns);
+      k << ptx::cp.async.bulk.tensor._4d.global.shared_cta.bulk_group(
+          ptx::tensor(map_, {column, query, tile.head, tile.batch}), staging_.panel(panel));
+    }
+    k << ptx::cp.async.bulk.commit_group();
+  });
+}
+
+void OutputStore::drain() const {
+  staging_.wait_until_read(0);
+}
+
+void OutputStore::stage_square(int square, Regs elements, Regs normalizers) const {
+  const Regs pairs = k.regs(variant_.pair_type(), square_elements / 2);
+  for (int i = 0; i < square_elements; i += 2) {
+    const Reg low = k.let(elements[i] * normalizers[row_of(i)]);
+    const Reg high = k.let(elements[i + 1] * normalizers[row_of(i)]);
+    k << ptx::cvt.rn[pairs.type()][f32](pairs[i / 2], high, low);
+  }
+  staging_.write_square(square, pairs);
+}
+
+}  // namespace warpsmith::kernels::attention_sm90
