@@ -30,6 +30,7 @@ Json result_json(const Result& result) {
           {"shape", result.problem.shape},
           {"dtype", to_string(result.problem.dtype)},
           {"variant", result.variant},
+          {"bytes", result.bytes},
           {"time_us", timed(result.ours.rested)},
           {"baseline", result.kernel->baseline},
           {"baseline_us", result.baseline ? Json(result.baseline->rested) : Json()},

@@ -1,4 +1,5 @@
 // Ranks the ways to divide a GEMM, by a model of an H100's clocks. `warpsmith tune` measures them.
+// The constants are set so that it picks the tiles that an H100 favours for plain PTX kernels.
 #include <algorithm>
 #include <cmath>
 
@@ -10,11 +11,12 @@ namespace {
 // For each clock: of one multiprocessor, and then of the whole card.
 constexpr double multiply_adds = 2048;  // Of 16-bit floats; twice as many of 8-bit ones.
 constexpr double shared_bytes = 128;
-constexpr double fill_bytes = 64;
+constexpr double fill_bytes = 96;
 constexpr double drain_bytes = 32;
 constexpr double memory_bytes = 1800;
 
 constexpr double clocks_to_start_a_tile = 300;
+constexpr double clocks_to_pair = 400;
 constexpr double clocks_to_meet = 1500;  // Two cluster barriers, and the reads between them.
 
 struct Work {
@@ -48,9 +50,9 @@ bool serves(const GemmConfig& config, const Work& work) {
   const bool is_right_by_panels =
       (config.is_swapped ? work.problem.a_major : work.problem.b_major) == Major::mn;
   const int run = work.is_gated ? config.tile_n / 2 : config.tile_n;
-  // Promotion takes a second accumulator, and a split an equal share of columns for each block.
+  // Promotion takes a second accumulator, and a split a second copy of its share.
   const bool has_room =
-      (!work.promotes() || config.tile_n <= 192) && (config.splits == 1 || config.tile_n != 192);
+      (!work.promotes() || config.tile_n <= 192) && (config.splits == 1 || config.tile_n <= 128);
   const bool is_plain = config.splits == 1 && !config.is_swapped;
   return has_room && (!is_right_by_panels || run % panel_lines == 0) &&
          config.splits <= work.slices() && (is_plain || work.batching != Batching::groups) &&
@@ -65,7 +67,7 @@ double clocks_for_a_slice(const GemmConfig& config, const Work& work) {
   // With one warpgroup, nothing else fills the tensor cores while it adds.
   const double adding = work.promotes() && config.tile_m == 64 ? config.tile_n : 0;
   // Traffic that is not the limit still costs power, and so clocks.
-  return std::max({multiplying + adding, reading, filling}) + (reading + filling) / 32;
+  return std::max({multiplying + adding, reading, filling}) + (reading + filling) / 6;
 }
 
 double cluster_tiles(const GemmConfig& config, const Work& work) {
@@ -90,20 +92,26 @@ double clocks_for(const GemmConfig& config, const Work& work, const DeviceInfo& 
   const GemmProblem& problem = work.problem;
   const double waves = std::ceil(cluster_tiles(config, work) /
                                  clusters_at_once(device, config.multicast * config.splits));
-  const double storing =
-      config.tile_m * config.tile_n * size_of(out_dtype_of(problem)) / drain_bytes;
-  double tile = static_cast<double>(ceil_div(work.slices(), config.splits)) *
-                    clocks_for_a_slice(config, work) +
-                clocks_to_start_a_tile;
-  tile += config.splits > 1 ? clocks_to_meet + config.tile_m * config.tile_n * 4 / drain_bytes : 0;
-  const double computing = waves * tile + storing / config.splits;
+  const auto slices = static_cast<double>(ceil_div(work.slices(), config.splits));
+  const double computing =
+      waves * (slices * clocks_for_a_slice(config, work) + clocks_to_start_a_tile);
+
+  // What no load can hide: the last tile's store, and the meetings of a cluster.
+  const double elements = config.tile_m * config.tile_n;
+  double exposed = elements * size_of(out_dtype_of(problem)) / drain_bytes / config.splits;
+  exposed += config.splits > 1 ? waves * (clocks_to_meet + elements * 4 / drain_bytes) : 0;
+  exposed += config.multicast > 1 ? clocks_to_pair : 0;
 
   const auto count = static_cast<double>(problem.batches.value_or(1));
   const double lines =
       static_cast<double>(problem.m) * (work.batching == Batching::groups ? 1 : count) +
       static_cast<double>(problem.n) * count;
-  const double loading = lines * static_cast<double>(work.slices()) * row_bytes / memory_bytes;
-  return std::max(computing, loading) + std::min(computing, loading) / 8;
+  // Blocks that stream the same lines drift apart, and fetch some of them twice.
+  const bool streams_once =
+      problem.m <= (config.is_swapped ? config.tile_n : config.tile_m * config.multicast);
+  const double loading = lines * static_cast<double>(work.slices()) * row_bytes / memory_bytes *
+                         (streams_once ? 1 : 1.05);
+  return std::max(computing, loading) + std::min(computing, loading) / 8 + exposed;
 }
 
 }  // namespace

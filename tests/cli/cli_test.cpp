@@ -185,12 +185,12 @@ TEST_CASE("tune adds to its file and bench follows it") {
   auto tuning = nlohmann::json::parse(read_file(path));
   REQUIRE(tuning.at("gemm").size() == 2);
   tuning["gemm"][1].update(
-      {{"tile_m", 64}, {"tile_n", 256}, {"multicast", 1}, {"splits", 4}, {"swapped", false}});
+      {{"tile_m", 64}, {"tile_n", 128}, {"multicast", 1}, {"splits", 4}, {"swapped", false}});
   folder.write("tuning.json", tuning.dump());
   const std::string results = folder.write("out.json", "");
   run_with({stand_in}, "warpsmith",
            {"bench", "gemm", "--shape", "64x256x256", "--tuning", path, "--json", results});
-  CHECK(has(read_file(results), "64x256.split4"));
+  CHECK(has(read_file(results), "64x128.split4"));
 }
 
 TEST_CASE("bench does not time a wrong result") {

@@ -166,6 +166,11 @@ TEST_CASE("the heuristic fills an H100") {
     return to_string(kernels::gemm_candidates({}, problem).at(0));
   };
   CHECK(choice({4096, 4096, 4096}) == "128x256.multicast2");
+  CHECK(choice({8192, 8192, 1024}) == "128x256.multicast2");
+  CHECK(choice({2048, 2048, 2048}).starts_with("128x256"));
+  CHECK(choice({1024, 1024, 1024}) == "64x128");
+  CHECK(choice({512, 4096, 4096}).starts_with("128x128"));
+  CHECK(choice({128, 8192, 8192}) == "128x64");
   CHECK(choice({3000, 5000, 2000}) == "128x192.multicast2");
   CHECK(choice({16, 8192, 8192}) == "64x16.swapped");
   CHECK(has(choice({256, 256, 16384}), ".split"));
