@@ -13,8 +13,10 @@ add_library(warpsmith_bench STATIC
   measure.cpp
   memory_growth.cpp
   report.cpp
-  tune.cpp
-  rms_norm_workload.cpp)
+  row_entries.cpp
+  row_operations.cpp
+  row_workload.cpp
+  tune.cpp)
 warpsmith_configure(warpsmith_bench)
 target_include_directories(warpsmith_bench
   PRIVATE ${PROJECT_SOURCE_DIR}/src

@@ -13,9 +13,19 @@ std::string to_string(const Shape& shape) {
 }
 
 std::span<const LibraryKernel> catalog() {
-  static const std::array kernels = {
-      gemm_entry(),         gemm_swiglu_entry(), gemm_fp8_entry(),  gemm_fp8_promoted_entry(),
-      grouped_gemm_entry(), rms_norm_entry(),    attention_entry(), attention_causal_entry()};
+  static const std::array kernels = {gemm_entry(),
+                                     gemm_swiglu_entry(),
+                                     gemm_fp8_entry(),
+                                     gemm_fp8_promoted_entry(),
+                                     grouped_gemm_entry(),
+                                     rms_norm_entry(),
+                                     rms_norm_residual_entry(),
+                                     rms_norm_backward_entry(),
+                                     layer_norm_entry(),
+                                     softmax_entry(),
+                                     swiglu_entry(),
+                                     attention_entry(),
+                                     attention_causal_entry()};
   return kernels;
 }
 

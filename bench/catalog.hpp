@@ -76,6 +76,11 @@ LibraryKernel gemm_fp8_entry();
 LibraryKernel gemm_fp8_promoted_entry();
 LibraryKernel grouped_gemm_entry();
 LibraryKernel rms_norm_entry();
+LibraryKernel rms_norm_residual_entry();
+LibraryKernel rms_norm_backward_entry();
+LibraryKernel layer_norm_entry();
+LibraryKernel softmax_entry();
+LibraryKernel swiglu_entry();
 
 std::span<const LibraryKernel> catalog();
 

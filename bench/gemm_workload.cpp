@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <utility>
 
 #include "cublas_lt.hpp"
 #include "host_data.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
+#include "warpsmith/kernels/swiglu.hpp"
 
 namespace warpsmith::bench {
 namespace {
@@ -63,6 +65,9 @@ class GemmWorkload final : public Workload {
     const Launcher baseline = [this, c, operands] {
       launch_baseline(operands);
     };
+    if (kind_ == GemmKind::swiglu) {
+      return {[this, c, operands] { launch(operands); }, unfused_swiglu(operands)};
+    }
     return {[this, c, operands] { launch(operands); },
             kind_ == GemmKind::grouped ? nullptr : baseline};
   }
@@ -122,6 +127,21 @@ class GemmWorkload final : public Workload {
       cublas_.emplace(stream_);
     }
     cublas_->gemm(a, b, c);
+  }
+
+  // cuBLAS writes the whole product, and a second kernel gates its halves.
+  Launcher unfused_swiglu(const Operands& fused) {
+    const Buffer product = stream_.device().allocate(problem_.m * problem_.n * size_of(out_dtype_));
+    Operands operands = fused;
+    const Tensor y =
+        std::exchange(operands.tensors[2], product.tensor(out_dtype_, {problem_.m, problem_.n}));
+    const Tensor gate = {product.data(), y.device, out_dtype_, y.shape, {problem_.n, 1}};
+    Tensor up = gate;
+    up.data = static_cast<std::byte*>(gate.data) + columns_ * size_of(out_dtype_);
+    return [this, product, operands, gate, up, y] {
+      launch_baseline(operands);
+      kernels::swiglu(stream_, gate, up, y);
+    };
   }
 
   // Every element of a small problem, and a random sample of a large one.

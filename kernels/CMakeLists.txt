@@ -26,8 +26,17 @@ add_library(warpsmith STATIC
   gemm/variant.cpp
   gemm/wgmma_kernel.cpp
   hopper_parts.cpp
-  rms_norm.cpp
-  rms_norm_kernel.cpp)
+  rows/elements.cpp
+  rows/layer_norm.cpp
+  rows/plan.cpp
+  rows/reduction.cpp
+  rows/rms_norm.cpp
+  rows/rms_norm_backward.cpp
+  rows/rms_norm_backward_kernels.cpp
+  rows/softmax.cpp
+  rows/swiglu.cpp
+  rows/team.cpp
+  rows/variant.cpp)
 warpsmith_configure(warpsmith)
 target_link_libraries(warpsmith
   PUBLIC warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime

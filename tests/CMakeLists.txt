@@ -41,8 +41,9 @@ add_executable(warpsmith-tests
   kernels/gemm_tuning_test.cpp
   kernels/grouped_gemm_test.cpp
   kernels/inspect.cpp
-  kernels/machine_code_test.cpp
   kernels/rms_norm_test.cpp
+  kernels/rows_machine_code_test.cpp
+  kernels/rows_test.cpp
   ptx/behaviour_test.cpp
   ptx/builder_errors_test.cpp
   ptx/builder_test.cpp

@@ -1,0 +1,20 @@
+// y[r, i] = (x[r, i] - mean) / sqrt(variance + epsilon) * weight[i] + bias[i], computed in f32,
+// with the mean and the biased variance of row r.
+//
+// A mean far from zero costs no accuracy. A row with a NaN or an infinity becomes all NaN.
+// row_problem.hpp says what the tensors may be, and y may be x.
+#pragma once
+
+#include "warpsmith/kernels/row_problem.hpp"
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::kernels {
+
+/// The kernel takes the tensors x, weight, bias and y, and the scalar epsilon.
+Plan plan_layer_norm(const DeviceInfo& device, const RowProblem& problem);
+
+/// Plans, loads and launches.
+void layer_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& bias,
+                const Tensor& y, float epsilon = 1e-5F);
+
+}  // namespace warpsmith::kernels

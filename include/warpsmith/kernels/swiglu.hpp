@@ -1,0 +1,18 @@
+// y[r, i] = silu(gate[r, i]) * up[r, i], where silu(g) = g / (1 + exp(-g)), computed in f32.
+//
+// row_problem.hpp says what the tensors may be. Each has its own row stride, so gate and up may be
+// the halves of one matrix, and y may be either of them.
+#pragma once
+
+#include "warpsmith/kernels/row_problem.hpp"
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::kernels {
+
+/// The kernel takes the tensors gate, up and y.
+Plan plan_swiglu(const DeviceInfo& device, const RowProblem& problem);
+
+/// Plans, loads and launches.
+void swiglu(const Stream& stream, const Tensor& gate, const Tensor& up, const Tensor& y);
+
+}  // namespace warpsmith::kernels

@@ -1,0 +1,109 @@
+// The moments are taken about a centre near the mean, so that no large squares cancel. The centre
+// is the mean of the first chunk, which is all of a resident row. What it misses the mean by, from
+// rounding or from later chunks, is measured with the variance and kept apart from it: a large
+// mean in one f32 would have too few bits.
+#include "warpsmith/kernels/layer_norm.hpp"
+
+#include "plan.hpp"
+#include "reduction.hpp"
+#include "team.hpp"
+
+namespace warpsmith::kernels {
+namespace {
+
+using namespace rows;
+
+// Beyond the row, where the elements read as 0, the deviations are 0 too.
+Regs deviations(ptx::Builder& k, const Fragment& fragment, const Access& access, Reg centre) {
+  const Reg own_centre = k.let(select(access.is_in_row, centre, 0.0));
+  const Regs values = widen(k, fragment[access.index]);
+  for (const Reg value : values) {
+    k.set(value, value - own_centre);
+  }
+  return values;
+}
+
+Reg mean_of(ptx::Builder& k, const TeamReduction& reduction, const Fragment& fragment,
+            const Expr& count) {
+  const Reg inverse_count = reciprocal(k, cast(f32, count));
+  const Regs total = zeros(k, 1, "total");
+  for (const Packed& packed : fragment) {
+    for (const Reg value : widen(k, packed)) {
+      k.set(total[0], total[0] + value);
+    }
+  }
+  reduction.sum(total);
+  return k.let(total[0] * inverse_count, "centre");
+}
+
+void build(ptx::Builder& k, const Variant& variant) {
+  const Team team(k, variant);
+  const Row x = team.row_of(team.matrix("x"));
+  const Row weight = team.vector("weight");
+  const Row bias = team.vector("bias");
+  const Row y = team.row_of(team.matrix("y"));
+  const Reg epsilon = k.load_param(f32, "epsilon");
+  const TeamReduction reduction(k, variant);
+  const Reg inverse_width = reciprocal(k, cast(f32, team.width()));
+  wait_for_earlier_kernels(k);
+
+  Fragment fragment = team.load(x, team.first_chunk(), Use::again);
+  const Reg centre = mean_of(k, reduction, fragment, min(team.width(), variant.chunk_elements()));
+
+  const Regs moments = zeros(k, 2, "moments");
+  const Reg sum = moments[0];
+  const Reg squares = moments[1];
+  team.for_each_chunk([&](const Chunk& chunk) {
+    team.reload(fragment, x, chunk, Use::again);
+    for (const Access& access : chunk) {
+      for (const Reg deviation : deviations(k, fragment, access, centre)) {
+        k.set(sum, sum + deviation);
+        k << ptx::fma.rn.f32(squares, deviation, deviation, squares);
+      }
+    }
+  });
+  reduction.sum(moments);
+  const Reg miss = k.let(sum * inverse_width, "miss");
+  // Rounding can leave a constant row's squares below 0.
+  k << ptx::max.NaN.f32(squares, k.let(squares - miss * sum), 0.0);
+  const Reg scale = inverse_root_mean(k, squares, inverse_width, epsilon);
+
+  team.for_each_chunk([&](const Chunk& chunk) {
+    team.reload(fragment, x, chunk, Use::last);
+    for (const Access& access : chunk) {
+      // ptxas would hoist unpadded loads, and take so many registers that fewer blocks fit.
+      const Regs weights = team.load_constants(weight, access, 0.0);
+      const Regs biases = team.load_constants(bias, access, 0.0);
+      const Regs values = deviations(k, fragment, access, centre);
+      for (int i = 0; i < values.size(); ++i) {
+        k << ptx::fma.rn.f32(values[i], k.let((values[i] - miss) * scale), weights[i], biases[i]);
+      }
+      team.store(y, access, values);
+    }
+  });
+}
+
+const RowKernel& kernel() {
+  static const RowKernel description = {.name = "layer_norm",
+                                        .operands = {{"x", Role::input},
+                                                     {"weight", Role::vector},
+                                                     {"bias", Role::vector},
+                                                     {"y", Role::output}},
+                                        .scalars = {{"epsilon", f32}},
+                                        .share = {.usual = 32, .most = 64},
+                                        .build = build};
+  return description;
+}
+
+}  // namespace
+
+Plan plan_layer_norm(const DeviceInfo& device, const RowProblem& problem) {
+  return plan(kernel(), device, problem);
+}
+
+void layer_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& bias,
+                const Tensor& y, float epsilon) {
+  launch(kernel(), stream, {x, weight, bias, y}, {epsilon});
+}
+
+}  // namespace warpsmith::kernels

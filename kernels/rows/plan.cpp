@@ -1,0 +1,156 @@
+#include "plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "../common.hpp"
+
+namespace warpsmith::kernels::rows {
+namespace {
+
+Requirement in_whole_accesses(const Expr& elements, const Variant& variant) {
+  return {elements % variant.access_elements() == 0,
+          fmt::format("this variant moves {} bytes at a time", variant.access_bytes)};
+}
+
+void add_operand(Signature& signature, const Operand& operand, const Variant& variant) {
+  const Expr width = symbol("width");
+  signature.parameters.emplace_back(pass::Pointer{operand.name});
+  if (operand.role == Role::vector) {
+    signature.tensors.push_back(
+        {operand.name, Direction::input, variant.dtype, {width}, {}, variant.access_bytes});
+    return;
+  }
+  const bool is_output = operand.role == Role::output;
+  const Expr stride = symbol(operand.name + "_stride");
+  signature.tensors.push_back({.name = operand.name,
+                               .direction = is_output ? Direction::output : Direction::input,
+                               .dtype = variant.dtype,
+                               .shape = {symbol("rows"), width},
+                               .strides = {stride, 1},
+                               .alignment = variant.access_bytes});
+  signature.parameters.emplace_back(pass::Value{s64, stride * size_of(variant.dtype)});
+  signature.requirements.push_back(in_whole_accesses(stride, variant));
+  if (is_output) {
+    signature.requirements.push_back(
+        {stride >= width, fmt::format("the rows of {} must not overlap", operand.name)});
+  }
+}
+
+// The greatest power of two, up to 16, that divides the address of every row.
+int row_alignment(const Tensor& tensor) {
+  auto offsets = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(tensor.data));
+  if (tensor.shape.size() == 2 && tensor.shape[0] > 1) {
+    offsets |= static_cast<std::uint64_t>(tensor.stride(0)) * size_of(tensor.dtype);
+  }
+  return static_cast<int>(std::gcd(offsets, std::uint64_t{widest_access}));
+}
+
+}  // namespace
+
+Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
+                        const RowProblem& problem) {
+  const ptx::Target target(device.target);
+  if (target.sm() < 80) {
+    refuse(kernel.name,
+           fmt::format("it needs sm_80 or later, but the target is {}", device.target));
+  }
+  if (problem.dtype != f32 && problem.dtype != f16 && problem.dtype != bf16) {
+    refuse(kernel.name,
+           fmt::format("the type must be f32, f16 or bf16, but is {}", to_string(problem.dtype)));
+  }
+  if (problem.alignment < size_of(problem.dtype) ||
+      !std::has_single_bit(static_cast<unsigned>(problem.alignment))) {
+    refuse(kernel.name,
+           fmt::format("the alignment must be a power of two and at least {}, but is {}",
+                       size_of(problem.dtype), problem.alignment));
+  }
+  require_size(kernel.name, "the row count", problem.rows);
+  require_size(kernel.name, "the width", problem.width);
+  return choose_variant(problem, kernel.share, target);
+}
+
+Signature signature_of(const RowKernel& kernel, const Variant& variant, ptx::Target target) {
+  const Expr rows = symbol("rows");
+  const Expr width = symbol("width");
+  const bool is_resident = variant.coverage == Coverage::resident;
+  const Expr row_blocks = variant.coverage == Coverage::split
+                              ? ceil_div(width, variant.chunk_elements())
+                              : Expr(variant.cluster_blocks);
+  Signature signature = {
+      .scalars = kernel.scalars,
+      .requirements = {in_whole_accesses(width, variant),
+                       {rows <= max_size, "the row count must be below 2^31"},
+                       {width <= (is_resident ? variant.chunk_elements() : max_size),
+                        "this variant was planned for narrower rows"}},
+      .parameters = {pass::Value{u32, rows}, pass::Value{u32, width}},
+      .grid = {select(width > 0, ceil_div(rows, variant.block_rows()) * row_blocks, 0), 1, 1},
+      .block = {static_cast<std::uint32_t>(variant.block_threads())},
+      .cluster = {static_cast<std::uint32_t>(variant.cluster_blocks)},
+      .dependent = target.sm() >= 90};
+  for (const Operand& operand : kernel.operands) {
+    add_operand(signature, operand, variant);
+  }
+  for (const ScalarSpec& scalar : kernel.scalars) {
+    signature.parameters.emplace_back(pass::Scalar{scalar.name});
+  }
+  return signature;
+}
+
+Program build_program(const std::string& name, ptx::Target target, Signature signature,
+                      const ptx::ModuleBuilder::Body& body) {
+  // A cluster's reduction uses st.async, which came with PTX 8.1.
+  const ptx::Version version = std::max(ptx::Version{8, 1}, target.first_version());
+  ptx::ModuleBuilder module = signature.cluster.volume() > 1
+                                  ? ptx::ModuleBuilder(target.name(), {.version = version})
+                                  : new_module(target.name());
+  module.kernel(name, [&](ptx::Builder& k) {
+    k.reqntid(signature.block);
+    if (signature.cluster.volume() > 1) {
+      k.reqnctapercluster(signature.cluster);
+    }
+    body(k);
+    k << ptx::ret();
+  });
+  return {ptx::emit(module.ir()), name, std::move(signature)};
+}
+
+Plan plan(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem) {
+  const Variant variant = checked_variant(kernel, device, problem);
+  const ptx::Target target(device.target);
+  const auto build = [&kernel, variant, target] {
+    const auto body = [&](ptx::Builder& k) {
+      // With many narrow accesses and no stated limit, ptxas spills a little to fit one more block.
+      if (variant.access_bytes < widest_access) {
+        k.minnctapersm(variant.blocks_at_128_registers());
+      }
+      kernel.build(k, variant);
+    };
+    return build_program(kernel.name, target, signature_of(kernel, variant, target), body);
+  };
+  return {kernel.name + "." + to_string(variant), build};
+}
+
+RowProblem problem_of(const RowKernel& kernel, std::initializer_list<Tensor> tensors) {
+  const Tensor& first = *tensors.begin();
+  require_matrix(kernel.name, kernel.operands.front().name, first);
+  int alignment = widest_access;
+  for (const Tensor& tensor : tensors) {
+    alignment = std::min(alignment, row_alignment(tensor));
+  }
+  // A tensor that is not even aligned to its elements is left for the signature to name.
+  return {first.shape[0], first.shape[1], first.dtype, std::max(alignment, size_of(first.dtype))};
+}
+
+void launch(const RowKernel& kernel, const Stream& stream, std::initializer_list<Tensor> tensors,
+            std::initializer_list<Number> scalars) {
+  const Device& device = stream.device();
+  device.load(plan(kernel, device.info(), problem_of(kernel, tensors)))
+      .launch(stream, tensors, scalars);
+}
+
+}  // namespace warpsmith::kernels::rows

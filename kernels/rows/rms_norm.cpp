@@ -1,0 +1,134 @@
+#include "warpsmith/kernels/rms_norm.hpp"
+
+#include "plan.hpp"
+#include "reduction.hpp"
+#include "team.hpp"
+
+namespace warpsmith::kernels {
+namespace {
+
+using namespace rows;
+
+// Gives the elements to normalize, and leaves them in `source` for a second pass.
+using FirstPass = std::function<Fragment(const Chunk&)>;
+
+struct Normalization {
+  Row source;
+  Row weight;
+  Row y;
+  Reg epsilon;
+};
+
+void normalize(ptx::Builder& k, const Variant& variant, const Team& team, const Normalization& of,
+               const FirstPass& first_pass) {
+  const TeamReduction reduction(k, variant);
+  const Regs squares = zeros(k, 1, "squares");
+  const Reg inverse_width = reciprocal(k, cast(f32, team.width()));
+  wait_for_earlier_kernels(k);
+
+  Fragment fragment;
+  team.for_each_chunk([&](const Chunk& chunk) {
+    fragment = first_pass(chunk);
+    for (const Packed& packed : fragment) {
+      for (const Reg value : widen(k, packed)) {
+        k << ptx::fma.rn.f32(squares[0], value, value, squares[0]);
+      }
+    }
+  });
+  reduction.sum(squares);
+  const Reg scale = inverse_root_mean(k, squares[0], inverse_width, of.epsilon);
+
+  // ptxas hoists unpadded loads above the reduction. That hides their latency, but more than four
+  // take so many registers that fewer blocks fit.
+  const std::optional<double> padding = variant.accesses > 4 ? std::optional(0.0) : std::nullopt;
+  team.for_each_chunk([&](const Chunk& chunk) {
+    team.reload(fragment, of.source, chunk, Use::last);
+    for (const Access& access : chunk) {
+      const Regs weights = team.load_constants(of.weight, access, padding);
+      const Regs values = widen(k, fragment[access.index]);
+      for (int i = 0; i < values.size(); ++i) {
+        k.set(values[i], values[i] * scale * weights[i]);
+      }
+      team.store(of.y, access, values);
+    }
+  });
+}
+
+void build_plain(ptx::Builder& k, const Variant& variant) {
+  const Team team(k, variant);
+  const Row x = team.row_of(team.matrix("x"));
+  const Row weight = team.vector("weight");
+  const Row y = team.row_of(team.matrix("y"));
+  const Reg epsilon = k.load_param(f32, "epsilon");
+  normalize(k, variant, team, {x, weight, y, epsilon},
+            [&](const Chunk& chunk) { return team.load(x, chunk, Use::again); });
+}
+
+void build_with_residual(ptx::Builder& k, const Variant& variant) {
+  const Team team(k, variant);
+  const Row x = team.row_of(team.matrix("x"));
+  const Row residual = team.row_of(team.matrix("residual"));
+  const Row weight = team.vector("weight");
+  const Row sum = team.row_of(team.matrix("sum"));
+  const Row y = team.row_of(team.matrix("y"));
+  const Reg epsilon = k.load_param(f32, "epsilon");
+  normalize(k, variant, team, {sum, weight, y, epsilon}, [&](const Chunk& chunk) {
+    const Fragment xs = team.load(x, chunk, Use::last);
+    const Fragment residuals = team.load(residual, chunk, Use::last);
+    Fragment sums;
+    for (const Access& access : chunk) {
+      const Regs values = widen(k, xs[access.index]);
+      const Regs addends = widen(k, residuals[access.index]);
+      for (int i = 0; i < values.size(); ++i) {
+        k.set(values[i], values[i] + addends[i]);
+      }
+      sums.push_back(team.store(sum, access, values, Use::again));
+    }
+    return sums;
+  });
+}
+
+const RowKernel& plain_kernel() {
+  static const RowKernel description = {
+      .name = "rms_norm",
+      .operands = {{"x", Role::input}, {"weight", Role::vector}, {"y", Role::output}},
+      .scalars = {{"epsilon", f32}},
+      .share = {.usual = 32, .most = 64},
+      .build = build_plain};
+  return description;
+}
+
+const RowKernel& residual_kernel() {
+  static const RowKernel description = {.name = "rms_norm_residual",
+                                        .operands = {{"x", Role::input},
+                                                     {"residual", Role::input},
+                                                     {"weight", Role::vector},
+                                                     {"sum", Role::output},
+                                                     {"y", Role::output}},
+                                        .scalars = {{"epsilon", f32}},
+                                        .share = {.usual = 32, .most = 64, .most_accesses = 32},
+                                        .build = build_with_residual};
+  return description;
+}
+
+}  // namespace
+
+Plan plan_rms_norm(const DeviceInfo& device, const RowProblem& problem) {
+  return plan(plain_kernel(), device, problem);
+}
+
+void rms_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& y,
+              float epsilon) {
+  launch(plain_kernel(), stream, {x, weight, y}, {epsilon});
+}
+
+Plan plan_rms_norm_residual(const DeviceInfo& device, const RowProblem& problem) {
+  return plan(residual_kernel(), device, problem);
+}
+
+void rms_norm_residual(const Stream& stream, const Tensor& x, const Tensor& residual,
+                       const Tensor& weight, const Tensor& sum, const Tensor& y, float epsilon) {
+  launch(residual_kernel(), stream, {x, residual, weight, sum, y}, {epsilon});
+}
+
+}  // namespace warpsmith::kernels

@@ -1,0 +1,23 @@
+// The device code of RMSNorm's backward pass. Its workspace holds partial sums of dweight, as a
+// packed f32 matrix that is as wide as x.
+#pragma once
+
+#include "variant.hpp"
+#include "warpsmith/ptx/builder.hpp"
+
+namespace warpsmith::kernels::rows {
+
+/// The rows of the workspace that a cluster writes. Teams that share a warp share a row.
+inline int partials_of_cluster(const Variant& variant) {
+  return variant.block_rows() > 1 ? variant.block_threads() / warp_size : 1;
+}
+
+/// Its parameters are those of a `RowKernel` with the operands x, weight, dy and dx and the scalar
+/// epsilon, and then the workspace. Any number of clusters serves any number of rows.
+void build_rms_norm_backward(ptx::Builder& k, const Variant& variant);
+
+/// Its parameters are the pointers dweight and workspace, and the workspace's rows and width as
+/// u32. A block of `most_block_threads` sums `block_columns` columns.
+void build_rms_norm_dweight(ptx::Builder& k, Type dtype, int block_columns);
+
+}  // namespace warpsmith::kernels::rows

@@ -1,0 +1,110 @@
+// Each thread takes its exponentials below its own peak, so that one reduction finds both the
+// row's peak and its sum.
+//
+// A peak is never below the lowest finite number, so -inf always gives 0. PyTorch's special rows
+// then need no code: only -inf ends in 0 * (1 / 0), and a NaN or inf - inf reaches the sum.
+#include "warpsmith/kernels/softmax.hpp"
+
+#include <limits>
+
+#include "plan.hpp"
+#include "reduction.hpp"
+#include "team.hpp"
+
+namespace warpsmith::kernels {
+namespace {
+
+using namespace rows;
+
+constexpr double minus_infinity = -std::numeric_limits<double>::infinity();
+constexpr double lowest = std::numeric_limits<float>::lowest();
+
+std::vector<Regs> exponentials(ptx::Builder& k, const Fragment& fragment, Reg peak) {
+  std::vector<Regs> powers;
+  for (const Packed& packed : fragment) {
+    powers.push_back(widen(k, packed));
+    for (const Reg value : powers.back()) {
+      k.set(value, exponential(k, value - peak));
+    }
+  }
+  return powers;
+}
+
+// Keeps `sum` the sum of the exponentials below `peak`, while `raise` changes the peak.
+void raise_peak(ptx::Builder& k, Reg peak, Reg sum, const std::function<void()>& raise) {
+  const Reg old_peak = k.let(peak);
+  raise();
+  k.set(sum, sum * exponential(k, old_peak - peak));
+}
+
+void include_in_peak(ptx::Builder& k, Reg peak, const Fragment& fragment) {
+  for (const Packed& packed : fragment) {
+    for (const Reg value : widen(k, packed)) {
+      k.set(peak, max(peak, value));
+    }
+  }
+}
+
+void build(ptx::Builder& k, const Variant& variant) {
+  const Team team(k, variant);
+  const Row x = team.row_of(team.matrix("x"));
+  const Row y = team.row_of(team.matrix("y"));
+  const TeamReduction reduction(k, variant);
+  const Regs summary = zeros(k, 2, "summary");
+  const Reg peak = summary[0];
+  const Reg sum = summary[1];
+  k.set(peak, lowest);
+  wait_for_earlier_kernels(k);
+
+  std::vector<Regs> powers;
+  team.for_each_chunk([&](const Chunk& chunk) {
+    const Fragment fragment = team.load(x, chunk, Use::again, minus_infinity);
+    raise_peak(k, peak, sum, [&] { include_in_peak(k, peak, fragment); });
+    powers = exponentials(k, fragment, peak);
+    for (const Regs values : powers) {
+      for (const Reg value : values) {
+        k.set(sum, sum + value);
+      }
+    }
+  });
+  const Reg own_peak = k.let(peak, "own_peak");
+  reduction.merge(summary, [&](int lanes) {
+    raise_peak(k, peak, sum, [&] { reduce_lanes(k, peak, ptx::Reduction::max, lanes); });
+    reduce_lanes(k, sum, ptx::Reduction::sum, lanes);
+  });
+  const Reg inverse_sum = reciprocal(k, sum);
+  const Reg scale = k.let(exponential(k, own_peak - peak) * inverse_sum, "scale");
+
+  team.for_each_chunk([&](const Chunk& chunk) {
+    if (variant.coverage == Coverage::two_passes) {
+      powers = exponentials(k, team.load(x, chunk, Use::last), own_peak);
+    }
+    for (const Access& access : chunk) {
+      for (const Reg value : powers[access.index]) {
+        k.set(value, value * scale);
+      }
+      team.store(y, access, powers[access.index]);
+    }
+  });
+}
+
+const RowKernel& kernel() {
+  static const RowKernel description = {.name = "softmax",
+                                        .operands = {{"x", Role::input}, {"y", Role::output}},
+                                        .scalars = {},
+                                        .share = {.usual = 32, .most = 64},
+                                        .build = build};
+  return description;
+}
+
+}  // namespace
+
+Plan plan_softmax(const DeviceInfo& device, const RowProblem& problem) {
+  return plan(kernel(), device, problem);
+}
+
+void softmax(const Stream& stream, const Tensor& x, const Tensor& y) {
+  launch(kernel(), stream, {x, y});
+}
+
+}  // namespace warpsmith::kernels

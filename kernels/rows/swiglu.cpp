@@ -1,0 +1,52 @@
+#include "warpsmith/kernels/swiglu.hpp"
+
+#include "plan.hpp"
+#include "team.hpp"
+
+namespace warpsmith::kernels {
+namespace {
+
+using namespace rows;
+
+void build(ptx::Builder& k, const Variant& variant) {
+  const Team team(k, variant);
+  const Row gate = team.row_of(team.matrix("gate"));
+  const Row up = team.row_of(team.matrix("up"));
+  const Row y = team.row_of(team.matrix("y"));
+  const Chunk chunk = team.first_chunk();
+  wait_for_earlier_kernels(k);
+
+  const Fragment gates = team.load(gate, chunk, Use::last);
+  const Fragment ups = team.load(up, chunk, Use::last);
+  for (const Access& access : chunk) {
+    const Regs values = widen(k, gates[access.index]);
+    const Regs factors = widen(k, ups[access.index]);
+    for (int i = 0; i < values.size(); ++i) {
+      const Reg sigmoid = reciprocal(k, exponential(k, -values[i]) + 1.0);
+      k.set(values[i], values[i] * sigmoid * factors[i]);
+    }
+    team.store(y, access, values);
+  }
+}
+
+const RowKernel& kernel() {
+  static const RowKernel description = {
+      .name = "swiglu",
+      .operands = {{"gate", Role::input}, {"up", Role::input}, {"y", Role::output}},
+      .scalars = {},
+      .share = {.usual = 16, .most = 16, .reduces = false},
+      .build = build};
+  return description;
+}
+
+}  // namespace
+
+Plan plan_swiglu(const DeviceInfo& device, const RowProblem& problem) {
+  return plan(kernel(), device, problem);
+}
+
+void swiglu(const Stream& stream, const Tensor& gate, const Tensor& up, const Tensor& y) {
+  launch(kernel(), stream, {gate, up, y});
+}
+
+}  // namespace warpsmith::kernels

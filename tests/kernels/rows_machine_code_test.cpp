@@ -1,0 +1,139 @@
+// What ptxas and the CPU device's statistics say of the row kernels.
+#include <algorithm>
+#include <cstdio>
+#include <set>
+
+#include "bench/row_workload.hpp"
+#include "kernels/inspect.hpp"
+#include "support/text.hpp"
+#include "warpsmith/kernels/rms_norm.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+using bench::RowOperation;
+using kernels::RowProblem;
+using Listing = std::vector<std::string>;
+
+// Every variant is that of some power of two or of three quarters of one, or else takes two passes.
+std::vector<RowProblem> problems_of_every_variant() {
+  std::vector<RowProblem> problems;
+  for (const Type dtype : {f32, f16, bf16}) {
+    for (int alignment = size_of(dtype); alignment <= 16; alignment *= 2) {
+      for (std::int64_t width = 1; width <= 524288; width *= 2) {
+        problems.push_back({1, width, dtype, alignment});
+        problems.push_back({1, width - width / 4, dtype, alignment});
+      }
+    }
+  }
+  return problems;
+}
+
+void check_variants(const std::string& target, const std::vector<RowProblem>& problems) {
+  std::set<std::string> seen;
+  const auto check = [&](const Plan& plan) {
+    if (seen.insert(plan.variant).second) {
+      INFO(plan.variant << " for " << target);
+      check_assembles_cleanly(plan.build().text, target);
+    }
+  };
+  for (const RowProblem& problem : problems) {
+    for (const RowOperation& operation : bench::row_operations()) {
+      check(operation.plan({.target = target}, problem));
+    }
+    check(kernels::plan_rms_norm_dweight({.target = target}, problem));
+  }
+}
+
+Listing instructions_of(const std::string& text) {
+  Listing code = disassemble(assemble(text, "sm_90a"));
+  std::erase_if(code,
+                [](const std::string& line) { return line.starts_with(".L") || line == "NOP;"; });
+  return code;
+}
+
+// The loads of rows, as against those of vectors, that are issued before any arithmetic on floats.
+int loads_before_first_use(const Listing& code) {
+  int loads = 0;
+  for (const std::string& line : code) {
+    const auto is = [&](std::string_view text) {
+      return line.find(text) != std::string::npos;
+    };
+    if (loads > 0 && (is("FFMA") || is("FADD") || is("FMUL") || is("FMNMX"))) {
+      break;
+    }
+    loads += is("LDG.E.EF.128") ? 1 : 0;
+  }
+  return loads;
+}
+
+TEST_CASE("row kernels assemble with no spill") {
+  NEEDS_TOOL("ptxas");
+  if (is_full_run()) {
+    for (const std::string target : {"sm_80", "sm_90a", "sm_120"}) {
+      check_variants(target, problems_of_every_variant());
+    }
+  }
+  // Narrow and usual rows, and those that need the most registers.
+  check_variants("sm_90a", {{1, 128, f16}, {1, 4096}, {1, 262144}, {1, 262144, f32}, {1, 262143}});
+  for (const std::string target : {"sm_80", "sm_86", "sm_89", "sm_100", "sm_120"}) {
+    check_variants(target, {{1, 65536}});
+  }
+}
+
+// One block's loads then overlap with the other's reduction and stores.
+TEST_CASE("two of the forward row kernels' largest usual blocks fit on a multiprocessor") {
+  NEEDS_TOOL("ptxas");
+  for (const std::string_view name : {"rms_norm", "rms_norm_residual", "layer_norm", "softmax"}) {
+    for (const Type dtype : {f32, bf16}) {
+      const Plan plan = bench::row_operation(name).plan({}, {1, 65536, dtype});
+      const std::string log = assemble(plan.build().text, "sm_90a").log;
+      INFO(plan.variant << ": " << log);
+      REQUIRE(has(log, "Used "));
+      CHECK(std::stoi(log.substr(log.find("Used ") + 5)) <= 64);
+    }
+  }
+}
+
+TEST_CASE("row kernels issue all of a row's loads before they use any") {
+  NEEDS_TOOL("ptxas");
+  NEEDS_TOOL("nvdisasm");
+  for (const RowOperation& operation : bench::row_operations()) {
+    INFO(operation.name);
+    const Listing code = instructions_of(operation.plan({}, {4096, 4096}).build().text);
+    CHECK(loads_before_first_use(code) == 2 * operation.inputs);
+  }
+}
+
+TEST_CASE("rms_norm is nearly as tight as the study kernel, whose sizes are constants") {
+  NEEDS_TOOL("ptxas");
+  NEEDS_TOOL("nvdisasm");
+  const Listing ours = instructions_of(kernels::plan_rms_norm({}, {4096, 4096}).build().text);
+  const Listing study =
+      instructions_of(read_file(source_path("tests/data/study/rmsnorm/kernel.ptx")));
+  std::printf("SASS instructions: %zu, study %zu\n", ours.size(), study.size());
+  CHECK(loads_before_first_use(ours) == loads_before_first_use(study));
+  CHECK(ours.size() <= study.size() + study.size() / 10);
+}
+
+TEST_CASE("row kernels have no bank conflicts") {
+  for (const RowOperation& operation : bench::row_operations()) {
+    INFO(operation.name);
+    CHECK(bank_conflicts_in([&](const Device& device) {
+            for (const std::int64_t width : {1000, 16392}) {
+              bench::RowWorkload(device.create_stream(), operation, {1, width}).verify();
+            }
+          }) == 0);
+  }
+}
+
+TEST_CASE("rows of up to 262,144 elements are read once where there are clusters") {
+  for (const std::string_view name : {"rms_norm", "rms_norm_residual", "layer_norm", "softmax"}) {
+    for (const Type dtype : {f32, f16, bf16}) {
+      CHECK(has(bench::row_operation(name).plan({}, {1, 262144, dtype}).variant, "resident"));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith::test

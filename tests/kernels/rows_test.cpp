@@ -1,0 +1,412 @@
+// What holds for all the row kernels, and their special values.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "bench/row_workload.hpp"
+#include "harness/harness.hpp"
+#include "warpsmith/kernels/layer_norm.hpp"
+#include "warpsmith/kernels/softmax.hpp"
+#include "warpsmith/kernels/swiglu.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+using bench::HostArray;
+using bench::row_operation;
+using bench::RowOperands;
+using bench::RowOperation;
+using bench::RowWorkload;
+using kernels::RowProblem;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+// Teams of part of a warp, a block and a cluster. A full run adds rows that take two passes.
+std::vector<std::int64_t> widths_of_each_team() {
+  std::vector<std::int64_t> widths = {24, 1000, 16392};
+  if (is_full_run()) {
+    widths.push_back(270000);
+  }
+  return widths;
+}
+
+void check_random(const Stream& stream, const RowOperation& operation, const RowProblem& problem) {
+  INFO(operation.name << " " << to_string(problem.dtype) << " " << problem.rows << "x"
+                      << problem.width);
+  CHECK_NOTHROW(RowWorkload(stream, operation, problem).verify());
+}
+
+// Gives the value of an element of the first input, from its random one.
+using RowPattern = std::function<double(std::int64_t column, double random)>;
+
+// Gives the first output, which has matched the reference.
+HostArray check_rows(const Stream& stream, std::string_view kernel, Type dtype, std::int64_t width,
+                     const std::vector<RowPattern>& patterns) {
+  INFO(kernel << " " << to_string(dtype) << " " << width);
+  RowWorkload workload(stream, row_operation(kernel), {std::ssize(patterns), width, dtype});
+  HostArray& x = workload.operands().inputs[0];
+  for (std::int64_t i = 0; i < x.size(); ++i) {
+    x.set(i, patterns[i / width](i % width, x[i]));
+  }
+  REQUIRE_NOTHROW(workload.verify());
+  return workload.operands().outputs[0];
+}
+
+RowPattern all(double value) {
+  return [=](std::int64_t, double) {
+    return value;
+  };
+}
+
+RowPattern around(double mean) {
+  return [=](std::int64_t, double random) {
+    return mean + random;
+  };
+}
+
+RowPattern one(std::int64_t at, double value) {
+  return [=](std::int64_t column, double random) {
+    return column == at ? value : random;
+  };
+}
+
+std::int64_t count_nans(const HostArray& array) {
+  return std::ranges::count_if(array.floats(), [](float value) { return std::isnan(value); });
+}
+
+// Matrices that start one element past an aligned address, with a gap after each row.
+class PaddedMatrices {
+ public:
+  static constexpr double filler = 7;
+
+  PaddedMatrices(Device device, const RowProblem& problem)
+      : device_(std::move(device)), problem_(problem) {}
+
+  Tensor add(const HostArray& packed) {
+    HostArray padded(problem_.dtype, 1 + problem_.rows * stride());
+    for (std::int64_t i = 0; i < padded.size(); ++i) {
+      padded.set(i, filler);
+    }
+    for (std::int64_t i = 0; i < packed.size(); ++i) {
+      padded.set(place_of(i), packed[i]);
+    }
+    buffers_.push_back(padded.upload(device_));
+    Tensor tensor = buffers_.back().tensor(problem_.dtype, {problem_.rows, problem_.width},
+                                           size_of(problem_.dtype));
+    tensor.strides = {stride(), 1};
+    return tensor;
+  }
+
+  HostArray download_and_check_gaps(std::size_t index) const {
+    HostArray padded(problem_.dtype, 1 + problem_.rows * stride());
+    buffers_.at(index).read(padded.bytes());
+    HostArray packed(problem_.dtype, problem_.rows * problem_.width);
+    for (std::int64_t i = 0; i < packed.size(); ++i) {
+      packed.set(i, padded[place_of(i)]);
+      padded.set(place_of(i), filler);
+    }
+    CHECK(std::ranges::count(padded.floats(), filler) == padded.size());
+    return packed;
+  }
+
+ private:
+  std::int64_t stride() const { return problem_.width + 3; }
+  std::int64_t place_of(std::int64_t i) const {
+    return 1 + i / problem_.width * stride() + i % problem_.width;
+  }
+
+  Device device_;
+  RowProblem problem_;
+  std::vector<Buffer> buffers_;
+};
+
+// The vectors, the sums and the workspace of a call, which are all packed.
+class SideBuffers {
+ public:
+  SideBuffers(const Device& device, const RowOperation& operation, const RowProblem& problem,
+              const RowOperands<HostArray>& host)
+      : operation_(&operation),
+        problem_(problem),
+        workspace_(device.allocate(operation.plan(device.info(), problem).workspace_bytes)) {
+    for (const HostArray& vector : host.vectors) {
+      vectors_.push_back(vector.upload(device));
+    }
+    for (int i = 0; i < operation.sums; ++i) {
+      sums_.push_back(device.allocate(problem.width * size_of(problem.dtype)));
+    }
+  }
+
+  // Gives the sums.
+  std::vector<HostArray> launch(const Stream& stream, RowOperands<Tensor> tensors) const {
+    for (const Buffer& vector : vectors_) {
+      tensors.vectors.push_back(vector.tensor(problem_.dtype, {problem_.width}));
+    }
+    for (const Buffer& sum : sums_) {
+      tensors.sums.push_back(sum.tensor(problem_.dtype, {problem_.width}));
+    }
+    operation_->launch(stream, tensors,
+                       workspace_.tensor(u8, {static_cast<std::int64_t>(workspace_.size())}));
+    stream.synchronize();
+    std::vector<HostArray> sums;
+    for (const Buffer& sum : sums_) {
+      sum.read(sums.emplace_back(problem_.dtype, problem_.width).bytes());
+    }
+    return sums;
+  }
+
+ private:
+  const RowOperation* operation_;
+  RowProblem problem_;
+  Buffer workspace_;
+  std::vector<Buffer> vectors_;
+  std::vector<Buffer> sums_;
+};
+
+void check_in_place_with_gaps(const Stream& stream, const RowOperation& operation,
+                              const RowProblem& problem) {
+  INFO(operation.name << " " << problem.width);
+  RowOperands<HostArray> host = bench::random_operands(operation, problem);
+  PaddedMatrices matrices(stream.device(), problem);
+  RowOperands<Tensor> tensors;
+  for (const HostArray& input : host.inputs) {
+    tensors.inputs.push_back(matrices.add(input));
+  }
+  tensors.outputs.assign(tensors.inputs.begin(), tensors.inputs.begin() + operation.outputs);
+  host.sums = SideBuffers(stream.device(), operation, problem, host).launch(stream, tensors);
+  for (int i = 0; i < operation.outputs; ++i) {
+    host.outputs.push_back(matrices.download_and_check_gaps(i));
+  }
+  CHECK_NOTHROW(bench::compare_with_reference(operation, problem, host));
+}
+
+// The widths reach every access size and team, and rows that end inside a chunk.
+TEST_ON_EVERY_DEVICE(widths, "row kernels match float64 at any width") {
+  const Stream stream = device.create_stream();
+  for (const RowOperation& operation : bench::row_operations()) {
+    for (const Type dtype : {f32, f16, bf16}) {
+      for (const std::int64_t width : {1, 2, 7, 8, 100, 128, 1000, 1026, 4096, 4097, 5120}) {
+        check_random(stream, operation, {width < 128 ? 133 : 3, width, dtype});
+      }
+    }
+  }
+}
+
+TEST_ON_EVERY_DEVICE(wide, "row kernels match float64 in clusters and in two passes") {
+  std::vector<RowProblem> problems = {{2, 40008, f16}, {1, 262144, f32}, {1, 270000, bf16}};
+  if (is_full_run()) {
+    for (const Type dtype : {f32, f16, bf16}) {
+      for (const std::int64_t width : {32768, 50257, 131072, 262143, 262144, 300001}) {
+        problems.push_back({3, width, dtype});
+      }
+    }
+  }
+  const Stream stream = device.create_stream();
+  for (const RowOperation& operation : bench::row_operations()) {
+    for (const RowProblem& problem : problems) {
+      check_random(stream, operation, problem);
+    }
+  }
+}
+
+TEST_ON_EVERY_DEVICE(in_place, "row kernels work in place on strided and misaligned rows") {
+  const Stream stream = device.create_stream();
+  for (const RowOperation& operation : bench::row_operations()) {
+    for (const std::int64_t width : widths_of_each_team()) {
+      check_in_place_with_gaps(stream, operation, {2, width, bf16});
+    }
+  }
+}
+
+// The CPU device backs only the pages that are touched.
+TEST_ON_EVERY_DEVICE(far_rows, "row kernels reach rows past 2^31 elements") {
+  const RowProblem problem = {3, 40, bf16};
+  constexpr std::int64_t stride = (std::int64_t{1} << 30) + 1024;
+  constexpr std::size_t row_bytes = 80;
+  const Buffer buffer = device.allocate(4 * stride + 4 * row_bytes);
+  const auto matrix = [&](int index) {
+    Tensor tensor = buffer.tensor(bf16, {problem.rows, problem.width}, index * row_bytes);
+    tensor.strides = {stride, 1};
+    return tensor;
+  };
+  const auto for_each_row = [&](HostArray& array, int index, const auto& move) {
+    for (std::size_t row = 0; row < 3; ++row) {
+      move(array.bytes().subspan(row * row_bytes, row_bytes), 2 * stride * row + index * row_bytes);
+    }
+  };
+  for (const RowOperation& operation : bench::row_operations()) {
+    INFO(operation.name);
+    RowOperands<HostArray> host = bench::random_operands(operation, problem);
+    RowOperands<Tensor> tensors;
+    for (int i = 0; i < operation.inputs; ++i) {
+      for_each_row(host.inputs[i], i, [&](auto bytes, std::size_t at) { buffer.write(bytes, at); });
+      tensors.inputs.push_back(matrix(i));
+    }
+    for (int i = 0; i < operation.outputs; ++i) {
+      tensors.outputs.push_back(matrix(2 + i));
+    }
+    host.sums =
+        SideBuffers(device, operation, problem, host).launch(device.create_stream(), tensors);
+    for (int i = 0; i < operation.outputs; ++i) {
+      for_each_row(host.outputs.emplace_back(bf16, problem.rows * problem.width), 2 + i,
+                   [&](auto bytes, std::size_t at) { buffer.read(bytes, at); });
+    }
+    CHECK_NOTHROW(bench::compare_with_reference(operation, problem, host));
+  }
+}
+
+// With no rows, dweight is still written: it is 0.
+TEST_ON_EVERY_DEVICE(nothing, "row kernels take no rows and no columns") {
+  for (const RowOperation& operation : bench::row_operations()) {
+    for (const RowProblem& problem : {RowProblem{0, 8}, RowProblem{0, 9000}, RowProblem{4, 0}}) {
+      check_random(device.create_stream(), operation, problem);
+    }
+  }
+}
+
+TEST_CASE("row kernels take more rows than a grid's y could", "[gpu][hardware]") {
+  NEEDS_HOPPER();
+  for (const RowOperation& operation : bench::row_operations()) {
+    check_random(Device::cuda().create_stream(), operation, {70000, 1032, bf16});
+  }
+}
+
+TEST_CASE("row kernels are right in other orders of warps and blocks") {
+  for (const std::uint64_t seed : {1, 2}) {
+    const Stream stream = Device::cpu({.seed = seed}).create_stream();
+    check_random(stream, row_operation("layer_norm"), {1, 16392, bf16});
+    check_random(stream, row_operation("rms_norm_backward"), {9, 8200, bf16});
+  }
+}
+
+TEST_ON_EVERY_DEVICE(large_means, "layer_norm loses nothing to a large mean") {
+  const Stream stream = device.create_stream();
+  for (const std::int64_t width : widths_of_each_team()) {
+    check_rows(stream, "layer_norm", f32, width,
+               {around(1e4), around(-1e6), all(1234.567), one(0, 1e4)});
+    check_rows(stream, "layer_norm", f16, width, {around(1000), all(60000)});
+  }
+  // The first chunk's mean is far from the row's.
+  const auto step = [](std::int64_t column, double random) {
+    return (column < 131072 ? 1e5 : 1.01e5) + random;
+  };
+  check_rows(stream, "layer_norm", f32, 270000, {step});
+}
+
+TEST_ON_EVERY_DEVICE(norms_of_nan, "a NaN or an infinity spoils only its own row of a norm") {
+  const Stream stream = device.create_stream();
+  for (const std::int64_t width : widths_of_each_team()) {
+    const std::vector rows = {one(width - 1, not_a_number), all(0), one(5, -infinity)};
+    CHECK(count_nans(check_rows(stream, "layer_norm", bf16, width, rows)) == 2 * width);
+    // An infinity scales the rest of its row to 0.
+    CHECK(count_nans(check_rows(stream, "rms_norm", bf16, width, rows)) == width + 1);
+    CHECK(count_nans(check_rows(stream, "rms_norm_backward", bf16, width, rows)) == 2 * width);
+  }
+}
+
+TEST_ON_EVERY_DEVICE(softmax_of_nan, "softmax makes NaN of a row with NaN, +inf or only -inf") {
+  const Stream stream = device.create_stream();
+  for (const std::int64_t width : widths_of_each_team()) {
+    const auto lone_nan = [](std::int64_t column, double) {
+      return column == 9 ? not_a_number : -infinity;
+    };
+    const HostArray y = check_rows(
+        stream, "softmax", f16, width,
+        {all(-infinity), one(width - 1, not_a_number), one(3, infinity), lone_nan, around(0)});
+    CHECK(count_nans(y) == 4 * width);
+  }
+}
+
+TEST_ON_EVERY_DEVICE(softmax_of_extremes, "softmax takes masks and large values") {
+  const Stream stream = device.create_stream();
+  const auto masked_before = [](std::int64_t first) -> RowPattern {
+    return [=](std::int64_t column, double random) {
+      return column < first ? -infinity : random;
+    };
+  };
+  for (const std::int64_t width : widths_of_each_team()) {
+    const HostArray y = check_rows(stream, "softmax", f32, width,
+                                   {masked_before(width - 1), around(1e6), one(1, 3e38),
+                                    all(std::numeric_limits<float>::lowest())});
+    CHECK(y[0] == 0);
+    CHECK(count_nans(y) == 0);
+  }
+  // In two passes, with nothing in the first chunk.
+  CHECK(count_nans(check_rows(stream, "softmax", bf16, 270000, {masked_before(200000)})) == 0);
+}
+
+TEST_ON_EVERY_DEVICE(swiglu_of_extremes, "swiglu saturates, and makes NaN of -inf") {
+  const HostArray y = check_rows(
+      device.create_stream(), "swiglu", f32, 8,
+      {around(200), around(-200), around(-80), all(infinity), all(-infinity), all(not_a_number)});
+  CHECK(count_nans(y) == 16);
+}
+
+TEST_ON_EVERY_DEVICE(halves, "swiglu takes the halves of one matrix") {
+  const Buffer both = upload(device, std::vector<float>{0, 100, 5, 2, -200, 1, 3, 4});
+  const Buffer y = device.allocate(4 * sizeof(float));
+  Tensor gate = both.tensor(f32, {2, 2});
+  Tensor up = both.tensor(f32, {2, 2}, 2 * sizeof(float));
+  gate.strides = {4, 1};
+  up.strides = {4, 1};
+  kernels::swiglu(device.create_stream(), gate, up, y.tensor(f32, {2, 2}));
+  const std::vector<float> expected = {0, 200, 0, 2.9242343F};
+  const std::vector<float> got = download<float>(y);
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    CHECK(std::abs(got[i] - expected[i]) < 1e-4);
+  }
+}
+
+TEST_CASE("row kernels refuse what they cannot serve and give the reason") {
+  for (const RowOperation& operation : bench::row_operations()) {
+    const auto refusal = [&](const DeviceInfo& device, const RowProblem& problem) {
+      return error_of([&] { operation.plan(device, problem); }).message;
+    };
+    CHECK(has(refusal({}, {1, 8, f64}), std::string(operation.name) + ": the type must be f32"));
+    CHECK(has(refusal({}, {1, 8, f32, 2}), "at least 4"));
+    CHECK(has(refusal({}, {-1, 8}), "the row count"));
+    CHECK(has(refusal({}, {1, std::int64_t{1} << 31}), "the width"));
+    CHECK(has(refusal({.target = "sm_75"}, {1, 8}), "sm_80"));
+  }
+  const Stream stream = Device::cpu().create_stream();
+  const Buffer data = stream.device().allocate(256);
+  const Tensor x = data.tensor(f32, {2, 8});
+  const Tensor vector = data.tensor(f32, {8});
+  Tensor overlapping = x;
+  overlapping.strides = {4, 1};
+  CHECK(has(error_of([&] { kernels::softmax(stream, vector, vector); }).message, "rank 2"));
+  CHECK(has(error_of([&] { kernels::softmax(stream, x, overlapping); }).message, "not overlap"));
+  CHECK(has(error_of([&] { kernels::swiglu(stream, x, data.tensor(f16, {2, 8}), x); }).message,
+            "'up' must be f32"));
+  CHECK(has(
+      error_of([&] { kernels::layer_norm(stream, x, vector, data.tensor(f32, {4}), x); }).message,
+      "'bias'"));
+}
+
+TEST_CASE("the reference of a row kernel notices a wrong element") {
+  for (const RowOperation& operation : bench::row_operations()) {
+    const RowProblem problem = {2, 8, f32};
+    RowWorkload workload(Device::cpu().create_stream(), operation, problem);
+    workload.verify();
+    RowOperands<HostArray>& operands = workload.operands();
+    HostArray& output = operands.sums.empty() ? operands.outputs.back() : operands.sums.back();
+    output.set(5, output[5] * 1.001);
+    CHECK(
+        has(error_of([&] { bench::compare_with_reference(operation, problem, operands); }).message,
+            "element [0, 5]"));
+  }
+}
+
+TEST_ON_EVERY_DEVICE(contenders, "the launchers that bench times for a row kernel run") {
+  for (const RowOperation& operation : bench::row_operations()) {
+    const Stream stream = device.create_stream();
+    RowWorkload workload(stream, operation, {5, 72, bf16});
+    const bench::Contenders set = workload.new_buffer_set();
+    CHECK_NOTHROW(set.ours());
+    CHECK_NOTHROW(set.baseline());
+    CHECK_NOTHROW(stream.synchronize());
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith::test
