@@ -20,8 +20,13 @@ Staging::Staging(ptx::Builder& k, const Expr& address, Reg lane)
     : k(k),
       is_leader_(k.let(lane == 0, "is_leader")),
       address_(k.let(address, "staging")),
-      lane_offset_(
-          k.let(swizzled(lane % 16 * 128 + lane / 16 * 16, Swizzle::bytes128), "lane_offset")) {}
+      squares_(k.regs(u32, squares_in_panel, "square")) {
+  const Reg offset = k.let(swizzled(lane % 16 * 128 + lane / 16 * 16, Swizzle::bytes128));
+  // Within a row, the swizzle turns an add into an exclusive or.
+  for (int square = 0; square < squares_in_panel; ++square) {
+    k.set(squares_[square], (offset ^ (square * 32)) + address_);
+  }
+}
 
 void Staging::wait_until_read(int groups_left) const {
   k.when(is_leader_) << ptx::cp.async.bulk.wait_group.read(groups_left);
@@ -32,11 +37,9 @@ void Staging::reclaim(int groups_left) const {
   k << ptx::bar.warp.sync(-1);
 }
 
-// Within a row, the swizzle turns an add into an exclusive or.
 void Staging::write_square(int square, Regs pairs) const {
-  const Reg address = k.let((lane_offset_ ^ (square % squares_in_panel * 32)) + address_);
   k << ptx::stmatrix.sync.aligned.m8n8.x4.shared.b16(
-      mem(address, square / squares_in_panel * panel_bytes), pairs);
+      mem(squares_[square % squares_in_panel], square / squares_in_panel * panel_bytes), pairs);
 }
 
 // TMA sees ordinary stores only after each writer has fenced.

@@ -38,7 +38,7 @@ class Staging {
   ptx::Builder& k;
   Reg is_leader_;
   Reg address_;
-  Reg lane_offset_;
+  Regs squares_;  // This lane's address in each square of the first panel.
 };
 
 }  // namespace warpsmith::kernels
