@@ -10,6 +10,7 @@ add_library(warpsmith_bench STATIC
   gemm_entries.cpp
   gemm_workload.cpp
   host_data.cpp
+  launch_cost.cpp
   measure.cpp
   memory_growth.cpp
   report.cpp

@@ -18,11 +18,6 @@ constexpr std::chrono::milliseconds rest{30};
 constexpr int rounds = 7;
 constexpr int warming_replays = 50;
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 std::size_t count_to_cover(double total, double each) {
   return static_cast<std::size_t>(std::clamp(std::ceil(total / each), 1.0, most_launches));
 }
@@ -115,6 +110,11 @@ void time_contenders(const Stream& stream, Workload& workload, Result& result) {
 }
 
 }  // namespace
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem& problem) {
   const std::unique_ptr<Workload> workload = kernel.workload(stream, problem);

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "catalog.hpp"
 
@@ -25,6 +26,8 @@ struct Result {
   double bytes = 0;
   double flops = 0;
 };
+
+double median(std::vector<double> values);
 
 /// Verifies, and then times the kernel beside its baseline.
 Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem& problem);

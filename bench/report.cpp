@@ -102,6 +102,11 @@ std::string to_json(const Report& report) {
                                   {"seconds", result.seconds},
                                   {"shadow_ratio", result.shadow_ratio}});
   }
+  if (report.launch) {
+    json["launch"] = {{"bare_us", report.launch->bare},
+                      {"checked_us", report.launch->checked},
+                      {"planned_us", report.launch->planned}};
+  }
   for (const Result& result : report.results) {
     json["results"].push_back(result_json(result));
   }

@@ -6,6 +6,7 @@
 
 #include "cpu_device.hpp"
 #include "front_end.hpp"
+#include "launch_cost.hpp"
 #include "measure.hpp"
 
 namespace warpsmith::bench {
@@ -20,6 +21,7 @@ struct Report {
   std::vector<BuildTime> builds;
   std::vector<FrontEndResult> front_end;
   std::vector<CpuDeviceResult> cpu_device;
+  std::optional<LaunchCost> launch;
   std::vector<Result> results;
 };
 

@@ -1,5 +1,5 @@
 # The kernels see the public headers only, as any user's kernel would.
-add_library(warpsmith STATIC
+add_library(warpsmith_kernels STATIC
   attention/attention.cpp
   attention/consumer.cpp
   attention/kernel.cpp
@@ -37,8 +37,7 @@ add_library(warpsmith STATIC
   rows/swiglu.cpp
   rows/team.cpp
   rows/variant.cpp)
-warpsmith_configure(warpsmith)
-target_link_libraries(warpsmith
+warpsmith_configure(warpsmith_kernels)
+target_link_libraries(warpsmith_kernels
   PUBLIC warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-add_library(warpsmith::warpsmith ALIAS warpsmith)
+  PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

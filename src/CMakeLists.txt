@@ -2,7 +2,7 @@ function(warpsmith_layer name)
   add_library(warpsmith_${name} STATIC ${ARGN})
   warpsmith_configure(warpsmith_${name})
   target_include_directories(warpsmith_${name}
-    PUBLIC ${PROJECT_SOURCE_DIR}/include
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(warpsmith_${name} PRIVATE fmt::fmt)
 endfunction()
@@ -13,6 +13,9 @@ warpsmith_layer(support
   support/error.cpp
   support/expr.cpp
   support/geometry.cpp
+  support/parse_expr.cpp
+  support/process.cpp
+  support/stored_file.cpp
   support/syntax_tree.cpp
   support/tensor_map.cpp
   support/text.cpp
@@ -75,7 +78,7 @@ warpsmith_layer(ptx_checker
   ptx/checker/resolver.cpp
   ptx/checker/spec.cpp
   ptx/checker/target.cpp)
-target_include_directories(warpsmith_ptx_checker PUBLIC ${generated}/include)
+target_include_directories(warpsmith_ptx_checker PUBLIC $<BUILD_INTERFACE:${generated}/include>)
 target_link_libraries(warpsmith_ptx_checker PUBLIC warpsmith_ptx_ir)
 
 warpsmith_layer(ptx_builder
@@ -170,17 +173,29 @@ target_link_libraries(warpsmith_interp PUBLIC warpsmith_ptx_ir)
 warpsmith_layer(runtime
   runtime/binding.cpp
   runtime/buffer.cpp
+  runtime/bundle.cpp
+  runtime/compiled_signature.cpp
   runtime/cpu_backend.cpp
   runtime/cuda_backend.cpp
   runtime/cuda_context.cpp
+  runtime/cuda_load_failure.cpp
   runtime/device.cpp
+  runtime/disk_cache.cpp
   runtime/entry_point.cpp
+  runtime/formulas.cpp
+  runtime/json_field.cpp
   runtime/kernel.cpp
+  runtime/module_cache.cpp
+  runtime/module_options.cpp
+  runtime/ptxas.cpp
   runtime/read_launch_case.cpp
+  runtime/read_signature.cpp
   runtime/run_launch_case.cpp
   runtime/shared_library.cpp
   runtime/stream.cpp
-  runtime/tensor.cpp)
+  runtime/tensor.cpp
+  runtime/write_signature.cpp)
 target_link_libraries(warpsmith_runtime
   PUBLIC warpsmith_support
-  PRIVATE warpsmith_interp nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE warpsmith_interp Threads::Threads ${CMAKE_DL_LIBS}
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

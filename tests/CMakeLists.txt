@@ -1,5 +1,6 @@
 set(stand_in_dir ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
-add_library(warpsmith_stand_in MODULE stand_in/cublas.cpp stand_in/driver.cpp)
+add_library(warpsmith_stand_in MODULE stand_in/contexts.cpp stand_in/cublas.cpp stand_in/modules.cpp
+  stand_in/state.cpp stand_in/streams.cpp)
 warpsmith_configure(warpsmith_stand_in)
 set_target_properties(warpsmith_stand_in PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${stand_in_dir} OUTPUT_NAME cuda SUFFIX .so.1)
@@ -23,6 +24,11 @@ target_link_libraries(warpsmith-sweep PRIVATE warpsmith_sweep)
 
 add_executable(warpsmith-tests
   cli/cli_test.cpp
+  embedding/bundle_test.cpp
+  embedding/c_interface_test.cpp
+  embedding/cache_test.cpp
+  embedding/fixtures.cpp
+  embedding/guest_test.cpp
   fuzz/properties.cpp
   harness/harness.cpp
   harness/main.cpp
@@ -72,11 +78,13 @@ target_compile_definitions(warpsmith-tests PRIVATE
   WARPSMITH_COMPILER="${CMAKE_CXX_COMPILER}"
   WARPSMITH_USER_FLAGS="${CMAKE_CURRENT_BINARY_DIR}/user_flags.txt"
   WARPSMITH_BINARY_DIR="$<TARGET_FILE_DIR:warpsmith_cli>"
+  WARPSMITH_SHARED_LIBRARY="$<TARGET_FILE:warpsmith_c>"
   WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
 target_link_libraries(warpsmith-tests
   PRIVATE warpsmith_bench warpsmith_interp warpsmith_sweep Catch2::Catch2 nlohmann_json::nlohmann_json)
 add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo example-count-loads example-saxpy
-  example-three-bugs warpsmith_stand_in)
+  example-c-host example-three-bugs warpsmith-stress warpsmith_stand_in)
+add_subdirectory(embedding)
 
 # How a test compiles a user's program against this build.
 file(GENERATE OUTPUT user_flags.txt CONTENT "-std=c++20 -Wall -Wextra -Werror ${CMAKE_CXX_FLAGS}
@@ -103,7 +111,7 @@ include(Catch)
 catch_discover_tests(warpsmith-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")
 
 add_test(NAME "the GPU tests pass against the stand-in driver"
-  COMMAND warpsmith-tests "[gpu]~[hardware]")
+  COMMAND warpsmith-tests "[gpu]~[hardware],[stand-in]")
 set_tests_properties("the GPU tests pass against the stand-in driver" PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir}
   FAIL_REGULAR_EXPRESSION "SKIPPED because")

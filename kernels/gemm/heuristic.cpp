@@ -56,7 +56,7 @@ bool serves(const GemmConfig& config, const Work& work) {
   const bool is_plain = config.splits == 1 && !config.is_swapped;
   return has_room && (!is_right_by_panels || run % panel_lines == 0) &&
          config.splits <= work.slices() && (is_plain || work.batching != Batching::groups) &&
-         !(config.is_swapped && (work.is_gated || work.problem.m > 128));
+         (!config.is_swapped || (!work.is_gated && work.problem.m <= 128));
 }
 
 double clocks_for_a_slice(const GemmConfig& config, const Work& work) {

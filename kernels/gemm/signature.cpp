@@ -1,4 +1,6 @@
 // What a GEMM's caller must pass.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "../common.hpp"
@@ -115,6 +117,7 @@ class SignatureWriter {
       add_tensor(tensor, {{"N", columns, true}}, variant_.batching != Batching::none);
     } else {
       add_tensor(tensor, {named("M"), {"N", columns, true}}, has_batch);
+      std::ranges::find(signature_.tensors, "c", &TensorSpec::name)->may_be.push_back(input.name);
     }
   }
 

@@ -88,7 +88,7 @@ Type out_dtype_of(const GemmProblem& problem) {
 }
 
 Expr stride_of(std::string_view tensor, std::string_view dimension) {
-  return symbol(fmt::format("stride({}, {})", tensor, dimension));
+  return symbol(fmt::format("{}_stride_{}", tensor, dimension));
 }
 
 std::vector<std::uint32_t> box_of(bool has_batch, std::uint32_t rows, std::uint32_t columns) {

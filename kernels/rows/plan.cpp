@@ -17,7 +17,18 @@ Requirement in_whole_accesses(const Expr& elements, const Variant& variant) {
           fmt::format("this variant moves {} bytes at a time", variant.access_bytes)};
 }
 
-void add_operand(Signature& signature, const Operand& operand, const Variant& variant) {
+std::vector<std::string> input_matrices(const RowKernel& kernel) {
+  std::vector<std::string> names;
+  for (const Operand& operand : kernel.operands) {
+    if (operand.role == Role::input) {
+      names.push_back(operand.name);
+    }
+  }
+  return names;
+}
+
+void add_operand(Signature& signature, const RowKernel& kernel, const Operand& operand,
+                 const Variant& variant) {
   const Expr width = symbol("width");
   signature.parameters.emplace_back(pass::Pointer{operand.name});
   if (operand.role == Role::vector) {
@@ -38,6 +49,7 @@ void add_operand(Signature& signature, const Operand& operand, const Variant& va
   if (is_output) {
     signature.requirements.push_back(
         {stride >= width, fmt::format("the rows of {} must not overlap", operand.name)});
+    signature.tensors.back().may_be = input_matrices(kernel);
   }
 }
 
@@ -93,7 +105,7 @@ Signature signature_of(const RowKernel& kernel, const Variant& variant, ptx::Tar
       .cluster = {static_cast<std::uint32_t>(variant.cluster_blocks)},
       .dependent = target.sm() >= 90};
   for (const Operand& operand : kernel.operands) {
-    add_operand(signature, operand, variant);
+    add_operand(signature, kernel, operand, variant);
   }
   for (const ScalarSpec& scalar : kernel.scalars) {
     signature.parameters.emplace_back(pass::Scalar{scalar.name});

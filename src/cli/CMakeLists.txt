@@ -2,6 +2,7 @@ add_executable(warpsmith_cli
   bench.cpp
   check.cpp
   common.cpp
+  compile.cpp
   emit.cpp
   fmt.cpp
   isa.cpp

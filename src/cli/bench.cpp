@@ -102,6 +102,14 @@ std::vector<bench::CpuDeviceResult> measure_cpu_device() {
   return results;
 }
 
+bench::LaunchCost measure_launches(const Device& gpu) {
+  const bench::LaunchCost cost = bench::measure_launch_cost(gpu);
+  fmt::print(
+      "  launch: {:.2f} us bare, {:.2f} us checked ({:.2f} times), {:.2f} us with its plan\n",
+      cost.bare, cost.checked, cost.checked / cost.bare, cost.planned);
+  return cost;
+}
+
 }  // namespace
 
 int benchmark(const BenchOptions& options) {
@@ -115,7 +123,8 @@ int benchmark(const BenchOptions& options) {
   if (!gpu && !options.svg_path.empty()) {
     throw Unavailable("--svg draws what a GPU has measured, and there is none: " + why_no_gpu);
   }
-  const std::vector<const LibraryKernel*> kernels = chosen_kernels(options);
+  const auto kernels =
+      options.launch_only ? std::vector<const LibraryKernel*>() : chosen_kernels(options);
   const std::vector<Job> jobs = plan_jobs(kernels, options, gpu ? gpu->info() : DeviceInfo());
 
   bench::Report report;
@@ -125,14 +134,20 @@ int benchmark(const BenchOptions& options) {
     fmt::print("  build, check and emit {}: {:.0f} us\n", kernel->name,
                report.builds.back().microseconds);
   }
-  if (options.kernels.empty() && options.problem.shape.empty()) {
+  if (options.kernels.empty() && options.problem.shape.empty() && !options.launch_only) {
     report.front_end = measure_parser();
     report.cpu_device = measure_cpu_device();
+  }
+  if (gpu && options.problem.shape.empty()) {
+    report.launch = measure_launches(*gpu);
+  } else if (options.launch_only) {
+    throw Unavailable("--launch times launches on a GPU, and there is none: " + why_no_gpu);
   }
   if (gpu) {
     report.device = gpu->info().name;
     report.results = measure_jobs(*gpu, jobs);
-    fmt::print("\n{}\n{}", gpu->info().name, bench::results_table(report.results));
+    fmt::print("\n{}\n{}", gpu->info().name,
+               jobs.empty() ? "" : bench::results_table(report.results));
   } else {
     fmt::print("\nNo GPU, so no kernel was timed: {}.\n", why_no_gpu);
   }

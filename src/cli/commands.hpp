@@ -46,8 +46,20 @@ struct EmitOptions {
   std::string target;
   ProblemOptions problem;
   bool list = false;
+  bool signature = false;
 };
 int emit(const EmitOptions& options);
+
+struct CompileOptions {
+  std::string source;
+  std::string target;
+  std::string output;
+  ProblemOptions problem;
+  std::vector<std::string> signature_paths;
+  bool ptx_only = false;
+  bool line_info = false;
+};
+int compile(const CompileOptions& options);
 
 struct RunOptions {
   std::vector<std::string> cases;
@@ -65,6 +77,7 @@ struct BenchOptions {
   std::string json_path;
   std::string svg_path;
   std::string tuning_path;
+  bool launch_only = false;
 };
 int benchmark(const BenchOptions& options);
 

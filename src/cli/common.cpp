@@ -121,6 +121,25 @@ bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& 
   return problem;
 }
 
+void require_target(const std::string& target) {
+  try {
+    ptx::Target(target).name();
+  } catch (const Error& error) {
+    fail_usage(error.diagnostic().message);
+  }
+}
+
+Program build_kernel(const std::string& name, const std::string& target,
+                     const ProblemOptions& problem) {
+  const bench::LibraryKernel& kernel = find_kernel(name);
+  require_target(target);
+  const Plan plan = kernel.plan({.target = target}, apply(problem, kernel, kernel.large));
+  if (!plan.note.empty()) {
+    fmt::print(stderr, "warpsmith: note: {}\n", plan.note);
+  }
+  return plan.build();
+}
+
 void Tally::fail(const std::exception& error) {
   ++failed_;
   status_ = std::max(status_, report(error));

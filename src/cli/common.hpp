@@ -32,6 +32,12 @@ const bench::LibraryKernel& find_kernel(const std::string& name);
 bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& kernel,
                      bench::Problem problem);
 
+void require_target(const std::string& target);
+
+/// A library kernel's variant for the problem, which is by default its large one.
+Program build_kernel(const std::string& name, const std::string& target,
+                     const ProblemOptions& problem);
+
 /// Counts the items of a command that goes on after a failure.
 class Tally {
  public:

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/common.hpp"
-#include "warpsmith/ptx/target.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith::cli {
 
@@ -16,18 +16,8 @@ int emit(const EmitOptions& options) {
     fail_usage(
         "emit needs a kernel and a target, as in 'emit gemm --target sm_90a', or else --list");
   }
-  const bench::LibraryKernel& kernel = find_kernel(options.kernel);
-  try {
-    ptx::Target(options.target).name();
-  } catch (const Error& error) {
-    fail_usage(error.diagnostic().message);
-  }
-  const Plan plan =
-      kernel.plan({.target = options.target}, apply(options.problem, kernel, kernel.large));
-  if (!plan.note.empty()) {
-    fmt::print(stderr, "warpsmith: note: {}\n", plan.note);
-  }
-  fmt::print("{}", plan.build().text);
+  const Program program = build_kernel(options.kernel, options.target, options.problem);
+  fmt::print("{}", options.signature ? to_json(program.signature, program.entry) : program.text);
   return exit_good;
 }
 

@@ -21,6 +21,7 @@ class CommandLine {
     add_lift();
     add_isa();
     add_emit();
+    add_compile();
     add_run();
     add_bench();
     add_tune();
@@ -90,7 +91,24 @@ class CommandLine {
     command.add_option("--target", emit_.target, "The architecture, such as sm_90a");
     add_problem(command, emit_.problem);
     command.add_flag("--list", emit_.list, "Name the kernels");
+    command.add_flag("--signature", emit_.signature, "Print its signature instead, as JSON");
     command.callback([this] { status_ = emit(emit_); });
+  }
+
+  void add_compile() {
+    CLI::App& command = *app_.add_subcommand("compile", "Make a bundle ahead of time, with no GPU");
+    command.add_option("SOURCE", compile_.source, "A PTX file, or a library kernel")->required();
+    command.add_option("--target", compile_.target, "The architecture, such as sm_90a")->required();
+    command.add_option("-o,--output", compile_.output, "The bundle to write")->required();
+    add_problem(command, compile_.problem);
+    command
+        .add_option("--signature", compile_.signature_paths, "A JSON file, once for each kernel")
+        ->allow_extra_args(false);
+    CLI::Option* ptx_only =
+        command.add_flag("--ptx-only", compile_.ptx_only, "Leave out the machine code and ptxas");
+    command.add_flag("--line-info", compile_.line_info, "Map the code to lines, for a profiler")
+        ->excludes(ptx_only);
+    command.callback([this] { status_ = compile(compile_); });
   }
 
   void add_run() {
@@ -127,6 +145,8 @@ class CommandLine {
     command.add_option("--json", bench_.json_path, "Also write the results to this file");
     command.add_option("--svg", bench_.svg_path, "Also draw the comparison in this file");
     command.add_option("--tuning", bench_.tuning_path, "Use the choices that tune stored here");
+    command.add_flag("--launch", bench_.launch_only, "Time only what a launch costs the host")
+        ->excludes("KERNEL", "--shape", "--svg");
     command.callback([this] { status_ = benchmark(bench_); });
   }
 
@@ -152,6 +172,7 @@ class CommandLine {
   LiftOptions lift_;
   std::string isa_name_;
   EmitOptions emit_;
+  CompileOptions compile_;
   RunOptions run_;
   BenchOptions bench_;
   TuneOptions tune_;

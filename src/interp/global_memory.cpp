@@ -1,5 +1,6 @@
 #include "interp/global_memory.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <iterator>
@@ -46,7 +47,31 @@ bool GlobalMemory::free(std::uint64_t address) {
   return allocations_.erase(address) > 0;
 }
 
+void GlobalMemory::lend(std::vector<Region> regions) {
+  std::erase_if(regions, [&](const Region& region) {
+    const Region own = allocation_at(region.start + region.size - 1);
+    return region.size == 0 || (own.size > 0 && own.start + own.size + gap > region.start);
+  });
+  std::ranges::sort(regions, {}, &Region::start);
+  lent_.clear();
+  for (const Region& region : regions) {
+    if (lent_.empty() || lent_.back().start + lent_.back().size <= region.start) {
+      lent_.push_back(region);
+      continue;
+    }
+    Region& merged = lent_.back();
+    merged.size = std::max(merged.size, region.start + region.size - merged.start);
+    merged.is_read_only = merged.is_read_only && region.is_read_only;
+  }
+}
+
 GlobalMemory::Region GlobalMemory::region_at(std::uint64_t address) const {
+  const auto found =
+      std::ranges::find_if(lent_, [&](const Region& lent) { return lent.holds(address, 1); });
+  return found != lent_.end() ? *found : allocation_at(address);
+}
+
+GlobalMemory::Region GlobalMemory::allocation_at(std::uint64_t address) const {
   const auto after = allocations_.upper_bound(address);
   if (after == allocations_.begin()) {
     return {};
@@ -70,14 +95,20 @@ std::string GlobalMemory::describe(std::uint64_t address) const {
   constexpr std::uint64_t near = std::uint64_t{1} << 30U;
   std::string description = fmt::format("address {:#x}, which is in no buffer", address);
   std::uint64_t least_distance = near;
-  for (const auto& [start, region] : allocations_) {
+  std::vector<Region> regions = lent_;
+  for (const auto& [start, allocation] : allocations_) {
+    regions.push_back({start, allocation.size});
+  }
+  for (const Region& region : regions) {
+    const std::uint64_t start = region.start;
     const std::uint64_t end = start + region.size;
     const std::uint64_t distance =
         address < start ? start - address : address - std::min(address, end);
     if (distance < least_distance) {
       least_distance = distance;
-      description = fmt::format("offset {} of a buffer of {} bytes",
-                                static_cast<std::int64_t>(address - start), region.size);
+      description =
+          fmt::format("offset {} of a {} of {} bytes", static_cast<std::int64_t>(address - start),
+                      region.is_read_only ? "read-only input" : "buffer", region.size);
     }
   }
   return description;

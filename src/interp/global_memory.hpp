@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace warpsmith::interp {
 
@@ -15,6 +16,7 @@ class GlobalMemory {
     std::uint64_t start = 0;
     std::uint64_t size = 0;
     std::byte* bytes = nullptr;
+    bool is_read_only = false;
 
     bool holds(std::uint64_t address, std::uint64_t count) const {
       return address - start <= size && count <= size - (address - start) && bytes != nullptr;
@@ -25,6 +27,10 @@ class GlobalMemory {
   std::byte* allocate(std::size_t size);
   /// Says whether that was the start of an allocation.
   bool free(std::uint64_t address);
+
+  /// Lets kernels touch memory that is someone else's, in place of what was lent before. Regions
+  /// that overlap become one, and any that overlaps an allocation is left out.
+  void lend(std::vector<Region> regions);
 
   /// The one that would hold the address, or an empty one.
   Region region_at(std::uint64_t address) const;
@@ -47,7 +53,10 @@ class GlobalMemory {
     std::size_t size;
   };
 
+  Region allocation_at(std::uint64_t address) const;
+
   std::map<std::uint64_t, Allocation> allocations_;
+  std::vector<Region> lent_;
 };
 
 }  // namespace warpsmith::interp

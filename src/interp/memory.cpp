@@ -55,6 +55,9 @@ std::byte* Cluster::find_global(const Access& access) {
       return nullptr;
     }
   }
+  if (region->is_read_only && access.use != Use::read) {
+    return nullptr;
+  }
   if (access.use != Use::write && !access.is_unchecked &&
       GlobalMemory::is_poisoned(*region, access.address)) {
     report_unwritten(*this, access);

@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 
+#include "runtime/entry_point.hpp"
+#include "runtime/footprint.hpp"
 #include "warpsmith/runtime/device.hpp"
 
 namespace warpsmith {
@@ -26,14 +28,16 @@ class Backend {
   virtual void fill(void* to, std::size_t bytes, std::byte value) = 0;
   virtual TensorMap encode(const TensorMapSpec& spec) = 0;
 
-  virtual Handle load_module(const std::string& text, const std::string& name) = 0;
-  virtual Handle find_function(const Handle& module, const std::string& name) = 0;
+  /// `image` is PTX, or on a GPU, machine code.
+  virtual Handle load_module(const std::string& image, const std::string& name, bool line_info) = 0;
+  virtual Handle find_function(const Handle& module, const EntryPoint& entry) = 0;
   virtual std::uint32_t static_shared_bytes(void* function) = 0;
   virtual int resident_clusters(void* function, const LaunchConfig& config) = 0;
 
   virtual Handle create_stream() = 0;
+  /// `parameters` points at each one's bytes. `tensors` are those of a signature, if there is one.
   virtual void launch(void* stream, const Handle& function, const LaunchConfig& config,
-                      std::span<const ParameterBytes> parameters) = 0;
+                      void** parameters, std::span<const Footprint> tensors) = 0;
   virtual void copy(void* stream, void* to, const void* from, std::size_t bytes) = 0;
   virtual void synchronize(void* stream) = 0;
 

@@ -1,51 +1,62 @@
-// Holds the tensors of one launch to a signature, and gives its symbols their values.
+// Holds the arguments of one launch to a signature, and gives its symbols their values.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
-#include "warpsmith/runtime/tensor.hpp"
-#include "warpsmith/support/signature.hpp"
+#include "runtime/compiled_signature.hpp"
+#include "runtime/footprint.hpp"
+#include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith {
 
 /// It allocates only to throw.
 class Binding {
  public:
-  /// Throws, naming the argument, unless the tensors are as the signature says.
-  Binding(std::string_view kernel, const Signature& signature, std::span<const Tensor> tensors,
-          DeviceId device, int resident_clusters);
+  /// Throws, naming the argument, unless all are as the signature says.
+  Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
+          std::span<const Number> scalars, DeviceId device, int resident_clusters);
 
-  std::int64_t evaluate(const Expr& expr) const;
+  /// `expr` is what the slot holds, for the message if it has no value.
+  std::int64_t value(Slot slot, const Expr& expr) const {
+    if (values_[slot] == Formulas::undefined) {
+      refuse_undefined(expr);
+    }
+    return values_[slot];
+  }
+
+  std::uint64_t scalar_bits(std::size_t index) const { return scalar_bits_[index]; }
+  std::span<const Footprint> footprints() const { return {footprints_.data(), tensors_.size()}; }
 
   [[noreturn]] void refuse(const std::string& reason) const;
+  /// Also says where the symbols in `expr` came from.
+  [[noreturn]] void refuse(const std::string& reason, const Expr& expr) const;
 
   /// " (M = 3, K = 8)", for the symbols in `expr`.
   std::string values_in(const Expr& expr) const;
 
  private:
-  struct Entry {
-    std::string_view name;
-    std::int64_t value;
-  };
+  [[noreturn]] void refuse_undefined(const Expr& expr) const;
+  void check_kind(std::size_t index, DeviceId device) const;
+  void bind(std::span<const Number> scalars);
+  void check_scalar(std::size_t index, Number scalar);
+  void check_layout(std::size_t index) const;
+  void check_address(std::size_t index);
+  void check_overlap(std::size_t written, std::size_t other) const;
+  void check_requirements() const;
 
-  const Entry* find(std::string_view name) const;
-  void offer(const Expr& expr, std::int64_t value);
-  void check_kind(const TensorSpec& spec, const Tensor& tensor, DeviceId device) const;
-  void check_layout(const TensorSpec& spec, const Tensor& tensor) const;
-
-  std::string_view kernel_;
-  std::array<Entry, 48> entries_ = {};
-  std::size_t size_ = 0;
+  const CompiledSignature& signature_;
+  std::span<const Tensor> tensors_;
+  // These are large, and a launch fills in the little that it uses.
+  Formulas::Values values_;
+  std::array<std::uint64_t, CompiledSignature::max_arguments> scalar_bits_;
+  std::array<Footprint, CompiledSignature::max_arguments> footprints_;
 };
 
-/// Frameworks give a dimension of size 1, or an empty tensor, any stride at all.
-bool stride_matters(const Tensor& tensor, std::size_t dimension);
-
-/// A tensor's stride, or its packed stride where the real one makes no difference.
-std::int64_t effective_stride(const Tensor& tensor, std::size_t dimension);
+/// Empty if the type cannot hold the number.
+std::optional<std::uint64_t> number_bits(Number number, Type type);
 
 }  // namespace warpsmith

@@ -1,5 +1,7 @@
 // The CPU device: host memory, and streams that do their work at once.
 #include <algorithm>
+#include <bit>
+#include <cfenv>
 #include <chrono>
 #include <cstring>
 #include <mutex>
@@ -28,6 +30,7 @@ struct CpuEvent {
 
 struct CpuFunction {
   std::shared_ptr<const interp::Program> program;
+  std::vector<std::size_t> parameter_sizes = {};
 };
 
 Recording* recording_of(void* stream) {
@@ -51,6 +54,30 @@ void require_not_capturing(void* stream, std::string_view action) {
     throw Error("argument", fmt::format("cannot {} a stream while it is being captured", action));
   }
 }
+
+std::vector<interp::GlobalMemory::Region> regions_of(std::span<const Footprint> tensors) {
+  std::vector<interp::GlobalMemory::Region> regions;
+  for (const Footprint& tensor : tensors) {
+    regions.push_back({tensor.begin, tensor.end - tensor.begin,
+                       std::bit_cast<std::byte*>(tensor.begin), !tensor.is_written});
+  }
+  return regions;
+}
+
+// A framework's thread may flush subnormal numbers to zero, as XLA's do, or trap on a NaN.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_ = {};
+};
 
 class CpuBackend final : public Backend, public std::enable_shared_from_this<CpuBackend> {
  public:
@@ -84,7 +111,8 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
   TensorMap encode(const TensorMapSpec& spec) override { return interp::encode_tensor_map(spec); }
 
-  Handle load_module(const std::string& text, const std::string& name) override {
+  Handle load_module(const std::string& text, const std::string& name,
+                     bool /*line_info*/) override {
     ptx::Module module = ptx::parse(text, name);
     auto image =
         locked([&] { return std::make_unique<interp::ModuleImage>(std::move(module), memory_); });
@@ -93,9 +121,13 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
             }};
   }
 
-  Handle find_function(const Handle& module, const std::string& name) override {
-    return std::make_shared<CpuFunction>(
-        CpuFunction{interp::decode(std::static_pointer_cast<interp::ModuleImage>(module), name)});
+  Handle find_function(const Handle& module, const EntryPoint& entry) override {
+    const auto image = std::static_pointer_cast<interp::ModuleImage>(module);
+    CpuFunction function = {locked([&] { return interp::decode(image, entry.name); })};
+    for (const EntryPoint::Parameter& parameter : entry.parameters) {
+      function.parameter_sizes.push_back(parameter.size);
+    }
+    return std::make_shared<CpuFunction>(std::move(function));
   }
 
   std::uint32_t static_shared_bytes(void* function) override {
@@ -108,17 +140,20 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
   Handle create_stream() override { return std::make_shared<CpuStream>(); }
 
-  void launch(void* stream, const Handle& function, const LaunchConfig& config,
-              std::span<const ParameterBytes> parameters) override {
+  void launch(void* stream, const Handle& function, const LaunchConfig& config, void** parameters,
+              std::span<const Footprint> tensors) override {
     const auto& program = static_cast<CpuFunction*>(function.get())->program;
+    const auto& sizes = static_cast<CpuFunction*>(function.get())->parameter_sizes;
     const std::span<const std::uint64_t> offsets = interp::parameter_offsets(*program);
     std::vector<std::byte> packed(offsets.back());
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      std::copy_n(static_cast<const std::byte*>(parameters[i].data), parameters[i].size,
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      std::copy_n(static_cast<const std::byte*>(parameters[i]), sizes[i],
                   packed.data() + offsets[i]);
     }
-    submit(stream, [this, program, config, packed = std::move(packed)] {
+    submit(stream, [this, program, config, packed = std::move(packed), lent = regions_of(tensors)] {
       const std::scoped_lock lock(mutex_);
+      const DefaultFloatEnvironment environment;
+      memory_.lend(lent);
       interp::run(*program, {config, packed, &options_});
     });
   }
@@ -126,6 +161,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
   void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
     submit(stream, [this, to, from, bytes] {
       const std::scoped_lock lock(mutex_);
+      memory_.lend({});
       std::memmove(device_bytes(to, bytes), device_bytes(from, bytes), bytes);
     });
   }

@@ -25,11 +25,13 @@ inline constexpr int function_max_dynamic_shared_bytes = 8;
 
 inline constexpr int jit_error_log = 5;
 inline constexpr int jit_error_log_size = 6;
+inline constexpr int jit_line_info = 13;
 
 inline constexpr int launch_cluster_dimension = 4;
 inline constexpr int launch_programmatic_serialization = 6;
 
 inline constexpr int capture_thread_local = 1;
+inline constexpr int capture_relaxed = 2;
 
 struct LaunchAttribute {
   int id;
@@ -57,6 +59,8 @@ struct LaunchConfig {
   X(cuDeviceGetAttribute, int*, int, int)                                           \
   X(cuDevicePrimaryCtxRetain, void**, int)                                          \
   X(cuDevicePrimaryCtxRelease_v2, int)                                              \
+  X(cuDevicePrimaryCtxGetState, int, unsigned*, int*)                               \
+  X(cuCtxGetDevice, int*)                                                           \
   X(cuCtxGetCurrent, void**)                                                        \
   X(cuCtxPushCurrent_v2, void*)                                                     \
   X(cuCtxPopCurrent_v2, void**)                                                     \
@@ -79,6 +83,7 @@ struct LaunchConfig {
   X(cuStreamSynchronize, void*)                                                     \
   X(cuStreamBeginCapture_v2, void*, int)                                            \
   X(cuStreamEndCapture, void*, void**)                                              \
+  X(cuThreadExchangeStreamCaptureMode, int*)                                        \
   X(cuGraphInstantiateWithFlags, void**, void*, unsigned long long)                 \
   X(cuGraphLaunch, void*, void*)                                                    \
   X(cuGraphDestroy, void*)                                                          \

@@ -8,7 +8,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/cuda_context.hpp"
-#include "runtime/entry_point.hpp"
+#include "runtime/cuda_load_failure.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith {
@@ -111,27 +111,30 @@ class CudaBackend final : public Backend {
     return map;
   }
 
-  Handle load_module(const std::string& text, const std::string& name) override {
+  Handle load_module(const std::string& image, const std::string& name, bool line_info) override {
     std::string log(std::size_t{1} << 16U, '\0');
-    std::array options = {cuda::jit_error_log, cuda::jit_error_log_size};
-    std::array<void*, 2> values = {log.data(), std::bit_cast<void*>(log.size() - 1)};
+    std::array options = {cuda::jit_error_log, cuda::jit_error_log_size, cuda::jit_line_info};
+    std::array<void*, 3> values = {log.data(), std::bit_cast<void*>(log.size() - 1),
+                                   std::bit_cast<void*>(std::uintptr_t{line_info ? 1U : 0U})};
     // The driver takes a byte order mark for a stray character.
-    const std::size_t start = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    const std::size_t start = image.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     void* module = nullptr;
     const Current current(*context_);
+    const cuda::RelaxedCapture relaxed;
     const cuda::Result result = api_.cuModuleLoadDataEx(
-        &module, text.c_str() + start, options.size(), options.data(), values.data());
+        &module, image.c_str() + start, options.size(), options.data(), values.data());
     if (result != cuda::success) {
-      throw Error(load_failure(result, name, log.substr(0, log.find('\0'))));
+      throw Error(cuda::load_failure(result, image, name, log.substr(0, log.find('\0'))));
     }
     return own(module, api_.cuModuleUnload);
   }
 
-  Handle find_function(const Handle& module, const std::string& name) override {
+  Handle find_function(const Handle& module, const EntryPoint& entry) override {
     auto function = std::make_shared<CudaFunction>();
     function->module = module;
-    call(fmt::format("find the kernel '{}'", name), api_.cuModuleGetFunction, &function->handle,
-         module.get(), name.c_str());
+    const cuda::RelaxedCapture relaxed;  // The driver may have put off the load until now.
+    call(fmt::format("find the kernel '{}'", entry.name), api_.cuModuleGetFunction,
+         &function->handle, module.get(), entry.name.c_str());
     return function;
   }
 
@@ -165,15 +168,11 @@ class CudaBackend final : public Backend {
     return own(stream, api_.cuStreamDestroy_v2);
   }
 
-  void launch(void* stream, const Handle& function, const LaunchConfig& config,
-              std::span<const ParameterBytes> parameters) override {
-    std::array<void*, max_parameters> pointers;
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      pointers[i] = const_cast<void*>(parameters[i].data);  // The driver only reads them.
-    }
+  void launch(void* stream, const Handle& function, const LaunchConfig& config, void** parameters,
+              std::span<const Footprint> /*tensors*/) override {
     const NativeLaunch native(config, stream);
     call("launch a kernel", api_.cuLaunchKernelEx, native.get(), prepared(function.get(), config),
-         pointers.data(), nullptr);
+         parameters, nullptr);
   }
 
   void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
@@ -236,7 +235,8 @@ class CudaBackend final : public Backend {
   template <class F>
   Handle own(void* resource, F release) const {
     return Handle(resource, [context = context_, release](void* handle) {
-      const Current current(*context);
+      const Current current(*context, std::nothrow);
+      const cuda::RelaxedCapture relaxed;
       release(handle);
     });
   }
@@ -253,23 +253,6 @@ class CudaBackend final : public Backend {
       function.dynamic_shared_limit = limit;
     }
     return function.handle;
-  }
-
-  Diagnostic load_failure(cuda::Result result, const std::string& name,
-                          const std::string& log) const {
-    Diagnostic failure = {"jit", "the driver refused this module: " + cuda::describe(result), name};
-    for (const std::string_view line : split(log, '\n')) {
-      if (!trim(line).empty()) {
-        failure.notes.emplace_back(trim(line));
-      }
-    }
-    int version = 0;
-    if (result == cuda::error_unsupported_ptx_version &&
-        api_.cuDriverGetVersion(&version) == cuda::success) {
-      failure.notes.push_back(fmt::format("this driver is CUDA {}.{}; update it, or lower .version",
-                                          version / 1000, version % 1000 / 10));
-    }
-    return failure;
   }
 
   const cuda::Driver& api_ = cuda::driver();

@@ -73,11 +73,41 @@ Context::Context(int index) : driver_(&driver()) {
         fmt::format("there is no cuda:{}; this machine has {}", index, count_of(count, "GPU")));
   }
   check(driver_->cuDeviceGet(&device_, index), "find the GPU");
-  check(driver_->cuDevicePrimaryCtxRetain(&handle_, device_), "open the GPU's primary context");
+  void* current = current_of_device();
+  // Retaining a primary context that nobody uses would create it, at a cost of memory.
+  if (current == nullptr || is_primary_active()) {
+    check(driver_->cuDevicePrimaryCtxRetain(&handle_, device_), "open the GPU's primary context");
+    is_held_ = current == nullptr || current == handle_;
+    if (!is_held_) {
+      driver_->cuDevicePrimaryCtxRelease_v2(device_);
+    }
+  }
+  if (!is_held_) {
+    handle_ = current;
+  }
 }
 
 Context::~Context() {
-  driver_->cuDevicePrimaryCtxRelease_v2(device_);
+  if (is_held_) {
+    driver_->cuDevicePrimaryCtxRelease_v2(device_);
+  }
+}
+
+void* Context::current_of_device() const {
+  void* current = nullptr;
+  check(driver_->cuCtxGetCurrent(&current), "find the thread's context");
+  int device = 0;
+  if (current != nullptr) {
+    check(driver_->cuCtxGetDevice(&device), "find the GPU of the thread's context");
+  }
+  return device == device_ ? current : nullptr;
+}
+
+bool Context::is_primary_active() const {
+  unsigned flags = 0;
+  int is_active = 0;
+  check(driver_->cuDevicePrimaryCtxGetState(device_, &flags, &is_active), "query the GPU");
+  return is_active != 0;
 }
 
 int Context::attribute(int which) const {
@@ -92,10 +122,16 @@ std::string Context::name() const {
   return text.data();
 }
 
-Context::Current::Current(const Context& context) noexcept : driver_(context.driver_) {
+Context::Current::Current(const Context& context) : Current(context, std::nothrow) {
+  check(result_, "make the GPU's context current");
+}
+
+Context::Current::Current(const Context& context, std::nothrow_t) noexcept
+    : driver_(context.driver_) {
   void* current = nullptr;
   if (driver_->cuCtxGetCurrent(&current) != success || current != context.handle_) {
-    is_pushed_ = driver_->cuCtxPushCurrent_v2(context.handle_) == success;
+    result_ = driver_->cuCtxPushCurrent_v2(context.handle_);
+    is_pushed_ = result_ == success;
   }
 }
 
@@ -103,6 +139,15 @@ Context::Current::~Current() {
   if (is_pushed_) {
     void* popped = nullptr;
     driver_->cuCtxPopCurrent_v2(&popped);
+  }
+}
+
+RelaxedCapture::RelaxedCapture()
+    : is_exchanged_(driver_->cuThreadExchangeStreamCaptureMode(&mode_) == success) {}
+
+RelaxedCapture::~RelaxedCapture() {
+  if (is_exchanged_) {
+    driver_->cuThreadExchangeStreamCaptureMode(&mode_);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,8 @@ void check(Result result, std::string_view action);
 int tensor_map_type(Type type);
 int tensor_map_swizzle(Swizzle swizzle);
 
-/// A hold on a GPU's primary context, which is the one that the CUDA runtime and frameworks use.
+/// The context that a device works in: the thread's own, which is borrowed, or else the GPU's
+/// primary one, which the CUDA runtime and frameworks use, and which is held.
 class Context {
  public:
   explicit Context(int index);
@@ -33,23 +35,44 @@ class Context {
   std::string name() const;
 
   /// Makes the context current, and afterwards gives the thread back whichever it had.
-  /// If that fails, the next call reports it.
   class Current {
    public:
-    explicit Current(const Context& context) noexcept;
+    explicit Current(const Context& context);
+    /// For a deleter, which must go on whatever happens.
+    Current(const Context& context, std::nothrow_t) noexcept;
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;
     ~Current();
 
    private:
     const Driver* driver_;
+    Result result_ = success;
     bool is_pushed_ = false;
   };
 
  private:
+  void* current_of_device() const;
+  bool is_primary_active() const;
+
   const Driver* driver_;
   int device_ = 0;
   void* handle_ = nullptr;
+  bool is_held_ = false;
+};
+
+/// Lets this thread load and free while someone captures a graph. In any other mode, the driver may
+/// take those calls for mistakes, and spoil the capture.
+class RelaxedCapture {
+ public:
+  RelaxedCapture();
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture();
+
+ private:
+  const Driver* driver_ = &driver();
+  int mode_ = capture_relaxed;
+  bool is_exchanged_;
 };
 
 }  // namespace warpsmith::cuda

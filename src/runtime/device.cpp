@@ -1,44 +1,58 @@
 #include "warpsmith/runtime/device.hpp"
 
-#include <algorithm>
-#include <map>
 #include <mutex>
+#include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "runtime/backend.hpp"
 #include "runtime/entry_point.hpp"
+#include "runtime/module_cache.hpp"
 #include "support/text.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith {
 
+// A thread that builds one variant holds up only those that want the same.
 class KernelCache {
  public:
   Kernel find_or_load(const Device& device, const Plan& plan) {
-    const std::scoped_lock lock(mutex_);
-    auto found = kernels_.find(plan.variant);
-    if (found == kernels_.end()) {
-      found = kernels_.emplace(plan.variant, Kernel(device, plan.build())).first;
+    Entry& entry = entry_for(plan.variant);
+    const std::scoped_lock lock(entry.mutex);
+    if (!entry.kernel) {
+      entry.kernel.emplace(device, plan.build());
     }
-    return found->second;
+    return *entry.kernel;
   }
 
  private:
+  struct Entry {
+    std::mutex mutex;
+    std::optional<Kernel> kernel;
+  };
+
+  Entry& entry_for(const std::string& variant) {
+    const std::scoped_lock lock(mutex_);
+    return entries_[variant];
+  }
+
   std::mutex mutex_;
-  std::map<std::string, Kernel> kernels_;
+  std::unordered_map<std::string, Entry> entries_;
 };
 
-Device::Device(std::shared_ptr<Backend> backend)
-    : backend_(std::move(backend)), kernels_(std::make_shared<KernelCache>()) {}
+Device::Device(std::shared_ptr<Backend> backend, const ModuleOptions& modules)
+    : backend_(std::move(backend)),
+      modules_(std::make_shared<ModuleCache>(backend_, modules)),
+      kernels_(std::make_shared<KernelCache>()) {}
 
-Device Device::cpu(const CpuOptions& options) {
-  return Device(open_cpu(options));
+Device Device::cpu(const CpuOptions& options, const ModuleOptions& modules) {
+  return {open_cpu(options), modules};
 }
 
-Device Device::cuda(int index) {
-  return Device(open_cuda(index));
+Device Device::cuda(int index, const ModuleOptions& modules) {
+  return {open_cuda(index), modules};
 }
 
 Device Device::open(std::string_view name) {
@@ -68,11 +82,11 @@ TensorMap Device::encode(const TensorMapSpec& spec) const {
 }
 
 LoadedModule Device::load(const std::string& text, const std::string& name) const {
-  LoadedModule module;
-  module.backend_ = backend_;
-  module.handle_ = backend_->load_module(text, name);
-  module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
-  return module;
+  return modules_->load(text, name);
+}
+
+LoadedModule Device::load(const Bundle& bundle) const {
+  return modules_->load(bundle);
 }
 
 Kernel Device::load(const Plan& plan) const {
@@ -105,18 +119,10 @@ double Event::milliseconds_since(const Event& start) const {
 }
 
 Function LoadedModule::function(std::string_view name) const {
-  const std::vector<EntryPoint>& entries = contents_->entry_points;
-  const auto found = std::ranges::find(entries, name, &EntryPoint::name);
-  if (found == entries.end()) {
-    std::vector<std::string> names(entries.size());
-    std::ranges::transform(entries, names.begin(), &EntryPoint::name);
-    throw Error("launch", fmt::format("{} has no kernel named '{}'; it has {}", contents_->name,
-                                      name, names.empty() ? "none" : join(names, ", ")));
-  }
+  EntryPoint entry = contents_->entry_point(name);
   Function function;
   function.backend_ = backend_;
-  function.handle_ = backend_->find_function(handle_, found->name);
-  EntryPoint entry = *found;
+  function.handle_ = backend_->find_function(handle_, entry);
   entry.static_shared_bytes = backend_->static_shared_bytes(function.handle_.get());
   function.entry_ = std::make_shared<const EntryPoint>(std::move(entry));
   return function;

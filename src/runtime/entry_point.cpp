@@ -1,5 +1,7 @@
 #include "runtime/entry_point.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "support/text.hpp"
@@ -48,7 +50,24 @@ ModuleContents read_contents(const std::string& text, const std::string& name) {
     }
     contents.entry_points.push_back(std::move(entry));
   }
+  ptx::walk(module.root(), [&](ptx::Node node) {
+    if (node.kind() == ptx::Kind::declaration) {
+      contents.has_variables |=
+          std::ranges::count(ptx::variables(node), Space::global, &ptx::VariableView::space) > 0;
+    }
+  });
   return contents;
+}
+
+const EntryPoint& ModuleContents::entry_point(std::string_view kernel) const {
+  const auto found = std::ranges::find(entry_points, kernel, &EntryPoint::name);
+  if (found == entry_points.end()) {
+    std::vector<std::string> names(entry_points.size());
+    std::ranges::transform(entry_points, names.begin(), &EntryPoint::name);
+    throw Error("launch", fmt::format("{} has no kernel named '{}'; it has {}", name, kernel,
+                                      names.empty() ? "none" : join(names, ", ")));
+  }
+  return *found;
 }
 
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config) {

@@ -31,6 +31,10 @@ struct EntryPoint {
 struct ModuleContents {
   std::string name;
   std::vector<EntryPoint> entry_points;
+  bool has_variables = false;  ///< In global memory, so that each load must have its own.
+
+  /// Throws, naming those that there are, if there is none of that name.
+  const EntryPoint& entry_point(std::string_view kernel) const;
 };
 
 ModuleContents read_contents(const std::string& text, const std::string& name);

@@ -2,125 +2,18 @@
 #include <limits>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
+#include "runtime/json_field.hpp"
 #include "runtime/launch_case.hpp"
 #include "support/bits.hpp"
 #include "support/text.hpp"
-#include "warpsmith/support/syntax_tree.hpp"
 
 namespace warpsmith {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
 
 constexpr std::uint64_t format_version = 1;
-
-// A JSON value that knows where it is, so that every complaint can name it.
-class Field {
- public:
-  Field(const Json& value, std::string path) : value_(&value), path_(std::move(path)) {}
-
-  [[noreturn]] void fail(const std::string& problem) const {
-    throw Error("case", fmt::format("{} {}", path_.empty() ? "the file" : path_, problem));
-  }
-
-  bool has(const std::string& key) const { return object().contains(key); }
-
-  Field operator[](const std::string& key) const {
-    if (!has(key)) {
-      fail(fmt::format("needs \"{}\"", key));
-    }
-    return {value_->at(key), path_.empty() ? key : path_ + "." + key};
-  }
-
-  std::vector<std::string> keys() const {
-    std::vector<std::string> names;
-    for (const auto& item : object().items()) {
-      names.push_back(item.key());
-    }
-    return names;
-  }
-
-  void allow_keys(const std::vector<std::string>& allowed) const {
-    for (const std::string& key : keys()) {
-      if (std::ranges::find(allowed, key) == allowed.end()) {
-        fail(fmt::format("has the unknown key \"{}\"{}", key, suggestion(key, allowed)));
-      }
-    }
-  }
-
-  std::vector<Field> elements() const {
-    require(value_->is_array(), "a list");
-    std::vector<Field> fields;
-    fields.reserve(value_->size());
-    for (std::size_t i = 0; i < value_->size(); ++i) {
-      fields.emplace_back(value_->at(i), fmt::format("{}[{}]", path_, i));
-    }
-    return fields;
-  }
-
-  std::string text() const {
-    require(value_->is_string(), "a string");
-    return value_->get<std::string>();
-  }
-
-  std::size_t choice(const std::vector<std::string>& choices) const {
-    const auto found = std::ranges::find(choices, text());
-    require(found != choices.end(), one_of(choices));
-    return static_cast<std::size_t>(found - choices.begin());
-  }
-
-  Type type() const {
-    const std::optional<Type> named = type_named(text());
-    require(named && size_of(*named) >= 1 && size_of(*named) <= 8, "a type, such as u32 or bf16");
-    return named.value_or(u8);
-  }
-
-  double real() const {
-    require(value_->is_number(), "a number");
-    return value_->get<double>();
-  }
-
-  std::uint64_t integer(Type type) const {
-    const bool is_negative = value_->is_number_integer() && !value_->is_number_unsigned();
-    const auto bits = value_->is_number_integer() ? value_->get<std::int64_t>() : 0;
-    const bool keeps_sign = is_signed(type) ? (bits < 0) == is_negative
-                                            : !is_negative && (bits >= 0 || size_of(type) == 8);
-    require(value_->is_number_integer() && keeps_sign && fits_in(bits, type),
-            fmt::format("an integer that fits in {}", to_string(type)));
-    return static_cast<std::uint64_t>(bits);
-  }
-
-  void require(bool holds, std::string_view wanted) const {
-    if (!holds) {
-      fail(fmt::format(
-          "must be {}, but is {}", wanted,
-          value_->is_structured() ? "this " + std::string(value_->type_name()) : value_->dump()));
-    }
-  }
-
- private:
-  const Json& object() const {
-    require(value_->is_object(), "an object");
-    return *value_;
-  }
-
-  const Json* value_;
-  std::string path_;
-};
-
-Dim3 read_dim3(const Field& field) {
-  const std::vector<Field> elements = field.elements();
-  if (elements.empty() || elements.size() > 3) {
-    field.fail("must have one to three sizes");
-  }
-  const auto size = [&](std::size_t i) {
-    return i < elements.size() ? static_cast<std::uint32_t>(elements[i].integer(u32)) : 1;
-  };
-  return {size(0), size(1), size(2)};
-}
 
 // A case that names a file which it lacks is at fault itself: the machine is not.
 std::string read_named_file(const Field& name, const fs::path& folder) {
@@ -202,9 +95,7 @@ LaunchCase::MapArgument read_tensor_map(const Field& field, const LaunchCase& la
     }
   }
   if (field.has("swizzle")) {
-    constexpr std::array swizzles = {Swizzle::none, Swizzle::bytes32, Swizzle::bytes64,
-                                     Swizzle::bytes128};
-    spec.swizzle = swizzles.at(field["swizzle"].choice({"none", "32B", "64B", "128B"}));
+    spec.swizzle = field["swizzle"].swizzle();
   }
   if (field.has("oob")) {
     spec.fill = static_cast<OutOfBoundsFill>(field["oob"].choice({"zero", "nan"}));
@@ -231,17 +122,14 @@ LaunchCase::Argument read_argument(const Field& field, const LaunchCase& launch)
 }
 
 void read_launch(const Field& root, LaunchCase& launch) {
-  if (root.has("version") && root["version"].integer(u32) != format_version) {
-    root.fail(fmt::format("has format version {}, but this release reads only version {}",
-                          root["version"].integer(u32), format_version));
-  }
+  root.require_version(format_version);
   root.allow_keys(
       {"version", "kernel", "grid", "block", "cluster", "shared_bytes", "buffers", "args"});
   launch.kernel = root["kernel"].text();
-  launch.config.grid = read_dim3(root["grid"]);
-  launch.config.block = read_dim3(root["block"]);
+  launch.config.grid = root["grid"].dim3();
+  launch.config.block = root["block"].dim3();
   if (root.has("cluster")) {
-    launch.config.cluster = read_dim3(root["cluster"]);
+    launch.config.cluster = root["cluster"].dim3();
   }
   if (root.has("shared_bytes")) {
     launch.config.shared_bytes = static_cast<std::uint32_t>(root["shared_bytes"].integer(u32));
@@ -254,50 +142,14 @@ void read_launch(const Field& root, LaunchCase& launch) {
   }
 }
 
-// The parser would let the last of two equal keys win in silence.
-Json parse_json(const fs::path& path) {
-  const SyntaxTree file(path.string(), read_file(path));
-  require_not_utf16(file.source(), file.name());
-  std::vector<std::vector<std::string>> open_objects;
-  const auto watch_keys = [&](int /*depth*/, Json::parse_event_t event, const Json& parsed) {
-    if (event == Json::parse_event_t::object_start) {
-      open_objects.emplace_back();
-    } else if (event == Json::parse_event_t::object_end) {
-      open_objects.pop_back();
-    } else if (event == Json::parse_event_t::key) {
-      std::vector<std::string>& keys = open_objects.back();
-      if (std::ranges::find(keys, parsed.get<std::string>()) != keys.end()) {
-        throw Error(Diagnostic{"case", fmt::format("the key {} appears twice", parsed.dump()),
-                               file.name()});
-      }
-      keys.push_back(parsed.get<std::string>());
-    }
-    return true;
-  };
-  try {
-    return Json::parse(file.source(), watch_keys);
-  } catch (const Json::parse_error& error) {
-    const std::string what = error.what();
-    const std::size_t offset =
-        std::min(std::max<std::size_t>(error.byte, 1) - 1, file.source().size());
-    throw Error(file.diagnose_offset(offset, "case", "not JSON" + what.substr(what.find(": "))));
-  } catch (const Json::exception& error) {
-    throw Error(Diagnostic{"case", error.what(), file.name()});
-  }
-}
-
 }  // namespace
 
 LaunchCase read_launch_case(const fs::path& path) {
   LaunchCase launch;
   launch.launch_path = fs::is_directory(path) ? path / "launch.json" : path;
   launch.kernel_path = launch.launch_path.parent_path() / "kernel.ptx";
-  const Json json = parse_json(launch.launch_path);
-  try {
-    read_launch(Field(json, ""), launch);
-  } catch (const Error& error) {
-    throw Error(Diagnostic{"case", error.diagnostic().message, launch.launch_path.string()});
-  }
+  read_json(read_file(launch.launch_path), launch.launch_path.string(), "case",
+            [&](const Field& root) { read_launch(root, launch); });
   if (!fs::exists(launch.kernel_path)) {
     throw Error(
         Diagnostic{"case", "there is no kernel.ptx beside it", launch.launch_path.string()});

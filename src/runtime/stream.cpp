@@ -1,3 +1,4 @@
+#include <array>
 #include <utility>
 
 #include <fmt/core.h>
@@ -25,7 +26,11 @@ void Stream::launch(const Function& function, const LaunchConfig& config,
   const LaunchConfig checked = checked_block(*function.entry_, backend.info(), config);
   check_grid(*function.entry_, checked);
   check_parameters(*function.entry_, parameters);
-  backend.launch(native(), function.handle_, checked, parameters);
+  std::array<void*, max_parameters> pointers;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    pointers[i] = const_cast<void*>(parameters[i].data);  // A device only reads them.
+  }
+  backend.launch(native(), function.handle_, checked, pointers.data(), {});
 }
 
 void Stream::copy(void* to, const void* from, std::size_t bytes) const {

@@ -107,6 +107,16 @@ std::string operand_text(const Expr& expr) {
   return is_infix ? "(" + to_string(expr) + ")" : to_string(expr);
 }
 
+std::string_view spelling_for(const Operation& node) {
+  if (node.operand_type != pred || node.op == Operator::bit_xor) {
+    return spelling(node.op);
+  }
+  if (node.op == Operator::bit_not) {
+    return "!";
+  }
+  return node.op == Operator::bit_and ? "&&" : "||";
+}
+
 std::string operation_text(const Operation& node, Type type) {
   const std::vector<Expr>& operands = node.operands;
   switch (node.op) {
@@ -121,9 +131,9 @@ std::string operation_text(const Operation& node, Type type) {
                          to_string(operands[1]));
     case Operator::negate:
     case Operator::bit_not:
-      return fmt::format("{}{}", spelling(node.op), operand_text(operands[0]));
+      return fmt::format("{}{}", spelling_for(node), operand_text(operands[0]));
     default:
-      return fmt::format("{} {} {}", operand_text(operands[0]), spelling(node.op),
+      return fmt::format("{} {} {}", operand_text(operands[0]), spelling_for(node),
                          operand_text(operands[1]));
   }
 }

@@ -1,13 +1,6 @@
 #include "harness/commands.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
-
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
@@ -37,31 +30,6 @@ TempFolder::~TempFolder() {
 std::string TempFolder::write(const std::string& name, std::string_view bytes) const {
   write_file(path_ / name, bytes);
   return (path_ / name).string();
-}
-
-CommandResult run_command(const std::vector<std::string>& arguments, std::string_view input) {
-  const TempFolder folder;
-  const std::array streams = {folder.write("in", input), folder.write("out", ""),
-                              folder.write("err", "")};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int descriptor = 0; descriptor < 3; ++descriptor) {
-    posix_spawn_file_actions_addopen(&actions, descriptor, streams.at(descriptor).c_str(), O_RDWR,
-                                     0);
-  }
-  std::vector<std::string> words = arguments;
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  const int failure =
-      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  int status = 0;
-  if (failure != 0 || waitpid(child, &status, 0) != child) {
-    throw Unavailable("cannot run " + arguments[0]);
-  }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(streams[1]),
-          read_file(streams[2])};
 }
 
 Assembled assemble(const std::string& text, const std::string& target,

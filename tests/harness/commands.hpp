@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/process.hpp"
+
 namespace warpsmith::test {
 
 /// A path from the root of the source tree.
@@ -25,14 +27,6 @@ class TempFolder {
  private:
   std::filesystem::path path_;
 };
-
-struct CommandResult {
-  int status;
-  std::string out;
-  std::string err;
-};
-
-CommandResult run_command(const std::vector<std::string>& arguments, std::string_view input = "");
 
 struct Assembled {
   bool is_accepted;

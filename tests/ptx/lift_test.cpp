@@ -97,6 +97,12 @@ TEST_CASE("lift leaves a branch that raising would change") {
   CHECK(has(lift_body("@%p0 bra B; A: trap; B: @%p1 bra A; ret;"), "k.when(p[1]) << ptx::bra(a);"));
 }
 
+TEST_CASE("lift keeps an unused label only where it parts two instructions") {
+  const std::string cpp = lift_body("A: trap; B: C: exit; D:");
+  CHECK(has(cpp, "const Label b = k.label(\"b\");"));
+  CHECK(cpp.find("k.label(") == cpp.rfind("k.label("));
+}
+
 TEST_CASE("lift refuses at the line what it cannot express") {
   const Diagnostic sum = error_of([] { lift_body("\nadd.s32 %r0, %r1, %r2+4;"); });
   CHECK(sum.kind == "lift");

@@ -43,6 +43,8 @@ TEST_CASE("our CUDA declarations agree with NVIDIA's headers") {
   CHECK(cuda::function_max_dynamic_shared_bytes == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   CHECK(cuda::jit_error_log == CU_JIT_ERROR_LOG_BUFFER);
   CHECK(cuda::jit_error_log_size == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  CHECK(cuda::jit_line_info == CU_JIT_GENERATE_LINE_INFO);
+  CHECK(cuda::capture_relaxed == CU_STREAM_CAPTURE_MODE_RELAXED);
   CHECK(cuda::launch_cluster_dimension == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
   CHECK(cuda::launch_programmatic_serialization ==
         CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);

@@ -34,9 +34,13 @@ struct Call {
   Tensor b = input.tensor(f32, {6});
   Tensor out = output.tensor(u32, {4});
   Number tag = 9;
+  void (*change)(Signature&) = [](Signature&) {
+  };
 
   std::vector<std::uint32_t> run() const {
-    Kernel(device, reporter()).launch(device.create_stream(), {a, b, out}, {tag});
+    Program program = reporter();
+    change(program.signature);
+    Kernel(device, program).launch(device.create_stream(), {a, b, out}, {tag});
     return download<std::uint32_t>(output);
   }
 };
@@ -85,6 +89,63 @@ TEST_CASE("a wrong argument is named with what was expected and what came") {
             "N <= 100 does not hold (N = 101): rows must be short"));
 }
 
+TEST_CASE("an error says where a symbol came from") {
+  Call call;
+  call.b.shape = {7};
+  CHECK(error_of([&] { call.run(); }).notes ==
+        std::vector<std::string>{"N is the size of dimension 1 of 'a'"});
+}
+
+TEST_CASE("a stride's symbol binds from the first stride that matters") {
+  Call call;
+  call.change = [](Signature& s) {
+    s.tensors[1].shape = {symbol("R"), symbol("N")};
+    s.tensors[1].strides = {symbol("ld"), 1};
+  };
+  call.a = {call.a.data, {}, f32, {1, 3}, {5, 1}};
+  call.b = {call.b.data, {}, f32, {2, 3}, {16, 1}};
+  CHECK(call.run()[1] == 16);
+  call.a.shape = {2, 3};
+  CHECK(has(error_of([&] { call.run(); }).message,
+            "the stride of dimension 0 of 'b' must be ld (ld = 5), but is 16"));
+}
+
+TEST_CASE("an integer scalar binds its symbol or must agree with it") {
+  Call call;
+  call.change = [](Signature& s) {
+    s.grid[0] = symbol("tag") - 2;
+  };
+  CHECK(call.run()[3] == 7);
+  call.change = [](Signature& s) {
+    s.tensors[1].shape = {symbol("tag")};
+  };
+  CHECK(has(error_of([&] { call.run(); }).message, "'tag' must be 6, but is 9"));
+}
+
+TEST_CASE("a written tensor overlaps another only as its signature allows") {
+  CHECK(has(refusal([](Call& c) { c.out = c.input.tensor(u32, {4}, 48); }),
+            "'out' is written, and overlaps 'a'; the signature does not let it work in place"));
+  Call call;
+  call.change = [](Signature& s) {
+    s.tensors[1].shape = {4};
+    s.tensors[2].may_be = {"b"};
+    s.tensors[2].strides = {symbol("step")};
+  };
+  call.b = call.output.tensor(f32, {4});
+  CHECK(call.run()[0] == 15);
+  call.b = call.input.tensor(f32, {4}, 1020);
+  call.out = call.input.tensor(u32, {4}, 1024);
+  CHECK(has(error_of([&] { call.run(); }).message, "must be the very same elements"));
+
+  call.b = call.input.tensor(f32, {4}, 2048);
+  call.a.strides = {100, 1};  // `out` lies between two of its rows.
+  CHECK_NOTHROW(call.run());
+  call.out.strides = {0};
+  CHECK(has(error_of([&] { call.run(); }).message, "the stride of dimension 0 must not be 0"));
+  call.out.strides = {1LL << 62U};
+  CHECK(has(error_of([&] { call.run(); }).message, "reach outside all memory"));
+}
+
 TEST_CASE("a signature that does not describe its code is refused at load") {
   const auto load_error = [](void (*change)(Signature&)) {
     Program program = reporter();
@@ -96,6 +157,11 @@ TEST_CASE("a signature that does not describe its code is refused at load") {
   CHECK(has(load_error([](Signature& s) { s.scalars[0].type = f64; }), "(tag) has 4 bytes"));
   CHECK(has(load_error([](Signature& s) { s.tensors[2].name = "y"; }),
             "'out', which it does not declare"));
+  CHECK(has(load_error([](Signature& s) { s.scalars[0].name = "a"; }), "declares 'a' twice"));
+  CHECK(has(load_error([](Signature& s) { s.tensors[0].alignment = 24; }), "a power of two"));
+  CHECK(has(load_error([](Signature& s) { s.grid[1] = 2 * symbol("K"); }),
+            "nothing binds the symbol K"));
+  CHECK(has(load_error([](Signature& s) { s.grid[1] = ptx::tid.x; }), "not %tid.x"));
 }
 
 TEST_CASE("a device builds each variant once") {

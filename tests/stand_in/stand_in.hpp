@@ -1,8 +1,12 @@
 // A stand-in for the CUDA driver and cuBLAS that runs on the CPU device, so that the CUDA path and
 // the benchmark are tested with no GPU. It aborts when a caller breaks the documented contract.
+//
+// With STAND_IN_DROPS_LAUNCHES set, no kernel runs. STAND_IN_CUDA_VERSION is by default 13000.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string_view>
 
 namespace stand_in {
 
@@ -11,5 +15,25 @@ namespace stand_in {
 void submit(void* stream, double microseconds, std::function<void()> work);
 
 void require(bool holds, const char* rule);
+
+/// Its machine code is this line and then PTX. It refuses real machine code.
+inline constexpr std::string_view machine_code_mark = "stand-in machine code\n";
+
+/// What a test may ask of it, through the exported `stand_in_controls`.
+struct Controls {
+  /// Makes one call fail: the next if this is 0. A negative count fails none.
+  void (*fail_after)(int calls);
+  /// The function that has been made to fail since, or null.
+  const char* (*failed_function)();
+  /// Calls so far of the functions whose names contain this.
+  std::uint64_t (*count_calls)(std::string_view part);
+  /// Live objects and holds on contexts, and what this thread has pushed or changed.
+  int (*count_resources)();
+  /// The context of the last launch.
+  void* (*launch_context)();
+  /// These stand for cuCtxCreate, which also pushes, and cuCtxDestroy.
+  void* (*create_context)(int gpu);
+  void (*destroy_context)(void* context);
+};
 
 }  // namespace stand_in

@@ -10,11 +10,13 @@
 
 namespace warpsmith::kernels {
 
+inline constexpr float layer_norm_epsilon = 1e-5F;
+
 /// The kernel takes the tensors x, weight, bias and y, and the scalar epsilon.
 Plan plan_layer_norm(const DeviceInfo& device, const RowProblem& problem);
 
 /// Plans, loads and launches.
 void layer_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& bias,
-                const Tensor& y, float epsilon = 1e-5F);
+                const Tensor& y, float epsilon = layer_norm_epsilon);
 
 }  // namespace warpsmith::kernels

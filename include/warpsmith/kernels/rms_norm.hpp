@@ -10,13 +10,15 @@
 
 namespace warpsmith::kernels {
 
+inline constexpr float rms_norm_epsilon = 1e-6F;
+
 using RmsNormProblem = RowProblem;
 
 /// The kernel takes the tensors x, weight and y, and the scalar epsilon.
 Plan plan_rms_norm(const DeviceInfo& device, const RowProblem& problem);
 
 void rms_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& y,
-              float epsilon = 1e-6F);
+              float epsilon = rms_norm_epsilon);
 
 /// sum = x + residual, rounded to the tensors' type, and y = rms_norm(sum).
 /// The kernel takes the tensors x, residual, weight, sum and y, and the scalar epsilon.
@@ -24,7 +26,7 @@ Plan plan_rms_norm_residual(const DeviceInfo& device, const RowProblem& problem)
 
 void rms_norm_residual(const Stream& stream, const Tensor& x, const Tensor& residual,
                        const Tensor& weight, const Tensor& sum, const Tensor& y,
-                       float epsilon = 1e-6F);
+                       float epsilon = rms_norm_epsilon);
 
 /// The first of the backward pass's two launches: from dy, the gradient of y, it gives dx and
 /// leaves partial sums of dweight in the workspace. The kernel takes the tensors x, weight, dy, dx
@@ -42,6 +44,6 @@ Plan plan_rms_norm_dweight(const DeviceInfo& device, const RowProblem& problem);
 /// residual add, pass its sum as x; dx is then what y adds to the gradients of x and the residual.
 void rms_norm_backward(const Stream& stream, const Tensor& x, const Tensor& weight,
                        const Tensor& dy, const Tensor& dx, const Tensor& dweight,
-                       const Tensor& workspace, float epsilon = 1e-6F);
+                       const Tensor& workspace, float epsilon = rms_norm_epsilon);
 
 }  // namespace warpsmith::kernels

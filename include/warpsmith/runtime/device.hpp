@@ -21,6 +21,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "warpsmith/runtime/module_options.hpp"
 #include "warpsmith/runtime/tensor.hpp"
 #include "warpsmith/support/cpu_options.hpp"
 #include "warpsmith/support/error.hpp"
@@ -30,8 +31,10 @@
 namespace warpsmith {
 
 class Backend;
+class Bundle;
 class Kernel;
 class KernelCache;
+class ModuleCache;
 class Stream;
 struct EntryPoint;
 struct ModuleContents;
@@ -91,7 +94,7 @@ class LoadedModule {
   Function function(std::string_view name) const;
 
  private:
-  friend class Device;
+  friend class ModuleCache;
   LoadedModule() = default;
 
   std::shared_ptr<Backend> backend_;
@@ -138,9 +141,12 @@ class Graph {
 class Device {
  public:
   /// Runs PTX on the host, as sm_90a. A launch runs at once, and may throw a `KernelFault`.
-  static Device cpu(const CpuOptions& options = {});
-  /// Uses the GPU's primary context. Throws `Unavailable` if there is no driver or no such GPU.
-  static Device cuda(int index = 0);
+  static Device cpu(const CpuOptions& options = {},
+                    const ModuleOptions& modules = ModuleOptions::from_environment());
+  /// Uses the thread's current context if it is one of this GPU's, and otherwise the primary one.
+  /// Throws `Unavailable` if there is no driver or no such GPU.
+  static Device cuda(int index = 0,
+                     const ModuleOptions& modules = ModuleOptions::from_environment());
   /// "cpu", "cuda" or "cuda:1".
   static Device open(std::string_view name);
 
@@ -149,8 +155,10 @@ class Device {
   Buffer allocate(std::size_t bytes) const;
   TensorMap encode(const TensorMapSpec& spec) const;
 
-  /// Compiles PTX. `name` is for diagnostics.
+  /// Compiles PTX, or finds it in a cache. `name` is for diagnostics.
   LoadedModule load(const std::string& text, const std::string& name = "<ptx>") const;
+  /// A GPU takes the machine code if it is for its target. Any other device takes the text.
+  LoadedModule load(const Bundle& bundle) const;
   /// Builds and compiles a plan's kernel, or finds it in this device's cache.
   Kernel load(const Plan& plan) const;
 
@@ -161,9 +169,10 @@ class Device {
 
  private:
   friend class Stream;
-  explicit Device(std::shared_ptr<Backend> backend);
+  Device(std::shared_ptr<Backend> backend, const ModuleOptions& modules);
 
   std::shared_ptr<Backend> backend_;
+  std::shared_ptr<ModuleCache> modules_;
   std::shared_ptr<KernelCache> kernels_;
 };
 
@@ -190,6 +199,7 @@ class Stream {
 
  private:
   friend class Device;
+  friend class Kernel;
   Stream(Device device, std::shared_ptr<void> handle);
   Backend& backend_of(const std::shared_ptr<Backend>& other, std::string_view what) const;
 

@@ -50,9 +50,12 @@ struct Number {
 /// A loaded kernel with a signature. Any number of threads may launch it at once.
 class Kernel {
  public:
-  /// Loads a program, with no cache. Throws if the signature does not describe the code.
+  /// Throws if the signature does not describe the code.
   Kernel(const Device& device, Program program);
+  /// `entry` may be left out if only one of the bundle's kernels has a signature.
+  Kernel(const Device& device, const Bundle& bundle, const std::string& entry = "");
 
+  const std::string& name() const;
   const Signature& signature() const;
 
   /// Holds the arguments, in the signature's order, to the signature, and launches. On a GPU it

@@ -12,7 +12,8 @@
 
 namespace warpsmith {
 
-enum class Direction : std::uint8_t { input, output };
+/// What a kernel does with a tensor: it reads it, it writes all of it, or it changes it in place.
+enum class Direction : std::uint8_t { input, output, inout };
 
 /// A tensor that the caller passes. A size or stride that is a lone `symbol` binds that symbol;
 /// any other expression must come out equal to the tensor's.
@@ -23,9 +24,11 @@ struct TensorSpec {
   std::vector<Expr> shape = {};
   std::vector<Expr> strides = {};  ///< In elements. Empty means packed, last dimension innermost.
   int alignment = 0;               ///< Of the first element, in bytes. 0 means the element's size.
+  /// The inputs that a written tensor may be, to work in place. It overlaps no other tensor.
+  std::vector<std::string> may_be = {};
 };
 
-/// A number that the caller passes.
+/// A number that the caller passes. An integer binds the symbol of the same name.
 struct ScalarSpec {
   std::string name;
   Type type = f32;

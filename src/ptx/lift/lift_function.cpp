@@ -69,7 +69,7 @@ class FunctionLifter {
   void define(const Symbol& symbol, std::string_view type, const std::string& name,
               std::string_view call) {
     lifting_.bind(symbol, name);
-    out_.line(function_.body && lifting_.is_used(symbol)
+    out_.line(function_.body && (lifting_.is_used(symbol) || is_kept(symbol))
                   ? fmt::format("const {} {} = k.{};", type, name, call)
                   : fmt::format("k.{};", call));
   }

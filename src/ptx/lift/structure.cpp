@@ -1,5 +1,6 @@
 #include "ptx/lift/structure.hpp"
 
+#include <algorithm>
 #include <optional>
 
 namespace warpsmith::ptx {
@@ -18,6 +19,31 @@ void for_each_label_use(Node node, const SymbolTable& symbols, Visit visit) {
       visit(symbol);
     }
   });
+}
+
+const Symbol* label_of(Node node, const SymbolTable& symbols) {
+  const Symbol* symbol = node.kind() == Kind::label ? symbols.find(node.first()) : nullptr;
+  return symbol != nullptr && symbol->of == Symbol::Class::label ? symbol : nullptr;
+}
+
+// ptxas schedules the code on either side of a label apart, even if nothing names it.
+void keep_dividing_labels(Node block, const SymbolTable& symbols, LabelUses& uses) {
+  std::vector<const Symbol*> labels;  // Since the last instruction.
+  bool has_begun = false;
+  for (const Node node : block.children()) {
+    if (const Symbol* label = label_of(node, symbols)) {
+      labels.push_back(label);
+    } else if (node.kind() == Kind::instruction || node.kind() == Kind::block) {
+      const auto is_named = [&](const Symbol* one) {
+        return uses.contains(one);
+      };
+      if (has_begun && !labels.empty() && std::ranges::none_of(labels, is_named)) {
+        uses[labels.front()] = 1;
+      }
+      labels.clear();
+      has_begun = true;
+    }
+  }
 }
 
 class Raiser {
@@ -53,10 +79,7 @@ class Raiser {
     std::vector<std::size_t> used;
   };
 
-  const Symbol* label_of(Node node) const {
-    const Symbol* symbol = node.kind() == Kind::label ? symbols_.find(node.first()) : nullptr;
-    return symbol != nullptr && symbol->of == Symbol::Class::label ? symbol : nullptr;
-  }
+  const Symbol* label_of(Node node) const { return ptx::label_of(node, symbols_); }
 
   void add(Node node) {
     if (const Symbol* label = label_of(node)) {
@@ -88,8 +111,10 @@ class Raiser {
         continue;
       }
       const Symbol* label = label_of(nodes_[i]);
-      if (label == nullptr || places_.at(label).used.front() < first ||
-          places_.at(label).used.back() >= end) {
+      const auto is_outside = [&](std::size_t use) {
+        return use < first || use >= end;
+      };
+      if (label == nullptr || std::ranges::any_of(places_.at(label).used, is_outside)) {
         return false;
       }
     }
@@ -102,7 +127,8 @@ class Raiser {
   std::optional<std::size_t> raise_loop(std::size_t at, const Region& region,
                                         std::vector<Step>& out) {
     const Symbol* label = label_of(nodes_[at]);
-    const std::size_t last = label == nullptr ? at : places_.at(label).used.back();
+    const bool is_named = label != nullptr && !places_.at(label).used.empty();
+    const std::size_t last = is_named ? places_.at(label).used.back() : at;
     if (last <= at || last >= region.end || !is_closed(at + 1, last)) {
       return std::nullopt;
     }
@@ -171,6 +197,11 @@ class Raiser {
 LabelUses count_label_uses(Node body, const SymbolTable& symbols) {
   LabelUses uses;
   for_each_label_use(body, symbols, [&](const Symbol* label) { ++uses[label]; });
+  walk(body, [&](Node block) {
+    if (block.kind() == Kind::block) {
+      keep_dividing_labels(block, symbols, uses);
+    }
+  });
   return uses;
 }
 

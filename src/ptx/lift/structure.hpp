@@ -18,12 +18,13 @@ struct Step {
   std::vector<Step> otherwise = {};
 };
 
-/// How often each label is named. Raising a branch takes its use away.
+/// How often each label is named. Raising a branch takes its use away. A label that nothing names
+/// counts once if it alone parts two instructions.
 using LabelUses = std::map<const Symbol*, int>;
 
 LabelUses count_label_uses(Node body, const SymbolTable& symbols);
 
-/// Leaves out declarations, `.loc` lines and labels that nothing names.
+/// Leaves out declarations, `.loc` lines and labels with no use.
 std::vector<Step> raise_control_flow(Node block, const SymbolTable& symbols, LabelUses& uses);
 
 }  // namespace warpsmith::ptx

@@ -1,0 +1,42 @@
+"""Times what a launch costs the host from PyTorch, beside `torch.add`. It needs a GPU."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+import torch
+
+import warpsmith
+
+# Few enough for the driver's queue to hold, so that the host never waits for the GPU.
+LAUNCHES = 200
+ROUNDS = 51
+
+
+def microseconds(launch: Callable[[], object]) -> float:
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(LAUNCHES):
+        launch()
+    return (time.perf_counter() - start) * 1e6 / LAUNCHES
+
+
+def main() -> None:
+    if not torch.cuda.is_available():
+        raise SystemExit("PyTorch sees no GPU")
+    x = torch.randn(1, 64, dtype=torch.bfloat16, device="cuda")
+    weight = torch.ones_like(x[0])
+    y = torch.empty_like(x)
+    rounds = [
+        (
+            microseconds(lambda: warpsmith.ops.rms_norm(x, weight, out=y)),
+            microseconds(lambda: torch.add(x, x, out=y)),
+        )
+        for _ in range(ROUNDS)
+    ]
+    ours, theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
+    print(f"{torch.cuda.get_device_name()}: ops.rms_norm {ours:.2f} us, torch.add {theirs:.2f} us")
+
+
+if __name__ == "__main__":
+    main()

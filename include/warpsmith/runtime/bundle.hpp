@@ -1,0 +1,65 @@
+// A module made ahead of time, as `warpsmith compile` writes it.
+//
+//   Bundle bundle(plan.build());
+//   bundle.assemble("sm_90a");                        // needs ptxas, and no GPU
+//   bundle.write("gemm.wsb");
+//   Kernel gemm(device, Bundle::read("gemm.wsb"));    // needs a driver, and no compiler
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith {
+
+/// A module's text, the signatures of any of its kernels, and perhaps its machine code.
+class Bundle {
+ public:
+  /// Throws if the text does not parse. `name` is for diagnostics.
+  explicit Bundle(std::string text, std::string name = "<ptx>");
+  explicit Bundle(Program program);
+
+  /// Whether the bytes start as a bundle does.
+  static bool is_bundle(std::string_view bytes);
+  /// Each throws, with the reason, for what is damaged or of a later format.
+  static Bundle parse(std::string_view bytes, const std::string& name = "<bundle>");
+  static Bundle read(const std::filesystem::path& path);
+
+  /// Each throws unless the signature describes one of the module's kernels, which has none yet.
+  void add_signature(const std::string& entry, Signature signature);
+  void add_signature_json(std::string_view json, const std::string& name = "<signature>");
+
+  /// `entry`, or if that is empty, the only kernel with a signature. Throws if it has none.
+  const std::string& signed_entry(const std::string& entry) const;
+
+  /// Runs the `ptxas` on the PATH. Throws `Unavailable` if there is none.
+  void assemble(const std::string& target, bool line_info = false);
+
+  std::string bytes() const;
+  /// Replaces the file in one step, so that a failure leaves the old one whole.
+  void write(const std::filesystem::path& path) const;
+
+  const std::string& name() const { return name_; }
+  const std::string& text() const { return text_; }
+  const std::map<std::string, Signature>& signatures() const { return signatures_; }
+  /// Both are empty until it is assembled.
+  const std::string& target() const { return target_; }
+  const std::string& machine_code() const { return machine_code_; }
+
+ private:
+  std::string name_;
+  std::string text_;
+  std::shared_ptr<const ModuleContents> contents_;
+  std::map<std::string, Signature> signatures_;
+  std::string target_;
+  std::string machine_code_;
+};
+
+/// A signature file, as `add_signature_json` reads it.
+std::string to_json(const Signature& signature, const std::string& entry);
+
+}  // namespace warpsmith

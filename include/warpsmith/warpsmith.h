@@ -1,0 +1,87 @@
+/* The C interface: kernels called with DLPack tensors. examples/c_host has a whole program.
+ *
+ * No function throws, and each may be called from any thread. A tensor is never copied, and is held
+ * to the kernel's signature before the device sees it. A stream is a CUstream of the device's
+ * context; null is the default stream, and the only one that the CPU device takes.
+ */
+#ifndef WARPSMITH_WARPSMITH_H
+#define WARPSMITH_WARPSMITH_H
+
+/* NOLINTBEGIN(modernize-*): this is C. */
+#include <dlpack/dlpack.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+  WARPSMITH_OK = 0,
+  WARPSMITH_BAD_INPUT = 1,    /* An argument, a module or a signature is at fault. */
+  WARPSMITH_UNAVAILABLE = 2,  /* The machine lacks a driver, a GPU or memory. */
+  WARPSMITH_KERNEL_FAULT = 3, /* The CPU device has a finding, such as a race. */
+  WARPSMITH_FAILED = 4        /* Anything else, such as a failed call of the driver. */
+} WarpsmithStatus;
+
+/* A device, with the kernels that it has loaded. */
+typedef struct WarpsmithDevice WarpsmithDevice;
+/* A loaded kernel. It keeps its device open. */
+typedef struct WarpsmithKernel WarpsmithKernel;
+
+/* Write {.real = 0.5}, or {.is_integer = 1, .integer = 7}. An integer serves for a float too. */
+typedef struct {
+  int32_t is_integer;
+  int64_t integer;
+  double real;
+} WarpsmithScalar;
+
+/* In the order of the kernel's signature. */
+typedef struct {
+  const DLTensor* tensors;
+  size_t tensor_count;
+  const WarpsmithScalar* scalars;
+  size_t scalar_count;
+} WarpsmithArguments;
+
+/* "MAJOR.MINOR.PATCH". */
+const char* warpsmith_version(void);
+
+/* Why this thread's last failed call failed, or "". It lasts until the thread's next failure. */
+const char* warpsmith_last_error(void);
+
+/* `id` is kDLCPU or kDLCUDA. A GPU is opened in the thread's current context if that is one of its
+ * own, and otherwise in its primary context. Close it before a context of yours is destroyed. */
+WarpsmithStatus warpsmith_open(DLDevice id, WarpsmithDevice** device);
+void warpsmith_close(WarpsmithDevice* device);
+
+/* From the bytes that `warpsmith compile` wrote. `entry` may be null if one kernel has a
+ * signature. */
+WarpsmithStatus warpsmith_load_bundle(const WarpsmithDevice* device, const void* bytes, size_t size,
+                                      const char* entry, WarpsmithKernel** kernel);
+/* From PTX, and the JSON of a signature. */
+WarpsmithStatus warpsmith_load_ptx(const WarpsmithDevice* device, const char* text,
+                                   const char* signature, WarpsmithKernel** kernel);
+/* Its launches must have ended, and any graph that holds one must be gone. */
+void warpsmith_unload(WarpsmithKernel* kernel);
+
+/* On a GPU it neither allocates nor waits. */
+WarpsmithStatus warpsmith_launch(const WarpsmithKernel* kernel, void* stream,
+                                 WarpsmithArguments arguments);
+
+/* Launches a kernel of the library, such as "rms_norm" or "gemm+bias+gelu". The first call that
+ * needs a variant builds and loads it. docs/embedding.md lists the names and their arguments. */
+WarpsmithStatus warpsmith_call(const WarpsmithDevice* device, const char* name, void* stream,
+                               WarpsmithArguments arguments);
+
+/* The size of the u8 tensor that the call takes last, or 0 if it takes none. Only the types and
+ * shapes of the tensors before it are read. */
+WarpsmithStatus warpsmith_workspace_bytes(const WarpsmithDevice* device, const char* name,
+                                          WarpsmithArguments arguments, size_t* bytes);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*) */
+
+#endif

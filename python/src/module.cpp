@@ -1,0 +1,108 @@
+// Launches, and errors as Python's exceptions.
+#include <bit>
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
+
+#include "capi/arguments.hpp"
+#include "capi/library.hpp"
+#include "parts.hpp"
+#include "registry.hpp"
+#include "tensors.hpp"
+
+namespace warpsmith::python {
+namespace {
+
+namespace nb = nanobind;
+
+const char* exception_name(const Error& error) {
+  if (dynamic_cast<const KernelFault*>(&error) != nullptr) {
+    return "KernelFault";
+  }
+  if (dynamic_cast<const Unavailable*>(&error) != nullptr) {
+    return "Unavailable";
+  }
+  return error.diagnostic().kind == "cuda" ? "Error" : "InputError";
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const nb::object type = nb::module_::import_("warpsmith._errors").attr(exception_name(error));
+    PyErr_SetObject(type.ptr(), text_of(error.what()).ptr());
+  }
+}
+
+Number number_of(nb::handle scalar) {
+  const bool is_integer = PyIndex_Check(scalar.ptr()) != 0;
+  const Number number =
+      is_integer ? Number(PyLong_AsLongLong(scalar.ptr())) : Number(PyFloat_AsDouble(scalar.ptr()));
+  if (PyErr_Occurred() != nullptr) {
+    throw nb::python_error();
+  }
+  return number;
+}
+
+void launch_with(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                 const nb::tuple& scalars, std::optional<std::uintptr_t> stream) {
+  Views views(stream ? std::optional(std::bit_cast<void*>(*stream)) : std::nullopt);
+  capi::Arguments arguments;
+  for (const nb::handle tensor : tensors) {
+    arguments.add(views.view(tensor, arguments.tensors().size(), (written & 1U) != 0));
+    written >>= 1U;
+  }
+  for (const nb::handle scalar : scalars) {
+    arguments.add(number_of(scalar));
+  }
+  if (arguments.tensors().empty()) {
+    throw Error("argument", "a launch needs a tensor, to say which device it is for");
+  }
+  const DeviceId device = arguments.tensors()[0].device;
+  void* native = device.kind == DeviceKind::cpu ? nullptr : views.stream();
+  const nb::gil_scoped_release unlocked;
+  launch(key, device, native, arguments.tensors(), arguments.scalars());
+}
+
+nb::tuple describe(nb::handle object) {
+  Views views(std::nullopt);
+  const Tensor tensor = views.view(object, 0, false);
+  nb::list shape;
+  for (const std::int64_t size : tensor.shape) {
+    shape.append(size);
+  }
+  const bool is_host = tensor.device.kind == DeviceKind::cpu;
+  return nb::make_tuple(nb::tuple(shape), to_string(tensor.dtype),
+                        is_host ? std::nullopt : std::optional(tensor.device.index));
+}
+
+std::size_t workspace_bytes(std::string_view key, const nb::tuple& shape, std::string_view dtype,
+                            std::optional<int> gpu) {
+  std::vector<std::int64_t> sizes;
+  for (const nb::handle size : shape) {
+    sizes.push_back(nb::cast<std::int64_t>(size));
+  }
+  const Tensor first = {.dtype = element_type_named(dtype).value(), .shape = Extents(sizes)};
+  const nb::gil_scoped_release unlocked;
+  const Device device = device_for(gpu ? DeviceId{DeviceKind::cuda, *gpu} : DeviceId());
+  return capi::library_workspace_bytes(key, device.info(), {&first, 1});
+}
+
+}  // namespace
+}  // namespace warpsmith::python
+
+// NOLINTNEXTLINE: nanobind's macro.
+NB_MODULE(_core, module) {
+  using namespace warpsmith::python;
+  using namespace nanobind::literals;
+  nanobind::register_exception_translator(translate);
+  module.attr("version") = WARPSMITH_VERSION;
+  module.def("launch", launch_with, "key"_a, "tensors"_a, "written"_a, "scalars"_a,
+             "stream"_a.none());
+  module.def("describe", describe, "tensor"_a.none());
+  module.def("workspace_bytes", workspace_bytes, "key"_a, "shape"_a, "dtype"_a, "gpu"_a.none());
+  module.def("close_all", close_all);
+  add_signatures(module);
+  add_text(module);
+  add_xla(module);
+}

@@ -1,0 +1,101 @@
+#include "tensors.hpp"
+
+#include <cstdint>
+
+#include <fmt/core.h>
+
+#include "capi/dlpack.hpp"
+#include "warpsmith/support/error.hpp"
+
+namespace warpsmith::python {
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+// How DLPack spells CUDA's default stream.
+constexpr std::uintptr_t legacy_stream = 1;
+
+template <class T>
+const T* content_of(nb::handle capsule, const char* name) {
+  return PyCapsule_IsValid(capsule.ptr(), name) != 0
+             ? static_cast<const T*>(PyCapsule_GetPointer(capsule.ptr(), name))
+             : nullptr;
+}
+
+// Null unless the type can give a view with no call of Python.
+const DLPackExchangeAPI* exchange_api_of(nb::handle object) {
+  static PyObject* const name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+  const nb::object capsule = nb::getattr(object.type(), name, nb::none());
+  const auto* api = content_of<DLPackExchangeAPI>(capsule, "dlpack_exchange_api");
+  const bool serves = api != nullptr && api->header.version.major == DLPACK_MAJOR_VERSION &&
+                      api->dltensor_from_py_object_no_sync != nullptr;
+  return serves ? api : nullptr;
+}
+
+[[noreturn]] void refuse(std::size_t position, std::string_view problem) {
+  throw Error("argument", fmt::format("tensor {}, counting from 0, {}", position, problem));
+}
+
+}  // namespace
+
+Tensor Views::view(nb::handle object, std::size_t position, bool is_written) {
+  if (const DLPackExchangeAPI* api = exchange_api_of(object)) {
+    return exchange(*api, object, position);
+  }
+  if (!nb::hasattr(object, "__dlpack__")) {
+    throw nb::type_error(fmt::format("expected a tensor with __dlpack__, but got {}",
+                                     nb::type_name(object.type()).c_str())
+                             .c_str());
+  }
+  const nb::handle capsule = capsules_.emplace_back(export_capsule(object));
+  if (const auto* plain = content_of<DLManagedTensor>(capsule, "dltensor")) {
+    return capi::from_dlpack(plain->dl_tensor, position);
+  }
+  const auto* versioned = content_of<DLManagedTensorVersioned>(capsule, "dltensor_versioned");
+  if (versioned == nullptr || versioned->version.major != DLPACK_MAJOR_VERSION) {
+    refuse(position, "gave no capsule of DLPack 0 or 1");
+  }
+  if (is_written && (versioned->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0) {
+    refuse(position, "is read-only, and the kernel writes it");
+  }
+  return capi::from_dlpack(versioned->dl_tensor, position);
+}
+
+Tensor Views::exchange(const DLPackExchangeAPI& api, nb::handle object, std::size_t position) {
+  DLTensor view = {};
+  if (api.dltensor_from_py_object_no_sync(object.ptr(), &view) != 0) {
+    throw nb::python_error();
+  }
+  const Tensor tensor = capi::from_dlpack(view, position);
+  if (!stream_ && tensor.device.kind != DeviceKind::cpu &&
+      api.current_work_stream(view.device.device_type, view.device.device_id, &stream_.emplace()) !=
+          0) {
+    throw nb::python_error();
+  }
+  return tensor;
+}
+
+// The producer makes the stream wait for its own work on the tensor.
+nb::object Views::export_capsule(nb::handle object) {
+  const int device_type =
+      nb::cast<int>(nb::int_(nb::object(object.attr("__dlpack_device__")()[0])));
+  nb::object waiting = nb::none();
+  if (device_type == kDLCUDA || device_type == kDLCUDAManaged) {
+    stream_ = stream();
+    const auto handle = reinterpret_cast<std::uintptr_t>(stream());
+    waiting = nb::int_(handle != 0 ? handle : legacy_stream);
+  }
+  const nb::object exporter = object.attr("__dlpack__");
+  try {
+    return exporter("stream"_a = waiting, "copy"_a = false,
+                    "max_version"_a = nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION));
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_TypeError)) {
+      throw;
+    }
+  }
+  return exporter("stream"_a = waiting);  // From before DLPack 1.
+}
+
+}  // namespace warpsmith::python

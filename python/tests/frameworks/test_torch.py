@@ -1,0 +1,177 @@
+import pytest
+import torch
+import torch.distributed as dist
+from samples import SAXPY, SAXPY_SIGNATURE, differentiable_product, load_product, normal
+from torch.nn import functional
+from torch.testing import assert_close
+
+import warpsmith
+from warpsmith import ops
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch sees no GPU")
+BFLOAT = {"rtol": 2e-2, "atol": 1e-1}
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
+def device(request):
+    torch.manual_seed(0)
+    torch.compiler.reset()
+    return torch.device(request.param)
+
+
+@pytest.fixture(params=["eager", "compiled"])
+def prepare(request):
+    return (lambda f: f) if request.param == "eager" else torch.compile(fullgraph=True)
+
+
+def randn(device, *shape, dtype=torch.float32):
+    return torch.randn(*shape, dtype=dtype, device=device)
+
+
+def assert_same_gradients(ours, theirs, *inputs, **tolerance):
+    def outcome(function):
+        leaves = [one.clone().requires_grad_() for one in inputs]
+        result = function(*leaves)
+        (result * torch.arange(result.shape[-1], device=result.device).cos()).sum().backward()
+        return [result, *(leaf.grad for leaf in leaves)]
+
+    assert_close(outcome(ours), outcome(theirs), **tolerance)
+
+
+def test_rms_norm_has_gradients(device, prepare):
+    assert_same_gradients(
+        prepare(lambda x, weight: ops.rms_norm(x + 1, weight, 1e-3) * 2),
+        lambda x, weight: functional.rms_norm(x + 1, (40,), weight, 1e-3) * 2,
+        randn(device, 2, 3, 40),
+        randn(device, 40),
+    )
+
+
+@pytest.mark.parametrize("has_bias", [False, True])
+def test_gemm_has_gradients(device, prepare, has_bias):
+    shapes = [(24, 32), (40, 32), (40,)][: 2 + has_bias]
+    assert_same_gradients(
+        prepare(lambda a, b, bias=None: ops.gemm(a, b, bias=bias)),
+        functional.linear,
+        *(randn(device, *shape, dtype=torch.bfloat16) for shape in shapes),
+        **BFLOAT,
+    )
+
+
+def test_a_users_pair_has_gradients(device, prepare):
+    product = differentiable_product()
+    assert_same_gradients(
+        prepare(lambda a, b: product(a, b, scale=3.0)),
+        lambda a, b: 3 * a * b,
+        randn(device, 3, 4),
+        randn(device, 3, 4),
+    )
+
+
+def test_the_gradient_of_a_sum_is_laid_out_for_the_kernel(device):
+    x, weight = randn(device, 3, 8), randn(device, 8).requires_grad_()
+    ops.rms_norm(x, weight).sum().backward()
+    assert_close(weight.grad, functional.rms_norm(x, (8,), eps=1e-6).sum(0))
+
+
+def test_the_rest_of_the_library(device, prepare):
+    q = randn(device, 1, 2, 10, 64, dtype=torch.bfloat16)
+    a, b = (randn(device, rows, 32).to(torch.float8_e4m3fn) for rows in (8, 16))
+    scale = torch.full((1,), 0.5, device=device)
+
+    def ours(q, a, b):
+        total, _ = ops.rms_norm_residual(q, q, q[0, 0, 0])
+        attended = ops.attention(q, q, q, causal=True)
+        return ops.softmax(total), attended, ops.gemm(a, b, scales=(scale, scale))
+
+    attended = functional.scaled_dot_product_attention(q, q, q, is_causal=True)
+    wanted = (2 * q).softmax(-1), attended, (a.float() @ b.float().T / 4).bfloat16()
+    assert_close(prepare(ours)(q, a, b), wanted, **BFLOAT)
+
+
+def test_out_and_inout_are_written(device, prepare):
+    saxpy = warpsmith.load(SAXPY, SAXPY_SIGNATURE)
+
+    def twice(x, whole):
+        ops.softmax(x, out=whole[1])
+        saxpy(x, whole[1], 2)
+        return whole.sum()
+
+    x, whole = randn(device, 8), torch.zeros(3, 8, device=device)
+    assert_close(prepare(twice)(x, whole), 1 + 2 * x.sum())
+    assert_close(whole[1], x.softmax(0) + 2 * x)
+
+
+def test_a_new_shape_compiles_no_new_graph(device):
+    product = load_product(["M * N"])
+    compiled = torch.compile(
+        lambda x, weight: product(ops.rms_norm(x, weight), x, 1), fullgraph=True, dynamic=True
+    )
+    compiled(randn(device, 3, 8), randn(device, 8))
+    x, weight = randn(device, 5, 20), randn(device, 20)
+    with torch.compiler.set_stance("fail_on_recompile"):
+        assert_close(compiled(x, weight), (functional.rms_norm(x, (20,), weight, 1e-6) * x).ravel())
+
+
+def test_no_gradient_is_lost_in_silence(device):
+    x = randn(device, 2, 8).requires_grad_()
+    with pytest.raises(warpsmith.InputError, match="softmax has no gradient"):
+        ops.softmax(x)
+    with torch.inference_mode():
+        assert_close(ops.softmax(x), x.softmax(-1))
+    saved = torch.ones_like(x)
+    loss = (x * saved).sum()
+    ops.softmax(saved, out=saved)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_tensors_that_are_more_than_their_memory():
+    x = torch.randn(1, 8)
+    assert_close(ops.softmax(torch._neg_view(x)), (-x).softmax(-1))
+    assert ops.softmax(x.to("meta")).shape == (1, 8)
+    weight = normal(8)
+    assert_close(ops.rms_norm(x, weight), ops.rms_norm(x, torch.from_numpy(weight)))
+
+
+@needs_gpu
+def test_cuda_launches_follow_the_current_stream():
+    x, stream = torch.zeros(4, 8, device="cuda"), torch.cuda.Stream()
+    ops.softmax(x)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(100_000_000)
+        x[:, 0] = 100
+        y = ops.softmax(x)
+    stream.synchronize()
+    assert_close(y, x.softmax(-1))
+
+
+@needs_gpu
+def test_cuda_graphs_capture_a_first_call():
+    x, weight = torch.zeros(4, 777, device="cuda"), torch.ones(777, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        y = ops.rms_norm(x, weight)
+    x.normal_()
+    graph.replay()
+    assert_close(y, functional.rms_norm(x, (777,), weight, 1e-6))
+
+
+def run_rank(rank, folder, kind):
+    dist.init_process_group("gloo", f"file://{folder}/store", rank=rank, world_size=2)
+    device = torch.device(kind, rank % torch.cuda.device_count() if kind == "cuda" else None)
+    a, b = (torch.from_numpy(normal(rows, 64, dtype="float16")).to(device) for rows in (16, 24))
+    dist.barrier()
+    partial = ops.gemm(a.chunk(2, 1)[rank], b.chunk(2, 1)[rank], out_dtype=torch.float32).cpu()
+    dist.all_reduce(partial)
+    assert_close(partial, (a.double() @ b.double().T).float().cpu(), rtol=1e-4, atol=1e-4)
+    dist.destroy_process_group()
+
+
+def test_two_ranks_share_one_cache(device, tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("WARPSMITH_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    torch.multiprocessing.spawn(run_rank, (tmp_path, device.type), nprocs=2)
+    assert "[cache]" not in capfd.readouterr().err
+    assert len(list((tmp_path / "cache").iterdir())) == 1

@@ -1,0 +1,79 @@
+"""The terms in which the operations and the frameworks' adapters talk to each other."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from ._errors import InputError
+
+Tensor: TypeAlias = Any
+Scalar: TypeAlias = int | float
+Shape: TypeAlias = tuple[int, ...]
+Formula: TypeAlias = int | str | tuple[Any, ...]
+
+# The names that NumPy, PyTorch and JAX share.
+DTYPE_NAMES = {
+    "bf16": "bfloat16",
+    "e4m3": "float8_e4m3fn",
+    "e5m2": "float8_e5m2",
+    **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    **{f"s{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+    **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+}
+_OWN_NAMES = {theirs: ours for ours, theirs in DTYPE_NAMES.items()}
+
+# The library kernels that take a workspace last. An adapter provides it.
+TAKES_WORKSPACE = frozenset({"rms_norm_backward"})
+
+
+def dtype_name(dtype: object) -> str:
+    """Our name for a framework's type, or for its name."""
+    name = str(getattr(dtype, "__name__", dtype)).rpartition(".")[2]
+    if name in _OWN_NAMES:
+        return _OWN_NAMES[name]
+    if name in DTYPE_NAMES:
+        return name
+    raise InputError(f"no kernel takes the type {dtype}")
+
+
+class New(NamedTuple):
+    """An output that is still to be allocated."""
+
+    shape: Shape
+    dtype: str
+
+
+class Framework(Protocol):
+    """What each adapter module has."""
+
+    def like(self, tensor: Tensor) -> New:
+        """The tensor's shape and type."""
+
+    def run(
+        self, key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
+    ) -> tuple[Tensor, ...]:
+        """Launches a kernel, and gives its tensors, with each `New` allocated.
+
+        `written` has a bit for each tensor that the kernel writes, the first lowest.
+        """
+
+    def with_gradient(
+        self,
+        forward: Callable[..., Any],
+        backward: Callable[..., Any],
+        tensors: tuple[Tensor, ...],
+    ) -> Any:
+        """`forward(*tensors)`, whose gradients are `backward(*tensors, *those_of_its_results)`."""
+
+
+def as_tuple(results: Any) -> tuple[Any, ...]:
+    return tuple(results) if isinstance(results, (tuple, list)) else (results,)
+
+
+def checked_gradients(results: Any, count: int) -> tuple[Tensor, ...]:
+    gradients = as_tuple(results)
+    if len(gradients) != count:
+        raise InputError(
+            f"backward must give a gradient or None for each of the {count} tensors, "
+            f"but gave {len(gradients)}"
+        )
+    return gradients

@@ -1,0 +1,37 @@
+from typing import Literal
+
+from ._call import Formula, Scalar
+
+version: str
+xla_cpu_handler: object
+xla_cuda_handler: object
+
+class Module:
+    """Parsed PTX."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def kernels(self) -> list[str]: ...
+    @property
+    def instructions(self) -> list[str]:
+        """Each one's opcode and modifiers, such as "ld.global.f32"."""
+
+def launch(
+    key: str,
+    tensors: tuple[object, ...],
+    written: int,
+    scalars: tuple[Scalar, ...],
+    stream: int | None,
+) -> None: ...
+def describe(tensor: object) -> tuple[tuple[int, ...], str, int | None]: ...
+def workspace_bytes(key: str, shape: tuple[int, ...], dtype: str, gpu: int | None) -> int: ...
+def close_all() -> None: ...
+def load(
+    source: bytes, name: str, signature: bytes | None, signature_name: str, entry: str
+) -> tuple[str, str, list[tuple[str, str, str, tuple[Formula, ...]]], list[str]]: ...
+def parse(text: bytes, name: str, /) -> Module: ...
+def emit(module: Module, is_canonical: bool, /) -> bytes: ...
+def check(
+    text: bytes, name: str, target: str | None
+) -> list[tuple[Literal["error", "warning"], str, str, int, int, str]]: ...

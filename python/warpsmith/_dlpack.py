@@ -1,0 +1,61 @@
+"""The adapter for NumPy, and for any other library with DLPack."""
+
+import contextlib
+import contextvars
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from . import _core
+from ._call import DTYPE_NAMES, TAKES_WORKSPACE, New, Scalar, Tensor
+from ._errors import InputError
+
+_stream: contextvars.ContextVar[int | None] = contextvars.ContextVar("stream", default=None)
+
+
+@contextlib.contextmanager
+def use_stream(handle: int) -> Iterator[None]:
+    """Puts launches on this CUstream, for tensors that are neither PyTorch's nor JAX's."""
+    token = _stream.set(handle)
+    try:
+        yield
+    finally:
+        _stream.reset(token)
+
+
+def like(tensor: Tensor) -> New:
+    shape, dtype, _ = _core.describe(tensor)
+    return New(shape, dtype)
+
+
+def _library_of(tensor: Tensor) -> Any:
+    if hasattr(tensor, "__array_namespace__"):
+        return tensor.__array_namespace__()
+    return sys.modules.get(type(tensor).__module__.partition(".")[0])
+
+
+def _allocate(new: New, beside: Tensor) -> Tensor:
+    library = _library_of(beside)
+    if not hasattr(library, "empty"):
+        raise InputError(f"cannot allocate a {type(beside).__name__}; pass the output as out=")
+    dtype = getattr(library, DTYPE_NAMES.get(new.dtype, new.dtype), None)
+    if dtype is None:
+        raise InputError(f"{library.__name__} has no type for an output of {new.dtype}")
+    return library.empty(new.shape, dtype=dtype)
+
+
+def run(
+    key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
+) -> tuple[Tensor, ...]:
+    first = next((tensor for tensor in tensors if not isinstance(tensor, New)), None)
+    if key in TAKES_WORKSPACE:
+        tensors += (New((_core.workspace_bytes(key, *_core.describe(first)),), "u8"),)
+    tensors = tuple(_allocate(one, first) if isinstance(one, New) else one for one in tensors)
+    _core.launch(key, tensors, written, scalars, _stream.get())
+    return tensors
+
+
+def with_gradient(
+    forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
+) -> Any:
+    return forward(*tensors)

@@ -1,0 +1,147 @@
+"""A user's own kernels."""
+
+import json
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from . import _core
+from ._call import Formula, Framework, New, Scalar, Tensor, as_tuple
+from ._dispatch import framework_of, split_arguments
+from ._errors import InputError
+from ._text import Source, read
+
+# For sizes, which are not negative, Python's division agrees with C's.
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "%": operator.mod,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "min": min,
+    "max": max,
+}
+
+
+class _TensorSpec(NamedTuple):
+    name: str
+    direction: str
+    dtype: str
+    shape: tuple[Formula, ...]
+
+
+class Kernel:
+    """A kernel with a signature, from `load`.
+
+    Call it with the tensors that it reads, in the signature's order, and then its scalars, in order
+    or by name. It gives the tensor that it writes, or a tuple of them. Outputs are allocated unless
+    they are given as `out`.
+    """
+
+    def __init__(self, key: str, signature: str, tensors: list[Any], scalars: list[str]) -> None:
+        self.name = key.partition("@")[0]
+        self.signature: dict[str, Any] = json.loads(signature)
+        self._key = key
+        self._tensors = tuple(_TensorSpec(*fields) for fields in tensors)
+        self._read = tuple(spec for spec in self._tensors if spec.direction != "output")
+        self._outputs = tuple(spec for spec in self._tensors if spec.direction == "output")
+        self._scalars = tuple(scalars)
+        self._written = sum(
+            1 << i for i, spec in enumerate(self._tensors) if spec.direction != "input"
+        )
+
+    def __call__(self, *arguments: Any, out: Any = None, **named: Scalar) -> Any:
+        inputs, numbers = split_arguments(arguments)
+        self._require_count(inputs, self._read, "it takes")
+        scalars = self._ordered_scalars(numbers, named)
+        outputs = () if out is None else as_tuple(out)
+        framework = framework_of(*inputs, *outputs)
+        if out is None:
+            outputs = self._new_outputs(framework, inputs, scalars)
+        self._require_count(outputs, self._outputs, "out= takes")
+        unread, unwritten = list(inputs), list(outputs)
+        tensors = tuple(
+            (unwritten if spec.direction == "output" else unread).pop(0) for spec in self._tensors
+        )
+        tensors = framework.run(self._key, tensors, self._written, scalars)
+        results = tuple(tensor for i, tensor in enumerate(tensors) if self._written >> i & 1)
+        return results[0] if len(results) == 1 else results
+
+    def _require_count(
+        self, given: tuple[Tensor, ...], specs: tuple[_TensorSpec, ...], subject: str
+    ) -> None:
+        if len(given) != len(specs):
+            names = ", ".join(spec.name for spec in specs)
+            raise InputError(f"{self.name}: {subject} the tensors ({names}), but got {len(given)}")
+
+    def _ordered_scalars(
+        self, numbers: tuple[Scalar, ...], named: dict[str, Scalar]
+    ) -> tuple[Scalar, ...]:
+        rest = self._scalars[len(numbers) :]
+        if len(numbers) > len(self._scalars) or sorted(named) != sorted(rest):
+            raise InputError(
+                f"{self.name}: it takes the scalars ({', '.join(self._scalars)}), "
+                f"but got {len(numbers)} in order and ({', '.join(named)}) by name"
+            )
+        return (*numbers, *(named[name] for name in rest))
+
+    def _new_outputs(
+        self, framework: Framework, inputs: tuple[Tensor, ...], scalars: tuple[Scalar, ...]
+    ) -> tuple[New, ...]:
+        """The launch checks that the symbols agree, so here the first value stands."""
+        symbols: dict[str, Any] = {}
+        for spec, tensor in zip(self._read, inputs, strict=True):
+            shape = framework.like(tensor).shape
+            if len(shape) != len(spec.shape):
+                raise InputError(
+                    f"{self.name}: '{spec.name}' must have rank {len(spec.shape)}, "
+                    f"but has rank {len(shape)}"
+                )
+            for formula, size in zip(spec.shape, shape, strict=True):
+                if isinstance(formula, str):
+                    symbols.setdefault(formula, size)
+        symbols = {**dict(zip(self._scalars, scalars, strict=True)), **symbols}
+        return tuple(
+            New(tuple(self._evaluate(size, symbols) for size in spec.shape), spec.dtype)
+            for spec in self._outputs
+        )
+
+    def _evaluate(self, formula: Formula, symbols: dict[str, Any]) -> Any:
+        if isinstance(formula, int):
+            return formula
+        if isinstance(formula, str):
+            if formula not in symbols:
+                raise InputError(f"{self.name}: no input gives the size {formula}; pass out=")
+            return symbols[formula]
+        first = self._evaluate(formula[1], symbols)
+        if formula[0] == "select":
+            return self._evaluate(formula[2 if first else 3], symbols)
+        return _OPERATORS[formula[0]](first, self._evaluate(formula[2], symbols))
+
+
+def load(
+    source: Source,
+    signature: Source | Mapping[str, Any] | None = None,
+    *,
+    kernel: str | None = None,
+) -> Kernel:
+    """Takes a bundle from `warpsmith compile`, or PTX and its signature, as a dict or as JSON.
+
+    `kernel` picks one of several. It is compiled for a device at its first launch there, and stays
+    loaded until the process ends.
+    """
+    if isinstance(signature, Mapping):
+        signature = json.dumps({"kernel": kernel or "", **signature})
+    text, name = read(signature, "<signature>") if signature is not None else (None, "")
+    return Kernel(*_core.load(*read(source, "<ptx>"), text, name, kernel or ""))

@@ -1,0 +1,56 @@
+"""PTX as text: reading, parsing, checking and emitting it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from . import _core
+from ._core import Module
+
+__all__ = ["Diagnostic", "Module", "Source", "check", "emit", "parse", "read"]
+
+Source: TypeAlias = str | bytes | os.PathLike[str]
+"""Content, or a file. A `str` is content if it has a line break or a brace."""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    severity: Literal["error", "warning"]
+    kind: str
+    message: str
+    line: int
+    column: int
+    text: str
+    """All of it, as the command line prints it."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def read(source: Source, name: str) -> tuple[bytes, str]:
+    """The bytes, and their file's name or else `name`."""
+    if isinstance(source, bytes):
+        return source, name
+    if isinstance(source, str) and any(mark in source for mark in "\n{"):
+        return source.encode(errors="surrogateescape"), name
+    return Path(source).read_bytes(), os.fsencode(source).decode(errors="replace")
+
+
+def parse(source: Source) -> Module:
+    """Raises `InputError` at the first syntax error."""
+    return _core.parse(*read(source, "<ptx>"))
+
+
+def emit(module: Module, *, canonical: bool = False) -> str:
+    """The text as it was parsed, or in canonical layout. Bytes outside UTF-8 come as surrogates."""
+    return _core.emit(module, canonical).decode(errors="surrogateescape")
+
+
+def check(source: Source | Module, *, target: str | None = None) -> list[Diagnostic]:
+    """Every error and warning. `target` serves a module that names none."""
+    if isinstance(source, Module):
+        text, name = _core.emit(source, False), source.name
+    else:
+        text, name = read(source, "<ptx>")
+    return [Diagnostic(*fields) for fields in _core.check(text, name, target)]

@@ -1,0 +1,222 @@
+"""The kernel library. Host tensors run on the CPU device, and none is ever copied.
+
+Each function allocates its result, unless it is given as `out`. `gemm` and `rms_norm` then have
+gradients in PyTorch and JAX. The rows of a row kernel's tensor, of any rank, lie along its last
+dimension and are evenly spaced.
+"""
+
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from ._call import Framework, New, Scalar, Tensor, dtype_name
+from ._dispatch import framework_of
+from ._errors import InputError
+
+__all__ = [
+    "attention",
+    "gemm",
+    "grouped_gemm",
+    "layer_norm",
+    "rms_norm",
+    "rms_norm_backward",
+    "rms_norm_residual",
+    "softmax",
+    "swiglu",
+]
+
+T = TypeVar("T")
+Activation: TypeAlias = Literal["relu", "gelu", "gelu_tanh", "swiglu"]
+
+
+def _row_kernel(name: str, inputs: tuple[Tensor, ...], out: Any, *scalars: Scalar) -> Any:
+    """For a kernel whose one output comes last, and is like its first input."""
+    framework = framework_of(*inputs)
+    output = framework.like(inputs[0]) if out is None else out
+    return framework.run(name, (*inputs, output), 1 << len(inputs), scalars)[-1]
+
+
+def rms_norm(x: T, weight: T, epsilon: float = 1e-6, *, out: T | None = None) -> T:
+    """x / sqrt(mean(x ** 2) + epsilon) * weight."""
+    result: T
+    if out is not None:
+        result = framework_of(x, weight).run("rms_norm", (x, weight, out), 0b100, (epsilon,))[2]
+    else:
+        result = framework_of(x, weight).with_gradient(
+            lambda *inputs: _row_kernel("rms_norm", inputs, None, epsilon),
+            lambda x, weight, dy: rms_norm_backward(x, weight, dy, epsilon),
+            (x, weight),
+        )
+    return result
+
+
+def rms_norm_backward(
+    x: T, weight: T, dy: T, epsilon: float = 1e-6, *, out: tuple[T, T] | None = None
+) -> tuple[T, T]:
+    """The gradients of x and of weight, from that of `rms_norm`'s result."""
+    framework = framework_of(x, weight, dy)
+    dx, dweight = (framework.like(x), framework.like(weight)) if out is None else out
+    tensors = framework.run("rms_norm_backward", (x, weight, dy, dx, dweight), 0b11000, (epsilon,))
+    return tensors[3], tensors[4]
+
+
+def rms_norm_residual(
+    x: T, residual: T, weight: T, epsilon: float = 1e-6, *, out: tuple[T, T] | None = None
+) -> tuple[T, T]:
+    """x + residual, and its `rms_norm`."""
+    framework = framework_of(x, residual, weight)
+    total, y = (framework.like(x),) * 2 if out is None else out
+    tensors = framework.run(
+        "rms_norm_residual", (x, residual, weight, total, y), 0b11000, (epsilon,)
+    )
+    return tensors[3], tensors[4]
+
+
+def layer_norm(x: T, weight: T, bias: T, epsilon: float = 1e-5, *, out: T | None = None) -> T:
+    """(x - mean) / sqrt(variance + epsilon) * weight + bias."""
+    result: T = _row_kernel("layer_norm", (x, weight, bias), out, epsilon)
+    return result
+
+
+def softmax(x: T, *, out: T | None = None) -> T:
+    """exp(x) / sum(exp(x)), along the last dimension."""
+    result: T = _row_kernel("softmax", (x,), out)
+    return result
+
+
+def swiglu(gate: T, up: T, *, out: T | None = None) -> T:
+    """silu(gate) * up."""
+    result: T = _row_kernel("swiglu", (gate, up), out)
+    return result
+
+
+def attention(
+    q: T, k: T, v: T, *, causal: bool = False, scale: float | None = None, out: T | None = None
+) -> T:
+    """softmax(scale * q @ k.mT) @ v, each [batch, heads, length, 64 or 128].
+
+    k and v may have fewer heads than q. If it is causal, query i sees keys 0 to i.
+    """
+    scalars = () if scale is None else (scale,)
+    result: T = _row_kernel("attention+causal" if causal else "attention", (q, k, v), out, *scalars)
+    return result
+
+
+class _Epilogue:
+    """The steps of a GEMM's name, with their arguments."""
+
+    def __init__(self) -> None:
+        self.name = ""
+        self.tensors: tuple[Tensor, ...] = ()
+        self.scalars: tuple[Scalar, ...] = ()
+
+    def add(self, step: str, *tensors: Tensor, scalars: tuple[Scalar, ...] = ()) -> None:
+        self.name += "+" + step
+        self.tensors += tensors
+        self.scalars += scalars
+
+    def add_scales(self, framework: Framework, scales: tuple[Tensor, Tensor] | None) -> None:
+        if scales is not None:
+            are_single = all(framework.like(scale).shape == (1,) for scale in scales)
+            self.add("tensor_scales" if are_single else "row_scales", *scales)
+
+    def add_bias_and_activation(self, bias: Tensor, activation: str | None) -> None:
+        if bias is not None:
+            self.add("bias", bias)
+        if activation is not None:
+            self.add(activation)
+
+
+def _multiply(
+    name: str,
+    a: Tensor,
+    b: Tensor,
+    rest: tuple[Tensor, ...],
+    steps: _Epilogue,
+    out: Any,
+    dtype: Any,
+) -> Any:
+    framework = framework_of(a, b)
+    if out is None:
+        left, right = framework.like(a), framework.like(b)
+        if min(len(left.shape), len(right.shape)) < 2:
+            raise InputError(
+                f"{name}: a and b must be matrices, not {left.shape} and {right.shape}"
+            )
+        columns = right.shape[-2] // 2 if "+swiglu" in steps.name else right.shape[-2]
+        usual = "bf16" if left.dtype in ("e4m3", "e5m2") else left.dtype
+        out = New((*left.shape[:-1], columns), usual if dtype is None else dtype_name(dtype))
+    elif dtype is not None and dtype_name(dtype) != framework.like(out).dtype:
+        raise InputError(f"{name}: out_dtype is {dtype}, but out is {framework.like(out).dtype}")
+    tensors = (a, b, out, *rest, *steps.tensors)
+    return framework.run(name + steps.name, tensors, 0b100, steps.scalars)[2]
+
+
+def _biased_gemm(a: Tensor, b: Tensor, bias: Tensor = None) -> Tensor:
+    steps = _Epilogue()
+    steps.add_bias_and_activation(bias, None)
+    return _multiply("gemm", a, b, (), steps, None, None)
+
+
+def _gemm_gradients(a: Tensor, b: Tensor, *bias_and_dc: Tensor) -> tuple[Tensor, ...]:
+    dc = bias_and_dc[-1]
+    of_bias = (dc.sum(-2),) if len(bias_and_dc) == 2 else ()
+    return gemm(dc, b.mT), gemm(dc.mT, a.mT), *of_bias
+
+
+def gemm(
+    a: T,
+    b: T,
+    *,
+    scales: tuple[T, T] | None = None,
+    alpha: float = 1.0,
+    addend: T | None = None,
+    beta: float = 1.0,
+    bias: T | None = None,
+    activation: Activation | None = None,
+    fast_accumulation: bool = False,
+    out_dtype: Any = None,
+    out: T | None = None,
+) -> T:
+    """activation(alpha * (a @ b.mT) * scales + beta * addend + bias), for a [M, K] and b [N, K].
+
+    As in a linear layer, b is transposed; pass `b.mT` for a @ b, at no cost. All may have a leading
+    batch dimension. `scales` are f32, of one element each or of M and of N. It has a gradient when
+    the only option is `bias`.
+    """
+    steps = _Epilogue()
+    steps.add_scales(framework_of(a, b), scales)
+    if addend is not None:
+        steps.add("alpha_beta", addend, scalars=(alpha, beta))
+    elif alpha != 1:
+        steps.add("alpha", scalars=(alpha,))
+    if fast_accumulation:
+        steps.add("fast_accumulation")
+    result: T
+    if not steps.name and activation is None and out_dtype is None and out is None:
+        tensors = (a, b) if bias is None else (a, b, bias)
+        result = framework_of(*tensors).with_gradient(_biased_gemm, _gemm_gradients, tensors)
+    else:
+        steps.add_bias_and_activation(bias, activation)
+        result = _multiply("gemm", a, b, (), steps, out, out_dtype)
+    return result
+
+
+def grouped_gemm(
+    a: T,
+    b: T,
+    offsets: T,
+    *,
+    scales: tuple[T, T] | None = None,
+    bias: T | None = None,
+    activation: Activation | None = None,
+    out_dtype: Any = None,
+    out: T | None = None,
+) -> T:
+    """`gemm` of each group of a's rows with its own matrix of b, which is [groups, N, K].
+
+    Group g ends before row `offsets[g]`, an int32. Rows after the last group are not written.
+    """
+    steps = _Epilogue()
+    steps.add_scales(framework_of(a, b), scales)
+    steps.add_bias_and_activation(bias, activation)
+    result: T = _multiply("grouped_gemm", a, b, (offsets,), steps, out, out_dtype)
+    return result

@@ -1,0 +1,83 @@
+#include "capi/dlpack.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "warpsmith/support/error.hpp"
+
+namespace warpsmith::capi {
+namespace {
+
+// DLPack 1.1 named these, and older headers serve as well.
+constexpr std::uint8_t code_e4m3 = 10;
+constexpr std::uint8_t code_e5m2 = 12;
+
+struct Element {
+  std::uint8_t code;
+  Type type;
+};
+
+constexpr std::array<Element, 14> elements = {{{kDLBfloat, bf16},
+                                               {kDLFloat, f16},
+                                               {kDLFloat, f32},
+                                               {kDLFloat, f64},
+                                               {code_e4m3, e4m3},
+                                               {code_e5m2, e5m2},
+                                               {kDLInt, s8},
+                                               {kDLInt, s16},
+                                               {kDLInt, s32},
+                                               {kDLInt, s64},
+                                               {kDLUInt, u8},
+                                               {kDLUInt, u16},
+                                               {kDLUInt, u32},
+                                               {kDLUInt, u64}}};
+
+[[noreturn]] void refuse(std::size_t position, const std::string& problem) {
+  throw Error("argument", fmt::format("tensor {}, counting from 0, {}", position, problem));
+}
+
+Type type_of(DLDataType dtype, std::size_t position) {
+  const auto* found = std::ranges::find_if(elements, [&](const Element& element) {
+    return element.code == dtype.code && size_of(element.type) * 8 == dtype.bits;
+  });
+  if (found == elements.end() || dtype.lanes != 1) {
+    refuse(position,
+           fmt::format("has a type that no kernel takes (DLPack code {}, {} bits, {} lanes)",
+                       dtype.code, dtype.bits, dtype.lanes));
+  }
+  return found->type;
+}
+
+}  // namespace
+
+DeviceId from_dlpack(DLDevice device) {
+  // C may store any number in it, which C++ must not read as the enum.
+  const auto type = std::bit_cast<std::array<int, 2>>(device)[0];
+  if (type == kDLCPU || type == kDLCUDAHost) {
+    return {};
+  }
+  if (type == kDLCUDA || type == kDLCUDAManaged) {
+    return {DeviceKind::cuda, device.device_id};
+  }
+  throw Error("argument",
+              fmt::format("DLPack's device type {} is neither the CPU nor a CUDA GPU", type));
+}
+
+Tensor from_dlpack(const DLTensor& tensor, std::size_t position) {
+  const auto rank = static_cast<std::size_t>(tensor.ndim);
+  if (rank > Extents::max_rank) {
+    refuse(position, fmt::format("has rank {}, and not 0 to {}", tensor.ndim, Extents::max_rank));
+  }
+  if (rank > 0 && tensor.shape == nullptr) {
+    refuse(position, "has a null shape");
+  }
+  return {tensor.data == nullptr ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset,
+          from_dlpack(tensor.device), type_of(tensor.dtype, position),
+          Extents(std::span(tensor.shape, rank)),
+          tensor.strides == nullptr ? Extents() : Extents(std::span(tensor.strides, rank))};
+}
+
+}  // namespace warpsmith::capi

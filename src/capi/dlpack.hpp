@@ -1,0 +1,18 @@
+// DLPack's descriptions, as our own. Each throws for what has no counterpart.
+#pragma once
+
+#include <cstddef>
+
+#include <dlpack/dlpack.h>
+
+#include "warpsmith/runtime/tensor.hpp"
+
+namespace warpsmith::capi {
+
+/// Pinned host memory counts as the CPU's, and managed memory as its GPU's.
+DeviceId from_dlpack(DLDevice device);
+
+/// `position` counts from 0, and names the tensor in an error.
+Tensor from_dlpack(const DLTensor& tensor, std::size_t position);
+
+}  // namespace warpsmith::capi

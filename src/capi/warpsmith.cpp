@@ -1,0 +1,160 @@
+#include "warpsmith/warpsmith.h"
+
+#include <new>
+#include <string>
+
+#include <fmt/core.h>
+
+#include "capi/arguments.hpp"
+#include "capi/dlpack.hpp"
+#include "capi/library.hpp"
+#include "warpsmith/runtime/bundle.hpp"
+
+struct WarpsmithDevice {
+  warpsmith::Device device;
+};
+
+struct WarpsmithKernel {
+  warpsmith::Device device;
+  warpsmith::Kernel kernel;
+};
+
+namespace {
+
+using namespace warpsmith;
+
+thread_local std::string error_text;
+thread_local const char* last_error = "";
+
+WarpsmithStatus fail(WarpsmithStatus status, const char* message) noexcept {
+  try {
+    error_text = message;
+    last_error = error_text.c_str();
+  } catch (const std::bad_alloc&) {
+    last_error = "there is no memory for the message of this error";
+  }
+  return status;
+}
+
+template <class Action>
+WarpsmithStatus guarded(const Action& action) noexcept {
+  try {
+    action();
+    return WARPSMITH_OK;
+  } catch (const KernelFault& fault) {
+    return fail(WARPSMITH_KERNEL_FAULT, fault.what());
+  } catch (const Unavailable& error) {
+    return fail(WARPSMITH_UNAVAILABLE, error.what());
+  } catch (const Error& error) {
+    const bool is_driver = error.diagnostic().kind == "cuda";
+    return fail(is_driver ? WARPSMITH_FAILED : WARPSMITH_BAD_INPUT, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(WARPSMITH_UNAVAILABLE, "the host is out of memory");
+  } catch (const std::exception& error) {
+    return fail(WARPSMITH_FAILED, error.what());
+  } catch (...) {
+    return fail(WARPSMITH_FAILED, "an exception of an unknown kind");
+  }
+}
+
+template <class T>
+T* not_null(T* pointer, std::string_view name) {
+  if (pointer == nullptr) {
+    throw Error("argument", fmt::format("'{}' must not be null", name));
+  }
+  return pointer;
+}
+
+void convert(const WarpsmithArguments& from, capi::Arguments& to) {
+  for (std::size_t i = 0; i < from.tensor_count; ++i) {
+    to.add(capi::from_dlpack(not_null(from.tensors, "tensors")[i], i));
+  }
+  for (std::size_t i = 0; i < from.scalar_count; ++i) {
+    const WarpsmithScalar& scalar = not_null(from.scalars, "scalars")[i];
+    to.add(scalar.is_integer != 0 ? Number(scalar.integer) : Number(scalar.real));
+  }
+}
+
+WarpsmithKernel* new_kernel(const WarpsmithDevice* opened, const Bundle& bundle,
+                            const char* entry) {
+  const Device& device = not_null(opened, "device")->device;
+  return new WarpsmithKernel{device, Kernel(device, bundle, entry != nullptr ? entry : "")};
+}
+
+}  // namespace
+
+const char* warpsmith_version() {
+  return WARPSMITH_VERSION;
+}
+
+const char* warpsmith_last_error() {
+  return last_error;
+}
+
+WarpsmithStatus warpsmith_open(DLDevice id, WarpsmithDevice** device) {
+  return guarded([&] {
+    *not_null(device, "device") = nullptr;
+    const DeviceId wanted = capi::from_dlpack(id);
+    *device = new WarpsmithDevice{wanted.kind == DeviceKind::cpu ? Device::cpu()
+                                                                 : Device::cuda(wanted.index)};
+  });
+}
+
+void warpsmith_close(WarpsmithDevice* device) {
+  delete device;
+}
+
+WarpsmithStatus warpsmith_load_bundle(const WarpsmithDevice* device, const void* bytes, size_t size,
+                                      const char* entry, WarpsmithKernel** kernel) {
+  return guarded([&] {
+    *not_null(kernel, "kernel") = nullptr;
+    const std::string_view stored(static_cast<const char*>(not_null(bytes, "bytes")), size);
+    *kernel = new_kernel(device, Bundle::parse(stored), entry);
+  });
+}
+
+WarpsmithStatus warpsmith_load_ptx(const WarpsmithDevice* device, const char* text,
+                                   const char* signature, WarpsmithKernel** kernel) {
+  return guarded([&] {
+    *not_null(kernel, "kernel") = nullptr;
+    Bundle bundle(not_null(text, "text"));
+    bundle.add_signature_json(not_null(signature, "signature"));
+    *kernel = new_kernel(device, bundle, nullptr);
+  });
+}
+
+void warpsmith_unload(WarpsmithKernel* kernel) {
+  delete kernel;
+}
+
+WarpsmithStatus warpsmith_launch(const WarpsmithKernel* kernel, void* stream,
+                                 WarpsmithArguments arguments) {
+  return guarded([&] {
+    not_null(kernel, "kernel");
+    capi::Arguments converted;
+    convert(arguments, converted);
+    kernel->kernel.launch(kernel->device.borrow_stream(stream), converted.tensors(),
+                          converted.scalars());
+  });
+}
+
+WarpsmithStatus warpsmith_call(const WarpsmithDevice* device, const char* name, void* stream,
+                               WarpsmithArguments arguments) {
+  return guarded([&] {
+    capi::Arguments converted;
+    convert(arguments, converted);
+    capi::call_library(not_null(name, "name"),
+                       not_null(device, "device")->device.borrow_stream(stream),
+                       converted.tensors(), converted.scalars());
+  });
+}
+
+WarpsmithStatus warpsmith_workspace_bytes(const WarpsmithDevice* device, const char* name,
+                                          WarpsmithArguments arguments, size_t* bytes) {
+  return guarded([&] {
+    capi::Arguments converted;
+    convert(arguments, converted);
+    *not_null(bytes, "bytes") = capi::library_workspace_bytes(
+        not_null(name, "name"), not_null(device, "device")->device.info(), converted.tensors());
+  });
+}

@@ -1,0 +1,109 @@
+#include "warpsmith/runtime/bundle.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "runtime/compiled_signature.hpp"
+#include "runtime/ptxas.hpp"
+#include "runtime/signature_json.hpp"
+#include "support/stored_file.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+constexpr SectionFormat bundle_format = {"bundle", 1};
+constexpr std::string_view signature_prefix = "signature.";
+
+}  // namespace
+
+Bundle::Bundle(std::string text, std::string name)
+    : name_(std::move(name)),
+      text_(std::move(text)),
+      contents_(std::make_shared<const ModuleContents>(read_contents(text_, name_))) {}
+
+Bundle::Bundle(Program program) : Bundle(std::move(program.text), program.entry + ".ptx") {
+  add_signature(program.entry, std::move(program.signature));
+}
+
+bool Bundle::is_bundle(std::string_view bytes) {
+  return bundle_format.matches(bytes);
+}
+
+Bundle Bundle::parse(std::string_view bytes, const std::string& name) {
+  SectionFormat::Sections sections = bundle_format.unpack(bytes, name);
+  Bundle bundle(std::move(sections["text"]), name);
+  bundle.target_ = std::move(sections["target"]);
+  bundle.machine_code_ = std::move(sections["machine_code"]);
+  for (const auto& [section, json] : sections) {
+    if (section.starts_with(signature_prefix)) {
+      bundle.add_signature_json(json, name);
+    }
+  }
+  return bundle;
+}
+
+Bundle Bundle::read(const std::filesystem::path& path) {
+  return parse(read_file(path), path.string());
+}
+
+void Bundle::add_signature(const std::string& entry, Signature signature) {
+  const EntryPoint& entry_point = contents_->entry_point(entry);
+  CompiledSignature compiled(std::move(signature), entry_point);
+  if (!signatures_.emplace(entry, std::move(compiled.declared)).second) {
+    throw Error("signature", fmt::format("'{}' has a signature already", entry));
+  }
+}
+
+void Bundle::add_signature_json(std::string_view json, const std::string& name) {
+  NamedSignature named = parse_signature(json, name);
+  const std::vector<EntryPoint>& entries = contents_->entry_points;
+  try {
+    if (named.entry.empty() && entries.size() != 1) {
+      throw Error("signature", fmt::format("it needs \"kernel\", because {} has {}", name_,
+                                           count_of(entries.size(), "kernel")));
+    }
+    add_signature(named.entry.empty() ? entries[0].name : named.entry, std::move(named.signature));
+  } catch (const Error& error) {
+    throw Error(Diagnostic{"signature", error.diagnostic().message, name});
+  }
+}
+
+const std::string& Bundle::signed_entry(const std::string& entry) const {
+  const auto found =
+      entry.empty() && signatures_.size() == 1 ? signatures_.begin() : signatures_.find(entry);
+  if (found != signatures_.end()) {
+    return found->first;
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, signature] : signatures_) {
+    names.push_back(name);
+  }
+  const std::string problem =
+      entry.empty() ? "name one kernel" : fmt::format("'{}' has no signature here", entry);
+  throw Error(Diagnostic{"signature",
+                         names.empty() ? "none of its kernels has a signature, and a call needs one"
+                                       : fmt::format("{}; use {}", problem, one_of(names)),
+                         name_});
+}
+
+void Bundle::assemble(const std::string& target, bool line_info) {
+  machine_code_ = run_ptxas(text_, name_, target, line_info);
+  target_ = target;
+}
+
+std::string Bundle::bytes() const {
+  SectionFormat::Sections sections = {
+      {"text", text_}, {"target", target_}, {"machine_code", machine_code_}};
+  for (const auto& [entry, signature] : signatures_) {
+    sections[std::string(signature_prefix) + entry] = to_json(signature, entry);
+  }
+  return bundle_format.pack(sections);
+}
+
+void Bundle::write(const std::filesystem::path& path) const {
+  replace_file(path, bytes());
+}
+
+}  // namespace warpsmith

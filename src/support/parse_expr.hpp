@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "warpsmith/support/expr.hpp"
+
+namespace warpsmith {
+
+/// Reads a signature's expression as `to_string` writes it: integers, symbols, C's operators, and
+/// `min`, `max`, `select`, `ceil_div` and `resident_clusters`. All of it is computed in s64.
+Expr parse_expr(std::string_view text);
+
+/// Whether `parse_expr` would read it as one symbol.
+bool is_symbol_name(std::string_view name);
+
+}  // namespace warpsmith

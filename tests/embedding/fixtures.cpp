@@ -1,0 +1,70 @@
+#include "embedding/fixtures.hpp"
+
+#include <cstdlib>
+#include <utility>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace warpsmith::test {
+
+const stand_in::Controls* stand_in_controls() {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  return driver == nullptr
+             ? nullptr
+             : static_cast<const stand_in::Controls*>(dlsym(driver, "stand_in_controls"));
+}
+
+std::string embedding_file(const std::string& name) {
+  return read_file(source_path("tests/data/embedding/" + name));
+}
+
+Bundle saxpy_bundle() {
+  Bundle bundle(embedding_file("saxpy.ptx"), "saxpy.ptx");
+  bundle.add_signature_json(embedding_file("saxpy.json"));
+  return bundle;
+}
+
+void check_saxpy(const Device& device, const Kernel& saxpy) {
+  const Buffer x = upload(device, std::vector<float>(40, 3));
+  const Buffer y = upload(device, std::vector<float>(40, 1));
+  saxpy.launch(device.create_stream(), {x.tensor(f32, {40}), y.tensor(f32, {40})}, {2});
+  CHECK(download<float>(y) == std::vector<float>(40, 7));
+}
+
+ScopedVariable::ScopedVariable(std::string name, const std::string& value)
+    : name_(std::move(name)) {
+  if (const char* before = std::getenv(name_.c_str())) {
+    before_ = before;
+  }
+  setenv(name_.c_str(), value.c_str(), 1);
+}
+
+ScopedVariable::~ScopedVariable() {
+  if (before_) {
+    setenv(name_.c_str(), before_->c_str(), 1);
+  } else {
+    unsetenv(name_.c_str());
+  }
+}
+
+StandInPtxas::StandInPtxas(const std::string& version)
+    : path_("PATH", folder_.path().string() + ":/usr/bin:/bin") {
+  const std::string script =
+      fmt::format(R"(#!/bin/sh
+[ "$1" != --version ] || exec echo {}
+printf . >> '{}'
+printf '{}'
+exec cat
+)",
+                  version, folder_.write("compiles", ""), stand_in::machine_code_mark);
+  std::filesystem::permissions(folder_.write("ptxas", script), std::filesystem::perms::owner_all);
+}
+
+std::size_t StandInPtxas::count_compiles() const {
+  return std::filesystem::file_size(folder_.path() / "compiles");
+}
+
+}  // namespace warpsmith::test

@@ -1,0 +1,54 @@
+// What the tests of embedding share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/harness.hpp"
+#include "stand_in/stand_in.hpp"
+#include "warpsmith/runtime/bundle.hpp"
+
+namespace warpsmith::test {
+
+/// Null unless the stand-in is the driver of this process.
+const stand_in::Controls* stand_in_controls();
+
+#define NEEDS_STAND_IN()                                                                      \
+  SKIP_UNLESS(stand_in_controls() != nullptr, "it runs among the tests against the stand-in " \
+                                              "driver")
+
+/// A file of tests/data/embedding.
+std::string embedding_file(const std::string& name);
+
+Bundle saxpy_bundle();
+
+/// Fails the test unless it computes what saxpy does.
+void check_saxpy(const Device& device, const Kernel& saxpy);
+
+/// Sets an environment variable for as long as it lives.
+class ScopedVariable {
+ public:
+  ScopedVariable(std::string name, const std::string& value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  std::string name_;
+  std::optional<std::string> before_;
+};
+
+/// Puts first on the PATH a `ptxas` whose machine code the stand-in driver takes.
+class StandInPtxas {
+ public:
+  explicit StandInPtxas(const std::string& version = "1");
+
+  std::size_t count_compiles() const;
+
+ private:
+  TempFolder folder_;
+  ScopedVariable path_;
+};
+
+}  // namespace warpsmith::test

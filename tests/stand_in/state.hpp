@@ -1,0 +1,121 @@
+// What the stand-in driver knows, and the rules that all its calls share.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/cuda_context.hpp"
+#include "stand_in/stand_in.hpp"
+#include "warpsmith/runtime/device.hpp"
+
+namespace stand_in {
+
+using warpsmith::cuda::Pointer;
+using warpsmith::cuda::Result;
+using warpsmith::cuda::success;
+
+inline constexpr Result invalid_ptx = 218;
+inline constexpr Result injected_failure = 999;
+inline constexpr int gpu_count = 2;
+
+struct Work {
+  double microseconds;
+  std::function<void()> run;
+};
+using Recording = std::vector<Work>;
+
+struct FakeContext {
+  int gpu = 0;
+  int holds = 0;
+};
+
+struct Object {
+  std::shared_ptr<void> value;
+  FakeContext* context;
+};
+
+struct ThreadState {
+  std::vector<FakeContext*> contexts;
+  int capture_mode = 0;
+};
+
+struct State {
+  ~State();
+
+  std::recursive_mutex mutex;
+  warpsmith::Device device = warpsmith::Device::cpu({}, {});
+  std::array<FakeContext, gpu_count> primaries = {{{0}, {1}}};
+  std::list<ThreadState> threads;
+  std::map<void*, Object> objects;
+  std::map<void*, Recording> captures;
+  std::map<std::string_view, std::uint64_t> calls;
+  int calls_before_failure = -1;
+  const char* failed_function = nullptr;
+  FakeContext* launch_context = nullptr;
+  double clock = 0;
+};
+
+State& state();
+ThreadState& thread_state();
+
+/// The current context, of which there must be one.
+FakeContext& context();
+
+bool counts_and_fails(const char* name);
+
+/// Allocating, loading and freeing spoil a capture, unless the thread's mode is relaxed.
+void require_safe_from_capture();
+void require_stream(void* stream);
+void require_no_objects_in(const FakeContext& context);
+
+template <class T>
+Result create(void** handle, T object) {
+  const auto owner = std::make_shared<T>(std::move(object));
+  *handle = owner.get();
+  state().objects[*handle] = {owner, &context()};
+  return success;
+}
+
+void require_object(void* handle);
+void destroy(void* handle);
+
+template <class T>
+T& object(void* handle) {
+  require_object(handle);
+  return *static_cast<T*>(handle);
+}
+
+template <class T, class V>
+Result give(T* result, const V& value) {
+  *result = static_cast<T>(value);
+  return success;
+}
+
+/// Runs an exported function's body under the lock, unless this call is the one to fail.
+template <class Body>
+Result call(const Body& body, const char* name = __builtin_FUNCTION()) {
+  const std::scoped_lock lock(state().mutex);
+  return counts_and_fails(name) ? injected_failure : body();
+}
+
+/// A call that releases something does so even as it fails: the error is an earlier launch's.
+template <class Body>
+Result release(const Body& body, const char* name = __builtin_FUNCTION()) {
+  const std::scoped_lock lock(state().mutex);
+  body();
+  return counts_and_fails(name) ? injected_failure : success;
+}
+
+// These prototypes make the compiler hold each definition to the product's declaration.
+#define STAND_IN_DECLARE(name, ...) extern "C" Result name(__VA_ARGS__);
+namespace exported {
+using LaunchConfig = warpsmith::cuda::LaunchConfig;
+WARPSMITH_CUDA_FUNCTIONS(STAND_IN_DECLARE)
+}  // namespace exported
+
+}  // namespace stand_in
