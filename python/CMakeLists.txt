@@ -2,6 +2,8 @@
 find_package(nanobind CONFIG REQUIRED PATHS ${WARPSMITH_PYTHON_nanobind}/cmake NO_DEFAULT_PATH)
 
 nanobind_add_module(warpsmith_python NB_SUPPRESS_WARNINGS NOMINSIZE
+  src/eager.cpp
+  src/launch.cpp
   src/module.cpp
   src/registry.cpp
   src/signatures.cpp

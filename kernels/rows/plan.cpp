@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -59,7 +58,7 @@ int row_alignment(const Tensor& tensor) {
   if (tensor.shape.size() == 2 && tensor.shape[0] > 1) {
     offsets |= static_cast<std::uint64_t>(tensor.stride(0)) * size_of(tensor.dtype);
   }
-  return static_cast<int>(std::gcd(offsets, std::uint64_t{widest_access}));
+  return 1 << std::countr_zero(offsets | widest_access);
 }
 
 }  // namespace

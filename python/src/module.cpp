@@ -1,11 +1,9 @@
-// Launches, and errors as Python's exceptions.
-#include <bit>
-
+// The module, and errors as Python's exceptions.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
-#include "capi/arguments.hpp"
 #include "capi/library.hpp"
+#include "launch.hpp"
 #include "parts.hpp"
 #include "registry.hpp"
 #include "tensors.hpp"
@@ -32,36 +30,6 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const nb::object type = nb::module_::import_("warpsmith._errors").attr(exception_name(error));
     PyErr_SetObject(type.ptr(), text_of(error.what()).ptr());
   }
-}
-
-Number number_of(nb::handle scalar) {
-  const bool is_integer = PyIndex_Check(scalar.ptr()) != 0;
-  const Number number =
-      is_integer ? Number(PyLong_AsLongLong(scalar.ptr())) : Number(PyFloat_AsDouble(scalar.ptr()));
-  if (PyErr_Occurred() != nullptr) {
-    throw nb::python_error();
-  }
-  return number;
-}
-
-void launch_with(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
-                 const nb::tuple& scalars, std::optional<std::uintptr_t> stream) {
-  Views views(stream ? std::optional(std::bit_cast<void*>(*stream)) : std::nullopt);
-  capi::Arguments arguments;
-  for (const nb::handle tensor : tensors) {
-    arguments.add(views.view(tensor, arguments.tensors().size(), (written & 1U) != 0));
-    written >>= 1U;
-  }
-  for (const nb::handle scalar : scalars) {
-    arguments.add(number_of(scalar));
-  }
-  if (arguments.tensors().empty()) {
-    throw Error("argument", "a launch needs a tensor, to say which device it is for");
-  }
-  const DeviceId device = arguments.tensors()[0].device;
-  void* native = device.kind == DeviceKind::cpu ? nullptr : views.stream();
-  const nb::gil_scoped_release unlocked;
-  launch(key, device, native, arguments.tensors(), arguments.scalars());
 }
 
 nb::tuple describe(nb::handle object) {
@@ -97,11 +65,12 @@ NB_MODULE(_core, module) {
   using namespace nanobind::literals;
   nanobind::register_exception_translator(translate);
   module.attr("version") = WARPSMITH_VERSION;
-  module.def("launch", launch_with, "key"_a, "tensors"_a, "written"_a, "scalars"_a,
+  module.def("launch", launch_objects, "key"_a, "tensors"_a, "written"_a, "scalars"_a,
              "stream"_a.none());
   module.def("describe", describe, "tensor"_a.none());
   module.def("workspace_bytes", workspace_bytes, "key"_a, "shape"_a, "dtype"_a, "gpu"_a.none());
   module.def("close_all", close_all);
+  add_eager(module);
   add_signatures(module);
   add_text(module);
   add_xla(module);

@@ -1,6 +1,7 @@
 #include "tensors.hpp"
 
 #include <cstdint>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -26,10 +27,17 @@ const T* content_of(nb::handle capsule, const char* name) {
 // Null unless the type can give a view with no call of Python.
 const DLPackExchangeAPI* exchange_api_of(nb::handle object) {
   static PyObject* const name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+  static nb::handle last_type;
+  static const DLPackExchangeAPI* last_api = nullptr;
+  if (object.type().is(last_type)) {
+    return last_api;
+  }
   const nb::object capsule = nb::getattr(object.type(), name, nb::none());
   const auto* api = content_of<DLPackExchangeAPI>(capsule, "dlpack_exchange_api");
   const bool serves = api != nullptr && api->header.version.major == DLPACK_MAJOR_VERSION &&
                       api->dltensor_from_py_object_no_sync != nullptr;
+  last_api = serves ? api : nullptr;
+  std::exchange(last_type, object.type().inc_ref()).dec_ref();
   return serves ? api : nullptr;
 }
 

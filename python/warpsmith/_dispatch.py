@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from . import _dlpack
+from . import _core, _dlpack
 from ._call import Framework, Scalar, Tensor
 from ._errors import InputError
 
@@ -21,6 +21,17 @@ def framework_of(*tensors: Tensor) -> Framework:
 
         return for_jax
     return _dlpack
+
+
+def run(
+    key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
+) -> tuple[Tensor, ...]:
+    """`Framework.run`, by a short way for PyTorch's eager calls that have their outputs."""
+    torch = sys.modules.get("torch")
+    is_eager = torch is not None and not torch.compiler.is_dynamo_compiling()
+    if is_eager and _core.launch_if_plain(key, tensors, written, scalars):
+        return tensors
+    return framework_of(*tensors).run(key, tensors, written, scalars)
 
 
 def split_arguments(arguments: tuple[Any, ...]) -> tuple[tuple[Tensor, ...], tuple[Scalar, ...]]:

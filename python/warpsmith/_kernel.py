@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._call import Formula, Framework, New, Scalar, Tensor, as_tuple
-from ._dispatch import framework_of, split_arguments
+from ._dispatch import framework_of, run, split_arguments
 from ._errors import InputError
 from ._text import Source, read
 
@@ -66,15 +66,14 @@ class Kernel:
         self._require_count(inputs, self._read, "it takes")
         scalars = self._ordered_scalars(numbers, named)
         outputs = () if out is None else as_tuple(out)
-        framework = framework_of(*inputs, *outputs)
         if out is None:
-            outputs = self._new_outputs(framework, inputs, scalars)
+            outputs = self._new_outputs(framework_of(*inputs), inputs, scalars)
         self._require_count(outputs, self._outputs, "out= takes")
         unread, unwritten = list(inputs), list(outputs)
         tensors = tuple(
             (unwritten if spec.direction == "output" else unread).pop(0) for spec in self._tensors
         )
-        tensors = framework.run(self._key, tensors, self._written, scalars)
+        tensors = run(self._key, tensors, self._written, scalars)
         results = tuple(tensor for i, tensor in enumerate(tensors) if self._written >> i & 1)
         return results[0] if len(results) == 1 else results
 

@@ -12,10 +12,11 @@ from ._errors import InputError
 
 _DTYPES = {ours: getattr(torch, theirs, None) for ours, theirs in DTYPE_NAMES.items()}
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
-_PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 _HAS_EXCHANGE_API = (
     type(getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)).__name__ == "PyCapsule"
 )
+if _HAS_EXCHANGE_API:
+    _core.serve_torch(torch)
 
 
 def like(tensor: Tensor) -> New:
@@ -68,19 +69,6 @@ _library.impl("launch", _operator, "CompositeExplicitAutograd")
 torch.library.register_fake("warpsmith::launch", lambda *arguments: None, lib=_library)
 
 
-def _is_plain(tensors: tuple[Tensor, ...]) -> bool:
-    """Whether the tensors are no more than their memory, and nothing needs to see the call."""
-    if torch.compiler.is_compiling() or torch._C._len_torch_dispatch_stack() > 0:
-        return False
-    needs_gradients = torch.is_grad_enabled()
-    for tensor in tensors:
-        if type(tensor) not in _PLAIN_TYPES or tensor.is_meta or tensor.is_neg():
-            return False
-        if needs_gradients and tensor.requires_grad:
-            return False
-    return torch._C._get_tracing_state() is None
-
-
 def _allocated(tensors: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
     device = [tensor for tensor in tensors if isinstance(tensor, torch.Tensor)][0].device
     return tuple(
@@ -102,24 +90,21 @@ def _through_operator(
     inputs = [tensor for i, tensor in enumerate(tensors) if not written >> i & 1]
     outputs = [tensor for i, tensor in enumerate(tensors) if written >> i & 1]
     torch.ops.warpsmith.launch(key, inputs, outputs, written, list(scalars))
+    if not torch.compiler.is_compiling():
+        torch.autograd.graph.increment_version(outputs)
 
 
 def run(
     key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
 ) -> tuple[Tensor, ...]:
-    is_plain = _is_plain(tensors)
-    if not is_plain:
-        tensors = _allocated(tensors)
-        is_plain = _is_plain(tensors)
-    if is_plain:
-        _launch(key, tensors, written, scalars)
-    else:
+    tensors = _allocated(tensors)
+    is_traced = torch.compiler.is_dynamo_compiling()
+    if (
+        is_traced
+        or key in TAKES_WORKSPACE
+        or not _core.launch_if_plain(key, tensors, written, scalars)
+    ):
         _through_operator(key, tensors, written, scalars)
-    if is_plain or not torch.compiler.is_compiling():
-        # So that autograd notices if it has saved what was overwritten.
-        for i, tensor in enumerate(tensors):
-            if written >> i & 1:
-                torch.autograd.graph.increment_version(tensor)
     return tensors
 
 

@@ -8,7 +8,7 @@ dimension and are evenly spaced.
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from ._call import Framework, New, Scalar, Tensor, dtype_name
-from ._dispatch import framework_of
+from ._dispatch import framework_of, run
 from ._errors import InputError
 
 __all__ = [
@@ -27,21 +27,20 @@ T = TypeVar("T")
 Activation: TypeAlias = Literal["relu", "gelu", "gelu_tanh", "swiglu"]
 
 
-def _row_kernel(name: str, inputs: tuple[Tensor, ...], out: Any, *scalars: Scalar) -> Any:
+def _like_first(name: str, inputs: tuple[Tensor, ...], out: Any, *scalars: Scalar) -> Any:
     """For a kernel whose one output comes last, and is like its first input."""
-    framework = framework_of(*inputs)
-    output = framework.like(inputs[0]) if out is None else out
-    return framework.run(name, (*inputs, output), 1 << len(inputs), scalars)[-1]
+    output = framework_of(*inputs).like(inputs[0]) if out is None else out
+    return run(name, (*inputs, output), 1 << len(inputs), scalars)[-1]
 
 
 def rms_norm(x: T, weight: T, epsilon: float = 1e-6, *, out: T | None = None) -> T:
     """x / sqrt(mean(x ** 2) + epsilon) * weight."""
     result: T
     if out is not None:
-        result = framework_of(x, weight).run("rms_norm", (x, weight, out), 0b100, (epsilon,))[2]
+        result = run("rms_norm", (x, weight, out), 0b100, (epsilon,))[2]
     else:
         result = framework_of(x, weight).with_gradient(
-            lambda *inputs: _row_kernel("rms_norm", inputs, None, epsilon),
+            lambda *inputs: _like_first("rms_norm", inputs, None, epsilon),
             lambda x, weight, dy: rms_norm_backward(x, weight, dy, epsilon),
             (x, weight),
         )
@@ -62,29 +61,26 @@ def rms_norm_residual(
     x: T, residual: T, weight: T, epsilon: float = 1e-6, *, out: tuple[T, T] | None = None
 ) -> tuple[T, T]:
     """x + residual, and its `rms_norm`."""
-    framework = framework_of(x, residual, weight)
-    total, y = (framework.like(x),) * 2 if out is None else out
-    tensors = framework.run(
-        "rms_norm_residual", (x, residual, weight, total, y), 0b11000, (epsilon,)
-    )
+    total, y = (framework_of(x, residual, weight).like(x),) * 2 if out is None else out
+    tensors = run("rms_norm_residual", (x, residual, weight, total, y), 0b11000, (epsilon,))
     return tensors[3], tensors[4]
 
 
 def layer_norm(x: T, weight: T, bias: T, epsilon: float = 1e-5, *, out: T | None = None) -> T:
     """(x - mean) / sqrt(variance + epsilon) * weight + bias."""
-    result: T = _row_kernel("layer_norm", (x, weight, bias), out, epsilon)
+    result: T = _like_first("layer_norm", (x, weight, bias), out, epsilon)
     return result
 
 
 def softmax(x: T, *, out: T | None = None) -> T:
     """exp(x) / sum(exp(x)), along the last dimension."""
-    result: T = _row_kernel("softmax", (x,), out)
+    result: T = _like_first("softmax", (x,), out)
     return result
 
 
 def swiglu(gate: T, up: T, *, out: T | None = None) -> T:
     """silu(gate) * up."""
-    result: T = _row_kernel("swiglu", (gate, up), out)
+    result: T = _like_first("swiglu", (gate, up), out)
     return result
 
 
@@ -96,7 +92,7 @@ def attention(
     k and v may have fewer heads than q. If it is causal, query i sees keys 0 to i.
     """
     scalars = () if scale is None else (scale,)
-    result: T = _row_kernel("attention+causal" if causal else "attention", (q, k, v), out, *scalars)
+    result: T = _like_first("attention+causal" if causal else "attention", (q, k, v), out, *scalars)
     return result
 
 
@@ -147,7 +143,7 @@ def _multiply(
     elif dtype is not None and dtype_name(dtype) != framework.like(out).dtype:
         raise InputError(f"{name}: out_dtype is {dtype}, but out is {framework.like(out).dtype}")
     tensors = (a, b, out, *rest, *steps.tensors)
-    return framework.run(name + steps.name, tensors, 0b100, steps.scalars)[2]
+    return run(name + steps.name, tensors, 0b100, steps.scalars)[2]
 
 
 def _biased_gemm(a: Tensor, b: Tensor, bias: Tensor = None) -> Tensor:

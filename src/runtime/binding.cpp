@@ -2,41 +2,17 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
-#include "support/bits.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith {
 namespace {
 
 using Origin = CompiledSignature::Origin;
-
-std::int64_t packed_stride(Tensor tensor, std::size_t dimension) {
-  tensor.strides = {};
-  return tensor.stride(dimension);
-}
-
-// Empty if the tensor would not fit in the address space.
-std::optional<Footprint> footprint_of(const Tensor& tensor, bool is_written) {
-  const std::int64_t element = size_of(tensor.dtype);
-  Footprint footprint = {reinterpret_cast<std::uintptr_t>(tensor.data), 0, false, is_written};
-  bool overflows = __builtin_add_overflow(footprint.begin, element, &footprint.end);
-  std::uint64_t own_bytes = element;
-  for (std::size_t d = 0; d < tensor.shape.size(); ++d) {
-    std::int64_t reach = 0;
-    overflows |= __builtin_mul_overflow(tensor.shape[d] - 1, tensor.stride(d), &reach);
-    overflows |= __builtin_mul_overflow(reach, element, &reach);
-    std::uintptr_t& edge = reach < 0 ? footprint.begin : footprint.end;
-    overflows |= __builtin_add_overflow(edge, reach, &edge);
-    own_bytes *= reach != 0 ? tensor.shape[d] : 1;
-  }
-  footprint.is_dense = own_bytes == footprint.end - footprint.begin;
-  return overflows ? std::nullopt : std::optional(footprint);
-}
 
 bool is_same_view(const Tensor& a, const Tensor& b) {
   if (a.data != b.data || size_of(a.dtype) != size_of(b.dtype) ||
@@ -57,20 +33,6 @@ std::string to_string(Number number) {
 
 }  // namespace
 
-std::optional<std::uint64_t> number_bits(Number number, Type type) {
-  const auto* integer = std::get_if<std::int64_t>(&number.value);
-  if (is_float(type)) {
-    const double real =
-        integer != nullptr ? static_cast<double>(*integer) : std::get<double>(number.value);
-    return type == f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(real))
-                       : encode_float(type, real);
-  }
-  if (integer == nullptr || !fits_in(*integer, type)) {
-    return std::nullopt;
-  }
-  return static_cast<std::uint64_t>(*integer);
-}
-
 Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
                  std::span<const Number> scalars, DeviceId device, int resident_clusters)
     : signature_(signature), tensors_(tensors) {
@@ -83,15 +45,17 @@ Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> ten
   require_count(signature.declared.scalars.size(), scalars.size(), "scalar");
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     check_kind(i, device);
+    measure(i);
   }
   values_[signature.resident_clusters] = resident_clusters;
   bind(scalars);
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     check_layout(i);
+    check_address(i);
   }
   check_requirements();
   for (std::size_t i = 0; i < tensors.size(); ++i) {
-    check_address(i);
+    find_footprint(i);
     for (std::size_t earlier = 0; earlier < i; ++earlier) {
       if (footprints_[i].is_written) {
         check_overlap(i, earlier);
@@ -121,8 +85,26 @@ void Binding::check_kind(std::size_t index, DeviceId device) const {
     refuse(fmt::format("'{}' has rank {}, but {}", spec.name, tensor.shape.size(),
                        count_of(tensor.strides.size(), "stride")));
   }
-  if (std::ranges::any_of(tensor.shape, [](std::int64_t size) { return size < 0; })) {
-    refuse(fmt::format("'{}' has a negative size", spec.name));
+}
+
+void Binding::measure(std::size_t index) {
+  const Tensor& tensor = tensors_[index];
+  Layout& layout = layouts_[index];
+  layout.strides = tensor.strides.size() != 0 ? tensor.strides.begin() : layout.packed.data();
+  layout.stride_matters = 0;
+  std::int64_t elements = 1;
+  for (std::size_t d = tensor.shape.size(); d-- > 0;) {
+    const std::int64_t size = tensor.shape[d];
+    layout.packed[d] = elements;
+    layout.stride_matters |= size > 1 ? 1U << d : 0;
+    if (size < 0 || __builtin_mul_overflow(elements, size, &elements)) {
+      refuse(fmt::format("'{}' has {}", signature_.declared.tensors[index].name,
+                         size < 0 ? "a negative size" : "more than 2^63 elements"));
+    }
+  }
+  layout.is_empty = elements == 0;
+  if (layout.is_empty) {
+    layout.stride_matters = 0;
   }
 }
 
@@ -136,10 +118,10 @@ void Binding::bind(std::span<const Number> scalars) {
       value = integer != nullptr ? *integer : 0;  // `check_scalar` refuses any other.
     } else if (origin.kind == Origin::Kind::size) {
       value = tensors_[origin.argument].shape[origin.dimension];
-    } else if (stride_matters(tensors_[origin.argument], origin.dimension)) {
-      value = tensors_[origin.argument].stride(origin.dimension);
+    } else if (layouts_[origin.argument].matters(origin.dimension)) {
+      value = layouts_[origin.argument].strides[origin.dimension];
     } else if (previous == nullptr || previous->slot != origin.slot) {
-      value = packed_stride(tensors_[origin.argument], origin.dimension);
+      value = layouts_[origin.argument].packed[origin.dimension];
     }
     previous = &origin;
   }
@@ -151,7 +133,8 @@ void Binding::bind(std::span<const Number> scalars) {
 
 void Binding::check_scalar(std::size_t index, Number scalar) {
   const ScalarSpec& spec = signature_.declared.scalars[index];
-  const std::optional<std::uint64_t> bits = number_bits(scalar, spec.type);
+  const std::optional<std::uint64_t> bits =
+      std::visit([&](auto number) { return number_bits(number, spec.type); }, scalar.value);
   if (!bits) {
     refuse(fmt::format("'{}' must be an integer that fits in {}, but is {}{}", spec.name,
                        to_string(spec.type), scalar.value.index() == 0 ? "" : "the float ",
@@ -169,6 +152,7 @@ void Binding::check_layout(std::size_t index) const {
   const TensorSpec& spec = signature_.declared.tensors[index];
   const CompiledSignature::TensorSlots& slots = signature_.tensors[index];
   const Tensor& tensor = tensors_[index];
+  const Layout& layout = layouts_[index];
   const auto refuse_extent = [&](std::string_view what, std::size_t d, const Expr& wanted,
                                  std::int64_t got) {
     refuse(fmt::format("the {} of dimension {} of '{}' must be {}{}, but is {}", what, d, spec.name,
@@ -179,16 +163,16 @@ void Binding::check_layout(std::size_t index) const {
     if (value(slots.shape[d], spec.shape[d]) != tensor.shape[d]) {
       refuse_extent("size", d, spec.shape[d], tensor.shape[d]);
     }
-    if (!stride_matters(tensor, d)) {
+    if (!layout.matters(d)) {
       continue;
     }
-    const std::int64_t stride = tensor.stride(d);
+    const std::int64_t stride = layout.strides[d];
     if (!slots.strides.empty() && value(slots.strides[d], spec.strides[d]) != stride) {
       refuse_extent("stride", d, spec.strides[d], stride);
     }
-    if (slots.strides.empty() && tensor.strides.size() != 0 && stride != packed_stride(tensor, d)) {
+    if (slots.strides.empty() && stride != layout.packed[d]) {
       refuse(fmt::format("'{}' must be packed, so the stride of dimension {} must be {}, but is {}",
-                         spec.name, d, packed_stride(tensor, d), stride));
+                         spec.name, d, layout.packed[d], stride));
     }
   }
 }
@@ -206,33 +190,56 @@ void Binding::check_requirements() const {
   }
 }
 
-void Binding::check_address(std::size_t index) {
+void Binding::check_address(std::size_t index) const {
   const TensorSpec& spec = signature_.declared.tensors[index];
   const Tensor& tensor = tensors_[index];
-  const bool is_written = spec.direction != Direction::input;
-  if (is_empty(tensor)) {
-    footprints_[index] = {};
+  if (layouts_[index].is_empty) {
     return;
   }
   if (tensor.data == nullptr) {
     refuse(fmt::format("'{}' has elements, but its address is null", spec.name));
   }
-  const auto alignment = static_cast<std::uintptr_t>(std::max(spec.alignment, size_of(spec.dtype)));
+  const std::uintptr_t alignment = signature_.tensors[index].alignment;
   if (const auto excess = reinterpret_cast<std::uintptr_t>(tensor.data) & (alignment - 1)) {
     refuse(fmt::format("the address of '{}' must be a multiple of {}, but is {} past one",
                        spec.name, alignment, excess));
   }
-  for (std::size_t d = 0; is_written && d < tensor.strides.size(); ++d) {
-    if (tensor.strides[d] == 0 && tensor.shape[d] > 1) {
+}
+
+void Binding::find_footprint(std::size_t index) {
+  const TensorSpec& spec = signature_.declared.tensors[index];
+  const Tensor& tensor = tensors_[index];
+  const Layout& layout = layouts_[index];
+  Footprint& footprint = footprints_[index];
+  if (layout.is_empty) {
+    footprint = {};
+    return;
+  }
+  const bool is_written = spec.direction != Direction::input;
+  const std::int64_t element = signature_.tensors[index].element_bytes;
+  auto begin = reinterpret_cast<std::intptr_t>(tensor.data);
+  std::intptr_t end = 0;
+  bool overflows = __builtin_add_overflow(begin, element, &end);
+  std::uint64_t own_bytes = element;
+  for (unsigned left = layout.stride_matters; left != 0; left &= left - 1) {
+    const int d = std::countr_zero(left);
+    if (is_written && layout.strides[d] == 0) {
       refuse(fmt::format("'{}' is written, so the stride of dimension {} must not be 0", spec.name,
                          d));
     }
+    std::int64_t reach = 0;
+    overflows = overflows ||
+                __builtin_mul_overflow(tensor.shape[d] - 1, layout.strides[d], &reach) ||
+                __builtin_mul_overflow(reach, element, &reach) ||
+                (reach < 0 ? __builtin_add_overflow(begin, reach, &begin)
+                           : __builtin_add_overflow(end, reach, &end));
+    own_bytes *= reach != 0 ? tensor.shape[d] : 1;
   }
-  const std::optional<Footprint> footprint = footprint_of(tensor, is_written);
-  if (!footprint) {
+  if (overflows || begin < 0) {
     refuse(fmt::format("the sizes and strides of '{}' reach outside all memory", spec.name));
   }
-  footprints_[index] = *footprint;
+  footprint = {static_cast<std::uintptr_t>(begin), static_cast<std::uintptr_t>(end),
+               std::cmp_equal(own_bytes, end - begin), is_written};
 }
 
 // Tensors with gaps may lie in one another's, as the halves of a matrix's rows do.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 
 #include "runtime/compiled_signature.hpp"
 #include "runtime/footprint.hpp"
+#include "support/bits.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith {
@@ -39,12 +41,24 @@ class Binding {
   std::string values_in(const Expr& expr) const;
 
  private:
+  // What one pass over a tensor's dimensions finds.
+  struct Layout {
+    std::array<std::int64_t, Extents::max_rank> packed;
+    const std::int64_t* strides;  ///< The tensor's own, or else those.
+    unsigned stride_matters;      ///< A bit for each dimension.
+    bool is_empty;
+
+    bool matters(std::size_t dimension) const { return (stride_matters >> dimension & 1U) != 0; }
+  };
+
   [[noreturn]] void refuse_undefined(const Expr& expr) const;
   void check_kind(std::size_t index, DeviceId device) const;
+  void measure(std::size_t index);
   void bind(std::span<const Number> scalars);
   void check_scalar(std::size_t index, Number scalar);
   void check_layout(std::size_t index) const;
-  void check_address(std::size_t index);
+  void check_address(std::size_t index) const;
+  void find_footprint(std::size_t index);
   void check_overlap(std::size_t written, std::size_t other) const;
   void check_requirements() const;
 
@@ -53,10 +67,23 @@ class Binding {
   // These are large, and a launch fills in the little that it uses.
   Formulas::Values values_;
   std::array<std::uint64_t, CompiledSignature::max_arguments> scalar_bits_;
+  std::array<Layout, CompiledSignature::max_arguments> layouts_;
   std::array<Footprint, CompiledSignature::max_arguments> footprints_;
 };
 
 /// Empty if the type cannot hold the number.
-std::optional<std::uint64_t> number_bits(Number number, Type type);
+inline std::optional<std::uint64_t> number_bits(double real, Type type) {
+  if (type == f32) {
+    return std::bit_cast<std::uint32_t>(static_cast<float>(real));
+  }
+  return is_float(type) ? std::optional(encode_float(type, real)) : std::nullopt;
+}
+
+inline std::optional<std::uint64_t> number_bits(std::int64_t integer, Type type) {
+  if (is_float(type)) {
+    return number_bits(static_cast<double>(integer), type);
+  }
+  return fits_in(integer, type) ? std::optional<std::uint64_t>(integer) : std::nullopt;
+}
 
 }  // namespace warpsmith

@@ -136,7 +136,8 @@ void CompiledSignature::check_names() const {
 
 CompiledSignature::TensorSlots CompiledSignature::compile(const TensorSpec& tensor) {
   check_tensor(tensor);
-  TensorSlots slots;
+  const int element = size_of(tensor.dtype);
+  TensorSlots slots = {element, static_cast<std::uintptr_t>(std::max(tensor.alignment, element))};
   for (const Expr& size : tensor.shape) {
     slots.shape.push_back(formulas.add(size));
   }

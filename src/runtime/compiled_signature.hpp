@@ -20,9 +20,11 @@ class CompiledSignature {
   static constexpr std::size_t max_arguments = 64;
 
   struct TensorSlots {
-    std::vector<Slot> shape;
-    std::vector<Slot> strides;
-    std::vector<std::size_t> may_be;
+    std::int64_t element_bytes;
+    std::uintptr_t alignment;
+    std::vector<Slot> shape = {};
+    std::vector<Slot> strides = {};
+    std::vector<std::size_t> may_be = {};
   };
 
   /// Where a symbol takes its value from.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "support/fold.hpp"
+
 namespace warpsmith {
 
 template <class Key>

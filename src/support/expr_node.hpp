@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -42,9 +41,6 @@ constexpr bool is_comparison(Operator op) {
 }
 
 std::string_view spelling(Operator op);
-
-/// A binary operator on host integers. Empty on overflow or division by zero.
-std::optional<std::int64_t> fold(Operator op, std::int64_t a, std::int64_t b);
 
 struct Operation {
   Operator op;

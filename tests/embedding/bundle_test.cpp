@@ -192,7 +192,8 @@ TEST_CASE("compile makes a bundle with no GPU that a C program runs") {
       compile({"rms_norm", "--target", "sm_90a", "--dtype", "f32", "--shape", "4x256", "-o", out})
           .status == 0);
   const Bundle bundle = Bundle::read(out);
-  CHECK(disassemble({true, "", bundle.machine_code(), false}) == disassemble(assemble(bundle.text(), "sm_90a")));
+  CHECK(disassemble({true, "", bundle.machine_code(), false}) ==
+        disassemble(assemble(bundle.text(), "sm_90a")));
   CHECK(has(run_command({WARPSMITH_BINARY_DIR "/example-c-host", out}).out, "1024 of 1024"));
 
   const std::string bad =

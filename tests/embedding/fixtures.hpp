@@ -14,9 +14,10 @@ namespace warpsmith::test {
 /// Null unless the stand-in is the driver of this process.
 const stand_in::Controls* stand_in_controls();
 
-#define NEEDS_STAND_IN()                                                                      \
-  SKIP_UNLESS(stand_in_controls() != nullptr, "it runs among the tests against the stand-in " \
-                                              "driver")
+#define NEEDS_STAND_IN()                                      \
+  SKIP_UNLESS(stand_in_controls() != nullptr,                 \
+              "it runs among the tests against the stand-in " \
+              "driver")
 
 /// A file of tests/data/embedding.
 std::string embedding_file(const std::string& name);

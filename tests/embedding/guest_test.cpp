@@ -33,7 +33,8 @@ void use_everything(const std::function<void()>& at_end) {
   stream.record(event);
   event.milliseconds_since(event);
   stream.synchronize();
-  CHECK(download<float>(y)[0] == 9);
+  const float result = download<float>(y)[0];
+  CHECK(result == 9);
   at_end();
 }
 

@@ -211,8 +211,10 @@ TEST_CASE("attention checks each launch") {
 
   const Kernel kernel = device.load(kernels::plan_attention(device.info(), {1, 2, 2, 4, 4, 64}));
   const Tensor empty = tensor({1, 2, 0, 64});
+  const Buffer out = device.allocate(1024);
   const auto fault = [&](const Tensor& keys, double scale) {
-    return error_of([&] { kernel.launch(stream, {good, keys, keys, good}, {scale}); });
+    return error_of(
+        [&] { kernel.launch(stream, {good, keys, keys, out.tensor(bf16, good.shape)}, {scale}); });
   };
   CHECK(fault(good, -1).kind == "trap");
   CHECK(has(fault(empty, 1).message, "a softmax over no keys is undefined"));

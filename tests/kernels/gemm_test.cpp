@@ -205,7 +205,7 @@ TEST_CASE("one gemm module serves every shape and checks each launch") {
     return error_of([&] { gemm.launch(stream, tensors); }).message;
   };
   CHECK(has(refusal({8, 8}, {8, 16}, {8, 8}), "dimension 1 of 'b' must be K (K = 8), but is 16"));
-  CHECK(has(refusal({8, 12}, {8, 12}, {8, 8}), "stride(a, M) = 12): this variant moves 16 bytes"));
+  CHECK(has(refusal({8, 12}, {8, 12}, {8, 8}), "a_stride_M = 12): this variant moves 16 bytes"));
   CHECK(has(refusal({8, 8}, {8, 8}, {8, 8}, 2), "the address of 'a' must be a multiple of 16"));
   CHECK(has(refusal({8, 8}, {16, 8}, {8, 16}, 0, {8, 1}), "must not overlap"));
   CHECK(has(refusal({8, 0}, {8, 0}, {8, 8}), "planned for a greater K"));

@@ -1,0 +1,84 @@
+// PyTorch's plain eager call. It asks PyTorch only what Python could, but in a third of the time.
+#include <optional>
+
+#include <nanobind/stl/string_view.h>
+
+#include "launch.hpp"
+#include "parts.hpp"
+
+namespace warpsmith::python {
+namespace {
+
+namespace nb = nanobind;
+
+// The objects are never released: they last as long as PyTorch does.
+struct Torch {
+  explicit Torch(const nb::module_& torch)
+      : tensor_type(keep(torch.attr("Tensor"))),
+        parameter_type(keep(torch.attr("nn").attr("Parameter"))),
+        is_grad_enabled(keep(torch.attr("is_grad_enabled"))),
+        count_dispatch_modes(keep(torch.attr("_C").attr("_len_torch_dispatch_stack"))),
+        is_tracing(keep(torch.attr("_C").attr("_is_tracing"))),
+        increment_versions(keep(torch.attr("_C").attr("_increment_version"))),
+        is_neg(keep(tensor_type.attr("is_neg"))) {}
+
+  static nb::handle keep(nb::object object) { return object.release(); }
+
+  nb::handle tensor_type;
+  nb::handle parameter_type;
+  nb::handle is_grad_enabled;
+  nb::handle count_dispatch_modes;
+  nb::handle is_tracing;
+  nb::handle increment_versions;
+  nb::handle is_neg;
+  nb::handle is_meta = PyUnicode_InternFromString("is_meta");
+  nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
+};
+
+std::optional<Torch> torch;
+
+bool is_true(const nb::object& answer) {
+  return PyObject_IsTrue(answer.ptr()) != 0;
+}
+
+// Whether the tensors are no more than their memory, and nothing needs to see the call.
+bool is_plain(const nb::tuple& tensors) {
+  bool has_gradient = false;
+  for (const nb::handle tensor : tensors) {
+    if (!tensor.type().is(torch->tensor_type) && !tensor.type().is(torch->parameter_type)) {
+      return false;
+    }
+    if (is_true(nb::getattr(tensor, torch->is_meta)) || is_true(torch->is_neg(tensor))) {
+      return false;
+    }
+    has_gradient = has_gradient || is_true(nb::getattr(tensor, torch->requires_grad));
+  }
+  const bool needs_gradient = has_gradient && is_true(torch->is_grad_enabled());
+  return !needs_gradient && !is_true(torch->count_dispatch_modes()) &&
+         !is_true(torch->is_tracing());
+}
+
+bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                     const nb::tuple& scalars) {
+  if (!torch || !is_plain(tensors)) {
+    return false;
+  }
+  launch_objects(key, tensors, written, scalars, std::nullopt);
+  // So that autograd notices if it has saved what was overwritten.
+  for (const nb::handle tensor : tensors) {
+    if ((written & 1U) != 0) {
+      torch->increment_versions(nb::make_tuple(tensor));
+    }
+    written >>= 1U;
+  }
+  return true;
+}
+
+}  // namespace
+
+void add_eager(nb::module_& module) {
+  module.def("serve_torch", [](const nb::module_& imported) { torch.emplace(imported); });
+  module.def("launch_if_plain", launch_if_plain);
+}
+
+}  // namespace warpsmith::python

@@ -1,0 +1,46 @@
+#include "launch.hpp"
+
+#include <bit>
+
+#include "capi/arguments.hpp"
+#include "registry.hpp"
+#include "tensors.hpp"
+
+namespace warpsmith::python {
+namespace {
+
+namespace nb = nanobind;
+
+Number number_of(nb::handle scalar) {
+  const bool is_integer = PyIndex_Check(scalar.ptr()) != 0;
+  const Number number =
+      is_integer ? Number(PyLong_AsLongLong(scalar.ptr())) : Number(PyFloat_AsDouble(scalar.ptr()));
+  if (PyErr_Occurred() != nullptr) {
+    throw nb::python_error();
+  }
+  return number;
+}
+
+}  // namespace
+
+void launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                    const nb::tuple& scalars, std::optional<std::uintptr_t> stream) {
+  Views views(stream ? std::optional(std::bit_cast<void*>(*stream)) : std::nullopt);
+  capi::Arguments arguments;
+  for (const nb::handle tensor : tensors) {
+    arguments.add(views.view(tensor, arguments.tensors().size(), (written & 1U) != 0));
+    written >>= 1U;
+  }
+  for (const nb::handle scalar : scalars) {
+    arguments.add(number_of(scalar));
+  }
+  if (arguments.tensors().empty()) {
+    throw Error("argument", "a launch needs a tensor, to say which device it is for");
+  }
+  const DeviceId device = arguments.tensors()[0].device;
+  void* native = device.kind == DeviceKind::cpu ? nullptr : views.stream();
+  const nb::gil_scoped_release unlocked;
+  launch(key, device, native, arguments.tensors(), arguments.scalars());
+}
+
+}  // namespace warpsmith::python
