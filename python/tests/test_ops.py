@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from samples import normal, rms_norm
 
 import warpsmith
+from samples import normal, rms_norm
 from warpsmith import ops
 
 SINGLE = {"rtol": 1e-4, "atol": 1e-5}

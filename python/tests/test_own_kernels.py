@@ -5,9 +5,9 @@ import subprocess
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from samples import BUILD, SAXPY, SAXPY_SIGNATURE, load_product, normal, rms_norm
 
 import warpsmith
+from samples import BUILD, SAXPY, SAXPY_SIGNATURE, load_product, normal, rms_norm
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_outputs_are_sized_by_the_signature():
 
 
 def test_a_library_kernel_is_called_from_its_bundle(tmp_path):
-    options = "--target sm_90a --dtype f32 --shape 4x256 --ptx-only -o".split()
+    options = ["--target", "sm_90a", "--dtype", "f32", "--shape", "4x256", "--ptx-only", "-o"]
     subprocess.check_call(
         [BUILD / "bin/warpsmith", "compile", "rms_norm", *options, tmp_path / "b"]
     )

@@ -1,8 +1,8 @@
 import pytest
 from numpy.testing import assert_allclose
-from samples import SAXPY, SAXPY_SIGNATURE, differentiable_product, normal, rms_norm
 
 import warpsmith
+from samples import SAXPY, SAXPY_SIGNATURE, differentiable_product, normal, rms_norm
 from warpsmith import ops
 
 jax = pytest.importorskip("jax")

@@ -1,11 +1,11 @@
 import pytest
 import torch
 import torch.distributed as dist
-from samples import SAXPY, SAXPY_SIGNATURE, differentiable_product, load_product, normal
 from torch.nn import functional
 from torch.testing import assert_close
 
 import warpsmith
+from samples import SAXPY, SAXPY_SIGNATURE, differentiable_product, load_product, normal
 from warpsmith import ops
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch sees no GPU")

@@ -40,7 +40,8 @@ class Case:
 
 def bf16_bits(values: Array) -> Array:
     bits = values.astype("<f4").view("<u4")
-    return ((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16).astype("<u2")
+    rounded: Array = (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16
+    return rounded.astype("<u2")
 
 
 def encode(values: Array, dtype: str) -> bytes:
