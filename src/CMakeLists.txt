@@ -15,6 +15,7 @@ warpsmith_layer(support
   support/geometry.cpp
   support/parse_expr.cpp
   support/process.cpp
+  support/source_text.cpp
   support/stored_file.cpp
   support/syntax_tree.cpp
   support/tensor_map.cpp
@@ -35,6 +36,23 @@ warpsmith_layer(ptx_ir
   ptx/ir/token_stream.cpp
   ptx/ir/views.cpp)
 target_link_libraries(warpsmith_ptx_ir PUBLIC warpsmith_support)
+
+warpsmith_layer(amdgcn_ir
+  amdgcn/ir/blocks.cpp
+  amdgcn/ir/conditions.cpp
+  amdgcn/ir/emitter.cpp
+  amdgcn/ir/expand.cpp
+  amdgcn/ir/lexer.cpp
+  amdgcn/ir/macro.cpp
+  amdgcn/ir/parse_operands.cpp
+  amdgcn/ir/parser.cpp
+  amdgcn/ir/read_operands.cpp
+  amdgcn/ir/registers.cpp
+  amdgcn/ir/source.cpp
+  amdgcn/ir/symbols.cpp
+  amdgcn/ir/token_stream.cpp
+  amdgcn/ir/trivia.cpp)
+target_link_libraries(warpsmith_amdgcn_ir PUBLIC warpsmith_support)
 
 add_executable(warpsmith-specgen
   specgen/main.cpp

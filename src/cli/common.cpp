@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "ptx/ir/parser.hpp"
+#include "support/source_text.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::cli {
@@ -82,16 +82,16 @@ std::vector<std::string> ptx_files(const std::vector<std::string>& paths) {
 
 Input read_ptx(const std::string& path) {
   if (path == "-") {
-    return {"<stdin>", read_standard_input(ptx::max_file_bytes + 1)};
+    return {"<stdin>", read_standard_input(max_file_bytes + 1)};
   }
   if (path.ends_with(".s")) {
     fail_usage(fmt::format("'{}' is AMDGCN by its name, and this release reads only PTX", path));
   }
   std::error_code unknown;
   if (fs::is_regular_file(path, unknown)) {
-    ptx::require_parsable_size(fs::file_size(path), path);  // Before any time goes into reading it.
+    require_parsable_size(fs::file_size(path), path);  // Before any time goes into reading it.
   }
-  return {path, read_file(path, ptx::max_file_bytes + 1)};
+  return {path, read_file(path, max_file_bytes + 1)};
 }
 
 const bench::LibraryKernel& find_kernel(const std::string& name) {

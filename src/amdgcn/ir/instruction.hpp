@@ -68,7 +68,7 @@ struct Operand {
 };
 
 struct Instruction {
-  std::string mnemonic;  ///< In lower case, with any suffix such as `_e64`.
+  std::string mnemonic;           ///< In lower case, with any suffix such as `_e64`.
   std::vector<Operand> operands;  ///< With the modifiers, in order. Commas are optional, and gone.
 };
 

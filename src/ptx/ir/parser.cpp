@@ -9,6 +9,7 @@
 
 #include "ptx/ir/token_stream.hpp"
 #include "ptx/ir/words.hpp"
+#include "support/source_text.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {
@@ -392,12 +393,6 @@ SyntaxTree tree_for(std::string text, std::string name) {
 }
 
 }  // namespace
-
-void require_parsable_size(std::uintmax_t bytes, const std::string& name) {
-  if (bytes > max_file_bytes) {
-    throw Error(Diagnostic{"limit", "the file is larger than the limit of 1 GiB", name});
-  }
-}
 
 Module parse_statements(std::string text, std::string name, Scope scope,
                         std::vector<Diagnostic>* errors) {

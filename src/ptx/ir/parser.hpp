@@ -9,10 +9,6 @@
 
 namespace warpsmith::ptx {
 
-inline constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
-
-void require_parsable_size(std::uintmax_t bytes, const std::string& name);
-
 enum class Scope : std::uint8_t { module, function, section };
 
 /// With `errors`, a malformed statement in a block goes there, and is left out of the module.

@@ -1,0 +1,43 @@
+// The directives that enclose other statements.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "warpsmith/amdgcn/ir.hpp"
+
+namespace warpsmith::amdgcn {
+
+enum class Block : std::uint8_t { none, macro, repeat, condition, descriptor, metadata };
+
+struct BlockWord {
+  enum class Role : std::uint8_t { none, opens, divides, closes };
+
+  Block block = Block::none;
+  Role role = Role::none;
+  std::string_view closer = {};
+};
+
+/// What a statement's first word does to the nesting. Its case makes no difference.
+BlockWord block_word(std::string_view word);
+
+std::string lower_case(std::string_view text);
+
+/// The kind of a node of kind `block`.
+inline Block block_of(Node block) {
+  return block_word(block.first_token().text()).block;
+}
+
+/// Calls `visit` for each token under `node`, in order.
+template <class Visit>
+void for_each_token(Node node, const Visit& visit) {
+  if (node.is_token()) {
+    visit(node);
+  }
+  for (const Node child : node.children()) {
+    for_each_token(child, visit);
+  }
+}
+
+}  // namespace warpsmith::amdgcn

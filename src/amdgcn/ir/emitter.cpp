@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "amdgcn/ir/blocks.hpp"
+#include "amdgcn/ir/lexer.hpp"
+#include "amdgcn/ir/trivia.hpp"
+#include "support/source_text.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+class CanonicalLayout {
+ public:
+  explicit CanonicalLayout(Comments comments) : comments_(comments) {}
+
+  std::string module(Node root) {
+    statements(root, 1);
+    if (out_.ends_with("\n\n")) {
+      out_.pop_back();
+    }
+    return std::move(out_);
+  }
+
+ private:
+  void statements(Node group, std::size_t depth) {
+    for (const Node node : group.children()) {
+      if (node.kind() == Kind::block) {
+        block(node, depth);
+      } else if (node.kind() == Kind::entry) {
+        entry(node);
+      } else {
+        const bool is_outdented = node.kind() == Kind::label || node.kind() == Kind::heading;
+        statement(node, std::string(is_outdented ? depth - 1 : depth, '\t'), depth);
+      }
+    }
+  }
+
+  void block(Node node, std::size_t depth) {
+    for (const Node part : node.children()) {
+      if (part.kind() == Kind::body) {
+        statements(part, depth + 1);
+      } else {
+        statement(part, std::string(depth, '\t'), depth);
+      }
+    }
+  }
+
+  void statement(Node node, const std::string& indent, std::size_t depth) {
+    start_line(node.first_token().trivia(), std::string(depth, '\t'));
+    if (node.kind() == Kind::end) {
+      return;
+    }
+    out_ += indent;
+    const NodeId first = node.first().id();
+    bool follows_comma = false;
+    for (const Node part : node.children()) {
+      for_each_token(part, [&](Node token) {
+        if (token.id() != first) {
+          inner_comments(token.trivia());
+          const bool is_tight = token.text() == "," || node.kind() == Kind::label;
+          out_ += !is_tight && (follows_comma || !token.trivia().empty()) ? " " : "";
+        }
+        out_ += token.text();
+        follows_comma = false;
+      });
+      follows_comma = part.text() == ",";
+    }
+  }
+
+  // In YAML the columns carry meaning, so they stay.
+  void entry(Node node) {
+    start_line(node.first().trivia(), "");
+    out_ += entry_text(node);
+    for (Node token = node.first().next(); token; token = token.next()) {
+      inner_comments(token.trivia());
+    }
+  }
+
+  void inner_comments(std::string_view trivia) {
+    for (const Comment& comment : split_trivia(trivia).comments) {
+      write_comment(comment.text, " ");
+    }
+  }
+
+  // Ends the line before, with its trailing comments, and writes those on lines of their own.
+  void start_line(std::string_view trivia, const std::string& indent) {
+    const Trivia parts = split_trivia(trivia);
+    for (const Comment& comment : parts.comments) {
+      if (comment.line_breaks_before > 0 || out_.empty()) {
+        break_lines(comment.line_breaks_before);
+        write_comment(comment.text, indent);
+      } else {
+        write_comment(comment.text, " ");
+      }
+    }
+    break_lines(parts.last_line_breaks);
+  }
+
+  void break_lines(int count) {
+    if (!out_.empty() && !out_.ends_with('\n')) {
+      out_ += '\n';
+    }
+    if (count > 1 && comments_ == Comments::keep && !out_.empty()) {
+      out_ += '\n';
+    }
+  }
+
+  void write_comment(std::string_view text, const std::string& before) {
+    if (comments_ == Comments::keep) {
+      out_ += before;
+      std::ranges::remove_copy(trim(text), std::back_inserter(out_), '\r');
+    }
+  }
+
+  Comments comments_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string emit(const Module& module) {
+  return emit_tokens(module.tree(), module.root().id());
+}
+
+std::string format(const Module& module, Comments comments) {
+  return CanonicalLayout(comments).module(module.root());
+}
+
+}  // namespace warpsmith::amdgcn
