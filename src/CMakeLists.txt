@@ -54,6 +54,20 @@ warpsmith_layer(amdgcn_ir
   amdgcn/ir/trivia.cpp)
 target_link_libraries(warpsmith_amdgcn_ir PUBLIC warpsmith_support)
 
+warpsmith_layer(amdgcn_analysis
+  amdgcn/analysis/branches.cpp
+  amdgcn/analysis/check.cpp
+  amdgcn/analysis/descriptors.cpp
+  amdgcn/analysis/directives.cpp
+  amdgcn/analysis/hazards.cpp
+  amdgcn/analysis/look_back.cpp
+  amdgcn/analysis/matrix_hazards.cpp
+  amdgcn/analysis/metadata.cpp
+  amdgcn/analysis/read_program.cpp
+  amdgcn/analysis/waits.cpp
+  amdgcn/analysis/yaml.cpp)
+target_link_libraries(warpsmith_amdgcn_analysis PUBLIC warpsmith_amdgcn_ir)
+
 add_executable(warpsmith-specgen
   specgen/main.cpp
   specgen/modifier_notation.cpp

@@ -5,6 +5,7 @@ add_executable(warpsmith_cli
   compile.cpp
   emit.cpp
   fmt.cpp
+  input.cpp
   isa.cpp
   lift.cpp
   main.cpp

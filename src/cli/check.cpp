@@ -5,29 +5,45 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/program.hpp"
 #include "cli/common.hpp"
+#include "cli/input.hpp"
 #include "support/text.hpp"
+#include "warpsmith/amdgcn/check.hpp"
 
 namespace warpsmith::cli {
+namespace {
 
-int check(const CheckOptions& options) {
+std::vector<Diagnostic> check_file(const std::string& path, const std::string& target) {
+  Input input = read_assembly(path, target);
+  if (input.language == Language::amdgcn) {
+    return amdgcn::check(std::move(input.text), input.name,
+                         {is_amdgcn_target(target) ? target : ""});
+  }
   ptx::CheckOptions settings;
-  if (!options.target.empty()) {
-    try {
-      settings.target = ptx::Target(options.target);
-    } catch (const Error& error) {
-      fail_usage(error.diagnostic().message);
-    }
+  if (!target.empty() && !is_amdgcn_target(target)) {
+    settings.target = ptx::Target(target);
+  }
+  return ptx::check(std::move(input.text), input.name, settings);
+}
+
+}  // namespace
+
+int check(const FilesOptions& options) {
+  if (is_amdgcn_target(options.target) && !amdgcn::gpu_named(options.target)) {
+    fail_usage(fmt::format("check knows {}, and not {}", amdgcn::known_gpus, options.target));
+  }
+  if (!options.target.empty() && !is_amdgcn_target(options.target)) {
+    require_target(options.target);
   }
   std::size_t files = 0;
   std::size_t errors = 0;
   std::size_t warnings = 0;
   int status = exit_good;
-  for (const std::string& path : ptx_files(options.paths)) {
+  for (const std::string& path : assembly_files(options.paths)) {
     ++files;
     try {
-      Input input = read_ptx(path);
-      for (const Diagnostic& diagnostic : ptx::check(std::move(input.text), input.name, settings)) {
+      for (const Diagnostic& diagnostic : check_file(path, options.target)) {
         fmt::print(stderr, "{}\n", to_string(diagnostic));
         ++(diagnostic.severity == Severity::error ? errors : warnings);
       }

@@ -12,19 +12,19 @@ inline constexpr int exit_good = 0;
 inline constexpr int exit_input_at_fault = 1;
 inline constexpr int exit_usage_or_unavailable = 2;
 
-int roundtrip(const std::vector<std::string>& paths);
-
-struct FormatOptions {
-  std::string path;
-  bool strip = false;
-};
-int format(const FormatOptions& options);
-
-struct CheckOptions {
+struct FilesOptions {
   std::vector<std::string> paths;
   std::string target;
 };
-int check(const CheckOptions& options);
+int roundtrip(const FilesOptions& options);
+int check(const FilesOptions& options);
+
+struct FormatOptions {
+  std::string path;
+  std::string target;
+  bool strip = false;
+};
+int format(const FormatOptions& options);
 
 struct LiftOptions {
   std::string path;

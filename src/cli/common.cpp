@@ -6,36 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "support/source_text.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::vector<std::string> files_under(const std::string& path) {
-  if (!fs::is_directory(path)) {
-    return {path};
-  }
-  std::vector<std::string> files;
-  std::size_t amdgcn_files = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-    if (!entry.is_directory() && entry.path().extension() == ".ptx") {
-      files.push_back(entry.path().string());
-    }
-    amdgcn_files += entry.path().extension() == ".s" ? 1 : 0;
-  }
-  if (amdgcn_files > 0) {
-    fmt::print(stderr, "warpsmith: note: skipping {} in '{}': this release reads only PTX\n",
-               count_of(amdgcn_files, "AMDGCN file"), path);
-  }
-  if (files.empty()) {
-    fail_usage(fmt::format("there is no .ptx file in '{}'", path));
-  }
-  std::ranges::sort(files);
-  return files;
-}
 
 bench::Shape parse_shape(const std::string& text, const bench::LibraryKernel& kernel) {
   bench::Shape shape;
@@ -70,28 +44,6 @@ int report(const std::exception& error) {
   const bool is_input =
       diagnostic.kind != "usage" && dynamic_cast<const Unavailable*>(own) == nullptr;
   return is_input ? exit_input_at_fault : exit_usage_or_unavailable;
-}
-
-std::vector<std::string> ptx_files(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    std::ranges::copy(files_under(path), std::back_inserter(files));
-  }
-  return files;
-}
-
-Input read_ptx(const std::string& path) {
-  if (path == "-") {
-    return {"<stdin>", read_standard_input(max_file_bytes + 1)};
-  }
-  if (path.ends_with(".s")) {
-    fail_usage(fmt::format("'{}' is AMDGCN by its name, and this release reads only PTX", path));
-  }
-  std::error_code unknown;
-  if (fs::is_regular_file(path, unknown)) {
-    require_parsable_size(fs::file_size(path), path);  // Before any time goes into reading it.
-  }
-  return {path, read_file(path, max_file_bytes + 1)};
 }
 
 const bench::LibraryKernel& find_kernel(const std::string& name) {

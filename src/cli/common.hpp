@@ -15,17 +15,6 @@ namespace warpsmith::cli {
 /// Prints the error to standard error, and gives the exit status that it calls for.
 int report(const std::exception& error);
 
-struct Input {
-  std::string name;
-  std::string text;
-};
-
-/// A folder stands for the `.ptx` files under it.
-std::vector<std::string> ptx_files(const std::vector<std::string>& paths);
-
-/// `-` is standard input.
-Input read_ptx(const std::string& path);
-
 const bench::LibraryKernel& find_kernel(const std::string& name);
 
 /// `problem`, with whatever the options give in place of its own.

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/common.hpp"
+#include "cli/input.hpp"
 #include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/runtime/bundle.hpp"

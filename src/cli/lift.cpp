@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/common.hpp"
+#include "cli/input.hpp"
 
 namespace warpsmith::cli {
 

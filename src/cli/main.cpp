@@ -49,25 +49,35 @@ class CommandLine {
     command.add_option("--shape", problem.shape, "The sizes, such as 4096x4096x4096");
   }
 
+  static void add_target(CLI::App& command, std::string& target) {
+    command.add_option("--target", target, "Such as sm_90a or gfx942, for a file that names none");
+  }
+
+  void add_files(CLI::App& command) {
+    command.add_option("PATH", files_.paths, "Files and folders, or - for standard input")
+        ->required();
+    add_target(command, files_.target);
+  }
+
   void add_roundtrip() {
-    CLI::App& command = *app_.add_subcommand("roundtrip", "Parse, emit and compare PTX files");
-    command.add_option("PATH", paths_, "Files and folders, or - for standard input")->required();
-    command.callback([this] { status_ = roundtrip(paths_); });
+    CLI::App& command = *app_.add_subcommand("roundtrip", "Parse, emit and compare files");
+    add_files(command);
+    command.callback([this] { status_ = roundtrip(files_); });
   }
 
   void add_format() {
-    CLI::App& command = *app_.add_subcommand("fmt", "Print a PTX file in canonical layout");
+    CLI::App& command = *app_.add_subcommand("fmt", "Print a file in canonical layout");
     command.add_option("FILE", format_.path, "The file, or - for standard input")->required();
+    add_target(command, format_.target);
     command.add_flag("--strip", format_.strip, "Drop the comments");
     command.callback([this] { status_ = format(format_); });
   }
 
   void add_check() {
-    CLI::App& command = *app_.add_subcommand("check", "Hold PTX files to the spec");
-    command.add_option("PATH", check_.paths, "Files and folders, or - for standard input")
-        ->required();
-    command.add_option("--target", check_.target, "The architecture, for a file that names none");
-    command.callback([this] { status_ = check(check_); });
+    CLI::App& command =
+        *app_.add_subcommand("check", "Hold files to the spec; AMDGCN also for waits and hazards");
+    add_files(command);
+    command.callback([this] { status_ = check(files_); });
   }
 
   void add_lift() {
@@ -166,9 +176,8 @@ class CommandLine {
   }
 
   CLI::App app_{"Warpsmith: GPU kernels at the assembler level", "warpsmith"};
-  std::vector<std::string> paths_;
+  FilesOptions files_;
   FormatOptions format_;
-  CheckOptions check_;
   LiftOptions lift_;
   std::string isa_name_;
   EmitOptions emit_;

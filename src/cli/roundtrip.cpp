@@ -1,14 +1,18 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "cli/input.hpp"
+#include "warpsmith/amdgcn/ir.hpp"
 #include "warpsmith/ptx/ir.hpp"
 
 namespace warpsmith::cli {
 namespace {
 
-void roundtrip_file(const std::string& path) {
-  const Input input = read_ptx(path);
-  const std::string emitted = ptx::emit(ptx::parse(input.text, input.name));
+void roundtrip_file(const std::string& path, const std::string& target) {
+  const Input input = read_assembly(path, target);
+  const std::string emitted = input.language == Language::ptx
+                                  ? ptx::emit(ptx::parse(input.text, input.name))
+                                  : amdgcn::emit(amdgcn::parse(input.text, input.name));
   if (emitted != input.text) {
     const auto offset = std::ranges::mismatch(input.text, emitted).in1 - input.text.begin();
     throw Error(SyntaxTree(input.name, input.text)
@@ -19,11 +23,11 @@ void roundtrip_file(const std::string& path) {
 
 }  // namespace
 
-int roundtrip(const std::vector<std::string>& paths) {
+int roundtrip(const FilesOptions& options) {
   Tally tally;
-  for (const std::string& file : ptx_files(paths)) {
+  for (const std::string& file : assembly_files(options.paths)) {
     try {
-      roundtrip_file(file);
+      roundtrip_file(file, options.target);
       tally.pass();
     } catch (const Error& error) {
       tally.fail(error);

@@ -1,0 +1,248 @@
+; Origin: clang 22.1.8, sources/hip/atomics.hip, gfx90a -O3
+	.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"
+	.amdhsa_code_object_version 6
+	.text
+	.protected	atomics                 ; -- Begin function atomics
+	.globl	atomics
+	.p2align	8
+	.type	atomics,@function
+atomics:                                ; @atomics
+; %bb.0:
+	s_load_dwordx8 s[8:15], s[4:5], 0x0
+	v_lshlrev_b32_e32 v1, 2, v0
+	v_mov_b32_e32 v2, 0
+	v_lshl_or_b32 v0, s6, 8, v0
+	ds_write_b32 v1, v2
+	s_waitcnt lgkmcnt(0)
+	s_barrier
+	global_load_ubyte v0, v0, s[8:9]
+	v_mov_b32_e32 v2, 1
+	s_mov_b64 s[0:1], exec
+	s_waitcnt vmcnt(0)
+	v_lshlrev_b32_e32 v0, 2, v0
+	ds_add_u32 v0, v2
+	s_waitcnt lgkmcnt(0)
+	s_barrier
+	ds_read_b32 v0, v1
+	buffer_wbl2
+	s_waitcnt lgkmcnt(0)
+	global_atomic_add v0, v1, v0, s[10:11] glc
+	s_waitcnt vmcnt(0)
+	buffer_invl2
+	buffer_wbinvl1_vol
+	v_bfrev_b32_e32 v1, 1
+	v_cvt_f32_u32_e32 v2, v0
+.LBB0_1:                                ; =>This Inner Loop Header: Depth=1
+	s_ff1_i32_b64 s2, s[0:1]
+	v_readlane_b32 s4, v2, s2
+	s_lshl_b64 s[2:3], 1, s2
+	s_andn2_b64 s[0:1], s[0:1], s[2:3]
+	v_add_f32_e32 v1, s4, v1
+	s_cbranch_scc1 .LBB0_1
+; %bb.2:
+	v_mbcnt_lo_u32_b32 v2, exec_lo, 0
+	v_mbcnt_hi_u32_b32 v2, exec_hi, v2
+	v_cmp_eq_u32_e32 vcc, 0, v2
+	s_and_saveexec_b64 s[0:1], vcc
+	s_xor_b64 s[0:1], exec, s[0:1]
+	s_cbranch_execz .LBB0_6
+; %bb.3:
+	v_mov_b32_e32 v4, 0
+	global_load_dword v3, v4, s[12:13]
+	s_mov_b64 s[2:3], 0
+.LBB0_4:                                ; =>This Inner Loop Header: Depth=1
+	s_waitcnt vmcnt(0)
+	v_add_f32_e32 v2, v3, v1
+	global_atomic_cmpswap v2, v4, v[2:3], s[12:13] glc
+	s_waitcnt vmcnt(0)
+	v_cmp_eq_u32_e32 vcc, v2, v3
+	s_or_b64 s[2:3], vcc, s[2:3]
+	v_mov_b32_e32 v3, v2
+	s_andn2_b64 exec, exec, s[2:3]
+	s_cbranch_execnz .LBB0_4
+; %bb.5:
+	s_or_b64 exec, exec, s[2:3]
+.LBB0_6:
+	s_or_b64 exec, exec, s[0:1]
+	s_mov_b64 s[2:3], exec
+	v_mov_b32_e32 v1, 0
+	s_brev_b32 s1, -2
+	s_mov_b32 s0, -1
+.LBB0_7:                                ; =>This Inner Loop Header: Depth=1
+	s_ff1_i32_b64 s6, s[2:3]
+	v_readlane_b32 s7, v1, s6
+	v_readlane_b32 s8, v0, s6
+	v_mov_b32_e32 v2, s8
+	v_mov_b32_e32 v3, s7
+	v_cmp_lt_i64_e32 vcc, s[0:1], v[2:3]
+	s_and_b64 s[4:5], vcc, exec
+	s_cselect_b32 s1, s1, s7
+	s_cselect_b32 s0, s0, s8
+	s_lshl_b64 s[4:5], 1, s6
+	s_andn2_b64 s[2:3], s[2:3], s[4:5]
+	s_cbranch_scc1 .LBB0_7
+; %bb.8:
+	v_mbcnt_lo_u32_b32 v0, exec_lo, 0
+	v_mbcnt_hi_u32_b32 v0, exec_hi, v0
+	v_cmp_eq_u32_e32 vcc, 0, v0
+	s_and_saveexec_b64 s[2:3], vcc
+	s_xor_b64 s[2:3], exec, s[2:3]
+	s_cbranch_execz .LBB0_10
+; %bb.9:
+	v_mov_b32_e32 v0, 0
+	v_pk_mov_b32 v[2:3], s[0:1], s[0:1] op_sel:[0,1]
+	buffer_wbl2
+	global_atomic_smin_x2 v0, v[2:3], s[14:15]
+	s_waitcnt vmcnt(0)
+	buffer_invl2
+	buffer_wbinvl1_vol
+.LBB0_10:
+	s_endpgm
+	.section	.rodata,"a",@progbits
+	.p2align	6, 0x0
+	.amdhsa_kernel atomics
+		.amdhsa_group_segment_fixed_size 1024
+		.amdhsa_private_segment_fixed_size 0
+		.amdhsa_kernarg_size 32
+		.amdhsa_user_sgpr_count 6
+		.amdhsa_user_sgpr_private_segment_buffer 1
+		.amdhsa_user_sgpr_dispatch_ptr 0
+		.amdhsa_user_sgpr_queue_ptr 0
+		.amdhsa_user_sgpr_kernarg_segment_ptr 1
+		.amdhsa_user_sgpr_dispatch_id 0
+		.amdhsa_user_sgpr_flat_scratch_init 0
+		.amdhsa_user_sgpr_kernarg_preload_length 0
+		.amdhsa_user_sgpr_kernarg_preload_offset 0
+		.amdhsa_user_sgpr_private_segment_size 0
+		.amdhsa_uses_dynamic_stack 0
+		.amdhsa_system_sgpr_private_segment_wavefront_offset 0
+		.amdhsa_system_sgpr_workgroup_id_x 1
+		.amdhsa_system_sgpr_workgroup_id_y 0
+		.amdhsa_system_sgpr_workgroup_id_z 0
+		.amdhsa_system_sgpr_workgroup_info 0
+		.amdhsa_system_vgpr_workitem_id 0
+		.amdhsa_next_free_vgpr 5
+		.amdhsa_next_free_sgpr 16
+		.amdhsa_accum_offset 8
+		.amdhsa_reserve_vcc 1
+		.amdhsa_reserve_flat_scratch 0
+		.amdhsa_float_round_mode_32 0
+		.amdhsa_float_round_mode_16_64 0
+		.amdhsa_float_denorm_mode_32 3
+		.amdhsa_float_denorm_mode_16_64 3
+		.amdhsa_dx10_clamp 1
+		.amdhsa_ieee_mode 1
+		.amdhsa_fp16_overflow 0
+		.amdhsa_tg_split 0
+		.amdhsa_exception_fp_ieee_invalid_op 0
+		.amdhsa_exception_fp_denorm_src 0
+		.amdhsa_exception_fp_ieee_div_zero 0
+		.amdhsa_exception_fp_ieee_overflow 0
+		.amdhsa_exception_fp_ieee_underflow 0
+		.amdhsa_exception_fp_ieee_inexact 0
+		.amdhsa_exception_int_div_zero 0
+	.end_amdhsa_kernel
+	.text
+.Lfunc_end0:
+	.size	atomics, .Lfunc_end0-atomics
+                                        ; -- End function
+	.set atomics.num_vgpr, 5
+	.set atomics.num_agpr, 0
+	.set atomics.numbered_sgpr, 16
+	.set atomics.num_named_barrier, 0
+	.set atomics.private_seg_size, 0
+	.set atomics.uses_vcc, 1
+	.set atomics.uses_flat_scratch, 0
+	.set atomics.has_dyn_sized_stack, 0
+	.set atomics.has_recursion, 0
+	.set atomics.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Kernel info:
+; codeLenInByte = 416
+; TotalNumSgprs: 20
+; NumVgprs: 5
+; NumAgprs: 0
+; TotalNumVgprs: 5
+; ScratchSize: 0
+; MemoryBound: 0
+; FloatMode: 240
+; IeeeMode: 1
+; LDSByteSize: 1024 bytes/workgroup (compile time only)
+; SGPRBlocks: 2
+; VGPRBlocks: 0
+; NumSGPRsForWavesPerEU: 20
+; NumVGPRsForWavesPerEU: 5
+; AccumOffset: 8
+; Occupancy: 8
+; WaveLimiterHint : 0
+; COMPUTE_PGM_RSRC2:SCRATCH_EN: 0
+; COMPUTE_PGM_RSRC2:USER_SGPR: 6
+; COMPUTE_PGM_RSRC2:TRAP_HANDLER: 0
+; COMPUTE_PGM_RSRC2:TGID_X_EN: 1
+; COMPUTE_PGM_RSRC2:TGID_Y_EN: 0
+; COMPUTE_PGM_RSRC2:TGID_Z_EN: 0
+; COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT: 0
+; COMPUTE_PGM_RSRC3_GFX90A:ACCUM_OFFSET: 1
+; COMPUTE_PGM_RSRC3_GFX90A:TG_SPLIT: 0
+	.text
+	.p2alignl 6, 3212836864
+	.fill 256, 4, 3212836864
+	.section	.AMDGPU.gpr_maximums,"",@progbits
+	.set amdgpu.max_num_vgpr, 0
+	.set amdgpu.max_num_agpr, 0
+	.set amdgpu.max_num_sgpr, 0
+	.set amdgpu.max_num_named_barrier, 0
+	.text
+	.type	__hip_cuid_,@object             ; @__hip_cuid_
+	.section	.bss,"aw",@nobits
+	.globl	__hip_cuid_
+__hip_cuid_:
+	.byte	0                               ; 0x0
+	.size	__hip_cuid_, 1
+
+	.ident	"Debian clang version 22.1.8 (1~deb12u1)"
+	.section	".note.GNU-stack","",@progbits
+	.addrsig
+	.addrsig_sym __hip_cuid_
+	.amdgpu_metadata
+---
+amdhsa.kernels:
+  - .agpr_count:     0
+    .args:
+      - .address_space:  global
+        .offset:         0
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         8
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         16
+        .size:           8
+        .value_kind:     global_buffer
+      - .address_space:  global
+        .offset:         24
+        .size:           8
+        .value_kind:     global_buffer
+    .group_segment_fixed_size: 1024
+    .kernarg_segment_align: 8
+    .kernarg_segment_size: 32
+    .max_flat_workgroup_size: 256
+    .name:           atomics
+    .private_segment_fixed_size: 0
+    .sgpr_count:     20
+    .sgpr_spill_count: 0
+    .symbol:         atomics.kd
+    .uniform_work_group_size: 1
+    .uses_dynamic_stack: false
+    .vgpr_count:     5
+    .vgpr_spill_count: 0
+    .wavefront_size: 64
+amdhsa.target:   amdgcn-amd-amdhsa--gfx90a
+amdhsa.version:
+  - 1
+  - 2
+...
+
+	.end_amdgpu_metadata

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "amdgcn/analysis/program.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+bool names_a_label(std::string_view mnemonic) {
+  return mnemonic == "s_branch" || mnemonic == "s_call_b64" ||
+         (mnemonic.starts_with("s_cbranch_") && !mnemonic.ends_with("_fork") &&
+          !mnemonic.ends_with("_join"));
+}
+
+bool falls_through(std::string_view mnemonic) {
+  return mnemonic != "s_branch" && mnemonic != "s_setpc_b64" && !mnemonic.starts_with("s_endpgm");
+}
+
+std::optional<std::size_t> target_of(const Program& program, const Step& step,
+                                     const Report& report) {
+  const Operand& operand = step.instruction.operands.back();
+  if (operand.kind != Operand::Kind::name) {
+    report(as_warning(step.place.diagnose(
+        "label", "this branch names no label, so waits and hazards are not followed along it",
+        operand.column)));
+    return std::nullopt;
+  }
+  const auto found = program.labels.find(operand.name);
+  if (found != program.labels.end()) {
+    return found->second;
+  }
+  // A misspelling is rare, and a file of nothing else must not take quadratic time.
+  constexpr std::size_t most_candidates = 200;
+  std::vector<std::string> names;
+  for (auto label = program.labels.begin();
+       label != program.labels.end() && names.size() < most_candidates; ++label) {
+    names.push_back(label->first);
+  }
+  std::string_view name = operand.name;
+  cut(name, ":");
+  report(step.place.diagnose(
+      "label", fmt::format("there is no label '{}' to branch to{}", name, suggestion(name, names)),
+      operand.column));
+  return std::nullopt;
+}
+
+}  // namespace
+
+void link_branches(Program& program, const Report& report) {
+  std::vector<Step>& steps = program.steps;
+  const auto link = [&](std::size_t from, std::size_t to) {
+    if (to < steps.size() && !contains(steps[from].successors, to)) {
+      steps[from].successors.push_back(to);
+      steps[to].predecessors.push_back(from);
+    }
+  };
+  std::vector<bool> starts_kernel(steps.size() + 1);
+  for (const Descriptor& descriptor : program.descriptors) {
+    if (const auto label = program.labels.find(descriptor.kernel); label != program.labels.end()) {
+      starts_kernel[label->second] = true;
+    }
+  }
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (falls_through(steps[i].instruction.mnemonic) && !starts_kernel[i + 1]) {
+      link(i, i + 1);
+    }
+    if (names_a_label(steps[i].match.name)) {
+      link(i, target_of(program, steps[i], report).value_or(steps.size()));
+    }
+  }
+}
+
+}  // namespace warpsmith::amdgcn

@@ -1,0 +1,161 @@
+// The wait states that the hardware leaves to the program, but for those of matrix instructions.
+// tests/amdgcn/hazard_test.cpp holds each number to llc.
+#include <algorithm>
+#include <array>
+
+#include "amdgcn/analysis/look_back.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+using Role = Access::Role;
+
+constexpr Registers exec = {File::scalar, scalar::exec, 2};
+constexpr Registers vcc = {File::scalar, scalar::vcc, 2};
+constexpr Registers m0 = {File::scalar, scalar::m0, 1};
+
+bool is_salu(const Match& match) {
+  return match.unit == Unit::salu;
+}
+
+bool is_transcendental(const Match& match) {
+  return match.unit == Unit::transcendental;
+}
+
+bool is_partial_write(const Match& match) {
+  return match.is_partial_write;
+}
+
+bool is_vector_memory(const Match& match) {
+  return match.unit == Unit::global || match.unit == Unit::flat;
+}
+
+bool reads_a_lane(const Match& match) {
+  return match.name == "v_readlane_b32" || match.name == "v_readfirstlane_b32";
+}
+
+bool swaps_lanes(const Match& match) {
+  return match.name.starts_with("v_permlane");
+}
+
+// A buffer store with its offset in a register takes long enough over that.
+bool holds_its_data(const Step& store, const Registers& registers) {
+  const auto is_wide_data = [&](const Access& access) {
+    return access.role == Role::data && access.registers.count > 2 &&
+           access.registers.overlaps(registers);
+  };
+  const auto is_scalar_offset = [](const Access& access) {
+    return access.role == Role::address && access.registers.file == File::scalar &&
+           access.registers.count == 1;
+  };
+  const Match& match = store.match;
+  const bool is_buffer = match.name.find("buffer_") != std::string_view::npos;
+  return is_vector_memory(match) && !match.name.starts_with("image_") &&
+         std::ranges::any_of(match.accesses, is_wide_data) &&
+         !(is_buffer && std::ranges::any_of(match.accesses, is_scalar_offset));
+}
+
+void require_for_scalar_read(LookBack& look, const Access& access) {
+  const Match& match = look.match();
+  if (is_vector_memory(match) && access.role != Role::implicit) {
+    look.after_write(access.registers, 5, is_valu);
+  } else if (access.role == Role::lane_select) {
+    look.after_write(access.registers, 4, is_valu);
+  } else if (is_valu(match) && look.gpu() != Gpu::gfx90a) {
+    look.after_write(access.registers, 2, is_valu);
+  }
+}
+
+void require_for_vector_access(LookBack& look, const Access& access) {
+  const Match& match = look.match();
+  const Registers& registers = access.registers;
+  const bool forwards = look.gpu() != Gpu::gfx90a;
+  // Both also read their result, for the lanes that keep it.
+  if (match.is_dpp || swaps_lanes(match)) {
+    look.after_write(registers, 2, is_valu);
+  }
+  if (forwards) {
+    look.after_write(registers, 1, is_partial_write);
+  }
+  if (forwards && access.is_read && !is_transcendental(match)) {
+    look.after_write(registers, 1, reads_a_lane(match) ? is_valu : is_transcendental);
+  }
+  if (access.is_written) {
+    look.require("still reads", registers, [&](const Step& earlier) {
+      return holds_its_data(earlier, registers) ? std::optional(forwards ? 2 : 1) : std::nullopt;
+    });
+  }
+}
+
+void require_for_masks(LookBack& look) {
+  const Match& match = look.match();
+  const bool picks_a_lane = reads_a_lane(match) || match.name == "v_writelane_b32";
+  if (match.is_dpp) {
+    look.after_write(exec, 5, is_valu);
+  } else if (match.unit == Unit::matrix || swaps_lanes(match) ||
+             (picks_a_lane && look.gpu() != Gpu::gfx90a)) {
+    look.after_write(exec, 4, is_valu);
+  }
+  if (match.name.starts_with("v_div_fmas_")) {
+    look.after_write(vcc, 4, is_valu);
+  }
+}
+
+// By its name, or by its number, which is the low six bits of an encoded `hwreg`.
+std::string hardware_register(const Step& step) {
+  const std::vector<Operand>& operands = step.instruction.operands;
+  const Operand& field = step.match.name == "s_getreg_b32" ? operands.back() : operands.front();
+  const Operand& id = field.arguments.empty() ? field : field.arguments[0];
+  constexpr std::array<std::string_view, 8> first_names = {"",
+                                                           "HW_REG_MODE",
+                                                           "HW_REG_STATUS",
+                                                           "HW_REG_TRAPSTS",
+                                                           "HW_REG_HW_ID",
+                                                           "HW_REG_GPR_ALLOC",
+                                                           "HW_REG_LDS_ALLOC",
+                                                           "HW_REG_IB_STS"};
+  const auto number = static_cast<std::size_t>(id.integer & 63);
+  if (id.kind == Operand::Kind::name) {
+    return id.name;
+  }
+  return number < first_names.size() ? std::string(first_names.at(number)) : std::to_string(number);
+}
+
+void require_for_state(LookBack& look) {
+  const std::string_view name = look.match().name;
+  if (look.match().is_load_to_lds || name.starts_with("s_movrel") ||
+      name.starts_with("s_sendmsg") || name.starts_with("ds_gws_") ||
+      name.ends_with("_addtid_b32")) {
+    look.after_write(m0, 1, is_salu);
+  }
+  if (name == "s_getreg_b32" || name.starts_with("s_setreg_")) {
+    look.require("sets that register", std::nullopt, [&](const Step& earlier) {
+      const bool sets_it = earlier.match.name.starts_with("s_setreg_") &&
+                           hardware_register(earlier) == hardware_register(look.step());
+      return sets_it ? std::optional(2) : std::nullopt;
+    });
+  }
+}
+
+}  // namespace
+
+void check_hazards(const Program& program, const Report& report) {
+  for (std::size_t index = 0; index < program.steps.size(); ++index) {
+    LookBack look(program, index);
+    for (const Access& access : look.match().accesses) {
+      if (access.registers.file == File::scalar && access.is_read) {
+        require_for_scalar_read(look, access);
+      } else if (access.registers.file != File::scalar && is_valu(look.match())) {
+        require_for_vector_access(look, access);
+      }
+    }
+    require_for_masks(look);
+    require_for_state(look);
+    require_matrix_states(look);
+    if (std::optional<Diagnostic> finding = look.finding()) {
+      report(*std::move(finding));
+    }
+  }
+}
+
+}  // namespace warpsmith::amdgcn

@@ -1,0 +1,71 @@
+// A file after expansion: its code in order, and what it declares about its kernels.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "amdgcn/checker/match.hpp"
+#include "amdgcn/ir/source.hpp"
+
+namespace warpsmith::amdgcn {
+
+inline constexpr std::string_view known_gpus = "gfx90a, gfx942 and gfx950";
+
+using Report = std::function<void(Diagnostic)>;
+
+struct Step {
+  /// "'v_add_f32' at k.s:12".
+  std::string describe() const;
+
+  Place place;
+  Instruction instruction;
+  Match match;  ///< It has no name and touches nothing if the instruction is faulty, or is data.
+  std::vector<std::size_t> successors = {};
+  std::vector<std::size_t> predecessors = {};
+};
+
+struct Descriptor {
+  struct Field {
+    Place place;
+    std::optional<std::int64_t> value;  ///< Empty if only the linker knows it.
+  };
+
+  /// Without `.amdhsa_`.
+  std::optional<std::int64_t> value_of(std::string_view field) const;
+
+  std::string kernel;
+  Place place;
+  std::map<std::string, Field, std::less<>> fields = {};
+};
+
+struct Program {
+  Gpu gpu = Gpu::gfx942;
+  std::vector<Step> steps;
+  std::map<std::string, std::size_t, std::less<>> labels;  ///< The step that each stands before.
+  std::vector<Descriptor> descriptors;
+  std::vector<Place> metadata;
+};
+
+/// Reports what the assembler would refuse. Empty if the file could not be read to its end, or is
+/// for no known GPU.
+std::optional<Program> read_program(Module module, const std::string& target, const Report& report);
+
+/// Fills in the successors and predecessors.
+void link_branches(Program& program, const Report& report);
+
+void check_waits(const Program& program, const Report& report);
+void check_hazards(const Program& program, const Report& report);
+void check_descriptors(const Program& program, const Report& report);
+void check_metadata(const Program& program, const Report& report);
+
+inline Diagnostic as_warning(Diagnostic diagnostic) {
+  diagnostic.severity = Severity::warning;
+  return diagnostic;
+}
+
+}  // namespace warpsmith::amdgcn

@@ -1,0 +1,221 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "amdgcn/analysis/directives.hpp"
+#include "amdgcn/analysis/program.hpp"
+#include "amdgcn/ir/blocks.hpp"
+#include "amdgcn/ir/conditions.hpp"
+#include "amdgcn/ir/expand.hpp"
+#include "amdgcn/ir/lexer.hpp"
+#include "amdgcn/ir/read_operands.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+constexpr std::string_view next_free_vgpr = ".amdgcn.next_free_vgpr";
+constexpr std::string_view next_free_sgpr = ".amdgcn.next_free_sgpr";
+
+std::string symbol_name(Node token) {
+  const std::string_view text = token.text();
+  return std::string(token.kind() == Kind::string ? text.substr(1, text.size() - 2) : text);
+}
+
+class ProgramReader {
+ public:
+  ProgramReader(std::string target, const Report& report)
+      : target_(std::move(target)), report_(report) {
+    symbols_.set(next_free_vgpr, 0);
+    symbols_.set(next_free_sgpr, 0);
+    define_generation();
+  }
+
+  std::optional<Program> read(Module module) {
+    const std::string file = module.name();
+    const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_,
+                                 {[this](const Place& place) { statement(place); }, report_});
+    const std::optional<Gpu> gpu = gpu_named(target_);
+    if (!gpu) {
+      const std::string problem =
+          target_.empty() ? "it has no .amdgcn_target, so give its target" : "it is for " + target_;
+      const std::string message = fmt::format("{}; check knows {}", problem, known_gpus);
+      report_(target_place_ ? target_place_->diagnose("target", message)
+                            : Diagnostic{"target", message, file, 1});
+    }
+    if (!gpu || !is_whole) {
+      return std::nullopt;
+    }
+    program_.gpu = *gpu;
+    std::ranges::for_each(program_.steps, [&](Step& step) { match_step(step); });
+    evaluate_late_fields();
+    return std::move(program_);
+  }
+
+ private:
+  // gfx942 is generation 9, minor 4, stepping 2.
+  void define_generation() {
+    std::string_view digits = target_;
+    if (!remove_prefix(digits, "gfx") || digits.size() < 3) {
+      return;
+    }
+    const std::size_t minor = digits.size() - 2;
+    const auto set = [&](std::string_view name, std::string_view text, int base) {
+      symbols_.set(name, parse_number<int>(text, base).value_or(0));
+    };
+    set(".amdgcn.gfx_generation_number", digits.substr(0, minor), 10);
+    set(".amdgcn.gfx_generation_minor", digits.substr(minor, 1), 16);
+    set(".amdgcn.gfx_generation_stepping", digits.substr(minor + 1), 16);
+  }
+
+  void statement(const Place& place) {
+    switch (place.node.kind()) {
+      case Kind::instruction:
+        instruction(place);
+        break;
+      case Kind::label:
+        label(place.node.first());
+        break;
+      case Kind::directive:
+        directive(place);
+        break;
+      case Kind::block:
+        block(place);
+        break;
+      default:
+        heading(place.node.first().text());
+    }
+  }
+
+  // A disassembly's "0000000000001600 <name>:" is a label.
+  void heading(std::string_view text) {
+    if (remove_suffix(text, ">:")) {
+      program_.labels.emplace(cut(text, "<"), program_.steps.size());
+    }
+  }
+
+  void label(Node token) {
+    std::string name = symbol_name(token);
+    if (token.kind() == Kind::number) {
+      name = fmt::format("{}:{}", name, ++local_labels_[name]);
+    } else if (symbols_.is_defined(name)) {
+      throw Error(token.diagnose("name", fmt::format("'{}' is defined already", name)));
+    }
+    symbols_.define_label(name);
+    program_.labels[name] = program_.steps.size();
+  }
+
+  // A faulty instruction still takes its turn, so that it causes no hazard by its absence.
+  void instruction(const Place& place) {
+    Step& step = program_.steps.emplace_back(Step{place, {}, {}});
+    step.instruction = read_instruction(place.node, symbols_);
+    for (Operand& operand : step.instruction.operands) {
+      if (operand.kind == Operand::Kind::registers) {
+        count_registers(operand.registers);
+      } else if (operand.kind == Operand::Kind::name && is_digit(operand.name[0])) {
+        const std::string number = operand.name.substr(0, operand.name.size() - 1);
+        operand.name = fmt::format("{}:{}", number,
+                                   local_labels_[number] + (operand.name.back() == 'f' ? 1 : 0));
+      }
+    }
+  }
+
+  void count_registers(const Registers& used) {
+    const bool is_sgpr = used.file == File::scalar && used.first < scalar::flat_scratch;
+    if (is_sgpr || used.file == File::vgpr) {
+      const std::string_view counter = is_sgpr ? next_free_sgpr : next_free_vgpr;
+      symbols_.set(counter, std::max<std::int64_t>(symbols_.value_of(counter).value_or(0),
+                                                   used.first + used.count));
+    }
+  }
+
+  void directive(const Place& place) {
+    const std::string name = lower_case(place.node.first().text());
+    require_known_directive(place.node, name);
+    if (emits_words(name)) {
+      program_.steps.push_back({place, {}, {}});
+    } else if (name == ".amdgcn_target") {
+      const std::string triple = symbol_name(only_argument(place.node));
+      const std::size_t start = std::min(triple.find("gfx"), triple.size());
+      target_ = triple.substr(start, triple.find_first_of(":+", start) - start);
+      target_ = target_.empty() ? triple : target_;
+      target_place_ = place;
+      define_generation();
+    }
+  }
+
+  void block(const Place& place) {
+    const std::string name = lower_case(place.node.first_token().text());
+    if (name == ".amdgpu_metadata") {
+      program_.metadata.push_back(place);
+    } else if (name == ".amdhsa_kernel") {
+      descriptor(place);
+    }
+  }
+
+  void descriptor(const Place& place) {
+    Descriptor read = {symbol_name(only_argument(place.node.first())), place};
+    for (const Node line : place.node.first().next().children()) {
+      std::string_view name = line.first().text();
+      if (!remove_prefix(name, ".amdhsa_")) {
+        throw Error(line.diagnose("descriptor", "a descriptor holds only .amdhsa_ fields"));
+      }
+      const Descriptor::Field field = {{place.source, line},
+                                       symbols_.evaluate(only_argument(line))};
+      if (!read.fields.emplace(name, field).second) {
+        report_(field.place.diagnose("descriptor", "this field is given twice"));
+      }
+    }
+    program_.descriptors.push_back(std::move(read));
+  }
+
+  // A compiler defines a kernel's register counts after its descriptor.
+  void evaluate_late_fields() {
+    for (Descriptor& descriptor : program_.descriptors) {
+      for (auto& [name, field] : descriptor.fields) {
+        try {
+          field.value = field.value ? field.value : symbols_.evaluate(field.place.node.last());
+        } catch (const Error& error) {
+          report_(field.place.diagnose("expression", error.diagnostic().message));
+        }
+      }
+    }
+  }
+
+  void match_step(Step& step) const {
+    if (step.instruction.mnemonic.empty()) {
+      return;
+    }
+    const Verdict verdict = match(step.instruction, program_.gpu);
+    if (const std::optional<Complaint>& complaint = verdict.complaint) {
+      report_(step.place.diagnose(complaint->kind, complaint->message, complaint->column));
+    }
+    step.match = verdict.match.value_or(Match());
+  }
+
+  std::string target_;
+  std::optional<Place> target_place_;
+  const Report& report_;
+  Symbols symbols_;
+  std::map<std::string, int> local_labels_;  // How often each number has been a label.
+  Program program_;
+};
+
+}  // namespace
+
+std::string Step::describe() const {
+  return fmt::format("'{}' at {}", instruction.mnemonic, place.describe());
+}
+
+std::optional<std::int64_t> Descriptor::value_of(std::string_view field) const {
+  const auto found = fields.find(field);
+  return found == fields.end() ? std::nullopt : found->second.value;
+}
+
+std::optional<Program> read_program(Module module, const std::string& target,
+                                    const Report& report) {
+  return ProgramReader(target, report).read(std::move(module));
+}
+
+}  // namespace warpsmith::amdgcn

@@ -1,0 +1,248 @@
+// Finds each use of a load's result that some path reaches before the load's s_waitcnt.
+//
+// Vector memory operations finish in order, and so do those of LDS. Scalar and flat ones finish in
+// any order, so only a count of 0 waits for one.
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "amdgcn/analysis/program.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+// At its greatest value, a count waits for nothing.
+constexpr int most_vm = 63;
+constexpr int most_lgkm = 15;
+
+struct Counts {
+  int vm = most_vm;
+  int lgkm = most_lgkm;
+};
+
+Counts counts_of(const Instruction& waitcnt) {
+  Counts counts;
+  for (const Operand& operand : waitcnt.operands) {
+    const bool is_call = operand.kind == Operand::Kind::call && !operand.arguments.empty();
+    const std::int64_t value = is_call ? operand.arguments[0].integer : operand.integer;
+    if (!is_call) {
+      counts = {static_cast<int>((value & 0xF) | (value >> 14 & 3) << 4),
+                static_cast<int>(value >> 8 & 0xF)};
+    } else if (operand.name.starts_with("vmcnt")) {
+      counts.vm = static_cast<int>(std::clamp<std::int64_t>(value, 0, most_vm));
+    } else if (operand.name.starts_with("lgkmcnt")) {
+      counts.lgkm = static_cast<int>(std::clamp<std::int64_t>(value, 0, most_lgkm));
+    }
+  }
+  return counts;
+}
+
+// An operation that may not have finished. Each count is the greatest that would wait for it.
+struct Pending {
+  std::size_t step;
+  Counts needs;
+
+  bool is_done() const { return needs.vm == most_vm && needs.lgkm == most_lgkm; }
+};
+
+// In the order of the steps.
+using State = std::vector<Pending>;
+
+// Says whether `into` has changed.
+bool merge(State& into, const State& from) {
+  bool has_changed = false;
+  for (const Pending& pending : from) {
+    const auto place = std::ranges::lower_bound(into, pending.step, {}, &Pending::step);
+    if (place == into.end() || place->step != pending.step) {
+      into.insert(place, pending);
+      has_changed = true;
+    } else if (pending.needs.vm < place->needs.vm || pending.needs.lgkm < place->needs.lgkm) {
+      place->needs = {std::min(pending.needs.vm, place->needs.vm),
+                      std::min(pending.needs.lgkm, place->needs.lgkm)};
+      has_changed = true;
+    }
+  }
+  return has_changed;
+}
+
+bool is_memory(Unit unit) {
+  return unit == Unit::scalar_memory || unit == Unit::lds || unit == Unit::global ||
+         unit == Unit::flat;
+}
+
+const Access* result_of(const Match& match) {
+  const auto found = std::ranges::find_if(match.accesses, [](const Access& access) {
+    return access.is_written && access.role != Access::Role::implicit;
+  });
+  return found == match.accesses.end() ? nullptr : &*found;
+}
+
+class WaitFinder {
+ public:
+  explicit WaitFinder(const Program& program) : steps_(program.steps) {}
+
+  void run(const Report& report) {
+    std::set<std::size_t> queue;
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      if (starts_block(i)) {
+        entries_[i];
+        queue.insert(i);
+      }
+    }
+    while (!queue.empty()) {
+      const std::size_t first = queue.extract(queue.begin()).value();
+      State state = entries_[first];
+      for (const std::size_t next : steps_[run_block(first, state, nullptr)].successors) {
+        if (merge(entries_[next], state)) {
+          queue.insert(next);
+        }
+      }
+    }
+    for (auto& [first, state] : entries_) {
+      run_block(first, state, &report);
+    }
+  }
+
+ private:
+  bool starts_block(std::size_t index) const {
+    const std::vector<std::size_t>& before = steps_[index].predecessors;
+    return before.size() != 1 || before[0] + 1 != index || steps_[before[0]].successors.size() > 1;
+  }
+
+  // Gives the block's last step.
+  std::size_t run_block(std::size_t index, State& state, const Report* report) const {
+    while (true) {
+      apply(index, state, report);
+      if (index + 1 == steps_.size() || starts_block(index + 1)) {
+        return index;
+      }
+      ++index;
+    }
+  }
+
+  void apply(std::size_t index, State& state, const Report* report) const {
+    const Step& step = steps_[index];
+    if (step.match.name == "s_waitcnt") {
+      wait(counts_of(step.instruction), state);
+      return;
+    }
+    report_early_uses(step, state, report);
+    if (step.match.name == "s_swappc_b64" || step.match.name == "s_setpc_b64") {
+      state.clear();  // A function begins by waiting for everything.
+    } else if (is_memory(step.match.unit)) {
+      issue(index, state);
+    }
+  }
+
+  // What is reported counts as waited for, so that one missing wait is one error.
+  void report_early_uses(const Step& step, State& state, const Report* report) const {
+    Counts wanted;
+    std::string problem;
+    for (const Pending& pending : state) {
+      const std::string_view action = clash(step, steps_[pending.step]);
+      if (action.empty()) {
+        continue;
+      }
+      const bool is_unordered = has_scalar_load(state) && pending.needs.lgkm < most_lgkm;
+      wanted = {std::min(wanted.vm, pending.needs.vm),
+                std::min(wanted.lgkm, is_unordered ? 0 : pending.needs.lgkm)};
+      if (report != nullptr) {
+        problem = describe(step, action, steps_[pending.step]);
+      }
+    }
+    if (wanted.vm == most_vm && wanted.lgkm == most_lgkm) {
+      return;
+    }
+    if (report != nullptr) {
+      (*report)(step.place.diagnose(
+          "wait",
+          fmt::format("{}; put s_waitcnt{}{} before it", problem,
+                      wanted.vm < most_vm ? fmt::format(" vmcnt({})", wanted.vm) : "",
+                      wanted.lgkm < most_lgkm ? fmt::format(" lgkmcnt({})", wanted.lgkm) : "")));
+    }
+    wait(wanted, state);
+  }
+
+  // "reads", "overwrites", "passes", or nothing if the step need not wait.
+  static std::string_view clash(const Step& step, const Step& earlier) {
+    const Access* result = result_of(earlier.match);
+    if (result == nullptr) {
+      return step.match.name == "s_barrier" && earlier.match.unit == Unit::lds ? "passes" : "";
+    }
+    const Unit unit = step.match.unit;
+    const bool lands_later =
+        unit == earlier.match.unit && (unit == Unit::global || unit == Unit::lds);
+    for (const Access& access : step.match.accesses) {
+      if (access.registers.overlaps(result->registers) &&
+          (!lands_later || access.role != Access::Role::result)) {
+        return access.is_read ? "reads" : "overwrites";
+      }
+    }
+    return "";
+  }
+
+  static std::string describe(const Step& step, std::string_view action, const Step& earlier) {
+    const Access* result = result_of(earlier.match);
+    if (result == nullptr) {
+      return fmt::format("'s_barrier' waits for no memory, and {} may not have written LDS yet",
+                         earlier.describe());
+    }
+    return fmt::format("'{}' {} what {} may still be loading into {}", step.instruction.mnemonic,
+                       action, earlier.describe(), to_string(result->registers));
+  }
+
+  bool has_scalar_load(const State& state) const {
+    return std::ranges::any_of(state, [&](const Pending& pending) {
+      return steps_[pending.step].match.unit == Unit::scalar_memory;
+    });
+  }
+
+  void wait(Counts counts, State& state) const {
+    const bool is_ordered = counts.lgkm == 0 || !has_scalar_load(state);
+    for (Pending& pending : state) {
+      if (counts.vm <= pending.needs.vm) {
+        pending.needs.vm = most_vm;
+      }
+      if (counts.lgkm <= pending.needs.lgkm && is_ordered) {
+        pending.needs.lgkm = most_lgkm;
+      }
+    }
+    std::erase_if(state, [](const Pending& pending) { return pending.is_done(); });
+  }
+
+  void issue(std::size_t index, State& state) const {
+    const Match& match = steps_[index].match;
+    const Access* result = result_of(match);
+    // Whoever waits for this one has waited for an earlier one that is like it.
+    std::erase_if(state, [&](const Pending& pending) {
+      const Match& earlier = steps_[pending.step].match;
+      const Access* other = result_of(earlier);
+      return earlier.unit == match.unit &&
+             (result == nullptr ? other == nullptr
+                                : other != nullptr && other->registers == result->registers);
+    });
+    for (Pending& pending : state) {
+      const bool is_behind = steps_[pending.step].match.unit == match.unit;
+      if (is_behind && match.unit == Unit::global) {
+        pending.needs.vm = std::min(pending.needs.vm + 1, most_vm - 1);
+      } else if (is_behind && match.unit == Unit::lds) {
+        pending.needs.lgkm = std::min(pending.needs.lgkm + 1, most_lgkm - 1);
+      }
+    }
+    const bool counts_in_vm = match.unit == Unit::global || match.unit == Unit::flat;
+    merge(state,
+          {{index, {counts_in_vm ? 0 : most_vm, match.unit != Unit::global ? 0 : most_lgkm}}});
+  }
+
+  const std::vector<Step>& steps_;
+  std::map<std::size_t, State> entries_;  // At the first step of each basic block.
+};
+
+}  // namespace
+
+void check_waits(const Program& program, const Report& report) {
+  WaitFinder(program).run(report);
+}
+
+}  // namespace warpsmith::amdgcn
