@@ -1,0 +1,73 @@
+// One instruction held against one form, and the steps that judge it.
+#pragma once
+
+#include "amdgcn/checker/tables.hpp"
+
+namespace warpsmith::amdgcn::spec {
+
+struct BoundOperand {
+  const OperandSpec* spec;
+  const Operand* operand;  ///< Null if it is optional and left out.
+};
+
+struct Attempt {
+  const Instruction& instruction;
+  const Shape& shape;
+  Gpu gpu;
+  std::vector<BoundOperand> operands = {};
+  std::vector<const Operand*> modifiers = {};
+
+  /// How far the instruction is from the form. The nearest form gives the message.
+  int distance = 0;
+  std::optional<Complaint> refusal = {};
+  std::optional<Complaint> warning = {};
+
+  void refuse(Complaint complaint, int weight = 2);
+  void warn(Complaint complaint);
+  const Operand* modifier(std::string_view name) const;
+  /// 0 if the modifier is absent.
+  std::int64_t value_of(std::string_view name) const;
+};
+
+/// What a source field holds for a constant.
+struct Constant {
+  std::uint64_t bits = 0;
+  bool is_inline = false;
+  bool loses_low_half = false;
+};
+
+// match_form.cpp
+Attempt try_form(const Instruction& instruction, const Form& form, Gpu gpu);
+Match match_of(const Attempt& attempt, const Form& form);
+
+// operands.cpp
+void check_operand(Attempt& attempt, const OperandSpec& spec, const Operand& operand);
+/// What cbsz or blgp says of an input of an f8f6f4 product: 8, 6 or 4.
+int element_bits(std::int64_t format);
+
+// constants.cpp
+/// Empty if not even a literal can hold the integer or real.
+std::optional<Constant> encode_constant(const Operand& operand, const OperandSpec& spec);
+
+// fields.cpp
+bool accepts(const Values& values, const Operand& operand, Gpu gpu);
+/// Warns of an accepted value that its field cannot hold.
+void check_encodable(Attempt& attempt, std::string_view kind, std::string_view name,
+                     const Values& values, const Operand& operand);
+
+// modifiers.cpp
+bool is_modifier(const Operand& operand);
+void check_modifiers(Attempt& attempt);
+
+// rules.cpp: those that relate operands, each of which is right by itself.
+void check_rules(Attempt& attempt);
+
+// wording.cpp
+std::string text_of(const Operand& operand);
+std::string text_of(Gpus gpus);
+std::string expectation(const Values& values, Gpu gpu);
+std::string expectation(const OperandSpec& spec, int width, Gpu gpu);
+/// "vdst, src0, src1"
+std::string operand_names(const Shape& shape);
+
+}  // namespace warpsmith::amdgcn::spec

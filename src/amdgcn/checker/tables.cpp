@@ -1,0 +1,41 @@
+#include "amdgcn/checker/tables.hpp"
+
+#include <algorithm>
+
+namespace warpsmith::amdgcn {
+
+std::string_view to_string(Gpu gpu) {
+  constexpr std::array<std::string_view, 3> names = {"gfx90a", "gfx942", "gfx950"};
+  return names.at(static_cast<std::size_t>(gpu));
+}
+
+std::optional<Gpu> gpu_named(std::string_view name) {
+  for (const Gpu gpu : spec::all_gpus) {
+    if (to_string(gpu) == name) {
+      return gpu;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> mnemonics() {
+  std::vector<std::string> names;
+  for (const spec::Form& form : spec::forms()) {
+    if (form.spelling == form.name && (names.empty() || names.back() != form.name)) {
+      names.emplace_back(form.name);
+    }
+  }
+  return names;
+}
+
+std::span<const spec::Form> spec::forms_spelled(std::string_view spelling) {
+  const auto found = std::ranges::equal_range(forms(), spelling, {}, &Form::spelling);
+  return {found.begin(), found.end()};
+}
+
+std::string_view spec::suffix_of(Encoding encoding) {
+  constexpr std::array<std::string_view, 4> suffixes = {"_e32", "_e64", "_dpp", "_sdwa"};
+  return suffixes.at(static_cast<std::size_t>(encoding));
+}
+
+}  // namespace warpsmith::amdgcn
