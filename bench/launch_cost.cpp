@@ -23,7 +23,9 @@ constexpr std::int64_t width = 64;
 class BareLaunch {
  public:
   BareLaunch(const Program& program, const Stream& stream, void* x, void* weight, void* y)
-      : pointers_{x, weight, y} {
+      : x_(std::bit_cast<cuda::Pointer>(x)),
+        weight_(std::bit_cast<cuda::Pointer>(weight)),
+        y_(std::bit_cast<cuda::Pointer>(y)) {
     void* module = nullptr;
     std::array<char, 256> log = {};
     std::array options = {cuda::jit_error_log, cuda::jit_error_log_size};
@@ -53,10 +55,11 @@ class BareLaunch {
   std::uint32_t width_ = width;
   std::int64_t row_bytes_ = width * size_of(bf16);
   float epsilon_ = kernels::rms_norm_epsilon;
-  std::array<void*, 3> pointers_;
-  std::array<void*, 8> parameters_ = {&rows_,      &width_,          &pointers_.at(0),
-                                      &row_bytes_, &pointers_.at(1), &pointers_.at(2),
-                                      &row_bytes_, &epsilon_};
+  cuda::Pointer x_;
+  cuda::Pointer weight_;
+  cuda::Pointer y_;
+  std::array<void*, 8> parameters_ = {&rows_,   &width_, &x_,         &row_bytes_,
+                                      &weight_, &y_,     &row_bytes_, &epsilon_};
 };
 
 double time_launches(const Stream& stream, const std::function<void()>& launch) {

@@ -26,7 +26,7 @@ const T* content_of(nb::handle capsule, const char* name) {
 
 // Null unless the type can give a view with no call of Python.
 const DLPackExchangeAPI* exchange_api_of(nb::handle object) {
-  static PyObject* const name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+  static const nb::handle name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
   static nb::handle last_type;
   static const DLPackExchangeAPI* last_api = nullptr;
   if (object.type().is(last_type)) {
@@ -71,7 +71,7 @@ Tensor Views::view(nb::handle object, std::size_t position, bool is_written) {
 }
 
 Tensor Views::exchange(const DLPackExchangeAPI& api, nb::handle object, std::size_t position) {
-  DLTensor view = {};
+  DLTensor view;
   if (api.dltensor_from_py_object_no_sync(object.ptr(), &view) != 0) {
     throw nb::python_error();
   }

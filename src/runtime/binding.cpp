@@ -141,8 +141,8 @@ void Binding::check_scalar(std::size_t index, Number scalar) {
                        to_string(scalar)));
   }
   scalar_bits_[index] = *bits;
-  if (const std::optional<Slot> slot = signature_.scalar_slots[index];
-      slot && values_[*slot] != static_cast<std::int64_t>(*bits)) {
+  const std::optional<Slot> slot = signature_.scalar_slots[index];
+  if (slot && values_[*slot] != std::get<std::int64_t>(scalar.value)) {
     refuse(fmt::format("'{}' must be {}, but is {}", spec.name, values_[*slot], to_string(scalar)),
            symbol(spec.name));
   }

@@ -77,6 +77,7 @@ const std::string& Bundle::signed_entry(const std::string& entry) const {
     return found->first;
   }
   std::vector<std::string> names;
+  names.reserve(signatures_.size());
   for (const auto& [name, signature] : signatures_) {
     names.push_back(name);
   }

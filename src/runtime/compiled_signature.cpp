@@ -183,8 +183,10 @@ void CompiledSignature::find_origins() {
       origins.push_back(*first);
       continue;
     }
-    std::copy_if(possible.rbegin(), possible.rend(), std::back_inserter(origins),
-                 [&](const Origin& origin) { return origin.slot == first->slot; });
+    const auto start = static_cast<std::ptrdiff_t>(origins.size());
+    std::ranges::copy_if(possible, std::back_inserter(origins),
+                         [&](const Origin& origin) { return origin.slot == first->slot; });
+    std::reverse(origins.begin() + start, origins.end());
   }
 }
 

@@ -55,7 +55,8 @@ std::string explain_version(Result result, const std::string& text) {
   }
   const auto* wanted = std::ranges::find(releases, stated, &Release::ptx);
   const bool is_known = wanted != releases.end();
-  if (result != error_unsupported_ptx_version && !(is_known && wanted->cuda > installed)) {
+  const bool is_newer = is_known && wanted->cuda > installed;
+  if (result != error_unsupported_ptx_version && !is_newer) {
     return "";
   }
   const auto* too_new = std::ranges::upper_bound(releases, installed, {}, &Release::cuda);

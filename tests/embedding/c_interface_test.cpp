@@ -73,7 +73,7 @@ TEST_ON_EVERY_DEVICE(c_launch, "C loads PTX or a bundle and launches it") {
   REQUIRE(warpsmith_load_bundle(host.opened, bytes.data(), bytes.size(), "saxpy", &kernels[1]) ==
           WARPSMITH_OK);
   warpsmith_close(std::exchange(host.opened, nullptr));
-  for (WarpsmithKernel* kernel : kernels) {
+  for (const WarpsmithKernel* kernel : kernels) {
     CHECK(warpsmith_launch(kernel, nullptr, host.arguments()) == WARPSMITH_OK);
   }
   std::vector<float> y = host.floats(1);
@@ -160,7 +160,7 @@ TEST_CASE("a wrong call from C gives a status and a message") {
 }
 
 TEST_CASE("C tells its kinds of failure apart") {
-  Host host(Device::cpu());
+  const Host host(Device::cpu());
   WarpsmithDevice* device = host.opened;
   CHECK(warpsmith_open({kDLCUDA, 999}, &device) == WARPSMITH_UNAVAILABLE);
   CHECK(device == nullptr);

@@ -62,6 +62,7 @@ TEST_CASE("a cache entry under another's name is not used") {
   Device::cpu({}, cache.options).load(".version 8.0\n.target sm_80\n.entry saxpy() { trap; }");
   fs::rename(cache.entries().at(0), entry);
   cache.run_on_cpu();
+  CHECK(cache.take_warnings().empty());
 }
 
 TEST_CASE("a folder that cannot be written costs a warning") {
@@ -202,11 +203,11 @@ TEST_CASE("with no ptxas the driver compiles and a warning says so", "[gpu]") {
 TEST_CASE("a GPU runs the machine code in the cache", "[gpu][hardware]") {
   NEEDS_HOPPER();
   NEEDS_TOOL("ptxas");
-  const Cache cache;
+  Cache cache;
   cache.run_on_gpu();
   cache.run_on_gpu();
   CHECK(cache.entries().size() == 1);
-  CHECK(cache.warnings.empty());
+  CHECK(cache.take_warnings().empty());
 }
 
 // Every third process is killed, each after another share of the time that one takes alone.

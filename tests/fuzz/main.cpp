@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "fuzz/properties.hpp"
+#include "properties.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string broken = warpsmith::test::broken_property(std::string(data, data + size));

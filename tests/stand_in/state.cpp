@@ -45,7 +45,7 @@ void destroy_context(void* handle) {
 
 }  // namespace
 
-extern "C" const Controls stand_in_controls = {
+extern "C" constexpr Controls stand_in_controls = {
     fail_after,      [] { return state().failed_function; },           count_calls,
     count_resources, []() -> void* { return state().launch_context; }, create_context,
     destroy_context};
