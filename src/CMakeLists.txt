@@ -54,6 +54,8 @@ warpsmith_layer(amdgcn_ir
   amdgcn/ir/trivia.cpp)
 target_link_libraries(warpsmith_amdgcn_ir PUBLIC warpsmith_support)
 
+add_subdirectory(amdgcn/checker)
+
 warpsmith_layer(amdgcn_analysis
   amdgcn/analysis/branches.cpp
   amdgcn/analysis/check.cpp
@@ -66,7 +68,7 @@ warpsmith_layer(amdgcn_analysis
   amdgcn/analysis/read_program.cpp
   amdgcn/analysis/waits.cpp
   amdgcn/analysis/yaml.cpp)
-target_link_libraries(warpsmith_amdgcn_analysis PUBLIC warpsmith_amdgcn_ir)
+target_link_libraries(warpsmith_amdgcn_analysis PUBLIC warpsmith_amdgcn_checker)
 
 add_executable(warpsmith-specgen
   specgen/main.cpp

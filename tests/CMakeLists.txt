@@ -23,6 +23,12 @@ warpsmith_configure(warpsmith-sweep)
 target_link_libraries(warpsmith-sweep PRIVATE warpsmith_sweep)
 
 add_executable(warpsmith-tests
+  amdgcn/checking.cpp
+  amdgcn/corpus_test.cpp
+  amdgcn/descriptor_test.cpp
+  amdgcn/hazard_test.cpp
+  amdgcn/syntax_test.cpp
+  amdgcn/waits_test.cpp
   cli/cli_test.cpp
   embedding/bundle_test.cpp
   embedding/c_interface_test.cpp
@@ -31,6 +37,7 @@ add_executable(warpsmith-tests
   embedding/guest_test.cpp
   fuzz/properties.cpp
   harness/harness.cpp
+  harness/texts.cpp
   harness/main.cpp
   interp/arithmetic_test.cpp
   interp/coverage_test.cpp
@@ -96,7 +103,7 @@ if(WARPSMITH_BUILD_FUZZER)
   add_executable(warpsmith-fuzz fuzz/main.cpp fuzz/properties.cpp)
   warpsmith_configure(warpsmith-fuzz)
   target_include_directories(warpsmith-fuzz PRIVATE .)
-  target_link_libraries(warpsmith-fuzz PRIVATE warpsmith_ptx_lift)
+  target_link_libraries(warpsmith-fuzz PRIVATE warpsmith_amdgcn_analysis warpsmith_ptx_lift)
   target_link_options(warpsmith-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 

@@ -32,8 +32,11 @@ struct LiftOptions {
 };
 int lift(const LiftOptions& options);
 
-/// With no name, lists them all.
-int isa(const std::string& name);
+struct IsaOptions {
+  std::string name;  ///< With none, it lists them all.
+  std::string target;
+};
+int isa(const IsaOptions& options);
 
 /// `--dtype` and `--shape`, as typed. Each is empty if not given.
 struct ProblemOptions {

@@ -90,9 +90,9 @@ class CommandLine {
 
   void add_isa() {
     CLI::App& command = *app_.add_subcommand("isa", "Show an instruction's forms and C++ spelling");
-    command.add_option("NAME", isa_name_,
-                       "Such as ld, cp.async.bulk or %laneid; by default, list all");
-    command.callback([this] { status_ = isa(isa_name_); });
+    command.add_option("NAME", isa_.name, "Such as ld, %laneid or v_add_f32; by default, list all");
+    command.add_option("--target", isa_.target, "Any gfx target, to list AMDGCN and not PTX");
+    command.callback([this] { status_ = isa(isa_); });
   }
 
   void add_emit() {
@@ -179,7 +179,7 @@ class CommandLine {
   FilesOptions files_;
   FormatOptions format_;
   LiftOptions lift_;
-  std::string isa_name_;
+  IsaOptions isa_;
   EmitOptions emit_;
   CompileOptions compile_;
   RunOptions run_;

@@ -83,6 +83,21 @@ TEST_CASE("lift and isa print to standard output") {
   check_failure({"isa", "mvo"}, 1, "did you mean");
 }
 
+TEST_CASE("AMDGCN is told by its extension, its target or its text") {
+  CHECK(warpsmith({"roundtrip", source_path("corpus/amdgcn_written")}).status == 0);
+  CHECK(warpsmith({"check", source_path("corpus/amdgcn_written")}).status == 0);
+  CHECK(warpsmith({"fmt", "--strip", "-"}, "s_nop  0 ; why").out == "\ts_nop 0\n");
+  CHECK(warpsmith({"fmt", "--target", "gfx1201", "-"}, "ds_nop").out == "\tds_nop\n");
+  const CommandResult early =
+      warpsmith({"check", "--target", "gfx950", "-"}, "ds_read_b32 v0, v0\nds_write_b32 v0, v0");
+  CHECK(early.status == 1);
+  CHECK(early.err.starts_with("<stdin>:2:1: error: "));
+  check_failure({"check", "--target", "gfx1201", "-"}, 2, "check knows gfx90a");
+  CHECK(has(warpsmith({"isa", "global_load_dwordx4"}).out, "offset"));
+  CHECK(has(warpsmith({"isa", "--target", "gfx942"}).out, "\ns_endpgm\n"));
+  check_failure({"isa", "v_add_f23"}, 1, "did you mean 'v_add_f32'");
+}
+
 TEST_CASE("emit prints library kernels") {
   CHECK(has(warpsmith({"emit", "--list"}).out, "rms_norm"));
   const CommandResult gemm = warpsmith({"emit", "gemm", "--target", "sm_90a"});
@@ -111,7 +126,7 @@ TEST_CASE("the exit status tells usage from input") {
   check_failure({"frobnicate"}, 2, "frobnicate");
   check_failure({"fmt", "no/such.ptx"}, 2, "cannot read 'no/such.ptx'");
   check_failure({"fmt", source_path("corpus").string()}, 2, "directory");
-  check_failure({"fmt", "kernel.s"}, 2, "AMDGCN");
+  check_failure({"lift", source_path("corpus/amdgcn_written/macros.s")}, 2, "only PTX");
   check_failure({"run", "no/such"}, 2, "no/such");
   check_failure({"emit", "gemm"}, 2, "--target");
   check_failure({"emit", "gem", "--target", "sm_90a"}, 2, "use gemm, gemm_swiglu");

@@ -3,6 +3,7 @@
 
 #include "bench/catalog.hpp"
 #include "embedding/fixtures.hpp"
+#include "harness/texts.hpp"
 #include "runtime/formulas.hpp"
 #include "support/parse_expr.hpp"
 #include "support/text.hpp"
@@ -17,10 +18,6 @@ std::int64_t value_of(const Expr& expr, std::int64_t n) {
   values.at(formulas.add(symbol("n"))) = n;
   formulas.evaluate(values);
   return values.at(result);
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
 }
 
 CommandResult compile(std::vector<std::string> arguments) {

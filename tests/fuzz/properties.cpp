@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "warpsmith/amdgcn/check.hpp"
+#include "warpsmith/amdgcn/ir.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/editor.hpp"
 #include "warpsmith/ptx/lift.hpp"
@@ -11,6 +13,12 @@ namespace {
 
 bool has_error(const std::vector<Diagnostic>& diagnostics) {
   return std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) > 0;
+}
+
+std::string broken_by_refusal(const Error& error, const std::vector<Diagnostic>& diagnostics) {
+  const bool is_located = error.diagnostic().line > 0 || error.diagnostic().kind == "encoding";
+  return is_located && has_error(diagnostics) ? ""
+                                              : "a syntax error has no line, or check missed it";
 }
 
 std::string stripped(const std::string& text) {
@@ -50,9 +58,7 @@ std::string broken_property(const std::string& text) {
   try {
     module = ptx::parse(text);
   } catch (const Error& error) {
-    const bool is_located = error.diagnostic().line > 0 || error.diagnostic().kind == "encoding";
-    return is_located && has_error(diagnostics) ? ""
-                                                : "a syntax error has no line, or check missed it";
+    return broken_by_refusal(error, diagnostics);
   }
   if (ptx::emit(*module) != text) {
     return "the round trip changed the text";
@@ -63,6 +69,23 @@ std::string broken_property(const std::string& text) {
   }
   const std::string broken = broken_by_editing(text);
   return broken.empty() ? broken_by_lifting(*module) : broken;
+}
+
+std::string broken_amdgcn_property(const std::string& text) {
+  const std::vector<Diagnostic> diagnostics = amdgcn::check(text, "input", {"gfx942"});
+  std::optional<amdgcn::Module> module;
+  try {
+    module = amdgcn::parse(text);
+  } catch (const Error& error) {
+    return broken_by_refusal(error, diagnostics);
+  }
+  if (amdgcn::emit(*module) != text) {
+    return "the round trip changed the text";
+  }
+  constexpr auto strip = amdgcn::Comments::strip;
+  const bool keeps_tokens = amdgcn::format(amdgcn::parse(amdgcn::format(*module)), strip) ==
+                            amdgcn::format(*module, strip);
+  return keeps_tokens ? "" : "formatting changed the tokens";
 }
 
 }  // namespace warpsmith::test

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "harness/harness.hpp"
+#include "harness/texts.hpp"
 #include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/editor.hpp"
@@ -37,14 +38,6 @@ void check_stripped_assembles_alike(const std::string& text) {
   CHECK((machine_code(text) == machine_code(ptx::format(ptx::parse(text), ptx::Comments::strip))));
 }
 
-std::string with_crlf(const std::string& text) {
-  std::string changed;
-  for (const char c : text) {
-    changed += c == '\n' && !changed.ends_with('\r') ? "\r\n" : std::string(1, c);
-  }
-  return changed;
-}
-
 TEST_CASE("the corpus round-trips byte for byte") {
   const std::vector<fs::path> files = own_files();
   REQUIRE(files_under(source_path("corpus"), ".ptx").size() >= 220);
@@ -58,8 +51,7 @@ TEST_CASE("a file as people save it round-trips and formats like a clean one") {
   for (const fs::path& path : files_under(source_path("corpus"), ".ptx")) {
     INFO(path);
     const std::string clean = read_file(path);
-    for (const std::string& saved : {with_crlf(clean), std::string(byte_order_mark) + clean,
-                                     std::string(trim(clean)), clean + '\0'}) {
+    for (const std::string& saved : as_people_save(clean)) {
       check_round_trip(saved);
       CHECK((ptx::format(ptx::parse(saved)) == ptx::format(ptx::parse(clean))));
     }

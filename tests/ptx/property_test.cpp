@@ -3,27 +3,12 @@
 
 #include "fuzz/properties.hpp"
 #include "harness/harness.hpp"
+#include "harness/texts.hpp"
 #include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
 
 namespace warpsmith::test {
 namespace {
-
-std::string damaged(std::string text, std::mt19937& engine) {
-  const std::size_t at = engine() % text.size();
-  const std::size_t length = 1 + engine() % 12;
-  switch (engine() % 4) {
-    case 0:
-      return text.erase(at, length);
-    case 1:
-      return text.insert(at, text.substr(engine() % text.size(), length));
-    case 2:
-      return text.insert(at, 1,
-                         std::string_view("{}[]();,.:@!|-+<>=\"/*%_#\n 09x").at(engine() % 29));
-    default:
-      return text.replace(at, 1, 1, static_cast<char>(engine()));
-  }
-}
 
 TEST_CASE("a damaged file keeps every promise or gets a located error") {
   std::mt19937 engine(1);

@@ -1,4 +1,5 @@
-// Which constants a source field can name by itself, and which need a literal after the instruction.
+// Which constants a source field can name by itself, and which need a literal after the
+// instruction.
 #include <bit>
 #include <cmath>
 

@@ -26,8 +26,8 @@ Gpu newest_of(Gpus gpus) {
 
 std::string describe_operand(const OperandSpec& spec, Gpu gpu) {
   std::string text = expectation(spec, spec.width, gpu);
-  for (const auto& [trait, name] :
-       {std::pair(Trait::neg, "neg"), std::pair(Trait::abs, "abs"), std::pair(Trait::sext, "sext")}) {
+  for (const auto& [trait, name] : {std::pair(Trait::neg, "neg"), std::pair(Trait::abs, "abs"),
+                                    std::pair(Trait::sext, "sext")}) {
     text += spec.has(trait) ? fmt::format("; {}", name) : "";
   }
   const bool is_field = spec.values.syntax != Syntax::none || spec.has(Trait::off);
@@ -53,16 +53,16 @@ std::string describe_modifier(const ModifierSpec& spec, const Form& form) {
 
 std::string describe_form(const Form& form, bool shows_suffix) {
   const Shape& shape = *form.shape;
-  std::string text = fmt::format("\n  {}{} {}  ({})\n", form.name,
-                                 shows_suffix ? suffix_of(shape.encoding) : "",
-                                 operand_names(shape), text_of(form.gpus));
+  std::string text =
+      fmt::format("\n  {}{} {}  ({})\n", form.name, shows_suffix ? suffix_of(shape.encoding) : "",
+                  operand_names(shape), text_of(form.gpus));
   for (const OperandSpec& spec : shape.operands) {
     text += describe_operand(spec, newest_of(form.gpus));
   }
   for (const Access& access : shape.implicit) {
-    text += fmt::format("    {:<14} {} {}\n", "(implicit)",
-                        direction_of(access.is_read, access.is_written),
-                        to_string(access.registers));
+    text +=
+        fmt::format("    {:<14} {} {}\n", "(implicit)",
+                    direction_of(access.is_read, access.is_written), to_string(access.registers));
   }
   for (const ModifierSpec& spec : shape.modifiers) {
     text += describe_modifier(spec, form);

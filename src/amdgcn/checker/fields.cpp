@@ -188,12 +188,13 @@ bool accepts(const Values& values, const Operand& operand, Gpu gpu) {
 void check_encodable(Attempt& attempt, std::string_view kind, std::string_view name,
                      const Values& values, const Operand& operand) {
   const Range field = values.syntax == Syntax::waitcnt ? Range{-32768, 65535} : values.encodable;
-  if (operand.kind == Kind::real || (operand.kind == Kind::integer && !field.has(operand.integer))) {
-    attempt.warn({std::string(kind),
-                  fmt::format("{} of {} holds an integer from {} to {}, so {} means something else",
-                              name, attempt.instruction.mnemonic, field.low, field.high,
-                              text_of(operand)),
-                  operand.column});
+  if (operand.kind == Kind::real ||
+      (operand.kind == Kind::integer && !field.has(operand.integer))) {
+    attempt.warn(
+        {std::string(kind),
+         fmt::format("{} of {} holds an integer from {} to {}, so {} means something else", name,
+                     attempt.instruction.mnemonic, field.low, field.high, text_of(operand)),
+         operand.column});
   }
 }
 

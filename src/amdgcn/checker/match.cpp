@@ -43,8 +43,8 @@ Verdict refuse_mnemonic(std::string_view name, std::string_view suffix) {
     }
   }
   if (!suffixes.empty()) {
-    return refusal("mnemonic", fmt::format("{} has no {} encoding, only {}", name, suffix,
-                                           one_of(suffixes)));
+    return refusal("mnemonic",
+                   fmt::format("{} has no {} encoding, only {}", name, suffix, one_of(suffixes)));
   }
   static const std::vector<std::string> known = mnemonics();
   return refusal("mnemonic", fmt::format("there is no instruction '{}{}'{}", name, suffix,

@@ -40,8 +40,8 @@ void bind_operands(Attempt& attempt, Operands written) {
   // A label may have the name of a flag.
   std::size_t count = 0;
   while (count < written.size() &&
-         (!is_modifier(*written[count]) || (count < required && written[count]->kind == Kind::name &&
-                                            written.size() == required))) {
+         (!is_modifier(*written[count]) ||
+          (count < required && written[count]->kind == Kind::name && written.size() == required))) {
     ++count;
   }
   // A word that is left over is more likely a misspelt flag than an operand.
@@ -51,7 +51,9 @@ void bind_operands(Attempt& attempt, Operands written) {
   attempt.modifiers.assign(written.begin() + static_cast<std::ptrdiff_t>(count), written.end());
   written.resize(count);
 
-  const auto is_call = [](const Operand* operand) { return operand->kind == Kind::call; };
+  const auto is_call = [](const Operand* operand) {
+    return operand->kind == Kind::call;
+  };
   if (specs.size() == 1 && specs[0].values.syntax == Syntax::waitcnt && count > 1 &&
       std::ranges::all_of(written, is_call)) {
     for (const Operand* counter : written) {
@@ -60,15 +62,17 @@ void bind_operands(Attempt& attempt, Operands written) {
   } else if (count == required || count == specs.size()) {
     auto next = written.begin();
     for (const OperandSpec& spec : specs) {
-      attempt.operands.push_back({&spec, spec.is_optional && count == required ? nullptr : *next++});
+      attempt.operands.push_back(
+          {&spec, spec.is_optional && count == required ? nullptr : *next++});
     }
   } else {
-    attempt.refuse({"operand",
-                    fmt::format("{} takes {}{}{}, not {}", attempt.instruction.mnemonic,
-                                count_of(specs.size(), "operand"), specs.empty() ? "" : " ",
-                                specs.empty() ? "" : "(" + operand_names(attempt.shape) + ")", count),
-                    count > specs.size() ? written[specs.size()]->column : 0},
-                   wrong_count_weight);
+    attempt.refuse(
+        {"operand",
+         fmt::format("{} takes {}{}{}, not {}", attempt.instruction.mnemonic,
+                     count_of(specs.size(), "operand"), specs.empty() ? "" : " ",
+                     specs.empty() ? "" : "(" + operand_names(attempt.shape) + ")", count),
+         count > specs.size() ? written[specs.size()]->column : 0},
+        wrong_count_weight);
   }
 }
 

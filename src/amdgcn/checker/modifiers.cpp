@@ -93,7 +93,9 @@ void check_place(Attempt& attempt, const ModifierSpec& spec, const Operand& modi
 
 void check_required(Attempt& attempt, std::span<const ModifierSpec* const> given) {
   for (const ModifierSpec& spec : attempt.shape.modifiers) {
-    const auto fills = [&](const ModifierSpec* other) { return share_a_place(spec, *other); };
+    const auto fills = [&](const ModifierSpec* other) {
+      return share_a_place(spec, *other);
+    };
     if (spec.is_required && spec.gpus.has(attempt.gpu) && std::ranges::none_of(given, fills)) {
       const auto names = names_where(attempt, [&](const auto& other) { return fills(&other); });
       attempt.refuse({"modifier", fmt::format("with these operands, {} needs {}",

@@ -85,10 +85,11 @@ Fault check_constant(Attempt& attempt, const OperandSpec& spec, const Operand& o
     return "the inline constants are -16 to 64, 1/(2 pi), and 0.5, 1.0, 2.0 and 4.0 of either sign";
   }
   if (constant->loses_low_half) {
-    attempt.warn({"operand",
-                  fmt::format("a literal holds only the high 32 bits of an f64, so {} loses the rest",
-                              text_of(operand)),
-                  operand.column});
+    attempt.warn(
+        {"operand",
+         fmt::format("a literal holds only the high 32 bits of an f64, so {} loses the rest",
+                     text_of(operand)),
+         operand.column});
   }
   return std::nullopt;
 }

@@ -52,6 +52,7 @@ class CanonicalLayout {
     if (node.kind() == Kind::end) {
       return;
     }
+    is_in_metadata_ = false;
     out_ += indent;
     const NodeId first = node.first().id();
     bool follows_comma = false;
@@ -72,6 +73,7 @@ class CanonicalLayout {
   // In YAML the columns carry meaning, so they stay.
   void entry(Node node) {
     start_line(node.first().trivia(), "");
+    is_in_metadata_ = true;
     out_ += entry_text(node);
     for (Node token = node.first().next(); token; token = token.next()) {
       inner_comments(token.trivia());
@@ -80,7 +82,7 @@ class CanonicalLayout {
 
   void inner_comments(std::string_view trivia) {
     for (const Comment& comment : split_trivia(trivia).comments) {
-      write_comment(comment.text, " ");
+      write_comment(comment, " ");
     }
   }
 
@@ -90,9 +92,9 @@ class CanonicalLayout {
     for (const Comment& comment : parts.comments) {
       if (comment.line_breaks_before > 0 || out_.empty()) {
         break_lines(comment.line_breaks_before);
-        write_comment(comment.text, indent);
+        write_comment(comment, indent);
       } else {
-        write_comment(comment.text, " ");
+        write_comment(comment, " ");
       }
     }
     break_lines(parts.last_line_breaks);
@@ -107,15 +109,16 @@ class CanonicalLayout {
     }
   }
 
-  void write_comment(std::string_view text, const std::string& before) {
+  void write_comment(const Comment& comment, std::string_view before) {
     if (comments_ == Comments::keep) {
-      out_ += before;
-      std::ranges::remove_copy(trim(text), std::back_inserter(out_), '\r');
+      out_ += is_in_metadata_ ? comment.blanks_before : before;
+      std::ranges::remove_copy(trim(comment.text), std::back_inserter(out_), '\r');
     }
   }
 
   Comments comments_;
   std::string out_;
+  bool is_in_metadata_ = false;
 };
 
 }  // namespace

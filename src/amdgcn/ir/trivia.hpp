@@ -12,6 +12,7 @@ namespace warpsmith::amdgcn {
 struct Comment {
   std::string_view text;
   int line_breaks_before;
+  std::string_view blanks_before;
 };
 
 struct Trivia {

@@ -108,11 +108,10 @@ std::vector<std::string> operand_initializers(std::string_view operands, const S
       std::string_view name = word;
       const bool is_optional = remove_suffix(name, "?");
       const auto role = roles.find(name);
-      result.push_back(fmt::format("{{\"{}\", {}, Type::{}, {}, {}, Access::Role::{}, {}, {}}}",
-                                   name, traits_initializer(kind.traits), kind.type, kind.width,
-                                   values_initializer(kind.values),
-                                   role == roles.end() ? usual_role : role->second, direction,
-                                   is_optional));
+      result.push_back(fmt::format(
+          "{{\"{}\", {}, Type::{}, {}, {}, Access::Role::{}, {}, {}}}", name,
+          traits_initializer(kind.traits), kind.type, kind.width, values_initializer(kind.values),
+          role == roles.end() ? usual_role : role->second, direction, is_optional));
     }
   }
   return result;

@@ -1,0 +1,25 @@
+// Short ways to check AMDGCN, and to ask LLVM.
+#pragma once
+
+#include <string>
+
+#include "harness/harness.hpp"
+#include "harness/texts.hpp"
+#include "warpsmith/amdgcn/check.hpp"
+
+namespace warpsmith::test {
+
+/// Each diagnostic on a line, as "line: message [kind]".
+inline std::string findings(const std::string& text, const std::string& target = "gfx942") {
+  std::string listed;
+  for (const Diagnostic& one : amdgcn::check(text, "k.s", {target})) {
+    listed += std::to_string(one.line) + ": " + one.message + " [" + one.kind + "]\n";
+  }
+  return listed;
+}
+
+/// llvm-mc, for a target that may have features, such as "gfx942:xnack-".
+CommandResult run_llvm_mc(const std::string& text, const std::string& target,
+                          const std::vector<std::string>& options);
+
+}  // namespace warpsmith::test
