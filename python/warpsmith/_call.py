@@ -65,6 +65,16 @@ class Framework(Protocol):
         """`forward(*tensors)`, whose gradients are `backward(*tensors, *those_of_its_results)`."""
 
 
+def require_own_outputs(tensors: tuple[Tensor, ...], written: int, own: type, owner: str) -> None:
+    """A framework does not know whether another's tensor may be written, or when it is."""
+    for i, tensor in enumerate(tensors):
+        if written >> i & 1 and not isinstance(tensor, (own, New)):
+            raise InputError(
+                f"among {owner}'s tensors, one that is written must be {owner}'s too, "
+                f"but is a {type(tensor).__name__}"
+            )
+
+
 def as_tuple(results: Any) -> tuple[Any, ...]:
     return tuple(results) if isinstance(results, (tuple, list)) else (results,)
 

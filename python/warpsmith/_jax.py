@@ -18,6 +18,7 @@ from ._call import (
     as_tuple,
     checked_gradients,
     dtype_name,
+    require_own_outputs,
 )
 from ._errors import InputError
 
@@ -52,6 +53,7 @@ def run(
     key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
 ) -> tuple[Tensor, ...]:
     """An array cannot change, so one that is given to be written only starts off a new one."""
+    require_own_outputs(tensors, written, jax.Array, "JAX")
     if key in TAKES_WORKSPACE:
         written |= 1 << len(tensors)
         tensors += (_workspace(key, tensors[0]),)

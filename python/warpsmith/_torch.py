@@ -7,7 +7,15 @@ from typing import Any
 import torch
 
 from . import _core
-from ._call import DTYPE_NAMES, TAKES_WORKSPACE, New, Scalar, Tensor, checked_gradients
+from ._call import (
+    DTYPE_NAMES,
+    TAKES_WORKSPACE,
+    New,
+    Scalar,
+    Tensor,
+    checked_gradients,
+    require_own_outputs,
+)
 from ._errors import InputError
 
 _DTYPES = {ours: getattr(torch, theirs, None) for ours, theirs in DTYPE_NAMES.items()}
@@ -97,6 +105,7 @@ def _through_operator(
 def run(
     key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
 ) -> tuple[Tensor, ...]:
+    require_own_outputs(tensors, written, torch.Tensor, "PyTorch")
     tensors = _allocated(tensors)
     is_traced = torch.compiler.is_dynamo_compiling()
     if (

@@ -7,7 +7,7 @@ dimension and are evenly spaced.
 
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from ._call import Framework, New, Scalar, Tensor, dtype_name
+from ._call import New, Scalar, Tensor, dtype_name
 from ._dispatch import framework_of, run
 from ._errors import InputError
 
@@ -109,10 +109,17 @@ class _Epilogue:
         self.tensors += tensors
         self.scalars += scalars
 
-    def add_scales(self, framework: Framework, scales: tuple[Tensor, Tensor] | None) -> None:
+    def add_scales(self, a: Tensor, scales: tuple[Tensor, Tensor] | None) -> None:
         if scales is not None:
+            framework = framework_of(a, *scales)
             are_single = all(framework.like(scale).shape == (1,) for scale in scales)
             self.add("tensor_scales" if are_single else "row_scales", *scales)
+
+    def add_factors(self, alpha: float, addend: Tensor, beta: float) -> None:
+        if addend is not None:
+            self.add("alpha_beta", addend, scalars=(alpha, beta))
+        elif alpha != 1:
+            self.add("alpha", scalars=(alpha,))
 
     def add_bias_and_activation(self, bias: Tensor, activation: str | None) -> None:
         if bias is not None:
@@ -130,8 +137,8 @@ def _multiply(
     out: Any,
     dtype: Any,
 ) -> Any:
-    framework = framework_of(a, b)
     if out is None:
+        framework = framework_of(a, b)
         left, right = framework.like(a), framework.like(b)
         if min(len(left.shape), len(right.shape)) < 2:
             raise InputError(
@@ -140,22 +147,32 @@ def _multiply(
         columns = right.shape[-2] // 2 if "+swiglu" in steps.name else right.shape[-2]
         usual = "bf16" if left.dtype in ("e4m3", "e5m2") else left.dtype
         out = New((*left.shape[:-1], columns), usual if dtype is None else dtype_name(dtype))
-    elif dtype is not None and dtype_name(dtype) != framework.like(out).dtype:
-        raise InputError(f"{name}: out_dtype is {dtype}, but out is {framework.like(out).dtype}")
+    elif dtype is not None and dtype_name(dtype) != framework_of(out).like(out).dtype:
+        raise InputError(f"{name}: out_dtype is {dtype}, but out has another type")
     tensors = (a, b, out, *rest, *steps.tensors)
     return run(name + steps.name, tensors, 0b100, steps.scalars)[2]
 
 
-def _biased_gemm(a: Tensor, b: Tensor, bias: Tensor = None) -> Tensor:
-    steps = _Epilogue()
-    steps.add_bias_and_activation(bias, None)
-    return _multiply("gemm", a, b, (), steps, None, None)
+def _cast_like(tensor: Tensor, other: Tensor) -> Tensor:
+    return tensor.astype(other.dtype) if hasattr(tensor, "astype") else tensor.to(other.dtype)
 
 
-def _gemm_gradients(a: Tensor, b: Tensor, *bias_and_dc: Tensor) -> tuple[Tensor, ...]:
-    dc = bias_and_dc[-1]
-    of_bias = (dc.sum(-2),) if len(bias_and_dc) == 2 else ()
-    return gemm(dc, b.mT), gemm(dc.mT, a.mT), *of_bias
+def _linear_gemm(tensors: tuple[Tensor, ...], alpha: float, out_dtype: Any) -> Tensor:
+    """alpha * (a @ b.mT), plus the bias if there is a third tensor, with gradients."""
+
+    def forward(a: Tensor, b: Tensor, bias: Tensor = None) -> Tensor:
+        steps = _Epilogue()
+        steps.add_factors(alpha, None, 0)
+        steps.add_bias_and_activation(bias, None)
+        return _multiply("gemm", a, b, (), steps, None, out_dtype)
+
+    def backward(a: Tensor, b: Tensor, *bias_and_dc: Tensor) -> tuple[Tensor, ...]:
+        *biases, dc = bias_and_dc
+        of_bias = [_cast_like(dc, bias).sum(-2) for bias in biases]
+        dc = _cast_like(dc, a)
+        return gemm(dc, b.mT, alpha=alpha), gemm(dc.mT, a.mT, alpha=alpha), *of_bias
+
+    return framework_of(*tensors).with_gradient(forward, backward, tensors)
 
 
 def gemm(
@@ -176,23 +193,20 @@ def gemm(
 
     As in a linear layer, b is transposed; pass `b.mT` for a @ b, at no cost. All may have a leading
     batch dimension. `scales` are f32, of one element each or of M and of N. It has a gradient when
-    the only option is `bias`.
+    the only options are `alpha`, `bias` and `out_dtype`.
     """
+    result: T
+    is_linear = scales is None and addend is None and activation is None and not fast_accumulation
+    if is_linear and out is None:
+        result = _linear_gemm((a, b) if bias is None else (a, b, bias), alpha, out_dtype)
+        return result
     steps = _Epilogue()
-    steps.add_scales(framework_of(a, b), scales)
-    if addend is not None:
-        steps.add("alpha_beta", addend, scalars=(alpha, beta))
-    elif alpha != 1:
-        steps.add("alpha", scalars=(alpha,))
+    steps.add_scales(a, scales)
+    steps.add_factors(alpha, addend, beta)
+    steps.add_bias_and_activation(bias, activation)
     if fast_accumulation:
         steps.add("fast_accumulation")
-    result: T
-    if not steps.name and activation is None and out_dtype is None and out is None:
-        tensors = (a, b) if bias is None else (a, b, bias)
-        result = framework_of(*tensors).with_gradient(_biased_gemm, _gemm_gradients, tensors)
-    else:
-        steps.add_bias_and_activation(bias, activation)
-        result = _multiply("gemm", a, b, (), steps, out, out_dtype)
+    result = _multiply("gemm", a, b, (), steps, out, out_dtype)
     return result
 
 
@@ -212,7 +226,7 @@ def grouped_gemm(
     Group g ends before row `offsets[g]`, an int32. Rows after the last group are not written.
     """
     steps = _Epilogue()
-    steps.add_scales(framework_of(a, b), scales)
+    steps.add_scales(a, scales)
     steps.add_bias_and_activation(bias, activation)
     result: T = _multiply("grouped_gemm", a, b, (offsets,), steps, out, out_dtype)
     return result

@@ -38,9 +38,9 @@ def test_rms_norm_under_jit_with_gradients():
 
 
 def test_gemm_under_jit_with_gradients():
-    inputs = (array(*shape, dtype="bfloat16") for shape in [(24, 32), (40, 32), (40,)])
+    inputs = array(24, 32, dtype="bfloat16"), array(40, 32, dtype="bfloat16"), array(40)
     assert_same_gradients(
-        lambda a, b, bias: ops.gemm(a, b, bias=bias),
+        lambda a, b, bias: ops.gemm(a, b, bias=bias, out_dtype=jnp.float32),
         lambda a, b, bias: a @ b.T + bias,
         *inputs,
         tolerance=0.1,
@@ -78,5 +78,7 @@ def test_subnormal_numbers_are_kept():
 def test_a_wrong_call_is_explained():
     with pytest.raises(Exception, match="dimension 0 of 'weight' must be width"):
         jax.jit(ops.rms_norm)(array(2, 8), array(7)).block_until_ready()
+    with pytest.raises(warpsmith.InputError, match="must be JAX's too"):
+        ops.softmax(array(8), out=normal(8))
     with pytest.raises(warpsmith.InputError, match="known as JAX traces"):
         jax.jit(ops.rms_norm)(array(2, 8), array(8), 0.5)

@@ -58,6 +58,16 @@ def test_gemm_has_gradients(device, prepare, has_bias):
     )
 
 
+def test_a_scaled_gemm_into_f32_has_gradients(device, prepare):
+    assert_same_gradients(
+        prepare(lambda a, b: ops.gemm(a, b, alpha=0.5, out_dtype=torch.float32)),
+        lambda a, b: 0.5 * a.float() @ b.float().mT,
+        *(randn(device, 2, rows, 16, dtype=torch.float16) for rows in (8, 24)),
+        rtol=1e-2,
+        atol=1e-2,
+    )
+
+
 def test_a_users_pair_has_gradients(device, prepare):
     product = differentiable_product()
     assert_same_gradients(
@@ -132,6 +142,8 @@ def test_tensors_that_are_more_than_their_memory():
     assert ops.softmax(x.to("meta")).shape == (1, 8)
     weight = normal(8)
     assert_close(ops.rms_norm(x, weight), ops.rms_norm(x, torch.from_numpy(weight)))
+    with pytest.raises(warpsmith.InputError, match="must be PyTorch's too"):
+        ops.softmax(x[0], out=weight)
 
 
 @needs_gpu
