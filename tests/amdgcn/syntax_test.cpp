@@ -52,6 +52,11 @@ TEST_CASE("AMDGCN is formatted") {
         "a:\n\top v0, v[1:2] sel:[0,1]\n\t.rept 2\n\t\tm x y\n\t.endr\n");
 }
 
+TEST_CASE("a format of printf in metadata has no comment") {
+  const std::string text = "\t.amdgpu_metadata\n  - '1:a; b // ''c'''\n\t.end_amdgpu_metadata\n";
+  CHECK(amdgcn::format(amdgcn::parse(text), amdgcn::Comments::strip) == text);
+}
+
 TEST_CASE("a syntax error in AMDGCN is located") {
   const auto refusal = [](const std::string& text) {
     const Diagnostic error = error_of([&] { amdgcn::parse(text); });

@@ -21,7 +21,7 @@ std::string_view without_end_blanks(std::string_view text) {
 }
 
 // The assembler takes its own comments out of the YAML, wherever they are not in double quotes. It
-// takes a single quote and the next two bytes for a character.
+// takes a single quote and the next two bytes for a character, so what is near one is left alone.
 std::string_view before_comment(std::string_view line) {
   bool is_quoted = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
@@ -31,7 +31,9 @@ std::string_view before_comment(std::string_view line) {
     }
     is_quoted = is_quoted != (line[at] == '"');
     at += is_quoted && line[at] == '\\' ? 1 : 0;
-    at += !is_quoted && rest.starts_with('\'') ? 2 : 0;
+    if (!is_quoted && rest.starts_with('\'')) {
+      at = line.rfind('\'') + 2;
+    }
   }
   return without_end_blanks(line);
 }
