@@ -1,6 +1,8 @@
 // One instruction held against one form, and the steps that judge it.
 #pragma once
 
+#include <list>
+
 #include "amdgcn/checker/tables.hpp"
 
 namespace warpsmith::amdgcn::spec {
@@ -16,6 +18,7 @@ struct Attempt {
   Gpu gpu;
   std::vector<BoundOperand> operands = {};
   std::vector<const Operand*> modifiers = {};
+  std::list<Operand> respelled = {};  ///< Flags that were read as registers.
 
   /// How far the instruction is from the form. The nearest form gives the message.
   int distance = 0;
@@ -51,6 +54,8 @@ std::optional<Constant> encode_constant(const Operand& operand, const OperandSpe
 
 // fields.cpp
 bool accepts(const Values& values, const Operand& operand, Gpu gpu);
+/// The word that the operand is, or stands for by its number. Empty if it is none of them.
+std::string_view word_of(const Values& values, const Operand& operand);
 /// Warns of an accepted value that its field cannot hold.
 void check_encodable(Attempt& attempt, std::string_view kind, std::string_view name,
                      const Values& values, const Operand& operand);

@@ -96,7 +96,7 @@ std::uint64_t fold_signs(std::uint64_t bits, int size, const Operand& operand,
 std::optional<Constant> encode_real(const Operand& operand, const OperandSpec& spec) {
   const FloatFormat& format = format_of(spec.type);
   // llvm-mc rounds 1/(2 pi) up in bf16, and lets that pass for the hardware's value.
-  const bool is_inverse_two_pi = &format == &brain && round_to(operand.real, brain) == 0x3e23;
+  const bool is_inverse_two_pi = spec.type == Type::bf16 && round_to(operand.real, brain) == 0x3e23;
   const auto rounded = is_inverse_two_pi ? brain.inverse_two_pi : round_to(operand.real, format);
   if (!rounded || (spec.type == Type::b16 && !round_to(operand.real, half))) {
     return std::nullopt;
@@ -127,6 +127,10 @@ std::optional<Constant> encode_integer(const Operand& operand, const OperandSpec
   if (is_inline(is_short_integer ? whole : bits, is_short_integer ? 32 : size,
                 format_of(spec.type))) {
     return Constant{.bits = bits, .is_inline = true};
+  }
+  // An integer that fits a literal gives the high half of an f64.
+  if (spec.type == Type::f64 && bits >> 32 == 0 && is_inline(bits << 32, size, wide)) {
+    return Constant{.bits = bits << 32, .is_inline = true};
   }
   const bool has_signs = operand.is_negated || operand.is_absolute;
   if (size == 64 && (has_signs || !fits(operand.integer, 32))) {

@@ -13,6 +13,10 @@ using Kind = Operand::Kind;
 using Arguments = std::span<const Operand>;
 
 bool is_in(const Operand& operand, std::int64_t low, std::int64_t high) {
+  // A real stands for its bits, and only those of zero fit a field.
+  if (operand.kind == Kind::real) {
+    return Range{low, high}.has(std::bit_cast<std::int64_t>(operand.real));
+  }
   return operand.kind == Kind::integer && Range{low, high}.has(operand.integer);
 }
 
@@ -128,18 +132,24 @@ bool is_swizzle(std::string_view mode, Arguments arguments) {
   return mode == "QUAD_PERM" && arguments.size() == 4 && all_in(arguments, 0, 3);
 }
 
-bool is_word(std::string_view words, const Operand& operand) {
-  const bool is_integer = operand.kind == Kind::integer;
-  return (is_integer || operand.kind == Kind::name) &&
-         contains(split(words, ','), is_integer ? std::to_string(operand.integer) : operand.name);
-}
-
 bool is_list(const Operand& operand, std::size_t fewest, std::size_t most) {
   const std::size_t size = operand.arguments.size();
   return operand.kind == Kind::list && size >= fewest && size <= most;
 }
 
 }  // namespace
+
+std::string_view word_of(const Values& values, const Operand& operand) {
+  const auto words = split(values.words, ',');
+  for (std::int64_t index = 0; index < std::ssize(words); ++index) {
+    const std::int64_t number = parse_number<std::int64_t>(words[index]).value_or(index);
+    if (is_in(operand, number, number) ||
+        (operand.kind == Kind::name && operand.name == words[index])) {
+      return words[index];
+    }
+  }
+  return {};
+}
 
 bool accepts(const Values& values, const Operand& operand, Gpu gpu) {
   if (operand.is_negated || operand.is_absolute || operand.is_sign_extended) {
@@ -155,7 +165,7 @@ bool accepts(const Values& values, const Operand& operand, Gpu gpu) {
     case Syntax::number:
       return is_number;
     case Syntax::word:
-      return is_word(values.words, operand);
+      return !word_of(values, operand).empty();
     case Syntax::bits:
       return is_list(operand, 1, 4) && all_in(arguments, 0, 1);
     case Syntax::quad:
@@ -188,8 +198,8 @@ bool accepts(const Values& values, const Operand& operand, Gpu gpu) {
 void check_encodable(Attempt& attempt, std::string_view kind, std::string_view name,
                      const Values& values, const Operand& operand) {
   const Range field = values.syntax == Syntax::waitcnt ? Range{-32768, 65535} : values.encodable;
-  if (operand.kind == Kind::real ||
-      (operand.kind == Kind::integer && !field.has(operand.integer))) {
+  const bool is_real = operand.kind == Kind::real && operand.real != 0;
+  if (is_real || (operand.kind == Kind::integer && !field.has(operand.integer))) {
     attempt.warn(
         {std::string(kind),
          fmt::format("{} of {} holds an integer from {} to {}, so {} means something else", name,

@@ -51,7 +51,7 @@ Verdict refuse_mnemonic(std::string_view name, std::string_view suffix) {
                                          suggestion(name, known)));
 }
 
-/// The GPU's own name for an instruction that it knew by `name` before.
+/// An older GPU may have the instruction under what is now its alias.
 std::string older_name_hint(const Candidates& candidates, Gpu gpu) {
   for (const Form& alias : spec::forms()) {
     const auto older = spec::forms_spelled(alias.spelling);

@@ -33,6 +33,20 @@ void take_split_format(Attempt& attempt, Operands& written) {
   }
 }
 
+/// `scc` and `a16` are registers among the operands, and flags after them.
+void respell_flags(Attempt& attempt, Operands& written) {
+  for (std::size_t index = attempt.shape.operands.size(); index < written.size(); ++index) {
+    if (written[index]->kind == Kind::registers) {
+      Operand flag = *written[index];
+      flag.kind = Kind::name;
+      flag.name = to_string(flag.registers);
+      if (is_modifier(flag)) {
+        written[index] = &attempt.respelled.emplace_back(std::move(flag));
+      }
+    }
+  }
+}
+
 void bind_operands(Attempt& attempt, Operands written) {
   const auto specs = attempt.shape.operands;
   const auto required = static_cast<std::size_t>(
@@ -76,9 +90,14 @@ void bind_operands(Attempt& attempt, Operands written) {
   }
 }
 
-std::string_view word_of(const Attempt& attempt, std::string_view name, std::string_view absent) {
+std::string_view word_given(const Attempt& attempt, std::string_view name,
+                            std::string_view absent) {
   const Operand* modifier = attempt.modifier(name);
-  return modifier != nullptr ? modifier->arguments[0].name : absent;
+  if (modifier == nullptr) {
+    return absent;
+  }
+  const auto spec = std::ranges::find(attempt.shape.modifiers, name, &ModifierSpec::name);
+  return word_of(spec->values, modifier->arguments[0]);
 }
 
 /// The bits of `op_sel` after those of the sources pick a part of the result.
@@ -140,6 +159,7 @@ Attempt try_form(const Instruction& instruction, const Form& form, Gpu gpu) {
   if (form.shape->rules.has(Rule::split_format)) {
     take_split_format(attempt, written);
   }
+  respell_flags(attempt, written);
   bind_operands(attempt, std::move(written));
   for (const auto& [spec, operand] : attempt.operands) {
     if (operand != nullptr) {
@@ -155,9 +175,9 @@ Attempt try_form(const Instruction& instruction, const Form& form, Gpu gpu) {
 
 Match match_of(const Attempt& attempt, const Form& form) {
   const Shape& shape = attempt.shape;
-  const bool selects_part = word_of(attempt, "dst_sel", "DWORD") != "DWORD";
+  const bool selects_part = word_given(attempt, "dst_sel", "DWORD") != "DWORD";
   const bool keeps_rest =
-      selects_part && word_of(attempt, "dst_unused", "UNUSED_PRESERVE") == "UNUSED_PRESERVE";
+      selects_part && word_given(attempt, "dst_unused", "UNUSED_PRESERVE") == "UNUSED_PRESERVE";
   Match match = {.name = form.name,
                  .unit = shape.unit,
                  .is_dpp = shape.encoding == Encoding::dpp,

@@ -36,7 +36,7 @@ Fault check_scalar_value(const OperandSpec& spec, const Registers& registers) {
     return "these GPUs do not have it";
   }
   const bool is_aperture = registers.first < scalar::pops_exiting_wave_id;
-  return fault_unless(spec.has(Trait::inline_constant) ||
+  return fault_unless(spec.has(Trait::inline_constant) || spec.has(Trait::mask) ||
                       (spec.has(Trait::s) && spec.width == 1 && !is_aperture));
 }
 
@@ -51,7 +51,7 @@ Fault check_scalar(const OperandSpec& spec, const Registers& registers) {
   if (!spec.has(Trait::s) || registers.count != spec.width) {
     return "";
   }
-  if (first % std::min(registers.count, 4) != 0) {
+  if (first % std::min(spec.width, 4) != 0) {
     return registers.count == 2 ? "a pair of SGPRs starts at an even one"
                                 : "four or more SGPRs start at a multiple of 4";
   }
@@ -63,7 +63,7 @@ Fault check_scalar(const OperandSpec& spec, const Registers& registers) {
 
 Fault check_vector(const OperandSpec& spec, const Registers& registers, int width) {
   const bool is_right_width =
-      registers.count == width ||
+      registers.count == width || (spec.has(Trait::one_or_two) && registers.count <= 2) ||
       (spec.has(Trait::or_fewer) && registers.count >= 1 && registers.count < width);
   if (!spec.has(registers.file == File::vgpr ? Trait::v : Trait::a) || !is_right_width) {
     return "";
@@ -116,8 +116,8 @@ Fault check_kind(Attempt& attempt, const OperandSpec& spec, const Operand& opera
       return check_constant(attempt, spec, operand);
     case Kind::name:
     case Kind::symbolic:
-      if (operand.name == "off") {
-        return fault_unless(spec.has(Trait::off));
+      if (spec.has(Trait::off)) {
+        return fault_unless(operand.kind == Kind::name && operand.name == "off");
       }
       // A relocation fills a whole 32-bit literal.
       return fault_unless(spec.has(Trait::literal) && spec.has(Trait::inline_constant) &&
@@ -145,6 +145,13 @@ void check_operand(Attempt& attempt, const OperandSpec& spec, const Operand& ope
   } else {
     fault = check_kind(attempt, spec, operand, width);
     fault = fault ? fault : check_source_modifiers(spec, operand);
+  }
+  if (!fault && spec.has(Trait::one_or_two) && operand.registers.count != width) {
+    attempt.warn({"operand",
+                  fmt::format("{} of {} is {}, so {} means something else", spec.name,
+                              attempt.instruction.mnemonic, expectation(spec, width, attempt.gpu),
+                              text_of(operand)),
+                  operand.column});
   }
   if (fault) {
     attempt.refuse({"operand",

@@ -105,10 +105,16 @@ void check_accumulator(Attempt& attempt) {
     }
     const Registers& d = attempt.operands[0].operand->registers;
     const Registers& c = operand->registers;
-    if (d.count > 4 && c != d && c.overlaps(d)) {
-      refuse(attempt, *operand,
-             fmt::format("c of {} must be exactly d or apart from it, but {} overlaps {} in part",
-                         attempt.instruction.mnemonic, to_string(c), to_string(d)));
+    if (d.count <= 4 || c == d || !c.overlaps(d)) {
+      continue;
+    }
+    std::string message =
+        fmt::format("c of {} must be exactly d or apart from it, but {} overlaps {} in part",
+                    attempt.instruction.mnemonic, to_string(c), to_string(d));
+    if (attempt.shape.rules.has(Rule::unchecked_overlap)) {
+      attempt.warn({"operand", std::move(message), operand->column});
+    } else {
+      refuse(attempt, *operand, std::move(message));
     }
   }
 }

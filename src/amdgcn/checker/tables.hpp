@@ -52,10 +52,12 @@ enum class Trait : std::uint8_t {
   no_exec,
   no_exec_hi,
   even,
+  mask,  ///< A bit for each lane. llvm-mc lets src_scc and its like stand for one.
   unaligned,
   tied,  ///< In the same file as the other tied operands.
   // Its width.
   or_fewer,
+  one_or_two,  ///< llvm-mc takes either, and encodes the first register.
   by_dmask,
   by_cbsz,
   by_blgp,
@@ -129,7 +131,7 @@ struct ModifierSpec {
 };
 
 enum class Encoding : std::uint8_t { e32, e64, dpp, sdwa };
-enum class Rule : std::uint8_t { to_lds, selects_result, split_format };
+enum class Rule : std::uint8_t { to_lds, selects_result, split_format, unchecked_overlap };
 
 /// All of a form but its name and its GPUs, which many forms share.
 struct Shape {

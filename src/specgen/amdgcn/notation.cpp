@@ -49,7 +49,7 @@ struct OperandClass {
   std::vector<std::string> traits;
 };
 
-/// `signs`, `folds` and `extends` let one layer serve operands of any type.
+/// Some traits hold only for floats or only for integers, so that one layer can serve both.
 void add_trait(OperandClass& result, const std::string& word) {
   const bool is_float = contains(float_types, result.type);
   if (word == "signs") {
@@ -60,7 +60,7 @@ void add_trait(OperandClass& result, const std::string& word) {
     if (!is_float) {
       result.traits.emplace_back("sext");
     }
-  } else if (word != "folds" || is_float) {
+  } else if (is_float || (word != "folds" && word != "one_or_two")) {
     result.traits.push_back(word == "inline" ? "inline_constant" : word);
   }
 }

@@ -83,7 +83,7 @@ std::vector<Scopes> layer_choices(const Scopes& scopes) {
 }
 
 /// The older spelling lacks what stands in angle brackets.
-void name_form(Form& form, std::string_view pattern, const std::string& older_ending) {
+void name_form(Form& form, std::string_view pattern, std::string_view alias) {
   std::string older;
   bool is_newer_part = false;
   for (const char letter : pattern) {
@@ -99,8 +99,8 @@ void name_form(Form& form, std::string_view pattern, const std::string& older_en
   if (older != form.name) {
     form.aliases.push_back(older);
   }
-  if (!older_ending.empty()) {
-    form.aliases.push_back(older + older_ending);
+  if (!alias.empty()) {
+    form.aliases.push_back(remove_prefix(alias, "*") ? older += alias : std::string(alias));
   }
 }
 
@@ -122,7 +122,7 @@ void add_forms(Spec& spec, const Scopes& scopes) {
     Sets sets = shared;
     bind_numbered(sets, name.values);
     Form& form = spec.forms.emplace_back(common);
-    name_form(form, name.text, innermost(scopes, "older_ending"));
+    name_form(form, name.text, innermost(scopes, "alias"));
     form.operands = substitute(innermost(scopes, "operands"), sets);
     form.modifiers = substitute(innermost(scopes, "modifiers"), sets);
     form.passes = substitute(innermost(scopes, "passes"), sets);
@@ -131,8 +131,8 @@ void add_forms(Spec& spec, const Scopes& scopes) {
 
 void require_known_keys(const Json& row) {
   static constexpr auto keys = std::to_array<std::string_view>(
-      {"doc", "encoding", "forms", "gpus", "implicit", "layers", "modifiers", "names",
-       "older_ending", "operands", "passes", "rows", "rules", "sets", "unit", "with"});
+      {"alias", "doc", "encoding", "forms", "gpus", "implicit", "layers", "modifiers", "names",
+       "operands", "passes", "rows", "rules", "sets", "unit", "with"});
   for (const auto& item : row.items()) {
     if (!contains(keys, item.key())) {
       throw std::runtime_error("a row has no key " + item.key());
