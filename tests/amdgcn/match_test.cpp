@@ -51,7 +51,7 @@ TEST_CASE("an unknown AMDGCN mnemonic gets a suggestion, and another GPU's says 
   CHECK(has(complaint("v_mfma_f32_16x16x16_bf16 v[0:3], v[4:5], v[6:7], 0", Gpu::gfx90a),
             "gfx90a has v_mfma_f32_16x16x16bf16_1k"));
   CHECK(complaint("global_load_dword v0, v[2:3], off glc") ==
-        "target: global_load_dword does not take glc here; it takes offset, inst_offset, sc0, sc1 "
+        "target: global_load_dword does not take glc; it takes offset, inst_offset, sc0, sc1 "
         "or nt (as written, it is for gfx90a)");
 }
 
@@ -69,6 +69,7 @@ TEST_CASE("a refused AMDGCN operand is named, with its rule") {
       {"v_add_f32 v0, v1", "takes 3 operands (vdst, src0, src1), not 2"},
       {"v_mfma_f32_4x4x4_16b_f16 a[0:3], v[0:1], v[2:3], v[4:7]", "d and c of"},
       {"v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[8:23]", "overlaps a[0:15] in part"},
+      {"v_add_f32 v0, v1, v2 clmap", "does not take clmap; it takes clamp, mul"},
       {"s_waitcnt vmcnt(64)", "vmcnt(0..63)"},
       {"global_load_dword v0, v[2:3], off offset:4096", "from -4096 to 4095, not 4096"},
       {"ds_write2_b32 v0, v1, v2 offset1:1 offset0:2", "offset0 must come before offset1"},

@@ -14,6 +14,7 @@ struct BoundOperand {
 
 struct Attempt {
   const Instruction& instruction;
+  std::string_view spelling;
   const Shape& shape;
   Gpu gpu;
   std::vector<BoundOperand> operands = {};

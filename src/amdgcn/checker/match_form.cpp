@@ -151,7 +151,7 @@ std::int64_t Attempt::value_of(std::string_view name) const {
 }
 
 Attempt try_form(const Instruction& instruction, const Form& form, Gpu gpu) {
-  Attempt attempt = {instruction, *form.shape, gpu};
+  Attempt attempt = {instruction, form.spelling, *form.shape, gpu};
   Operands written;
   for (const Operand& operand : instruction.operands) {
     written.push_back(&operand);

@@ -30,22 +30,45 @@ const ModifierSpec* find_spec(const Attempt& attempt, const Operand& modifier) {
   return nullptr;
 }
 
+/// Messages leave out flags like `nogds`, which only say what holds anyway.
+bool is_listed(const ModifierSpec& spec, Gpu gpu) {
+  return spec.gpus.has(gpu) && !spec.name.starts_with("no");
+}
+
 template <class Predicate>
 std::vector<std::string> names_where(const Attempt& attempt, Predicate predicate) {
   std::vector<std::string> names;
   for (const ModifierSpec& spec : attempt.shape.modifiers) {
-    if (spec.gpus.has(attempt.gpu) && !spec.name.starts_with("no") && predicate(spec)) {
+    if (is_listed(spec, attempt.gpu) && predicate(spec)) {
       names.emplace_back(spec.name);
     }
   }
   return names;
 }
 
+std::vector<std::string> names_in_any_form(const Attempt& attempt) {
+  std::vector<std::string> names;
+  for (const Form& form : forms_spelled(attempt.spelling)) {
+    for (const ModifierSpec& spec : form.shape->modifiers) {
+      const bool is_offered = form.gpus.has(attempt.gpu) && is_listed(spec, attempt.gpu);
+      if (is_offered && !contains(names, spec.name)) {
+        names.emplace_back(spec.name);
+      }
+    }
+  }
+  return names;
+}
+
 void refuse_unknown(Attempt& attempt, const Operand& modifier) {
-  const auto names = names_where(attempt, [](const ModifierSpec&) { return true; });
+  auto names = names_in_any_form(attempt);
+  const bool is_of_another_form = contains(names, modifier.name);
+  if (is_of_another_form) {
+    names = names_where(attempt, [](const ModifierSpec&) { return true; });
+  }
   attempt.refuse({"modifier",
-                  fmt::format("{} does not take {} here; it takes {}", attempt.instruction.mnemonic,
-                              text_of(modifier), names.empty() ? "no modifier" : one_of(names)),
+                  fmt::format("{} does not take {}{}; it takes {}", attempt.instruction.mnemonic,
+                              text_of(modifier), is_of_another_form ? " in this form" : "",
+                              names.empty() ? "no modifier" : one_of(names)),
                   modifier.column},
                  unknown_modifier_weight);
 }
