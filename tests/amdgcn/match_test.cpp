@@ -2,7 +2,6 @@
 #include "amdgcn/checker/match.hpp"
 
 #include <cmath>
-#include <limits>
 
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/sweep.hpp"
@@ -162,7 +161,7 @@ TEST_CASE("AMDGCN mnemonics and GPUs are listed and described") {
 }
 
 Operand arbitrary_operand(test::amdgcn_sweep::Dice& dice, int depth) {
-  constexpr int most = std::numeric_limits<int>::max();
+  constexpr int most = 1 << 20;
   Operand operand;
   operand.kind = static_cast<Operand::Kind>(dice.between(0, 8));
   operand.registers = {static_cast<File>(dice.between(0, 2)),

@@ -95,8 +95,8 @@ std::uint64_t fold_signs(std::uint64_t bits, int size, const Operand& operand,
 
 std::optional<Constant> encode_real(const Operand& operand, const OperandSpec& spec) {
   const FloatFormat& format = format_of(spec.type);
-  // llvm-mc rounds 1/(2 pi) up in bf16, and lets that pass for the hardware's value.
-  const bool is_inverse_two_pi = spec.type == Type::bf16 && round_to(operand.real, brain) == 0x3e23;
+  // The hardware's 1/(2 pi) in bf16 is not the nearest, so llvm-mc knows it by this spelling.
+  const bool is_inverse_two_pi = &format == &brain && operand.real == 0.15915494;
   const auto rounded = is_inverse_two_pi ? brain.inverse_two_pi : round_to(operand.real, format);
   if (!rounded || (spec.type == Type::b16 && !round_to(operand.real, half))) {
     return std::nullopt;
