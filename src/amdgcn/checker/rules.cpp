@@ -17,14 +17,19 @@ void refuse(Attempt& attempt, const Operand& operand, std::string message) {
 
 /// A value that comes from the scalar side. Equal ones are fetched once.
 struct ScalarRead {
-  const Operand* operand = nullptr;  ///< Null for a register that is not written out.
-  std::optional<Registers> registers = {};
-  std::optional<std::uint64_t> literal = {};  ///< With neither, it is a symbol.
+  enum class Source : std::uint8_t { registers, literal, symbol };
 
+  Source source = Source::registers;
+  const Operand* operand = nullptr;  ///< Null for a register that is not written out.
+  Registers registers = {};
+  std::uint64_t literal = 0;
+
+  bool is_register() const { return source == Source::registers; }
   bool is_same(const ScalarRead& other) const {
-    return (registers || literal) && registers == other.registers && literal == other.literal;
+    return source != Source::symbol && source == other.source && registers == other.registers &&
+           literal == other.literal;
   }
-  std::string text() const { return registers ? to_string(*registers) : text_of(*operand); }
+  std::string text() const { return is_register() ? to_string(registers) : text_of(*operand); }
 };
 
 std::optional<ScalarRead> scalar_read(const OperandSpec& spec, const Operand& operand) {
@@ -41,13 +46,14 @@ std::optional<ScalarRead> scalar_read(const OperandSpec& spec, const Operand& op
     return std::nullopt;
   }
   if (operand.kind != Kind::integer && operand.kind != Kind::real) {
-    return ScalarRead{.operand = &operand};
+    return ScalarRead{.source = ScalarRead::Source::symbol, .operand = &operand};
   }
   const auto constant = encode_constant(operand, spec);
   if (!constant || (constant->is_inline && spec.has(Trait::inline_constant))) {
     return std::nullopt;
   }
-  return ScalarRead{.operand = &operand, .literal = constant->bits};
+  return ScalarRead{
+      .source = ScalarRead::Source::literal, .operand = &operand, .literal = constant->bits};
 }
 
 std::vector<ScalarRead> scalar_reads(const Attempt& attempt) {
@@ -126,7 +132,7 @@ void check_rules(Attempt& attempt) {
   switch (attempt.shape.unit) {
     case Unit::salu: {
       auto literals = scalar_reads(attempt);
-      std::erase_if(literals, [](const ScalarRead& read) { return read.registers.has_value(); });
+      std::erase_if(literals, [](const ScalarRead& read) { return read.is_register(); });
       require_one(attempt, literals, "an instruction has room for one literal");
       break;
     }
