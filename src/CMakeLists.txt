@@ -70,6 +70,8 @@ warpsmith_layer(amdgcn_analysis
   amdgcn/analysis/yaml.cpp)
 target_link_libraries(warpsmith_amdgcn_analysis PUBLIC warpsmith_amdgcn_checker)
 
+add_subdirectory(amdgcn/builder)
+
 add_executable(warpsmith-specgen
   specgen/main.cpp
   specgen/modifier_notation.cpp

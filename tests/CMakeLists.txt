@@ -23,6 +23,7 @@ warpsmith_configure(warpsmith-sweep)
 target_link_libraries(warpsmith-sweep PRIVATE warpsmith_sweep)
 
 add_executable(warpsmith-tests
+  amdgcn/builder_test.cpp
   amdgcn/checking.cpp
   amdgcn/corpus_test.cpp
   amdgcn/descriptor_test.cpp
@@ -74,6 +75,7 @@ add_executable(warpsmith-tests
   runtime/signature_test.cpp
   support/tensor_map_test.cpp
   support/type_test.cpp)
+include(amdgcn/spec.cmake)
 warpsmith_configure(warpsmith-tests)
 # The tests' own code is not where their time goes, and it builds twice as fast like this.
 target_compile_options(warpsmith-tests PRIVATE -O0)

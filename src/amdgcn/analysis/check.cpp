@@ -28,8 +28,11 @@ std::vector<Diagnostic> check(std::string text, std::string name, const CheckOpt
         read_program(parse(std::move(text), std::move(name)), options.target, report);
     if (program) {
       link_branches(*program, report);
-      check_waits(*program, report);
-      check_hazards(*program, report);
+      for (const auto find : {find_missing_waits, find_missing_states}) {
+        for (const Lack& lack : find(*program)) {
+          report(program->steps[lack.step].place.diagnose(std::string(lack.kind), to_string(lack)));
+        }
+      }
       check_descriptors(*program, report);
       check_metadata(*program, report);
     }

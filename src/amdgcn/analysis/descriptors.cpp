@@ -80,8 +80,7 @@ std::string fault_of(std::string_view name, std::optional<std::int64_t> value, G
     return fmt::format("{} has no field {}, because it sets up scratch memory otherwise",
                        to_string(gpu), name);
   }
-  const std::int64_t lds_bytes = gpu == Gpu::gfx950 ? 160 * 1024 : 64 * 1024;
-  const std::int64_t most = name == "group_segment_fixed_size" ? lds_bytes : rule->most;
+  const std::int64_t most = name == "group_segment_fixed_size" ? lds_bytes_of(gpu) : rule->most;
   if (value && (*value < 0 || *value > most)) {
     return fmt::format("{} must be 0 to {} on {}, but is {}", name, most, to_string(gpu), *value);
   }

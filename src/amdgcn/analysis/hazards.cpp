@@ -139,9 +139,11 @@ void require_for_state(LookBack& look) {
 
 }  // namespace
 
-void check_hazards(const Program& program, const Report& report) {
+std::vector<Lack> find_missing_states(const Program& program) {
+  std::vector<Lack> lacks;
+  std::vector<int> added(program.steps.size());
   for (std::size_t index = 0; index < program.steps.size(); ++index) {
-    LookBack look(program, index);
+    LookBack look(program, index, added);
     for (const Access& access : look.match().accesses) {
       if (access.registers.file == File::scalar && access.is_read) {
         require_for_scalar_read(look, access);
@@ -152,10 +154,12 @@ void check_hazards(const Program& program, const Report& report) {
     require_for_masks(look);
     require_for_state(look);
     require_matrix_states(look);
-    if (std::optional<Diagnostic> finding = look.finding()) {
-      report(*std::move(finding));
+    if (look.missing_states() > 0) {
+      added[index] = look.missing_states();
+      lacks.push_back(look.lack());
     }
   }
+  return lacks;
 }
 
 }  // namespace warpsmith::amdgcn

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.hpp"
+
 namespace warpsmith::amdgcn {
 namespace {
 
@@ -20,10 +22,12 @@ int states_given_by(const Step& step) {
          1;
 }
 
-std::string nops_for(int states) {
-  return states <= states_of_longest_nop ? fmt::format("s_nop {}", states - 1)
-                                         : fmt::format("s_nop {} and {}", states_of_longest_nop - 1,
-                                                       nops_for(states - states_of_longest_nop));
+std::vector<std::string> nops_for(int states) {
+  std::vector<std::string> nops;
+  for (; states > 0; states -= states_of_longest_nop) {
+    nops.push_back(fmt::format("s_nop {}", std::min(states, states_of_longest_nop) - 1));
+  }
+  return nops;
 }
 
 }  // namespace
@@ -60,10 +64,11 @@ void LookBack::require(std::string_view action, std::optional<Registers> registe
         fewest = visit.states;
       }
       const std::optional<int> needed = rule(earlier);
-      if (needed && *needed - visit.states > (worst_ ? worst_->needed - worst_->present : 0)) {
+      const int states = visit.states + states_given_by(earlier) + added_[before];
+      if (needed && *needed - visit.states > missing_states()) {
         worst_ = {&earlier, *needed, visit.states, action, registers};
-      } else if (!needed && visit.states + states_given_by(earlier) < most_states) {
-        open.push_back({before, visit.states + states_given_by(earlier)});
+      } else if (!needed && states < most_states) {
+        open.push_back({before, states});
       }
     }
   }
@@ -77,17 +82,12 @@ void LookBack::after_write(const Registers& registers, int states,
   });
 }
 
-std::optional<Diagnostic> LookBack::finding() const {
-  if (!worst_) {
-    return std::nullopt;
-  }
-  return step().place.diagnose(
-      "hazard",
-      fmt::format("'{}' needs {} wait state{} after {}, which {}{}, but has {}; put {} before it",
-                  step().instruction.mnemonic, worst_->needed, worst_->needed == 1 ? "" : "s",
-                  worst_->earlier->describe(), worst_->action,
-                  worst_->registers ? " " + to_string(*worst_->registers) : "", worst_->present,
-                  nops_for(worst_->needed - worst_->present)));
+Lack LookBack::lack() const {
+  const std::string problem = fmt::format(
+      "'{}' needs {} after {}, which {}{}, but has {}", step().instruction.mnemonic,
+      count_of(worst_->needed, "wait state"), worst_->earlier->describe(), worst_->action,
+      worst_->registers ? " " + to_string(*worst_->registers) : "", worst_->present);
+  return {index_, "hazard", problem, nops_for(missing_states())};
 }
 
 }  // namespace warpsmith::amdgcn

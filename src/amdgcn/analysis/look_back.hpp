@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,9 @@ class LookBack {
   /// The wait states that must follow an earlier step, or nothing if the rule is not about it.
   using Rule = std::function<std::optional<int>(const Step& earlier)>;
 
-  LookBack(const Program& program, std::size_t index) : program_(program), index_(index) {}
+  /// `added` has the wait states that are taken to stand before each step.
+  LookBack(const Program& program, std::size_t index, std::span<const int> added)
+      : program_(program), index_(index), added_(added) {}
 
   const Step& step() const { return program_.steps[index_]; }
   const Match& match() const { return step().match; }
@@ -30,10 +33,12 @@ class LookBack {
   /// After the nearest step that `is_writer` picks among those that write the registers.
   void after_write(const Registers& registers, int states, bool (*is_writer)(const Match&));
 
-  std::optional<Diagnostic> finding() const;
+  int missing_states() const { return worst_ ? worst_->needed - worst_->present : 0; }
+  /// Only if some are missing.
+  Lack lack() const;
 
  private:
-  struct Lack {
+  struct Shortfall {
     const Step* earlier;
     int needed;
     int present;
@@ -43,7 +48,8 @@ class LookBack {
 
   const Program& program_;
   std::size_t index_;
-  std::optional<Lack> worst_;
+  std::span<const int> added_;
+  std::optional<Shortfall> worst_;
 };
 
 bool writes(const Match& match, const Registers& registers);

@@ -27,6 +27,7 @@ struct Step {
   Match match;  ///< It has no name and touches nothing if the instruction is faulty, or is data.
   std::vector<std::size_t> successors = {};
   std::vector<std::size_t> predecessors = {};
+  std::optional<Location> origin = {};  ///< The C++ that built it, which `describe` then names.
 };
 
 struct Descriptor {
@@ -58,8 +59,25 @@ std::optional<Program> read_program(Module module, const std::string& target, co
 /// Fills in the successors and predecessors.
 void link_branches(Program& program, const Report& report);
 
-void check_waits(const Program& program, const Report& report);
-void check_hazards(const Program& program, const Report& report);
+/// What must come before a step. The later ones of a list take the earlier ones as cured.
+struct Lack {
+  std::size_t step;
+  std::string_view kind;
+  std::string problem;
+  std::vector<std::string> cure;  ///< Instructions.
+};
+
+/// The problem, and then the cure.
+std::string to_string(const Lack& lack);
+
+/// Each list is in the order of the steps.
+std::vector<Lack> find_missing_waits(const Program& program);
+std::vector<Lack> find_missing_states(const Program& program);
+
+constexpr std::uint32_t lds_bytes_of(Gpu gpu) {
+  return gpu == Gpu::gfx950 ? 160 * 1024 : 64 * 1024;
+}
+
 void check_descriptors(const Program& program, const Report& report);
 void check_metadata(const Program& program, const Report& report);
 

@@ -205,7 +205,12 @@ class ProgramReader {
 }  // namespace
 
 std::string Step::describe() const {
-  return fmt::format("'{}' at {}", instruction.mnemonic, place.describe());
+  return fmt::format("'{}' at {}", instruction.mnemonic,
+                     origin ? fmt::format("{}:{}", origin->file, origin->line) : place.describe());
+}
+
+std::string to_string(const Lack& lack) {
+  return fmt::format("{}; put {} before it", lack.problem, join(lack.cure, " and "));
 }
 
 std::optional<std::int64_t> Descriptor::value_of(std::string_view field) const {

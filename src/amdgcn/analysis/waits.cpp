@@ -38,6 +38,12 @@ Counts counts_of(const Instruction& waitcnt) {
   return counts;
 }
 
+std::string waitcnt_for(Counts counts) {
+  return fmt::format("s_waitcnt{}{}",
+                     counts.vm < most_vm ? fmt::format(" vmcnt({})", counts.vm) : "",
+                     counts.lgkm < most_lgkm ? fmt::format(" lgkmcnt({})", counts.lgkm) : "");
+}
+
 // An operation that may not have finished. Each count is the greatest that would wait for it.
 struct Pending {
   std::size_t step;
@@ -82,7 +88,7 @@ class WaitFinder {
  public:
   explicit WaitFinder(const Program& program) : steps_(program.steps) {}
 
-  void run(const Report& report) {
+  std::vector<Lack> run() {
     std::set<std::size_t> queue;
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       if (starts_block(i)) {
@@ -99,9 +105,11 @@ class WaitFinder {
         }
       }
     }
+    std::vector<Lack> lacks;
     for (auto& [first, state] : entries_) {
-      run_block(first, state, &report);
+      run_block(first, state, &lacks);
     }
+    return lacks;
   }
 
  private:
@@ -111,9 +119,9 @@ class WaitFinder {
   }
 
   // Gives the block's last step.
-  std::size_t run_block(std::size_t index, State& state, const Report* report) const {
+  std::size_t run_block(std::size_t index, State& state, std::vector<Lack>* lacks) const {
     while (true) {
-      apply(index, state, report);
+      apply(index, state, lacks);
       if (index + 1 == steps_.size() || starts_block(index + 1)) {
         return index;
       }
@@ -121,13 +129,13 @@ class WaitFinder {
     }
   }
 
-  void apply(std::size_t index, State& state, const Report* report) const {
+  void apply(std::size_t index, State& state, std::vector<Lack>* lacks) const {
     const Step& step = steps_[index];
     if (step.match.name == "s_waitcnt") {
       wait(counts_of(step.instruction), state);
       return;
     }
-    report_early_uses(step, state, report);
+    find_early_uses(index, state, lacks);
     if (step.match.name == "s_swappc_b64" || step.match.name == "s_setpc_b64") {
       state.clear();  // A function begins by waiting for everything.
     } else if (is_memory(step.match.unit)) {
@@ -136,7 +144,8 @@ class WaitFinder {
   }
 
   // What is reported counts as waited for, so that one missing wait is one error.
-  void report_early_uses(const Step& step, State& state, const Report* report) const {
+  void find_early_uses(std::size_t index, State& state, std::vector<Lack>* lacks) const {
+    const Step& step = steps_[index];
     Counts wanted;
     std::string problem;
     for (const Pending& pending : state) {
@@ -147,19 +156,15 @@ class WaitFinder {
       const bool is_unordered = has_scalar_load(state) && pending.needs.lgkm < most_lgkm;
       wanted = {std::min(wanted.vm, pending.needs.vm),
                 std::min(wanted.lgkm, is_unordered ? 0 : pending.needs.lgkm)};
-      if (report != nullptr) {
+      if (lacks != nullptr) {
         problem = describe(step, action, steps_[pending.step]);
       }
     }
     if (wanted.vm == most_vm && wanted.lgkm == most_lgkm) {
       return;
     }
-    if (report != nullptr) {
-      (*report)(step.place.diagnose(
-          "wait",
-          fmt::format("{}; put s_waitcnt{}{} before it", problem,
-                      wanted.vm < most_vm ? fmt::format(" vmcnt({})", wanted.vm) : "",
-                      wanted.lgkm < most_lgkm ? fmt::format(" lgkmcnt({})", wanted.lgkm) : "")));
+    if (lacks != nullptr) {
+      lacks->push_back({index, "wait", problem, {waitcnt_for(wanted)}});
     }
     wait(wanted, state);
   }
@@ -241,8 +246,8 @@ class WaitFinder {
 
 }  // namespace
 
-void check_waits(const Program& program, const Report& report) {
-  WaitFinder(program).run(report);
+std::vector<Lack> find_missing_waits(const Program& program) {
+  return WaitFinder(program).run();
 }
 
 }  // namespace warpsmith::amdgcn

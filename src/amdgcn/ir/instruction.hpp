@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace warpsmith::amdgcn {
+#include "warpsmith/amdgcn/file.hpp"
 
-/// `scalar` is all that a scalar operand can name, numbered as the hardware encodes it.
-enum class File : std::uint8_t { scalar, vgpr, agpr };
+namespace warpsmith::amdgcn {
 
 /// The first numbers of the scalar registers that have names. s0 to s101 come before them.
 namespace scalar {

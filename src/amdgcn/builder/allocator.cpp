@@ -1,0 +1,128 @@
+#include "amdgcn/builder/allocator.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+int size_of(File file) {
+  return file == File::scalar ? scalar::flat_scratch : 256;
+}
+
+std::string_view noun_of(File file) {
+  constexpr std::array nouns = {"SGPR", "VGPR", "AGPR"};
+  return nouns.at(static_cast<std::size_t>(file));
+}
+
+// A tuple starts at an even register, and one of over two SGPRs at a multiple of four.
+int alignment_of(File file, int count) {
+  if (count == 1) {
+    return 1;
+  }
+  return file == File::scalar && count > 2 ? 4 : 2;
+}
+
+void require_count(File file, int count, Location where) {
+  if (count < 1 || count > size_of(file)) {
+    throw Error("registers",
+                fmt::format("a range has 1 to {} {}s, not {}", size_of(file), noun_of(file), count),
+                where);
+  }
+}
+
+}  // namespace
+
+Gprs Gprs::slice(int start, int size, Location where) const {
+  if (start < 0 || size < 1 || size > count - start) {
+    throw Error("registers",
+                fmt::format("{} from index {} do not lie within a range of {}", size, start, count),
+                where);
+  }
+  return {file, first + start, size, id};
+}
+
+Gprs Allocator::allocate(File file, int count, std::string_view name, Location where) {
+  require_count(file, count, where);
+  for (int first = 0; first + count <= size_of(file); first += alignment_of(file, count)) {
+    if (holder_of({file, first, count}) == nullptr) {
+      return pin({file, first, count}, name, where);
+    }
+  }
+  Diagnostic full = {"registers",
+                     fmt::format("there is no room for {} in a row; these are live",
+                                 count_of(count, noun_of(file))),
+                     where.file, where.line};
+  for (const auto& [index, allocation] : live_) {
+    if (allocation.registers.file == file) {
+      full.notes.push_back(describe(allocation));
+    }
+  }
+  throw Error(full);
+}
+
+Gprs Allocator::pin(const Registers& wanted, std::string_view name, Location where) {
+  require_count(wanted.file, wanted.count, where);
+  if (wanted.first < 0 || wanted.first > size_of(wanted.file) - wanted.count) {
+    throw Error(
+        "registers",
+        fmt::format("the {}s are numbered 0 to {}", noun_of(wanted.file), size_of(wanted.file) - 1),
+        where);
+  }
+  if (const Allocation* holder = holder_of(wanted)) {
+    throw Error("registers",
+                fmt::format("{} is not free: it overlaps {}", to_string(wanted), describe(*holder)),
+                where);
+  }
+  int& extent = extents_.at(static_cast<std::size_t>(wanted.file));
+  extent = std::max(extent, wanted.first + wanted.count);
+  live_[next_index_] = {wanted, std::string(name), where};
+  return {wanted.file, wanted.first, wanted.count, {owner_, next_index_++}};
+}
+
+void Allocator::require_live(Gprs registers, Location where) const {
+  if (registers.file == File::scalar && registers.first >= scalar::flat_scratch) {
+    return;
+  }
+  if (registers.id.owner != owner_) {
+    throw Error("registers", "these registers were not allocated by this kernel's builder", where);
+  }
+  if (!live_.contains(registers.id.index)) {
+    throw Error("registers",
+                fmt::format("{} is used after it was released, or its scope ended",
+                            to_string(registers_of(registers))),
+                where);
+  }
+}
+
+void Allocator::release(Gprs registers, Location where) {
+  require_live(registers, where);
+  const auto found = live_.find(registers.id.index);
+  if (registers.id.owner != owner_ || found->second.registers != registers_of(registers)) {
+    throw Error("registers",
+                fmt::format("{} is not a whole allocation", to_string(registers_of(registers))),
+                where);
+  }
+  live_.erase(found);
+}
+
+void Allocator::release_from(std::uint32_t mark) {
+  live_.erase(live_.lower_bound(mark), live_.end());
+}
+
+const Allocator::Allocation* Allocator::holder_of(const Registers& wanted) const {
+  const auto found = std::ranges::find_if(
+      live_, [&](const auto& entry) { return entry.second.registers.overlaps(wanted); });
+  return found == live_.end() ? nullptr : &found->second;
+}
+
+std::string Allocator::describe(const Allocation& allocation) {
+  return fmt::format("{}{}, from {}:{}", to_string(allocation.registers),
+                     allocation.name.empty() ? "" : " (" + allocation.name + ")",
+                     allocation.where.file, allocation.where.line);
+}
+
+}  // namespace warpsmith::amdgcn

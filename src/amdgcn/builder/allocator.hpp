@@ -1,0 +1,53 @@
+// Which registers of one kernel are taken.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "amdgcn/ir/instruction.hpp"
+#include "warpsmith/amdgcn/operand.hpp"
+
+namespace warpsmith::amdgcn {
+
+class Allocator {
+ public:
+  explicit Allocator(std::uint32_t owner) : owner_(owner) {}
+
+  Gprs allocate(File file, int count, std::string_view name, Location where);
+  Gprs pin(const Registers& wanted, std::string_view name, Location where);
+  void release(Gprs registers, Location where);
+
+  /// Throws unless they are allocated now, or are special.
+  void require_live(Gprs registers, Location where) const;
+
+  /// `release_from` frees all that was allocated after `mark`.
+  std::uint32_t mark() const { return next_index_; }
+  void release_from(std::uint32_t mark);
+
+  /// One past the highest that has ever been allocated.
+  int extent(File file) const { return extents_.at(static_cast<std::size_t>(file)); }
+
+ private:
+  struct Allocation {
+    Registers registers;
+    std::string name;
+    Location where;
+  };
+
+  const Allocation* holder_of(const Registers& wanted) const;
+  static std::string describe(const Allocation& allocation);
+
+  std::uint32_t owner_;
+  std::uint32_t next_index_ = 0;
+  std::map<std::uint32_t, Allocation> live_;
+  std::array<int, 3> extents_ = {};
+};
+
+inline Registers registers_of(Gprs handle) {
+  return {handle.file, handle.first, handle.count};
+}
+
+}  // namespace warpsmith::amdgcn
