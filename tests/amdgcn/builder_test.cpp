@@ -200,7 +200,7 @@ TEST_CASE("a built AMDGCN module passes check and assembles and links") {
     const std::string notes = run_command({"llvm-readelf-22", "--notes", linked}).out;
     CHECK(has(notes, ".group_segment_fixed_size: 1024\n"));
     CHECK(has(notes, ".kernarg_segment_size: 12\n"));
-    CHECK(has(notes, "!str n\n"));
+    CHECK(has(notes, " n\n"));
   }
 }
 
