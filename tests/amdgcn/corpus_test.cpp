@@ -144,7 +144,7 @@ TEST_CASE("damaged AMDGCN keeps every promise or gets a located error") {
     for (int round = 0; round < rounds; ++round) {
       const std::string input = damaged(damaged(text, engine), engine);
       INFO(path << "\n" << input);
-      REQUIRE(broken_amdgcn_property(input) == "");
+      REQUIRE(broken_amdgcn_property(input).empty());
     }
   }
 }

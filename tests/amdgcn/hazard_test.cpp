@@ -69,8 +69,8 @@ Lines seconds(const std::string& gpu) {
       "$vgpr92 = V_MOV_B32_e32 $sgpr0, implicit $exec",
       "$vgpr92 = V_EXP_F32_e32 $vgpr2, implicit $mode, implicit $exec",
       "$vgpr92 = V_CNDMASK_B32_e32 0, $vgpr93, implicit $vcc, implicit $exec",
-      "$vgpr92 = V_DIV_FMAS_F32_e64 0, 0, 0, 0, 0, 0, 0, 0, implicit $mode, implicit $vcc, "
-      "implicit $exec",
+      ("$vgpr92 = V_DIV_FMAS_F32_e64 0, 0, 0, 0, 0, 0, 0, 0, implicit $mode, implicit $vcc, "
+       "implicit $exec"),
       "$vgpr92_vgpr93 = V_FMA_F64_e64 0, 0, 0, 0, 0, 0, 0, 0, implicit $mode, implicit $exec",
       "$vgpr92 = V_MOV_B32_dpp $vgpr92, $vgpr2, 1, 15, 15, 0, implicit $exec",
       "$sgpr20 = V_READFIRSTLANE_B32 $vgpr2, implicit $exec",
@@ -149,7 +149,7 @@ TEST_CASE("each pair of instructions needs the wait states that llc gives it") {
         continue;
       }
       INFO(gpu << ": " << pair.first << " | " << pair.second << " | " << pair.states);
-      CHECK(findings(pair.with_states(pair.states), gpu) == "");
+      CHECK(findings(pair.with_states(pair.states), gpu).empty());
       CHECK(
           (pair.states == 0 || has(findings(pair.with_states(pair.states - 1), gpu), "[hazard]")));
     }

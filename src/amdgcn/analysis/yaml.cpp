@@ -144,10 +144,12 @@ class BlockReader {
     Yaml child = {line.node};
     if (!line.text.empty()) {
       child = is_item ? value(depth + 1) : leaf(indent + 1);
-    } else if (++next_ < lines_.size() &&
-               (lines_[next_].indent > indent ||
-                (!is_item && is_at(indent) && lines_[next_].is_item()))) {
-      child = value(depth + 1);
+    } else {
+      ++next_;
+      const bool has_list = !is_item && is_at(indent) && lines_[next_].is_item();
+      if (has_list || (next_ < lines_.size() && lines_[next_].indent > indent)) {
+        child = value(depth + 1);
+      }
     }
     child.key = key;
     child.line = line.node;

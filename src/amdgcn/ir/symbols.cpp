@@ -34,7 +34,8 @@ std::int64_t apply(Node spelled, std::int64_t a, std::int64_t b) {
   const auto left = static_cast<std::uint64_t>(a);
   const auto right = static_cast<std::uint64_t>(b);
   if (op == "&&" || op == "||") {
-    return (op == "&&" ? a != 0 && b != 0 : a != 0 || b != 0) ? 1 : 0;
+    const bool holds = op == "&&" ? a != 0 && b != 0 : a != 0 || b != 0;
+    return holds ? 1 : 0;
   }
   if (op == "<<" || op == ">>") {
     return wrapped(op == "<<" ? left << (right % 64) : left >> (right % 64));
@@ -281,6 +282,7 @@ std::int64_t Symbols::require(Node expression) const {
   for_each_token(expression, [&](Node token) {
     if (token.kind() == Kind::name && !is_defined(token.text())) {
       std::vector<std::string> names;
+      names.reserve(symbols_.size());
       for (const auto& [name, symbol] : symbols_) {
         names.push_back(name);
       }
