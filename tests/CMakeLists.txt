@@ -4,7 +4,8 @@ add_library(warpsmith_stand_in MODULE stand_in/contexts.cpp stand_in/cublas.cpp 
 warpsmith_configure(warpsmith_stand_in)
 set_target_properties(warpsmith_stand_in PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${stand_in_dir} OUTPUT_NAME cuda SUFFIX .so.1)
-target_include_directories(warpsmith_stand_in PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(warpsmith_stand_in
+  PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(warpsmith_stand_in PRIVATE warpsmith_runtime)
 add_custom_command(TARGET warpsmith_stand_in POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13
@@ -90,7 +91,8 @@ target_compile_definitions(warpsmith-tests PRIVATE
   WARPSMITH_SHARED_LIBRARY="$<TARGET_FILE:warpsmith_c>"
   WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
 target_link_libraries(warpsmith-tests
-  PRIVATE warpsmith_bench warpsmith_interp warpsmith_sweep Catch2::Catch2 nlohmann_json::nlohmann_json)
+  PRIVATE warpsmith_bench warpsmith_interp warpsmith_sweep Catch2::Catch2
+          nlohmann_json::nlohmann_json)
 add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo example-count-loads example-saxpy
   example-c-host example-three-bugs warpsmith-stress warpsmith_stand_in)
 add_subdirectory(embedding)
@@ -109,7 +111,8 @@ if(WARPSMITH_BUILD_FUZZER)
   target_link_options(warpsmith-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
-find_path(WARPSMITH_CUDA_HEADERS cublas_v2.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+find_path(WARPSMITH_CUDA_HEADERS cublas_v2.h
+  HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(WARPSMITH_CUDA_HEADERS)
   target_include_directories(warpsmith-tests SYSTEM PRIVATE ${WARPSMITH_CUDA_HEADERS})
   target_compile_definitions(warpsmith-tests PRIVATE WARPSMITH_HAS_CUDA_HEADERS)

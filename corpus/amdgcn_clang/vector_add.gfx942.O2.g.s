@@ -12,7 +12,7 @@ vector_add:                             ; @vector_add
 	.cfi_sections .debug_frame
 	.cfi_startproc
 ; %bb.0:
-	.file	1 "hip" "device.h" md5 0x452bd0401db05afe7d7c5b45b9da6e67
+	.file	1 "hip" "device.h" md5 0x6e1c28230cc13b286d42fe8ff8e5bfb8
 	.loc	1 12 41 prologue_end            ; hip/device.h:12:41 @[ hip/device.h:13:49 @[ hip/vector_add.hip:14:22 ] ]
 	s_load_dword s3, s[0:1], 0x18
 .Ltmp0:

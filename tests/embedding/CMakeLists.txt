@@ -9,7 +9,8 @@ add_dependencies(warpsmith-stress warpsmith_stand_in)
 foreach(device cpu cuda)
   set(name "threads load and launch at once on ${device}")
   add_test(NAME ${name} COMMAND warpsmith-stress ${device} 8)
-  set_tests_properties(${name} PROPERTIES LABELS threads ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir})
+  set_tests_properties(${name} PROPERTIES
+    LABELS threads ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir})
 endforeach()
 
 # A sanitizer has a `new` of its own.

@@ -1,5 +1,9 @@
 // Seeded damage to real files. tests/fuzz holds the same properties under libFuzzer.
+#include <algorithm>
 #include <random>
+
+#include <dlfcn.h>
+#include <sys/resource.h>
 
 #include "fuzz/properties.hpp"
 #include "harness/harness.hpp"
@@ -9,6 +13,18 @@
 
 namespace warpsmith::test {
 namespace {
+
+bool is_under_address_sanitizer() {
+  return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
+}
+
+// Its guard zones make each frame several times as large.
+void raise_stack_limit() {
+  rlimit limit = {};
+  getrlimit(RLIMIT_STACK, &limit);
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, rlim_t{64} << 20U);
+  REQUIRE(setrlimit(RLIMIT_STACK, &limit) == 0);
+}
 
 TEST_CASE("a damaged file keeps every promise or gets a located error") {
   std::mt19937 engine(1);
@@ -33,6 +49,9 @@ TEST_CASE("a file that is cut off inside a function is never a quiet success") {
 }
 
 TEST_CASE("nesting up to the limit passes through every walk") {
+  if (is_under_address_sanitizer()) {
+    raise_stack_limit();
+  }
   const std::string head = ".version 8.0\n.target sm_80\n.entry k() {\n.reg .b32 r;\n";
   constexpr std::size_t depth = 4000;
   CHECK(broken_property(head + std::string(depth, '{') + "ret;" + std::string(depth + 1, '}'))

@@ -128,10 +128,15 @@ int cublasLtMatmulPreferenceSetAttribute(void* object, int attribute, const void
   return set(object, attribute, value, size);
 }
 
-int cublasLtMatmulAlgoGetHeuristic(void* /*handle*/, Description* operation, Description* a,
-                                   Description* b, Description* c, void* /*d*/,
-                                   void* /*preference*/, int /*wanted*/, void* /*choices*/,
+int cublasLtMatmulAlgoGetHeuristic(void* /*handle*/, void* described, void* a_layout,
+                                   void* b_layout, void* c_layout, void* /*d*/,
+                                   void* /*preference*/, int /*wanted*/,
+                                   warpsmith::bench::cublas_lt::Heuristic* /*choices*/,
                                    int* found) {
+  auto* operation = static_cast<Description*>(described);
+  const auto* a = static_cast<const Description*>(a_layout);
+  const auto* b = static_cast<const Description*>(b_layout);
+  const auto* c = static_cast<const Description*>(c_layout);
   require(operation->attributes[warpsmith::bench::cublas_lt::transpose_a] == cublas::transposed,
           "an 8-bit A is transposed");
   require(a->rows == b->rows && c->rows == a->columns && c->columns == b->columns,

@@ -9,7 +9,8 @@ KERNEL void atomics(const unsigned char* values, unsigned* histogram, float* tot
   synchronize();
   __atomic_fetch_add(&counts[values[global_thread()]], 1, __ATOMIC_RELAXED);
   synchronize();
-  const unsigned before = __atomic_fetch_add(&histogram[thread()], counts[thread()], __ATOMIC_ACQ_REL);
+  const unsigned before =
+      __atomic_fetch_add(&histogram[thread()], counts[thread()], __ATOMIC_ACQ_REL);
   __atomic_fetch_add(total, static_cast<float>(before), __ATOMIC_RELAXED);
   __atomic_fetch_min(least, static_cast<long>(before), __ATOMIC_SEQ_CST);
 }

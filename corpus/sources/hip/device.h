@@ -1,7 +1,7 @@
 // As much of HIP as these sources need, so that they compile with no ROCm.
 #pragma once
 
-#define KERNEL extern "C" __attribute__((global)) __attribute__((amdgpu_flat_work_group_size(1, 256)))
+#define KERNEL extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 256)))
 #define DEVICE __attribute__((device))
 #define SHARED __attribute__((shared))
 

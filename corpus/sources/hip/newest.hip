@@ -6,6 +6,7 @@ KERNEL void newest(const Vector<__bf16, 8>* in, Vector<__bf16, 4>* out, unsigned
   const Vector<float, 4> sum =
       __builtin_amdgcn_mfma_f32_16x16x32_bf16(in[thread()], in[thread() + 64], {}, 0, 0, 0);
   out[thread()] = __builtin_convertvector(sum, Vector<__bf16, 4>);
-  const auto swapped = __builtin_amdgcn_permlane32_swap(words[thread()] + 1, thread(), false, false);
+  const auto swapped =
+      __builtin_amdgcn_permlane32_swap(words[thread()] + 1, thread(), false, false);
   words[thread()] = swapped[0] - swapped[1];
 }

@@ -1,4 +1,4 @@
-# Someone else's project, which finds an installed Warpsmith or else builds it from WARPSMITH_SOURCE.
+# Someone else's project, which finds an installed Warpsmith, or builds it from WARPSMITH_SOURCE.
 cmake_minimum_required(VERSION 3.22)
 project(consumer CXX)
 
