@@ -79,7 +79,8 @@ TEST_CASE("a wrong argument is named with what was expected and what came") {
   CHECK(has(refusal([](Call& c) { c.a.data = nullptr; }), "null"));
   CHECK(has(refusal([](Call& c) { c.out = c.input.tensor(u32, {4}, 4); }),
             "multiple of 16, but is 4 past"));
-  CHECK(has(refusal([](Call& c) { c.a.shape = {1LL << 31U, 3}; }), "M * N does not fit in u32"));
+  CHECK(has(refusal([](Call& c) { c.a = {c.a.data, {}, f32, {1LL << 31U, 3}, {0, 1}}; }),
+            "M * N does not fit in u32"));
   CHECK(has(refusal([](Call& c) { c.tag = -1; }), "'tag' must be an integer that fits in u32"));
   CHECK(has(refusal([](Call& c) { c.tag = 1.5; }), "'tag' must be an integer"));
   CHECK(has(refusal([](Call& c) {

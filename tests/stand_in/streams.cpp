@@ -1,4 +1,5 @@
 // Memory, streams, graphs and events.
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -9,6 +10,11 @@ namespace {
 
 void* host(Pointer pointer) {
   return std::bit_cast<void*>(pointer);
+}
+
+// Unlike memcpy, it takes the null pointer of an empty buffer.
+void copy(void* to, const void* from, std::size_t bytes) {
+  std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
 }
 
 Result on_default_stream(const std::function<void()>& work) {
@@ -43,11 +49,11 @@ Result cuMemFree_v2(Pointer pointer) {
 }
 
 Result cuMemcpyHtoD_v2(Pointer to, const void* from, std::size_t bytes) {
-  return call([&] { return on_default_stream([&] { std::memcpy(host(to), from, bytes); }); });
+  return call([&] { return on_default_stream([&] { copy(host(to), from, bytes); }); });
 }
 
 Result cuMemcpyDtoH_v2(void* to, Pointer from, std::size_t bytes) {
-  return call([&] { return on_default_stream([&] { std::memcpy(to, host(from), bytes); }); });
+  return call([&] { return on_default_stream([&] { copy(to, host(from), bytes); }); });
 }
 
 Result cuMemsetD8_v2(Pointer to, unsigned char value, std::size_t bytes) {
@@ -57,7 +63,7 @@ Result cuMemsetD8_v2(Pointer to, unsigned char value, std::size_t bytes) {
 Result cuMemcpyDtoDAsync_v2(Pointer to, Pointer from, std::size_t bytes, void* stream) {
   return call([&] {
     require_stream(stream);
-    submit(stream, 50, [=] { std::memcpy(host(to), host(from), bytes); });
+    submit(stream, 50, [=] { copy(host(to), host(from), bytes); });
     return success;
   });
 }
