@@ -63,14 +63,16 @@ Lines firsts(const std::string& gpu) {
 }
 
 Lines seconds(const std::string& gpu) {
+  const std::string division =
+      "$vgpr92 = V_DIV_FMAS_F32_e64 0, 0, 0, 0, 0, 0, 0, 0, implicit $mode, implicit $vcc, "
+      "implicit $exec";
   Lines lines = {
       "$vgpr92 = V_MOV_B32_e32 $vgpr2, implicit $exec",
       "$vgpr2 = V_MOV_B32_e32 0, implicit $exec",
       "$vgpr92 = V_MOV_B32_e32 $sgpr0, implicit $exec",
       "$vgpr92 = V_EXP_F32_e32 $vgpr2, implicit $mode, implicit $exec",
       "$vgpr92 = V_CNDMASK_B32_e32 0, $vgpr93, implicit $vcc, implicit $exec",
-      ("$vgpr92 = V_DIV_FMAS_F32_e64 0, 0, 0, 0, 0, 0, 0, 0, implicit $mode, implicit $vcc, "
-       "implicit $exec"),
+      division,
       "$vgpr92_vgpr93 = V_FMA_F64_e64 0, 0, 0, 0, 0, 0, 0, 0, implicit $mode, implicit $exec",
       "$vgpr92 = V_MOV_B32_dpp $vgpr92, $vgpr2, 1, 15, 15, 0, implicit $exec",
       "$sgpr20 = V_READFIRSTLANE_B32 $vgpr2, implicit $exec",
