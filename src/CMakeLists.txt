@@ -62,6 +62,7 @@ warpsmith_layer(amdgcn_analysis
   amdgcn/analysis/descriptors.cpp
   amdgcn/analysis/directives.cpp
   amdgcn/analysis/hazards.cpp
+  amdgcn/analysis/kernels.cpp
   amdgcn/analysis/look_back.cpp
   amdgcn/analysis/matrix_hazards.cpp
   amdgcn/analysis/metadata.cpp
@@ -204,7 +205,7 @@ warpsmith_layer(interp
   interp/unwritten.cpp
   interp/warp.cpp)
 target_compile_options(warpsmith_interp PRIVATE -frounding-math)
-target_link_libraries(warpsmith_interp PUBLIC warpsmith_ptx_ir)
+target_link_libraries(warpsmith_interp PUBLIC warpsmith_ptx_ir warpsmith_amdgcn_analysis)
 
 warpsmith_layer(runtime
   runtime/binding.cpp

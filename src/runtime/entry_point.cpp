@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/kernels.hpp"
 #include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
 
@@ -35,9 +36,36 @@ void check_threads(const EntryPoint& entry, Dim3 block) {
   }
 }
 
+ModuleContents read_amdgcn_contents(const std::string& text, const std::string& name) {
+  const amdgcn::Program program = amdgcn::read_loadable_program(text, name);
+  ModuleContents contents = {name, {}, std::string(to_string(program.gpu))};
+  for (const amdgcn::KernelMetadata& kernel : amdgcn::kernels_of(program)) {
+    EntryPoint entry = {.name = kernel.name,
+                        .required_block = kernel.required_size,
+                        .largest_block = Dim3{kernel.most_threads},
+                        .static_shared_bytes = kernel.lds_bytes};
+    for (const amdgcn::KernelMetadata::Argument& argument : kernel.arguments) {
+      if (!argument.is_hidden()) {
+        const std::string place = fmt::format("at offset {}", argument.offset);
+        entry.parameters.push_back({argument.name.empty() ? place : argument.name, argument.size});
+      }
+    }
+    contents.entry_points.push_back(std::move(entry));
+  }
+  contents.has_variables = std::ranges::any_of(program.directives, [](const auto& directive) {
+    const std::string_view section =
+        directive.name == ".section" ? directive.place.node.first().next().text() : directive.name;
+    return section.starts_with(".data") || section.starts_with(".bss") || section == ".comm";
+  });
+  return contents;
+}
+
 }  // namespace
 
 ModuleContents read_contents(const std::string& text, const std::string& name) {
+  if (amdgcn::is_amdgcn(text)) {
+    return read_amdgcn_contents(text, name);
+  }
   const ptx::Module module = ptx::parse(text, name);
   ModuleContents contents = {name, {}};
   for (const ptx::FunctionView& kernel : ptx::kernels(module)) {

@@ -31,7 +31,8 @@ struct EntryPoint {
 struct ModuleContents {
   std::string name;
   std::vector<EntryPoint> entry_points;
-  bool has_variables = false;  ///< In global memory, so that each load must have its own.
+  std::string gfx_target = {};  ///< Empty for PTX.
+  bool has_variables = false;   ///< In global memory, so that each load must have its own.
 
   /// Throws, naming those that there are, if there is none of that name.
   const EntryPoint& entry_point(std::string_view kernel) const;

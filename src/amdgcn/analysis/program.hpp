@@ -11,6 +11,7 @@
 
 #include "amdgcn/checker/match.hpp"
 #include "amdgcn/ir/source.hpp"
+#include "amdgcn/ir/symbols.hpp"
 
 namespace warpsmith::amdgcn {
 
@@ -44,12 +45,25 @@ struct Descriptor {
   std::map<std::string, Field, std::less<>> fields = {};
 };
 
+/// A directive or a label.
+struct Directive {
+  Place place;
+  std::string name;  ///< A directive's is in lower case.
+  std::size_t step;  ///< The next one, or the one that its own words make.
+  /// Of each argument, as the symbols were at that line. Empty for one that is no number by then.
+  std::vector<std::optional<std::int64_t>> values = {};
+
+  bool is_label() const { return place.node.kind() == Kind::label; }
+};
+
 struct Program {
   Gpu gpu = Gpu::gfx942;
   std::vector<Step> steps;
   std::map<std::string, std::size_t, std::less<>> labels;  ///< The step that each stands before.
   std::vector<Descriptor> descriptors;
   std::vector<Place> metadata;
+  std::vector<Directive> directives;  ///< In order. An `.amdhsa_kernel` block is one.
+  Symbols symbols;                    ///< As they are at the end.
 };
 
 /// Reports what the assembler would refuse. Empty if the file could not be read to its end, or is

@@ -50,6 +50,7 @@ class ProgramReader {
     program_.gpu = *gpu;
     std::ranges::for_each(program_.steps, [&](Step& step) { match_step(step); });
     evaluate_late_fields();
+    program_.symbols = std::move(symbols_);
     return std::move(program_);
   }
 
@@ -75,7 +76,7 @@ class ProgramReader {
         instruction(place);
         break;
       case Kind::label:
-        label(place.node.first());
+        label(place);
         break;
       case Kind::directive:
         directive(place);
@@ -95,7 +96,8 @@ class ProgramReader {
     }
   }
 
-  void label(Node token) {
+  void label(const Place& place) {
+    const Node token = place.node.first();
     std::string name = symbol_name(token);
     if (token.kind() == Kind::number) {
       name = fmt::format("{}:{}", name, ++local_labels_[name]);
@@ -104,6 +106,16 @@ class ProgramReader {
     }
     symbols_.define_label(name);
     program_.labels[name] = program_.steps.size();
+    program_.directives.push_back({place, std::move(name), program_.steps.size()});
+  }
+
+  // Many arguments are no expressions, such as a section's flags.
+  std::optional<std::int64_t> value_if_any(Node argument) const {
+    try {
+      return argument.kind() == Kind::string ? std::nullopt : symbols_.evaluate(argument);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
   }
 
   // A faulty instruction still takes its turn, so that it causes no hazard by its absence.
@@ -133,6 +145,11 @@ class ProgramReader {
   void directive(const Place& place) {
     const std::string name = lower_case(place.node.first().text());
     require_known_directive(place.node, name);
+    Directive& kept =
+        program_.directives.emplace_back(Directive{place, name, program_.steps.size()});
+    for (const Node argument : arguments_of(place.node)) {
+      kept.values.push_back(value_if_any(argument));
+    }
     if (emits_words(name)) {
       program_.steps.push_back({place, {}, {}});
     } else if (name == ".amdgcn_target") {
@@ -150,6 +167,7 @@ class ProgramReader {
     if (name == ".amdgpu_metadata") {
       program_.metadata.push_back(place);
     } else if (name == ".amdhsa_kernel") {
+      program_.directives.push_back({place, name, program_.steps.size()});
       descriptor(place);
     }
   }

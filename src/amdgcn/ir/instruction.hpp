@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "warpsmith/amdgcn/file.hpp"
+#include "warpsmith/amdgcn/ir.hpp"
 
 namespace warpsmith::amdgcn {
 
@@ -64,6 +66,7 @@ struct Operand {
   bool is_absolute = false;       ///< `|v0|` or `abs(...)`
   bool is_sign_extended = false;  ///< `sext(...)`
   int column = 0;
+  std::optional<Node> unresolved = {};  ///< The expression of a name or a symbolic operand.
 };
 
 struct Instruction {

@@ -155,7 +155,7 @@ class OperandReader {
       }
     });
     const std::optional<std::int64_t> value = symbols_.evaluate(node);
-    return {.kind = value ? Is::integer : Is::symbolic, .integer = value.value_or(0)};
+    return value ? Operand{.integer = *value} : Operand{.kind = Is::symbolic, .unresolved = node};
   }
 
   Registers range(Node node) const {

@@ -1,0 +1,79 @@
+#include "amdgcn/analysis/kernels.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "amdgcn/analysis/yaml.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+std::uint32_t number_of(const Yaml* value) {
+  return value == nullptr ? 0 : static_cast<std::uint32_t>(value->integer().value_or(0));
+}
+
+std::string text_of(const Yaml* value) {
+  return value == nullptr ? "" : value->text;
+}
+
+KernelMetadata read_kernel(const Yaml& map) {
+  const std::string symbol = text_of(map.find(".symbol"));
+  KernelMetadata kernel = {.name = text_of(map.find(".name")),
+                           .label = symbol.substr(0, symbol.rfind(".kd")),
+                           .argument_bytes = number_of(map.find(".kernarg_segment_size")),
+                           .lds_bytes = number_of(map.find(".group_segment_fixed_size")),
+                           .most_threads = number_of(map.find(".max_flat_workgroup_size"))};
+  if (const Yaml* arguments = map.find(".args")) {
+    for (const Yaml& argument : arguments->children) {
+      kernel.arguments.push_back(
+          {text_of(argument.find(".name")), text_of(argument.find(".value_kind")),
+           number_of(argument.find(".offset")), number_of(argument.find(".size"))});
+    }
+  }
+  const Yaml* size = map.find(".reqd_workgroup_size");
+  if (size != nullptr && size->children.size() == 3) {
+    const Yaml* axes = size->children.data();
+    kernel.required_size = {number_of(axes), number_of(axes + 1), number_of(axes + 2)};
+  }
+  return kernel;
+}
+
+}  // namespace
+
+bool is_amdgcn(std::string_view text) {
+  const std::size_t own = std::min(text.find(".amdgcn_target"), text.find(".amdhsa_"));
+  if (own == std::string_view::npos) {
+    return false;
+  }
+  return std::ranges::none_of(split(text.substr(0, own), '\n'), [](std::string_view line) {
+    remove_prefix(line, byte_order_mark);
+    return trim(line).starts_with(".version");
+  });
+}
+
+Program read_loadable_program(std::string text, std::string name) {
+  const Report throw_errors = [](Diagnostic diagnostic) {
+    if (diagnostic.severity == Severity::error) {
+      throw Error(std::move(diagnostic));
+    }
+  };
+  Program program = read_program(parse(std::move(text), std::move(name)), "", throw_errors).value();
+  link_branches(program, throw_errors);
+  check_descriptors(program, throw_errors);
+  check_metadata(program, throw_errors);
+  return program;
+}
+
+std::vector<KernelMetadata> kernels_of(const Program& program) {
+  std::vector<KernelMetadata> kernels;
+  for (const Place& block : program.metadata) {
+    const Yaml root = read_yaml(block.node);
+    for (const Yaml& kernel : root.find("amdhsa.kernels")->children) {
+      kernels.push_back(read_kernel(kernel));
+    }
+  }
+  return kernels;
+}
+
+}  // namespace warpsmith::amdgcn

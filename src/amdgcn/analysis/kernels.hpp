@@ -1,0 +1,45 @@
+// A file's kernels as a runtime sees them: through the metadata.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "amdgcn/analysis/program.hpp"
+#include "warpsmith/support/geometry.hpp"
+
+namespace warpsmith::amdgcn {
+
+struct KernelMetadata {
+  struct Argument {
+    /// The runtime fills these in, and the caller passes only the others.
+    bool is_hidden() const { return value_kind.starts_with("hidden_"); }
+
+    std::string name;  ///< Compilers leave it out.
+    std::string value_kind;
+    std::uint32_t offset;
+    std::uint32_t size;
+  };
+
+  std::string name;
+  std::string label;  ///< Of its code and its descriptor.
+  std::vector<Argument> arguments = {};
+  std::uint32_t argument_bytes = 0;
+  std::uint32_t lds_bytes = 0;
+  std::uint32_t most_threads = 0;
+  std::optional<Dim3> required_size = {};
+};
+
+/// Whether the text is AMDGCN and no PTX, which opens with `.version`.
+bool is_amdgcn(std::string_view text);
+
+/// Throws the first error that the assembler would give, or that the descriptors or the metadata
+/// have. Waits and hazards are not looked at.
+Program read_loadable_program(std::string text, std::string name);
+
+/// Of a loadable program.
+std::vector<KernelMetadata> kernels_of(const Program& program);
+
+}  // namespace warpsmith::amdgcn
