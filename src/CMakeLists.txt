@@ -150,6 +150,25 @@ warpsmith_layer(ptx_lift
 target_link_libraries(warpsmith_ptx_lift PUBLIC warpsmith_ptx_checker)
 
 warpsmith_layer(interp
+  interp/amdgcn/control.cpp
+  interp/amdgcn/conversions.cpp
+  interp/amdgcn/decode_kernel.cpp
+  interp/amdgcn/decoder.cpp
+  interp/amdgcn/float_mode.cpp
+  interp/amdgcn/float_operations.cpp
+  interp/amdgcn/image.cpp
+  interp/amdgcn/in_flight.cpp
+  interp/amdgcn/integer_operations.cpp
+  interp/amdgcn/lane_moves.cpp
+  interp/amdgcn/launch.cpp
+  interp/amdgcn/matrix.cpp
+  interp/amdgcn/memory.cpp
+  interp/amdgcn/operations.cpp
+  interp/amdgcn/scalar_alu.cpp
+  interp/amdgcn/transfers.cpp
+  interp/amdgcn/unwritten.cpp
+  interp/amdgcn/vector_alu.cpp
+  interp/amdgcn/wave.cpp
   interp/atomic_operation.cpp
   interp/barriers.cpp
   interp/calls.cpp
@@ -158,6 +177,7 @@ warpsmith_layer(interp
   interp/deadlock.cpp
   interp/device_runtime.cpp
   interp/findings.cpp
+  interp/float_format.cpp
   interp/fragment.cpp
   interp/global_memory.cpp
   interp/global_shadow.cpp
@@ -165,7 +185,6 @@ warpsmith_layer(interp
   interp/machine.cpp
   interp/mbarrier.cpp
   interp/memory.cpp
-  interp/module_image.cpp
   interp/ordering.cpp
   interp/products.cpp
   interp/profile.cpp
@@ -180,7 +199,6 @@ warpsmith_layer(interp
   interp/ptx/decode_kernel.cpp
   interp/ptx/decoder.cpp
   interp/ptx/float.cpp
-  interp/ptx/float_format.cpp
   interp/ptx/half.cpp
   interp/ptx/integer.cpp
   interp/ptx/loads_and_stores.cpp
@@ -190,7 +208,9 @@ warpsmith_layer(interp
   interp/ptx/mbarriers.cpp
   interp/ptx/memory_operands.cpp
   interp/ptx/mma.cpp
+  interp/ptx/module_image.cpp
   interp/ptx/moves.cpp
+  interp/ptx/ptx_frontend.cpp
   interp/ptx/special_registers.cpp
   interp/ptx/symbols.cpp
   interp/ptx/synchronization.cpp

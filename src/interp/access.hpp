@@ -24,10 +24,14 @@ constexpr std::uint32_t shared_address(std::uint32_t rank, std::uint64_t offset)
 
 /// Who does something, and at which instruction. Asynchronous work keeps the site that started it.
 struct Site {
+  /// Within the warp or the wave.
+  unsigned first_thread() const { return first_lane(lanes) + wave_lane; }
+
   std::uint32_t step;
   std::uint32_t block;  ///< Its rank in the cluster.
   std::uint32_t warp;
   LaneMask lanes;
+  std::uint8_t wave_lane = 0;
 };
 
 enum class Use : std::uint8_t { read, write, update };

@@ -15,11 +15,12 @@ namespace warpsmith::interp {
 enum class Agent : std::uint8_t {
   thread,
   barrier_init,  ///< Apart from its thread, because `fence.mbarrier_init` publishes only this.
-  copy,          ///< `cp.async`
+  copy,          ///< `cp.async`, or a load to LDS
   bulk_read,     ///< A bulk store reading shared memory,
   bulk_write,    ///< and writing global memory.
   product,       ///< `wgmma`
   load,          ///< Whatever completes on an mbarrier.
+  lds_write,     ///< Which only its own wave can count on, until `s_waitcnt`.
 };
 
 /// One agent of one block. `index` is its warp, its warpgroup, or its mbarrier's offset over 8.

@@ -15,7 +15,7 @@ std::string action_in_words(Agent agent, bool is_write) {
     return "mbarrier.init";
   }
   const std::string_view noun = is_write ? "write" : "read";
-  if (agent == Agent::thread) {
+  if (agent == Agent::thread || agent == Agent::lds_write) {
     return std::string(noun);
   }
   return fmt::format("{}'s {}", agent == Agent::product ? "wgmma" : "copy", noun);
@@ -58,6 +58,17 @@ std::string_view cure_for(const Access& access, const Conflict& earlier, bool is
              : "put a cluster barrier that is not .relaxed, or an mbarrier, between the two";
 }
 
+std::string_view cure_for_waves(const Access& access, const Conflict& earlier) {
+  if (earlier.agent == Agent::copy) {
+    return "wait for the load with s_waitcnt vmcnt, and then at s_barrier if another wave reads";
+  }
+  if (access.space == Space::global) {
+    return "give each workgroup its own part, use atomics, or write the caches back before "
+           "setting a flag that the other workgroup reads";
+  }
+  return "put s_waitcnt lgkmcnt(0) and then s_barrier between the two";
+}
+
 }  // namespace
 
 void report_conflict(const Cluster& cluster, const Access& access, const Conflict& earlier) {
@@ -83,7 +94,9 @@ void report_conflict(const Cluster& cluster, const Access& access, const Conflic
            fmt::format("this {} at {} {}",
                        action_in_words(agent_of(access.epoch.actor), access.use != Use::read),
                        cluster.describe_address(access), fault),
-           std::string(cure_for(access, earlier, here.block == earlier.at.block)),
+           std::string(cluster.program.runs_waves()
+                           ? cure_for_waves(access, earlier)
+                           : cure_for(access, earlier, here.block == earlier.at.block)),
            {fmt::format("the other access is '{}' at {}, in {}",
                         spelling_of(cluster.program, earlier.at.step),
                         log.line_in_words(earlier.at.step), log.thread_in_words(earlier.at))}});

@@ -60,6 +60,10 @@ std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
     case Wait::On::mbarrier:
       return describe_mbarrier(cluster, object);
     case Wait::On::block_barrier:
+      if (cluster.program.runs_waves()) {
+        return fmt::format("the barrier, which {} of {} waves have reached",
+                           block.barriers[0].arrived / warp_size, block.living_warps);
+      }
       return fmt::format("barrier {}, which {} of {} threads have reached", object,
                          block.barriers.at(object).arrived,
                          block.awaited_at(block.barriers.at(object)));

@@ -13,19 +13,12 @@ namespace {
 
 constexpr std::size_t most_listed = 10;
 
-ptx::Node node_of(const Program& program, std::uint32_t step) {
-  return program.image->module.node(program.steps[step].node);
-}
-
 // Instructions that an unrolled loop or a C++ loop has repeated count as one.
 std::uint32_t first_copy_of(const Program& program, std::uint32_t step) {
   const std::string spelling = spelling_of(program, step);
   const std::string source = source_of(program, step);
   for (std::uint32_t other = 0; other < step; ++other) {
-    const bool has_same_opcode = node_of(program, other).child(ptx::Kind::name).text() ==
-                                 node_of(program, step).child(ptx::Kind::name).text();
-    if (has_same_opcode && spelling_of(program, other) == spelling &&
-        source_of(program, other) == source) {
+    if (spelling_of(program, other) == spelling && source_of(program, other) == source) {
       return other;
     }
   }
@@ -34,34 +27,13 @@ std::uint32_t first_copy_of(const Program& program, std::uint32_t step) {
 
 }  // namespace
 
-std::string source_of(const Program& program, std::uint32_t step) {
-  const std::vector<ptx::Node> mark =
-      ptx::items(program.image->module.node(program.steps[step].source_mark));
-  if (mark.size() < 3) {
-    return "";
-  }
-  for (const ptx::Node statement : program.image->module.root().children()) {
-    const ptx::Node name = statement.first();
-    const std::string_view quoted = statement.child(ptx::Kind::string).text();
-    if (name.text() == ".file" && name.next().text() == mark[1].text() && !quoted.empty()) {
-      return fmt::format("{}:{}", quoted.substr(1, quoted.size() - 2), mark[2].text());
-    }
-  }
-  return "";
-}
-
-std::string spelling_of(const Program& program, std::uint32_t step) {
-  const ptx::Node node = node_of(program, step);
-  return node.kind() == ptx::Kind::instruction ? ptx::InstructionView(node).spelling() : "ret";
-}
-
 int line_of(const Program& program, std::uint32_t step) {
-  return node_of(program, step).diagnose("", "").line;
+  return program.frontend->diagnose(step, "", "").line;
 }
 
 Whereabouts whereabouts(const Cluster& cluster, Site site) {
   return {site.step, cluster.blocks[site.block].index,
-          site.warp * warp_size + first_lane(site.lanes)};
+          site.warp * cluster.program.warp_threads + site.first_thread()};
 }
 
 std::string FindingLog::thread_in_words(Whereabouts at) const {
@@ -92,7 +64,7 @@ bool FindingLog::is_new(std::string_view kind, std::uint32_t step, std::uint32_t
 
 void FindingLog::add(Whereabouts at, Finding finding) {
   Diagnostic diagnostic =
-      node_of(program_, at.step).diagnose(std::string(finding.kind), std::move(finding.message));
+      program_.frontend->diagnose(at.step, std::string(finding.kind), std::move(finding.message));
   if (const std::string source = source_of(program_, at.step); !source.empty()) {
     diagnostic.notes.push_back("written at " + source);
   }

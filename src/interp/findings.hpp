@@ -1,4 +1,5 @@
-// Turns what went wrong into diagnostics that name the PTX line, the C++ line and the thread.
+// Turns what went wrong into diagnostics that name the line of assembly, the C++ line and the
+// thread.
 #pragma once
 
 #include <map>
@@ -76,10 +77,12 @@ struct Conflict {
 
 void report_conflict(const Cluster& cluster, const Access& access, const Conflict& earlier);
 
-/// The opcode and modifiers of a step.
-std::string spelling_of(const Program& program, std::uint32_t step);
+inline std::string spelling_of(const Program& program, std::uint32_t step) {
+  return program.frontend->spelling(step);
+}
 int line_of(const Program& program, std::uint32_t step);
-/// "kernels/gemm.cpp:42", from the `.loc` in force. Empty if there is none.
-std::string source_of(const Program& program, std::uint32_t step);
+inline std::string source_of(const Program& program, std::uint32_t step) {
+  return program.frontend->source(step);
+}
 
 }  // namespace warpsmith::interp

@@ -27,8 +27,9 @@ void GlobalShadow::compare(Cluster& cluster, const Access& access, const Record&
       (earlier.is_strong != 0 && own.is_strong != 0)) {
     return;
   }
-  const Epoch epoch = {actor(earlier.block, earlier.agent, earlier.thread / warp_size),
-                       earlier.time, lane_bit(earlier.thread % warp_size)};
+  const Program& program = cluster.program;
+  const Epoch epoch = {actor(earlier.block, earlier.agent, earlier.thread / program.warp_threads),
+                       earlier.time, program.lane_of(earlier.thread)};
   if (!cluster.warp_at(access.site).clocks.have_seen(access.site.lanes, epoch)) {
     report_conflict(cluster, access,
                     {{earlier.step, earlier.block, earlier.thread}, earlier.agent, is_write});

@@ -1,4 +1,4 @@
-// The CPU device's engine. It knows the IR, and neither the spec nor the builder.
+// The CPU device's engine. It knows both IRs, and neither builder.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "interp/module_image.hpp"
+#include "interp/ptx/module_image.hpp"
 #include "warpsmith/support/cpu_options.hpp"
 #include "warpsmith/support/geometry.hpp"
 #include "warpsmith/support/tensor_map.hpp"
@@ -15,9 +15,17 @@
 namespace warpsmith::interp {
 
 struct Program;
+namespace gcn {
+class Image;
+}
 
 /// An instruction that cannot be run is a finding only if a thread reaches it.
 std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::string_view kernel);
+
+/// Loads AMDGCN. `memory` must outlive it, and is touched again when it goes.
+std::shared_ptr<gcn::Image> load_amdgcn(std::string text, std::string name, GlobalMemory& memory);
+std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
+                                      std::string_view kernel);
 
 /// Static shared memory, with the padding that aligns the dynamic part behind it.
 std::uint32_t static_shared_bytes(const Program& program);

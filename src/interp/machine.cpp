@@ -4,37 +4,28 @@
 #include <cstdio>
 #include <utility>
 
-#include "interp/calls.hpp"
-
 namespace warpsmith::interp {
 namespace {
 
 // As any float type this is a NaN, so a read of unwritten shared memory shows in the result.
 constexpr std::byte unwritten{0xFF};
 
-void start_warp(Cluster& cluster, Warp& warp) {
-  const Program& program = cluster.program;
-  warp.clocks = WarpClocks(actor(cluster.blocks[warp.block].index, Agent::thread, warp.index));
-  warp.registers.resize(program.slot_count);
-  warp.products.registers.resize(program.has_products ? program.slot_count : 0);
-  warp.row(Slot::one).fill(1);
-  const std::uint32_t first = warp.index * warp_size;
-  const std::uint64_t threads = cluster.grid.launch.config.block.volume() - first;
-  warp.alive = threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1;
-  for (const Preset& preset : program.presets) {
-    Row& row = warp.row(preset.slot);
-    row.fill(preset.value(cluster.place(warp.block, first)));
-    for (unsigned lane = 1; preset.varies_by_lane && lane < warp_size; ++lane) {
-      row[lane] = preset.value(cluster.place(warp.block, first + lane));
-    }
-  }
-  if (!program.kernel.frame_variables.empty()) {
-    const Execution start(cluster, warp, 0, warp.alive);
-    for_each_lane(warp.alive, [&](unsigned lane) { open_frame(start, lane, program.kernel); });
-  }
+}  // namespace
+
+void Refusal::operator()(Execution& execution) const {
+  stop(execution.cluster, execution.site(),
+       {kind, message,
+        kind == "unsupported" ? "run this kernel on a GPU, or keep threads off this path"
+                              : "run warpsmith check on the file"});
 }
 
-}  // namespace
+std::span<const std::uint64_t> parameter_offsets(const Program& program) {
+  return program.parameter_offsets;
+}
+
+std::uint32_t static_shared_bytes(const Program& program) {
+  return program.dynamic_shared_start - shared_base;
+}
 
 Dim3 unflatten(std::uint64_t index, Dim3 size) {
   if (index < size.x) {
@@ -63,7 +54,9 @@ Grid::Grid(const Program& program, const Launch& launch)
       options(*launch.options),
       parameters(launch.parameters.begin(), launch.parameters.end()),
       findings(program, launch.config),
-      profile(options.stats ? program.steps.size() : 0) {}
+      profile(options.stats ? program.steps.size() : 0) {
+  program.frontend->complete(parameters, launch.config);
+}
 
 void Grid::print(std::string_view text) const {
   if (options.print) {
@@ -89,12 +82,14 @@ Cluster::Cluster(Grid& grid, Dim3 position)
     block.shared.resize(static_shared_bytes(program) + config.shared_bytes, unwritten);
     block.shadow = SharedShadow(block.shared.size());
     block.living_warps =
-        static_cast<std::uint32_t>((config.block.volume() + warp_size - 1) / warp_size);
+        static_cast<std::uint32_t>((config.block.volume() - 1) / program.warp_threads + 1);
     block.warps.resize(block.living_warps);
     for (std::uint32_t index = 0; index < block.living_warps; ++index) {
-      block.warps[index].block = rank;
-      block.warps[index].index = index;
-      start_warp(*this, block.warps[index]);
+      Warp& warp = block.warps[index];
+      warp.block = rank;
+      warp.index = index;
+      warp.clocks = WarpClocks(actor(block.index, Agent::thread, index));
+      program.frontend->start(*this, warp);
     }
   }
 }

@@ -49,7 +49,7 @@ std::byte* Cluster::find_global(const Access& access) {
       recent, [&](const auto& known) { return known.holds(access.address, access.size); });
   if (region == recent.end()) {
     std::ranges::rotate(recent, recent.end() - 1);
-    recent[0] = program.image->memory.region_at(access.address);
+    recent[0] = program.memory->region_at(access.address);
     region = recent.data();
     if (!region->holds(access.address, access.size)) {
       return nullptr;
@@ -75,7 +75,7 @@ std::byte* Cluster::find(const Access& access) {
                           : nullptr;
     }
     case Space::local:
-      return within(warp_at(access.site).stack(first_lane(access.site.lanes)).bytes, access.address,
+      return within(warp_at(access.site).stack(access.site.first_thread()).bytes, access.address,
                     access.size);
     case Space::param:
     case Space::constant: {
@@ -91,7 +91,7 @@ std::byte* Cluster::find(const Access& access) {
 std::string Cluster::describe_address(const Access& access) const {
   switch (access.space) {
     case Space::global:
-      return program.image->memory.describe(access.address);
+      return program.memory->describe(access.address);
     case Space::param:
       return fmt::format("offset {} of the kernel's {} read-only bytes of parameters",
                          access.address, grid.parameters.size());

@@ -24,4 +24,15 @@ void release_at(Cluster& cluster, const Access& access, bool releases_all);
 /// For a strong read. If it found what it found the last time, its lanes let the others run.
 void note_poll(Execution& execution, std::uint64_t digest, bool is_global);
 
+/// What a strong access read, to tell whether a polling loop has seen anything new.
+class PollDigest {
+ public:
+  void add(const Access& access, const std::byte* bytes);
+  void finish(Execution& execution) const { note_poll(execution, digest_, is_global_); }
+
+ private:
+  std::uint64_t digest_ = 1;
+  bool is_global_ = false;
+};
+
 }  // namespace warpsmith::interp

@@ -23,7 +23,7 @@ std::uint64_t extra_passes(const std::vector<Access>& request) {
     const unsigned lanes_in_pass = 128 / std::clamp(access.size, 4U, 16U);
     for_each_lane(access.site.lanes, [&](unsigned lane) {
       for_each_word(access.address, access.size, [&](std::uint64_t word, std::uint8_t /*bytes*/) {
-        words_by_pass[lane / lanes_in_pass].at(word % banks).insert(word);
+        words_by_pass[(lane + access.site.wave_lane) / lanes_in_pass].at(word % banks).insert(word);
       });
     });
   }
@@ -41,31 +41,13 @@ std::string ratio(std::uint64_t count, std::uint64_t per) {
                   : fmt::format("{:.1f}", static_cast<double>(count) / static_cast<double>(per));
 }
 
-std::string value_in_words(std::uint64_t bits, Type type) {
-  const unsigned spare = type == pred ? 63 : 64 - 8 * std::min(size_of(type), 8);
-  if (type >= f16 && type <= f64) {
-    return fmt::format("{:.9g}", decode_float(type, bits << spare >> spare));
-  }
-  if (is_signed(type)) {
-    return std::to_string(static_cast<std::int64_t>(bits << spare) >> spare);
-  }
-  bits = bits << spare >> spare;
-  return bits < 4096 || (is_unsigned(type) && size_of(type) < 8) ? std::to_string(bits)
-                                                                 : fmt::format("{:#x}", bits);
-}
-
 std::string registers_in_words(const Execution& execution, unsigned lane, bool are_written) {
   constexpr std::size_t most_shown = 8;
-  const Program& program = execution.cluster.program;
-  std::vector<std::string> values;
-  for (const RegisterUse& use : program.steps[execution.step].registers) {
-    if (use.is_written == are_written && values.size() <= most_shown) {
-      const std::string_view name = program.image->module.node(use.node).first_token().text();
-      values.push_back(values.size() == most_shown
-                           ? "..."
-                           : fmt::format("{}={}", name,
-                                         value_in_words(execution.row(use.slot)[lane], use.type)));
-    }
+  std::vector<std::string> values =
+      execution.cluster.program.frontend->registers_in_words(execution, lane, are_written);
+  if (values.size() > most_shown) {
+    values.resize(most_shown);
+    values.emplace_back("...");
   }
   return join(values, " ");
 }
@@ -75,7 +57,8 @@ std::string registers_in_words(const Execution& execution, unsigned lane, bool a
 void Profile::add_access(const Access& access) {
   // TMA and the tensor cores make no requests of a warp, and an mbarrier is no data.
   const Agent agent = agent_of(access.epoch.actor);
-  if ((agent != Agent::thread && agent != Agent::copy) || !access.is_request) {
+  if ((agent != Agent::thread && agent != Agent::copy && agent != Agent::lds_write) ||
+      !access.is_request) {
     return;
   }
   if (access.space == Space::shared) {
@@ -87,7 +70,7 @@ void Profile::add_access(const Access& access) {
   }
 }
 
-void Profile::end_step(std::uint32_t step, LaneMask lanes) {
+void Profile::end_step(std::uint32_t step, std::uint64_t lanes) {
   std::ranges::sort(sectors_);
   counts_[step].add({.instructions = 1,
                      .lanes = static_cast<std::uint64_t>(std::popcount(lanes)),
@@ -128,10 +111,11 @@ std::string Profile::table(const Program& program, std::size_t shadow_bytes) con
     }
     const std::string source = source_of(program, step);
     const std::size_t colon = source.rfind(':');
-    const std::pair line = source.empty()
-                               ? std::pair(program.image->module.name(), line_of(program, step))
-                               : std::pair(source.substr(0, colon),
-                                           parse_number<int>(source.substr(colon + 1)).value_or(0));
+    const std::pair line =
+        source.empty()
+            ? std::pair(program.frontend->diagnose(step, "", "").file, line_of(program, step))
+            : std::pair(source.substr(0, colon),
+                        parse_number<int>(source.substr(colon + 1)).value_or(0));
     by_line[line].add(counts_[step]);
     spellings.emplace(line, source.empty() ? " " + spelling_of(program, step) : "");
     total.add(counts_[step]);
@@ -149,10 +133,11 @@ void run_observed(Execution& execution) {
   Grid& grid = execution.cluster.grid;
   const Program& program = grid.program;
   const TracedThread traced = grid.options.trace.value_or(TracedThread());
-  const unsigned lane = traced.thread % warp_size;
+  const unsigned lane = traced.thread % program.warp_threads;
+  const std::uint64_t threads = program.frontend->threads_in(execution);
   const bool is_traced = grid.options.trace && traced.block == execution.block().index &&
-                         traced.thread / warp_size == execution.warp.index &&
-                         (execution.lanes & lane_bit(lane)) != 0;
+                         traced.thread / program.warp_threads == execution.warp.index &&
+                         (threads >> lane & 1U) != 0;
   const std::string read = is_traced ? registers_in_words(execution, lane, false) : "";
   const auto print = [&](std::string_view outcome) {
     std::string text =
@@ -175,11 +160,12 @@ void run_observed(Execution& execution) {
   const LaneMask again =
       execution.warp.waiting & ~execution.warp.waiting_on(Wait::On::block_barrier);
   if (grid.options.stats && (lanes & ~again) != 0) {
-    grid.profile.end_step(execution.step, (lanes | execution.lanes) & ~again);
+    grid.profile.end_step(execution.step, (threads | (program.runs_waves() ? 0 : execution.lanes)) &
+                                              ~std::uint64_t{again});
   }
   if (is_traced) {
     const std::string written = registers_in_words(execution, lane, true);
-    const bool waits = (execution.warp.waiting & lane_bit(lane)) != 0;
+    const bool waits = (execution.warp.waiting & program.lane_of(traced.thread)) != 0;
     print(waits ? "(waits)" : (written.empty() ? "" : "-> ") + written);
   }
 }

@@ -16,9 +16,9 @@ class Profile {
 
   /// The accesses since the last step make up one warp's request.
   void add_access(const Access& access);
-  void end_step(std::uint32_t step, LaneMask lanes);
+  void end_step(std::uint32_t step, std::uint64_t lanes);
 
-  /// A row for each source line, or where there is no `.loc`, for each PTX line.
+  /// A row for each source line, or where there is no `.loc`, for each line of assembly.
   std::string table(const Program& program, std::size_t shadow_bytes) const;
 
  private:

@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "interp/module_image.hpp"
+#include "interp/frontend.hpp"
+#include "interp/lane_mask.hpp"
+#include "interp/ptx/module_image.hpp"
 
 namespace warpsmith::interp {
 
@@ -107,8 +109,19 @@ struct Routine {
 /// As on an H100, the first 1 KiB of shared memory is not the kernel's.
 inline constexpr std::uint32_t shared_base = 0x400;
 
+/// An AMDGCN wave runs in lockstep, and its accesses keep their order. So to the machine it is a
+/// warp with one lane, and its registers are its own affair.
 struct Program {
-  std::shared_ptr<ModuleImage> image;
+  bool runs_waves() const { return warp_threads > warp_size; }
+  /// The lane of the machine's warp that runs a thread of the block.
+  LaneMask lane_of(std::uint32_t thread) const {
+    return lane_bit(runs_waves() ? 0 : thread % warp_size);
+  }
+
+  std::unique_ptr<const Frontend> frontend;
+  GlobalMemory* memory = nullptr;
+  std::uint32_t warp_threads = warp_size;
+  std::shared_ptr<ModuleImage> image;  ///< Of PTX.
   std::vector<Step> steps;
   std::vector<Preset> presets;
   Routine kernel;

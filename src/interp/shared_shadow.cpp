@@ -18,6 +18,7 @@ class SharedShadow::Visit {
              access.site.step,
              static_cast<std::uint8_t>(access.site.block),
              static_cast<std::uint8_t>(access.site.warp),
+             access.site.wave_lane,
              0,
              access.use != Use::read,
              access.strength != Strength::weak,
@@ -28,7 +29,7 @@ class SharedShadow::Visit {
   }
 
   void visit(Word& word, std::uint8_t bytes) {
-    own_.bytes = bytes;
+    own_.bytes = bytes & 0xFU;
     own_.is_twin = false;
     bool is_merged = false;
     bool has_spent = false;
@@ -106,7 +107,8 @@ class SharedShadow::Visit {
 
   void compare(const Word& word, Record& record) {
     const Agent agent = agent_of(record.epoch.actor);
-    const bool is_ordered = has_seen(record.epoch);
+    const bool is_ordered =
+        (agent == Agent::lds_write && record.warp == own_.warp) || has_seen(record.epoch);
     if (!is_ordered && is_harmless(word, record)) {
       return;
     }
@@ -117,7 +119,7 @@ class SharedShadow::Visit {
       const LaneMask others =
           record.epoch.lanes & ~(record.epoch.actor == own_.epoch.actor ? own_.epoch.lanes : 0);
       const Site site = {record.step, record.block, record.warp,
-                         others != 0 ? others : record.epoch.lanes};
+                         others != 0 ? others : record.epoch.lanes, record.wave_lane};
       report_conflict(cluster_, access_,
                       {whereabouts(cluster_, site), agent, record.is_write, lacks_fence});
     }

@@ -25,7 +25,8 @@ class SharedShadow {
     std::uint32_t step;
     std::uint8_t block;
     std::uint8_t warp;
-    std::uint8_t bytes;
+    std::uint8_t wave_lane;
+    std::uint8_t bytes : 4;
     bool is_write : 1;
     bool is_strong : 1;
     bool is_twin : 1;  // Another write, not ordered with this one, stored the same.

@@ -1,5 +1,7 @@
 #include "interp/warp.hpp"
 
+#include <algorithm>
+
 namespace warpsmith::interp {
 
 void AsyncGroups::commit(std::uint32_t last_started) {
@@ -34,7 +36,7 @@ LaneMask Warp::waiting_on(Wait wait) const {
 }
 
 Stack& Warp::stack(unsigned lane) {
-  stacks.resize(warp_size);
+  stacks.resize(std::max<std::size_t>({stacks.size(), warp_size, lane + 1}));
   return stacks[lane];
 }
 

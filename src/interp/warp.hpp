@@ -3,12 +3,17 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "interp/access.hpp"
 #include "interp/program.hpp"
 
 namespace warpsmith::interp {
+
+namespace gcn {
+struct Wave;
+}
 
 using Row = std::array<std::uint64_t, warp_size>;
 
@@ -109,6 +114,7 @@ struct Warp {
   AsyncCopies copies;
   AsyncCopies bulk_stores;
   Products products;
+  std::shared_ptr<gcn::Wave> wave;
 };
 
 }  // namespace warpsmith::interp

@@ -7,9 +7,11 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <variant>
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/kernels.hpp"
 #include "interp/interpreter.hpp"
 #include "runtime/backend.hpp"
 
@@ -27,6 +29,9 @@ struct CpuStream {
 struct CpuEvent {
   std::optional<Clock::time_point> time;
 };
+
+using CpuModule =
+    std::variant<std::shared_ptr<interp::ModuleImage>, std::shared_ptr<interp::gcn::Image>>;
 
 struct CpuFunction {
   std::shared_ptr<const interp::Program> program;
@@ -82,8 +87,14 @@ class DefaultFloatEnvironment {
 class CpuBackend final : public Backend, public std::enable_shared_from_this<CpuBackend> {
  public:
   explicit CpuBackend(const CpuOptions& options)
-      : info_{.name = "CPU device", .multiprocessors = options.multiprocessors},
-        options_(options) {}
+      : info_{.name = "CPU device",
+              .target = options.target,
+              .multiprocessors = options.multiprocessors},
+        options_(options) {
+    if (const std::optional<amdgcn::Gpu> gpu = amdgcn::gpu_named(options.target)) {
+      info_.max_shared_bytes = amdgcn::lds_bytes_of(*gpu);
+    }
+  }
 
   const DeviceInfo& info() const override { return info_; }
 
@@ -113,17 +124,21 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
   Handle load_module(const std::string& text, const std::string& name,
                      bool /*line_info*/) override {
+    if (amdgcn::is_amdgcn(text)) {
+      auto image = locked([&] { return interp::load_amdgcn(text, name, memory_); });
+      return std::make_shared<CpuModule>(unloaded_under_lock(std::move(image)));
+    }
     ptx::Module module = ptx::parse(text, name);
     auto image =
-        locked([&] { return std::make_unique<interp::ModuleImage>(std::move(module), memory_); });
-    return {image.release(), [self = shared_from_this()](interp::ModuleImage* unloaded) {
-              self->locked([&] { std::default_delete<interp::ModuleImage>()(unloaded); });
-            }};
+        locked([&] { return std::make_shared<interp::ModuleImage>(std::move(module), memory_); });
+    return std::make_shared<CpuModule>(unloaded_under_lock(std::move(image)));
   }
 
   Handle find_function(const Handle& module, const EntryPoint& entry) override {
-    const auto image = std::static_pointer_cast<interp::ModuleImage>(module);
-    CpuFunction function = {locked([&] { return interp::decode(image, entry.name); })};
+    const auto decode = [&](const auto& image) {
+      return locked([&] { return interp::decode(image, entry.name); });
+    };
+    CpuFunction function = {std::visit(decode, *static_cast<CpuModule*>(module.get()))};
     for (const EntryPoint::Parameter& parameter : entry.parameters) {
       function.parameter_sizes.push_back(parameter.size);
     }
@@ -211,6 +226,15 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     return act();
   }
 
+  // An image frees its variables as it goes.
+  template <class Image>
+  std::shared_ptr<Image> unloaded_under_lock(std::shared_ptr<Image> image) {
+    Image* const pointer = image.get();
+    return {pointer, [self = shared_from_this(), image = std::move(image)](Image*) mutable {
+              self->locked([&] { image.reset(); });
+            }};
+  }
+
   std::byte* device_bytes(const void* pointer, std::size_t size) const {
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
     std::byte* bytes = memory_.find(address, size);
@@ -232,6 +256,11 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
   if (options.multiprocessors < 1) {
     throw Error("argument", "the CPU device needs at least one multiprocessor");
+  }
+  if (!options.target.starts_with("sm_") && !amdgcn::gpu_named(options.target)) {
+    throw Error("argument",
+                fmt::format("the CPU device cannot stand for '{}'; it knows sm_ targets, {}",
+                            options.target, amdgcn::known_gpus));
   }
   return std::make_shared<CpuBackend>(options);
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,9 @@ struct CpuOptions {
   std::optional<TracedThread> trace = {};
   /// Takes those two, and a kernel's `printf`. By default they go to standard output.
   std::function<void(std::string_view)> print = {};
+  /// The GPU that plans are made for, such as "sm_80" or "gfx942". Whichever it is, the device
+  /// runs both PTX and AMDGCN.
+  std::string target = "sm_90a";
 };
 
 /// `diagnostic()` is the first finding, and `what()` has them all.

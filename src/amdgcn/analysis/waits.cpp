@@ -2,6 +2,8 @@
 //
 // Vector memory operations finish in order, and so do those of LDS. Scalar and flat ones finish in
 // any order, so only a count of 0 waits for one.
+#include "amdgcn/analysis/waits.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -11,38 +13,6 @@
 
 namespace warpsmith::amdgcn {
 namespace {
-
-// At its greatest value, a count waits for nothing.
-constexpr int most_vm = 63;
-constexpr int most_lgkm = 15;
-
-struct Counts {
-  int vm = most_vm;
-  int lgkm = most_lgkm;
-};
-
-Counts counts_of(const Instruction& waitcnt) {
-  Counts counts;
-  for (const Operand& operand : waitcnt.operands) {
-    const bool is_call = operand.kind == Operand::Kind::call && !operand.arguments.empty();
-    const std::int64_t value = is_call ? operand.arguments[0].integer : operand.integer;
-    if (!is_call) {
-      counts = {static_cast<int>((value & 0xF) | (value >> 14 & 3) << 4),
-                static_cast<int>(value >> 8 & 0xF)};
-    } else if (operand.name.starts_with("vmcnt")) {
-      counts.vm = static_cast<int>(std::clamp<std::int64_t>(value, 0, most_vm));
-    } else if (operand.name.starts_with("lgkmcnt")) {
-      counts.lgkm = static_cast<int>(std::clamp<std::int64_t>(value, 0, most_lgkm));
-    }
-  }
-  return counts;
-}
-
-std::string waitcnt_for(Counts counts) {
-  return fmt::format("s_waitcnt{}{}",
-                     counts.vm < most_vm ? fmt::format(" vmcnt({})", counts.vm) : "",
-                     counts.lgkm < most_lgkm ? fmt::format(" lgkmcnt({})", counts.lgkm) : "");
-}
 
 // An operation that may not have finished. Each count is the greatest that would wait for it.
 struct Pending {
@@ -70,18 +40,6 @@ bool merge(State& into, const State& from) {
     }
   }
   return has_changed;
-}
-
-bool is_memory(Unit unit) {
-  return unit == Unit::scalar_memory || unit == Unit::lds || unit == Unit::global ||
-         unit == Unit::flat;
-}
-
-const Access* result_of(const Match& match) {
-  const auto found = std::ranges::find_if(match.accesses, [](const Access& access) {
-    return access.is_written && access.role != Access::Role::implicit;
-  });
-  return found == match.accesses.end() ? nullptr : &*found;
 }
 
 class WaitFinder {
@@ -171,20 +129,9 @@ class WaitFinder {
 
   // "reads", "overwrites", "passes", or nothing if the step need not wait.
   static std::string_view clash(const Step& step, const Step& earlier) {
-    const Access* result = result_of(earlier.match);
-    if (result == nullptr) {
-      return step.match.name == "s_barrier" && earlier.match.unit == Unit::lds ? "passes" : "";
-    }
-    const Unit unit = step.match.unit;
-    const bool lands_later =
-        unit == earlier.match.unit && (unit == Unit::global || unit == Unit::lds);
-    for (const Access& access : step.match.accesses) {
-      if (access.registers.overlaps(result->registers) &&
-          (!lands_later || access.role != Access::Role::result)) {
-        return access.is_read ? "reads" : "overwrites";
-      }
-    }
-    return "";
+    const bool writes_lds = earlier.match.unit == Unit::lds && result_of(earlier.match) == nullptr;
+    return writes_lds && step.match.name == "s_barrier" ? "passes"
+                                                        : early_use(step.match, earlier.match);
   }
 
   static std::string describe(const Step& step, std::string_view action, const Step& earlier) {
@@ -245,6 +192,57 @@ class WaitFinder {
 };
 
 }  // namespace
+
+Counts counts_of(const Instruction& waitcnt) {
+  Counts counts;
+  for (const Operand& operand : waitcnt.operands) {
+    const bool is_call = operand.kind == Operand::Kind::call && !operand.arguments.empty();
+    const std::int64_t value = is_call ? operand.arguments[0].integer : operand.integer;
+    if (!is_call) {
+      counts = {static_cast<int>((value & 0xF) | (value >> 14 & 3) << 4),
+                static_cast<int>(value >> 8 & 0xF)};
+    } else if (operand.name.starts_with("vmcnt")) {
+      counts.vm = static_cast<int>(std::clamp<std::int64_t>(value, 0, most_vm));
+    } else if (operand.name.starts_with("lgkmcnt")) {
+      counts.lgkm = static_cast<int>(std::clamp<std::int64_t>(value, 0, most_lgkm));
+    }
+  }
+  return counts;
+}
+
+std::string waitcnt_for(Counts counts) {
+  return fmt::format("s_waitcnt{}{}",
+                     counts.vm < most_vm ? fmt::format(" vmcnt({})", counts.vm) : "",
+                     counts.lgkm < most_lgkm ? fmt::format(" lgkmcnt({})", counts.lgkm) : "");
+}
+
+bool is_memory(Unit unit) {
+  return unit == Unit::scalar_memory || unit == Unit::lds || unit == Unit::global ||
+         unit == Unit::flat;
+}
+
+const Access* result_of(const Match& match) {
+  const auto found = std::ranges::find_if(match.accesses, [](const Access& access) {
+    return access.is_written && access.role != Access::Role::implicit;
+  });
+  return found == match.accesses.end() ? nullptr : &*found;
+}
+
+std::string_view early_use(const Match& later, const Match& load) {
+  const Access* result = result_of(load);
+  if (result == nullptr) {
+    return "";
+  }
+  const bool lands_later =
+      later.unit == load.unit && (load.unit == Unit::global || load.unit == Unit::lds);
+  for (const Access& access : later.accesses) {
+    if (access.registers.overlaps(result->registers) &&
+        (!lands_later || access.role != Access::Role::result)) {
+      return access.is_read ? "reads" : "overwrites";
+    }
+  }
+  return "";
+}
 
 std::vector<Lack> find_missing_waits(const Program& program) {
   return WaitFinder(program).run();

@@ -11,6 +11,10 @@
 
 namespace warpsmith::amdgcn {
 
+namespace spec {
+struct Form;
+}
+
 enum class Gpu : std::uint8_t { gfx90a, gfx942, gfx950 };
 
 std::string_view to_string(Gpu gpu);
@@ -58,6 +62,7 @@ struct Match {
   bool is_load_to_lds = false;
   /// Of a matrix instruction on this GPU: 2, 4, 8 or 16.
   int passes = 0;
+  const spec::Form* form = nullptr;
 };
 
 /// `column` is an operand's, or 0 for the mnemonic.

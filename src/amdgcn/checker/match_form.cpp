@@ -183,7 +183,8 @@ Match match_of(const Attempt& attempt, const Form& form) {
                  .is_dpp = shape.encoding == Encoding::dpp,
                  .is_partial_write = selects_part || selects_part_of_result(attempt),
                  .is_load_to_lds = shape.rules.has(Rule::to_lds),
-                 .passes = passes_of(attempt)};
+                 .passes = passes_of(attempt),
+                 .form = &form};
   std::vector<Access> implicit(shape.implicit.begin(), shape.implicit.end());
   for (const auto& [spec, operand] : attempt.operands) {
     if (operand == nullptr && spec->has(Trait::vcc)) {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "interp/ptx/arithmetic.hpp"
-#include "interp/ptx/float_format.hpp"
+#include "interp/ptx/float_modifiers.hpp"
 
 namespace warpsmith::interp {
 namespace {

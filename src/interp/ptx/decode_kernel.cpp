@@ -6,6 +6,7 @@
 
 #include "interp/calls.hpp"
 #include "interp/ptx/decoder.hpp"
+#include "interp/ptx/ptx_frontend.hpp"
 #include "ptx/ir/parser.hpp"
 
 namespace warpsmith::interp {
@@ -118,13 +119,6 @@ class ProgramDecoder {
 
 }  // namespace
 
-void Refusal::operator()(Execution& execution) const {
-  stop(execution.cluster, execution.site(),
-       {kind, message,
-        kind == "unsupported" ? "run this kernel on a GPU, or keep threads off this path"
-                              : "run warpsmith check on the file"});
-}
-
 std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::string_view kernel) {
   const std::vector<ptx::FunctionView> kernels = ptx::kernels(image->module);
   const auto found = std::ranges::find(kernels, kernel, &ptx::FunctionView::name);
@@ -132,17 +126,11 @@ std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::s
     throw Error("launch", fmt::format("{} has no kernel named '{}'", image->module.name(), kernel));
   }
   auto program = std::make_shared<Program>();
+  program->memory = &image->memory;
   program->image = std::move(image);
+  program->frontend = ptx_frontend(*program);
   ProgramDecoder(*program).decode(*found);
   return program;
-}
-
-std::span<const std::uint64_t> parameter_offsets(const Program& program) {
-  return program.parameter_offsets;
-}
-
-std::uint32_t static_shared_bytes(const Program& program) {
-  return program.dynamic_shared_start - shared_base;
 }
 
 }  // namespace warpsmith::interp

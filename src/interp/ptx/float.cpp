@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "interp/ptx/arithmetic.hpp"
-#include "interp/ptx/float_format.hpp"
+#include "interp/ptx/float_modifiers.hpp"
 
 namespace warpsmith::interp {
 namespace {

@@ -5,12 +5,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "interp/bits.hpp"
 #include "interp/ptx/decoder.hpp"
 
 namespace warpsmith::interp {
-
-/// One lane of a register. The bits above the register's width may hold anything.
-using Bits = std::uint64_t;
 
 /// A register's value as `type` reads it, extended to 64 bits by its sign if it has one.
 inline std::uint64_t extended(std::uint64_t bits, Type type) {
@@ -32,10 +30,6 @@ inline bool is_integer32(Type type) {
 
 constexpr unsigned width_of(Type type) {
   return 8 * size_of(type);
-}
-
-constexpr Bits low_bits(unsigned count) {
-  return count >= 64 ? ~Bits{0} : (Bits{1} << count) - 1;
 }
 
 /// An integer of 1 to 32 bits, for operands that are a part of a register.

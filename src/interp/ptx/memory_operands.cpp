@@ -93,13 +93,4 @@ void take_cache_hints(Decoder& in) {
   }
 }
 
-void PollDigest::add(const Access& access, const std::byte* bytes) {
-  constexpr std::uint64_t prime = 0x100'0000'01B3;
-  digest_ = (digest_ ^ access.address) * prime;
-  for (std::uint32_t i = 0; i < access.size; ++i) {
-    digest_ = (digest_ ^ static_cast<std::uint64_t>(bytes[i])) * prime;
-  }
-  is_global_ |= access.space == Space::global;
-}
-
 }  // namespace warpsmith::interp

@@ -36,17 +36,6 @@ std::optional<AtomicOperation::Kind> take_atomic_kind(Decoder& in);
 /// There is no cache here, so hints to one change nothing. Call it after the other operands.
 void take_cache_hints(Decoder& in);
 
-/// What a strong access read, to tell whether a polling loop has seen anything new.
-class PollDigest {
- public:
-  void add(const Access& access, const std::byte* bytes);
-  void finish(Execution& execution) const { note_poll(execution, digest_, is_global_); }
-
- private:
-  std::uint64_t digest_ = 1;
-  bool is_global_ = false;
-};
-
 // `.async` with an mbarrier in another block. Each has taken its own modifiers and the data's type.
 Action remote_store(Decoder& in, Type type, std::optional<AtomicOperation::Kind> reduction);
 

@@ -1,4 +1,4 @@
-#include "interp/module_image.hpp"
+#include "interp/ptx/module_image.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "interp/ptx/float_format.hpp"
+#include "interp/float_format.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -42,14 +42,6 @@ Bits without_low_bits(Bits significand, int count, Rounding rounding, bool is_ne
 }
 
 }  // namespace
-
-std::optional<Rounding> take_rounding(Decoder& in) {
-  const std::string_view name = in.take_any({"rn", "rz", "rm", "rp"});
-  if (name.empty()) {
-    return std::nullopt;
-  }
-  return static_cast<Rounding>(std::string_view("nzmp").find(name[1]));
-}
 
 FloatFormat format_of(Type type) {
   switch (type) {

@@ -1,17 +1,15 @@
 // The float formats as bits, and rounding into them without the host's rounding mode.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
 
-#include "interp/ptx/lanes.hpp"
+#include "interp/bits.hpp"
+#include "warpsmith/support/type.hpp"
 
 namespace warpsmith::interp {
 
 enum class Rounding : std::uint8_t { nearest_even, toward_zero, down, up };
-
-/// Takes `.rn`, `.rz`, `.rm` or `.rp`.
-std::optional<Rounding> take_rounding(Decoder& in);
 
 /// Every function ignores the bits above the format's width.
 struct FloatFormat {
@@ -57,15 +55,6 @@ inline constexpr FloatFormat f64_format = {11, 52};
 
 /// The format of a float type, or of each half of a pair.
 FloatFormat format_of(Type type);
-
-inline bool is_pair(Type type) {
-  return type == f16x2 || type == bf16x2;
-}
-
-/// Takes `.ftz` if `type` is one of those that comparisons and arithmetic can flush.
-inline bool take_flush(Decoder& in, Type type) {
-  return (type == f32 || type == f16 || type == f16x2) && in.take("ftz");
-}
 
 /// `.sat`: clamps to [0, 1]. A NaN and -0 become +0.
 inline double saturated(double value) {

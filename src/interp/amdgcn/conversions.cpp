@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "interp/amdgcn/operations.hpp"
+#include "interp/float_format.hpp"
+
+namespace warpsmith::interp::gcn {
+namespace {
+
+using amdgcn::Gpu;
+
+// gfx942's 8-bit floats have a bias that is larger by one, no infinity, and their one NaN in
+// place of -0.
+constexpr Bits nan_of_gfx942 = 0x80;
+
+template <class T>
+T saturated_to(double value) {
+  using Limits = std::numeric_limits<T>;
+  return std::isnan(value)
+             ? 0
+             : static_cast<T>(std::clamp<double>(value, Limits::min(), Limits::max()));
+}
+
+template <class T>
+U32 normalized(double value) {
+  constexpr double most = std::numeric_limits<T>::max();
+  const double scaled = std::clamp(value, std::is_signed_v<T> ? -1.0 : 0.0, 1.0) * most;
+  return static_cast<U16>(saturated_to<T>(std::nearbyint(scaled)));
+}
+
+Function packer(FloatWriter writer) {
+  return [writer](double a, double b) {
+    return writer.write(a) | writer.write(b) << 16U;
+  };
+}
+
+Bits byte_of(double value, bool is_wide_range, Gpu gpu) {
+  const FloatFormat format = is_wide_range ? e5m2_format : e4m3_format;
+  // With an exponent that is wider by a bit, nothing overflows before it is seen to.
+  const FloatFormat roomy = {format.exponent_bits + 1, format.fraction_bits};
+  const double rounded = roomy.value(FloatWriter{roomy}.write(value));
+  const Bits sign = std::signbit(value) ? 0x80 : 0;
+  const Bits greatest = gpu == Gpu::gfx950 ? format.greatest() : 0x7F;
+  if (!(std::abs(rounded) <= value_of_byte(greatest, is_wide_range, gpu))) {
+    const Bits beyond = is_wide_range && !std::isnan(value) ? format.infinity() : 0x7F;
+    return gpu == Gpu::gfx950 ? sign | beyond : nan_of_gfx942;
+  }
+  if (gpu == Gpu::gfx950) {
+    return FloatWriter{format}.write(value);
+  }
+  const Bits size = std::abs(value) > 1
+                        ? FloatWriter{format}.write(std::abs(value)) + format.least_normal()
+                        : FloatWriter{format}.write(2 * std::abs(value));
+  return size == 0 ? 0 : sign | size;
+}
+
+void add_bytes(OperationTable& table, const std::string& format, Gpu gpu) {
+  const bool is_wide_range = format == "bf8";
+  const auto value = [=](U32 a) {
+    return value_of_byte(a, is_wide_range, gpu);
+  };
+  table.add("v_cvt_f32_" + format, value);
+  table.add("v_cvt_pk_f32_" + format, [=](U32 a) {
+    const auto bits = [&](U32 byte) {
+      return std::bit_cast<U32>(static_cast<float>(value(byte)));
+    };
+    return bits(a) | U64{bits(a >> 8U)} << 32U;
+  });
+  table.add("v_cvt_pk_" + format + "_f32", [=](double a, double b) {
+    return byte_of(a, is_wide_range, gpu) | byte_of(b, is_wide_range, gpu) << 8U;
+  });
+}
+
+}  // namespace
+
+double value_of_byte(Bits byte, bool is_wide_range, Gpu gpu) {
+  const FloatFormat format = is_wide_range ? e5m2_format : e4m3_format;
+  if (gpu == Gpu::gfx950) {
+    return format.value(byte);
+  }
+  if ((byte & 0xFFU) == nan_of_gfx942) {
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+  const bool is_large = format.magnitude(byte) >= 2 * format.least_normal();
+  return is_large ? format.value(byte - format.least_normal()) : format.value(byte) / 2;
+}
+
+void add_conversions(OperationTable& table, Gpu gpu) {
+  table.add("v_cvt_f16_f32 v_cvt_f32_f16 v_cvt_f32_f64 v_cvt_f64_f32 v_cvt_f32_bf16",
+            [](double a) { return a; });
+  table.add("v_cvt_f32_i32 v_cvt_f64_i32", [](I32 a) -> double { return a; });
+  table.add("v_cvt_f32_u32 v_cvt_f64_u32", [](U32 a) -> double { return a; });
+  table.add("v_cvt_f16_i16", [](I16 a) -> double { return a; });
+  table.add("v_cvt_f16_u16", [](U16 a) -> double { return a; });
+  for (const unsigned byte : {0, 1, 2, 3}) {
+    table.add("v_cvt_f32_ubyte" + std::to_string(byte),
+              [byte](U32 a) -> double { return bit_field(a, 8 * byte, 8); });
+  }
+  table.add("v_cvt_off_f32_i4", [](I32 a) { return bit_field(a, 0, 4) / 16.0; });
+  table.add("v_cvt_i32_f32 v_cvt_i32_f64", saturated_to<I32>);
+  table.add("v_cvt_u32_f32 v_cvt_u32_f64", saturated_to<U32>);
+  table.add("v_cvt_i16_f16", saturated_to<I16>);
+  table.add("v_cvt_u16_f16", saturated_to<U16>);
+  table.add("v_cvt_flr_i32_f32", [](double a) { return saturated_to<I32>(std::floor(a)); });
+  table.add("v_cvt_rpi_i32_f32", [](double a) { return saturated_to<I32>(std::floor(a + 0.5)); });
+  table.add("v_cvt_norm_i16_f16", normalized<I16>);
+  table.add("v_cvt_norm_u16_f16", normalized<U16>);
+  table.add("v_cvt_pknorm_i16_f32 v_cvt_pknorm_i16_f16",
+            [](double a, double b) { return normalized<I16>(a) | normalized<I16>(b) << 16U; });
+  table.add("v_cvt_pknorm_u16_f32 v_cvt_pknorm_u16_f16",
+            [](double a, double b) { return normalized<U16>(a) | normalized<U16>(b) << 16U; });
+  table.add("v_cvt_pkrtz_f16_f32", packer({f16_format, Rounding::toward_zero}));
+  table.add("v_cvt_pk_f16_f32", packer({f16_format}));
+  table.add("v_cvt_pk_bf16_f32", packer({bf16_format}));
+  table.add("v_cvt_pk_u8_f32 v_cvt_pkaccum_u8_f32", [](double a, U32 byte, U32 others) {
+    const unsigned shift = byte % 4 * 8;
+    return (others & ~(0xFFU << shift)) | U32{saturated_to<std::uint8_t>(std::nearbyint(a))}
+                                              << shift;
+  });
+  add_bytes(table, "fp8", gpu);
+  add_bytes(table, "bf8", gpu);
+}
+
+}  // namespace warpsmith::interp::gcn

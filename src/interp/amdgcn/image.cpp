@@ -1,0 +1,285 @@
+#include "interp/amdgcn/image.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "amdgcn/analysis/kernels.hpp"
+#include "interp/interpreter.hpp"
+#include "support/bits.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::interp {
+namespace gcn {
+namespace {
+
+using amdgcn::Directive;
+using amdgcn::Kind;
+using amdgcn::Node;
+using Bytes = std::vector<std::byte>;
+
+constexpr std::int64_t most_section_bytes = std::int64_t{1} << 30U;
+
+bool is_among(std::string_view name, std::string_view names) {
+  return contains(split(names, ' '), name);
+}
+
+bool holds_data(std::string_view section) {
+  return section.starts_with(".rodata") || section.starts_with(".data") ||
+         section.starts_with(".bss");
+}
+
+// 0 for a directive that is no list of numbers.
+std::size_t size_of_numbers(std::string_view name) {
+  constexpr std::array lists = {".byte", ".short .2byte .value", ".long .int .4byte .float .single",
+                                ".quad .8byte .double"};
+  const auto* found =
+      std::ranges::find_if(lists, [&](const char* names) { return is_among(name, names); });
+  return found == lists.end() ? 0 : std::size_t{1} << (found - lists.begin());
+}
+
+std::uint64_t bits_of_real(Node number, std::size_t size) {
+  const bool is_negative = number.first_token().text() == "-";
+  const Node digits = number.is_token() ? number : number.last();
+  const double value = parse_number<double>(digits.text()).value_or(0) * (is_negative ? -1 : 1);
+  return size == 8 ? std::bit_cast<std::uint64_t>(value)
+                   : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+}
+
+void append(Bytes& bytes, std::uint64_t value, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i, value >>= 8U) {
+    bytes.push_back(static_cast<std::byte>(value));
+  }
+}
+
+std::uint64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {
+  return index < directive.values.size() ? directive.values[index].value_or(absent) : absent;
+}
+
+std::uint64_t count_at(const Directive& directive, std::size_t index, std::int64_t absent) {
+  const std::uint64_t count = value_at(directive, index, absent);
+  if (count > most_section_bytes) {
+    throw Error(directive.place.diagnose("limit", "the CPU device takes 1 GiB of data at most"));
+  }
+  return count;
+}
+
+Bytes padding_of(const Directive& directive, std::uint64_t offset) {
+  const std::uint64_t given = count_at(directive, 0, 0);
+  const std::uint64_t alignment = directive.name.starts_with(".p2align")
+                                      ? std::uint64_t{1} << std::min<std::uint64_t>(given, 30)
+                                      : std::max<std::uint64_t>(given, 1);
+  return Bytes(align_up(offset, alignment) - offset);
+}
+
+Bytes repeated(std::uint64_t count, std::uint64_t size, std::uint64_t value) {
+  Bytes bytes;
+  for (std::uint64_t i = 0; i < count && bytes.size() < most_section_bytes; ++i) {
+    append(bytes, value, std::min<std::uint64_t>(size, 8));
+  }
+  return bytes;
+}
+
+void for_each_name(Node node, const std::function<void(std::string_view)>& act) {
+  if (node.is_token()) {
+    act(node.text());
+    return;
+  }
+  for (const Node child : node.children()) {
+    for_each_name(child, act);
+  }
+}
+
+}  // namespace
+
+std::string text_of_string(Node string) {
+  std::string_view rest = string.text().substr(1, string.text().size() - 2);
+  std::string text;
+  while (!rest.empty()) {
+    const bool is_escaped = remove_prefix(rest, "\\");
+    const bool is_hexadecimal = is_escaped && remove_prefix(rest, "x");
+    const std::string_view digits = rest.substr(0, is_hexadecimal ? 2 : 3);
+    unsigned code = 0;
+    const char* end =
+        std::from_chars(digits.begin(), digits.end(), code, is_hexadecimal ? 16 : 8).ptr;
+    if (is_escaped && end != digits.begin()) {
+      text += static_cast<char>(code);
+      rest.remove_prefix(end - digits.begin());
+    } else if (!rest.empty()) {
+      const std::size_t letter = std::string_view("bfnrt").find(rest[0]);
+      text += is_escaped && letter != std::string_view::npos ? "\b\f\n\r\t"[letter] : rest[0];
+      rest.remove_prefix(1);
+    }
+  }
+  return text;
+}
+
+Image::Image(amdgcn::Program loaded, GlobalMemory& memory)
+    : program(std::move(loaded)), memory(memory), symbols_(program.symbols) {
+  for (const auto& [name, step] : program.labels) {
+    symbols_.set(name, static_cast<std::int64_t>(address_of_step(step)));
+  }
+  sort_into_sections();
+  std::vector<std::uint64_t> sizes;
+  sizes.reserve(sections_.size());
+  for (const auto& [name, section] : sections_) {
+    sizes.push_back(lay_out(section));
+  }
+  auto size = sizes.begin();
+  for (auto& [name, section] : sections_) {
+    section.bytes = allocate(*size++);
+  }
+  // Data may hold the address of a later label.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const auto& [name, section] : sections_) {
+      lay_out(section);
+    }
+  }
+}
+
+Image::~Image() {
+  for (std::byte* bytes : allocations_) {
+    memory.free(std::bit_cast<std::uintptr_t>(bytes));
+  }
+}
+
+std::byte* Image::allocate(std::uint64_t size) {
+  std::byte* bytes = memory.allocate(size);
+  if (bytes == nullptr) {
+    throw Unavailable(fmt::format("the CPU device cannot allocate {} bytes", size));
+  }
+  std::fill_n(bytes, size, std::byte{});
+  return allocations_.emplace_back(bytes);
+}
+
+void Image::sort_into_sections() {
+  std::vector<std::string> stack = {".text"};
+  std::string previous = ".text";
+  for (const Directive& directive : program.directives) {
+    const std::string_view name = directive.is_label() ? std::string_view() : directive.name;
+    if (name == ".pushsection") {
+      stack.push_back(stack.back());
+    }
+    if (name == ".section" || name == ".pushsection") {
+      const Node given = directive.place.node.first().next().first_token();
+      previous = std::exchange(stack.back(),
+                               given.kind() == Kind::string ? text_of_string(given) : given.text());
+    } else if (is_among(name, ".text .data .rodata .bss .data.rel .data.rel.ro")) {
+      previous = std::exchange(stack.back(), name);
+    } else if (name == ".previous") {
+      std::swap(previous, stack.back());
+    } else if (name == ".popsection" && stack.size() > 1) {
+      stack.pop_back();
+    } else if (name == ".comm" || name == ".lcomm") {
+      sections_[".common"].directives.push_back(&directive);
+    } else if (holds_data(stack.back())) {
+      sections_[stack.back()].directives.push_back(&directive);
+    }
+  }
+}
+
+std::uint64_t Image::lay_out(const Section& section) {
+  std::uint64_t offset = 0;
+  for (const Directive* directive : section.directives) {
+    const auto define = [&](std::string_view name) {
+      symbols_.set(name, std::bit_cast<std::int64_t>(section.bytes) + std::int64_t(offset));
+    };
+    if (directive->is_label()) {
+      define(directive->name);
+    } else if (directive->name.ends_with("comm")) {
+      offset = align_up(offset, 256);
+      define(directive->place.node.first().next().text());
+      offset += count_at(*directive, 1, 0);
+    } else {
+      const Bytes bytes = bytes_of(*directive, offset);
+      if (section.bytes != nullptr) {
+        std::ranges::copy(bytes, section.bytes + offset);
+      }
+      offset += bytes.size();
+    }
+  }
+  return offset;
+}
+
+Bytes Image::bytes_of(const Directive& directive, std::uint64_t offset) const {
+  const std::string& name = directive.name;
+  if (name.starts_with(".p2align") || name.starts_with(".balign") || name == ".align") {
+    return padding_of(directive, offset);
+  }
+  if (is_among(name, ".zero .space .skip")) {
+    return repeated(count_at(directive, 0, 0), 1, value_at(directive, 1, 0));
+  }
+  if (name == ".fill") {
+    return repeated(count_at(directive, 0, 0), count_at(directive, 1, 1),
+                    value_at(directive, 2, 0));
+  }
+  if (is_among(name, ".incbin .octa .base64 .org .sleb128 .uleb128") || name.starts_with(".dc.")) {
+    throw Error(directive.place.diagnose("unsupported", "the CPU device does not load " + name));
+  }
+  Bytes bytes;
+  const std::size_t size = size_of_numbers(name);
+  const std::vector<Node> arguments = amdgcn::arguments_of(directive.place.node);
+  for (std::size_t i = 0; i < directive.values.size(); ++i) {
+    if (is_among(name, ".ascii .asciz .string") && arguments[i].kind() == Kind::string) {
+      const std::string text = text_of_string(arguments[i]);
+      std::ranges::for_each(text, [&](unsigned char c) { append(bytes, c, 1); });
+      append(bytes, 0, name == ".ascii" ? 0 : 1);
+    } else if (is_among(name, ".float .single .double")) {
+      append(bytes, bits_of_real(arguments[i], size), size);
+    } else if (size > 0) {
+      const auto value =
+          directive.values[i] ? directive.values[i] : symbols_.evaluate(arguments[i]);
+      append(bytes, value.value_or(0), size);
+    }
+  }
+  return bytes;
+}
+
+std::int64_t Image::table_entry_for(std::int64_t address) {
+  std::byte*& entry = table_entries_[address];
+  entry = entry != nullptr ? entry : allocate(sizeof address);
+  std::memcpy(entry, &address, sizeof address);
+  return std::bit_cast<std::int64_t>(entry);
+}
+
+std::int64_t Image::resolve(Node expression, std::size_t step) {
+  const std::uint64_t literal = address_of_step(step) + 4;
+  bool is_high_half = false;
+  for_each_name(expression, [&](std::string_view whole) {
+    std::string_view label = whole;
+    const std::string_view relocation = cut(label, "@");
+    const std::optional<std::int64_t> address = symbols_.value_of(label);
+    if (relocation.empty() || !address) {
+      return;
+    }
+    const std::uint64_t target =
+        relocation.starts_with("gotpcrel") ? table_entry_for(*address) : *address;
+    const bool is_absolute = relocation.starts_with("abs");
+    symbols_.set(whole, static_cast<std::int64_t>(is_absolute ? target : target - literal));
+    is_high_half |= relocation.ends_with("@hi");
+  });
+  const std::optional<std::int64_t> value = symbols_.evaluate(expression);
+  if (!value) {
+    throw Error("unsupported", "this names a symbol that the module does not define");
+  }
+  return static_cast<std::int32_t>(is_high_half ? *value >> 32U : *value);
+}
+
+bool Image::has_ecc() const {
+  return std::ranges::none_of(program.directives, [](const Directive& directive) {
+    return directive.name == ".amdgcn_target" &&
+           directive.place.node.last().text().find("sramecc-") != std::string_view::npos;
+  });
+}
+
+}  // namespace gcn
+
+std::shared_ptr<gcn::Image> load_amdgcn(std::string text, std::string name, GlobalMemory& memory) {
+  return std::make_shared<gcn::Image>(
+      amdgcn::read_loadable_program(std::move(text), std::move(name)), memory);
+}
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,62 @@
+// A loaded AMDGCN module: its instructions, its data, and an address for each label.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "amdgcn/analysis/program.hpp"
+#include "interp/global_memory.hpp"
+
+namespace warpsmith::interp::gcn {
+
+/// Code lies where no memory does. Each instruction takes 8 bytes, as one with a literal does.
+inline constexpr std::uint64_t code_base = std::uint64_t{0xC0DE} << 48U;
+inline constexpr std::uint64_t instruction_bytes = 8;
+
+constexpr std::uint64_t address_of_step(std::uint64_t step) {
+  return code_base + step * instruction_bytes;
+}
+
+class Image {
+ public:
+  /// `memory` must outlive it.
+  Image(amdgcn::Program loaded, GlobalMemory& memory);
+  Image(const Image&) = delete;
+  Image& operator=(const Image&) = delete;
+  ~Image();
+
+  /// The value that the linker gives an expression of labels, in the literal of a step.
+  std::int64_t resolve(amdgcn::Node expression, std::size_t step);
+
+  /// With ECC, a load into half of a register clears the other half.
+  bool has_ecc() const;
+
+  const amdgcn::Program program;
+  GlobalMemory& memory;
+
+ private:
+  struct Section {
+    std::vector<const amdgcn::Directive*> directives;
+    std::byte* bytes = nullptr;
+  };
+
+  void sort_into_sections();
+  /// Until the section has bytes, its labels get no addresses and only its size is found.
+  std::uint64_t lay_out(const Section& section);
+  std::vector<std::byte> bytes_of(const amdgcn::Directive& directive, std::uint64_t offset) const;
+  std::byte* allocate(std::uint64_t size);
+  std::int64_t table_entry_for(std::int64_t address);
+
+  amdgcn::Symbols symbols_;
+  std::map<std::string, Section> sections_;
+  std::map<std::int64_t, std::byte*> table_entries_;
+  std::vector<std::byte*> allocations_;
+};
+
+/// The bytes that a quoted string stands for.
+std::string text_of_string(amdgcn::Node string);
+
+}  // namespace warpsmith::interp::gcn

@@ -1,0 +1,104 @@
+#include "interp/ptx/ptx_frontend.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "interp/calls.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+std::string value_in_words(std::uint64_t bits, Type type) {
+  const unsigned spare = type == pred ? 63 : 64 - 8 * std::min(size_of(type), 8);
+  if (type >= f16 && type <= f64) {
+    return fmt::format("{:.9g}", decode_float(type, bits << spare >> spare));
+  }
+  if (is_signed(type)) {
+    return std::to_string(static_cast<std::int64_t>(bits << spare) >> spare);
+  }
+  bits = bits << spare >> spare;
+  return bits < 4096 || (is_unsigned(type) && size_of(type) < 8) ? std::to_string(bits)
+                                                                 : fmt::format("{:#x}", bits);
+}
+
+class PtxFrontend final : public Frontend {
+ public:
+  explicit PtxFrontend(const Program& program) : program_(program) {}
+
+  Diagnostic diagnose(std::uint32_t step, std::string kind, std::string message) const override {
+    return node_of(step).diagnose(std::move(kind), std::move(message));
+  }
+
+  std::string spelling(std::uint32_t step) const override {
+    const ptx::Node node = node_of(step);
+    return node.kind() == ptx::Kind::instruction ? ptx::InstructionView(node).spelling() : "ret";
+  }
+
+  std::string source(std::uint32_t step) const override {
+    const std::vector<ptx::Node> mark =
+        ptx::items(program_.image->module.node(program_.steps[step].source_mark));
+    if (mark.size() < 3) {
+      return "";
+    }
+    for (const ptx::Node statement : program_.image->module.root().children()) {
+      const ptx::Node name = statement.first();
+      const std::string_view quoted = statement.child(ptx::Kind::string).text();
+      if (name.text() == ".file" && name.next().text() == mark[1].text() && !quoted.empty()) {
+        return fmt::format("{}:{}", quoted.substr(1, quoted.size() - 2), mark[2].text());
+      }
+    }
+    return "";
+  }
+
+  void start(Cluster& cluster, Warp& warp) const override {
+    warp.registers.resize(program_.slot_count);
+    warp.products.registers.resize(program_.has_products ? program_.slot_count : 0);
+    warp.row(Slot::one).fill(1);
+    const std::uint32_t first = warp.index * warp_size;
+    const std::uint64_t threads = cluster.grid.launch.config.block.volume() - first;
+    warp.alive = threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1;
+    for (const Preset& preset : program_.presets) {
+      Row& row = warp.row(preset.slot);
+      row.fill(preset.value(cluster.place(warp.block, first)));
+      for (unsigned lane = 1; preset.varies_by_lane && lane < warp_size; ++lane) {
+        row[lane] = preset.value(cluster.place(warp.block, first + lane));
+      }
+    }
+    if (!program_.kernel.frame_variables.empty()) {
+      const Execution start(cluster, warp, 0, warp.alive);
+      for_each_lane(warp.alive, [&](unsigned lane) { open_frame(start, lane, program_.kernel); });
+    }
+  }
+
+  std::uint64_t threads_in(const Execution& execution) const override { return execution.lanes; }
+
+  std::vector<std::string> registers_in_words(const Execution& execution, unsigned thread,
+                                              bool are_written) const override {
+    std::vector<std::string> values;
+    for (const RegisterUse& use : program_.steps[execution.step].registers) {
+      if (use.is_written == are_written) {
+        const std::string_view name = program_.image->module.node(use.node).first_token().text();
+        values.push_back(
+            fmt::format("{}={}", name, value_in_words(execution.row(use.slot)[thread], use.type)));
+      }
+    }
+    return values;
+  }
+
+ private:
+  ptx::Node node_of(std::uint32_t step) const {
+    return program_.image->module.node(program_.steps[step].node);
+  }
+
+  const Program& program_;
+};
+
+}  // namespace
+
+std::unique_ptr<const Frontend> ptx_frontend(const Program& program) {
+  return std::make_unique<PtxFrontend>(program);
+}
+
+}  // namespace warpsmith::interp
