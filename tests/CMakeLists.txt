@@ -28,7 +28,10 @@ add_executable(warpsmith-tests
   amdgcn/checking.cpp
   amdgcn/corpus_test.cpp
   amdgcn/descriptor_test.cpp
+  amdgcn/device_test.cpp
+  amdgcn/findings_test.cpp
   amdgcn/hazard_test.cpp
+  amdgcn/programs_test.cpp
   amdgcn/syntax_test.cpp
   amdgcn/waits_test.cpp
   cli/cli_test.cpp

@@ -4,6 +4,28 @@
 
 namespace warpsmith::test {
 
+std::string module_around(const std::string& code, std::string_view target) {
+  return ".amdgcn_target \"amdgcn-amd-amdhsa--" + std::string(target) + "\"\nk:\n" + code + R"(
+s_endpgm
+.rodata
+.amdhsa_kernel k
+.amdhsa_group_segment_fixed_size 1024
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_next_free_vgpr 512
+.amdhsa_next_free_sgpr 102
+.amdhsa_accum_offset 256
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - {.name: k, .symbol: k.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,
+     .group_segment_fixed_size: 1024, .private_segment_fixed_size: 0, .wavefront_size: 64,
+     .sgpr_count: 108, .vgpr_count: 512, .max_flat_workgroup_size: 256,
+     .args: [{.offset: 0, .size: 8, .value_kind: global_buffer}]}
+.end_amdgpu_metadata
+)";
+}
+
 CommandResult run_llvm_mc(const std::string& text, const std::string& target,
                           const std::vector<std::string>& options) {
   const std::vector<std::string_view> parts = split(target, ':');

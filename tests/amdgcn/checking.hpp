@@ -18,6 +18,10 @@ inline std::string findings(const std::string& text, const std::string& target =
   return listed;
 }
 
+/// A module whose kernel `k` takes a pointer, and has 1 KiB of LDS and all registers. `code` starts
+/// at line 3.
+std::string module_around(const std::string& code, std::string_view target);
+
 /// llvm-mc, for a target that may have features, such as "gfx942:xnack-".
 CommandResult run_llvm_mc(const std::string& text, const std::string& target,
                           const std::vector<std::string>& options);
