@@ -231,6 +231,8 @@ warpsmith_layer(runtime
   runtime/binding.cpp
   runtime/buffer.cpp
   runtime/bundle.cpp
+  runtime/code_object.cpp
+  runtime/comgr.cpp
   runtime/compiled_signature.cpp
   runtime/cpu_backend.cpp
   runtime/cuda_backend.cpp
@@ -240,8 +242,11 @@ warpsmith_layer(runtime
   runtime/disk_cache.cpp
   runtime/entry_point.cpp
   runtime/formulas.cpp
+  runtime/hip_backend.cpp
+  runtime/hip_context.cpp
   runtime/json_field.cpp
   runtime/kernel.cpp
+  runtime/llvm_tools.cpp
   runtime/module_cache.cpp
   runtime/module_options.cpp
   runtime/ptxas.cpp

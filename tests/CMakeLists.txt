@@ -1,13 +1,18 @@
 set(stand_in_dir ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
-add_library(warpsmith_stand_in MODULE stand_in/contexts.cpp stand_in/cublas.cpp stand_in/modules.cpp
-  stand_in/state.cpp stand_in/streams.cpp)
+add_library(warpsmith_stand_in MODULE stand_in/code_object.cpp stand_in/contexts.cpp
+  stand_in/cublas.cpp stand_in/hip.cpp stand_in/modules.cpp stand_in/state.cpp stand_in/streams.cpp)
+# It takes longer to optimize than it ever runs.
+set_source_files_properties(stand_in/code_object.cpp stand_in/hip.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
 warpsmith_configure(warpsmith_stand_in)
 set_target_properties(warpsmith_stand_in PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${stand_in_dir} OUTPUT_NAME cuda SUFFIX .so.1)
 target_include_directories(warpsmith_stand_in
   PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(warpsmith_stand_in PRIVATE warpsmith_runtime)
+target_link_libraries(warpsmith_stand_in
+  PRIVATE warpsmith_runtime fmt::fmt nlohmann_json::nlohmann_json)
 add_custom_command(TARGET warpsmith_stand_in POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libamdhip64.so.7
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublasLt.so.13)
 
@@ -75,7 +80,9 @@ add_executable(warpsmith-tests
   ptx/spec_sweep_test.cpp
   runtime/cuda_declarations_test.cpp
   runtime/device_test.cpp
+  runtime/hip_test.cpp
   runtime/launch_case_test.cpp
+  runtime/rocm_test.cpp
   runtime/signature_test.cpp
   support/tensor_map_test.cpp
   support/type_test.cpp)
@@ -121,6 +128,12 @@ if(WARPSMITH_CUDA_HEADERS)
   target_compile_definitions(warpsmith-tests PRIVATE WARPSMITH_HAS_CUDA_HEADERS)
 endif()
 
+find_path(WARPSMITH_ROCM_HEADERS hip/hip_runtime_api.h
+  HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
+if(WARPSMITH_ROCM_HEADERS)
+  target_include_directories(warpsmith-tests SYSTEM PRIVATE ${WARPSMITH_ROCM_HEADERS})
+endif()
+
 list(APPEND CMAKE_MODULE_PATH ${catch2_SOURCE_DIR}/extras)
 include(Catch)
 catch_discover_tests(warpsmith-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")
@@ -130,3 +143,8 @@ add_test(NAME "the GPU tests pass against the stand-in driver"
 set_tests_properties("the GPU tests pass against the stand-in driver" PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir}
   FAIL_REGULAR_EXPRESSION "SKIPPED because")
+
+add_test(NAME "the HIP device passes against the stand-in runtime" COMMAND warpsmith-tests "[hip]")
+set_tests_properties("the HIP device passes against the stand-in runtime" PROPERTIES
+  ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir}
+  SKIP_REGULAR_EXPRESSION "SKIPPED because")

@@ -1,8 +1,8 @@
 /* The C interface: kernels called with DLPack tensors. examples/c_host has a whole program.
  *
  * No function throws, and each may be called from any thread. A tensor is never copied, and is held
- * to the kernel's signature before the device sees it. A stream is a CUstream of the device's
- * context; null is the default stream, and the only one that the CPU device takes.
+ * to the kernel's signature before the device sees it. A stream is a CUstream or hipStream_t of
+ * the device; null is the default stream, and the only one that the CPU device takes.
  */
 #ifndef WARPSMITH_WARPSMITH_H
 #define WARPSMITH_WARPSMITH_H
@@ -50,8 +50,9 @@ const char* warpsmith_version(void);
 /* Why this thread's last failed call failed, or "". It lasts until the thread's next failure. */
 const char* warpsmith_last_error(void);
 
-/* `id` is kDLCPU or kDLCUDA. A GPU is opened in the thread's current context if that is one of its
- * own, and otherwise in its primary context. Close it before a context of yours is destroyed. */
+/* `id` is kDLCPU, kDLCUDA or kDLROCM. A CUDA GPU is opened in the thread's current context if that
+ * is one of its own, and otherwise in its primary context. Close it before a context of yours is
+ * destroyed. */
 WarpsmithStatus warpsmith_open(DLDevice id, WarpsmithDevice** device);
 void warpsmith_close(WarpsmithDevice* device);
 
@@ -62,6 +63,9 @@ WarpsmithStatus warpsmith_load_bundle(const WarpsmithDevice* device, const void*
 /* From PTX, and the JSON of a signature. */
 WarpsmithStatus warpsmith_load_ptx(const WarpsmithDevice* device, const char* text,
                                    const char* signature, WarpsmithKernel** kernel);
+/* The same, from AMDGCN. */
+WarpsmithStatus warpsmith_load_amdgcn(const WarpsmithDevice* device, const char* text,
+                                      const char* signature, WarpsmithKernel** kernel);
 /* Its launches must have ended, and any graph that holds one must be gone. */
 void warpsmith_unload(WarpsmithKernel* kernel);
 

@@ -20,7 +20,8 @@ const char* exception_name(const Error& error) {
   if (dynamic_cast<const Unavailable*>(&error) != nullptr) {
     return "Unavailable";
   }
-  return error.diagnostic().kind == "cuda" ? "Error" : "InputError";
+  const std::string& kind = error.diagnostic().kind;
+  return kind == "cuda" || kind == "hip" ? "Error" : "InputError";
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -39,20 +40,19 @@ nb::tuple describe(nb::handle object) {
   for (const std::int64_t size : tensor.shape) {
     shape.append(size);
   }
-  const bool is_host = tensor.device.kind == DeviceKind::cpu;
-  return nb::make_tuple(nb::tuple(shape), to_string(tensor.dtype),
-                        is_host ? std::nullopt : std::optional(tensor.device.index));
+  return nb::make_tuple(nb::tuple(shape), to_string(tensor.dtype), tensor.device.kind,
+                        tensor.device.index);
 }
 
 std::size_t workspace_bytes(std::string_view key, const nb::tuple& shape, std::string_view dtype,
-                            std::optional<int> gpu) {
+                            DeviceKind kind, int index) {
   std::vector<std::int64_t> sizes;
   for (const nb::handle size : shape) {
     sizes.push_back(nb::cast<std::int64_t>(size));
   }
   const Tensor first = {.dtype = element_type_named(dtype).value(), .shape = Extents(sizes)};
   const nb::gil_scoped_release unlocked;
-  const Device device = device_for(gpu ? DeviceId{DeviceKind::cuda, *gpu} : DeviceId());
+  const Device device = device_for({kind, index});
   return capi::library_workspace_bytes(key, device.info(), {&first, 1});
 }
 
@@ -65,10 +65,16 @@ NB_MODULE(_core, module) {
   using namespace nanobind::literals;
   nanobind::register_exception_translator(translate);
   module.attr("version") = WARPSMITH_VERSION;
+  using warpsmith::DeviceKind;
+  nanobind::enum_<DeviceKind>(module, "DeviceKind")
+      .value("cpu", DeviceKind::cpu)
+      .value("cuda", DeviceKind::cuda)
+      .value("hip", DeviceKind::hip);
   module.def("launch", launch_objects, "key"_a, "tensors"_a, "written"_a, "scalars"_a,
              "stream"_a.none());
   module.def("describe", describe, "tensor"_a.none());
-  module.def("workspace_bytes", workspace_bytes, "key"_a, "shape"_a, "dtype"_a, "gpu"_a.none());
+  module.def("workspace_bytes", workspace_bytes, "key"_a, "shape"_a, "dtype"_a, "kind"_a,
+             "index"_a);
   module.def("close_all", close_all);
   add_eager(module);
   add_signatures(module);

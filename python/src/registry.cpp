@@ -66,8 +66,7 @@ Device device_for(DeviceId id) {
   if (const auto found = devices.find(key); found != devices.end()) {
     return found->second;
   }
-  const Device opened = id.kind == DeviceKind::cpu ? Device::cpu() : Device::cuda(id.index);
-  return devices.emplace(key, opened).first->second;
+  return devices.emplace(key, Device::open(to_string(id))).first->second;
 }
 
 std::string add_kernel(const Bundle& bundle, const std::string& entry) {

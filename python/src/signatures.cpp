@@ -50,7 +50,8 @@ nb::tuple load(const nb::bytes& source, const std::string& name,
                const std::optional<nb::bytes>& json, const std::string& json_name,
                const std::string& wanted) {
   const std::string bytes = string_of(source);
-  Bundle bundle = Bundle::is_bundle(bytes) ? Bundle::parse(bytes, name) : Bundle(bytes, name);
+  Bundle bundle = Bundle::is_bundle(bytes) ? Bundle::parse(bytes, name.empty() ? "<bundle>" : name)
+                                           : Bundle(bytes, name);
   if (json) {
     bundle.add_signature_json(string_of(*json), json_name);
   }

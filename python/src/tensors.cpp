@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "capi/dlpack.hpp"
-#include "warpsmith/support/error.hpp"
 
 namespace warpsmith::python {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-// How DLPack spells CUDA's default stream.
+// How DLPack spells CUDA's default stream. ROCm's is 0.
 constexpr std::uintptr_t legacy_stream = 1;
 
 template <class T>
@@ -41,10 +40,6 @@ const DLPackExchangeAPI* exchange_api_of(nb::handle object) {
   return serves ? api : nullptr;
 }
 
-[[noreturn]] void refuse(std::size_t position, std::string_view problem) {
-  throw Error("argument", fmt::format("tensor {}, counting from 0, {}", position, problem));
-}
-
 }  // namespace
 
 Tensor Views::view(nb::handle object, std::size_t position, bool is_written) {
@@ -62,10 +57,10 @@ Tensor Views::view(nb::handle object, std::size_t position, bool is_written) {
   }
   const auto* versioned = content_of<DLManagedTensorVersioned>(capsule, "dltensor_versioned");
   if (versioned == nullptr || versioned->version.major != DLPACK_MAJOR_VERSION) {
-    refuse(position, "gave no capsule of DLPack 0 or 1");
+    capi::refuse_tensor(position, "gave no capsule of DLPack 0 or 1");
   }
   if (is_written && (versioned->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0) {
-    refuse(position, "is read-only, and the kernel writes it");
+    capi::refuse_tensor(position, "is read-only, and the kernel writes it");
   }
   return capi::from_dlpack(versioned->dl_tensor, position);
 }
@@ -89,10 +84,10 @@ nb::object Views::export_capsule(nb::handle object) {
   const int device_type =
       nb::cast<int>(nb::int_(nb::object(object.attr("__dlpack_device__")()[0])));
   nb::object waiting = nb::none();
-  if (device_type == kDLCUDA || device_type == kDLCUDAManaged) {
+  if (device_type == kDLCUDA || device_type == kDLCUDAManaged || device_type == kDLROCM) {
     stream_ = stream();
     const auto handle = reinterpret_cast<std::uintptr_t>(stream());
-    waiting = nb::int_(handle != 0 ? handle : legacy_stream);
+    waiting = nb::int_(handle != 0 || device_type == kDLROCM ? handle : legacy_stream);
   }
   const nb::object exporter = object.attr("__dlpack__");
   try {

@@ -94,3 +94,16 @@ def test_check_gives_every_diagnostic():
         warpsmith.parse(".entry k( {")
     with pytest.raises(FileNotFoundError):
         warpsmith.parse("missing.ptx")
+
+
+def test_amdgcn_is_parsed_checked_and_run():
+    text = SAXPY.with_suffix(".s").read_text()
+    module = warpsmith.parse(text)
+    assert (module.name, module.kernels) == ("<amdgcn>", ["saxpy"])
+    assert module.instructions.count("global_load_dword") == 2
+    assert warpsmith.emit(module) == text
+    assert warpsmith.check(module) == []
+    assert "s_waitcnt vmcnt(0)" in str(warpsmith.check(text.replace("vmcnt(0)", "vmcnt(2)"))[0])
+    assert "s_endpgm" in warpsmith.check("s_endpg\n", target="gfx942")[0].message
+    x, y = np.full(40, 3, "float32"), np.ones(40, "float32")
+    assert list(warpsmith.load(text, SAXPY_SIGNATURE)(x, y, 2.0)) == [7] * 40

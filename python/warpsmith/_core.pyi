@@ -1,3 +1,4 @@
+import enum
 from typing import Literal
 
 from ._call import Formula, Scalar
@@ -6,8 +7,13 @@ version: str
 xla_cpu_handler: object
 xla_cuda_handler: object
 
+class DeviceKind(enum.Enum):
+    cpu = 0
+    cuda = 1
+    hip = 2
+
 class Module:
-    """Parsed PTX."""
+    """Parsed PTX or AMDGCN."""
 
     @property
     def name(self) -> str: ...
@@ -15,7 +21,7 @@ class Module:
     def kernels(self) -> list[str]: ...
     @property
     def instructions(self) -> list[str]:
-        """Each one's opcode and modifiers, such as "ld.global.f32"."""
+        """Each one's opcode and modifiers, such as "ld.global.f32". Macros are not expanded."""
 
 def launch(
     key: str,
@@ -28,8 +34,10 @@ def serve_torch(torch: object, /) -> None: ...
 def launch_if_plain(
     key: str, tensors: tuple[object, ...], written: int, scalars: tuple[Scalar, ...], /
 ) -> bool: ...
-def describe(tensor: object) -> tuple[tuple[int, ...], str, int | None]: ...
-def workspace_bytes(key: str, shape: tuple[int, ...], dtype: str, gpu: int | None) -> int: ...
+def describe(tensor: object) -> tuple[tuple[int, ...], str, DeviceKind, int]: ...
+def workspace_bytes(
+    key: str, shape: tuple[int, ...], dtype: str, kind: DeviceKind, index: int
+) -> int: ...
 def close_all() -> None: ...
 def load(
     source: bytes, name: str, signature: bytes | None, signature_name: str, entry: str

@@ -15,7 +15,7 @@ _stream: contextvars.ContextVar[int | None] = contextvars.ContextVar("stream", d
 
 @contextlib.contextmanager
 def use_stream(handle: int) -> Iterator[None]:
-    """Puts launches on this CUstream, for tensors that are neither PyTorch's nor JAX's."""
+    """Puts launches on this native stream, for tensors that are neither PyTorch's nor JAX's."""
     token = _stream.set(handle)
     try:
         yield
@@ -24,7 +24,7 @@ def use_stream(handle: int) -> Iterator[None]:
 
 
 def like(tensor: Tensor) -> New:
-    shape, dtype, _ = _core.describe(tensor)
+    shape, dtype, *_ = _core.describe(tensor)
     return New(shape, dtype)
 
 

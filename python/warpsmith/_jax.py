@@ -34,8 +34,10 @@ def like(tensor: Tensor) -> New:
 def _workspace(key: str, first: Tensor) -> New:
     """A traced array has no device yet. What serves the GPU serves the CPU device too."""
     device = jax.local_devices()[0]
-    gpu = device.local_hardware_id if device.platform == "gpu" else None
-    return New((_core.workspace_bytes(key, *like(first), gpu),), "u8")
+    is_gpu = device.platform == "gpu"
+    kind = _core.DeviceKind.cuda if is_gpu else _core.DeviceKind.cpu
+    index = device.local_hardware_id if is_gpu else 0
+    return New((_core.workspace_bytes(key, *like(first), kind, index),), "u8")
 
 
 def _spelled(scalar: Scalar) -> str:

@@ -135,7 +135,7 @@ def load(
     *,
     kernel: str | None = None,
 ) -> Kernel:
-    """Takes a bundle from `warpsmith compile`, or PTX and its signature, as a dict or as JSON.
+    """Takes a compiled bundle, or PTX or AMDGCN and its signature (a dict or JSON).
 
     `kernel` picks one of several. It is compiled for a device at its first launch there, and stays
     loaded until the process ends.
@@ -143,4 +143,4 @@ def load(
     if isinstance(signature, Mapping):
         signature = json.dumps({"kernel": kernel or "", **signature})
     text, name = read(signature, "<signature>") if signature is not None else (None, "")
-    return Kernel(*_core.load(*read(source, "<ptx>"), text, name, kernel or ""))
+    return Kernel(*_core.load(*read(source, ""), text, name, kernel or ""))

@@ -1,4 +1,4 @@
-"""PTX as text: reading, parsing, checking and emitting it."""
+"""PTX and AMDGCN as text: reading, parsing, checking and emitting them."""
 
 import os
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ def read(source: Source, name: str) -> tuple[bytes, str]:
 
 def parse(source: Source) -> Module:
     """Raises `InputError` at the first syntax error."""
-    return _core.parse(*read(source, "<ptx>"))
+    return _core.parse(*read(source, ""))
 
 
 def emit(module: Module, *, canonical: bool = False) -> str:
@@ -52,5 +52,5 @@ def check(source: Source | Module, *, target: str | None = None) -> list[Diagnos
     if isinstance(source, Module):
         text, name = _core.emit(source, False), source.name
     else:
-        text, name = read(source, "<ptx>")
+        text, name = read(source, "")
     return [Diagnostic(*fields) for fields in _core.check(text, name, target)]

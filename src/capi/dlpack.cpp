@@ -35,44 +35,49 @@ constexpr std::array<Element, 14> elements = {{{kDLBfloat, bf16},
                                                {kDLUInt, u32},
                                                {kDLUInt, u64}}};
 
-[[noreturn]] void refuse(std::size_t position, const std::string& problem) {
-  throw Error("argument", fmt::format("tensor {}, counting from 0, {}", position, problem));
-}
-
 Type type_of(DLDataType dtype, std::size_t position) {
   const auto* found = std::ranges::find_if(elements, [&](const Element& element) {
     return element.code == dtype.code && size_of(element.type) * 8 == dtype.bits;
   });
   if (found == elements.end() || dtype.lanes != 1) {
-    refuse(position,
-           fmt::format("has a type that no kernel takes (DLPack code {}, {} bits, {} lanes)",
-                       dtype.code, dtype.bits, dtype.lanes));
+    refuse_tensor(position,
+                  fmt::format("has a type that no kernel takes (DLPack code {}, {} bits, {} lanes)",
+                              dtype.code, dtype.bits, dtype.lanes));
   }
   return found->type;
 }
 
 }  // namespace
 
+void refuse_tensor(std::size_t position, std::string_view problem) {
+  throw Error("argument", fmt::format("tensor {}, counting from 0, {}", position, problem));
+}
+
 DeviceId from_dlpack(DLDevice device) {
   // C may store any number in it, which C++ must not read as the enum.
   const auto type = std::bit_cast<std::array<int, 2>>(device)[0];
-  if (type == kDLCPU || type == kDLCUDAHost) {
+  if (type == kDLCPU || type == kDLCUDAHost || type == kDLROCMHost) {
     return {};
   }
   if (type == kDLCUDA || type == kDLCUDAManaged) {
     return {DeviceKind::cuda, device.device_id};
   }
-  throw Error("argument",
-              fmt::format("DLPack's device type {} is neither the CPU nor a CUDA GPU", type));
+  if (type == kDLROCM) {
+    return {DeviceKind::hip, device.device_id};
+  }
+  throw Error(
+      "argument",
+      fmt::format("DLPack's device type {} is neither the CPU nor a CUDA or ROCm GPU", type));
 }
 
 Tensor from_dlpack(const DLTensor& tensor, std::size_t position) {
   const auto rank = static_cast<std::size_t>(tensor.ndim);
   if (rank > Extents::max_rank) {
-    refuse(position, fmt::format("has rank {}, and not 0 to {}", tensor.ndim, Extents::max_rank));
+    refuse_tensor(position,
+                  fmt::format("has rank {}, and not 0 to {}", tensor.ndim, Extents::max_rank));
   }
   if (rank > 0 && tensor.shape == nullptr) {
-    refuse(position, "has a null shape");
+    refuse_tensor(position, "has a null shape");
   }
   return {tensor.data == nullptr ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset,
           from_dlpack(tensor.device), type_of(tensor.dtype, position),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include <dlpack/dlpack.h>
 
@@ -14,5 +15,7 @@ DeviceId from_dlpack(DLDevice device);
 
 /// `position` counts from 0, and names the tensor in an error.
 Tensor from_dlpack(const DLTensor& tensor, std::size_t position);
+
+[[noreturn]] void refuse_tensor(std::size_t position, std::string_view problem);
 
 }  // namespace warpsmith::capi

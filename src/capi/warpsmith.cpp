@@ -46,7 +46,7 @@ WarpsmithStatus guarded(const Action& action) noexcept {
   } catch (const Unavailable& error) {
     return fail(WARPSMITH_UNAVAILABLE, error.what());
   } catch (const Error& error) {
-    const bool is_driver = error.diagnostic().kind == "cuda";
+    const bool is_driver = error.diagnostic().kind == "cuda" || error.diagnostic().kind == "hip";
     return fail(is_driver ? WARPSMITH_FAILED : WARPSMITH_BAD_INPUT, error.what());
   } catch (const std::bad_alloc&) {
     return fail(WARPSMITH_UNAVAILABLE, "the host is out of memory");
@@ -94,9 +94,7 @@ const char* warpsmith_last_error() {
 WarpsmithStatus warpsmith_open(DLDevice id, WarpsmithDevice** device) {
   return guarded([&] {
     *not_null(device, "device") = nullptr;
-    const DeviceId wanted = capi::from_dlpack(id);
-    *device = new WarpsmithDevice{wanted.kind == DeviceKind::cpu ? Device::cpu()
-                                                                 : Device::cuda(wanted.index)};
+    *device = new WarpsmithDevice{Device::open(to_string(capi::from_dlpack(id)))};
   });
 }
 
@@ -121,6 +119,12 @@ WarpsmithStatus warpsmith_load_ptx(const WarpsmithDevice* device, const char* te
     bundle.add_signature_json(not_null(signature, "signature"));
     *kernel = new_kernel(device, bundle, nullptr);
   });
+}
+
+// The text itself tells its language.
+WarpsmithStatus warpsmith_load_amdgcn(const WarpsmithDevice* device, const char* text,
+                                      const char* signature, WarpsmithKernel** kernel) {
+  return warpsmith_load_ptx(device, text, signature, kernel);
 }
 
 void warpsmith_unload(WarpsmithKernel* kernel) {

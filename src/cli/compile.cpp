@@ -3,8 +3,10 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/kernels.hpp"
 #include "cli/common.hpp"
 #include "cli/input.hpp"
+#include "runtime/entry_point.hpp"
 #include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/runtime/bundle.hpp"
@@ -29,7 +31,11 @@ Bundle bundle_of(const CompileOptions& options) {
   if (!options.problem.dtype.empty() || !options.problem.shape.empty()) {
     fail_usage("--dtype and --shape choose a library kernel's variant, and do not apply to a file");
   }
-  Input input = read_ptx(options.source);
+  Input input = read_assembly(options.source, options.target);
+  if (input.language == Language::amdgcn && !amdgcn::is_amdgcn(input.text)) {
+    throw Error(
+        Diagnostic{"target", "an AMDGCN module needs .amdgcn_target, and a kernel", input.name});
+  }
   return Bundle(std::move(input.text), input.name);
 }
 
@@ -45,7 +51,11 @@ void require_new_output(const CompileOptions& options) {
 }
 
 // With no ptxas to refuse a faulty module, the checker does.
-void require_valid(const Bundle& bundle) {
+void require_valid(const Bundle& bundle, const std::string& target) {
+  read_contents(bundle.text(), bundle.name()).require_target(target, "the target");
+  if (is_amdgcn_target(target)) {
+    return;  // Reading AMDGCN has checked it.
+  }
   for (const Diagnostic& diagnostic : ptx::check(bundle.text(), bundle.name())) {
     if (diagnostic.severity == Severity::error) {
       throw Error(diagnostic);
@@ -56,20 +66,25 @@ void require_valid(const Bundle& bundle) {
 }  // namespace
 
 int compile(const CompileOptions& options) {
-  require_target(options.target);
+  if (!is_amdgcn_target(options.target)) {
+    require_target(options.target);
+  }
   require_new_output(options);
   Bundle bundle = bundle_of(options);
   for (const std::string& path : options.signature_paths) {
     bundle.add_signature_json(read_file(path), path);
   }
   if (options.ptx_only) {
-    require_valid(bundle);
+    require_valid(bundle, options.target);
   } else {
     try {
       bundle.assemble(options.target, options.line_info);
     } catch (const Unavailable& error) {
-      throw Unavailable(error.diagnostic().message +
-                        "; with --ptx-only, the driver compiles the bundle as it loads it");
+      const char* way_out =
+          is_amdgcn_target(options.target)
+              ? "\n  with --text-only, the bundle is assembled where it is loaded"
+              : "; with --ptx-only, the driver compiles the bundle as it loads it";
+      throw Unavailable(error.diagnostic().message + way_out);
     }
   }
   bundle.write(options.output);

@@ -107,15 +107,16 @@ class CommandLine {
 
   void add_compile() {
     CLI::App& command = *app_.add_subcommand("compile", "Make a bundle ahead of time, with no GPU");
-    command.add_option("SOURCE", compile_.source, "A PTX file, or a library kernel")->required();
-    command.add_option("--target", compile_.target, "The architecture, such as sm_90a")->required();
+    command.add_option("SOURCE", compile_.source, "A .ptx or .s file, or a library kernel")
+        ->required();
+    command.add_option("--target", compile_.target, "Such as sm_90a or gfx942")->required();
     command.add_option("-o,--output", compile_.output, "The bundle to write")->required();
     add_problem(command, compile_.problem);
     command
         .add_option("--signature", compile_.signature_paths, "A JSON file, once for each kernel")
         ->allow_extra_args(false);
-    CLI::Option* ptx_only =
-        command.add_flag("--ptx-only", compile_.ptx_only, "Leave out the machine code and ptxas");
+    CLI::Option* ptx_only = command.add_flag("--ptx-only,--text-only", compile_.ptx_only,
+                                             "Leave out the machine code, and need no assembler");
     command.add_flag("--line-info", compile_.line_info, "Map the code to lines, for a profiler")
         ->excludes(ptx_only);
     command.callback([this] { status_ = compile(compile_); });
@@ -125,7 +126,8 @@ class CommandLine {
     CLI::App& command =
         *app_.add_subcommand("run", "Run launch.json cases and compare their outputs");
     command.add_option("CASE", run_.cases, "Case folders, or folders of them")->required();
-    command.add_option("--device", run_.device, "cpu, cuda or cuda:N")->capture_default_str();
+    command.add_option("--device", run_.device, "cpu, cuda, cuda:N, hip or hip:N")
+        ->capture_default_str();
     CLI::App& cpu = *command.add_option_group("CPU device");
     cpu.add_option("--budget", run_.cpu.instruction_budget,
                    "The warp instructions after which a cluster counts as a runaway loop")

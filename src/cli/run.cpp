@@ -63,7 +63,7 @@ int run(const RunOptions& options) {
     std::ranges::copy(cases_at(path), std::back_inserter(cases));
   }
   if (cases.empty()) {
-    fail_usage("a case is a folder that holds launch.json and kernel.ptx");
+    fail_usage("a case is a folder that holds launch.json, and kernel.ptx or kernel.s");
   }
   const Device device = open_device(options);
   Tally tally;

@@ -28,7 +28,7 @@ class Backend {
   virtual void fill(void* to, std::size_t bytes, std::byte value) = 0;
   virtual TensorMap encode(const TensorMapSpec& spec) = 0;
 
-  /// `image` is PTX, or on a GPU, machine code.
+  /// `image` is text for the CPU device, a code object for HIP, and PTX or machine code for CUDA.
   virtual Handle load_module(const std::string& image, const std::string& name, bool line_info) = 0;
   virtual Handle find_function(const Handle& module, const EntryPoint& entry) = 0;
   virtual std::uint32_t static_shared_bytes(void* function) = 0;
@@ -51,5 +51,6 @@ class Backend {
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options);
 std::shared_ptr<Backend> open_cuda(int index);
+std::shared_ptr<Backend> open_hip(int index);
 
 }  // namespace warpsmith

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/code_object.hpp"
 #include "runtime/compiled_signature.hpp"
 #include "runtime/ptxas.hpp"
 #include "runtime/signature_json.hpp"
@@ -19,11 +20,11 @@ constexpr std::string_view signature_prefix = "signature.";
 }  // namespace
 
 Bundle::Bundle(std::string text, std::string name)
-    : name_(std::move(name)),
+    : name_(name.empty() ? default_name(text) : std::move(name)),
       text_(std::move(text)),
       contents_(std::make_shared<const ModuleContents>(read_contents(text_, name_))) {}
 
-Bundle::Bundle(Program program) : Bundle(std::move(program.text), program.entry + ".ptx") {
+Bundle::Bundle(Program program) : Bundle(program.text, program.entry + extension_of(program.text)) {
   add_signature(program.entry, std::move(program.signature));
 }
 
@@ -90,7 +91,9 @@ const std::string& Bundle::signed_entry(const std::string& entry) const {
 }
 
 void Bundle::assemble(const std::string& target, bool line_info) {
-  machine_code_ = run_ptxas(text_, name_, target, line_info);
+  contents_->require_target(target, "the target");
+  machine_code_ = contents_->gfx_target.empty() ? run_ptxas(text_, name_, target, line_info)
+                                                : make_code_object(text_, name_, target, line_info);
   target_ = target;
 }
 

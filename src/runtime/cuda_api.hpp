@@ -30,9 +30,6 @@ inline constexpr int jit_line_info = 13;
 inline constexpr int launch_cluster_dimension = 4;
 inline constexpr int launch_programmatic_serialization = 6;
 
-inline constexpr int capture_thread_local = 1;
-inline constexpr int capture_relaxed = 2;
-
 struct LaunchAttribute {
   int id;
   alignas(8) std::array<unsigned, 16> value;

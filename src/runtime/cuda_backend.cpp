@@ -6,16 +6,13 @@
 
 #include <fmt/core.h>
 
-#include "runtime/backend.hpp"
 #include "runtime/cuda_context.hpp"
 #include "runtime/cuda_load_failure.hpp"
+#include "runtime/gpu_backend.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith {
 namespace {
-
-using cuda::check;
-using Current = cuda::Context::Current;
 
 cuda::Pointer device_pointer(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
@@ -70,11 +67,28 @@ DeviceInfo describe_device(const cuda::Context& context, int index) {
               static_cast<std::uint32_t>(context.attribute(cuda::device_max_shared_memory_optin))};
 }
 
-class CudaBackend final : public Backend {
+StreamCalls stream_calls(const cuda::Driver& api) {
+  return {.create_stream = api.cuStreamCreate,
+          .destroy_stream = api.cuStreamDestroy_v2,
+          .wait_for_stream = api.cuStreamSynchronize,
+          .begin_capture = api.cuStreamBeginCapture_v2,
+          .end_capture = api.cuStreamEndCapture,
+          .exchange_capture_mode = api.cuThreadExchangeStreamCaptureMode,
+          .instantiate_graph = api.cuGraphInstantiateWithFlags,
+          .launch_graph = api.cuGraphLaunch,
+          .destroy_graph = api.cuGraphDestroy,
+          .destroy_runnable_graph = api.cuGraphExecDestroy,
+          .create_event = api.cuEventCreate,
+          .destroy_event = api.cuEventDestroy_v2,
+          .record_event = api.cuEventRecord,
+          .wait_for_event = api.cuEventSynchronize,
+          .time_events = api.cuEventElapsedTime};
+}
+
+class CudaBackend final : public GpuBackend<cuda::Context> {
  public:
   explicit CudaBackend(int index)
-      : context_(std::make_shared<const cuda::Context>(index)),
-        info_(describe_device(*context_, index)) {}
+      : GpuBackend(index, stream_calls(cuda::driver())), info_(describe_device(context(), index)) {}
 
   const DeviceInfo& info() const override { return info_; }
 
@@ -119,8 +133,8 @@ class CudaBackend final : public Backend {
     // The driver takes a byte order mark for a stray character.
     const std::size_t start = image.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     void* module = nullptr;
-    const Current current(*context_);
-    const cuda::RelaxedCapture relaxed;
+    const Current current(context());
+    const RelaxedCapture relaxed = relax_capture();
     const cuda::Result result = api_.cuModuleLoadDataEx(
         &module, image.c_str() + start, options.size(), options.data(), values.data());
     if (result != cuda::success) {
@@ -132,7 +146,8 @@ class CudaBackend final : public Backend {
   Handle find_function(const Handle& module, const EntryPoint& entry) override {
     auto function = std::make_shared<CudaFunction>();
     function->module = module;
-    const cuda::RelaxedCapture relaxed;  // The driver may have put off the load until now.
+    // The driver may have put off the load until now.
+    const RelaxedCapture relaxed = relax_capture();
     call(fmt::format("find the kernel '{}'", entry.name), api_.cuModuleGetFunction,
          &function->handle, module.get(), entry.name.c_str());
     return function;
@@ -161,13 +176,6 @@ class CudaBackend final : public Backend {
     return count;
   }
 
-  // With no flags, a stream is ordered with the copies of `read` and `write`.
-  Handle create_stream() override {
-    void* stream = nullptr;
-    call("create a stream", api_.cuStreamCreate, &stream, 0U);
-    return own(stream, api_.cuStreamDestroy_v2);
-  }
-
   void launch(void* stream, const Handle& function, const LaunchConfig& config, void** parameters,
               std::span<const Footprint> /*tensors*/) override {
     const NativeLaunch native(config, stream);
@@ -180,67 +188,7 @@ class CudaBackend final : public Backend {
          bytes, stream);
   }
 
-  void synchronize(void* stream) override {
-    call("finish a stream's work", api_.cuStreamSynchronize, stream);
-  }
-
-  Handle create_event() override {
-    void* event = nullptr;
-    call("create an event", api_.cuEventCreate, &event, 0U);
-    return own(event, api_.cuEventDestroy_v2);
-  }
-
-  void record(void* stream, const Handle& event) override {
-    call("record an event", api_.cuEventRecord, event.get(), stream);
-  }
-
-  double milliseconds_between(void* start, void* end) override {
-    float milliseconds = 0;
-    call("wait for an event", api_.cuEventSynchronize, end);
-    call("time two events", api_.cuEventElapsedTime, &milliseconds, start, end);
-    return milliseconds;
-  }
-
-  Handle capture(void* stream, const std::function<void()>& work) override {
-    const Current current(*context_);
-    call("begin a capture", api_.cuStreamBeginCapture_v2, stream, cuda::capture_thread_local);
-    void* graph = nullptr;
-    try {
-      work();
-    } catch (...) {
-      if (api_.cuStreamEndCapture(stream, &graph) == cuda::success) {
-        api_.cuGraphDestroy(graph);
-      }
-      throw;
-    }
-    call("end a capture", api_.cuStreamEndCapture, stream, &graph);
-    const Handle recorded = own(graph, api_.cuGraphDestroy);
-    void* runnable = nullptr;
-    call("instantiate a graph", api_.cuGraphInstantiateWithFlags, &runnable, graph, 0ULL);
-    return own(runnable, api_.cuGraphExecDestroy);
-  }
-
-  void launch_graph(void* stream, const Handle& graph) override {
-    call("launch a graph", api_.cuGraphLaunch, graph.get(), stream);
-  }
-
  private:
-  template <class F, class... Args>
-  void call(std::string_view action, F function, Args... args) const {
-    const Current current(*context_);
-    check(function(args...), action);
-  }
-
-  // A failure to free cannot be reported, and means that the context is lost anyway.
-  template <class F>
-  Handle own(void* resource, F release) const {
-    return Handle(resource, [context = context_, release](void* handle) {
-      const Current current(*context, std::nothrow);
-      const cuda::RelaxedCapture relaxed;
-      release(handle);
-    });
-  }
-
   // A kernel must ask for dynamic shared memory before a launch may have more than 48 KiB in all.
   void* prepared(void* handle, const LaunchConfig& config) const {
     CudaFunction& function = *static_cast<CudaFunction*>(handle);
@@ -256,7 +204,6 @@ class CudaBackend final : public Backend {
   }
 
   const cuda::Driver& api_ = cuda::driver();
-  std::shared_ptr<const cuda::Context> context_;
   DeviceInfo info_;
 };
 

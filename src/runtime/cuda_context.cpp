@@ -142,13 +142,4 @@ Context::Current::~Current() {
   }
 }
 
-RelaxedCapture::RelaxedCapture()
-    : is_exchanged_(driver_->cuThreadExchangeStreamCaptureMode(&mode_) == success) {}
-
-RelaxedCapture::~RelaxedCapture() {
-  if (is_exchanged_) {
-    driver_->cuThreadExchangeStreamCaptureMode(&mode_);
-  }
-}
-
 }  // namespace warpsmith::cuda

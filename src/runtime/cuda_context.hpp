@@ -31,6 +31,8 @@ class Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
+  static void check(Result result, std::string_view action) { cuda::check(result, action); }
+
   int attribute(int which) const;
   std::string name() const;
 
@@ -58,21 +60,6 @@ class Context {
   int device_ = 0;
   void* handle_ = nullptr;
   bool is_held_ = false;
-};
-
-/// Lets this thread load and free while someone captures a graph. In any other mode, the driver may
-/// take those calls for mistakes, and spoil the capture.
-class RelaxedCapture {
- public:
-  RelaxedCapture();
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-  ~RelaxedCapture();
-
- private:
-  const Driver* driver_ = &driver();
-  int mode_ = capture_relaxed;
-  bool is_exchanged_;
 };
 
 }  // namespace warpsmith::cuda

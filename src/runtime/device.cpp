@@ -55,17 +55,22 @@ Device Device::cuda(int index, const ModuleOptions& modules) {
   return {open_cuda(index), modules};
 }
 
+Device Device::hip(int index, const ModuleOptions& modules) {
+  return {open_hip(index), modules};
+}
+
 Device Device::open(std::string_view name) {
-  if (name == "cpu" || name == "cuda") {
-    return name == "cpu" ? cpu() : cuda();
+  if (name == "cpu") {
+    return cpu();
   }
-  constexpr std::string_view prefix = "cuda:";
-  if (name.starts_with(prefix)) {
-    if (const auto index = parse_number<int>(name.substr(prefix.size()))) {
-      return cuda(*index);
-    }
+  std::string_view kind = name;
+  const std::string_view number = cut(kind, ":");
+  const std::optional<int> index = kind == name ? 0 : parse_number<int>(number);
+  if (index && (kind == "cuda" || kind == "hip")) {
+    return kind == "cuda" ? cuda(*index) : hip(*index);
   }
-  throw Unavailable(fmt::format("there is no device '{}'; use cpu, cuda or cuda:N", name));
+  throw Unavailable(
+      fmt::format("there is no device '{}'; use cpu, cuda, cuda:N, hip or hip:N", name));
 }
 
 const DeviceInfo& Device::info() const {
@@ -82,7 +87,7 @@ TensorMap Device::encode(const TensorMapSpec& spec) const {
 }
 
 LoadedModule Device::load(const std::string& text, const std::string& name) const {
-  return modules_->load(text, name);
+  return modules_->load(text, name.empty() ? default_name(text) : name);
 }
 
 LoadedModule Device::load(const Bundle& bundle) const {

@@ -1,6 +1,7 @@
 #include "runtime/entry_point.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include <fmt/core.h>
 
@@ -21,18 +22,30 @@ bool is_within(Dim3 size, Dim3 limit) {
 }
 
 void check_threads(const EntryPoint& entry, Dim3 block) {
-  if (!is_within(block, {1024, 1024, 64}) || block.volume() > 1024) {
-    refuse(entry,
-           fmt::format("the block is {}, but must have 1 to 1024 threads, and at most 64 in z",
-                       to_string(block)));
+  const Dim3 largest = {1024, 1024, entry.is_amdgcn ? 1024U : 64U};
+  if (!is_within(block, largest) || block.volume() > 1024) {
+    refuse(entry, fmt::format("the block is {}, but must have 1 to 1024 threads{}",
+                              to_string(block), entry.is_amdgcn ? "" : ", and at most 64 in z"));
   }
   if (entry.required_block && block != *entry.required_block) {
-    refuse(entry, fmt::format("the block is {}, but .reqntid is {}", to_string(block),
+    refuse(entry, fmt::format("the block is {}, but {} is {}", to_string(block),
+                              entry.is_amdgcn ? ".reqd_workgroup_size" : ".reqntid",
                               to_string(*entry.required_block)));
   }
   if (entry.largest_block && block.volume() > entry.largest_block->volume()) {
-    refuse(entry, fmt::format("the block has {} threads, but .maxntid allows {}", block.volume(),
+    refuse(entry, fmt::format("the block has {} threads, but {} allows {}", block.volume(),
+                              entry.is_amdgcn ? ".max_flat_workgroup_size" : ".maxntid",
                               entry.largest_block->volume()));
+  }
+}
+
+void check_amd_launch(const EntryPoint& entry, const LaunchConfig& config) {
+  if (config.cluster != Dim3{}) {
+    refuse(entry, fmt::format("the cluster is {}, but an AMD GPU has no clusters",
+                              to_string(config.cluster)));
+  }
+  if (config.dependent) {
+    refuse(entry, "an AMD GPU has no dependent launch");
   }
 }
 
@@ -43,7 +56,9 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
     EntryPoint entry = {.name = kernel.name,
                         .required_block = kernel.required_size,
                         .largest_block = Dim3{kernel.most_threads},
-                        .static_shared_bytes = kernel.lds_bytes};
+                        .static_shared_bytes = kernel.lds_bytes,
+                        .is_amdgcn = true,
+                        .most_shared_bytes = amdgcn::lds_bytes_of(program.gpu)};
     for (const amdgcn::KernelMetadata::Argument& argument : kernel.arguments) {
       if (!argument.is_hidden()) {
         const std::string place = fmt::format("at offset {}", argument.offset);
@@ -98,8 +113,31 @@ const EntryPoint& ModuleContents::entry_point(std::string_view kernel) const {
   return *found;
 }
 
+void ModuleContents::require_target(const std::string& target, const std::string& whose) const {
+  if (gfx_target.empty() ? !target.starts_with("gfx") : gfx_target == target) {
+    return;
+  }
+  const std::string own = gfx_target.empty() ? "PTX" : "AMDGCN for " + gfx_target;
+  const std::string wanted = target.starts_with("gfx") ? "AMDGCN for " + target : "PTX";
+  throw Error(Diagnostic{"target",
+                         fmt::format("this module is {}, but {} is {}, which takes only {}", own,
+                                     whose, target, wanted),
+                         name});
+}
+
+std::string extension_of(std::string_view text) {
+  return amdgcn::is_amdgcn(text) ? ".s" : ".ptx";
+}
+
+std::string default_name(std::string_view text) {
+  return amdgcn::is_amdgcn(text) ? "<amdgcn>" : "<ptx>";
+}
+
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config) {
   check_threads(entry, config.block);
+  if (entry.is_amdgcn) {
+    check_amd_launch(entry, config);
+  }
   if (entry.required_cluster && config.cluster == Dim3{}) {
     config.cluster = *entry.required_cluster;
   }
@@ -111,11 +149,12 @@ LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, La
     refuse(entry, fmt::format("the cluster is {}, but must have 1 to 8 blocks",
                               to_string(config.cluster)));
   }
-  if (std::uint64_t{entry.static_shared_bytes} + config.shared_bytes > device.max_shared_bytes) {
-    refuse(entry,
-           fmt::format("it needs {} static and {} dynamic bytes of shared memory, but a "
-                       "block of this device has {}",
-                       entry.static_shared_bytes, config.shared_bytes, device.max_shared_bytes));
+  const std::uint32_t most_shared =
+      std::min(device.max_shared_bytes, entry.most_shared_bytes.value_or(device.max_shared_bytes));
+  if (std::uint64_t{entry.static_shared_bytes} + config.shared_bytes > most_shared) {
+    refuse(entry, fmt::format("it needs {} static and {} dynamic bytes of shared memory, but a "
+                              "block of this device has {}",
+                              entry.static_shared_bytes, config.shared_bytes, most_shared));
   }
   return config;
 }
@@ -127,6 +166,11 @@ void check_grid(const EntryPoint& entry, const LaunchConfig& config) {
   if (!is_within(grid, largest)) {
     refuse(entry, fmt::format("the grid is {}, but must be from (1, 1, 1) to {}", to_string(grid),
                               to_string(largest)));
+  }
+  const std::uint64_t threads_in_x = std::uint64_t{grid.x} * config.block.x;
+  if (entry.is_amdgcn && threads_in_x > std::numeric_limits<std::uint32_t>::max()) {
+    refuse(entry, fmt::format("the grid has {} threads in x, but an AMD GPU counts them in 32 bits",
+                              threads_in_x));
   }
   if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
     refuse(entry, fmt::format("the grid {} counts blocks, and is not a multiple of the cluster {}",

@@ -26,6 +26,8 @@ struct EntryPoint {
   std::optional<Dim3> largest_block = {};
   std::optional<Dim3> required_cluster = {};
   std::uint32_t static_shared_bytes = 0;
+  bool is_amdgcn = false;
+  std::optional<std::uint32_t> most_shared_bytes = {};  ///< Of its target, whatever the device has.
 };
 
 struct ModuleContents {
@@ -36,9 +38,17 @@ struct ModuleContents {
 
   /// Throws, naming those that there are, if there is none of that name.
   const EntryPoint& entry_point(std::string_view kernel) const;
+  /// Throws unless the module is in this target's language, and if that is AMDGCN, for this target.
+  /// `whose` names what has the target.
+  void require_target(const std::string& target, const std::string& whose) const;
 };
 
 ModuleContents read_contents(const std::string& text, const std::string& name);
+
+/// ".ptx" or ".s".
+std::string extension_of(std::string_view text);
+/// "<ptx>" or "<amdgcn>".
+std::string default_name(std::string_view text);
 
 /// Checks all but the grid. Returns `config`, with the kernel's own cluster size if it gives none.
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config);

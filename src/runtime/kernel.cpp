@@ -104,7 +104,7 @@ struct Kernel::State {
 };
 
 Kernel::Kernel(const Device& device, Program program) {
-  const LoadedModule module = device.load(program.text, program.entry + ".ptx");
+  const LoadedModule module = device.load(program.text, program.entry + extension_of(program.text));
   state_ =
       std::make_shared<State>(device, module.function(program.entry), std::move(program.signature));
 }

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/kernels.hpp"
+#include "runtime/code_object.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/ptxas.hpp"
 #include "support/stored_file.hpp"
@@ -20,7 +22,7 @@ constexpr std::size_t most_recent_modules = 64;
 std::string dump_name(const std::string& text, const std::string& name) {
   std::string stem = std::filesystem::path(name).stem().string().substr(0, 100);
   std::erase_if(stem, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '-'; });
-  return fmt::format("{}.{}.ptx", stem.empty() ? "module" : stem, checksum(text));
+  return fmt::format("{}.{}{}", stem.empty() ? "module" : stem, checksum(text), extension_of(text));
 }
 
 // A GPU runs the machine code of sm_90 and of sm_90a alike.
@@ -57,8 +59,15 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
   dump(text, name);
   LoadedModule module;
   module.backend_ = backend_;
+  // A CUDA driver has the first word on PTX. Any other text is read before a GPU gets it.
+  if (is_hip() || (is_gpu() && amdgcn::is_amdgcn(text))) {
+    module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
+    module.contents_->require_target(backend_->info().target, to_string(backend_->info().id));
+  }
   module.handle_ = compile();
-  module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
+  if (!module.contents_) {
+    module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
+  }
   if (!module.contents_->has_variables) {
     remember(text, module);
   }
@@ -89,12 +98,25 @@ void ModuleCache::remember(const std::string& text, const LoadedModule& module) 
 
 Handle ModuleCache::compile(const std::string& text, const std::string& name) {
   if (options_.cache_folder.empty()) {
-    return backend_->load_module(text, name, options_.line_info);
+    return load_text(text, name);
   }
   return load_or_compile_text([&] { return compile_through_disk(text, name); }, text, name);
 }
 
+// HIP's runtime has no compiler of its own.
+Handle ModuleCache::load_text(const std::string& text, const std::string& name) const {
+  return backend_->load_module(is_hip() ? image_of(text, name) : text, name, options_.line_info);
+}
+
 // The CPU device runs the text, so that is its image.
+std::string ModuleCache::image_of(const std::string& text, const std::string& name) const {
+  if (!is_gpu()) {
+    return text;
+  }
+  const auto assemble = is_hip() ? make_code_object : run_ptxas;
+  return assemble(text, name, backend_->info().target, options_.line_info);
+}
+
 Handle ModuleCache::compile_through_disk(const std::string& text, const std::string& name) {
   const DiskCache disk(options_.cache_folder, options_.cache_bytes);
   const std::string key = key_of(text);
@@ -107,8 +129,7 @@ Handle ModuleCache::compile_through_disk(const std::string& text, const std::str
   if (stored) {
     return backend_->load_module(*stored, name, false);
   }
-  const std::string image =
-      is_gpu() ? run_ptxas(text, name, backend_->info().target, options_.line_info) : text;
+  const std::string image = image_of(text, name);
   Handle module = backend_->load_module(image, name, false);
   try {
     disk.store(key, image);
@@ -125,15 +146,18 @@ Handle ModuleCache::load_or_compile_text(const std::function<Handle()>& load_ima
   try {
     return load_image();
   } catch (const Error& error) {
-    Handle module = backend_->load_module(text, name, options_.line_info);
-    warn(error, "the driver has compiled the module's text instead");
+    Handle module = load_text(text, name);
+    warn(error, is_hip() ? "the module's text has been assembled instead"
+                         : "the driver has compiled the module's text instead");
     return module;
   }
 }
 
 std::string ModuleCache::key_of(const std::string& text) {
   const std::scoped_lock lock(mutex_);
-  if (compiler_version_.empty()) {
+  if (compiler_version_.empty() && is_hip()) {
+    compiler_version_ = amdgcn_assembler_version(backend_->info().target);
+  } else if (compiler_version_.empty()) {
     compiler_version_ = is_gpu() ? ptxas_version() : "the CPU device\n";
   }
   return fmt::format("{}target {}, line info {}\n{}", compiler_version_, backend_->info().target,
@@ -142,6 +166,10 @@ std::string ModuleCache::key_of(const std::string& text) {
 
 bool ModuleCache::is_gpu() const {
   return backend_->info().id.kind != DeviceKind::cpu;
+}
+
+bool ModuleCache::is_hip() const {
+  return backend_->info().id.kind == DeviceKind::hip;
 }
 
 void ModuleCache::dump(const std::string& text, const std::string& name) const {

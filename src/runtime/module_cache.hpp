@@ -32,11 +32,14 @@ class ModuleCache {
   void remember(const std::string& text, const LoadedModule& module);
 
   Handle compile(const std::string& text, const std::string& name);
+  Handle load_text(const std::string& text, const std::string& name) const;
+  std::string image_of(const std::string& text, const std::string& name) const;
   Handle compile_through_disk(const std::string& text, const std::string& name);
   Handle load_or_compile_text(const std::function<Handle()>& load_image, const std::string& text,
                               const std::string& name) const;
   std::string key_of(const std::string& text);
   bool is_gpu() const;
+  bool is_hip() const;
 
   void dump(const std::string& text, const std::string& name) const;
   void warn(const Error& error, std::string_view consequence) const;

@@ -142,18 +142,27 @@ void read_launch(const Field& root, LaunchCase& launch) {
   }
 }
 
+fs::path module_beside(const fs::path& launch_path) {
+  const fs::path ptx = launch_path.parent_path() / "kernel.ptx";
+  const fs::path amdgcn = launch_path.parent_path() / "kernel.s";
+  const bool has_ptx = fs::exists(ptx);
+  if (has_ptx == fs::exists(amdgcn)) {
+    throw Error(Diagnostic{"case",
+                           has_ptx ? "both kernel.ptx and kernel.s are beside it; keep one"
+                                   : "there is no kernel.ptx or kernel.s beside it",
+                           launch_path.string()});
+  }
+  return has_ptx ? ptx : amdgcn;
+}
+
 }  // namespace
 
 LaunchCase read_launch_case(const fs::path& path) {
   LaunchCase launch;
   launch.launch_path = fs::is_directory(path) ? path / "launch.json" : path;
-  launch.kernel_path = launch.launch_path.parent_path() / "kernel.ptx";
   read_json(read_file(launch.launch_path), launch.launch_path.string(), "case",
             [&](const Field& root) { read_launch(root, launch); });
-  if (!fs::exists(launch.kernel_path)) {
-    throw Error(
-        Diagnostic{"case", "there is no kernel.ptx beside it", launch.launch_path.string()});
-  }
+  launch.kernel_path = module_beside(launch.launch_path);
   launch.text = read_file(launch.kernel_path);
   return launch;
 }

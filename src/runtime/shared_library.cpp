@@ -1,7 +1,7 @@
 #include "runtime/shared_library.hpp"
 
+#include <cstdlib>
 #include <utility>
-#include <vector>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -11,11 +11,17 @@
 
 namespace warpsmith {
 
-SharedLibrary::SharedLibrary(std::string purpose, std::initializer_list<const char*> files)
+SharedLibrary::SharedLibrary(std::string purpose, const std::vector<std::string>& files)
     : purpose_(std::move(purpose)) {
+  for (const std::string& file : files) {
+    handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+    if (handle_ != nullptr) {
+      return;
+    }
+  }
   std::vector<std::string> failures;
-  for (const char* file : files) {
-    handle_ = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+  for (const std::string& file : files) {
+    handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ != nullptr) {
       return;
     }
@@ -24,12 +30,21 @@ SharedLibrary::SharedLibrary(std::string purpose, std::initializer_list<const ch
   throw Unavailable(fmt::format("{} cannot be loaded ({})", purpose_, join(failures, "; ")));
 }
 
+bool SharedLibrary::has(const char* name) const {
+  return dlsym(handle_, name) != nullptr;
+}
+
 void* SharedLibrary::find(const char* name) const {
   void* address = dlsym(handle_, name);
   if (address == nullptr) {
     throw Unavailable(fmt::format("{} is too old: it has no {}", purpose_, name));
   }
   return address;
+}
+
+std::string rocm_folder() {
+  const char* chosen = std::getenv("ROCM_PATH");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/opt/rocm";
 }
 
 }  // namespace warpsmith

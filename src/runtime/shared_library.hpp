@@ -1,15 +1,18 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
+#include <vector>
 
 namespace warpsmith {
 
 /// A library opened with `dlopen`. It is never closed: GPU libraries leave threads behind.
 class SharedLibrary {
  public:
-  /// Opens the first of `files` that it can. Otherwise throws `Unavailable`, naming `purpose`.
-  SharedLibrary(std::string purpose, std::initializer_list<const char*> files);
+  /// Takes whichever of `files` the process has already, so as to share a framework's, and else
+  /// opens the first that it can. Otherwise throws `Unavailable`, naming `purpose`.
+  SharedLibrary(std::string purpose, const std::vector<std::string>& files);
+
+  bool has(const char* name) const;
 
   template <class F>
   void bind(F*& function, const char* name) const {
@@ -22,5 +25,8 @@ class SharedLibrary {
   std::string purpose_;
   void* handle_ = nullptr;
 };
+
+/// ROCM_PATH, or else /opt/rocm.
+std::string rocm_folder();
 
 }  // namespace warpsmith

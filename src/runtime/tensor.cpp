@@ -9,7 +9,10 @@
 namespace warpsmith {
 
 std::string to_string(DeviceId id) {
-  return id.kind == DeviceKind::cpu ? "cpu" : fmt::format("cuda:{}", id.index);
+  if (id.kind == DeviceKind::cpu) {
+    return "cpu";
+  }
+  return fmt::format("{}:{}", id.kind == DeviceKind::cuda ? "cuda" : "hip", id.index);
 }
 
 Extents::Extents(std::span<const std::int64_t> values) : size_(values.size()) {

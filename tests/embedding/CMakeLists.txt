@@ -19,7 +19,10 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   warpsmith_configure(warpsmith-launch-allocations)
   target_link_libraries(warpsmith-launch-allocations PRIVATE warpsmith::warpsmith)
   add_test(NAME "a launch allocates nothing" COMMAND warpsmith-launch-allocations)
-  set_tests_properties("a launch allocates nothing" PROPERTIES
+  add_test(NAME "a launch allocates nothing on hip"
+    COMMAND warpsmith-launch-allocations ${PROJECT_SOURCE_DIR}/tests/data/embedding/saxpy)
+  set_tests_properties("a launch allocates nothing" "a launch allocates nothing on hip" PROPERTIES
+    SKIP_REGULAR_EXPRESSION "SKIPPED because"
     ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_dir};STAND_IN_DROPS_LAUNCHES=1")
 endif()
 add_test(NAME "a C++ program runs RMSNorm on its own memory" COMMAND warpsmith-consumer)

@@ -17,6 +17,33 @@ const stand_in::Controls* stand_in_controls() {
              : static_cast<const stand_in::Controls*>(dlsym(driver, "stand_in_controls"));
 }
 
+std::set<std::string> fail_each_call_in_turn(
+    const std::function<void(const std::function<void()>&)>& work, const std::string& error_name) {
+  const stand_in::Controls& driver = *stand_in_controls();
+  const int resources = driver.count_resources();
+  std::set<std::string> failed;
+  for (int calls = 0;; ++calls) {
+    const char* function = nullptr;
+    const auto disarm = [&] {
+      function = driver.failed_function();
+      driver.fail_after(-1);
+    };
+    driver.fail_after(calls);
+    try {
+      work(disarm);
+    } catch (const Error& error) {
+      disarm();
+      REQUIRE(has(error.what(), error_name));
+    }
+    if (function == nullptr) {
+      return failed;
+    }
+    INFO("call " << calls << ", of " << function);
+    REQUIRE(driver.count_resources() == resources);
+    failed.insert(function);
+  }
+}
+
 std::string embedding_file(const std::string& name) {
   return read_file(source_path("tests/data/embedding/" + name));
 }
@@ -25,6 +52,12 @@ Bundle saxpy_bundle() {
   Bundle bundle(embedding_file("saxpy.ptx"), "saxpy.ptx");
   bundle.add_signature_json(embedding_file("saxpy.json"));
   return bundle;
+}
+
+std::string amdgcn_saxpy(const std::string& target) {
+  constexpr std::string_view own = "gfx942";
+  std::string text = embedding_file("saxpy.s");
+  return text.replace(text.find(own), own.size(), target);
 }
 
 void check_saxpy(const Device& device, const Kernel& saxpy) {

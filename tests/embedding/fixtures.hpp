@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,16 @@ const stand_in::Controls* stand_in_controls();
               "it runs among the tests against the stand-in " \
               "driver")
 
+/// Runs `work` with each of its calls to the stand-in failing in turn, and gives their names.
+/// `work` must call its argument before it frees what it holds.
+std::set<std::string> fail_each_call_in_turn(
+    const std::function<void(const std::function<void()>&)>& work, const std::string& error_name);
+
 /// A file of tests/data/embedding.
 std::string embedding_file(const std::string& name);
 
 Bundle saxpy_bundle();
+std::string amdgcn_saxpy(const std::string& target);
 
 /// Fails the test unless it computes what saxpy does.
 void check_saxpy(const Device& device, const Kernel& saxpy);

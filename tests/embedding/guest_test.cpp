@@ -38,39 +38,12 @@ void use_everything(const std::function<void()>& at_end) {
   at_end();
 }
 
-// Gives the functions that were made to fail.
-std::set<std::string> fail_each_call_in_turn() {
-  const stand_in::Controls& driver = *stand_in_controls();
-  const int resources = driver.count_resources();
-  std::set<std::string> failed;
-  for (int calls = 0;; ++calls) {
-    const char* function = nullptr;
-    const auto disarm = [&] {
-      function = driver.failed_function();
-      driver.fail_after(-1);
-    };
-    driver.fail_after(calls);
-    try {
-      use_everything(disarm);
-    } catch (const Error& error) {
-      disarm();
-      REQUIRE(has(error.what(), "CUDA_ERROR_UNKNOWN"));
-    }
-    if (function == nullptr) {
-      return failed;
-    }
-    INFO("call " << calls << ", of " << function);
-    REQUIRE(driver.count_resources() == resources);
-    failed.insert(function);
-  }
-}
-
 TEST_CASE("a failure of each driver call in turn is reported and leaks nothing", "[stand-in]") {
   NEEDS_STAND_IN();
   cuda::driver();
-  std::set<std::string> failed = fail_each_call_in_turn();
+  std::set<std::string> failed = fail_each_call_in_turn(use_everything, "CUDA_ERROR_UNKNOWN");
   void* own = stand_in_controls()->create_context(0);
-  failed.merge(fail_each_call_in_turn());
+  failed.merge(fail_each_call_in_turn(use_everything, "CUDA_ERROR_UNKNOWN"));
   stand_in_controls()->destroy_context(own);
 
   // These start the driver, explain a failure, or free what the test holds to its end.

@@ -4,28 +4,18 @@
 #ifdef WARPSMITH_HAS_CUDA_HEADERS
 
 #include <cstddef>
-#include <type_traits>
 
 #include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda.h>
 
 #include "bench/cublas_lt.hpp"
+#include "runtime/convention.hpp"
 #include "runtime/cuda_context.hpp"
+#include "runtime/gpu_backend.hpp"
 
 namespace warpsmith::test {
 namespace {
-
-// How a value is passed: as a pointer, or as a number of some size.
-template <class T>
-constexpr std::size_t passing = std::is_pointer_v<T> ? 0 : sizeof(T);
-
-template <class R, class... A>
-std::vector<std::size_t> convention(R (* /*function*/)(A...)) {
-  return {passing<R>, passing<A>...};
-}
-
-#define CHECK_CONVENTION(ours, theirs) CHECK(convention(ours) == convention(decltype (&(theirs))()))
 
 TEST_CASE("our CUDA declarations agree with NVIDIA's headers") {
   const cuda::Driver ours;
@@ -44,11 +34,11 @@ TEST_CASE("our CUDA declarations agree with NVIDIA's headers") {
   CHECK(cuda::jit_error_log == CU_JIT_ERROR_LOG_BUFFER);
   CHECK(cuda::jit_error_log_size == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
   CHECK(cuda::jit_line_info == CU_JIT_GENERATE_LINE_INFO);
-  CHECK(cuda::capture_relaxed == CU_STREAM_CAPTURE_MODE_RELAXED);
+  CHECK(capture_relaxed == CU_STREAM_CAPTURE_MODE_RELAXED);
   CHECK(cuda::launch_cluster_dimension == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
   CHECK(cuda::launch_programmatic_serialization ==
         CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
-  CHECK(cuda::capture_thread_local == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+  CHECK(capture_thread_local == CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
 }
 
 TEST_CASE("our CUDA structures agree with NVIDIA's headers") {

@@ -132,7 +132,7 @@ TEST_CASE("a buffer keeps its device open", "[gpu]") {
 
 TEST_CASE("a device is opened by its name") {
   CHECK(Device::open("cpu").info().id.kind == DeviceKind::cpu);
-  CHECK(has(error_of([] { Device::open("cuda:x"); }).message, "use cpu, cuda or cuda:N"));
+  CHECK(has(error_of([] { Device::open("cuda:x"); }).message, "use cpu, cuda, cuda:N, hip or"));
 }
 
 }  // namespace

@@ -104,7 +104,7 @@ Result cuThreadExchangeStreamCaptureMode(int* mode) {
     std::swap(*mode, thread_state().capture_mode);
     return success;
   };
-  return *mode == cuda::capture_relaxed ? call(exchange) : release(exchange);
+  return *mode == warpsmith::capture_relaxed ? call(exchange) : release(exchange);
 }
 
 }  // namespace stand_in::exported

@@ -71,13 +71,7 @@ void launch(const cuda::LaunchConfig& native, const FakeFunction& function, void
   for (std::size_t i = 0; i < function.entry.parameters.size(); ++i) {
     copies.emplace_back(static_cast<const char*>(arguments[i]), function.entry.parameters[i].size);
   }
-  submit(native.stream, 100, [&function, copies, config = read_config(native, function)] {
-    std::vector<ParameterBytes> parameters(copies.size());
-    std::ranges::transform(copies, parameters.begin(), [](const std::string& bytes) {
-      return ParameterBytes(bytes.data(), bytes.size());
-    });
-    state().device.borrow_stream(nullptr).launch(function.function, config, parameters);
-  });
+  submit_launch(native.stream, function.function, read_config(native, function), std::move(copies));
 }
 
 }  // namespace
@@ -139,12 +133,11 @@ Result cuOccupancyMaxActiveClusters(int* clusters, void* handle, const LaunchCon
 
 Result cuLaunchKernelEx(const LaunchConfig* native, void* handle, void** arguments,
                         void** /*extra*/) {
-  static const bool drops_launches = std::getenv("STAND_IN_DROPS_LAUNCHES") != nullptr;
   return call([&] {
     require_stream(native->stream);
     state().launch_context = &context();
     const FakeFunction& function = function_at(handle);
-    if (drops_launches) {
+    if (drops_launches()) {
       submit(native->stream, 100, [] {});
     } else {
       launch(*native, function, arguments);

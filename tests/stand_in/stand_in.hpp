@@ -1,5 +1,6 @@
-// A stand-in for the CUDA driver and cuBLAS that runs on the CPU device, so that the CUDA path and
-// the benchmark are tested with no GPU. It aborts when a caller breaks the documented contract.
+// A stand-in for the CUDA driver, cuBLAS and the HIP runtime that runs on the CPU device, so that
+// both GPU paths and the benchmark are tested with no GPU. It aborts when a caller breaks the
+// documented contract.
 //
 // With STAND_IN_DROPS_LAUNCHES set, no kernel runs. STAND_IN_CUDA_VERSION is by default 13000.
 #pragma once
@@ -18,6 +19,9 @@ void require(bool holds, const char* rule);
 
 /// Its machine code is this line and then PTX. It refuses real machine code.
 inline constexpr std::string_view machine_code_mark = "stand-in machine code\n";
+
+/// It needs this on the PATH to run an AMD code object.
+inline constexpr const char* disassembler = "llvm-objdump-22";
 
 /// What a test may ask of it, through the exported `stand_in_controls`.
 struct Controls {

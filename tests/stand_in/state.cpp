@@ -30,7 +30,8 @@ int count_resources() {
   const std::scoped_lock lock(state().mutex);
   const std::size_t held =
       state().objects.size() + state().captures.size() + thread_state().contexts.size();
-  return static_cast<int>(held) + count_holds(state()) + thread_state().capture_mode;
+  return static_cast<int>(held) + count_holds(state()) + thread_state().capture_mode +
+         thread_state().amd_gpu;
 }
 
 void* create_context(int gpu) {
@@ -77,6 +78,9 @@ FakeContext& context() {
 }
 
 bool counts_and_fails(const char* name) {
+  if (thread_state().outer_function != nullptr) {
+    name = thread_state().outer_function;
+  }
   ++state().calls[name];
   const bool fails = state().calls_before_failure == 0;
   if (state().calls_before_failure >= 0) {
@@ -96,9 +100,8 @@ void require(bool holds, const char* rule) {
 }
 
 void require_safe_from_capture() {
-  require(
-      state().captures.empty() || thread_state().capture_mode == warpsmith::cuda::capture_relaxed,
-      "nothing is allocated, loaded or freed during a capture that is not relaxed");
+  require(state().captures.empty() || thread_state().capture_mode == warpsmith::capture_relaxed,
+          "nothing is allocated, loaded or freed during a capture that is not relaxed");
 }
 
 void require_object(void* handle) {
@@ -134,6 +137,22 @@ void submit(void* stream, double microseconds, std::function<void()> work) {
     state().clock += microseconds;
     work();
   }
+}
+
+bool drops_launches() {
+  static const bool is_asked = std::getenv("STAND_IN_DROPS_LAUNCHES") != nullptr;
+  return is_asked;
+}
+
+void submit_launch(void* stream, const warpsmith::Function& function,
+                   const warpsmith::LaunchConfig& config, std::vector<std::string> arguments) {
+  submit(stream, 100, [function, config, arguments = std::move(arguments)] {
+    std::vector<warpsmith::ParameterBytes> parameters(arguments.size());
+    std::ranges::transform(arguments, parameters.begin(), [](const std::string& bytes) {
+      return warpsmith::ParameterBytes(bytes.data(), bytes.size());
+    });
+    state().device.borrow_stream(nullptr).launch(function, config, parameters);
+  });
 }
 
 }  // namespace stand_in

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "runtime/cuda_context.hpp"
+#include "runtime/gpu_backend.hpp"
 #include "stand_in/stand_in.hpp"
 #include "warpsmith/runtime/device.hpp"
 
@@ -42,6 +43,9 @@ struct Object {
 struct ThreadState {
   std::vector<FakeContext*> contexts;
   int capture_mode = 0;
+  int amd_gpu = 0;
+  Result last_error = success;           ///< Of a HIP call.
+  const char* outer_function = nullptr;  ///< The HIP call under way, whose name is the one counted.
 };
 
 struct State {
@@ -50,6 +54,7 @@ struct State {
   std::recursive_mutex mutex;
   warpsmith::Device device = warpsmith::Device::cpu({}, {});
   std::array<FakeContext, gpu_count> primaries = {{{0}, {1}}};
+  std::array<FakeContext, gpu_count> amd_gpus = {{{0, 1}, {1, 1}}};
   std::list<ThreadState> threads;
   std::map<void*, Object> objects;
   std::map<void*, Recording> captures;
@@ -72,6 +77,10 @@ bool counts_and_fails(const char* name);
 void require_safe_from_capture();
 void require_stream(void* stream);
 void require_no_objects_in(const FakeContext& context);
+
+bool drops_launches();
+void submit_launch(void* stream, const warpsmith::Function& function,
+                   const warpsmith::LaunchConfig& config, std::vector<std::string> arguments);
 
 template <class T>
 Result create(void** handle, T object) {

@@ -20,7 +20,7 @@ namespace warpsmith {
 class Bundle {
  public:
   /// Throws if the text does not parse. `name` is for diagnostics.
-  explicit Bundle(std::string text, std::string name = "<ptx>");
+  explicit Bundle(std::string text, std::string name = "");
   explicit Bundle(Program program);
 
   /// Whether the bytes start as a bundle does.
@@ -36,7 +36,7 @@ class Bundle {
   /// `entry`, or if that is empty, the only kernel with a signature. Throws if it has none.
   const std::string& signed_entry(const std::string& entry) const;
 
-  /// Runs the `ptxas` on the PATH. Throws `Unavailable` if there is none.
+  /// Runs `ptxas`, or for a gfx target, comgr or LLVM. Throws `Unavailable` if there is none.
   void assemble(const std::string& target, bool line_info = false);
 
   std::string bytes() const;

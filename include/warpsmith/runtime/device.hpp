@@ -147,7 +147,10 @@ class Device {
   /// Throws `Unavailable` if there is no driver or no such GPU.
   static Device cuda(int index = 0,
                      const ModuleOptions& modules = ModuleOptions::from_environment());
-  /// "cpu", "cuda" or "cuda:1".
+  /// An AMD GPU, which runs AMDGCN. Throws `Unavailable` if there is no ROCm or no such GPU.
+  static Device hip(int index = 0,
+                    const ModuleOptions& modules = ModuleOptions::from_environment());
+  /// "cpu", "cuda", "hip", or with an index, "cuda:1".
   static Device open(std::string_view name);
 
   const DeviceInfo& info() const;
@@ -155,15 +158,15 @@ class Device {
   Buffer allocate(std::size_t bytes) const;
   TensorMap encode(const TensorMapSpec& spec) const;
 
-  /// Compiles PTX, or finds it in a cache. `name` is for diagnostics.
-  LoadedModule load(const std::string& text, const std::string& name = "<ptx>") const;
+  /// Compiles PTX or AMDGCN, or finds it in a cache. `name` is for diagnostics.
+  LoadedModule load(const std::string& text, const std::string& name = "") const;
   /// A GPU takes the machine code if it is for its target. Any other device takes the text.
   LoadedModule load(const Bundle& bundle) const;
   /// Builds and compiles a plan's kernel, or finds it in this device's cache.
   Kernel load(const Plan& plan) const;
 
   Stream create_stream() const;
-  /// Wraps a `CUstream` that the caller owns. Null is the default stream.
+  /// Wraps a `CUstream` or `hipStream_t` that the caller owns. Null is the default stream.
   Stream borrow_stream(void* native) const;
   Event create_event() const;
 

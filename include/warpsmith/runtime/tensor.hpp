@@ -11,7 +11,7 @@
 
 namespace warpsmith {
 
-enum class DeviceKind : std::uint8_t { cpu, cuda };
+enum class DeviceKind : std::uint8_t { cpu, cuda, hip };
 
 struct DeviceId {
   DeviceKind kind = DeviceKind::cpu;
@@ -20,7 +20,7 @@ struct DeviceId {
   friend constexpr bool operator==(const DeviceId&, const DeviceId&) = default;
 };
 
-/// "cpu" or "cuda:0".
+/// "cpu", "cuda:0" or "hip:0".
 std::string to_string(DeviceId id);
 
 /// Sizes or strides, outermost first. It never allocates.
