@@ -6,9 +6,9 @@ from ctypes import byref, c_int, c_void_p
 
 import numpy as np
 import pytest
-from samples import SAXPY, SAXPY_SIGNATURE
 
 import warpsmith
+from samples import SAXPY, SAXPY_SIGNATURE
 
 driver = ctypes.CDLL("libcuda.so.1")
 CUDA, ROCM = 2, 10

@@ -90,7 +90,11 @@ Assembly run(Step step, const std::string& isa, const std::string& input) {
   return {is_done ? bytes_in(outputs, step.output_kind) : "", bytes_in(outputs, comgr::data_log)};
 }
 
-Assembly assemble(comgr::Actions actions, const AssemblyJob& job) {
+Assembly assemble(comgr::Actions actions, int newest_version, const AssemblyJob& job) {
+  // Given any other, it ends the process.
+  if (job.code_object_version < 4 || job.code_object_version > newest_version) {
+    return {"", fmt::format("it makes only code object versions 4 to {}", newest_version)};
+  }
   std::string isa = "amdgcn-amd-amdhsa--" + job.target;
   for (const std::string& feature : job.features) {
     isa += ":" + feature;
@@ -125,8 +129,9 @@ std::vector<Assembler> find_comgr() {
   }
   const comgr::Actions actions =
       major == 2 ? comgr::actions_of_version2 : comgr::actions_of_version3;
+  const int newest_version = major == 2 && minor < 8 ? 5 : 6;
   return {{name, [name] { return name + "\n"; },
-           [actions](const AssemblyJob& job) { return assemble(actions, job); }}};
+           [=](const AssemblyJob& job) { return assemble(actions, newest_version, job); }}};
 }
 
 }  // namespace warpsmith

@@ -105,6 +105,10 @@ void check_assembler(const std::string& choice) {
 TEST_CASE("comgr makes a code object or names the faulty line") {
   SKIP_UNLESS(is_available(find_comgr), "comgr is not installed");
   check_assembler("comgr");
+  const ScopedVariable chosen("WARPSMITH_ASSEMBLER", "comgr");
+  const std::string text = ".amdhsa_code_object_version 9\n";
+  CHECK(has(error_of([&] { make_code_object(text, "k.s", "gfx90a", false); }).message,
+            "it makes only code object versions 4 to"));
 }
 
 TEST_CASE("LLVM's tools make a code object or name the faulty line") {

@@ -48,10 +48,10 @@ amdhsa.kernels:
   .sgpr_count: 18
   .vgpr_count: 3
   .max_flat_workgroup_size: 64
-  .args:
+  .args:  # Without !str, older assemblers take y and n for booleans.
   - {.name: a, .offset: 0, .size: 4, .value_kind: by_value}
   - {.name: x, .offset: 8, .size: 8, .value_kind: global_buffer, .address_space: global}
-  - {.name: y, .offset: 16, .size: 8, .value_kind: global_buffer, .address_space: global}
-  - {.name: n, .offset: 24, .size: 4, .value_kind: by_value}
+  - {.name: !str y, .offset: 16, .size: 8, .value_kind: global_buffer, .address_space: global}
+  - {.name: !str n, .offset: 24, .size: 4, .value_kind: by_value}
 ...
 .end_amdgpu_metadata
