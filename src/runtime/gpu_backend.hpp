@@ -108,7 +108,7 @@ class GpuBackend : public Backend {
   }
 
  protected:
-  using Current = typename Context::Current;
+  using Current = Context::Current;
 
   GpuBackend(int index, const StreamCalls& calls)
       : context_(std::make_shared<const Context>(index)), calls_(calls) {}
