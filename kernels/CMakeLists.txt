@@ -39,5 +39,5 @@ add_library(warpsmith_kernels STATIC
   rows/variant.cpp)
 warpsmith_configure(warpsmith_kernels)
 target_link_libraries(warpsmith_kernels
-  PUBLIC warpsmith_amdgcn_builder warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime
+  PUBLIC warpsmith_amdgcn_lift warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime
   PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

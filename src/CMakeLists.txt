@@ -9,6 +9,7 @@ endfunction()
 
 warpsmith_layer(support
   support/cpp_names.cpp
+  support/cpp_writer.cpp
   support/cpu_options.cpp
   support/error.cpp
   support/expr.cpp
@@ -72,6 +73,15 @@ warpsmith_layer(amdgcn_analysis
 target_link_libraries(warpsmith_amdgcn_analysis PUBLIC warpsmith_amdgcn_checker)
 
 add_subdirectory(amdgcn/builder)
+
+warpsmith_layer(amdgcn_lift
+  amdgcn/lift/layout.cpp
+  amdgcn/lift/lift_code.cpp
+  amdgcn/lift/lift_data.cpp
+  amdgcn/lift/lift_instruction.cpp
+  amdgcn/lift/lift_launch.cpp
+  amdgcn/lift/lift_module.cpp)
+target_link_libraries(warpsmith_amdgcn_lift PUBLIC warpsmith_amdgcn_builder)
 
 add_executable(warpsmith-specgen
   specgen/main.cpp
@@ -140,7 +150,6 @@ warpsmith_layer(ptx_builder
 target_link_libraries(warpsmith_ptx_builder PUBLIC warpsmith_ptx_checker)
 
 warpsmith_layer(ptx_lift
-  ptx/lift/cpp_writer.cpp
   ptx/lift/lift_declaration.cpp
   ptx/lift/lift_function.cpp
   ptx/lift/lift_instruction.cpp

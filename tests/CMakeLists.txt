@@ -36,6 +36,7 @@ add_executable(warpsmith-tests
   amdgcn/device_test.cpp
   amdgcn/findings_test.cpp
   amdgcn/hazard_test.cpp
+  amdgcn/lift_test.cpp
   amdgcn/programs_test.cpp
   amdgcn/syntax_test.cpp
   amdgcn/waits_test.cpp
@@ -47,6 +48,7 @@ add_executable(warpsmith-tests
   embedding/guest_test.cpp
   fuzz/properties.cpp
   harness/harness.cpp
+  harness/lifted.cpp
   harness/texts.cpp
   harness/main.cpp
   interp/arithmetic_test.cpp
@@ -110,6 +112,8 @@ add_subdirectory(embedding)
 # How a test compiles a user's program against this build.
 file(GENERATE OUTPUT user_flags.txt CONTENT "-std=c++20 -Wall -Wextra -Werror ${CMAKE_CXX_FLAGS}
   -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_BINARY_DIR}/generated/include
+  $<TARGET_FILE:warpsmith_amdgcn_builder> $<TARGET_FILE:warpsmith_amdgcn_analysis>
+  $<TARGET_FILE:warpsmith_amdgcn_checker> $<TARGET_FILE:warpsmith_amdgcn_ir>
   $<TARGET_FILE:warpsmith_ptx_builder> $<TARGET_FILE:warpsmith_ptx_checker>
   $<TARGET_FILE:warpsmith_ptx_ir> $<TARGET_FILE:warpsmith_support> $<TARGET_LINKER_FILE:fmt::fmt>")
 
@@ -117,7 +121,7 @@ if(WARPSMITH_BUILD_FUZZER)
   add_executable(warpsmith-fuzz fuzz/main.cpp fuzz/properties.cpp)
   warpsmith_configure(warpsmith-fuzz)
   target_include_directories(warpsmith-fuzz PRIVATE .)
-  target_link_libraries(warpsmith-fuzz PRIVATE warpsmith_amdgcn_analysis warpsmith_ptx_lift)
+  target_link_libraries(warpsmith-fuzz PRIVATE warpsmith_amdgcn_lift warpsmith_ptx_lift)
   target_link_options(warpsmith-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 

@@ -28,6 +28,7 @@ int format(const FormatOptions& options);
 
 struct LiftOptions {
   std::string path;
+  std::string target;
   bool with_main = false;
 };
 int lift(const LiftOptions& options);

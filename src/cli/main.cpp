@@ -84,6 +84,7 @@ class CommandLine {
     CLI::App& command =
         *app_.add_subcommand("lift", "Print builder C++ that emits the same module");
     command.add_option("FILE", lift_.path, "The file, or - for standard input")->required();
+    add_target(command, lift_.target);
     command.add_flag("--main", lift_.with_main, "Add a main that prints the module");
     command.callback([this] { status_ = lift(lift_); });
   }

@@ -177,6 +177,65 @@ TEST_CASE("the least waits and nops are put in only on request") {
         "v_mov_b32 v3, v5 row_shr:2 | ");
 }
 
+TEST_CASE("AMDGCN arguments that the runtime fills in come last") {
+  const std::string text = built([](Builder& k) {
+    CHECK(k.argument({.name = "shape", .size = 12}) == 0);
+    CHECK(k.hidden_argument("group_size_y") == 16 + 14);
+    CHECK(k.hidden_argument("block_count_x") == 16);
+  });
+  CHECK(has(text, "{.offset: 30, .size: 2, .value_kind: hidden_group_size_y}"));
+  CHECK(has(text, ".amdhsa_kernarg_size 272\n"));
+  CHECK(has(refusal([](Builder& k) { k.hidden_argument("grid"); }), "block_count_x"));
+  CHECK(has(refusal([](Builder& k) {
+              k.hidden_argument("grid_dims");
+              k.pointer("late");
+            }),
+            "come last"));
+}
+
+TEST_CASE("AMDGCN scratch memory is set up as each GPU needs") {
+  const KernelBody body = [](Builder& k) {
+    k.scratch(2);
+    CHECK(k.scratch(16, 16) == 16);
+  };
+  CHECK(has(built(body), ".amdhsa_enable_private_segment 1\n"));
+  const std::string older = built(body, false, "gfx90a");
+  CHECK(has(older, "k:\n\ts_add_u32 flat_scratch_lo, s2, s7\n"));
+  CHECK(has(older, ".private_segment_fixed_size: 32\n"));
+  CHECK(findings(older).empty());
+}
+
+TEST_CASE("an AMDGCN descriptor may be overridden but not belie the code") {
+  CHECK(has(built([](Builder& k) { k.descriptor("ieee_mode", 0); }), ".amdhsa_ieee_mode 0\n"));
+  CHECK(has(refusal([](Builder& k) { k.descriptor("iee_mode", 0); }), "did you mean"));
+  CHECK(has(refusal([](Builder& k) { k.descriptor("user_sgpr_queue_ptr", 1); }), "release_inputs"));
+  CHECK(has(refusal([](Builder& k) {
+              k.descriptor("next_free_vgpr", 1);
+              k << v_mov_b32(k.vgprs(1), 0);
+            }),
+            "uses v1"));
+}
+
+TEST_CASE("an AMDGCN kernel counts the registers of a function that it calls") {
+  ModuleBuilder module("gfx942");
+  module.data("table", {}, {{u32, {2, 3}}, Data::string("ab")});
+  module.function("callee", {}, [](Builder& k) {
+    k << v_mov_b32(k.pin(File::vgpr, 40, 1), k.load_address("table")[0]);
+    k << s_setpc_b64(k.pin(File::scalar, 30, 2));
+  });
+  module.kernel("caller", [](Builder& k) {
+    const Gprs callee = k.load_address("callee");
+    k << s_swappc_b64(k.pin(File::scalar, 30, 2), callee) << s_endpgm();
+  });
+  CHECK(has(module.text(), ".amdhsa_next_free_vgpr 41\n"));
+  CHECK(findings(module.text()).empty());
+  CHECK(has(error_of([&] { module.data("byte", {}, {{u8, {256}}}); }).message, "256 is no u8"));
+  CHECK(error_of([&] { module.data("callee", {}, {}); }).kind == "name");
+  CHECK(error_of([&] { module.function("f", {}, [](Builder& k) { k.lds(4); }); }).kind == "launch");
+  CHECK(has(refusal([](Builder& k) { k.load_address("table"); }), "comes before"));
+  CHECK(has(refusal([](Builder& k) { k << s_branch(Value("nowhere")); }), "no symbol 'nowhere'"));
+}
+
 TEST_CASE("a built AMDGCN module passes check and assembles and links") {
   NEEDS_TOOL("llvm-mc-22");
   NEEDS_TOOL("ld.lld-22");

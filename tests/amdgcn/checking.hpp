@@ -26,4 +26,11 @@ std::string module_around(const std::string& code, std::string_view target);
 CommandResult run_llvm_mc(const std::string& text, const std::string& target,
                           const std::vector<std::string>& options);
 
+/// Of a file that has `.amdgcn_target`.
+std::string target_of(const std::string& text);
+bool is_for_a_known_gpu(const std::string& text);
+
+/// The test fails if llvm-mc refuses the text.
+std::string object_of(const std::string& text, const std::string& target);
+
 }  // namespace warpsmith::test

@@ -16,24 +16,6 @@ std::vector<fs::path> own_files() {
   return files_under(source_path("corpus"), ".s");
 }
 
-std::string target_of(const std::string& text) {
-  const std::size_t start = text.find("amdhsa--") + std::string_view("amdhsa--").size();
-  return text.substr(start, text.find('"', start) - start);
-}
-
-bool is_for_a_known_gpu(const std::string& text) {
-  const std::string target = target_of(text);
-  return target.starts_with("gfx90a") || target.starts_with("gfx942") || target == "gfx950";
-}
-
-std::string object_of(const std::string& text, const std::string& target) {
-  const CommandResult result = run_llvm_mc(
-      text, target, {"-filetype=obj", "-I" + source_path("corpus/amdgcn_written").string()});
-  INFO(result.err.substr(0, 2000));
-  REQUIRE(result.status == 0);
-  return result.out;
-}
-
 void check_assembles_alike(const std::string& text, const std::string& target) {
   const amdgcn::Module module = amdgcn::parse(text);
   const std::string object = object_of(text, target);

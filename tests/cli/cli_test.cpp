@@ -77,6 +77,8 @@ TEST_CASE("lift and isa print to standard output") {
   CHECK(has(warpsmith({"lift", "--main", source_path("corpus/nvcc/print.sm_75.ptx")}).out,
             "int main() {"));
   check_failure({"lift", source_path("corpus/nvcc/saxpy.sm_80.G.ptx")}, 1, "compile without -G");
+  CHECK(has(warpsmith({"lift", "--main", source_path("corpus/amdgcn_written/macros.s")}).out,
+            "std::cout << build_module().text();"));
   CHECK(has(warpsmith({"isa", "cp.async.bulk.wait_group"}).out,
             "ptx::cp.async.bulk.wait_group(pending)"));
   CHECK(has(warpsmith({"isa"}).out, "tcgen05.mma"));
@@ -126,7 +128,7 @@ TEST_CASE("the exit status tells usage from input") {
   check_failure({"frobnicate"}, 2, "frobnicate");
   check_failure({"fmt", "no/such.ptx"}, 2, "cannot read 'no/such.ptx'");
   check_failure({"fmt", source_path("corpus").string()}, 2, "directory");
-  check_failure({"lift", source_path("corpus/amdgcn_written/macros.s")}, 2, "only PTX");
+  check_failure({"lift", "--target", "gfx1100", "k.s"}, 2, "lift knows gfx90a");
   check_failure({"run", "no/such"}, 2, "no/such");
   check_failure({"emit", "gemm"}, 2, "--target");
   check_failure({"emit", "gem", "--target", "sm_90a"}, 2, "use gemm, gemm_swiglu");

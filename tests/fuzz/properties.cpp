@@ -1,9 +1,11 @@
 #include "fuzz/properties.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "warpsmith/amdgcn/check.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
+#include "warpsmith/amdgcn/lift.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/editor.hpp"
 #include "warpsmith/ptx/lift.hpp"
@@ -42,9 +44,9 @@ std::string broken_by_editing(const std::string& text) {
   return stripped(ptx::emit(module)) == stripped(text) ? "" : "erasing did not undo an insertion";
 }
 
-std::string broken_by_lifting(const ptx::Module& module) {
+std::string broken_by_lifting(const std::function<std::string()>& lift) {
   try {
-    return ptx::lift(module).find("build_module") == std::string::npos ? "lift gave no module" : "";
+    return lift().find("build_module") == std::string::npos ? "lift gave no module" : "";
   } catch (const Error& error) {
     return error.diagnostic().line > 0 ? "" : "lift refused with no line";
   }
@@ -68,7 +70,7 @@ std::string broken_property(const std::string& text) {
     return "formatting changed the tokens";
   }
   const std::string broken = broken_by_editing(text);
-  return broken.empty() ? broken_by_lifting(*module) : broken;
+  return broken.empty() ? broken_by_lifting([&] { return ptx::lift(*module); }) : broken;
 }
 
 std::string broken_amdgcn_property(const std::string& text) {
@@ -85,7 +87,10 @@ std::string broken_amdgcn_property(const std::string& text) {
   constexpr auto strip = amdgcn::Comments::strip;
   const bool keeps_tokens = amdgcn::format(amdgcn::parse(amdgcn::format(*module)), strip) ==
                             amdgcn::format(*module, strip);
-  return keeps_tokens ? "" : "formatting changed the tokens";
+  if (!keeps_tokens) {
+    return "formatting changed the tokens";
+  }
+  return broken_by_lifting([&] { return amdgcn::lift(std::move(*module), {.target = "gfx942"}); });
 }
 
 }  // namespace warpsmith::test

@@ -1,6 +1,7 @@
 #include "warpsmith/ptx/lift.hpp"
 
 #include "harness/harness.hpp"
+#include "harness/lifted.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::test {
@@ -13,30 +14,6 @@ std::string lift_body(const std::string& body) {
       ptx::parse(".version 8.0\n.target sm_80\n.entry _Z5saxpyPf() {\n"
                  ".reg .pred %p<2>;\n.reg .b32 %r<9>;\n" +
                  body + "}\n"));
-}
-
-// Compiles one program of several lifted files, and gives the PTX that each emits.
-std::vector<std::string> rebuild(const std::vector<std::string>& lifted) {
-  const TempFolder folder;
-  std::string program = "#include <iostream>\n#include \"warpsmith/ptx/builder.hpp\"\n";
-  std::string calls;
-  for (std::size_t i = 0; i < lifted.size(); ++i) {
-    const std::string name = "m" + std::to_string(i);
-    program += "namespace " + name + " {\n#include \"" + folder.write(name + ".cpp", lifted[i]) +
-               "\"\n}\n";
-    calls += "std::cout << emit(" + name + "::build_module().ir()) << '\\f';\n";
-  }
-  const std::string binary = (folder.path() / "program").string();
-  const CommandResult compiled = run_command(
-      {WARPSMITH_COMPILER, folder.write("all.cpp", program + "int main() {\n" + calls + "}\n"),
-       "-o", binary, std::string("@") + WARPSMITH_USER_FLAGS});
-  INFO(compiled.err.substr(0, 4000));
-  REQUIRE(compiled.status == 0);
-  const CommandResult ran = run_command({binary});
-  INFO(ran.err);
-  REQUIRE(ran.status == 0);
-  const std::vector<std::string_view> modules = split(ran.out, '\f');
-  return {modules.begin(), modules.end() - 1};
 }
 
 // In a quick run, every sixth file and those with the most kinds of declaration.
@@ -67,7 +44,7 @@ TEST_CASE("lifted corpus files compile and give the same machine code") {
     }
   }
   REQUIRE(paths.size() >= 40);
-  const std::vector<std::string> rebuilt = rebuild(lifted);
+  const std::vector<std::string> rebuilt = run_lifted(lifted, "ptx", "emit(module.ir())");
   for (std::size_t i = 0; i < paths.size(); ++i) {
     INFO(paths[i]);
     CHECK((machine_code(rebuilt.at(i)) == machine_code(read_file(paths[i]))));

@@ -18,10 +18,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "warpsmith/amdgcn/instructions.hpp"
+#include "warpsmith/amdgcn/symbol.hpp"
 #include "warpsmith/support/geometry.hpp"
 
 namespace warpsmith::amdgcn {
@@ -29,7 +32,16 @@ namespace warpsmith::amdgcn {
 struct KernelState;
 struct ModuleState;
 
-/// Builds one kernel. Its descriptor and its metadata follow from what is done here.
+/// Any argument, in the metadata's terms.
+struct Argument {
+  std::string_view name = {};
+  std::optional<std::uint32_t> offset = {};  ///< Or else the next that is aligned for its size.
+  std::uint32_t size = 0;
+  std::string_view value_kind = "by_value";
+  std::string_view more = {};  ///< Other keys, such as ".address_space: local, .pointee_align: 4".
+};
+
+/// Builds one kernel or function. A kernel's descriptor and metadata follow from what is done here.
 class Builder {
  public:
   using Body = std::function<void()>;
@@ -40,6 +52,10 @@ class Builder {
   std::string_view target() const;
 
   Builder& operator<<(const Call& call);
+  /// Data among the code.
+  void data(const Data& data, Location where = Location::here());
+  /// Pads with `s_nop 0`.
+  void align(std::uint32_t bytes, Location where = Location::here());
 
   // What a kernel is launched with
 
@@ -48,18 +64,33 @@ class Builder {
   /// The offset of new memory in LDS.
   std::uint32_t lds(std::uint32_t bytes, std::uint32_t alignment = 16,
                     Location where = Location::here());
+  /// The offset of new memory that each thread has to itself, for `scratch_load_dword` and its
+  /// like. On gfx90a the kernel then opens with five instructions that set up `flat_scratch`.
+  std::uint32_t scratch(std::uint32_t bytes, std::uint32_t alignment = 4,
+                        Location where = Location::here());
 
-  /// Each declares the next argument, and gives its offset from `arguments()`.
+  /// Each declares the next argument, and gives its offset from `arguments()`. It needs no name.
   std::uint32_t pointer(std::string_view name, Location where = Location::here());
   std::uint32_t argument(Type type, std::string_view name, Location where = Location::here());
+  std::uint32_t argument(const Argument& argument, Location where = Location::here());
+  /// One that the runtime fills in, such as "block_count_x" or "group_size_x", after all others.
+  std::uint32_t hidden_argument(std::string_view kind, Location where = Location::here());
   /// Each declares one, and emits the `s_load` that reads it. The wait is yours.
   Gprs load_pointer(std::string_view name, Location where = Location::here());
   Gprs load_argument(Type type, std::string_view name, Location where = Location::here());
 
   /// s[0:1], s2 to s4, and v0, which is x | y << 10 | z << 20. They are allocated from the start.
-  Gprs arguments() const;
+  Gprs arguments(Location where = Location::here()) const;
   Gprs workgroup_id(int axis, Location where = Location::here());
-  Gprs thread_ids() const;
+  Gprs thread_ids(Location where = Location::here()) const;
+  /// Frees them all, for code that knows what the hardware puts where.
+  void release_inputs();
+
+  /// Overrides a field, which is named without `.amdhsa_`. One that moves the inputs to other
+  /// registers needs `release_inputs()` first.
+  void descriptor(std::string_view field, std::int64_t value, Location where = Location::here());
+  /// Overrides or adds a key such as ".language" with one line of YAML. An empty one takes it out.
+  void metadata(std::string_view key, std::string_view yaml, Location where = Location::here());
 
   // Registers
 
@@ -78,6 +109,13 @@ class Builder {
 
   Label label(std::string_view name = "label", Location where = Location::here());
   void bind(Label label, Location where = Location::here());
+  /// Names this place for the whole module, so that any `Value("name")` can refer to it.
+  void symbol(std::string_view name, Location where = Location::here());
+  /// Emits three instructions that put the address of earlier data or an earlier function in two
+  /// new SGPRs, and overwrite `scc`. The function's registers then count as the caller's too.
+  Gprs load_address(std::string_view name, Location where = Location::here());
+  /// Lets the code end with no `s_endpgm`, branch or return.
+  void leave_open();
 
   /// With a mask it narrows `exec`, skips a side that no lane takes, and overwrites `scc`.
   void if_(Gprs condition, const Body& then, const Body& otherwise = {},
@@ -88,9 +126,10 @@ class Builder {
 
  private:
   friend class ModuleBuilder;
-  explicit Builder(KernelState& state) : state_(state) {}
+  Builder(KernelState& state, const ModuleState& module) : state_(state), module_(module) {}
 
   KernelState& state_;
+  const ModuleState& module_;
 };
 
 struct ModuleOptions {
@@ -98,19 +137,39 @@ struct ModuleOptions {
   bool inserts_waits = false;
   /// `.loc` lines that point at the C++.
   bool line_info = true;
+  /// Without it, a missing wait or wait state is no error.
+  bool checks_waits = true;
+  /// 4, 5 or 6.
+  int code_object_version = 5;
+  /// Ends `.text` with 1 KiB of `s_nop 0`, as compilers do for the instruction prefetcher.
+  bool pads_code = false;
 };
 
 class ModuleBuilder {
  public:
-  /// gfx90a, gfx942 or gfx950.
+  /// gfx90a, gfx942 or gfx950, with any features, as in "gfx942:xnack-".
   explicit ModuleBuilder(std::string_view target, const ModuleOptions& options = {},
                          Location where = Location::here());
 
-  /// If it throws, the module is as it was.
-  void kernel(std::string_view name, const std::function<void(Builder&)>& body,
-              Location where = Location::here());
+  using Body = std::function<void(Builder&)>;
 
-  /// For code object version 5, in canonical layout.
+  /// If any of these throws, the module is as it was.
+  void kernel(std::string_view name, const Body& body, Location where = Location::here());
+  void kernel(std::string_view name, const Placement& placement, const Body& body,
+              Location where = Location::here());
+  /// It starts with no register allocated, and the convention of its calls is yours. With no name,
+  /// a function or data has no symbol.
+  void function(std::string_view name, const Placement& placement, const Body& body,
+                Location where = Location::here());
+  void data(std::string_view name, const Placement& placement, const std::vector<Data>& contents,
+            Location where = Location::here());
+  /// A symbol that stands for a number or an expression, or with none, one of another module.
+  void declare(std::string_view name, const Placement& placement, std::optional<Value> value = {},
+               Location where = Location::here());
+  /// As a kernel's, for a key such as "amdhsa.printf".
+  void metadata(std::string_view key, std::string_view yaml, Location where = Location::here());
+
+  /// In canonical layout.
   std::string text() const;
 
  private:

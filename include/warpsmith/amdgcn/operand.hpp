@@ -58,6 +58,10 @@ constexpr Value vmcnt(int count) {
   return {"vmcnt", count};
 }
 
+constexpr Value expcnt(int count) {
+  return {"expcnt", count};
+}
+
 constexpr Value lgkmcnt(int count) {
   return {"lgkmcnt", count};
 }

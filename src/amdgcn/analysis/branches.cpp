@@ -6,16 +6,6 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-bool names_a_label(std::string_view mnemonic) {
-  return mnemonic == "s_branch" || mnemonic == "s_call_b64" ||
-         (mnemonic.starts_with("s_cbranch_") && !mnemonic.ends_with("_fork") &&
-          !mnemonic.ends_with("_join"));
-}
-
-bool falls_through(std::string_view mnemonic) {
-  return mnemonic != "s_branch" && mnemonic != "s_setpc_b64" && !mnemonic.starts_with("s_endpgm");
-}
-
 std::optional<std::size_t> target_of(const Program& program, const Step& step,
                                      const Report& report) {
   const Operand& operand = step.instruction.operands.back();
@@ -45,6 +35,16 @@ std::optional<std::size_t> target_of(const Program& program, const Step& step,
 }
 
 }  // namespace
+
+bool names_a_label(std::string_view mnemonic) {
+  return mnemonic == "s_branch" || mnemonic == "s_call_b64" ||
+         (mnemonic.starts_with("s_cbranch_") && !mnemonic.ends_with("_fork") &&
+          !mnemonic.ends_with("_join"));
+}
+
+bool falls_through(std::string_view mnemonic) {
+  return mnemonic != "s_branch" && mnemonic != "s_setpc_b64" && !mnemonic.starts_with("s_endpgm");
+}
 
 void link_branches(Program& program, const Report& report) {
   std::vector<Step>& steps = program.steps;

@@ -68,28 +68,6 @@ constexpr auto field_rules = std::to_array<FieldRule>({
     {"exception_int_div_zero"},
 });
 
-// Empty if the field is sound.
-std::string fault_of(std::string_view name, std::optional<std::int64_t> value, Gpu gpu) {
-  const auto* rule = std::ranges::find(field_rules, name, &FieldRule::name);
-  if (rule == field_rules.end()) {
-    std::vector<std::string> names(field_rules.size());
-    std::ranges::transform(field_rules, names.begin(), &FieldRule::name);
-    return fmt::format("{} has no field {}{}", to_string(gpu), name, suggestion(name, names));
-  }
-  if (rule->on != On::all && (rule->on == On::gfx90a) != (gpu == Gpu::gfx90a)) {
-    return fmt::format("{} has no field {}, because it sets up scratch memory otherwise",
-                       to_string(gpu), name);
-  }
-  const std::int64_t most = name == "group_segment_fixed_size" ? lds_bytes_of(gpu) : rule->most;
-  if (value && (*value < 0 || *value > most)) {
-    return fmt::format("{} must be 0 to {} on {}, but is {}", name, most, to_string(gpu), *value);
-  }
-  if (value && name == "accum_offset" && (*value == 0 || *value % 4 != 0)) {
-    return fmt::format("accum_offset must be a multiple of 4 from 4 on, but is {}", *value);
-  }
-  return "";
-}
-
 bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
   bool is_sound = true;
   const auto refuse = [&](const Place& place, const std::string& message) {
@@ -97,7 +75,7 @@ bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
     is_sound = false;
   };
   for (const auto& [name, field] : descriptor.fields) {
-    if (const std::string fault = fault_of(name, field.value, gpu); !fault.empty()) {
+    if (const std::string fault = fault_of_field(name, field.value, gpu); !fault.empty()) {
       refuse(field.place, fault);
     }
   }
@@ -169,6 +147,27 @@ void check_registers(const Program& program, const Descriptor& descriptor, std::
 }
 
 }  // namespace
+
+std::string fault_of_field(std::string_view name, std::optional<std::int64_t> value, Gpu gpu) {
+  const auto* rule = std::ranges::find(field_rules, name, &FieldRule::name);
+  if (rule == field_rules.end()) {
+    std::vector<std::string> names(field_rules.size());
+    std::ranges::transform(field_rules, names.begin(), &FieldRule::name);
+    return fmt::format("{} has no field {}{}", to_string(gpu), name, suggestion(name, names));
+  }
+  if (rule->on != On::all && (rule->on == On::gfx90a) != (gpu == Gpu::gfx90a)) {
+    return fmt::format("{} has no field {}, because it sets up scratch memory otherwise",
+                       to_string(gpu), name);
+  }
+  const std::int64_t most = name == "group_segment_fixed_size" ? lds_bytes_of(gpu) : rule->most;
+  if (value && (*value < 0 || *value > most)) {
+    return fmt::format("{} must be 0 to {} on {}, but is {}", name, most, to_string(gpu), *value);
+  }
+  if (value && name == "accum_offset" && (*value == 0 || *value % 4 != 0)) {
+    return fmt::format("accum_offset must be a multiple of 4 from 4 on, but is {}", *value);
+  }
+  return "";
+}
 
 void check_descriptors(const Program& program, const Report& report) {
   std::set<std::string_view> described;

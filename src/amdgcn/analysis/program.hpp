@@ -45,13 +45,14 @@ struct Descriptor {
   std::map<std::string, Field, std::less<>> fields = {};
 };
 
-/// A directive or a label.
+/// A directive, a label, or with no name, a heading of a disassembly.
 struct Directive {
   Place place;
   std::string name;  ///< A directive's is in lower case.
   std::size_t step;  ///< The next one, or the one that its own words make.
   /// Of each argument, as the symbols were at that line. Empty for one that is no number by then.
   std::vector<std::optional<std::int64_t>> values = {};
+  std::vector<std::string> spellings = {};  ///< Of the others, by `Symbols::spelling_of`.
 
   bool is_label() const { return place.node.kind() == Kind::label; }
 };
@@ -62,13 +63,18 @@ struct Program {
   std::map<std::string, std::size_t, std::less<>> labels;  ///< The step that each stands before.
   std::vector<Descriptor> descriptors;
   std::vector<Place> metadata;
-  std::vector<Directive> directives;  ///< In order. An `.amdhsa_kernel` block is one.
+  std::vector<Directive> directives;  ///< In order. So is a block other than the metadata.
   Symbols symbols;                    ///< As they are at the end.
 };
 
 /// Reports what the assembler would refuse. Empty if the file could not be read to its end, or is
 /// for no known GPU.
 std::optional<Program> read_program(Module module, const std::string& target, const Report& report);
+
+/// Whether its last operand is a place to branch to, and whether the next instruction may follow
+/// it.
+bool names_a_label(std::string_view mnemonic);
+bool falls_through(std::string_view mnemonic);
 
 /// Fills in the successors and predecessors.
 void link_branches(Program& program, const Report& report);
@@ -91,6 +97,9 @@ std::vector<Lack> find_missing_states(const Program& program);
 constexpr std::uint32_t lds_bytes_of(Gpu gpu) {
   return gpu == Gpu::gfx950 ? 160 * 1024 : 64 * 1024;
 }
+
+/// Empty if the descriptor's field is sound. It is named without `.amdhsa_`.
+std::string fault_of_field(std::string_view name, std::optional<std::int64_t> value, Gpu gpu);
 
 void check_descriptors(const Program& program, const Report& report);
 void check_metadata(const Program& program, const Report& report);

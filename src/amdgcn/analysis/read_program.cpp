@@ -19,8 +19,7 @@ constexpr std::string_view next_free_vgpr = ".amdgcn.next_free_vgpr";
 constexpr std::string_view next_free_sgpr = ".amdgcn.next_free_sgpr";
 
 std::string symbol_name(Node token) {
-  const std::string_view text = token.text();
-  return std::string(token.kind() == Kind::string ? text.substr(1, text.size() - 2) : text);
+  return std::string(unquoted(token));
 }
 
 class ProgramReader {
@@ -85,12 +84,14 @@ class ProgramReader {
         block(place);
         break;
       default:
-        heading(place.node.first().text());
+        heading(place);
     }
   }
 
   // A disassembly's "0000000000001600 <name>:" is a label.
-  void heading(std::string_view text) {
+  void heading(const Place& place) {
+    std::string_view text = place.node.first().text();
+    program_.directives.push_back({place, "", program_.steps.size()});
     if (remove_suffix(text, ">:")) {
       program_.labels.emplace(cut(text, "<"), program_.steps.size());
     }
@@ -149,6 +150,7 @@ class ProgramReader {
         program_.directives.emplace_back(Directive{place, name, program_.steps.size()});
     for (const Node argument : arguments_of(place.node)) {
       kept.values.push_back(value_if_any(argument));
+      kept.spellings.push_back(kept.values.back() ? "" : symbols_.spelling_of(argument));
     }
     if (emits_words(name)) {
       program_.steps.push_back({place, {}, {}});
@@ -166,8 +168,10 @@ class ProgramReader {
     const std::string name = lower_case(place.node.first_token().text());
     if (name == ".amdgpu_metadata") {
       program_.metadata.push_back(place);
-    } else if (name == ".amdhsa_kernel") {
-      program_.directives.push_back({place, name, program_.steps.size()});
+      return;
+    }
+    program_.directives.push_back({place, name, program_.steps.size()});
+    if (name == ".amdhsa_kernel") {
       descriptor(place);
     }
   }

@@ -51,9 +51,11 @@ Yaml flow(std::string_view& text, Node line, int depth) {
   if (!text.starts_with('[') && !text.starts_with('{')) {
     const std::size_t end = std::min(find_mark(text, ",]}"), text.size());
     value.text = scalar(text.substr(0, end));
+    value.spelling = trim(text.substr(0, end));
     text.remove_prefix(end);
     return value;
   }
+  value.spelling = text[0];
   const std::string_view closer = text[0] == '[' ? "]" : "}";
   text = trim(text.substr(1));
   while (!remove_prefix(text, closer)) {
@@ -172,7 +174,8 @@ class BlockReader {
       text += " " + lines_[next_++].text;
     }
     std::string_view rest = text;
-    return first.is_flow() ? flow(rest, first.node, 0) : Yaml{first.node, "", scalar(text)};
+    return first.is_flow() ? flow(rest, first.node, 0)
+                           : Yaml{first.node, "", scalar(text), {}, text};
   }
 
   std::vector<Line> lines_;

@@ -21,6 +21,8 @@ struct Yaml {
   std::string key = {};  ///< Within a map.
   std::string text = {};
   std::vector<Yaml> children = {};
+  std::string spelling =
+      {};  ///< A scalar with its tag and quotes, or a flow group's first bracket.
 };
 
 /// `block` is `.amdgpu_metadata`. Throws an error of kind "metadata" at a line that it cannot read.

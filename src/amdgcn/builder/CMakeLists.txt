@@ -21,6 +21,7 @@ warpsmith_layer(amdgcn_builder
   control_flow.cpp
   instruction_text.cpp
   kernel_text.cpp
+  launch.cpp
   module_builder.cpp)
 target_include_directories(warpsmith_amdgcn_builder
   PUBLIC $<BUILD_INTERFACE:${generated}>

@@ -77,10 +77,14 @@ Gprs Allocator::pin(const Registers& wanted, std::string_view name, Location whe
                 fmt::format("{} is not free: it overlaps {}", to_string(wanted), describe(*holder)),
                 where);
   }
-  int& extent = extents_.at(static_cast<std::size_t>(wanted.file));
-  extent = std::max(extent, wanted.first + wanted.count);
+  reach(wanted.file, wanted.first + wanted.count);
   live_[next_index_] = {wanted, std::string(name), where};
   return {wanted.file, wanted.first, wanted.count, {owner_, next_index_++}};
+}
+
+void Allocator::reach(File file, int extent) {
+  int& known = extents_.at(static_cast<std::size_t>(file));
+  known = std::max(known, extent);
 }
 
 void Allocator::require_live(Gprs registers, Location where) const {

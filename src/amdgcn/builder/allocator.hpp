@@ -26,9 +26,13 @@ class Allocator {
   /// `release_from` frees all that was allocated after `mark`.
   std::uint32_t mark() const { return next_index_; }
   void release_from(std::uint32_t mark);
+  /// Frees the allocation, if it is still live.
+  void forget(Gprs registers) { live_.erase(registers.id.index); }
 
   /// One past the highest that has ever been allocated.
   int extent(File file) const { return extents_.at(static_cast<std::size_t>(file)); }
+  /// Makes that at least `extent`, for registers that other code uses.
+  void reach(File file, int extent);
 
  private:
   struct Allocation {

@@ -1,4 +1,4 @@
-// A kernel's instructions, arguments and registers.
+// The instructions and the registers of a kernel or a function.
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -19,58 +19,58 @@ std::uint32_t new_owner() {
   return ++last;
 }
 
-std::uint32_t declare(KernelState& kernel, std::string_view name, std::uint32_t size,
-                      bool is_pointer, Location where) {
-  require_name(name, where);
-  if (std::ranges::count(kernel.arguments, name, &KernelArgument::name) > 0) {
-    throw Error("name", fmt::format("the kernel has an argument '{}' already", name), where);
-  }
-  if (size == 0) {
-    throw Error("operand", "an argument cannot be a predicate, which has no size", where);
-  }
-  const auto offset = static_cast<std::uint32_t>(align_up(kernel.argument_bytes(), size));
-  kernel.arguments.push_back({std::string(name), offset, size, is_pointer});
-  return offset;
-}
-
-Gprs load(Builder& k, std::uint32_t offset, int words, std::string_view name, Location where) {
-  const Gprs value = k.sgprs(words, name, where);
-  k << (words == 1 ? s_load_dword : s_load_dwordx2)(value, k.arguments(), offset, {}, where);
-  return value;
-}
-
 }  // namespace
 
+bool is_plain_symbol(std::string_view name) {
+  return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_name_character);
+}
+
+bool is_c_name(std::string_view name) {
+  return is_plain_symbol(name) && name.find_first_of(".$") == std::string_view::npos;
+}
+
 void require_name(std::string_view name, Location where) {
-  const auto is_allowed = [](char c) {
-    return is_name_character(c) && c != '.' && c != '$';
-  };
-  if (name.empty() || is_digit(name[0]) || !std::ranges::all_of(name, is_allowed)) {
+  if (!is_c_name(name)) {
     throw Error("name", fmt::format("'{}' is not a name as C has them", name), where);
   }
 }
 
-KernelState::KernelState(Gpu gpu, std::string name, Location where)
-    : gpu(gpu),
-      name(std::move(name)),
-      where(where),
-      owner(new_owner()),
-      allocator(owner),
-      argument_pointer(allocator.allocate(File::scalar, 2, "arguments()", where)),
-      workgroup_ids{allocator.allocate(File::scalar, 1, "workgroup_id(0)", where),
-                    allocator.allocate(File::scalar, 1, "workgroup_id(1)", where),
-                    allocator.allocate(File::scalar, 1, "workgroup_id(2)", where)},
-      thread_ids(allocator.allocate(File::vgpr, 1, "thread_ids()", where)) {}
+void require_alignment(std::uint32_t alignment, Location where) {
+  if (!std::has_single_bit(alignment)) {
+    throw Error("operand", fmt::format("an alignment is a power of two, not {}", alignment), where);
+  }
+}
+
+void require_one_line(std::string_view text, Location where) {
+  if (std::ranges::any_of(text, is_line_break)) {
+    throw Error("syntax", "this text must have no line break", where);
+  }
+}
+
+KernelState::KernelState(Gpu gpu, Heading heading, Location where)
+    : gpu(gpu), heading(std::move(heading)), where(where), owner(new_owner()), allocator(owner) {
+  if (is_kernel()) {
+    argument_pointer = allocator.allocate(File::scalar, 2, "arguments()", where);
+    for (std::size_t axis = 0; axis < workgroup_ids.size(); ++axis) {
+      workgroup_ids.at(axis) =
+          allocator.allocate(File::scalar, 1, fmt::format("workgroup_id({})", axis), where);
+    }
+    thread_ids = allocator.allocate(File::vgpr, 1, "thread_ids()", where);
+    has_inputs = true;
+  }
+}
+
+void KernelState::require_kernel(std::string_view what, Location where) const {
+  if (!is_kernel()) {
+    throw Error("launch", fmt::format("only a kernel has {}, and this is a function", what), where);
+  }
+}
 
 KernelLabel& KernelState::label_of(Label label, Location where) {
   if (label.id.owner != owner) {
     throw Error("label", "this label was not made by this kernel's builder", where);
   }
   return labels.at(label.id.index);
-}
-
-std::uint32_t KernelState::argument_bytes() const {
-  return arguments.empty() ? 0 : arguments.back().offset + arguments.back().size;
 }
 
 int KernelState::accum_offset() const {
@@ -99,71 +99,44 @@ Builder& Builder::operator<<(const Call& call) {
       state_.label_of(operand.label, call.where).is_used = true;
     }
   }
+  if (names_a_label(call.mnemonic) && call.operands.back().kind == Value::Kind::text &&
+      is_plain_symbol(call.operands.back().text)) {
+    state_.named_branches.push_back({call.operands.back().text, call.where});
+  }
   return *this;
 }
 
-void Builder::workgroup_size(Dim3 threads, Location where) {
-  if (threads.volume() < 1 || threads.volume() > 1024 ||
-      std::max({threads.x, threads.y, threads.z}) > 1024) {
-    throw Error("launch",
-                fmt::format("a workgroup has 1 to 1024 threads, not {}", to_string(threads)),
-                where);
+void Builder::data(const Data& data, Location where) {
+  state_.lines.push_back(line_of(data, where));
+}
+
+void Builder::align(std::uint32_t bytes, Location where) {
+  require_alignment(bytes, where);
+  state_.lines.push_back(
+      {fmt::format(".p2align {}", std::countr_zero(bytes)), where, Line::Kind::directive});
+}
+
+// s_getpc gives the address of the next instruction, and each literal lies 4 bytes into its own.
+Gprs Builder::load_address(std::string_view name, Location where) {
+  const bool is_known = module_.symbols.contains(name) || name == state_.heading.name;
+  if (!is_known || !is_plain_symbol(name)) {
+    throw Error("name", fmt::format("no function or data '{}' comes before this", name), where);
   }
-  state_.workgroup_size = threads;
-}
-
-std::uint32_t Builder::lds(std::uint32_t bytes, std::uint32_t alignment, Location where) {
-  if (!std::has_single_bit(alignment)) {
-    throw Error("operand", fmt::format("an alignment is a power of two, not {}", alignment), where);
+  for (const auto& item : module_.items) {
+    const auto* callee = std::get_if<KernelState>(&item);
+    if (callee != nullptr && callee->heading.name == name) {
+      for (const File file : {File::scalar, File::vgpr, File::agpr}) {
+        state_.allocator.reach(file, callee->allocator.extent(file));
+      }
+    }
   }
-  const std::uint64_t offset = align_up(state_.lds_bytes, alignment);
-  if (offset + bytes > lds_bytes_of(state_.gpu)) {
-    throw Error("limit",
-                fmt::format("this would take LDS to {} bytes, and {} has {}", offset + bytes,
-                            target(), lds_bytes_of(state_.gpu)),
-                where);
-  }
-  state_.lds_bytes = static_cast<std::uint32_t>(offset + bytes);
-  return static_cast<std::uint32_t>(offset);
-}
-
-std::uint32_t Builder::pointer(std::string_view name, Location where) {
-  return declare(state_, name, size_of(u64), true, where);
-}
-
-std::uint32_t Builder::argument(Type type, std::string_view name, Location where) {
-  return declare(state_, name, size_of(type), false, where);
-}
-
-Gprs Builder::load_pointer(std::string_view name, Location where) {
-  return load(*this, pointer(name, where), 2, name, where);
-}
-
-Gprs Builder::load_argument(Type type, std::string_view name, Location where) {
-  if (size_of(type) != 4 && size_of(type) != 8) {
-    throw Error("operand",
-                fmt::format("a scalar load reads 4 or 8 bytes, so declare a {} with argument()",
-                            to_string(type)),
-                where);
-  }
-  return load(*this, argument(type, name, where), size_of(type) / 4, name, where);
-}
-
-Gprs Builder::arguments() const {
-  return state_.argument_pointer;
-}
-
-// The hardware packs those that are enabled, so each needs the ones before it.
-Gprs Builder::workgroup_id(int axis, Location where) {
-  if (axis < 0 || axis > 2) {
-    throw Error("operand", fmt::format("an axis is 0, 1 or 2, not {}", axis), where);
-  }
-  state_.workgroup_axes = std::max(state_.workgroup_axes, axis + 1);
-  return state_.workgroup_ids.at(axis);
-}
-
-Gprs Builder::thread_ids() const {
-  return state_.thread_ids;
+  const Gprs address = sgprs(2, name, where);
+  const std::string low = fmt::format("{}@rel32@lo+4", name);
+  const std::string high = fmt::format("{}@rel32@hi+12", name);
+  *this << s_getpc_b64(address, {}, where);
+  *this << s_add_u32(address[0], address[0], Value(low.c_str()), {}, where);
+  *this << s_addc_u32(address[1], address[1], Value(high.c_str()), {}, where);
+  return address;
 }
 
 Gprs Builder::sgprs(int count, std::string_view name, Location where) {

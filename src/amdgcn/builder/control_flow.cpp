@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/builder/state.hpp"
+#include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
@@ -56,7 +57,7 @@ void masked_if(Builder& k, Gprs mask, const Builder::Body& then, const Builder::
 Label Builder::label(std::string_view name, Location where) {
   require_name(name, where);
   const auto index = static_cast<std::uint32_t>(state_.labels.size());
-  state_.labels.push_back({fmt::format(".L{}.{}.{}", state_.name, name, index), where});
+  state_.labels.push_back({fmt::format("{}.{}.{}", state_.label_prefix, name, index), where});
   return {{state_.owner, index}};
 }
 
@@ -66,7 +67,23 @@ void Builder::bind(Label label, Location where) {
     throw Error("label", "this label is bound already", where);
   }
   known.is_bound = true;
-  state_.lines.push_back({known.name + ":", where, true});
+  state_.lines.push_back({known.name + ":", where, Line::Kind::label});
+}
+
+void Builder::symbol(std::string_view name, Location where) {
+  if (!is_plain_symbol(name)) {
+    throw Error("name", fmt::format("'{}' is not a name as the assembler has them", name), where);
+  }
+  if (module_.symbols.contains(name) || contains(state_.symbols, name) ||
+      name == state_.heading.name) {
+    throw Error("name", fmt::format("the module has a symbol '{}' already", name), where);
+  }
+  state_.symbols.emplace_back(name);
+  state_.lines.push_back({fmt::format("{}:", name), where, Line::Kind::label});
+}
+
+void Builder::leave_open() {
+  state_.is_open = true;
 }
 
 void Builder::if_(Gprs condition, const Body& then, const Body& otherwise, Location where) {

@@ -1,12 +1,15 @@
-// From a call to a line of assembly.
+// From a call, or from data, to a line of assembly.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/directives.hpp"
 #include "amdgcn/builder/state.hpp"
 #include "amdgcn/checker/tables.hpp"
 #include "amdgcn/ir/expand.hpp"
+#include "support/bits.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -15,27 +18,52 @@ namespace {
 using NamedModifier = std::pair<std::string_view, Modifier>;
 
 std::string plain_text(const Value& value, KernelState& kernel, Location where) {
-  constexpr std::int64_t most_in_decimal = 4096;
   switch (value.kind) {
     case Value::Kind::registers:
       kernel.allocator.require_live(value.registers, where);
       return to_string(registers_of(value.registers));
-    case Value::Kind::integer:
-      return value.integer > most_in_decimal ? fmt::format("{:#x}", value.integer)
-                                             : std::to_string(value.integer);
-    case Value::Kind::real:
-      if (!std::isfinite(value.real)) {
-        throw Error("operand",
-                    "the assembler has no spelling for an infinity or a NaN; give its bits", where);
-      }
-      return fmt::format("{:#}", value.real);
     case Value::Kind::label:
       return kernel.label_of(value.label, where).name;
     case Value::Kind::counter:
       return fmt::format("{}({})", value.text, value.integer);
     default:
-      return value.text;
+      return constant_text(value, where);
   }
+}
+
+std::string_view directive_for(Type type, Location where) {
+  if (type == f32 || type == f64) {
+    return type == f32 ? ".float" : ".double";
+  }
+  if (!is_integer_or_bits(type) || size_of(type) > 8) {
+    throw Error("operand",
+                fmt::format("data is integers of up to 64 bits, f32 or f64; give the bits of a {}",
+                            to_string(type)),
+                where);
+  }
+  constexpr std::array<std::string_view, 4> names = {".byte", ".short", ".long", ".quad"};
+  return names.at(std::countr_zero(static_cast<unsigned>(size_of(type))));
+}
+
+std::string element_text(const Value& value, Type type, Location where) {
+  const std::string text = constant_text(value, where);
+  const bool is_too_wide =
+      value.kind == Value::Kind::integer && !fits_in_bytes(value.integer, size_of(type));
+  if (is_too_wide || is_float(type) != (value.kind == Value::Kind::real)) {
+    throw Error("operand", fmt::format("{} is no {}", text, to_string(type)), where);
+  }
+  return text;
+}
+
+// Of a value in `.fill`, the assembler keeps only the low 32 bits.
+std::string repeated_text(const Data& data, Location where) {
+  const bool is_one_integer =
+      data.values.size() == 1 && data.values[0].kind == Value::Kind::integer;
+  if (!is_one_integer || (size_of(data.type) == 8 && data.values[0].integer >> 32 != 0)) {
+    throw Error("operand", "only one integer of up to 32 bits can be repeated", where);
+  }
+  return fmt::format(".fill {}, {}, {}", data.repeats, size_of(data.type),
+                     element_text(data.values[0], data.type, where));
 }
 
 std::string text_of(const Value& value, KernelState& kernel, Location where) {
@@ -70,10 +98,7 @@ std::string text_of(std::string_view name, const Modifier& modifier) {
 // The assembler wants them in the order of a form that has them all.
 std::vector<NamedModifier> in_assemblers_order(std::string_view mnemonic,
                                                std::vector<NamedModifier> given) {
-  using enum spec::Encoding;
-  for (const spec::Encoding encoding : {e32, e64, dpp, sdwa}) {
-    remove_suffix(mnemonic, suffix_of(encoding));
-  }
+  spec::take_suffix(mnemonic);
   for (const spec::Form& form : spec::forms_spelled(mnemonic)) {
     const std::span<const spec::ModifierSpec> known = form.shape->modifiers;
     const auto place = [&](const NamedModifier& one) {
@@ -98,8 +123,10 @@ Modifier::Modifier(std::initializer_list<int> list, Location where)
     throw Error("modifier", "a list has at most four elements, each a bit or a lane of a quad",
                 where);
   }
-  std::ranges::transform(list, this->list.begin(),
-                         [](int element) { return static_cast<std::int8_t>(element); });
+  std::size_t index = 0;
+  for (const int element : list) {
+    this->list.at(index++) = static_cast<std::int8_t>(element);
+  }
 }
 
 Call Mnemonic::call(std::initializer_list<Value> operands, const Modifiers& with,
@@ -111,6 +138,48 @@ Call Mnemonic::call(std::initializer_list<Value> operands, const Modifiers& with
     }
   });
   return made;
+}
+
+Data Data::string(std::string_view characters) {
+  Data data = {u8, {}};
+  for (const char c : characters) {
+    data.values.emplace_back(static_cast<unsigned char>(c));
+  }
+  data.values.emplace_back(0);
+  return data;
+}
+
+std::string constant_text(const Value& value, Location where) {
+  constexpr std::int64_t most_in_decimal = 4096;
+  switch (value.kind) {
+    case Value::Kind::integer:
+      return value.integer > most_in_decimal ? fmt::format("{:#x}", value.integer)
+                                             : std::to_string(value.integer);
+    case Value::Kind::real:
+      if (!std::isfinite(value.real)) {
+        throw Error("operand",
+                    "the assembler has no spelling for an infinity or a NaN; give its bits", where);
+      }
+      return fmt::format("{:#}", value.real);
+    case Value::Kind::text:
+      require_one_line(value.text, where);
+      return value.text;
+    default:
+      throw Error("operand", "this must be a number, or text such as Value(\"table+4\")", where);
+  }
+}
+
+Line line_of(const Data& data, Location where) {
+  std::string text(directive_for(data.type, where));
+  if (data.repeats != 1) {
+    return {repeated_text(data, where), where};
+  }
+  const Line::Kind kind = emits_words(text) ? Line::Kind::step : Line::Kind::directive;
+  for (const Value& value : data.values) {
+    text += &value == data.values.data() ? " " : ", ";
+    text += element_text(value, data.type, where);
+  }
+  return {text, where, kind};
 }
 
 std::string checked_text(const Call& call, KernelState& kernel) {

@@ -1,5 +1,6 @@
 // A module's text. Each descriptor and its metadata are written from the same facts.
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include <fmt/core.h>
@@ -33,14 +34,45 @@ class LineTable {
   std::pair<std::size_t, int> last_;
 };
 
-std::string code_of(const KernelState& kernel, LineTable* table) {
-  std::string text = fmt::format(
-      "\n\t.text\n\t.globl {0}\n\t.p2align 8\n\t.type {0}, @function\n{0}:\n", kernel.name);
-  for (const Line& line : kernel.lines) {
-    text += table != nullptr && !line.is_label ? table->directives_for(line.where) : "";
-    text += fmt::format("{}{}\n", line.is_label ? "" : "\t", line.text);
+std::string symbol_text(const std::string& name) {
+  return is_plain_symbol(name) ? name : '"' + name + '"';
+}
+
+std::string attributes_of(const Heading& heading) {
+  constexpr std::array<std::string_view, 3> linkages = {"", ".globl", ".weak"};
+  constexpr std::array<std::string_view, 4> visibilities = {"", ".protected", ".hidden",
+                                                            ".internal"};
+  std::string text;
+  for (const std::string_view word : {visibilities.at(static_cast<std::size_t>(heading.visibility)),
+                                      linkages.at(static_cast<std::size_t>(heading.linkage))}) {
+    text += word.empty() ? "" : fmt::format("\t{} {}\n", word, symbol_text(heading.name));
   }
-  return text + fmt::format("\t.size {0}, .-{0}\n", kernel.name);
+  return text;
+}
+
+std::string text_of(const std::vector<Line>& lines, LineTable* table) {
+  std::string text;
+  for (const Line& line : lines) {
+    const bool has_place = table != nullptr && line.kind == Line::Kind::step;
+    text += has_place ? table->directives_for(line.where) : "";
+    text += fmt::format("{}{}\n", line.kind == Line::Kind::label ? "" : "\t", line.text);
+  }
+  return text;
+}
+
+std::string definition_of(const Heading& heading, const std::string& contents) {
+  if (heading.kind == SymbolKind::declared) {
+    return "\n" + attributes_of(heading) + contents;
+  }
+  const std::string section =
+      fmt::format("\n\t{}{}\n", heading.section == ".text" ? "" : ".section ", heading.section);
+  const std::string alignment = fmt::format("\t.p2align {}\n", std::countr_zero(heading.alignment));
+  if (heading.name.empty()) {
+    return section + alignment + contents;
+  }
+  return section + attributes_of(heading) + alignment +
+         fmt::format("\t.type {0}, @{1}\n{0}:\n{2}\t.size {0}, .-{0}\n", symbol_text(heading.name),
+                     heading.kind == SymbolKind::data ? "object" : "function", contents);
 }
 
 // The highest axis whose thread id v0 must hold.
@@ -52,22 +84,26 @@ int thread_axis(const KernelState& kernel) {
   return size.y > 1 ? 1 : 0;
 }
 
-// The assembler's default flushes subnormal f32 numbers, and a compiler's does not.
+using Numbers = std::initializer_list<std::pair<std::string_view, std::int64_t>>;
+
+void add(Fields& fields, Numbers numbers) {
+  for (const auto& [name, value] : numbers) {
+    fields.emplace_back(name, std::to_string(value));
+  }
+}
+
+Fields overridden(Fields fields, const Fields& overrides) {
+  for (const auto& [key, value] : overrides) {
+    set_field(fields, key, value);
+  }
+  std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
+  return fields;
+}
+
 std::string descriptor_of(const KernelState& kernel) {
-  constexpr int keeps_subnormals = 3;
-  const std::initializer_list<std::pair<std::string_view, std::int64_t>> fields = {
-      {"group_segment_fixed_size", kernel.lds_bytes},
-      {"kernarg_size", kernel.argument_bytes()},
-      {"user_sgpr_kernarg_segment_ptr", 1},
-      {"system_sgpr_workgroup_id_y", kernel.workgroup_axes > 1 ? 1 : 0},
-      {"system_sgpr_workgroup_id_z", kernel.workgroup_axes > 2 ? 1 : 0},
-      {"system_vgpr_workitem_id", thread_axis(kernel)},
-      {"next_free_vgpr", kernel.vector_registers()},
-      {"next_free_sgpr", kernel.allocator.extent(File::scalar)},
-      {"accum_offset", kernel.accum_offset()},
-      {"float_denorm_mode_32", keeps_subnormals}};
-  std::string text = fmt::format("\n\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel {}\n", kernel.name);
-  for (const auto& [name, value] : fields) {
+  std::string text =
+      fmt::format("\n\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel {}\n", kernel.heading.name);
+  for (const auto& [name, value] : descriptor_fields(kernel)) {
     text += fmt::format("\t\t.amdhsa_{} {}\n", name, value);
   }
   return text + "\t.end_amdhsa_kernel\n";
@@ -75,60 +111,138 @@ std::string descriptor_of(const KernelState& kernel) {
 
 // With `!str`, YAML does not take a name such as `n` or `on` for a boolean.
 std::string arguments_of(const KernelState& kernel) {
-  std::string text = kernel.arguments.empty() ? "" : "    .args:\n";
-  for (const KernelArgument& argument : kernel.arguments) {
-    text += fmt::format("      - {{.name: !str {}, .offset: {}, .size: {}, .value_kind: {}}}\n",
-                        argument.name, argument.offset, argument.size,
-                        argument.is_pointer ? "global_buffer, .address_space: global" : "by_value");
+  std::string text;
+  for (const auto* list : {&kernel.arguments, &kernel.hidden_arguments}) {
+    for (const KernelArgument& argument : *list) {
+      text += fmt::format("\n      - {{{}.offset: {}, .size: {}, .value_kind: {}{}}}",
+                          argument.name.empty() ? "" : ".name: !str " + argument.name + ", ",
+                          argument.offset, argument.size, argument.value_kind,
+                          argument.more.empty() ? "" : ", " + argument.more);
+    }
   }
   return text;
 }
 
 std::string metadata_of(const KernelState& kernel) {
-  // vcc, the XNACK mask, and from gfx942 on, the base of scratch memory.
-  const int reserved_sgprs = kernel.gpu == Gpu::gfx90a ? 4 : 6;
-  std::uint32_t alignment = 8;
-  for (const KernelArgument& argument : kernel.arguments) {
-    alignment = std::max(alignment, argument.size);
+  std::string text;
+  for (const auto& [key, value] : metadata_fields(kernel)) {
+    text += fmt::format("  {} {}:{}{}\n", text.empty() ? '-' : ' ', key,
+                        value.starts_with('\n') ? "" : " ", value);
   }
-  const std::optional<Dim3> size = kernel.workgroup_size;
-  const std::initializer_list<std::pair<std::string_view, std::uint64_t>> fields = {
-      {"kernarg_segment_size", kernel.argument_bytes()},
-      {"kernarg_segment_align", alignment},
-      {"group_segment_fixed_size", kernel.lds_bytes},
-      {"private_segment_fixed_size", 0},
-      {"wavefront_size", 64},
-      {"sgpr_count", kernel.allocator.extent(File::scalar) + reserved_sgprs},
-      {"vgpr_count", kernel.vector_registers()},
-      {"agpr_count", kernel.allocator.extent(File::agpr)},
-      {"max_flat_workgroup_size", size ? size->volume() : kernel.most_threads()}};
-  std::string text = fmt::format("  - .name: !str {0}\n    .symbol: {0}.kd\n", kernel.name);
-  for (const auto& [name, value] : fields) {
-    text += fmt::format("    .{}: {}\n", name, value);
+  return text;
+}
+
+std::string metadata_block(const ModuleState& module, const std::string& kernels) {
+  if (kernels.empty() && module.metadata_overrides.empty()) {
+    return "";
   }
-  if (size) {
-    text += fmt::format("    .reqd_workgroup_size: [{}, {}, {}]\n", size->x, size->y, size->z);
+  std::string text = "\n\t.amdgpu_metadata\n---\n";
+  for (const auto& [key, value] : metadata_fields(module)) {
+    text += fmt::format("{}: {}\n", key, value);
   }
-  return text + arguments_of(kernel);
+  return text + fmt::format("amdhsa.kernels:{}\n{}...\n\t.end_amdgpu_metadata\n",
+                            kernels.empty() ? " []" : "", kernels);
 }
 
 }  // namespace
 
-std::string module_text(Gpu gpu, std::span<const KernelState> kernels, bool line_info) {
-  std::string text =
-      fmt::format("\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n\t.amdhsa_code_object_version 5\n",
-                  to_string(gpu));
-  std::string metadata = kernels.empty() ? " []\n" : "\n";
-  LineTable table;
-  for (const KernelState& kernel : kernels) {
-    text += code_of(kernel, line_info ? &table : nullptr);
-    text += descriptor_of(kernel);
-    metadata += metadata_of(kernel);
+void set_field(Fields& fields, std::string_view key, std::string_view value) {
+  const auto found = std::ranges::find(fields, key, &Fields::value_type::first);
+  if (found == fields.end()) {
+    fields.emplace_back(key, value);
+  } else {
+    found->second = value;
   }
-  return text + fmt::format(
-                    "\n\t.amdgpu_metadata\n---\namdhsa.version: [1, "
-                    "2]\namdhsa.kernels:{}...\n\t.end_amdgpu_metadata\n",
-                    metadata);
+}
+
+// The assembler's default flushes subnormal f32 numbers, and a compiler's does not.
+Fields descriptor_fields(const KernelState& kernel) {
+  constexpr int keeps_subnormals = 3;
+  const int axes = kernel.sets_up_flat_scratch() ? 3 : kernel.workgroup_axes;
+  Fields fields;
+  add(fields, {{"group_segment_fixed_size", kernel.lds_bytes},
+               {"kernarg_size", kernel.argument_bytes()},
+               {"user_sgpr_kernarg_segment_ptr", 1},
+               {"system_sgpr_workgroup_id_y", axes > 1 ? 1 : 0},
+               {"system_sgpr_workgroup_id_z", axes > 2 ? 1 : 0},
+               {"system_vgpr_workitem_id", thread_axis(kernel)},
+               {"next_free_vgpr", kernel.vector_registers()},
+               {"next_free_sgpr", kernel.allocator.extent(File::scalar)},
+               {"accum_offset", kernel.accum_offset()},
+               {"float_denorm_mode_32", keeps_subnormals}});
+  if (kernel.sets_up_flat_scratch()) {
+    add(fields, {{"private_segment_fixed_size", kernel.scratch_bytes},
+                 {"user_sgpr_flat_scratch_init", 1},
+                 {"system_sgpr_private_segment_wavefront_offset", 1}});
+  } else if (kernel.scratch_bytes > 0) {
+    add(fields,
+        {{"private_segment_fixed_size", kernel.scratch_bytes}, {"enable_private_segment", 1}});
+  }
+  return overridden(fields, kernel.descriptor_overrides);
+}
+
+Fields metadata_fields(const KernelState& kernel) {
+  const Fields descriptor = descriptor_fields(kernel);
+  const auto stated = [&](std::string_view field) {
+    const auto found = std::ranges::find(descriptor, field, &Fields::value_type::first);
+    return found == descriptor.end() ? 0 : std::stoll(found->second);
+  };
+  // vcc, the XNACK mask, and the base of scratch memory, which gfx90a may do without.
+  const bool has_scratch_base =
+      kernel.gpu != Gpu::gfx90a || stated("user_sgpr_flat_scratch_init") != 0;
+  std::uint32_t alignment = 8;
+  for (const KernelArgument& argument : kernel.arguments) {
+    alignment = std::max(alignment, argument.size % 16 == 0 ? 16U : 1U);
+  }
+  const std::optional<Dim3> size = kernel.workgroup_size;
+  Fields fields = {{".name", "!str " + kernel.heading.name},
+                   {".symbol", kernel.heading.name + ".kd"}};
+  add(fields, {{".kernarg_segment_size", stated("kernarg_size")},
+               {".kernarg_segment_align", alignment},
+               {".group_segment_fixed_size", stated("group_segment_fixed_size")},
+               {".private_segment_fixed_size", stated("private_segment_fixed_size")},
+               {".wavefront_size", 64},
+               {".sgpr_count", stated("next_free_sgpr") + (has_scratch_base ? 6 : 4)},
+               {".vgpr_count", stated("next_free_vgpr")},
+               {".agpr_count", kernel.allocator.extent(File::agpr)},
+               {".max_flat_workgroup_size", size ? size->volume() : kernel.most_threads()}});
+  if (size) {
+    set_field(fields, ".reqd_workgroup_size",
+              fmt::format("[{}, {}, {}]", size->x, size->y, size->z));
+  }
+  fields.emplace_back(".args", arguments_of(kernel));
+  return overridden(fields, kernel.metadata_overrides);
+}
+
+Fields metadata_fields(const ModuleState& module) {
+  return overridden(
+      {{"amdhsa.version", module.options.code_object_version < 5 ? "[1, 1]" : "[1, 2]"}},
+      module.metadata_overrides);
+}
+
+std::string module_text(const ModuleState& module) {
+  std::string text =
+      fmt::format("\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n\t.amdhsa_code_object_version {}\n",
+                  module.target, module.options.code_object_version);
+  std::string kernels;
+  LineTable table;
+  for (const auto& item : module.items) {
+    if (const auto* data = std::get_if<DataState>(&item)) {
+      text += definition_of(data->heading, text_of(data->lines, nullptr));
+      continue;
+    }
+    const auto& code = std::get<KernelState>(item);
+    text += definition_of(code.heading,
+                          text_of(code.lines, module.options.line_info ? &table : nullptr));
+    if (code.is_kernel()) {
+      text += descriptor_of(code);
+      kernels += metadata_of(code);
+    }
+  }
+  if (module.options.pads_code) {
+    text += fmt::format("\n\t.text\n\t.p2align 6\n\t.fill {}, 4, {:#x}\n", padding_words, nop_word);
+  }
+  return text + metadata_block(module, kernels);
 }
 
 }  // namespace warpsmith::amdgcn

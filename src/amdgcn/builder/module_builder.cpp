@@ -1,4 +1,4 @@
-// Ends a kernel: holds it to what only the whole shows, and puts in its waits if asked to.
+// Adds to a module: holds code to what only its whole shows, and puts in its waits if asked to.
 #include <algorithm>
 #include <utility>
 
@@ -6,6 +6,7 @@
 
 #include "amdgcn/analysis/program.hpp"
 #include "amdgcn/builder/state.hpp"
+#include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
@@ -20,9 +21,11 @@ void require_whole(const KernelState& kernel) {
   }
   const std::string_view last =
       kernel.lines.empty() ? "" : std::string_view(kernel.lines.back().text);
-  if (!last.starts_with("s_endpgm") && !last.starts_with("s_branch ")) {
+  const bool ends = !last.ends_with(':') && !falls_through(last.substr(0, last.find(' ')));
+  if (!ends && !kernel.is_open) {
     throw Error("label",
-                fmt::format("'{}' would run past its end; end it with s_endpgm", kernel.name),
+                fmt::format("'{}' would run past its end; end it with {}", kernel.heading.name,
+                            kernel.is_kernel() ? "s_endpgm" : "s_setpc_b64"),
                 kernel.where);
   }
   if (kernel.workgroup_size && kernel.workgroup_size->volume() > kernel.most_threads()) {
@@ -34,22 +37,52 @@ void require_whole(const KernelState& kernel) {
   }
 }
 
-// Its steps are the kernel's instructions, and know their C++ lines.
-Program program_of(const KernelState& kernel) {
+// The hardware puts the base of scratch memory in s[2:3], and the wavefront's offset in s7, after
+// the workgroup's ids. Those then move to where they are with no scratch memory.
+void set_up_flat_scratch(KernelState& kernel) {
+  for (const auto& [field, value] : kernel.descriptor_overrides) {
+    if (moves_inputs(field)) {
+      throw Error("descriptor", fmt::format("on gfx90a, scratch() cannot go with {}", field),
+                  kernel.where);
+    }
+  }
+  std::vector<Line> lines;
+  for (const char* text : {"s_add_u32 flat_scratch_lo, s2, s7", "s_addc_u32 flat_scratch_hi, s3, 0",
+                           "s_mov_b32 s2, s4", "s_mov_b32 s3, s5", "s_mov_b32 s4, s6"}) {
+    lines.push_back({text, kernel.where});
+  }
+  kernel.lines.insert(kernel.lines.begin(), lines.begin(), lines.end());
+  kernel.allocator.reach(File::scalar, 8);
+}
+
+// Of one item by itself, so that a branch to another's symbol goes nowhere.
+Program program_of(const ModuleState& module, Item item, Location where) {
   const Report refuse = [&](const Diagnostic& error) {
-    if (error.severity == Severity::error) {
-      throw Error(error.kind, error.message, kernel.where);
+    if (error.severity == Severity::error && error.kind != "label") {
+      throw Error(error.kind, error.message, where);
     }
   };
-  Program program =
-      read_program(parse(module_text(kernel.gpu, {&kernel, 1}, false), kernel.name + ".s"), "",
-                   refuse)
-          .value();
-  link_branches(program, refuse);
-  auto step = program.steps.begin();
+  ModuleState alone = {module.gpu, module.target, {.line_info = false}};
+  alone.items.push_back(std::move(item));
+  std::optional<Program> program;
+  try {
+    program = read_program(parse(module_text(alone), "built.s"), "", refuse);
+  } catch (const Error& error) {
+    throw Error(error.diagnostic().kind, error.diagnostic().message, where);
+  }
+  link_branches(program.value(), refuse);
+  check_descriptors(*program, refuse);
+  check_metadata(*program, refuse);
+  return std::move(*program);
+}
+
+// Its steps are the kernel's instructions, and know their C++ lines.
+Program program_of(const ModuleState& module, const KernelState& kernel) {
+  Program program = program_of(module, kernel, kernel.where);
+  std::size_t step = 0;
   for (const Line& line : kernel.lines) {
-    if (!line.is_label) {
-      (step++)->origin = line.where;
+    if (line.kind == Line::Kind::step) {
+      program.steps.at(step++).origin = line.where;
     }
   }
   return program;
@@ -61,63 +94,186 @@ void insert(const std::vector<Lack>& lacks, KernelState& kernel) {
   std::size_t step = 0;
   auto lack = lacks.begin();
   for (Line& line : kernel.lines) {
-    if (!line.is_label && lack != lacks.end() && lack->step == step) {
+    const bool is_step = line.kind == Line::Kind::step;
+    if (is_step && lack != lacks.end() && lack->step == step) {
       for (const std::string& cure : (lack++)->cure) {
         lines.push_back({cure, line.where});
       }
     }
-    step += line.is_label ? 0 : 1;
+    step += is_step ? 1 : 0;
     lines.push_back(std::move(line));
   }
   kernel.lines = std::move(lines);
 }
 
 // Waits come first, because each is a wait state too.
-void settle_waits(KernelState& kernel, bool may_insert) {
+void settle_waits(const ModuleState& module, KernelState& kernel) {
+  Program program = program_of(module, kernel);
+  if (!module.options.checks_waits && !module.options.inserts_waits) {
+    return;
+  }
   for (const Finder find : {find_missing_waits, find_missing_states}) {
-    while (true) {
-      const Program program = program_of(kernel);
-      const std::vector<Lack> lacks = find(program);
-      if (lacks.empty()) {
-        break;
-      }
-      if (!may_insert) {
+    for (std::vector<Lack> lacks = find(program); !lacks.empty(); lacks = find(program)) {
+      if (!module.options.inserts_waits) {
         throw Error(std::string(lacks[0].kind), to_string(lacks[0]) + ", or set inserts_waits",
                     *program.steps[lacks[0].step].origin);
       }
       insert(lacks, kernel);
+      program = program_of(module, kernel);
     }
   }
 }
 
+Heading checked(Heading heading, const ModuleState& module, Location where) {
+  const std::string& name = heading.name;
+  const bool may_be_any = heading.kind == SymbolKind::function || heading.kind == SymbolKind::data;
+  if (may_be_any ? name.find_first_of("\"\\\r\n") != std::string::npos : !is_plain_symbol(name)) {
+    throw Error("name", fmt::format("'{}' is not a name as the assembler has them", name), where);
+  }
+  if (module.symbols.contains(name)) {
+    throw Error("name", fmt::format("the module has a symbol '{}' already", name), where);
+  }
+  require_alignment(heading.alignment, where);
+  require_one_line(heading.section, where);
+  return heading;
+}
+
+void add(ModuleState& module, Item item) {
+  const std::string name = std::visit([](const auto& one) { return one.heading.name; }, item);
+  if (!name.empty()) {
+    module.symbols.insert(name);
+  }
+  module.items.push_back(std::move(item));
+}
+
+void add_code(ModuleState& module, KernelState kernel) {
+  require_whole(kernel);
+  if (kernel.sets_up_flat_scratch()) {
+    set_up_flat_scratch(kernel);
+  }
+  settle_waits(module, kernel);
+  module.symbols.insert(kernel.symbols.begin(), kernel.symbols.end());
+  add(module, std::move(kernel));
+}
+
+void add_data(ModuleState& module, DataState data, Location where) {
+  program_of(module, data, where);  // It throws for text that the assembler would not read.
+  add(module, std::move(data));
+}
+
+KernelState begin_code(const ModuleState& module, Heading heading, Location where) {
+  KernelState code(module.gpu, checked(std::move(heading), module, where), where);
+  const std::string& name = code.heading.name;
+  code.label_prefix = ".L" + (is_plain_symbol(name) ? name : std::to_string(module.items.size()));
+  return code;
+}
+
+// Each feature is there at most once, and they come in alphabetical order.
+bool are_features(std::string_view text) {
+  for (const std::string feature : {":sramecc", ":xnack"}) {
+    if (!remove_prefix(text, feature + "+")) {
+      remove_prefix(text, feature + "-");
+    }
+  }
+  return text.empty();
+}
+
 }  // namespace
+
+Heading::Heading(SymbolKind kind, std::string_view name, const Placement& placement)
+    : kind(kind),
+      name(name),
+      section(placement.section),
+      alignment(placement.alignment),
+      linkage(placement.linkage.value_or(kind == SymbolKind::kernel ? Linkage::global
+                                                                    : Linkage::local)),
+      visibility(placement.visibility) {
+  constexpr std::array<std::uint32_t, 4> usual_alignments = {256, 4, 8, 1};
+  if (alignment == 0) {
+    alignment = usual_alignments.at(static_cast<std::size_t>(kind));
+  }
+  if (section.empty()) {
+    section = kind == SymbolKind::data ? ".rodata" : ".text";
+  }
+}
+
+std::optional<Gpu> gpu_of_target(std::string_view target) {
+  const std::size_t end = std::min(target.find(':'), target.size());
+  return are_features(target.substr(end)) ? gpu_named(target.substr(0, end)) : std::nullopt;
+}
 
 ModuleBuilder::ModuleBuilder(std::string_view target, const ModuleOptions& options,
                              Location where) {
-  const std::optional<Gpu> gpu = gpu_named(target);
+  const std::optional<Gpu> gpu = gpu_of_target(target);
   if (!gpu) {
     throw Error("target", fmt::format("the builder knows {}, and not '{}'", known_gpus, target),
                 where);
   }
-  state_ = std::make_shared<ModuleState>(ModuleState{*gpu, options});
+  if (options.code_object_version < 4 || options.code_object_version > 6) {
+    throw Error(
+        "target",
+        fmt::format("a code object's version is 4, 5 or 6, not {}", options.code_object_version),
+        where);
+  }
+  state_ = std::make_shared<ModuleState>(ModuleState{*gpu, std::string(target), options});
 }
 
-void ModuleBuilder::kernel(std::string_view name, const std::function<void(Builder&)>& body,
+void ModuleBuilder::kernel(std::string_view name, const Body& body, Location where) {
+  kernel(name, {}, body, where);
+}
+
+void ModuleBuilder::kernel(std::string_view name, const Placement& placement, const Body& body,
                            Location where) {
-  require_name(name, where);
-  if (std::ranges::count(state_->kernels, name, &KernelState::name) > 0) {
-    throw Error("name", fmt::format("the module has a kernel '{}' already", name), where);
-  }
-  KernelState kernel(state_->gpu, std::string(name), where);
-  Builder builder(kernel);
+  KernelState code = begin_code(*state_, {SymbolKind::kernel, name, placement}, where);
+  Builder builder(code, *state_);
   body(builder);
-  require_whole(kernel);
-  settle_waits(kernel, state_->options.inserts_waits);
-  state_->kernels.push_back(std::move(kernel));
+  add_code(*state_, std::move(code));
+}
+
+void ModuleBuilder::function(std::string_view name, const Placement& placement, const Body& body,
+                             Location where) {
+  KernelState code = begin_code(*state_, {SymbolKind::function, name, placement}, where);
+  Builder builder(code, *state_);
+  body(builder);
+  add_code(*state_, std::move(code));
+}
+
+void ModuleBuilder::data(std::string_view name, const Placement& placement,
+                         const std::vector<Data>& contents, Location where) {
+  DataState data = {checked({SymbolKind::data, name, placement}, *state_, where), {}};
+  for (const Data& run : contents) {
+    data.lines.push_back(line_of(run, where));
+  }
+  add_data(*state_, std::move(data), where);
+}
+
+void ModuleBuilder::declare(std::string_view name, const Placement& placement,
+                            std::optional<Value> value, Location where) {
+  DataState symbol = {checked({SymbolKind::declared, name, placement}, *state_, where), {}};
+  if (value) {
+    symbol.lines.push_back({fmt::format(".set {}, {}", name, constant_text(*value, where)), where});
+  }
+  add_data(*state_, std::move(symbol), where);
+}
+
+void ModuleBuilder::metadata(std::string_view key, std::string_view yaml, Location where) {
+  require_one_line(key, where);
+  require_one_line(yaml, where);
+  set_field(state_->metadata_overrides, key, yaml);
 }
 
 std::string ModuleBuilder::text() const {
-  return module_text(state_->gpu, state_->kernels, state_->options.line_info);
+  for (const Item& item : state_->items) {
+    const auto* code = std::get_if<KernelState>(&item);
+    for (const Line& branch :
+         code != nullptr ? std::span(code->named_branches) : std::span<const Line>()) {
+      if (!state_->symbols.contains(branch.text)) {
+        throw Error("label", fmt::format("the module has no symbol '{}' to branch to", branch.text),
+                    branch.where);
+      }
+    }
+  }
+  return module_text(*state_);
 }
 
 }  // namespace warpsmith::amdgcn

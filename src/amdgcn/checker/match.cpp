@@ -66,13 +66,7 @@ std::string older_name_hint(const Candidates& candidates, Gpu gpu) {
 
 Verdict match(const Instruction& instruction, Gpu gpu) {
   std::string_view name = instruction.mnemonic;
-  std::string_view suffix;
-  using enum spec::Encoding;
-  for (const spec::Encoding encoding : {e32, e64, dpp, sdwa}) {
-    if (suffix.empty() && remove_suffix(name, suffix_of(encoding))) {
-      suffix = suffix_of(encoding);
-    }
-  }
+  const std::string_view suffix = spec::take_suffix(name);
   Candidates candidates;
   spec::Gpus having;
   for (const Form& form : spec::forms_spelled(name)) {

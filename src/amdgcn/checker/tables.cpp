@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace warpsmith::amdgcn {
 
 std::string_view to_string(Gpu gpu) {
@@ -36,6 +38,15 @@ std::span<const spec::Form> spec::forms_spelled(std::string_view spelling) {
 std::string_view spec::suffix_of(Encoding encoding) {
   constexpr std::array<std::string_view, 4> suffixes = {"_e32", "_e64", "_dpp", "_sdwa"};
   return suffixes.at(static_cast<std::size_t>(encoding));
+}
+
+std::string_view spec::take_suffix(std::string_view& mnemonic) {
+  for (const Encoding encoding : all_encodings) {
+    if (remove_suffix(mnemonic, suffix_of(encoding))) {
+      return suffix_of(encoding);
+    }
+  }
+  return {};
 }
 
 }  // namespace warpsmith::amdgcn

@@ -164,6 +164,13 @@ std::span<const Form> forms();
 std::span<const Symbol> symbols();
 
 std::span<const Form> forms_spelled(std::string_view spelling);
+
+/// In the order in which the assembler tries them for a mnemonic with no suffix.
+inline constexpr std::array all_encodings = {Encoding::e32, Encoding::e64, Encoding::sdwa,
+                                             Encoding::dpp};
+
 std::string_view suffix_of(Encoding encoding);
+/// Takes a suffix such as `_e64` off the mnemonic and gives it, or nothing if there is none.
+std::string_view take_suffix(std::string_view& mnemonic);
 
 }  // namespace warpsmith::amdgcn::spec

@@ -24,6 +24,12 @@ BlockWord block_word(std::string_view word);
 
 std::string lower_case(std::string_view text);
 
+/// A token's text, and of a string, what the quotes hold.
+inline std::string_view unquoted(Node token) {
+  const std::string_view text = token.text();
+  return token.kind() == Kind::string ? text.substr(1, text.size() - 2) : text;
+}
+
 /// The kind of a node of kind `block`.
 inline Block block_of(Node block) {
   return block_word(block.first_token().text()).block;

@@ -29,11 +29,11 @@ constexpr std::size_t bytes_for_upkeep = 128;
   throw Error(node.diagnose(kind, message));
 }
 
-std::string_view unquoted(Node string) {
+std::string_view string_in(Node string) {
   if (string.kind() != Kind::string) {
     refuse(string, "directive", "expected a string in double quotes");
   }
-  return string.text().substr(1, string.text().size() - 2);
+  return unquoted(string);
 }
 
 // From the end of the block's first line to its last directive.
@@ -112,7 +112,7 @@ class Expander {
       }
       assign(place, first, first.next().text() == "," ? first.next().next() : first.first());
     } else if (name == ".include") {
-      include(place, unquoted(only_argument(place.node)));
+      include(place, string_in(only_argument(place.node)));
     } else if (name == ".purgem") {
       macros_.erase(std::string(first.text()));
     } else if (name == ".altmacro" || name == ".noaltmacro") {
@@ -123,7 +123,7 @@ class Expander {
       stop_ = name == ".end" ? Stop::file : Stop::macro;
     } else if (name == ".error" || name == ".err" || name == ".warning") {
       Diagnostic said =
-          place.diagnose("directive", first ? std::string(unquoted(first)) : name + " is reached");
+          place.diagnose("directive", first ? std::string(string_in(first)) : name + " is reached");
       said.severity = name == ".warning" ? Severity::warning : Severity::error;
       report(std::move(said));
     } else {

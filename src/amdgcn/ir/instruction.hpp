@@ -65,8 +65,10 @@ struct Operand {
   bool is_negated = false;        ///< `-v0`, `-|1.0|` or `neg(...)`
   bool is_absolute = false;       ///< `|v0|` or `abs(...)`
   bool is_sign_extended = false;  ///< `sext(...)`
+  bool is_literal = false;        ///< `lit(...)`, which is never encoded as an inline constant
   int column = 0;
   std::optional<Node> unresolved = {};  ///< The expression of a name or a symbolic operand.
+  std::string spelling = {};            ///< What `Symbols::spelling_of` made of that.
 };
 
 struct Instruction {

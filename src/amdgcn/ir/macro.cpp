@@ -43,8 +43,7 @@ std::string take_argument(Tokens& tokens) {
       break;
     }
     text += has_space && depth > 0 ? " " : "";
-    text += token.kind() == Kind::string ? token.text().substr(1, token.text().size() - 2)
-                                         : token.text();
+    text += unquoted(token);
     depth += token.text() == "(" ? 1 : 0;
     depth -= token.text() == ")" ? 1 : 0;
   }

@@ -106,8 +106,7 @@ class OperandReader {
       case Kind::number:
         return number(node);
       case Kind::string:
-        return {.kind = Is::string,
-                .name = std::string(node.text().substr(1, node.text().size() - 2))};
+        return {.kind = Is::string, .name = std::string(unquoted(node))};
       case Kind::subscript:
         return {Is::registers, range(node)};
       case Kind::call:
@@ -155,7 +154,10 @@ class OperandReader {
       }
     });
     const std::optional<std::int64_t> value = symbols_.evaluate(node);
-    return value ? Operand{.integer = *value} : Operand{.kind = Is::symbolic, .unresolved = node};
+    if (value) {
+      return {.integer = *value};
+    }
+    return {.kind = Is::symbolic, .unresolved = node, .spelling = symbols_.spelling_of(node)};
   }
 
   Registers range(Node node) const {
@@ -186,6 +188,7 @@ class OperandReader {
     inner.is_absolute = inner.is_absolute || name == "abs";
     inner.is_negated = name == "neg";
     inner.is_sign_extended = name == "sext";
+    inner.is_literal = inner.is_literal || name == "lit";
     return inner;
   }
 

@@ -241,7 +241,20 @@ class Symbols::Evaluator {
       }
       values.push_back(*one);
     }
+    if (node.first().text() == "extrasgprs" && values.size() == 3) {
+      return extra_sgprs(values[0] != 0, values[1] != 0, values[2] != 0);
+    }
     return apply_function(node.first().text(), values);
+  }
+
+  // On gfx9 the three pairs lie in a row, and from gfx942 on the last is always set aside.
+  Value extra_sgprs(bool has_vcc, bool has_flat_scratch, bool has_xnack_mask) {
+    if (symbol(".amdgcn.gfx_generation_number") != 9) {
+      return std::nullopt;
+    }
+    const bool is_always_set_aside = symbol(".amdgcn.gfx_generation_minor") >= 4;
+    return std::max(
+        {has_vcc ? 2 : 0, has_xnack_mask ? 4 : 0, has_flat_scratch || is_always_set_aside ? 6 : 0});
   }
 
   const Symbols& symbols_;
@@ -264,7 +277,44 @@ void Symbols::define_label(std::string_view name) {
 
 void Symbols::assign(std::string_view name, Node expression, std::shared_ptr<const void> owner) {
   const Value value = evaluate(expression);
-  symbols_[std::string(name)] = value ? Symbol{value} : Symbol{{}, expression, std::move(owner)};
+  Symbol assigned = {.value = value, .assignments = assignments_of(name) + 1};
+  if (!value) {
+    assigned.expression = expression;
+    assigned.owner = std::move(owner);
+    // A dot is the place where it stands, and would be another one anywhere else.
+    bool has_dot = false;
+    for_each_token(expression, [&](Node token) { has_dot = has_dot || token.text() == "."; });
+    assigned.spelling = has_dot ? "" : spelling_of(expression);
+  }
+  symbols_[std::string(name)] = std::move(assigned);
+}
+
+int Symbols::assignments_of(std::string_view name) const {
+  const auto found = symbols_.find(name);
+  return found == symbols_.end() ? 0 : found->second.assignments;
+}
+
+std::string Symbols::spelling_of(std::string_view name) const {
+  const auto found = symbols_.find(name);
+  if (found == symbols_.end()) {
+    return "";
+  }
+  return found->second.value ? std::to_string(*found->second.value) : found->second.spelling;
+}
+
+std::string Symbols::spelling_of(Node expression) const {
+  constexpr std::size_t most_bytes = 1000;
+  std::string text;
+  bool is_whole = true;
+  for_each_token(expression, [&](Node token) {
+    const bool is_set = is_defined(token.text()) && !is_label(token.text());
+    const std::string part = is_set ? spelling_of(token.text()) : std::string(token.text());
+    is_whole = is_whole && !part.empty() && text.size() + part.size() < most_bytes;
+    if (is_whole) {
+      text += is_set && !std::ranges::all_of(part, is_name_character) ? "(" + part + ")" : part;
+    }
+  });
+  return is_whole ? text : "";
 }
 
 Value Symbols::value_of(std::string_view name) const {

@@ -40,11 +40,21 @@ class Symbols {
   /// Throws unless it has a value by now.
   std::int64_t require(Node expression) const;
 
+  /// The expression with each symbol that is set by now replaced by what it stands for, so that it
+  /// means the same with no `.set` before it. Empty if it would not, or is very long.
+  std::string spelling_of(Node expression) const;
+  /// The same for what a symbol was last set to.
+  std::string spelling_of(std::string_view name) const;
+  /// How often `.set` has given it a value.
+  int assignments_of(std::string_view name) const;
+
  private:
   struct Symbol {
     std::optional<std::int64_t> value = {};
     std::optional<Node> expression = {};
     std::shared_ptr<const void> owner = {};
+    std::string spelling = {};  ///< Of the expression, as it was assigned.
+    int assignments = 0;
   };
 
   class Evaluator;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsmith::ptx {
+namespace warpsmith {
 
 class CppWriter {
  public:
@@ -54,4 +54,4 @@ std::string integer_literal(std::int64_t value, bool is_hexadecimal);
 std::string float_literal(float value);
 std::string double_literal(double value);
 
-}  // namespace warpsmith::ptx
+}  // namespace warpsmith

@@ -1,4 +1,4 @@
-#include "ptx/lift/cpp_writer.hpp"
+#include "support/cpp_writer.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@
 #include "support/text.hpp"
 #include "warpsmith/support/type.hpp"
 
-namespace warpsmith::ptx {
+namespace warpsmith {
 namespace {
 
 constexpr std::size_t columns = 100;
@@ -188,4 +188,4 @@ std::string double_literal(double value) {
   return with_point(fmt::format("{}", value));
 }
 
-}  // namespace warpsmith::ptx
+}  // namespace warpsmith

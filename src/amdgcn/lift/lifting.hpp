@@ -1,0 +1,67 @@
+// The steps that write a piece as C++.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "amdgcn/analysis/yaml.hpp"
+#include "amdgcn/builder/state.hpp"
+#include "amdgcn/lift/layout.hpp"
+#include "support/cpp_writer.hpp"
+
+namespace warpsmith::amdgcn {
+
+// lift_instruction.cpp
+
+std::string integer_value(std::int64_t value);
+/// `Value("text")`.
+std::string text_value(std::string_view text);
+
+/// Whether the builder allocates them, which it does not for vcc and the other named ones.
+bool is_allocated(const Registers& registers);
+
+/// The step's operands, without any flag that was read as a register, such as `a16`.
+std::vector<const Operand*> operands_of(const Step& step, Gpu gpu);
+
+/// The last operand of a branch, or null.
+const Operand* target_of(const Step& step);
+
+struct OperandNames {
+  std::function<std::string(const Registers&)> registers;
+  std::string target;  ///< Of a branch.
+};
+
+/// `v_add_f32(v1, v2, v3, {.clamp = true})`.
+std::string lift_instruction(const Step& step, Gpu gpu, const OperandNames& names);
+
+// lift_launch.cpp
+
+/// One value of the metadata, and the block that it stands in.
+struct Metadata {
+  Place block;
+  Yaml value;
+};
+
+/// Writes the calls that make the builder's descriptor and metadata the file's. `built` has the
+/// kernel's registers, and follows what the calls tell the builder.
+void lift_launch(const Descriptor& descriptor, const Metadata& metadata, int code_object_version,
+                 KernelState& built, CppWriter& out);
+
+/// Writes a call of `method` for each key of the map that is not as in `built`, but for `skipped`.
+void lift_metadata(const Metadata& map, const Fields& built, std::string_view skipped,
+                   std::string_view method, CppWriter& out);
+
+/// What the hardware puts in registers as the kernel starts, by name.
+std::vector<std::pair<std::string, Registers>> inputs_of(const Descriptor& descriptor);
+
+// lift_code.cpp
+
+/// Mentions the symbols of its expressions, and of its branches to other pieces.
+void mention_operands(const Piece& piece, Gpu gpu, Layout& layout);
+
+/// The statements of a kernel, which has metadata, or of a function.
+void lift_code(const Piece& piece, const Program& program, const Layout& layout,
+               const Metadata* metadata, CppWriter& out);
+
+}  // namespace warpsmith::amdgcn
