@@ -7,6 +7,7 @@ option(WARPSMITH_BUILD_TESTS "Build the tests (needs the tools)" ${PROJECT_IS_TO
 option(WARPSMITH_BUILD_FUZZER "Build the libFuzzer target (needs clang and the tests)" OFF)
 option(WARPSMITH_BUILD_PYTHON "Build the Python extension, as pip does" OFF)
 option(WARPSMITH_INSTALL "Give the library rules to be installed by" ${PROJECT_IS_TOP_LEVEL})
+option(WARPSMITH_PRECOMPILE "Precompile the standard headers" OFF)
 option(WARPSMITH_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

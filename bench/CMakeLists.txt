@@ -13,12 +13,14 @@ add_library(warpsmith_bench STATIC
   launch_cost.cpp
   measure.cpp
   memory_growth.cpp
+  portable_entries.cpp
   report.cpp
   row_entries.cpp
   row_operations.cpp
   row_workload.cpp
   tune.cpp)
 warpsmith_configure(warpsmith_bench)
+warpsmith_share_precompiled(warpsmith_bench)
 target_include_directories(warpsmith_bench
   PRIVATE ${PROJECT_SOURCE_DIR}/src
   INTERFACE ${PROJECT_SOURCE_DIR})

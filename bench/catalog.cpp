@@ -25,7 +25,8 @@ std::span<const LibraryKernel> catalog() {
                                      softmax_entry(),
                                      swiglu_entry(),
                                      attention_entry(),
-                                     attention_causal_entry()};
+                                     attention_causal_entry(),
+                                     vector_add_entry()};
   return kernels;
 }
 

@@ -30,7 +30,7 @@ using Launcher = std::function<void()>;
 
 struct Contenders {
   Launcher ours;
-  Launcher baseline;  ///< Null if only PyTorch has one: bench/against_pytorch.py times that.
+  Launcher baseline;  ///< Null if there is none, or only bench/against_pytorch.py has one.
 };
 
 /// One problem of one kernel, with random inputs.
@@ -66,6 +66,7 @@ struct LibraryKernel {
   Plan (*plan)(const DeviceInfo&, const Problem&);
   std::unique_ptr<Workload> (*workload)(const Stream&, const Problem&);
   GemmTask (*gemm_task)(const Problem&) = nullptr;  ///< Null if it has nothing to tune.
+  bool has_amdgcn = false;
 };
 
 LibraryKernel attention_entry();
@@ -81,6 +82,7 @@ LibraryKernel rms_norm_backward_entry();
 LibraryKernel layer_norm_entry();
 LibraryKernel softmax_entry();
 LibraryKernel swiglu_entry();
+LibraryKernel vector_add_entry();
 
 std::span<const LibraryKernel> catalog();
 

@@ -40,20 +40,22 @@ LibraryKernel described_fp8(std::string_view name, std::string_view summary) {
 }  // namespace
 
 LibraryKernel gemm_entry() {
-  LibraryKernel entry = described("gemm", "C = A * B^T in bf16 or f16, for sm_80 and later",
-                                  "cuBLAS", {bf16, {300, 520, 200}},
-                                  {{bf16, {1024, 1024, 1024}},
-                                   {bf16, {2048, 2048, 2048}},
-                                   {bf16, {4096, 4096, 4096}},
-                                   {bf16, {8192, 8192, 8192}},
-                                   {bf16, {4096, 14336, 4096}},
-                                   {bf16, {4096, 4096, 14336}},
-                                   {bf16, {8192, 8192, 1024}},
-                                   {bf16, {3000, 5000, 2000}},
-                                   {bf16, {512, 4096, 4096}},
-                                   {bf16, {128, 8192, 8192}},
-                                   {bf16, {16, 8192, 8192}}});
+  LibraryKernel entry =
+      described("gemm", "C = A * B^T in bf16 or f16, for sm_80 and later and for AMD", "cuBLAS",
+                {bf16, {300, 520, 200}},
+                {{bf16, {1024, 1024, 1024}},
+                 {bf16, {2048, 2048, 2048}},
+                 {bf16, {4096, 4096, 4096}},
+                 {bf16, {8192, 8192, 8192}},
+                 {bf16, {4096, 14336, 4096}},
+                 {bf16, {4096, 4096, 14336}},
+                 {bf16, {8192, 8192, 1024}},
+                 {bf16, {3000, 5000, 2000}},
+                 {bf16, {512, 4096, 4096}},
+                 {bf16, {128, 8192, 8192}},
+                 {bf16, {16, 8192, 8192}}});
   entry.large = {bf16, {4096, 4096, 4096}};
+  entry.has_amdgcn = true;
   return with_functions<GemmKind::plain>(entry);
 }
 

@@ -68,8 +68,9 @@ class GemmWorkload final : public Workload {
     if (kind_ == GemmKind::swiglu) {
       return {[this, c, operands] { launch(operands); }, unfused_swiglu(operands)};
     }
-    return {[this, c, operands] { launch(operands); },
-            kind_ == GemmKind::grouped ? nullptr : baseline};
+    const bool has_cublas =
+        kind_ != GemmKind::grouped && stream_.device().info().id.kind == DeviceKind::cuda;
+    return {[this, c, operands] { launch(operands); }, has_cublas ? baseline : nullptr};
   }
 
   double bytes() const override {

@@ -48,7 +48,10 @@ LibraryKernel entry(std::string_view summary, std::vector<Problem> more_problems
 
 LibraryKernel rms_norm_entry() {
   static constexpr std::string_view name = "rms_norm";
-  return entry<name>("RMS normalization of rows in f32, f16 or bf16, for sm_80 and later");
+  LibraryKernel kernel =
+      entry<name>("RMS normalization of rows in f32, f16 or bf16, for sm_80 and later and for AMD");
+  kernel.has_amdgcn = true;
+  return kernel;
 }
 
 LibraryKernel rms_norm_residual_entry() {

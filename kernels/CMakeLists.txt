@@ -14,6 +14,7 @@ add_library(warpsmith_kernels STATIC
   gemm/fragment_view.cpp
   gemm/heuristic.cpp
   gemm/launch.cpp
+  gemm/mfma_kernel.cpp
   gemm/mma_kernel.cpp
   gemm/output.cpp
   gemm/plan.cpp
@@ -25,8 +26,10 @@ add_library(warpsmith_kernels STATIC
   gemm/tuning.cpp
   gemm/variant.cpp
   gemm/wgmma_kernel.cpp
+  gfx_parts.cpp
   hopper_parts.cpp
   rows/elements.cpp
+  rows/gfx_rms_norm.cpp
   rows/layer_norm.cpp
   rows/plan.cpp
   rows/reduction.cpp
@@ -36,8 +39,10 @@ add_library(warpsmith_kernels STATIC
   rows/softmax.cpp
   rows/swiglu.cpp
   rows/team.cpp
-  rows/variant.cpp)
+  rows/variant.cpp
+  vector_add.cpp)
 warpsmith_configure(warpsmith_kernels)
+warpsmith_share_precompiled(warpsmith_kernels)
 target_link_libraries(warpsmith_kernels
   PUBLIC warpsmith_amdgcn_lift warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime
   PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "warpsmith/amdgcn/builder.hpp"
+
 namespace warpsmith::kernels {
 
 void refuse(std::string_view kernel, const std::string& reason) {
@@ -21,6 +23,14 @@ void require_matrix(std::string_view kernel, std::string_view name, const Tensor
     refuse(kernel,
            fmt::format("'{}' must have rank 2, but has rank {}", name, tensor.shape.size()));
   }
+}
+
+bool is_gfx(std::string_view target) {
+  if (!target.starts_with("gfx")) {
+    return false;
+  }
+  const amdgcn::ModuleBuilder known(target, {}, Location());
+  return true;
 }
 
 ptx::ModuleBuilder new_module(std::string_view target) {

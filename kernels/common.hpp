@@ -18,6 +18,9 @@ inline constexpr std::int64_t max_size = 0x7FFFFFFF;
 void require_size(std::string_view kernel, std::string_view name, std::int64_t size);
 void require_matrix(std::string_view kernel, std::string_view name, const Tensor& tensor);
 
+/// Whether the target is an AMD GPU. Throws for one that the builder does not know.
+bool is_gfx(std::string_view target);
+
 /// A module in the oldest PTX that serves, so that any CUDA 12 driver loads it.
 ptx::ModuleBuilder new_module(std::string_view target);
 

@@ -5,6 +5,9 @@ function(warpsmith_layer name)
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(warpsmith_${name} PRIVATE fmt::fmt)
+  if(NOT name STREQUAL "interp")  # It has options of its own.
+    warpsmith_share_precompiled(warpsmith_${name})
+  endif()
 endfunction()
 
 warpsmith_layer(support
@@ -234,6 +237,7 @@ warpsmith_layer(interp
   interp/unwritten.cpp
   interp/warp.cpp)
 target_compile_options(warpsmith_interp PRIVATE -frounding-math)
+warpsmith_precompile(warpsmith_interp)
 target_link_libraries(warpsmith_interp PUBLIC warpsmith_ptx_ir warpsmith_amdgcn_analysis)
 
 warpsmith_layer(runtime

@@ -58,6 +58,7 @@ add_executable(warpsmith-tests
   interp/insight_test.cpp
   interp/mutation_test.cpp
   interp/races_test.cpp
+  kernels/amdgcn_test.cpp
   kernels/attention_test.cpp
   kernels/epilogue_test.cpp
   kernels/gemm_case.cpp
@@ -90,6 +91,8 @@ add_executable(warpsmith-tests
   support/type_test.cpp)
 include(amdgcn/spec.cmake)
 warpsmith_configure(warpsmith-tests)
+warpsmith_precompile(warpsmith-tests harness/catch.hpp)
+set_source_files_properties(harness/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # The tests' own code is not where their time goes, and it builds twice as fast like this.
 target_compile_options(warpsmith-tests PRIVATE -O0)
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)

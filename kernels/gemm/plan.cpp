@@ -57,6 +57,9 @@ class Planner {
                        batching_,        is_fp8() && !problem_.fast_accumulation,
                        Load::tma,        Store::elements,
                        {128, 128},       epilogue_};
+    if (is_gfx(device_.target)) {
+      return plan_mfma(variant);
+    }
     if (reason.empty()) {
       variant.config = wanted.value_or(configs.at(0));
     } else {
@@ -86,7 +89,7 @@ class Planner {
   }
 
   void check_problem() const {
-    if (ptx::Target(device_.target).sm() < 80) {
+    if (!is_gfx(device_.target) && ptx::Target(device_.target).sm() < 80) {
       fail("it needs sm_80 or later, but the target is " + device_.target);
     }
     if (problem_.dtype != bf16 && problem_.dtype != f16 && !is_fp8()) {
@@ -167,6 +170,23 @@ class Planner {
         variant.config.splits == 1 && element == 2 && variant.out_tile_columns() % 64 == 0;
     return variant.load == Load::tma && alignment == unit_bytes && has_whole_parts ? Store::tma
                                                                                    : Store::pairs;
+  }
+
+  Plan plan_mfma(Variant variant) const {
+    if (!epilogue_.empty()) {
+      fail("an epilogue is PTX, but the target is " + device_.target);
+    }
+    const bool has_units = problem_.a_major == Major::k && problem_.b_major == Major::k &&
+                           problem_.k % 8 == 0 && is_in_units();
+    variant.load = has_units ? Load::units : Load::elements;
+    variant.store = store_for(variant);
+    Plan plan = {variant.name(), [variant, target = device_.target] {
+                   return build_mfma_program(variant, target);
+                 }};
+    plan.note = has_units ? ""
+                          : "it loads single elements, because the rows of a and b are not whole, "
+                            "aligned runs of 16 bytes along K";
+    return plan;
   }
 
   static Program build(const Variant& variant, const std::string& target) {

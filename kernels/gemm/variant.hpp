@@ -44,7 +44,7 @@ struct Variant {
   Major b_major;
   Batching batching;
   bool promotes;
-  Load load;  ///< TMA feeds the wgmma kernel, and the others the mma one.
+  Load load;  ///< TMA feeds the wgmma kernel, and the others the mma and MFMA ones.
   Store store;
   GemmConfig config;
   Epilogue epilogue;
@@ -97,6 +97,8 @@ class Parameters {
 /// Each builds a kernel, and gives its threads.
 int build_wgmma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant);
 int build_mma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant);
+
+Program build_mfma_program(const Variant& variant, const std::string& target);
 
 /// The tensors, their rules and the grid.
 Signature signature_of(const Variant& variant);

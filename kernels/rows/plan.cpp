@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "../common.hpp"
+#include "../gfx_parts.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {
@@ -61,12 +62,25 @@ int row_alignment(const Tensor& tensor) {
   return 1 << std::countr_zero(offsets | widest_access);
 }
 
+Program build_gfx_program(const RowKernel& kernel, const Variant& variant,
+                          const std::string& target) {
+  Signature signature = signature_of(kernel, variant);
+  signature.requirements.push_back({symbol("width") * size_of(variant.dtype) <= max_size,
+                                    "on AMD GPUs, a row must be under 2 GiB"});
+  return gfx::build_program(
+      kernel.name, target, std::move(signature),
+      [&](amdgcn::Builder& k, Signature& /*signature*/) { kernel.build_gfx(k, variant); });
+}
+
 }  // namespace
 
 Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
                         const RowProblem& problem) {
-  const ptx::Target target(device.target);
-  if (target.sm() < 80) {
+  const bool is_amd = is_gfx(device.target);
+  if (is_amd && kernel.build_gfx == nullptr) {
+    refuse(kernel.name, "it has no AMDGCN form, but the target is " + device.target);
+  }
+  if (!is_amd && ptx::Target(device.target).sm() < 80) {
     refuse(kernel.name,
            fmt::format("it needs sm_80 or later, but the target is {}", device.target));
   }
@@ -82,10 +96,11 @@ Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
   }
   require_size(kernel.name, "the row count", problem.rows);
   require_size(kernel.name, "the width", problem.width);
-  return choose_variant(problem, kernel.share, target);
+  return is_amd ? choose_gfx_variant(problem)
+                : choose_variant(problem, kernel.share, ptx::Target(device.target));
 }
 
-Signature signature_of(const RowKernel& kernel, const Variant& variant, ptx::Target target) {
+Signature signature_of(const RowKernel& kernel, const Variant& variant) {
   const Expr rows = symbol("rows");
   const Expr width = symbol("width");
   const bool is_resident = variant.coverage == Coverage::resident;
@@ -101,8 +116,7 @@ Signature signature_of(const RowKernel& kernel, const Variant& variant, ptx::Tar
       .parameters = {pass::Value{u32, rows}, pass::Value{u32, width}},
       .grid = {select(width > 0, ceil_div(rows, variant.block_rows()) * row_blocks, 0), 1, 1},
       .block = {static_cast<std::uint32_t>(variant.block_threads())},
-      .cluster = {static_cast<std::uint32_t>(variant.cluster_blocks)},
-      .dependent = target.sm() >= 90};
+      .cluster = {static_cast<std::uint32_t>(variant.cluster_blocks)}};
   for (const Operand& operand : kernel.operands) {
     add_operand(signature, kernel, operand, variant);
   }
@@ -114,6 +128,7 @@ Signature signature_of(const RowKernel& kernel, const Variant& variant, ptx::Tar
 
 Program build_program(const std::string& name, ptx::Target target, Signature signature,
                       const ptx::ModuleBuilder::Body& body) {
+  signature.dependent = target.sm() >= 90;
   // A cluster's reduction uses st.async, which came with PTX 8.1.
   const ptx::Version version = std::max(ptx::Version{8, 1}, target.first_version());
   ptx::ModuleBuilder module = signature.cluster.volume() > 1
@@ -132,8 +147,10 @@ Program build_program(const std::string& name, ptx::Target target, Signature sig
 
 Plan plan(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem) {
   const Variant variant = checked_variant(kernel, device, problem);
-  const ptx::Target target(device.target);
-  const auto build = [&kernel, variant, target] {
+  const auto build = [&kernel, variant, target = device.target] {
+    if (is_gfx(target)) {
+      return build_gfx_program(kernel, variant, target);
+    }
     const auto body = [&](ptx::Builder& k) {
       // With many narrow accesses and no stated limit, ptxas spills a little to fit one more block.
       if (variant.access_bytes < widest_access) {
@@ -141,7 +158,7 @@ Plan plan(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& p
       }
       kernel.build(k, variant);
     };
-    return build_program(kernel.name, target, signature_of(kernel, variant, target), body);
+    return build_program(kernel.name, ptx::Target(target), signature_of(kernel, variant), body);
   };
   return {kernel.name + "." + to_string(variant), build};
 }

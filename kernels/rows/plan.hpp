@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "variant.hpp"
+#include "warpsmith/amdgcn/builder.hpp"
 #include "warpsmith/ptx/builder.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 
@@ -26,14 +27,17 @@ struct RowKernel {
   std::vector<ScalarSpec> scalars;
   Share share;
   void (*build)(ptx::Builder& k, const Variant& variant);
+  void (*build_gfx)(amdgcn::Builder& k, const Variant& variant) = nullptr;
 };
+
+void build_gfx_rms_norm(amdgcn::Builder& k, const Variant& variant);
 
 /// Refuses a problem that no variant serves.
 Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
                         const RowProblem& problem);
 
 /// Its grid has a team for each row. It binds the symbols `rows` and `width`.
-Signature signature_of(const RowKernel& kernel, const Variant& variant, ptx::Target target);
+Signature signature_of(const RowKernel& kernel, const Variant& variant);
 
 Program build_program(const std::string& name, ptx::Target target, Signature signature,
                       const ptx::ModuleBuilder::Body& body);

@@ -94,7 +94,8 @@ const RowKernel& plain_kernel() {
       .operands = {{"x", Role::input}, {"weight", Role::vector}, {"y", Role::output}},
       .scalars = {{"epsilon", f32}},
       .share = {.usual = 32, .most = 64},
-      .build = build_plain};
+      .build = build_plain,
+      .build_gfx = build_gfx_rms_norm};
   return description;
 }
 

@@ -109,7 +109,7 @@ Plan plan_rms_norm_backward(const DeviceInfo& device, const RowProblem& problem)
   const Partials partials(device, variant);
   const auto build = [variant, partials, target = ptx::Target(device.target)] {
     const RowKernel& backward = kernel();
-    Signature signature = signature_of(backward, variant, target);
+    Signature signature = signature_of(backward, variant);
     partials.add_workspace(signature, Direction::output);
     signature.grid[0] =
         select(symbol("width") > 0, partials.clusters() * variant.cluster_blocks, 0);

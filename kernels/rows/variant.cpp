@@ -36,12 +36,16 @@ std::int64_t threads_wanted(const RowProblem& problem, Share share, int access_b
                    width / share.usual, for_a_whole_sector, std::int64_t{1}});
 }
 
+int access_bytes_of(const RowProblem& problem) {
+  const std::int64_t row_bytes = problem.width * size_of(problem.dtype);
+  return static_cast<int>(std::gcd(row_bytes, std::min(problem.alignment, widest_access)));
+}
+
 }  // namespace
 
 Variant choose_variant(const RowProblem& problem, Share share, ptx::Target target) {
   const std::int64_t row_bytes = problem.width * size_of(problem.dtype);
-  const auto access_bytes =
-      static_cast<int>(std::gcd(row_bytes, std::min(problem.alignment, widest_access)));
+  const int access_bytes = access_bytes_of(problem);
   const std::int64_t threads = threads_wanted(problem, share, access_bytes);
   const int most_threads = share.reduces ? most_block_threads : usual_block_threads;
   const int most_blocks = share.reduces && target.sm() >= 90 ? most_cluster_blocks : 1;
@@ -57,6 +61,18 @@ Variant choose_variant(const RowProblem& problem, Share share, ptx::Target targe
     variant.accesses = share.usual / variant.access_elements();
     variant.coverage = share.reduces ? Coverage::two_passes : Coverage::split;
   }
+  return variant;
+}
+
+Variant choose_gfx_variant(const RowProblem& problem) {
+  constexpr int wave_size = 64;
+  constexpr int most_accesses = 8;
+  Variant variant = {.dtype = problem.dtype, .access_bytes = access_bytes_of(problem)};
+  const std::int64_t row_accesses = problem.width / variant.access_elements();
+  variant.row_threads = row_accesses <= 2 * wave_size ? wave_size : 4 * wave_size;
+  const std::int64_t needed = ceil_div(row_accesses, variant.row_threads);
+  variant.accesses = round_accesses(std::min<std::int64_t>(needed, most_accesses));
+  variant.coverage = needed <= most_accesses ? Coverage::resident : Coverage::two_passes;
   return variant;
 }
 

@@ -51,6 +51,9 @@ struct Share {
 /// The team's blocks, and whether it is wider than a warp, do not depend on the alignment.
 Variant choose_variant(const RowProblem& problem, Share share, ptx::Target target);
 
+/// A team is one wavefront or four.
+Variant choose_gfx_variant(const RowProblem& problem);
+
 /// "bf16.1x256x2x16B.resident": blocks, threads, accesses and their size.
 std::string to_string(const Variant& variant);
 

@@ -21,7 +21,7 @@ struct Job {
 };
 
 // With no name given, a shape picks the first kernel that has its rank.
-std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
+std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options, bool is_amd) {
   std::vector<const LibraryKernel*> kernels;
   kernels.reserve(options.kernels.size());
   for (const std::string& name : options.kernels) {
@@ -37,7 +37,7 @@ std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
         kernels.empty() && split(shape, 'x').size() == kernel.large.shape.size();
     const bool takes_type =
         dtype.empty() || (size_of(kernel.large.dtype) == 1) == dtype.starts_with('e');
-    if (takes_type && (shape.empty() || is_first_of_rank)) {
+    if (takes_type && (kernel.has_amdgcn || !is_amd) && (shape.empty() || is_first_of_rank)) {
       kernels.push_back(&kernel);
     }
   }
@@ -110,21 +110,37 @@ bench::LaunchCost measure_launches(const Device& gpu) {
   return cost;
 }
 
+std::optional<Device> find_gpu(const std::string& name, std::string& why_none) {
+  if (name == "cpu") {
+    fail_usage("bench times kernels on a GPU, so --device is cuda or hip");
+  }
+  if (!name.empty()) {
+    return Device::open(name);
+  }
+  for (const char* kind : {"cuda", "hip"}) {
+    try {
+      return Device::open(kind);
+    } catch (const Unavailable& error) {
+      why_none += (why_none.empty() ? "" : "; ") + error.diagnostic().message;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 int benchmark(const BenchOptions& options) {
-  std::optional<Device> gpu;
   std::string why_no_gpu;
-  try {
-    gpu = Device::cuda();
-  } catch (const Unavailable& error) {
-    why_no_gpu = error.diagnostic().message;
+  const std::optional<Device> gpu = find_gpu(options.device, why_no_gpu);
+  const bool is_amd = gpu && gpu->info().id.kind == DeviceKind::hip;
+  if (is_amd && options.launch_only) {
+    throw Unavailable("--launch compares with the CUDA driver, and this is a HIP device");
   }
   if (!gpu && !options.svg_path.empty()) {
     throw Unavailable("--svg draws what a GPU has measured, and there is none: " + why_no_gpu);
   }
   const auto kernels =
-      options.launch_only ? std::vector<const LibraryKernel*>() : chosen_kernels(options);
+      options.launch_only ? std::vector<const LibraryKernel*>() : chosen_kernels(options, is_amd);
   const std::vector<Job> jobs = plan_jobs(kernels, options, gpu ? gpu->info() : DeviceInfo());
 
   bench::Report report;
@@ -138,7 +154,7 @@ int benchmark(const BenchOptions& options) {
     report.front_end = measure_parser();
     report.cpu_device = measure_cpu_device();
   }
-  if (gpu && options.problem.shape.empty()) {
+  if (gpu && !is_amd && options.problem.shape.empty()) {
     report.launch = measure_launches(*gpu);
   } else if (options.launch_only) {
     throw Unavailable("--launch times launches on a GPU, and there is none: " + why_no_gpu);

@@ -81,6 +81,7 @@ struct BenchOptions {
   std::string json_path;
   std::string svg_path;
   std::string tuning_path;
+  std::string device;
   bool launch_only = false;
 };
 int benchmark(const BenchOptions& options);

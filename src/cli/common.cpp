@@ -6,7 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "cli/input.hpp"
 #include "support/text.hpp"
+#include "warpsmith/amdgcn/builder.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -75,7 +77,11 @@ bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& 
 
 void require_target(const std::string& target) {
   try {
-    ptx::Target(target).name();
+    if (is_amdgcn_target(target)) {
+      const amdgcn::ModuleBuilder known(target);
+    } else {
+      ptx::Target(target).name();
+    }
   } catch (const Error& error) {
     fail_usage(error.diagnostic().message);
   }

@@ -66,9 +66,7 @@ void require_valid(const Bundle& bundle, const std::string& target) {
 }  // namespace
 
 int compile(const CompileOptions& options) {
-  if (!is_amdgcn_target(options.target)) {
-    require_target(options.target);
-  }
+  require_target(options.target);
   require_new_output(options);
   Bundle bundle = bundle_of(options);
   for (const std::string& path : options.signature_paths) {

@@ -158,6 +158,7 @@ class CommandLine {
     command.add_option("--json", bench_.json_path, "Also write the results to this file");
     command.add_option("--svg", bench_.svg_path, "Also draw the comparison in this file");
     command.add_option("--tuning", bench_.tuning_path, "Use the choices that tune stored here");
+    command.add_option("--device", bench_.device, "cuda, hip or hip:1; by default, the first GPU");
     command.add_flag("--launch", bench_.launch_only, "Time only what a launch costs the host")
         ->excludes("KERNEL", "--shape", "--svg");
     command.callback([this] { status_ = benchmark(bench_); });

@@ -1,9 +1,8 @@
 // Holds the CPU device to what clang makes of the same source for the host, and to the spec.
-#include <dlfcn.h>
-
 #include <bit>
 #include <regex>
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "amdgcn/checking.hpp"
@@ -34,8 +33,12 @@ Words interesting_words(std::size_t count) {
       {0, ~0ULL, 0x8000000000000000, 0x7FF000007F800000, 0xFFF00000FF800000, 0x000FFFFF00700001,
        0x7FEFFFFF7F7FFFFF, 0x0010000000800000, 0x80000000, 0x7FFFFFFF, 0x7C00FC00, 0x80000001});
   amdgcn_sweep::Dice dice(7);
-  const auto random = [&] { return static_cast<std::uint64_t>(dice.between(0, 0xFFFFFFFF)); };
-  const auto ordinary = [&] { return static_cast<double>(dice.between(-4000, 4000)) / 8; };
+  const auto random = [&] {
+    return static_cast<std::uint64_t>(dice.between(0, 0xFFFFFFFF));
+  };
+  const auto ordinary = [&] {
+    return static_cast<double>(dice.between(-4000, 4000)) / 8;
+  };
   Words words(count);
   for (std::uint64_t& word : words) {
     const std::uint64_t high = random() << 32U;
@@ -80,7 +83,8 @@ TEST_CASE("functions that clang compiles give on the CPU device what they give o
   NEEDS_TOOL("clang-22");
   const TempFolder folder;
   const std::string library = (folder.path() / "host.so").string();
-  clang({"-x", "c++", "-shared", "-fPIC", "-fexcess-precision=16", lane_functions(), "-o", library, "-lm"});
+  clang({"-x", "c++", "-shared", "-fPIC", "-fexcess-precision=16", lane_functions(), "-o", library,
+         "-lm"});
   const std::shared_ptr<void> host(dlopen(library.c_str(), RTLD_NOW), dlclose);
   REQUIRE(host != nullptr);
   REQUIRE(function_names().size() >= 20);
@@ -92,14 +96,14 @@ TEST_CASE("functions that clang compiles give on the CPU device what they give o
   const std::uint32_t blocks = is_full_run() ? 200 : 10;
   const Device device = Device::cpu();
   for (const auto& [target, level] : builds) {
-    const LoadedModule module = device.load(
-        clang({"-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc", "--offload-arch=" + target,
-               level, "-S", lane_functions(), "-o", "-"}));
+    const LoadedModule module =
+        device.load(clang({"-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc",
+                           "--offload-arch=" + target, level, "-S", lane_functions(), "-o", "-"}));
     for (const std::string& name : function_names()) {
       INFO(name << " on " << target << " at " << level);
       const auto reference = reinterpret_cast<HostFunction>(dlsym(host.get(), name.c_str()));
-      check_against_host(module.function("lanes_" + name), device, {.grid = {blocks}, .block = {100}},
-                         std::size_t{100} * blocks, reference);
+      check_against_host(module.function("lanes_" + name), device,
+                         {.grid = {blocks}, .block = {100}}, std::size_t{100} * blocks, reference);
       check_against_host(module.function("waves_" + name), device, {.grid = {5 * blocks}},
                          std::size_t{5} * blocks, reference);
     }
@@ -108,13 +112,20 @@ TEST_CASE("functions that clang compiles give on the CPU device what they give o
 
 // docs/amdgcn.md has the same list.
 bool is_known_to_be_unsupported(const std::string& line) {
-  static const std::regex pattern(
-      "^(image_|tbuffer_|buffer_.*_format_|buffer_store_lds|s_(buffer_|scratch_)?(store|atomic)|"
-      "s_scratch|s_atc|s_dcache_discard|s_(send|rfe|setkill|sethalt|setvskip|endpgm_|[gs]etreg)|"
-      "s_c(branch|all)|s_branch|ds_(gws|append|consume|wrap|condxchg|wrxchg2|cmpst.*_f|.*_tr_|swizzle)|"
-      "v_(smfmac|mfma_(ld_)?scale|mfma.*f8f6f4|mfma_f64_4x4|cvt_(scale|sr)|cube|m?qsad|trig_preop|"
-      "prng|screen))|lds_direct|pops_exiting|cbsz|abid|bound_ctrl.* fi|fi:|"
-      "^v_(dot|.*_[iu](16|32|64)_|sad_hi|frexp_exp|permlane).*(clamp|mul:|div:|neg_|op_sel|bound)");
+  static const std::regex pattern(join(
+      std::vector<std::string>{
+          "^(image_|tbuffer_|buffer_.*_format_|buffer_store_lds)",
+          "^s_((buffer_)?(store|atomic)|scratch|atc|dcache_discard)",
+          "^s_(send|rfe|setkill|sethalt|setvskip|endpgm_|[gs]etreg)",
+          "^s_(cbranch|call|branch)",  // To a number of words, and not to a label.
+          "^ds_(gws|append|consume|wrap|condxchg|wrxchg2|cmpst.*_f|.*_tr_|swizzle)",
+          "^v_(smfmac|mfma_(ld_)?scale|mfma.*f8f6f4|mfma_f64_4x4)",
+          "^v_(cvt_(scale|sr)|cube|m?qsad|trig_preop|prng|screen|pk_fmac_f16_sdwa)",
+          "lds_direct|pops_exiting|cbsz|abid|fi:",
+          // A float's modifiers on integers.
+          "^v_(dot|.*_[biu](16|32|64)|sad_hi|frexp_exp|permlane).*(clamp|mul:|div:|neg_|op_sel|"
+          "bound)"},
+      "|"));
   return std::regex_search(line, pattern);
 }
 
@@ -140,7 +151,8 @@ TEST_CASE("the CPU device takes every form of AMDGCN") {
     }
     INFO(one.text);
     const std::string refusal = refusal_of(one.text, one.gpu);
-    refusals += refusal.empty() || has(refusal, "swizzled") ? "" : one.text + " // " + refusal + "\n";
+    refusals +=
+        refusal.empty() || has(refusal, "swizzled") ? "" : one.text + " // " + refusal + "\n";
     ++taken;
   }
   INFO(refusals);

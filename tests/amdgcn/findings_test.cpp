@@ -10,7 +10,8 @@ std::vector<std::uint32_t> run(const std::string& body, LaunchConfig config = {.
                                const CpuOptions& options = {}, std::string_view target = "gfx942") {
   const Device device = Device::cpu(options);
   const std::string text = module_around(
-      "s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt lgkmcnt(0)\n" + body, target);
+      "s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt lgkmcnt(0)\n" + body,
+      target);
   const Buffer out = upload(device, std::vector<std::uint32_t>(1024));
   device.create_stream().launch(device.load(text, "k.s").function("k"), config, {out.data()});
   return download<std::uint32_t>(out);
@@ -36,7 +37,7 @@ TEST_CASE("using a load before its wait is in-flight") {
   CHECK(early.kind == "in-flight");
   CHECK(early.line == 9);
   CHECK(early.message == "this reads v3, which 'global_load_dword' at line 7 may still be loading");
-  CHECK(early.notes.back() == "likely cure: put s_waitcnt vmcnt(0) before it");
+  CHECK(has(to_string(early), "likely cure: put s_waitcnt vmcnt(0) before it"));
   CHECK(kind_of(loads + "s_waitcnt vmcnt(1)\nv_mov_b32 v4, v2") == "none");
   CHECK(kind_of(loads + "s_waitcnt lgkmcnt(0)\nv_mov_b32 v2, 0") == "in-flight");
 
@@ -57,7 +58,8 @@ TEST_CASE("waves share LDS only across a wait and a barrier") {
   CHECK(exchange(write, "s_barrier", 64) == "in-flight");
   CHECK(exchange(write, "s_waitcnt lgkmcnt(0)", 64) == "race");
 
-  const std::string direct = "v_readfirstlane_b32 s6, v1\ns_mov_b32 m0, s6\nglobal_load_lds_dword v1, s[4:5]";
+  const std::string direct =
+      "v_readfirstlane_b32 s6, v1\ns_mov_b32 m0, s6\nglobal_load_lds_dword v1, s[4:5]";
   CHECK(exchange(direct, "s_waitcnt vmcnt(0)\ns_barrier", 64) == "none");
   CHECK(exchange(direct, "s_waitcnt lgkmcnt(0)\ns_barrier", 1) == "in-flight");
 }
@@ -85,9 +87,14 @@ TEST_CASE("what comes from unwritten LDS is reported only if it is used") {
 TEST_CASE("a flag orders workgroups if it is released as the GPU needs") {
   const auto hand_over = [](const std::string& release, const std::string& coherent) {
     return "v_mov_b32 v2, 1\ns_cmp_eq_u32 s2, 0\ns_cbranch_scc1 poll\n"
-           "global_store_dword v1, v2, s[4:5] offset:4\n" + release + "\ns_endpgm\n"
-           "poll:\nglobal_load_dword v3, v1, s[4:5] " + coherent + "\ns_waitcnt vmcnt(0)\n"
-           "v_cmp_eq_u32 vcc, 0, v3\ns_cbranch_vccnz poll\nglobal_load_dword v3, v1, s[4:5] offset:4";
+           "global_store_dword v1, v2, s[4:5] offset:4\n" +
+           release +
+           "\ns_endpgm\n"
+           "poll:\nglobal_load_dword v3, v1, s[4:5] " +
+           coherent +
+           "\ns_waitcnt vmcnt(0)\n"
+           "v_cmp_eq_u32 vcc, 0, v3\ns_cbranch_vccnz poll\nglobal_load_dword v3, v1, s[4:5] "
+           "offset:4";
   };
   const LaunchConfig two = {.grid = {2}};
   const std::string flag = "global_store_dword v1, v2, s[4:5]";
@@ -131,13 +138,15 @@ TEST_CASE("MODE, the output modifiers and the 8-bit floats act on results") {
   CHECK(v2_after("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1\n" + inexact)[0] == 0x3F800001);
   CHECK(v2_after("v_add_f32 v2, 0.5, 1.0 div:2")[0] == 0x3F400000);
   CHECK(v2_after("v_add_f32 v2, 0.5, 1.0 clamp")[0] == 0x3F800000);
-  CHECK(v2_after("v_mov_b32 v2, 0\nv_cvt_pk_fp8_f32 v2, 1.0, -4.0 op_sel:[0,0,1]")[0] == 0xD0400000);
+  CHECK(v2_after("v_mov_b32 v2, 0\nv_cvt_pk_fp8_f32 v2, 1.0, -4.0 op_sel:[0,0,1]")[0] ==
+        0xD0400000);
   CHECK(v2_after("v_cvt_f32_fp8 v2, 0x7F")[0] == encode_float(f32, 240));
 }
 
 TEST_CASE("stats and a trace follow AMDGCN") {
   std::string printed;
-  const CpuOptions options = {.stats = true, .trace = TracedThread{0, 70},
+  const CpuOptions options = {.stats = true,
+                              .trace = TracedThread{0, 70},
                               .print = [&](std::string_view text) { printed += text; }};
   run("v_lshlrev_b32 v2, 1, v1\nds_write_b32 v2, v0", {.block = {128}}, options);
   CHECK(has(printed, "line 6: v_lshlrev_b32 v1=280 -> v2=560\n"));

@@ -111,7 +111,8 @@ TEST_CASE("clang's vector_add, block_sum and tiled_product match the host") {
     Ints in = random_integers<int>(512, -1000, 1000);
     Ints out(2);
     build.run(2, 256, in, out);
-    CHECK(out == Ints{std::reduce(in.begin(), in.begin() + 256), std::reduce(in.begin() + 256, in.end())});
+    CHECK(out ==
+          Ints{std::reduce(in.begin(), in.begin() + 256), std::reduce(in.begin() + 256, in.end())});
   });
   for_each_build("tiled_product", [](const Build& build) {
     std::uint32_t size = 48;
@@ -142,7 +143,8 @@ TEST_CASE("clang's atomics and buffers match the host") {
     CHECK(total[0] == 2 * 256 * 5 + 256);
     CHECK(least[0] == 5);
   });
-  // With 8 threads and 200 bytes, every second load, and the end of the last store, is out of range.
+  // With 8 threads and 200 bytes, every second load, and the end of the last store, is out of
+  // range.
   for_each_build("buffers", [](const Build& build) {
     Ints data = random_integers<int>(64, 1, 99);
     Ints want = data;
@@ -259,7 +261,8 @@ TEST_CASE("clang's dot_products, small_types and transcendentals match the host"
     build.run(1, 64, data);
     for (std::size_t i = 0; i < 64; ++i) {
       const double x = old[i];
-      const double want = std::sqrt(x / (1 + std::exp2(-x))) + std::log2(x) * std::sin(2 * M_PI * x);
+      const double want =
+          std::sqrt(x / (1 + std::exp2(-x))) + std::log2(x) * std::sin(2 * M_PI * x);
       CHECK(std::abs(data[i] - want) < 1e-5);
     }
   });

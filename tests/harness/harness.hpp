@@ -1,4 +1,4 @@
-// What every test includes. It serves Catch2 2 and 3 alike.
+// What every test includes.
 #pragma once
 
 #include <filesystem>
@@ -9,12 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#if __has_include(<catch2/catch_test_macros.hpp>)
-#include <catch2/catch_test_macros.hpp>
-#else
-#include <catch2/catch.hpp>
-#endif
-
+#include "harness/catch.hpp"
 #include "harness/commands.hpp"
 #include "warpsmith/runtime/device.hpp"
 

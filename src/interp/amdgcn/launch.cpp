@@ -145,6 +145,7 @@ void KernelStart::set_scalars(const Cluster& cluster, const Warp& warp) const {
 void KernelStart::start(Cluster& cluster, Warp& warp) const {
   warp.alive = 1;
   warp.next_step[0] = entry_;
+  warp.registers.resize(1);  // The sink, which takes what a barrier yields.
   warp.wave = std::make_shared<Wave>();
   Wave& wave = *warp.wave;
   wave.mode = initial_mode();

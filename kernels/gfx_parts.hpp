@@ -1,0 +1,38 @@
+// What the AMDGCN kernels share. They are built with `inserts_waits`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "warpsmith/amdgcn/builder.hpp"
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::kernels::gfx {
+
+using amdgcn::Gprs;
+
+inline constexpr int wave_size = 64;
+
+/// A buffer is under 2 GiB, so at this offset a load gives 0 and a store does nothing.
+inline constexpr std::uint32_t out_of_range = 0x8000'0000;
+
+/// A buffer resource, whose first two registers are its address.
+Gprs buffer_at(amdgcn::Builder& k, Gprs address, const amdgcn::Value& bytes);
+
+/// address += index * stride, in SGPRs. The index has 32 bits, and the others 64.
+void advance(amdgcn::Builder& k, Gprs address, const amdgcn::Value& index, Gprs stride);
+
+/// Of 2, 4, 8 or 16 bytes.
+void load(amdgcn::Builder& k, int bytes, Gprs to, Gprs buffer, Gprs offset);
+void store(amdgcn::Builder& k, int bytes, Gprs from, Gprs buffer, Gprs offset);
+
+/// Between f32 values, one in each register, and elements of `dtype` as they lie in memory.
+Gprs widen(amdgcn::Builder& k, Type dtype, Gprs packed, int count);
+Gprs narrow(amdgcn::Builder& k, Type dtype, Gprs values);
+
+/// `body` may add the signature's parameters.
+Program build_program(const std::string& name, const std::string& target, Signature signature,
+                      const std::function<void(amdgcn::Builder&, Signature&)>& body);
+
+}  // namespace warpsmith::kernels::gfx

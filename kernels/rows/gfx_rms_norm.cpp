@@ -1,0 +1,178 @@
+// rms_norm in AMDGCN: a workgroup for each row. Each row is a buffer that ends with it, so no
+// access needs a mask.
+#include <vector>
+
+#include "../gfx_parts.hpp"
+#include "plan.hpp"
+
+namespace warpsmith::kernels::rows {
+namespace {
+
+using namespace amdgcn;
+using gfx::wave_size;
+
+class RmsNorm {
+ public:
+  RmsNorm(Builder& k, const Variant& variant) : k(k), variant_(variant) {
+    k.argument(u32, "rows");
+    width_ = k.load_argument(u32, "width");
+    row_bytes_ = k.sgprs(1, "row_bytes");
+    k << s_mul_i32(row_bytes_, width_, size_of(variant.dtype));
+    x_ = row_of("x");
+    weight_ = gfx::buffer_at(k, k.load_pointer("weight"), row_bytes_);
+    y_ = row_of("y");
+    epsilon_ = k.load_argument(f32, "epsilon");
+    offsets_ = k.vgprs(variant.accesses, "offsets");
+    elements_ = new_chunk("x");
+  }
+
+  void build() {
+    const Gprs sum = k.vgprs(1, "sum");
+    k << v_mov_b32(sum, 0);
+    for_each_chunk([&] { add_squares(sum); });
+    sum_over_row(sum);
+
+    const Gprs scale = k.vgprs(1, "scale");
+    k << v_cvt_f32_u32(scale, width_);
+    k << v_rcp_f32(scale, scale);
+    k << v_fma_f32(scale, sum, scale, epsilon_);
+    k << v_rsq_f32(scale, scale);
+    for_each_chunk([&] { normalize(scale); });
+  }
+
+ private:
+  bool is_resident() const { return variant_.coverage == Coverage::resident; }
+
+  Gprs row_of(const std::string& matrix) {
+    const Gprs address = k.load_pointer(matrix);
+    gfx::advance(k, address, k.workgroup_id(0), k.load_argument(s64, matrix + "_stride"));
+    return gfx::buffer_at(k, address, row_bytes_);
+  }
+
+  std::vector<Gprs> new_chunk(std::string_view name) {
+    std::vector<Gprs> chunk(variant_.accesses);
+    for (Gprs& packed : chunk) {
+      packed = k.vgprs(ceil_div(variant_.access_bytes, 4), name);
+    }
+    return chunk;
+  }
+
+  void load(const std::vector<Gprs>& chunk, Gprs buffer) {
+    for (int i = 0; i < variant_.accesses; ++i) {
+      gfx::load(k, variant_.access_bytes, chunk[i], buffer, offsets_[i]);
+    }
+  }
+
+  void place_offsets(const Value& start) {
+    const int step = variant_.row_threads * variant_.access_bytes;
+    k << v_mad_u32_u24(offsets_[0], k.thread_ids(), variant_.access_bytes, start);
+    for (int i = 1; i < variant_.accesses; ++i) {
+      k << v_add_u32(offsets_[i], i * step, offsets_[0]);
+    }
+  }
+
+  void for_each_chunk(const Builder::Body& body) {
+    if (is_resident()) {
+      place_offsets(0);
+      k.scope(body);
+      return;
+    }
+    const Gprs start = k.sgprs(1, "start");
+    const auto is_in_row = [&] {
+      k << s_cmp_lt_u32(start, row_bytes_);
+      return scc;
+    };
+    k << s_mov_b32(start, 0);
+    k.while_(is_in_row, [&] {
+      place_offsets(start);
+      body();
+      k << s_add_u32(start, start, variant_.chunk_elements() * size_of(variant_.dtype));
+    });
+  }
+
+  Gprs widen(Gprs packed) {
+    return gfx::widen(k, variant_.dtype, packed, variant_.access_elements());
+  }
+
+  void add_squares(Gprs sum) {
+    load(elements_, x_);
+    for (const Gprs& packed : elements_) {
+      k.scope([&] {
+        const Gprs values = widen(packed);
+        for (int i = 0; i < values.count; ++i) {
+          k << v_fmac_f32(sum, values[i], values[i]);
+        }
+      });
+    }
+  }
+
+  // A scan within each row of 16 lanes, and then across the rows, leaves the total in the last.
+  void sum_over_wave(Gprs sum) {
+    for (const int distance : {1, 2, 4, 8}) {
+      k << v_add_f32(sum, sum, sum, {.row_shr = distance});
+    }
+    k << v_add_f32(sum, sum, sum, {.row_bcast = 15, .row_mask = 0xA});
+    k << v_add_f32(sum, sum, sum, {.row_bcast = 31, .row_mask = 0xC});
+    const Gprs total = k.sgprs(1, "total");
+    k << v_readlane_b32(total, sum, wave_size - 1);
+    k << v_mov_b32(sum, total);
+  }
+
+  void sum_over_row(Gprs sum) {
+    sum_over_wave(sum);
+    if (variant_.row_threads == wave_size) {
+      return;
+    }
+    const Gprs partials = k.vgprs(4, "partials");
+    const std::uint32_t slots = k.lds(4 * size_of(f32));
+    k << v_lshrrev_b32(partials[0], 6, k.thread_ids());
+    k << v_lshlrev_b32(partials[0], 2, partials[0]);
+    k << ds_write_b32(partials[0], sum, {.offset = slots});
+    k << s_waitcnt(lgkmcnt(0));
+    k << s_barrier();
+    k << v_mov_b32(partials[0], slots);
+    k << ds_read_b128(partials, partials[0]);
+    k << v_add_f32(partials[0], partials[0], partials[1]);
+    k << v_add_f32(partials[2], partials[2], partials[3]);
+    k << v_add_f32(sum, partials[0], partials[2]);
+  }
+
+  void normalize(Gprs scale) {
+    if (!is_resident()) {
+      load(elements_, x_);
+    }
+    const std::vector<Gprs> weights = new_chunk("weights");
+    load(weights, weight_);
+    for (int access = 0; access < variant_.accesses; ++access) {
+      k.scope([&] {
+        const Gprs values = widen(elements_[access]);
+        const Gprs factors = widen(weights[access]);
+        for (int i = 0; i < values.count; ++i) {
+          k << v_mul_f32(values[i], values[i], scale);
+          k << v_mul_f32(values[i], values[i], factors[i]);
+        }
+        const Gprs packed = gfx::narrow(k, variant_.dtype, values);
+        gfx::store(k, variant_.access_bytes, packed, y_, offsets_[access]);
+      });
+    }
+  }
+
+  Builder& k;
+  const Variant& variant_;
+  Gprs width_;
+  Gprs row_bytes_;
+  Gprs x_;
+  Gprs weight_;
+  Gprs y_;
+  Gprs epsilon_;
+  Gprs offsets_;
+  std::vector<Gprs> elements_;
+};
+
+}  // namespace
+
+void build_gfx_rms_norm(Builder& k, const Variant& variant) {
+  RmsNorm(k, variant).build();
+}
+
+}  // namespace warpsmith::kernels::rows

@@ -1,0 +1,78 @@
+// The library's kernels for AMD GPUs: they assemble and link, and are right on the CPU device.
+#include "amdgcn/checking.hpp"
+#include "bench/catalog.hpp"
+#include "kernels/gemm_case.hpp"
+#include "warpsmith/kernels/rms_norm.hpp"
+#include "warpsmith/kernels/softmax.hpp"
+#include "warpsmith/runtime/bundle.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+using kernels::Major;
+
+constexpr std::array targets = {"gfx90a", "gfx942", "gfx950"};
+
+TEST_CASE("each AMDGCN kernel passes check and assembles and links") {
+  NEEDS_TOOL("llvm-mc-22");
+  NEEDS_TOOL("ld.lld-22");
+  for (const std::string target : targets) {
+    for (const bench::LibraryKernel& kernel : bench::catalog()) {
+      if (kernel.has_amdgcn) {
+        INFO(kernel.name << " on " << target);
+        Bundle bundle(kernel.plan({.target = target}, kernel.large).build());
+        CHECK(findings(bundle.text(), target).empty());
+        bundle.assemble(target);
+        CHECK(bundle.machine_code().substr(1, 3) == "ELF");
+        const Stream stream = Device::cpu({.seed = 1, .target = target}).create_stream();
+        CHECK_NOTHROW(kernel.workload(stream, kernel.small)->verify());
+      }
+    }
+  }
+}
+
+TEST_CASE("the MFMA GEMM serves ragged sizes and every layout and type") {
+  for (const std::string target : targets) {
+    const Device device = Device::cpu({.seed = 5, .target = target});
+    for (GemmCase one : std::vector<GemmCase>{
+             {{129, 130, 104}},
+             {{1, 1, 8, f16, f32}},
+             {{33, 7, 0}},
+             {{70, 69, 33, f16, f16}},
+             {{40, 72, 65, bf16, f32, Major::mn, Major::k}},
+             {.problem = {40, 35, 32, bf16, bf16, Major::k, Major::mn}, .c_major = Major::mn},
+             {.problem = {5, 6, 64, bf16, f16, Major::k, Major::k, 3}},
+             {.problem = {20, 24, 96}, .multiple = 1, .offset = 1}}) {
+      one.target = target;
+      INFO(target << " " << one.problem.m << "x" << one.problem.n << "x" << one.problem.k);
+      CHECK(one.check(device).note.empty() ==
+            (one.problem.k % 8 == 0 && one.offset == 0 && one.problem.b_major == Major::k));
+    }
+  }
+}
+
+TEST_CASE("the AMDGCN rms_norm serves any width") {
+  for (const std::string target : targets) {
+    const Stream stream = Device::cpu({.seed = 2, .target = target}).create_stream();
+    for (const Type dtype : {f32, f16, bf16}) {
+      for (const std::int64_t width : {1, 6, 132, 1024, 2049, 4104, 20000}) {
+        INFO(target << " " << to_string(dtype) << " " << width);
+        CHECK_NOTHROW(bench::rms_norm_entry().workload(stream, {dtype, {3, width}})->verify());
+      }
+    }
+  }
+}
+
+TEST_CASE("what has no AMDGCN form says so") {
+  const DeviceInfo amd = {.target = "gfx942"};
+  CHECK(has(error_of([&] { kernels::plan_softmax(amd, {1, 8}); }).message, "no AMDGCN form"));
+  CHECK(has(error_of([&] { kernels::plan_rms_norm_backward(amd, {1, 8}); }).message, "AMDGCN"));
+  CHECK(has(error_of([&] { kernels::plan_gemm(amd, {16, 16, 16, e4m3}); }).message, "gfx942"));
+  const kernels::Epilogue gelu = {kernels::epilogues::gelu()};
+  CHECK(has(error_of([&] { kernels::plan_gemm(amd, {8, 8, 8}, gelu); }).message, "epilogue"));
+  CHECK(has(error_of([] { kernels::plan_rms_norm({.target = "gfx1100"}, {1, 8}); }).message,
+            "gfx942"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test
