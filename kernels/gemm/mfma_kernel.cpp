@@ -37,6 +37,7 @@ struct Share {
   Window window;
   int line_step;
   int k_step;
+  Gprs slice_bytes;
   Gprs first_k;
   Gprs lds_address;
   Gprs offsets;
@@ -150,6 +151,7 @@ class MfmaGemm {
     Share share = {window_of(operand.name, {operand.lines, "K"}, is_in_units(), variant_.dtype),
                    runs_along_k ? threads / run_threads : 0,
                    runs_along_k ? 0 : threads / run_threads,
+                   k.sgprs(1, "slice_bytes"),
                    k.vgprs(1, "first_k"),
                    k.vgprs(1, "lds_address"),
                    k.vgprs(accesses, "offsets"),
@@ -158,6 +160,7 @@ class MfmaGemm {
       loaded = k.vgprs(ceil_div(access_bytes(), 4), operand.name);
     }
     move_to_tile(share.window, 0, axis);
+    k << s_mul_i32(share.slice_bytes, share.window.strides[1][0], slice_k);
     k.scope([&] {
       const Gprs line = k.vgprs(1, "line");
       k << v_and_b32(runs_along_k ? share.first_k : line, run_threads - 1, k.thread_ids());
@@ -206,11 +209,18 @@ class MfmaGemm {
       const Gprs offset = k.vgprs(1, "offset");
       for (const Share& share : shares_) {
         for (int i = 0; i < share.offsets.count; ++i) {
-          k << v_add_u32(offset, i * share.k_step, share.first_k);
-          keep_if_less(offset, share.offsets[i], offset, k_left_);
+          if (i == 0) {
+            k << v_cmp_gt_i32(vcc, k_left_, share.first_k);
+          } else if (share.k_step > 0) {
+            k << v_add_u32(offset, i * share.k_step, share.first_k);
+            k << v_cmp_gt_i32(vcc, k_left_, offset);
+          }
+          k << v_cndmask_b32(offset, out_of_range_, share.offsets[i], vcc);
           gfx::load(k, access_bytes(), share.loaded[i], share.window.buffer, offset);
         }
-        gfx::advance(k, share.window.buffer.slice(0, 2), slice_k, share.window.strides[1]);
+        const Gprs address = share.window.buffer;
+        k << s_add_u32(address[0], address[0], share.slice_bytes);
+        k << s_addc_u32(address[1], address[1], 0);
       }
       k << s_sub_i32(k_left_, k_left_, slice_k);
     });

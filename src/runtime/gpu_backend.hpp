@@ -96,7 +96,7 @@ class GpuBackend : public Backend {
       }
       throw;
     }
-    call("end a capture", calls_.end_capture, stream, &graph);
+    Context::check(calls_.end_capture(stream, &graph), "end a capture");
     const Handle recorded = own(graph, calls_.destroy_graph);
     void* runnable = nullptr;
     call("instantiate a graph", calls_.instantiate_graph, &runnable, graph, 0ULL);

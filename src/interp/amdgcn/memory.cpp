@@ -90,6 +90,19 @@ Strength take_strength(Decoder& in) {
   return in.take_flag("sc0") ? Strength::block : Strength::weak;
 }
 
+// Compilers open a compare-and-swap loop with a plain load, whose value is only a first guess.
+bool seeds_a_swap(const Decoder& in) {
+  const auto later = std::span(in.image.program.steps).subspan(in.index + 1);
+  const auto next = std::ranges::find(later, in.match().unit,
+                                      [](const amdgcn::Step& step) { return step.match.unit; });
+  if (next == later.end() || next->match.name.find("_atomic_cmpswap") == std::string_view::npos) {
+    return false;
+  }
+  const BoundOperand* address = in.find("vaddr");
+  return address != nullptr &&
+         next->instruction.operands.at(1).registers == address->operand->registers;
+}
+
 // "smin_x2" becomes "min" and s64, and "pk_add_f16" becomes "add" and f16x2.
 Type take_atomic_type(std::string_view& name) {
   const bool is_pair = remove_prefix(name, "pk_");
@@ -164,6 +177,9 @@ Action decode_vector_memory(Decoder& in) {
   remove_prefix(rest, "lds_");
   Transfer transfer = {std::move(locate), require_width(in, rest)};
   transfer.strength = take_strength(in);
+  if (verb == "load" && seeds_a_swap(in)) {
+    transfer.strength = Strength::device;
+  }
   if (in.match().is_load_to_lds) {
     in.take("lds");
     return load_to_lds(std::move(transfer), offset);
