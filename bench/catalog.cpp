@@ -26,7 +26,11 @@ std::span<const LibraryKernel> catalog() {
                                      swiglu_entry(),
                                      attention_entry(),
                                      attention_causal_entry(),
-                                     vector_add_entry()};
+                                     vector_add_entry(),
+                                     map_entry(),
+                                     reduce_entry(),
+                                     histogram_entry(),
+                                     tiled_gemm_entry()};
   return kernels;
 }
 

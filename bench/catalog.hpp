@@ -55,6 +55,8 @@ struct GemmTask {
   kernels::Epilogue epilogue;
 };
 
+inline constexpr std::string_view no_baseline = "none";
+
 struct LibraryKernel {
   std::string_view name;
   std::string_view summary;
@@ -83,6 +85,10 @@ LibraryKernel layer_norm_entry();
 LibraryKernel softmax_entry();
 LibraryKernel swiglu_entry();
 LibraryKernel vector_add_entry();
+LibraryKernel map_entry();
+LibraryKernel reduce_entry();
+LibraryKernel histogram_entry();
+LibraryKernel tiled_gemm_entry();
 
 std::span<const LibraryKernel> catalog();
 

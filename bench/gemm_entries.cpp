@@ -11,7 +11,7 @@ LibraryKernel with_functions(LibraryKernel entry) {
   entry.workload = [](const Stream& stream, const Problem& problem) {
     return gemm_workload(kind, stream, problem);
   };
-  if (kind != GemmKind::grouped) {
+  if (kind != GemmKind::grouped && kind != GemmKind::tiled) {
     entry.gemm_task = [](const Problem& problem) {
       return task_of(kind, problem);
     };
@@ -73,6 +73,13 @@ LibraryKernel gemm_fp8_entry() {
 LibraryKernel gemm_fp8_promoted_entry() {
   return with_functions<GemmKind::fp8_promoted>(described_fp8(
       "gemm_fp8_promoted", "an e4m3 GEMM with scales and f32 accumulation, for sm_90a"));
+}
+
+LibraryKernel tiled_gemm_entry() {
+  LibraryKernel entry = described("tiled_gemm", "portable: C = A * B^T in a few tile operations",
+                                  "cuBLAS", {bf16, {70, 130, 72}}, {{bf16, {4096, 4096, 4096}}});
+  entry.has_amdgcn = true;
+  return with_functions<GemmKind::tiled>(entry);
 }
 
 LibraryKernel grouped_gemm_entry() {

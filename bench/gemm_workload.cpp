@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "host_data.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
+#include "warpsmith/kernels/tiled_gemm.hpp"
 
 namespace warpsmith::bench {
 namespace {
@@ -234,7 +236,7 @@ GemmTask task_of(GemmKind kind, const Problem& problem) {
   }
   GemmTask task = {{shape.at(0), shape.at(1), shape.at(2), problem.dtype}, {}};
   task.problem.fast_accumulation = kind == GemmKind::fp8_fast;
-  if (kind != GemmKind::plain) {
+  if (kind == GemmKind::swiglu || is_fp8(kind)) {
     task.epilogue = {is_fp8(kind) ? kernels::epilogues::tensor_scales()
                                   : kernels::epilogues::swiglu()};
   }
@@ -243,6 +245,10 @@ GemmTask task_of(GemmKind kind, const Problem& problem) {
 
 Plan plan_of(GemmKind kind, const DeviceInfo& device, const Problem& problem) {
   const GemmTask task = task_of(kind, problem);
+  if (kind == GemmKind::tiled) {
+    const auto alignment = static_cast<int>(std::gcd(task.problem.k * size_of(problem.dtype), 16));
+    return kernels::plan_tiled_gemm(device, problem.dtype, alignment);
+  }
   return kind == GemmKind::grouped
              ? kernels::plan_grouped_gemm(device, task.problem)
              : kernels::plan_gemm(device, task.problem, task.epilogue, problem.config);

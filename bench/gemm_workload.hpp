@@ -5,7 +5,7 @@
 
 namespace warpsmith::bench {
 
-enum class GemmKind : std::uint8_t { plain, swiglu, fp8_fast, fp8_promoted, grouped };
+enum class GemmKind : std::uint8_t { plain, swiglu, fp8_fast, fp8_promoted, grouped, tiled };
 
 /// The shape is M, N and K. With groups, their count comes first, and M is that of each.
 GemmTask task_of(GemmKind kind, const Problem& problem);

@@ -133,6 +133,9 @@ Result measure(const Stream& stream, const LibraryKernel& kernel, const Problem&
     return result;
   }
   time_contenders(stream, *workload, result);
+  if (!result.baseline && stream.device().info().id.kind == DeviceKind::hip) {
+    result.baseline_name = no_baseline;
+  }
   return result;
 }
 

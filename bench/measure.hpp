@@ -22,6 +22,7 @@ struct Result {
   /// Why the output was wrong. Then nothing was timed.
   std::optional<std::string> mismatch = {};
   Timing ours = {};
+  std::string_view baseline_name = kernel->baseline;
   std::optional<Timing> baseline = {};
   double bytes = 0;
   double flops = 0;

@@ -1,81 +1,221 @@
-// The catalog's entries for the kernels that serve both vendors from one source.
-#include <functional>
+// The catalog's entries for the portable kernels that work on vectors.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+#include <random>
 #include <utility>
 
 #include "catalog.hpp"
 #include "host_data.hpp"
+#include "warpsmith/kernels/histogram.hpp"
+#include "warpsmith/kernels/map.hpp"
+#include "warpsmith/kernels/reduce.hpp"
 #include "warpsmith/kernels/vector_add.hpp"
 
 namespace warpsmith::bench {
 namespace {
 
-class VectorAdd final : public Workload {
+constexpr std::int64_t bins = 256;
+constexpr std::int64_t parts = 1024;
+
+using Bytes = std::vector<std::byte>;
+
+// One kernel's inputs, its one output, which starts as zeros, and what that must hold.
+struct VectorTask {
+  Plan plan;
+  Type dtype;
+  std::vector<Bytes> inputs;
+  Type out_dtype;
+  std::int64_t out_size;
+  std::function<void(const Buffer&)> check;
+};
+
+class VectorWorkload final : public Workload {
  public:
-  VectorAdd(const Stream& stream, const Problem& problem)
-      : stream_(stream),
-        dtype_(problem.dtype),
-        kernel_(stream.device().load(kernels::plan_vector_add(stream.device().info(), dtype_))),
-        x_(HostArray::random(dtype_, problem.shape.at(0), 1)),
-        y_(HostArray::random(dtype_, problem.shape.at(0), 2)) {}
+  VectorWorkload(const Stream& stream, VectorTask task)
+      : stream_(stream), kernel_(stream.device().load(task.plan)), task_(std::move(task)) {}
 
   void verify() override {
-    const GuardedOutput output(stream_.device(), dtype_, 1, x_.size());
-    const Launcher launch = launcher(output.tensor().data);
-    launch();
-    const HostArray sum = output.download();
-    for (std::int64_t i = 0; i < sum.size(); ++i) {
-      if (!Tolerance{rounding_error(dtype_), 0}.admits(sum[i], x_[i] + y_[i])) {
-        report_mismatch("the float64 reference", 0, i, sum[i], x_[i] + y_[i]);
-      }
-    }
+    const std::vector<Buffer> buffers = upload();
+    launch(buffers);
+    task_.check(buffers.back());
   }
 
   Contenders new_buffer_set() override {
-    const Buffer sum = stream_.device().allocate(x_.size() * size_of(dtype_));
-    return {[sum, launch = launcher(sum.data())] { launch(); }, nullptr};
+    return {[this, buffers = upload()] { launch(buffers); }, nullptr};
   }
 
-  double bytes() const override { return static_cast<double>(3 * x_.size() * size_of(dtype_)); }
+  double bytes() const override {
+    return static_cast<double>(task_.inputs.size() * task_.inputs[0].size() + out_bytes());
+  }
   double flops() const override { return 0; }
 
  private:
-  Launcher launcher(void* sum) const {
-    const Device& device = stream_.device();
-    return [=, this, x = x_.upload(device), y = y_.upload(device)] {
-      const Extents shape = {x_.size()};
-      kernel_.launch(stream_, {x.tensor(dtype_, shape),
-                               y.tensor(dtype_, shape),
-                               {sum, stream_.device().info().id, dtype_, shape}});
-    };
+  std::size_t out_bytes() const { return task_.out_size * size_of(task_.out_dtype); }
+
+  std::vector<Buffer> upload() const {
+    std::vector<Buffer> buffers;
+    for (const Bytes& input : task_.inputs) {
+      buffers.push_back(stream_.device().allocate(input.size()));
+      buffers.back().write(input);
+    }
+    buffers.push_back(stream_.device().allocate(out_bytes()));
+    buffers.back().fill(std::byte{0});
+    return buffers;
+  }
+
+  void launch(const std::vector<Buffer>& buffers) const {
+    std::vector<Tensor> tensors;
+    for (const Buffer& buffer : buffers) {
+      const Type dtype = &buffer == &buffers.back() ? task_.out_dtype : task_.dtype;
+      tensors.push_back(
+          buffer.tensor(dtype, {static_cast<std::int64_t>(buffer.size()) / size_of(dtype)}));
+    }
+    kernel_.launch(stream_, tensors);
   }
 
   Stream stream_;
-  Type dtype_;
   Kernel kernel_;
-  HostArray x_;
-  HostArray y_;
+  VectorTask task_;
 };
+
+Bytes bytes_of(HostArray array) {
+  return {array.bytes().begin(), array.bytes().end()};
+}
+
+HostArray download(const Buffer& buffer, Type dtype) {
+  HostArray array(dtype, static_cast<std::int64_t>(buffer.size()) / size_of(dtype));
+  buffer.read(array.bytes());
+  return array;
+}
+
+void expect(std::int64_t index, double got, double want, Tolerance tolerance) {
+  if (!tolerance.admits(got, want)) {
+    report_mismatch("the float64 reference", 0, index, got, want);
+  }
+}
+
+VectorTask elementwise_task(Plan plan, const Problem& problem,
+                            double (*reference)(double, double)) {
+  const Type dtype = problem.dtype;
+  const HostArray x = HostArray::random(dtype, problem.shape.at(0), 1);
+  const HostArray y = HostArray::random(dtype, problem.shape.at(0), 2);
+  const auto check = [=](const Buffer& buffer) {
+    const HostArray out = download(buffer, dtype);
+    for (std::int64_t i = 0; i < out.size(); ++i) {
+      expect(i, out[i], reference(x[i], y[i]), {rounding_error(dtype) + 1e-5, 1e-7});
+    }
+  };
+  return {std::move(plan), dtype, {bytes_of(x), bytes_of(y)}, dtype, x.size(), check};
+}
+
+Plan plan_add(const DeviceInfo& device, const Problem& problem) {
+  return kernels::plan_vector_add(device, problem.dtype);
+}
+
+VectorTask add_task(const DeviceInfo& device, const Problem& problem) {
+  return elementwise_task(plan_add(device, problem), problem,
+                          [](double x, double y) { return x + y; });
+}
+
+Plan plan_gate(const DeviceInfo& device, const Problem& problem) {
+  const Type dtype = problem.dtype;
+  const auto gate = [dtype](const std::vector<Expr>& x) {
+    const Expr decay = math::exp2(cast(f32, x[1]) * -std::numbers::log2e);
+    return cast(dtype, cast(f32, x[0]) * math::rcp(1 + decay));
+  };
+  return kernels::plan_map(device, {{dtype, dtype}, dtype}, {"gate", gate});
+}
+
+VectorTask gate_task(const DeviceInfo& device, const Problem& problem) {
+  return elementwise_task(plan_gate(device, problem), problem,
+                          [](double x, double y) { return x / (1 + std::exp(-y)); });
+}
+
+Plan plan_sum(const DeviceInfo& device, const Problem& problem) {
+  return kernels::plan_reduce(device, kernels::Reduction::sum, problem.dtype);
+}
+
+VectorTask sum_task(const DeviceInfo& device, const Problem& problem) {
+  const HostArray x = HostArray::random(problem.dtype, problem.shape.at(0), 1);
+  const auto total = [](const HostArray& values) {
+    double sum = 0;
+    for (std::int64_t i = 0; i < values.size(); ++i) {
+      sum += values[i];
+    }
+    return sum;
+  };
+  const Tolerance tolerance = {0, 1e-5 * std::sqrt(static_cast<double>(x.size()))};
+  const auto check = [=, want = total(x)](const Buffer& buffer) {
+    expect(0, total(download(buffer, f32)), want, tolerance);
+  };
+  const std::int64_t blocks = std::min(ceil_div(x.size(), 4096), parts);
+  return {plan_sum(device, problem), problem.dtype, {bytes_of(x)}, f32, blocks, check};
+}
+
+Plan plan_counts(const DeviceInfo& device, const Problem& problem) {
+  return kernels::plan_histogram(device, problem.dtype, bins);
+}
+
+VectorTask counts_task(const DeviceInfo& device, const Problem& problem) {
+  const int size = size_of(problem.dtype);
+  Bytes values(problem.shape.at(0) * size);
+  std::vector<std::uint32_t> want(bins);
+  std::mt19937 engine(values.size());
+  for (std::size_t i = 0; i < values.size(); i += size) {
+    values[i] = static_cast<std::byte>(engine() % bins);
+    ++want[static_cast<std::size_t>(values[i])];
+  }
+  const auto check = [want](const Buffer& buffer) {
+    std::vector<std::uint32_t> got(bins);
+    buffer.read(std::as_writable_bytes(std::span(got)));
+    for (std::int64_t bin = 0; bin < bins; ++bin) {
+      expect(bin, got[bin], want[bin], {0, 0});
+    }
+  };
+  return {plan_counts(device, problem), problem.dtype, {values}, u32, bins, check};
+}
+
+// A template, because an entry holds plain function pointers.
+template <auto task>
+LibraryKernel entry(std::string_view name, std::string_view summary, Type dtype,
+                    Plan (*plan)(const DeviceInfo&, const Problem&)) {
+  const Problem large = {dtype, {1 << 26}};
+  return {
+      .name = name,
+      .summary = summary,
+      .shape_names = "N",
+      .baseline = no_baseline,
+      .large = large,
+      .small = {dtype, {9001}},
+      .suite = {large},
+      .plan = plan,
+      .workload = [](const Stream& stream, const Problem& problem) -> std::unique_ptr<Workload> {
+        return std::make_unique<VectorWorkload>(stream, task(stream.device().info(), problem));
+      },
+      .has_amdgcn = true};
+}
 
 }  // namespace
 
 LibraryKernel vector_add_entry() {
-  const Problem large = {f32, {1 << 26}};
-  return {
-      .name = "vector_add",
-      .summary = "x + y, for both vendors",
-      .shape_names = "N",
-      .baseline = "none",
-      .large = large,
-      .small = {f32, {1001}},
-      .suite = {large},
-      .plan =
-          [](const DeviceInfo& device, const Problem& problem) {
-            return kernels::plan_vector_add(device, problem.dtype);
-          },
-      .workload = [](const Stream& stream, const Problem& problem) -> std::unique_ptr<Workload> {
-        return std::make_unique<VectorAdd>(stream, problem);
-      },
-      .has_amdgcn = true};
+  return entry<add_task>("vector_add", "portable: x + y", f32, plan_add);
+}
+
+LibraryKernel map_entry() {
+  return entry<gate_task>("map", "portable: a user's function of vectors, here x * sigmoid(y)",
+                          bf16, plan_gate);
+}
+
+LibraryKernel reduce_entry() {
+  return entry<sum_task>("reduce", "portable: a vector's sum, to one part for each block", f32,
+                         plan_sum);
+}
+
+LibraryKernel histogram_entry() {
+  return entry<counts_task>("histogram", "portable: counts of a vector's values, here in 256 bins",
+                            u8, plan_counts);
 }
 
 }  // namespace warpsmith::bench

@@ -32,7 +32,7 @@ Json result_json(const Result& result) {
           {"variant", result.variant},
           {"bytes", result.bytes},
           {"time_us", timed(result.ours.rested)},
-          {"baseline", result.kernel->baseline},
+          {"baseline", result.baseline_name},
           {"baseline_us", result.baseline ? Json(result.baseline->rested) : Json()},
           {"sustained_us", timed(result.ours.sustained)},
           {"baseline_sustained_us", result.baseline ? Json(result.baseline->sustained) : Json()},
@@ -73,12 +73,14 @@ std::string results_table(const std::vector<Result>& results) {
       continue;
     }
     table += fmt::format("{:>9.1f} {:>12}  {:<22} ", result.ours.rested, throughput(result),
-                         result.kernel->baseline);
+                         result.baseline_name);
     const std::optional<Timing>& baseline = result.baseline;
+    const char* elsewhere =
+        result.baseline_name == no_baseline ? "\n" : "see bench/against_pytorch.py\n";
     table += baseline ? fmt::format("{:>9.1f} {:>5.2f}x {:>9.2f}x\n", baseline->rested,
                                     baseline->rested / result.ours.rested,
                                     baseline->sustained / result.ours.sustained)
-                      : "see bench/against_pytorch.py\n";
+                      : elsewhere;
   }
   return table + summaries(results);
 }

@@ -28,6 +28,10 @@ add_library(warpsmith_kernels STATIC
   gemm/wgmma_kernel.cpp
   gfx_parts.cpp
   hopper_parts.cpp
+  portable/histogram.cpp
+  portable/map.cpp
+  portable/reduce.cpp
+  portable/tiled_gemm.cpp
   rows/elements.cpp
   rows/gfx_rms_norm.cpp
   rows/layer_norm.cpp
@@ -39,10 +43,9 @@ add_library(warpsmith_kernels STATIC
   rows/softmax.cpp
   rows/swiglu.cpp
   rows/team.cpp
-  rows/variant.cpp
-  vector_add.cpp)
+  rows/variant.cpp)
 warpsmith_configure(warpsmith_kernels)
 warpsmith_share_precompiled(warpsmith_kernels)
 target_link_libraries(warpsmith_kernels
-  PUBLIC warpsmith_amdgcn_lift warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_runtime
+  PUBLIC warpsmith_amdgcn_lift warpsmith_ptx_lift warpsmith_runtime warpsmith_tile
   PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

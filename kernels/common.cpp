@@ -1,10 +1,12 @@
 #include "common.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "warpsmith/amdgcn/builder.hpp"
+#include "warpsmith/tile/builder.hpp"
 
 namespace warpsmith::kernels {
 
@@ -23,6 +25,29 @@ void require_matrix(std::string_view kernel, std::string_view name, const Tensor
     refuse(kernel,
            fmt::format("'{}' must have rank 2, but has rank {}", name, tensor.shape.size()));
   }
+}
+
+void require_alignment(std::string_view kernel, int alignment) {
+  if (alignment < 1 || !std::has_single_bit(static_cast<unsigned>(alignment))) {
+    refuse(kernel, fmt::format("an alignment must be a power of two, but is {}", alignment));
+  }
+}
+
+int alignment_of(const std::vector<Tensor>& tensors) {
+  std::uintptr_t bits = 16;
+  for (const Tensor& tensor : tensors) {
+    bits |= reinterpret_cast<std::uintptr_t>(tensor.data);
+  }
+  return 1 << std::countr_zero(bits);
+}
+
+Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
+                   int threads, const std::function<void(tile::Builder&)>& body) {
+  if (!is_gfx(device.target) && ptx::Target(device.target).sm() < 80) {
+    refuse(kernel, "it needs sm_80 or later or an AMD GPU, but the target is " + device.target);
+  }
+  return {std::move(variant),
+          [=, target = device.target] { return tile::build(kernel, target, threads, body); }};
 }
 
 bool is_gfx(std::string_view target) {

@@ -3,11 +3,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "warpsmith/ptx/builder.hpp"
 #include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::tile {
+class Builder;
+}
 
 namespace warpsmith::kernels {
 
@@ -17,6 +23,13 @@ inline constexpr std::int64_t max_size = 0x7FFFFFFF;
 [[noreturn]] void refuse(std::string_view kernel, const std::string& reason);
 void require_size(std::string_view kernel, std::string_view name, std::int64_t size);
 void require_matrix(std::string_view kernel, std::string_view name, const Tensor& tensor);
+void require_alignment(std::string_view kernel, int alignment);
+
+/// The greatest power of two, up to 16, that divides every address.
+int alignment_of(const std::vector<Tensor>& tensors);
+
+Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
+                   int threads, const std::function<void(tile::Builder&)>& body);
 
 /// Whether the target is an AMD GPU. Throws for one that the builder does not know.
 bool is_gfx(std::string_view target);

@@ -11,13 +11,18 @@ function(warpsmith_layer name)
 endfunction()
 
 warpsmith_layer(support
+  support/constants.cpp
   support/cpp_names.cpp
   support/cpp_writer.cpp
   support/cpu_options.cpp
   support/error.cpp
   support/expr.cpp
+  support/expr_text.cpp
+  support/expr_types.cpp
   support/geometry.cpp
+  support/narrow_floats.cpp
   support/parse_expr.cpp
+  support/print_format.cpp
   support/process.cpp
   support/source_text.cpp
   support/stored_file.cpp
@@ -145,7 +150,7 @@ warpsmith_layer(ptx_builder
   ptx/builder/module_state.cpp
   ptx/builder/names.cpp
   ptx/builder/operand.cpp
-  ptx/builder/reduce.cpp
+  ptx/builder/print.cpp
   ptx/builder/registers.cpp
   ptx/builder/splice.cpp
   ptx/builder/statements.cpp
@@ -160,6 +165,25 @@ warpsmith_layer(ptx_lift
   ptx/lift/lifting.cpp
   ptx/lift/structure.cpp)
 target_link_libraries(warpsmith_ptx_lift PUBLIC warpsmith_ptx_checker)
+
+warpsmith_layer(tile
+  tile/amdgcn_vendor.cpp
+  tile/atoms.cpp
+  tile/builder.cpp
+  tile/copy.cpp
+  tile/fragment.cpp
+  tile/layout.cpp
+  tile/layout_algebra.cpp
+  tile/map.cpp
+  tile/mma.cpp
+  tile/operations.cpp
+  tile/parameters.cpp
+  tile/ptx_vendor.cpp
+  tile/reduce.cpp
+  tile/shared_layout.cpp
+  tile/struct.cpp
+  tile/tile.cpp)
+target_link_libraries(warpsmith_tile PUBLIC warpsmith_amdgcn_builder warpsmith_ptx_builder)
 
 warpsmith_layer(interp
   interp/amdgcn/control.cpp

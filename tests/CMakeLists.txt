@@ -67,6 +67,7 @@ add_executable(warpsmith-tests
   kernels/gemm_tuning_test.cpp
   kernels/grouped_gemm_test.cpp
   kernels/inspect.cpp
+  kernels/portable_test.cpp
   kernels/rms_norm_test.cpp
   kernels/rows_machine_code_test.cpp
   kernels/rows_test.cpp
@@ -88,7 +89,13 @@ add_executable(warpsmith-tests
   runtime/rocm_test.cpp
   runtime/signature_test.cpp
   support/tensor_map_test.cpp
-  support/type_test.cpp)
+  support/type_test.cpp
+  tile/atoms_test.cpp
+  tile/copy_test.cpp
+  tile/layout_test.cpp
+  tile/operations_test.cpp
+  tile/running.cpp
+  tile/values_test.cpp)
 include(amdgcn/spec.cmake)
 warpsmith_configure(warpsmith-tests)
 warpsmith_precompile(warpsmith-tests harness/catch.hpp)

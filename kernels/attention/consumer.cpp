@@ -12,14 +12,6 @@ namespace warpsmith::kernels::attention_sm90 {
 namespace {
 
 constexpr int mma_k = 16;
-constexpr ptx::MatrixLayout k_major = ptx::MatrixLayout::k_major(swizzle);
-
-// The values are summed along their rows, so wgmma reads them transposed.
-ptx::MatrixLayout transposed_layout(const MatrixRing& ring) {
-  return {.swizzle = swizzle,
-          .leading_bytes = static_cast<std::uint32_t>(ring.panel_bytes()),
-          .stride_bytes = 8 * panel_row_bytes};
-}
 
 // Passes the right to start products round the warpgroups. Each waits at a named barrier of its
 // own, at which the one before it arrives. Barrier 0 is the whole block's.
@@ -63,9 +55,9 @@ class Consumer {
         first_queries_(
             k,
             warpgroup_ * (warpgroup_queries * panel_row_bytes) + pipelines.queries().first_stage(),
-            k_major),
-        first_keys_(k, pipelines.keys().first_stage(), k_major),
-        first_values_(k, pipelines.values().first_stage(), transposed_layout(pipelines.values())),
+            pipelines.queries().layout().k_major()),
+        first_keys_(k, pipelines.keys().first_stage(), pipelines.keys().layout().k_major()),
+        first_values_(k, pipelines.values().first_stage(), pipelines.values().layout().mn_major()),
         scores_(k.regs(f32, chunk_keys / 2, "score")),
         weights_(k.regs(variant.pair_type(), chunk_keys / 4, "weights")),
         output_(k.regs(f32, variant.head_size / 2, "output")),

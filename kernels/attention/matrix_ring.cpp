@@ -11,6 +11,10 @@ MatrixRing::MatrixRing(ptx::Builder& k, Reg map, const Shape& shape)
       stages_(k.dynamic_shared(shape.stages * stage_bytes(), 1024)),
       barriers_(k, shape.stages) {}
 
+tile::SharedLayout MatrixRing::layout() const {
+  return {b16, {shape_.rows, shape_.panels * panel_columns}, swizzle};
+}
+
 int MatrixRing::panel_bytes() const {
   return shape_.rows * panel_row_bytes;
 }

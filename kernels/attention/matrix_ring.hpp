@@ -1,6 +1,6 @@
 #pragma once
 
-#include "warpsmith/ptx/hopper.hpp"
+#include "warpsmith/tile/shared_layout.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 
@@ -21,6 +21,8 @@ class MatrixRing {
 
   const ptx::MbarrierRing& barriers() const { return barriers_; }
   Variable first_stage() const { return stages_; }
+  /// Of one stage.
+  tile::SharedLayout layout() const;
   int panel_bytes() const;
   int stage_bytes() const;
 

@@ -2,6 +2,8 @@
 // panels for that, so each loads a part of every panel's depth.
 #include "tma_operand.hpp"
 
+#include "warpsmith/tile/shared_layout.hpp"
+
 namespace warpsmith::kernels::gemms {
 
 using ptx::Mod;
@@ -24,8 +26,8 @@ int TmaOperand::box_lines() const {
 }
 
 ptx::MatrixLayout TmaOperand::layout() const {
-  return is_transposed() ? ptx::MatrixLayout{swizzle, panel_bytes, 8 * row_bytes}
-                         : ptx::MatrixLayout::k_major(swizzle);
+  const tile::SharedLayout panel(b8, {panel_lines, row_bytes}, swizzle);
+  return is_transposed() ? panel.mn_major() : panel.k_major();
 }
 
 // The right half of a gated tile comes from a whole output's width further on.

@@ -27,15 +27,12 @@ void read_slots(ptx::Builder& k, Regs values, const Expr& slots, int count) {
 
 }  // namespace
 
-void reduce_lanes(ptx::Builder& k, Reg value, ptx::Reduction reduction, int lanes, int nearest) {
+void reduce_lanes(ptx::Builder& k, Reg value, const tile::Combine& combine, int lanes,
+                  int nearest) {
   for (int distance = lanes / 2; distance >= nearest; distance /= 2) {
     const Reg other = k.reg(f32);
     k << ptx::shfl.sync.bfly.b32(other, value, distance, warp_size - 1, -1);
-    if (reduction == ptx::Reduction::sum) {
-      k.set(value, value + other);
-    } else {
-      k.set(value, reduction == ptx::Reduction::max ? max(value, other) : min(value, other));
-    }
+    k.set(value, combine(value, other));
   }
 }
 
@@ -60,7 +57,7 @@ TeamReduction::TeamReduction(ptx::Builder& k, const Variant& variant)
 void TeamReduction::sum(Regs values) const {
   merge(values, [&](int lanes) {
     for (const Reg value : values) {
-      reduce_lanes(k, value, ptx::Reduction::sum, lanes);
+      reduce_lanes(k, value, std::plus(), lanes);
     }
   });
 }

@@ -6,13 +6,14 @@
 #include <functional>
 
 #include "variant.hpp"
-#include "warpsmith/ptx/reduce.hpp"
+#include "warpsmith/tile/lowerers.hpp"
 
 namespace warpsmith::kernels::rows {
 
 /// Reduces `value` over the lanes whose numbers differ only in the bits from `nearest` up to, but
 /// without, `lanes`. The whole warp must run it.
-void reduce_lanes(ptx::Builder& k, Reg value, ptx::Reduction reduction, int lanes, int nearest = 1);
+void reduce_lanes(ptx::Builder& k, Reg value, const tile::Combine& combine, int lanes,
+                  int nearest = 1);
 
 /// It may be used any number of times, also in a loop, if all the block's threads take part.
 class TeamReduction {

@@ -125,7 +125,7 @@ class Backward {
   void store_dweight() const {
     for (const Regs values : dweight_) {
       for (const Reg value : values) {
-        reduce_lanes(k, value, ptx::Reduction::sum, warp_size, variant_.row_threads);
+        reduce_lanes(k, value, std::plus(), warp_size, variant_.row_threads);
       }
     }
     const Reg columns =

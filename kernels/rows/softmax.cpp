@@ -69,8 +69,8 @@ void build(ptx::Builder& k, const Variant& variant) {
   });
   const Reg own_peak = k.let(peak, "own_peak");
   reduction.merge(summary, [&](int lanes) {
-    raise_peak(k, peak, sum, [&] { reduce_lanes(k, peak, ptx::Reduction::max, lanes); });
-    reduce_lanes(k, sum, ptx::Reduction::sum, lanes);
+    raise_peak(k, peak, sum, [&] { reduce_lanes(k, peak, max, lanes); });
+    reduce_lanes(k, sum, std::plus(), lanes);
   });
   const Reg inverse_sum = reciprocal(k, sum);
   const Reg scale = k.let(exponential(k, own_peak - peak) * inverse_sum, "scale");

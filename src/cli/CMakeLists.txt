@@ -7,6 +7,8 @@ add_executable(warpsmith_cli
   fmt.cpp
   input.cpp
   isa.cpp
+  layout.cpp
+  layout_picture.cpp
   lift.cpp
   main.cpp
   roundtrip.cpp

@@ -86,6 +86,13 @@ struct BenchOptions {
 };
 int benchmark(const BenchOptions& options);
 
+struct LayoutOptions {
+  std::string name;
+  std::string dtype;
+  std::string svg_path;
+};
+int layout(const LayoutOptions& options);
+
 struct TuneOptions {
   std::string kernel;
   ProblemOptions problem;

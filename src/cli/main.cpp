@@ -25,6 +25,7 @@ class CommandLine {
     add_run();
     add_bench();
     add_tune();
+    add_layout();
   }
 
   int execute(int argc, char** argv) {
@@ -179,6 +180,16 @@ class CommandLine {
     command.callback([this] { status_ = tune(tune_); });
   }
 
+  void add_layout() {
+    CLI::App& command = *app_.add_subcommand(
+        "layout", "Draw a fragment or a layout of shared memory, with its bank conflicts");
+    command.add_option("NAME", layout_.name, "Such as mma.m16n8k16.a or shared.swizzle128");
+    command.add_option("--svg", layout_.svg_path, "Draw it in this file, and not as text");
+    command.add_option("--dtype", layout_.dtype, "The elements of shared memory; by default, f16");
+    command.add_flag("--list")->description("Name them all")->excludes("NAME", "--svg");
+    command.callback([this] { status_ = layout(layout_); });
+  }
+
   CLI::App app_{"Warpsmith: GPU kernels at the assembler level", "warpsmith"};
   FilesOptions files_;
   FormatOptions format_;
@@ -189,6 +200,7 @@ class CommandLine {
   RunOptions run_;
   BenchOptions bench_;
   TuneOptions tune_;
+  LayoutOptions layout_;
   int status_ = exit_good;
 };
 

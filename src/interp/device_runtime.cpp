@@ -40,7 +40,8 @@ class Reader {
 // The arguments lie one after another, each at its own alignment, promoted as in C.
 class Printer {
  public:
-  Printer(Reader reader, std::uint64_t arguments) : reader_(reader), next_(arguments) {}
+  Printer(Reader reader, const PrintedArguments& arguments)
+      : reader_(reader), arguments_(arguments) {}
 
   std::string print(std::string_view format) {
     std::string out;
@@ -63,7 +64,10 @@ class Printer {
   T take() {
     next_ = align_up(next_, sizeof(T)) + sizeof(T);
     ++count_;
-    return reader_.at<T>(next_ - sizeof(T));
+    const std::uint64_t bits = arguments_(next_ - sizeof(T), sizeof(T));
+    T value = {};
+    std::memcpy(&value, &bits, sizeof value);
+    return value;
   }
 
   // With each `*` filled in, and no width so large that it would exhaust the host.
@@ -109,7 +113,8 @@ class Printer {
   }
 
   Reader reader_;
-  std::uint64_t next_;
+  const PrintedArguments& arguments_;
+  std::uint64_t next_ = 0;
   int count_ = 0;
 };
 
@@ -128,14 +133,23 @@ void free_block(Execution& execution, unsigned lane, std::uint64_t address) {
 
 }  // namespace
 
+int print(Execution& execution, unsigned lane, std::uint64_t format,
+          const PrintedArguments& arguments) {
+  const Reader reader(execution, lane);
+  Printer printer(reader, arguments);
+  execution.cluster.grid.print(printer.print(reader.text(format)));
+  return printer.count();
+}
+
 std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view name,
                            std::span<const std::uint64_t> arguments) {
   const Reader reader(execution, lane);
   const Grid& grid = execution.cluster.grid;
   if (name == "vprintf" && arguments.size() == 2) {
-    Printer printer(reader, arguments[1]);
-    grid.print(printer.print(reader.text(arguments[0])));
-    return static_cast<std::uint64_t>(printer.count());
+    return print(execution, lane, arguments[0], [&](std::uint64_t offset, std::size_t size) {
+      return size == 8 ? reader.at<std::uint64_t>(arguments[1] + offset)
+                       : reader.at<std::uint32_t>(arguments[1] + offset);
+    });
   }
   if (name == "__assertfail" && arguments.size() >= 3) {
     stop(execution.cluster, execution.site(lane),

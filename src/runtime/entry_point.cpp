@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/analysis/kernels.hpp"
+#include "support/print_format.hpp"
 #include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
 
@@ -67,6 +68,9 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
     }
     contents.entry_points.push_back(std::move(entry));
   }
+  contents.prints_by_trap = std::ranges::any_of(program.steps, [](const amdgcn::Step& step) {
+    return step.match.name == "s_trap" && step.instruction.operands.at(0).integer == print_trap;
+  });
   contents.has_variables = std::ranges::any_of(program.directives, [](const auto& directive) {
     const std::string_view section =
         directive.name == ".section" ? directive.place.node.first().next().text() : directive.name;

@@ -35,6 +35,7 @@ struct ModuleContents {
   std::vector<EntryPoint> entry_points;
   std::string gfx_target = {};  ///< Empty for PTX.
   bool has_variables = false;   ///< In global memory, so that each load must have its own.
+  bool prints_by_trap = false;
 
   /// Throws, naming those that there are, if there is none of that name.
   const EntryPoint& entry_point(std::string_view kernel) const;

@@ -63,6 +63,12 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
   if (is_hip() || (is_gpu() && amdgcn::is_amdgcn(text))) {
     module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
     module.contents_->require_target(backend_->info().target, to_string(backend_->info().id));
+    if (module.contents_->prints_by_trap) {
+      throw Error(Diagnostic{"unsupported",
+                             "this module calls printf, which the HIP device does not have; run it "
+                             "on the CPU device, or take the call out",
+                             name});
+    }
   }
   module.handle_ = compile();
   if (!module.contents_) {

@@ -1,33 +1,15 @@
 #include "warpsmith/support/expr.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
+#include "support/constants.hpp"
 #include "support/fold.hpp"
 
 namespace warpsmith {
 namespace {
-
-Expr make(ExprNode node) {
-  return Expr(std::make_shared<const ExprNode>(std::move(node)));
-}
-
-Expr mistake(std::string message) {
-  return make({Mistake{std::move(message)}, b32});
-}
-
-Expr operation(Operator op, Type result, Type operand_type, std::vector<Expr> operands) {
-  for (const Expr& operand : operands) {
-    if (operand.node().as<Mistake>() != nullptr) {
-      return operand;
-    }
-  }
-  return make({Operation{op, operand_type, std::move(operands)}, result});
-}
 
 const std::int64_t* integer_literal(const Expr& expr) {
   return expr.node().is_literal ? expr.node().as<std::int64_t>() : nullptr;
@@ -46,7 +28,7 @@ bool applies_to(Operator op, Type type) {
     case Operator::shift_right:
       return is_word;
     default:
-      return is_word || type == f32 || type == f64;
+      return is_word || (is_float(type) && !is_pair(type));
   }
 }
 
@@ -58,128 +40,71 @@ Expr binary(Operator op, const Expr& a, const Expr& b) {
   const std::int64_t* left = integer_literal(a);
   const std::int64_t* right = integer_literal(b);
   if (left != nullptr && right != nullptr && !is_comparison(op)) {
-    const std::optional<std::int64_t> folded = fold(op, *left, *right);
-    return folded ? Expr(*folded)
-                  : mistake(fmt::format("{} {} {} has no value", *left, spelling(op), *right));
+    const std::optional<std::int64_t> value = fold(op, *left, *right);
+    return value ? Expr(*value)
+                 : mistake(fmt::format("{} {} {} has no value", *left, spelling(op), *right));
   }
   const bool is_shift = op == Operator::shift_left || op == Operator::shift_right;
-  const Type type = is_shift ? a.type() : common_type(a, b);
+  const Type type = computed_type(is_shift ? a.type() : common_type(a, b));
   if (!applies_to(op, type)) {
     return not_applicable(op, type);
   }
   const bool divides = op == Operator::divide || op == Operator::remainder;
-  if (divides && !is_float(type) && right != nullptr && *right == 0) {
+  if (divides && !is_float(type) && known(b) == 0) {
     return mistake("division by zero");
   }
   const Type amount_type = b.type() == s32 ? s32 : u32;
   return operation(op, is_comparison(op) ? pred : type, type,
-                   {coerce(a, type), coerce(b, is_shift ? amount_type : type)});
+                   {promote(a, type), promote(b, is_shift ? amount_type : type)});
 }
 
 Expr unary(Operator op, const Expr& a) {
-  if (!applies_to(op, a.type())) {
-    return not_applicable(op, a.type());
+  const Type type = computed_type(a.type());
+  if (!applies_to(op, type)) {
+    return not_applicable(op, type);
   }
-  return operation(op, a.type(), a.type(), {a});
-}
-
-Expr coerce_literal(const Expr& literal, Type type) {
-  const auto* integer = literal.node().as<std::int64_t>();
-  if (type == f32 || type == f64) {
-    const auto* real = literal.node().as<double>();
-    return make({real != nullptr ? *real : static_cast<double>(*integer), type});
-  }
-  const bool fits =
-      integer != nullptr &&
-      (type == pred ? *integer == 0 || *integer == 1 : !is_float(type) && fits_in(*integer, type));
-  if (!fits) {
-    return mistake(fmt::format("{} is not a value of type {}{}", to_string(literal),
-                               to_string(type), is_float(type) ? "; use cast()" : ""));
-  }
-  return make({*integer, type});
-}
-
-std::string operand_text(const Expr& expr) {
-  const auto* inner = expr.node().as<Operation>();
-  const bool is_infix = inner != nullptr && inner->operands.size() == 2 &&
-                        inner->op != Operator::min && inner->op != Operator::max;
-  return is_infix ? "(" + to_string(expr) + ")" : to_string(expr);
-}
-
-std::string_view spelling_for(const Operation& node) {
-  if (node.operand_type != pred || node.op == Operator::bit_xor) {
-    return spelling(node.op);
-  }
-  if (node.op == Operator::bit_not) {
-    return "!";
-  }
-  return node.op == Operator::bit_and ? "&&" : "||";
-}
-
-std::string operation_text(const Operation& node, Type type) {
-  const std::vector<Expr>& operands = node.operands;
-  switch (node.op) {
-    case Operator::cast:
-      return fmt::format("cast({}, {})", to_string(type), to_string(operands[0]));
-    case Operator::select:
-      return fmt::format("select({}, {}, {})", to_string(operands[0]), to_string(operands[1]),
-                         to_string(operands[2]));
-    case Operator::min:
-    case Operator::max:
-      return fmt::format("{}({}, {})", spelling(node.op), to_string(operands[0]),
-                         to_string(operands[1]));
-    case Operator::negate:
-    case Operator::bit_not:
-      return fmt::format("{}{}", spelling_for(node), operand_text(operands[0]));
-    default:
-      return fmt::format("{} {} {}", operand_text(operands[0]), spelling_for(node),
-                         operand_text(operands[1]));
-  }
+  return operation(op, type, type, {promote(a, type)});
 }
 
 }  // namespace
 
-std::string_view spelling(Operator op) {
-  constexpr std::array<std::string_view, 22> spellings = {
-      "+",  "-",  "*",  "/", "%",  "min", "max", "&", "|", "^",      "<<",
-      ">>", "==", "!=", "<", "<=", ">",   ">=",  "-", "~", "select", "cast"};
-  return spellings.at(static_cast<std::size_t>(op));
+Expr make_expr(ExprNode node) {
+  return Expr(std::make_shared<const ExprNode>(std::move(node)));
 }
 
-Type common_type(const Expr& a, const Expr& b) {
-  if (a.node().is_literal && b.node().is_literal) {
-    return std::max(a.type(), b.type());  // Wider, signed and float types come later in `Type`.
-  }
-  if (a.node().is_literal || b.node().is_literal) {
-    return a.node().is_literal ? b.type() : a.type();
-  }
-  return is_bits(a.type()) && is_integer(b.type()) ? b.type() : a.type();
+Expr mistake(std::string message) {
+  return make_expr({Mistake{std::move(message)}, b32});
 }
 
-Expr coerce(const Expr& value, Type type) {
-  if (value.node().is_literal) {
-    return coerce_literal(value, type);
+Expr operation(Operator op, Type result, Type operand_type, std::vector<Expr> operands) {
+  for (const Expr& operand : operands) {
+    if (operand.node().as<Mistake>() != nullptr) {
+      return operand;
+    }
   }
-  const Type own = value.type();
-  const bool is_same_bits = size_of(own) == size_of(type) && is_integer_or_bits(own) &&
-                            is_integer_or_bits(type) && (is_bits(own) || is_bits(type));
-  if (own == type || is_same_bits || value.node().as<Mistake>() != nullptr) {
-    return value;
+  Operation whole = {op, operand_type, std::move(operands)};
+  const std::optional<Expr> simpler = folded(whole, result);
+  return simpler ? *simpler : make_expr({std::move(whole), result});
+}
+
+void require_device_value(const ExprNode& node, Location where) {
+  if (const auto* wrong = node.as<Mistake>()) {
+    throw Error("type", wrong->message, where);
   }
-  if (type == pred) {
-    return mistake(fmt::format("a condition must be a predicate, not {}; compare it, as in x != 0",
-                               to_string(own)));
+  if (const auto* named = node.as<Symbol>()) {
+    throw Error("type",
+                fmt::format("the symbol {} has a value only on the host; pass it as a parameter",
+                            named->name),
+                where);
   }
-  return mistake(fmt::format("{} is used where {} is expected; convert it with cast({}, ...)",
-                             to_string(own), to_string(type), to_string(type)));
 }
 
 Expr::Expr(std::shared_ptr<const ExprNode> node) : node_(std::move(node)) {}
-Expr::Expr(Reg reg) : Expr(make({reg, reg.type})) {}
+Expr::Expr(Reg reg) : Expr(make_expr({reg, reg.type})) {}
 Expr::Expr(Negated negated) : Expr(!Expr(negated.reg)) {}
-Expr::Expr(Builtin builtin) : Expr(make({builtin, builtin.type})) {}
-Expr::Expr(Variable variable) : Expr(make({variable, address_type(variable.space)})) {}
-Expr::Expr(double value) : Expr(make({value, f32, true})) {}
+Expr::Expr(Builtin builtin) : Expr(make_expr({builtin, builtin.type})) {}
+Expr::Expr(Variable variable) : Expr(make_expr({variable, address_type(variable.space)})) {}
+Expr::Expr(double value) : Expr(make_expr({value, f32, true})) {}
 Expr::Expr(const Expr& other) noexcept = default;
 Expr& Expr::operator=(const Expr& other) noexcept = default;
 Expr::~Expr() = default;
@@ -187,7 +112,7 @@ Expr::~Expr() = default;
 Expr Expr::integer(std::int64_t value) {
   const Type narrow = value < 0 ? s32 : u32;
   const Type wide = value < 0 ? s64 : u64;
-  return make({value, fits_in(value, narrow) ? narrow : wide, true});
+  return make_expr({value, fits_in(value, narrow) ? narrow : wide, true});
 }
 
 Type Expr::type() const {
@@ -288,30 +213,20 @@ Expr operator!(const Expr& a) {
 
 Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false) {
   const Type type = common_type(if_true, if_false);
-  if (size_of(type) < 2 || size_of(type) > 8) {
+  if (type == pred) {
+    return (condition && if_true) || (!condition && if_false);
+  }
+  if (type == b128) {
     return not_applicable(Operator::select, type);
   }
+  if (size_of(type) == 1) {
+    const auto as_word = [&](const Expr& value) {
+      return cast(b32, cast(b8, coerce(value, type)));
+    };
+    return cast(type, cast(b8, select(condition, as_word(if_true), as_word(if_false))));
+  }
   return operation(Operator::select, type, type,
-                   {coerce(condition, pred), coerce(if_true, type), coerce(if_false, type)});
-}
-
-Expr cast(Type type, const Expr& value) {
-  if (value.node().is_literal) {
-    const Expr constant = coerce(value, type);
-    if (constant.node().as<Mistake>() == nullptr) {
-      return constant;
-    }
-  }
-  if (value.type() == type) {
-    return coerce(value, type);
-  }
-  if (type == pred) {
-    return value != 0;
-  }
-  if (value.type() == pred) {
-    return cast(type, select(value, 1, 0));
-  }
-  return operation(Operator::cast, type, value.type(), {value});
+                   {coerce(condition, pred), promote(if_true, type), promote(if_false, type)});
 }
 
 Expr ceil_div(const Expr& a, const Expr& b) {
@@ -319,31 +234,43 @@ Expr ceil_div(const Expr& a, const Expr& b) {
 }
 
 Expr symbol(std::string name) {
-  return make({Symbol{std::move(name)}, s64});
+  return make_expr({Symbol{std::move(name)}, s64});
 }
 
-std::string to_string(const Expr& expr) {
-  const ExprNode& node = expr.node();
-  if (const auto* integer = node.as<std::int64_t>()) {
-    return std::to_string(*integer);
-  }
-  if (const auto* real = node.as<double>()) {
-    return fmt::format("{:#}", *real);
-  }
-  if (const auto* builtin = node.as<Builtin>()) {
-    return builtin->name;
-  }
-  if (const auto* named = node.as<Symbol>()) {
-    return named->name;
-  }
-  if (const auto* inner = node.as<Operation>()) {
-    return operation_text(*inner, node.type);
-  }
-  if (const auto* wrong = node.as<Mistake>()) {
-    return fmt::format("<{}>", wrong->message);
-  }
-  return fmt::format("<{} {}>", to_string(node.type),
-                     node.as<Reg>() != nullptr ? "register" : "address");
+namespace math {
+
+Expr fma(const Expr& a, const Expr& b, const Expr& c) {
+  const Type type = a.type() == f64 || b.type() == f64 || c.type() == f64 ? f64 : f32;
+  return operation(Operator::fma, type, type,
+                   {promote(a, type), promote(b, type), promote(c, type)});
 }
 
+Expr abs(const Expr& a) {
+  if (is_float(a.type())) {
+    return unary(Operator::abs, a);
+  }
+  return is_signed(a.type()) ? max(a, -a) : a;
+}
+
+Expr sqrt(const Expr& a) {
+  return operation(Operator::sqrt, f32, f32, {promote(a, f32)});
+}
+
+Expr rsqrt(const Expr& a) {
+  return operation(Operator::rsqrt, f32, f32, {promote(a, f32)});
+}
+
+Expr rcp(const Expr& a) {
+  return operation(Operator::rcp, f32, f32, {promote(a, f32)});
+}
+
+Expr exp2(const Expr& a) {
+  return operation(Operator::exp2, f32, f32, {promote(a, f32)});
+}
+
+Expr log2(const Expr& a) {
+  return operation(Operator::log2, f32, f32, {promote(a, f32)});
+}
+
+}  // namespace math
 }  // namespace warpsmith

@@ -61,7 +61,8 @@ Expr combine(Operator op, std::vector<Expr> operands) {
 }
 
 Expr truth_of(const Expr& value) {
-  return value.type() == pred ? value : combine(Operator::not_equal, {value, 0});
+  const bool is_plain = value.type() == pred || known(value);
+  return is_plain ? cast(pred, value) : combine(Operator::not_equal, {value, 0});
 }
 
 Expr apply(const Infix& infix, const Expr& left, const Expr& right) {

@@ -111,6 +111,25 @@ TEST_CASE("emit prints library kernels") {
   CHECK(has(norm.out, "cvt.rn.f16x2.f32"));
 }
 
+TEST_CASE("emit names the portable kernels and prints them for both vendors") {
+  const std::string listed = warpsmith({"emit", "--list"}).out;
+  for (const std::string name : {"vector_add", "map", "reduce", "histogram", "tiled_gemm"}) {
+    CHECK(has("\n" + listed, "\n" + name + " "));
+    CHECK(has(warpsmith({"emit", name, "--target", "sm_80"}).out, ".entry " + name));
+    CHECK(has(warpsmith({"emit", name, "--target", "gfx942"}).out, ".amdhsa_kernel " + name));
+  }
+}
+
+TEST_CASE("layout draws fragments and bank conflicts") {
+  CHECK(has(warpsmith({"layout", "--list"}).out, "\nwgmma.m64n256k16.d\n"));
+  const TempFolder folder;
+  const std::string path = folder.path() / "layout.svg";
+  CHECK(warpsmith({"layout", "mfma.32x32x8.d", "--svg", path}).status == 0);
+  CHECK(read_file(path).ends_with("</svg>\n"));
+  check_failure({"layout", "shared.swizle128"}, 2, "did you mean 'shared.swizzle128'");
+  check_failure({"layout", "mma.m16n8k16.a", "--dtype", "f32"}, 2, "shared memory");
+}
+
 TEST_CASE("run reports each case") {
   const std::string good = source_path("tests/data/study/rmsnorm").string();
   const std::string bad = source_path("tests/data/faults/row_past_the_end").string();

@@ -1,7 +1,6 @@
 // Runs what the builder's expressions, control flow and helpers emit, against the same in C++.
 #include "harness/building.hpp"
 #include "warpsmith/ptx/hopper.hpp"
-#include "warpsmith/ptx/reduce.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -75,22 +74,6 @@ TEST_ON_EVERY_DEVICE(control_flow, "ifs and loops follow each thread's own path"
       total += 1000;
     } while (total < 3000);
     CHECK(results[thread] == total);
-  }
-}
-
-TEST_ON_EVERY_DEVICE(reductions, "a block reduction leaves the result in every thread") {
-  for (const std::int32_t threads : {32, 96, 1024}) {
-    const auto reduced = [&](ptx::Reduction reduction) {
-      return per_thread<std::int32_t>(device, threads, [&](Builder& k) {
-        const Reg value = k.let(-5 - cast(s32, ptx::tid.x));
-        block_reduce(k, value, reduction, threads);
-        return value;
-      });
-    };
-    CHECK(reduced(ptx::Reduction::sum) ==
-          std::vector(threads, -5 * threads - threads * (threads - 1) / 2));
-    CHECK(reduced(ptx::Reduction::min) == std::vector(threads, -4 - threads));
-    CHECK(reduced(ptx::Reduction::max) == std::vector(threads, -5));
   }
 }
 

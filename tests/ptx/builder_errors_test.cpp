@@ -1,7 +1,6 @@
 // What the builder refuses, and how it says so.
 #include "harness/building.hpp"
 #include "warpsmith/ptx/hopper.hpp"
-#include "warpsmith/ptx/reduce.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -161,10 +160,6 @@ TEST_CASE("declarations are checked") {
 }
 
 TEST_CASE("a helper's errors name its caller") {
-  using ptx::Reduction;
-  CHECK(has(message_of([](Builder& k) { warp_reduce(k, k.reg(f64), Reduction::sum); }), "f64"));
-  CHECK(has(message_of([](Builder& k) { block_reduce(k, k.reg(f32), Reduction::sum, 48); }),
-            "not 48"));
   CHECK(has(message_of([](Builder& k) { ptx::MbarrierRing(k, 0); }), "not 0"));
   CHECK(has(message_of([](Builder& k) { ptx::MatrixDescriptor(k, 0, {Swizzle::none, 8, 0}); }),
             "not 8"));

@@ -7,6 +7,7 @@
 #include "runtime/hip_context.hpp"
 #include "support/stored_file.hpp"
 #include "support/text.hpp"
+#include "warpsmith/tile/builder.hpp"
 #include "warpsmith/warpsmith.h"
 
 namespace warpsmith::test {
@@ -120,6 +121,12 @@ TEST_CASE("a module in another language or for another target is refused", "[.hi
   const Diagnostic refusal = error_of([&] { device.load(amdgcn_saxpy("gfx942:xnack+")); });
   CHECK(has(to_string(refusal), "<amdgcn>: error: the HIP runtime refused this module"));
   CHECK(has(refusal.notes.at(0), "gfx942:sramecc+:xnack-"));
+}
+
+TEST_CASE("a module that prints is refused by the HIP device", "[.hip]") {
+  NEEDS_HIP_STAND_IN();
+  const Program hello = tile::build("hello", "gfx942", 1, [](tile::Builder& k) { k.printf("hi"); });
+  CHECK(has(message_of([&] { Device::hip().load(hello.text); }), "calls printf"));
 }
 
 TEST_CASE("a launch that an AMD GPU cannot make is refused", "[.hip]") {

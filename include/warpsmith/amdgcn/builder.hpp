@@ -25,6 +25,7 @@
 
 #include "warpsmith/amdgcn/instructions.hpp"
 #include "warpsmith/amdgcn/symbol.hpp"
+#include "warpsmith/support/expr.hpp"
 #include "warpsmith/support/geometry.hpp"
 
 namespace warpsmith::amdgcn {
@@ -105,6 +106,24 @@ class Builder {
   /// What the body allocates is free after it. The body of an `if_` or a loop is a scope too.
   void scope(const Body& body);
 
+  // Typed values, which any instruction takes too. Each has a VGPR, or two, or as a `pred` two
+  // SGPRs. One of under 32 bits is extended, by its sign if it is a signed integer.
+
+  Reg reg(Type type, std::string_view name = {}, Location where = Location::here());
+  Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
+  /// Registers as values, and back. A number in SGPRs can only be read.
+  Regs typed(Type type, Gprs registers, Location where = Location::here());
+  Gprs gprs(Reg value, Location where = Location::here()) const;
+  Gprs gprs(Regs values, Location where = Location::here()) const;
+
+  /// These emit vector instructions, and may overwrite `scc`. They leave the waits and wait states
+  /// to `inserts_waits`.
+  Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
+  void set(Reg target, const Expr& value, Location where = Location::here());
+  /// As in `printf("{} is {:.2f}\n", {i, x})`. Only the CPU device runs a module that prints.
+  void printf(std::string_view format, const std::vector<Expr>& values = {},
+              Location where = Location::here());
+
   // Control flow. A condition is `scc`, for the whole wavefront, or a mask of lanes such as `vcc`.
 
   Label label(std::string_view name = "label", Location where = Location::here());
@@ -123,6 +142,14 @@ class Builder {
   /// `condition` emits the test, which runs before each turn. Lanes that fail it wait for the rest.
   void while_(const std::function<Gprs()>& condition, const Body& body,
               Location where = Location::here());
+
+  /// With an expression, each lane goes its own way.
+  void if_(const Expr& condition, const Body& then, const Body& otherwise = {},
+           Location where = Location::here());
+  void while_(const Expr& condition, const Body& body, Location where = Location::here());
+  /// `for (i = first; i < end; i += step)`.
+  void for_(const Expr& first, const Expr& end, const Expr& step,
+            const std::function<void(Reg)>& body, Location where = Location::here());
 
  private:
   friend class ModuleBuilder;

@@ -29,9 +29,12 @@ inline constexpr Gprs scc = {File::scalar, 253, 1};
 
 /// One operand. Text is passed on as the assembler spells it, such as "hwreg(HW_REG_MODE)".
 struct Value {
-  enum class Kind : std::uint8_t { registers, integer, real, label, text, counter };
+  enum class Kind : std::uint8_t { registers, integer, real, label, text, counter, typed };
 
   constexpr Value(Gprs registers) : kind(Kind::registers), registers(registers) {}
+  constexpr Value(Reg value) : kind(Kind::typed), registers{.count = 1, .id = value.id} {}
+  Value(Regs values)
+      : kind(Kind::typed), registers{.count = values.size(), .id = values.begin().reg.id} {}
   template <std::integral T>
   constexpr Value(T integer) : kind(Kind::integer), integer(static_cast<std::int64_t>(integer)) {}
   constexpr Value(double real) : kind(Kind::real), real(real) {}

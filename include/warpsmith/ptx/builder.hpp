@@ -106,9 +106,14 @@ class Builder {
   [[nodiscard]] Predicated when(const Expr& condition, Location where = Location::here());
 
   /// Computes an expression into a new register: one instruction for each operator, left to right.
-  /// An unsigned `/` or `%` by a power of two is `shr` or `and`.
+  /// docs/values.md lists the operators that take several.
   Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
   void set(Reg target, const Expr& value, Location where = Location::here());
+
+  /// As in `printf("{} is {:.2f}\n", {i, x})`. Emits stores to local memory, and a call of
+  /// `vprintf`.
+  void printf(std::string_view format, const std::vector<Expr>& values = {},
+              Location where = Location::here());
 
   /// Stands before the next statement. Each line of `text` becomes a `//` line.
   void comment(std::string_view text);

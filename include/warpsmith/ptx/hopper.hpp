@@ -17,15 +17,11 @@ Reg tensor_map_param(Builder& k, std::string_view name, Location where = Locatio
 Mod wgmma_shape(int n, int k, Location where = Location::here());
 
 /// How a wgmma operand lies in shared memory. The offsets are multiples of 16 below 256 KiB.
+/// A `tile::SharedLayout` derives them.
 struct MatrixLayout {
   Swizzle swizzle = Swizzle::none;
   std::uint32_t leading_bytes = 0;  ///< The manual's leading dimension byte offset.
   std::uint32_t stride_bytes = 0;   ///< The manual's stride dimension byte offset.
-
-  /// What TMA writes for a box whose rows run along K and fill the swizzle's span.
-  static constexpr MatrixLayout k_major(Swizzle swizzle) {
-    return {swizzle, 0, 8 * static_cast<std::uint32_t>(swizzle)};
-  }
 };
 
 /// The descriptor of a wgmma operand. It is kept as two halves, so that a step along K is one

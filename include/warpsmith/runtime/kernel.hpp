@@ -20,13 +20,6 @@
 
 namespace warpsmith {
 
-/// A kernel's code, and how to call it.
-struct Program {
-  std::string text;
-  std::string entry;
-  Signature signature;
-};
-
 /// The choice of a variant for a problem. Making one builds nothing.
 struct Plan {
   /// Names the code: on one device, plans with the same variant share a loaded kernel.

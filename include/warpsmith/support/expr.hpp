@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "warpsmith/support/value.hpp"
@@ -12,11 +13,10 @@ namespace warpsmith {
 struct ExprNode;
 
 /// A typed expression. Operators only build the tree: `Builder::let` and `Builder::set` emit it,
-/// one instruction for each operator, and a `Signature` evaluates it on the host.
+/// in PTX or AMDGCN, and a `Signature` evaluates it on the host.
 ///
-/// Both sides of an operator must have the same type. A C++ number takes the type of the other
-/// side if it fits, and a `b` type counts as the integer type beside it, or else as unsigned.
-/// Anything else needs a `cast`. A mistake is reported where the expression is used.
+/// An operator widens a side only where no value can change, as the table in docs/values.md has it.
+/// Anything else needs a `cast`. What is known folds. A mistake is reported where it is used.
 class Expr {
  public:
   Expr(Reg reg);
@@ -71,8 +71,30 @@ Expr max(const Expr& a, const Expr& b);
 Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false);
 
 /// Converts the value: to nearest when the result is a float, toward zero when it is an integer.
-/// To or from a `b` type of the same size, the bits are kept.
+/// To or from a `b` type of the same size, the bits are kept. A float of under 32 bits is converted
+/// by way of f32.
 Expr cast(Type type, const Expr& value);
+
+/// An index as u64. Its sums and products are computed in 64 bits, and so do not wrap around.
+Expr widen(const Expr& index);
+
+/// Of an integer or a condition that is known as the kernel is built.
+std::optional<std::int64_t> known(const Expr& value);
+
+namespace math {
+
+/// a * b + c, rounded once, in f32 or f64.
+Expr fma(const Expr& a, const Expr& b, const Expr& c);
+Expr abs(const Expr& a);
+
+/// The hardware's approximations, in f32. Subnormal numbers may count as zero.
+Expr sqrt(const Expr& a);
+Expr rsqrt(const Expr& a);
+Expr rcp(const Expr& a);
+Expr exp2(const Expr& a);
+Expr log2(const Expr& a);
+
+}  // namespace math
 
 /// `(a + (b - 1)) / b`.
 Expr ceil_div(const Expr& a, const Expr& b);

@@ -83,6 +83,13 @@ struct Signature {
   bool dependent = false;  ///< See `LaunchConfig::dependent`.
 };
 
+/// A kernel's code, and how to call it.
+struct Program {
+  std::string text;
+  std::string entry;
+  Signature signature;
+};
+
 /// The symbol for how many of this kernel's clusters the device runs at once, which is the grid
 /// of a persistent kernel.
 Expr resident_clusters();

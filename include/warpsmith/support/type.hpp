@@ -33,7 +33,7 @@ enum class Type : std::uint8_t {
 };
 using enum Type;
 
-/// The types that have registers of their own. The 8-bit floats are only elements of tensors.
+/// The types that PTX can name for a register. An 8-bit float lies in a b8.
 inline constexpr int type_count = static_cast<int>(bf16x2) + 1;
 
 constexpr bool is_bits(Type type) {

@@ -22,7 +22,11 @@ warpsmith_layer(amdgcn_builder
   instruction_text.cpp
   kernel_text.cpp
   launch.cpp
-  module_builder.cpp)
+  lower.cpp
+  module_builder.cpp
+  operator_code.cpp
+  print.cpp
+  rewrite.cpp)
 target_include_directories(warpsmith_amdgcn_builder
   PUBLIC $<BUILD_INTERFACE:${generated}>
   PRIVATE ${sources})

@@ -22,6 +22,9 @@ std::string plain_text(const Value& value, KernelState& kernel, Location where) 
     case Value::Kind::registers:
       kernel.allocator.require_live(value.registers, where);
       return to_string(registers_of(value.registers));
+    case Value::Kind::typed:
+      return to_string(
+          registers_of(kernel.registers_for(value.registers.id, value.registers.count, where)));
     case Value::Kind::label:
       return kernel.label_of(value.label, where).name;
     case Value::Kind::counter:
@@ -73,7 +76,9 @@ std::string text_of(const Value& value, KernelState& kernel, Location where) {
   }
   if (value.is_negated) {
     // A minus before a number is part of the number.
-    text = value.kind == Value::Kind::registers ? "-" + text : fmt::format("neg({})", text);
+    const bool is_register =
+        value.kind == Value::Kind::registers || value.kind == Value::Kind::typed;
+    text = is_register ? "-" + text : fmt::format("neg({})", text);
   }
   return value.is_sign_extended ? fmt::format("sext({})", text) : text;
 }
@@ -110,6 +115,27 @@ std::vector<NamedModifier> in_assemblers_order(std::string_view mnemonic,
     }
   }
   return given;
+}
+
+std::string text_of(const Call& call, KernelState& kernel) {
+  std::string text = call.mnemonic;
+  for (const Value& operand : call.operands) {
+    const bool is_first = &operand == call.operands.data();
+    text += is_first || operand.kind == Value::Kind::counter ? " " : ", ";
+    text += text_of(operand, kernel, call.where);
+  }
+  for (const auto& [name, modifier] : in_assemblers_order(call.mnemonic, call.modifiers)) {
+    text += " " + text_of(name, modifier);
+  }
+  return text;
+}
+
+std::optional<Complaint> complaint_about(const std::string& text, Gpu gpu) {
+  try {
+    return match(read_instruction(text), gpu).complaint;
+  } catch (const Error& error) {
+    return Complaint{error.diagnostic().kind, error.diagnostic().message};
+  }
 }
 
 }  // namespace
@@ -182,22 +208,13 @@ Line line_of(const Data& data, Location where) {
   return {text, where, kind};
 }
 
+bool is_accepted(const Call& call, KernelState& kernel) {
+  return !complaint_about(text_of(call, kernel), kernel.gpu);
+}
+
 std::string checked_text(const Call& call, KernelState& kernel) {
-  std::string text = call.mnemonic;
-  for (const Value& operand : call.operands) {
-    const bool is_first = &operand == call.operands.data();
-    text += is_first || operand.kind == Value::Kind::counter ? " " : ", ";
-    text += text_of(operand, kernel, call.where);
-  }
-  for (const auto& [name, modifier] : in_assemblers_order(call.mnemonic, call.modifiers)) {
-    text += " " + text_of(name, modifier);
-  }
-  std::optional<Complaint> complaint;
-  try {
-    complaint = match(read_instruction(text), kernel.gpu).complaint;
-  } catch (const Error& error) {
-    complaint = {error.diagnostic().kind, error.diagnostic().message};
-  }
+  std::string text = text_of(call, kernel);
+  const std::optional<Complaint> complaint = complaint_about(text, kernel.gpu);
   if (complaint) {
     throw Error(Diagnostic{.kind = complaint->kind,
                            .message = complaint->message,

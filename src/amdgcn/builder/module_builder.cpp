@@ -152,6 +152,10 @@ void add_code(ModuleState& module, KernelState kernel) {
     set_up_flat_scratch(kernel);
   }
   settle_waits(module, kernel);
+  for (const auto& [name, text] : kernel.strings) {
+    add(module,
+        DataState{{SymbolKind::data, name, {}}, {line_of(Data::string(text), kernel.where)}});
+  }
   module.symbols.insert(kernel.symbols.begin(), kernel.symbols.end());
   add(module, std::move(kernel));
 }

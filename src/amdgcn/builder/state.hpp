@@ -71,6 +71,8 @@ struct KernelState {
   void require_kernel(std::string_view what, Location where) const;
 
   KernelLabel& label_of(Label label, Location where);
+  /// Of `count` typed values in a row.
+  Gprs registers_for(HandleId id, int count, Location where) const;
   std::uint32_t argument_bytes() const;
   /// Where the block of hidden arguments starts, or would.
   std::uint32_t hidden_start() const;
@@ -91,6 +93,8 @@ struct KernelState {
   std::array<Gprs, 3> workgroup_ids;
   Gprs thread_ids;
   bool has_inputs = false;
+  std::vector<Gprs> typed;
+  Fields strings;  ///< By name, for the module to hold.
 
   int workgroup_axes = 1;
   std::optional<Dim3> workgroup_size;
@@ -153,6 +157,7 @@ bool moves_inputs(std::string_view field);
 
 /// The instruction as the assembler reads it. Throws unless the spec has it.
 std::string checked_text(const Call& call, KernelState& kernel);
+bool is_accepted(const Call& call, KernelState& kernel);
 /// Of a number or of text.
 std::string constant_text(const Value& value, Location where);
 Line line_of(const Data& data, Location where);

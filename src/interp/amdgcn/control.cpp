@@ -4,6 +4,8 @@
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/in_flight.hpp"
 #include "interp/barriers.hpp"
+#include "interp/calls.hpp"
+#include "support/print_format.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp::gcn {
@@ -110,6 +112,23 @@ void trap(Execution& execution) {
        {"trap", "the kernel trapped", "follow this thread with a trace to see what led here"});
 }
 
+void print_lanes(Execution& execution) {
+  const Wave& wave = wave_of(execution);
+  for_each_active(wave.exec(), [&](unsigned lane) {
+    const auto read = [&](std::uint64_t offset, std::size_t size) {
+      const Bits first = wave.scalar(scalar::m0) + offset / 4;
+      if (first + size / 4 > wave.vectors.size()) {
+        stop(execution.cluster, site_of(execution, lane),
+             {"operand", "the arguments of this print lie beyond the kernel's registers",
+              "put the number of the first VGPR in m0"});
+      }
+      return wave.vector(static_cast<int>(first), static_cast<int>(size / 4), lane);
+    };
+    print(execution, 0, read(0, 8),
+          [&](std::uint64_t offset, std::size_t size) { return read(8 + offset, size); });
+  });
+}
+
 // These steer only caches, timing and profilers.
 bool changes_nothing(std::string_view name) {
   static const std::vector<std::string_view> names = split(
@@ -143,8 +162,11 @@ Action decode_control(Decoder& in) {
       execution.ends_turn = true;
     };
   }
-  if (name == "s_endpgm" || name == "s_trap") {
-    return name == "s_trap" ? trap : end_wave;
+  if (name == "s_endpgm") {
+    return end_wave;
+  }
+  if (name == "s_trap") {
+    return in.instruction().operands.at(0).integer == print_trap ? print_lanes : trap;
   }
   if (name == "s_branch" || name == "s_call_b64" || name.ends_with("pc_b64")) {
     return decode_jump(in);

@@ -1,13 +1,13 @@
 // Turns an expression into instructions: one for each operator, operands first, left to right.
 #include <array>
 #include <bit>
+#include <deque>
 #include <map>
-
-#include <fmt/core.h>
 
 #include "ptx/builder/state.hpp"
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/constants.hpp"
+#include "support/narrow_floats.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -35,10 +35,14 @@ Mod comparison(Operator op, Type type) {
   return modifiers.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Operator::equal));
 }
 
+// There is no `mov` of 8 bits.
+Mnemonic move_of(Type type) {
+  return size_of(type) == 1 ? cvt[u8][u8] : mov[moved_type(type)];
+}
+
 Mnemonic conversion(Type to, Type from) {
-  const bool keeps_bits = is_bits(to) || is_bits(from) || (is_integer(to) && is_integer(from));
-  if (keeps_bits && size_of(to) == size_of(from) && size_of(to) > 1) {
-    return mov[as_bits(to)];
+  if (is_bit_cast(to, from)) {
+    return move_of(as_bits(to));
   }
   Mod rounding = Mod::none;
   if (is_float(to) && (!is_float(from) || size_of(to) <= size_of(from))) {
@@ -87,6 +91,20 @@ Mnemonic mnemonic_for(const Operation& operation, Type result) {
       return selp[moved_type(result)];
     case Operator::cast:
       return conversion(result, operation.operand_type);
+    case Operator::fma:
+      return fma.rn[number];
+    case Operator::abs:
+      return abs[number];
+    case Operator::sqrt:
+      return sqrt.approx.ftz.f32;
+    case Operator::rsqrt:
+      return rsqrt.approx.ftz.f32;
+    case Operator::rcp:
+      return rcp.approx.ftz.f32;
+    case Operator::exp2:
+      return ex2.approx.ftz.f32;
+    case Operator::log2:
+      return lg2.approx.ftz.f32;
     default:
       return setp[comparison(operation.op, number)][number];
   }
@@ -108,6 +126,27 @@ std::optional<Expr> as_shift_or_mask(const Operation& operation) {
                                           : dividend & (divisor - 1);
 }
 
+bool is_fp8_cast(const Operation& operation, Type result) {
+  const auto [low, high] = std::minmax(result, operation.operand_type);
+  return operation.op == Operator::cast && low == f32 && (high == e4m3 || high == e5m2);
+}
+
+// Empty if the target has an instruction for the operator.
+std::optional<Expr> rewritten(const Operation& operation, Type result, int sm) {
+  const Type type = operation.operand_type;
+  if (operation.op == Operator::cast) {
+    const bool is_missing = (is_fp8_cast(operation, result) && sm < 89) ||
+                            (type == bf16 && result == f32 && sm < 90) ||
+                            (type == f32 && result == bf16 && sm < 80);
+    return is_missing ? std::optional(cast_by_bits(result, operation.operands[0])) : std::nullopt;
+  }
+  if (is_narrow_float(type) && operation.op != Operator::select &&
+      (operation.op == Operator::divide || sm < (type == f16 ? 80 : 90))) {
+    return through_f32(operation, result);
+  }
+  return as_shift_or_mask(operation);
+}
+
 class Lowering {
  public:
   Lowering(FunctionState& kernel, Location where) : kernel_(kernel), where_(where) {}
@@ -115,12 +154,16 @@ class Lowering {
   // Only the last instruction writes `target`, so the expression may read it.
   void into(Reg target, const ExprNode& node) {
     const auto* operation = node.as<Operation>();
-    if (const auto cheaper = operation != nullptr ? as_shift_or_mask(*operation) : std::nullopt) {
-      into(target, cheaper->node());
+    if (operation == nullptr) {
+      kernel_.emit(move_of(node.type)(target, leaf(node), where_));
       return;
     }
-    if (operation == nullptr) {
-      kernel_.emit(mov[moved_type(node.type)](target, leaf(node), where_));
+    if (const auto other = rewritten(*operation, node.type, kernel_.dialect().target.sm())) {
+      into(target, rewrites_.emplace_back(*other).node());
+      return;
+    }
+    if (is_fp8_cast(*operation, node.type)) {
+      convert_fp8(target, node.type, in_register(operation->operands[0].node()));
       return;
     }
     std::vector<Operand> operands;
@@ -144,6 +187,22 @@ class Lowering {
   }
 
  private:
+  // The instructions convert pairs.
+  void convert_fp8(Reg target, Type to, Reg from) {
+    const Mod pairs = (to == f32 ? from.type : to) == e4m3 ? Mod::e4m3x2 : Mod::e5m2x2;
+    const Reg pair = kernel_.add_registers(b16, {}, {}, where_);
+    if (to != f32) {
+      kernel_.emit(cvt.rn.satfinite[pairs][f32](pair, from, from, where_));
+      kernel_.emit(cvt.u8.u16(target, pair, where_));
+      return;
+    }
+    const Reg halves = kernel_.add_registers(b32, {}, {}, where_);
+    kernel_.emit(cvt.u16.u8(pair, from, where_));
+    kernel_.emit(cvt.rn[f16x2][pairs](halves, pair, where_));
+    kernel_.emit(cvt.u16.u32(pair, halves, where_));
+    kernel_.emit(cvt.f32.f16(target, pair, where_));
+  }
+
   void add_sources(const Operation& operation, std::vector<Operand>& operands) {
     const bool is_select = operation.op == Operator::select;
     std::optional<Reg> condition;  // `selp` takes it last.
@@ -152,7 +211,7 @@ class Lowering {
       const bool is_constant = node.as<std::int64_t>() != nullptr || node.as<double>() != nullptr;
       if (is_select && !condition) {
         condition = in_register(node);
-      } else if (is_constant && operation.op != Operator::cast) {
+      } else if (is_constant && operation.op != Operator::cast && !is_narrow_float(node.type)) {
         operands.emplace_back(leaf(node));
       } else {
         operands.emplace_back(in_register(node));
@@ -164,14 +223,9 @@ class Lowering {
   }
 
   Operand leaf(const ExprNode& node) const {
-    if (const auto* mistake = node.as<Mistake>()) {
-      kernel_.fail("type", mistake->message, where_);
-    }
-    if (const auto* named = node.as<warpsmith::Symbol>()) {
-      kernel_.fail("type",
-                   fmt::format("the symbol {} has a value only on the host; pass it as a parameter",
-                               named->name),
-                   where_);
+    require_device_value(node, kernel_.blame(where_));
+    if (is_narrow_float(node.type) && node.as<double>() != nullptr) {
+      return *bits_of(node);
     }
     return std::visit(
         []<class T>(const T& value) -> Operand {
@@ -186,6 +240,7 @@ class Lowering {
 
   FunctionState& kernel_;
   Location where_;
+  std::deque<Expr> rewrites_;
   std::map<const ExprNode*, Reg> computed_;  // A subexpression used twice is computed once.
 };
 

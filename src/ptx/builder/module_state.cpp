@@ -115,6 +115,12 @@ Function ModuleState::add_function(const FunctionInfo& function, Location where)
   return {{owner, known->second}};
 }
 
+std::optional<Function> ModuleState::function_named(std::string_view name) const {
+  const auto known = function_indices_.find(name);
+  return known == function_indices_.end() ? std::nullopt
+                                          : std::optional(Function{{owner, known->second}});
+}
+
 void ModuleState::add_alias(Function declared, Function defined, Location where) {
   const FunctionInfo& alias = info(declared, where);
   const FunctionInfo& original = info(defined, where);

@@ -67,6 +67,7 @@ class ModuleState {
   Variable add_opaque(Opaque type, std::string_view name, Linkage linkage, Location where);
   /// A function may be declared before it is defined.
   Function add_function(const FunctionInfo& function, Location where);
+  std::optional<Function> function_named(std::string_view name) const;
   void add_alias(Function declared, Function defined, Location where);
 
   const VariableInfo& info(Variable variable, Location where) const;

@@ -74,6 +74,12 @@ class FunctionState {
   void add_pragma(std::string_view text, Location where);
   void emit(const Instruction& value, std::optional<Guard> guard = {});
 
+  // print.cpp
+
+  /// Each adds to the module.
+  Function vprintf_function(Location where);
+  Variable add_string(std::string_view text, Location where);
+
   std::optional<Location> caller;
   std::vector<Label> loop_exits;
 

@@ -1,0 +1,16 @@
+// Adds 1 to counts[v] for each v of a packed vector, on both vendors.
+//
+// The values are u8, u16, u32 or s32, and those outside the bins are passed over. The counts are
+// u32, and at most 8,192.
+#pragma once
+
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::kernels {
+
+/// The kernel takes the tensors values and counts.
+Plan plan_histogram(const DeviceInfo& device, Type dtype, std::int64_t bins);
+
+void histogram(const Stream& stream, const Tensor& values, const Tensor& counts);
+
+}  // namespace warpsmith::kernels

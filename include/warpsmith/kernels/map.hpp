@@ -1,0 +1,32 @@
+// out[i] = function(x0[i], x1[i], ...), for packed vectors, on both vendors.
+//
+//   kernels::map(stream, {"relu", [](const auto& x) { return max(x[0], 0); }}, {x}, out);
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::kernels {
+
+struct MapFunction {
+  std::string name;  ///< The key of the cache, so other code needs another name.
+  /// From one element of each input to one of the output's type.
+  std::function<Expr(const std::vector<Expr>&)> apply;
+};
+
+struct MapProblem {
+  std::vector<Type> inputs;
+  Type output = f32;
+  int alignment = 16;  ///< A power of two that divides every address, in bytes.
+};
+
+/// The kernel takes the inputs and then out, which may be one of them.
+Plan plan_map(const DeviceInfo& device, const MapProblem& problem, const MapFunction& function);
+
+void map(const Stream& stream, const MapFunction& function, const std::vector<Tensor>& inputs,
+         const Tensor& out);
+
+}  // namespace warpsmith::kernels

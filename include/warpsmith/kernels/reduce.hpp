@@ -1,0 +1,23 @@
+// The sum, the least or the greatest of a packed vector, on both vendors.
+//
+// x is f32, f16 or bf16 and gives f32, or is s32 and gives s32. The least and the greatest pass
+// over NaN. An empty vector gives the neutral value. The order is fixed, so each run gives the same
+// bits.
+#pragma once
+
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::kernels {
+
+enum class Reduction : std::uint8_t { sum, min, max };
+
+/// The kernel takes the vectors x and parts. It has a block for each part, which reduces its share.
+Plan plan_reduce(const DeviceInfo& device, Reduction reduction, Type dtype = f32,
+                 int alignment = 16);
+
+/// Two launches: x to `parts`, and those to the one element of `result`. A thousand parts keep a
+/// large GPU busy.
+void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Tensor& parts,
+            const Tensor& result);
+
+}  // namespace warpsmith::kernels

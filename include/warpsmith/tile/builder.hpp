@@ -1,0 +1,173 @@
+// Builds one kernel for either vendor. Each call expands in place to a few named instructions, and
+// the raw builder's calls mix with them freely.
+//
+//   Program fill = tile::build("fill", "gfx942", 256, [](tile::Builder& k) {
+//     const tile::View out = k.output("out", u32, {symbol("n")});
+//     k.grid(ceil_div(symbol("n"), 256));
+//     const Reg i = k.let(k.block_id() * 256 + k.thread());
+//     k.if_(i < out.sizes[0], [&] { k.store(out.at({i}), i); });
+//   });
+//
+// A value ends with the `scope`, `if_` or loop that made it, where AMDGCN frees its registers.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/amdgcn/builder.hpp"
+#include "warpsmith/ptx/builder.hpp"
+#include "warpsmith/support/signature.hpp"
+#include "warpsmith/tile/lowerers.hpp"
+#include "warpsmith/tile/struct.hpp"
+
+namespace warpsmith::tile {
+
+class Vendor;
+
+class Builder {
+ public:
+  using Body = std::function<void()>;
+
+  /// Within a raw kernel, whose block is `threads` by 1 by 1. AMDGCN needs `inserts_waits`.
+  Builder(ptx::Builder& raw, int threads, Location where = Location::here());
+  Builder(amdgcn::Builder& raw, int threads, Location where = Location::here());
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+  ~Builder();
+
+  // The raw builder. Each throws on the other vendor's target.
+
+  bool is_amdgcn() const { return amdgcn_ != nullptr; }
+  ptx::Builder& ptx(Location where = Location::here()) const;
+  amdgcn::Builder& amdgcn(Location where = Location::here()) const;
+  Builder& operator<<(const ptx::Instruction& instruction);
+  Builder& operator<<(amdgcn::Call call);
+
+  // What the caller passes. Each declares parameters, loads them and adds to the signature, and
+  // must stand outside any scope. A size is a `symbol`, or an expression of them, below 2^31.
+
+  View input(const std::string& name, Type dtype, const std::vector<Expr>& shape,
+             Location where = Location::here());
+  View output(const std::string& name, Type dtype, const std::vector<Expr>& shape,
+              Location where = Location::here());
+  /// With an alignment, a matrix's rows must be whole multiples of it.
+  View tensor(const TensorSpec& tensor, Location where = Location::here());
+  Expr scalar(const std::string& name, Type type, Location where = Location::here());
+  /// What the host computes from the symbols at each launch.
+  Expr value(Type type, const Expr& on_host, Location where = Location::here());
+  /// A signature cannot describe a struct, so pass it with `Stream::launch`.
+  Record param(const std::string& name, const Struct& type, Location where = Location::here());
+  /// For a tensor that is declared already. Gives the address that TMA takes.
+  Reg tensor_map(const pass::Map& map, Location where = Location::here());
+  void grid(const Expr& x, const Expr& y = 1, const Expr& z = 1);
+  Signature& signature() { return signature_; }
+
+  // Threads
+
+  /// Of a whole warp: 32 or 64.
+  int lanes() const;
+  /// Throws unless they divide the block's.
+  int threads(Scope scope = Scope::block, Location where = Location::here()) const;
+  /// This thread's number within its scope.
+  Expr thread(Scope scope = Scope::block, Location where = Location::here()) const;
+  Expr block_id(int axis = 0, Location where = Location::here()) const;
+
+  // Values and control flow. An `if_` whose condition is known builds only one side.
+
+  Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
+  Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
+  void set(Reg target, const Expr& value, Location where = Location::here());
+  Record record(const Struct& type, Location where = Location::here());
+
+  void scope(const Body& body);
+  void if_(const Expr& condition, const Body& then, const Body& otherwise = {},
+           Location where = Location::here());
+  void while_(const Expr& condition, const Body& body, Location where = Location::here());
+  void for_(const Expr& first, const Expr& end, const Expr& step,
+            const std::function<void(Reg)>& body, Location where = Location::here());
+
+  // Shared memory and tiles
+
+  Pointer shared(Type type, int count, Location where = Location::here());
+  StructPointer shared(const Struct& type, int count, Location where = Location::here());
+  Tile shared(Type dtype, const Layout& layout, int stages = 1, Location where = Location::here());
+  Tile shared(const SharedLayout& layout, int stages = 1, Location where = Location::here());
+  /// A tile in registers, which hold nothing yet.
+  Tile registers(Type dtype, const Fragment& fragment, Location where = Location::here());
+
+  // Atoms. Each is one instruction, after those that compute its operands.
+
+  Reg load(const Pointer& from, Location where = Location::here());
+  void store(const Pointer& to, const Expr& value, Location where = Location::here());
+  /// One register, or 8 or 16 bytes of registers that have at least 32 bits, if `condition` holds.
+  void load(Regs to, const Pointer& from, const Expr& condition = true,
+            Location where = Location::here());
+  void store(const Pointer& to, Regs values, const Expr& condition = true,
+             Location where = Location::here());
+  /// One access for each field.
+  Record load(const StructPointer& from, Location where = Location::here());
+  void store(const StructPointer& to, const Record& record, Location where = Location::here());
+
+  /// Relaxed, of u32, s32, u64, f32 or f64. The second gives the value before.
+  void atomic_add(const Pointer& to, const Expr& value, Location where = Location::here());
+  Reg fetch_add(const Pointer& to, const Expr& value, Location where = Location::here());
+
+  /// The value that another lane has. The whole warp must run it. 64 bits take two.
+  Reg shuffle(const Expr& value, const Expr& lane, Location where = Location::here());
+  Reg shuffle_xor(const Expr& value, int mask, Location where = Location::here());
+  void barrier(Scope scope = Scope::block, Location where = Location::here());
+
+  /// As in `printf("{} is {:.2f}\n", {i, x})`. A HIP device refuses a module that prints.
+  void printf(std::string_view format, const std::vector<Expr>& values = {},
+              Location where = Location::here());
+
+  /// This builder's own, to add to or to replace.
+  Lowerers& lowerers() { return lowerers_; }
+
+  /// For helpers: while it lives, `.loc` lines and errors name `caller`, not the helper's source.
+  class OnBehalfOf {
+   public:
+    OnBehalfOf(Builder& k, Location caller);
+    OnBehalfOf(const OnBehalfOf&) = delete;
+    OnBehalfOf& operator=(const OnBehalfOf&) = delete;
+    ~OnBehalfOf();
+
+    /// The line that is named: that of the outermost helper's caller.
+    Location caller() const { return k_.blame({}); }
+
+   private:
+    Builder& k_;
+  };
+
+ private:
+  Builder(std::unique_ptr<Vendor> vendor, int threads, Location where);
+
+  Location blame(Location where) const { return callers_.empty() ? where : callers_.front(); }
+  std::string new_parameter(std::string_view wanted, Location where);
+  Reg parameter(std::string_view name, Type type, Location where);
+  Pointer allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where);
+  Reg exchange(const Expr& value, const Expr& lane, bool is_xor, Location where);
+
+  std::unique_ptr<Vendor> vendor_;
+  ptx::Builder* ptx_ = nullptr;
+  amdgcn::Builder* amdgcn_ = nullptr;
+  int threads_;
+  int open_scopes_ = 0;
+  std::vector<Location> callers_;
+  Signature signature_;
+  std::set<std::string> parameter_names_;
+  std::map<std::string, Reg> host_values_;
+  Lowerers lowerers_ = Lowerers::standard();
+};
+
+/// One kernel in a module of its own, for a target such as "sm_80" or "gfx942".
+Program build(const std::string& name, std::string_view target, int threads,
+              const std::function<void(Builder&)>& body, Location where = Location::here());
+
+}  // namespace warpsmith::tile

@@ -1,0 +1,64 @@
+// Each block counts in shared memory, and then adds its counts to the whole.
+#include "warpsmith/kernels/histogram.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "../common.hpp"
+#include "warpsmith/tile/builder.hpp"
+
+namespace warpsmith::kernels {
+namespace {
+
+constexpr int threads = 256;
+constexpr int most_bins = 8192;
+constexpr int most_blocks = 1024;
+
+void build(tile::Builder& k, Type dtype, int slots) {
+  const tile::View values = k.input("values", dtype, {symbol("n")});
+  const tile::View counts = k.tensor({"counts", Direction::inout, u32, {symbol("bins")}});
+  const Expr blocks = min(ceil_div(symbol("n"), 16 * threads), most_blocks);
+  const Expr step = k.value(u32, blocks * threads);
+  const Expr& bins = counts.sizes[0];
+  k.grid(blocks);
+  k.signature().requirements.push_back(
+      {symbol("bins") <= slots, "this variant was planned for fewer bins"});
+
+  const tile::Pointer own = k.shared(u32, slots);
+  k.for_(k.thread(), bins, threads, [&](Reg bin) { k.store(own + bin, 0); });
+  k.barrier();
+  k.for_(k.block_id() * threads + k.thread(), values.sizes[0], step, [&](Reg i) {
+    const Reg bin = k.let(cast(u32, k.load(values.at({i}))), "bin");
+    k.if_(bin < bins, [&] { k.atomic_add(own + bin, 1); });
+  });
+  k.barrier();
+  k.for_(k.thread(), bins, threads, [&](Reg bin) {
+    const Reg count = k.load(own + bin);
+    k.if_(count != 0, [&] { k.atomic_add(counts.at({bin}), count); });
+  });
+}
+
+}  // namespace
+
+Plan plan_histogram(const DeviceInfo& device, Type dtype, std::int64_t bins) {
+  if (dtype != u8 && dtype != u16 && dtype != u32 && dtype != s32) {
+    refuse("histogram",
+           fmt::format("the values must be u8, u16, u32 or s32, but are {}", to_string(dtype)));
+  }
+  if (bins < 0 || bins > most_bins) {
+    refuse("histogram", fmt::format("it has at most {} bins, not {}", most_bins, bins));
+  }
+  const int slots = std::max<int>(std::bit_ceil(static_cast<unsigned>(bins)), threads);
+  return portable_plan(device, "histogram", fmt::format("histogram.{}.{}", to_string(dtype), slots),
+                       threads, [=](tile::Builder& k) { build(k, dtype, slots); });
+}
+
+void histogram(const Stream& stream, const Tensor& values, const Tensor& counts) {
+  const std::int64_t bins = counts.shape.size() == 1 ? counts.shape[0] : 0;
+  const Device& device = stream.device();
+  device.load(plan_histogram(device.info(), values.dtype, bins)).launch(stream, {values, counts});
+}
+
+}  // namespace warpsmith::kernels

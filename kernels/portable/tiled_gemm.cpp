@@ -1,0 +1,68 @@
+#include "warpsmith/kernels/tiled_gemm.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "../common.hpp"
+#include "warpsmith/tile/operations.hpp"
+
+namespace warpsmith::kernels {
+namespace {
+
+using tile::Scope;
+using tile::Tile;
+
+constexpr int threads = 256;
+constexpr tile::Shape out_tile = {64, 64};
+constexpr tile::Shape slice = {64, 32};
+
+void build(tile::Builder& k, Type dtype, int alignment) {
+  const Expr m = symbol("M");
+  const Expr n = symbol("N");
+  const tile::View a = k.tensor({"a", Direction::input, dtype, {m, symbol("K")}, {}, alignment});
+  const tile::View b = k.tensor({"b", Direction::input, dtype, {n, symbol("K")}, {}, alignment});
+  const tile::View c = k.output("c", dtype, {m, n});
+  k.grid(ceil_div(n, out_tile.columns), ceil_div(m, out_tile.rows));
+  const Expr down = k.block_id(1);
+  const Expr across = k.block_id(0);
+
+  // 16 bytes after each row spread a fragment's rows over the banks.
+  const tile::Layout padded({slice.rows, slice.columns}, {slice.columns + 8, 1});
+  const Tile a_slice = k.shared(dtype, padded);
+  const Tile b_slice = k.shared(dtype, padded);
+  const Tile sums = tile::accumulator(k, Scope::block, out_tile);
+  k.for_(0, ceil_div(a.sizes[1], slice.columns), 1, [&](Reg step) {
+    tile::copy(k, Scope::block, a_slice, a.tile(slice, down, step));
+    tile::copy(k, Scope::block, b_slice, b.tile(slice, across, step));
+    k.barrier();
+    tile::mma(k, Scope::block, sums, a_slice, b_slice);
+    k.barrier();
+  });
+  tile::map(k, Scope::block, c.tile(out_tile, down, across), {sums},
+            [&](const std::vector<Expr>& sum) { return cast(dtype, sum[0]); });
+}
+
+}  // namespace
+
+Plan plan_tiled_gemm(const DeviceInfo& device, Type dtype, int alignment) {
+  if (dtype != bf16 && dtype != f16) {
+    refuse("tiled_gemm", fmt::format("the type must be bf16 or f16, but is {}", to_string(dtype)));
+  }
+  require_alignment("tiled_gemm", alignment);
+  const int bytes = std::clamp(alignment, size_of(dtype), 16);
+  return portable_plan(device, "tiled_gemm",
+                       fmt::format("tiled_gemm.{}.{}B", to_string(dtype), bytes), threads,
+                       [=](tile::Builder& k) { build(k, dtype, bytes); });
+}
+
+void tiled_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c) {
+  require_matrix("tiled_gemm", "a", a);
+  const auto alignment =
+      static_cast<int>(std::gcd(a.shape[1] * size_of(a.dtype), alignment_of({a, b})));
+  const Device& device = stream.device();
+  device.load(plan_tiled_gemm(device.info(), a.dtype, alignment)).launch(stream, {a, b, c});
+}
+
+}  // namespace warpsmith::kernels

@@ -1,0 +1,208 @@
+// Turns an expression into instructions: operands first, left to right. A part that is used twice
+// is computed once, and its registers are free after its last use.
+#include <deque>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "amdgcn/builder/operator_code.hpp"
+#include "amdgcn/builder/rewrite.hpp"
+#include "support/constants.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+class Lowering {
+ public:
+  Lowering(Builder& k, KernelState& kernel, Location where)
+      : k(k), kernel_(kernel), where_(where), code_(k, kernel, where) {}
+
+  void into(Gprs target, const ExprNode& whole) {
+    const ExprNode& node = final_form(whole);
+    count_uses(node);
+    if (node.as<Operation>() != nullptr) {
+      compute(node, target);
+    } else {
+      code_.move(target, source_of(node));
+    }
+  }
+
+ private:
+  struct Part {
+    const ExprNode* form = nullptr;
+    int uses = 0;
+    std::optional<Gprs> registers;
+  };
+
+  const ExprNode& final_form(const ExprNode& node) {
+    Part& part = parts_[&node];
+    if (part.form == nullptr) {
+      const std::optional<Expr> other = rewritten(node, kernel_.gpu);
+      part.form = other ? &final_form(rewrites_.emplace_back(*other).node()) : &node;
+    }
+    return *part.form;
+  }
+
+  void count_uses(const ExprNode& node) {
+    const auto* operation = node.as<Operation>();
+    if (parts_[&node].uses++ == 0 && operation != nullptr) {
+      for (const Expr& operand : operation->operands) {
+        count_uses(final_form(operand.node()));
+      }
+    }
+  }
+
+  Gprs compute(const ExprNode& node, std::optional<Gprs> target) {
+    const Operation& operation = *node.as<Operation>();
+    std::vector<Source> sources;
+    sources.reserve(operation.operands.size());
+    for (const Expr& operand : operation.operands) {
+      sources.push_back(source_of(final_form(operand.node())));
+    }
+    const Gprs to = target ? *target : code_.temporary(node.type);
+    k.scope([&] { code_.compute(to, node.type, operation, sources); });
+    for (const Expr& operand : operation.operands) {
+      Part& part = parts_[&final_form(operand.node())];
+      if (--part.uses == 0 && part.registers) {
+        k.release(*part.registers, where_);
+      }
+    }
+    return to;
+  }
+
+  Source source_of(const ExprNode& node) {
+    std::optional<Gprs>& computed = parts_[&node].registers;
+    if (!computed && node.as<Operation>() != nullptr) {
+      computed = compute(node, std::nullopt);
+    }
+    Source source = computed ? Source(*computed) : leaf(node);
+    source.is_mask = node.type == pred;
+    return source;
+  }
+
+  Source leaf(const ExprNode& node) const {
+    if (const auto* reg = node.as<Reg>()) {
+      return k.gprs(*reg, where_);
+    }
+    if (const std::optional<std::uint64_t> bits = bits_of(node)) {
+      const bool is_extended = is_signed(node.type);
+      const std::uint64_t word = is_extended ? *node.as<std::int64_t>() : *bits;
+      return {node.type == pred ? 0 - word : word, words_of(node.type)};
+    }
+    require_device_value(node, where_);
+    throw Error("type", "a special register or a variable of PTX has no value in AMDGCN", where_);
+  }
+
+  Builder& k;
+  KernelState& kernel_;
+  Location where_;
+  OperatorCode code_;
+  std::deque<Expr> rewrites_;
+  std::map<const ExprNode*, Part> parts_;
+};
+
+void lower_into(Builder& k, KernelState& kernel, Gprs target, const Expr& value, Location where) {
+  k.scope([&] { Lowering(k, kernel, where).into(target, value.node()); });
+}
+
+// A new mask, which `exec` may be narrowed by.
+Gprs mask_of(Builder& k, const Expr& condition, Location where) {
+  const Expr predicate = coerce(condition, pred);
+  const auto* reg = predicate.node().as<Reg>();
+  return k.gprs(reg != nullptr ? *reg : k.let(predicate, "a condition", where), where);
+}
+
+}  // namespace
+
+Gprs KernelState::registers_for(HandleId id, int count, Location where) const {
+  if (id.owner != owner || count < 1 || id.index + count > typed.size()) {
+    throw Error("registers", "this value was not made by this kernel's builder", where);
+  }
+  Gprs all = typed[id.index];
+  all.count *= count;
+  allocator.require_live(all, where);
+  return all;
+}
+
+Regs Builder::typed(Type type, Gprs registers, Location where) {
+  state_.allocator.require_live(registers, where);
+  const int words = words_of(type);
+  const bool is_in_place =
+      type == pred ? registers.file == File::scalar : registers.file != File::agpr;
+  if (type == b128 || !is_in_place || registers.count % words != 0) {
+    throw Error("type",
+                fmt::format("{} cannot hold values of type {}", to_string(registers_of(registers)),
+                            to_string(type)),
+                where);
+  }
+  const Reg first = {{state_.owner, static_cast<std::uint32_t>(state_.typed.size())}, type};
+  for (int i = 0; i < registers.count; i += words) {
+    state_.typed.push_back(registers.slice(i, words));
+  }
+  return {first, registers.count / words};
+}
+
+Gprs Builder::gprs(Regs values, Location where) const {
+  return state_.registers_for(values.begin().reg.id, values.size(), where);
+}
+
+Gprs Builder::gprs(Reg value, Location where) const {
+  return state_.registers_for(value.id, 1, where);
+}
+
+Regs Builder::regs(Type type, int count, std::string_view name, Location where) {
+  const int words = words_of(type) * std::clamp(count, -4096, 4096);
+  return typed(type, type == pred ? sgprs(words, name, where) : vgprs(words, name, where), where);
+}
+
+Reg Builder::reg(Type type, std::string_view name, Location where) {
+  return regs(type, 1, name, where)[0];
+}
+
+Reg Builder::let(const Expr& value, std::string_view name, Location where) {
+  const Reg result = reg(value.type(), name, where);
+  lower_into(*this, state_, gprs(result), coerce(value, result.type), where);
+  return result;
+}
+
+void Builder::set(Reg target, const Expr& value, Location where) {
+  const Gprs to = gprs(target, where);
+  if (target.type == pred) {
+    // The lanes that are switched off keep their bits.
+    scope([&] {
+      const Gprs own = gprs(let(coerce(value, pred), "a condition", where));
+      *this << s_and_b64(own, own, exec, {}, where);
+      *this << s_andn2_b64(to, to, exec, {}, where);
+      *this << s_or_b64(to, to, own, {}, where);
+    });
+    return;
+  }
+  if (to.file != File::vgpr) {
+    throw Error("type", "this value is in SGPRs, which all lanes share; set a copy from let()",
+                where);
+  }
+  lower_into(*this, state_, to, coerce(value, target.type), where);
+}
+
+void Builder::if_(const Expr& condition, const Body& then, const Body& otherwise, Location where) {
+  scope([&] { if_(mask_of(*this, condition, where), then, otherwise, where); });
+}
+
+void Builder::while_(const Expr& condition, const Body& body, Location where) {
+  while_([&] { return mask_of(*this, condition, where); }, body, where);
+}
+
+void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
+                   const std::function<void(Reg)>& body, Location where) {
+  scope([&] {
+    const Reg index = reg(common_type(first, end), "i", where);
+    set(index, first, where);
+    const auto turn = [&] {
+      body(index);
+      set(index, index + step, where);
+    };
+    while_(index < end, turn, where);
+  });
+}
+
+}  // namespace warpsmith::amdgcn

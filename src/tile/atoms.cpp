@@ -1,0 +1,231 @@
+// Memory, and the operations that both vendors have an instruction for.
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "support/bits.hpp"
+#include "support/expr_node.hpp"
+#include "support/text.hpp"
+#include "tile/vendor.hpp"
+
+namespace warpsmith::tile {
+namespace {
+
+constexpr int widest_access = 16;
+
+Pointer checked(const Pointer& pointer, Location where) {
+  if (pointer.space != Space::global && pointer.space != Space::shared) {
+    throw Error("operand", "a pointer is into global or shared memory", where);
+  }
+  return {coerce(pointer.address, address_type(pointer.space)), pointer.type, pointer.space,
+          pointer.offset};
+}
+
+void require_one_access(Regs values, Location where) {
+  const int size = size_of(values.type());
+  const int bytes = values.size() * size;
+  if (!std::has_single_bit(static_cast<unsigned>(bytes)) || bytes > widest_access || size > 8 ||
+      (size < 4 && values.size() > 1)) {
+    throw Error("operand",
+                fmt::format("one access cannot move {} of type {}; it takes one number, or 8 or 16 "
+                            "bytes of numbers that have 32 or 64 bits",
+                            count_of(values.size(), "register"), to_string(values.type())),
+                where);
+  }
+}
+
+Expr addend_for(const Pointer& to, const Expr& value, Location where) {
+  if (!contains(std::array{u32, s32, u64, f32, f64}, to.type)) {
+    throw Error(
+        "type",
+        fmt::format("an atomic add is of u32, s32, u64, f32 or f64, not {}", to_string(to.type)),
+        where);
+  }
+  return coerce(value, to.type);
+}
+
+// A swizzle keeps together only what lies below the bits that it flips.
+int run_along(const Layout& layout, int axis, Type dtype) {
+  const Modes own = coalesce(Layout::of({layout.modes(axis)})).modes(0);
+  int run = own[0].stride == 1 ? std::gcd(own[0].size, widest_access / size_of(dtype)) : 1;
+  for (const Modes& others : {Modes(own.begin() + 1, own.end()), layout.modes(1 - axis)}) {
+    for (const Mode& mode : others) {
+      run = mode.size > 1 ? std::gcd(run, mode.stride) : run;
+    }
+  }
+  return layout.swizzle().bits > 0 ? std::gcd(run, 1 << layout.swizzle().base) : run;
+}
+
+Tile tile_at(const Pointer& base, const Layout& layout, std::int64_t stage_bytes) {
+  Tile::Memory memory = {.base = base,
+                         .runs = {run_along(layout, 0, base.type), run_along(layout, 1, base.type)},
+                         .stage_bytes = static_cast<std::uint32_t>(stage_bytes)};
+  if (layout.swizzle().bits == 0 && layout.modes(0).size() == 1 && layout.modes(1).size() == 1) {
+    memory.strides = {layout.modes(0)[0].stride, layout.modes(1)[0].stride};
+  } else {
+    memory.layout = layout;
+  }
+  return {base.type, {layout.size(0), layout.size(1)}, memory};
+}
+
+}  // namespace
+
+Pointer Builder::allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where) {
+  constexpr std::int64_t beyond_any_gpu = 1 << 20;
+  if (bytes < 1 || bytes > beyond_any_gpu) {
+    throw Error("limit", fmt::format("no block has {} bytes of shared memory", bytes),
+                blame(where));
+  }
+  const Expr address = vendor_->shared(static_cast<std::uint32_t>(bytes), alignment, blame(where));
+  if (const std::optional<std::int64_t> offset = known(address)) {
+    return {cast(u32, 0), type, Space::shared, *offset};
+  }
+  return {address, type, Space::shared};
+}
+
+Pointer Builder::shared(Type type, int count, Location where) {
+  return allocate(type, std::int64_t{count} * std::max(size_of(type), 1), widest_access, where);
+}
+
+StructPointer Builder::shared(const Struct& type, int count, Location where) {
+  return {type, allocate(u8, std::int64_t{count} * type.size(), widest_access, where)};
+}
+
+Tile Builder::shared(Type dtype, const Layout& layout, int stages, Location where) {
+  if (layout.rank() != 2 || size_of(dtype) == 0 || dtype == b128) {
+    throw Error("tile", "a tile has a layout of rank 2, and elements of 1 to 8 bytes",
+                blame(where));
+  }
+  const auto bytes = static_cast<std::int64_t>(
+      align_up(static_cast<std::uint64_t>(layout.cosize()) * size_of(dtype), widest_access));
+  return tile_at(allocate(dtype, bytes * stages, widest_access, where), layout, bytes);
+}
+
+Tile Builder::shared(const SharedLayout& layout, int stages, Location where) {
+  const std::int64_t bytes = layout.bytes();
+  Tile tile = tile_at(allocate(layout.dtype(), bytes * stages, layout.alignment(), where),
+                      layout.layout(), bytes);
+  tile.memory->panels = layout;
+  return tile;
+}
+
+Tile Builder::registers(Type dtype, const Fragment& fragment, Location where) {
+  const int size = size_of(dtype);
+  if (size == 0 || size > 8) {
+    throw Error("tile", "a tile has elements of 1 to 8 bytes", blame(where));
+  }
+  const int count = size < 4 ? ceil_div(fragment.values() * size, 4) : fragment.values();
+  return {
+      dtype, fragment.shape(), {}, fragment, regs(size < 4 ? b32 : dtype, count, "tile", where)};
+}
+
+void Builder::load(Regs to, const Pointer& from, const Expr& condition, Location where) {
+  require_one_access(to, blame(where));
+  vendor_->transfer(true, to, checked(from, blame(where)), coerce(condition, pred), blame(where));
+}
+
+void Builder::store(const Pointer& to, Regs values, const Expr& condition, Location where) {
+  require_one_access(values, blame(where));
+  vendor_->transfer(false, values, checked(to, blame(where)), coerce(condition, pred),
+                    blame(where));
+}
+
+Reg Builder::load(const Pointer& from, Location where) {
+  const Regs value = regs(from.type == pred ? u8 : from.type, 1, {}, where);
+  load(value, from, true, where);
+  return from.type == pred ? let(value[0] != 0, {}, where) : value[0];
+}
+
+void Builder::store(const Pointer& to, const Expr& value, Location where) {
+  scope([&] {
+    const Expr stored = cast(to.type == pred ? u8 : to.type, coerce(value, to.type));
+    const auto* reg = stored.node().as<Reg>();
+    store(to, Regs(reg != nullptr ? *reg : let(stored, {}, where), 1), true, where);
+  });
+}
+
+Record Builder::load(const StructPointer& from, Location where) {
+  const Record loaded = record(from.type, where);
+  scope([&] {
+    StructPointer place = from;
+    place.start.address = let(from.start.address, {}, where);
+    for (std::size_t i = 0; i < loaded.regs.size(); ++i) {
+      const Pointer field = place.field(from.type.fields()[i].path);
+      if (field.type == pred) {
+        scope([&] { set(loaded.regs[i], load(field, where), where); });
+      } else {
+        load(Regs(loaded.regs[i], 1), field, true, where);
+      }
+    }
+  });
+  return loaded;
+}
+
+void Builder::store(const StructPointer& to, const Record& record, Location where) {
+  if (to.type.fields() != record.type.fields()) {
+    throw Error("type", "the pointer is to another struct than this one", blame(where));
+  }
+  scope([&] {
+    StructPointer place = to;
+    place.start.address = let(to.start.address, {}, where);
+    for (std::size_t i = 0; i < record.regs.size(); ++i) {
+      store(place.field(to.type.fields()[i].path), record.regs[i], where);
+    }
+  });
+}
+
+void Builder::atomic_add(const Pointer& to, const Expr& value, Location where) {
+  const Location line = blame(where);
+  vendor_->atomic_add(std::nullopt, checked(to, line), addend_for(to, value, line), line);
+}
+
+Reg Builder::fetch_add(const Pointer& to, const Expr& value, Location where) {
+  const Location line = blame(where);
+  const Expr addend = addend_for(to, value, line);
+  const Reg before = regs(to.type, 1, {}, line)[0];
+  vendor_->atomic_add(before, checked(to, line), addend, line);
+  return before;
+}
+
+Reg Builder::exchange(const Expr& value, const Expr& lane, bool is_xor, Location where) {
+  const OnBehalfOf caller(*this, where);
+  const Type type = value.type();
+  if (known(lane) && (*known(lane) < 0 || *known(lane) >= lanes())) {
+    throw Error("operand", fmt::format("a warp has {} lanes here", lanes()), caller.caller());
+  }
+  const Reg result = regs(type, 1)[0];
+  const Expr other = cast(u32, lane);
+  if (size_of(type) == 4) {
+    vendor_->shuffle(result, value, other, is_xor, caller.caller());
+    return result;
+  }
+  scope([&] {
+    const Type bits = bits_type(std::max(size_of(type), 1));
+    const Reg own = let(cast(size_of(type) == 8 ? b64 : b32, cast(bits, value)));
+    Expr whole = exchange(cast(b32, own), other, is_xor, where);
+    if (size_of(type) == 8) {
+      whole = cast(b64, exchange(cast(b32, own >> 32), other, is_xor, where)) << 32 | whole;
+    }
+    set(result, cast(type, cast(bits, whole)));
+  });
+  return result;
+}
+
+Reg Builder::shuffle(const Expr& value, const Expr& lane, Location where) {
+  return exchange(value, lane, false, where);
+}
+
+Reg Builder::shuffle_xor(const Expr& value, int mask, Location where) {
+  return exchange(value, mask, true, where);
+}
+
+void Builder::barrier(Scope scope, Location where) {
+  const int count = threads(scope, where);
+  if (scope != Scope::thread) {
+    vendor_->barrier(count == threads_ ? Scope::block : scope, blame(where));
+  }
+}
+
+}  // namespace warpsmith::tile

@@ -1,0 +1,236 @@
+// The families of `copy`.
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "support/bits.hpp"
+#include "support/expr_node.hpp"
+#include "tile/standard_lowerers.hpp"
+
+namespace warpsmith::tile {
+namespace {
+
+using ptx::Mod;
+
+constexpr int widest_access = 16;
+
+Expr computed(Builder& k, const Expr& value) {
+  return known(value) || value.node().as<Reg>() != nullptr ? value : k.let(value);
+}
+
+int run_of(const Tile& tile, int axis) {
+  const Tile::Memory& memory = *tile.memory;
+  const bool may_split = memory.may_end_in_a_run && memory.ends.at(axis);
+  return may_split ? 1 : std::gcd(memory.runs.at(axis), widest_access / size_of(tile.dtype));
+}
+
+// The elements that one access moves between a fragment and memory.
+int access_run(const Copy& copy, const Fragment& fragment, const Tile& memory) {
+  const std::vector<Digit>& digits = fragment.value_digits();
+  const Digit first = digits.empty() ? Digit() : digits[0];
+  const bool is_run = first.down + first.across == 1;
+  const int longest = is_run ? std::gcd(first.size, run_of(memory, first.across)) : 1;
+  const int size = size_of(memory.dtype);
+  copy.require(copy.bytes == 0 || copy.bytes == size || copy.bytes >= std::max(size, 4),
+               "accesses of one element, or of 4, 8 or 16 bytes");
+  copy.require(copy.bytes == 0 || longest * size % copy.bytes == 0,
+               fmt::format("runs of {} bytes that are contiguous and aligned on both sides, and "
+                           "that no tensor ends within, but they have {}",
+                           copy.bytes, longest * size));
+  return copy.bytes == 0 ? longest : copy.bytes / size;
+}
+
+void in_threads_of(Builder& k, Scope scope, const Fragment& fragment, const Builder::Body& body) {
+  const bool are_all = fragment.threads() == k.threads(scope);
+  k.if_(are_all ? Expr(true) : k.thread(scope) < fragment.threads(), body);
+}
+
+Regs registers_of(const Tile& tile, int first, int count) {
+  const int size = size_of(tile.dtype);
+  const int register_bytes = std::max(size, 4);
+  return tile.regs.slice(first * size / register_bytes, count * size / register_bytes);
+}
+
+void load(Builder& k, const Copy& copy, const Tile& to, const Tile& from) {
+  const Places places(k, copy.scope, from, *to.fragment);
+  const int run = access_run(copy, *to.fragment, from);
+  const Expr fill = cast(to.dtype, cast(f64, copy.fill));
+  if (run * size_of(to.dtype) >= 4) {
+    k.if_(known(from.is_whole()) != 1, [&] { assign(k, to, [&](int) { return Expr(fill); }); });
+    for (int value = 0; value < to.fragment->values(); value += run) {
+      k.load(registers_of(to, value, run), places.at(value), places.contains(value));
+    }
+    return;
+  }
+  assign(k, to, [&](int value) {
+    const Regs element = k.regs(to.dtype, 1);
+    k.if_(known(from.is_whole()) != 1, [&] { k.set(element[0], fill); });
+    k.load(element, places.at(value), places.contains(value));
+    return Expr(element[0]);
+  });
+}
+
+void store(Builder& k, const Copy& copy, const Tile& to, const Tile& from) {
+  const Places places(k, copy.scope, to, *from.fragment);
+  const int run = access_run(copy, *from.fragment, to);
+  const bool is_in_words = run * size_of(to.dtype) >= 4;
+  for (int value = 0; value < from.fragment->values(); value += is_in_words ? run : 1) {
+    k.scope([&] {
+      const Regs values =
+          is_in_words ? registers_of(from, value, run) : Regs(k.let(from.element(value)), 1);
+      k.store(places.at(value), values, places.contains(value));
+    });
+  }
+}
+
+bool is_in(const Tile& tile, Space space) {
+  return tile.memory && tile.memory->base.space == space;
+}
+
+void require_sm(Builder& k, const Copy& copy, int sm) {
+  copy.require(!k.is_amdgcn() && k.ptx().target().sm() >= sm, fmt::format("sm_{} or later", sm));
+}
+
+// Each register of a warp must hold a square of 8 x 8, as those of mma.sync do.
+bool is_in_squares(const Fragment& fragment) {
+  if (fragment.threads() % 32 != 0 || fragment.values() % 2 != 0) {
+    return false;
+  }
+  for (int lane = 0; lane < 32; ++lane) {
+    if (fragment.cell(lane, 1) != Cell{lane / 4, lane % 4 * 2 + 1}) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Places::Places(Builder& k, Scope scope, const Tile& tile, const Fragment& fragment)
+    : fragment_(fragment), addressed_(tile), guarded_(tile) {
+  const Expr thread = k.thread(scope);
+  Tile::Memory& memory = *guarded_.memory;
+  memory.origin[0] = computed(k, memory.origin[0] + fragment.rows().offset({thread, 0}));
+  memory.origin[1] = computed(k, memory.origin[1] + fragment.columns().offset({thread, 0}));
+  addressed_ = guarded_;
+  Pointer& base = addressed_.memory->base;
+  if (!memory.layout) {
+    base = guarded_.at(0, 0);
+    addressed_.memory->origin = {0, 0};
+  }
+  base.address = computed(k, base.address);
+}
+
+Pointer Places::at(int value) const {
+  const Cell cell = fragment_.cell(0, value);
+  return addressed_.at(cell.row, cell.column);
+}
+
+Expr Places::contains(int value) const {
+  const Cell cell = fragment_.cell(0, value);
+  return guarded_.contains(cell.row, cell.column);
+}
+
+// Neighbouring threads go the way in which the first tile is contiguous.
+Fragment deal(int threads, const std::vector<Tile>& tiles, int bytes) {
+  const Tile::Memory& first = *tiles[0].memory;
+  const bool goes_down = first.runs[0] > first.runs[1] ||
+                         (known(first.strides[0]) == 1 && known(first.strides[1]) != 1);
+  const Shape shape = goes_down ? tiles[0].transposed().shape : tiles[0].shape;
+  const auto busy_with = [&](int run) {
+    const int across = std::gcd(shape.columns / run, threads);
+    return across * std::gcd(shape.rows, threads / across);
+  };
+  int run = 1;
+  for (const Tile& tile : tiles) {
+    run = std::max(run, run_of(tile, goes_down ? 0 : 1));
+  }
+  run = bytes == 0 ? run : std::gcd(run, std::max(bytes / size_of(tiles[0].dtype), 1));
+  while (bytes == 0 && busy_with(run) < busy_with(1)) {
+    run /= 2;
+  }
+  const Fragment dealt = Fragment::dealt(shape, busy_with(run), run);
+  return goes_down ? dealt.transposed() : dealt;
+}
+
+void copy_by_vectors(Builder& k, const Copy& copy) {
+  if (copy.to.fragment && copy.from.fragment) {
+    copy.require(copy.to.fragment == copy.from.fragment,
+                 "the same fragment on both sides; go by way of shared memory");
+    for (int i = 0; i < copy.to.regs.size(); ++i) {
+      k.set(copy.to.regs[i], copy.from.regs[i]);
+    }
+    return;
+  }
+  Tile passing = copy.to.fragment ? copy.to : copy.from;
+  if (!passing.fragment) {
+    passing =
+        k.registers(passing.dtype, deal(k.threads(copy.scope), {copy.from, copy.to}, copy.bytes));
+  }
+  in_threads_of(k, copy.scope, *passing.fragment, [&] {
+    k.if_(copy.from.memory.has_value(), [&] { load(k, copy, passing, copy.from); });
+    k.if_(copy.to.memory.has_value(), [&] { store(k, copy, copy.to, passing); });
+  });
+}
+
+void copy_by_cp_async(Builder& k, const Copy& copy) {
+  require_sm(k, copy, 80);
+  copy.require(is_in(copy.from, Space::global) && is_in(copy.to, Space::shared),
+               "a tile in global memory to copy, and one in shared memory to copy it to");
+  copy.require(std::bit_cast<std::uint64_t>(copy.fill) == 0, "a fill of 0");
+  const Fragment fragment = deal(k.threads(copy.scope), {copy.from, copy.to}, copy.bytes);
+  const int run =
+      std::min(access_run(copy, fragment, copy.from), access_run(copy, fragment, copy.to));
+  const int bytes = run * size_of(copy.to.dtype);
+  copy.require(bytes >= 4, "contiguous, aligned runs of at least 4 bytes on both sides");
+  const auto instruction =
+      ptx::cp.async[bytes == widest_access ? Mod::cg : Mod::ca][Mod::shared][Mod::global];
+  const auto address = [&](const Pointer& pointer) {
+    return mem(*computed(k, pointer.address).node().as<Reg>(), pointer.offset);
+  };
+  in_threads_of(k, copy.scope, fragment, [&] {
+    const Places sources(k, copy.scope, copy.from, fragment);
+    const Places targets(k, copy.scope, copy.to, fragment);
+    for (int value = 0; value < fragment.values(); value += run) {
+      const Address<Reg> from = address(sources.at(value));
+      const Address<Reg> to = address(targets.at(value));
+      if (known(sources.contains(value)) == 1) {
+        k << instruction(to, from, bytes);
+      } else {
+        k << instruction(to, from, bytes, k.let(select(sources.contains(value), bytes, 0)));
+      }
+    }
+  });
+}
+
+// Lane 8j + r gives the address of row r of the j-th square.
+void copy_by_ldmatrix(Builder& k, const Copy& copy) {
+  require_sm(k, copy, 75);
+  copy.require(is_in(copy.from, Space::shared) && copy.to.fragment,
+               "a tile in shared memory to copy, and one in registers to copy it to");
+  copy.require(size_of(copy.to.dtype) == 2, "elements of 16 bits");
+  const Fragment& fragment = *copy.to.fragment;
+  copy.require(is_in_squares(fragment), "a fragment that is laid out as those of mma.sync are");
+  const bool is_transposed = run_of(copy.from, 1) < 8;
+  copy.require(run_of(copy.from, is_transposed ? 0 : 1) == 8 && copy.bytes % widest_access == 0,
+               "contiguous, aligned runs of 16 bytes in shared memory");
+  const int squares = std::gcd(copy.to.regs.size(), 4);
+  const Mod count = std::array{Mod::x1, Mod::x2, Mod::x4}.at(squares / 2);
+  const auto instruction =
+      ptx::ldmatrix.sync.aligned
+          .m8n8[count][is_transposed ? Mod::trans : Mod::none][Mod::shared][b16];
+  in_threads_of(k, copy.scope, fragment, [&] {
+    const Reg thread = k.let(k.thread(copy.scope));
+    for (int first = 0; first < copy.to.regs.size(); first += squares) {
+      const std::vector<Expr> corner = {thread / 32 * 32, (thread / 8 % squares + first) * 2};
+      const Pointer line =
+          copy.from.at(fragment.rows().offset(corner) + (is_transposed ? Expr(0) : thread % 8),
+                       fragment.columns().offset(corner) + (is_transposed ? thread % 8 : Expr(0)));
+      k << instruction(copy.to.regs.slice(first, squares), mem(k.let(line.address), line.offset));
+    }
+  });
+}
+
+}  // namespace warpsmith::tile

@@ -1,0 +1,150 @@
+#include <array>
+
+#include "support/bits.hpp"
+#include "support/expr_node.hpp"
+#include "tile/vendor.hpp"
+
+namespace warpsmith::tile {
+namespace {
+
+using ptx::Mod;
+using Caller = ptx::Builder::OnBehalfOf;
+
+Mod space_of(const Pointer& pointer) {
+  return pointer.space == Space::shared ? Mod::shared : Mod::global;
+}
+
+class PtxVendor final : public Vendor {
+ public:
+  explicit PtxVendor(ptx::Builder& raw) : k(raw) {}
+
+  int warp_threads() const override { return 32; }
+  Expr thread(Location /*where*/) override { return ptx::tid.x; }
+  Expr block_id(int axis, Location /*where*/) override {
+    return std::array{ptx::ctaid.x, ptx::ctaid.y, ptx::ctaid.z}.at(axis);
+  }
+
+  Reg pointer_param(const std::string& name, Location where) override {
+    return k.load_param(u64, name, where);
+  }
+
+  std::vector<Expr> param(const std::string& name, const Struct& type, Location where) override {
+    const Caller caller(k, where);
+    const Type first = type.fields()[0].type;
+    if (type.fields().size() == 1 && first != pred) {
+      return {k.load_param(first, name)};
+    }
+    const Variable bytes = k.param_bytes(type.size(), type.alignment(), name);
+    std::vector<Expr> values;
+    for (const Struct::Field& field : type.fields()) {
+      const Reg value = k.reg(field.type == pred ? u8 : field.type);
+      k << ptx::ld.param[moved_type(value.type)](value, mem(bytes, field.offset));
+      values.emplace_back(value);
+    }
+    return values;
+  }
+
+  Expr shared(std::uint32_t bytes, std::uint32_t alignment, Location where) override {
+    return k.dynamic_shared(bytes, alignment, where);
+  }
+
+  Regs regs(Type type, int count, std::string_view name, Location where) override {
+    return count == 1 ? Regs(k.reg(type, name, where), 1) : k.regs(type, count, name, where);
+  }
+
+  Reg let(const Expr& value, std::string_view name, Location where) override {
+    return k.let(value, name, where);
+  }
+
+  void set(Reg target, const Expr& value, Location where) override { k.set(target, value, where); }
+  void scope(const Body& body) override { body(); }
+
+  void if_(const Expr& condition, const Body& then, const Body& otherwise,
+           Location where) override {
+    if (otherwise) {
+      k.if_(condition, then, otherwise, where);
+    } else {
+      k.if_(condition, then, where);
+    }
+  }
+
+  void while_(const Expr& condition, const Body& body, Location where) override {
+    k.while_(condition, body, where);
+  }
+
+  void transfer(bool is_load, Regs values, const Pointer& pointer, const Expr& condition,
+                Location where) override {
+    const Caller caller(k, where);
+    const Address<Reg> address = address_of(pointer);
+    constexpr std::array vectors = {Mod::none, Mod::v2, Mod::v4};
+    const Mod vector = vectors.at(values.size() / 2);
+    const Type type = moved_type(values.type());
+    const ptx::Operand data = values.size() == 1 ? ptx::Operand(values[0]) : ptx::Operand(values);
+    const ptx::Instruction access = is_load
+                                        ? ptx::ld[space_of(pointer)][vector][type](data, address)
+                                        : ptx::st[space_of(pointer)][vector][type](address, data);
+    if (known(condition) == 1) {
+      k << access;
+    } else {
+      k.when(condition) << access;
+    }
+  }
+
+  void atomic_add(std::optional<Reg> before, const Pointer& to, const Expr& value,
+                  Location where) override {
+    const Caller caller(k, where);
+    const Address<Reg> address = address_of(to);
+    const Reg addend = in_register(value);
+    if (before) {
+      k << ptx::atom[space_of(to)][Mod::add][to.type](*before, address, addend);
+    } else {
+      k << ptx::red[space_of(to)][Mod::add][to.type](address, addend);
+    }
+  }
+
+  void shuffle(Reg to, const Expr& value, const Expr& lane, bool is_xor, Location where) override {
+    const Caller caller(k, where);
+    const Reg own = in_register(value);
+    const ptx::Operand other = known(lane) ? ptx::Operand(*known(lane)) : in_register(lane);
+    k << ptx::shfl.sync[is_xor ? Mod::bfly : Mod::idx][b32](to, own, other, 31, -1);
+  }
+
+  // Barrier 0 is the block's, and each warpgroup has one after it.
+  void barrier(Scope scope, Location where) override {
+    const Caller caller(k, where);
+    if (scope == Scope::warp) {
+      k << ptx::bar.warp.sync(-1);
+    } else if (scope == Scope::warpgroup) {
+      k << ptx::bar.sync(k.let(ptx::tid.x / 128 + 1), 128);
+    } else {
+      k << ptx::bar.sync(0);
+    }
+  }
+
+  void printf(std::string_view format, const std::vector<Expr>& values, Location where) override {
+    k.printf(format, values, where);
+  }
+
+ private:
+  Reg in_register(const Expr& value) {
+    const auto* reg = value.node().as<Reg>();
+    return reg != nullptr ? *reg : k.let(value);
+  }
+
+  Address<Reg> address_of(const Pointer& pointer) {
+    if (fits_in(pointer.offset, s32)) {
+      return mem(in_register(pointer.address), pointer.offset);
+    }
+    return mem(k.let(pointer.address + pointer.offset));
+  }
+
+  ptx::Builder& k;
+};
+
+}  // namespace
+
+std::unique_ptr<Vendor> ptx_vendor(ptx::Builder& raw) {
+  return std::make_unique<PtxVendor>(raw);
+}
+
+}  // namespace warpsmith::tile

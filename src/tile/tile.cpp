@@ -1,0 +1,205 @@
+#include "warpsmith/tile/tile.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "support/bits.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::tile {
+namespace {
+
+const Tile::Memory& memory_of(const Tile& tile, Location where) {
+  if (!tile.memory) {
+    throw Error("tile", "this needs a tile in memory, and this one is in registers", where);
+  }
+  return *tile.memory;
+}
+
+Expr as_coordinate(const Expr& value) {
+  return value.type() == s32 ? cast(u32, value) : value;
+}
+
+Pointer stepped(const Pointer& pointer, const Expr& count, const Expr& stride) {
+  if (pointer.space == Space::shared) {
+    return pointer + as_coordinate(count) * cast(u32, stride);
+  }
+  return pointer + widen(count) * cast(u64, stride);
+}
+
+void require_positive(Shape shape, Location where) {
+  if (shape.rows < 1 || shape.columns < 1) {
+    throw Error("tile", fmt::format("a tile cannot be {}", to_string(shape)), where);
+  }
+}
+
+Tile part_of(Tile tile, Shape part, const Expr& down, const Expr& across) {
+  Tile::Memory& memory = *tile.memory;
+  memory.origin = {memory.origin[0] + as_coordinate(down) * part.rows,
+                   memory.origin[1] + as_coordinate(across) * part.columns};
+  memory.runs = {std::gcd(memory.runs[0], part.rows), std::gcd(memory.runs[1], part.columns)};
+  tile.shape = part;
+  return tile;
+}
+
+}  // namespace
+
+Pointer operator+(const Pointer& pointer, const Expr& index) {
+  const int size = std::max(size_of(pointer.type), 1);
+  Pointer moved = pointer;
+  if (const std::optional<std::int64_t> count = known(index) ? known(widen(index)) : std::nullopt) {
+    moved.offset += *count * size;
+  } else if (pointer.space == Space::shared && is_integer_or_bits(index.type())) {
+    moved.address = pointer.address + cast(u32, index) * size;
+  } else {
+    moved.address = pointer.address + widen(index) * size;
+  }
+  return moved;
+}
+
+Tile Tile::tile(Shape part, const Expr& down, const Expr& across, Location where) const {
+  memory_of(*this, where);
+  require_positive(part, where);
+  if (shape.rows % part.rows != 0 || shape.columns % part.columns != 0) {
+    throw Error(
+        "tile",
+        fmt::format("{} does not divide into parts of {}", to_string(shape), to_string(part)),
+        where);
+  }
+  const Shape counts = {shape.rows / part.rows, shape.columns / part.columns};
+  const std::int64_t row = known(down).value_or(0);
+  const std::int64_t column = known(across).value_or(0);
+  if (row < 0 || column < 0 || row >= counts.rows || column >= counts.columns) {
+    throw Error(
+        "tile",
+        fmt::format("there are {} parts, so none at ({}, {})", to_string(counts), row, column),
+        where);
+  }
+  return part_of(*this, part, down, across);
+}
+
+Tile Tile::stage(const Expr& index, Location where) const {
+  const Memory& first = memory_of(*this, where);
+  if (first.stage_bytes == 0) {
+    throw Error("tile", "only a tile in shared memory has stages", where);
+  }
+  Tile other = *this;
+  other.memory->base = stepped(first.base, index, first.stage_bytes / size_of(dtype));
+  return other;
+}
+
+Pointer Tile::at(const Expr& row, const Expr& column, Location where) const {
+  const Memory& place = memory_of(*this, where);
+  const Expr down = place.origin[0] + as_coordinate(row);
+  const Expr across = place.origin[1] + as_coordinate(column);
+  if (place.layout) {
+    return place.base + place.layout->offset({down, across}, where);
+  }
+  return stepped(stepped(place.base, down, place.strides[0]), across, place.strides[1]);
+}
+
+Expr Tile::contains(const Expr& row, const Expr& column) const {
+  Expr is_inside = cast(pred, 1);
+  for (const int axis : {0, 1}) {
+    if (memory && memory->ends.at(axis)) {
+      const Expr coordinate = memory->origin.at(axis) + as_coordinate(axis == 0 ? row : column);
+      is_inside = is_inside && coordinate < *memory->ends.at(axis);
+    }
+  }
+  return is_inside;
+}
+
+Expr Tile::is_whole() const {
+  return contains(shape.rows - 1, shape.columns - 1);
+}
+
+Tile Tile::whole() const {
+  Tile unguarded = *this;
+  if (memory) {
+    unguarded.memory->ends = {};
+    unguarded.memory->may_end_in_a_run = false;
+  }
+  return unguarded;
+}
+
+Tile Tile::transposed() const {
+  Tile other = *this;
+  other.shape = {shape.columns, shape.rows};
+  if (fragment) {
+    other.fragment = fragment->transposed();
+    return other;
+  }
+  Memory& place = *other.memory;
+  std::swap(place.strides[0], place.strides[1]);
+  std::swap(place.origin[0], place.origin[1]);
+  std::swap(place.ends[0], place.ends[1]);
+  std::swap(place.runs[0], place.runs[1]);
+  place.is_transposed = !place.is_transposed;
+  if (const std::optional<Layout>& layout = memory->layout) {
+    place.layout = Layout::of({layout->modes(1), layout->modes(0)}).swizzled(layout->swizzle());
+  }
+  return other;
+}
+
+Expr Tile::element(int value, Location where) const {
+  if (!fragment || value < 0 || value >= fragment->values()) {
+    throw Error("tile", fmt::format("this tile has no value {} in a thread's registers", value),
+                where);
+  }
+  const int size = size_of(dtype);
+  if (size >= 4) {
+    return regs[value];
+  }
+  const int byte = value * size;
+  return cast(dtype, cast(bits_type(size), regs[byte / 4] >> (byte % 4 * 8)));
+}
+
+Pointer View::at(const std::vector<Expr>& coordinates, Location where) const {
+  if (coordinates.size() != sizes.size()) {
+    throw Error("tile",
+                fmt::format("this tensor takes {}, not {}", count_of(sizes.size(), "coordinate"),
+                            coordinates.size()),
+                where);
+  }
+  Pointer pointer = base;
+  for (std::size_t d = 0; d < sizes.size(); ++d) {
+    pointer = known(strides[d]) == 1 ? pointer + coordinates[d]
+                                     : stepped(pointer, coordinates[d], strides[d]);
+  }
+  return pointer;
+}
+
+View View::operator[](const Expr& index) const {
+  if (sizes.empty()) {
+    throw Error("tile", "a tensor of rank 0 takes no index");
+  }
+  return {stepped(base, index, strides[0]),
+          {sizes.begin() + 1, sizes.end()},
+          {strides.begin() + 1, strides.end()},
+          run,
+          may_end_in_a_run};
+}
+
+Tile View::tile(Shape part, const Expr& down, const Expr& across, Location where) const {
+  require_positive(part, where);
+  if (sizes.empty() || sizes.size() > 2) {
+    throw Error(
+        "tile",
+        fmt::format("a tile is of a vector or a matrix, and this has rank {}; index it first",
+                    sizes.size()),
+        where);
+  }
+  const bool is_matrix = sizes.size() == 2;
+  Tile::Memory memory = {.base = base,
+                         .strides = {is_matrix ? strides[0] : Expr(0), strides.back()},
+                         .ends = {is_matrix ? sizes[0] : Expr(1), sizes.back()},
+                         .may_end_in_a_run = may_end_in_a_run};
+  for (const int axis : {0, 1}) {
+    memory.runs.at(axis) = known(memory.strides.at(axis)) == 1 ? run : 1;
+  }
+  return part_of({base.type, part, memory}, part, down, across);
+}
+
+}  // namespace warpsmith::tile

@@ -1,0 +1,50 @@
+// What differs between PTX and AMDGCN. The builder has checked every argument.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "warpsmith/tile/builder.hpp"
+
+namespace warpsmith::tile {
+
+class Vendor {
+ public:
+  using Body = Builder::Body;
+
+  virtual ~Vendor() = default;
+
+  virtual int warp_threads() const = 0;
+  virtual Expr thread(Location where) = 0;
+  virtual Expr block_id(int axis, Location where) = 0;
+
+  virtual Reg pointer_param(const std::string& name, Location where) = 0;
+  /// One for each field. A `pred` comes as a u8.
+  virtual std::vector<Expr> param(const std::string& name, const Struct& type, Location where) = 0;
+  virtual Expr shared(std::uint32_t bytes, std::uint32_t alignment, Location where) = 0;
+
+  virtual Regs regs(Type type, int count, std::string_view name, Location where) = 0;
+  virtual Reg let(const Expr& value, std::string_view name, Location where) = 0;
+  virtual void set(Reg target, const Expr& value, Location where) = 0;
+  virtual void scope(const Body& body) = 0;
+  virtual void if_(const Expr& condition, const Body& then, const Body& otherwise,
+                   Location where) = 0;
+  virtual void while_(const Expr& condition, const Body& body, Location where) = 0;
+
+  virtual void transfer(bool is_load, Regs values, const Pointer& pointer, const Expr& condition,
+                        Location where) = 0;
+  virtual void atomic_add(std::optional<Reg> before, const Pointer& to, const Expr& value,
+                          Location where) = 0;
+  /// Of 32 bits.
+  virtual void shuffle(Reg to, const Expr& value, const Expr& lane, bool is_xor,
+                       Location where) = 0;
+  virtual void barrier(Scope scope, Location where) = 0;
+  virtual void printf(std::string_view format, const std::vector<Expr>& values, Location where) = 0;
+};
+
+std::unique_ptr<Vendor> ptx_vendor(ptx::Builder& raw);
+std::unique_ptr<Vendor> amdgcn_vendor(amdgcn::Builder& raw);
+
+}  // namespace warpsmith::tile

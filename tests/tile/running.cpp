@@ -1,0 +1,106 @@
+#include "tile/running.hpp"
+
+#include <cstring>
+#include <numeric>
+#include <random>
+#include <sstream>
+
+#include "amdgcn/checking.hpp"
+#include "support/constants.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+std::size_t count_of(const Extents& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+}
+
+}  // namespace
+
+Array Array::random(Type dtype, Extents shape, unsigned seed) {
+  Array array = filled(dtype, shape, 0);
+  std::mt19937 engine(seed);
+  for (double& value : array.values) {
+    value = static_cast<double>(engine() % 9) - (is_unsigned(dtype) ? 0 : 4);
+  }
+  return array;
+}
+
+Array Array::filled(Type dtype, Extents shape, double value) {
+  return {dtype, shape, std::vector(count_of(shape), value)};
+}
+
+Buffer Array::upload(const Device& device) const {
+  std::vector<std::byte> bytes(values.size() * size_of(dtype));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::uint64_t bits =
+        is_float(dtype) ? encode_float(dtype, values[i]) : static_cast<std::int64_t>(values[i]);
+    std::memcpy(&bytes[i * size_of(dtype)], &bits, size_of(dtype));
+  }
+  return test::upload(device, bytes);
+}
+
+Array Array::as_in(const Buffer& buffer) const {
+  const std::vector<std::byte> bytes = download<std::byte>(buffer);
+  Array array = *this;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &bytes[i * size_of(dtype)], size_of(dtype));
+    array.values[i] = is_float(dtype) ? decode_float(dtype, bits)
+                                      : static_cast<double>(*known(constant_of(dtype, bits)));
+  }
+  return array;
+}
+
+Program Machine::build(int threads, const TileBody& body) const {
+  Program program = tile::build("test", target, threads, body);
+  check_assembles(program.text, target);
+  return program;
+}
+
+std::vector<double> Machine::run(int threads, const std::vector<Array>& tensors,
+                                 const TileBody& body) const {
+  std::vector<Buffer> buffers;
+  std::vector<Tensor> views;
+  for (const Array& array : tensors) {
+    buffers.push_back(array.upload(device));
+    views.push_back(buffers.back().tensor(array.dtype, array.shape));
+  }
+  Kernel(device, build(threads, body)).launch(device.create_stream(), views);
+  return tensors.back().as_in(buffers.back()).values;
+}
+
+Machine on_cpu(const std::string& target) {
+  return {target, Device::cpu({.seed = 3, .target = target})};
+}
+
+void check_assembles(const std::string& text, const std::string& target) {
+  if (target.starts_with("gfx")) {
+    CHECK(findings(text, target).empty());
+    if (has_tool("llvm-mc-22")) {
+      object_of(text, target);
+    }
+  } else if (has_tool("ptxas")) {
+    const Assembled assembled = assemble(text, target, {"-O0"});
+    INFO(assembled.log);
+    CHECK(assembled.is_accepted);
+  }
+}
+
+Diagnostic refusal(const std::string& target, const TileBody& body, int threads) {
+  return error_of([&] { tile::build("test", target, threads, body); });
+}
+
+std::map<std::string, int> count_mnemonics(const std::string& text,
+                                           const std::vector<std::string>& prefixes) {
+  std::map<std::string, int> counts;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (std::ranges::any_of(prefixes, [&](const auto& start) { return word.starts_with(start); })) {
+      ++counts[word];
+    }
+  }
+  return counts;
+}
+
+}  // namespace warpsmith::test
