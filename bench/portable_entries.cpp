@@ -56,9 +56,9 @@ class VectorWorkload final : public Workload {
 
   std::vector<Buffer> upload() const {
     std::vector<Buffer> buffers;
+    buffers.reserve(task_.inputs.size() + 1);
     for (const Bytes& input : task_.inputs) {
-      buffers.push_back(stream_.device().allocate(input.size()));
-      buffers.back().write(input);
+      buffers.push_back(stream_.device().upload(input));
     }
     buffers.push_back(stream_.device().allocate(out_bytes()));
     buffers.back().fill(std::byte{0});
@@ -168,8 +168,7 @@ VectorTask counts_task(const DeviceInfo& device, const Problem& problem) {
     ++want[static_cast<std::size_t>(values[i])];
   }
   const auto check = [want](const Buffer& buffer) {
-    std::vector<std::uint32_t> got(bins);
-    buffer.read(std::as_writable_bytes(std::span(got)));
+    const std::vector<std::uint32_t> got = buffer.download<std::uint32_t>();
     for (std::int64_t bin = 0; bin < bins; ++bin) {
       expect(bin, got[bin], want[bin], {0, 0});
     }

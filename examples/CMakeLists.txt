@@ -1,8 +1,12 @@
-foreach(example count_loads saxpy three_bugs)
+add_custom_target(warpsmith_examples)
+foreach(example 1_hello 2_numbers 3_structs 4_vector_add 5_layouts 6_three_bugs 7_gemm 8_lifted
+                9_count_loads saxpy)
   string(REPLACE "_" "-" target example-${example})
   add_executable(${target} ${example}.cpp)
   warpsmith_configure(${target})
   target_link_libraries(${target} PRIVATE warpsmith::warpsmith)
+  target_compile_options(${target} PRIVATE -O0)
+  add_dependencies(warpsmith_examples ${target})
 endforeach()
 
 add_subdirectory(c_host)

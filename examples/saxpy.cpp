@@ -34,18 +34,14 @@ void run(const Device& device) {
 
   constexpr std::uint32_t n = 1000;
   std::vector<float> host(n);
-  const Buffer x = device.allocate(n * sizeof(float));
-  const Buffer y = device.allocate(n * sizeof(float));
   std::iota(host.begin(), host.end(), 0.0F);
-  x.write(std::as_bytes(std::span(host)));
-  host.assign(n, 1.0F);
-  y.write(std::as_bytes(std::span(host)));
+  const Buffer x = device.upload(host);
+  const Buffer y = device.upload(std::vector(n, 1.0F));
 
   const Stream stream = device.create_stream();
   stream.launch(kernel, {.grid = {ceil_div(n, 256U)}, .block = {256}},
                 {2.0F, x.data(), y.data(), n});
-  y.read(std::as_writable_bytes(std::span(host)));
-  std::printf("y[999] = %g\n", host.back());
+  std::printf("y[999] = %g\n", y.download<float>().back());
 }
 
 }  // namespace

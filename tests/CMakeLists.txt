@@ -41,6 +41,7 @@ add_executable(warpsmith-tests
   amdgcn/syntax_test.cpp
   amdgcn/waits_test.cpp
   cli/cli_test.cpp
+  docs/docs_test.cpp
   embedding/bundle_test.cpp
   embedding/c_interface_test.cpp
   embedding/cache_test.cpp
@@ -115,8 +116,8 @@ target_compile_definitions(warpsmith-tests PRIVATE
 target_link_libraries(warpsmith-tests
   PRIVATE warpsmith_bench warpsmith_interp warpsmith_sweep Catch2::Catch2
           nlohmann_json::nlohmann_json)
-add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo example-count-loads example-saxpy
-  example-c-host example-three-bugs warpsmith-stress warpsmith_stand_in)
+add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo warpsmith_examples
+  example-c-host warpsmith-stress warpsmith_stand_in)
 add_subdirectory(embedding)
 
 # How a test compiles a user's program against this build.

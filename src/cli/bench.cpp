@@ -111,7 +111,7 @@ bench::LaunchCost measure_launches(const Device& gpu) {
 }
 
 std::optional<Device> find_gpu(const std::string& name, std::string& why_none) {
-  if (name == "cpu") {
+  if (name.starts_with("cpu")) {
     fail_usage("bench times kernels on a GPU, so --device is cuda or hip");
   }
   if (!name.empty()) {

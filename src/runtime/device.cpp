@@ -65,12 +65,15 @@ Device Device::open(std::string_view name) {
   }
   std::string_view kind = name;
   const std::string_view number = cut(kind, ":");
+  if (kind == "cpu" && (number.starts_with("sm_") || number.starts_with("gfx"))) {
+    return cpu({.target = std::string(number)});
+  }
   const std::optional<int> index = kind == name ? 0 : parse_number<int>(number);
   if (index && (kind == "cuda" || kind == "hip")) {
     return kind == "cuda" ? cuda(*index) : hip(*index);
   }
-  throw Unavailable(
-      fmt::format("there is no device '{}'; use cpu, cuda, cuda:N, hip or hip:N", name));
+  throw Unavailable(fmt::format(
+      "there is no device '{}'; use cpu, cpu:TARGET, cuda, cuda:N, hip or hip:N", name));
 }
 
 const DeviceInfo& Device::info() const {

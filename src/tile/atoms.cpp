@@ -72,6 +72,10 @@ Tile tile_at(const Pointer& base, const Layout& layout, std::int64_t stage_bytes
 
 }  // namespace
 
+Address<Reg> Builder::address(const Pointer& pointer, Location where) {
+  return address_in(ptx(where), checked(pointer, blame(where)), blame(where));
+}
+
 Pointer Builder::allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where) {
   constexpr std::int64_t beyond_any_gpu = 1 << 20;
   if (bytes < 1 || bytes > beyond_any_gpu) {

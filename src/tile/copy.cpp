@@ -187,15 +187,12 @@ void copy_by_cp_async(Builder& k, const Copy& copy) {
   copy.require(bytes >= 4, "contiguous, aligned runs of at least 4 bytes on both sides");
   const auto instruction =
       ptx::cp.async[bytes == widest_access ? Mod::cg : Mod::ca][Mod::shared][Mod::global];
-  const auto address = [&](const Pointer& pointer) {
-    return mem(*computed(k, pointer.address).node().as<Reg>(), pointer.offset);
-  };
   in_threads_of(k, copy.scope, fragment, [&] {
     const Places sources(k, copy.scope, copy.from, fragment);
     const Places targets(k, copy.scope, copy.to, fragment);
     for (int value = 0; value < fragment.values(); value += run) {
-      const Address<Reg> from = address(sources.at(value));
-      const Address<Reg> to = address(targets.at(value));
+      const Address<Reg> from = k.address(sources.at(value));
+      const Address<Reg> to = k.address(targets.at(value));
       if (known(sources.contains(value)) == 1) {
         k << instruction(to, from, bytes);
       } else {
@@ -228,7 +225,7 @@ void copy_by_ldmatrix(Builder& k, const Copy& copy) {
       const Pointer line =
           copy.from.at(fragment.rows().offset(corner) + (is_transposed ? Expr(0) : thread % 8),
                        fragment.columns().offset(corner) + (is_transposed ? thread % 8 : Expr(0)));
-      k << instruction(copy.to.regs.slice(first, squares), mem(k.let(line.address), line.offset));
+      k << instruction(copy.to.regs.slice(first, squares), k.address(line));
     }
   });
 }

@@ -75,7 +75,7 @@ class PtxVendor final : public Vendor {
   void transfer(bool is_load, Regs values, const Pointer& pointer, const Expr& condition,
                 Location where) override {
     const Caller caller(k, where);
-    const Address<Reg> address = address_of(pointer);
+    const Address<Reg> address = address_in(k, pointer, where);
     constexpr std::array vectors = {Mod::none, Mod::v2, Mod::v4};
     const Mod vector = vectors.at(values.size() / 2);
     const Type type = moved_type(values.type());
@@ -93,7 +93,7 @@ class PtxVendor final : public Vendor {
   void atomic_add(std::optional<Reg> before, const Pointer& to, const Expr& value,
                   Location where) override {
     const Caller caller(k, where);
-    const Address<Reg> address = address_of(to);
+    const Address<Reg> address = address_in(k, to, where);
     const Reg addend = in_register(value);
     if (before) {
       k << ptx::atom[space_of(to)][Mod::add][to.type](*before, address, addend);
@@ -131,17 +131,17 @@ class PtxVendor final : public Vendor {
     return reg != nullptr ? *reg : k.let(value);
   }
 
-  Address<Reg> address_of(const Pointer& pointer) {
-    if (fits_in(pointer.offset, s32)) {
-      return mem(in_register(pointer.address), pointer.offset);
-    }
-    return mem(k.let(pointer.address + pointer.offset));
-  }
-
   ptx::Builder& k;
 };
 
 }  // namespace
+
+Address<Reg> address_in(ptx::Builder& k, const Pointer& pointer, Location where) {
+  const std::int64_t offset = fits_in(pointer.offset, s32) ? pointer.offset : 0;
+  const Expr base = pointer.address + (pointer.offset - offset);
+  const auto* reg = base.node().as<Reg>();
+  return mem(reg != nullptr ? *reg : k.let(base, {}, where), offset);
+}
 
 std::unique_ptr<Vendor> ptx_vendor(ptx::Builder& raw) {
   return std::make_unique<PtxVendor>(raw);

@@ -44,6 +44,8 @@ class Vendor {
   virtual void printf(std::string_view format, const std::vector<Expr>& values, Location where) = 0;
 };
 
+Address<Reg> address_in(ptx::Builder& k, const Pointer& pointer, Location where);
+
 std::unique_ptr<Vendor> ptx_vendor(ptx::Builder& raw);
 std::unique_ptr<Vendor> amdgcn_vendor(amdgcn::Builder& raw);
 

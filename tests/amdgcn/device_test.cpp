@@ -63,10 +63,10 @@ std::vector<std::string> function_names() {
 void check_against_host(const Function& kernel, const Device& device, LaunchConfig config,
                         std::size_t count, HostFunction reference) {
   const Words inputs = interesting_words(3 * count);
-  const Buffer in = upload(device, inputs);
+  const Buffer in = device.upload(inputs);
   const Buffer out = device.allocate(count * sizeof inputs[0]);
   device.create_stream().launch(kernel, config, {in.data(), out.data()});
-  const Words results = download<std::uint64_t>(out);
+  const Words results = out.download<std::uint64_t>();
   std::string wrong;
   for (std::size_t i = 0; i < count && wrong.size() < 200; ++i) {
     const std::uint64_t* own = &inputs[3 * i];

@@ -12,9 +12,9 @@ std::vector<std::uint32_t> run(const std::string& body, LaunchConfig config = {.
   const std::string text = module_around(
       "s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt lgkmcnt(0)\n" + body,
       target);
-  const Buffer out = upload(device, std::vector<std::uint32_t>(1024));
+  const Buffer out = device.upload(std::vector<std::uint32_t>(1024));
   device.create_stream().launch(device.load(text, "k.s").function("k"), config, {out.data()});
-  return download<std::uint32_t>(out);
+  return out.download<std::uint32_t>();
 }
 
 std::string kind_of(const std::string& body, LaunchConfig config = {.block = {128}},

@@ -51,7 +51,7 @@ class Build {
  private:
   template <class T>
   Buffer buffer_of(const std::vector<T>& values) const {
-    return upload(device_, values);
+    return device_.upload(values);
   }
   Buffer buffer_of(std::uint32_t /*scalar*/) const { return device_.allocate(0); }
 
@@ -62,7 +62,7 @@ class Build {
 
   template <class T>
   static void read_back(std::vector<T>& values, const Buffer& buffer) {
-    values = download<T>(buffer);
+    values = buffer.download<T>();
   }
   static void read_back(std::uint32_t /*scalar*/, const Buffer& /*buffer*/) {}
 

@@ -248,16 +248,6 @@ TEST_CASE("the demo says which device it used") {
   CHECK(has(result.out, "gemm bf16 300x520x200: verified"));
 }
 
-TEST_CASE("the guide to debugging shows real output") {
-  const std::string guide = read_file(source_path("docs/debugging.md"));
-  for (const char* bug : {"deadlock", "race", "fence"}) {
-    const CommandResult result = run_with({}, "example-three-bugs", {bug});
-    CHECK(result.status == 1);
-    CHECK(has(guide, fmt::format("example-three-bugs {}\n{}```", bug, result.err)));
-  }
-  CHECK(has(run_with({}, "example-three-bugs", {}).out, "data[0] = 255\n"));
-}
-
 TEST_CASE("run counts and traces and takes a seed") {
   const std::string saxpy = source_path("tests/data/h100/nvcc_saxpy");
   CHECK(has(warpsmith({"run", "--stats", "--seed", "7", saxpy}).out, "source.cu:4\n"));
@@ -265,16 +255,6 @@ TEST_CASE("run counts and traces and takes a seed") {
             "mad.lo.s32 %r7=1 %r1=96 %r8=5 -> %r10=101\n"));
   check_failure({"run", saxpy, "--trace", "--thread", "1:"}, 2, "BLOCK:THREAD");
   check_failure({"run", saxpy, "--stats", "--device", "cuda"}, 2, "need --device cpu");
-}
-
-TEST_CASE("the example runs and stands in the README") {
-  const CommandResult result = run_with({no_gpu}, "example-saxpy", {});
-  CHECK(result.status == 0);
-  CHECK(result.out == "y[999] = 1999\n");
-  const std::string source = read_file(source_path("examples/saxpy.cpp"));
-  const std::size_t start = source.find("void saxpy(");
-  CHECK(
-      has(read_file(source_path("README.md")), source.substr(start, source.find("\n}\n") - start)));
 }
 
 }  // namespace

@@ -27,8 +27,8 @@ class Host {
   DLTensor& add(Sizes shape, double value, DLDataType dtype = dl_f32) {
     const auto half = static_cast<std::uint16_t>(encode_float(f16, value));
     buffers_.push_back(dtype.bits == 16
-                           ? upload(device_, std::vector(256, half))
-                           : upload(device_, std::vector(256, static_cast<float>(value))));
+                           ? device_.upload(std::vector(256, half))
+                           : device_.upload(std::vector(256, static_cast<float>(value))));
     const auto rank = static_cast<int>(shape.size());
     return tensors.emplace_back(
         DLTensor{buffers_.back().data(), id_, rank, dtype, keep(std::move(shape)), nullptr, 0});
@@ -36,7 +36,7 @@ class Host {
 
   std::int64_t* keep(Sizes sizes) { return sizes_.emplace_back(std::move(sizes)).data(); }
   std::vector<float> floats(std::size_t tensor) const {
-    return download<float>(buffers_.at(tensor));
+    return buffers_.at(tensor).download<float>();
   }
 
   WarpsmithArguments arguments() const {

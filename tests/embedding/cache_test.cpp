@@ -150,7 +150,7 @@ TEST_ON_EVERY_DEVICE(own_variables, "each load of a module has its own variables
   const Buffer out = device.allocate(4);
   const auto next = [&](const Function& function) {
     device.borrow_stream(nullptr).launch(function, {}, {out.data()});
-    return download<std::uint32_t>(out)[0];
+    return out.download<std::uint32_t>()[0];
   };
   const Function first = device.load(text).function("next");
   CHECK(next(first) == 0);

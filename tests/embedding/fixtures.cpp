@@ -61,10 +61,10 @@ std::string amdgcn_saxpy(const std::string& target) {
 }
 
 void check_saxpy(const Device& device, const Kernel& saxpy) {
-  const Buffer x = upload(device, std::vector<float>(40, 3));
-  const Buffer y = upload(device, std::vector<float>(40, 1));
+  const Buffer x = device.upload(std::vector<float>(40, 3));
+  const Buffer y = device.upload(std::vector<float>(40, 1));
   saxpy.launch(device.create_stream(), {x.tensor(f32, {40}), y.tensor(f32, {40})}, {2});
-  CHECK(download<float>(y) == std::vector<float>(40, 7));
+  CHECK(y.download<float>() == std::vector<float>(40, 7));
 }
 
 ScopedVariable::ScopedVariable(std::string name, const std::string& value)

@@ -18,7 +18,7 @@ namespace {
 void use_everything(const std::function<void()>& at_end) {
   const Device device = Device::cuda(0, {});
   const Stream stream = device.create_stream();
-  const Buffer x = upload(device, std::vector<float>(4096, 3));
+  const Buffer x = device.upload(std::vector<float>(4096, 3));
   const Buffer y = device.allocate(x.size());
   const Event event = device.create_event();
   const Kernel saxpy(device, saxpy_bundle());
@@ -33,7 +33,7 @@ void use_everything(const std::function<void()>& at_end) {
   stream.record(event);
   event.milliseconds_since(event);
   stream.synchronize();
-  const float result = download<float>(y)[0];
+  const float result = y.download<float>()[0];
   CHECK(result == 9);
   at_end();
 }
@@ -81,7 +81,7 @@ TEST_CASE("a launch in the current context is one query and the launch", "[stand
   const cuda::Context primary(0);
   const cuda::Context::Current current(primary);
   const Device device = Device::cuda();
-  const Buffer x = upload(device, std::vector<float>(128));
+  const Buffer x = device.upload(std::vector<float>(128));
   const auto launch = [&](std::int64_t rows) {
     const std::uint64_t before = stand_in_controls()->count_calls("cu");
     kernels::softmax(device.borrow_stream(nullptr), x.tensor(f32, {rows, 8}),
@@ -106,14 +106,14 @@ TEST_CASE("PTX that is too new for the driver is explained", "[stand-in]") {
 
 TEST_ON_EVERY_DEVICE(first_use_in_capture, "a kernel may be loaded and dropped during a capture") {
   const Stream stream = device.create_stream();
-  const Buffer x = upload(device, std::vector<float>(8, 5));
+  const Buffer x = device.upload(std::vector<float>(8, 5));
   const Graph graph = stream.capture([&] {
     device.load(".version 8.0\n.target sm_80\n.address_size 64\n.global .u32 unused;");
     kernels::softmax(stream, x.tensor(f32, {1, 8}), x.tensor(f32, {1, 8}));
   });
-  CHECK(download<float>(x)[0] == 5);
+  CHECK(x.download<float>()[0] == 5);
   stream.launch(graph);
-  CHECK(download<float>(x)[0] == 0.125);
+  CHECK(x.download<float>()[0] == 0.125);
 }
 
 TEST_CASE("the CPU device keeps a kernel within the host's tensors") {

@@ -38,7 +38,7 @@ std::vector<T> per_thread(const Device& device, std::uint32_t threads,
   device.create_stream().launch(device.load(ptx::emit(module.ir())).function("test"),
                                 {.block = {threads}, .shared_bytes = built.dynamic_shared_bytes},
                                 {out.data()});
-  return download<T>(out);
+  return out.download<T>();
 }
 
 }  // namespace warpsmith::test

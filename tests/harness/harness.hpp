@@ -66,18 +66,4 @@ std::map<std::string, std::string> machine_code(const std::string& text);
 /// The machine code, a line for each instruction or label.
 std::vector<std::string> disassemble(const Assembled& assembled);
 
-template <class T>
-Buffer upload(const Device& device, const std::vector<T>& values) {
-  Buffer buffer = device.allocate(values.size() * sizeof(T));
-  buffer.write(std::as_bytes(std::span(values)));
-  return buffer;
-}
-
-template <class T>
-std::vector<T> download(const Buffer& buffer) {
-  std::vector<T> values(buffer.size() / sizeof(T));
-  buffer.read(std::as_writable_bytes(std::span(values)));
-  return values;
-}
-
 }  // namespace warpsmith::test

@@ -34,10 +34,10 @@ std::string module_for(const Example& example) {
 
 std::uint64_t result_of(const Example& example) {
   const Device device = Device::cpu();
-  const Buffer out = upload(device, std::vector<std::uint64_t>(1));
+  const Buffer out = device.upload(std::vector<std::uint64_t>(1));
   device.create_stream().launch(device.load(module_for(example), "k.ptx").function("k"),
                                 {.block = {1}}, {out.data()});
-  return download<std::uint64_t>(out).front();
+  return out.download<std::uint64_t>().front();
 }
 
 void check_all(const std::vector<Example>& examples) {

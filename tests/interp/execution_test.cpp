@@ -37,13 +37,13 @@ TEST_CASE("module variables have their initial values and last between launches"
                     3, launch) == Words{5, 0, 0x3FC00000});
 
   const Device device = Device::cpu();
-  const Buffer out = upload(device, Words(16));
+  const Buffer out = device.upload(Words(16));
   const LoadedModule module = device.load(
       module_with("atom.global.add.u32 r, [g], 1; st.global.u32 [out], r;", launch.functions));
   for (int i = 0; i < 3; ++i) {
     device.create_stream().launch(module.function("k"), {}, {out.data()});
   }
-  CHECK(download<std::uint32_t>(out).at(0) == 6);
+  CHECK(out.download<std::uint32_t>().at(0) == 6);
 }
 
 TEST_CASE("lanes meet at different copies of a shuffle") {

@@ -93,7 +93,7 @@ std::vector<std::uint16_t> product_by(const std::string& text, std::int64_t k, s
   Kernel(device, program)
       .launch(device.create_stream(),
               {a.tensor(bf16, {m, k}), b.tensor(bf16, {n, k}), c.tensor(bf16, {m, n})});
-  return download<std::uint16_t>(c);
+  return c.download<std::uint16_t>();
 }
 
 constexpr std::array<std::int64_t, 2> depths = {64, 576};

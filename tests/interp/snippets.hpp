@@ -28,12 +28,12 @@ inline std::string module_with(const std::string& body, const std::string& funct
 
 inline std::vector<std::uint32_t> run_body(const std::string& body, const Launch& launch = {}) {
   const Device device = Device::cpu(launch.options);
-  const Buffer out = upload(device, std::vector<std::uint32_t>(16));
+  const Buffer out = device.upload(std::vector<std::uint32_t>(16));
   device.create_stream().launch(
       device.load(module_with(body, launch.functions), "k.ptx").function("k"),
       {.grid = {launch.blocks}, .block = {launch.threads}, .cluster = {launch.cluster}},
       {out.data()});
-  return download<std::uint32_t>(out);
+  return out.download<std::uint32_t>();
 }
 
 /// The first.

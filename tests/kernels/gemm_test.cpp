@@ -236,13 +236,13 @@ TEST_CASE("promoted accumulation keeps what fast accumulation drops") {
   const Device device = Device::cpu({.tensor_core_rounding = true});
   std::vector<std::uint8_t> row(1024, encode_float(e4m3, 1));
   row[0] = encode_float(e4m3, 256);
-  const Buffer operand = upload(device, row);
+  const Buffer operand = device.upload(row);
   const Buffer c = device.allocate(4);
   const auto product = [&](bool is_fast) {
     const Tensor a = operand.tensor(e4m3, {1, 1024});
     kernels::gemm(device.create_stream(), a, a, c.tensor(f32, {1, 1}),
                   {.fast_accumulation = is_fast});
-    return download<float>(c).at(0);
+    return c.download<float>().at(0);
   };
   CHECK(product(false) == 65536 + 1024 - 128);
   CHECK(product(true) < product(false));

@@ -36,7 +36,7 @@ TEST_CASE("gemm runs the tuned configuration") {
   std::string trace;
   const Device device = Device::cpu(
       {.trace = TracedThread{7, 0}, .print = [&](std::string_view text) { trace += text; }});
-  const Buffer zeros = upload(device, std::vector<std::uint16_t>(64 * 512));
+  const Buffer zeros = device.upload(std::vector<std::uint16_t>(64 * 512));
   const Buffer c = device.allocate(2048);
   kernels::gemm(device.create_stream(), zeros.tensor(bf16, {16, 512}),
                 zeros.tensor(bf16, {64, 512}), c.tensor(bf16, {16, 64}), {.tuning = &tuning});

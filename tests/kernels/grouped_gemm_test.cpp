@@ -19,7 +19,7 @@ void check_groups(const Device& device, std::int64_t m, const std::vector<std::i
   const Strided b(device, bf16, {groups, n, k}, padded_strides({groups, n, k}, b_major, 8), 2);
   const Strided bias(device, f32, {groups, n}, {n, 1}, 3);
   const Strided c(device, out, {m, n}, {n + 8, 1}, std::nullopt);
-  const Buffer ends = upload(device, offsets);
+  const Buffer ends = device.upload(offsets);
   kernels::grouped_gemm(device.create_stream(), a.tensor(), b.tensor(), c.tensor(),
                         ends.tensor(s32, {groups}),
                         {.epilogue = {kernels::epilogues::bias(f32)}, .tensors = {bias.tensor()}});

@@ -13,14 +13,14 @@ using bench::HostArray;
 
 TEST_ON_EVERY_DEVICE(in_place, "rms_norm works in place on strided and misaligned rows") {
   // After one element of padding: two rows of four, five apart.
-  const Buffer data = upload(device, std::vector<float>{9, 2, -2, 2, -2, 9, 0, 0, 0, 0, 9});
-  const Buffer weight = upload(device, std::vector<float>{1, 2, 3, 4});
+  const Buffer data = device.upload(std::vector<float>{9, 2, -2, 2, -2, 9, 0, 0, 0, 0, 9});
+  const Buffer weight = device.upload(std::vector<float>{1, 2, 3, 4});
   Tensor x = data.tensor(f32, {2, 4}, sizeof(float));
   x.strides = {5, 1};
   kernels::rms_norm(device.create_stream(), x, weight.tensor(f32, {4}), x, 12);
 
   const std::vector<float> expected = {9, 0.5, -1, 1.5, -2, 9, 0, 0, 0, 0, 9};
-  const std::vector<float> got = download<float>(data);
+  const std::vector<float> got = data.download<float>();
   for (std::size_t i = 0; i < expected.size(); ++i) {
     CHECK(std::abs(got[i] - expected[i]) < 1e-5);
   }
@@ -28,12 +28,12 @@ TEST_ON_EVERY_DEVICE(in_place, "rms_norm works in place on strided and misaligne
 
 TEST_CASE("rms_norm of nothing does nothing") {
   const Device device = Device::cpu();
-  const Buffer data = upload(device, std::vector<float>{1, 2, 3, 4});
+  const Buffer data = device.upload(std::vector<float>{1, 2, 3, 4});
   for (const Extents& shape : {Extents{0, 4}, Extents{4, 0}}) {
     kernels::rms_norm(device.create_stream(), data.tensor(f32, shape), data.tensor(f32, {shape[1]}),
                       data.tensor(f32, shape));
   }
-  CHECK(download<float>(data) == std::vector<float>{1, 2, 3, 4});
+  CHECK(data.download<float>() == std::vector<float>{1, 2, 3, 4});
 }
 
 TEST_CASE("rms_norm refuses what it cannot serve and gives the reason") {
@@ -73,7 +73,7 @@ class Gradients {
   std::vector<float> in_one_call(const Buffer& workspace, float epsilon = 1e-6F) const {
     kernels::rms_norm_backward(stream_, matrix(x_), vector(weight_), matrix(dy_), matrix(dx_),
                                vector(dweight_), bytes_of(workspace), epsilon);
-    return download<float>(dweight_);
+    return dweight_.download<float>();
   }
 
   std::vector<float> by_plans(const Buffer& workspace) const {
@@ -84,7 +84,7 @@ class Gradients {
                 {1e-6F});
     device.load(kernels::plan_rms_norm_dweight(device.info(), problem_))
         .launch(stream_, {vector(dweight_), bytes_of(workspace)});
-    return download<float>(dweight_);
+    return dweight_.download<float>();
   }
 
  private:

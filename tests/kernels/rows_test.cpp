@@ -343,7 +343,7 @@ TEST_ON_EVERY_DEVICE(swiglu_of_extremes, "swiglu saturates, and makes NaN of -in
 }
 
 TEST_ON_EVERY_DEVICE(halves, "swiglu takes the halves of one matrix") {
-  const Buffer both = upload(device, std::vector<float>{0, 100, 5, 2, -200, 1, 3, 4});
+  const Buffer both = device.upload(std::vector<float>{0, 100, 5, 2, -200, 1, 3, 4});
   const Buffer y = device.allocate(4 * sizeof(float));
   Tensor gate = both.tensor(f32, {2, 2});
   Tensor up = both.tensor(f32, {2, 2}, 2 * sizeof(float));
@@ -351,7 +351,7 @@ TEST_ON_EVERY_DEVICE(halves, "swiglu takes the halves of one matrix") {
   up.strides = {4, 1};
   kernels::swiglu(device.create_stream(), gate, up, y.tensor(f32, {2, 2}));
   const std::vector<float> expected = {0, 200, 0, 2.9242343F};
-  const std::vector<float> got = download<float>(y);
+  const std::vector<float> got = y.download<float>();
   for (std::size_t i = 0; i < expected.size(); ++i) {
     CHECK(std::abs(got[i] - expected[i]) < 1e-4);
   }

@@ -129,17 +129,17 @@ TEST_CASE("a spliced builder is checked and takes no name of its host") {
 
 TEST_ON_EVERY_DEVICE(counts_loads, "the example counts the global loads of nvcc's saxpy") {
   const std::string path = source_path("corpus/nvcc/saxpy.sm_75.ptx");
-  const CommandResult result = run_command({WARPSMITH_BINARY_DIR "/example-count-loads", path});
+  const CommandResult result = run_command({WARPSMITH_BINARY_DIR "/example-9-count-loads", path});
   REQUIRE(result.status == 0);
   CHECK(ptx::check(result.out, "counted").empty());
-  const Buffer x = upload(device, std::vector<float>(100, 1));
-  const Buffer y = upload(device, std::vector<float>(100, 2));
-  const Buffer total = upload(device, std::vector<std::uint64_t>{0});
+  const Buffer x = device.upload(std::vector<float>(100, 1));
+  const Buffer y = device.upload(std::vector<float>(100, 2));
+  const Buffer total = device.upload(std::vector<std::uint64_t>{0});
   const std::string name(ptx::kernels(ptx::parse(result.out))[0].name);
   device.create_stream().launch(device.load(result.out).function(name), {.block = {128}},
                                 {100, 3.0F, x.data(), y.data(), total.data()});
-  CHECK(download<float>(y) == std::vector<float>(100, 5));
-  CHECK(download<std::uint64_t>(total)[0] == 200);
+  CHECK(y.download<float>() == std::vector<float>(100, 5));
+  CHECK(total.download<std::uint64_t>()[0] == 200);
 }
 
 }  // namespace

@@ -22,13 +22,13 @@ Function load_adder(const Device& device) {
 }
 
 TEST_ON_EVERY_DEVICE(buffers, "buffers are written and read and copied") {
-  const Buffer a = upload(device, Words{1, 2, 3});
+  const Buffer a = device.upload(Words{1, 2, 3});
   const Buffer b = device.allocate(12);
   b.fill(std::byte{1});
   const Stream stream = device.create_stream();
   stream.copy(b.data(), a.data(), 8);
   stream.synchronize();
-  CHECK(download<std::uint32_t>(b) == Words{1, 2, 0x01010101});
+  CHECK(b.download<std::uint32_t>() == Words{1, 2, 0x01010101});
   CHECK(device.allocate(0).size() == 0);
 
   std::array<std::byte, 8> bytes = {};
@@ -39,13 +39,13 @@ TEST_ON_EVERY_DEVICE(buffers, "buffers are written and read and copied") {
 
 TEST_ON_EVERY_DEVICE(graphs, "a graph runs only when it is launched") {
   const Function add = load_adder(device);
-  const Buffer out = upload(device, Words{0, 10});
+  const Buffer out = device.upload(Words{0, 10});
   const Stream stream = device.create_stream();
   const Graph graph = stream.capture([&] {
     stream.launch(add, {.block = {2}}, {out.data(), 1U});
     stream.launch(add, {.block = {2}, .dependent = true}, {out.data(), 2U});
   });
-  CHECK(download<std::uint32_t>(out) == Words{0, 10});
+  CHECK(out.download<std::uint32_t>() == Words{0, 10});
 
   const Event start = device.create_event();
   const Event end = device.create_event();
@@ -54,17 +54,17 @@ TEST_ON_EVERY_DEVICE(graphs, "a graph runs only when it is launched") {
   stream.launch(graph);
   stream.record(end);
   CHECK(end.milliseconds_since(start) > 0);
-  CHECK(download<std::uint32_t>(out) == Words{6, 16});
+  CHECK(out.download<std::uint32_t>() == Words{6, 16});
 }
 
 TEST_ON_EVERY_DEVICE(failed_capture, "a capture that throws leaves its stream usable") {
   const Function add = load_adder(device);
-  const Buffer out = upload(device, Words{0});
+  const Buffer out = device.upload(Words{0});
   const Stream stream = device.create_stream();
   error_of([&] { stream.capture([&] { stream.launch(add, {}, {out.data()}); }); });
   stream.launch(add, {}, {out.data(), 3U});
   device.borrow_stream(nullptr).launch(add, {}, {out.data(), 4U});
-  CHECK(download<std::uint32_t>(out) == Words{7});
+  CHECK(out.download<std::uint32_t>() == Words{7});
 }
 
 TEST_ON_EVERY_DEVICE(clusters, "blocks of a cluster reach each other's dynamic shared memory") {
@@ -89,7 +89,7 @@ TEST_ON_EVERY_DEVICE(clusters, "blocks of a cluster reach each other's dynamic s
       .grid = {4}, .cluster = {2}, .shared_bytes = built.dynamic_shared_bytes};
   const Buffer out = device.allocate(16);
   device.create_stream().launch(swap, config, {out.data()});
-  CHECK(download<std::uint32_t>(out) == Words{1, 0, 3, 2});
+  CHECK(out.download<std::uint32_t>() == Words{1, 0, 3, 2});
   CHECK(swap.resident_clusters(config) >= 1);
 }
 
@@ -125,14 +125,15 @@ TEST_CASE("a failed JIT load carries the driver's log", "[gpu]") {
 
 TEST_CASE("a buffer keeps its device open", "[gpu]") {
   NEEDS_HOPPER();
-  const Buffer buffer = upload(Device::cuda(), Words{4, 5});
-  CHECK(download<std::uint32_t>(buffer) == Words{4, 5});
+  const Buffer buffer = Device::cuda().upload(Words{4, 5});
+  CHECK(buffer.download<std::uint32_t>() == Words{4, 5});
   CHECK(has(error_of([] { Device::cuda(999); }).message, "there is no cuda:999"));
 }
 
 TEST_CASE("a device is opened by its name") {
   CHECK(Device::open("cpu").info().id.kind == DeviceKind::cpu);
-  CHECK(has(error_of([] { Device::open("cuda:x"); }).message, "use cpu, cuda, cuda:N, hip or"));
+  CHECK(has(error_of([] { Device::open("cuda:x"); }).message, "cuda, cuda:N, hip or"));
+  CHECK(Device::open("cpu:gfx942").info().target == "gfx942");
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ TEST_CASE("each AMD GPU describes itself and runs its own target", "[.hip]") {
 void use_everything(const Bundle& bundle, const std::function<void()>& at_end) {
   const Device device = Device::hip(1, {.warn = [](const Diagnostic& /*warning*/) {}});
   const Stream stream = device.create_stream();
-  const Buffer x = upload(device, std::vector<float>(4, 3));
+  const Buffer x = device.upload(std::vector<float>(4, 3));
   const Buffer y = device.allocate(x.size());
   const Event start = device.create_event();
   const Event end = device.create_event();
@@ -67,13 +67,13 @@ void use_everything(const Bundle& bundle, const std::function<void()>& at_end) {
   const Stream borrowed = device.borrow_stream(stream.native());
   const Graph graph = stream.capture(
       [&] { saxpy.launch(borrowed, {x.tensor(f32, {4}), y.tensor(f32, {4})}, {2}); });
-  const float after_capture = download<float>(y)[3];
+  const float after_capture = y.download<float>()[3];
   stream.record(start);
   stream.launch(graph);
   stream.record(end);
   const double milliseconds = end.milliseconds_since(start);
   stream.synchronize();
-  const float result = download<float>(y)[3];
+  const float result = y.download<float>()[3];
   CHECK(after_capture == 3);
   CHECK(result == 9);
   CHECK(milliseconds > 0);
@@ -181,11 +181,11 @@ TEST_CASE("threads load and launch at once on both AMD GPUs", "[.hip]") {
   const std::array devices = {Device::hip(0), Device::hip(1)};
   const auto work = [&](int number) {
     const Device& device = devices.at(number % 2);
-    const Buffer x = upload(device, std::vector<float>(40, 1));
-    const Buffer y = upload(device, std::vector<float>(40, 0));
+    const Buffer x = device.upload(std::vector<float>(40, 1));
+    const Buffer y = device.upload(std::vector<float>(40, 0));
     Kernel(device, bundle_for(device.info().target))
         .launch(device.create_stream(), {x.tensor(f32, {40}), y.tensor(f32, {40})}, {number});
-    return static_cast<int>(download<float>(y).back());
+    return static_cast<int>(y.download<float>().back());
   };
   std::array<std::future<int>, 6> results;
   for (int number = 0; number < std::ssize(results); ++number) {
@@ -199,8 +199,8 @@ TEST_CASE("threads load and launch at once on both AMD GPUs", "[.hip]") {
 TEST_CASE("the C interface launches AMDGCN on ROCm tensors", "[.hip]") {
   NEEDS_HIP_STAND_IN();
   constexpr DLDevice id = {kDLROCM, 1};
-  const Buffer x = upload(Device::hip(1), std::vector<float>(4, 3));
-  const Buffer y = upload(Device::hip(1), std::vector<float>(4, 1));
+  const Buffer x = Device::hip(1).upload(std::vector<float>(4, 3));
+  const Buffer y = Device::hip(1).upload(std::vector<float>(4, 1));
   WarpsmithDevice* device = nullptr;
   WarpsmithKernel* kernel = nullptr;
   REQUIRE(warpsmith_open(id, &device) == WARPSMITH_OK);
@@ -213,7 +213,7 @@ TEST_CASE("the C interface launches AMDGCN on ROCm tensors", "[.hip]") {
   a.real = 2;
   const WarpsmithArguments arguments = {tensors.data(), tensors.size(), &a, 1};
   CHECK(warpsmith_launch(kernel, nullptr, arguments) == WARPSMITH_OK);
-  CHECK(download<float>(y) == std::vector<float>(4, 7));
+  CHECK(y.download<float>() == std::vector<float>(4, 7));
   stand_in_controls()->fail_after(0);
   CHECK(warpsmith_launch(kernel, nullptr, arguments) == WARPSMITH_FAILED);
   tensors[0].device = {kDLCUDA, 1};

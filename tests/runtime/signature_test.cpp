@@ -29,7 +29,7 @@ Program reporter() {
 struct Call {
   Device device = Device::cpu();
   Buffer input = device.allocate(4096);
-  Buffer output = upload(device, std::vector<std::uint32_t>(4));
+  Buffer output = device.upload(std::vector<std::uint32_t>(4));
   Tensor a = input.tensor(f32, {5, 3});
   Tensor b = input.tensor(f32, {6});
   Tensor out = output.tensor(u32, {4});
@@ -41,7 +41,7 @@ struct Call {
     Program program = reporter();
     change(program.signature);
     Kernel(device, program).launch(device.create_stream(), {a, b, out}, {tag});
-    return download<std::uint32_t>(output);
+    return output.download<std::uint32_t>();
   }
 };
 

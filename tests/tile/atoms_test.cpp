@@ -57,7 +57,7 @@ TEST_ON_EVERY_TARGET(structs_travel, "a struct passes from a parameter through s
       machine.device.load(program.text).function("test"),
       {.block = {2}, .shared_bytes = program.signature.shared_bytes},
       {std::int8_t{-4}, path, out.data()});
-  const std::vector<Path> got = download<Path>(out);
+  const std::vector<Path> got = out.download<Path>();
   CHECK((got[0].is_closed && !got[1].is_closed));
   CHECK(got[0].corners[1].x == -504);
   CHECK(got[1].corners[1].x == -4);
@@ -75,11 +75,11 @@ TEST_ON_EVERY_TARGET(scalars_arrive, "scalars and strided tensors arrive by the 
     const tile::Pointer own = x.at({k.thread()});
     k.store(own, k.load(own) * scale + cast(f32, shift));
   });
-  const Buffer x = upload<float>(machine.device, {1, 2, 3, 4, 5});
+  const Buffer x = machine.device.upload<float>({1, 2, 3, 4, 5});
   Tensor odd = x.tensor(f32, {3});
   odd.strides = {2};
   Kernel(machine.device, program).launch(machine.device.create_stream(), {odd}, {0.5, -10});
-  CHECK(download<float>(x) == std::vector<float>{-9.5, 2, -8.5, 4, -7.5});
+  CHECK(x.download<float>() == std::vector<float>{-9.5, 2, -8.5, 4, -7.5});
 }
 
 TEST_CASE("printf formats with braces on both instruction sets") {

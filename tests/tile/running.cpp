@@ -37,11 +37,11 @@ Buffer Array::upload(const Device& device) const {
         is_float(dtype) ? encode_float(dtype, values[i]) : static_cast<std::int64_t>(values[i]);
     std::memcpy(&bytes[i * size_of(dtype)], &bits, size_of(dtype));
   }
-  return test::upload(device, bytes);
+  return device.upload(bytes);
 }
 
 Array Array::as_in(const Buffer& buffer) const {
-  const std::vector<std::byte> bytes = download<std::byte>(buffer);
+  const std::vector<std::byte> bytes = buffer.download<std::byte>();
   Array array = *this;
   for (std::size_t i = 0; i < values.size(); ++i) {
     std::uint64_t bits = 0;

@@ -88,13 +88,13 @@ std::vector<Bits> computed(const Machine& machine, Type type, const Formulas& fo
       k.store(out.at({i, k.block_id(), k.thread()}), as_bits(formulas[i].second(a, b)));
     }
   });
-  const Buffer samples = upload(machine.device, samples_of(type));
+  const Buffer samples = machine.device.upload(samples_of(type));
   const Buffer out = machine.device.allocate(sizeof(Bits) * count * sample_count * sample_count);
   Kernel(machine.device, program)
       .launch(machine.device.create_stream(),
               {samples.tensor(u64, {sample_count}),
                out.tensor(u64, {count, sample_count, sample_count})});
-  return download<Bits>(out);
+  return out.download<Bits>();
 }
 
 void check_against_folding(const Machine& machine, Type type) {

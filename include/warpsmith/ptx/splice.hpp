@@ -1,4 +1,5 @@
-// A builder that is positioned inside a parsed function. examples/count_loads.cpp shows it at work.
+// A builder that is positioned inside a parsed function. examples/9_count_loads.cpp shows it at
+// work.
 //
 //   ptx::splice(editor, function, [&](ptx::Builder& k, ptx::Cursor& at) {
 //     at.before(instruction.node);

@@ -20,6 +20,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "warpsmith/runtime/module_options.hpp"
 #include "warpsmith/runtime/tensor.hpp"
@@ -58,6 +59,15 @@ class Buffer {
   void write(std::span<const std::byte> bytes, std::size_t offset = 0) const;
   void read(std::span<std::byte> bytes, std::size_t offset = 0) const;
   void fill(std::byte value) const;
+
+  /// As many whole elements as it holds.
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  std::vector<T> download() const {
+    std::vector<T> values(size_ / sizeof(T));
+    read(std::as_writable_bytes(std::span(values)));
+    return values;
+  }
 
   /// A packed view that starts `offset` bytes in. Throws if it does not fit.
   Tensor tensor(Type dtype, Extents shape, std::size_t offset = 0) const;
@@ -140,7 +150,7 @@ class Graph {
 
 class Device {
  public:
-  /// Runs PTX on the host, as sm_90a. A launch runs at once, and may throw a `KernelFault`.
+  /// Runs PTX and AMDGCN on the host. A launch runs at once, and may throw a `KernelFault`.
   static Device cpu(const CpuOptions& options = {},
                     const ModuleOptions& modules = ModuleOptions::from_environment());
   /// Uses the thread's current context if it is one of this GPU's, and otherwise the primary one.
@@ -150,12 +160,21 @@ class Device {
   /// An AMD GPU, which runs AMDGCN. Throws `Unavailable` if there is no ROCm or no such GPU.
   static Device hip(int index = 0,
                     const ModuleOptions& modules = ModuleOptions::from_environment());
-  /// "cpu", "cuda", "hip", or with an index, "cuda:1".
+  /// "cpu", "cuda" or "hip"; with an index, "cuda:1"; with `CpuOptions::target`, "cpu:gfx942".
   static Device open(std::string_view name);
 
   const DeviceInfo& info() const;
 
   Buffer allocate(std::size_t bytes) const;
+  /// A new buffer that holds a copy of these.
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  Buffer upload(const std::vector<T>& values) const {
+    Buffer buffer = allocate(values.size() * sizeof(T));
+    buffer.write(std::as_bytes(std::span(values)));
+    return buffer;
+  }
+
   TensorMap encode(const TensorMapSpec& spec) const;
 
   /// Compiles PTX or AMDGCN, or finds it in a cache. `name` is for diagnostics.

@@ -48,6 +48,8 @@ class Builder {
   amdgcn::Builder& amdgcn(Location where = Location::here()) const;
   Builder& operator<<(const ptx::Instruction& instruction);
   Builder& operator<<(amdgcn::Call call);
+  /// As an operand of a PTX instruction. It emits what computes the address.
+  Address<Reg> address(const Pointer& pointer, Location where = Location::here());
 
   // What the caller passes. Each declares parameters, loads them and adds to the signature, and
   // must stand outside any scope. A size is a `symbol`, or an expression of them, below 2^31.

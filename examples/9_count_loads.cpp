@@ -1,6 +1,6 @@
 // Instruments a compiler's PTX to count its global loads.
 //
-//   example-count-loads kernel.ptx > counted.ptx
+//   example-9-count-loads kernel.ptx > counted.ptx
 //
 // Each kernel gets one more parameter, last: the address of a u64 to which every thread adds the
 // number of `ld.global` that it ran. Device functions are left alone. No other byte changes.
@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
   try {
     const std::ifstream file(argc == 2 ? argv[1] : "", std::ios::binary);
     if (!file) {
-      std::cerr << "usage: example-count-loads FILE.ptx, with a file that can be read\n";
+      std::cerr << "usage: example-9-count-loads FILE.ptx, with a file that can be read\n";
       return 2;
     }
     std::ostringstream text;

@@ -55,11 +55,9 @@ void run(std::string_view bug) {
 
   std::vector<std::uint32_t> host(count);
   std::iota(host.begin(), host.end(), 0);
-  const Buffer data = device.allocate(bytes);
-  data.write(std::as_bytes(std::span(host)));
+  const Buffer data = device.upload(host);
   device.create_stream().launch(kernel, {.block = {count}}, {data.data()});
-  data.read(std::as_writable_bytes(std::span(host)));
-  std::printf("data[0] = %u\n", host[0]);
+  std::printf("data[0] = %u\n", data.download<std::uint32_t>()[0]);
 }
 
 }  // namespace
