@@ -5,7 +5,9 @@
 
 using namespace warpsmith;
 
-static void vector_add(tile::Builder& k) {
+namespace {
+
+void vector_add(tile::Builder& k) {
   const Expr n = symbol("n");
   const tile::View x = k.input("x", f32, {n});
   const tile::View y = k.input("y", f32, {n});
@@ -17,6 +19,8 @@ static void vector_add(tile::Builder& k) {
     k.store(sum.at({i}), first + k.load(y.at({i})));
   });
 }
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   const Device device = Device::open(argc > 1 ? argv[1] : "cpu");  // Or cuda, hip, cpu:gfx942.

@@ -16,8 +16,8 @@ constexpr tile::Shape square = {side, side};
 
 struct Gemm {
   explicit Gemm(tile::Builder& k)
-      : a(k.tensor({"a", Direction::input, bf16, {symbol("M"), symbol("K")}, {}, 16})),
-        b(k.tensor({"b", Direction::input, bf16, {symbol("N"), symbol("K")}, {}, 16})),
+      : a(k.input("a", bf16, {symbol("M"), symbol("K")}, 16)),
+        b(k.input("b", bf16, {symbol("N"), symbol("K")}, 16)),
         down(k.block_id(1)),
         across(k.block_id(0)),
         c(k.output("c", f32, {symbol("M"), symbol("N")}).tile(square, down, across)) {
@@ -132,11 +132,11 @@ void run(const Device& device, const char* name, int threads, void (*stage)(tile
   constexpr int m = 100;
   constexpr int n = 70;
   constexpr int depth = 264;
-  std::vector<std::uint16_t> host(std::size_t{m} * depth);
+  std::vector<double> host(std::size_t{m} * depth);
   for (int i = 0; i < m * depth; ++i) {
-    host[i] = static_cast<std::uint16_t>(encode_float(bf16, element(i / depth, i % depth)));
+    host[i] = element(i / depth, i % depth);
   }
-  const Buffer a = device.upload(host);  // B is its first rows.
+  const Buffer a = device.upload_as(bf16, host);  // B is its first rows.
   const Buffer c = device.allocate(sizeof(float) * m * n);
   Kernel(device, tile::build(name, "sm_90a", threads, stage))
       .launch(device.create_stream(),

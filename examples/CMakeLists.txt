@@ -9,6 +9,11 @@ foreach(example 1_hello 2_numbers 3_structs 4_vector_add 5_layouts 6_three_bugs 
   add_dependencies(warpsmith_examples ${target})
 endforeach()
 
+add_subdirectory(rotary)
+warpsmith_configure(example-rotary)
+target_compile_options(example-rotary PRIVATE -O0)
+add_dependencies(warpsmith_examples example-rotary)
+
 add_subdirectory(c_host)
 target_compile_options(example-c-host PRIVATE
   -Wall -Wextra -Wpedantic $<$<BOOL:${WARPSMITH_WERROR}>:-Werror>)

@@ -33,7 +33,7 @@ double neutral_for(Reduction reduction) {
 
 void build(tile::Builder& k, Reduction reduction, Type dtype, int alignment) {
   const Type wide = dtype == s32 ? s32 : f32;
-  const tile::View x = k.tensor({"x", Direction::input, dtype, {symbol("n")}, {}, alignment});
+  const tile::View x = k.input("x", dtype, {symbol("n")}, alignment);
   const tile::View parts = k.output("parts", wide, {symbol("blocks")});
   k.grid(symbol("blocks"));
 

@@ -21,8 +21,8 @@ constexpr tile::Shape slice = {64, 32};
 void build(tile::Builder& k, Type dtype, int alignment) {
   const Expr m = symbol("M");
   const Expr n = symbol("N");
-  const tile::View a = k.tensor({"a", Direction::input, dtype, {m, symbol("K")}, {}, alignment});
-  const tile::View b = k.tensor({"b", Direction::input, dtype, {n, symbol("K")}, {}, alignment});
+  const tile::View a = k.input("a", dtype, {m, symbol("K")}, alignment);
+  const tile::View b = k.input("b", dtype, {n, symbol("K")}, alignment);
   const tile::View c = k.output("c", dtype, {m, n});
   k.grid(ceil_div(n, out_tile.columns), ceil_div(m, out_tile.rows));
   const Expr down = k.block_id(1);

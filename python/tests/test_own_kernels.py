@@ -59,6 +59,7 @@ A = normal(3, 5)
     "call, message",
     [
         (lambda: load_product()(A, 1.0), r"it takes the tensors \(a, b\), but got 1"),
+        (lambda: load_product()(A, b=A, scale=1), "'b' in order, not by name"),
         (lambda: load_product()(A, A), r"it takes the scalars \(scale\)"),
         (lambda: load_product()(A, A, scael=1), r"\(scael\) by name"),
         (lambda: load_product()(A[0], A, 1), "'a' must have rank 2, but has rank 1"),
@@ -107,3 +108,7 @@ def test_amdgcn_is_parsed_checked_and_run():
     assert "s_endpgm" in warpsmith.check("s_endpg\n", target="gfx942")[0].message
     x, y = np.full(40, 3, "float32"), np.ones(40, "float32")
     assert list(warpsmith.load(text, SAXPY_SIGNATURE)(x, y, 2.0)) == [7] * 40
+
+
+def test_a_kernel_shows_what_it_takes():
+    assert repr(load_product()).endswith("(a, b, scale)>")

@@ -61,8 +61,14 @@ class Kernel:
             1 << i for i, spec in enumerate(self._tensors) if spec.direction != "input"
         )
 
+    def __repr__(self) -> str:
+        names = ", ".join((*(spec.name for spec in self._read), *self._scalars))
+        return f"<warpsmith.Kernel {self.name}({names})>"
+
     def __call__(self, *arguments: Any, out: Any = None, **named: Scalar) -> Any:
         inputs, numbers = split_arguments(arguments)
+        if misplaced := [spec.name for spec in self._read if spec.name in named]:
+            raise InputError(f"{self.name}: pass the tensor '{misplaced[0]}' in order, not by name")
         self._require_count(inputs, self._read, "it takes")
         scalars = self._ordered_scalars(numbers, named)
         outputs = () if out is None else as_tuple(out)

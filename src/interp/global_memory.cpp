@@ -47,28 +47,44 @@ bool GlobalMemory::free(std::uint64_t address) {
   return allocations_.erase(address) > 0;
 }
 
-void GlobalMemory::lend(std::vector<Region> regions) {
-  std::erase_if(regions, [&](const Region& region) {
-    const Region own = allocation_at(region.start + region.size - 1);
-    return region.size == 0 || (own.size > 0 && own.start + own.size + gap > region.start);
-  });
-  std::ranges::sort(regions, {}, &Region::start);
+void GlobalMemory::lend(std::vector<Loan> loans) {
+  // A tensor may claim more than its allocation has.
+  for (Loan& loan : loans) {
+    const Region own = allocation_at(loan.start + loan.size - 1);
+    if (own.size > 0 && own.start + own.size + gap > loan.start) {
+      const std::uint64_t end = std::min(loan.start + loan.size, own.start + own.size);
+      loan.start = std::clamp(loan.start, own.start, end);
+      loan.size = end - loan.start;
+      loan.bytes = own.bytes + (loan.start - own.start);
+    }
+  }
+  std::ranges::sort(loans, {}, &Region::start);
   lent_.clear();
-  for (const Region& region : regions) {
-    if (lent_.empty() || lent_.back().start + lent_.back().size <= region.start) {
-      lent_.push_back(region);
+  for (const Loan& loan : loans) {
+    if (lent_.empty() || lent_.back().start + lent_.back().size <= loan.start) {
+      lent_.push_back(loan);
       continue;
     }
-    Region& merged = lent_.back();
-    merged.size = std::max(merged.size, region.start + region.size - merged.start);
-    merged.is_read_only = merged.is_read_only && region.is_read_only;
+    Loan& merged = lent_.back();
+    merged.size = std::max(merged.size, loan.start + loan.size - merged.start);
+    merged.is_read_only = merged.is_read_only && loan.is_read_only;
+    merged.name += " and " + loan.name;
   }
 }
 
+bool GlobalMemory::is_lent_from(const Region& allocation) const {
+  return std::ranges::any_of(lent_,
+                             [&](const Loan& loan) { return allocation.holds(loan.start, 0); });
+}
+
 GlobalMemory::Region GlobalMemory::region_at(std::uint64_t address) const {
-  const auto found =
-      std::ranges::find_if(lent_, [&](const Region& lent) { return lent.holds(address, 1); });
-  return found != lent_.end() ? *found : allocation_at(address);
+  for (const Region& loan : lent_) {
+    if (loan.holds(address, 1)) {
+      return loan;
+    }
+  }
+  const Region allocation = allocation_at(address);
+  return is_lent_from(allocation) ? Region() : allocation;
 }
 
 GlobalMemory::Region GlobalMemory::allocation_at(std::uint64_t address) const {
@@ -86,20 +102,23 @@ std::byte* GlobalMemory::find(std::uint64_t address, std::uint64_t size) const {
 }
 
 bool GlobalMemory::is_poisoned(const Region& region, std::uint64_t address) {
-  const std::uint64_t offset = (address - region.start) / sizeof poison * sizeof poison;
-  return offset + sizeof poison <= region.size &&
-         std::memcmp(region.bytes + offset, &poison, sizeof poison) == 0;
+  const std::uint64_t word = address / sizeof poison * sizeof poison;
+  return region.holds(word, sizeof poison) &&
+         std::memcmp(region.bytes + (word - region.start), &poison, sizeof poison) == 0;
 }
 
 std::string GlobalMemory::describe(std::uint64_t address) const {
   constexpr std::uint64_t near = std::uint64_t{1} << 30U;
   std::string description = fmt::format("address {:#x}, which is in no buffer", address);
   std::uint64_t least_distance = near;
-  std::vector<Region> regions = lent_;
+  std::vector<Loan> regions = lent_;
   for (const auto& [start, allocation] : allocations_) {
-    regions.push_back({start, allocation.size});
+    const Region whole = {start, allocation.size, allocation.bytes.get()};
+    if (!is_lent_from(whole)) {
+      regions.push_back({whole, ""});
+    }
   }
-  for (const Region& region : regions) {
+  for (const Loan& region : regions) {
     const std::uint64_t start = region.start;
     const std::uint64_t end = start + region.size;
     const std::uint64_t distance =
@@ -109,6 +128,7 @@ std::string GlobalMemory::describe(std::uint64_t address) const {
       description =
           fmt::format("offset {} of a {} of {} bytes", static_cast<std::int64_t>(address - start),
                       region.is_read_only ? "read-only input" : "buffer", region.size);
+      description += region.name.empty() ? "" : fmt::format(" ({})", region.name);
     }
   }
   return description;

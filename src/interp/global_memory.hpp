@@ -23,14 +23,19 @@ class GlobalMemory {
     }
   };
 
+  /// A tensor of a launch.
+  struct Loan : Region {
+    std::string name;
+  };
+
   /// Aligned as on a GPU, and poisoned. Null if the host has no room.
   std::byte* allocate(std::size_t size);
   /// Says whether that was the start of an allocation.
   bool free(std::uint64_t address);
 
-  /// Lets kernels touch memory that is someone else's, in place of what was lent before. Regions
-  /// that overlap become one, and any that overlaps an allocation is left out.
-  void lend(std::vector<Region> regions);
+  /// Lets kernels touch these, in place of what was lent before, and no more of an allocation that
+  /// one of them lies in. Those that overlap become one.
+  void lend(std::vector<Loan> loans);
 
   /// The one that would hold the address, or an empty one.
   Region region_at(std::uint64_t address) const;
@@ -54,9 +59,10 @@ class GlobalMemory {
   };
 
   Region allocation_at(std::uint64_t address) const;
+  bool is_lent_from(const Region& allocation) const;
 
   std::map<std::uint64_t, Allocation> allocations_;
-  std::vector<Region> lent_;
+  std::vector<Loan> lent_;
 };
 
 }  // namespace warpsmith::interp

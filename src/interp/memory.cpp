@@ -148,10 +148,13 @@ std::byte* Cluster::access(Access& access) {
   resolve(access);
   std::byte* bytes = find(access);
   if (bytes == nullptr) {
+    const bool is_input = access.space == Space::global &&
+                          program.memory->find(access.address, access.size) != nullptr;
     stop(*this, access.site,
          {"out-of-bounds", describe(access),
-          "check the index and its guard, the sizes passed, and the memory that the launch asks "
-          "for"});
+          is_input ? "if the kernel is to write this tensor, declare it an output or inout"
+                   : "check the index and its guard, the grid, the sizes passed, and the memory "
+                     "that the launch asks for"});
   }
   if ((access.address & (access.alignment - 1)) != 0) {
     stop(*this, access.site,

@@ -31,18 +31,26 @@ std::string to_string(Number number) {
   return std::visit([](auto value) { return fmt::format("{}", value); }, number.value);
 }
 
+template <class Spec>
+std::string advice_to_pass(const std::vector<Spec>& specs) {
+  std::vector<std::string> names(specs.size());
+  std::ranges::transform(specs, names.begin(), &Spec::name);
+  return names.empty() ? "" : "; pass " + join(names, ", ");
+}
+
 }  // namespace
 
 Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
                  std::span<const Number> scalars, DeviceId device, int resident_clusters)
     : signature_(signature), tensors_(tensors) {
-  const auto require_count = [&](std::size_t wanted, std::size_t got, std::string_view noun) {
-    if (got != wanted) {
-      refuse(fmt::format("it takes {}, but got {}", count_of(wanted, noun), got));
+  const auto require_count = [&](const auto& wanted, std::size_t got, std::string_view noun) {
+    if (got != wanted.size()) {
+      refuse(fmt::format("it takes {}, but got {}{}", count_of(wanted.size(), noun), got,
+                         advice_to_pass(wanted)));
     }
   };
-  require_count(signature.tensors.size(), tensors.size(), "tensor");
-  require_count(signature.declared.scalars.size(), scalars.size(), "scalar");
+  require_count(signature.declared.tensors, tensors.size(), "tensor");
+  require_count(signature.declared.scalars, scalars.size(), "scalar");
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     check_kind(i, device);
     measure(i);
@@ -153,22 +161,25 @@ void Binding::check_layout(std::size_t index) const {
   const CompiledSignature::TensorSlots& slots = signature_.tensors[index];
   const Tensor& tensor = tensors_[index];
   const Layout& layout = layouts_[index];
-  const auto refuse_extent = [&](std::string_view what, std::size_t d, const Expr& wanted,
-                                 std::int64_t got) {
-    refuse(fmt::format("the {} of dimension {} of '{}' must be {}{}, but is {}", what, d, spec.name,
-                       to_string(wanted), values_in(wanted), got),
-           wanted);
+  const auto refuse_extent = [&](std::string_view what, std::size_t d, Slot slot,
+                                 const Expr& wanted, std::int64_t got) {
+    const bool is_computed = wanted.node().as<Operation>() != nullptr;
+    refuse(
+        fmt::format("the {} of dimension {} of '{}' must be {}{}{}, but is {}", what, d, spec.name,
+                    to_string(wanted), is_computed ? fmt::format(" = {}", value(slot, wanted)) : "",
+                    values_in(wanted), got),
+        wanted);
   };
   for (std::size_t d = 0; d < slots.shape.size(); ++d) {
     if (value(slots.shape[d], spec.shape[d]) != tensor.shape[d]) {
-      refuse_extent("size", d, spec.shape[d], tensor.shape[d]);
+      refuse_extent("size", d, slots.shape[d], spec.shape[d], tensor.shape[d]);
     }
     if (!layout.matters(d)) {
       continue;
     }
     const std::int64_t stride = layout.strides[d];
     if (!slots.strides.empty() && value(slots.strides[d], spec.strides[d]) != stride) {
-      refuse_extent("stride", d, spec.strides[d], stride);
+      refuse_extent("stride", d, slots.strides[d], spec.strides[d], stride);
     }
     if (slots.strides.empty() && stride != layout.packed[d]) {
       refuse(fmt::format("'{}' must be packed, so the stride of dimension {} must be {}, but is {}",
@@ -239,7 +250,7 @@ void Binding::find_footprint(std::size_t index) {
     refuse(fmt::format("the sizes and strides of '{}' reach outside all memory", spec.name));
   }
   footprint = {static_cast<std::uintptr_t>(begin), static_cast<std::uintptr_t>(end),
-               std::cmp_equal(own_bytes, end - begin), is_written};
+               std::cmp_equal(own_bytes, end - begin), is_written, spec.name.c_str()};
 }
 
 // Tensors with gaps may lie in one another's, as the halves of a matrix's rows do.

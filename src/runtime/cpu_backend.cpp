@@ -60,13 +60,16 @@ void require_not_capturing(void* stream, std::string_view action) {
   }
 }
 
-std::vector<interp::GlobalMemory::Region> regions_of(std::span<const Footprint> tensors) {
-  std::vector<interp::GlobalMemory::Region> regions;
+std::vector<interp::GlobalMemory::Loan> loans_of(std::span<const Footprint> tensors) {
+  std::vector<interp::GlobalMemory::Loan> loans;
   for (const Footprint& tensor : tensors) {
-    regions.push_back({tensor.begin, tensor.end - tensor.begin,
-                       std::bit_cast<std::byte*>(tensor.begin), !tensor.is_written});
+    if (tensor.end > tensor.begin) {
+      loans.push_back({{tensor.begin, tensor.end - tensor.begin,
+                        std::bit_cast<std::byte*>(tensor.begin), !tensor.is_written},
+                       fmt::format("'{}'", tensor.name)});
+    }
   }
-  return regions;
+  return loans;
 }
 
 // A framework's thread may flush subnormal numbers to zero, as XLA's do, or trap on a NaN.
@@ -165,7 +168,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
       std::copy_n(static_cast<const std::byte*>(parameters[i]), sizes[i],
                   packed.data() + offsets[i]);
     }
-    submit(stream, [this, program, config, packed = std::move(packed), lent = regions_of(tensors)] {
+    submit(stream, [this, program, config, packed = std::move(packed), lent = loans_of(tensors)] {
       const std::scoped_lock lock(mutex_);
       const DefaultFloatEnvironment environment;
       memory_.lend(lent);

@@ -15,6 +15,7 @@ struct Footprint {
   std::uintptr_t end;
   bool is_dense;  ///< Whether every byte between belongs to an element.
   bool is_written;
+  const char* name;
 };
 
 inline bool is_empty(const Tensor& tensor) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "support/bits.hpp"
 #include "support/fold.hpp"
@@ -51,7 +52,7 @@ template <class T>
 std::optional<Bits> fold_integers(Operator op, T a, T b, int width) {
   const auto [x, y] = std::pair<Bits, Bits>(a, b);
   const bool can_divide = b != 0 && (std::is_unsigned_v<T> || y != ~Bits{0});
-  const bool can_shift = y < static_cast<Bits>(width);
+  const bool can_shift = std::cmp_less(y, width);
   switch (op) {
     case Operator::add:
       return x + y;
@@ -189,6 +190,7 @@ bool has_symbol(const Expr& value) {
 // For `x op constant`.
 std::optional<Expr> by_identity(Operator op, Type type, const Expr& x, Bits constant) {
   const bool is_all = constant == mask_of(type);
+  const bool keeps_factor = op == Operator::multiply ? constant == 1 : is_all;
   switch (op) {
     case Operator::bit_or:
       if (is_all) {
@@ -206,7 +208,7 @@ std::optional<Expr> by_identity(Operator op, Type type, const Expr& x, Bits cons
       if (constant == 0) {
         return constant_of(type, 0);
       }
-      return (op == Operator::multiply ? constant == 1 : is_all) ? std::optional(x) : std::nullopt;
+      return keeps_factor ? std::optional(x) : std::nullopt;
     case Operator::divide:
       return constant == 1 ? std::optional(x) : std::nullopt;
     case Operator::remainder:

@@ -93,7 +93,8 @@ void require_device_value(const ExprNode& node, Location where) {
   }
   if (const auto* named = node.as<Symbol>()) {
     throw Error("type",
-                fmt::format("the symbol {} has a value only on the host; pass it as a parameter",
+                fmt::format("the symbol {} has a value only on the host; pass it as a parameter, "
+                            "as a tile::Builder's view.sizes and k.value do",
                             named->name),
                 where);
   }

@@ -110,7 +110,7 @@ Expr cast(Type type, const Expr& value) {
                                                     : cast(type, coerce(value, value.type()));
   }
   const Type from = value.type();
-  if (from == type) {
+  if (from == type || value.node().as<Mistake>() != nullptr) {
     return value;
   }
   if (type == pred) {

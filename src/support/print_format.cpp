@@ -93,7 +93,7 @@ PrintCall print_call(std::string_view format, const std::vector<Expr>& values, L
   if (fields != values.size() || fields > most_arguments) {
     throw Error(
         "format",
-        fmt::format("the format has {} for {}; they must be as many, and at most {}",
+        fmt::format("the format has {} for {}; give each value a {{}}, and print at most {}",
                     count_of(fields, "field"), count_of(values.size(), "value"), most_arguments),
         where);
   }

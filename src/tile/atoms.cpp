@@ -28,11 +28,12 @@ void require_one_access(Regs values, Location where) {
   const int bytes = values.size() * size;
   if (!std::has_single_bit(static_cast<unsigned>(bytes)) || bytes > widest_access || size > 8 ||
       (size < 4 && values.size() > 1)) {
-    throw Error("operand",
-                fmt::format("one access cannot move {} of type {}; it takes one number, or 8 or 16 "
-                            "bytes of numbers that have 32 or 64 bits",
-                            count_of(values.size(), "register"), to_string(values.type())),
-                where);
+    throw Error(
+        "operand",
+        fmt::format("one access cannot move {} of type {}; it takes one number, or 8 or 16 "
+                    "bytes of numbers that have 32 or 64 bits; tile::copy packs narrower ones",
+                    count_of(values.size(), "register"), to_string(values.type())),
+        where);
   }
 }
 

@@ -94,10 +94,11 @@ Expr Builder::thread(Scope scope, Location where) const {
   return count == threads_ && count > 1 ? in_block : in_block % count;
 }
 
-Expr Builder::block_id(int axis, Location where) const {
+Expr Builder::block_id(int axis, Location where) {
   if (axis < 0 || axis > 2) {
     throw Error("operand", fmt::format("an axis is 0, 1 or 2, not {}", axis), blame(where));
   }
+  first_block_id_ = first_block_id_.value_or(blame(where));
   return vendor_->block_id(axis, blame(where));
 }
 
@@ -180,7 +181,7 @@ Program build(const std::string& name, std::string_view target, int threads,
       raw.workgroup_size(k.signature().block, where);
       body(k);
       raw << amdgcn::s_endpgm(amdgcn::Modifiers(), where);
-      signature = k.signature();
+      signature = k.finished_signature();
     };
     module.kernel(name, kernel, where);
     return {module.text(), name, signature};
@@ -191,7 +192,7 @@ Program build(const std::string& name, std::string_view target, int threads,
     raw.reqntid(k.signature().block, where);
     body(k);
     raw << ptx::ret(where);
-    signature = k.signature();
+    signature = k.finished_signature();
   };
   const ptx::BuiltKernel built = module.kernel(name, kernel, ptx::Linkage::visible, where);
   signature.shared_bytes = built.dynamic_shared_bytes;

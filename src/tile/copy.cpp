@@ -20,6 +20,10 @@ Expr computed(Builder& k, const Expr& value) {
   return known(value) || value.node().as<Reg>() != nullptr ? value : k.let(value);
 }
 
+bool is_in(const Tile& tile, Space space) {
+  return tile.memory && tile.memory->base.space == space;
+}
+
 int run_of(const Tile& tile, int axis) {
   const Tile::Memory& memory = *tile.memory;
   const bool may_split = memory.may_end_in_a_run && memory.ends.at(axis);
@@ -37,8 +41,10 @@ int access_run(const Copy& copy, const Fragment& fragment, const Tile& memory) {
                "accesses of one element, or of 4, 8 or 16 bytes");
   copy.require(copy.bytes == 0 || longest * size % copy.bytes == 0,
                fmt::format("runs of {} bytes that are contiguous and aligned on both sides, and "
-                           "that no tensor ends within, but they have {}",
-                           copy.bytes, longest * size));
+                           "that no tensor ends within, but they have {}; see to the fragment, and "
+                           "to the {}",
+                           copy.bytes, longest * size,
+                           is_in(memory, Space::global) ? "tensor's alignment" : "layout"));
   return copy.bytes == 0 ? longest : copy.bytes / size;
 }
 
@@ -83,10 +89,6 @@ void store(Builder& k, const Copy& copy, const Tile& to, const Tile& from) {
       k.store(places.at(value), values, places.contains(value));
     });
   }
-}
-
-bool is_in(const Tile& tile, Space space) {
-  return tile.memory && tile.memory->base.space == space;
 }
 
 void require_sm(Builder& k, const Copy& copy, int sm) {

@@ -9,8 +9,6 @@
 namespace warpsmith::tile {
 namespace {
 
-using ptx::Mod;
-
 // Of every instruction here, on 16-bit elements.
 constexpr int step_k = 16;
 

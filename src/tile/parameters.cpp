@@ -18,6 +18,24 @@ std::vector<Expr> strides_of(const TensorSpec& tensor) {
   return tensor.strides.empty() ? packed : tensor.strides;
 }
 
+void require_host_value(const Expr& value, Location where) {
+  const ExprNode& node = value.node();
+  if (const auto* wrong = node.as<Mistake>()) {
+    throw Error("type", wrong->message, where);
+  }
+  if (const auto* inner = node.as<Operation>()) {
+    for (const Expr& operand : inner->operands) {
+      require_host_value(operand, where);
+    }
+  } else if (!known(value) && node.as<Symbol>() == nullptr) {
+    throw Error("type",
+                fmt::format("the host computes this at each launch, so from symbols and integers, "
+                            "not {}",
+                            to_string(value)),
+                where);
+  }
+}
+
 }  // namespace
 
 std::string Builder::new_parameter(std::string_view wanted, Location where) {
@@ -48,6 +66,7 @@ Expr Builder::value(Type type, const Expr& on_host, Location where) {
   if (known(on_host)) {
     return coerce(*known(on_host), type);
   }
+  require_host_value(on_host, blame(where));
   const std::string key = fmt::format("{} {}", to_string(type), to_string(on_host));
   if (!host_values_.contains(key)) {
     const auto* named = on_host.node().as<Symbol>();
@@ -72,33 +91,47 @@ View Builder::tensor(const TensorSpec& tensor, Location where) {
   View view = {
       {address, tensor.dtype}, {}, {}, std::max(tensor.alignment / size_of(tensor.dtype), 1)};
   view.may_end_in_a_run = strides.size() < 2;
-  const auto require = [&](const Expr& condition, std::string reason) {
-    if (known(condition) != 1) {
-      signature_.requirements.push_back({condition, std::move(reason)});
-    }
-  };
   for (std::size_t d = 0; d < strides.size(); ++d) {
-    const Expr& size = tensor.shape[d];
-    view.sizes.push_back(value(u32, size, where));
+    view.sizes.push_back(value(u32, tensor.shape[d], where));
     view.strides.push_back(value(s64, strides[d], where));
-    require(size <= std::numeric_limits<std::int32_t>::max(), "the kernel counts in 31 bits");
-    if (view.run > 1 && !view.may_end_in_a_run) {
-      require(
-          known(strides[d]) == 1 ? size % view.run == 0 : size <= 1 || strides[d] % view.run == 0,
-          fmt::format("the kernel moves {} bytes of {} at a time", tensor.alignment, tensor.name));
-    }
+    require(tensor.shape[d] <= std::numeric_limits<std::int32_t>::max(),
+            "the kernel counts in 31 bits");
+  }
+  if (view.run > 1 && !view.may_end_in_a_run) {
+    require_alignment(tensor, strides, view.run);
   }
   return view;
 }
 
+// A packed tensor's other strides are multiples of its last size.
+void Builder::require_alignment(const TensorSpec& tensor, const std::vector<Expr>& strides,
+                                int run) {
+  const std::string reason =
+      fmt::format("the kernel moves {} bytes of {} at a time", tensor.alignment, tensor.name);
+  const std::size_t first = tensor.strides.empty() ? strides.size() - 1 : 0;
+  for (std::size_t d = first; d < strides.size(); ++d) {
+    const Expr& size = tensor.shape[d];
+    require(known(strides[d]) == 1 ? size % run == 0 : size <= 1 || strides[d] % run == 0, reason);
+  }
+}
+
+void Builder::require(const Expr& condition, std::string reason) {
+  const auto is_same = [text = to_string(condition)](const Requirement& earlier) {
+    return to_string(earlier.condition) == text && known(earlier.unless) == 0;
+  };
+  if (known(condition) != 1 && std::ranges::none_of(signature_.requirements, is_same)) {
+    signature_.requirements.push_back({condition, std::move(reason)});
+  }
+}
+
 View Builder::input(const std::string& name, Type dtype, const std::vector<Expr>& shape,
-                    Location where) {
-  return tensor({name, Direction::input, dtype, shape}, where);
+                    int alignment, Location where) {
+  return tensor({name, Direction::input, dtype, shape, {}, alignment}, where);
 }
 
 View Builder::output(const std::string& name, Type dtype, const std::vector<Expr>& shape,
-                     Location where) {
-  return tensor({name, Direction::output, dtype, shape}, where);
+                     int alignment, Location where) {
+  return tensor({name, Direction::output, dtype, shape, {}, alignment}, where);
 }
 
 Record Builder::param(const std::string& name, const Struct& type, Location where) {
@@ -119,8 +152,20 @@ Reg Builder::tensor_map(const pass::Map& map, Location where) {
   return ptx::tensor_map_param(ptx(where), name, blame(where));
 }
 
-void Builder::grid(const Expr& x, const Expr& y, const Expr& z) {
+void Builder::grid(const Expr& x, const Expr& y, const Expr& z, Location where) {
+  for (const Expr& size : {x, y, z}) {
+    require_host_value(size, blame(where));
+  }
   signature_.grid = {x, y, z};
+  has_grid_ = true;
+}
+
+Signature Builder::finished_signature() const {
+  if (first_block_id_ && !has_grid_ && !signature_.tensors.empty()) {
+    throw Error("launch", "the kernel asks for its block's number, but never calls k.grid",
+                *first_block_id_);
+  }
+  return signature_;
 }
 
 }  // namespace warpsmith::tile

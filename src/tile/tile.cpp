@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
+#include "support/expr_node.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::tile {
@@ -27,6 +28,20 @@ Pointer stepped(const Pointer& pointer, const Expr& count, const Expr& stride) {
     return pointer + as_coordinate(count) * cast(u32, stride);
   }
   return pointer + widen(count) * cast(u64, stride);
+}
+
+// The largest divisor of `run`, a power of two, that is sure to divide the value.
+int common_factor(const Expr& value, int run) {
+  const auto* inner = value.node().as<Operation>();
+  if (inner == nullptr || inner->operands.size() != 2) {
+    return static_cast<int>(std::gcd(known(value).value_or(1) % run, run));
+  }
+  const int left = common_factor(inner->operands[0], run);
+  const int right = common_factor(inner->operands[1], run);
+  if (inner->op == Operator::multiply) {
+    return std::min(left * right, run);
+  }
+  return inner->op == Operator::add || inner->op == Operator::subtract ? std::min(left, right) : 1;
 }
 
 void require_positive(Shape shape, Location where) {
@@ -182,6 +197,29 @@ View View::operator[](const Expr& index) const {
           may_end_in_a_run};
 }
 
+View View::slice(int dimension, const Expr& start, const Expr& size, Location where) const {
+  if (dimension < 0 || dimension >= std::ssize(sizes)) {
+    throw Error("tile",
+                fmt::format("a tensor of rank {} has no dimension {}", sizes.size(), dimension),
+                where);
+  }
+  View part = *this;
+  part.base = stepped(base, start, strides[dimension]);
+  part.sizes[dimension] = as_coordinate(size);
+  if (known(strides[dimension]) == 1) {
+    part.run = common_factor(start, run);
+    part.may_end_in_a_run = common_factor(size, part.run) < part.run;
+  }
+  return part;
+}
+
+View View::broadcast(const Expr& count) const {
+  View repeated = *this;
+  repeated.sizes.insert(repeated.sizes.begin(), as_coordinate(count));
+  repeated.strides.insert(repeated.strides.begin(), 0);
+  return repeated;
+}
+
 Tile View::tile(Shape part, const Expr& down, const Expr& across, Location where) const {
   require_positive(part, where);
   if (sizes.empty() || sizes.size() > 2) {
@@ -192,6 +230,9 @@ Tile View::tile(Shape part, const Expr& down, const Expr& across, Location where
         where);
   }
   const bool is_matrix = sizes.size() == 2;
+  if (!is_matrix && part.rows > 1) {
+    throw Error("tile", "a tile of a vector has one row; broadcast the vector for more", where);
+  }
   Tile::Memory memory = {.base = base,
                          .strides = {is_matrix ? strides[0] : Expr(0), strides.back()},
                          .ends = {is_matrix ? sizes[0] : Expr(1), sizes.back()},

@@ -123,8 +123,8 @@ bool is_known_to_be_unsupported(const std::string& line) {
           "^v_(cvt_(scale|sr)|cube|m?qsad|trig_preop|prng|screen|pk_fmac_f16_sdwa)",
           "lds_direct|pops_exiting|cbsz|abid|fi:",
           // A float's modifiers on integers.
-          "^v_(dot|.*_[biu](16|32|64)|sad_hi|frexp_exp|permlane).*(clamp|mul:|div:|neg_|op_sel|"
-          "bound)"},
+          ("^v_(dot|.*_[biu](16|32|64)|sad_hi|frexp_exp|permlane).*"
+           "(clamp|mul:|div:|neg_|op_sel|bound)")},
       "|"));
   return std::regex_search(line, pattern);
 }

@@ -19,7 +19,8 @@ std::vector<T> random_integers(std::size_t count, int least, int most) {
   std::minstd_rand engine(count * 31 + most);
   std::vector<T> values(count);
   std::ranges::generate(values, [&] {
-    return static_cast<T>(static_cast<int>(engine() % (most - least + 1)) + least);
+    const int value = static_cast<int>(engine() % (most - least + 1)) + least;
+    return static_cast<T>(value);
   });
   return values;
 }

@@ -76,7 +76,7 @@ void check_transcript(std::string_view transcript) {
   remove_prefix(command, "build/bin/");
   INFO(command);
   const CommandResult result =
-      run_command({"sh", "-c", fmt::format("cd \"$0\" && \"$1\"/{} 2>&1", command),
+      run_command({"sh", "-c", fmt::format(R"(cd "$0" && "$1"/{} 2>&1)", command),
                    source_path("").string(), WARPSMITH_BINARY_DIR});
   CHECK((result.status == 0 || has(std::string(shown), ": error: ")));
   std::string rest = result.out;

@@ -21,6 +21,7 @@ check_installed() {
   mv "$scratch/first" "$prefix"
   cd "$scratch"
   build_and_run tests/embedding/consumer consumer -DCMAKE_PREFIX_PATH="$prefix"
+  build_and_run examples/rotary example-rotary -DCMAKE_PREFIX_PATH="$prefix"
   build_and_run examples/c_host example-c-host -DCMAKE_PREFIX_PATH="$prefix"
 
   PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name warpsmith.pc)")

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "bench/catalog.hpp"
+#include "kernels/inspect.hpp"
 #include "tile/running.hpp"
 #include "warpsmith/kernels/histogram.hpp"
 #include "warpsmith/kernels/map.hpp"
@@ -21,7 +22,7 @@ constexpr std::array<std::int64_t, 5> lengths = {0, 1, 2047, 2048, 9001};
 struct Operand {
   Operand(const Device& device, const Array& values, int skip = 0)
       : array(padded(values, skip)),
-        buffer(array.upload(device)),
+        buffer(device.upload_as(array.dtype, array.values)),
         tensor(buffer.tensor(values.dtype, values.shape,
                              static_cast<std::size_t>(skip) * size_of(values.dtype))),
         skip(skip) {}
@@ -32,7 +33,7 @@ struct Operand {
   }
 
   std::vector<double> values() const {
-    const std::vector<double> all = array.as_in(buffer).values;
+    const std::vector<double> all = buffer.download_as(array.dtype);
     return {all.begin() + skip, all.end()};
   }
 
@@ -43,13 +44,15 @@ struct Operand {
 };
 
 TEST_CASE("each portable kernel assembles for each target") {
+  NEEDS_TOOL("ptxas");
   int count = 0;
   for (const bench::LibraryKernel& kernel : bench::catalog()) {
     if (kernel.summary.starts_with("portable")) {
       ++count;
       for (const std::string target : {"sm_80", "sm_90a", "gfx942"}) {
         INFO(kernel.name << " on " << target);
-        check_assembles(kernel.plan({.target = target}, kernel.large).build().text, target);
+        const std::string text = kernel.plan({.target = target}, kernel.large).build().text;
+        (target == "gfx942" ? check_assembles : check_assembles_cleanly)(text, target);
       }
     }
   }

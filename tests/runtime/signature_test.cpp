@@ -67,7 +67,7 @@ TEST_CASE("symbols bind from the tensors and reach the kernel") {
 
 TEST_CASE("a wrong argument is named with what was expected and what came") {
   CHECK(refusal([](Call& c) { c.b.shape = {7}; }) ==
-        "test: the size of dimension 0 of 'b' must be 2 * N (N = 3), but is 7");
+        "test: the size of dimension 0 of 'b' must be 2 * N = 6 (N = 3), but is 7");
   CHECK(has(refusal([](Call& c) { c.a.dtype = f16; }), "'a' must be f32, but is f16"));
   CHECK(has(refusal([](Call& c) { c.a.shape = {15}; }), "'a' must have rank 2, but has rank 1"));
   CHECK(has(refusal([](Call& c) { c.a.shape = {-5, 3}; }), "negative size"));

@@ -1,4 +1,5 @@
 // Parameters, structs, printf, shuffles and atomics.
+#include <cmath>
 #include <cstddef>
 #include <numeric>
 
@@ -164,8 +165,59 @@ TEST_CASE("what is misused says how") {
   CHECK(has(message([](Builder& k) { k.load(k.regs(f32, 3), k.shared(f32, 4)); }), "one access"));
   CHECK(has(message([](Builder& k) { k.atomic_add(k.shared(f16, 1), 1); }), "not f16"));
   CHECK(has(message([](Builder& k) { k.store(k.shared(f32, 1), k.thread()); }), "cast(f32"));
+  CHECK(has(message([](Builder& k) { k.store(k.shared(bf16, 1), k.let(1.5)); }), "cast(bf16"));
+  CHECK(has(message([](Builder& k) { k.grid(k.thread()); }), "the host computes this"));
+  CHECK(has(message([](Builder& k) { k.store(k.output("y", u32, {4}).base, k.block_id()); }),
+            "never calls k.grid"));
+  CHECK(has(message([](Builder& k) { k.input("x", f32, {4}).tile({2, 4}, 0, 0); }), "broadcast"));
+  CHECK(has(message([](Builder& k) { k.input("x", f32, {4}).slice(1, 0, 1); }), "no dimension 1"));
   CHECK(has(message([](Builder& k) { k.input("x", f32, {4, 4}).at({0}); }), "2 coordinates"));
   CHECK(has(message([](Builder& k) { k.let(symbol("n")); }), "only on the host"));
+}
+
+TEST_CASE("the CPU device holds a kernel to its tensors and names them") {
+  for (const char* target : {"sm_80", "gfx942"}) {
+    const Machine machine = on_cpu(target);
+    const auto fault = [&](const char* name, Direction direction, int threads) {
+      const Kernel kernel(machine.device, machine.build(threads, [&](tile::Builder& k) {
+        k.store(k.tensor({name, direction, f32, {100}}).at({k.thread()}), 7);
+      }));
+      const Buffer larger = machine.device.allocate(1024);
+      return error_of(
+          [&] { kernel.launch(machine.device.create_stream(), {larger.tensor(f32, {100}, 4)}); });
+    };
+    CHECK(has(fault("y", Direction::output, 101).message, "400 of a buffer of 400 bytes ('y')"));
+    CHECK(has(to_string(fault("x", Direction::input, 1)), "declare it an output or inout"));
+  }
+}
+
+TEST_CASE("a launch says what a size must be and what a row must be a multiple of") {
+  const Device device = Device::cpu();
+  const Kernel kernel(device, tile::build("k", "sm_80", 1, [](tile::Builder& k) {
+                        k.input("x", f32, {symbol("m"), symbol("h"), symbol("n")}, 16);
+                        k.input("half", f32, {symbol("n") / 2});
+                      }));
+  const Buffer buffer = device.allocate(1024);
+  const auto message = [&](const std::vector<Tensor>& tensors) {
+    return error_of([&] { kernel.launch(device.create_stream(), tensors); }).message;
+  };
+  CHECK(kernel.signature().requirements.size() == 5);
+  CHECK(has(message({}), "but got 0; pass x, half"));
+  CHECK(has(message({buffer.tensor(f32, {2, 3, 8}), buffer.tensor(f32, {8})}),
+            "must be n / 2 = 4 (n = 8), but is 8"));
+  CHECK(has(message({buffer.tensor(f32, {2, 3, 6}), buffer.tensor(f32, {3})}),
+            "k: (n % 4) == 0 does not hold (n = 6): the kernel moves 16 bytes of x"));
+}
+
+TEST_CASE("numbers go to a buffer and back in any type") {
+  const Device device = Device::cpu();
+  const std::vector<double> numbers = {-300, 1.75, 0.1};
+  CHECK(device.upload_as(f64, numbers).download_as(f64) == numbers);
+  CHECK(device.upload_as(s8, numbers).download_as(s8) == std::vector<double>{-128, 1, 0});
+  CHECK(device.upload_as(bf16, numbers).download<std::uint16_t>() ==
+        std::vector<std::uint16_t>{0xC396, 0x3FE0, 0x3DCD});
+  CHECK(has(error_of([&] { device.upload_as(u8, {NAN}); }).message, "NaN"));
+  CHECK(has(error_of([&] { device.upload_as(pred, numbers); }).message, "not a number"));
 }
 
 TEST_CASE("an AMDGCN value that outlives its scope is refused") {

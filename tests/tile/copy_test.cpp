@@ -76,6 +76,24 @@ TEST_ON_EVERY_TARGET(copies_fill, "a transposed copy fills what lies beyond the 
   }
 }
 
+TEST_ON_EVERY_TARGET(copies_slices, "a slice is as wide as its start allows and may repeat") {
+  const Array source = Array::random(f32, {1, 64}, 4);
+  for (const int factor : {1, 2, 4}) {
+    const auto body = [&](Builder& k) {
+      const View row = k.input("from", f32, {1, 64}, 16)[0];
+      const Tile to = k.output("to", f32, {2, 16}, 16).tile({2, 16}, 0, 0);
+      const Expr start = k.let(3) * factor;
+      copy(k, Scope::thread, to, row.slice(0, start, 12).broadcast(2).tile({2, 16}, 0, 0));
+    };
+    const auto got = machine.run(1, {source, Array::filled(f32, {2, 16}, 7)}, body);
+    for (int i = 0; i < 32; ++i) {
+      CHECK(got[i] == (i % 16 < 12 ? source.values[3 * factor + i % 16] : 0));
+    }
+    const auto loads = count_mnemonics(machine.build(1, body).text, {"ld.global", "global_load"});
+    CHECK(loads.begin()->second == 32 / factor);
+  }
+}
+
 TEST_CASE("ldmatrix loads a fragment plain or transposed") {
   const Array source = Array::random(f16, {32, 64}, 4);
   for (const bool transposes : {false, true}) {
@@ -102,8 +120,7 @@ TEST_CASE("ldmatrix loads a fragment plain or transposed") {
 std::string tile_twin(const std::string& target, const tile::CopyOptions& options) {
   return tile::build("twin", target, 256,
                      [&](Builder& k) {
-                       const View from =
-                           k.tensor({"from", Direction::input, f32, {32, 64}, {}, 16});
+                       const View from = k.input("from", f32, {32, 64}, 16);
                        const Tile to = k.shared(f32, Layout::row_major({32, 64}));
                        copy(k, Scope::block, to, from.tile(part, 0, 0).whole(), options);
                      })

@@ -1,10 +1,8 @@
 // The algebra against its definitions, and the fragments against what an H100 wrote.
 #include <cmath>
-#include <cstring>
 #include <random>
 #include <set>
 
-#include "support/constants.hpp"
 #include "support/text.hpp"
 #include "tile/running.hpp"
 
@@ -133,14 +131,7 @@ TEST_CASE("what is no layout names the condition") {
 
 std::vector<double> recorded(const std::string& file, Type type) {
   const std::string bytes = read_file(source_path("tests/data/h100/" + file));
-  std::vector<double> values(bytes.size() / size_of(type));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[i * size_of(type)], size_of(type));
-    values[i] = is_float(type) ? decode_float(type, bits)
-                               : static_cast<double>(*known(constant_of(type, bits)));
-  }
-  return values;
+  return Device::cpu().upload(std::vector(bytes.begin(), bytes.end())).download_as(type);
 }
 
 using Matrix = std::map<Cell, double>;

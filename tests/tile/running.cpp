@@ -1,12 +1,10 @@
 #include "tile/running.hpp"
 
-#include <cstring>
 #include <numeric>
 #include <random>
 #include <sstream>
 
 #include "amdgcn/checking.hpp"
-#include "support/constants.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -30,28 +28,6 @@ Array Array::filled(Type dtype, Extents shape, double value) {
   return {dtype, shape, std::vector(count_of(shape), value)};
 }
 
-Buffer Array::upload(const Device& device) const {
-  std::vector<std::byte> bytes(values.size() * size_of(dtype));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::uint64_t bits =
-        is_float(dtype) ? encode_float(dtype, values[i]) : static_cast<std::int64_t>(values[i]);
-    std::memcpy(&bytes[i * size_of(dtype)], &bits, size_of(dtype));
-  }
-  return device.upload(bytes);
-}
-
-Array Array::as_in(const Buffer& buffer) const {
-  const std::vector<std::byte> bytes = buffer.download<std::byte>();
-  Array array = *this;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[i * size_of(dtype)], size_of(dtype));
-    array.values[i] = is_float(dtype) ? decode_float(dtype, bits)
-                                      : static_cast<double>(*known(constant_of(dtype, bits)));
-  }
-  return array;
-}
-
 Program Machine::build(int threads, const TileBody& body) const {
   Program program = tile::build("test", target, threads, body);
   check_assembles(program.text, target);
@@ -63,11 +39,11 @@ std::vector<double> Machine::run(int threads, const std::vector<Array>& tensors,
   std::vector<Buffer> buffers;
   std::vector<Tensor> views;
   for (const Array& array : tensors) {
-    buffers.push_back(array.upload(device));
+    buffers.push_back(device.upload_as(array.dtype, array.values));
     views.push_back(buffers.back().tensor(array.dtype, array.shape));
   }
   Kernel(device, build(threads, body)).launch(device.create_stream(), views);
-  return tensors.back().as_in(buffers.back()).values;
+  return buffers.back().download_as(tensors.back().dtype);
 }
 
 Machine on_cpu(const std::string& target) {

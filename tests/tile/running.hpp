@@ -19,9 +19,6 @@ struct Array {
   static Array random(Type dtype, Extents shape, unsigned seed);
   static Array filled(Type dtype, Extents shape, double value);
 
-  Buffer upload(const Device& device) const;
-  Array as_in(const Buffer& buffer) const;
-
   Type dtype;
   Extents shape;
   std::vector<double> values;

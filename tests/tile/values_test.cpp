@@ -192,7 +192,23 @@ TEST_CASE("what could change a value needs a cast") {
     CHECK(has(message(f32, u32, std::plus()), "convert it with cast(f32"));
     CHECK(has(message(f32, f32, std::modulus()), "does not apply to f32"));
     CHECK(has(message(u64, u32, FORMULA(a + b * 4).second), "may wrap around"));
+    for (const Type narrow : {f16, bf16, e4m3}) {
+      const auto converted = [&](const Expr& a, const Expr& b) {
+        return cast(narrow, a * b);
+      };
+      CHECK(has(message(f32, u32, converted), "convert it with cast(f32"));
+    }
     CHECK(has(message(u16, u16, FORMULA(a + 70000).second), "not a value of type u16"));
+  }
+}
+
+TEST_CASE("a mistake comes through every operator and cast") {
+  const Expr wrong = Reg{{}, f32} * Reg{{}, u32};
+  for (const Type type : numbers) {
+    for (const auto& [name, formula] : formulas_for(type)) {
+      INFO(to_string(type) << ": " << name);
+      CHECK(formula(wrong, Reg{{}, type}).node().as<Mistake>() != nullptr);
+    }
   }
 }
 

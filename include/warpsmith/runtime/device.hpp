@@ -69,6 +69,9 @@ class Buffer {
     return values;
   }
 
+  /// The values of its elements, if they are of this type.
+  std::vector<double> download_as(Type dtype) const;
+
   /// A packed view that starts `offset` bytes in. Throws if it does not fit.
   Tensor tensor(Type dtype, Extents shape, std::size_t offset = 0) const;
 
@@ -174,6 +177,9 @@ class Device {
     buffer.write(std::as_bytes(std::span(values)));
     return buffer;
   }
+  /// The same, with each rounded to the nearest float, or toward zero to an integer. What is too
+  /// large for an integer or an 8-bit float saturates.
+  Buffer upload_as(Type dtype, const std::vector<double>& values) const;
 
   TensorMap encode(const TensorMapSpec& spec) const;
 

@@ -15,6 +15,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -53,12 +54,13 @@ class Builder {
 
   // What the caller passes. Each declares parameters, loads them and adds to the signature, and
   // must stand outside any scope. A size is a `symbol`, or an expression of them, below 2^31.
+  // An alignment in bytes allows accesses that wide, and a launch then holds the address, and each
+  // row of a matrix, to a multiple of it.
 
-  View input(const std::string& name, Type dtype, const std::vector<Expr>& shape,
+  View input(const std::string& name, Type dtype, const std::vector<Expr>& shape, int alignment = 0,
              Location where = Location::here());
   View output(const std::string& name, Type dtype, const std::vector<Expr>& shape,
-              Location where = Location::here());
-  /// With an alignment, a matrix's rows must be whole multiples of it.
+              int alignment = 0, Location where = Location::here());
   View tensor(const TensorSpec& tensor, Location where = Location::here());
   Expr scalar(const std::string& name, Type type, Location where = Location::here());
   /// What the host computes from the symbols at each launch.
@@ -67,7 +69,7 @@ class Builder {
   Record param(const std::string& name, const Struct& type, Location where = Location::here());
   /// For a tensor that is declared already. Gives the address that TMA takes.
   Reg tensor_map(const pass::Map& map, Location where = Location::here());
-  void grid(const Expr& x, const Expr& y = 1, const Expr& z = 1);
+  void grid(const Expr& x, const Expr& y = 1, const Expr& z = 1, Location where = Location::here());
   Signature& signature() { return signature_; }
 
   // Threads
@@ -78,7 +80,7 @@ class Builder {
   int threads(Scope scope = Scope::block, Location where = Location::here()) const;
   /// This thread's number within its scope.
   Expr thread(Scope scope = Scope::block, Location where = Location::here()) const;
-  Expr block_id(int axis = 0, Location where = Location::here()) const;
+  Expr block_id(int axis = 0, Location where = Location::here());
 
   // Values and control flow. An `if_` whose condition is known builds only one side.
 
@@ -148,9 +150,15 @@ class Builder {
   };
 
  private:
+  friend Program build(const std::string& name, std::string_view target, int threads,
+                       const std::function<void(Builder&)>& body, Location where);
+
   Builder(std::unique_ptr<Vendor> vendor, int threads, Location where);
 
   Location blame(Location where) const { return callers_.empty() ? where : callers_.front(); }
+  Signature finished_signature() const;
+  void require_alignment(const TensorSpec& tensor, const std::vector<Expr>& strides, int run);
+  void require(const Expr& condition, std::string reason);
   std::string new_parameter(std::string_view wanted, Location where);
   Reg parameter(std::string_view name, Type type, Location where);
   Pointer allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where);
@@ -161,6 +169,8 @@ class Builder {
   amdgcn::Builder* amdgcn_ = nullptr;
   int threads_;
   int open_scopes_ = 0;
+  bool has_grid_ = false;
+  std::optional<Location> first_block_id_;
   std::vector<Location> callers_;
   Signature signature_;
   std::set<std::string> parameter_names_;

@@ -73,6 +73,12 @@ struct View {
   Pointer at(const std::vector<Expr>& coordinates, Location where = Location::here()) const;
   /// Without its first dimension.
   View operator[](const Expr& index) const;
+  /// `size` elements of one dimension, from `start` on, which must all be there. Accesses stay wide
+  /// as far as both are plainly multiples of their width, as `x * 8` is.
+  View slice(int dimension, const Expr& start, const Expr& size,
+             Location where = Location::here()) const;
+  /// With a new first dimension, along which it repeats.
+  View broadcast(const Expr& count) const;
   /// As `Tile::tile`, of a matrix, or of a vector as one row. It may reach beyond the tensor.
   Tile tile(Shape part, const Expr& down, const Expr& across,
             Location where = Location::here()) const;

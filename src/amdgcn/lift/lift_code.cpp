@@ -147,7 +147,7 @@ class CodeLifter {
   }
 
   std::string claim(std::string_view wanted) {
-    std::string name = identifiers_.claim(wanted);
+    const std::string name = identifiers_.claim(wanted);
     return is_taken(name) ? identifiers_.claim("the_" + name) : name;
   }
 

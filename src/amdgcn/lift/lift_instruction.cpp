@@ -48,7 +48,7 @@ std::string mnemonic_of(const Step& step, Gpu gpu) {
 }
 
 std::string special_text(const Registers& registers) {
-  const std::string name = to_string(registers);
+  std::string name = to_string(registers);
   if (name == "vcc" || name == "exec" || name == "m0" || name == "scc") {
     return name;
   }

@@ -64,9 +64,9 @@ std::int64_t implied_user_sgprs(const Descriptor& descriptor) {
   return count;
 }
 
-std::string value_in(const Fields& fields, std::string_view key, std::string absent = "") {
+std::string value_in(const Fields& fields, std::string_view key, const std::string& absent = "") {
   const auto found = std::ranges::find(fields, key, &Fields::value_type::first);
-  return found == fields.end() ? std::move(absent) : found->second;
+  return found == fields.end() ? absent : found->second;
 }
 
 void lift_descriptor(const Descriptor& descriptor, KernelState& built, CppWriter& out) {
@@ -203,7 +203,7 @@ void lift_memory(const Descriptor& descriptor, KernelState& built, CppWriter& ou
     out.line(fmt::format("k.lds({});", built.lds_bytes));
   }
   const std::int64_t scratch = value_in(descriptor, "private_segment_fixed_size");
-  if (built.gpu != Gpu::gfx90a && scratch > 0 && scratch <= most_scratch_bytes) {
+  if (built.gpu != Gpu::gfx90a && scratch > 0 && std::cmp_less_equal(scratch, most_scratch_bytes)) {
     built.scratch_bytes = static_cast<std::uint32_t>(scratch);
     out.line(fmt::format("k.scratch({});", scratch));
   }

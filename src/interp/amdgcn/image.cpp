@@ -141,7 +141,7 @@ Image::Image(amdgcn::Program loaded, GlobalMemory& memory)
 }
 
 Image::~Image() {
-  for (std::byte* bytes : allocations_) {
+  for (const std::byte* bytes : allocations_) {
     memory.free(std::bit_cast<std::uintptr_t>(bytes));
   }
 }
@@ -185,7 +185,8 @@ std::uint64_t Image::lay_out(const Section& section) {
   std::uint64_t offset = 0;
   for (const Directive* directive : section.directives) {
     const auto define = [&](std::string_view name) {
-      symbols_.set(name, std::bit_cast<std::int64_t>(section.bytes) + std::int64_t(offset));
+      symbols_.set(name,
+                   std::bit_cast<std::int64_t>(section.bytes) + static_cast<std::int64_t>(offset));
     };
     if (directive->is_label()) {
       define(directive->name);

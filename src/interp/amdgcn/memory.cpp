@@ -189,7 +189,7 @@ Action decode_vector_memory(Decoder& in) {
 }
 
 Action decode_lds(Decoder& in) {
-  std::string_view name = in.name().substr(3);
+  const std::string_view name = in.name().substr(3);
   std::string_view verb = name;
   std::string_view rest = cut(verb, "_");
   const bool is_by_lane = remove_prefix(rest, "addtid_");
