@@ -112,6 +112,7 @@ TEST_CASE("functions that clang compiles give on the CPU device what they give o
 
 // docs/amdgcn.md has the same list.
 bool is_known_to_be_unsupported(const std::string& line) {
+  const std::string float_modifiers = "(clamp|mul:|div:|neg_|op_sel|bound)";
   static const std::regex pattern(join(
       std::vector<std::string>{
           "^(image_|tbuffer_|buffer_.*_format_|buffer_store_lds)",
@@ -123,8 +124,7 @@ bool is_known_to_be_unsupported(const std::string& line) {
           "^v_(cvt_(scale|sr)|cube|m?qsad|trig_preop|prng|screen|pk_fmac_f16_sdwa)",
           "lds_direct|pops_exiting|cbsz|abid|fi:",
           // A float's modifiers on integers.
-          ("^v_(dot|.*_[biu](16|32|64)|sad_hi|frexp_exp|permlane).*"
-           "(clamp|mul:|div:|neg_|op_sel|bound)")},
+          "^v_(dot|.*_[biu](16|32|64)|sad_hi|frexp_exp|permlane).*" + float_modifiers},
       "|"));
   return std::regex_search(line, pattern);
 }
