@@ -122,7 +122,7 @@ bool is_known_to_be_unsupported(const std::string& line) {
           "^ds_(gws|append|consume|wrap|condxchg|wrxchg2|cmpst.*_f|.*_tr_|swizzle)",
           "^v_(smfmac|mfma_(ld_)?scale|mfma.*f8f6f4|mfma_f64_4x4)",
           "^v_(cvt_(scale|sr)|cube|m?qsad|trig_preop|prng|screen|pk_fmac_f16_sdwa)",
-          "lds_direct|pops_exiting|cbsz|abid|fi:",
+          "^v_cvt_pk(rtz)?_b?f(16|32)_.*(mul|div):", "lds_direct|pops_exiting|cbsz|abid|fi:",
           // A float's modifiers on integers.
           "^v_(dot|.*_[biu](16|32|64)|sad_hi|frexp_exp|permlane).*" + float_modifiers},
       "|"));

@@ -143,6 +143,29 @@ TEST_CASE("MODE, the output modifiers and the 8-bit floats act on results") {
   CHECK(v2_after("v_cvt_f32_fp8 v2, 0x7F")[0] == encode_float(f32, 240));
 }
 
+TEST_CASE("clamp acts on both floats that a conversion gives") {
+  CHECK(v2_after("v_cvt_pkrtz_f16_f32 v2, 0.5, 4.0 clamp")[0] == 0x3C003800);
+  CHECK(v2_after("v_cvt_pkrtz_f16_f32 v2, -4.0, 0.5 clamp")[0] == 0x38000000);
+  const std::string widened = "v_mov_b32 v2, 0x50D0\nv_cvt_pk_f32_fp8_e64 v[2:3], v2 clamp\n";
+  CHECK(v2_after(widened)[0] == 0);
+  CHECK(v2_after(widened + "v_mov_b32 v2, v3")[0] == 0x3F800000);
+}
+
+TEST_CASE("the last step of a division rounds once") {
+  // 1 + 2^-23 + 2^-24 - 2^-70 is just short of a tie.
+  CHECK(v2_after("s_mov_b64 vcc, 0\nv_mov_b32 v2, 0x3F800001\nv_mov_b32 v3, 0x33800001\n"
+                 "v_mov_b32 v4, 0x3F7FFFFE\nv_div_fmas_f32 v2, v3, v4, v2")[0] == 0x3F800001);
+  // Scaled back, x * x + x is just over half of the least subnormal number.
+  const std::string scaled = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), 15\ns_mov_b64 vcc, -1\n";
+  CHECK(v2_after(scaled + "v_mov_b32 v2, 0x14800000\nv_div_fmas_f32 v2, v2, v2, v2")[0] == 1);
+  CHECK(v2_after(scaled + "v_mov_b32 v2, 0\nv_mov_b32 v3, 0x04C00000\n"
+                          "v_div_fmas_f64 v[2:3], v[2:3], v[2:3], v[2:3]")[0] == 1);
+}
+
+TEST_CASE("v_nop does nothing whatever its DPP pattern") {
+  CHECK(v2_after("v_mov_b32 v2, 7\nv_nop_dpp row_bcast:15 bank_mask:0")[0] == 7);
+}
+
 TEST_CASE("stats and a trace follow AMDGCN") {
   std::string printed;
   const CpuOptions options = {.stats = true,

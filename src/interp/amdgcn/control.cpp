@@ -144,6 +144,9 @@ bool changes_nothing(std::string_view name) {
 Action decode_control(Decoder& in) {
   std::string_view name = in.name();
   if (changes_nothing(name)) {
+    if (in.match().is_dpp) {
+      take_dpp(in);
+    }
     return [](Execution& /*execution*/) {
     };
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <type_traits>
 
 #include "interp/amdgcn/operations.hpp"
 #include "interp/float_format.hpp"
@@ -54,6 +55,20 @@ unsigned class_of(FloatFormat format, Bits bits) {
   return format.sign(bits) != 0 ? 5 - rank : 6 + rank;
 }
 
+// An inexact result gets an odd last bit, so that rounding it again gives what one rounding would.
+// The product is a small correction of `c`, which makes `c - sum` exact.
+template <class T>
+T corrected_to_odd(T a, T b, T c) {
+  const T sum = std::fma(a, b, c);
+  const T error = std::fma(a, b, c - sum);
+  int exponent = 0;
+  const T significand = std::ldexp(std::frexp(sum, &exponent), std::numeric_limits<T>::digits);
+  if (!std::isfinite(sum) || error == 0 || std::fmod(significand, 2) != 0) {
+    return sum;
+  }
+  return std::nextafter(sum, error * std::numeric_limits<T>::infinity());
+}
+
 // A division scales its operands away from the ends of the range, refines a quotient, and scales
 // that back. The flag says that only one of the two was scaled.
 template <class T>
@@ -99,9 +114,12 @@ struct Division {
 
   static double finish(double a, double b, double quotient, U32 is_uneven) {
     if (is_uneven == 0 || std::abs(quotient) >= 1) {
-      return std::ldexp(std::fma(a, b, quotient), is_uneven != 0 ? step : 0);
+      const double sum = std::fma(static_cast<T>(a), static_cast<T>(b), static_cast<T>(quotient));
+      return std::ldexp(sum, is_uneven != 0 ? step : 0);
     }
-    return static_cast<double>(std::ldexp(std::fmal(a, b, quotient), -step));
+    // Scaled back, it may be subnormal, and only that result is rounded.
+    using Wider = std::conditional_t<sizeof(T) == 4, double, long double>;
+    return static_cast<double>(std::ldexp(corrected_to_odd<Wider>(a, b, quotient), -step));
   }
 };
 
