@@ -29,10 +29,11 @@ U32 normalized(double value) {
   return static_cast<U16>(saturated_to<T>(std::nearbyint(scaled)));
 }
 
-Function packer(FloatWriter writer) {
-  return [writer](double a, double b) {
+Operation packer(Type type, Rounding rounding = Rounding::nearest_even) {
+  const auto pack = [writer = FloatWriter{format_of(type), rounding}](double a, double b) {
     return writer.write(a) | writer.write(b) << 16U;
   };
+  return {.value = pack, .pair_type = type};
 }
 
 Bits byte_of(double value, bool is_wide_range, Gpu gpu) {
@@ -61,12 +62,13 @@ void add_bytes(OperationTable& table, const std::string& format, Gpu gpu) {
     return value_of_byte(a, is_wide_range, gpu);
   };
   table.add("v_cvt_f32_" + format, value);
-  table.add("v_cvt_pk_f32_" + format, [=](U32 a) {
+  const auto pair = [=](U32 a) {
     const auto bits = [&](U32 byte) {
       return std::bit_cast<U32>(static_cast<float>(value(byte)));
     };
     return bits(a) | U64{bits(a >> 8U)} << 32U;
-  });
+  };
+  table.add("v_cvt_pk_f32_" + format, {.value = pair, .pair_type = f32});
   table.add("v_cvt_pk_" + format + "_f32", [=](double a, double b) {
     return byte_of(a, is_wide_range, gpu) | byte_of(b, is_wide_range, gpu) << 8U;
   });
@@ -110,9 +112,9 @@ void add_conversions(OperationTable& table, Gpu gpu) {
             [](double a, double b) { return normalized<I16>(a) | normalized<I16>(b) << 16U; });
   table.add("v_cvt_pknorm_u16_f32 v_cvt_pknorm_u16_f16",
             [](double a, double b) { return normalized<U16>(a) | normalized<U16>(b) << 16U; });
-  table.add("v_cvt_pkrtz_f16_f32", packer({f16_format, Rounding::toward_zero}));
-  table.add("v_cvt_pk_f16_f32", packer({f16_format}));
-  table.add("v_cvt_pk_bf16_f32", packer({bf16_format}));
+  table.add("v_cvt_pkrtz_f16_f32", packer(f16, Rounding::toward_zero));
+  table.add("v_cvt_pk_f16_f32", packer(f16));
+  table.add("v_cvt_pk_bf16_f32", packer(bf16));
   table.add("v_cvt_pk_u8_f32 v_cvt_pkaccum_u8_f32", [](double a, U32 byte, U32 others) {
     const unsigned shift = byte % 4 * 8;
     return (others & ~(0xFFU << shift)) | U32{saturated_to<std::uint8_t>(std::nearbyint(a))}

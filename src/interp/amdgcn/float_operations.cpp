@@ -55,18 +55,11 @@ unsigned class_of(FloatFormat format, Bits bits) {
   return format.sign(bits) != 0 ? 5 - rank : 6 + rank;
 }
 
-// An inexact result gets an odd last bit, so that rounding it again gives what one rounding would.
 // The product is a small correction of `c`, which makes `c - sum` exact.
 template <class T>
 T corrected_to_odd(T a, T b, T c) {
   const T sum = std::fma(a, b, c);
-  const T error = std::fma(a, b, c - sum);
-  int exponent = 0;
-  const T significand = std::ldexp(std::frexp(sum, &exponent), std::numeric_limits<T>::digits);
-  if (!std::isfinite(sum) || error == 0 || std::fmod(significand, 2) != 0) {
-    return sum;
-  }
-  return std::nextafter(sum, error * std::numeric_limits<T>::infinity());
+  return rounded_to_odd(sum, std::fma(a, b, c - sum));
 }
 
 // A division scales its operands away from the ends of the range, refines a quotient, and scales

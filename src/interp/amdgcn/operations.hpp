@@ -91,7 +91,8 @@ class Function {
 /// scc or vcc.
 struct Operation {
   Function value;
-  std::optional<Function> flag = {};  ///< A carry, or scc where that is more than `value != 0`.
+  std::optional<Function> flag = {};   ///< A carry, or scc where that is more than `value != 0`.
+  std::optional<Type> pair_type = {};  ///< Of two floats given as bits, for `clamp` to act on.
 };
 
 class OperationTable {

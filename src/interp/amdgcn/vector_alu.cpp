@@ -20,17 +20,6 @@ struct Part {
   unsigned width = 32;
 };
 
-// Of a conversion that gives two floats, their type.
-std::optional<Type> type_of_pair(std::string_view name) {
-  if (name == "cvt_pkrtz_f16_f32" || name == "cvt_pk_f16_f32") {
-    return f16;
-  }
-  if (name == "cvt_pk_bf16_f32") {
-    return bf16;
-  }
-  return name.starts_with("cvt_pk_f32_") ? std::optional(f32) : std::nullopt;
-}
-
 void clamp_pairs(Lanes& pairs, Type type, std::uint32_t mode) {
   const unsigned width = 8 * size_of(type);
   const Narrowing clamping = {.type = type, .clamps = true};
@@ -109,8 +98,8 @@ struct VectorStep {
     function.run(inputs, values, wave_size);
     if (function.gives_real) {
       narrowing.apply(values, mode);
-    } else if (narrowing.clamps && pair_type) {
-      clamp_pairs(values, *pair_type, mode);
+    } else if (narrowing.clamps && operation->pair_type) {
+      clamp_pairs(values, *operation->pair_type, mode);
     } else if (narrowing.clamps && function.may_saturate) {
       const I64 span = I64{1} << (8 * size_of(narrowing.type));
       const I64 least = function.is_signed ? -span / 2 : 0;
@@ -150,7 +139,6 @@ struct VectorStep {
   std::vector<Part> parts;
   std::optional<Dpp> dpp;
   Narrowing narrowing = {b32};
-  std::optional<Type> pair_type;
   std::optional<Range> result;
   std::optional<Range> mask;
   unsigned result_bits = 32;
@@ -318,7 +306,6 @@ Action decode_vector_alu(Decoder& in) {
   const bool is_idle = name.starts_with("cvt_") || !step.result;
   step.narrowing.clamps =
       (function.gives_real || function.may_saturate || is_idle) && in.take_flag("clamp");
-  step.pair_type = type_of_pair(name);
   step.takes_lane = name.starts_with("mbcnt");
   step.flushes = in.match().unit == amdgcn::Unit::transcendental || name.starts_with("mad") ||
                  name.starts_with("mac");

@@ -1,5 +1,4 @@
 // Arithmetic on f16 and bf16, alone and in pairs, done in doubles and rounded once.
-#include <bit>
 #include <cmath>
 
 #include "interp/ptx/arithmetic.hpp"
@@ -11,16 +10,11 @@ namespace {
 // What a tensor copy writes for an element that is out of bounds.
 constexpr Bits out_of_bounds_nan = 0x7FF7;
 
-// An inexact sum gets an odd last bit, so that rounding it again gives what one rounding would.
 double sum_rounded_to_odd(double a, double b) {
   const double sum = a + b;
   const double b_share = sum - a;
   const double error = (a - (sum - b_share)) + (b - b_share);
-  const auto bits = std::bit_cast<Bits>(sum);
-  if (!std::isfinite(sum) || error == 0 || bits % 2 != 0) {
-    return sum;
-  }
-  return std::bit_cast<double>(std::signbit(error) == std::signbit(sum) ? bits + 1 : bits - 1);
+  return rounded_to_odd(sum, error);
 }
 
 template <class F>
