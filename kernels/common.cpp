@@ -32,6 +32,15 @@ void require_alignment(std::string_view kernel, int alignment) {
   }
 }
 
+void require_apart(std::string_view kernel, NamedTensor written,
+                   std::initializer_list<NamedTensor> others) {
+  for (const NamedTensor& other : others) {
+    if (may_overlap(written.tensor, other.tensor)) {
+      refuse(kernel, fmt::format("'{}' is written, and overlaps '{}'", written.name, other.name));
+    }
+  }
+}
+
 int alignment_of(const std::vector<Tensor>& tensors) {
   std::uintptr_t bits = 16;
   for (const Tensor& tensor : tensors) {

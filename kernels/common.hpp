@@ -25,6 +25,15 @@ void require_size(std::string_view kernel, std::string_view name, std::int64_t s
 void require_matrix(std::string_view kernel, std::string_view name, const Tensor& tensor);
 void require_alignment(std::string_view kernel, int alignment);
 
+struct NamedTensor {
+  std::string_view name;
+  const Tensor& tensor;
+};
+
+/// For an operation of several launches, none of which sees all of its tensors.
+void require_apart(std::string_view kernel, NamedTensor written,
+                   std::initializer_list<NamedTensor> others);
+
 /// The greatest power of two, up to 16, that divides every address.
 int alignment_of(const std::vector<Tensor>& tensors);
 

@@ -141,6 +141,7 @@ warpsmith_layer(ptx_builder
   ptx/builder/builder.cpp
   ptx/builder/control_flow.cpp
   ptx/builder/declarations.cpp
+  ptx/builder/formats.cpp
   ptx/builder/function.cpp
   ptx/builder/hopper.cpp
   ptx/builder/instruction.cpp
@@ -266,6 +267,7 @@ warpsmith_precompile(warpsmith_interp)
 target_link_libraries(warpsmith_interp PUBLIC warpsmith_ptx_ir warpsmith_amdgcn_analysis)
 
 warpsmith_layer(runtime
+  runtime/allocation.cpp
   runtime/binding.cpp
   runtime/buffer.cpp
   runtime/bundle.cpp
@@ -281,6 +283,7 @@ warpsmith_layer(runtime
   runtime/disk_cache.cpp
   runtime/entry_point.cpp
   runtime/formulas.cpp
+  runtime/graph_resources.cpp
   runtime/hip_backend.cpp
   runtime/hip_context.cpp
   runtime/json_field.cpp
@@ -289,6 +292,8 @@ warpsmith_layer(runtime
   runtime/module_cache.cpp
   runtime/module_options.cpp
   runtime/module_warnings.cpp
+  runtime/number.cpp
+  runtime/overlap.cpp
   runtime/ptxas.cpp
   runtime/read_launch_case.cpp
   runtime/read_signature.cpp

@@ -37,6 +37,7 @@ add_executable(warpsmith-tests
   amdgcn/descriptor_test.cpp
   amdgcn/device_test.cpp
   amdgcn/findings_test.cpp
+  amdgcn/formats_test.cpp
   amdgcn/hazard_test.cpp
   amdgcn/lift_test.cpp
   amdgcn/programs_test.cpp
@@ -93,13 +94,17 @@ add_executable(warpsmith-tests
   ptx/lift_test.cpp
   ptx/parser_test.cpp
   ptx/property_test.cpp
+  ptx/registers_test.cpp
   ptx/spec_sweep_test.cpp
   ptx/version_test.cpp
+  runtime/arguments_test.cpp
   runtime/cuda_declarations_test.cpp
   runtime/device_test.cpp
   runtime/drivers_test.cpp
   runtime/hip_test.cpp
   runtime/launch_case_test.cpp
+  runtime/lifetime_test.cpp
+  runtime/overlap_test.cpp
   runtime/rocm_test.cpp
   runtime/signature_test.cpp
   support/tensor_map_test.cpp

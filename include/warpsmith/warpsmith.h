@@ -29,7 +29,12 @@ typedef struct WarpsmithDevice WarpsmithDevice;
 /* A loaded kernel. It keeps its device open. */
 typedef struct WarpsmithKernel WarpsmithKernel;
 
-/* Write {.real = 0.5}, or {.is_integer = 1, .integer = 7}. An integer serves for a float too. */
+/* As `is_integer`, it says that `integer` holds the bits of a uint64_t. */
+enum { WARPSMITH_UINT64 = 64 };
+
+/* Write {.real = 0.5} or {.integer = 7}. An integer serves for a float too. A value from 2^63 on is
+ * {.is_integer = WARPSMITH_UINT64, .integer = (int64_t)value}; any other `is_integer` but 0 says
+ * that `integer` is the field in use. A number that the kernel's type cannot hold is refused. */
 typedef struct {
   int32_t is_integer;
   int64_t integer;

@@ -156,8 +156,12 @@ void rms_norm_backward(const Stream& stream, const Tensor& x, const Tensor& weig
     refuse(kernel().name,
            fmt::format("'dweight' must be a vector of {} {}", problem.width, to_string(x.dtype)));
   }
+  require_apart(kernel().name, {"dweight", dweight},
+                {{"x", x}, {"weight", weight}, {"dy", dy}, {"dx", dx}});
+  const Kernel second = device.load(plan_rms_norm_dweight(device.info(), problem));
+  second.check({dweight, partials});
   device.load(first).launch(stream, {x, weight, dy, dx, partials}, {epsilon});
-  device.load(plan_rms_norm_dweight(device.info(), problem)).launch(stream, {dweight, partials});
+  second.launch(stream, {dweight, partials});
 }
 
 }  // namespace warpsmith::kernels

@@ -1,11 +1,13 @@
 #include "capi/library_call.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "runtime/footprint.hpp"
+#include "runtime/number.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::capi {
@@ -29,7 +31,11 @@ std::optional<float> LibraryCall::scalar() const {
   if (scalars.empty()) {
     return std::nullopt;
   }
-  return std::visit([](auto value) { return static_cast<float>(value); }, scalars[0].value);
+  const std::optional<std::uint64_t> bits = number_bits(scalars[0], f32);
+  if (!bits) {
+    refuse("its scalar " + why_unfit(scalars[0], f32));
+  }
+  return std::bit_cast<float>(static_cast<std::uint32_t>(*bits));
 }
 
 Tensor LibraryCall::matrix(std::size_t index) const {

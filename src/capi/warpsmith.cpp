@@ -1,5 +1,6 @@
 #include "warpsmith/warpsmith.h"
 
+#include <bit>
 #include <new>
 #include <string>
 
@@ -65,13 +66,27 @@ T* not_null(T* pointer, std::string_view name) {
   return pointer;
 }
 
+// A designated initializer leaves the other fields 0, so the one that is not 0 is the one meant.
+Number number_of(const WarpsmithScalar& scalar, std::size_t index) {
+  const bool has_real = std::bit_cast<std::uint64_t>(scalar.real) != 0;
+  if (has_real && (scalar.is_integer != 0) != (scalar.integer != 0)) {
+    throw Error("argument",
+                fmt::format("scalar {}, counting from 0, is given both as an integer and as the "
+                            "real {}; leave the other fields 0",
+                            index, scalar.real));
+  }
+  if (scalar.is_integer == WARPSMITH_UINT64) {
+    return static_cast<std::uint64_t>(scalar.integer);
+  }
+  return has_real && scalar.is_integer == 0 ? Number(scalar.real) : Number(scalar.integer);
+}
+
 void convert(const WarpsmithArguments& from, capi::Arguments& to) {
   for (std::size_t i = 0; i < from.tensor_count; ++i) {
     to.add(capi::from_dlpack(not_null(from.tensors, "tensors")[i], i));
   }
   for (std::size_t i = 0; i < from.scalar_count; ++i) {
-    const WarpsmithScalar& scalar = not_null(from.scalars, "scalars")[i];
-    to.add(scalar.is_integer != 0 ? Number(scalar.integer) : Number(scalar.real));
+    to.add(number_of(not_null(from.scalars, "scalars")[i], i));
   }
 }
 

@@ -17,6 +17,10 @@ struct Wave;
 
 using Row = std::array<std::uint64_t, warp_size>;
 
+/// What a register holds until it is set. It is a NaN in every float type of 16 bits or more, so
+/// that a read of it shows.
+inline constexpr std::uint32_t unset_register = 0x7FFF'7FAD;
+
 struct Wait {
   enum class On : std::uint8_t { warp, warpgroup, block_barrier, cluster_barrier, mbarrier };
 

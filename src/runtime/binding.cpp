@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
+#include "runtime/allocation.hpp"
+#include "runtime/number.hpp"
+#include "runtime/overlap.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith {
@@ -25,10 +27,6 @@ bool is_same_view(const Tensor& a, const Tensor& b) {
     }
   }
   return true;
-}
-
-std::string to_string(Number number) {
-  return std::visit([](auto value) { return fmt::format("{}", value); }, number.value);
 }
 
 template <class Spec>
@@ -64,6 +62,8 @@ Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> ten
   check_requirements();
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     find_footprint(i);
+    check_owner(i);
+    check_self_overlap(i);
     for (std::size_t earlier = 0; earlier < i; ++earlier) {
       if (footprints_[i].is_written) {
         check_overlap(i, earlier);
@@ -141,17 +141,22 @@ void Binding::bind(std::span<const Number> scalars) {
 
 void Binding::check_scalar(std::size_t index, Number scalar) {
   const ScalarSpec& spec = signature_.declared.scalars[index];
-  const std::optional<std::uint64_t> bits =
-      std::visit([&](auto number) { return number_bits(number, spec.type); }, scalar.value);
+  const std::optional<std::uint64_t> bits = number_bits(scalar, spec.type);
   if (!bits) {
-    refuse(fmt::format("'{}' must be an integer that fits in {}, but is {}{}", spec.name,
-                       to_string(spec.type), scalar.value.index() == 0 ? "" : "the float ",
-                       to_string(scalar)));
+    refuse(fmt::format("'{}' {}", spec.name, why_unfit(scalar, spec.type)));
   }
   scalar_bits_[index] = *bits;
   const std::optional<Slot> slot = signature_.scalar_slots[index];
-  if (slot && values_[*slot] != std::get<std::int64_t>(scalar.value)) {
-    refuse(fmt::format("'{}' must be {}, but is {}", spec.name, values_[*slot], to_string(scalar)),
+  if (!slot) {
+    return;
+  }
+  const auto* integer = std::get_if<std::int64_t>(&scalar.value);
+  if (integer == nullptr) {
+    refuse(fmt::format("'{}' is also a symbol, so it must be below 2^63, but is {}", spec.name,
+                       to_string(scalar)));
+  }
+  if (values_[*slot] != *integer) {
+    refuse(fmt::format("'{}' must be {}, but is {}", spec.name, values_[*slot], *integer),
            symbol(spec.name));
   }
 }
@@ -231,7 +236,6 @@ void Binding::find_footprint(std::size_t index) {
   auto begin = reinterpret_cast<std::intptr_t>(tensor.data);
   std::intptr_t end = 0;
   bool overflows = __builtin_add_overflow(begin, element, &end);
-  std::uint64_t own_bytes = element;
   for (unsigned left = layout.stride_matters; left != 0; left &= left - 1) {
     const int d = std::countr_zero(left);
     if (is_written && layout.strides[d] == 0) {
@@ -244,36 +248,59 @@ void Binding::find_footprint(std::size_t index) {
                 __builtin_mul_overflow(reach, element, &reach) ||
                 (reach < 0 ? __builtin_add_overflow(begin, reach, &begin)
                            : __builtin_add_overflow(end, reach, &end));
-    own_bytes *= reach != 0 ? tensor.shape[d] : 1;
   }
   if (overflows || begin < 0) {
     refuse(fmt::format("the sizes and strides of '{}' reach outside all memory", spec.name));
   }
-  footprint = {static_cast<std::uintptr_t>(begin), static_cast<std::uintptr_t>(end),
-               std::cmp_equal(own_bytes, end - begin), is_written, spec.name.c_str()};
+  footprint = {static_cast<std::uintptr_t>(begin), static_cast<std::uintptr_t>(end), is_written,
+               spec.name.c_str()};
 }
 
-// Tensors with gaps may lie in one another's, as the halves of a matrix's rows do.
+// A tensor that was pointed at other memory has nothing to do with its first buffer.
+void Binding::check_owner(std::size_t index) const {
+  const Tensor& tensor = tensors_[index];
+  const Footprint& footprint = footprints_[index];
+  const Allocation* owner = tensor.owner.get();
+  if (owner == nullptr || layouts_[index].is_empty) {
+    return;
+  }
+  const auto start = reinterpret_cast<std::uintptr_t>(tensor.data);
+  const bool is_inside = footprint.begin >= owner->begin() && footprint.end <= owner->end();
+  if (!is_inside && start >= owner->begin() && start < owner->end()) {
+    refuse(fmt::format("the sizes and strides of '{}' reach outside its buffer of {} bytes",
+                       footprint.name, owner->size));
+  }
+}
+
+void Binding::check_self_overlap(std::size_t index) const {
+  if (!footprints_[index].is_written || signature_.tensors[index].strides.empty()) {
+    return;
+  }
+  if (const Overlap found = self_overlap(tensors_[index]); found != Overlap::none) {
+    refuse(
+        fmt::format("'{}' is written, so each element needs a place of its own, but its "
+                    "strides {} two in one",
+                    footprints_[index].name, found == Overlap::certain ? "put" : "may put"));
+  }
+}
+
 void Binding::check_overlap(std::size_t written, std::size_t other) const {
   const Footprint& a = footprints_[written];
   const Footprint& b = footprints_[other];
   if (a.end <= b.begin || b.end <= a.begin) {
     return;
   }
-  const bool has_same_start = tensors_[written].data == tensors_[other].data;
-  const auto has_edge_in = [](const Footprint& edges, const Footprint& dense) {
-    return dense.is_dense && (edges.begin >= dense.begin || edges.end <= dense.end);
-  };
-  const bool is_sure = has_same_start || has_edge_in(a, b) || has_edge_in(b, a);
   const bool may_be = contains(signature_.tensors[written].may_be, other);
-  if (!is_sure || (may_be && is_same_view(tensors_[written], tensors_[other]))) {
+  if (may_be && is_same_view(tensors_[written], tensors_[other])) {
     return;
   }
-  const std::vector<TensorSpec>& specs = signature_.declared.tensors;
-  refuse(fmt::format("'{}' is written, and overlaps '{}'; {}", specs[written].name,
-                     specs[other].name,
-                     may_be ? "to work in place, they must be the very same elements"
-                            : "the signature does not let it work in place"));
+  if (const Overlap found = overlap(tensors_[written], tensors_[other]); found != Overlap::none) {
+    refuse(fmt::format("'{}' is written, and {} '{}'; {}", a.name,
+                       found == Overlap::certain ? "overlaps" : "cannot be shown to be apart from",
+                       b.name,
+                       may_be ? "to work in place, they must be the very same elements"
+                              : "the signature does not let it work in place"));
+  }
 }
 
 void Binding::refuse(const std::string& reason) const {

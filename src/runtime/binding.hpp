@@ -2,15 +2,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 
 #include "runtime/compiled_signature.hpp"
 #include "runtime/footprint.hpp"
-#include "support/bits.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith {
@@ -59,6 +56,8 @@ class Binding {
   void check_layout(std::size_t index) const;
   void check_address(std::size_t index) const;
   void find_footprint(std::size_t index);
+  void check_owner(std::size_t index) const;
+  void check_self_overlap(std::size_t index) const;
   void check_overlap(std::size_t written, std::size_t other) const;
   void check_requirements() const;
 
@@ -70,20 +69,5 @@ class Binding {
   std::array<Layout, CompiledSignature::max_arguments> layouts_;
   std::array<Footprint, CompiledSignature::max_arguments> footprints_;
 };
-
-/// Empty if the type cannot hold the number.
-inline std::optional<std::uint64_t> number_bits(double real, Type type) {
-  if (type == f32) {
-    return std::bit_cast<std::uint32_t>(static_cast<float>(real));
-  }
-  return is_float(type) ? std::optional(encode_float(type, real)) : std::nullopt;
-}
-
-inline std::optional<std::uint64_t> number_bits(std::int64_t integer, Type type) {
-  if (is_float(type)) {
-    return number_bits(static_cast<double>(integer), type);
-  }
-  return fits_in(integer, type) ? std::optional<std::uint64_t>(integer) : std::nullopt;
-}
 
 }  // namespace warpsmith

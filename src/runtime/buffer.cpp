@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/allocation.hpp"
 #include "runtime/backend.hpp"
 #include "support/bits.hpp"
 #include "support/constants.hpp"
@@ -19,18 +20,35 @@ std::size_t number_bytes(Type dtype) {
   return size_of(dtype);
 }
 
+std::uint64_t integer_bits(double value, Type dtype, std::size_t index) {
+  const double whole = std::trunc(value);
+  const double end = std::ldexp(1, 8 * size_of(dtype) - (is_signed(dtype) ? 1 : 0));
+  if (std::isnan(value) || whole >= end || whole < (is_signed(dtype) ? -end : 0)) {
+    throw Error("argument",
+                fmt::format("value {} is {}, which no {} is", index, value, to_string(dtype)));
+  }
+  return whole < 0 ? static_cast<std::int64_t>(whole) : static_cast<std::uint64_t>(whole);
+}
+
 }  // namespace
 
 // An empty buffer still gets an address of its own.
 Buffer::Buffer(std::shared_ptr<Backend> backend, std::size_t size)
     : backend_(std::move(backend)),
-      memory_(backend_->allocate(std::max<std::size_t>(size, 1))),
-      size_(size) {}
+      memory_(Allocation::of(backend_->allocate(std::max<std::size_t>(size, 1)), size)) {}
+
+void* Buffer::data() const {
+  return memory_->memory.get();
+}
+
+std::size_t Buffer::size() const {
+  return memory_->size;
+}
 
 std::byte* Buffer::checked(std::size_t offset, std::size_t bytes) const {
-  if (offset > size_ || bytes > size_ - offset) {
+  if (offset > size() || bytes > size() - offset) {
     throw Error("argument", fmt::format("{} bytes at offset {} do not fit in a buffer of {}", bytes,
-                                        offset, size_));
+                                        offset, size()));
   }
   return static_cast<std::byte*>(data()) + offset;
 }
@@ -44,7 +62,7 @@ void Buffer::read(std::span<std::byte> bytes, std::size_t offset) const {
 }
 
 void Buffer::fill(std::byte value) const {
-  backend_->fill(data(), size_, value);
+  backend_->fill(data(), size(), value);
 }
 
 std::vector<double> Buffer::download_as(Type dtype) const {
@@ -64,12 +82,8 @@ Buffer Device::upload_as(Type dtype, const std::vector<double>& values) const {
   const std::size_t size = number_bytes(dtype);
   std::vector<std::byte> bytes(values.size() * size);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!is_float(dtype) && std::isnan(values[i])) {
-      throw Error("argument", fmt::format("value {} is a NaN, which no integer is", i));
-    }
-    const Expr number =
-        is_float(dtype) ? real_constant(dtype, values[i]) : cast(dtype, cast(f64, values[i]));
-    const std::uint64_t bits = *bits_of(number.node());
+    const std::uint64_t bits = is_float(dtype) ? *bits_of(real_constant(dtype, values[i]).node())
+                                               : integer_bits(values[i], dtype, i);
     std::memcpy(&bytes[i * size], &bits, size);
   }
   return upload(bytes);
@@ -82,7 +96,7 @@ Tensor Buffer::tensor(Type dtype, Extents shape, std::size_t offset) const {
       throw Error("argument", fmt::format("a tensor cannot have a dimension of size {}", size));
     }
   }
-  return {checked(offset, bytes), backend_->info().id, dtype, shape};
+  return {checked(offset, bytes), backend_->info().id, dtype, shape, {}, memory_};
 }
 
 }  // namespace warpsmith

@@ -152,19 +152,20 @@ CompiledSignature::TensorSlots CompiledSignature::compile(const TensorSpec& tens
 
 CompiledSignature::Parameter CompiledSignature::compile(const ParameterSource& source) {
   if (const auto* pointer = std::get_if<pass::Pointer>(&source)) {
-    return {index_of(declared.tensors, pointer->tensor), sizeof(void*)};
+    return {index_of(declared.tensors, pointer->tensor), sizeof(void*), u64};
   }
   if (const auto* map = std::get_if<pass::Map>(&source)) {
     const std::size_t index = index_of(declared.tensors, map->tensor);
     check_map(*map, declared.tensors[index]);
-    return {index, sizeof(TensorMap)};
+    return {index, sizeof(TensorMap), b8};
   }
   if (const auto* scalar = std::get_if<pass::Scalar>(&source)) {
     const std::size_t index = index_of(declared.scalars, scalar->scalar);
-    return {index, size_of_number(declared.scalars[index].type)};
+    const Type type = declared.scalars[index].type;
+    return {index, size_of_number(type), type};
   }
   const auto& value = std::get<pass::Value>(source);
-  return {formulas.add(value.value), size_of_number(value.type)};
+  return {formulas.add(value.value), size_of_number(value.type), value.type};
 }
 
 void CompiledSignature::find_origins() {

@@ -45,6 +45,7 @@ class CompiledSignature {
   struct Parameter {
     std::size_t index;  ///< Of its tensor or its scalar, or else the slot of its value.
     std::size_t size;
+    Type type;  ///< u64 for a pointer, and bits for a tensor map.
   };
 
   /// Throws unless the signature is sound, and describes the entry point.

@@ -99,7 +99,7 @@ LoadedModule Device::load(const Bundle& bundle) const {
 }
 
 Kernel Device::load(const Plan& plan) const {
-  return kernels_->find_or_load(*this, plan);
+  return plan.variant.empty() ? Kernel(*this, plan.build()) : kernels_->find_or_load(*this, plan);
 }
 
 Stream Device::create_stream() const {

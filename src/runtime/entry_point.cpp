@@ -50,6 +50,12 @@ void check_amd_launch(const EntryPoint& entry, const LaunchConfig& config) {
   }
 }
 
+// Zero has the same bits in every type.
+bool is_zero(const ParameterBytes& parameter) {
+  const std::span bytes(static_cast<const std::byte*>(parameter.data), parameter.size);
+  return std::ranges::all_of(bytes, [](std::byte byte) { return byte == std::byte{}; });
+}
+
 ModuleContents read_amdgcn_contents(const std::string& text, const std::string& name) {
   const amdgcn::Program program = amdgcn::read_loadable_program(text, name);
   ModuleContents contents = {name, {}, std::string(to_string(program.gpu))};
@@ -63,7 +69,8 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
     for (const amdgcn::KernelMetadata::Argument& argument : kernel.arguments) {
       if (!argument.is_hidden()) {
         const std::string place = fmt::format("at offset {}", argument.offset);
-        entry.parameters.push_back({argument.name.empty() ? place : argument.name, argument.size});
+        entry.parameters.push_back(
+            {argument.name.empty() ? place : argument.name, argument.size, argument.type});
       }
     }
     contents.entry_points.push_back(std::move(entry));
@@ -95,7 +102,9 @@ ModuleContents read_contents(const std::string& text, const std::string& name) {
                         .largest_block = kernel.dimensions(".maxntid"),
                         .required_cluster = kernel.dimensions(".reqnctapercluster")};
     for (const ptx::VariableView& parameter : kernel.parameters) {
-      entry.parameters.push_back({std::string(parameter.name), parameter.bytes()});
+      const bool is_number = parameter.dimensions.empty() && parameter.vector_width == 1;
+      entry.parameters.push_back({std::string(parameter.name), parameter.bytes(),
+                                  is_number ? parameter.type.value_or(b8) : b8});
     }
     contents.entry_points.push_back(std::move(entry));
   }
@@ -203,7 +212,27 @@ void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> p
       refuse(entry, fmt::format("parameter {} ({}) has {} bytes, but the argument has {}", i + 1,
                                 wanted.name, wanted.size, parameters[i].size));
     }
+    if (is_misread(entry, i, parameters[i].type) && !is_zero(parameters[i])) {
+      throw Error("argument",
+                  fmt::format("cannot launch '{}': {}; convert it, or to pass its bits, "
+                              "write ParameterBytes(&value, sizeof value)",
+                              entry.name, describe_misreading(entry, i, parameters[i].type)));
+    }
   }
+}
+
+bool is_misread(const EntryPoint& entry, std::size_t parameter, Type argument) {
+  const Type declared = entry.parameters[parameter].type;
+  return declared != argument && !is_bits(declared) && !is_bits(argument) &&
+         (is_float(declared) || is_float(argument));
+}
+
+std::string describe_misreading(const EntryPoint& entry, std::size_t parameter, Type argument) {
+  const EntryPoint::Parameter& declared = entry.parameters[parameter];
+  return fmt::format(
+      "parameter {} ({}) is {}, and would misread the bits of {}", parameter + 1, declared.name,
+      to_string(declared.type),
+      is_float(argument) ? fmt::format("this {}", to_string(argument)) : std::string("an integer"));
 }
 
 }  // namespace warpsmith

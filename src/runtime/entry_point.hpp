@@ -18,6 +18,7 @@ struct EntryPoint {
   struct Parameter {
     std::string name;
     std::size_t size;
+    Type type = b8;  ///< Bits, unless it is declared as one number.
   };
 
   std::string name;
@@ -57,5 +58,10 @@ std::string default_name(std::string_view text);
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config);
 void check_grid(const EntryPoint& entry, const LaunchConfig& config);
 void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> parameters);
+
+/// Whether a parameter would read the bits of an argument of this type as another kind of number.
+/// Signs do not count: compilers declare an int as .u32.
+bool is_misread(const EntryPoint& entry, std::size_t parameter, Type argument);
+std::string describe_misreading(const EntryPoint& entry, std::size_t parameter, Type argument);
 
 }  // namespace warpsmith

@@ -13,7 +13,6 @@ namespace warpsmith {
 struct Footprint {
   std::uintptr_t begin;
   std::uintptr_t end;
-  bool is_dense;  ///< Whether every byte between belongs to an element.
   bool is_written;
   const char* name;
 };

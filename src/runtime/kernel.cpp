@@ -9,7 +9,9 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/binding.hpp"
+#include "runtime/graph_resources.hpp"
 #include "runtime/module_warnings.hpp"
+#include "runtime/number.hpp"
 #include "support/bits.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 
@@ -108,14 +110,14 @@ Kernel::Kernel(const Device& device, Program program) {
   const LoadedModule module = device.load(program.text, program.entry + extension_of(program.text));
   state_ =
       std::make_shared<State>(device, module.function(program.entry), std::move(program.signature));
-  module.warnings_->check_fp8_formats(name(), signature());
+  module.warnings_->check_formats(state_->signature);
 }
 
 Kernel::Kernel(const Device& device, const Bundle& bundle, const std::string& entry) {
   const std::string& name = bundle.signed_entry(entry);
   const LoadedModule module = device.load(bundle);
   state_ = std::make_shared<State>(device, module.function(name), bundle.signatures().at(name));
-  module.warnings_->check_fp8_formats(name, signature());
+  module.warnings_->check_formats(state_->signature);
 }
 
 const std::string& Kernel::name() const {
@@ -161,6 +163,15 @@ void Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
   }
   backend.launch(stream.native(), function.handle_, config, parameters.data(),
                  binding.footprints());
+  if (GraphResources* graph = GraphResources::recording(stream.native())) {
+    graph->keep_launch(function.handle_, *function.entry_, parameters.data());
+  }
+}
+
+void Kernel::check(std::initializer_list<Tensor> tensors,
+                   std::initializer_list<Number> scalars) const {
+  const Binding binding(state_->signature, tensors, scalars, state_->function.backend_->info().id,
+                        state_->resident_clusters);
 }
 
 }  // namespace warpsmith

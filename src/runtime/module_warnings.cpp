@@ -75,6 +75,17 @@ void ModuleWarnings::check_local_memory(const std::string& kernel, std::uint32_t
   }
 }
 
+void ModuleWarnings::check_formats(const CompiledSignature& signature) const {
+  check_fp8_formats(signature.kernel, signature.declared);
+  const EntryPoint& entry = contents_->entry_point(signature.kernel);
+  for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+    if (is_misread(entry, i, signature.parameters[i].type)) {
+      warn("argument", fmt::format("in the signature of '{}', {}", entry.name,
+                                   describe_misreading(entry, i, signature.parameters[i].type)));
+    }
+  }
+}
+
 void ModuleWarnings::check_fp8_formats(const std::string& kernel,
                                        const Signature& signature) const {
   const bool wants_fnuz = contents_->gfx_target == "gfx942";

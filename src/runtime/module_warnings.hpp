@@ -7,8 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/entry_point.hpp"
-#include "warpsmith/support/signature.hpp"
+#include "runtime/compiled_signature.hpp"
 
 namespace warpsmith {
 
@@ -24,10 +23,12 @@ class ModuleWarnings {
   /// The driver gives no log for what it finds in its own cache, but a spill still shows as local
   /// memory that the text does not account for.
   void check_local_memory(const std::string& kernel, std::uint32_t bytes) const;
-  /// Only a warning, because the kernel may convert its elements before it uses them.
-  void check_fp8_formats(const std::string& kernel, const Signature& signature) const;
+  /// Of arguments whose bits the kernel seems to read as another kind of number. These are only
+  /// warnings, because it may convert them before it uses them.
+  void check_formats(const CompiledSignature& signature) const;
 
  private:
+  void check_fp8_formats(const std::string& kernel, const Signature& signature) const;
   void warn(std::string kind, std::string message) const;
 
   std::shared_ptr<const ModuleContents> contents_;

@@ -1,9 +1,12 @@
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
 #include <fmt/core.h>
 
+#include "runtime/entry_point.hpp"
 #include "runtime/launch_case.hpp"
+#include "runtime/warnings.hpp"
 
 namespace warpsmith {
 namespace {
@@ -85,9 +88,24 @@ std::size_t encode_argument(const LaunchCase::Argument& argument, const Buffers&
   return size_of(word.type);
 }
 
+// Only a warning, because a case may mean to give a float by its bits.
+void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry) {
+  for (std::size_t i = 0; i < std::min(launch.arguments.size(), entry.parameters.size()); ++i) {
+    const auto* scalar = std::get_if<LaunchCase::ScalarArgument>(&launch.arguments[i]);
+    const Type type = scalar != nullptr ? scalar->type : u64;
+    if (is_misread(entry, i, type)) {
+      warn_process({.kind = "argument",
+                    .message = describe_misreading(entry, i, type),
+                    .file = launch.launch_path.string(),
+                    .severity = Severity::warning});
+    }
+  }
+}
+
 int run_and_compare(const LaunchCase& launch, const Device& device) {
   const Function function =
       device.load(launch.text, launch.kernel_path.string()).function(launch.kernel);
+  warn_of_misread_arguments(launch, function.entry_point());
   const Buffers buffers = upload(launch, device);
   std::vector<TensorMap> storage(launch.arguments.size());
   std::vector<ParameterBytes> parameters;

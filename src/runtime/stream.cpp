@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -5,6 +6,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/entry_point.hpp"
+#include "runtime/graph_resources.hpp"
 
 namespace warpsmith {
 
@@ -31,14 +33,29 @@ void Stream::launch(const Function& function, const LaunchConfig& config,
     pointers[i] = const_cast<void*>(parameters[i].data);  // A device only reads them.
   }
   backend.launch(native(), function.handle_, checked, pointers.data(), {});
+  if (GraphResources* graph = GraphResources::recording(native())) {
+    graph->keep_launch(function.handle_, *function.entry_, pointers.data());
+  }
 }
 
 void Stream::copy(void* to, const void* from, std::size_t bytes) const {
+  const auto target = reinterpret_cast<std::uintptr_t>(to);
+  const auto source = reinterpret_cast<std::uintptr_t>(from);
+  if (target != source && std::max(target, source) - std::min(target, source) < bytes) {
+    throw Error("argument", fmt::format("a copy of {} bytes overlaps its own source", bytes));
+  }
   device_.backend_->copy(native(), to, from, bytes);
+  if (GraphResources* graph = GraphResources::recording(native())) {
+    graph->keep_buffer_at(target);
+    graph->keep_buffer_at(source);
+  }
 }
 
 void Stream::record(const Event& event) const {
   backend_of(event.backend_, "event").record(native(), event.handle_);
+  if (GraphResources* graph = GraphResources::recording(native())) {
+    graph->keep(event.handle_);
+  }
 }
 
 void Stream::synchronize() const {
@@ -51,7 +68,8 @@ Graph Stream::capture(const std::function<void()>& work) const {
   }
   Graph graph;
   graph.backend_ = device_.backend_;
-  graph.handle_ = device_.backend_->capture(native(), work);
+  graph.handle_ =
+      GraphResources::record(native(), [&] { return device_.backend_->capture(native(), work); });
   return graph;
 }
 
@@ -61,6 +79,9 @@ bool Stream::is_capturing() const {
 
 void Stream::launch(const Graph& graph) const {
   backend_of(graph.backend_, "graph").launch_graph(native(), graph.handle_);
+  if (GraphResources* outer = GraphResources::recording(native())) {
+    outer->keep(graph.handle_);
+  }
 }
 
 }  // namespace warpsmith

@@ -57,7 +57,7 @@ class PtxVendor final : public Vendor {
   }
 
   void set(Reg target, const Expr& value, Location where) override { k.set(target, value, where); }
-  void scope(const Body& body) override { body(); }
+  void scope(const Body& body) override { k.confine(body); }
 
   void if_(const Expr& condition, const Body& then, const Body& otherwise,
            Location where) override {

@@ -147,6 +147,19 @@ TEST_CASE("a written tensor overlaps another only as its signature allows") {
   CHECK(has(error_of([&] { call.run(); }).message, "reach outside all memory"));
 }
 
+TEST_CASE("a written tensor does not overlap itself") {
+  Call call;
+  call.change = [](Signature& s) {
+    s.tensors[2].shape = {2, 2};
+    s.tensors[2].strides = {symbol("down"), symbol("across")};
+  };
+  call.out.shape = {2, 2};
+  call.out.strides = {1, 2};
+  CHECK_NOTHROW(call.run());
+  call.out.strides = {1, 1};
+  CHECK(has(error_of([&] { call.run(); }).message, "its strides put two in one"));
+}
+
 TEST_CASE("a signature that does not describe its code is refused at load") {
   const auto load_error = [](void (*change)(Signature&)) {
     Program program = reporter();

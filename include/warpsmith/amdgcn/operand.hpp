@@ -56,6 +56,7 @@ struct Value {
   bool is_negated = false;
   bool is_absolute = false;
   bool is_sign_extended = false;
+  bool is_bits = false;
 };
 
 /// No register, for an address that an instruction may do without.
@@ -86,6 +87,12 @@ constexpr Value abs(Value value) {
 
 constexpr Value sext(Value value) {
   value.is_sign_extended = true;
+  return value;
+}
+
+/// Lets an instruction take the bits of a number or of a typed value for another kind of number.
+constexpr Value as_bits(Value value) {
+  value.is_bits = true;
   return value;
 }
 

@@ -123,6 +123,8 @@ class Builder {
 
   /// `{ ... }`. What `body` declares ends with it, and no branch from outside may enter it.
   void scope(const Body& body);
+  /// The registers that `body` declares end with it, as in an `if_` or a loop. It writes no braces.
+  void confine(const Body& body);
 
   // Control flow
 

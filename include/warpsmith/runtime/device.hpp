@@ -60,8 +60,8 @@ struct DeviceInfo {
 /// `create_stream`, and are complete when they return.
 class Buffer {
  public:
-  void* data() const { return memory_.get(); }
-  std::size_t size() const { return size_; }
+  void* data() const;
+  std::size_t size() const;
 
   void write(std::span<const std::byte> bytes, std::size_t offset = 0) const;
   void read(std::span<std::byte> bytes, std::size_t offset = 0) const;
@@ -71,7 +71,7 @@ class Buffer {
   template <class T>
     requires std::is_trivially_copyable_v<T>
   std::vector<T> download() const {
-    std::vector<T> values(size_ / sizeof(T));
+    std::vector<T> values(size() / sizeof(T));
     read(std::as_writable_bytes(std::span(values)));
     return values;
   }
@@ -79,7 +79,8 @@ class Buffer {
   /// The values of its elements, if they are of this type.
   std::vector<double> download_as(Type dtype) const;
 
-  /// A packed view that starts `offset` bytes in. Throws if it does not fit.
+  /// A packed view that starts `offset` bytes in, and keeps the buffer alive. Throws if it does
+  /// not fit.
   Tensor tensor(Type dtype, Extents shape, std::size_t offset = 0) const;
 
  private:
@@ -88,8 +89,7 @@ class Buffer {
   std::byte* checked(std::size_t offset, std::size_t bytes) const;
 
   std::shared_ptr<Backend> backend_;
-  std::shared_ptr<void> memory_;
-  std::size_t size_;
+  std::shared_ptr<const Allocation> memory_;
 };
 
 /// One kernel of a loaded module.
@@ -97,6 +97,8 @@ class Function {
  public:
   /// How many clusters of this shape the device runs at once. The grid is ignored.
   int resident_clusters(const LaunchConfig& config) const;
+  /// What the kernel declares. Its definition is the library's own.
+  const EntryPoint& entry_point() const { return *entry_; }
 
  private:
   friend class Kernel;
@@ -128,12 +130,21 @@ class LoadedModule {
 struct ParameterBytes {
   template <class T>
     requires std::is_trivially_copyable_v<T>
-  ParameterBytes(const T& value) : data(static_cast<const void*>(&value)), size(sizeof(T)) {}
+  ParameterBytes(const T& value) : data(static_cast<const void*>(&value)), size(sizeof(T)) {
+    if constexpr (std::is_floating_point_v<T>) {
+      type = sizeof(T) == 4 ? f32 : f64;
+    } else if constexpr (std::is_scalar_v<T> && sizeof(T) >= 4) {
+      type = sizeof(T) == 4 ? u32 : u64;
+    }
+  }
+  /// Bytes of no type, which any parameter of their size takes.
   ParameterBytes(const void* data, std::size_t size) : data(data), size(size) {}
   ParameterBytes() = default;
 
   const void* data = nullptr;
   std::size_t size = 0;
+  /// Tells integers from floats. A short integer counts as bits, since it may hold an f16.
+  Type type = b8;
 };
 
 /// A point in a stream.
@@ -153,7 +164,7 @@ class Event {
   std::shared_ptr<void> handle_;
 };
 
-/// Recorded work. The modules and buffers that it uses must outlive it.
+/// Recorded work. It keeps alive its kernels, and the buffers that their arguments point into.
 class Graph {
   friend class Stream;
   Graph() = default;
@@ -188,8 +199,8 @@ class Device {
     buffer.write(std::as_bytes(std::span(values)));
     return buffer;
   }
-  /// The same, with each rounded to the nearest float, or toward zero to an integer. What is too
-  /// large for an integer or an 8-bit float saturates.
+  /// The same, with each rounded to the nearest float, or toward zero to an integer, which must
+  /// be in its type's range. An 8-bit float saturates, as in a `cast`.
   Buffer upload_as(Type dtype, const std::vector<double>& values) const;
 
   TensorMap encode(const TensorMapSpec& spec) const;
@@ -222,13 +233,15 @@ class Stream {
   const Device& device() const { return device_; }
   void* native() const { return handle_.get(); }
 
-  /// Holds the shape and the parameters' sizes to what the kernel declares, then launches it.
+  /// Holds the shape and the parameters' sizes and kinds to what the kernel declares, then launches
+  /// it.
   void launch(const Function& function, const LaunchConfig& config,
               std::span<const ParameterBytes> parameters) const;
   void launch(const Function& function, const LaunchConfig& config,
               std::initializer_list<ParameterBytes> parameters) const {
     launch(function, config, std::span(parameters));
   }
+  /// The two ranges must not overlap.
   void copy(void* to, const void* from, std::size_t bytes) const;
   void record(const Event& event) const;
   void synchronize() const;

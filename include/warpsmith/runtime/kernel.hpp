@@ -10,9 +10,11 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <variant>
 
 #include "warpsmith/runtime/device.hpp"
@@ -22,7 +24,8 @@ namespace warpsmith {
 
 /// The choice of a variant for a problem. Making one builds nothing.
 struct Plan {
-  /// Names the code: on one device, plans with the same variant share a loaded kernel.
+  /// Names the code and its signature: on one device, plans with the same variant share a loaded
+  /// kernel. A plan with none is built at each load.
   std::string variant;
   std::function<Program()> build;
   /// If not 0, the signature's last tensor is a u8 workspace, for the caller to provide.
@@ -31,13 +34,20 @@ struct Plan {
   std::string note = {};
 };
 
-/// A scalar argument. An integer must fit the declared type; a float cannot stand for an integer.
+/// A scalar argument. An integer type takes the integers in its range. A float type takes any
+/// number, rounded to nearest, but for one that would overflow or become zero.
 struct Number {
   Number(double real) : value(real) {}
   template <std::integral T>
-  Number(T integer) : value(static_cast<std::int64_t>(integer)) {}
+  Number(T integer) : value(static_cast<std::int64_t>(integer)) {
+    if constexpr (std::is_unsigned_v<T> && sizeof(T) == sizeof(std::uint64_t)) {
+      if (integer > T{std::numeric_limits<std::int64_t>::max()}) {
+        value = std::uint64_t{integer};
+      }
+    }
+  }
 
-  std::variant<std::int64_t, double> value;
+  std::variant<std::int64_t, double, std::uint64_t> value;  ///< Unsigned only from 2^63 on.
 };
 
 /// A loaded kernel with a signature. Any number of threads may launch it at once.
@@ -59,6 +69,10 @@ class Kernel {
               std::initializer_list<Number> scalars = {}) const {
     launch(stream, std::span(tensors), std::span(scalars));
   }
+  /// Throws as `launch` does for arguments that do not suit the signature. An operation of several
+  /// launches calls it for the later ones, so that it is refused before it has written anything.
+  void check(std::initializer_list<Tensor> tensors,
+             std::initializer_list<Number> scalars = {}) const;
 
  private:
   struct State;

@@ -4,12 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <span>
 #include <string>
 
 #include "warpsmith/support/type.hpp"
 
 namespace warpsmith {
+
+struct Allocation;
 
 enum class DeviceKind : std::uint8_t { cpu, cuda, hip };
 
@@ -42,16 +45,20 @@ class Extents {
   std::size_t size_ = 0;
 };
 
-/// A view of memory that someone else owns.
+/// A view of memory: a `Buffer`'s, which it keeps alive, or any that the caller owns.
 struct Tensor {
   void* data = nullptr;
   DeviceId device = {};
   Type dtype = f32;
   Extents shape = {};
   Extents strides = {};  ///< In elements. Empty means packed, last dimension innermost.
+  std::shared_ptr<const Allocation> owner = {};  ///< Set by `Buffer::tensor`.
 
   /// The stride of a dimension, whether stated or packed.
   std::int64_t stride(std::size_t dimension) const;
 };
+
+/// False only if the two are shown to share no byte. Column slices of one matrix do not overlap.
+bool may_overlap(const Tensor& a, const Tensor& b);
 
 }  // namespace warpsmith

@@ -5,10 +5,33 @@
 #include <tuple>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "amdgcn/analysis/program.hpp"
+#include "amdgcn/checker/number_kinds.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
+namespace {
+
+// Only a warning, because the bits may be meant. The reverse is usual: LLVM prints the integer
+// 0x40000000 as 2.0.
+void warn_of_integers_for_floats(const Program& program, const Report& report) {
+  for (const Step& step : program.steps) {
+    for (const NumberUse& use : misread_constants(step.instruction, step.match, program.gpu)) {
+      const Operand& constant = step.instruction.operands[use.operand];
+      if (constant.kind == Operand::Kind::integer) {
+        Diagnostic warning = step.place.diagnose(
+            "operand", fmt::format("{0}, so {1} gives its bits; write {1}.0 for the number",
+                                   use.describe(step.match), constant.integer));
+        warning.severity = Severity::warning;
+        report(std::move(warning));
+      }
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<Diagnostic> check(std::string text, std::string name, const CheckOptions& options) {
   std::vector<Diagnostic> found;
@@ -33,6 +56,7 @@ std::vector<Diagnostic> check(std::string text, std::string name, const CheckOpt
           report(program->steps[lack.step].place.diagnose(std::string(lack.kind), to_string(lack)));
         }
       }
+      warn_of_integers_for_floats(*program, report);
       check_descriptors(*program, report);
       check_metadata(*program, report);
     }

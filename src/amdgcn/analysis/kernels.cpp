@@ -17,6 +17,32 @@ std::string text_of(const Yaml* value) {
   return value == nullptr ? "" : value->text;
 }
 
+constexpr std::array<std::pair<Type, std::string_view>, 12> argument_types = {{{u8, "uchar"},
+                                                                               {u16, "ushort"},
+                                                                               {u32, "uint"},
+                                                                               {u64, "ulong"},
+                                                                               {s8, "char"},
+                                                                               {s16, "short"},
+                                                                               {s32, "int"},
+                                                                               {s64, "long"},
+                                                                               {f16, "half"},
+                                                                               {bf16, "__bf16"},
+                                                                               {f32, "float"},
+                                                                               {f64, "double"}}};
+
+Type type_of(const Yaml& argument) {
+  if (text_of(argument.find(".value_kind")) == "global_buffer") {
+    return u64;
+  }
+  const std::string wanted = text_of(argument.find(".type_name"));
+  for (const auto& [type, name] : argument_types) {
+    if (name == wanted) {
+      return type;
+    }
+  }
+  return b8;
+}
+
 KernelMetadata read_kernel(const Yaml& map) {
   const std::string symbol = text_of(map.find(".symbol"));
   KernelMetadata kernel = {.name = text_of(map.find(".name")),
@@ -26,9 +52,10 @@ KernelMetadata read_kernel(const Yaml& map) {
                            .most_threads = number_of(map.find(".max_flat_workgroup_size"))};
   if (const Yaml* arguments = map.find(".args")) {
     for (const Yaml& argument : arguments->children) {
-      kernel.arguments.push_back(
-          {text_of(argument.find(".name")), text_of(argument.find(".value_kind")),
-           number_of(argument.find(".offset")), number_of(argument.find(".size"))});
+      kernel.arguments.push_back({text_of(argument.find(".name")),
+                                  text_of(argument.find(".value_kind")),
+                                  number_of(argument.find(".offset")),
+                                  number_of(argument.find(".size")), type_of(argument)});
     }
   }
   const Yaml* size = map.find(".reqd_workgroup_size");
@@ -40,6 +67,12 @@ KernelMetadata read_kernel(const Yaml& map) {
 }
 
 }  // namespace
+
+std::string_view argument_type_name(Type type) {
+  const auto* found =
+      std::ranges::find(argument_types, type, &std::pair<Type, std::string_view>::first);
+  return found == argument_types.end() ? "" : found->second;
+}
 
 bool is_amdgcn(std::string_view text) {
   const std::size_t own = std::min(text.find(".amdgcn_target"), text.find(".amdhsa_"));

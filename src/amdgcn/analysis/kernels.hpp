@@ -11,6 +11,7 @@
 
 #include "amdgcn/analysis/program.hpp"
 #include "warpsmith/support/geometry.hpp"
+#include "warpsmith/support/type.hpp"
 
 namespace warpsmith::amdgcn {
 
@@ -23,6 +24,7 @@ struct KernelMetadata {
     std::string value_kind;
     std::uint32_t offset;
     std::uint32_t size;
+    Type type;  ///< u64 for a buffer, and bits unless `.type_name` names a number.
   };
 
   std::string name;
@@ -33,6 +35,9 @@ struct KernelMetadata {
   std::uint32_t most_threads = 0;
   std::optional<Dim3> required_size = {};
 };
+
+/// The `.type_name` of an argument of this type, as OpenCL spells it. Empty for bits.
+std::string_view argument_type_name(Type type);
 
 /// Whether the text is AMDGCN and no PTX, which opens with `.version`.
 bool is_amdgcn(std::string_view text);

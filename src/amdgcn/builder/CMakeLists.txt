@@ -19,6 +19,7 @@ warpsmith_layer(amdgcn_builder
   allocator.cpp
   builder.cpp
   control_flow.cpp
+  formats.cpp
   instruction_text.cpp
   kernel_text.cpp
   launch.cpp

@@ -6,12 +6,11 @@
 #include <fmt/core.h>
 
 #include "amdgcn/analysis/directives.hpp"
-#include "amdgcn/analysis/kernels.hpp"
+#include "amdgcn/builder/formats.hpp"
 #include "amdgcn/builder/state.hpp"
 #include "amdgcn/checker/tables.hpp"
 #include "amdgcn/ir/expand.hpp"
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -132,31 +131,20 @@ std::string text_of(const Call& call, KernelState& kernel) {
   return text;
 }
 
-// The same mnemonics mean the fnuz formats on gfx942 and the OCP ones on gfx950, whose values
-// differ by a factor of two.
-void require_own_fp8_format(const Call& call, Gpu gpu) {
-  if (!uses_fp8(call.mnemonic)) {
-    return;
-  }
-  const bool wants_fnuz = gpu == Gpu::gfx942;
-  for (const Value& operand : call.operands) {
-    if (is_8_bit_float(operand.type) && is_fnuz(operand.type) != wants_fnuz) {
-      throw Error("operand",
-                  fmt::format("on {}, {} works on {}, and an operand is {}; convert it with cast",
-                              to_string(gpu), call.mnemonic,
-                              wants_fnuz ? "e4m3fnuz or e5m2fnuz" : "e4m3 or e5m2",
-                              to_string(operand.type)),
-                  call.where);
-    }
-  }
-}
+struct Reading {
+  Instruction instruction;
+  Verdict verdict;
+};
 
-std::optional<Complaint> complaint_about(const std::string& text, Gpu gpu) {
+Reading read(const std::string& text, Gpu gpu) {
+  Reading reading;
   try {
-    return match(read_instruction(text), gpu).complaint;
+    reading.instruction = read_instruction(text);
+    reading.verdict = match(reading.instruction, gpu);
   } catch (const Error& error) {
-    return Complaint{error.diagnostic().kind, error.diagnostic().message};
+    reading.verdict.complaint = Complaint{error.diagnostic().kind, error.diagnostic().message};
   }
+  return reading;
 }
 
 }  // namespace
@@ -230,20 +218,20 @@ Line line_of(const Data& data, Location where) {
 }
 
 bool is_accepted(const Call& call, KernelState& kernel) {
-  return !complaint_about(text_of(call, kernel), kernel.gpu);
+  return !read(text_of(call, kernel), kernel.gpu).verdict.complaint;
 }
 
 std::string checked_text(const Call& call, KernelState& kernel) {
   std::string text = text_of(call, kernel);
-  const std::optional<Complaint> complaint = complaint_about(text, kernel.gpu);
-  if (complaint) {
+  const auto [instruction, verdict] = read(text, kernel.gpu);
+  if (const std::optional<Complaint>& complaint = verdict.complaint) {
     throw Error(Diagnostic{.kind = complaint->kind,
                            .message = complaint->message,
                            .file = call.where.file,
                            .line = call.where.line,
                            .notes = {"the instruction is: " + text}});
   }
-  require_own_fp8_format(call, kernel.gpu);
+  require_own_formats(call, instruction, verdict.match.value(), kernel.gpu);
   return text;
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/kernels.hpp"
 #include "amdgcn/analysis/program.hpp"
 #include "amdgcn/builder/state.hpp"
 #include "support/bits.hpp"
@@ -118,7 +119,10 @@ std::uint32_t Builder::argument(Type type, std::string_view name, Location where
   if (size_of(type) == 0) {
     throw Error("operand", "an argument cannot be a predicate, which has no size", where);
   }
-  return argument({.name = name, .size = static_cast<std::uint32_t>(size_of(type))}, where);
+  const std::string_view type_name = argument_type_name(type);
+  const std::string more = type_name.empty() ? "" : fmt::format(".type_name: {}", type_name);
+  return argument({.name = name, .size = static_cast<std::uint32_t>(size_of(type)), .more = more},
+                  where);
 }
 
 std::uint32_t Builder::argument(const Argument& argument, Location where) {

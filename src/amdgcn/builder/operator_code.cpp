@@ -64,7 +64,7 @@ Source Source::negated() const {
 }
 
 Value Source::value() const {
-  const Value plain = registers ? Value(*registers) : Value(static_cast<std::int32_t>(bits));
+  const Value plain = registers ? Value(*registers) : as_bits(static_cast<std::int32_t>(bits));
   return is_negated ? neg(plain) : plain;
 }
 

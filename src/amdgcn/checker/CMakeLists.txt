@@ -29,6 +29,7 @@ warpsmith_layer(amdgcn_checker
   match.cpp
   match_form.cpp
   modifiers.cpp
+  number_kinds.cpp
   operands.cpp
   rules.cpp
   tables.cpp

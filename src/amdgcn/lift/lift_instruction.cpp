@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/checker/attempt.hpp"
+#include "amdgcn/checker/number_kinds.hpp"
 #include "amdgcn/lift/lifting.hpp"
 #include "support/text.hpp"
 
@@ -173,6 +174,7 @@ std::vector<const Operand*> operands_of(const Step& step, Gpu gpu) {
 std::string lift_instruction(const Step& step, Gpu gpu, const OperandNames& names) {
   std::vector<std::string> arguments;
   std::vector<std::string> modifiers;
+  const std::vector<NumberUse> misread = misread_constants(step.instruction, step.match, gpu);
   for (const Operand& operand : step.instruction.operands) {
     const std::string name =
         operand.kind == Is::registers ? to_string(operand.registers) : operand.name;
@@ -182,7 +184,10 @@ std::string lift_instruction(const Step& step, Gpu gpu, const OperandNames& name
     if (&operand == target_of(step) && !names.target.empty()) {
       arguments.push_back(names.target);
     } else if (!is_modifier(step, operand, gpu)) {
-      arguments.push_back(operand_text(operand, names));
+      const std::size_t index = &operand - step.instruction.operands.data();
+      const bool is_bits = std::ranges::count(misread, index, &NumberUse::operand) > 0;
+      const std::string text = operand_text(operand, names);
+      arguments.push_back(is_bits ? fmt::format("as_bits({})", text) : text);
     } else if (is_builders_modifier(name)) {  // Any other, such as `noslc`, says what holds anyway.
       modifiers.push_back(fmt::format(".{} = {}", name, modifier_value(operand)));
     }

@@ -12,9 +12,6 @@
 namespace warpsmith::interp::gcn {
 namespace {
 
-// A register starts as this, which is a NaN in every float type, so that a read of it shows.
-constexpr std::uint32_t garbage = 0x7FFF'7FAD;
-
 constexpr std::uint64_t packet_bytes = 64;
 constexpr std::uint32_t dynamic_stack_bytes = 16 * 1024;
 
@@ -149,9 +146,9 @@ void KernelStart::start(Cluster& cluster, Warp& warp) const {
   warp.wave = std::make_shared<Wave>();
   Wave& wave = *warp.wave;
   wave.mode = initial_mode();
-  wave.scalars.fill(garbage);
+  wave.scalars.fill(unset_register);
   VectorRegister unset;
-  unset.fill(garbage);
+  unset.fill(unset_register);
   wave.vectors.resize(registers_.total, unset);
   set_scalars(cluster, warp);
 

@@ -53,7 +53,10 @@ class PtxFrontend final : public Frontend {
   }
 
   void start(Cluster& cluster, Warp& warp) const override {
-    warp.registers.resize(program_.slot_count);
+    Row unset;
+    unset.fill(std::uint64_t{unset_register} << 32U | unset_register);
+    warp.registers.resize(static_cast<std::size_t>(Slot::first_free));
+    warp.registers.resize(program_.slot_count, unset);
     warp.products.registers.resize(program_.has_products ? program_.slot_count : 0);
     warp.row(Slot::one).fill(1);
     const std::uint32_t first = warp.index * warp_size;

@@ -78,6 +78,10 @@ void Builder::scope(const Body& body) {
   state_->add_scope(body);
 }
 
+void Builder::confine(const Body& body) {
+  state_->confine_registers(body);
+}
+
 Label Builder::branch_targets(const std::vector<Label>& targets, Location where) {
   return state_->add_branch_targets(targets, where);
 }

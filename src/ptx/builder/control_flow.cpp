@@ -11,7 +11,7 @@ void branch(FunctionState& kernel, Label target, std::optional<Guard> guard, Loc
 
 void loop_body(FunctionState& kernel, Label exit, const Builder::Body& body) {
   kernel.loop_exits.push_back(exit);
-  body();
+  kernel.confine_registers(body);
   kernel.loop_exits.pop_back();
 }
 
@@ -20,7 +20,7 @@ void loop_body(FunctionState& kernel, Label exit, const Builder::Body& body) {
 void Builder::if_(const Expr& condition, const Body& then, Location where) {
   const Label end = label("end_if");
   branch(*state_, end, !lower_condition(*state_, condition, where), where);
-  then();
+  confine(then);
   bind(end);
 }
 
@@ -28,10 +28,10 @@ void Builder::if_(const Expr& condition, const Body& then, const Body& otherwise
   const Label alternative = label("else");
   const Label end = label("end_if");
   branch(*state_, alternative, !lower_condition(*state_, condition, where), where);
-  then();
+  confine(then);
   branch(*state_, end, {}, where);
   bind(alternative);
-  otherwise();
+  confine(otherwise);
   bind(end);
 }
 

@@ -30,6 +30,13 @@ const RegisterFile::Register& FunctionState::info(Reg reg, Location where) const
   require_own(reg.id, registers_.all().size(), "register", where);
   const RegisterFile::Register& found = registers_.all()[reg.id.index];
   require_open(found.scope, found.name, where);
+  if (found.has_ended) {
+    fail("operand",
+         fmt::format("{} was declared in a scope, if_ or loop that has ended; declare it before "
+                     "that, and give it its value with set",
+                     found.name),
+         where);
+  }
   return found;
 }
 
@@ -170,13 +177,28 @@ Reg FunctionState::add_registers(Type type, std::optional<int> count, std::strin
     };
     module_.require_clean(check, blame(where));
   }
+  const int size = count.value_or(1);
   if (name.empty()) {
-    return {{owner_, registers_.add_unnamed(type, count.value_or(1), scope_)}, type};
+    return add_live(registers_.add_unnamed(type, size, scope_), size, type);
   }
   require_identifier(name, blame(where));
-  return {{owner_, count ? registers_.add_range(type, *count, name, scope_)
-                         : registers_.add_named(type, name, scope_)},
-          type};
+  const std::uint32_t first = count ? registers_.add_range(type, size, name, scope_)
+                                    : registers_.add_named(type, name, scope_);
+  return add_live(first, size, type);
+}
+
+Reg FunctionState::add_live(std::uint32_t first, int count, Type type) {
+  const Reg reg = {{owner_, first}, type};
+  live_registers_.emplace_back(reg, count);
+  return reg;
+}
+
+void FunctionState::confine_registers(const Builder::Body& body) {
+  const std::size_t outer = live_registers_.size();
+  body();
+  for (; live_registers_.size() > outer; live_registers_.pop_back()) {
+    registers_.end(live_registers_.back());
+  }
 }
 
 Reg FunctionState::add_vector_register(Type type, int width, std::string_view name,
@@ -193,7 +215,7 @@ Reg FunctionState::add_vector_register(Type type, int width, std::string_view na
       {writer_.word(".reg"), writer_.word(width == 2 ? ".v2" : ".v4"),
        writer_.word(spec::modifier(modifier(registers_.all()[first].declared)).text),
        writer_.group(Kind::declarator, {writer_.name(unique)}), writer_.symbol(";")}));
-  return {{owner_, first}, type};
+  return add_live(first, width, type);
 }
 
 }  // namespace warpsmith::ptx

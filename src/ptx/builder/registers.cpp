@@ -43,7 +43,7 @@ const NameTable& special_names() {
 RegisterFile::RegisterFile() : names(&special_names()) {}
 
 std::uint32_t RegisterFile::add_undeclared(Type type, std::string name, std::size_t scope) {
-  registers_.push_back({std::move(name), declared_type(type), scope});
+  registers_.push_back({std::move(name), type, declared_type(type), scope});
   return static_cast<std::uint32_t>(registers_.size() - 1);
 }
 
@@ -81,9 +81,15 @@ std::uint32_t RegisterFile::add_vector(Type type, int width, const std::string& 
                                        std::size_t scope) {
   const auto first = static_cast<std::uint32_t>(registers_.size());
   for (int i = 0; i < width; ++i) {
-    registers_.push_back({name, declared_type(type), scope, width, i});
+    registers_.push_back({name, type, declared_type(type), scope, width, i});
   }
   return first;
+}
+
+void RegisterFile::end(Regs registers) {
+  for (const Reg reg : registers) {
+    registers_[reg.id.index].has_ended = true;
+  }
 }
 
 std::vector<NodeId> RegisterFile::take_declarations(std::size_t scope, IrWriter& writer) {

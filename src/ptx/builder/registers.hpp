@@ -9,7 +9,7 @@
 
 #include "ptx/builder/ir_writer.hpp"
 #include "ptx/builder/names.hpp"
-#include "warpsmith/support/type.hpp"
+#include "warpsmith/support/value.hpp"
 
 namespace warpsmith::ptx {
 
@@ -19,10 +19,12 @@ class RegisterFile {
  public:
   struct Register {
     std::string name;
-    Type declared;
+    Type held;      ///< As its author gave it.
+    Type declared;  ///< Bits, for a type that PTX has no registers of.
     std::size_t scope = 0;
     int vector_width = 0;  ///< Unless it is 0, the register is one part of the vector `name`.
     int component = 0;
+    bool has_ended = false;
     mutable NodeId first_token = NodeId::none;
   };
 
@@ -35,6 +37,8 @@ class RegisterFile {
   /// The caller declares these two, and gives the name in full.
   std::uint32_t add_undeclared(Type type, std::string name, std::size_t scope = 0);
   std::uint32_t add_vector(Type type, int width, const std::string& name, std::size_t scope);
+
+  void end(Regs registers);
 
   const std::vector<Register>& all() const { return registers_; }
   std::vector<NodeId> take_declarations(std::size_t scope, IrWriter& writer);

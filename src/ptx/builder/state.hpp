@@ -59,6 +59,8 @@ class FunctionState {
   /// With a count, a numbered range. Returns the first.
   Reg add_registers(Type type, std::optional<int> count, std::string_view name, Location where);
   Reg add_vector_register(Type type, int width, std::string_view name, Location where);
+  /// Runs `body`, and ends the registers that it adds.
+  void confine_registers(const Builder::Body& body);
 
   // labels.cpp
 
@@ -112,6 +114,7 @@ class FunctionState {
   void check_labels() const;
   Label add_list(std::string_view name, ScalarFacts::Class of, NodeId directive, Location where);
 
+  Reg add_live(std::uint32_t first, int count, Type type);
   void add_formal(NodeId declaration, Role role, Location where);
   Variable remember(NodeId declaration, Space space, Role role);
 
@@ -124,6 +127,7 @@ class FunctionState {
   void mark_line(Location where);
   ScalarFacts facts_of(const Scalar& scalar, Location where);
   Match check(const InstructionData& instruction, bool is_guarded);
+  void check_formats(const InstructionData& instruction, const Match& match) const;
   NodeId write_name(const Scalar& scalar, std::int64_t offset);
   NodeId write_scalar(const Scalar& scalar, Type type);
   NodeId write_vector(std::span<const Scalar> elements, Type type);
@@ -137,6 +141,7 @@ class FunctionState {
 
   NameTable names_;  // Of parameters, variables and labels.
   RegisterFile registers_;
+  std::vector<Regs> live_registers_;  // In the order of their declarations.
   std::deque<VariableInfo> variables_;
   std::deque<LabelInfo> labels_;
 

@@ -264,6 +264,7 @@ NodeId FunctionState::write_operand(const OperandData& operand, Type type) {
 void FunctionState::emit(const Instruction& value, std::optional<Guard> guard) {
   const InstructionData& instruction = value.data();
   const Match match = check(instruction, guard.has_value());
+  check_formats(instruction, match);
   if (guard) {
     info(guard->predicate, instruction.where);
   }
