@@ -167,8 +167,8 @@ void attention(const Stream& stream, const Tensor& q, const Tensor& k, const Ten
                                                                     key_of(problem), candidates);
   config.dependent_launch = config.dependent_launch && options.dependent_launch;
   const float scale = options.scale.value_or(1 / std::sqrt(static_cast<float>(problem.head_size)));
-  if (!std::isfinite(scale) || scale <= 0) {
-    refuse("attention", fmt::format("the scale must be positive and finite, but is {}", scale));
+  if (!std::isfinite(scale)) {
+    refuse("attention", fmt::format("the scale must be finite, but is {}", scale));
   }
   device.load(plan_of(problem, config)).launch(stream, {q, k, v, out}, {scale});
 }

@@ -6,7 +6,6 @@
 
 #include "../hopper_parts.hpp"
 #include "output_store.hpp"
-#include "softmax.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {
@@ -225,11 +224,10 @@ class Consumer {
       }
     };
     if (variant_.is_causal) {
-      mask();
+      softmax_.start(mask);
     } else {
-      k.if_(keys_ % variant_.chunk_keys() != 0, mask);
+      softmax_.start([&] { k.if_(keys_ % variant_.chunk_keys() != 0, mask); });
     }
-    softmax_.start();
   }
 
   // Two neighbours of an accumulator make one register of a wgmma's left operand.

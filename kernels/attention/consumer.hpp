@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipelines.hpp"
+#include "softmax.hpp"
 #include "variant.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
@@ -8,7 +9,7 @@ namespace warpsmith::kernels::attention_sm90 {
 struct ConsumerInputs {
   Reg warp;  ///< From 0, among the consumers.
   Reg keys;
-  Reg scale;  ///< Times log2(e).
+  Scale scale;
   Reg out_map;
   Variable staging;
 };

@@ -2,9 +2,6 @@
 // the others computes 64 queries of the block's tile.
 #include "kernel.hpp"
 
-#include <limits>
-#include <numbers>
-
 #include "../hopper_parts.hpp"
 #include "consumer.hpp"
 #include "output_store.hpp"
@@ -20,13 +17,6 @@ struct RegisterShares {
 
 RegisterShares register_shares(const Variant& variant) {
   return variant.consumers() == 2 ? RegisterShares{40, 232} : RegisterShares{32, 160};
-}
-
-// The softmax takes the maximum and masks before it scales, which only a positive scale allows.
-Reg load_scale(ptx::Builder& k) {
-  const Reg scale = k.load_param(f32, "scale");
-  k.when(!(scale > 0.0 && scale <= std::numeric_limits<float>::max())) << ptx::trap();
-  return k.let(scale * std::numbers::log2e, "scale_log2");
 }
 
 }  // namespace
@@ -46,7 +36,7 @@ void build(ptx::Builder& k, const Variant& variant) {
                        .group = k.load_param(u32, "group"),
                        .queries = k.load_param(u32, "queries"),
                        .keys = k.load_param(u32, "keys")};
-  const Reg scale = load_scale(k);
+  const Scale scale = split_scale(k, k.load_param(f32, "scale"));
   const Reg warp = uniform_warp_index(k);
   const Schedule schedule(k, variant, sizes);
   const Variable staging = OutputStore::allocate(k, variant);

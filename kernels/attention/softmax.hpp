@@ -12,44 +12,63 @@ constexpr int row_of(int element) {
   return element / 2 % 2;
 }
 
+/// The scale of the scores, times log2(e), as two factors. The softmax masks and takes maxima
+/// before it multiplies by `slope`, so that must be positive and finite.
+struct Scale {
+  Reg prefactor;  ///< 1, but for a scale that is negative, 0 or nearly the largest f32.
+  Reg slope;
+};
+
+/// Traps unless `scale` is finite.
+Scale split_scale(ptx::Builder& k, Reg scale);
+
 /// The softmax of a thread's rows, a chunk of scores at a time.
 ///
-/// A score becomes the weight 2^(score * scale - offset), in place. Any offset gives the same
+/// A score becomes the weight 2^((score - peak) * slope), in place. Any peak gives the same
 /// softmax, as long as no weight overflows, so it is the row's maximum as it was when last raised.
 /// It is raised only once a weight would pass 256. That is rare after the first chunk, so most need
 /// no shuffle and no rescaling of the output.
+///
+/// The exponent is computed as (score - shift) * slope + addend. Usually the shift is 0 and the
+/// addend is -peak * slope, so one fma does it. For a huge peak, the rounding of that addend would
+/// alone make every weight 0 or infinite. The peak is then the shift, and each chunk takes the
+/// branch that subtracts it.
 class OnlineSoftmax {
  public:
-  /// `scale` is positive, and includes the factor log2(e).
-  OnlineSoftmax(ptx::Builder& k, Regs scores, Reg scale, Reg lane);
+  OnlineSoftmax(ptx::Builder& k, Regs scores, const Scale& scale, Reg lane);
 
   /// Leaves one of the thread's rows only its first `columns` scores, an s32 of at least 1.
   void mask(int row, const Expr& columns) const;
 
-  /// Turns the first chunk of new rows into weights.
-  void start() const;
+  /// Turns the first chunk of new rows into weights. `masks` makes the calls of `mask`.
+  void start(const ptx::Builder::Body& masks) const;
 
   /// Turns a later chunk into weights. `rescale` must follow.
   void extend() const;
 
-  /// Brings what was summed with earlier weights to the present offsets.
+  /// Brings what was summed with earlier weights to the present peaks.
   void rescale(Regs output) const;
 
-  /// One over the sum of each row's weights.
+  /// One over the sum of each row's weights, or 0 for a row whose scores were all -inf.
   Regs normalizers() const;
 
  private:
-  Regs lane_maxima() const;
-  void raise_offsets(Regs maxima) const;
+  void apply_prefactor() const;
+  void find_lane_maxima(Regs maxima) const;
+  void set_peak(int row, Reg peak) const;
+  void raise_peak(int row, Reg maximum) const;
+  void subtract_shifts() const;
   void exponentiate() const;
 
   ptx::Builder& k;
   Regs scores_;
-  Reg scale_;
+  Scale scale_;
   Reg first_column_;
-  Regs offsets_;
+  Regs shifts_;
+  Regs addends_;
   Regs lane_sums_;
-  Reg has_risen_;  // In any row of the warp, in the last `extend`.
+  Reg needs_branch_;  // Whether any row of the warp has a shift, or the scale has a prefactor.
+  Reg took_branch_;   // In the last `extend`.
   Regs corrections_;
 };
 

@@ -163,9 +163,7 @@ void check_exponentials_overlap(const Plan& plan, const std::string& ptxas) {
       disassemble(assemble(plan.build().text, "sm_90a", {}, ptxas));
   const auto scores_done = std::ranges::find_if(code, is("WARPGROUP.DEPBAR.LE gsb0, 0x1"));
   const auto values_done = std::find_if(scores_done, code.end(), is("DEPBAR.LE gsb0, 0x0"));
-  // Of 64 or more. In a cluster, ptxas moves about ten of them below the wait.
-  const int least = plan.variant.find("multicast") == std::string::npos ? 56 : 52;
-  CHECK(std::count_if(scores_done, values_done, is("MUFU.EX2")) >= least);
+  CHECK(std::count_if(scores_done, values_done, is("MUFU.EX2")) >= 64);
 }
 
 TEST_CASE("attention's exponentials run while a product is in flight") {

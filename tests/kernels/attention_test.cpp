@@ -205,8 +205,8 @@ TEST_CASE("attention checks each launch") {
   for (const Extents& strides : {Extents{0, 128, 64, 1}, {0, 0, 64, 1}, {0, 256, 32, 1}}) {
     CHECK(has(refusal(good, good, tensor(good.shape, strides)), "rows of out must not overlap"));
   }
-  for (const float scale : {0.0F, -1.0F, std::numeric_limits<float>::infinity(), std::nanf("")}) {
-    CHECK(has(refusal(good, good, good, scale), "the scale must be positive and finite"));
+  for (const float scale : {std::numeric_limits<float>::infinity(), std::nanf("")}) {
+    CHECK(has(refusal(good, good, good, scale), "the scale must be finite"));
   }
 
   const Kernel kernel = device.load(kernels::plan_attention(device.info(), {1, 2, 2, 4, 4, 64}));
@@ -216,7 +216,7 @@ TEST_CASE("attention checks each launch") {
     return error_of(
         [&] { kernel.launch(stream, {good, keys, keys, out.tensor(bf16, good.shape)}, {scale}); });
   };
-  CHECK(fault(good, -1).kind == "trap");
+  CHECK(fault(good, std::nan("")).kind == "trap");
   CHECK(has(fault(empty, 1).message, "a softmax over no keys is undefined"));
   CHECK_NOTHROW(kernels::attention(stream, empty, good, good, empty));
   CHECK_NOTHROW(kernels::attention(stream, empty, empty, empty, empty));

@@ -5,6 +5,9 @@
 // query i sees keys 0 to i, whatever the two lengths. Scores and sums are f32; the softmax's
 // weights are rounded to the tensors' type before they multiply v.
 //
+// A score of -inf has the weight 0. As in PyTorch, a query whose scores are all -inf gives 0, and
+// one with a score of NaN or +inf gives NaN.
+//
 // The head size is 64 or 128. TMA moves the data, so the last dimension is packed, the other
 // strides are multiples of 8 in any order, and addresses are aligned to 16 bytes. With an empty q
 // nothing happens. Queries with no keys are refused, as their softmax is undefined.
@@ -46,7 +49,7 @@ std::string to_string(const AttentionConfig& config);
 
 struct AttentionOptions {
   bool causal = false;
-  /// Positive and finite. By default 1 / sqrt(head_size).
+  /// Any finite number. By default 1 / sqrt(head_size).
   std::optional<float> scale = {};
   /// Whether the kernel may start while the one before it ends. If not, no tuning turns that on.
   bool dependent_launch = true;
@@ -61,8 +64,8 @@ std::vector<AttentionConfig> attention_candidates(const DeviceInfo& device,
 Choices attention_choices(const DeviceInfo& device, const AttentionProblem& problem);
 
 /// The kernel takes the tensors q, k, v and out, and the scalar scale, and traps unless that is
-/// positive and finite. `config` must be a candidate, and is by default the first. Throws, with the
-/// reason, for a problem it cannot serve.
+/// finite. `config` must be a candidate, and is by default the first. Throws, with the reason,
+/// for a problem it cannot serve.
 Plan plan_attention(const DeviceInfo& device, const AttentionProblem& problem,
                     const std::optional<AttentionConfig>& config = {});
 
