@@ -52,7 +52,7 @@ class RmsNorm {
     k << v_cvt_f32_u32(scale, width_);
     k << v_rcp_f32(scale, scale);
     k << v_fma_f32(scale, sum, scale, epsilon_);
-    k << v_rsq_f32(scale, scale);
+    take_inverse_root(scale);
     for_each_chunk([&] { normalize_chunk(scale); });
     if (edge) {
       const Gprs packed = normalized(edge->x, edge->weight, scale, 1);
@@ -186,6 +186,19 @@ class RmsNorm {
     k << v_add_f32(partials[0], partials[0], partials[1]);
     k << v_add_f32(partials[2], partials[2], partials[3]);
     k << v_add_f32(sum, partials[0], partials[2]);
+  }
+
+  // v_rsq_f32 takes a subnormal number for 0, so a small one is first multiplied by 2^64.
+  void take_inverse_root(Gprs value) {
+    k.scope([&] {
+      const Gprs exponent = k.vgprs(1, "exponent");
+      k << v_cmp_gt_f32(vcc, 1.0, value);
+      k << v_cndmask_b32(exponent, 0, 64, vcc);
+      k << v_ldexp_f32(value, value, exponent);
+      k << v_rsq_f32(value, value);
+      k << v_lshrrev_b32(exponent, 1, exponent);
+      k << v_ldexp_f32(value, value, exponent);
+    });
   }
 
   Gprs normalized(Gprs packed, Gprs weights, Gprs scale, int count) {

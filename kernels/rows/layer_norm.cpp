@@ -2,6 +2,9 @@
 // is the mean of the first chunk, which is all of a resident row. What it misses the mean by, from
 // rounding or from later chunks, is measured with the variance and kept apart from it: a large
 // mean in one f32 would have too few bits.
+//
+// The centre is itself summed about the row's first element. So a huge mean does not overflow the
+// sum, and a constant row's deviations are exactly 0.
 #include "warpsmith/kernels/layer_norm.hpp"
 
 #include "constants.hpp"
@@ -24,17 +27,17 @@ Regs deviations(ptx::Builder& k, const Fragment& fragment, const Access& access,
   return values;
 }
 
-Reg mean_of(ptx::Builder& k, const TeamReduction& reduction, const Fragment& fragment,
-            const Expr& count) {
-  const Reg inverse_count = reciprocal(k, cast(f32, count));
+Reg mean_of(ptx::Builder& k, const Team& team, const TeamReduction& reduction,
+            const Fragment& fragment, const Chunk& chunk, Reg pivot) {
+  const Reg inverse_count = reciprocal(k, cast(f32, team.columns_in_first_chunk()));
   const Regs total = zeros(k, 1, "total");
-  for (const Packed& packed : fragment) {
-    for (const Reg value : widen(k, packed)) {
-      k.set(total[0], total[0] + value);
+  for (const Access& access : chunk) {
+    for (const Reg deviation : deviations(k, fragment, access, pivot)) {
+      k.set(total[0], total[0] + deviation);
     }
   }
   reduction.sum(total);
-  return k.let(total[0] * inverse_count, "centre");
+  return k.let(math::fma(total[0], inverse_count, pivot), "centre");
 }
 
 void build(ptx::Builder& k, const Variant& variant) {
@@ -48,18 +51,21 @@ void build(ptx::Builder& k, const Variant& variant) {
   const Reg inverse_width = reciprocal(k, cast(f32, team.width()));
   wait_for_earlier_kernels(k, variant);
 
-  Fragment fragment = team.load(x, team.first_chunk(), Use::again);
-  const Reg centre = mean_of(k, reduction, fragment, team.columns_in_first_chunk());
+  const Chunk first_chunk = team.first_chunk();
+  Fragment fragment = team.load(x, first_chunk, Use::again);
+  const Reg centre = mean_of(k, team, reduction, fragment, first_chunk, team.first_element(x));
 
   const Regs moments = zeros(k, 2, "moments");
   const Reg sum = moments[0];
   const Reg squares = moments[1];
+  const Reg farthest = k.let(0.0, "farthest");
   team.for_each_chunk([&](const Chunk& chunk) {
     team.reload(fragment, x, chunk, Use::again);
     for (const Access& access : chunk) {
       for (const Reg deviation : deviations(k, fragment, access, centre)) {
         k.set(sum, sum + deviation);
         k << ptx::fma.rn.f32(squares, deviation, deviation, squares);
+        k.set(farthest, max(farthest, math::abs(deviation)));
       }
     }
   });
@@ -68,6 +74,9 @@ void build(ptx::Builder& k, const Variant& variant) {
   // Rounding can leave a constant row's squares below 0.
   k << ptx::max.NaN.f32(squares, k.let(squares - miss * sum), 0.0);
   const Reg scale = inverse_root_mean(k, squares, inverse_width, epsilon);
+  // Elements that equal the mean give the bias, also where an epsilon of 0 makes the scale
+  // infinite.
+  k.set(scale, select(farthest == 0.0 && miss == 0.0, 0.0, scale));
 
   team.for_each_chunk([&](const Chunk& chunk) {
     team.reload(fragment, x, chunk, Use::last);

@@ -110,7 +110,7 @@ Plan plan_of(const RowKernel& kernel, const DeviceInfo& device, const Variant& v
     };
     return build_program(kernel.name, ptx::Target(target), signature_of(kernel, variant), body);
   };
-  return {kernel.name + "." + to_string(variant), build};
+  return {fmt::format("{}.{}.{}", kernel.name, to_string(variant), device.target), build};
 }
 
 }  // namespace

@@ -206,6 +206,17 @@ Fragment Team::load(const Row& row, const Chunk& chunk, Use use, double padding)
   return fragment;
 }
 
+Reg Team::first_element(const Row& row) const {
+  const Reg start = k.let(row.address - cast(u64, first_) * size_of(row.dtype));
+  const Packed packed = declare_packed(k, row.dtype, 1);
+  load_aligned(k, packed, {mem(start), k.let(has_row()), Mod::none}, 0.0);
+  if (variant_.row_threads <= warp_size) {
+    // Such a team reduces by shuffles alone, and those order no access to memory.
+    k << ptx::bar.warp.sync(-1);
+  }
+  return widen(k, packed)[0];
+}
+
 void Team::reload(Fragment& fragment, const Row& row, const Chunk& chunk, Use use) const {
   if (variant_.coverage == Coverage::two_passes) {
     fragment = load(row, chunk, use);

@@ -81,6 +81,8 @@ class Team {
 
   /// What lies beyond the row reads as `padding`.
   Fragment load(const Row& row, const Chunk& chunk, Use use, double padding = 0) const;
+  /// As f32, in every thread. A reduction must come between this and a store in place.
+  Reg first_element(const Row& row) const;
   /// For a later pass. A resident row is still in `fragment`, and is not read again.
   void reload(Fragment& fragment, const Row& row, const Chunk& chunk, Use use) const;
   /// For a vector that every row reads, and the kernel does not write. With no padding, what

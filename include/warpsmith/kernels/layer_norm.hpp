@@ -1,8 +1,8 @@
 // y[r, i] = (x[r, i] - mean) / sqrt(variance + epsilon) * weight[i] + bias[i], computed in f32,
 // with the mean and the biased variance of row r.
 //
-// A mean far from zero costs no accuracy. A row with a NaN or an infinity becomes all NaN.
-// row_problem.hpp says what the tensors may be, and y may be x.
+// A mean far from zero costs no accuracy, and a constant row gives exactly the bias. A row with a
+// NaN or an infinity becomes all NaN. row_problem.hpp says what the tensors may be, and y may be x.
 #pragma once
 
 #include "warpsmith/kernels/row_problem.hpp"
