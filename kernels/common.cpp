@@ -45,7 +45,7 @@ Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::str
   if (!is_gfx(device.target) && ptx::Target(device.target).sm() < 80) {
     refuse(kernel, "it needs sm_80 or later or an AMD GPU, but the target is " + device.target);
   }
-  return {std::move(variant),
+  return {std::move(variant) + "." + device.target,
           [=, target = device.target] { return tile::build(kernel, target, threads, body); }};
 }
 

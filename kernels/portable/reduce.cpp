@@ -22,19 +22,38 @@ Expr combine(Reduction reduction, const Expr& a, const Expr& b) {
   if (reduction == Reduction::sum) {
     return a + b;
   }
-  return reduction == Reduction::min ? min(a, b) : max(a, b);
+  // AMD's min and max pass over a quiet NaN only. A signaling one would replace `a`.
+  const Expr number = is_float(b.type()) ? select(b == b, cast(f32, b), a) : b;
+  return reduction == Reduction::min ? min(a, number) : max(a, number);
 }
 
-// A cast to s32 saturates.
+// A cast to an integer saturates.
 double neutral_for(Reduction reduction) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   return std::array{0.0, infinity, -infinity}.at(static_cast<std::size_t>(reduction));
 }
 
-void build(tile::Builder& k, Reduction reduction, Type dtype, int alignment) {
-  const Type wide = dtype == s32 ? s32 : f32;
+// Fewer than 2^31 numbers of 32 bits cannot wrap a sum of 64.
+Type total_type(Reduction reduction, Type dtype) {
+  if (is_float(dtype)) {
+    return f32;
+  }
+  return reduction == Reduction::sum ? s64 : s32;
+}
+
+void trap_unless_s32(tile::Builder& k, const Expr& sum) {
+  const Reg overflows = k.let(cast(s64, cast(s32, sum)) != sum, "sum_overflows_s32");
+  if (k.is_amdgcn()) {
+    k.if_(overflows, [&] { k << amdgcn::s_trap(2); });
+  } else {
+    k.ptx().when(overflows) << ptx::trap();
+  }
+}
+
+void build(tile::Builder& k, Reduction reduction, Type dtype, Type out_dtype, int alignment) {
+  const Type wide = total_type(reduction, dtype);
   const tile::View x = k.input("x", dtype, {symbol("n")}, alignment);
-  const tile::View parts = k.output("parts", wide, {symbol("blocks")});
+  const tile::View parts = k.output("parts", out_dtype, {symbol("blocks")});
   k.grid(symbol("blocks"));
 
   const tile::Fragment fragment = tile::Fragment::dealt(part, threads, 16 / size_of(dtype));
@@ -52,34 +71,74 @@ void build(tile::Builder& k, Reduction reduction, Type dtype, int alignment) {
   });
   const tile::Tile total =
       tile::reduce(k, Scope::block, totals, tile::Per::tile, std::bind_front(combine, reduction));
-  k.if_(k.thread() == 0, [&] { k.store(parts.at({k.block_id()}), total.element(0)); });
+  k.if_(k.thread() == 0, [&] {
+    if (out_dtype != wide) {
+      trap_unless_s32(k, total.element(0));
+    }
+    k.store(parts.at({k.block_id()}), cast(out_dtype, total.element(0)));
+  });
+}
+
+Plan plan_of(const DeviceInfo& device, Reduction reduction, Type dtype, Type out_dtype,
+             int alignment) {
+  const int bytes = std::clamp(alignment, size_of(dtype), 16);
+  const char* name = std::array{"sum", "min", "max"}.at(static_cast<std::size_t>(reduction));
+  return portable_plan(
+      device, "reduce",
+      fmt::format("reduce.{}.{}.{}.{}B", name, to_string(dtype), to_string(out_dtype), bytes),
+      threads, [=](tile::Builder& k) { build(k, reduction, dtype, out_dtype, bytes); });
+}
+
+Type usual_out_dtype(Type dtype) {
+  if (dtype != f32 && dtype != f16 && dtype != bf16 && dtype != s32) {
+    refuse("reduce",
+           fmt::format("the type must be f32, f16, bf16 or s32, but is {}", to_string(dtype)));
+  }
+  return dtype == s32 ? s32 : f32;
+}
+
+// The aligned s64 elements that lie within a packed s32 vector. There may be none.
+Tensor as_s64(Tensor parts) {
+  const auto skipped = static_cast<int>(reinterpret_cast<std::uintptr_t>(parts.data) % 8 / 4);
+  parts.data = static_cast<std::int32_t*>(parts.data) + skipped;
+  parts.dtype = s64;
+  parts.shape = {(parts.shape[0] - skipped) / 2};
+  return parts;
 }
 
 }  // namespace
 
 Plan plan_reduce(const DeviceInfo& device, Reduction reduction, Type dtype, int alignment) {
-  if (dtype != f32 && dtype != f16 && dtype != bf16 && dtype != s32) {
-    refuse("reduce",
-           fmt::format("the type must be f32, f16, bf16 or s32, but is {}", to_string(dtype)));
-  }
+  const Type out_dtype = usual_out_dtype(dtype);
   require_alignment("reduce", alignment);
-  const int bytes = std::clamp(alignment, size_of(dtype), 16);
-  const char* name = std::array{"sum", "min", "max"}.at(static_cast<std::size_t>(reduction));
-  return portable_plan(device, "reduce",
-                       fmt::format("reduce.{}.{}.{}B", name, to_string(dtype), bytes), threads,
-                       [=](tile::Builder& k) { build(k, reduction, dtype, bytes); });
+  return plan_of(device, reduction, dtype, out_dtype, alignment);
 }
 
 void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Tensor& parts,
             const Tensor& result) {
-  if (result.shape.size() != 1 || result.shape[0] != 1 || std::ranges::count(parts.shape, 0) > 0) {
-    refuse("reduce", "the result must be a vector of one element, and parts one of at least one");
+  if (result.shape.size() != 1 || result.shape[0] != 1 || parts.shape.size() != 1 ||
+      parts.shape[0] < 1 || (parts.shape[0] > 1 && parts.stride(0) != 1)) {
+    refuse("reduce",
+           "the result must be a vector of one element, and parts a packed one of at least one");
   }
+  const Type usual = usual_out_dtype(x.dtype);
+  const Type wide = total_type(reduction, x.dtype);
   const Device& device = stream.device();
-  for (const auto& [from, to] : {std::pair(x, parts), std::pair(parts, result)}) {
-    device.load(plan_reduce(device.info(), reduction, from.dtype, alignment_of({from})))
+  // The signature names a tensor that has neither type.
+  const auto launch = [&](const Tensor& from, const Tensor& to) {
+    device
+        .load(plan_of(device.info(), reduction, from.dtype, to.dtype == wide ? wide : usual,
+                      alignment_of({from})))
         .launch(stream, {from, to});
+  };
+  // A part of a sum need not fit in s32 for the total to fit.
+  const Tensor wide_parts = wide == s64 && parts.dtype == s32 ? as_s64(parts) : parts;
+  if (wide_parts.shape[0] == 0) {
+    launch(x, result);
+    return;
   }
+  launch(x, wide_parts);
+  launch(wide_parts, result);
 }
 
 }  // namespace warpsmith::kernels

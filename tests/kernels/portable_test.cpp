@@ -1,4 +1,5 @@
 // The kernels that have one source for both vendors.
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -154,6 +155,47 @@ TEST_ON_EVERY_TARGET(reduces, "reduce gives the sum and the least and the greate
       CHECK(reduced(Reduction::min) == (n == 0 ? most - 1 : std::ranges::min(x.values)));
       CHECK(reduced(Reduction::max) == (n == 0 ? -most : std::ranges::max(x.values)));
     }
+  }
+}
+
+// Each of three parts has 2,048 elements, and the first two are far outside s32.
+TEST_ON_EVERY_TARGET(wide_sums, "an s32 sum is right if its total fits, and traps if not") {
+  Array x = Array::filled(s32, {4097}, -0x1p31 + 1);
+  std::fill_n(x.values.begin(), 2048, 0x1p31 - 1);
+  const auto sum = [&](const Array& parts, int skip, Type result_type) {
+    const Operand in(machine.device, x);
+    const Operand scratch(machine.device, parts, skip);
+    const Operand result(machine.device, Array::filled(result_type, {1}, 0));
+    kernels::reduce(machine.device.create_stream(), Reduction::sum, in.tensor, scratch.tensor,
+                    result.tensor);
+    return result.values()[0];
+  };
+  for (const std::int64_t parts : {1, 2, 7}) {
+    CHECK(sum(Array::filled(s32, {parts}, 0), 0, s32) == -0x1p31 + 1);
+    CHECK(sum(Array::filled(s32, {parts}, 0), 1, s32) == -0x1p31 + 1);
+  }
+  x.values[0] -= 2;
+  CHECK(sum(Array::filled(s32, {7}, 0), 0, s64) == -0x1p31 - 1);
+  CHECK(sum(Array::filled(s64, {3}, 0), 0, s64) == -0x1p31 - 1);
+  // A trap would end a GPU's context for the tests that follow.
+  if (machine.device.info().id.kind == DeviceKind::cpu) {
+    const Diagnostic error = error_of([&] { sum(Array::filled(s32, {7}, 0), 0, s32); });
+    CHECK(error.kind == "trap");
+  }
+}
+
+TEST_ON_EVERY_TARGET(passes_nan, "the least and the greatest pass over quiet and signaling NaN") {
+  std::vector<std::uint32_t> bits(4100, 0x7F80'0001);
+  bits[0] = std::bit_cast<std::uint32_t>(-2.0F);
+  bits[1] = 0x7FC0'0000;
+  bits[2] = std::bit_cast<std::uint32_t>(5.0F);
+  const Buffer x = machine.device.upload(bits);
+  const Operand parts(machine.device, Array::filled(f32, {1}, 0));
+  const Operand result(machine.device, Array::filled(f32, {1}, 0));
+  for (const auto& [reduction, want] : {std::pair(Reduction::min, -2), {Reduction::max, 5}}) {
+    kernels::reduce(machine.device.create_stream(), reduction, x.tensor(f32, {4100}), parts.tensor,
+                    result.tensor);
+    CHECK(result.values()[0] == want);
   }
 }
 

@@ -3,6 +3,9 @@
 // x is f32, f16 or bf16 and gives f32, or is s32 and gives s32. The least and the greatest pass
 // over NaN. An empty vector gives the neutral value. The order is fixed, so each run gives the same
 // bits.
+//
+// A sum of s32 is computed in 64 bits, and never wraps. Where it is stored as s32 and does not fit,
+// the kernel traps, and the launch or the next wait throws. An s64 result holds every sum.
 #pragma once
 
 #include "warpsmith/runtime/kernel.hpp"
@@ -16,7 +19,8 @@ Plan plan_reduce(const DeviceInfo& device, Reduction reduction, Type dtype = f32
                  int alignment = 16);
 
 /// Two launches: x to `parts`, and those to the one element of `result`. A thousand parts keep a
-/// large GPU busy.
+/// large GPU busy. For a sum of s32, each of the two may be s32 or s64, and only the total must fit
+/// its type, since `parts` is scratch memory.
 void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Tensor& parts,
             const Tensor& result);
 
