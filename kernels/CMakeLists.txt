@@ -24,10 +24,12 @@ add_library(warpsmith_kernels STATIC
   gemm/signature.cpp
   gemm/slice_loader.cpp
   gemm/split_k.cpp
+  gemm/step_identity.cpp
   gemm/tile_schedule.cpp
   gemm/tile_store.cpp
   gemm/tma_operand.cpp
   gemm/tuning.cpp
+  gemm/unused_rows.cpp
   gemm/variant.cpp
   gemm/wgmma_consumer.cpp
   gemm/wgmma_kernel.cpp

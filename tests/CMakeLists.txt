@@ -67,8 +67,10 @@ add_executable(warpsmith-tests
   interp/races_test.cpp
   kernels/amdgcn_test.cpp
   kernels/attention_candidates_test.cpp
+  kernels/attention_extremes_test.cpp
   kernels/attention_test.cpp
   kernels/choices_test.cpp
+  kernels/epilogue_identity_test.cpp
   kernels/epilogue_test.cpp
   kernels/gemm_case.cpp
   kernels/gemm_configs_test.cpp
@@ -79,6 +81,7 @@ add_executable(warpsmith-tests
   kernels/grouped_gemm_test.cpp
   kernels/inspect.cpp
   kernels/large_grid_test.cpp
+  kernels/norm_extremes_test.cpp
   kernels/portable_test.cpp
   kernels/rms_norm_test.cpp
   kernels/rows_machine_code_test.cpp

@@ -1,12 +1,14 @@
 // The epilogue steps that come with the library.
 #include <array>
 #include <numbers>
+#include <utility>
 
-#include "warpsmith/kernels/epilogue.hpp"
+#include "step_identity.hpp"
 
 namespace warpsmith::kernels::epilogues {
 namespace {
 
+using gemms::LibraryCode;
 using Kind = EpilogueInput::Kind;
 using Element = const EpilogueElement&;
 
@@ -42,68 +44,104 @@ Reg normal_tail(ptx::Builder& k, Reg x) {
   return k.let(sum * t * power_of_two(k, x * x * (-std::numbers::log2e / 2)));
 }
 
+void apply_alpha(Element e) {
+  const Reg alpha = e.input("alpha");
+  e.k.set(e.value, select(alpha == 0.0, 0.0, e.value * alpha));
+}
+
+void apply_alpha_beta(Element e) {
+  const Reg alpha = e.input("alpha");
+  const Reg addend = e.k.let(e.input("addend") * e.input("beta"));
+  e.k.set(e.value, select(alpha == 0.0, addend, math::fma(e.value, alpha, addend)));
+}
+
+void apply_bias(Element e) {
+  e.k.set(e.value, e.value + e.input("bias"));
+}
+
+// Scales on opposite sides of 1 have a product between them. Any others move the value in one
+// direction, so they are applied in turn.
 void apply_scales(Element e) {
-  const Reg a_scale = e.input("a_scale");
-  e.k.set(e.value, e.value * (a_scale * e.input("b_scale")));
+  const Reg a = e.input("a_scale");
+  const Reg b = e.input("b_scale");
+  const Reg are_opposite = e.k.let((math::abs(a) > 1.0) ^ (math::abs(b) > 1.0));
+  e.k.when(!are_opposite) << ptx::mul.rn.f32(e.value, e.value, a);
+  const Reg rest = e.k.let(b);
+  e.k.when(are_opposite) << ptx::mul.rn.f32(rest, rest, a);
+  e.k.set(e.value, e.value * rest);
+}
+
+void apply_relu(Element e) {
+  e.k << ptx::max.NaN.f32(e.value, e.value, 0.0);
+}
+
+void apply_gelu(Element e) {
+  const Reg tail = normal_tail(e.k, e.value);
+  e.k.set(e.value, e.value * select(e.value > 0.0, 1.0 - tail, tail));
+}
+
+// (1 + tanh(u)) / 2 is the logistic function of 2u.
+void apply_gelu_tanh(Element e) {
+  constexpr double factor =
+      -2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi * std::numbers::log2e;
+  const Reg slope = e.k.let(e.value * e.value);
+  e.k << ptx::fma.rn.f32(slope, slope, 0.044715 * factor, factor);
+  e.k.set(e.value, e.value * logistic(e.k, e.value * slope));
+}
+
+void apply_swiglu(Element e) {
+  e.k.set(e.value, e.value * logistic(e.k, e.value * -std::numbers::log2e) * e.up);
+}
+
+EpilogueStep step_of(const LibraryCode& code, std::vector<EpilogueInput> inputs,
+                     int instructions = 2) {
+  return {.name = std::string(code.name),
+          .inputs = std::move(inputs),
+          .apply = code,
+          .instructions = instructions};
 }
 
 }  // namespace
 
 EpilogueStep alpha() {
-  return {"alpha", {{"alpha"}}, [](Element e) { e.k.set(e.value, e.value * e.input("alpha")); }};
+  return step_of({"alpha", apply_alpha}, {{"alpha"}});
 }
 
 EpilogueStep alpha_beta(Type addend) {
-  return {"alpha_beta", {{"alpha"}, {"beta"}, {"addend", Kind::matrix, addend}}, [](Element e) {
-            const Reg beta = e.input("beta");
-            const Reg scaled = e.k.let(select(beta == 0.0, 0.0, beta * e.input("addend")));
-            e.k << ptx::fma.rn.f32(e.value, e.value, e.input("alpha"), scaled);
-          }};
+  return step_of({"alpha_beta", apply_alpha_beta},
+                 {{"alpha"}, {"beta"}, {"addend", Kind::matrix, addend, "beta"}});
 }
 
 EpilogueStep bias(Type dtype) {
-  return {"bias", {{"bias", Kind::per_column, dtype}}, [](Element e) {
-            e.k.set(e.value, e.value + e.input("bias"));
-          }};
+  return step_of({"bias", apply_bias}, {{"bias", Kind::per_column, dtype}});
 }
 
 EpilogueStep tensor_scales() {
-  return {"scales", {{"a_scale", Kind::per_tensor}, {"b_scale", Kind::per_tensor}}, apply_scales};
+  return step_of({"scales", apply_scales},
+                 {{"a_scale", Kind::per_tensor}, {"b_scale", Kind::per_tensor}});
 }
 
 EpilogueStep row_scales() {
-  return {"scales", {{"a_scale", Kind::per_row}, {"b_scale", Kind::per_column}}, apply_scales};
+  return step_of({"scales", apply_scales},
+                 {{"a_scale", Kind::per_row}, {"b_scale", Kind::per_column}}, 5);
 }
 
 EpilogueStep relu() {
-  return {"relu", {}, [](Element e) { e.k << ptx::max.NaN.f32(e.value, e.value, 0.0); }};
+  return step_of({"relu", apply_relu}, {});
 }
 
 EpilogueStep gelu() {
-  const auto apply = [](Element e) {
-    const Reg tail = normal_tail(e.k, e.value);
-    e.k.set(e.value, e.value * select(e.value > 0.0, 1.0 - tail, tail));
-  };
-  return {.name = "gelu", .inputs = {}, .apply = apply, .instructions = 14};
+  return step_of({"gelu", apply_gelu}, {}, 14);
 }
 
-// (1 + tanh(u)) / 2 is the logistic function of 2u.
 EpilogueStep gelu_tanh() {
-  const auto apply = [](Element e) {
-    constexpr double factor =
-        -2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi * std::numbers::log2e;
-    const Reg slope = e.k.let(e.value * e.value);
-    e.k << ptx::fma.rn.f32(slope, slope, 0.044715 * factor, factor);
-    e.k.set(e.value, e.value * logistic(e.k, e.value * slope));
-  };
-  return {.name = "gelu_tanh", .inputs = {}, .apply = apply, .instructions = 7};
+  return step_of({"gelu_tanh", apply_gelu_tanh}, {}, 7);
 }
 
 EpilogueStep swiglu() {
-  const auto apply = [](Element e) {
-    e.k.set(e.value, e.value * logistic(e.k, e.value * -std::numbers::log2e) * e.up);
-  };
-  return {.name = "swiglu", .inputs = {}, .apply = apply, .is_gate = true, .instructions = 3};
+  EpilogueStep step = step_of({"swiglu", apply_swiglu}, {}, 3);
+  step.is_gate = true;
+  return step;
 }
 
 }  // namespace warpsmith::kernels::epilogues

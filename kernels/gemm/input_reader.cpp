@@ -246,9 +246,14 @@ InputReader::InputReader(ptx::Builder& k, const InputTensors& tensors, const Fra
     : corner_(fragment.corner) {
   std::map<std::pair<std::string, bool>, Window> windows;
   for (const auto& [name, tensor] : tensors) {
-    windows.insert({{name, false}, {&k, tensor.layout, fragment, std::nullopt}});
+    Fragment own = fragment;
+    if (tensor.factor) {
+      // With no rows, every element lies outside the matrix.
+      own.corner.row_end = k.let(select(*tensor.factor == 0.0, 0, fragment.corner.row_end));
+    }
+    windows.insert({{name, false}, {&k, tensor.layout, own, std::nullopt}});
     if (tensor.has_halves && !tensor.layout.column.is_zero()) {
-      windows.insert({{name, true}, {&k, tensor.layout, fragment, fragment.columns}});
+      windows.insert({{name, true}, {&k, tensor.layout, own, fragment.columns}});
     }
   }
   int registers_in_group = 0;

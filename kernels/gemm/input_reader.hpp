@@ -12,6 +12,7 @@ namespace warpsmith::kernels::gemms {
 struct InputTensor {
   TensorLayout layout;
   bool has_halves;  ///< Whether it comes before a gate, and so has columns for the right half too.
+  std::optional<Reg> factor = {};  ///< If this is 0, the matrix is not read.
 };
 
 using InputTensors = std::map<std::string, InputTensor, std::less<>>;

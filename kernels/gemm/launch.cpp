@@ -115,6 +115,10 @@ void grouped_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const 
   problem.dependent_launch = options.dependent_launch;
   launch(stream, plan_grouped_gemm(stream.device().info(), problem, options.epilogue),
          {a, b, c, offsets}, options);
+  if (options.zero_unused_rows) {
+    const Device& device = stream.device();
+    device.load(gemms::plan_unused_rows(device.info(), c.dtype)).launch(stream, {c, offsets});
+  }
 }
 
 }  // namespace warpsmith::kernels

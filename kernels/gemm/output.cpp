@@ -1,10 +1,8 @@
 #include "output.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
-#include "../common.hpp"
+#include "step_identity.hpp"
 
 namespace warpsmith::kernels::gemms {
 namespace {
@@ -74,6 +72,11 @@ Output::Output(ptx::Builder& k, Parameters& parameters, const Variant& variant, 
         tensors_.emplace(input.name, InputTensor{layout, has_halves});
       }
     }
+    for (const EpilogueInput& input : step.inputs) {
+      if (!input.factor.empty()) {
+        tensors_.at(input.name).factor = scalars_.at(input.factor);
+      }
+    }
   }
 }
 
@@ -83,13 +86,9 @@ InputReader Output::read_inputs(const Tile& corner, int width, int spare_registe
 
 Reg Output::input_of(const EpilogueStep& step, std::string_view name, InputReader& inputs,
                      Offset offset, bool is_up) const {
-  const auto input = std::ranges::find(step.inputs, name, &EpilogueInput::name);
-  if (input == step.inputs.end()) {
-    refuse("gemm", fmt::format("the step '{}' asks for '{}', which is not one of its inputs",
-                               step.name, name));
-  }
-  return input->kind == Kind::scalar ? scalars_.at(input->name)
-                                     : inputs.read(input->name, offset, is_up);
+  const EpilogueInput& input = input_named(step, name);
+  return input.kind == Kind::scalar ? scalars_.at(input.name)
+                                    : inputs.read(input.name, offset, is_up);
 }
 
 void Output::run_steps(const Sums& sums, int element, InputReader& inputs) const {

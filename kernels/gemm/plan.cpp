@@ -8,12 +8,14 @@
 
 #include "../common.hpp"
 #include "heuristic.hpp"
+#include "step_identity.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
 
 namespace warpsmith::kernels {
 namespace {
 
 using namespace gemms;
+using Kind = EpilogueInput::Kind;
 
 bool is_wide_float(Type type) {
   return type == f32 || type == f16 || type == bf16;
@@ -69,8 +71,10 @@ class Planner {
     }
     variant.store = store_for(variant);
     variant.config.dependent_launch = variant.config.dependent_launch && problem_.dependent_launch;
-    Plan plan = {variant.name(),
-                 [variant, target = device_.target] { return build(variant, target); }};
+    Plan plan = {variant.name(device_.target), {}};
+    plan.build = [variant, name = plan.variant, target = device_.target] {
+      return build(variant, name, target);
+    };
     plan.note = reason.empty() ? "" : "it uses mma.sync and not wgmma, because " + reason;
     return plan;
   }
@@ -134,6 +138,11 @@ class Planner {
         if (!is_wide_float(input.dtype)) {
           fail(fmt::format("the epilogue's input '{}' must be f32, f16 or bf16", input.name));
         }
+        if (!input.factor.empty() &&
+            (input.kind != Kind::matrix || input_named(step, input.factor).kind != Kind::scalar)) {
+          fail(fmt::format("the epilogue's input '{}' must be a matrix, and its factor a scalar",
+                           input.name));
+        }
       }
     }
   }
@@ -184,7 +193,7 @@ class Planner {
                            problem_.k % 8 == 0 && is_in_units();
     variant.load = has_units ? Load::units : Load::elements;
     variant.store = store_for(variant);
-    Plan plan = {variant.name(), [variant, target = device_.target] {
+    Plan plan = {variant.name(device_.target), [variant, target = device_.target] {
                    return build_mfma_program(variant, target);
                  }};
     plan.note = has_units ? ""
@@ -193,8 +202,14 @@ class Planner {
     return plan;
   }
 
-  static Program build(const Variant& variant, const std::string& target) {
+  // It takes a copy, because a step that is a mutable lambda changes as it is called.
+  static Program build(Variant variant, const std::string& name, const std::string& target) {
     const std::string entry = variant.batching == Batching::groups ? "grouped_gemm" : "gemm";
+    if (variant.name(target) != name) {
+      refuse(entry,
+             "a step of the epilogue emits other code than when it was planned; plan again after "
+             "a change to anything that it refers to");
+    }
     Signature signature = signature_of(variant);
     ptx::ModuleBuilder module(target);
     const ptx::BuiltKernel built = module.kernel(entry, [&](ptx::Builder& k) {

@@ -87,7 +87,10 @@ class SignatureWriter {
     const Expr m = symbol("M");
     const Expr n = variant_.c_columns();
     const bool has_batch = variant_.batching == Batching::batches;
-    add_tensor({"c", Direction::output, variant_.out_dtype, {}, {}, has_runs ? run * element : 0},
+    // Groups need not cover all rows, so nobody may pass new memory and take it for written.
+    const Direction direction =
+        variant_.batching == Batching::groups ? Direction::inout : Direction::output;
+    add_tensor({"c", direction, variant_.out_dtype, {}, {}, has_runs ? run * element : 0},
                {named("M"), {"N", n, has_runs}}, has_batch);
     const Expr row = stride_of("c", "M");
     const Expr column = has_runs ? Expr(1) : stride_of("c", "N");

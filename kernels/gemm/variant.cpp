@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "step_identity.hpp"
 #include "warpsmith/ptx/hopper.hpp"
 
 namespace warpsmith::kernels::gemms {
@@ -53,30 +54,17 @@ Expr Variant::out_columns() const {
   return config.is_swapped ? symbol("M") : c_columns();
 }
 
-std::string Variant::name() const {
-  return fmt::format("{}.{}.{}.{}_{}.{}{}.{}_{}{}",
-                     word_for(batching, {"gemm", "batched_gemm", "grouped_gemm"}), to_string(dtype),
-                     to_string(out_dtype), word_for(a_major, {"k", "m"}),
-                     word_for(b_major, {"k", "n"}), to_string(config), promotes ? ".promoted" : "",
-                     word_for(load, {"tma", "units", "elements"}),
-                     word_for(store, {"tma", "pairs", "elements"}), name_of(epilogue));
+std::string Variant::name(std::string_view target) const {
+  return fmt::format(
+      "{}.{}.{}.{}_{}.{}{}.{}_{}.{}{}",
+      word_for(batching, {"gemm", "batched_gemm", "grouped_gemm"}), to_string(dtype),
+      to_string(out_dtype), word_for(a_major, {"k", "m"}), word_for(b_major, {"k", "n"}),
+      to_string(config), promotes ? ".promoted" : "", word_for(load, {"tma", "units", "elements"}),
+      word_for(store, {"tma", "pairs", "elements"}), target, identity_of(epilogue, target));
 }
 
 bool has_gate(const Epilogue& epilogue) {
   return std::ranges::any_of(epilogue, &EpilogueStep::is_gate);
-}
-
-std::string name_of(const Epilogue& epilogue) {
-  std::string name;
-  for (const EpilogueStep& step : epilogue) {
-    name += fmt::format("+{}{}", step.name, step.is_gate ? ".gate" : "");
-    for (const EpilogueInput& input : step.inputs) {
-      name += fmt::format(
-          "({} {} {})", input.name, to_string(input.dtype),
-          word_for(input.kind, {"scalar", "per_tensor", "per_row", "per_column", "matrix"}));
-    }
-  }
-  return name;
 }
 
 Type out_dtype_of(const GemmProblem& problem) {

@@ -65,12 +65,11 @@ struct Variant {
   Expr out_rows() const;
   Expr out_columns() const;
 
-  std::string name() const;
+  /// It runs the user's steps, to name them by what they emit for the target.
+  std::string name(std::string_view target) const;
 };
 
 bool has_gate(const Epilogue& epilogue);
-/// Its steps and their inputs, each after a `+`.
-std::string name_of(const Epilogue& epilogue);
 Type out_dtype_of(const GemmProblem& problem);
 
 /// The symbol for a tensor's stride along "M", "N", "K" or "B", the batch.
@@ -102,6 +101,9 @@ int build_wgmma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& v
 int build_mma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant);
 
 Program build_mfma_program(const Variant& variant, const std::string& target);
+
+/// Clears the rows of c that are in no group. The kernel takes the tensors c and offsets.
+Plan plan_unused_rows(const DeviceInfo& device, Type dtype);
 
 /// The tensors, their rules and the grid.
 Signature signature_of(const Variant& variant);

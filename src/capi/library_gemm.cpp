@@ -25,6 +25,7 @@ EpilogueStep untyped(Type /*of_tensor*/) {
 }
 
 constexpr std::string_view fast_accumulation = "fast_accumulation";
+constexpr std::string_view zero_unused_rows = "zero_unused_rows";
 constexpr std::array<NamedStep, 9> steps = {{{"alpha", untyped<epilogues::alpha>},
                                              {"alpha_beta", epilogues::alpha_beta},
                                              {"bias", epilogues::bias},
@@ -41,6 +42,9 @@ const NamedStep& find_step(const LibraryCall& call, std::string_view name) {
     std::vector<std::string> names(steps.size());
     std::ranges::transform(steps, names.begin(), &NamedStep::name);
     names.emplace_back(fast_accumulation);
+    if (call.kernel == "grouped_gemm") {
+      names.emplace_back(zero_unused_rows);
+    }
     call.refuse(fmt::format("it has no option '{}'; use {}", name, one_of(names)));
   }
   return *found;
@@ -56,6 +60,8 @@ kernels::GemmOptions options_of(const LibraryCall& call, std::size_t own_tensors
     const std::string_view rest = cut(name, "+");
     if (name == fast_accumulation) {
       options.fast_accumulation = true;
+    } else if (name == zero_unused_rows && call.kernel == "grouped_gemm") {
+      options.zero_unused_rows = true;
     } else {
       options.epilogue.push_back(
           find_step(call, name).make(next < extra.size() ? extra[next].dtype : f32));

@@ -115,6 +115,81 @@ TEST_ON_EVERY_DEVICE(in_place, "alpha and beta work in place and a beta of 0 ign
   });
 }
 
+// The CPU device reports any read of the new C. The widths take vector and single loads.
+TEST_ON_EVERY_HOPPER(unread, "with a beta of 0 the addend is not read") {
+  const Buffer ones = device.upload_as(bf16, std::vector(40 * 256, 1.0));
+  const kernels::Epilogue epilogue = {epilogues::alpha_beta(bf16)};
+  const auto check = [&](std::int64_t n, std::int64_t k, const char* config) {
+    const Buffer c = device.allocate(16 * n * size_of(bf16));
+    const Plan plan = config == nullptr ? kernels::plan_gemm(device.info(), {16, n, k}, epilogue)
+                                        : plan_named(config, device.info(), {16, n, k}, epilogue);
+    INFO(plan.variant);
+    device.load(plan).launch(device.create_stream(),
+                             {ones.tensor(bf16, {16, k}), ones.tensor(bf16, {n, k}),
+                              c.tensor(bf16, {16, n}), c.tensor(bf16, {16, n})},
+                             {0.5, 0.0});
+    CHECK(c.download_as(bf16) == std::vector(16 * n, static_cast<double>(k) / 2));
+  };
+  check(40, 256, "64x64");
+  check(37, 256, "64x64.split2");
+  check(40, 256, "64x16.swapped");
+  check(40, 7, nullptr);
+}
+
+// C of 1 x 1, in f32, where A and B are 16 times the same number.
+double lone_result(const Device& device, Type dtype, double element,
+                   const kernels::GemmOptions& options) {
+  const Buffer a = device.upload_as(dtype, std::vector(16, element));
+  const Buffer c = device.allocate(sizeof(float));
+  kernels::gemm(device.create_stream(), a.tensor(dtype, {1, 16}), a.tensor(dtype, {1, 16}),
+                c.tensor(f32, {1, 1}), options);
+  return c.download_as(f32)[0];
+}
+
+TEST_ON_EVERY_DEVICE(no_product, "with an alpha of 0 a NaN in A or B does not reach C") {
+  const Buffer addend = device.upload(std::vector{3.0F});
+  CHECK(lone_result(device, bf16, std::nan(""),
+                    {.epilogue = {epilogues::alpha()}, .scalars = {0.0}}) == 0);
+  CHECK(lone_result(device, bf16, std::nan(""),
+                    {.epilogue = {epilogues::alpha_beta(f32)},
+                     .tensors = {addend.tensor(f32, {1, 1})},
+                     .scalars = {0.0, 2.0}}) == 6);
+}
+
+TEST_ON_EVERY_HOPPER(far_scales, "two scales overflow and underflow only with their result") {
+  struct Case {
+    double element;
+    float a_scale;
+    float b_scale;
+  };
+  for (const kernels::EpilogueStep& step : {epilogues::tensor_scales(), epilogues::row_scales()}) {
+    for (const auto& [element, a_scale, b_scale] : {Case{0x1p-9, 0x1p70F, -0x1p70F},
+                                                    {256, 0x1p-80F, 0x1p-80F},
+                                                    {256, -0x1p127F, 0x1p-120F},
+                                                    {0x1p-9, 0x1p-140F, 0x1p120F},
+                                                    {0, 0x1p100F, 0x1p100F}}) {
+      const Buffer scales = device.upload(std::vector{a_scale, b_scale});
+      const std::vector tensors = {scales.tensor(f32, {1}), scales.tensor(f32, {1}, sizeof(float))};
+      CHECK(lone_result(device, e4m3, element, {.epilogue = {step}, .tensors = tensors}) ==
+            16 * element * element * a_scale * b_scale);
+    }
+  }
+}
+
+TEST_ON_EVERY_DEVICE(saturation, "an activation saturates, and keeps a NaN") {
+  for (const auto& activation : {epilogues::relu(), epilogues::gelu(), epilogues::gelu_tanh()}) {
+    INFO(activation.name);
+    const auto of = [&](double value) {
+      return lone_result(device, bf16, 0.25,
+                         {.epilogue = {epilogues::alpha(), activation}, .scalars = {value}});
+    };
+    CHECK(of(0x1p127) == 0x1p127);
+    CHECK(of(-0x1p127) == 0);
+    CHECK(std::isinf(of(INFINITY)));
+    CHECK(std::isnan(of(NAN)));
+  }
+}
+
 TEST_ON_EVERY_DEVICE(own, "a user's own step is fused") {
   const kernels::EpilogueStep clamp = {"clamp", {{"limit"}}, [](const EpilogueElement& e) {
                                          e.k.set(e.value, min(e.value, e.input("limit")));
@@ -134,6 +209,9 @@ TEST_CASE("a wrong epilogue names its fault") {
   CHECK(has(refusal({epilogues::swiglu(), epilogues::swiglu()}), "at most one gate"));
   CHECK(has(refusal({epilogues::bias(f32), epilogues::bias(f32)}), "'bias' is taken"));
   CHECK(has(refusal({epilogues::bias(s32)}), "must be f32, f16 or bf16"));
+  kernels::EpilogueStep scaled_vector = epilogues::bias(f32);
+  scaled_vector.inputs[0].factor = "bias";
+  CHECK(has(refusal({scaled_vector}), "'bias' must be a matrix, and its factor a scalar"));
   CHECK(has(refusal({{"empty", {}, nullptr}}), "needs a name and a function"));
   CHECK(has(refusal({{"lost", {}, [](const EpilogueElement& e) { e.input("x"); }}}),
             "the step 'lost' asks for 'x'"));

@@ -11,7 +11,7 @@ namespace {
 using kernels::Major;
 
 void check_groups(const Device& device, std::int64_t m, const std::vector<std::int32_t>& offsets,
-                  Major b_major = Major::k, Type out = bf16) {
+                  Major b_major = Major::k, Type out = bf16, bool zero_unused_rows = false) {
   constexpr std::int64_t n = 136;
   constexpr std::int64_t k = 72;
   const auto groups = std::ssize(offsets);
@@ -22,13 +22,18 @@ void check_groups(const Device& device, std::int64_t m, const std::vector<std::i
   const Buffer ends = device.upload(offsets);
   kernels::grouped_gemm(device.create_stream(), a.tensor(), b.tensor(), c.tensor(),
                         ends.tensor(s32, {groups}),
-                        {.epilogue = {kernels::epilogues::bias(f32)}, .tensors = {bias.tensor()}});
+                        {.epilogue = {kernels::epilogues::bias(f32)},
+                         .tensors = {bias.tensor()},
+                         .zero_unused_rows = zero_unused_rows});
   c.check([&](std::int64_t /*batch*/, std::int64_t row, std::int64_t column) {
     const std::int64_t group =
         std::ranges::find_if(offsets, [&](std::int32_t end) { return row < end; }) -
         offsets.begin();
-    double sum = group == groups ? std::nan("") : bias.at(0, group, column);
-    for (int depth = 0; depth < k && group < groups; ++depth) {
+    if (group == groups) {
+      return zero_unused_rows ? 0 : std::nan("");
+    }
+    double sum = bias.at(0, group, column);
+    for (int depth = 0; depth < k; ++depth) {
       sum += a.at(0, row, depth) * b.at(group, column, depth);
     }
     return sum;
@@ -45,6 +50,19 @@ TEST_ON_EVERY_HOPPER(ragged, "grouped_gemm takes ragged and empty groups") {
 
 TEST_ON_EVERY_HOPPER(wild, "grouped_gemm stays in bounds whatever the offsets") {
   check_groups(device, 100, {-5, 60, 30, 2'000'000'000, 80});
+}
+
+TEST_ON_EVERY_HOPPER(zeroed, "grouped_gemm can clear the rows that are in no group") {
+  const auto check = [&](std::int64_t m, const std::vector<std::int32_t>& offsets, Type out) {
+    check_groups(device, m, offsets, Major::k, out, true);
+  };
+  check(40, {2, 19}, bf16);
+  check(40, {-5, 30, 9}, f32);
+  check(9, {-5}, f16);
+  check(9, {2'000'000'000, 3}, bf16);
+  check(9, {}, bf16);
+  check(0, {0}, bf16);
+  check(1100, {3}, bf16);
 }
 
 TEST_CASE("grouped_gemm refuses what it cannot serve and gives the reason") {

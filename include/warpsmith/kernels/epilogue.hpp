@@ -33,6 +33,8 @@ struct EpilogueInput {
   std::string name;
   Kind kind = Kind::scalar;
   Type dtype = f32;  ///< Of a tensor: f32, f16 or bf16.
+  /// Of a matrix: one of the step's scalars. If that is 0, the matrix is not read, and gives zeros.
+  std::string factor = {};
 };
 
 struct EpilogueElement {
@@ -45,10 +47,10 @@ struct EpilogueElement {
 };
 
 struct EpilogueStep {
-  /// Plans with the same names and inputs share their code, so give other code another name.
-  std::string name;
+  std::string name;  ///< For messages and the plan's variant. Steps are told apart by their code.
   std::vector<EpilogueInput> inputs;
-  /// Emits the code for one element, as the kernel is built.
+  /// Emits the code for one element. Each plan calls it once, to learn what it emits, and it must
+  /// emit the same for every element when that plan is built.
   std::function<void(const EpilogueElement&)> apply;
   /// A gate joins columns j and N/2 + j into column j, and so halves N for all that follows.
   bool is_gate = false;
@@ -60,13 +62,14 @@ using Epilogue = std::vector<EpilogueStep>;
 
 namespace epilogues {
 
-/// value * alpha.
+/// value * alpha. As in BLAS, an alpha of 0 gives 0 even for a sum that is NaN or infinite.
 EpilogueStep alpha();
-/// value * alpha + addend * beta. If beta is 0, the matrix `addend` may hold anything.
+/// That, plus addend * beta. If beta is 0, the matrix `addend` is not read.
 EpilogueStep alpha_beta(Type addend);
 /// value + bias[column].
 EpilogueStep bias(Type dtype);
-/// value * a_scale * b_scale, from two f32 tensors: of one element each, or of M and of N.
+/// value * a_scale * b_scale, from two f32 tensors: of one element each, or of M and of N. No
+/// partial product overflows or underflows unless the result does.
 EpilogueStep tensor_scales();
 EpilogueStep row_scales();
 

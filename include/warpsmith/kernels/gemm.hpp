@@ -82,6 +82,8 @@ struct GemmOptions {
   bool fast_accumulation = false;
   const Tuning* tuning = nullptr;
   bool dependent_launch = true;
+  /// For `grouped_gemm`: a second launch sets the rows of C that are in no group to 0.
+  bool zero_unused_rows = false;
 };
 
 /// The problem that these tensors pose.

@@ -2,8 +2,9 @@
 //
 // A is [M, K], B is [groups, N, K], and C is [M, N] in bf16 or f16. `offsets` is s32 [groups] on
 // the device: group g has the rows from offsets[g - 1], or 0, up to offsets[g]. A group may be
-// empty. Each offset is clamped between the one before and M, and rows in no group are not written.
-// All rows are aligned to 16 bytes, and K is not 0.
+// empty. Each offset is clamped between the one before and M. The rows after the last group keep
+// their values, unless the option `zero_unused_rows` is set. All rows are aligned to 16 bytes, and
+// K is not 0.
 #pragma once
 
 #include "warpsmith/kernels/gemm.hpp"
