@@ -17,19 +17,19 @@ using tile::Scope;
 constexpr int threads = 256;
 constexpr int run = 8;
 constexpr tile::Shape part = {1, run* threads};
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 Expr combine(Reduction reduction, const Expr& a, const Expr& b) {
   if (reduction == Reduction::sum) {
     return a + b;
   }
   // AMD's min and max pass over a quiet NaN only. A signaling one would replace `a`.
-  const Expr number = is_float(b.type()) ? select(b == b, cast(f32, b), a) : b;
+  const Expr number = is_float(b.type()) ? select(b <= infinity, cast(f32, b), a) : b;
   return reduction == Reduction::min ? min(a, number) : max(a, number);
 }
 
 // A cast to an integer saturates.
 double neutral_for(Reduction reduction) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
   return std::array{0.0, infinity, -infinity}.at(static_cast<std::size_t>(reduction));
 }
 

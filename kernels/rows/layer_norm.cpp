@@ -71,11 +71,10 @@ void build(ptx::Builder& k, const Variant& variant) {
   });
   reduction.sum(moments);
   const Reg miss = k.let(sum * inverse_width, "miss");
-  // Rounding can leave a constant row's squares below 0.
+  // Rounding can leave a nearly constant row's squares below 0.
   k << ptx::max.NaN.f32(squares, k.let(squares - miss * sum), 0.0);
   const Reg scale = inverse_root_mean(k, squares, inverse_width, epsilon);
-  // Elements that equal the mean give the bias, also where an epsilon of 0 makes the scale
-  // infinite.
+  // Elements that equal the mean give the bias, even if an epsilon of 0 makes the scale inf.
   k.set(scale, select(farthest == 0.0 && miss == 0.0, 0.0, scale));
 
   team.for_each_chunk([&](const Chunk& chunk) {

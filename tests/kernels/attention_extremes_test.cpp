@@ -91,7 +91,8 @@ TEST_ON_EVERY_HOPPER(close, "attention tells huge scores apart") {
     inputs.q.set(query * 64 + 1, static_cast<double>(query - 1));
   }
   for (std::int64_t key = 0; key < 300; ++key) {
-    inputs.k.set(key * 64 + 1, static_cast<double>(key % 3 + key / 128));
+    const std::int64_t chunk = key / 128;
+    inputs.k.set(key * 64 + 1, static_cast<double>(key % 3 + chunk));
   }
   CHECK_NOTHROW(inputs.verify(device.create_stream()));
 }
@@ -100,7 +101,7 @@ TEST_ON_EVERY_HOPPER(scales, "attention takes any finite scale") {
   const Stream stream = device.create_stream();
   for (const float scale : {0.0F, -0.125F, 1e-44F, -1e-30F, 1e30F, -3e38F}) {
     INFO(scale);
-    const auto size = static_cast<int>(scale == 0 ? 0 : std::max(-std::ilogb(scale), -124) / 2);
+    const int size = scale == 0 ? 0 : std::max(-std::ilogb(scale), -124) / 2;
     const Pattern query = all(std::ldexp(1, std::min(size, 62)));
     const auto key = [&](std::int64_t j) {
       return query(0) * static_cast<double>(j % 7 - 3);
