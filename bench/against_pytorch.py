@@ -12,6 +12,7 @@ from pathlib import Path
 
 import torch
 
+from gpu_check.files import read_json, write_file
 from pytorch_baselines import BASELINES, time_baseline
 
 
@@ -26,11 +27,12 @@ def main() -> int:
     if not torch.cuda.is_available():
         parser.error("PyTorch sees no GPU")
 
-    with tempfile.NamedTemporaryFile("r") as file:
-        command = [options.warpsmith, "bench", *options.kernels, "--json", file.name]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "bench.json")
+        command = [options.warpsmith, "bench", *options.kernels, "--json", path]
         if status := subprocess.run(command, check=False).returncode:
             return status
-        report = json.load(file)
+        report = read_json(path)
     print(f"\nAgainst PyTorch {torch.__version__}")
     for result in report["results"]:
         baseline = BASELINES[result["kernel"]]
@@ -40,7 +42,7 @@ def main() -> int:
         speed = theirs / result["time_us"]
         print(f"{problem:<44} {baseline.name:<22} {theirs:9.1f} us {speed:5.2f}x", flush=True)
     if options.json:
-        options.json.write_text(json.dumps(report, indent=2) + "\n")
+        write_file(options.json, json.dumps(report, indent=2) + "\n")
     return 0
 
 

@@ -10,6 +10,8 @@
 
 #include <fmt/core.h>
 
+#include "support/host_memory.hpp"
+
 namespace warpsmith::bench {
 namespace {
 
@@ -18,6 +20,15 @@ constexpr std::byte poison{0xFF};
 
 std::size_t byte_count(Type dtype, std::int64_t elements) {
   return static_cast<std::size_t>(elements) * size_of(dtype);
+}
+
+// A workload holds its inputs, its output and a reference at once.
+std::size_t checked_byte_count(Type dtype, std::int64_t elements) {
+  constexpr std::uint64_t arrays = 4;
+  if (static_cast<std::uint64_t>(elements) > host_memory_bytes() / arrays / size_of(dtype)) {
+    fail_for_memory(fmt::format("verify arrays of {} elements", elements), "");
+  }
+  return byte_count(dtype, elements);
 }
 
 // A large output has 10^8 elements, and a table decodes them many times faster than arithmetic.
@@ -48,7 +59,7 @@ HostArray::HostArray(Type dtype, std::int64_t size)
     : dtype_(dtype),
       element_bytes_(size_of(dtype)),
       size_(size),
-      bytes_(byte_count(dtype, size)),
+      bytes_(checked_byte_count(dtype, size)),
       value_of_bits_(table_of(dtype)) {}
 
 // A large array repeats after a prime number of elements, so that no two rows are alike.
@@ -149,7 +160,7 @@ Buffer HostArray::upload(const Device& device) const {
 
 GuardedOutput::GuardedOutput(const Device& device, Type dtype, std::int64_t rows,
                              std::int64_t columns)
-    : buffer_(device.allocate(byte_count(dtype, rows * columns) + 2 * guard_bytes)),
+    : buffer_(device.allocate(checked_byte_count(dtype, rows * columns) + 2 * guard_bytes)),
       tensor_(buffer_.tensor(dtype, {rows, columns}, guard_bytes)) {
   buffer_.fill(poison);
 }

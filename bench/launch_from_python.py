@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 
 import warpsmith
+from gpu_check.files import write_file
 
 # Few enough for the driver's queue to hold, so that the host never waits for the GPU.
 LAUNCHES = 200
@@ -45,7 +46,7 @@ def main() -> None:
     print(f"{torch.cuda.get_device_name()}: ops.rms_norm {ours:.2f} us, torch.add {theirs:.2f} us")
     if options.json:
         times = {"rms_norm_us": ours, "torch_add_us": theirs}
-        options.json.write_text(json.dumps({"python_launch": times}))
+        write_file(options.json, json.dumps({"python_launch": times}))
 
 
 if __name__ == "__main__":

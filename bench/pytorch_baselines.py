@@ -19,6 +19,8 @@ import torch
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from gpu_check.files import write_file
+
 Launcher = Callable[[], object]
 # Takes sizes, and gives a tensor of standard normal values.
 Normal = Callable[..., Any]
@@ -222,7 +224,7 @@ def main() -> int:
         elif difference := compare(baseline, dtype, shape, "cuda"):
             print(f"WRONG for {problem}: {difference}")
             report["differs"].append({**entry, "difference": difference})
-        options.json.write_text(json.dumps(report))
+        write_file(options.json, json.dumps(report))
     return 1 if report["differs"] else 0
 
 

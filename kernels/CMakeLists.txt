@@ -53,6 +53,10 @@ add_library(warpsmith_kernels STATIC
   rows/transfers.cpp
   rows/variant.cpp
   tuning.cpp)
+# The tuning file is no kernel, and uses the private reader and writer of files.
+set(tuning_file ${PROJECT_SOURCE_DIR}/src/tuning/tuning_file.cpp)
+target_sources(warpsmith_kernels PRIVATE ${tuning_file})
+set_source_files_properties(${tuning_file} PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 warpsmith_configure(warpsmith_kernels)
 warpsmith_share_precompiled(warpsmith_kernels)
 target_link_libraries(warpsmith_kernels

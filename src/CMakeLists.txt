@@ -19,7 +19,9 @@ warpsmith_layer(support
   support/expr.cpp
   support/expr_text.cpp
   support/expr_types.cpp
+  support/files.cpp
   support/geometry.cpp
+  support/host_memory.cpp
   support/narrow_floats.cpp
   support/parse_expr.cpp
   support/print_format.cpp
@@ -71,6 +73,7 @@ warpsmith_layer(amdgcn_analysis
   amdgcn/analysis/descriptors.cpp
   amdgcn/analysis/directives.cpp
   amdgcn/analysis/hazards.cpp
+  amdgcn/analysis/includes.cpp
   amdgcn/analysis/kernels.cpp
   amdgcn/analysis/look_back.cpp
   amdgcn/analysis/matrix_hazards.cpp

@@ -45,6 +45,7 @@ add_executable(warpsmith-tests
   bench/method_test.cpp
   cli/bench_test.cpp
   cli/cli_test.cpp
+  cli/files_test.cpp
   docs/docs_test.cpp
   embedding/bundle_test.cpp
   embedding/c_interface_test.cpp
@@ -52,6 +53,7 @@ add_executable(warpsmith-tests
   embedding/capture_test.cpp
   embedding/fixtures.cpp
   embedding/guest_test.cpp
+  embedding/include_test.cpp
   embedding/warnings_test.cpp
   fuzz/properties.cpp
   harness/harness.cpp
@@ -184,7 +186,7 @@ set_tests_properties("the HIP device passes against the stand-in runtime" PROPER
   SKIP_REGULAR_EXPRESSION "SKIPPED because")
 
 find_program(WARPSMITH_PYTHON3 python3 REQUIRED)
-foreach(part check schedule table)
+foreach(part check files schedule table)
   add_test(NAME "gpu-check: ${part}"
     COMMAND ${WARPSMITH_PYTHON3} -m unittest test_${part}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/gpu_check)

@@ -8,8 +8,9 @@ import time
 from pathlib import Path
 
 from . import summary
+from .files import write_file
 from .machine import ROOT, Build, Machine, inspect_machine, keep_driver_awake
-from .report import CheckError, Report, Status, replace_file, resume
+from .report import CheckError, Report, Status, resume
 from .schedule import Schedule
 from .stages import Planner, Selection, Stage
 from .table import targets_table, write_into_page
@@ -71,8 +72,8 @@ def plan_stages(machine: Machine, options: argparse.Namespace) -> list[Stage]:
 
 
 def conclude(report: Report, stages: list[Stage], folder: Path) -> int:
-    replace_file(folder / "gpu-check.md", summary.markdown(report, stages))
-    replace_file(folder / "bench.json", summary.benchmark_json(report))
+    write_file(folder / "gpu-check.md", summary.markdown(report, stages))
+    write_file(folder / "bench.json", summary.benchmark_json(report))
     counts = summary.count_statuses(report, stages)
     print(f"\n{targets_table(report)}\n{summary.stages_table(report, stages)}")
     print(f"{summary.tally(counts)}. The details are in {folder / 'gpu-check.md'}.")

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import importlib.util
-import json
 import os
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from .files import read_json
 from .report import CheckError, Problem, Setup
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -111,12 +111,13 @@ def keep_driver_awake() -> None:
 
 
 def inspect_machine(build: Build, commit: str, is_small: bool) -> Machine:
-    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as file:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "list.json")
         sizes = ["--small"] if is_small else []
-        listed = build.probe(build.warpsmith, "bench", "--list", *sizes, "--json", file.name)
+        listed = build.probe(build.warpsmith, "bench", "--list", *sizes, "--json", path)
         if listed.returncode != 0:
             raise CheckError(f"`warpsmith bench --list` failed: {listed.stderr.strip()}")
-        found = json.load(file)
+        found = read_json(path)
     if found["device"] is None:
         raise CheckError(listed.stdout.strip().rpartition("\n")[2])
     device, target, driver, cublas = map(found.get, ("device", "target", "driver", "cublas"))

@@ -1,7 +1,6 @@
 """One job's process, and what became of it."""
 
 import contextlib
-import json
 import os
 import re
 import signal
@@ -10,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from .files import read_json
 from .machine import ROOT
 from .report import Json, Outcome, Status
 from .stages import OUTPUT, Job
@@ -66,7 +66,7 @@ class Process:
 
     def read_data(self) -> Json:
         try:
-            data: Json = json.loads(self.json_file.read_text(encoding="utf-8"))
+            data: Json = read_json(self.json_file)
         except (FileNotFoundError, ValueError):  # It wrote none, or was killed as it did.
             return {}
         return data

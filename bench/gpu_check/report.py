@@ -8,6 +8,8 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
+from .files import read_json, write_file
+
 FORMAT_VERSION = 1
 
 Json = dict[str, Any]
@@ -93,7 +95,7 @@ class Report:
     @classmethod
     def read(cls, path: Path) -> "Report":
         try:
-            stored = json.loads(path.read_text(encoding="utf-8-sig"))
+            stored = read_json(path)
             if stored["version"] != FORMAT_VERSION:
                 raise ValueError(f"its version is {stored['version']}, not {FORMAT_VERSION}")
             outcomes = {
@@ -109,7 +111,7 @@ class Report:
             raise CheckError(f"'{path}' is no report of gpu-check: {error}") from error
 
     def write(self, path: Path) -> None:
-        replace_file(path, json.dumps({"version": FORMAT_VERSION, **asdict(self)}, indent=1) + "\n")
+        write_file(path, json.dumps({"version": FORMAT_VERSION, **asdict(self)}, indent=1) + "\n")
 
     def status_of(self, job_name: str) -> Status:
         return self.outcomes[job_name].status if job_name in self.outcomes else Status.NOT_RUN
@@ -125,13 +127,6 @@ class Report:
     def find(self, key: str) -> Json | None:
         """The object with this key, if a job wrote one."""
         return next((each.data[key] for each in self.outcomes.values() if key in each.data), None)
-
-
-def replace_file(path: Path, text: str) -> None:
-    """In one step, so that being killed leaves the old file whole."""
-    draft = path.with_name(path.name + ".part")
-    draft.write_bytes(text.encode())
-    draft.replace(path)
 
 
 def resume(path: Path, setup: Setup, problems: list[Problem]) -> Report:

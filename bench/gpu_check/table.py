@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .report import CheckError, Problem, Report, replace_file
+from .files import write_file
+from .report import CheckError, Problem, Report
 
 BEGIN = "<!-- ./dev gpu-table writes from here -->"
 END = "<!-- to here -->"
@@ -189,4 +190,4 @@ def write_into_page(report: Report, page: Path) -> None:
     if not end:
         raise CheckError(f"'{page}' lacks the lines {BEGIN} and {END}")
     table = f"\n{targets_table(report)}\n".replace("\n", "\r\n" if "\r\n" in text else "\n")
-    replace_file(page, before + BEGIN + table + END + after)
+    write_file(page, before + BEGIN + table + END + after)

@@ -8,6 +8,7 @@
 
 #include "amdgcn/analysis/kernels.hpp"
 #include "parts.hpp"
+#include "support/text.hpp"
 #include "warpsmith/amdgcn/check.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
 #include "warpsmith/ptx/check.hpp"
@@ -31,7 +32,7 @@ std::string name_for(const std::string& name, std::string_view text, std::string
 }
 
 bool is_amdgcn(const std::string& name, std::string_view text) {
-  return name == "<amdgcn>" || name.ends_with(".s") || amdgcn::is_amdgcn(text);
+  return name == "<amdgcn>" || lower_case(name).ends_with(".s") || amdgcn::is_amdgcn(text);
 }
 
 void for_each_node(amdgcn::Node node, const std::function<void(amdgcn::Node)>& visit) {

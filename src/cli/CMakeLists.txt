@@ -5,6 +5,7 @@ add_executable(warpsmith_cli
   compile.cpp
   emit.cpp
   fmt.cpp
+  folder_walk.cpp
   input.cpp
   isa.cpp
   layout.cpp

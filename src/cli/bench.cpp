@@ -6,6 +6,7 @@
 
 #include "bench/report.hpp"
 #include "cli/common.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::cli {
@@ -83,11 +84,11 @@ std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels,
   return jobs;
 }
 
-void save(const bench::Report& report, const BenchOptions& options) {
-  if (!options.json_path.empty()) {
+void save(const bench::Report& report, const BenchOptions& options, Progress progress) {
+  if (is_due(options.json_path, progress)) {
     write_file(options.json_path, bench::to_json(report));
   }
-  if (!options.svg_path.empty()) {
+  if (is_due(options.svg_path, progress)) {
     write_file(options.svg_path, bench::to_svg(report));
   }
 }
@@ -96,11 +97,10 @@ void measure_jobs(const Device& gpu, const std::vector<Job>& jobs, const BenchOp
                   bench::Report& report) {
   const Stream stream = gpu.create_stream();
   for (const Job& job : jobs) {
-    std::fflush(stdout);
-    fmt::print(stderr, "[{}/{}] {}\n", report.results.size() + 1, jobs.size(),
-               to_string(*job.kernel, job.problem));
+    print_error(fmt::format("[{}/{}] {}", report.results.size() + 1, jobs.size(),
+                            to_string(*job.kernel, job.problem)));
     report.results.push_back(bench::measure(stream, job));
-    save(report, options);  // After each, so that a later fault or hang loses nothing.
+    save(report, options, Progress::partial);
   }
 }
 
@@ -162,6 +162,7 @@ void print_list(const bench::Report& report) {
 }  // namespace
 
 int benchmark(const BenchOptions& options) {
+  require_separate_files({options.tuning_path}, {options.json_path, options.svg_path});
   std::string why_no_gpu;
   const std::optional<Device> gpu = find_gpu(options.device, why_no_gpu);
   const bool is_amd = gpu && gpu->info().id.kind == DeviceKind::hip;
@@ -194,7 +195,7 @@ int benchmark(const BenchOptions& options) {
     measure_jobs(*gpu, jobs, options, report);
     fmt::print("\n{}\n{}", describe_machine(report), results_table(report));
   }
-  save(report, options);
+  save(report, options, Progress::complete);
   const auto is_wrong = [](const bench::Result& result) {
     return result.mismatch.has_value();
   };

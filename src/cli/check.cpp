@@ -1,7 +1,6 @@
 #include "warpsmith/ptx/check.hpp"
 
 #include <algorithm>
-#include <cstdio>
 
 #include <fmt/core.h>
 
@@ -40,18 +39,17 @@ int check(const FilesOptions& options) {
   std::size_t errors = 0;
   std::size_t warnings = 0;
   int status = exit_good;
-  for (const std::string& path : assembly_files(options.paths)) {
+  const auto visit = [&](const std::string& path) {
     ++files;
-    try {
-      for (const Diagnostic& diagnostic : check_file(path, options.target)) {
-        fmt::print(stderr, "{}\n", to_string(diagnostic));
-        ++(diagnostic.severity == Severity::error ? errors : warnings);
-      }
-    } catch (const Error& error) {
-      ++errors;
-      status = std::max(status, report(error));
+    for (const Diagnostic& diagnostic : check_file(path, options.target)) {
+      print_error(to_string(diagnostic));
+      ++(diagnostic.severity == Severity::error ? errors : warnings);
     }
-  }
+  };
+  for_each_assembly_file(options.paths, visit, [&](const std::exception& error) {
+    ++errors;
+    status = std::max(status, report(error));
+  });
   fmt::print("{}: {}, {}\n", count_of(files, "file"), count_of(errors, "error"),
              count_of(warnings, "warning"));
   return std::max(status, errors > 0 ? exit_input_at_fault : exit_good);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "cli/input.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 #include "warpsmith/amdgcn/builder.hpp"
 
@@ -34,18 +35,49 @@ void fail_usage(std::string message) {
   throw Error("usage", std::move(message));
 }
 
-int report(const std::exception& error) {
+void print_error(const std::string& line) {
   std::fflush(stdout);
+  const std::string text = line + "\n";
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void note(const std::string& message) {
+  print_error("warpsmith: note: " + message);
+}
+
+int report(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+    return report(Error("limit", "there is not enough memory for this input"));
+  }
   const auto* own = dynamic_cast<const Error*>(&error);
   if (own == nullptr) {
-    fmt::print(stderr, "warpsmith: error: {}\n", error.what());
+    print_error(fmt::format("warpsmith: error: {}", error.what()));
     return exit_usage_or_unavailable;
   }
   const Diagnostic& diagnostic = own->diagnostic();
-  fmt::print(stderr, "{}{}\n", diagnostic.file.empty() ? "warpsmith: " : "", error.what());
+  print_error(fmt::format("{}{}", diagnostic.file.empty() ? "warpsmith: " : "", error.what()));
   const bool is_input =
       diagnostic.kind != "usage" && dynamic_cast<const Unavailable*>(own) == nullptr;
   return is_input ? exit_input_at_fault : exit_usage_or_unavailable;
+}
+
+void require_separate_files(const std::vector<std::string>& inputs,
+                            const std::vector<std::string>& outputs) {
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    const auto is_output = [&](const std::string& path) {
+      return !path.empty() && is_same_file(*output, path);
+    };
+    if (const auto input = std::ranges::find_if(inputs, is_output); input != inputs.end()) {
+      fail_usage(fmt::format("the output '{}' would replace its input '{}'", *output, *input));
+    }
+    if (const auto other = std::find_if(outputs.begin(), output, is_output); other != output) {
+      fail_usage(fmt::format("the outputs '{}' and '{}' are the same file", *other, *output));
+    }
+  }
+}
+
+bool is_due(const std::string& output, Progress progress) {
+  return !output.empty() && (progress == Progress::complete || !is_stream(output));
 }
 
 const bench::LibraryKernel& find_kernel(const std::string& name) {
@@ -110,7 +142,7 @@ Program build_kernel(const std::string& name, const std::string& target,
   require_target(target);
   const Plan plan = kernel.plan({.target = target}, apply(problem, kernel, kernel.large));
   if (!plan.note.empty()) {
-    fmt::print(stderr, "warpsmith: note: {}\n", plan.note);
+    note(plan.note);
   }
   return plan.build();
 }

@@ -13,8 +13,22 @@ namespace warpsmith::cli {
 
 [[noreturn]] void fail_usage(std::string message);
 
+/// Writes a line to standard error. If that fails, there is nobody left to tell.
+void print_error(const std::string& line);
+void note(const std::string& message);
+
 /// Prints the error to standard error, and gives the exit status that it calls for.
 int report(const std::exception& error);
+
+/// Fails if an output is one of the inputs, or another output. An empty path was not given.
+void require_separate_files(const std::vector<std::string>& inputs,
+                            const std::vector<std::string>& outputs);
+
+enum class Progress : std::uint8_t { partial, complete };
+
+/// Whether to write this output now. A file is rewritten after each problem, so that a later fault
+/// or hang loses nothing. A stream cannot be rewritten, and gets only the complete result.
+bool is_due(const std::string& output, Progress progress);
 
 const bench::LibraryKernel& find_kernel(const std::string& name);
 
@@ -37,6 +51,7 @@ class Tally {
  public:
   void pass() { ++passed_; }
   void fail(const std::exception& error);
+  bool is_empty() const { return passed_ + failed_ == 0; }
 
   /// Prints "N passed, N failed", and gives the exit status.
   int finish() const;

@@ -6,9 +6,11 @@
 #include "amdgcn/analysis/kernels.hpp"
 #include "cli/common.hpp"
 #include "cli/input.hpp"
+#include "runtime/cuda_target.hpp"
 #include "runtime/entry_point.hpp"
-#include "support/text.hpp"
+#include "support/files.hpp"
 #include "warpsmith/ptx/check.hpp"
+#include "warpsmith/ptx/views.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith::cli {
@@ -24,6 +26,16 @@ bool names_a_file(const std::string& source) {
          (!is_kernel && fs::exists(source));
 }
 
+std::vector<std::string> files_behind(const Input& input, const std::string& source) {
+  std::vector<std::string> files = {source == "-" ? "/dev/stdin" : source};
+  if (amdgcn::is_amdgcn(input.text)) {
+    for (const auto& file : amdgcn::read_loadable_program(input.text, input.name).included) {
+      files.push_back(file->module->name());
+    }
+  }
+  return files;
+}
+
 Bundle bundle_of(const CompileOptions& options) {
   if (!names_a_file(options.source)) {
     return Bundle(build_kernel(options.source, options.target, options.problem));
@@ -36,18 +48,17 @@ Bundle bundle_of(const CompileOptions& options) {
     throw Error(
         Diagnostic{"target", "an AMDGCN module needs .amdgcn_target, and a kernel", input.name});
   }
+  require_separate_files(files_behind(input, options.source), {options.output});
   return Bundle(std::move(input.text), input.name);
 }
 
-void require_new_output(const CompileOptions& options) {
-  std::vector<std::string> inputs = options.signature_paths;
-  inputs.push_back(options.source);
-  for (const std::string& input : inputs) {
-    std::error_code missing;
-    if (names_a_file(input) && fs::equivalent(input, options.output, missing)) {
-      fail_usage(fmt::format("the bundle would replace its input '{}'", input));
-    }
+// As ptxas has it, a suffix binds the text to its own GPU or to that GPU's family.
+bool compiles_for(const ptx::Target& own, const ptx::Target& wanted) {
+  if (own.name().ends_with('a')) {
+    return own.name() == wanted.name();
   }
+  return own.name().ends_with('f') ? cuda::runs_on(own.name(), wanted.name())
+                                   : own.sm() <= wanted.sm();
 }
 
 // With no ptxas to refuse a faulty module, the checker does.
@@ -56,9 +67,18 @@ void require_valid(const Bundle& bundle, const std::string& target) {
   if (is_amdgcn_target(target)) {
     return;  // Reading AMDGCN has checked it.
   }
-  for (const Diagnostic& diagnostic : ptx::check(bundle.text(), bundle.name())) {
+  const ptx::Module module = ptx::parse(bundle.text(), bundle.name());
+  for (const Diagnostic& diagnostic : ptx::check(module)) {
     if (diagnostic.severity == Severity::error) {
       throw Error(diagnostic);
+    }
+  }
+  for (const ptx::Node word : ptx::find_directive(module.root(), ".target").children()) {
+    const std::string_view own = word.text();
+    if (own.starts_with("sm_") && !compiles_for(ptx::Target(own), ptx::Target(target))) {
+      throw Error(word.diagnose(
+          "target",
+          fmt::format("this module is for {}, and cannot be compiled for {}", own, target)));
     }
   }
 }
@@ -67,10 +87,10 @@ void require_valid(const Bundle& bundle, const std::string& target) {
 
 int compile(const CompileOptions& options) {
   require_target(options.target);
-  require_new_output(options);
+  require_separate_files(options.signature_paths, {options.output});
   Bundle bundle = bundle_of(options);
   for (const std::string& path : options.signature_paths) {
-    bundle.add_signature_json(read_file(path), path);
+    bundle.add_signature_json(read_file(path, max_json_bytes), path);
   }
   if (options.ptx_only) {
     require_valid(bundle, options.target);
@@ -87,7 +107,7 @@ int compile(const CompileOptions& options) {
   }
   bundle.write(options.output);
   if (bundle.signatures().empty()) {
-    fmt::print(stderr, "warpsmith: note: C and Python can call only a kernel with a --signature\n");
+    note("C and Python can call only a kernel with a --signature");
   }
   return exit_good;
 }

@@ -6,20 +6,14 @@
 #include <fmt/core.h>
 
 #include "cli/common.hpp"
-#include "support/source_text.hpp"
+#include "cli/folder_walk.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::optional<Language> language_of_name(const fs::path& path) {
-  if (path.extension() == ".ptx") {
-    return Language::ptx;
-  }
-  return path.extension() == ".s" ? std::optional(Language::amdgcn) : std::nullopt;
-}
 
 Language language_of_text(std::string_view text) {
   remove_prefix(text, byte_order_mark);
@@ -39,42 +33,42 @@ Language language_of_text(std::string_view text) {
   return Language::ptx;
 }
 
-std::vector<std::string> files_under(const std::string& path) {
-  if (!fs::is_directory(path)) {
-    return {path};
+FolderContents assembly_files_at(const std::string& path) {
+  if (std::error_code missing; path == "-" || !fs::is_directory(path, missing)) {
+    return {{path}, {}};
   }
-  std::vector<std::string> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-    if (!entry.is_directory() && language_of_name(entry.path())) {
-      files.push_back(entry.path().string());
-    }
+  FolderContents found =
+      walk_folder(path, [](const fs::path& file) { return language_of_name(file).has_value(); });
+  if (found.files.empty() && found.failures.empty()) {
+    found.failures.emplace_back(fmt::format("there is no .ptx or .s file in '{}'", path));
   }
-  if (files.empty()) {
-    fail_usage(fmt::format("there is no .ptx or .s file in '{}'", path));
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-std::string read_text(const std::string& path) {
-  if (path == "-") {
-    return read_standard_input(max_file_bytes + 1);
-  }
-  std::error_code unknown;
-  if (fs::is_regular_file(path, unknown)) {
-    require_parsable_size(fs::file_size(path), path);  // Before any time goes into reading it.
-  }
-  return read_file(path, max_file_bytes + 1);
+  return found;
 }
 
 }  // namespace
 
-std::vector<std::string> assembly_files(const std::vector<std::string>& paths) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    std::ranges::copy(files_under(path), std::back_inserter(files));
+std::optional<Language> language_of_name(const fs::path& path) {
+  const std::string name = lower_case(path.filename().string());
+  if (name.ends_with(".ptx")) {
+    return Language::ptx;
   }
-  return files;
+  return name.ends_with(".s") ? std::optional(Language::amdgcn) : std::nullopt;
+}
+
+void for_each_assembly_file(const std::vector<std::string>& paths,
+                            const std::function<void(const std::string&)>& visit,
+                            const std::function<void(const std::exception&)>& fail) {
+  for (const std::string& path : paths) {
+    const FolderContents found = assembly_files_at(path);
+    std::ranges::for_each(found.failures, fail);
+    for (const fs::path& file : found.files) {
+      try {
+        visit(file.string());
+      } catch (const std::exception& error) {
+        fail(error);
+      }
+    }
+  }
 }
 
 bool is_amdgcn_target(const std::string& target) {
@@ -85,21 +79,14 @@ Input read_assembly(const std::string& path, const std::string& target) {
   if (!target.empty() && !is_amdgcn_target(target)) {
     require_target(target);
   }
-  Input input = {path == "-" ? "<stdin>" : path, read_text(path), Language::ptx};
+  Input input = path == "-" ? Input{"<stdin>", read_standard_input(), Language::ptx}
+                            : Input{path, read_file(path), Language::ptx};
   if (const std::optional<Language> named = language_of_name(path)) {
     input.language = *named;
   } else if (target.empty()) {
     input.language = language_of_text(input.text);
   } else if (is_amdgcn_target(target)) {
     input.language = Language::amdgcn;
-  }
-  return input;
-}
-
-Input read_ptx(const std::string& path) {
-  Input input = read_assembly(path, "");
-  if (input.language == Language::amdgcn) {
-    fail_usage(fmt::format("'{}' is AMDGCN, and this command takes only PTX", input.name));
   }
   return input;
 }

@@ -5,6 +5,7 @@
 
 #include "cli/common.hpp"
 #include "cli/layout_picture.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::cli {

@@ -1,6 +1,9 @@
+#include <csignal>
 #include <cstdio>
 
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "cli/common.hpp"
 
@@ -37,9 +40,6 @@ class CommandLine {
     if (app_.get_subcommands().empty()) {
       std::fputs(app_.help().c_str(), stderr);
       return exit_usage_or_unavailable;
-    }
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      throw Unavailable("cannot write to standard output");
     }
     return status_;
   }
@@ -213,12 +213,32 @@ class CommandLine {
   int status_ = exit_good;
 };
 
+// The next file to be opened would take a closed stream's number, and with it that stream's text.
+// What holds the place can be neither read nor written.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/", O_PATH);
+    }
+  }
+}
+
+int run_command_line(int argc, char** argv) {
+  hold_closed_streams();
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, and its draft is removed.
+  const int status = CommandLine().execute(argc, argv);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw Unavailable("cannot write to standard output");
+  }
+  return status;
+}
+
 }  // namespace
 }  // namespace warpsmith::cli
 
 int main(int argc, char** argv) {
   try {
-    return warpsmith::cli::CommandLine().execute(argc, argv);
+    return warpsmith::cli::run_command_line(argc, argv);
   } catch (const std::exception& error) {
     return warpsmith::cli::report(error);
   }

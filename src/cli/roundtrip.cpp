@@ -25,14 +25,12 @@ void roundtrip_file(const std::string& path, const std::string& target) {
 
 int roundtrip(const FilesOptions& options) {
   Tally tally;
-  for (const std::string& file : assembly_files(options.paths)) {
-    try {
-      roundtrip_file(file, options.target);
-      tally.pass();
-    } catch (const Error& error) {
-      tally.fail(error);
-    }
-  }
+  const auto visit = [&](const std::string& file) {
+    roundtrip_file(file, options.target);
+    tally.pass();
+  };
+  for_each_assembly_file(options.paths, visit,
+                         [&](const std::exception& error) { tally.fail(error); });
   return tally.finish();
 }
 

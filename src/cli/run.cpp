@@ -1,9 +1,11 @@
-#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "cli/common.hpp"
+#include "cli/folder_walk.hpp"
+#include "cli/input.hpp"
 #include "runtime/launch_case.hpp"
 #include "support/text.hpp"
 
@@ -12,22 +14,62 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A case is a folder or its launch.json. A folder of cases stands for all of them.
-std::vector<fs::path> cases_at(const fs::path& path) {
-  if (fs::is_regular_file(path) && path.extension() != ".json") {
-    fmt::print(stderr, "warpsmith: note: skipping '{}', which is not a case\n", path.string());
+bool is_launch_file(const fs::path& file) {
+  return lower_case(file.filename().string()) == "launch.json";
+}
+
+// A folder with only a kernel is a case too, which fails for what it lacks.
+bool marks_a_case(const fs::path& file) {
+  return is_launch_file(file) ||
+         (language_of_name(file) && lower_case(file.stem().string()) == "kernel");
+}
+
+void note_skipped(const fs::path& file) {
+  note(fmt::format("skipping '{}', which is not a case or its kernel", file.string()));
+}
+
+// A case is a folder or its launch.json. A folder also stands for all the cases under it.
+std::set<fs::path> cases_at(const fs::path& path, Tally& tally) {
+  std::error_code missing;
+  if (fs::is_regular_file(path, missing) && lower_case(path.extension().string()) != ".json") {
+    note_skipped(path);
     return {};
   }
-  std::vector<fs::path> inner;
-  if (fs::is_directory(path) && !fs::exists(path / "launch.json")) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-      if (fs::exists(entry.path() / "launch.json")) {
-        inner.push_back(entry.path());
-      }
-    }
-    std::ranges::sort(inner);
+  if (!fs::is_directory(path, missing)) {
+    return {path};
   }
-  return inner.empty() ? std::vector{path} : inner;
+  const FolderContents found = walk_folder(
+      path, [](const fs::path& file) { return is_launch_file(file) || language_of_name(file); });
+  std::set<fs::path> cases;
+  for (const fs::path& file : found.files) {
+    if (marks_a_case(file)) {
+      cases.insert(file.parent_path());
+    } else {
+      note_skipped(file);
+    }
+  }
+  for (const Unavailable& failure : found.failures) {
+    tally.fail(failure);
+  }
+  if (cases.empty() && found.failures.empty()) {
+    tally.fail(Unavailable(fmt::format("there is no launch.json in '{}'", path.string())));
+  }
+  return cases;
+}
+
+void run_case(const fs::path& path, const Device& device, Tally& tally) {
+  try {
+    const int compared = run_launch_case(read_launch_case(path), device);
+    fmt::print("ok      {} ({} compared on {})\n", path.string(), count_of(compared, "buffer"),
+               to_string(device.info().id));
+    if (compared == 0) {
+      note(fmt::format(R"('{}' compares nothing, because no buffer has "expect")", path.string()));
+    }
+    tally.pass();
+  } catch (const std::exception& error) {
+    fmt::print("FAILED  {}\n", path.string());
+    tally.fail(error);
+  }
 }
 
 TracedThread parse_thread(const std::string& text) {
@@ -58,25 +100,15 @@ Device open_device(const RunOptions& options) {
 }  // namespace
 
 int run(const RunOptions& options) {
-  std::vector<fs::path> cases;
-  for (const std::string& path : options.cases) {
-    std::ranges::copy(cases_at(path), std::back_inserter(cases));
-  }
-  if (cases.empty()) {
-    fail_usage("a case is a folder that holds launch.json, and kernel.ptx or kernel.s");
-  }
   const Device device = open_device(options);
   Tally tally;
-  for (const fs::path& path : cases) {
-    try {
-      const int compared = run_launch_case(read_launch_case(path), device);
-      fmt::print("ok      {} ({} compared on {})\n", path.string(), count_of(compared, "buffer"),
-                 to_string(device.info().id));
-      tally.pass();
-    } catch (const Error& error) {
-      fmt::print("FAILED  {}\n", path.string());
-      tally.fail(error);
+  for (const std::string& given : options.cases) {
+    for (const fs::path& path : cases_at(given, tally)) {
+      run_case(path, device, tally);
     }
+  }
+  if (tally.is_empty()) {
+    fail_usage("a case is a folder that holds launch.json, and kernel.ptx or kernel.s");
   }
   return tally.finish();
 }

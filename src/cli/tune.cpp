@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 
 #include <fmt/core.h>
 
 #include "bench/report.hpp"
 #include "cli/common.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::cli {
@@ -38,7 +38,7 @@ bench::TuningLimits limits_of(const TuneOptions& options) {
 
 // If a candidate hangs or faults, the last of these lines names it.
 void announce(const kernels::Choice& choice) {
-  fmt::print(stderr, "  trying {}\n", choice.config);
+  print_error("  trying " + choice.config);
 }
 
 // Fastest first. Says whether all were right.
@@ -61,6 +61,23 @@ bool print_trials(const bench::Tuned& tuned) {
   return is_right;
 }
 
+void save(const bench::Report& report, const TuneOptions& options, Progress progress) {
+  Tuning winners;
+  bool has_winner = false;
+  for (const bench::Tuned& tuned : report.tuned) {
+    if (tuned.winner) {
+      winners.set(report.device.value(), tuned.key, tuned.trials[*tuned.winner].choice.config);
+      has_winner = true;
+    }
+  }
+  if (has_winner && is_due(options.path, progress)) {
+    winners.add_to(options.path);
+  }
+  if (is_due(options.json_path, progress)) {
+    write_file(options.json_path, bench::to_json(report));
+  }
+}
+
 }  // namespace
 
 int tune(const TuneOptions& options) {
@@ -70,7 +87,10 @@ int tune(const TuneOptions& options) {
         fmt::format("'{}' has nothing to tune: its variant follows from its sizes", kernel.name));
   }
   const std::vector<bench::Problem> problems = problems_of(options, kernel);
-  Tuning tuning = std::filesystem::exists(options.path) ? Tuning::read(options.path) : Tuning();
+  require_separate_files({options.path}, {options.json_path});
+  if (std::filesystem::exists(options.path) && !is_stream(options.path)) {
+    Tuning::read(options.path);  // A faulty file is refused before any time goes into tuning.
+  }
   std::string why_no_gpu;
   const std::optional<Device> gpu = find_gpu(options.device, why_no_gpu);
   if (!gpu) {
@@ -85,19 +105,12 @@ int tune(const TuneOptions& options) {
       fmt::print("  nothing to tune: on this GPU it has one variant\n");
       continue;
     }
-    std::fflush(stdout);
     const bench::Tuned& tuned = report.tuned.emplace_back(
         bench::tune(stream, kernel, problem, limits_of(options), announce));
     is_right = print_trials(tuned) && is_right;
-    // After each problem, so that an interrupted run loses little.
-    if (tuned.winner) {
-      tuning.set(gpu->info(), tuned.key, tuned.trials[*tuned.winner].choice.config);
-      tuning.write(options.path);
-    }
-    if (!options.json_path.empty()) {
-      write_file(options.json_path, bench::to_json(report));
-    }
+    save(report, options, Progress::partial);
   }
+  save(report, options, Progress::complete);
   if (!is_right) {
     fmt::print("A choice that gave a wrong result is never stored.\n");
     return exit_input_at_fault;

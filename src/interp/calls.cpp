@@ -11,7 +11,6 @@
 namespace warpsmith::interp {
 namespace {
 
-constexpr std::uint64_t max_stack_bytes = std::uint64_t{512} * 1024;
 constexpr std::uint64_t least_frame_bytes = 16;
 
 using Bytes = std::vector<std::byte>;

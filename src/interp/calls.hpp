@@ -9,6 +9,9 @@
 
 namespace warpsmith::interp {
 
+/// The local memory of one thread.
+inline constexpr std::uint64_t max_stack_bytes = std::uint64_t{512} * 1024;
+
 /// Takes local memory from a thread's stack, and gives its address.
 std::uint64_t allocate_local(const Execution& execution, unsigned lane, std::uint64_t bytes,
                              std::uint64_t alignment);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "interp/scheduler.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp {
@@ -78,7 +79,7 @@ void run(const Program& program, const Launch& launch) {
                     count_of(launch.config.block.volume(), "thread")));
   }
   Grid grid(program, launch);
-  run_clusters(grid);
+  within_memory("run this launch on the CPU device", "", [&] { run_clusters(grid); });
   if (grid.options.stats) {
     grid.print(grid.profile.table(program, grid.shadow.bytes()));
   }

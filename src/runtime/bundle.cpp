@@ -4,12 +4,15 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/includes.hpp"
 #include "runtime/code_object.hpp"
 #include "runtime/compiled_signature.hpp"
 #include "runtime/module_warnings.hpp"
 #include "runtime/ptxas.hpp"
 #include "runtime/signature_json.hpp"
 #include "runtime/warnings.hpp"
+#include "support/files.hpp"
+#include "support/host_memory.hpp"
 #include "support/stored_file.hpp"
 #include "support/text.hpp"
 
@@ -24,7 +27,12 @@ constexpr std::string_view signature_prefix = "signature.";
 Bundle::Bundle(std::string text, std::string name)
     : name_(name.empty() ? default_name(text) : std::move(name)),
       text_(std::move(text)),
-      contents_(std::make_shared<const ModuleContents>(read_contents(text_, name_))) {}
+      contents_(std::make_shared<const ModuleContents>(read_contents(text_, name_))) {
+  if (contents_->needs_other_files) {
+    // Its lines are no longer those of the file, and a diagnostic must not seem to name them.
+    *this = Bundle(amdgcn::inline_includes(text_, name_), name_ + " (with its includes)");
+  }
+}
 
 Bundle::Bundle(Program program) : Bundle(program.text, program.entry + extension_of(program.text)) {
   add_signature(program.entry, std::move(program.signature));
@@ -35,8 +43,15 @@ bool Bundle::is_bundle(std::string_view bytes) {
 }
 
 Bundle Bundle::parse(std::string_view bytes, const std::string& name) {
-  SectionFormat::Sections sections = bundle_format.unpack(bytes, name);
-  Bundle bundle(std::move(sections["text"]), name);
+  require_file_size(bytes.size(), name);
+  SectionFormat::Sections sections =
+      within_memory("read it", name, [&] { return bundle_format.unpack(bytes, name); });
+  Bundle bundle(sections["text"], name);
+  if (bundle.text_ != sections["text"]) {
+    throw Error(Diagnostic{
+        "bundle", "it lacks the files that its text includes; compile it again from its source",
+        name});
+  }
   bundle.target_ = std::move(sections["target"]);
   bundle.machine_code_ = std::move(sections["machine_code"]);
   bundle.log_ = std::move(sections["log"]);
@@ -120,7 +135,9 @@ std::string Bundle::bytes() const {
 }
 
 void Bundle::write(const std::filesystem::path& path) const {
-  replace_file(path, bytes());
+  const std::string packed = bytes();
+  require_file_size(packed.size(), path.string());
+  write_file(path, packed);
 }
 
 }  // namespace warpsmith

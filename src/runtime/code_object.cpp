@@ -26,12 +26,10 @@ std::vector<std::string> features_in(std::string_view operand) {
 
 // An assembler must be told the target's features beforehand. The code object's version becomes an
 // option too, because before LLVM 18 it has no directive. Every line keeps its number.
-AssemblyJob job_of(std::string_view text, const std::string& name, const std::string& target) {
+AssemblyJob job_of(std::string_view text, const std::string& target) {
   AssemblyJob job = {"", target};
   remove_prefix(text, byte_order_mark);
-  int number = 0;
   for (std::string_view line : split(text, '\n')) {
-    ++number;
     std::string_view rest = trim(line);
     if (remove_prefix(rest, ".amdgcn_target")) {
       job.features = features_in(rest);
@@ -40,11 +38,6 @@ AssemblyJob job_of(std::string_view text, const std::string& name, const std::st
         job.code_object_version = *version;
         line = "";
       }
-    } else if (rest.starts_with(".include") || rest.starts_with(".incbin")) {
-      throw Error(Diagnostic{"assembler",
-                             "a module for a GPU must be one file, because caches and bundles hold "
-                             "only its text; put the other file's content here",
-                             name, number});
     }
     job.text.append(line).push_back('\n');
   }
@@ -141,7 +134,7 @@ std::string amdgcn_assembler_version(const std::string& target) {
 
 std::string make_code_object(const std::string& text, const std::string& name,
                              const std::string& target, bool line_info) {
-  AssemblyJob job = job_of(text, name, target);
+  AssemblyJob job = job_of(text, target);
   job.line_info = line_info;
   const auto attempt = [&](const Assembler& assembler) {
     Assembly assembly = assembler.assemble(job);

@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "support/files.hpp"
 #include "support/stored_file.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
 
 namespace warpsmith {
@@ -86,7 +86,7 @@ std::optional<MachineCode> DiskCache::find(const std::string& key) const {
 
 void DiskCache::store(const std::string& key, const MachineCode& code) const {
   make_folder(folder_);
-  replace_file(path_of(key),
+  write_file(path_of(key),
                entry_format.pack({{"key", key}, {"image", code.image}, {"log", code.log}}));
   trim();
 }

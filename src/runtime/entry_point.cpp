@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
 #include "support/print_format.hpp"
 #include "support/text.hpp"
@@ -68,6 +69,7 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
     }
     contents.entry_points.push_back(std::move(entry));
   }
+  contents.needs_other_files = amdgcn::needs_other_files(program);
   contents.prints_by_trap = std::ranges::any_of(program.steps, [](const amdgcn::Step& step) {
     return step.match.name == "s_trap" && step.instruction.operands.at(0).integer == print_trap;
   });

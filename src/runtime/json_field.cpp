@@ -2,12 +2,19 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
+#include <set>
+#include <sstream>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "support/bits.hpp"
+#include "support/files.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 #include "warpsmith/support/syntax_tree.hpp"
 
@@ -16,34 +23,36 @@ namespace {
 
 using Json = nlohmann::json;
 
-// The parser would let the last of two equal keys win in silence.
-Json parse_json(const SyntaxTree& file, const std::string& kind) {
-  require_not_utf16(file.source(), file.name());
-  std::vector<std::vector<std::string>> open_objects;
-  const auto watch_keys = [&](int /*depth*/, Json::parse_event_t event, const Json& parsed) {
-    if (event == Json::parse_event_t::object_start) {
-      open_objects.emplace_back();
-    } else if (event == Json::parse_event_t::object_end) {
-      open_objects.pop_back();
-    } else if (event == Json::parse_event_t::key) {
-      std::vector<std::string>& keys = open_objects.back();
-      if (contains(keys, parsed.get<std::string>())) {
-        throw Error(
-            Diagnostic{kind, fmt::format("the key {} appears twice", parsed.dump()), file.name()});
-      }
-      keys.push_back(parsed.get<std::string>());
+constexpr int max_depth = 32;
+
+// The parser would let the last of two equal keys win in silence, and its values copy themselves by
+// recursion. This pass keeps no value, since a parser that is watched takes quadratic time to.
+void check_syntax(const SyntaxTree& file, const std::string& kind) {
+  using Event = Json::parse_event_t;
+  std::istringstream stream{std::string(file.source())};
+  const auto refuse = [&](const std::string& fault_kind, const std::string& message) {
+    const std::streamoff read = stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+    throw Error(file.diagnose_offset(std::max<std::streamoff>(read, 1) - 1, fault_kind, message));
+  };
+  std::array<std::set<std::string>, max_depth + 1> keys_at_depth;
+  const auto watch = [&](int depth, Event event, const Json& parsed) {
+    const bool opens = event == Event::object_start || event == Event::array_start;
+    if (opens && depth == max_depth) {
+      refuse("limit", fmt::format("it nests deeper than {} levels", max_depth));
+    } else if (opens) {
+      keys_at_depth.at(depth + 1).clear();
+    } else if (event == Event::key && !keys_at_depth.at(depth).insert(parsed).second) {
+      refuse(kind, fmt::format("the key {} appears twice", parsed.dump()));
     }
-    return true;
+    return event != Event::object_end && event != Event::array_end && event != Event::value;
   };
   try {
-    return Json::parse(file.source(), watch_keys);
-  } catch (const Json::parse_error& error) {
-    const std::string what = error.what();
-    const std::size_t offset =
-        std::min(std::max<std::size_t>(error.byte, 1) - 1, file.source().size());
-    throw Error(file.diagnose_offset(offset, kind, "not JSON" + what.substr(what.find(": "))));
+    std::ignore = Json::parse(stream, watch);
   } catch (const Json::exception& error) {
-    throw Error(Diagnostic{kind, error.what(), file.name()});
+    // "[json.exception.parse_error.101] parse error at line 2, column 5: syntax error ..."
+    std::string_view what = error.what();
+    std::string_view reason = cut(what, "] ");
+    refuse(kind, fmt::format("not JSON: {}", contains(reason, ':') ? cut(reason, ": ") : reason));
   }
 }
 
@@ -139,12 +148,29 @@ bool Field::boolean() const {
 
 double Field::real() const {
   require(value_->is_number(), "a number");
-  return value_->get<double>();
+  const auto value = value_->get<double>();
+  // Only what has a minus sign is read as signed, and as an integer, -0 has lost it.
+  return value_->type() == Json::value_t::number_integer ? -std::abs(value) : value;
+}
+
+std::uint64_t Field::float_bits(Type type) const {
+  using Limits = std::numeric_limits<double>;
+  if (is_text()) {
+    constexpr std::array values = {Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
+    const std::vector<std::string> names = {"inf", "-inf", "nan"};
+    require(contains(names, text()), R"(a number, "inf", "-inf" or "nan")");
+    return encode_float(type, values.at(choice(names)));
+  }
+  const std::uint64_t bits = encode_float(type, real());
+  const double nearest = decode_float(type, bits);
+  require(std::isfinite(nearest) && (nearest != 0 || real() == 0),
+          fmt::format("a number in the range of {}", to_string(type)));
+  return bits;
 }
 
 std::uint64_t Field::integer(Type type) const {
-  const bool is_negative = value_->is_number_integer() && !value_->is_number_unsigned();
   const auto bits = value_->is_number_integer() ? value_->get<std::int64_t>() : 0;
+  const bool is_negative = bits < 0 && !value_->is_number_unsigned();
   const bool keeps_sign = is_signed(type) ? (bits < 0) == is_negative
                                           : !is_negative && (bits >= 0 || size_of(type) == 8);
   require(value_->is_number_integer() && keeps_sign && fits_in(bits, type),
@@ -180,13 +206,17 @@ std::string json_name(Swizzle swizzle) {
   return swizzle == Swizzle::none ? "none" : fmt::format("{}B", static_cast<int>(swizzle));
 }
 
-void read_json(std::string text, const std::string& name, const std::string& kind,
+void read_json(std::string_view text, const std::string& name, const std::string& kind,
                const std::function<void(const Field&)>& read) {
-  const Json json = parse_json(SyntaxTree(name, std::move(text)), kind);
+  require_file_size(text.size(), name, max_json_bytes);
+  require_not_utf16(text, name);
+  check_syntax(SyntaxTree(name, std::string(text)), kind);
   try {
-    read(Field(json, ""));
+    within_memory("read it", name, [&] { read(Field(Json::parse(text), "")); });
   } catch (const Error& error) {
-    throw Error(Diagnostic{kind, error.diagnostic().message, name});
+    const Diagnostic& fault = error.diagnostic();
+    throw Error(Diagnostic{fault.kind == "limit" ? fault.kind : kind, fault.message,
+                           fault.file.empty() ? name : fault.file});
   }
 }
 

@@ -38,6 +38,9 @@ class Field {
   bool boolean() const;
   double real() const;
   std::uint64_t integer(Type type) const;
+  /// The bits of the nearest value of a float type, which must not be an infinity or a zero that
+  /// the number is not. It may also be "inf", "-inf" or "nan".
+  std::uint64_t float_bits(Type type) const;
   Type type() const;
   Dim3 dim3() const;
   Swizzle swizzle() const;
@@ -52,8 +55,9 @@ class Field {
 /// "none" or "128B", as `Field::swizzle` reads it.
 std::string json_name(Swizzle swizzle);
 
-/// Parses the text and gives `read` its root. Any error is thrown with this `kind` and file name.
-void read_json(std::string text, const std::string& name, const std::string& kind,
+/// Parses the text and gives `read` its root. An error is thrown with this file name, and
+/// unless it is of a limit, with this `kind`.
+void read_json(std::string_view text, const std::string& name, const std::string& kind,
                const std::function<void(const Field&)>& read);
 
 }  // namespace warpsmith

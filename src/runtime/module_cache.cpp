@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
 #include "runtime/code_object.hpp"
 #include "runtime/cuda_context.hpp"
@@ -12,6 +13,8 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/module_warnings.hpp"
 #include "runtime/warnings.hpp"
+#include "support/files.hpp"
+#include "support/host_memory.hpp"
 #include "support/stored_file.hpp"
 #include "support/text.hpp"
 
@@ -86,15 +89,19 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
                              "on the CPU device, or take the call out",
                              name});
     }
+    if (module.contents_->needs_other_files) {
+      return load(amdgcn::inline_includes(text, name), name);
+    }
   }
-  const CompiledModule compiled = compile();
+  const CompiledModule compiled = within_memory("load it", name, compile);
   module.handle_ = compiled.handle;
   if (!module.contents_) {
     module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
   }
   module.warnings_ =
       std::make_shared<ModuleWarnings>(module.contents_, compiled.log, options_.warn);
-  if (!module.contents_->has_variables) {
+  // The CPU device reads included files itself, so that its findings name their lines.
+  if (!module.contents_->has_variables && !module.contents_->needs_other_files) {
     remember(text, module);
   }
   return module;
@@ -223,7 +230,7 @@ void ModuleCache::dump(const std::string& text, const std::string& name) const {
   }
   try {
     make_folder(options_.dump_folder);
-    replace_file(std::filesystem::path(options_.dump_folder) / dump_name(text, name), text);
+    write_file(std::filesystem::path(options_.dump_folder) / dump_name(text, name), text);
   } catch (const Error& error) {
     warn(error, "the module's text is not saved");
   }

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <limits>
 
 #include <fmt/core.h>
 
 #include "runtime/json_field.hpp"
 #include "runtime/launch_case.hpp"
-#include "support/bits.hpp"
+#include "support/files.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith {
@@ -15,12 +15,50 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t format_version = 1;
 
+// A case may have been through a file system that ignores letter case.
+std::vector<fs::path> files_named(const fs::path& folder, const std::vector<std::string>& names) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (fs::directory_iterator file(folder.empty() ? "." : folder, error);
+       file != fs::directory_iterator(); file.increment(error)) {
+    if (contains(names, lower_case(file->path().filename().string()))) {
+      found.push_back(folder / file->path().filename());
+    }
+  }
+  if (error) {
+    throw Unavailable(fmt::format("cannot read '{}': {}", folder.string(), error.message()));
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+fs::path only_file_named(const fs::path& folder, const std::vector<std::string>& names) {
+  const std::vector<fs::path> found = files_named(folder, names);
+  if (found.size() == 1) {
+    return found[0];
+  }
+  throw Error(Diagnostic{"case",
+                         found.empty() ? fmt::format("this case has no {}", one_of(names))
+                                       : fmt::format("this case has both {} and {}; keep one",
+                                                     found[0].filename().string(),
+                                                     found[1].filename().string()),
+                         folder.empty() ? "." : folder.string()});
+}
+
 // A case that names a file which it lacks is at fault itself: the machine is not.
 std::string read_named_file(const Field& name, const fs::path& folder) {
+  fs::path path = folder / name.text();
+  std::error_code missing;
   try {
-    return read_file(folder / name.text());
+    if (!fs::exists(path, missing)) {
+      const auto others = files_named(path.parent_path(), {lower_case(path.filename().string())});
+      path = others.size() == 1 ? others[0] : path;
+    }
+    // The device takes a copy.
+    return read_file(path,
+                     fs::is_regular_file(path, missing) ? host_memory_bytes() / 2 : max_file_bytes);
   } catch (const Unavailable& error) {
-    name.fail("names a file that is not there: " + error.diagnostic().message);
+    name.fail("names a file that cannot be used: " + error.diagnostic().message);
   }
 }
 
@@ -65,6 +103,8 @@ CaseBuffer read_buffer(const Field& field, const fs::path& folder) {
   }
   if (field.has("expect")) {
     buffer.expectation = read_expectation(field, folder, buffer.size);
+  } else if (field.has("rtol") || field.has("atol")) {
+    field.fail(R"(has a tolerance, but no "expect" to compare with)");
   }
   return buffer;
 }
@@ -111,9 +151,8 @@ LaunchCase::Argument read_argument(const Field& field, const LaunchCase& launch)
   }
   const std::string key = field.keys()[0];
   if (const std::optional<Type> type = type_named(key)) {
-    return LaunchCase::ScalarArgument{*type, is_float(*type)
-                                                 ? encode_float(*type, field[key].real())
-                                                 : field[key].integer(*type)};
+    return LaunchCase::ScalarArgument{
+        *type, is_float(*type) ? field[key].float_bits(*type) : field[key].integer(*type)};
   }
   if (key == "buffer") {
     return LaunchCase::BufferArgument{buffer_name(field[key], launch)};
@@ -142,27 +181,17 @@ void read_launch(const Field& root, LaunchCase& launch) {
   }
 }
 
-fs::path module_beside(const fs::path& launch_path) {
-  const fs::path ptx = launch_path.parent_path() / "kernel.ptx";
-  const fs::path amdgcn = launch_path.parent_path() / "kernel.s";
-  const bool has_ptx = fs::exists(ptx);
-  if (has_ptx == fs::exists(amdgcn)) {
-    throw Error(Diagnostic{"case",
-                           has_ptx ? "both kernel.ptx and kernel.s are beside it; keep one"
-                                   : "there is no kernel.ptx or kernel.s beside it",
-                           launch_path.string()});
-  }
-  return has_ptx ? ptx : amdgcn;
-}
-
 }  // namespace
 
 LaunchCase read_launch_case(const fs::path& path) {
   LaunchCase launch;
-  launch.launch_path = fs::is_directory(path) ? path / "launch.json" : path;
-  read_json(read_file(launch.launch_path), launch.launch_path.string(), "case",
+  std::error_code missing;
+  launch.launch_path =
+      fs::is_directory(path, missing) ? only_file_named(path, {"launch.json"}) : path;
+  read_json(read_file(launch.launch_path, max_json_bytes), launch.launch_path.string(), "case",
             [&](const Field& root) { read_launch(root, launch); });
-  launch.kernel_path = module_beside(launch.launch_path);
+  launch.kernel_path =
+      only_file_named(launch.launch_path.parent_path(), {"kernel.ptx", "kernel.s"});
   launch.text = read_file(launch.kernel_path);
   return launch;
 }

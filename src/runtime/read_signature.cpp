@@ -99,7 +99,7 @@ void read_geometry(const Field& root, Signature& signature) {
 
 NamedSignature parse_signature(std::string_view json, const std::string& name) {
   NamedSignature named;
-  read_json(std::string(json), name, "signature", [&](const Field& root) {
+  read_json(json, name, "signature", [&](const Field& root) {
     root.require_version(signature_format_version);
     root.allow_keys({"version", "kernel", "tensors", "scalars", "requirements", "parameters",
                      "grid", "block", "cluster", "shared_bytes", "dependent"});

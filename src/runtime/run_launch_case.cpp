@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "runtime/launch_case.hpp"
+#include "support/host_memory.hpp"
 
 namespace warpsmith {
 namespace {
@@ -53,7 +54,19 @@ void compare(const std::string& name, std::string_view got, const Expectation& e
   }
 }
 
+void require_room_on_host(const LaunchCase& launch) {
+  std::uint64_t total = 0;
+  for (const auto& [name, spec] : launch.buffers) {
+    require_host_memory(spec.size, fmt::format("hold the buffer '{}'", name));
+    total += spec.size + (spec.content ? spec.size : 0) + (spec.expectation ? 2 * spec.size : 0);
+  }
+  require_host_memory(total, "hold this case's buffers");
+}
+
 Buffers upload(const LaunchCase& launch, const Device& device) {
+  if (device.info().id.kind == DeviceKind::cpu) {
+    require_room_on_host(launch);
+  }
   Buffers buffers;
   for (const auto& [name, spec] : launch.buffers) {
     const Buffer& buffer = buffers.emplace(name, device.allocate(spec.size)).first->second;

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "specgen/model.hpp"
-#include "support/text.hpp"
+#include "support/files.hpp"
 
 namespace {
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "specgen/model.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/type.hpp"

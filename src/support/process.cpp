@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/text.hpp"
+#include "support/files.hpp"
 #include "warpsmith/support/error.hpp"
 
 namespace warpsmith {
@@ -73,6 +73,7 @@ pid_t spawn(std::vector<std::string> words, const std::array<MemoryFile, standar
 CommandResult run_command(const std::vector<std::string>& arguments, std::string_view input) {
   const std::array<MemoryFile, standard_streams> files;
   write_file(files[0].path(), input);
+  lseek(files[0].descriptor(), 0, SEEK_SET);
   const pid_t child = spawn(arguments, files);
   int status = 0;
   while (waitpid(child, &status, 0) != child) {

@@ -45,12 +45,6 @@ class TokenCopier {
 
 }  // namespace
 
-void require_parsable_size(std::uintmax_t bytes, const std::string& name) {
-  if (bytes > max_file_bytes) {
-    throw Error(Diagnostic{"limit", "the file is larger than the limit of 1 GiB", name});
-  }
-}
-
 std::string emit_tokens(const SyntaxTree& tree, NodeId root) {
   const Node group(tree, root);
   const bool is_whole = group.last().is_token() && group.last().text().empty();

@@ -1,10 +1,6 @@
 #include "support/stored_file.hpp"
 
-#include <cerrno>
 #include <cstdint>
-#include <fstream>
-#include <random>
-#include <utility>
 
 #include <fmt/core.h>
 
@@ -13,8 +9,6 @@
 
 namespace warpsmith {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string first_words(std::string_view kind) {
   return fmt::format("warpsmith {} ", kind);
@@ -31,32 +25,6 @@ std::string_view take_line(std::string_view& bytes) {
 }
 
 }  // namespace
-
-void replace_file(const fs::path& path, std::string_view bytes) {
-  std::error_code error;
-  if (fs::exists(path, error) && !fs::is_regular_file(path, error)) {
-    write_file(path, bytes);  // A pipe or a device is written to, not replaced.
-    return;
-  }
-  const fs::path linked = fs::canonical(path, error);
-  const fs::path target = error ? path : linked;
-  std::random_device random;
-  const fs::path draft =
-      fmt::format("{}.{:x}{:x}{}", target.string(), random(), random(), draft_extension);
-  std::ofstream file(draft, std::ios::binary);
-  file << bytes;
-  file.close();
-  if (file) {
-    fs::rename(draft, target, error);
-  } else {
-    error.assign(errno != 0 ? errno : EIO, std::generic_category());
-  }
-  if (error) {
-    const std::string reason = error.message();
-    fs::remove(draft, error);
-    throw Unavailable(fmt::format("cannot write '{}': {}", path.string(), reason));
-  }
-}
 
 std::string checksum(std::string_view bytes) {
   std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
@@ -106,7 +74,8 @@ SectionFormat::Sections SectionFormat::unpack(std::string_view bytes,
     std::string_view name = take_line(rest);
     const std::size_t size = parse_number<std::size_t>(cut(name, " ")).value_or(rest.size());
     require(size < rest.size(), "it is damaged: a section has a wrong size");
-    sections.emplace(name, rest.substr(0, size));
+    require(sections.emplace(name, rest.substr(0, size)).second,
+            "it is damaged: it has a section twice");
     rest.remove_prefix(size + 1);
   }
   return sections;

@@ -1,18 +1,11 @@
 // Files that other processes may read at any moment, or years later.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
 
 namespace warpsmith {
-
-/// A draft has this extension until it is whole. A process that is killed may leave one.
-inline constexpr std::string_view draft_extension = ".part";
-
-/// A reader sees the old file or the new one, never a part. Throws `Unavailable` if it cannot.
-void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// 64-bit FNV-1a, as 16 hexadecimal digits. It tells damage, and is no defence against forgery.
 std::string checksum(std::string_view bytes);

@@ -1,13 +1,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <fstream>
-#include <memory>
 #include <numeric>
-#include <system_error>
 
 #include <fmt/core.h>
 
@@ -39,50 +33,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-[[noreturn]] void fail_on(std::string_view action, const std::filesystem::path& path) {
-  const std::string reason = std::generic_category().message(errno);
-  throw Unavailable(fmt::format("cannot {} '{}': {}", action, path.string(), reason));
-}
-
-std::string read_all(std::FILE* file, const std::filesystem::path& path, std::size_t expected,
-                     std::size_t most) {
-  std::string bytes;
-  bytes.reserve(expected);
-  std::array<char, 65536> chunk = {};
-  while (std::feof(file) == 0 && bytes.size() < most) {
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file));
-    if (std::ferror(file) != 0) {
-      fail_on("read", path);
-    }
-  }
-  return bytes;
-}
-
 }  // namespace
-
-std::string read_file(const std::filesystem::path& path, std::size_t most) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
-  if (!file) {
-    fail_on("read", path);
-  }
-  std::error_code no_size;  // A pipe has none.
-  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  return read_all(file.get(), path, no_size ? 0 : size, most);
-}
-
-std::string read_standard_input(std::size_t most) {
-  return read_all(stdin, "<stdin>", 0, most);
-}
-
-void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  std::ofstream file(path, std::ios::binary);
-  file << bytes;
-  file.close();
-  if (!file) {
-    fail_on("write", path);
-  }
-}
 
 void require_not_utf16(std::string_view text, const std::string& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
@@ -127,6 +78,14 @@ std::string_view trim(std::string_view text) {
     return {};
   }
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  });
+  return lower;
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {

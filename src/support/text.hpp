@@ -1,9 +1,8 @@
-// Helpers for files and for the wording of messages.
+// Helpers for reading text, and for the wording of messages.
 #pragma once
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,12 +13,6 @@
 namespace warpsmith {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-/// The file's bytes, untouched. Throws `Unavailable` if it cannot be read. Reading stops soon
-/// after `most` bytes, so that an endless stream can be refused.
-std::string read_file(const std::filesystem::path& path, std::size_t most = std::string::npos);
-std::string read_standard_input(std::size_t most);
-void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Throws for a file that a Windows tool has saved as UTF-16.
 void require_not_utf16(std::string_view text, const std::string& file);
@@ -56,6 +49,8 @@ bool contains(const Range& range, const T& value) {
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
+/// Only ASCII letters change.
+std::string lower_case(std::string_view text);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
 /// "a", "a or b", "a, b or c".

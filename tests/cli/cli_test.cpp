@@ -36,13 +36,6 @@ TEST_CASE("check counts errors and fails only for those") {
   check_failure({"check", "/nonexistent.ptx"}, 2, "cannot read");
 }
 
-TEST_CASE("a file past the size limit is refused before it is read") {
-  const TempFolder folder;
-  const std::string path = folder.write("huge.ptx", "");
-  std::filesystem::resize_file(path, (std::uintmax_t{1} << 30U) + 1);
-  check_failure({"check", path}, 1, "limit of 1 GiB");
-}
-
 TEST_CASE("lift and isa print to standard output") {
   CHECK(has(warpsmith({"lift", "--main", source_path("corpus/nvcc/print.sm_75.ptx")}).out,
             "int main() {"));

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace warpsmith::test {

@@ -69,9 +69,12 @@ TEST_CASE("a wrong tuning file names its fault") {
   };
   CHECK(has(refusal("1,", "3,"), "format version 3"));
   CHECK(has(refusal("]}", ""), "t.json"));
-  CHECK(has(refusal("\"splits\"", "\"split\""), "'splits' not found"));
-  CHECK(has(refusal("8,", "-8,"), "\"splits\" must be an integer"));
-  CHECK(has(refusal("\"splits\"", "\"tile_m\""), "the key \"tile_m\" twice"));
+  CHECK(has(refusal("\"splits\"", "\"split\""), "did you mean 'splits'?"));
+  CHECK(has(refusal("8,", "-8,"), "gemm[0].splits must be an integer"));
+  CHECK(has(refusal("\"splits\"", "\"tile_m\""), "t.json:3:"));
+  CHECK(has(refusal("}]", R"(}, {"device": "CPU device", "problem": "16x64x512 bf16 to bf16 kk",
+      "tile_m": 64, "tile_n": 16, "multicast": 1, "splits": 4, "swapped": true}])"),
+            "gemm[1] makes a second choice"));
   CHECK(has(refusal("true", std::string(100000, '[')), "nests deeper"));
   CHECK(has(error_of([] { GemmTuning::read("no/such.json"); }).message, "no/such.json"));
   CHECK(has(error_of([] { GemmTuning().write("no/such.json"); }).message, "cannot write"));

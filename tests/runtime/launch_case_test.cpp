@@ -91,6 +91,7 @@ std::string error_after(const std::string& from, const std::string& to) {
 
 TEST_CASE("a case may have a byte order mark and CRLF and a version") {
   CHECK(run_edited("{", "\xEF\xBB\xBF{\r\n\"version\": 1,\r\n") == 1);
+  CHECK(run_edited("out.bin", "OUT.BIN") == 1);
 }
 
 TEST_CASE("outputs are compared exactly or within the tolerance") {
@@ -102,10 +103,43 @@ TEST_CASE("outputs are compared exactly or within the tolerance") {
   CHECK(has(error_after(tail, R"(, "atol": 0.0001)" + nearly), "[mismatch]"));
 }
 
+std::uint64_t bits_of_argument(const std::string& argument) {
+  const TempFolder folder;
+  folder.write("kernel.ptx", "");
+  folder.write("launch.json", R"({"kernel": "k", "grid": [1], "block": [1], "buffers": {},
+                                  "args": [{)" + argument + "}]}");
+  const LaunchCase launch = read_launch_case(folder.path());
+  return std::get<LaunchCase::ScalarArgument>(launch.arguments.at(0)).bits;
+}
+
+TEST_CASE("an argument has the whole range of its type and no more") {
+  const std::map<std::string, std::uint64_t> bits = {
+      {R"("u64": 18446744073709551615)", ~std::uint64_t{0}},
+      {R"("s64": -9223372036854775808)", std::uint64_t{1} << 63U},
+      {R"("u8": -0)", 0},
+      {R"("f16": 65504)", 0x7BFF},
+      {R"("f32": 3.4028235e38)", 0x7F7F'FFFF},
+      {R"("f32": 1e-45)", 1},
+      {R"("f32": -0)", 0x8000'0000},
+      {R"("bf16": "-inf")", 0xFF80}};
+  for (const auto& [argument, wanted] : bits) {
+    INFO(argument);
+    CHECK(bits_of_argument(argument) == wanted);
+  }
+  for (const char* argument :
+       {R"("u64": 18446744073709551616)", R"("u64": -1)", R"("s64": 9223372036854775808)",
+        R"("s8": 128)", R"("f16": 65520)", R"("f32": 1e39)", R"("f32": 1e-46)", R"("f32": "1")"}) {
+    CHECK(has(error_of([&] { bits_of_argument(argument); }).message, " must be "));
+  }
+  CHECK(error_of([] { bits_of_argument(R"("f64": 1e999)"); }).line == 2);
+}
+
 TEST_CASE("a wrong launch.json names its fault") {
   CHECK(has(error_after("[1],", "[1]"), "launch.json:2:"));
   CHECK(has(error_after("{", R"({"version": 2, "new": 0, )"), "format version 2"));
   CHECK(has(error_after("{", R"({"grid": [2], )"), R"(the key "grid" appears twice)"));
+  CHECK(has(error_after("205", std::string(100'000, '[')), "nests deeper than 32 levels [limit]"));
+  CHECK(has(error_after(R"("expect": "out.bin")", R"("atol": 1)"), R"(tolerance, but no "expect")"));
   CHECK(has(error_after("expect", "expected"), "did you mean 'expect'?"));
   CHECK(has(error_after(R"("block": [1],)", ""), R"(needs "block")"));
   CHECK(has(error_after("[1, 1, 1]", "[1, -1, 1]"),

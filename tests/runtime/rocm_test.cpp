@@ -147,7 +147,6 @@ TEST_CASE("with no assembler for a target the error says what was tried") {
   CHECK(has(message, "nothing here assembles for gfx999"));
   CHECK(has(message, "\n  comgr "));
   CHECK(has(message, "neither in /nowhere/llvm/bin/ nor on the PATH"));
-  CHECK(has(to_string(refusal("\n.include \"other.s\"\n")), "k.s:2: error: a module for a GPU"));
   const ScopedVariable chosen("WARPSMITH_ASSEMBLER", "gas");
   CHECK(has(refusal("").message, "must be comgr or llvm, not 'gas'"));
 }

@@ -35,6 +35,8 @@ class Tuning {
   static Tuning read(const std::filesystem::path& path);
   /// Replaces the file in one step, so that a failure leaves the old one whole.
   void write(const std::filesystem::path& path) const;
+  /// Adds these choices to those in the file, if it exists. Many processes may do so at once.
+  void add_to(const std::filesystem::path& path) const;
 
   std::optional<std::string> find(const DeviceInfo& device, const TuningKey& key) const;
   void set(const DeviceInfo& device, const TuningKey& key, std::string config);

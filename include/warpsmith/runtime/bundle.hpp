@@ -19,7 +19,8 @@ namespace warpsmith {
 /// A module's text, the signatures of any of its kernels, and perhaps its machine code.
 class Bundle {
  public:
-  /// Throws if the text does not parse. `name` is for diagnostics.
+  /// Throws if the text does not parse. `name` is for diagnostics, and an `.include` is looked for
+  /// beside it. The included files become part of the text.
   explicit Bundle(std::string text, std::string name = "");
   explicit Bundle(Program program);
 
@@ -41,7 +42,8 @@ class Bundle {
   void assemble(const std::string& target, bool line_info = false);
 
   std::string bytes() const;
-  /// Replaces the file in one step, so that a failure leaves the old one whole.
+  /// Replaces the file in one step, so that a failure leaves the old one whole. Its mode and any
+  /// symbolic link to it stay.
   void write(const std::filesystem::path& path) const;
 
   const std::string& name() const { return name_; }

@@ -65,6 +65,7 @@ struct Program {
   std::vector<Place> metadata;
   std::vector<Directive> directives;  ///< In order. So is a block other than the metadata.
   Symbols symbols;                    ///< As they are at the end.
+  std::vector<std::shared_ptr<const Source>> included;  ///< Each time that a file was, in order.
 };
 
 /// Reports what the assembler would refuse. Empty if the file could not be read to its end, or is

@@ -33,8 +33,9 @@ class ProgramReader {
 
   std::optional<Program> read(Module module) {
     const std::string file = module.name();
-    const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_,
-                                 {[this](const Place& place) { statement(place); }, report_});
+    const ExpansionSink sink = {[this](const Place& place) { statement(place); }, report_,
+                                [this](const auto& inner) { program_.included.push_back(inner); }};
+    const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_, sink);
     const std::optional<Gpu> gpu = gpu_named(target_);
     if (!gpu) {
       const std::string problem =

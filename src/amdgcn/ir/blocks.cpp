@@ -1,6 +1,5 @@
 #include "amdgcn/ir/blocks.hpp"
 
-#include <algorithm>
 #include <array>
 #include <map>
 
@@ -48,14 +47,6 @@ std::map<std::string_view, BlockWord> all_words() {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](char c) {
-    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  });
-  return lower;
-}
 
 BlockWord block_word(std::string_view word) {
   static const std::map<std::string_view, BlockWord> words = all_words();

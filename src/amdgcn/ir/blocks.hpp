@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "warpsmith/amdgcn/ir.hpp"
@@ -21,8 +20,6 @@ struct BlockWord {
 
 /// What a statement's first word does to the nesting. Its case makes no difference.
 BlockWord block_word(std::string_view word);
-
-std::string lower_case(std::string_view text);
 
 /// A token's text, and of a string, what the quotes hold.
 inline std::string_view unquoted(Node token) {

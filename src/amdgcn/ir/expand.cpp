@@ -11,6 +11,7 @@
 #include "amdgcn/ir/conditions.hpp"
 #include "amdgcn/ir/macro.hpp"
 #include "amdgcn/ir/read_operands.hpp"
+#include "support/files.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 
@@ -196,8 +197,10 @@ class Expander {
   void expand_body(const Place& caller, const Place& block, std::string_view body,
                    const Substitution& substitution) {
     const int line = block.node.diagnose("", "").line + block.source->lines_before;
-    enter(caller, substitution.apply(body, max_expanded_bytes), block.source->module->name(),
-          line - 1);
+    if (const auto source = open(caller, substitution.apply(body, max_expanded_bytes),
+                                 block.source->module->name(), line - 1)) {
+      statements({source, source->module->root()});
+    }
     stop_ = stop_ == Stop::macro ? Stop::none : stop_;
   }
 
@@ -209,14 +212,21 @@ class Expander {
     if (!fs::is_regular_file(path, missing)) {
       refuse(place.node, "include", fmt::format("there is no file '{}'", beside.string()));
     }
+    std::string text;
     try {
-      enter(place, read_file(path, max_expanded_bytes + 1), path.string(), 0);
+      text = read_file(path, max_expanded_bytes);
     } catch (const Unavailable& error) {
       refuse(place.node, "include", error.diagnostic().message);
     }
+    if (const auto source = open(place, std::move(text), path.string(), 0)) {
+      sink_.include(source);
+      statements({source, source->module->root()});
+    }
   }
 
-  void enter(const Place& caller, std::string text, const std::string& file, int lines_before) {
+  // Null if the text does not parse.
+  std::shared_ptr<const Source> open(const Place& caller, std::string text, const std::string& file,
+                                     int lines_before) {
     expanded_bytes_ += text.size() + bytes_for_upkeep;
     if (expanded_bytes_ > max_expanded_bytes) {
       refuse(caller.node, "limit", "macros, loops and included files expand to over 32 MiB");
@@ -225,15 +235,15 @@ class Expander {
       refuse(caller.node, "limit",
              fmt::format("macros, loops and included files nest over {} deep", max_depth));
     }
-    const auto source =
+    auto source =
         std::make_shared<Source>(Source{nullptr, lines_before, caller, caller.source->depth + 1});
     try {
       source->module = std::make_shared<const Module>(parse(std::move(text), file));
     } catch (const Error& error) {
       report(source->locate(error.diagnostic()));
-      return;
+      return nullptr;
     }
-    statements({source, source->module->root()});
+    return source;
   }
 
   Symbols& symbols_;

@@ -17,6 +17,8 @@ struct ExpansionSink {
   /// order, while the symbols are as they are at that line. It may throw an `Error` at any node.
   std::function<void(const Place&)> statement;
   std::function<void(Diagnostic)> report;
+  /// Gets each included file before its statements. Its caller is the `.include`.
+  std::function<void(std::shared_ptr<const Source>)> include = [](const auto& /*file*/) {};
 };
 
 /// It goes on after an error, but for one of kind "limit". Says whether it came to the end.

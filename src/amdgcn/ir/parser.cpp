@@ -5,7 +5,8 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/token_stream.hpp"
-#include "support/source_text.hpp"
+#include "support/files.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -172,11 +173,13 @@ class Parser {
 }  // namespace
 
 Module parse(std::string text, std::string name) {
-  require_parsable_size(text.size(), name);
+  require_file_size(text.size(), name);
   require_not_utf16(text, name);
   SyntaxTree tree(std::move(name), std::move(text));
-  tree.reserve(tree.source().size() / 4);
-  const NodeId root = Parser(tree).module();
+  const NodeId root = within_memory("parse it", tree.name(), [&] {
+    tree.reserve(tree.source().size() / 4);
+    return Parser(tree).module();
+  });
   return {std::move(tree), root};
 }
 

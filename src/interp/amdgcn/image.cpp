@@ -10,6 +10,7 @@
 #include "amdgcn/analysis/kernels.hpp"
 #include "interp/interpreter.hpp"
 #include "support/bits.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp {
@@ -21,7 +22,7 @@ using amdgcn::Kind;
 using amdgcn::Node;
 using Bytes = std::vector<std::byte>;
 
-constexpr std::int64_t most_section_bytes = std::int64_t{1} << 30U;
+constexpr std::uint64_t most_data_bytes = std::uint64_t{1} << 30U;
 
 bool is_among(std::string_view name, std::string_view names) {
   return contains(split(names, ' '), name);
@@ -59,28 +60,42 @@ std::uint64_t value_at(const Directive& directive, std::size_t index, std::int64
   return index < directive.values.size() ? directive.values[index].value_or(absent) : absent;
 }
 
-std::uint64_t count_at(const Directive& directive, std::size_t index, std::int64_t absent) {
-  const std::uint64_t count = value_at(directive, index, absent);
-  if (count > most_section_bytes) {
+void require_data_size(const Directive& directive, std::uint64_t bytes) {
+  if (bytes > most_data_bytes) {
     throw Error(directive.place.diagnose("limit", "the CPU device takes 1 GiB of data at most"));
   }
+}
+
+std::uint64_t count_at(const Directive& directive, std::size_t index, std::int64_t absent) {
+  const std::uint64_t count = value_at(directive, index, absent);
+  require_data_size(directive, count);
   return count;
 }
 
-Bytes padding_of(const Directive& directive, std::uint64_t offset) {
-  const std::uint64_t given = count_at(directive, 0, 0);
-  const std::uint64_t alignment = directive.name.starts_with(".p2align")
-                                      ? std::uint64_t{1} << std::min<std::uint64_t>(given, 30)
-                                      : std::max<std::uint64_t>(given, 1);
-  return Bytes(align_up(offset, alignment) - offset);
-}
+// Copies of one value, whose size is known without making them.
+struct Fill {
+  std::uint64_t count;
+  std::uint64_t size = 1;
+  std::uint64_t value = 0;
+};
 
-Bytes repeated(std::uint64_t count, std::uint64_t size, std::uint64_t value) {
-  Bytes bytes;
-  for (std::uint64_t i = 0; i < count && bytes.size() < most_section_bytes; ++i) {
-    append(bytes, value, std::min<std::uint64_t>(size, 8));
+std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset) {
+  const std::string& name = directive.name;
+  if (name.starts_with(".p2align") || name.starts_with(".balign") || name == ".align") {
+    const std::uint64_t given = count_at(directive, 0, 0);
+    const std::uint64_t alignment = name.starts_with(".p2align")
+                                        ? std::uint64_t{1} << std::min<std::uint64_t>(given, 30)
+                                        : std::max<std::uint64_t>(given, 1);
+    return Fill{align_up(offset, alignment) - offset};
   }
-  return bytes;
+  if (is_among(name, ".zero .space .skip")) {
+    return Fill{count_at(directive, 0, 0), 1, value_at(directive, 1, 0)};
+  }
+  if (name == ".fill") {
+    return Fill{count_at(directive, 0, 0), std::min<std::uint64_t>(count_at(directive, 1, 1), 8),
+                value_at(directive, 2, 0)};
+  }
+  return std::nullopt;
 }
 
 void for_each_name(Node node, const std::function<void(std::string_view)>& act) {
@@ -125,8 +140,11 @@ Image::Image(amdgcn::Program loaded, GlobalMemory& memory)
   sort_into_sections();
   std::vector<std::uint64_t> sizes;
   sizes.reserve(sections_.size());
+  std::uint64_t total = 0;
   for (const auto& [name, section] : sections_) {
     sizes.push_back(lay_out(section));
+    total += sizes.back();
+    require_data_size(*section.directives.back(), total);
   }
   auto size = sizes.begin();
   for (auto& [name, section] : sections_) {
@@ -149,7 +167,7 @@ Image::~Image() {
 std::byte* Image::allocate(std::uint64_t size) {
   std::byte* bytes = memory.allocate(size);
   if (bytes == nullptr) {
-    throw Unavailable(fmt::format("the CPU device cannot allocate {} bytes", size));
+    fail_for_memory(fmt::format("hold {} of the module's data", size_in_words(size)), "");
   }
   std::fill_n(bytes, size, std::byte{});
   return allocations_.emplace_back(bytes);
@@ -160,6 +178,9 @@ void Image::sort_into_sections() {
   std::string previous = ".text";
   for (const Directive& directive : program.directives) {
     const std::string_view name = directive.is_label() ? std::string_view() : directive.name;
+    if (name == ".incbin") {
+      throw Error(directive.place.diagnose("unsupported", "the CPU device does not load .incbin"));
+    }
     if (name == ".pushsection") {
       stack.push_back(stack.back());
     }
@@ -194,30 +215,27 @@ std::uint64_t Image::lay_out(const Section& section) {
       offset = align_up(offset, 256);
       define(directive->place.node.first().next().text());
       offset += count_at(*directive, 1, 0);
+    } else if (const std::optional<Fill> fill = fill_of(*directive, offset)) {
+      const bool is_written = section.bytes != nullptr && fill->value != 0;  // It starts as zeros.
+      for (std::uint64_t i = 0; is_written && i < fill->count; ++i) {
+        std::memcpy(section.bytes + offset + i * fill->size, &fill->value, fill->size);
+      }
+      offset += fill->count * fill->size;
     } else {
-      const Bytes bytes = bytes_of(*directive, offset);
+      const Bytes bytes = bytes_of(*directive);
       if (section.bytes != nullptr) {
         std::ranges::copy(bytes, section.bytes + offset);
       }
       offset += bytes.size();
     }
+    require_data_size(*directive, offset);
   }
   return offset;
 }
 
-Bytes Image::bytes_of(const Directive& directive, std::uint64_t offset) const {
+Bytes Image::bytes_of(const Directive& directive) const {
   const std::string& name = directive.name;
-  if (name.starts_with(".p2align") || name.starts_with(".balign") || name == ".align") {
-    return padding_of(directive, offset);
-  }
-  if (is_among(name, ".zero .space .skip")) {
-    return repeated(count_at(directive, 0, 0), 1, value_at(directive, 1, 0));
-  }
-  if (name == ".fill") {
-    return repeated(count_at(directive, 0, 0), count_at(directive, 1, 1),
-                    value_at(directive, 2, 0));
-  }
-  if (is_among(name, ".incbin .octa .base64 .org .sleb128 .uleb128") || name.starts_with(".dc.")) {
+  if (is_among(name, ".octa .base64 .org .sleb128 .uleb128") || name.starts_with(".dc.")) {
     throw Error(directive.place.diagnose("unsupported", "the CPU device does not load " + name));
   }
   Bytes bytes;

@@ -46,7 +46,7 @@ class Image {
   void sort_into_sections();
   /// Until the section has bytes, its labels get no addresses and only its size is found.
   std::uint64_t lay_out(const Section& section);
-  std::vector<std::byte> bytes_of(const amdgcn::Directive& directive, std::uint64_t offset) const;
+  std::vector<std::byte> bytes_of(const amdgcn::Directive& directive) const;
   std::byte* allocate(std::uint64_t size);
   std::int64_t table_entry_for(std::int64_t address);
 

@@ -17,6 +17,9 @@ constexpr std::uint32_t garbage = 0x7FFF'7FAD;
 
 constexpr std::uint64_t packet_bytes = 64;
 constexpr std::uint32_t dynamic_stack_bytes = 16 * 1024;
+// A wavefront's scratch memory is counted in KiB, in 13 bits.
+constexpr std::uint32_t max_scratch_bytes = 8191 * 1024 / wave_size;
+constexpr std::uint64_t max_argument_bytes = std::uint64_t{1} << 20U;
 
 std::uint32_t along(Dim3 size, std::size_t axis) {
   return std::array{size.x, size.y, size.z}.at(axis);
@@ -52,6 +55,22 @@ KernelStart::KernelStart(amdgcn::KernelMetadata metadata, const amdgcn::Program&
   entry_ = static_cast<std::uint32_t>(label->second);
   const auto vgprs = static_cast<int>(field("accum_offset", 256));
   registers_ = {vgprs, std::max(vgprs, static_cast<int>(field("next_free_vgpr", 512)))};
+  require_within_limits();
+}
+
+void KernelStart::require_within_limits() const {
+  const auto require = [&](std::uint64_t bytes, std::uint64_t most, std::string_view what) {
+    if (bytes > most) {
+      throw Error(descriptor_.place.diagnose(
+          "limit", fmt::format("this kernel asks for {} bytes of {}, but the limit is {}", bytes,
+                               what, most)));
+    }
+  };
+  require(field("private_segment_fixed_size"), max_scratch_bytes, "scratch memory for each lane");
+  require(metadata_.argument_bytes, max_argument_bytes, "arguments");
+  for (const amdgcn::KernelMetadata::Argument& argument : metadata_.arguments) {
+    require(std::uint64_t{argument.offset} + argument.size, metadata_.argument_bytes, "arguments");
+  }
 }
 
 std::uint32_t KernelStart::field(std::string_view name, std::uint32_t absent) const {

@@ -28,6 +28,7 @@ class KernelStart {
  private:
   /// A field of the descriptor.
   std::uint32_t field(std::string_view name, std::uint32_t absent = 0) const;
+  void require_within_limits() const;
   std::uint64_t packet_offset() const;
   std::uint32_t initial_mode() const;
   void set_scalars(const Cluster& cluster, const Warp& warp) const;

@@ -9,6 +9,7 @@
 #include "interp/access.hpp"
 #include "ptx/ir/constant.hpp"
 #include "support/bits.hpp"
+#include "support/host_memory.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -17,6 +18,7 @@ using ptx::Kind;
 using ptx::Node;
 
 constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} * 1024;
+constexpr std::uint64_t max_variable_bytes = std::uint64_t{4} << 30U;  // Of a whole module.
 constexpr std::uint64_t max_heap_bytes = std::uint64_t{8} << 20U;  // The driver's default.
 
 bool is_defined_here(const ptx::Symbol& symbol) {
@@ -32,6 +34,17 @@ std::uint64_t bytes_of(ptx::VariableView variable) {
   return variable.bytes();
 }
 
+void require_room_for_variables(const ptx::SymbolTable& symbols) {
+  std::uint64_t room = std::min(max_variable_bytes, host_memory_bytes());
+  for (const ptx::Symbol& symbol : symbols.symbols()) {
+    const std::uint64_t bytes = is_defined_here(symbol) ? bytes_of(*symbol.variable) : 0;
+    if (bytes > room) {
+      throw Error(symbol.name.diagnose("limit", "the CPU device has no room for this variable"));
+    }
+    room -= bytes;
+  }
+}
+
 }  // namespace
 
 ModuleImage::ModuleImage(ptx::Module parsed, GlobalMemory& memory)
@@ -40,6 +53,7 @@ ModuleImage::ModuleImage(ptx::Module parsed, GlobalMemory& memory)
     if (!symbols.errors().empty()) {
       throw Error(symbols.errors().front());
     }
+    require_room_for_variables(symbols);
     for (const ptx::Symbol& symbol : symbols.symbols()) {
       if (is_defined_here(symbol)) {
         place(symbol);
@@ -89,8 +103,7 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
     addresses_[key] = start;
     return;
   }
-  constexpr std::uint64_t largest = std::uint64_t{1} << 32U;
-  std::byte* start = bytes <= largest ? memory.allocate(bytes) : nullptr;
+  std::byte* start = memory.allocate(bytes);
   if (start == nullptr) {
     throw Error(symbol.name.diagnose("limit", "the CPU device has no room for this variable"));
   }

@@ -5,24 +5,30 @@
 
 #include <fmt/core.h>
 
+#include "interp/calls.hpp"
 #include "interp/machine.hpp"
 #include "support/bits.hpp"
+#include "support/host_memory.hpp"
 
 namespace warpsmith::interp {
 namespace {
 
 using Class = Symbol::Class;
 
-constexpr std::uint64_t address_limit = std::uint64_t{1} << 24U;
 constexpr std::uint64_t max_parameter_bytes = 32764;
+constexpr std::uint64_t max_shared_bytes = std::uint64_t{228} * 1024;
 
-std::uint64_t append(std::uint64_t& end, const ptx::VariableView& variable) {
-  if (!std::has_single_bit(variable.alignment) || variable.alignment > address_limit ||
-      variable.bytes() > address_limit ||
-      end + variable.alignment + variable.bytes() > address_limit) {
+std::uint64_t append(std::uint64_t& end, const ptx::VariableView& variable, std::uint64_t most) {
+  if (!std::has_single_bit(variable.alignment)) {
     throw Error(variable.node.diagnose(
-        "declaration", fmt::format("'{}' needs an alignment that is a power of two, and must fit",
-                                   variable.name)));
+        "declaration",
+        fmt::format("'{}' needs an alignment that is a power of two", variable.name)));
+  }
+  if (variable.alignment > most || variable.bytes() > most ||
+      align_up(end, variable.alignment) + variable.bytes() > most) {
+    throw Error(variable.node.diagnose(
+        "limit", fmt::format("'{}' does not fit in the {} that its state space holds at most",
+                             variable.name, size_in_words(most))));
   }
   const std::uint64_t start = align_up(end, variable.alignment);
   end = start + variable.bytes();
@@ -109,12 +115,12 @@ void Symbols::enter(Routine& routine, const ptx::FunctionView& function) {
 
 Slot Symbols::place_shared(const ptx::VariableView& variable) {
   if (variable.linkage != ".extern") {
-    return preset([start = append(shared_end_, variable)](const ThreadPlace& at) {
+    return preset([start = append(shared_end_, variable, max_shared_bytes)](const ThreadPlace& at) {
       return shared_address(at.rank, start);
     });
   }
   std::uint64_t end = shared_end_;
-  append(end, variable);
+  append(end, variable, max_shared_bytes);
   dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
   if (!dynamic_shared_) {
     dynamic_shared_ = new_slots(1);
@@ -124,7 +130,7 @@ Slot Symbols::place_shared(const ptx::VariableView& variable) {
 
 Slot Symbols::place_in_frame(const ptx::VariableView& variable) {
   const Slot slot = new_slots(1);
-  routine_->frame_variables.emplace_back(slot, append(routine_->frame_bytes, variable));
+  routine_->frame_variables.emplace_back(slot, append(routine_->frame_bytes, variable, max_stack_bytes));
   routine_->frame_alignment = std::max(routine_->frame_alignment, variable.alignment);
   return slot;
 }

@@ -9,7 +9,8 @@
 
 #include "ptx/ir/token_stream.hpp"
 #include "ptx/ir/words.hpp"
-#include "support/source_text.hpp"
+#include "support/files.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {
@@ -385,10 +386,11 @@ class Parser {
 };
 
 SyntaxTree tree_for(std::string text, std::string name) {
-  require_parsable_size(text.size(), name);
+  require_file_size(text.size(), name);
   require_not_utf16(text, name);
   SyntaxTree tree(std::move(name), std::move(text));
-  tree.reserve(tree.source().size() / 2);  // Above what real PTX needs, so the array never moves.
+  // Above what real PTX needs, so the array never moves.
+  within_memory("parse it", tree.name(), [&] { tree.reserve(tree.source().size() / 2); });
   return tree;
 }
 
@@ -397,7 +399,8 @@ SyntaxTree tree_for(std::string text, std::string name) {
 Module parse_statements(std::string text, std::string name, Scope scope,
                         std::vector<Diagnostic>* errors) {
   SyntaxTree tree = tree_for(std::move(text), std::move(name));
-  const NodeId root = Parser(tree, errors).statements(scope);
+  const NodeId root = within_memory("parse it", tree.name(),
+                                    [&] { return Parser(tree, errors).statements(scope); });
   return {std::move(tree), root};
 }
 

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/checker/tables.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
