@@ -79,6 +79,7 @@ warpsmith_layer(amdgcn_analysis
   amdgcn/analysis/matrix_hazards.cpp
   amdgcn/analysis/metadata.cpp
   amdgcn/analysis/read_program.cpp
+  amdgcn/analysis/sections.cpp
   amdgcn/analysis/waits.cpp
   amdgcn/analysis/yaml.cpp)
 target_link_libraries(warpsmith_amdgcn_analysis PUBLIC warpsmith_amdgcn_checker)

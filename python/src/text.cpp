@@ -1,4 +1,6 @@
 // Parsing, checking and emitting PTX and AMDGCN.
+#include "support/text.hpp"
+
 #include <functional>
 #include <variant>
 
@@ -8,7 +10,6 @@
 
 #include "amdgcn/analysis/kernels.hpp"
 #include "parts.hpp"
-#include "support/text.hpp"
 #include "warpsmith/amdgcn/check.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
 #include "warpsmith/ptx/check.hpp"

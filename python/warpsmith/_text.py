@@ -7,11 +7,14 @@ from typing import Literal, TypeAlias
 
 from . import _core
 from ._core import Module
+from ._errors import InputError
 
 __all__ = ["Diagnostic", "Module", "Source", "check", "emit", "parse", "read"]
 
 Source: TypeAlias = str | bytes | os.PathLike[str]
 """Content, or a file. A `str` is content if it has a line break or a brace."""
+
+MOST_FILE_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,21 @@ def read(source: Source, name: str) -> tuple[bytes, str]:
         return source, name
     if isinstance(source, str) and any(mark in source for mark in "\n{"):
         return source.encode(errors="surrogateescape"), name
-    return Path(source).read_bytes(), os.fsencode(source).decode(errors="replace")
+    name = os.fsencode(source).decode(errors="replace")
+    return read_file(Path(source), name), name
+
+
+def read_file(path: Path, name: str) -> bytes:
+    """Refuses a large file before it is read, and an endless one as it passes the limit."""
+    with path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        content = bytearray()
+        while size <= MOST_FILE_BYTES and (chunk := file.read(1 << 20)):
+            content += chunk
+            size = len(content)
+    if size > MOST_FILE_BYTES:
+        raise InputError(f"{name}: error: the file is larger than the limit of 1 GiB [limit]")
+    return bytes(content)
 
 
 def parse(source: Source) -> Module:

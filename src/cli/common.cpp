@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -25,6 +27,10 @@ bench::Shape parse_shape(const std::string& text, const bench::LibraryKernel& ke
     fail_usage(fmt::format("--shape for {} is {} with sizes of 1 or more, such as {}, not '{}'",
                            kernel.name, kernel.shape_names, bench::to_string(kernel.large.shape),
                            text));
+  }
+  // Counts of elements and of operations are 64-bit integers.
+  if (std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) > 0x1p62) {
+    throw Error("limit", fmt::format("the sizes of {} multiply to more than 2^62", text));
   }
   return shape;
 }

@@ -9,7 +9,8 @@ namespace warpsmith {
 /// All that the assembler for this target says of its release.
 std::string amdgcn_assembler_version(const std::string& target);
 
-/// The text must need no other file. A refusal names the text's line, and carries the rest of the log as notes.
+/// The text must need no other file. A refusal names the text's line, and carries the rest of the
+/// log as notes.
 std::string make_code_object(const std::string& text, const std::string& name,
                              const std::string& target, bool line_info);
 

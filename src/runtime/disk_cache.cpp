@@ -87,7 +87,7 @@ std::optional<MachineCode> DiskCache::find(const std::string& key) const {
 void DiskCache::store(const std::string& key, const MachineCode& code) const {
   make_folder(folder_);
   write_file(path_of(key),
-               entry_format.pack({{"key", key}, {"image", code.image}, {"log", code.log}}));
+             entry_format.pack({{"key", key}, {"image", code.image}, {"log", code.log}}));
   trim();
 }
 

@@ -36,8 +36,8 @@ struct ModuleContents {
   std::string gfx_target = {};  ///< Empty for PTX.
   bool has_variables = false;   ///< In global memory, so that each load must have its own.
   bool prints_by_trap = false;
-  bool has_own_stack = false;  ///< It declares local memory, or makes calls.
-  bool uses_fp8 = false;       ///< It has AMD's instructions on 8-bit floats.
+  bool has_own_stack = false;      ///< It declares local memory, or makes calls.
+  bool uses_fp8 = false;           ///< It has AMD's instructions on 8-bit floats.
   bool needs_other_files = false;  ///< So its text alone does not tell what code it is.
 
   /// Throws, naming those that there are, if there is none of that name.

@@ -169,11 +169,15 @@ std::uint64_t Field::float_bits(Type type) const {
 }
 
 std::uint64_t Field::integer(Type type) const {
-  const auto bits = value_->is_number_integer() ? value_->get<std::int64_t>() : 0;
+  // A script may write 3.0 for 3. From 2^53 on, such a number may have been rounded.
+  const bool is_whole =
+      value_->is_number_integer() ||
+      (value_->is_number() && std::abs(real()) < 0x1p53 && std::trunc(real()) == real());
+  const auto bits = is_whole ? value_->get<std::int64_t>() : 0;
   const bool is_negative = bits < 0 && !value_->is_number_unsigned();
   const bool keeps_sign = is_signed(type) ? (bits < 0) == is_negative
                                           : !is_negative && (bits >= 0 || size_of(type) == 8);
-  require(value_->is_number_integer() && keeps_sign && fits_in(bits, type),
+  require(is_whole && keeps_sign && fits_in(bits, type),
           fmt::format("an integer that fits in {}", to_string(type)));
   return static_cast<std::uint64_t>(bits);
 }

@@ -37,12 +37,12 @@ fs::path only_file_named(const fs::path& folder, const std::vector<std::string>&
   if (found.size() == 1) {
     return found[0];
   }
-  throw Error(Diagnostic{"case",
-                         found.empty() ? fmt::format("this case has no {}", one_of(names))
-                                       : fmt::format("this case has both {} and {}; keep one",
-                                                     found[0].filename().string(),
-                                                     found[1].filename().string()),
-                         folder.empty() ? "." : folder.string()});
+  throw Error(Diagnostic{
+      "case",
+      found.empty() ? fmt::format("this case has no {}", one_of(names))
+                    : fmt::format("this case has both {} and {}; keep one",
+                                  found[0].filename().string(), found[1].filename().string()),
+      folder.empty() ? "." : folder.string()});
 }
 
 // A case that names a file which it lacks is at fault itself: the machine is not.

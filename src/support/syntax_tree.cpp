@@ -34,8 +34,10 @@ SyntaxTree::SyntaxTree(std::string name, std::string source)
       pool_(std::move(source)),
       source_size_(pool_.size()),
       lines_(std::make_shared<LineIndex>()) {
-  pool_.reserve(4096);  // A short string would lie in the object itself, and move with it.
-  add_group(0);         // The null node.
+  // A short string would lie in the object itself, and move with it. A builder's pool will grow,
+  // while a macro makes a tree for each of its many expansions.
+  pool_.reserve(pool_.empty() ? 4096 : sizeof pool_);
+  add_group(0);  // The null node.
 }
 
 void SyntaxTree::reserve(std::size_t nodes) {

@@ -107,14 +107,15 @@ TEST_CASE("no output replaces an input or another output") {
   fs::create_symlink("k.s", folder.path() / "soft");
   fs::create_hard_link(folder.path() / "k.s", folder.path() / "hard");
   fs::create_symlink("new", folder.path() / "to_new");
-  for (const char* arguments :
-       {"k.s -o soft", "soft -o ./hard", "- -o k.s <k.s", "k.s -o defs.inc",
-        "k.s --signature t.json -o t.json"}) {
-    CHECK(has(shell(folder, fmt::format("ws compile --target gfx942 --text-only {}", arguments)).err,
-              "would replace its input"));
+  for (const char* arguments : {"k.s -o soft", "soft -o ./hard", "- -o k.s <k.s", "k.s -o defs.inc",
+                                "k.s --signature t.json -o t.json"}) {
+    CHECK(
+        has(shell(folder, fmt::format("ws compile --target gfx942 --text-only {}", arguments)).err,
+            "would replace its input"));
   }
-  for (const char* command : {"bench gemm --tuning t.json --json ./t.json",
-                              "tune gemm -o t.json --json t.json", "tune gemm -o new --json to_new"}) {
+  for (const char* command :
+       {"bench gemm --tuning t.json --json ./t.json", "tune gemm -o t.json --json t.json",
+        "tune gemm -o new --json to_new"}) {
     CHECK(has(shell(folder, fmt::format("ws {}", command)).err, "would replace its input"));
   }
   CHECK(has(shell(folder, "ws bench gemm --json new --svg to_new").err, "are the same file"));
@@ -224,14 +225,15 @@ TEST_CASE("an oversized file is refused before it is read") {
   fs::resize_file(huge, std::uintmax_t{1} << 43U);
   folder.write("k.ptx", good_ptx);
   folder.write("k.s", ".include \"huge\"\n" + amdgcn_saxpy());
+  folder.write("zeros.s", amdgcn_saxpy() + ".data\n.zero 1 << 40\n");
   put(folder, "kernel/launch.json", bare_launch);
   put(folder, "data/launch.json", replaced(bare_launch, "{}", R"({"a": {"file": "../huge"}})"));
   fs::create_symlink(huge, folder.path() / "kernel/kernel.ptx");
   fs::create_symlink(huge, folder.path() / "huge.json");
-  for (const char* command :
-       {"fmt huge", "lift - <huge", "check k.s", "run kernel", "run data", "run huge.json",
-        "bench gemm --tuning huge", "tune gemm -o huge",
-        "compile k.ptx --target sm_80 --signature huge -o out"}) {
+  for (const char* command : {"fmt huge", "lift - <huge", "check k.s", "run kernel", "run data",
+                              "run huge.json", "bench gemm --tuning huge", "tune gemm -o huge",
+                              "compile zeros.s --target gfx942 --text-only -o out",
+                              "compile k.ptx --target sm_80 --signature huge -o out"}) {
     check_limit(folder, fmt::format("ws {}", command));
   }
 }
@@ -255,26 +257,30 @@ TEST_CASE("what a case or a kernel asks for is bounded") {
                bare_launch);
   }
   const std::string launch = replaced(bare_launch, R"("k")", R"("saxpy")");
-  const std::string scratch =
-      replaced(replaced(amdgcn_saxpy(), ".private_segment_fixed_size: 0",
-                        ".private_segment_fixed_size: 2000000000"),
-               ".end_amdhsa_kernel", ".amdhsa_private_segment_fixed_size 2000000000\n.end_amdhsa_kernel");
+  const std::string scratch = replaced(
+      replaced(amdgcn_saxpy(), ".private_segment_fixed_size: 0",
+               ".private_segment_fixed_size: 2000000000"),
+      ".end_amdhsa_kernel", ".amdhsa_private_segment_fixed_size 2000000000\n.end_amdhsa_kernel");
   for (const std::string& text :
        {scratch, replaced(amdgcn_saxpy(), "segment_size: 28", "segment_size: 4000000000"),
-        amdgcn_saxpy() + ".data\n.rept 100\n.zero 1000000000\n.endr\n",
+        amdgcn_saxpy() + ".bss\n.rept 100\n.zero 1000000000\n.endr\n",
         amdgcn_saxpy() + ".data\n.fill 1000000000, 8, 1\n"}) {
     check_case("kernel.s", text, launch);
   }
   check_limit({}, fmt::format("export {}; unset CUDA_VISIBLE_DEVICES; "
-                              "ws bench gemm --shape 2000000x8x2000000",
+                              "ws bench gemm --shape 20000000x8x20000000",
                               stand_in));
+  check_limit({}, "ws emit attention --target sm_90a --shape 1048576x1048576x1048576x128");
 }
 
 TEST_CASE("compile with no assembler refuses the targets that ptxas does") {
   const TempFolder folder;
-  for (const auto& [own, wanted, status] :
-       {std::tuple("sm_80", "sm_75", 1), {"sm_80", "sm_90a", 0}, {"sm_90a", "sm_90", 1},
-        {"sm_90a", "sm_100a", 1}, {"sm_100f", "sm_103", 0}, {"sm_100f", "sm_120", 1}}) {
+  for (const auto& [own, wanted, status] : {std::tuple("sm_80", "sm_75", 1),
+                                            {"sm_80", "sm_90a", 0},
+                                            {"sm_90a", "sm_90", 1},
+                                            {"sm_90a", "sm_100a", 1},
+                                            {"sm_100f", "sm_103", 0},
+                                            {"sm_100f", "sm_120", 1}}) {
     folder.write("k.ptx", replaced(replaced(good_ptx, "sm_80", own), "8.0", "9.0"));
     const std::string command = fmt::format("ws compile k.ptx --target {} -o k.wsb", wanted);
     CHECK(shell(folder, command + " --text-only").status == status);

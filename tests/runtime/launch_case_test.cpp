@@ -107,7 +107,8 @@ std::uint64_t bits_of_argument(const std::string& argument) {
   const TempFolder folder;
   folder.write("kernel.ptx", "");
   folder.write("launch.json", R"({"kernel": "k", "grid": [1], "block": [1], "buffers": {},
-                                  "args": [{)" + argument + "}]}");
+                                  "args": [{)" +
+                                  argument + "}]}");
   const LaunchCase launch = read_launch_case(folder.path());
   return std::get<LaunchCase::ScalarArgument>(launch.arguments.at(0)).bits;
 }
@@ -117,6 +118,7 @@ TEST_CASE("an argument has the whole range of its type and no more") {
       {R"("u64": 18446744073709551615)", ~std::uint64_t{0}},
       {R"("s64": -9223372036854775808)", std::uint64_t{1} << 63U},
       {R"("u8": -0)", 0},
+      {R"("u32": 3.0)", 3},
       {R"("f16": 65504)", 0x7BFF},
       {R"("f32": 3.4028235e38)", 0x7F7F'FFFF},
       {R"("f32": 1e-45)", 1},
@@ -128,7 +130,8 @@ TEST_CASE("an argument has the whole range of its type and no more") {
   }
   for (const char* argument :
        {R"("u64": 18446744073709551616)", R"("u64": -1)", R"("s64": 9223372036854775808)",
-        R"("s8": 128)", R"("f16": 65520)", R"("f32": 1e39)", R"("f32": 1e-46)", R"("f32": "1")"}) {
+        R"("s8": 128)", R"("u64": 9007199254740993.0)", R"("f16": 65520)", R"("f32": 1e39)",
+        R"("f32": 1e-46)", R"("f32": "1")"}) {
     CHECK(has(error_of([&] { bits_of_argument(argument); }).message, " must be "));
   }
   CHECK(error_of([] { bits_of_argument(R"("f64": 1e999)"); }).line == 2);
@@ -139,7 +142,8 @@ TEST_CASE("a wrong launch.json names its fault") {
   CHECK(has(error_after("{", R"({"version": 2, "new": 0, )"), "format version 2"));
   CHECK(has(error_after("{", R"({"grid": [2], )"), R"(the key "grid" appears twice)"));
   CHECK(has(error_after("205", std::string(100'000, '[')), "nests deeper than 32 levels [limit]"));
-  CHECK(has(error_after(R"("expect": "out.bin")", R"("atol": 1)"), R"(tolerance, but no "expect")"));
+  CHECK(
+      has(error_after(R"("expect": "out.bin")", R"("atol": 1)"), R"(tolerance, but no "expect")"));
   CHECK(has(error_after("expect", "expected"), "did you mean 'expect'?"));
   CHECK(has(error_after(R"("block": [1],)", ""), R"(needs "block")"));
   CHECK(has(error_after("[1, 1, 1]", "[1, -1, 1]"),

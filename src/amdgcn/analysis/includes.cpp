@@ -13,13 +13,6 @@ namespace {
 // What each file includes, in order.
 using Inclusions = std::map<const Source*, std::vector<const Source*>>;
 
-const Directive* find_incbin(const Program& program) {
-  const auto found = std::ranges::find_if(program.directives, [](const Directive& directive) {
-    return !directive.is_label() && directive.name == ".incbin";
-  });
-  return found == program.directives.end() ? nullptr : &*found;
-}
-
 void append_whole(std::string& out, const Source& file, const Inclusions& inclusions) {
   std::string_view rest = file.module->tree().source();
   remove_prefix(rest, byte_order_mark);
@@ -34,6 +27,13 @@ void append_whole(std::string& out, const Source& file, const Inclusions& inclus
 }
 
 }  // namespace
+
+const Directive* find_incbin(const Program& program) {
+  const auto found = std::ranges::find_if(program.directives, [](const Directive& directive) {
+    return !directive.is_label() && directive.name == ".incbin";
+  });
+  return found == program.directives.end() ? nullptr : &*found;
+}
 
 bool needs_other_files(const Program& program) {
   return !program.included.empty() || find_incbin(program) != nullptr;

@@ -7,6 +7,9 @@
 
 namespace warpsmith::amdgcn {
 
+/// The first, or null.
+const Directive* find_incbin(const Program& program);
+
 /// Whether it has reached an `.include` or an `.incbin`.
 bool needs_other_files(const Program& program);
 

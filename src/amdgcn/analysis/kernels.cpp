@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "amdgcn/analysis/sections.hpp"
 #include "amdgcn/analysis/yaml.hpp"
 #include "support/text.hpp"
 
@@ -62,6 +63,7 @@ Program read_loadable_program(std::string text, std::string name) {
   link_branches(program, throw_errors);
   check_descriptors(program, throw_errors);
   check_metadata(program, throw_errors);
+  require_bounded_fills(program);
   return program;
 }
 

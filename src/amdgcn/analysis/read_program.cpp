@@ -10,6 +10,7 @@
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/read_operands.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -243,7 +244,8 @@ std::optional<std::int64_t> Descriptor::value_of(std::string_view field) const {
 
 std::optional<Program> read_program(Module module, const std::string& target,
                                     const Report& report) {
-  return ProgramReader(target, report).read(std::move(module));
+  return within_memory("read it", std::string(module.name()),
+                       [&] { return ProgramReader(target, report).read(std::move(module)); });
 }
 
 }  // namespace warpsmith::amdgcn

@@ -177,6 +177,9 @@ class Expander {
       if (count < 0) {
         refuse(block.node, "expression", fmt::format("the count is {}, below 0", count));
       }
+      if (lower_case(body).find(".exitm") == std::string::npos) {
+        require_room(block, body.size(), count);
+      }
       for (std::size_t turn = 0; std::cmp_less(turn, count) && stop_ == Stop::none; ++turn) {
         expand_body(block, block, body, {{}, calls_, turn});
       }
@@ -224,13 +227,17 @@ class Expander {
     }
   }
 
+  void require_room(const Place& caller, std::size_t bytes, std::uint64_t times = 1) const {
+    if (times > (max_expanded_bytes - expanded_bytes_) / (bytes + bytes_for_upkeep)) {
+      refuse(caller.node, "limit", "macros, loops and included files expand to over 32 MiB");
+    }
+  }
+
   // Null if the text does not parse.
   std::shared_ptr<const Source> open(const Place& caller, std::string text, const std::string& file,
                                      int lines_before) {
+    require_room(caller, text.size());
     expanded_bytes_ += text.size() + bytes_for_upkeep;
-    if (expanded_bytes_ > max_expanded_bytes) {
-      refuse(caller.node, "limit", "macros, loops and included files expand to over 32 MiB");
-    }
     if (caller.source->depth == max_depth) {
       refuse(caller.node, "limit",
              fmt::format("macros, loops and included files nest over {} deep", max_depth));

@@ -18,7 +18,8 @@ struct ExpansionSink {
   std::function<void(const Place&)> statement;
   std::function<void(Diagnostic)> report;
   /// Gets each included file before its statements. Its caller is the `.include`.
-  std::function<void(std::shared_ptr<const Source>)> include = [](const auto& /*file*/) {};
+  std::function<void(std::shared_ptr<const Source>)> include = [](const auto& /*file*/) {
+  };
 };
 
 /// It goes on after an error, but for one of kind "limit". Says whether it came to the end.

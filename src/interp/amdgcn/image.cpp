@@ -7,7 +7,9 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
+#include "amdgcn/analysis/sections.hpp"
 #include "interp/interpreter.hpp"
 #include "support/bits.hpp"
 #include "support/host_memory.hpp"
@@ -22,15 +24,13 @@ using amdgcn::Kind;
 using amdgcn::Node;
 using Bytes = std::vector<std::byte>;
 
-constexpr std::uint64_t most_data_bytes = std::uint64_t{1} << 30U;
-
 bool is_among(std::string_view name, std::string_view names) {
   return contains(split(names, ' '), name);
 }
 
 bool holds_data(std::string_view section) {
   return section.starts_with(".rodata") || section.starts_with(".data") ||
-         section.starts_with(".bss");
+         section.starts_with(".bss") || section == ".common";
 }
 
 // 0 for a directive that is no list of numbers.
@@ -54,48 +54,6 @@ void append(Bytes& bytes, std::uint64_t value, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i, value >>= 8U) {
     bytes.push_back(static_cast<std::byte>(value));
   }
-}
-
-std::uint64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {
-  return index < directive.values.size() ? directive.values[index].value_or(absent) : absent;
-}
-
-void require_data_size(const Directive& directive, std::uint64_t bytes) {
-  if (bytes > most_data_bytes) {
-    throw Error(directive.place.diagnose("limit", "the CPU device takes 1 GiB of data at most"));
-  }
-}
-
-std::uint64_t count_at(const Directive& directive, std::size_t index, std::int64_t absent) {
-  const std::uint64_t count = value_at(directive, index, absent);
-  require_data_size(directive, count);
-  return count;
-}
-
-// Copies of one value, whose size is known without making them.
-struct Fill {
-  std::uint64_t count;
-  std::uint64_t size = 1;
-  std::uint64_t value = 0;
-};
-
-std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset) {
-  const std::string& name = directive.name;
-  if (name.starts_with(".p2align") || name.starts_with(".balign") || name == ".align") {
-    const std::uint64_t given = count_at(directive, 0, 0);
-    const std::uint64_t alignment = name.starts_with(".p2align")
-                                        ? std::uint64_t{1} << std::min<std::uint64_t>(given, 30)
-                                        : std::max<std::uint64_t>(given, 1);
-    return Fill{align_up(offset, alignment) - offset};
-  }
-  if (is_among(name, ".zero .space .skip")) {
-    return Fill{count_at(directive, 0, 0), 1, value_at(directive, 1, 0)};
-  }
-  if (name == ".fill") {
-    return Fill{count_at(directive, 0, 0), std::min<std::uint64_t>(count_at(directive, 1, 1), 8),
-                value_at(directive, 2, 0)};
-  }
-  return std::nullopt;
 }
 
 void for_each_name(Node node, const std::function<void(std::string_view)>& act) {
@@ -144,7 +102,7 @@ Image::Image(amdgcn::Program loaded, GlobalMemory& memory)
   for (const auto& [name, section] : sections_) {
     sizes.push_back(lay_out(section));
     total += sizes.back();
-    require_data_size(*section.directives.back(), total);
+    amdgcn::require_data_size(*section.directives.back(), total);
   }
   auto size = sizes.begin();
   for (auto& [name, section] : sections_) {
@@ -174,31 +132,13 @@ std::byte* Image::allocate(std::uint64_t size) {
 }
 
 void Image::sort_into_sections() {
-  std::vector<std::string> stack = {".text"};
-  std::string previous = ".text";
-  for (const Directive& directive : program.directives) {
-    const std::string_view name = directive.is_label() ? std::string_view() : directive.name;
-    if (name == ".incbin") {
-      throw Error(directive.place.diagnose("unsupported", "the CPU device does not load .incbin"));
+  for (auto& [name, directives] : amdgcn::sections_of(program)) {
+    if (holds_data(name)) {
+      sections_[name].directives = std::move(directives);
     }
-    if (name == ".pushsection") {
-      stack.push_back(stack.back());
-    }
-    if (name == ".section" || name == ".pushsection") {
-      const Node given = directive.place.node.first().next().first_token();
-      previous = std::exchange(stack.back(),
-                               given.kind() == Kind::string ? text_of_string(given) : given.text());
-    } else if (is_among(name, ".text .data .rodata .bss .data.rel .data.rel.ro")) {
-      previous = std::exchange(stack.back(), name);
-    } else if (name == ".previous") {
-      std::swap(previous, stack.back());
-    } else if (name == ".popsection" && stack.size() > 1) {
-      stack.pop_back();
-    } else if (name == ".comm" || name == ".lcomm") {
-      sections_[".common"].directives.push_back(&directive);
-    } else if (holds_data(stack.back())) {
-      sections_[stack.back()].directives.push_back(&directive);
-    }
+  }
+  if (const Directive* incbin = amdgcn::find_incbin(program)) {
+    throw Error(incbin->place.diagnose("unsupported", "the CPU device does not load .incbin"));
   }
 }
 
@@ -211,16 +151,18 @@ std::uint64_t Image::lay_out(const Section& section) {
     };
     if (directive->is_label()) {
       define(directive->name);
-    } else if (directive->name.ends_with("comm")) {
+      continue;
+    }
+    if (directive->name.ends_with("comm")) {
       offset = align_up(offset, 256);
       define(directive->place.node.first().next().text());
-      offset += count_at(*directive, 1, 0);
-    } else if (const std::optional<Fill> fill = fill_of(*directive, offset)) {
+    }
+    if (const std::optional<amdgcn::Fill> fill = amdgcn::fill_of(*directive, offset)) {
       const bool is_written = section.bytes != nullptr && fill->value != 0;  // It starts as zeros.
-      for (std::uint64_t i = 0; is_written && i < fill->count; ++i) {
-        std::memcpy(section.bytes + offset + i * fill->size, &fill->value, fill->size);
+      for (std::uint64_t at = 0; is_written && at < fill->bytes(); at += fill->size) {
+        std::memcpy(section.bytes + offset + at, &fill->value, fill->size);
       }
-      offset += fill->count * fill->size;
+      offset += fill->bytes();
     } else {
       const Bytes bytes = bytes_of(*directive);
       if (section.bytes != nullptr) {
@@ -228,7 +170,7 @@ std::uint64_t Image::lay_out(const Section& section) {
       }
       offset += bytes.size();
     }
-    require_data_size(*directive, offset);
+    amdgcn::require_data_size(*directive, offset);
   }
   return offset;
 }

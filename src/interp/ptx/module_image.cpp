@@ -19,7 +19,7 @@ using ptx::Node;
 
 constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} * 1024;
 constexpr std::uint64_t max_variable_bytes = std::uint64_t{4} << 30U;  // Of a whole module.
-constexpr std::uint64_t max_heap_bytes = std::uint64_t{8} << 20U;  // The driver's default.
+constexpr std::uint64_t max_heap_bytes = std::uint64_t{8} << 20U;      // The driver's default.
 
 bool is_defined_here(const ptx::Symbol& symbol) {
   return symbol.variable && symbol.variable->type && symbol.variable->linkage != ".extern" &&

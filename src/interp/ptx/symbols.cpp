@@ -130,7 +130,8 @@ Slot Symbols::place_shared(const ptx::VariableView& variable) {
 
 Slot Symbols::place_in_frame(const ptx::VariableView& variable) {
   const Slot slot = new_slots(1);
-  routine_->frame_variables.emplace_back(slot, append(routine_->frame_bytes, variable, max_stack_bytes));
+  routine_->frame_variables.emplace_back(slot,
+                                         append(routine_->frame_bytes, variable, max_stack_bytes));
   routine_->frame_alignment = std::max(routine_->frame_alignment, variable.alignment);
   return slot;
 }

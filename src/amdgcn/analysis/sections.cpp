@@ -1,0 +1,92 @@
+#include "amdgcn/analysis/sections.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "amdgcn/ir/blocks.hpp"
+#include "support/bits.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::amdgcn {
+namespace {
+
+// Far over any limit, and far under an overflow.
+constexpr std::int64_t most_copies = std::int64_t{1} << 48U;
+
+bool is_among(std::string_view name, std::string_view names) {
+  return contains(split(names, ' '), name);
+}
+
+std::int64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {
+  return index < directive.values.size() ? directive.values[index].value_or(absent) : absent;
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<const Directive*>> sections_of(const Program& program) {
+  std::map<std::string, std::vector<const Directive*>> sections;
+  std::vector<std::string> stack = {".text"};
+  std::string previous = ".text";
+  for (const Directive& directive : program.directives) {
+    const std::string_view name = directive.is_label() ? std::string_view() : directive.name;
+    if (name == ".pushsection") {
+      stack.push_back(stack.back());
+    }
+    if (name == ".section" || name == ".pushsection") {
+      previous =
+          std::exchange(stack.back(), unquoted(directive.place.node.first().next().first_token()));
+    } else if (is_among(name, ".text .data .rodata .bss .data.rel .data.rel.ro")) {
+      previous = std::exchange(stack.back(), name);
+    } else if (name == ".previous") {
+      std::swap(previous, stack.back());
+    } else if (name == ".popsection" && stack.size() > 1) {
+      stack.pop_back();
+    } else {
+      sections[is_among(name, ".comm .lcomm") ? ".common" : stack.back()].push_back(&directive);
+    }
+  }
+  return sections;
+}
+
+std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset) {
+  const std::string_view name = directive.is_label() ? std::string_view() : directive.name;
+  const auto count = [&](std::size_t index, std::int64_t absent, std::int64_t most = most_copies) {
+    return static_cast<std::uint64_t>(
+        std::clamp<std::int64_t>(value_at(directive, index, absent), 0, most));
+  };
+  if (name.starts_with(".p2align")) {
+    return Fill{align_up(offset, std::uint64_t{1} << count(0, 0, 32)) - offset};
+  }
+  if (name.starts_with(".balign") || name == ".align") {
+    return Fill{align_up(offset, std::max<std::uint64_t>(count(0, 0), 1)) - offset};
+  }
+  if (is_among(name, ".zero .space .skip")) {
+    return Fill{count(0, 0), 1, static_cast<std::uint64_t>(value_at(directive, 1, 0))};
+  }
+  if (name == ".fill") {
+    return Fill{count(0, 0), count(1, 1, 8), static_cast<std::uint64_t>(value_at(directive, 2, 0))};
+  }
+  return is_among(name, ".comm .lcomm") ? std::optional(Fill{count(1, 0)}) : std::nullopt;
+}
+
+void require_data_size(const Directive& directive, std::uint64_t bytes) {
+  if (bytes > max_file_bytes) {
+    throw Error(directive.place.diagnose("limit", "a module's data takes 1 GiB at most"));
+  }
+}
+
+void require_bounded_fills(const Program& program) {
+  std::uint64_t total = 0;
+  for (const auto& [name, directives] : sections_of(program)) {
+    if (name.starts_with(".bss") || name == ".common") {
+      continue;  // These take no room in a code object.
+    }
+    for (const Directive* directive : directives) {
+      total += fill_of(*directive, total).value_or(Fill{0}).bytes();
+      require_data_size(*directive, total);
+    }
+  }
+}
+
+}  // namespace warpsmith::amdgcn

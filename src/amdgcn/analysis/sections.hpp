@@ -1,0 +1,35 @@
+// Where a program's directives put their data, and how much they ask for.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "amdgcn/analysis/program.hpp"
+
+namespace warpsmith::amdgcn {
+
+/// The labels and directives of each section, in order. ".common" has `.comm` and `.lcomm`.
+std::map<std::string, std::vector<const Directive*>> sections_of(const Program& program);
+
+/// Copies of one value, whose size is known without making them.
+struct Fill {
+  std::uint64_t bytes() const { return count * size; }
+
+  std::uint64_t count;
+  std::uint64_t size = 1;
+  std::uint64_t value = 0;
+};
+
+/// What `.zero`, `.fill`, `.comm`, an alignment or their like adds at this offset of its section.
+std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset);
+
+/// Throws an error of kind "limit", at this directive, for more than 1 GiB.
+void require_data_size(const Directive& directive, std::uint64_t bytes);
+
+/// The same for all that an assembler would write out, since a few lines can ask for any amount.
+void require_bounded_fills(const Program& program);
+
+}  // namespace warpsmith::amdgcn
