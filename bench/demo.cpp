@@ -96,7 +96,11 @@ int main(int argc, char** argv) {
     fmt::print("Device: {} ({})\n", to_string(device.info().id), device.info().name);
     const Stream stream = device.create_stream();
     const bool is_gpu = device.info().id.kind != DeviceKind::cpu;
-    return is_gpu ? time_on_a_gpu(stream, is_small) : verify_on_the_cpu(stream);
+    const int status = is_gpu ? time_on_a_gpu(stream, is_small) : verify_on_the_cpu(stream);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw Unavailable("cannot write to standard output");
+    }
+    return status;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return dynamic_cast<const Unavailable*>(&error) != nullptr ? 2 : 1;

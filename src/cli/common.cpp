@@ -29,7 +29,7 @@ bench::Shape parse_shape(const std::string& text, const bench::LibraryKernel& ke
                            text));
   }
   // Counts of elements and of operations are 64-bit integers.
-  if (std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) > 0x1p62) {
+  if (std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>()) > 0x1p62) {
     throw Error("limit", fmt::format("the sizes of {} multiply to more than 2^62", text));
   }
   return shape;

@@ -36,7 +36,7 @@ SyntaxTree::SyntaxTree(std::string name, std::string source)
       lines_(std::make_shared<LineIndex>()) {
   // A short string would lie in the object itself, and move with it. A builder's pool will grow,
   // while a macro makes a tree for each of its many expansions.
-  pool_.reserve(pool_.empty() ? 4096 : sizeof pool_);
+  pool_.reserve(pool_.empty() ? 4096 : 32);
   add_group(0);  // The null node.
 }
 

@@ -15,9 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string header = ".version 8.0\n.target sm_80\n.address_size 64\n";
-const std::string good_ptx = header + ".entry k() { ret; }\n";
-const std::string bare_launch =
+constexpr const char* good_ptx =
+    ".version 8.0\n.target sm_80\n.address_size 64\n.entry k() { ret; }\n";
+constexpr const char* bare_launch =
     R"({"kernel": "k", "grid": [1], "block": [32], "buffers": {}, "args": []})";
 
 // Runs a script in the folder, where `ws` is the command line.
@@ -176,12 +176,13 @@ TEST_CASE("a walk takes any letter case and follows links and goes on") {
 
 TEST_CASE("a walk reports a folder that it may not read") {
   // Without these capabilities, root obeys permissions too.
-  const bool is_root = geteuid() == 0;
-  Words command = {"setpriv", "--bounding-set=-dac_override,-dac_read_search"};
-  SKIP_UNLESS(!is_root || (has_tool("setpriv") &&
-                           run_command({command[0], command[1], "true"}).status == 0),
-              "root cannot give up its capabilities here");
-  command.resize(is_root ? command.size() : 0);
+  Words command;
+  if (geteuid() == 0) {
+    NEEDS_TOOL("setpriv");
+    command = {"setpriv", "--bounding-set=-dac_override,-dac_read_search"};
+    SKIP_UNLESS(run_command({command[0], command[1], "true"}).status == 0,
+                "root cannot give up its capabilities here");
+  }
   const TempFolder folder;
   put(folder, "closed/a.ptx", good_ptx);
   put(folder, "open/b.ptx", good_ptx);
@@ -250,10 +251,11 @@ TEST_CASE("what a case or a kernel asks for is bounded") {
              replaced(bare_launch, "{}", R"({"a": {"bytes": 18446744073709551615}})"));
   for (const char* space : {"local", "shared", "global", "const"}) {
     const std::string array = fmt::format(".{} .b8 a[5000000000];", space);
-    const bool is_inside = std::string_view(space) == "local";
+    const std::string use = " .reg .b64 p; mov.u64 p, a;";
     check_case("kernel.ptx",
-               fmt::format("{}{} .entry k() {{ {} .reg .b64 p; mov.u64 p, a; }}", header,
-                           is_inside ? "" : array, is_inside ? array : ""),
+               std::string_view(space) == "local"
+                   ? replaced(good_ptx, "ret;", array + use)
+                   : replaced(replaced(good_ptx, "ret;", use), ".entry", array + " .entry"),
                bare_launch);
   }
   const std::string launch = replaced(bare_launch, R"("k")", R"("saxpy")");
