@@ -19,7 +19,9 @@ warpsmith_layer(support
   support/expr.cpp
   support/expr_text.cpp
   support/expr_types.cpp
+  support/files.cpp
   support/geometry.cpp
+  support/host_memory.cpp
   support/narrow_floats.cpp
   support/parse_expr.cpp
   support/print_format.cpp
@@ -71,11 +73,13 @@ warpsmith_layer(amdgcn_analysis
   amdgcn/analysis/descriptors.cpp
   amdgcn/analysis/directives.cpp
   amdgcn/analysis/hazards.cpp
+  amdgcn/analysis/includes.cpp
   amdgcn/analysis/kernels.cpp
   amdgcn/analysis/look_back.cpp
   amdgcn/analysis/matrix_hazards.cpp
   amdgcn/analysis/metadata.cpp
   amdgcn/analysis/read_program.cpp
+  amdgcn/analysis/sections.cpp
   amdgcn/analysis/waits.cpp
   amdgcn/analysis/yaml.cpp)
 target_link_libraries(warpsmith_amdgcn_analysis PUBLIC warpsmith_amdgcn_checker)

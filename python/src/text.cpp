@@ -1,4 +1,6 @@
 // Parsing, checking and emitting PTX and AMDGCN.
+#include "support/text.hpp"
+
 #include <functional>
 #include <variant>
 
@@ -31,7 +33,7 @@ std::string name_for(const std::string& name, std::string_view text, std::string
 }
 
 bool is_amdgcn(const std::string& name, std::string_view text) {
-  return name == "<amdgcn>" || name.ends_with(".s") || amdgcn::is_amdgcn(text);
+  return name == "<amdgcn>" || lower_case(name).ends_with(".s") || amdgcn::is_amdgcn(text);
 }
 
 void for_each_node(amdgcn::Node node, const std::function<void(amdgcn::Node)>& visit) {

@@ -10,6 +10,7 @@
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/read_operands.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -33,8 +34,9 @@ class ProgramReader {
 
   std::optional<Program> read(Module module) {
     const std::string file = module.name();
-    const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_,
-                                 {[this](const Place& place) { statement(place); }, report_});
+    const ExpansionSink sink = {[this](const Place& place) { statement(place); }, report_,
+                                [this](const auto& inner) { program_.included.push_back(inner); }};
+    const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_, sink);
     const std::optional<Gpu> gpu = gpu_named(target_);
     if (!gpu) {
       const std::string problem =
@@ -242,7 +244,8 @@ std::optional<std::int64_t> Descriptor::value_of(std::string_view field) const {
 
 std::optional<Program> read_program(Module module, const std::string& target,
                                     const Report& report) {
-  return ProgramReader(target, report).read(std::move(module));
+  return within_memory("read it", std::string(module.name()),
+                       [&] { return ProgramReader(target, report).read(std::move(module)); });
 }
 
 }  // namespace warpsmith::amdgcn

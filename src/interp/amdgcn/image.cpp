@@ -7,9 +7,12 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
+#include "amdgcn/analysis/sections.hpp"
 #include "interp/interpreter.hpp"
 #include "support/bits.hpp"
+#include "support/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp {
@@ -21,15 +24,13 @@ using amdgcn::Kind;
 using amdgcn::Node;
 using Bytes = std::vector<std::byte>;
 
-constexpr std::int64_t most_section_bytes = std::int64_t{1} << 30U;
-
 bool is_among(std::string_view name, std::string_view names) {
   return contains(split(names, ' '), name);
 }
 
 bool holds_data(std::string_view section) {
   return section.starts_with(".rodata") || section.starts_with(".data") ||
-         section.starts_with(".bss");
+         section.starts_with(".bss") || section == ".common";
 }
 
 // 0 for a directive that is no list of numbers.
@@ -53,34 +54,6 @@ void append(Bytes& bytes, std::uint64_t value, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i, value >>= 8U) {
     bytes.push_back(static_cast<std::byte>(value));
   }
-}
-
-std::uint64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {
-  return index < directive.values.size() ? directive.values[index].value_or(absent) : absent;
-}
-
-std::uint64_t count_at(const Directive& directive, std::size_t index, std::int64_t absent) {
-  const std::uint64_t count = value_at(directive, index, absent);
-  if (count > most_section_bytes) {
-    throw Error(directive.place.diagnose("limit", "the CPU device takes 1 GiB of data at most"));
-  }
-  return count;
-}
-
-Bytes padding_of(const Directive& directive, std::uint64_t offset) {
-  const std::uint64_t given = count_at(directive, 0, 0);
-  const std::uint64_t alignment = directive.name.starts_with(".p2align")
-                                      ? std::uint64_t{1} << std::min<std::uint64_t>(given, 30)
-                                      : std::max<std::uint64_t>(given, 1);
-  return Bytes(align_up(offset, alignment) - offset);
-}
-
-Bytes repeated(std::uint64_t count, std::uint64_t size, std::uint64_t value) {
-  Bytes bytes;
-  for (std::uint64_t i = 0; i < count && bytes.size() < most_section_bytes; ++i) {
-    append(bytes, value, std::min<std::uint64_t>(size, 8));
-  }
-  return bytes;
 }
 
 void for_each_name(Node node, const std::function<void(std::string_view)>& act) {
@@ -125,8 +98,11 @@ Image::Image(amdgcn::Program loaded, GlobalMemory& memory)
   sort_into_sections();
   std::vector<std::uint64_t> sizes;
   sizes.reserve(sections_.size());
+  std::uint64_t total = 0;
   for (const auto& [name, section] : sections_) {
     sizes.push_back(lay_out(section));
+    total += sizes.back();
+    amdgcn::require_data_size(*section.directives.back(), total);
   }
   auto size = sizes.begin();
   for (auto& [name, section] : sections_) {
@@ -149,35 +125,20 @@ Image::~Image() {
 std::byte* Image::allocate(std::uint64_t size) {
   std::byte* bytes = memory.allocate(size);
   if (bytes == nullptr) {
-    throw Unavailable(fmt::format("the CPU device cannot allocate {} bytes", size));
+    fail_for_memory(fmt::format("hold {} of the module's data", size_in_words(size)), "");
   }
   std::fill_n(bytes, size, std::byte{});
   return allocations_.emplace_back(bytes);
 }
 
 void Image::sort_into_sections() {
-  std::vector<std::string> stack = {".text"};
-  std::string previous = ".text";
-  for (const Directive& directive : program.directives) {
-    const std::string_view name = directive.is_label() ? std::string_view() : directive.name;
-    if (name == ".pushsection") {
-      stack.push_back(stack.back());
+  for (auto& [name, directives] : amdgcn::sections_of(program)) {
+    if (holds_data(name)) {
+      sections_[name].directives = std::move(directives);
     }
-    if (name == ".section" || name == ".pushsection") {
-      const Node given = directive.place.node.first().next().first_token();
-      previous = std::exchange(stack.back(),
-                               given.kind() == Kind::string ? text_of_string(given) : given.text());
-    } else if (is_among(name, ".text .data .rodata .bss .data.rel .data.rel.ro")) {
-      previous = std::exchange(stack.back(), name);
-    } else if (name == ".previous") {
-      std::swap(previous, stack.back());
-    } else if (name == ".popsection" && stack.size() > 1) {
-      stack.pop_back();
-    } else if (name == ".comm" || name == ".lcomm") {
-      sections_[".common"].directives.push_back(&directive);
-    } else if (holds_data(stack.back())) {
-      sections_[stack.back()].directives.push_back(&directive);
-    }
+  }
+  if (const Directive* incbin = amdgcn::find_incbin(program)) {
+    throw Error(incbin->place.diagnose("unsupported", "the CPU device does not load .incbin"));
   }
 }
 
@@ -190,34 +151,33 @@ std::uint64_t Image::lay_out(const Section& section) {
     };
     if (directive->is_label()) {
       define(directive->name);
-    } else if (directive->name.ends_with("comm")) {
+      continue;
+    }
+    if (directive->name.ends_with("comm")) {
       offset = align_up(offset, 256);
       define(directive->place.node.first().next().text());
-      offset += count_at(*directive, 1, 0);
+    }
+    if (const std::optional<amdgcn::Fill> fill = amdgcn::fill_of(*directive, offset)) {
+      const bool is_written = section.bytes != nullptr && fill->value != 0;  // It starts as zeros.
+      for (std::uint64_t at = 0; is_written && at < fill->bytes(); at += fill->size) {
+        std::memcpy(section.bytes + offset + at, &fill->value, fill->size);
+      }
+      offset += fill->bytes();
     } else {
-      const Bytes bytes = bytes_of(*directive, offset);
+      const Bytes bytes = bytes_of(*directive);
       if (section.bytes != nullptr) {
         std::ranges::copy(bytes, section.bytes + offset);
       }
       offset += bytes.size();
     }
+    amdgcn::require_data_size(*directive, offset);
   }
   return offset;
 }
 
-Bytes Image::bytes_of(const Directive& directive, std::uint64_t offset) const {
+Bytes Image::bytes_of(const Directive& directive) const {
   const std::string& name = directive.name;
-  if (name.starts_with(".p2align") || name.starts_with(".balign") || name == ".align") {
-    return padding_of(directive, offset);
-  }
-  if (is_among(name, ".zero .space .skip")) {
-    return repeated(count_at(directive, 0, 0), 1, value_at(directive, 1, 0));
-  }
-  if (name == ".fill") {
-    return repeated(count_at(directive, 0, 0), count_at(directive, 1, 1),
-                    value_at(directive, 2, 0));
-  }
-  if (is_among(name, ".incbin .octa .base64 .org .sleb128 .uleb128") || name.starts_with(".dc.")) {
+  if (is_among(name, ".octa .base64 .org .sleb128 .uleb128") || name.starts_with(".dc.")) {
     throw Error(directive.place.diagnose("unsupported", "the CPU device does not load " + name));
   }
   Bytes bytes;
