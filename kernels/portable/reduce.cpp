@@ -125,20 +125,19 @@ void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Te
   const Type wide = total_type(reduction, x.dtype);
   const Device& device = stream.device();
   // The signature names a tensor that has neither type.
-  const auto launch = [&](const Tensor& from, const Tensor& to) {
-    device
-        .load(plan_of(device.info(), reduction, from.dtype, to.dtype == wide ? wide : usual,
-                      alignment_of({from})))
-        .launch(stream, {from, to});
+  const auto kernel_for = [&](const Tensor& from, const Tensor& to) {
+    return device.load(plan_of(device.info(), reduction, from.dtype,
+                               to.dtype == wide ? wide : usual, alignment_of({from})));
   };
   // A part of a sum need not fit in s32 for the total to fit.
   const Tensor wide_parts = wide == s64 && parts.dtype == s32 ? as_s64(parts) : parts;
   if (wide_parts.shape[0] == 0) {
-    launch(x, result);
+    kernel_for(x, result).launch(stream, {x, result});
     return;
   }
-  launch(x, wide_parts);
-  launch(wide_parts, result);
+  require_apart("reduce", {"result", result}, {{"x", x}, {"parts", parts}});
+  kernel_for(x, wide_parts).launch(stream, {x, wide_parts});
+  kernel_for(wide_parts, result).launch(stream, {wide_parts, result});
 }
 
 }  // namespace warpsmith::kernels

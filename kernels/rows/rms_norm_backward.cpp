@@ -116,7 +116,7 @@ Plan plan_rms_norm_backward(const DeviceInfo& device, const RowProblem& problem)
     return build_program(backward.name, target, std::move(signature),
                          [&](ptx::Builder& k) { backward.build(k, variant); });
   };
-  return {fmt::format("rms_norm_backward.{}.{}", to_string(variant), partials.name()), build,
+  return {fmt::format("rms_norm_backward.{}.{}.{}", to_string(variant), partials.name(), device.target), build,
           partials.workspace_bytes(problem)};
 }
 
@@ -128,8 +128,8 @@ Plan plan_rms_norm_dweight(const DeviceInfo& device, const RowProblem& problem) 
     return build_program("rms_norm_dweight", target, dweight_signature(partials, variant, columns),
                          [&](ptx::Builder& k) { build_rms_norm_dweight(k, variant, columns); });
   };
-  return {fmt::format("rms_norm_dweight.{}.{}.{}{}", to_string(problem.dtype), columns,
-                      partials.name(), variant.dependent_launch ? "" : ".serial"),
+  return {fmt::format("rms_norm_dweight.{}.{}.{}{}.{}", to_string(problem.dtype), columns,
+                      partials.name(), variant.dependent_launch ? "" : ".serial", device.target),
           build, partials.workspace_bytes(problem)};
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "harness/harness.hpp"
+#include "warpsmith/kernels/reduce.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
@@ -126,6 +127,16 @@ TEST_CASE("an operation of two launches is refused before the first writes anyth
   CHECK(has(refusal({workspace.data, {}, f32, {8}}), "overlaps 'workspace'"));
   CHECK(has(refusal({m.all.data(), {}, f32, {8}, {2}}), "must be packed"));
   CHECK(dx.download<float>() == std::vector(16, 7.0F));
+}
+
+TEST_CASE("the result of a reduction is none of its inputs") {
+  const Matrices m;
+  const Tensor parts = m.device.allocate(16).tensor(f32, {4});
+  const auto reduce = [&] {
+    kernels::reduce(m.stream, kernels::Reduction::sum, m.all.tensor(f32, {100}), parts,
+                    m.all.tensor(f32, {1}, 40));
+  };
+  CHECK(has(error_of(reduce).message, "'result' is written, and overlaps 'x'"));
 }
 
 TEST_CASE("a copy does not overlap its source") {
