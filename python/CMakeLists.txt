@@ -3,6 +3,7 @@ find_package(nanobind CONFIG REQUIRED PATHS ${WARPSMITH_PYTHON_nanobind}/cmake N
 
 nanobind_add_module(warpsmith_python NB_SUPPRESS_WARNINGS NOMINSIZE
   src/eager.cpp
+  src/fresh_results.cpp
   src/in_flight.cpp
   src/launch.cpp
   src/module.cpp
@@ -10,6 +11,7 @@ nanobind_add_module(warpsmith_python NB_SUPPRESS_WARNINGS NOMINSIZE
   src/signatures.cpp
   src/tensors.cpp
   src/text.cpp
+  src/turns.cpp
   src/warnings.cpp
   src/xla.cpp)
 warpsmith_configure(warpsmith_python)

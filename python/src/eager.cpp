@@ -20,6 +20,8 @@ struct Torch {
         is_grad_enabled(keep(torch.attr("is_grad_enabled"))),
         count_dispatch_modes(keep(torch.attr("_C").attr("_len_torch_dispatch_stack"))),
         is_tracing(keep(torch.attr("_C").attr("_is_tracing"))),
+        has_transforms(keep(torch.attr("_C").attr("_are_functorch_transforms_active"))),
+        forward_mode(keep(torch.attr("autograd").attr("forward_ad"))),
         increment_versions(keep(torch.attr("_C").attr("_increment_version"))),
         is_neg(keep(tensor_type.attr("is_neg"))) {}
 
@@ -30,8 +32,11 @@ struct Torch {
   nb::handle is_grad_enabled;
   nb::handle count_dispatch_modes;
   nb::handle is_tracing;
+  nb::handle has_transforms;
+  nb::handle forward_mode;
   nb::handle increment_versions;
   nb::handle is_neg;
+  nb::handle dual_level = PyUnicode_InternFromString("_current_level");
   nb::handle is_meta = PyUnicode_InternFromString("is_meta");
   nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
 };
@@ -55,23 +60,25 @@ bool is_plain(const nb::tuple& tensors) {
     has_gradient = has_gradient || is_true(nb::getattr(tensor, torch->requires_grad));
   }
   const bool needs_gradient = has_gradient && is_true(torch->is_grad_enabled());
-  return !needs_gradient && !is_true(torch->count_dispatch_modes()) &&
-         !is_true(torch->is_tracing());
+  const bool may_have_tangent = nb::cast<int>(nb::getattr(torch->forward_mode, torch->dual_level)) >= 0;
+  return !needs_gradient && !may_have_tangent && !is_true(torch->count_dispatch_modes()) &&
+         !is_true(torch->is_tracing()) && !is_true(torch->has_transforms());
 }
 
-bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
                      const nb::tuple& scalars) {
   if (!torch || !is_plain(tensors)) {
     return false;
   }
-  launch_objects(key, tensors, written, scalars, std::nullopt);
-  // So that autograd notices if it has saved what was overwritten.
+  // So that autograd notices if it has saved what is overwritten, even by a launch that then fails.
+  std::uint64_t overwritten = written & ~fresh;
   for (const nb::handle tensor : tensors) {
-    if ((written & 1U) != 0) {
+    if ((overwritten & 1U) != 0) {
       torch->increment_versions(nb::make_tuple(tensor));
     }
-    written >>= 1U;
+    overwritten >>= 1U;
   }
+  launch_objects(key, tensors, written, fresh, scalars, std::nullopt);
   issue_warnings();
   return true;
 }

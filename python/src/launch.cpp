@@ -12,18 +12,21 @@ namespace {
 namespace nb = nanobind;
 
 Number number_of(nb::handle scalar) {
-  const bool is_integer = PyIndex_Check(scalar.ptr()) != 0;
-  const Number number =
-      is_integer ? Number(PyLong_AsLongLong(scalar.ptr())) : Number(PyFloat_AsDouble(scalar.ptr()));
-  if (PyErr_Occurred() != nullptr) {
-    throw nb::python_error();
+  if (PyFloat_Check(scalar.ptr())) {
+    return PyFloat_AsDouble(scalar.ptr());
   }
-  return number;
+  if (std::int64_t integer = 0; PyLong_Check(scalar.ptr()) && nb::try_cast(scalar, integer)) {
+    return integer;
+  }
+  if (std::uint64_t integer = 0; PyLong_Check(scalar.ptr()) && nb::try_cast(scalar, integer)) {
+    return integer;
+  }
+  return number_of(nb::module_::import_("warpsmith._scalars").attr("as_number")(scalar));
 }
 
 }  // namespace
 
-LaunchPlace launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+LaunchPlace launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
                            const nb::tuple& scalars, std::optional<std::uintptr_t> stream) {
   Views views(stream ? std::optional(std::bit_cast<void*>(*stream)) : std::nullopt);
   capi::Arguments arguments;
@@ -40,7 +43,7 @@ LaunchPlace launch_objects(std::string_view key, const nb::tuple& tensors, std::
   const DeviceId device = arguments.tensors()[0].device;
   void* native = device.kind == DeviceKind::cpu ? nullptr : views.stream();
   const nb::gil_scoped_release unlocked;
-  launch(key, device, native, arguments.tensors(), arguments.scalars());
+  launch(key, device, native, arguments.tensors(), fresh, arguments.scalars());
   return {device, native};
 }
 

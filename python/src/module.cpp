@@ -8,6 +8,7 @@
 #include "parts.hpp"
 #include "registry.hpp"
 #include "tensors.hpp"
+#include "turns.hpp"
 #include "warnings.hpp"
 
 namespace warpsmith::python {
@@ -35,16 +36,16 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-void launch_on_own_stream(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+void launch_on_own_stream(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
                           const nb::tuple& scalars, std::optional<std::uintptr_t> stream) {
-  launch_objects(key, tensors, written, scalars, stream);
+  launch_objects(key, tensors, written, fresh, scalars, stream);
   issue_warnings();
 }
 
-void launch_and_hold(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+void launch_and_hold(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
                      const nb::tuple& scalars, std::optional<std::uintptr_t> stream,
                      nb::object workspace) {
-  hold_until_done(launch_objects(key, tensors, written, scalars, stream), tensors,
+  hold_until_done(launch_objects(key, tensors, written, fresh, scalars, stream), tensors,
                   std::move(workspace));
   issue_warnings();
 }
@@ -68,6 +69,7 @@ std::size_t workspace_bytes(std::string_view key, const nb::tuple& shape, std::s
   }
   const Tensor first = {.dtype = element_type_named(dtype).value(), .shape = Extents(sizes)};
   const nb::gil_scoped_release unlocked;
+  const Turn turn(kind);
   const Device device = device_for({kind, index});
   return capi::library_workspace_bytes(key, device.info(), {&first, 1});
 }
@@ -81,15 +83,16 @@ NB_MODULE(_core, module) {
   using namespace nanobind::literals;
   nanobind::register_exception_translator(translate);
   start_collecting_warnings();
+  start_taking_turns();
   module.attr("version") = WARPSMITH_VERSION;
   using warpsmith::DeviceKind;
   nanobind::enum_<DeviceKind>(module, "DeviceKind")
       .value("cpu", DeviceKind::cpu)
       .value("cuda", DeviceKind::cuda)
       .value("hip", DeviceKind::hip);
-  module.def("launch", launch_on_own_stream, "key"_a, "tensors"_a, "written"_a, "scalars"_a,
+  module.def("launch", launch_on_own_stream, "key"_a, "tensors"_a, "written"_a, "fresh"_a, "scalars"_a,
              "stream"_a.none());
-  module.def("launch_and_hold", launch_and_hold, "key"_a, "tensors"_a, "written"_a, "scalars"_a,
+  module.def("launch_and_hold", launch_and_hold, "key"_a, "tensors"_a, "written"_a, "fresh"_a, "scalars"_a,
              "stream"_a.none(), "workspace"_a.none());
   module.def("describe", describe, "tensor"_a.none());
   module.def("workspace_bytes", workspace_bytes, "key"_a, "shape"_a, "dtype"_a, "kind"_a,

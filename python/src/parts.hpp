@@ -16,6 +16,10 @@ inline std::string string_of(const nanobind::bytes& bytes) {
   return {bytes.c_str(), bytes.size()};
 }
 
+inline nanobind::bytes bytes_of(const std::string& text) {
+  return nanobind::bytes(text.data(), text.size());
+}
+
 /// A message may quote a file that is not UTF-8.
 inline nanobind::str text_of(const std::string& text) {
   return nanobind::steal<nanobind::str>(

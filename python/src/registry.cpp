@@ -2,11 +2,17 @@
 
 #include <map>
 #include <mutex>
+#include <set>
+#include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "capi/library.hpp"
+#include "fresh_results.hpp"
+#include "runtime/entry_point.hpp"
 #include "support/stored_file.hpp"
+#include "turns.hpp"
 
 namespace warpsmith::python {
 namespace {
@@ -16,28 +22,18 @@ constexpr char key_separator = '@';
 
 using DeviceKey = std::pair<DeviceKind, int>;
 
-class UserKernel {
- public:
-  UserKernel(Bundle bundle, std::string entry)
-      : bundle_(std::move(bundle)), entry_(std::move(entry)) {}
+DeviceKey key_of(DeviceId id) {
+  return {id.kind, id.index};
+}
 
-  Kernel on(const Device& device) {
-    const DeviceId id = device.info().id;
-    const std::scoped_lock lock(mutex_);
-    return loaded_.try_emplace({id.kind, id.index}, device, bundle_, entry_).first->second;
-  }
-
- private:
-  Bundle bundle_;
-  std::string entry_;
-  std::mutex mutex_;
-  std::map<DeviceKey, Kernel> loaded_;
-};
-
+// A `UserKernel` takes the mutex as it goes, so none may go while that is held.
 struct Registry {
   std::mutex mutex;
   std::map<DeviceKey, Device> devices;
-  std::map<std::string, std::shared_ptr<UserKernel>, std::less<>> kernels;
+  std::map<std::string, std::weak_ptr<UserKernel>, std::less<>> kernels;
+  std::set<std::shared_ptr<UserKernel>> in_graphs;
+  // Unloading a GPU's module spoils a capture, and Python may collect a kernel at any time.
+  std::multimap<DeviceKey, Kernel> dropped;
 };
 
 // Never destroyed: a daemon thread may still launch while the process ends.
@@ -46,50 +42,146 @@ Registry& registry() {
   return instance;
 }
 
-std::shared_ptr<UserKernel> find_kernel(std::string_view key) {
-  const std::scoped_lock lock(registry().mutex);
-  const auto found = registry().kernels.find(key);
-  if (found == registry().kernels.end()) {
-    throw Error("argument", fmt::format("this process has not loaded the kernel {}; call "
-                                        "warpsmith.load before running a saved graph",
-                                        key));
+void unload_dropped(const Stream& stream) {
+  if (stream.is_capturing()) {
+    return;
   }
-  return found->second;
+  std::unique_lock lock(registry().mutex);
+  const bool had_any = registry().dropped.erase(key_of(stream.device().info().id)) > 0;
+  lock.unlock();
+  if (had_any) {
+    stream.synchronize();  // The device unloads its dropped modules then.
+  }
 }
 
 }  // namespace
 
+class UserKernel {
+ public:
+  UserKernel(std::string key, Bundle bundle, std::string entry)
+      : key_(std::move(key)), bundle_(std::move(bundle)), entry_(std::move(entry)) {}
+  UserKernel(const UserKernel&) = delete;
+  UserKernel& operator=(const UserKernel&) = delete;
+
+  ~UserKernel() {
+    const std::scoped_lock lock(registry().mutex);
+    const auto found = registry().kernels.find(key_);
+    if (found != registry().kernels.end() && found->second.expired()) {
+      registry().kernels.erase(found);
+    }
+    for (auto& [device, kernel] : loaded_) {
+      if (device.first != DeviceKind::cpu) {
+        registry().dropped.emplace(device, std::move(kernel));
+      }
+    }
+  }
+
+  Kernel on(const Stream& stream) {
+    const DeviceKey device = key_of(stream.device().info().id);
+    const std::scoped_lock lock(mutex_);
+    if (!loaded_.contains(device)) {
+      unload_dropped(stream);
+    }
+    return loaded_.try_emplace(device, stream.device(), bundle_, entry_).first->second;
+  }
+
+  void unload() {
+    const std::scoped_lock lock(mutex_);
+    loaded_.clear();
+  }
+
+ private:
+  std::string key_;
+  Bundle bundle_;
+  std::string entry_;
+  std::mutex mutex_;
+  std::map<DeviceKey, Kernel> loaded_;
+};
+
 Device device_for(DeviceId id) {
   const std::scoped_lock lock(registry().mutex);
   auto& devices = registry().devices;
-  const DeviceKey key = {id.kind, id.index};
-  if (const auto found = devices.find(key); found != devices.end()) {
+  if (const auto found = devices.find(key_of(id)); found != devices.end()) {
     return found->second;
   }
-  return devices.emplace(key, Device::open(to_string(id))).first->second;
+  return devices.emplace(key_of(id), Device::open(to_string(id))).first->second;
 }
 
-std::string add_kernel(const Bundle& bundle, const std::string& entry) {
-  const std::string key = entry + key_separator + checksum(bundle.name() + bundle.bytes());
+Registered add_kernel(const Bundle& bundle, const std::string& entry) {
+  const bool has_variables = read_contents(bundle.text(), bundle.name()).has_variables;
+  const std::string first_key = entry + key_separator + checksum(bundle.name() + bundle.bytes());
   const std::scoped_lock lock(registry().mutex);
-  registry().kernels.try_emplace(key, std::make_shared<UserKernel>(bundle, entry));
-  return key;
+  std::string key = first_key;
+  for (int number = 2; has_variables && !registry().kernels[key].expired(); ++number) {
+    key = fmt::format("{}.{}", first_key, number);
+  }
+  std::shared_ptr<UserKernel> kernel = registry().kernels[key].lock();
+  if (!kernel) {
+    kernel = std::make_shared<UserKernel>(key, bundle, entry);
+    registry().kernels[key] = kernel;
+  }
+  return {std::move(key), std::move(kernel)};
+}
+
+std::shared_ptr<UserKernel> find_kernel(std::string_view key) {
+  if (key.find(key_separator) == std::string_view::npos) {
+    return nullptr;
+  }
+  const std::scoped_lock lock(registry().mutex);
+  const auto found = registry().kernels.find(key);
+  auto kernel = found == registry().kernels.end() ? nullptr : found->second.lock();
+  if (!kernel) {
+    throw Error("argument", fmt::format("this process has not loaded the kernel {}; call "
+                                        "warpsmith.load, and keep the result, to run a saved graph",
+                                        key));
+  }
+  return kernel;
+}
+
+void keep_for_good(std::string_view key) {
+  if (const std::shared_ptr<UserKernel> kernel = find_kernel(key)) {
+    const std::scoped_lock lock(registry().mutex);
+    registry().in_graphs.insert(kernel);
+  }
 }
 
 void launch(std::string_view key, DeviceId device, void* stream, std::span<const Tensor> tensors,
-            std::span<const Number> scalars) {
+            std::uint64_t fresh, std::span<const Number> scalars) {
+  const Turn turn(device.kind);
   const Stream borrowed = device_for(device).borrow_stream(stream);
-  if (key.find(key_separator) == std::string_view::npos) {
-    capi::call_library(key, borrowed, tensors, scalars);
-  } else {
-    find_kernel(key)->on(borrowed.device()).launch(borrowed, tensors, scalars);
+  const std::shared_ptr<UserKernel> own = find_kernel(key);
+  if (device.kind == DeviceKind::cpu) {
+    mark_unwritten(tensors, fresh);
   }
+  if (!own) {
+    capi::call_library(key, borrowed, tensors, scalars);
+    return;
+  }
+  const Kernel kernel = own->on(borrowed);
+  if (borrowed.is_capturing()) {
+    keep_for_good(key);
+  }
+  // The library's kernels write all of their results. Of a user's, nothing is known.
+  if (device.kind != DeviceKind::cpu) {
+    clear(borrowed, tensors, fresh);
+  }
+  kernel.launch(borrowed, tensors, scalars);
 }
 
 void close_all() {
-  const std::scoped_lock lock(registry().mutex);
-  registry().kernels.clear();
+  std::vector<std::shared_ptr<UserKernel>> alive;
+  std::unique_lock lock(registry().mutex);
+  for (const auto& [key, known] : std::exchange(registry().kernels, {})) {
+    alive.push_back(known.lock());
+  }
+  registry().dropped.clear();
   registry().devices.clear();
+  lock.unlock();
+  for (const std::shared_ptr<UserKernel>& kernel : alive) {
+    if (kernel) {
+      kernel->unload();
+    }
+  }
 }
 
 }  // namespace warpsmith::python

@@ -1,8 +1,9 @@
 // The devices and the user's kernels of this process. A kernel is known by a key, because a
-// framework's graph can hold only text: a library kernel's name, or what `add_kernel` gave.
+// framework's graph can hold only text: a library kernel's name, or that of a `UserKernel`.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,12 +15,27 @@ namespace warpsmith::python {
 /// It is opened at its first use.
 Device device_for(DeviceId id);
 
-/// The key depends only on the bundle's content, so a graph that is cached on disk stays right.
-std::string add_kernel(const Bundle& bundle, const std::string& entry);
+class UserKernel;
 
-/// A user's kernel is loaded on a device at its first launch there.
+struct Registered {
+  /// It follows from the bundle's content, so a graph that is cached on disk stays right. Only
+  /// loads that are alive at once, and have module variables, are told apart by a number.
+  std::string key;
+  std::shared_ptr<UserKernel> kernel;  ///< The key is valid while a copy of this lives.
+};
+
+Registered add_kernel(const Bundle& bundle, const std::string& entry);
+
+/// Null for a library kernel. Throws if the key is not valid.
+std::shared_ptr<UserKernel> find_kernel(std::string_view key);
+
+/// For a key that has gone into a graph, since no framework says when a graph is gone.
+void keep_for_good(std::string_view key);
+
+/// A user's kernel is loaded on a device at its first launch there. `fresh` has a bit for each
+/// tensor that was allocated for this call, the first lowest. The GIL must not be held.
 void launch(std::string_view key, DeviceId device, void* stream, std::span<const Tensor> tensors,
-            std::span<const Number> scalars);
+            std::uint64_t fresh, std::span<const Number> scalars);
 
 /// Frees everything, while the driver is still there.
 void close_all();

@@ -1,4 +1,4 @@
-// A user's kernel, and as much of its signature as Python needs to allocate the outputs.
+// A user's kernel, its lifetime, and as much of its signature as Python needs to allocate the outputs.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -46,7 +46,13 @@ nb::tuple describe(const TensorSpec& tensor) {
                         to_string(tensor.dtype), nb::tuple(shape));
 }
 
-nb::tuple load(const nb::bytes& source, const std::string& name,
+nb::capsule owner_of(std::shared_ptr<UserKernel> kernel) {
+  using Owner = std::shared_ptr<UserKernel>;
+  return {new Owner(std::move(kernel)),
+          [](void* owner) noexcept { delete static_cast<Owner*>(owner); }};
+}
+
+nb::dict load(const nb::bytes& source, const std::string& name,
                const std::optional<nb::bytes>& json, const std::string& json_name,
                const std::string& wanted) {
   const std::string bytes = string_of(source);
@@ -65,7 +71,17 @@ nb::tuple load(const nb::bytes& source, const std::string& name,
   for (const ScalarSpec& scalar : signature.scalars) {
     scalars.append(scalar.name);
   }
-  return nb::make_tuple(add_kernel(bundle, entry), to_json(signature, entry), tensors, scalars);
+  Registered registered = add_kernel(bundle, entry);
+  nb::dict loaded;
+  loaded["key"] = registered.key;
+  loaded["owner"] = owner_of(std::move(registered.kernel));
+  loaded["bundle"] = bytes_of(bundle.bytes());
+  loaded["text"] = bytes_of(bundle.text());
+  loaded["name"] = bundle.name();
+  loaded["signature"] = to_json(signature, entry);
+  loaded["tensors"] = tensors;
+  loaded["scalars"] = scalars;
+  return loaded;
 }
 
 }  // namespace
@@ -74,6 +90,8 @@ void add_signatures(nb::module_& module) {
   using namespace nb::literals;
   module.def("load", load, "source"_a, "name"_a, "signature"_a.none(), "signature_name"_a,
              "entry"_a);
+  module.def("owner_of", [](std::string_view key) { return owner_of(find_kernel(key)); });
+  module.def("keep_for_good", keep_for_good);
 }
 
 }  // namespace warpsmith::python

@@ -51,7 +51,7 @@ Tensor Views::view(nb::handle object, std::size_t position, bool is_written) {
                                      nb::type_name(object.type()).c_str())
                              .c_str());
   }
-  const nb::handle capsule = capsules_.emplace_back(export_capsule(object));
+  const nb::handle capsule = capsules_.emplace_back(export_or_refuse(object, position));
   if (const auto* plain = content_of<DLManagedTensor>(capsule, "dltensor")) {
     return capi::from_dlpack(plain->dl_tensor, position);
   }
@@ -61,6 +61,9 @@ Tensor Views::view(nb::handle object, std::size_t position, bool is_written) {
   }
   if (is_written && (versioned->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0) {
     capi::refuse_tensor(position, "is read-only, and the kernel writes it");
+  }
+  if (is_written && (versioned->flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0) {
+    capi::refuse_tensor(position, "gave a copy of itself, and the kernel writes it");
   }
   return capi::from_dlpack(versioned->dl_tensor, position);
 }
@@ -77,6 +80,18 @@ Tensor Views::exchange(const DLPackExchangeAPI& api, nb::handle object, std::siz
     throw nb::python_error();
   }
   return tensor;
+}
+
+nb::object Views::export_or_refuse(nb::handle object, std::size_t position) {
+  try {
+    return export_capsule(object);
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_BufferError)) {
+      throw;
+    }
+    capi::refuse_tensor(position,
+                        fmt::format("cannot be exported: {}", nb::str(error.value()).c_str()));
+  }
 }
 
 // The producer makes the stream wait for its own work on the tensor.

@@ -24,6 +24,7 @@ class Views {
 
  private:
   Tensor exchange(const DLPackExchangeAPI& api, nanobind::handle object, std::size_t position);
+  nanobind::object export_or_refuse(nanobind::handle object, std::size_t position);
   nanobind::object export_capsule(nanobind::handle object);
 
   std::optional<void*> stream_;

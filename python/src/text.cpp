@@ -85,10 +85,8 @@ Parsed parse_text(const nb::bytes& bytes, const std::string& given_name) {
 }
 
 nb::bytes emit_text(const Parsed& parsed, bool is_canonical) {
-  const std::string text =
-      std::visit([&](const auto& module) { return is_canonical ? format(module) : emit(module); },
-                 parsed.module);
-  return nb::bytes(text.data(), text.size());
+  return bytes_of(std::visit([&](const auto& module) { return is_canonical ? format(module) : emit(module); },
+                 parsed.module));
 }
 
 std::vector<Diagnostic> diagnose(const std::string& text, const std::string& given_name,

@@ -1,7 +1,10 @@
 // The handlers through which XLA launches a kernel. Its arguments are the kernel's inputs, and its
-// results the tensors that the kernel writes; `written` has a bit for each of those.
+// results the tensors that the kernel writes; `written` has a bit for each of those, and `fresh`
+// for each of them that does not start as a copy of an argument.
 #include <algorithm>
 #include <array>
+#include <memory>
+#include <utility>
 
 #include <xla/ffi/api/ffi.h>
 
@@ -44,12 +47,21 @@ T present(ffi::ErrorOr<T> operand) {
   return operand.value();
 }
 
-// An attribute is of one type, and scalars are of two, so they come as Python writes them.
+Number number_in(std::string_view text) {
+  if (const std::optional<std::int64_t> integer = parse_number<std::int64_t>(text)) {
+    return *integer;
+  }
+  if (const std::optional<std::uint64_t> integer = parse_number<std::uint64_t>(text)) {
+    return *integer;
+  }
+  return parse_number<double>(text).value();
+}
+
+// An attribute is of one type, and scalars are of several, so they come as Python writes them.
 void add_scalars(std::string_view text, capi::Arguments& arguments) {
   while (!text.empty()) {
     const std::string_view rest = cut(text, " ");
-    const std::optional<std::int64_t> integer = parse_number<std::int64_t>(text);
-    arguments.add(integer ? Number(*integer) : Number(parse_number<double>(text).value()));
+    arguments.add(number_in(text));
     text = rest;
   }
 }
@@ -61,9 +73,18 @@ DeviceId current_gpu() {
   return {DeviceKind::cuda, index};
 }
 
+// XLA can pass on only text, and a KeyboardInterrupt must stay one.
+void raise_soon(nanobind::python_error error) {
+  const auto raise = [](void* pending) {
+    std::unique_ptr<nanobind::python_error>(static_cast<nanobind::python_error*>(pending))->restore();
+    return -1;
+  };
+  Py_AddPendingCall(raise, new nanobind::python_error(std::move(error)));
+}
+
 template <DeviceKind kind>
 ffi::Error run(void* stream, ffi::RemainingArgs inputs, ffi::RemainingRets results,
-               std::string_view key, std::uint64_t written, std::int64_t count,
+               std::string_view key, std::uint64_t written, std::uint64_t fresh, std::int64_t count,
                std::string_view scalars) {
   try {
     const DeviceId device = kind == DeviceKind::cpu ? DeviceId() : current_gpu();
@@ -77,17 +98,20 @@ ffi::Error run(void* stream, ffi::RemainingArgs inputs, ffi::RemainingRets resul
       arguments.add(tensor_of(buffer, device));
     }
     add_scalars(scalars, arguments);
-    launch(key, device, stream, arguments.tensors(), arguments.scalars());
+    launch(key, device, stream, arguments.tensors(), fresh, arguments.scalars());
     issue_warnings_soon();
     return ffi::Error::Success();
+  } catch (nanobind::python_error& error) {
+    raise_soon(std::move(error));
+    return {ffi::ErrorCode::kCancelled, "a signal handler has ended the launch"};
   } catch (const std::exception& error) {
     return {ffi::ErrorCode::kInvalidArgument, error.what()};
   }
 }
 
 ffi::Error run_on_cpu(ffi::RemainingArgs inputs, ffi::RemainingRets results, std::string_view key,
-                      std::uint64_t written, std::int64_t count, std::string_view scalars) {
-  return run<DeviceKind::cpu>(nullptr, inputs, results, key, written, count, scalars);
+                      std::uint64_t written, std::uint64_t fresh, std::int64_t count, std::string_view scalars) {
+  return run<DeviceKind::cpu>(nullptr, inputs, results, key, written, fresh, count, scalars);
 }
 
 template <class Binding>
@@ -97,6 +121,7 @@ auto with_arguments(Binding binding) {
       .RemainingRets()
       .template Attr<std::string_view>("key")
       .template Attr<std::uint64_t>("written")
+      .template Attr<std::uint64_t>("fresh")
       .template Attr<std::int64_t>("count")
       .template Attr<std::string_view>("scalars");
 }

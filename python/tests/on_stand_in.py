@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import warpsmith
-from samples import SAXPY, SAXPY_SIGNATURE
+from samples import SAXPY, SAXPY_SIGNATURE, load_counter, load_scale, resident_bytes
 
 driver = ctypes.CDLL("libcuda.so.1")
 CUDA, ROCM = 2, 10
@@ -79,7 +79,7 @@ def on_cuda():
 class Pool:
     """Allocates as CuPy does: a tensor's memory is free for reuse as soon as the tensor is gone."""
 
-    float32, uint8 = np.float32, np.uint8
+    float32, int32, uint8 = np.float32, np.int32, np.uint8
 
     def __init__(self):
         self.addresses, self.live = [], weakref.WeakSet()
@@ -124,6 +124,38 @@ def lifetimes():
         driver.cuStreamSynchronize(stream)
         warpsmith.ops.softmax(x, out=x)
         assert [one.host.dtype for one in set(pool.live) - {x, weight}] == [np.uint8]
+        driver.cuGraphDestroy(graph)
+
+
+def new_results():
+    with pool_and_stream() as (pool, stream):
+        x = pool.empty((4,))
+        results = [load_scale(grid)(x, 2) for grid in ("n / 2", 0)]
+        results.append(load_scale("n / 2")(x, 2, out=pool.empty((4,))))
+        driver.cuStreamSynchronize(stream)
+        assert [list(y.host) for y in results] == [[6, 6, 0, 0], [0] * 4, [6, 6, 3, 3]]
+
+
+def unloading():
+    """The stand-in aborts if a module is unloaded during a capture, or is used afterwards."""
+    with pool_and_stream() as (pool, stream):
+        x, graph, runnable = pool.empty((4,)), c_void_p(), c_void_p()
+        y = pool.empty((1,), np.int32)
+        counters = [load_counter() for _ in range(70)]
+        counts = [counter(x) for counter in counters]
+        driver.cuStreamBeginCapture_v2(stream, 0)
+        counters[0](x, out=y)
+        counters.clear()
+        driver.cuStreamEndCapture(stream, byref(graph))
+        driver.cuGraphInstantiateWithFlags(byref(runnable), graph, ctypes.c_ulonglong(0))
+
+        before = resident_bytes()
+        counts += [load_counter(words=1 << 20)(x) for _ in range(40)]
+        assert resident_bytes() - before < 60 << 20, "they have 160 MiB of variables"
+        driver.cuGraphLaunch(runnable, stream)
+        driver.cuStreamSynchronize(stream)
+        assert y.host[0] == 1 and all(count.host[0] == 0 for count in counts)
+        driver.cuGraphExecDestroy(runnable)
         driver.cuGraphDestroy(graph)
 
 

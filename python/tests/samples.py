@@ -1,5 +1,6 @@
 """Kernels and references that the tests share."""
 
+import mmap
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,110 @@ _BYTE_COPY = """
 """
 
 
+_HEADER = ".version 8.0\n.target sm_80\n.address_size 64\n"
+
+_SCALE = """
+.entry scale(.param .u64 x, .param .u64 y, .param .f32 a) {
+  .reg .u32 i; .reg .u64 at; .reg .f32 v, s;
+  mov.u32 i, %ctaid.x;
+  ld.param.u64 at, [x]; mad.wide.u32 at, i, 4, at; ld.global.f32 v, [at];
+  ld.param.f32 s, [a]; mul.f32 v, v, s;
+  ld.param.u64 at, [y]; mad.wide.u32 at, i, 4, at; st.global.f32 [at], v;
+}
+"""
+
+_COUNTER = """
+.global .u32 count[WORDS];
+.entry next(.param .u64 x, .param .u64 y) {
+  .reg .u64 at; .reg .u32 v;
+  atom.global.add.u32 v, [count], 1;
+  ld.param.u64 at, [y]; st.global.u32 [at], v;
+}
+"""
+
+_PUT = """
+.entry put(.param .u64 y, .param .TYPE value) {
+  .reg .u64 at; .reg .TYPE v;
+  ld.param.TYPE v, [value]; ld.param.u64 at, [y]; st.global.TYPE [at], v;
+}
+"""
+
+_ENDLESS = """
+.entry endless(.param .u64 started) {
+  .reg .u64 at; .reg .u32 i;
+  ld.param.u64 at, [started]; st.global.u32 [at], 1;
+  mov.u32 i, 0;
+again:
+  add.u32 i, i, 1;
+  bra again;
+}
+"""
+
+
+def _load(text, tensors, pointers, scalars=(), grid=1):
+    """Each tensor is a name, a direction, a type and a length, and each scalar a name and a type."""
+    signature = {
+        "tensors": [
+            {"name": name, "direction": direction, "dtype": dtype, "shape": [length]}
+            for name, direction, dtype, length in tensors
+        ],
+        "scalars": [{"name": name, "type": dtype} for name, dtype in scalars],
+        "parameters": [
+            *({"pointer": name} for name in pointers),
+            *({"scalar": name} for name, _ in scalars),
+        ],
+        "grid": [grid],
+        "block": [1],
+    }
+    return warpsmith.load(_HEADER + text, signature)
+
+
+def load_scale(grid="n", source="x"):
+    """y = a * source, for as many elements as the grid has."""
+    tensors = [("x", "input", "f32", "n"), ("y", "output", "f32", "n")]
+    return _load(_SCALE, tensors, [source, "y"], [("a", "f32")], grid)
+
+
+def load_scale_in_place():
+    return _load(_SCALE, [("y", "inout", "f32", "n")], ["y", "y"], [("a", "f32")], "n")
+
+
+def load_counter(words=1):
+    """Gives how often it was called before, from a module variable. It ignores its vector."""
+    tensors = [("x", "input", "f32", "n"), ("y", "output", "s32", 1)]
+    return _load(_COUNTER.replace("WORDS", str(words)), tensors, ["x", "y"])
+
+
+def load_put(dtype):
+    """Stores its scalar's bytes in a vector of two s32."""
+    text = _PUT.replace("TYPE", dtype)
+    return _load(text, [("y", "inout", "s32", 2)], ["y"], [("value", dtype)])
+
+
+def load_endless():
+    """Sets its one s32, and then loops for far longer than any test."""
+    return _load(_ENDLESS, [("started", "inout", "s32", 1)], ["started"], grid=1000)
+
+
+# A type, a scalar, and the bytes that the kernel must get.
+SCALARS = [
+    ("u64", 2**64 - 1, np.uint64(2**64 - 1)),
+    ("u64", np.uint64(2**63), np.uint64(2**63)),
+    ("s64", -(2**63), np.int64(-(2**63))),
+    ("s64", 2**53 + 1, np.int64(2**53 + 1)),
+    ("s64", np.int8(-3), np.int64(-3)),
+    ("s64", True, np.int64(1)),
+    ("s64", np.True_, np.int64(1)),
+    ("f64", 10**30, np.float64(1e30)),
+    ("f64", 2**63, np.float64(2.0**63)),
+    ("f64", np.float32(0.1), np.float64(np.float32(0.1))),
+    ("f64", np.float64(0.1), np.float64(0.1)),
+    ("f64", -0.0, np.float64(-0.0)),
+    ("f64", -np.inf, np.float64(-np.inf)),
+]
+REFUSED_SCALARS = [("u64", -1), ("u64", 2**64), ("s64", 2**63), ("s64", 1.0), ("f64", 10**400)]
+
+
 def load_byte_copy(dtype):
     """y = x, for two vectors of a type that has 8 bits."""
     signature = {
@@ -74,6 +179,10 @@ def differentiable_product():
     return warpsmith.differentiable(
         product, lambda a, b, dy, scale: (product(dy, b, scale), product(dy, a, scale))
     )
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
 def normal(*shape, dtype="float32", seed=0):

@@ -32,6 +32,14 @@ def test_tensors_outlive_their_kernel():
     run_on_stand_in("lifetimes")
 
 
+def test_a_new_result_shows_no_old_memory():
+    run_on_stand_in("new_results")
+
+
+def test_a_kernel_is_unloaded_when_no_launch_or_graph_needs_it():
+    run_on_stand_in("unloading")
+
+
 @pytest.mark.skipif(not shutil.which("ptxas"), reason="ptxas is not on the PATH")
 def test_a_loss_of_speed_is_one_python_warning():
     run_on_stand_in("loss_of_speed")

@@ -81,6 +81,13 @@ def test_gemm_and_its_options():
     assert_allclose(ops.gemm(a, b, addend=addend, out=addend), wanted, **SINGLE)
 
 
+def test_a_sum_of_no_terms_is_written():
+    nothing = np.ones((8, 0), "float16")
+    assert (ops.gemm(nothing, nothing) == 0).all()
+    rows = np.ones((0, 8), "float32")
+    assert (ops.rms_norm_backward(rows, normal(8), rows)[1] == 0).all()
+
+
 def test_grouped_gemm():
     a, b = normal(20, 16, dtype="float16"), normal(3, 8, 16, dtype="float16")
     c = ops.grouped_gemm(a, b, np.array([7, 7, 20], "int32"))
@@ -113,6 +120,10 @@ X, WEIGHT, SQUARE = normal(4, 8), normal(8), normal(8, 8, dtype="float16")
         (lambda: ops.gemm(SQUARE, SQUARE, out=SQUARE), "'c' is written, and overlaps 'a'"),
         (lambda: ops.gemm(SQUARE, SQUARE[0]), "must be matrices"),
         (lambda: ops.gemm(SQUARE, SQUARE, activation="tanh"), "no option 'tanh'"),
+        (lambda: ops.gemm(SQUARE, SQUARE, activation="fast_accumulation"), "no option 'fast"),
+        (lambda: ops.gemm(SQUARE, SQUARE, beta=0.5), "beta multiplies addend"),
+        (lambda: ops.gemm(SQUARE[:4], SQUARE, beta=1, out=X), "pass that tensor as addend"),
+        (lambda: ops.softmax(X.astype(">f4")), "tensor 0, .* cannot be exported: .*byte order"),
         (lambda: ops.gemm(SQUARE, SQUARE, out_dtype="bf16"), "numpy has no type"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import warpsmith
-from samples import BUILD, SAXPY, SAXPY_SIGNATURE, load_product, normal, rms_norm
+from samples import BUILD, REFUSED_SCALARS, SAXPY, SAXPY_SIGNATURE, SCALARS, load_product, load_put, load_scale, normal, rms_norm
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,28 @@ def test_outputs_are_sized_by_the_signature():
     assert_allclose(free(a, b, 1, out=np.empty(15, "float32")), (a * b).ravel())
     with pytest.raises(warpsmith.KernelFault, match=r"<ptx>:\d+.*buffer of 56 bytes"):
         free(a, b, 1, out=np.empty(14, "float32"))
+
+
+@pytest.mark.parametrize("length", [1, 3, 64])
+def test_a_new_result_starts_as_unwritten(length):
+    x = np.ones(length, "float32")
+    for grid, written in [("n / 2", length // 2), (0, 0)]:
+        y = load_scale(grid)(x, 2)
+        assert (y[:written] == 2).all() and np.isnan(y[written:]).all()
+    with pytest.raises(warpsmith.KernelFault, match="uninitialized"):
+        load_scale(source="y")(x, 2)
+    assert (load_scale(source="y")(x, 2, out=x.copy()) == 2).all()
+
+
+@pytest.mark.parametrize("dtype, scalar, wanted", SCALARS)
+def test_a_scalar_keeps_its_value(dtype, scalar, wanted):
+    assert load_put(dtype)(np.zeros(2, "int32"), scalar).tobytes() == wanted.tobytes()
+
+
+@pytest.mark.parametrize("dtype, scalar", REFUSED_SCALARS)
+def test_a_scalar_outside_its_type_is_refused(dtype, scalar):
+    with pytest.raises(warpsmith.InputError, match="must be an integer|outside the range"):
+        load_put(dtype)(np.zeros(2, "int32"), scalar)
 
 
 def test_a_library_kernel_is_called_from_its_bundle(tmp_path):

@@ -3,7 +3,7 @@
 import atexit
 
 from . import _core, ops
-from ._dispatch import differentiable
+from ._differentiable import differentiable
 from ._dlpack import use_stream
 from ._errors import Error, InputError, KernelFault, KernelWarning, Unavailable
 from ._kernel import Kernel, load

@@ -44,6 +44,17 @@ class New(NamedTuple):
     dtype: str
 
 
+class Pair(NamedTuple):
+    """One call of what `differentiable` gave."""
+
+    forward: Callable[..., Any]
+    backward: Callable[..., Any]
+    constants: tuple[Tensor, ...]
+    """The tensors among the other arguments, which `backward` gives no gradient."""
+    changed: dict[int, int]
+    """For each argument that `forward` changes in place, which of the results it is."""
+
+
 class Framework(Protocol):
     """What each adapter module has."""
 
@@ -66,6 +77,23 @@ class Framework(Protocol):
     ) -> Any:
         """`forward(*tensors)`, whose gradients are `backward(*tensors, *those_of_its_results)`."""
 
+    def with_users_gradient(self, pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+        """The same, for functions that may do anything: the gradients are right, or an error."""
+
+
+def is_tensor(value: Any) -> bool:
+    """One that JAX traces has an `aval`, and no DLPack."""
+    return hasattr(value, "__dlpack__") or getattr(value, "aval", None) is not None
+
+
+def fresh_bits(tensors: tuple[Tensor, ...]) -> int:
+    """A bit for each `New`, the first lowest. The launch keeps these from showing old memory."""
+    bits = 0
+    for i, tensor in enumerate(tensors):
+        if isinstance(tensor, New):
+            bits |= 1 << i
+    return bits
+
 
 def require_own_outputs(tensors: tuple[Tensor, ...], written: int, own: type, owner: str) -> None:
     """A framework does not know whether another's tensor may be written, or when it is."""
@@ -81,11 +109,17 @@ def as_tuple(results: Any) -> tuple[Any, ...]:
     return tuple(results) if isinstance(results, (tuple, list)) else (results,)
 
 
-def checked_gradients(results: Any, count: int) -> tuple[Tensor, ...]:
+def checked_gradients(results: Any, tensors: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
     gradients = as_tuple(results)
-    if len(gradients) != count:
+    if len(gradients) != len(tensors):
         raise InputError(
-            f"backward must give a gradient or None for each of the {count} tensors, "
+            f"backward must give a gradient or None for each of the {len(tensors)} tensors, "
             f"but gave {len(gradients)}"
         )
+    for i, (gradient, tensor) in enumerate(zip(gradients, tensors, strict=True)):
+        if hasattr(gradient, "shape") and gradient.shape != tensor.shape:
+            raise InputError(
+                f"backward must give a gradient of shape {tuple(tensor.shape)} for tensor {i}, "
+                f"counting from 0, but gave {tuple(gradient.shape)}"
+            )
     return gradients

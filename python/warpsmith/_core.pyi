@@ -1,5 +1,5 @@
 import enum
-from typing import Literal
+from typing import Literal, TypedDict
 
 from ._call import Formula, Scalar
 
@@ -23,10 +23,22 @@ class Module:
     def instructions(self) -> list[str]:
         """Each one's opcode and modifiers, such as "ld.global.f32". Macros are not expanded."""
 
+class Loaded(TypedDict):
+    key: str
+    owner: object
+    """The key is valid while this lives."""
+    bundle: bytes
+    text: bytes
+    name: str
+    signature: str
+    tensors: list[tuple[str, str, str, tuple[Formula, ...]]]
+    scalars: list[str]
+
 def launch(
     key: str,
     tensors: tuple[object, ...],
     written: int,
+    fresh: int,
     scalars: tuple[Scalar, ...],
     stream: int | None,
 ) -> None: ...
@@ -34,13 +46,14 @@ def launch_and_hold(
     key: str,
     tensors: tuple[object, ...],
     written: int,
+    fresh: int,
     scalars: tuple[Scalar, ...],
     stream: int | None,
     workspace: object,
 ) -> None: ...
 def serve_torch(torch: object, /) -> None: ...
 def launch_if_plain(
-    key: str, tensors: tuple[object, ...], written: int, scalars: tuple[Scalar, ...], /
+    key: str, tensors: tuple[object, ...], written: int, fresh: int, scalars: tuple[Scalar, ...], /
 ) -> bool: ...
 def describe(tensor: object) -> tuple[tuple[int, ...], str, DeviceKind, int]: ...
 def workspace_bytes(
@@ -49,7 +62,9 @@ def workspace_bytes(
 def close_all() -> None: ...
 def load(
     source: bytes, name: str, signature: bytes | None, signature_name: str, entry: str
-) -> tuple[str, str, list[tuple[str, str, str, tuple[Formula, ...]]], list[str]]: ...
+) -> Loaded: ...
+def owner_of(key: str, /) -> object: ...
+def keep_for_good(key: str, /) -> None: ...
 def parse(text: bytes, name: str, /) -> Module: ...
 def emit(module: Module, is_canonical: bool, /) -> bytes: ...
 def check(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core
-from ._call import DTYPE_NAMES, TAKES_WORKSPACE, New, Scalar, Tensor
+from ._call import DTYPE_NAMES, TAKES_WORKSPACE, New, Pair, Scalar, Tensor, fresh_bits
 from ._errors import InputError
 
 _stream: contextvars.ContextVar[int | None] = contextvars.ContextVar("stream", default=None)
@@ -50,9 +50,10 @@ def run(
     first = next((tensor for tensor in tensors if not isinstance(tensor, New)), None)
     if key in TAKES_WORKSPACE:
         tensors += (New((_core.workspace_bytes(key, *_core.describe(first)),), "u8"),)
+    fresh = fresh_bits(tensors)
     tensors = tuple(_allocate(one, first) if isinstance(one, New) else one for one in tensors)
     workspace = tensors[-1] if key in TAKES_WORKSPACE else None
-    _core.launch_and_hold(key, tensors, written, scalars, _stream.get(), workspace)
+    _core.launch_and_hold(key, tensors, written, fresh, scalars, _stream.get(), workspace)
     return tensors
 
 
@@ -60,3 +61,7 @@ def with_gradient(
     forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
 ) -> Any:
     return forward(*tensors)
+
+
+def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+    return pair.forward(*tensors)

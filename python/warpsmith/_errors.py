@@ -19,11 +19,11 @@ class KernelFault(Error, RuntimeError):
 
 
 class KernelWarning(RuntimeWarning):
-    """A kernel loads, but it spills or loses speed in another way, or the cache is in trouble."""
+    """A kernel loads, but its text is doubtful, it loses speed, or the cache is in trouble."""
 
 
 def warn(text: str) -> None:
-    """The extension calls this. The warning names the first caller outside this package."""
+    """The extension calls this too. The warning names the first caller outside this package."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1

@@ -1,6 +1,5 @@
 """The adapter for JAX, over XLA's foreign function interface."""
 
-import numbers
 from collections.abc import Callable
 from typing import Any
 
@@ -13,18 +12,22 @@ from ._call import (
     DTYPE_NAMES,
     TAKES_WORKSPACE,
     New,
+    Pair,
     Scalar,
     Tensor,
     as_tuple,
     checked_gradients,
     dtype_name,
+    fresh_bits,
     require_own_outputs,
 )
-from ._errors import InputError
+from ._scalars import as_number
 
 _TARGET = "warpsmith_launch"
 jax.ffi.register_ffi_target(_TARGET, _core.xla_cpu_handler, platform="cpu")
 jax.ffi.register_ffi_target(_TARGET, _core.xla_cuda_handler, platform="CUDA")
+
+_in_flight: dict[int, tuple[Tensor, object]] = {}
 
 
 def like(tensor: Tensor) -> New:
@@ -41,9 +44,19 @@ def _workspace(key: str, first: Tensor) -> New:
 
 
 def _spelled(scalar: Scalar) -> str:
-    if not isinstance(scalar, numbers.Real):
-        raise InputError(f"a scalar must be a number that is known as JAX traces, not {scalar}")
-    return repr(int(scalar) if isinstance(scalar, numbers.Integral) else float(scalar))
+    number = as_number(scalar)
+    return repr(float(number) if isinstance(number, float) else number)
+
+
+def _hold(key: str, end: Tensor) -> None:
+    """Keeps a user's kernel until `end`, a result of its call, is ready: XLA runs the call later."""
+    if isinstance(end, jax.core.Tracer):
+        _core.keep_for_good(key)
+        return
+    for name, (earlier, _) in _in_flight.copy().items():
+        if earlier.is_ready():
+            _in_flight.pop(name, None)
+    _in_flight[id(end)] = (end, _core.owner_of(key))
 
 
 def _result_type(tensor: Tensor) -> Any:
@@ -66,22 +79,27 @@ def run(
         if not isinstance(output, New):
             aliases[len(operands)] = index
             operands.append(output)
+    is_users = "@" in key
+    if is_users:
+        outputs.append(New((0,), "u8"))  # Holding it costs no memory, and nobody can donate it.
     call = jax.ffi.ffi_call(
         _TARGET,
         [_result_type(output) for output in outputs],
         vmap_method="sequential",
         input_output_aliases=aliases,
     )
-    results = iter(
-        call(
-            *operands,
-            key=key,
-            written=np.uint64(written),
-            count=np.int64(len(tensors)),
-            scalars=" ".join(_spelled(scalar) for scalar in scalars),
-        )
+    results = call(
+        *operands,
+        key=key,
+        written=np.uint64(written),
+        fresh=np.uint64(fresh_bits(tensors)),
+        count=np.int64(len(tensors)),
+        scalars=" ".join(_spelled(scalar) for scalar in scalars),
     )
-    return tuple(next(results) if written >> i & 1 else one for i, one in enumerate(tensors))
+    if is_users:
+        _hold(key, results[-1])
+    unread = iter(results)
+    return tuple(next(unread) if written >> i & 1 else one for i, one in enumerate(tensors))
 
 
 def with_gradient(
@@ -91,8 +109,13 @@ def with_gradient(
         return forward(*inputs), inputs
 
     def gradients(inputs: tuple[Tensor, ...], of_results: Any) -> tuple[Tensor, ...]:
-        return checked_gradients(backward(*inputs, *as_tuple(of_results)), len(inputs))
+        return checked_gradients(backward(*inputs, *as_tuple(of_results)), inputs)
 
-    pair = jax.custom_vjp(forward)
+    pair = jax.custom_vjp(lambda *inputs: forward(*inputs))  # JAX would pass defaults as inputs.
     pair.defvjp(saving_inputs, gradients)
     return pair(*tensors)
+
+
+def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+    """No array changes, and JAX itself refuses a derivative by one that is not an argument."""
+    return with_gradient(pair.forward, pair.backward, tensors)

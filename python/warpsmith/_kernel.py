@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from . import _core
 from ._call import Formula, Framework, New, Scalar, Tensor, as_tuple
 from ._dispatch import framework_of, run, split_arguments
-from ._errors import InputError
-from ._text import Source, read
+from ._errors import InputError, warn
+from ._text import Diagnostic, Source, read
 
 # For sizes, which are not negative, Python's division agrees with C's.
 _OPERATORS: dict[str, Callable[..., Any]] = {
@@ -46,20 +46,32 @@ class Kernel:
 
     Call it with the tensors that it reads, in the signature's order, and then its scalars, in order
     or by name. It gives the tensor that it writes, or a tuple of them. Outputs are allocated unless
-    they are given as `out`.
+    they are given as `out`. A pickled or deep copy is another load of the same code.
     """
 
-    def __init__(self, key: str, signature: str, tensors: list[Any], scalars: list[str]) -> None:
-        self.name = key.partition("@")[0]
-        self.signature: dict[str, Any] = json.loads(signature)
-        self._key = key
-        self._tensors = tuple(_TensorSpec(*fields) for fields in tensors)
+    def __init__(self, loaded: "_core.Loaded") -> None:
+        self.name = loaded["key"].partition("@")[0]
+        self.signature: dict[str, Any] = json.loads(loaded["signature"])
+        self._key = loaded["key"]
+        self._owner = loaded["owner"]
+        self._source = (loaded["bundle"], loaded["name"], self.name)
+        self._tensors = tuple(_TensorSpec(*fields) for fields in loaded["tensors"])
         self._read = tuple(spec for spec in self._tensors if spec.direction != "output")
         self._outputs = tuple(spec for spec in self._tensors if spec.direction == "output")
-        self._scalars = tuple(scalars)
+        self._scalars = tuple(loaded["scalars"])
         self._written = sum(
             1 << i for i, spec in enumerate(self._tensors) if spec.direction != "input"
         )
+        results = [spec for spec in self._tensors if spec.direction != "input"]
+        self._changed = {
+            i: results.index(spec) for i, spec in enumerate(self._read) if spec in results
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_again, self._source
+
+    def __copy__(self) -> "Kernel":
+        return self
 
     def __repr__(self) -> str:
         names = ", ".join((*(spec.name for spec in self._read), *self._scalars))
@@ -67,6 +79,9 @@ class Kernel:
 
     def __call__(self, *arguments: Any, out: Any = None, **named: Scalar) -> Any:
         inputs, numbers = split_arguments(arguments)
+        # torch.compile shows one of NumPy's scalars as an array.
+        while len(inputs) > len(self._read) and getattr(inputs[-1], "ndim", None) == 0:
+            inputs, numbers = inputs[:-1], (inputs[-1], *numbers)
         if misplaced := [spec.name for spec in self._read if spec.name in named]:
             raise InputError(f"{self.name}: pass the tensor '{misplaced[0]}' in order, not by name")
         self._require_count(inputs, self._read, "it takes")
@@ -140,13 +155,31 @@ def load(
     signature: Source | Mapping[str, Any] | None = None,
     *,
     kernel: str | None = None,
+    check: bool = True,
 ) -> Kernel:
     """Takes a compiled bundle, or PTX or AMDGCN and its signature (a dict or JSON).
 
-    `kernel` picks one of several. It is compiled for a device at its first launch there, and stays
-    loaded until the process ends.
+    `kernel` picks one of several. The text is checked as by `warpsmith.check`: its errors raise
+    `InputError`, and its warnings are a `KernelWarning`. `check=False` is for instructions that are
+    newer than the checker. Each load has its own module variables. It is compiled for a device at
+    its first launch there, and is freed with the `Kernel`.
     """
     if isinstance(signature, Mapping):
         signature = json.dumps({"kernel": kernel or "", **signature})
     text, name = read(signature, "<signature>") if signature is not None else (None, "")
-    return Kernel(*_core.load(*read(source, ""), text, name, kernel or ""))
+    loaded = _core.load(*read(source, ""), text, name, kernel or "")
+    if check:
+        _report([Diagnostic(*one) for one in _core.check(loaded["text"], loaded["name"], None)])
+    return Kernel(loaded)
+
+
+def _report(found: list[Diagnostic]) -> None:
+    if errors := [one.text for one in found if one.severity == "error"]:
+        raise InputError("\n".join(errors))
+    for warning in found:
+        warn(warning.text)
+
+
+def _load_again(bundle: bytes, name: str, entry: str) -> Kernel:
+    """Pickles name this function."""
+    return Kernel(_core.load(bundle, name, None, "", entry))

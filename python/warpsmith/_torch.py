@@ -1,22 +1,26 @@
 """The adapter for PyTorch. A plain eager call goes straight to the kernel, and anything that traces
 sees one operator, `warpsmith::launch`, which writes outputs that Python has allocated."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 
 from . import _core
+from . import _torch_autograd as autograd
 from ._call import (
     DTYPE_NAMES,
     TAKES_WORKSPACE,
     New,
+    Pair,
     Scalar,
     Tensor,
-    checked_gradients,
+    fresh_bits,
     require_own_outputs,
 )
 from ._errors import InputError
+from ._scalars import as_number
 
 _DTYPES = {ours: getattr(torch, theirs, None) for ours, theirs in DTYPE_NAMES.items()}
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
@@ -42,18 +46,28 @@ def _as_torch(tensor: Tensor) -> Tensor:
     return torch.from_dlpack(tensor)
 
 
+def _require_no_gradient(key: str, tensors: tuple[Tensor, ...]) -> None:
+    autograd.require_reverse_mode(tensors)
+    if autograd.needs_gradient(tensors):
+        raise InputError(
+            f"{key.partition('@')[0]} has no gradient when it is called like this, but a tensor "
+            "requires one; use torch.no_grad(), or pass the tensor to warpsmith.differentiable"
+        )
+
+
 def _launch(
-    key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
+    key: str, tensors: tuple[Tensor, ...], written: int, fresh: int, scalars: tuple[Scalar, ...]
 ) -> None:
     if key in TAKES_WORKSPACE:
+        fresh |= 1 << len(tensors)
         size = _core.workspace_bytes(key, *_core.describe(tensors[0].detach()))
         tensors += (tensors[0].new_empty(size, dtype=torch.uint8),)
     if _HAS_EXCHANGE_API:
-        _core.launch(key, tensors, written, scalars, None)
+        _core.launch(key, tensors, written, fresh, scalars, None)
         return
     first = tensors[0]
     stream = torch.cuda.current_stream(first.device).cuda_stream if first.is_cuda else None
-    _core.launch(key, tuple(tensor.detach() for tensor in tensors), written, scalars, stream)
+    _core.launch(key, tuple(tensor.detach() for tensor in tensors), written, fresh, scalars, stream)
 
 
 def _operator(
@@ -62,10 +76,19 @@ def _operator(
     outputs: Sequence[Tensor],
     written: int,
     scalars: Sequence[Scalar],
+    fresh: int = 0,
 ) -> None:
     sources = (iter(inputs), iter(outputs))
     tensors = tuple(next(sources[written >> i & 1]) for i in range(len(inputs) + len(outputs)))
-    _launch(key, tensors, written, tuple(scalars))
+    _require_no_gradient(key, tensors)  # A graph may get other tensors than it was traced with.
+    torch.autograd.graph.increment_version(outputs)
+    _launch(key, tensors, written, fresh, tuple(scalars))
+
+
+def _traced_operator(key: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], *_: Any) -> None:
+    torch.autograd.graph.increment_version(outputs)
+    with contextlib.suppress(InputError):  # A saved graph may be traced before its kernel is loaded.
+        _core.keep_for_good(key)
 
 
 # Inductor pads the rows of what it allocates, and a kernel may need them packed. Before PyTorch 2.8
@@ -74,11 +97,12 @@ _KEEPS_STRIDES = getattr(torch.Tag, "needs_exact_strides", torch.Tag.needs_fixed
 
 _library = torch.library.Library("warpsmith", "DEF")
 _library.define(
-    "launch(str key, Tensor[] inputs, Tensor(a!)[] outputs, int written, Scalar[] scalars) -> ()",
+    "launch(str key, Tensor[] inputs, Tensor(a!)[] outputs, int written, Scalar[] scalars, "
+    "int fresh=0) -> ()",
     tags=(_KEEPS_STRIDES,),
 )
 _library.impl("launch", _operator, "CompositeExplicitAutograd")
-torch.library.register_fake("warpsmith::launch", lambda *arguments: None, lib=_library)
+torch.library.register_fake("warpsmith::launch", _traced_operator, lib=_library)
 
 
 def _allocated(tensors: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
@@ -91,57 +115,42 @@ def _allocated(tensors: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
     )
 
 
-def _through_operator(
-    key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
-) -> None:
-    if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors):
-        raise InputError(
-            f"{key.partition('@')[0]} has no gradient when it is called like this, but a tensor "
-            "requires one; use torch.no_grad(), or warpsmith.differentiable"
-        )
-    inputs = [tensor for i, tensor in enumerate(tensors) if not written >> i & 1]
-    outputs = [tensor for i, tensor in enumerate(tensors) if written >> i & 1]
-    torch.ops.warpsmith.launch(key, inputs, outputs, written, list(scalars))
-    if not torch.compiler.is_compiling():
-        torch.autograd.graph.increment_version(outputs)
+def _is_making_graph() -> bool:
+    """Whether a tracer that runs the real operator, and not the fake one, records this call."""
+    make_fx = torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY)
+    return make_fx is not None or torch.jit.is_tracing()
 
 
 def run(
     key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
 ) -> tuple[Tensor, ...]:
     require_own_outputs(tensors, written, torch.Tensor, "PyTorch")
+    fresh = fresh_bits(tensors)
     tensors = _allocated(tensors)
-    is_traced = torch.compiler.is_dynamo_compiling()
-    if (
-        is_traced
-        or key in TAKES_WORKSPACE
-        or not _core.launch_if_plain(key, tensors, written, scalars)
-    ):
-        _through_operator(key, tensors, written, scalars)
+    is_compiled = torch.compiler.is_dynamo_compiling()
+    may_be_plain = not is_compiled and key not in TAKES_WORKSPACE
+    if may_be_plain and _core.launch_if_plain(key, tensors, written, fresh, scalars):
+        return tensors
+    _require_no_gradient(key, tensors)
+    if not is_compiled and _is_making_graph():
+        _core.keep_for_good(key)
+    inputs = [tensor for i, tensor in enumerate(tensors) if not written >> i & 1]
+    outputs = [tensor for i, tensor in enumerate(tensors) if written >> i & 1]
+    numbers = [
+        one if isinstance(one, (torch.SymInt, torch.SymFloat)) else as_number(one) for one in scalars
+    ]
+    torch.ops.warpsmith.launch(key, inputs, outputs, written, numbers, fresh)
     return tensors
-
-
-class _Pair(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        context: Any, forward: Callable[..., Any], backward: Callable[..., Any], *tensors: Tensor
-    ) -> Any:
-        context.backward_function = backward
-        context.save_for_backward(*tensors)
-        return forward(*tensors)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> Any:
-        tensors = context.saved_tensors
-        # The gradient of a sum, for one, is a broadcast number.
-        results = context.backward_function(*tensors, *(one.contiguous() for one in gradients))
-        return None, None, *checked_gradients(results, len(tensors))
 
 
 def with_gradient(
     forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
 ) -> Any:
     tensors = tuple(_as_torch(tensor) for tensor in tensors)
-    if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors):
-        return _Pair.apply(forward, backward, *tensors)
+    if autograd.needs_gradient(tensors):
+        return autograd.with_gradient(forward, backward, tensors)
     return forward(*tensors)
+
+
+def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+    return autograd.with_users_gradient(pair, tuple(_as_torch(tensor) for tensor in tensors))

@@ -5,11 +5,13 @@ gradients in PyTorch and JAX. The rows of a row kernel's tensor, of any rank, li
 dimension and are evenly spaced.
 """
 
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 from ._call import New, Scalar, Tensor, dtype_name
 from ._dispatch import framework_of, run
 from ._errors import InputError
+from ._gemm_gradients import gemm_gradients
+from ._scalars import is_exactly
 
 __all__ = [
     "attention",
@@ -25,6 +27,7 @@ __all__ = [
 
 T = TypeVar("T")
 Activation: TypeAlias = Literal["relu", "gelu", "gelu_tanh", "swiglu"]
+_ACTIVATIONS = get_args(Activation)
 
 
 def _like_first(name: str, inputs: tuple[Tensor, ...], out: Any, *scalars: Scalar) -> Any:
@@ -115,17 +118,21 @@ class _Epilogue:
             are_single = all(framework.like(scale).shape == (1,) for scale in scales)
             self.add("tensor_scales" if are_single else "row_scales", *scales)
 
-    def add_factors(self, alpha: float, addend: Tensor, beta: float) -> None:
+    def add_factors(self, alpha: float, addend: Tensor, beta: float | None) -> None:
         if addend is not None:
-            self.add("alpha_beta", addend, scalars=(alpha, beta))
-        elif alpha != 1:
+            self.add("alpha_beta", addend, scalars=(alpha, 1.0 if beta is None else beta))
+        elif not is_exactly(alpha, 1):
             self.add("alpha", scalars=(alpha,))
 
     def add_bias_and_activation(self, bias: Tensor, activation: str | None) -> None:
         if bias is not None:
             self.add("bias", bias)
-        if activation is not None:
+        if activation in _ACTIVATIONS:
             self.add(activation)
+        elif activation is not None:
+            raise InputError(
+                f"activation has no option '{activation}'; use one of {', '.join(_ACTIVATIONS)}"
+            )
 
 
 def _multiply(
@@ -153,24 +160,17 @@ def _multiply(
     return run(name + steps.name, tensors, 0b100, steps.scalars)[2]
 
 
-def _cast_like(tensor: Tensor, other: Tensor) -> Tensor:
-    return tensor.astype(other.dtype) if hasattr(tensor, "astype") else tensor.to(other.dtype)
-
-
 def _linear_gemm(tensors: tuple[Tensor, ...], alpha: float, out_dtype: Any) -> Tensor:
     """alpha * (a @ b.mT), plus the bias if there is a third tensor, with gradients."""
 
     def forward(a: Tensor, b: Tensor, bias: Tensor = None) -> Tensor:
         steps = _Epilogue()
-        steps.add_factors(alpha, None, 0)
+        steps.add_factors(alpha, None, None)
         steps.add_bias_and_activation(bias, None)
         return _multiply("gemm", a, b, (), steps, None, out_dtype)
 
-    def backward(a: Tensor, b: Tensor, *bias_and_dc: Tensor) -> tuple[Tensor, ...]:
-        *biases, dc = bias_and_dc
-        of_bias = [_cast_like(dc, bias).sum(-2) for bias in biases]
-        dc = _cast_like(dc, a)
-        return gemm(dc, b.mT, alpha=alpha), gemm(dc.mT, a.mT, alpha=alpha), *of_bias
+    def backward(*given: Tensor) -> tuple[Tensor, ...]:
+        return gemm_gradients(gemm, alpha, *given)
 
     return framework_of(*tensors).with_gradient(forward, backward, tensors)
 
@@ -182,7 +182,7 @@ def gemm(
     scales: tuple[T, T] | None = None,
     alpha: float = 1.0,
     addend: T | None = None,
-    beta: float = 1.0,
+    beta: float | None = None,
     bias: T | None = None,
     activation: Activation | None = None,
     fast_accumulation: bool = False,
@@ -192,9 +192,15 @@ def gemm(
     """activation(alpha * (a @ b.mT) * scales + beta * addend + bias), for a [M, K] and b [N, K].
 
     As in a linear layer, b is transposed; pass `b.mT` for a @ b, at no cost. All may have a leading
-    batch dimension. `scales` are f32, of one element each or of M and of N. It has a gradient when
-    the only options are `alpha`, `bias` and `out_dtype`.
+    batch dimension. `scales` are f32, of one element each or of M and of N. `beta` is 1 by default,
+    and needs an `addend`, which may be `out`. `fast_accumulation` lets 8-bit products keep fewer
+    bits. It has a gradient when the only options are `alpha`, `bias` and `out_dtype`.
     """
+    if addend is None and beta is not None and not is_exactly(beta, 0):
+        raise InputError(
+            "gemm: beta multiplies addend, but there is none; to add to what out holds, as BLAS "
+            "does, pass that tensor as addend too"
+        )
     result: T
     is_linear = scales is None and addend is None and activation is None and not fast_accumulation
     if is_linear and out is None:

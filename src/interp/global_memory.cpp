@@ -1,6 +1,7 @@
 #include "interp/global_memory.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <iterator>
@@ -18,7 +19,10 @@ constexpr std::size_t largest_allocation = std::size_t{1} << 36U;
 constexpr std::size_t largest_poisoned = std::size_t{256} << 20U;
 
 // A NaN in every float type of 16 bits or more, and a value that no computation is likely to give.
-constexpr std::uint64_t poison = 0xFFF5'7FD3'FFB9'7FA7;
+constexpr auto poison = std::bit_cast<std::array<std::byte, 8>>(0xFFF5'7FD3'FFB9'7FA7);
+
+// Real data would too often look like any fewer.
+constexpr std::size_t fewest_telling_bytes = 4;
 
 // An overrun must not land in the next buffer, where it would go unseen.
 constexpr std::size_t gap = 4096;
@@ -35,8 +39,8 @@ std::byte* GlobalMemory::allocate(std::size_t size) {
   if (bytes == nullptr) {
     return nullptr;
   }
-  for (std::size_t offset = 0; offset < size && size <= largest_poisoned; offset += sizeof poison) {
-    std::memcpy(bytes + offset, &poison, sizeof poison);
+  if (size <= largest_poisoned) {
+    fill_with_poison({bytes, size});
   }
   allocations_[std::bit_cast<std::uintptr_t>(bytes)] = {std::unique_ptr<std::byte, Free>(bytes),
                                                         size};
@@ -101,10 +105,28 @@ std::byte* GlobalMemory::find(std::uint64_t address, std::uint64_t size) const {
   return region.holds(address, size) ? region.bytes + (address - region.start) : nullptr;
 }
 
+void GlobalMemory::fill_with_poison(std::span<std::byte> bytes) {
+  while (!bytes.empty()) {
+    const std::size_t phase = std::bit_cast<std::uintptr_t>(bytes.data()) % poison.size();
+    if (phase == 0 && bytes.size() >= poison.size()) {
+      std::memcpy(bytes.data(), poison.data(), poison.size());
+      bytes = bytes.subspan(poison.size());
+    } else {
+      bytes.front() = poison[phase];
+      bytes = bytes.subspan(1);
+    }
+  }
+}
+
 bool GlobalMemory::is_poisoned(const Region& region, std::uint64_t address) {
-  const std::uint64_t word = address / sizeof poison * sizeof poison;
-  return region.holds(word, sizeof poison) &&
-         std::memcmp(region.bytes + (word - region.start), &poison, sizeof poison) == 0;
+  const std::uint64_t word = address / poison.size() * poison.size();
+  if (region.holds(word, poison.size())) {
+    return std::memcmp(region.bytes + (word - region.start), poison.data(), poison.size()) == 0;
+  }
+  const std::uint64_t start = std::max(word, region.start);
+  const std::uint64_t size = std::min(word + poison.size(), region.start + region.size) - start;
+  return size >= fewest_telling_bytes &&
+         std::memcmp(region.bytes + (start - region.start), &poison[start - word], size) == 0;
 }
 
 std::string GlobalMemory::describe(std::uint64_t address) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -42,7 +43,10 @@ class GlobalMemory {
   /// Null unless the bytes lie within one region.
   std::byte* find(std::uint64_t address, std::uint64_t size) const;
 
-  /// Whether nothing has written the eight bytes around the address since they were allocated.
+  /// Makes any memory count as unwritten.
+  static void fill_with_poison(std::span<std::byte> bytes);
+  /// Whether nothing has written the eight bytes around the address since they were poisoned. At
+  /// the region's edge, four are enough.
   static bool is_poisoned(const Region& region, std::uint64_t address);
 
   /// Where an address lies, in terms of the nearest region.

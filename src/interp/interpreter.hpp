@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -37,6 +38,8 @@ struct Launch {
   LaunchConfig config;
   std::span<const std::byte> parameters;
   const CpuOptions* options;
+  /// Called between the rounds of the warps. What it throws ends the launch.
+  std::function<void()> between_rounds = [] {};
 };
 
 /// Throws a `KernelFault` if there is any finding.

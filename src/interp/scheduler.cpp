@@ -77,6 +77,7 @@ bool Scheduler::run() {
       return false;
     }
     play_round();
+    cluster_.grid.launch.between_rounds();
   }
   return true;
 }

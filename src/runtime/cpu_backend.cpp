@@ -14,6 +14,7 @@
 #include "amdgcn/analysis/kernels.hpp"
 #include "interp/interpreter.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/cpu_pause.hpp"
 
 namespace warpsmith {
 namespace {
@@ -21,6 +22,8 @@ namespace {
 using Work = std::function<void()>;
 using Recording = std::vector<Work>;
 using Clock = std::chrono::steady_clock;
+
+void (*hosts_pause)() = nullptr;
 
 struct CpuStream {
   std::optional<Recording> recording;
@@ -174,18 +177,23 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
                   packed.data() + offsets[i]);
     }
     submit(stream, [this, program, config, packed = std::move(packed), lent = loans_of(tensors)] {
-      const std::scoped_lock lock(mutex_);
-      const DefaultFloatEnvironment environment;
-      memory_.lend(lent);
-      interp::run(*program, {config, packed, &options_});
+      run(*program, {config, packed, &options_}, lent);
     });
   }
 
   void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
     submit(stream, [this, to, from, bytes] {
-      const std::scoped_lock lock(mutex_);
+      const std::unique_lock lock = lock_in_turn();
       memory_.lend({});
       std::memmove(device_bytes(to, bytes), device_bytes(from, bytes), bytes);
+    });
+  }
+
+  void clear(void* stream, void* to, std::size_t bytes) override {
+    submit(stream, [this, to, bytes] {
+      const std::unique_lock lock = lock_in_turn();
+      memory_.lend({});
+      std::memset(device_bytes(to, bytes), 0, bytes);
     });
   }
 
@@ -232,9 +240,34 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
   }
 
  private:
+  void run(const interp::Program& program, interp::Launch launch,
+           const std::vector<interp::GlobalMemory::Loan>& loans) {
+    std::unique_lock lock = lock_in_turn();
+    const DefaultFloatEnvironment environment;
+    memory_.lend(loans);
+    Clock::time_point last_pause = Clock::now();
+    launch.between_rounds = [&] {
+      if (hosts_pause == nullptr || Clock::now() - last_pause < cpu_pause_interval) {
+        return;
+      }
+      lock.unlock();
+      hosts_pause();
+      lock = lock_in_turn();
+      memory_.lend(loans);
+      last_pause = Clock::now();
+    };
+    interp::run(program, launch);
+  }
+
+  // A launch that has paused would otherwise have the lock back before a waiting thread wakes.
+  std::unique_lock<std::mutex> lock_in_turn() {
+    const std::scoped_lock first_in_line(line_);
+    return std::unique_lock(mutex_);
+  }
+
   template <class F>
   std::invoke_result_t<F> locked(const F& act) {
-    const std::scoped_lock lock(mutex_);
+    const std::unique_lock lock = lock_in_turn();
     return act();
   }
 
@@ -259,11 +292,16 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
   DeviceInfo info_;
   CpuOptions options_;
-  std::mutex mutex_;  // Held for a whole launch, so that no buffer vanishes under a kernel.
+  std::mutex line_;
+  std::mutex mutex_;  // Held during a launch, so that no buffer vanishes under a kernel.
   interp::GlobalMemory memory_;
 };
 
 }  // namespace
+
+void set_cpu_pause(void (*pause)()) {
+  hosts_pause = pause;
+}
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
   if (options.multiprocessors < 1) {

@@ -235,6 +235,10 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
          bytes, stream);
   }
 
+  void clear(void* stream, void* to, std::size_t bytes) override {
+    call("clear memory on the GPU", api_.cuMemsetD8Async, device_pointer(to), 0, bytes, stream);
+  }
+
  private:
   std::uint32_t attribute_of(void* function, int attribute) const {
     int value = 0;

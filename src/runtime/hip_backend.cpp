@@ -140,6 +140,10 @@ class HipBackend final : public GpuBackend<hip::Context> {
     call("copy on the GPU", api_.hipMemcpyDtoDAsync, to, from, bytes, stream);
   }
 
+  void clear(void* stream, void* to, std::size_t bytes) override {
+    call("clear memory on the GPU", api_.hipMemsetD8Async, to, 0, bytes, stream);
+  }
+
  private:
   const hip::Runtime& api_ = hip::runtime();
   std::string architecture_;

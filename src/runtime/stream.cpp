@@ -45,6 +45,10 @@ void Stream::synchronize() const {
   device_.backend_->synchronize(native());
 }
 
+void Stream::clear(void* to, std::size_t bytes) const {
+  device_.backend_->clear(native(), to, bytes);
+}
+
 Graph Stream::capture(const std::function<void()>& work) const {
   if (native() == nullptr) {
     throw Error("argument", "the default stream cannot be captured; use create_stream()");

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import warpsmith
-from samples import SAXPY, SAXPY_SIGNATURE, differentiable_product, load_byte_copy, normal, rms_norm
+from samples import SAXPY, SAXPY_SIGNATURE, SCALARS, differentiable_product, load_byte_copy, load_counter, load_put, load_scale, load_scale_in_place, normal, resident_bytes, rms_norm
 from warpsmith import ops
 
 jax = pytest.importorskip("jax")
@@ -56,6 +56,73 @@ def test_a_users_pair_under_jit_with_gradients():
     assert_same_gradients(
         lambda a, b: product(a, b, 3), lambda a, b: 3 * a * b, array(3, 4), array(3, 4, seed=1)
     )
+
+
+@pytest.mark.parametrize("factor, size", [(1e6, 1e-3), (1e-9, 1e4)])
+def test_an_f32_gradient_need_not_fit_in_f16(factor, size):
+    a = jnp.full((8, 16), size, "float16")
+
+    def gradients(gemm):
+        return jax.jit(jax.grad(lambda a, b: (gemm(a, b) * factor).sum(), (0, 1)))(a, a)
+
+    ours = gradients(lambda a, b: ops.gemm(a, b, out_dtype="float32"))
+    assert_allclose(ours, gradients(lambda a, b: a.astype("float32") @ b.astype("float32").T), 2e-3)
+
+
+def test_a_pair_that_works_in_place_has_gradients():
+    scale = warpsmith.differentiable(load_scale_in_place(), lambda y, dy, a: dy * a)
+    assert_same_gradients(lambda y: scale(y, 3) + y, lambda y: 4 * y, array(4))
+
+
+@pytest.mark.parametrize("prepare", [lambda f: f, jax.jit], ids=["eager", "jit"])
+def test_no_gradient_is_lost_in_silence(prepare):
+    x, weight = array(2, 8), array(8)
+
+    def pair(forward):
+        return warpsmith.differentiable(forward, lambda x, dy, **_: dy)
+
+    for wrong in (
+        lambda w: pair(lambda x, weight: ops.rms_norm(x, weight))(x, weight=w),
+        lambda w: pair(lambda x, rest: ops.rms_norm(x, *rest))(x * w, rest=[w]),
+        lambda w: pair(lambda x: ops.rms_norm(x, w))(x),
+        lambda w: pair(lambda x: ops.rms_norm(x, w))(x * w),
+        lambda w: warpsmith.differentiable(ops.softmax, lambda x, dy: dy[None])(w),
+        lambda w: ops.gemm(x.astype("float16"), x.astype("float16"), alpha=w[0] / w[0]),
+        lambda w: ops.softmax(w),
+        lambda w: ops.rms_norm_backward(x, w, x)[0],
+    ):
+        with pytest.raises(Exception, match="(?i)differentiat|closed-over|shape|known as|leak"):
+            print(prepare(jax.grad(lambda w, wrong=wrong: wrong(w).sum().astype("float32")))(weight))
+    with pytest.raises(Exception, match="forward-mode|differentiated"):
+        prepare(jax.jacfwd(ops.rms_norm))(x, weight)
+
+
+def test_a_new_result_shows_no_old_memory():
+    x = jnp.ones(4)
+    left = jnp.nan if x.device.platform == "cpu" else 0
+    assert_allclose(jax.jit(lambda x: load_scale("n / 2")(x, 2))(x), [2, 2, left, left])
+    assert_allclose(load_scale("n / 2")(x, 2, out=x), [2, 2, 1, 1])
+
+
+@pytest.mark.parametrize("dtype, scalar, wanted", SCALARS)
+def test_a_scalar_keeps_its_value(dtype, scalar, wanted):
+    assert load_put(dtype)(jnp.zeros(2, "int32"), scalar).tobytes() == wanted.tobytes()
+
+
+def test_a_kernel_lives_as_long_as_xla_needs_it():
+    x = array(4)
+    compiled = jax.jit(lambda x: load_counter(2)(x)).lower(x).compile()
+    assert [int(compiled(x)[0]) for _ in range(2)] == [0, 1]
+    slow = jnp.linalg.matrix_power(jnp.ones((300, 300)), 9)[0]
+    assert load_counter(3)(slow)[0] == 0
+    before = resident_bytes()
+    assert all(load_counter(words=1 << 22)(x)[0] == 0 for _ in range(40))
+    assert resident_bytes() - before < 200 << 20, "they have 640 MiB of variables"
+
+
+def test_each_call_of_a_kernel_with_variables_is_made():
+    counter, x = load_counter(4), array(4)
+    assert sorted(int(y[0]) for y in jax.jit(lambda x: (counter(x), counter(x)))(x)) == [0, 1]
 
 
 def test_eager_and_vmap():

@@ -1,8 +1,10 @@
 import ctypes
+import gc
 
 import pytest
 import torch
 import torch.distributed as dist
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional
 from torch.testing import assert_close
 
@@ -10,9 +12,13 @@ import warpsmith
 from samples import (
     SAXPY,
     SAXPY_SIGNATURE,
+    SCALARS,
     differentiable_product,
     load_byte_copy,
+    load_counter,
     load_product,
+    load_put,
+    load_scale,
     normal,
 )
 from warpsmith import ops
@@ -121,6 +127,59 @@ def test_out_and_inout_are_written(device, prepare):
     assert_close(whole[1], x.softmax(0) + 2 * x)
 
 
+def test_a_new_result_shows_no_old_memory(device, prepare):
+    half, reads_y = load_scale("n / 2"), load_scale(source="y")
+    x = torch.ones(4, device=device)
+    left = torch.nan if device.type == "cpu" else 0
+    y = prepare(lambda x: half(half(x + 1, 1)[:2].repeat(2), 2))(x)
+    assert_close(y, x.new_tensor([4, 4, left, left]), equal_nan=True)
+    if device.type == "cpu":
+        with pytest.raises(warpsmith.KernelFault, match="uninitialized"):
+            prepare(reads_y)(x, 2)
+
+
+@pytest.mark.parametrize("dtype, scalar, wanted", SCALARS)
+def test_a_scalar_keeps_its_value(device, dtype, scalar, wanted):
+    put = load_put(dtype)
+    compiled = torch.compile(lambda y, value: put(y, value), backend="aot_eager")
+    for call in (put, compiled):
+        # The third value meets a graph that takes the scalar as a symbol.
+        for value in (2, 3, scalar):
+            y = call(torch.zeros(2, dtype=torch.int32, device=device), value)
+        assert y.cpu().numpy().tobytes() == wanted.tobytes()
+
+
+def test_each_load_has_its_own_variables(device, prepare):
+    x, counters = randn(device, 1), [load_counter(), load_counter()]
+    twice = prepare(lambda counter, x: torch.cat([counter(x), counter(x)]))
+    assert [twice(counters[i], x).tolist() for i in (0, 0, 1)] == [[0, 1], [2, 3], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    "trace",
+    [
+        lambda model, x: torch.export.export(model, (x,)).module(),
+        lambda model, x: torch.export.export(model, (x,), strict=True).module(),
+        lambda model, x: make_fx(model)(x),
+    ],
+    ids=["export", "strict", "make_fx"],
+)
+def test_a_graph_keeps_its_kernel_and_loses_no_gradient(device, trace, request):
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return self.counter(x) + x
+
+    model, x = Model(), torch.zeros(1, device=device)
+    model.counter = load_counter(words=len(request.node.name))
+    graph = trace(model, x)
+    del model.counter
+    gc.collect()
+    first = graph(x)
+    assert graph(x) == first + 1
+    with pytest.raises(warpsmith.InputError, match="next has no gradient"):
+        graph(x.requires_grad_())
+
+
 def test_a_new_shape_compiles_no_new_graph(device):
     product = load_product(["M * N"])
     compiled = torch.compile(
@@ -168,6 +227,10 @@ def test_no_gradient_is_lost_in_silence(device):
 def test_tensors_that_are_more_than_their_memory():
     x = torch.randn(1, 8)
     assert_close(ops.softmax(torch._neg_view(x)), (-x).softmax(-1))
+    with pytest.raises(RuntimeError, match="negation"):
+        ops.softmax(x, out=torch._neg_view(x))
+    with pytest.raises(warpsmith.InputError, match="must not be 0"):
+        ops.softmax(x.expand(2, 8), out=torch.zeros(8).expand(2, 8))
     assert ops.softmax(x.to("meta")).shape == (1, 8)
     weight = normal(8)
     assert_close(ops.rms_norm(x, weight), ops.rms_norm(x, torch.from_numpy(weight)))

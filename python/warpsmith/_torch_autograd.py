@@ -1,0 +1,144 @@
+"""Gradients in PyTorch. Autograd cannot see into a kernel, so what it would miss is an error."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+
+from ._call import Pair, Tensor, as_tuple, checked_gradients
+from ._errors import InputError
+
+
+def needs_gradient(tensors: tuple[Tensor, ...]) -> bool:
+    return torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
+
+
+def require_reverse_mode(tensors: tuple[Tensor, ...]) -> None:
+    if forward_ad._current_level >= 0 and any(
+        forward_ad.unpack_dual(tensor).tangent is not None for tensor in tensors
+    ):
+        raise InputError("a kernel has no forward-mode derivative, but a tensor has a tangent")
+    if not torch.compiler.is_dynamo_compiling() and any(
+        map(torch._C._functorch.is_functorch_wrapped_tensor, tensors)
+    ):
+        raise InputError("a kernel cannot take the tensors of a torch.func transform")
+
+
+class _Function(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any, forward: Callable[..., Any], backward: Callable[..., Any], *tensors: Tensor
+    ) -> Any:
+        context.backward_function = backward
+        context.save_for_backward(*tensors)
+        return forward(*tensors)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        # The gradient of a sum, for one, is a broadcast number.
+        packed = (one.contiguous() for one in gradients)
+        return None, None, *context.backward_function(*context.saved_tensors, *packed)
+
+
+def with_gradient(
+    forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
+) -> Any:
+    require_reverse_mode(tensors)
+    return _Function.apply(forward, backward, *tensors)
+
+
+def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+    constants = tuple(one for one in pair.constants if isinstance(one, torch.Tensor))
+    require_reverse_mode((*tensors, *constants))
+    if needs_gradient(constants):
+        raise InputError(
+            "a tensor that is passed by keyword, or inside a list or a dict, gets no gradient from "
+            "backward, but requires one; pass it in order, or detach it"
+        )
+    if not needs_gradient(tensors):
+        return pair.forward(*tensors)
+    call = _call_in_place if pair.changed else _call_pure
+    return call(pair._replace(constants=constants), tensors)
+
+
+def _call_pure(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+    # With the arguments detached and autograd on, any other tensor that requires a gradient shows:
+    # a kernel refuses it, and PyTorch's operators pass it on to the results.
+    detached = tuple(one.detach() for one in tensors)
+    given = _call_without_changes("forward", pair.forward, detached)
+    results = as_tuple(given)
+    if not all(isinstance(one, torch.Tensor) for one in results):
+        raise InputError("forward must give a tensor, or a tuple or a list of tensors")
+    if needs_gradient(results):
+        raise InputError(
+            "forward uses a tensor that requires a gradient, but is not one of its arguments and "
+            "gets none from backward; pass it in order, or detach it"
+        )
+
+    def forward(*_: Tensor) -> tuple[Tensor, ...]:
+        # torch.compile would take a result for a view, which could then not be changed in place.
+        is_compiled = torch.compiler.is_dynamo_compiling()
+        return tuple(one.clone() if is_compiled else one.detach() for one in results)
+
+    def backward(*saved: Tensor) -> tuple[Tensor, ...]:
+        arguments = saved[len(pair.constants) :]
+        gradients = _call_without_changes("backward", pair.backward, arguments)
+        return *(None for _ in pair.constants), *checked_gradients(gradients, arguments[:count])
+
+    count = len(tensors)
+    # The constants are saved so that autograd notices if one changes before the backward pass.
+    return _arranged_like(given, _Function.apply(forward, backward, *pair.constants, *tensors))
+
+
+def _call_in_place(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+    """The kernel works on copies. Autograd then follows `copy_`, through views too."""
+
+    def copied(given: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        return tuple(one.clone() if i in pair.changed else one for i, one in enumerate(given))
+
+    def backward(*given: Tensor) -> Any:
+        return pair.backward(*given[:count], *(one.clone() for one in given[count:]))
+
+    count = len(tensors)
+    pure = Pair(lambda *given: pair.forward(*copied(given)), backward, pair.constants, {})
+    given = _call_pure(pure, copied(tensors))
+    results = list(as_tuple(given))
+    for argument, result in pair.changed.items():
+        results[result] = tensors[argument].copy_(results[result])
+    return _arranged_like(given, results)
+
+
+def _arranged_like(given: Any, results: Sequence[Tensor]) -> Any:
+    if isinstance(given, list):
+        return list(results)
+    return tuple(results) if isinstance(given, tuple) else results[0]
+
+
+def _call_without_changes(
+    name: str, function: Callable[..., Any], tensors: tuple[Tensor, ...]
+) -> Any:
+    if not torch.compiler.is_dynamo_compiling():
+        versions = [one._version for one in tensors]
+        results = function(*tensors)
+        _require_versions(name, tensors, versions)
+        return results
+    # Traced code cannot read a version, but an operator can, and that of `data` starts at 0.
+    aliases = [one.data for one in tensors]
+    results = function(*aliases)
+    torch.ops.warpsmith.require_versions(name, aliases, [0] * len(aliases))
+    return results
+
+
+def _require_versions(name: str, tensors: Sequence[Tensor], versions: Sequence[int]) -> None:
+    for i, (tensor, version) in enumerate(zip(tensors, versions, strict=True)):
+        if tensor._version != version:
+            raise InputError(
+                f"{name} has changed its tensor {i}, counting from 0, in place, which would make "
+                "gradients wrong; let it work on a clone"
+            )
+
+
+_library = torch.library.Library("warpsmith", "FRAGMENT")
+_library.define("require_versions(str name, Tensor[] tensors, int[] versions) -> ()")
+_library.impl("require_versions", _require_versions, "CompositeImplicitAutograd")
