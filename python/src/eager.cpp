@@ -60,13 +60,14 @@ bool is_plain(const nb::tuple& tensors) {
     has_gradient = has_gradient || is_true(nb::getattr(tensor, torch->requires_grad));
   }
   const bool needs_gradient = has_gradient && is_true(torch->is_grad_enabled());
-  const bool may_have_tangent = nb::cast<int>(nb::getattr(torch->forward_mode, torch->dual_level)) >= 0;
+  const bool may_have_tangent =
+      nb::cast<int>(nb::getattr(torch->forward_mode, torch->dual_level)) >= 0;
   return !needs_gradient && !may_have_tangent && !is_true(torch->count_dispatch_modes()) &&
          !is_true(torch->is_tracing()) && !is_true(torch->has_transforms());
 }
 
-bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
-                     const nb::tuple& scalars) {
+bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                     std::uint64_t fresh, const nb::tuple& scalars) {
   if (!torch || !is_plain(tensors)) {
     return false;
   }

@@ -26,8 +26,9 @@ Number number_of(nb::handle scalar) {
 
 }  // namespace
 
-LaunchPlace launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
-                           const nb::tuple& scalars, std::optional<std::uintptr_t> stream) {
+LaunchPlace launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                           std::uint64_t fresh, const nb::tuple& scalars,
+                           std::optional<std::uintptr_t> stream) {
   Views views(stream ? std::optional(std::bit_cast<void*>(*stream)) : std::nullopt);
   capi::Arguments arguments;
   for (const nb::handle tensor : tensors) {

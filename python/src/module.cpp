@@ -36,15 +36,16 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-void launch_on_own_stream(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
-                          const nb::tuple& scalars, std::optional<std::uintptr_t> stream) {
+void launch_on_own_stream(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                          std::uint64_t fresh, const nb::tuple& scalars,
+                          std::optional<std::uintptr_t> stream) {
   launch_objects(key, tensors, written, fresh, scalars, stream);
   issue_warnings();
 }
 
-void launch_and_hold(std::string_view key, const nb::tuple& tensors, std::uint64_t written, std::uint64_t fresh,
-                     const nb::tuple& scalars, std::optional<std::uintptr_t> stream,
-                     nb::object workspace) {
+void launch_and_hold(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                     std::uint64_t fresh, const nb::tuple& scalars,
+                     std::optional<std::uintptr_t> stream, nb::object workspace) {
   hold_until_done(launch_objects(key, tensors, written, fresh, scalars, stream), tensors,
                   std::move(workspace));
   issue_warnings();
@@ -90,10 +91,10 @@ NB_MODULE(_core, module) {
       .value("cpu", DeviceKind::cpu)
       .value("cuda", DeviceKind::cuda)
       .value("hip", DeviceKind::hip);
-  module.def("launch", launch_on_own_stream, "key"_a, "tensors"_a, "written"_a, "fresh"_a, "scalars"_a,
-             "stream"_a.none());
-  module.def("launch_and_hold", launch_and_hold, "key"_a, "tensors"_a, "written"_a, "fresh"_a, "scalars"_a,
-             "stream"_a.none(), "workspace"_a.none());
+  module.def("launch", launch_on_own_stream, "key"_a, "tensors"_a, "written"_a, "fresh"_a,
+             "scalars"_a, "stream"_a.none());
+  module.def("launch_and_hold", launch_and_hold, "key"_a, "tensors"_a, "written"_a, "fresh"_a,
+             "scalars"_a, "stream"_a.none(), "workspace"_a.none());
   module.def("describe", describe, "tensor"_a.none());
   module.def("workspace_bytes", workspace_bytes, "key"_a, "shape"_a, "dtype"_a, "kind"_a,
              "index"_a);

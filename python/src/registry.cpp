@@ -54,12 +54,29 @@ void unload_dropped(const Stream& stream) {
   }
 }
 
+// The library's kernels write all of their results. Nothing shows that a user's does.
+void clear_and_launch(const Kernel& kernel, const Stream& stream, std::span<const Tensor> tensors,
+                      std::uint64_t fresh, std::span<const Number> scalars) {
+  clear(stream, tensors, fresh);
+  try {
+    kernel.launch(stream, tensors, scalars);
+  } catch (const Error&) {
+    if (!stream.is_capturing()) {
+      stream.synchronize();  // The results are about to be freed, and given out again.
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 class UserKernel {
  public:
-  UserKernel(std::string key, Bundle bundle, std::string entry)
-      : key_(std::move(key)), bundle_(std::move(bundle)), entry_(std::move(entry)) {}
+  UserKernel(std::string key, Bundle bundle, std::string entry, bool has_variables)
+      : key_(std::move(key)),
+        bundle_(std::move(bundle)),
+        entry_(std::move(entry)),
+        has_variables_(has_variables) {}
   UserKernel(const UserKernel&) = delete;
   UserKernel& operator=(const UserKernel&) = delete;
 
@@ -75,6 +92,8 @@ class UserKernel {
       }
     }
   }
+
+  bool has_variables() const { return has_variables_; }
 
   Kernel on(const Stream& stream) {
     const DeviceKey device = key_of(stream.device().info().id);
@@ -94,6 +113,7 @@ class UserKernel {
   std::string key_;
   Bundle bundle_;
   std::string entry_;
+  bool has_variables_;
   std::mutex mutex_;
   std::map<DeviceKey, Kernel> loaded_;
 };
@@ -117,7 +137,7 @@ Registered add_kernel(const Bundle& bundle, const std::string& entry) {
   }
   std::shared_ptr<UserKernel> kernel = registry().kernels[key].lock();
   if (!kernel) {
-    kernel = std::make_shared<UserKernel>(key, bundle, entry);
+    kernel = std::make_shared<UserKernel>(key, bundle, entry, has_variables);
     registry().kernels[key] = kernel;
   }
   return {std::move(key), std::move(kernel)};
@@ -136,6 +156,11 @@ std::shared_ptr<UserKernel> find_kernel(std::string_view key) {
                                         key));
   }
   return kernel;
+}
+
+bool has_variables(std::string_view key) {
+  const std::shared_ptr<UserKernel> kernel = find_kernel(key);
+  return kernel && kernel->has_variables();
 }
 
 void keep_for_good(std::string_view key) {
@@ -161,11 +186,11 @@ void launch(std::string_view key, DeviceId device, void* stream, std::span<const
   if (borrowed.is_capturing()) {
     keep_for_good(key);
   }
-  // The library's kernels write all of their results. Of a user's, nothing is known.
-  if (device.kind != DeviceKind::cpu) {
-    clear(borrowed, tensors, fresh);
+  if (device.kind == DeviceKind::cpu || fresh == 0) {
+    kernel.launch(borrowed, tensors, scalars);
+  } else {
+    clear_and_launch(kernel, borrowed, tensors, fresh, scalars);
   }
-  kernel.launch(borrowed, tensors, scalars);
 }
 
 void close_all() {

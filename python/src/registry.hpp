@@ -29,6 +29,8 @@ Registered add_kernel(const Bundle& bundle, const std::string& entry);
 /// Null for a library kernel. Throws if the key is not valid.
 std::shared_ptr<UserKernel> find_kernel(std::string_view key);
 
+bool has_variables(std::string_view key);
+
 /// For a key that has gone into a graph, since no framework says when a graph is gone.
 void keep_for_good(std::string_view key);
 

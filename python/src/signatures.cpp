@@ -1,4 +1,5 @@
-// A user's kernel, its lifetime, and as much of its signature as Python needs to allocate the outputs.
+// A user's kernel, its lifetime, and as much of its signature as Python needs to allocate the
+// outputs.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -53,8 +54,8 @@ nb::capsule owner_of(std::shared_ptr<UserKernel> kernel) {
 }
 
 nb::dict load(const nb::bytes& source, const std::string& name,
-               const std::optional<nb::bytes>& json, const std::string& json_name,
-               const std::string& wanted) {
+              const std::optional<nb::bytes>& json, const std::string& json_name,
+              const std::string& wanted) {
   const std::string bytes = string_of(source);
   Bundle bundle = Bundle::is_bundle(bytes) ? Bundle::parse(bytes, name.empty() ? "<bundle>" : name)
                                            : Bundle(bytes, name);
@@ -91,6 +92,7 @@ void add_signatures(nb::module_& module) {
   module.def("load", load, "source"_a, "name"_a, "signature"_a.none(), "signature_name"_a,
              "entry"_a);
   module.def("owner_of", [](std::string_view key) { return owner_of(find_kernel(key)); });
+  module.def("has_variables", has_variables);
   module.def("keep_for_good", keep_for_good);
 }
 

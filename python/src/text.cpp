@@ -85,7 +85,8 @@ Parsed parse_text(const nb::bytes& bytes, const std::string& given_name) {
 }
 
 nb::bytes emit_text(const Parsed& parsed, bool is_canonical) {
-  return bytes_of(std::visit([&](const auto& module) { return is_canonical ? format(module) : emit(module); },
+  return bytes_of(
+      std::visit([&](const auto& module) { return is_canonical ? format(module) : emit(module); },
                  parsed.module));
 }
 

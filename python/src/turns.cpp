@@ -1,12 +1,11 @@
 #include "turns.hpp"
 
-#include <pthread.h>
-
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
 #include <nanobind/nanobind.h>
+#include <pthread.h>
 
 #include "runtime/cpu_pause.hpp"
 
@@ -67,7 +66,9 @@ bool take_cpu() {
   if (state->cpu_user == std::this_thread::get_id()) {
     return false;
   }
-  const auto is_free = [] { return state->cpu_user == std::thread::id(); };
+  const auto is_free = [] {
+    return state->cpu_user == std::thread::id();
+  };
   while (!state->changed.wait_for(lock, cpu_pause_interval, is_free)) {
     lock.unlock();
     run_signal_handlers();
@@ -98,8 +99,8 @@ void after_fork_in_child() {
 
 void start_taking_turns() {
   state = new State;
-  state->main_thread =
-      nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  state->main_thread = nb::cast<unsigned long>(
+      nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
   set_cpu_pause(pause_outside);
 }

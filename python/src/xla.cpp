@@ -76,7 +76,8 @@ DeviceId current_gpu() {
 // XLA can pass on only text, and a KeyboardInterrupt must stay one.
 void raise_soon(nanobind::python_error error) {
   const auto raise = [](void* pending) {
-    std::unique_ptr<nanobind::python_error>(static_cast<nanobind::python_error*>(pending))->restore();
+    std::unique_ptr<nanobind::python_error>(static_cast<nanobind::python_error*>(pending))
+        ->restore();
     return -1;
   };
   Py_AddPendingCall(raise, new nanobind::python_error(std::move(error)));
@@ -110,7 +111,8 @@ ffi::Error run(void* stream, ffi::RemainingArgs inputs, ffi::RemainingRets resul
 }
 
 ffi::Error run_on_cpu(ffi::RemainingArgs inputs, ffi::RemainingRets results, std::string_view key,
-                      std::uint64_t written, std::uint64_t fresh, std::int64_t count, std::string_view scalars) {
+                      std::uint64_t written, std::uint64_t fresh, std::int64_t count,
+                      std::string_view scalars) {
   return run<DeviceKind::cpu>(nullptr, inputs, results, key, written, fresh, count, scalars);
 }
 

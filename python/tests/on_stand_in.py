@@ -135,6 +135,13 @@ def new_results():
         driver.cuStreamSynchronize(stream)
         assert [list(y.host) for y in results] == [[6, 6, 0, 0], [0] * 4, [6, 6, 3, 3]]
 
+        with pytest.raises(warpsmith.InputError, match="must be f32"):
+            load_scale()(pool.empty((4,), np.int32), 2)
+        reused = (ctypes.c_float * 4).from_address(pool.addresses[-1].value)
+        reused[0] = 5
+        driver.cuStreamSynchronize(stream)
+        assert reused[0] == 5, "nothing clears the refused call's result any more"
+
 
 def unloading():
     """The stand-in aborts if a module is unloaded during a capture, or is used afterwards."""

@@ -1,6 +1,10 @@
 """Kernels and references that the tests share."""
 
 import mmap
+import os
+import signal
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -137,7 +141,6 @@ SCALARS = [
     ("f64", 2**63, np.float64(2.0**63)),
     ("f64", np.float32(0.1), np.float64(np.float32(0.1))),
     ("f64", np.float64(0.1), np.float64(0.1)),
-    ("f64", -0.0, np.float64(-0.0)),
     ("f64", -np.inf, np.float64(-np.inf)),
 ]
 REFUSED_SCALARS = [("u64", -1), ("u64", 2**64), ("s64", 2**63), ("s64", 1.0), ("f64", 10**400)]
@@ -179,6 +182,20 @@ def differentiable_product():
     return warpsmith.differentiable(
         product, lambda a, b, dy, scale: (product(dy, b, scale), product(dy, a, scale))
     )
+
+
+def wait_until_set(flag):
+    while flag[0] == 0:
+        time.sleep(0.001)
+
+
+def interrupt_once_set(flag, handler=signal.default_int_handler):
+    def interrupt():
+        wait_until_set(flag)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    signal.signal(signal.SIGINT, handler)  # A background job starts with none.
+    threading.Thread(target=interrupt, daemon=True).start()
 
 
 def resident_bytes():

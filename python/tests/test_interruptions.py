@@ -5,34 +5,20 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 
 import numpy as np
 import pytest
 
-from samples import load_counter, load_endless, load_scale
+from samples import interrupt_once_set, load_counter, load_endless, load_scale, wait_until_set
 from warpsmith import ops
 
 X = np.ones(4, "float32")
-
-
-def wait_until_set(flag):
-    while flag[0] == 0:
-        time.sleep(0.001)
 
 
 def start_endless_thread():
     started = np.zeros(1, "int32")
     threading.Thread(target=load_endless(), args=(started,), daemon=True).start()
     wait_until_set(started)
-
-
-def signal_once_set(flag):
-    def send():
-        wait_until_set(flag)
-        os.kill(os.getpid(), signal.SIGINT)
-
-    threading.Thread(target=send, daemon=True).start()
 
 
 def succeeds_in_child(check):
@@ -67,7 +53,7 @@ def fork_while_threads_load_and_build():
 
 def interrupt_a_launch():
     started = np.zeros(1, "int32")
-    signal_once_set(started)
+    interrupt_once_set(started)
     with pytest.raises(KeyboardInterrupt):
         load_endless()(started)
     assert ops.softmax(X)[0] == 0.25
@@ -86,8 +72,7 @@ def launch_in_a_signal_handler():
         raise TimeoutError(load_scale()(X, 5)[0])
 
     started = np.zeros(1, "int32")
-    signal.signal(signal.SIGINT, handler)
-    signal_once_set(started)
+    interrupt_once_set(started, handler)
     with pytest.raises(TimeoutError, match="5.0"):
         load_endless()(started)
 
@@ -107,5 +92,4 @@ def test_nothing_hangs(scenario):
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     globals()[sys.argv[1]]()

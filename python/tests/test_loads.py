@@ -55,8 +55,8 @@ def test_load_checks_the_text(suffix, right, wrong, message):
 
 
 def test_load_passes_on_the_checkers_warnings():
-    text = SAXPY.read_text().replace("fma.rn.f32", "fma.rn.rn.f32")
-    with pytest.warns(warpsmith.KernelWarning, match="rn") as caught:
+    text = SAXPY.read_text().replace("fma.rn", "{ .reg .u32 i; mov.u32 i, 0x100000000; } fma.rn")
+    with pytest.warns(warpsmith.KernelWarning, match="warning") as caught:
         warpsmith.load(text, SAXPY_SIGNATURE)
     assert caught[0].filename == __file__
 

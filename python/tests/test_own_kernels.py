@@ -7,7 +7,18 @@ import pytest
 from numpy.testing import assert_allclose
 
 import warpsmith
-from samples import BUILD, REFUSED_SCALARS, SAXPY, SAXPY_SIGNATURE, SCALARS, load_product, load_put, load_scale, normal, rms_norm
+from samples import (
+    BUILD,
+    REFUSED_SCALARS,
+    SAXPY,
+    SAXPY_SIGNATURE,
+    SCALARS,
+    load_product,
+    load_put,
+    load_scale,
+    normal,
+    rms_norm,
+)
 
 
 @pytest.mark.parametrize(

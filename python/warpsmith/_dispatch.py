@@ -32,9 +32,19 @@ def run(
     return framework_of(*tensors).run(key, tensors, written, scalars)
 
 
+def _is_number(argument: Any) -> bool:
+    if not is_tensor(argument):
+        return True
+    # torch.compile shows one of NumPy's scalars as an array.
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not isinstance(argument, numpy.ndarray) or argument.ndim != 0:
+        return False
+    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+
+
 def split_arguments(arguments: tuple[Any, ...]) -> tuple[tuple[Tensor, ...], tuple[Scalar, ...]]:
     """The tensors, and the numbers that follow them."""
     count = len(arguments)
-    while count > 0 and not is_tensor(arguments[count - 1]):
+    while count > 0 and _is_number(arguments[count - 1]):
         count -= 1
     return arguments[:count], arguments[count:]

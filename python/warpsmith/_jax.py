@@ -49,7 +49,7 @@ def _spelled(scalar: Scalar) -> str:
 
 
 def _hold(key: str, end: Tensor) -> None:
-    """Keeps a user's kernel until `end`, a result of its call, is ready: XLA runs the call later."""
+    """Keeps a user's kernel until `end`, a result of its call, is ready: XLA runs it later."""
     if isinstance(end, jax.core.Tracer):
         _core.keep_for_good(key)
         return
@@ -85,6 +85,7 @@ def run(
     call = jax.ffi.ffi_call(
         _TARGET,
         [_result_type(output) for output in outputs],
+        has_side_effect=_core.has_variables(key),  # Or XLA would merge and drop calls.
         vmap_method="sequential",
         input_output_aliases=aliases,
     )

@@ -79,9 +79,6 @@ class Kernel:
 
     def __call__(self, *arguments: Any, out: Any = None, **named: Scalar) -> Any:
         inputs, numbers = split_arguments(arguments)
-        # torch.compile shows one of NumPy's scalars as an array.
-        while len(inputs) > len(self._read) and getattr(inputs[-1], "ndim", None) == 0:
-            inputs, numbers = inputs[:-1], (inputs[-1], *numbers)
         if misplaced := [spec.name for spec in self._read if spec.name in named]:
             raise InputError(f"{self.name}: pass the tensor '{misplaced[0]}' in order, not by name")
         self._require_count(inputs, self._read, "it takes")

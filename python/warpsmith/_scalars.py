@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import sys
 from typing import Any
 
 from ._call import Scalar
@@ -16,7 +17,8 @@ def as_number(scalar: Any) -> Scalar:
         return int(scalar) if -(2**63) <= scalar < 2**64 else _as_float(scalar)
     if hasattr(scalar, "aval"):
         raise InputError(f"a scalar must be a number that is known as JAX traces, not {scalar}")
-    if hasattr(scalar, "requires_grad") and scalar.is_floating_point():
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(scalar, torch.Tensor) and scalar.is_floating_point():
         raise InputError("a scalar must be a number; a tensor in its place would get no gradient")
     if hasattr(scalar, "item"):
         scalar = scalar.item()

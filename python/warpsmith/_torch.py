@@ -46,13 +46,11 @@ def _as_torch(tensor: Tensor) -> Tensor:
     return torch.from_dlpack(tensor)
 
 
-def _require_no_gradient(key: str, tensors: tuple[Tensor, ...]) -> None:
-    autograd.require_reverse_mode(tensors)
-    if autograd.needs_gradient(tensors):
-        raise InputError(
-            f"{key.partition('@')[0]} has no gradient when it is called like this, but a tensor "
-            "requires one; use torch.no_grad(), or pass the tensor to warpsmith.differentiable"
-        )
+def _no_gradient(key: str) -> InputError:
+    return InputError(
+        f"{key.partition('@')[0]} has no gradient when it is called like this, but a tensor "
+        "requires one; use torch.no_grad(), or pass the tensor to warpsmith.differentiable"
+    )
 
 
 def _launch(
@@ -80,14 +78,21 @@ def _operator(
 ) -> None:
     sources = (iter(inputs), iter(outputs))
     tensors = tuple(next(sources[written >> i & 1]) for i in range(len(inputs) + len(outputs)))
-    _require_no_gradient(key, tensors)  # A graph may get other tensors than it was traced with.
+    # An exported graph may get other tensors than it was traced with, and often never a backward.
+    autograd.require_reverse_mode(tensors)
+    if autograd.needs_gradient(tensors):
+        autograd.refuse_backward(_no_gradient(key), inputs, outputs)
     torch.autograd.graph.increment_version(outputs)
     _launch(key, tensors, written, fresh, tuple(scalars))
 
 
-def _traced_operator(key: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], *_: Any) -> None:
+def _traced_operator(
+    key: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], *_: Any
+) -> None:
     torch.autograd.graph.increment_version(outputs)
-    with contextlib.suppress(InputError):  # A saved graph may be traced before its kernel is loaded.
+    with contextlib.suppress(
+        InputError
+    ):  # A saved graph may be traced before its kernel is loaded.
         _core.keep_for_good(key)
 
 
@@ -131,13 +136,16 @@ def run(
     may_be_plain = not is_compiled and key not in TAKES_WORKSPACE
     if may_be_plain and _core.launch_if_plain(key, tensors, written, fresh, scalars):
         return tensors
-    _require_no_gradient(key, tensors)
+    autograd.require_reverse_mode(tensors)
+    if autograd.needs_gradient(tensors):
+        raise _no_gradient(key)
     if not is_compiled and _is_making_graph():
         _core.keep_for_good(key)
     inputs = [tensor for i, tensor in enumerate(tensors) if not written >> i & 1]
     outputs = [tensor for i, tensor in enumerate(tensors) if written >> i & 1]
     numbers = [
-        one if isinstance(one, (torch.SymInt, torch.SymFloat)) else as_number(one) for one in scalars
+        one if isinstance(one, (torch.SymInt, torch.SymFloat)) else as_number(one)
+        for one in scalars
     ]
     torch.ops.warpsmith.launch(key, inputs, outputs, written, numbers, fresh)
     return tensors

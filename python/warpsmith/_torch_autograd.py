@@ -41,6 +41,23 @@ class _Function(torch.autograd.Function):
         return None, None, *context.backward_function(*context.saved_tensors, *packed)
 
 
+class _NoGradient(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, error: InputError, count: int, *tensors: Tensor) -> Any:
+        context.error = error
+        context.mark_dirty(*tensors[:count])
+        return tensors[:count]
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        raise context.error
+
+
+def refuse_backward(error: InputError, inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> None:
+    """Raises the error if a backward pass reaches the outputs, which a kernel writes."""
+    _NoGradient.apply(error, len(outputs), *outputs, *inputs)
+
+
 def with_gradient(
     forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
 ) -> Any:
@@ -66,7 +83,9 @@ def _call_pure(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
     # With the arguments detached and autograd on, any other tensor that requires a gradient shows:
     # a kernel refuses it, and PyTorch's operators pass it on to the results.
     detached = tuple(one.detach() for one in tensors)
-    given = _call_without_changes("forward", pair.forward, detached)
+    given = _call_without_changes(
+        "forward", lambda: pair.forward(*detached), (*detached, *pair.constants)
+    )
     results = as_tuple(given)
     if not all(isinstance(one, torch.Tensor) for one in results):
         raise InputError("forward must give a tensor, or a tuple or a list of tensors")
@@ -83,7 +102,7 @@ def _call_pure(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
 
     def backward(*saved: Tensor) -> tuple[Tensor, ...]:
         arguments = saved[len(pair.constants) :]
-        gradients = _call_without_changes("backward", pair.backward, arguments)
+        gradients = _call_without_changes("backward", lambda: pair.backward(*arguments), arguments)
         return *(None for _ in pair.constants), *checked_gradients(gradients, arguments[:count])
 
     count = len(tensors)
@@ -115,18 +134,15 @@ def _arranged_like(given: Any, results: Sequence[Tensor]) -> Any:
     return tuple(results) if isinstance(given, tuple) else results[0]
 
 
-def _call_without_changes(
-    name: str, function: Callable[..., Any], tensors: tuple[Tensor, ...]
-) -> Any:
-    if not torch.compiler.is_dynamo_compiling():
+def _call_without_changes(name: str, call: Callable[[], Any], tensors: tuple[Tensor, ...]) -> Any:
+    if torch.compiler.is_dynamo_compiling():
+        torch.ops.warpsmith.note_versions(list(tensors))
+        results = call()
+        torch.ops.warpsmith.require_noted_versions(list(tensors), name)
+    else:
         versions = [one._version for one in tensors]
-        results = function(*tensors)
+        results = call()
         _require_versions(name, tensors, versions)
-        return results
-    # Traced code cannot read a version, but an operator can, and that of `data` starts at 0.
-    aliases = [one.data for one in tensors]
-    results = function(*aliases)
-    torch.ops.warpsmith.require_versions(name, aliases, [0] * len(aliases))
     return results
 
 
@@ -139,6 +155,23 @@ def _require_versions(name: str, tensors: Sequence[Tensor], versions: Sequence[i
             )
 
 
+def _note_versions(tensors: Sequence[Tensor]) -> None:
+    for tensor in tensors:
+        tensor.warpsmith_version = tensor._version
+
+
+def _require_noted_versions(tensors: Sequence[Tensor], name: str) -> None:
+    noted = [getattr(tensor, "warpsmith_version", tensor._version) for tensor in tensors]
+    _require_versions(name, tensors, noted)
+
+
+# The code that torch.compile traces cannot compare versions, but an operator's fake kernel can.
+# These two do nothing when a graph runs, and the compiler drops them.
 _library = torch.library.Library("warpsmith", "FRAGMENT")
-_library.define("require_versions(str name, Tensor[] tensors, int[] versions) -> ()")
-_library.impl("require_versions", _require_versions, "CompositeImplicitAutograd")
+for _schema, _check in (
+    ("note_versions(Tensor[] tensors) -> ()", _note_versions),
+    ("require_noted_versions(Tensor[] tensors, str name) -> ()", _require_noted_versions),
+):
+    _name = _library.define(_schema)
+    _library.impl(_name, lambda *_: None, "CompositeExplicitAutograd")
+    torch.library.register_fake(f"warpsmith::{_name}", _check, lib=_library)

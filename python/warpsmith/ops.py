@@ -127,12 +127,13 @@ class _Epilogue:
     def add_bias_and_activation(self, bias: Tensor, activation: str | None) -> None:
         if bias is not None:
             self.add("bias", bias)
-        if activation in _ACTIVATIONS:
-            self.add(activation)
-        elif activation is not None:
+        if activation is None:
+            return
+        if activation not in _ACTIVATIONS:
             raise InputError(
                 f"activation has no option '{activation}'; use one of {', '.join(_ACTIVATIONS)}"
             )
+        self.add(activation)
 
 
 def _multiply(

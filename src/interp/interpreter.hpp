@@ -39,7 +39,8 @@ struct Launch {
   std::span<const std::byte> parameters;
   const CpuOptions* options;
   /// Called between the rounds of the warps. What it throws ends the launch.
-  std::function<void()> between_rounds = [] {};
+  std::function<void()> between_rounds = [] {
+  };
 };
 
 /// Throws a `KernelFault` if there is any finding.

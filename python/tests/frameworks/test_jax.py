@@ -6,7 +6,20 @@ import pytest
 from numpy.testing import assert_allclose
 
 import warpsmith
-from samples import SAXPY, SAXPY_SIGNATURE, SCALARS, differentiable_product, load_byte_copy, load_counter, load_put, load_scale, load_scale_in_place, normal, resident_bytes, rms_norm
+from samples import (
+    SAXPY,
+    SAXPY_SIGNATURE,
+    SCALARS,
+    differentiable_product,
+    load_byte_copy,
+    load_counter,
+    load_put,
+    load_scale,
+    load_scale_in_place,
+    normal,
+    resident_bytes,
+    rms_norm,
+)
 from warpsmith import ops
 
 jax = pytest.importorskip("jax")
@@ -92,7 +105,9 @@ def test_no_gradient_is_lost_in_silence(prepare):
         lambda w: ops.rms_norm_backward(x, w, x)[0],
     ):
         with pytest.raises(Exception, match="(?i)differentiat|closed-over|shape|known as|leak"):
-            print(prepare(jax.grad(lambda w, wrong=wrong: wrong(w).sum().astype("float32")))(weight))
+            print(
+                prepare(jax.grad(lambda w, wrong=wrong: wrong(w).sum().astype("float32")))(weight)
+            )
     with pytest.raises(Exception, match="forward-mode|differentiated"):
         prepare(jax.jacfwd(ops.rms_norm))(x, weight)
 

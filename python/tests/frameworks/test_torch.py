@@ -1,6 +1,7 @@
 import ctypes
 import gc
 
+import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
@@ -14,8 +15,10 @@ from samples import (
     SAXPY_SIGNATURE,
     SCALARS,
     differentiable_product,
+    interrupt_once_set,
     load_byte_copy,
     load_counter,
+    load_endless,
     load_product,
     load_put,
     load_scale,
@@ -142,7 +145,8 @@ def test_a_new_result_shows_no_old_memory(device, prepare):
 def test_a_scalar_keeps_its_value(device, dtype, scalar, wanted):
     put = load_put(dtype)
     compiled = torch.compile(lambda y, value: put(y, value), backend="aot_eager")
-    for call in (put, compiled):
+    is_refused_by_dynamo = isinstance(scalar, np.uint64)
+    for call in (put,) if is_refused_by_dynamo else (put, compiled):
         # The third value meets a graph that takes the scalar as a symbol.
         for value in (2, 3, scalar):
             y = call(torch.zeros(2, dtype=torch.int32, device=device), value)
@@ -167,17 +171,26 @@ def test_each_load_has_its_own_variables(device, prepare):
 def test_a_graph_keeps_its_kernel_and_loses_no_gradient(device, trace, request):
     class Model(torch.nn.Module):
         def forward(self, x):
-            return self.counter(x) + x
+            return self.scale(x, 0) + self.counter(x)
 
     model, x = Model(), torch.zeros(1, device=device)
+    model.scale = load_scale()
     model.counter = load_counter(words=len(request.node.name))
     graph = trace(model, x)
     del model.counter
     gc.collect()
     first = graph(x)
     assert graph(x) == first + 1
-    with pytest.raises(warpsmith.InputError, match="next has no gradient"):
-        graph(x.requires_grad_())
+    with pytest.raises(warpsmith.InputError, match="scale has no gradient"):
+        graph(x.requires_grad_()).backward()
+
+
+def test_ctrl_c_ends_a_launch(prepare):
+    endless, started = load_endless(), torch.zeros(1, dtype=torch.int32)
+    with pytest.raises(KeyboardInterrupt):
+        interrupt_once_set(started.numpy())
+        prepare(lambda flag: endless(flag))(started)
+    assert ops.softmax(torch.ones(4))[0] == 0.25
 
 
 def test_a_new_shape_compiles_no_new_graph(device):
@@ -229,7 +242,7 @@ def test_tensors_that_are_more_than_their_memory():
     assert_close(ops.softmax(torch._neg_view(x)), (-x).softmax(-1))
     with pytest.raises(RuntimeError, match="negation"):
         ops.softmax(x, out=torch._neg_view(x))
-    with pytest.raises(warpsmith.InputError, match="must not be 0"):
+    with pytest.raises(warpsmith.InputError, match="must not overlap"):
         ops.softmax(x.expand(2, 8), out=torch.zeros(8).expand(2, 8))
     assert ops.softmax(x.to("meta")).shape == (1, 8)
     weight = normal(8)

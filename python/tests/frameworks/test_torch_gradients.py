@@ -90,6 +90,16 @@ def test_backward_gets_the_value_from_before_a_change(prepare):
     assert_close(x.grad, x.detach())
 
 
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_model_with_parameters_is_exported(strict):
+    class Model(torch.nn.Linear):
+        def forward(self, x):
+            return ops.rms_norm(x, self.bias) + scale_pair(self.bias, 2.0)
+
+    model, x = Model(4, 4), torch.randn(4)
+    assert_close(torch.export.export(model, (x,), strict=strict).module()(x), model(x))
+
+
 def pair_of(forward, backward=lambda x, dy, **_: dy):
     return differentiable(forward, backward)
 
@@ -101,6 +111,10 @@ def pair_of(forward, backward=lambda x, dy, **_: dy):
         (lambda x, w: scale_in_place(x * 2, 2.0), "scale has no gradient"),
         (lambda x, w: scale(x.detach(), 2.0, out=w * 2), "scale has no gradient"),
         (lambda x, w: pair_of(lambda y: scale_in_place(y, 2.0))(x * 2), "forward has changed"),
+        (
+            lambda x, w: pair_of(lambda x, y: saxpy(x, y, 1))(x, y=torch.ones(4)),
+            "changed its tensor 1",
+        ),
         (lambda x, w: pair_of(lambda y: y[1:].mul_(2))(x * 2), "forward has changed"),
         (
             lambda x, w: pair_of(ops.softmax, lambda x, dy: scale_in_place(dy, 2.0))(x),
