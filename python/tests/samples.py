@@ -84,7 +84,7 @@ again:
 
 
 def _load(text, tensors, pointers, scalars=(), grid=1):
-    """Each tensor is a name, a direction, a type and a length, and each scalar a name and a type."""
+    """Each tensor is a name, a direction, a type and a length, and a scalar a name and a type."""
     signature = {
         "tensors": [
             {"name": name, "direction": direction, "dtype": dtype, "shape": [length]}

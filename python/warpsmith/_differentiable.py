@@ -1,7 +1,7 @@
 """A user's kernel with a gradient."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ._call import Pair, Tensor, is_tensor
@@ -30,15 +30,17 @@ def _call(
     pair = Pair(
         lambda *given: forward(*given, *numbers, **keywords),
         lambda *given: backward(*given, *numbers, **keywords),
-        _tensors_in((numbers, keywords)),
+        _tensors_in((*numbers, *keywords.values())),
         forward._changed if isinstance(forward, Kernel) else {},
     )
     return framework_of(*tensors, *pair.constants).with_users_gradient(pair, tensors)
 
 
-def _tensors_in(value: Any) -> tuple[Tensor, ...]:
-    if isinstance(value, Mapping):
-        value = tuple(value.values())
-    if isinstance(value, (tuple, list)):
-        return tuple(tensor for one in value for tensor in _tensors_in(one))
-    return (value,) if is_tensor(value) else ()
+def _tensors_in(values: Iterable[Any]) -> tuple[Tensor, ...]:
+    found: list[Tensor] = []
+    for value in values:
+        if isinstance(value, (tuple, list, dict)):
+            found += _tensors_in(value.values() if isinstance(value, dict) else value)
+        elif is_tensor(value):
+            found.append(value)
+    return tuple(found)

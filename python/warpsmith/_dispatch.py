@@ -33,13 +33,17 @@ def run(
 
 
 def _is_number(argument: Any) -> bool:
-    if not is_tensor(argument):
+    if isinstance(argument, (float, int)):
         return True
-    # torch.compile shows one of NumPy's scalars as an array.
-    numpy = sys.modules.get("numpy")
-    if numpy is None or not isinstance(argument, numpy.ndarray) or argument.ndim != 0:
-        return False
-    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+    if getattr(argument, "ndim", None) == 0 and "torch" in sys.modules:
+        return _is_numpys_under_dynamo(argument) or not is_tensor(argument)
+    return not is_tensor(argument)
+
+
+def _is_numpys_under_dynamo(argument: Any) -> bool:
+    """torch.compile shows one of NumPy's scalars as an array."""
+    torch = sys.modules["torch"]
+    return torch.compiler.is_dynamo_compiling() and not isinstance(argument, torch.Tensor)
 
 
 def split_arguments(arguments: tuple[Any, ...]) -> tuple[tuple[Tensor, ...], tuple[Scalar, ...]]:

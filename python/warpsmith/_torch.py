@@ -79,10 +79,11 @@ def _operator(
     sources = (iter(inputs), iter(outputs))
     tensors = tuple(next(sources[written >> i & 1]) for i in range(len(inputs) + len(outputs)))
     # An exported graph may get other tensors than it was traced with, and often never a backward.
-    autograd.require_reverse_mode(tensors)
+    autograd.require_no_tangent(tensors)
     if autograd.needs_gradient(tensors):
         autograd.refuse_backward(_no_gradient(key), inputs, outputs)
-    torch.autograd.graph.increment_version(outputs)
+    if written != fresh:
+        torch.autograd.graph.increment_version(outputs)
     _launch(key, tensors, written, fresh, tuple(scalars))
 
 
@@ -90,9 +91,8 @@ def _traced_operator(
     key: str, inputs: Sequence[Tensor], outputs: Sequence[Tensor], *_: Any
 ) -> None:
     torch.autograd.graph.increment_version(outputs)
-    with contextlib.suppress(
-        InputError
-    ):  # A saved graph may be traced before its kernel is loaded.
+    # A saved graph may be traced before its kernel is loaded.
+    with contextlib.suppress(InputError):
         _core.keep_for_good(key)
 
 
@@ -129,8 +129,9 @@ def _is_making_graph() -> bool:
 def run(
     key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
 ) -> tuple[Tensor, ...]:
-    require_own_outputs(tensors, written, torch.Tensor, "PyTorch")
     fresh = fresh_bits(tensors)
+    if written != fresh:
+        require_own_outputs(tensors, written, torch.Tensor, "PyTorch")
     tensors = _allocated(tensors)
     is_compiled = torch.compiler.is_dynamo_compiling()
     may_be_plain = not is_compiled and key not in TAKES_WORKSPACE
@@ -161,4 +162,7 @@ def with_gradient(
 
 
 def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
+    if pair.constants:
+        own = tuple(one for one in pair.constants if isinstance(one, torch.Tensor))
+        pair = pair._replace(constants=own)
     return autograd.with_users_gradient(pair, tuple(_as_torch(tensor) for tensor in tensors))

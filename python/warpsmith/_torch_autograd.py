@@ -14,11 +14,15 @@ def needs_gradient(tensors: tuple[Tensor, ...]) -> bool:
     return torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
 
 
-def require_reverse_mode(tensors: tuple[Tensor, ...]) -> None:
+def require_no_tangent(tensors: tuple[Tensor, ...]) -> None:
     if forward_ad._current_level >= 0 and any(
         forward_ad.unpack_dual(tensor).tangent is not None for tensor in tensors
     ):
         raise InputError("a kernel has no forward-mode derivative, but a tensor has a tangent")
+
+
+def require_reverse_mode(tensors: tuple[Tensor, ...]) -> None:
+    require_no_tangent(tensors)
     if not torch.compiler.is_dynamo_compiling() and any(
         map(torch._C._functorch.is_functorch_wrapped_tensor, tensors)
     ):
@@ -66,17 +70,15 @@ def with_gradient(
 
 
 def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
-    constants = tuple(one for one in pair.constants if isinstance(one, torch.Tensor))
-    require_reverse_mode((*tensors, *constants))
-    if needs_gradient(constants):
+    require_reverse_mode((*tensors, *pair.constants))
+    if pair.constants and needs_gradient(pair.constants):
         raise InputError(
             "a tensor that is passed by keyword, or inside a list or a dict, gets no gradient from "
             "backward, but requires one; pass it in order, or detach it"
         )
     if not needs_gradient(tensors):
         return pair.forward(*tensors)
-    call = _call_in_place if pair.changed else _call_pure
-    return call(pair._replace(constants=constants), tensors)
+    return _call_in_place(pair, tensors) if pair.changed else _call_pure(pair, tensors)
 
 
 def _call_pure(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:

@@ -29,6 +29,8 @@ TEST_ON_EVERY_DEVICE(buffers, "buffers are written and read and copied") {
   stream.copy(b.data(), a.data(), 8);
   stream.synchronize();
   CHECK(b.download<std::uint32_t>() == Words{1, 2, 0x01010101});
+  stream.clear(b.data(), 4);
+  CHECK(b.download<std::uint32_t>() == Words{0, 2, 0x01010101});
   CHECK(device.allocate(0).size() == 0);
 
   std::array<std::byte, 8> bytes = {};

@@ -104,10 +104,9 @@ def test_no_gradient_is_lost_in_silence(prepare):
         lambda w: ops.softmax(w),
         lambda w: ops.rms_norm_backward(x, w, x)[0],
     ):
+        gradient = jax.grad(lambda w, wrong=wrong: wrong(w).sum().astype("float32"))
         with pytest.raises(Exception, match="(?i)differentiat|closed-over|shape|known as|leak"):
-            print(
-                prepare(jax.grad(lambda w, wrong=wrong: wrong(w).sum().astype("float32")))(weight)
-            )
+            prepare(gradient)(weight)
     with pytest.raises(Exception, match="forward-mode|differentiated"):
         prepare(jax.jacfwd(ops.rms_norm))(x, weight)
 

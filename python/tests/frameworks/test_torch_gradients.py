@@ -1,5 +1,6 @@
 """A gradient is right, or the call is an error."""
 
+import numpy as np
 import pytest
 import torch
 from torch.autograd import forward_ad
@@ -56,6 +57,10 @@ def the_result_is_changed(x):
     return scale_pair(x, 2.0).mul_(2)
 
 
+def a_scalar_is_numpys(x):
+    return scale_pair(x, np.float32(4))
+
+
 def forward_gives_a_list(x):
     pair = differentiable(lambda x: [scale(x, 3.0), x], lambda x, d0, d1: 3 * d0 + d1)
     first, second = pair(x)
@@ -74,6 +79,7 @@ def a_constant_is_a_keyword(x):
         a_view_is_changed,
         a_constant_is_changed,
         the_result_is_changed,
+        a_scalar_is_numpys,
         forward_gives_a_list,
         a_constant_is_a_keyword,
     ],
