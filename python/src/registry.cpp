@@ -54,20 +54,6 @@ void unload_dropped(const Stream& stream) {
   }
 }
 
-// The library's kernels write all of their results. Nothing shows that a user's does.
-void clear_and_launch(const Kernel& kernel, const Stream& stream, std::span<const Tensor> tensors,
-                      std::uint64_t fresh, std::span<const Number> scalars) {
-  clear(stream, tensors, fresh);
-  try {
-    kernel.launch(stream, tensors, scalars);
-  } catch (const Error&) {
-    if (!stream.is_capturing()) {
-      stream.synchronize();  // The results are about to be freed, and given out again.
-    }
-    throw;
-  }
-}
-
 }  // namespace
 
 class UserKernel {
@@ -186,10 +172,9 @@ void launch(std::string_view key, DeviceId device, void* stream, std::span<const
   if (borrowed.is_capturing()) {
     keep_for_good(key);
   }
-  if (device.kind == DeviceKind::cpu || fresh == 0) {
-    kernel.launch(borrowed, tensors, scalars);
-  } else {
-    clear_and_launch(kernel, borrowed, tensors, fresh, scalars);
+  // A kernel writes all of its outputs, unless it does not run at all.
+  if (!kernel.launch(borrowed, tensors, scalars) && device.kind != DeviceKind::cpu) {
+    clear(borrowed, tensors, fresh);
   }
 }
 

@@ -130,17 +130,10 @@ def lifetimes():
 def new_results():
     with pool_and_stream() as (pool, stream):
         x = pool.empty((4,))
-        results = [load_scale(grid)(x, 2) for grid in ("n / 2", 0)]
-        results.append(load_scale("n / 2")(x, 2, out=pool.empty((4,))))
+        results = [load_scale(grid)(x, 2) for grid in ("n", 0)]
+        results.append(load_scale(0)(x, 2, out=pool.empty((4,))))
         driver.cuStreamSynchronize(stream)
-        assert [list(y.host) for y in results] == [[6, 6, 0, 0], [0] * 4, [6, 6, 3, 3]]
-
-        with pytest.raises(warpsmith.InputError, match="must be f32"):
-            load_scale()(pool.empty((4,), np.int32), 2)
-        reused = (ctypes.c_float * 4).from_address(pool.addresses[-1].value)
-        reused[0] = 5
-        driver.cuStreamSynchronize(stream)
-        assert reused[0] == 5, "nothing clears the refused call's result any more"
+        assert [list(y.host) for y in results] == [[6] * 4, [0] * 4, [3] * 4]
 
 
 def unloading():

@@ -94,6 +94,14 @@ def test_grouped_gemm():
     assert_allclose(c, np.concatenate([product(a[:7], b[0]), product(a[7:], b[2])]), **HALF)
 
 
+def test_rows_after_the_last_group_are_zero_in_a_new_result_and_kept_in_out():
+    a, b = np.ones((8, 16), "float16"), np.ones((2, 8, 16), "float16")
+    offsets = np.array([2, 4], "int32")
+    assert list(ops.grouped_gemm(a, b, offsets)[:, 0]) == [16] * 4 + [0] * 4
+    out = np.full((8, 8), 5, "float16")
+    assert list(ops.grouped_gemm(a, b, offsets, out=out)[:, 0]) == [16] * 4 + [5] * 4
+
+
 def test_attention():
     q, k, v = (normal(1, 2, 9, 64, dtype="float16", seed=seed) for seed in range(3))
     scores = np.where(np.tri(9), 0.2 * product(q, k), -np.inf)

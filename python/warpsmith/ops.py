@@ -230,9 +230,12 @@ def grouped_gemm(
 ) -> T:
     """`gemm` of each group of a's rows with its own matrix of b, which is [groups, N, K].
 
-    Group g ends before row `offsets[g]`, an int32. Rows after the last group are not written.
+    Group g ends before row `offsets[g]`, an int32. The rows after the last group are 0 in a new
+    result, and keep their values in `out`.
     """
     steps = _Epilogue()
+    if out is None:
+        steps.add("zero_unused_rows")
     steps.add_scales(a, scales)
     steps.add_bias_and_activation(bias, activation)
     result: T = _multiply("grouped_gemm", a, b, (offsets,), steps, out, out_dtype)

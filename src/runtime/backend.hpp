@@ -49,6 +49,7 @@ class Backend {
   virtual void launch(void* stream, const Handle& function, const LaunchConfig& config,
                       void** parameters, std::span<const Footprint> tensors) = 0;
   virtual void copy(void* stream, void* to, const void* from, std::size_t bytes) = 0;
+  virtual void clear(void* stream, void* to, std::size_t bytes) = 0;
   virtual void synchronize(void* stream) = 0;
 
   virtual Handle create_event() = 0;
@@ -59,8 +60,6 @@ class Backend {
   virtual Handle capture(void* stream, const std::function<void()>& work) = 0;
   virtual bool is_capturing(void* stream) = 0;
   virtual void launch_graph(void* stream, const Handle& graph) = 0;
-
-  virtual void clear(void* stream, void* to, std::size_t bytes) = 0;
 };
 
 /// The cache behind an AMD GPU's L2, of which HIP tells nothing. 0 if there is none.

@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "runtime/number.hpp"
 #include "support/bits.hpp"
 #include "support/files.hpp"
 #include "support/host_memory.hpp"
@@ -161,11 +162,9 @@ std::uint64_t Field::float_bits(Type type) const {
     require(contains(names, text()), R"(a number, "inf", "-inf" or "nan")");
     return encode_float(type, values.at(choice(names)));
   }
-  const std::uint64_t bits = encode_float(type, real());
-  const double nearest = decode_float(type, bits);
-  require(std::isfinite(nearest) && (nearest != 0 || real() == 0),
-          fmt::format("a number in the range of {}", to_string(type)));
-  return bits;
+  const std::optional<std::uint64_t> bits = number_bits(real(), type);
+  require(bits.has_value(), fmt::format("a number in the range of {}", to_string(type)));
+  return bits.value();
 }
 
 std::uint64_t Field::integer(Type type) const {

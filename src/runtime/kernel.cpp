@@ -128,7 +128,7 @@ const Signature& Kernel::signature() const {
   return state_->signature.declared;
 }
 
-void Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
+bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
                     std::span<const Number> scalars) const {
   const CompiledSignature& signature = state_->signature;
   const Function& function = state_->function;
@@ -137,7 +137,7 @@ void Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
   LaunchConfig config = state_->config;
   config.grid = grid_of(signature, binding);
   if (config.grid.x == 0 || config.grid.y == 0 || config.grid.z == 0) {
-    return;
+    return false;
   }
   check_grid(*function.entry_, config);
 
@@ -166,6 +166,7 @@ void Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
   if (GraphResources* graph = GraphResources::recording(stream.native())) {
     graph->keep_launch(function.handle_, *function.entry_, parameters.data());
   }
+  return true;
 }
 
 void Kernel::check(std::initializer_list<Tensor> tensors,

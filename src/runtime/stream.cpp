@@ -51,6 +51,13 @@ void Stream::copy(void* to, const void* from, std::size_t bytes) const {
   }
 }
 
+void Stream::clear(void* to, std::size_t bytes) const {
+  device_.backend_->clear(native(), to, bytes);
+  if (GraphResources* graph = GraphResources::recording(native())) {
+    graph->keep_buffer_at(reinterpret_cast<std::uintptr_t>(to));
+  }
+}
+
 void Stream::record(const Event& event) const {
   backend_of(event.backend_, "event").record(native(), event.handle_);
   if (GraphResources* graph = GraphResources::recording(native())) {
@@ -60,10 +67,6 @@ void Stream::record(const Event& event) const {
 
 void Stream::synchronize() const {
   device_.backend_->synchronize(native());
-}
-
-void Stream::clear(void* to, std::size_t bytes) const {
-  device_.backend_->clear(native(), to, bytes);
 }
 
 Graph Stream::capture(const std::function<void()>& work) const {

@@ -243,10 +243,10 @@ class Stream {
   }
   /// The two ranges must not overlap.
   void copy(void* to, const void* from, std::size_t bytes) const;
-  void record(const Event& event) const;
-  void synchronize() const;
   /// Sets the bytes to 0.
   void clear(void* to, std::size_t bytes) const;
+  void record(const Event& event) const;
+  void synchronize() const;
 
   /// Records what `work` puts on this stream, and runs none of it.
   Graph capture(const std::function<void()>& work) const;

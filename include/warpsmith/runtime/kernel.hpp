@@ -62,12 +62,12 @@ class Kernel {
   const Signature& signature() const;
 
   /// Holds the arguments, in the signature's order, to the signature, and launches. On a GPU it
-  /// neither allocates nor waits.
-  void launch(const Stream& stream, std::span<const Tensor> tensors,
+  /// neither allocates nor waits. Gives false if the grid is empty, so that nothing is written.
+  bool launch(const Stream& stream, std::span<const Tensor> tensors,
               std::span<const Number> scalars = {}) const;
-  void launch(const Stream& stream, std::initializer_list<Tensor> tensors,
+  bool launch(const Stream& stream, std::initializer_list<Tensor> tensors,
               std::initializer_list<Number> scalars = {}) const {
-    launch(stream, std::span(tensors), std::span(scalars));
+    return launch(stream, std::span(tensors), std::span(scalars));
   }
   /// Throws as `launch` does for arguments that do not suit the signature. An operation of several
   /// launches calls it for the later ones, so that it is refused before it has written anything.
