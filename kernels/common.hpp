@@ -20,6 +20,11 @@ namespace warpsmith::kernels {
 /// Sizes reach a kernel as 32-bit numbers, and TMA's coordinates are signed.
 inline constexpr std::int64_t max_size = 0x7FFFFFFF;
 
+/// A loop up to a size, or its `ceil_div`, needs no instruction to keep it from wrapping around.
+inline Expr as_size(const Expr& size) {
+  return assume_at_most(size, max_size);
+}
+
 [[noreturn]] void refuse(std::string_view kernel, const std::string& reason);
 void require_size(std::string_view kernel, std::string_view name, std::int64_t size);
 void require_matrix(std::string_view kernel, std::string_view name, const Tensor& tensor);

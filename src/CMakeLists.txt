@@ -17,9 +17,12 @@ warpsmith_layer(support
   support/cpu_options.cpp
   support/error.cpp
   support/expr.cpp
+  support/expr_node.cpp
+  support/expr_operators.cpp
   support/expr_text.cpp
   support/expr_types.cpp
   support/geometry.cpp
+  support/loop.cpp
   support/narrow_floats.cpp
   support/parse_expr.cpp
   support/print_format.cpp
@@ -29,8 +32,11 @@ warpsmith_layer(support
   support/syntax_tree.cpp
   support/tensor_map.cpp
   support/text.cpp
+  support/traced_function.cpp
   support/type.cpp
-  support/value.cpp)
+  support/value.cpp
+  support/value_range.cpp
+  support/widen.cpp)
 
 warpsmith_layer(ptx_ir
   ptx/ir/constant.cpp

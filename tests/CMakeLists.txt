@@ -106,9 +106,13 @@ add_executable(warpsmith-tests
   support/type_test.cpp
   tile/atoms_test.cpp
   tile/copy_test.cpp
+  tile/cpp_meaning_test.cpp
   tile/fp8_formats_test.cpp
+  tile/host_numbers.cpp
+  tile/large_expressions_test.cpp
   tile/layout_test.cpp
   tile/operations_test.cpp
+  tile/random_expressions_test.cpp
   tile/running.cpp
   tile/values_test.cpp)
 include(amdgcn/spec.cmake)

@@ -1,5 +1,7 @@
 #include "schedule.hpp"
 
+#include "../common.hpp"
+
 namespace warpsmith::kernels::attention_sm90 {
 namespace {
 
@@ -16,7 +18,8 @@ Schedule::Schedule(ptx::Builder& k, const Variant& variant, const Sizes& sizes)
       own_cluster_(variant.cluster_blocks() > 1 ? ptx::clusterid.x : ptx::ctaid.x),
       clusters_(variant.cluster_blocks() > 1 ? ptx::nclusterid.x : ptx::nctaid.x),
       all_heads_(k.let(sizes.batch * sizes.heads, "all_heads")),
-      tiles_in_head_(k.let(ceil_div(sizes.queries, variant.cluster_queries()), "tiles_in_head")),
+      tiles_in_head_(
+          k.let(ceil_div(as_size(sizes.queries), variant.cluster_queries()), "tiles_in_head")),
       section_heads_(heads_in_section()) {}
 
 Reg Schedule::heads_in_section() const {
@@ -25,8 +28,8 @@ Reg Schedule::heads_in_section() const {
     return k.let(1, "section_heads");
   }
   const Reg most = k.let(max(clusters_ * section_waves / tiles_in_head_, 1));
-  const Reg sections = k.let(ceil_div(all_heads_, most));
-  return k.let(ceil_div(all_heads_, sections), "section_heads");
+  const Reg sections = k.let(ceil_div(as_size(all_heads_), as_size(most)));
+  return k.let(ceil_div(as_size(all_heads_), as_size(sections)), "section_heads");
 }
 
 void Schedule::for_each_tile(const std::function<void(const Tile&)>& body) const {
@@ -65,7 +68,7 @@ Tile Schedule::tile_at(Reg index) const {
   return {.batch = batch,
           .head = k.let(flat_head - batch * sizes_.heads, "tile_head"),
           .first_query = first_query,
-          .chunks = k.let(ceil_div(seen_keys, variant_.chunk_keys()), "chunks")};
+          .chunks = k.let(ceil_div(as_size(seen_keys), variant_.chunk_keys()), "chunks")};
 }
 
 }  // namespace warpsmith::kernels::attention_sm90

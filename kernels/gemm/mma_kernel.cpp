@@ -2,6 +2,7 @@
 //
 // A block takes one tile of 128 by 128, through three stages of shared memory. Each of its eight
 // warps has 32 rows of it, and 32 columns in each half, so that a gate finds both of its values.
+#include "../common.hpp"
 #include "output.hpp"
 #include "slice_loader.hpp"
 
@@ -107,7 +108,7 @@ class MmaKernel {
     const Reg reading = k.let(stages_, "reading");
     const Reg writing = k.let(last_stage, "writing");
     k.comment("Main loop");
-    k.for_(0, depth_, variant_.slice_k(), [&](Reg /*done*/) {
+    k.for_(0, as_size(depth_), variant_.slice_k(), [&](Reg /*done*/) {
       k << ptx::cp.async.wait_group(stage_count - 2);
       k << ptx::bar.sync(0);
       load_slice(writing, [&] {

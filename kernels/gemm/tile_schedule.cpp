@@ -1,5 +1,7 @@
 #include "tile_schedule.hpp"
 
+#include "../common.hpp"
+
 namespace warpsmith::kernels::gemms {
 namespace {
 
@@ -17,8 +19,8 @@ TileSchedule::TileSchedule(ptx::Builder& k, Parameters& parameters, const Varian
       rank_(k.let(ptx::ctaid.x % variant.cluster_blocks(), "rank")),
       tile_(k.let(ptx::ctaid.x / variant.cluster_blocks(), "tile")),
       step_(k.let(ptx::nctaid.x / variant.cluster_blocks(), "tile_step")),
-      tiles_down_(k.let(ceil_div(rows_, cluster_rows_), "tiles_down")),
-      tiles_across_(k.let(ceil_div(columns_, cluster_columns_), "tiles_across")),
+      tiles_down_(k.let(ceil_div(as_size(rows_), cluster_rows_), "tiles_down")),
+      tiles_across_(k.let(ceil_div(as_size(columns_), cluster_columns_), "tiles_across")),
       end_tile_(k.let(tiles_down_ * tiles_across_, "end_tile")) {
   if (variant.batching != Batching::none) {
     batches_ = parameters.value(u32, "batches", symbol("B"));
@@ -51,7 +53,7 @@ void TileSchedule::enter_group_of_tile(const Groups& groups) const {
     k.set(groups.entered, groups.entered + 1);
     k.set(groups.first_row, groups.end_row);
     k.set(groups.end_row, min(cast(u32, max(offset, cast(s32, groups.first_row))), rows_));
-    k.set(tiles_down_, ceil_div(groups.end_row - groups.first_row, cluster_rows_));
+    k.set(tiles_down_, ceil_div(as_size(groups.end_row - groups.first_row), cluster_rows_));
     k.set(groups.first_tile, end_tile_);
     k.set(end_tile_, end_tile_ + tiles_down_ * tiles_across_);
   });

@@ -20,7 +20,7 @@ void build(tile::Builder& k, Type dtype, int slots) {
   const tile::View values = k.input("values", dtype, {symbol("n")});
   const tile::View counts = k.tensor({"counts", Direction::inout, u32, {symbol("bins")}});
   const Expr blocks = min(ceil_div(symbol("n"), 16 * threads), most_blocks);
-  const Expr step = k.value(u32, blocks * threads);
+  const Expr step = as_size(k.value(u32, blocks * threads));
   const Expr& bins = counts.sizes[0];
   k.grid(blocks);
   k.signature().requirements.push_back(

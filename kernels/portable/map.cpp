@@ -6,6 +6,7 @@
 
 #include "../common.hpp"
 #include "warpsmith/kernels/vector_add.hpp"
+#include "warpsmith/support/traced_function.hpp"
 #include "warpsmith/tile/operations.hpp"
 
 namespace warpsmith::kernels {
@@ -22,7 +23,7 @@ struct Names {
 };
 
 void build(tile::Builder& k, const Names& names, const MapProblem& problem,
-           const MapFunction& function) {
+           const TracedFunction& function) {
   const Expr n = symbol("n");
   const auto own_part = [&](TensorSpec vector) {
     vector.shape = {n};
@@ -42,8 +43,8 @@ void build(tile::Builder& k, const Names& names, const MapProblem& problem,
   k.grid(ceil_div(n, part.columns));
   k.if_(
       out.is_whole(),
-      [&] { tile::map(k, tile::Scope::block, out.whole(), whole_inputs, function.apply); },
-      [&] { tile::map(k, tile::Scope::block, out, inputs, function.apply); });
+      [&] { tile::map(k, tile::Scope::block, out.whole(), whole_inputs, function); },
+      [&] { tile::map(k, tile::Scope::block, out, inputs, function); });
 }
 
 Plan plan(const DeviceInfo& device, const Names& names, const MapProblem& problem,
@@ -61,8 +62,9 @@ Plan plan(const DeviceInfo& device, const Names& names, const MapProblem& proble
     }
     variant += fmt::format(".{}", to_string(type));
   }
-  return portable_plan(device, names.kernel, variant, threads,
-                       [=](tile::Builder& k) { build(k, names, problem, function); });
+  const TracedFunction traced(function.apply, problem.inputs, problem.output);
+  return portable_plan(device, names.kernel, variant + "." + traced.key(), threads,
+                       [=](tile::Builder& k) { build(k, names, problem, traced); });
 }
 
 }  // namespace

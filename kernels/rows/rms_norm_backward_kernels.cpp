@@ -7,6 +7,7 @@
 // resident it keeps it in its row of the workspace.
 #include "rms_norm_backward_kernels.hpp"
 
+#include "../common.hpp"
 #include "constants.hpp"
 #include "reduction.hpp"
 #include "team.hpp"
@@ -159,7 +160,7 @@ class Backward {
 Reg sum_of_rows(ptx::Builder& k, Reg column, Reg row_bytes, const Expr& first, Reg rows, int step) {
   constexpr int loads = 8;
   const Reg sum = k.let(0.0, "sum");
-  k.for_(first, rows, loads * step, [&](Reg start) {
+  k.for_(first, as_size(rows), loads * step, [&](Reg start) {
     k.pragma("nounroll");
     const Regs values = zeros(k, loads, "values");
     for (int i = 0; i < loads; ++i) {

@@ -1,5 +1,7 @@
 #include "team.hpp"
 
+#include "../common.hpp"
+
 namespace warpsmith::kernels::rows {
 namespace {
 
@@ -26,7 +28,7 @@ Team::Team(ptx::Builder& k, const Variant& variant)
       first_(k.reg(u32, "first")) {
   const int elements = variant.access_elements();
   if (variant.coverage == Coverage::split) {
-    const Reg row_blocks = k.let(ceil_div(width_, variant.chunk_elements()), "row_blocks");
+    const Reg row_blocks = k.let(ceil_div(as_size(width_), variant.chunk_elements()), "row_blocks");
     k.set(row_, ptx::ctaid.x / row_blocks);
     k.set(first_,
           (ptx::ctaid.x - row_ * row_blocks) * variant.chunk_elements() + ptx::tid.x * elements);
@@ -138,7 +140,7 @@ void Team::for_each_chunk(const std::function<void(const Chunk&)>& body,
     return;
   }
   const Reg left = columns_left(is_active);
-  k.for_(0, width_, variant_.chunk_elements(), [&](Reg skipped) {
+  k.for_(0, as_size(width_), variant_.chunk_elements(), [&](Reg skipped) {
     k.pragma("nounroll");
     body(chunk_at(skipped, k.let(left - cast(s32, skipped)), is_active));
   });

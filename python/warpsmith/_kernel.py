@@ -31,6 +31,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     ">=": operator.ge,
     "min": min,
     "max": max,
+    "ceil_div": lambda a, b: (a + b - 1) // b,
 }
 
 

@@ -1,5 +1,7 @@
 #include "runtime/formulas.hpp"
 
+#include <unordered_map>
+
 #include <fmt/core.h>
 
 #include "support/fold.hpp"
@@ -32,28 +34,32 @@ Slot Formulas::step(const Step& step) {
 }
 
 Slot Formulas::add(const Expr& expr) {
-  const ExprNode& node = expr.node();
-  if (const auto* integer = node.as<std::int64_t>()) {
-    return constant(*integer);
+  std::unordered_map<const ExprNode*, Slot> slots;
+  for (const Expr* part : post_order(expr)) {
+    const ExprNode& node = part->node();
+    const auto* integer = node.as<std::int64_t>();
+    const auto* operation = node.as<Operation>();
+    if (integer != nullptr && fits(node.range, s64)) {
+      slots[&node] = constant(*integer);
+    } else if (const auto* named = node.as<Symbol>()) {
+      slots[&node] = slot_in(symbols_, named->name);
+    } else if (operation != nullptr && operation->op != Operator::cast) {
+      Step next = {operation->op, {}};
+      for (std::size_t i = 0; i < operation->operands.size(); ++i) {
+        next.operands.at(i) = slots.at(&operation->operands[i].node());
+      }
+      if (next.op == Operator::negate) {
+        next = {Operator::subtract, {constant(0), next.operands[0]}};
+      } else if (next.op == Operator::bit_not) {
+        next = {Operator::bit_xor, {next.operands[0], constant(node.type == pred ? 1 : -1)}};
+      }
+      slots[&node] = step(next);
+    } else {
+      throw Error("signature", fmt::format("it may compute with symbols and integers, not {}",
+                                           to_string(*part)));
+    }
   }
-  if (const auto* named = node.as<Symbol>()) {
-    return slot_in(symbols_, named->name);
-  }
-  const auto* operation = node.as<Operation>();
-  if (operation == nullptr || operation->op == Operator::cast) {
-    throw Error("signature",
-                fmt::format("it may compute with symbols and integers, not {}", to_string(expr)));
-  }
-  const Slot first = add(operation->operands[0]);
-  if (operation->op == Operator::negate) {
-    return step({Operator::subtract, {constant(0), first}});
-  }
-  if (operation->op == Operator::bit_not) {
-    return step({Operator::bit_xor, {first, constant(node.type == pred ? 1 : -1)}});
-  }
-  const Slot second = add(operation->operands[1]);
-  const Slot third = operation->op == Operator::select ? add(operation->operands[2]) : Slot{0};
-  return step({operation->op, {first, second, third}});
+  return slots.at(&expr.node());
 }
 
 void Formulas::evaluate(Values& values) const {
@@ -75,11 +81,9 @@ void Formulas::evaluate(Values& values) const {
 
 std::set<std::string> symbols_in(const Expr& expr) {
   std::set<std::string> names;
-  if (const auto* named = expr.node().as<Symbol>()) {
-    names.insert(named->name);
-  } else if (const auto* operation = expr.node().as<Operation>()) {
-    for (const Expr& operand : operation->operands) {
-      names.merge(symbols_in(operand));
+  for (const Expr* part : post_order(expr)) {
+    if (const auto* named = part->node().as<Symbol>()) {
+      names.insert(named->name);
     }
   }
   return names;

@@ -20,7 +20,7 @@ Json json_of(const Expr& expr) {
     }
   }
   const auto* integer = expr.node().as<std::int64_t>();
-  return integer != nullptr ? Json(*integer) : Json(to_string(expr));
+  return integer != nullptr ? Json(*integer) : Json(stored_text(expr));
 }
 
 Json json_of(Dim3 size) {

@@ -6,6 +6,7 @@
 
 #include "support/bits.hpp"
 #include "support/fold.hpp"
+#include "support/widen.hpp"
 
 namespace warpsmith {
 namespace {
@@ -142,18 +143,6 @@ std::optional<Expr> fold_cast(Type to, Type from, const ExprNode& node) {
   return constant_of(to, integer);
 }
 
-// So that an index widens alike, whether or not it is known.
-Expr noting_a_wrap(const Operation& operation, const Expr& result) {
-  const auto whole = [](const Expr& operand) {
-    return operand.node().unwrapped.value_or(extended(*bits_of(operand.node()), operand.type()));
-  };
-  const Expr& last = operation.operands.back();
-  const std::int64_t second = operation.op == Operator::shift_left ? *known(last) : whole(last);
-  const auto exact = static_cast<std::int64_t>(
-      *fold_integers(operation.op, whole(operation.operands.front()), second, 64));
-  return exact == known(result) ? result : make_expr({*known(result), result.type(), false, exact});
-}
-
 std::optional<Expr> fold_constants(const Operation& operation, Type result) {
   const Operator op = operation.op;
   const Type type = operation.operand_type;
@@ -174,17 +163,7 @@ std::optional<Expr> fold_constants(const Operation& operation, Type result) {
   } else {
     bits = fold_integers(op, *bits_of(first), *bits_of(last), width_of(type));
   }
-  if (!bits) {
-    return std::nullopt;
-  }
-  const Expr constant = constant_of(result, *bits);
-  return may_wrap(op) ? noting_a_wrap(operation, constant) : constant;
-}
-
-bool has_symbol(const Expr& value) {
-  const auto* operation = value.node().as<Operation>();
-  return operation != nullptr ? std::ranges::any_of(operation->operands, has_symbol)
-                              : value.node().as<Symbol>() != nullptr;
+  return bits ? std::optional(constant_of(result, *bits)) : std::nullopt;
 }
 
 // For `x op constant`.
@@ -225,12 +204,12 @@ std::optional<Expr> fold_identity(const Operation& operation, Type result) {
   }
   const bool is_swapped = is_commutative(operation.op) && is_constant(operation.operands[0]);
   const Expr& x = operation.operands[is_swapped ? 1 : 0];
-  const std::optional<Bits> constant = bits_of(operation.operands[is_swapped ? 0 : 1].node());
-  if (!constant || x.type() != result) {
+  const ExprNode& other = operation.operands[is_swapped ? 0 : 1].node();
+  const std::optional<Bits> constant = bits_of(other);
+  if (!constant || other.unwrapped || x.type() != result || x.node().has_symbol) {
     return std::nullopt;
   }
-  const std::optional<Expr> simpler = by_identity(operation.op, result, x, *constant);
-  return simpler && !has_symbol(x) ? simpler : std::nullopt;
+  return by_identity(operation.op, result, x, *constant);
 }
 
 }  // namespace
@@ -259,11 +238,16 @@ std::optional<Expr> folded(const Operation& operation, Type result) {
   const std::vector<Expr>& operands = operation.operands;
   if (operation.op == Operator::select) {
     const std::optional<Bits> condition = bits_of(operands[0].node());
-    return condition ? std::optional(cast(result, operands[*condition != 0 ? 1 : 2]))
-                     : std::nullopt;
+    if (!condition || operands[0].node().unwrapped) {
+      return std::nullopt;
+    }
+    return cast(result, operands[*condition != 0 ? 1 : 2]);
   }
-  return std::ranges::all_of(operands, is_constant) ? fold_constants(operation, result)
-                                                    : fold_identity(operation, result);
+  if (!std::ranges::all_of(operands, is_constant)) {
+    return fold_identity(operation, result);
+  }
+  const std::optional<Expr> constant = fold_constants(operation, result);
+  return constant ? std::optional(noting_a_wrap(operation, *constant)) : std::nullopt;
 }
 
 std::optional<std::int64_t> known(const Expr& value) {

@@ -1,119 +1,37 @@
 #include "warpsmith/support/expr.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
-
-#include "support/bits.hpp"
-#include "support/constants.hpp"
-#include "support/fold.hpp"
+#include "support/expr_types.hpp"
 
 namespace warpsmith {
 namespace {
 
-const std::int64_t* integer_literal(const Expr& expr) {
-  return expr.node().is_literal ? expr.node().as<std::int64_t>() : nullptr;
-}
-
-bool applies_to(Operator op, Type type) {
-  const bool is_word = is_integer_or_bits(type) && size_of(type) >= 2 && size_of(type) <= 8;
-  switch (op) {
-    case Operator::bit_and:
-    case Operator::bit_or:
-    case Operator::bit_xor:
-    case Operator::bit_not:
-      return is_word || type == pred;
-    case Operator::remainder:
-    case Operator::shift_left:
-    case Operator::shift_right:
-      return is_word;
-    default:
-      return is_word || (is_float(type) && !is_pair(type));
-  }
-}
-
-Expr not_applicable(Operator op, Type type) {
-  return mistake(fmt::format("'{}' does not apply to {}", spelling(op), to_string(type)));
-}
-
 Expr binary(Operator op, const Expr& a, const Expr& b) {
-  const std::int64_t* left = integer_literal(a);
-  const std::int64_t* right = integer_literal(b);
-  if (left != nullptr && right != nullptr && !is_comparison(op)) {
-    const std::optional<std::int64_t> value = fold(op, *left, *right);
-    return value ? Expr(*value)
-                 : mistake(fmt::format("{} {} {} has no value", *left, spelling(op), *right));
-  }
-  const bool is_shift = op == Operator::shift_left || op == Operator::shift_right;
-  const Type type = computed_type(is_shift ? a.type() : common_type(a, b));
-  if (!applies_to(op, type)) {
-    return not_applicable(op, type);
-  }
-  const bool divides = op == Operator::divide || op == Operator::remainder;
-  if (divides && !is_float(type) && known(b) == 0) {
-    return mistake("division by zero");
-  }
-  const Type amount_type = b.type() == s32 ? s32 : u32;
-  return operation(op, is_comparison(op) ? pred : type, type,
-                   {promote(a, type), promote(b, is_shift ? amount_type : type)});
-}
-
-Expr unary(Operator op, const Expr& a) {
-  const Type type = computed_type(a.type());
-  if (!applies_to(op, type)) {
-    return not_applicable(op, type);
-  }
-  return operation(op, type, type, {promote(a, type)});
+  return typed_operation(op, {a, b});
 }
 
 }  // namespace
-
-Expr make_expr(ExprNode node) {
-  return Expr(std::make_shared<const ExprNode>(std::move(node)));
-}
-
-Expr mistake(std::string message) {
-  return make_expr({Mistake{std::move(message)}, b32});
-}
-
-Expr operation(Operator op, Type result, Type operand_type, std::vector<Expr> operands) {
-  for (const Expr& operand : operands) {
-    if (operand.node().as<Mistake>() != nullptr) {
-      return operand;
-    }
-  }
-  Operation whole = {op, operand_type, std::move(operands)};
-  const std::optional<Expr> simpler = folded(whole, result);
-  return simpler ? *simpler : make_expr({std::move(whole), result});
-}
-
-void require_device_value(const ExprNode& node, Location where) {
-  if (const auto* wrong = node.as<Mistake>()) {
-    throw Error("type", wrong->message, where);
-  }
-  if (const auto* named = node.as<Symbol>()) {
-    throw Error("type",
-                fmt::format("the symbol {} has a value only on the host; pass it as a parameter, "
-                            "as a tile::Builder's view.sizes and k.value do",
-                            named->name),
-                where);
-  }
-}
 
 Expr::Expr(std::shared_ptr<const ExprNode> node) : node_(std::move(node)) {}
 Expr::Expr(Reg reg) : Expr(make_expr({reg, reg.type})) {}
 Expr::Expr(Negated negated) : Expr(!Expr(negated.reg)) {}
 Expr::Expr(Builtin builtin) : Expr(make_expr({builtin, builtin.type})) {}
 Expr::Expr(Variable variable) : Expr(make_expr({variable, address_type(variable.space)})) {}
-Expr::Expr(double value) : Expr(make_expr({value, f32, true})) {}
+Expr::Expr(double value) : Expr(real_literal(value, f64)) {}
 Expr::Expr(const Expr& other) noexcept = default;
 Expr& Expr::operator=(const Expr& other) noexcept = default;
 Expr::~Expr() = default;
 
-Expr Expr::integer(std::int64_t value) {
-  const Type narrow = value < 0 ? s32 : u32;
-  const Type wide = value < 0 ? s64 : u64;
-  return make_expr({value, fits_in(value, narrow) ? narrow : wide, true});
+Expr Expr::integer(std::uint64_t bits, int bytes, bool has_sign) {
+  const Type narrow = has_sign ? s32 : u32;
+  const Type wide = has_sign ? s64 : u64;
+  return integer_literal(static_cast<std::int64_t>(bits), bytes == 8 ? wide : narrow);
+}
+
+Expr Expr::single(float value) {
+  return real_literal(value, f32);
 }
 
 Type Expr::type() const {
@@ -201,11 +119,11 @@ Expr operator||(const Expr& a, const Expr& b) {
 }
 
 Expr operator-(const Expr& a) {
-  return integer_literal(a) != nullptr ? 0 - a : unary(Operator::negate, a);
+  return a.node().literal_type && known(a) ? 0 - a : typed_operation(Operator::negate, {a});
 }
 
 Expr operator~(const Expr& a) {
-  return integer_literal(a) != nullptr ? a ^ -1 : unary(Operator::bit_not, a);
+  return typed_operation(Operator::bit_not, {a});
 }
 
 Expr operator!(const Expr& a) {
@@ -213,25 +131,20 @@ Expr operator!(const Expr& a) {
 }
 
 Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false) {
-  const Type type = common_type(if_true, if_false);
-  if (type == pred) {
-    return (condition && if_true) || (!condition && if_false);
-  }
-  if (type == b128) {
-    return not_applicable(Operator::select, type);
-  }
-  if (size_of(type) == 1) {
-    const auto as_word = [&](const Expr& value) {
-      return cast(b32, cast(b8, coerce(value, type)));
-    };
-    return cast(type, cast(b8, select(condition, as_word(if_true), as_word(if_false))));
-  }
-  return operation(Operator::select, type, type,
-                   {coerce(condition, pred), promote(if_true, type), promote(if_false, type)});
+  return typed_operation(Operator::select, {coerce(condition, pred), if_true, if_false});
 }
 
 Expr ceil_div(const Expr& a, const Expr& b) {
-  return (a + (b - 1)) / b;
+  return binary(Operator::ceil_div, a, b);
+}
+
+Expr assume_at_most(const Expr& value, std::uint64_t most) {
+  if (!is_integer(value.type()) || known(value)) {
+    return value;
+  }
+  ExprNode node = plain(value).node();
+  node.range = {0, std::min<Whole>(node.range.most, most)};
+  return share(std::move(node));
 }
 
 Expr symbol(std::string name) {
@@ -241,16 +154,14 @@ Expr symbol(std::string name) {
 namespace math {
 
 Expr fma(const Expr& a, const Expr& b, const Expr& c) {
-  const Type type = a.type() == f64 || b.type() == f64 || c.type() == f64 ? f64 : f32;
-  return operation(Operator::fma, type, type,
-                   {promote(a, type), promote(b, type), promote(c, type)});
+  return typed_operation(Operator::fma, {a, b, c});
 }
 
 Expr abs(const Expr& a) {
   if (is_float(a.type())) {
-    return unary(Operator::abs, a);
+    return typed_operation(Operator::abs, {a});
   }
-  return is_signed(a.type()) ? max(a, -a) : a;
+  return in_cpp(a).node().range.least < 0 ? max(a, -a) : a;
 }
 
 Expr sqrt(const Expr& a) {

@@ -1,5 +1,8 @@
-// Which type an operator works in, and how its operands get there. docs/values.md has the table.
+// How a value gets to another type.
+#include "support/expr_types.hpp"
+
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -21,38 +24,120 @@ bool widens_to(Type from, Type to) {
   return size_of(to) > size_of(from) && (!is_signed(from) || is_signed(to));
 }
 
-bool may_have_wrapped(const Expr& value) {
-  const auto* operation = value.node().as<Operation>();
-  if (operation == nullptr || is_float(value.type()) || operation->op == Operator::cast) {
-    return value.node().unwrapped.has_value();
+// Whether the float type rounds the number, and does not make it zero, infinite or its largest.
+bool is_in_range(double value, Type type) {
+  const double rounded = decode_float(type, encode_float(type, value));
+  if (std::isnan(value) || rounded == value) {
+    return true;
   }
-  return may_wrap(operation->op) || std::ranges::any_of(operation->operands, may_have_wrapped);
+  const double largest = decode_float(type, encode_float(type, largest_e5m2));
+  const bool saturates = is_8_bit_float(type) && std::abs(value) > largest;
+  return rounded != 0 && std::isfinite(rounded) && !saturates;
+}
+
+// An integer is rounded once.
+double real_value(const ExprNode& literal, Type type) {
+  if (const auto* real = literal.as<double>()) {
+    return *real;
+  }
+  const Whole value = literal.range.least;
+  return type == f64 ? static_cast<double>(value) : static_cast<float>(value);
 }
 
 Expr coerce_literal(const Expr& literal, Type type) {
-  const auto* integer = literal.node().as<std::int64_t>();
+  const ExprNode& node = literal.node();
+  if (is_float(type) && !is_pair(type) && is_in_range(real_value(node, type), type)) {
+    return constant_of(type, encode_float(type, real_value(node, type)));
+  }
+  if (const auto* integer = node.as<std::int64_t>(); integer != nullptr && !is_float(type)) {
+    const bool stands_for_bits = node.range.least < 0 && type != pred && fits_in(*integer, type);
+    if (fits(node.range, type) || stands_for_bits) {
+      return make_expr({*integer, type});
+    }
+  }
+  return mistake(fmt::format("{} is not a value of type {}", to_string(literal), to_string(type)));
+}
+
+Expr widened_unless_wrapped(const Expr& value, Type type) {
+  const auto* inner = value.node().as<Operation>();
+  const bool is_cast = inner != nullptr && inner->op == Operator::cast;
+  if (size_of(type) > size_of(value.type()) && !is_float(type) && !is_cast &&
+      value.node().wrap != Wrap::never) {
+    return mistake(fmt::format(
+        "this {0} may wrap around before it becomes {1}; use cast({1}, ...) on its operands",
+        to_string(value.type()), to_string(type)));
+  }
+  return cast(type, value);
+}
+
+bool is_assignable(const Promotion& promotion, Type type) {
+  const Expr& value = promotion.in_cpp;
+  if (is_float(value.type())) {
+    return type == f64;
+  }
+  return is_integer_or_bits(type) && is_number(type) &&
+         (size_of(type) >= promotion.operand_bytes || fits(value.node().range, type));
+}
+
+// The plain value is cheaper, where it gives the same.
+Expr source_of_cast(Type type, const Promotion& promotion) {
+  const Expr& own = promotion.plain;
+  const bool is_narrow = size_of(type) <= size_of(own.type()) && type != pred;
+  if (is_float(own.type())) {
+    return is_narrow && !is_integer(type) ? own : promotion.in_cpp;
+  }
+  const bool is_alike =
+      fits(own.node().range, promotion.in_cpp.type()) || (is_narrow && !is_float(type));
+  return is_alike ? own : promotion.in_cpp;
+}
+
+Expr cast_literal(Type type, const Expr& literal) {
   if (is_float(type) && !is_pair(type)) {
-    const auto* real = literal.node().as<double>();
-    return real_constant(type, real != nullptr ? *real : static_cast<double>(*integer));
+    return real_constant(type, real_value(literal.node(), type));
   }
-  const bool fits =
-      integer != nullptr &&
-      (type == pred ? *integer == 0 || *integer == 1 : !is_float(type) && fits_in(*integer, type));
-  if (!fits) {
-    return mistake(
-        fmt::format("{} is not a value of type {}", to_string(literal), to_string(type)));
+  const Expr constant = coerce(literal, type);
+  if (!is_mistake(constant)) {
+    return constant;
   }
-  return make_expr({*integer, type});
+  return cast(type, type == b32 && is_float(literal.type()) ? cast(f32, literal) : in_cpp(literal));
 }
 
 }  // namespace
 
+Expr integer_literal(std::int64_t value, Type type) {
+  return make_expr({value, type == s32 && value >= 0 ? u32 : type, type});
+}
+
+Expr real_literal(double value, Type type) {
+  return make_expr({value, is_in_range(value, f32) ? f32 : f64, type});
+}
+
+bool is_adaptable(const Expr& value) {
+  return value.node().literal_type || value.node().promotion;
+}
+
+Expr plain(const Expr& value) {
+  const ExprNode& node = value.node();
+  if (node.literal_type) {
+    return coerce_literal(value, node.type);
+  }
+  return node.promotion ? node.promotion->plain : value;
+}
+
+Expr in_cpp(const Expr& value) {
+  const ExprNode& node = value.node();
+  if (node.literal_type) {
+    return coerce_literal(value, *node.literal_type);
+  }
+  return node.promotion ? node.promotion->in_cpp : value;
+}
+
 Type common_type(const Expr& a, const Expr& b) {
-  if (a.node().is_literal && b.node().is_literal) {
+  if (a.node().literal_type && b.node().literal_type) {
     return std::max(a.type(), b.type());  // Wider, signed and float types come later in `Type`.
   }
-  if (a.node().is_literal || b.node().is_literal) {
-    return a.node().is_literal ? b.type() : a.type();
+  if (a.node().literal_type || b.node().literal_type) {
+    return a.node().literal_type ? b.type() : a.type();
   }
   const auto [low, high] = std::minmax({a.type(), b.type()});
   if ((low == f16 && high == bf16) || (is_8_bit_float(low) && low != high)) {
@@ -63,25 +148,19 @@ Type common_type(const Expr& a, const Expr& b) {
   return takes_a_sign || widens_to(a.type(), b.type()) ? b.type() : a.type();
 }
 
-Type computed_type(Type type) {
-  if (size_of(type) != 1) {
-    return type;
-  }
-  if (is_float(type)) {
-    return f32;
-  }
-  return is_signed(type) ? s32 : u32;
-}
-
 Expr coerce(const Expr& value, Type type) {
-  if (value.node().is_literal) {
+  const ExprNode& node = value.node();
+  if (node.literal_type) {
     return coerce_literal(value, type);
+  }
+  if (node.promotion && is_assignable(*node.promotion, type)) {
+    return widened_unless_wrapped(value, type);
   }
   const Type own = value.type();
   const bool is_same_bits = size_of(own) == size_of(type) && is_integer_or_bits(own) &&
                             is_integer_or_bits(type) && (is_bits(own) || is_bits(type));
-  if (own == type || is_same_bits || value.node().as<Mistake>() != nullptr) {
-    return value;
+  if (own == type || is_same_bits || is_mistake(value)) {
+    return plain(value);
   }
   if (type == pred) {
     return mistake(fmt::format("a condition must be a predicate, not {}; compare it, as in x != 0",
@@ -92,25 +171,22 @@ Expr coerce(const Expr& value, Type type) {
 }
 
 Expr promote(const Expr& value, Type type) {
-  if (value.node().is_literal || !widens_to(value.type(), type)) {
+  if (value.node().literal_type || !widens_to(value.type(), type)) {
     return coerce(value, type);
   }
-  if (may_have_wrapped(value)) {
-    return mistake(fmt::format(
-        "this {0} may wrap around before it becomes {1}; use cast({1}, ...) on its operands",
-        to_string(value.type()), to_string(type)));
-  }
-  return cast(type, value);
+  return widened_unless_wrapped(value, type);
 }
 
 Expr cast(Type type, const Expr& value) {
-  if (value.node().is_literal) {
-    const Expr constant = coerce(value, type);
-    return constant.node().as<Mistake>() == nullptr ? constant
-                                                    : cast(type, coerce(value, value.type()));
+  const ExprNode& node = value.node();
+  if (node.literal_type) {
+    return cast_literal(type, value);
+  }
+  if (node.promotion) {
+    return cast(type, source_of_cast(type, *node.promotion));
   }
   const Type from = value.type();
-  if (from == type || value.node().as<Mistake>() != nullptr) {
+  if (from == type || is_mistake(value)) {
     return value;
   }
   if (type == pred) {
@@ -119,43 +195,16 @@ Expr cast(Type type, const Expr& value) {
   if (from == pred) {
     return cast(type, select(value, 1, 0));
   }
+  if (node.has_symbol && is_integer(from) && is_integer(type) && fits(node.range, type)) {
+    ExprNode retyped = node;  // The host has no casts, and needs none for a value that stays.
+    retyped.type = type;
+    return share(std::move(retyped));
+  }
   const bool is_narrow = is_narrow_float(type) || is_narrow_float(from);
   if (is_narrow && type != f32 && from != f32 && !is_bit_cast(type, from)) {
     return cast(type, cast(f32, value));
   }
   return operation(Operator::cast, type, from, {value});
-}
-
-Expr widen(const Expr& index) {
-  if (is_float(index.type()) || index.type() == pred) {
-    return mistake(fmt::format("an index is an integer, not {}", to_string(index.type())));
-  }
-  if (const std::optional<std::int64_t> whole = index.node().unwrapped) {
-    return constant_of(u64, *whole);
-  }
-  const auto* inner = index.node().as<Operation>();
-  if (inner == nullptr || size_of(index.type()) == 8) {
-    return cast(u64, index);
-  }
-  const Expr& a = inner->operands.front();
-  const Expr& b = inner->operands.back();
-  const auto widened = [&](const Expr& part) {
-    return widen(cast(index.type(), part));
-  };
-  switch (inner->op) {
-    case Operator::add:
-      return widened(a) + widened(b);
-    case Operator::subtract:
-      return widened(a) - widened(b);
-    case Operator::multiply:
-      return widened(a) * widened(b);
-    case Operator::shift_left:
-      return widened(a) << b;
-    case Operator::negate:
-      return 0 - widened(a);
-    default:
-      return cast(u64, index);
-  }
 }
 
 }  // namespace warpsmith

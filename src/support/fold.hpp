@@ -34,6 +34,8 @@ namespace warpsmith {
       return can_divide() ? std::optional(a / b) : std::nullopt;
     case Operator::remainder:
       return can_divide() ? std::optional(a % b) : std::nullopt;
+    case Operator::ceil_div:
+      return can_divide() ? std::optional(ceil_div(a, b)) : std::nullopt;
     case Operator::min:
       return std::min(a, b);
     case Operator::max:
@@ -45,7 +47,7 @@ namespace warpsmith {
     case Operator::bit_xor:
       return a ^ b;
     case Operator::shift_left:
-      return can_shift() ? std::optional(a << b) : std::nullopt;
+      return can_shift() && (a << b) >> b == a ? std::optional(a << b) : std::nullopt;
     case Operator::shift_right:
       return can_shift() ? std::optional(a >> b) : std::nullopt;
     case Operator::equal:

@@ -16,9 +16,6 @@ namespace {
 
 constexpr std::string_view resident_clusters_name = "resident_clusters()";
 
-// It bounds the depth of every walk over the tree.
-constexpr std::size_t most_terms = 1000;
-
 struct Infix {
   std::string_view spelling;
   int precedence;
@@ -55,9 +52,7 @@ bool starts_with_digit(std::string_view word) {
 
 // C++'s operators would hold the operands to a kernel's types, which text has no way to state.
 Expr combine(Operator op, std::vector<Expr> operands) {
-  const Operation operation = {op, s64, std::move(operands)};
-  return Expr(
-      std::make_shared<const ExprNode>(ExprNode{operation, is_comparison(op) ? pred : s64}));
+  return make_expr({Operation{op, s64, std::move(operands)}, is_comparison(op) ? pred : s64});
 }
 
 Expr truth_of(const Expr& value) {
@@ -106,13 +101,6 @@ class ExprParser {
     }
   }
 
-  void count_terms(std::size_t more) {
-    terms_ += more;
-    if (terms_ > most_terms) {
-      fail(fmt::format("it has over {} terms", most_terms));
-    }
-  }
-
   Expr expression(int least_precedence) {
     Expr left = term();
     while (true) {
@@ -127,7 +115,10 @@ class ExprParser {
   }
 
   Expr term() {
-    count_terms(1);
+    // This also bounds the depth of the parser's own calls.
+    if (++terms_ > most_stored_terms) {
+      fail(fmt::format("it has over {} terms", most_stored_terms));
+    }
     if (accept("(")) {
       const Expr inner = expression(1);
       expect(")");
@@ -141,7 +132,7 @@ class ExprParser {
     }
     if (accept("-")) {
       const Expr operand = term();
-      return operand.node().is_literal ? -operand : combine(Operator::negate, {operand});
+      return operand.node().literal_type ? -operand : combine(Operator::negate, {operand});
     }
     return word();
   }
@@ -180,22 +171,13 @@ class ExprParser {
       return combine(Operator::select, arguments(3));
     }
     if (name == "ceil_div") {
-      return divide_up(arguments(2));
+      return combine(Operator::ceil_div, arguments(2));
     }
     if (name != "resident_clusters") {
       fail(fmt::format("'{}' is not min, max, select, ceil_div or resident_clusters,", name));
     }
     arguments(0);
     return resident_clusters();
-  }
-
-  // The divisor stands twice in the result, so nesting would double its size at each level.
-  Expr divide_up(const std::vector<Expr>& operands) {
-    const Expr& divisor = operands[1];
-    count_terms(to_string(divisor).size() / 4);
-    const Expr excess =
-        divisor.node().is_literal ? divisor - 1 : combine(Operator::subtract, {divisor, 1});
-    return combine(Operator::divide, {combine(Operator::add, {operands[0], excess}), divisor});
   }
 
   std::string_view text_;
@@ -211,6 +193,21 @@ Expr resident_clusters() {
 
 Expr parse_expr(std::string_view text) {
   return ExprParser(text).whole();
+}
+
+std::string stored_text(const Expr& formula) {
+  if (formula.node().terms > most_spelled_nodes) {
+    throw Error("signature",
+                fmt::format("a formula of over {} terms cannot be stored", most_stored_terms));
+  }
+  std::string text = to_string(formula);
+  try {
+    parse_expr(text);
+  } catch (const Error& error) {
+    throw Error("signature", fmt::format("the formula {} cannot be stored: {}", text,
+                                         error.diagnostic().message));
+  }
+  return text;
 }
 
 bool is_symbol_name(std::string_view name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "warpsmith/support/expr.hpp"
@@ -9,6 +10,9 @@ namespace warpsmith {
 /// Reads a signature's expression as `to_string` writes it: integers, symbols, C's operators, and
 /// `min`, `max`, `select`, `ceil_div` and `resident_clusters`. All of it is computed in s64.
 Expr parse_expr(std::string_view text);
+
+/// Text that `parse_expr` reads. Throws for a formula that has none.
+std::string stored_text(const Expr& formula);
 
 /// Whether `parse_expr` would read it as one symbol.
 bool is_symbol_name(std::string_view name);

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr_types.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith {
@@ -81,7 +81,7 @@ PrintCall print_call(std::string_view format, const std::vector<Expr>& values, L
       const std::string_view field = format.substr(1, format.find('}') - 1);
       format.remove_prefix(field.size() + 2);
       if (fields++ < values.size()) {
-        add_field(call, field, values[fields - 1], where);
+        add_field(call, field, in_cpp(values[fields - 1]), where);
       }
     } else if (first == '{' || first == '}') {
       throw Error("format", "a brace has no partner; write {{ or }} to print one", where);

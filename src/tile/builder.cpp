@@ -8,6 +8,7 @@
 
 #include "ptx/builder/instruction_data.hpp"
 #include "support/expr_node.hpp"
+#include "support/loop.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -84,7 +85,7 @@ int Builder::threads(Scope scope, Location where) const {
 }
 
 Expr Builder::thread(Scope scope, Location where) const {
-  const Expr in_block = vendor_->thread(blame(where));
+  const Expr in_block = assume_at_most(vendor_->thread(blame(where)), threads_ - 1);
   const int count = threads(scope, where);
   return count == threads_ && count > 1 ? in_block : in_block % count;
 }
@@ -139,12 +140,13 @@ void Builder::while_(const Expr& condition, const Body& body, Location where) {
 void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
                    const std::function<void(Reg)>& body, Location where) {
   scope([&] {
-    const Reg index = let(promote(first, common_type(first, end)), "i", where);
+    const Loop loop(first, end, step);
+    const Reg index = let(loop.first(), "i", where);
     const auto turn = [&] {
       body(index);
-      set(index, index + step, where);
+      set(index, loop.next(index), where);
     };
-    while_(index < end, turn, where);
+    while_(loop.goes_on(index), turn, where);
   });
 }
 

@@ -17,7 +17,12 @@ using ptx::Mod;
 constexpr int widest_access = 16;
 
 Expr computed(Builder& k, const Expr& value) {
-  return known(value) || value.node().as<Reg>() != nullptr ? value : k.let(value);
+  if (known(value) || value.node().as<Reg>() != nullptr) {
+    return value;
+  }
+  const Expr reg = k.let(value);
+  const Range range = value.node().range;
+  return range.least < 0 ? reg : assume_at_most(reg, static_cast<std::uint64_t>(range.most));
 }
 
 bool is_in(const Tile& tile, Space space) {

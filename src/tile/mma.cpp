@@ -159,7 +159,7 @@ class WgmmaOperand {
 
   Expr start(int first_line) const {
     const Pointer pointer = memory_.base + plain_.offset({memory_.origin[0] + first_line, 0});
-    return pointer.address + pointer.offset;
+    return pointer.address + cast(u32, pointer.offset);
   }
 
   Tile::Memory memory_;

@@ -4,35 +4,36 @@
 
 #include <fmt/core.h>
 
-#include "support/expr_node.hpp"
+#include "support/expr_types.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
 namespace {
 
+constexpr std::int32_t most_size = std::numeric_limits<std::int32_t>::max();
+
 std::vector<Expr> strides_of(const TensorSpec& tensor) {
   std::vector<Expr> packed(tensor.shape.size(), 1);
   for (std::size_t d = packed.size(); d-- > 1;) {
-    packed[d - 1] = known(packed[d]) == 1 ? tensor.shape[d] : packed[d] * tensor.shape[d];
+    const Expr size = known(tensor.shape[d]) ? Expr(*known(tensor.shape[d])) : tensor.shape[d];
+    packed[d - 1] = known(packed[d]) == 1 ? size : packed[d] * size;
   }
   return tensor.strides.empty() ? packed : tensor.strides;
 }
 
 void require_host_value(const Expr& value, Location where) {
-  const ExprNode& node = value.node();
-  if (const auto* wrong = node.as<Mistake>()) {
-    throw Error("type", wrong->message, where);
-  }
-  if (const auto* inner = node.as<Operation>()) {
-    for (const Expr& operand : inner->operands) {
-      require_host_value(operand, where);
+  for (const Expr* part : post_order(value)) {
+    const ExprNode& node = part->node();
+    if (const auto* wrong = node.as<Mistake>()) {
+      throw Error("type", wrong->message, where);
     }
-  } else if (!known(value) && node.as<Symbol>() == nullptr) {
-    throw Error("type",
-                fmt::format("the host computes this at each launch, so from symbols and integers, "
-                            "not {}",
-                            to_string(value)),
-                where);
+    if (!known(*part) && node.as<Symbol>() == nullptr && node.as<Operation>() == nullptr) {
+      throw Error("type",
+                  fmt::format("the host computes this at each launch, so from symbols and "
+                              "integers, not {}",
+                              to_string(*part)),
+                  where);
+    }
   }
 }
 
@@ -63,8 +64,8 @@ Expr Builder::scalar(const std::string& name, Type type, Location where) {
 }
 
 Expr Builder::value(Type type, const Expr& on_host, Location where) {
-  if (known(on_host)) {
-    return coerce(*known(on_host), type);
+  if (const std::optional<std::int64_t> number = known(on_host)) {
+    return coerce(integer_literal(*number, on_host.type() == u64 ? u64 : s64), type);
   }
   require_host_value(on_host, blame(where));
   const std::string key = fmt::format("{} {}", to_string(type), to_string(on_host));
@@ -92,10 +93,9 @@ View Builder::tensor(const TensorSpec& tensor, Location where) {
       {address, tensor.dtype}, {}, {}, std::max(tensor.alignment / size_of(tensor.dtype), 1)};
   view.may_end_in_a_run = strides.size() < 2;
   for (std::size_t d = 0; d < strides.size(); ++d) {
-    view.sizes.push_back(value(u32, tensor.shape[d], where));
+    view.sizes.push_back(assume_at_most(value(u32, tensor.shape[d], where), most_size));
     view.strides.push_back(value(s64, strides[d], where));
-    require(tensor.shape[d] <= std::numeric_limits<std::int32_t>::max(),
-            "the kernel counts in 31 bits");
+    require(tensor.shape[d] <= most_size, "the kernel counts in 31 bits");
   }
   if (view.run > 1 && !view.may_end_in_a_run) {
     require_alignment(tensor, strides, view.run);

@@ -138,7 +138,7 @@ class PtxVendor final : public Vendor {
 
 Address<Reg> address_in(ptx::Builder& k, const Pointer& pointer, Location where) {
   const std::int64_t offset = fits_in(pointer.offset, s32) ? pointer.offset : 0;
-  const Expr base = pointer.address + (pointer.offset - offset);
+  const Expr base = pointer.address + cast(pointer.address.type(), pointer.offset - offset);
   const auto* reg = base.node().as<Reg>();
   return mem(reg != nullptr ? *reg : k.let(base, {}, where), offset);
 }

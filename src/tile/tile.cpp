@@ -1,6 +1,7 @@
 #include "warpsmith/tile/tile.hpp"
 
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include <fmt/core.h>
@@ -19,8 +20,49 @@ const Tile::Memory& memory_of(const Tile& tile, Location where) {
   return *tile.memory;
 }
 
+// No tensor has an element this far along a dimension.
+constexpr std::uint32_t beyond_any_size = 1U << 31U;
+
 Expr as_coordinate(const Expr& value) {
-  return value.type() == s32 ? cast(u32, value) : value;
+  return is_integer(value.type()) ? cast(u32, value) : value;
+}
+
+// Whether 32 bits are sure to hold it, and all that it is computed from.
+bool is_plain_word(const Expr& value) {
+  const ExprNode& node = value.node();
+  return is_integer_or_bits(node.type) && node.wrap == Wrap::never && fits(node.range, u32);
+}
+
+// As a u32. What is negative becomes `limit` too.
+Expr at_most(const Expr& index, std::uint32_t limit) {
+  if (!is_plain_word(index)) {
+    return cast(u32, min(widen(index), limit));
+  }
+  return index.node().range.most <= limit ? cast(u32, index) : min(cast(u32, index), limit);
+}
+
+// `origin + index`, which in global memory does not wrap around.
+Expr moved_along(const Tile::Memory& memory, int axis, const Expr& index) {
+  const Expr& origin = memory.origin.at(axis);
+  const Expr sum = origin + as_coordinate(index);
+  const bool is_exact = is_plain_word(index) && is_plain_word(sum);
+  return is_exact || memory.base.space == Space::shared ? sum : widen(origin) + widen(index);
+}
+
+// Where a part starts. In global memory, one that starts beyond every tensor stays beyond it.
+Expr start_of_part(const Tile::Memory& memory, int axis, const Expr& index, int size) {
+  const Expr& origin = memory.origin.at(axis);
+  if (memory.base.space == Space::shared) {
+    return origin + as_coordinate(index) * size;
+  }
+  const std::uint32_t parts = ceil_div(beyond_any_size, size);
+  return at_most(origin + at_most(index, parts) * size, parts * size);
+}
+
+// A negative size has no elements.
+Expr as_size(const Expr& size) {
+  const bool may_be_negative = is_signed(size.type()) && size.node().range.least < 0;
+  return as_coordinate(may_be_negative ? max(size, 0) : size);
 }
 
 Pointer stepped(const Pointer& pointer, const Expr& count, const Expr& stride) {
@@ -32,16 +74,23 @@ Pointer stepped(const Pointer& pointer, const Expr& count, const Expr& stride) {
 
 // The largest divisor of `run`, a power of two, that is sure to divide the value.
 int common_factor(const Expr& value, int run) {
-  const auto* inner = value.node().as<Operation>();
-  if (inner == nullptr || inner->operands.size() != 2) {
-    return static_cast<int>(std::gcd(known(value).value_or(1) % run, run));
+  std::unordered_map<const ExprNode*, int> factors;
+  for (const Expr* part : post_order(value)) {
+    const auto* inner = part->node().as<Operation>();
+    int factor = static_cast<int>(std::gcd(known(*part).value_or(1) % run, run));
+    if (inner != nullptr) {
+      const int left = factors.at(&inner->operands.front().node());
+      const int right = factors.at(&inner->operands.back().node());
+      if (inner->op == Operator::multiply) {
+        factor = std::min(left * right, run);
+      } else if (inner->op == Operator::add || inner->op == Operator::subtract ||
+                 inner->op == Operator::cast) {
+        factor = is_float(inner->operand_type) ? 1 : std::min(left, right);
+      }
+    }
+    factors[&part->node()] = factor;
   }
-  const int left = common_factor(inner->operands[0], run);
-  const int right = common_factor(inner->operands[1], run);
-  if (inner->op == Operator::multiply) {
-    return std::min(left * right, run);
-  }
-  return inner->op == Operator::add || inner->op == Operator::subtract ? std::min(left, right) : 1;
+  return factors.at(&value.node());
 }
 
 void require_positive(Shape shape, Location where) {
@@ -52,8 +101,8 @@ void require_positive(Shape shape, Location where) {
 
 Tile part_of(Tile tile, Shape part, const Expr& down, const Expr& across) {
   Tile::Memory& memory = *tile.memory;
-  memory.origin = {memory.origin[0] + as_coordinate(down) * part.rows,
-                   memory.origin[1] + as_coordinate(across) * part.columns};
+  memory.origin = {start_of_part(memory, 0, down, part.rows),
+                   start_of_part(memory, 1, across, part.columns)};
   memory.runs = {std::gcd(memory.runs[0], part.rows), std::gcd(memory.runs[1], part.columns)};
   tile.shape = part;
   return tile;
@@ -107,8 +156,8 @@ Tile Tile::stage(const Expr& index, Location where) const {
 
 Pointer Tile::at(const Expr& row, const Expr& column, Location where) const {
   const Memory& place = memory_of(*this, where);
-  const Expr down = place.origin[0] + as_coordinate(row);
-  const Expr across = place.origin[1] + as_coordinate(column);
+  const Expr down = moved_along(place, 0, row);
+  const Expr across = moved_along(place, 1, column);
   if (place.layout) {
     return place.base + place.layout->offset({down, across}, where);
   }
@@ -119,8 +168,8 @@ Expr Tile::contains(const Expr& row, const Expr& column) const {
   Expr is_inside = cast(pred, 1);
   for (const int axis : {0, 1}) {
     if (memory && memory->ends.at(axis)) {
-      const Expr coordinate = memory->origin.at(axis) + as_coordinate(axis == 0 ? row : column);
-      is_inside = is_inside && coordinate < *memory->ends.at(axis);
+      const Expr coordinate = moved_along(*memory, axis, axis == 0 ? row : column);
+      is_inside = is_inside && coordinate < cast(coordinate.type(), *memory->ends.at(axis));
     }
   }
   return is_inside;
@@ -205,7 +254,7 @@ View View::slice(int dimension, const Expr& start, const Expr& size, Location wh
   }
   View part = *this;
   part.base = stepped(base, start, strides[dimension]);
-  part.sizes[dimension] = as_coordinate(size);
+  part.sizes[dimension] = as_size(size);
   if (known(strides[dimension]) == 1) {
     part.run = common_factor(start, run);
     part.may_end_in_a_run = common_factor(size, part.run) < part.run;
@@ -215,7 +264,7 @@ View View::slice(int dimension, const Expr& start, const Expr& size, Location wh
 
 View View::broadcast(const Expr& count) const {
   View repeated = *this;
-  repeated.sizes.insert(repeated.sizes.begin(), as_coordinate(count));
+  repeated.sizes.insert(repeated.sizes.begin(), as_size(count));
   repeated.strides.insert(repeated.strides.begin(), 0);
   return repeated;
 }

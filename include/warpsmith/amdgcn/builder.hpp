@@ -147,7 +147,7 @@ class Builder {
   void if_(const Expr& condition, const Body& then, const Body& otherwise = {},
            Location where = Location::here());
   void while_(const Expr& condition, const Body& body, Location where = Location::here());
-  /// `for (i = first; i < end; i += step)`.
+  /// `for (i = first; i < end; i += step)`, with `i > end` for a negative step. `i` never wraps.
   void for_(const Expr& first, const Expr& end, const Expr& step,
             const std::function<void(Reg)>& body, Location where = Location::here());
 

@@ -12,8 +12,9 @@
 namespace warpsmith::kernels {
 
 struct MapFunction {
-  std::string name;  ///< The key of the cache, so other code needs another name.
-  /// From one element of each input to one of the output's type.
+  std::string name;  ///< A label. The cache knows a function by what it computes.
+  /// From one element of each input to one of the output's type. Each plan calls it once. A number
+  /// that it captures is part of the code, so each new value builds a kernel.
   std::function<Expr(const std::vector<Expr>&)> apply;
 };
 

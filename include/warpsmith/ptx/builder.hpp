@@ -142,7 +142,7 @@ class Builder {
   /// A loop computes its condition anew on every turn.
   void while_(const Expr& condition, const Body& body, Location where = Location::here());
   void do_while(const Body& body, const Expr& condition, Location where = Location::here());
-  /// `for (i = first; i < end; i += step)`.
+  /// `for (i = first; i < end; i += step)`, with `i > end` for a negative step. `i` never wraps.
   void for_(const Expr& first, const Expr& end, const Expr& step,
             const std::function<void(Reg)>& body, Location where = Location::here());
   /// Leaves the innermost loop.

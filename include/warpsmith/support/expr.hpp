@@ -2,9 +2,11 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "warpsmith/support/value.hpp"
 
@@ -15,8 +17,8 @@ struct ExprNode;
 /// A typed expression. Operators only build the tree: `Builder::let` and `Builder::set` emit it,
 /// in PTX or AMDGCN, and a `Signature` evaluates it on the host.
 ///
-/// An operator widens a side only where no value can change, as the table in docs/values.md has it.
-/// Anything else needs a `cast`. What is known folds. A mistake is reported where it is used.
+/// An operator computes what it does in C++, or needs a `cast`: docs/values.md has the rules. What
+/// is known folds. A mistake is reported where it is used.
 class Expr {
  public:
   Expr(Reg reg);
@@ -24,8 +26,11 @@ class Expr {
   Expr(Builtin builtin);
   Expr(Variable variable);
   Expr(double value);
+  template <std::same_as<float> T>
+  Expr(T value) : Expr(single(value)) {}
   template <std::integral T>
-  Expr(T value) : Expr(integer(static_cast<std::int64_t>(value))) {}
+    requires(sizeof(T) <= sizeof(std::int64_t))
+  Expr(T value) : Expr(integer(+value, sizeof(+value), std::is_signed_v<decltype(+value)>)) {}
   explicit Expr(std::shared_ptr<const ExprNode> node);
 
   // Out of line, so that a kernel's source does not inline a reference count at every operator.
@@ -33,12 +38,14 @@ class Expr {
   Expr& operator=(const Expr& other) noexcept;
   ~Expr();
 
-  /// A bare C++ number is u32, s32 if negative, 64 bits wide if it must be, or f32.
+  /// The type of the register that `let` gives it. For a bare `int` that is u32 unless it is
+  /// negative, and for a `double`, f32 unless it is out of range.
   Type type() const;
   const ExprNode& node() const { return *node_; }
 
  private:
-  static Expr integer(std::int64_t value);
+  static Expr integer(std::uint64_t bits, int bytes, bool has_sign);
+  static Expr single(float value);
 
   std::shared_ptr<const ExprNode> node_;
 };
@@ -75,10 +82,14 @@ Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false);
 /// by way of f32.
 Expr cast(Type type, const Expr& value);
 
-/// An index as u64. Its sums and products are computed in 64 bits, and so do not wrap around.
+/// An index as u64. All its operators work in 64 bits, so none wraps around at 32.
 Expr widen(const Expr& index);
 
-/// Of an integer or a condition that is known as the kernel is built.
+/// Promises that an integer is from 0 to `most`, and emits nothing. `ceil_div`, `for_` and `widen`
+/// then leave out the instructions that only a larger value needs.
+Expr assume_at_most(const Expr& value, std::uint64_t most);
+
+/// Of an integer or a condition that is known as the kernel is built. A u64 keeps its bits.
 std::optional<std::int64_t> known(const Expr& value);
 
 namespace math {
@@ -96,17 +107,30 @@ Expr log2(const Expr& a);
 
 }  // namespace math
 
-/// `(a + (b - 1)) / b`.
+/// The quotient of two integers, rounded toward plus infinity.
 Expr ceil_div(const Expr& a, const Expr& b);
 
+/// The same on the host. Throws if `a / b` is undefined, or would make a negative number unsigned.
 template <std::integral A, std::integral B>
 constexpr auto ceil_div(A a, B b) {
-  return (a + (b - 1)) / b;
+  using Result = decltype(a / b);
+  const auto dividend = static_cast<Result>(a);
+  const auto divisor = static_cast<Result>(b);
+  const bool loses_sign = (a > 0) != (dividend > 0) || (b > 0) != (divisor > 0);
+  const bool overflows = std::is_signed_v<Result> && divisor == static_cast<Result>(-1) &&
+                         dividend == std::numeric_limits<Result>::min();
+  if (divisor == 0 || loses_sign || overflows) {
+    throw Error("argument", "ceil_div(" + std::to_string(a) + ", " + std::to_string(b) +
+                                ") has no value in the type of its operands");
+  }
+  const Result rest = dividend % divisor;
+  return dividend / divisor + (rest != 0 && (rest > 0) == (divisor > 0) ? 1 : 0);
 }
 
 /// A size that a `Signature` binds from the tensors of each launch. Its type is s64.
 Expr symbol(std::string name);
 
+/// As C++ spells it. In a very long expression, each shared part is named, and spelled once.
 std::string to_string(const Expr& expr);
 
 }  // namespace warpsmith

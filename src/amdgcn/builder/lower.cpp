@@ -1,13 +1,14 @@
 // Turns an expression into instructions: operands first, left to right. A part that is used twice
 // is computed once, and its registers are free after its last use.
 #include <deque>
-#include <map>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "amdgcn/builder/operator_code.hpp"
 #include "amdgcn/builder/rewrite.hpp"
 #include "support/constants.hpp"
+#include "support/loop.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
@@ -20,10 +21,23 @@ class Lowering {
   void into(Gprs target, const ExprNode& whole) {
     const ExprNode& node = final_form(whole);
     count_uses(node);
-    if (node.as<Operation>() != nullptr) {
-      compute(node, target);
-    } else {
+    if (node.as<Operation>() == nullptr) {
       code_.move(target, source_of(node));
+      return;
+    }
+    std::vector<std::pair<const ExprNode*, std::size_t>> pending = {{&node, 0}};
+    while (!pending.empty()) {
+      auto& [top, next] = pending.back();
+      const std::vector<Expr>& operands = top->as<Operation>()->operands;
+      if (next == operands.size()) {
+        compute(*top, top == &node ? target : code_.temporary(top->type));
+        pending.pop_back();
+        continue;
+      }
+      const ExprNode& source = final_form(operands[next++].node());
+      if (source.as<Operation>() != nullptr && !parts_[&source].registers) {
+        pending.emplace_back(&source, 0);
+      }
     }
   }
 
@@ -35,46 +49,57 @@ class Lowering {
   };
 
   const ExprNode& final_form(const ExprNode& node) {
-    Part& part = parts_[&node];
-    if (part.form == nullptr) {
-      const std::optional<Expr> other = rewritten(node, kernel_.gpu);
-      part.form = other ? &final_form(rewrites_.emplace_back(*other).node()) : &node;
+    std::vector<const ExprNode*> replaced;
+    const ExprNode* form = &node;
+    while (parts_[form].form == nullptr) {
+      if (const std::optional<Expr> other = rewritten(*form, kernel_.gpu)) {
+        replaced.push_back(form);
+        form = &rewrites_.emplace_back(*other).node();
+      } else {
+        parts_[form].form = form;
+      }
     }
-    return *part.form;
+    form = parts_[form].form;
+    for (const ExprNode* earlier : replaced) {
+      parts_[earlier].form = form;
+    }
+    return *form;
   }
 
-  void count_uses(const ExprNode& node) {
-    const auto* operation = node.as<Operation>();
-    if (parts_[&node].uses++ == 0 && operation != nullptr) {
-      for (const Expr& operand : operation->operands) {
-        count_uses(final_form(operand.node()));
+  void count_uses(const ExprNode& whole) {
+    std::vector<const ExprNode*> used = {&whole};
+    while (!used.empty()) {
+      const ExprNode* node = used.back();
+      used.pop_back();
+      const auto* operation = node->as<Operation>();
+      if (parts_[node].uses++ == 0 && operation != nullptr) {
+        for (const Expr& operand : operation->operands) {
+          used.push_back(&final_form(operand.node()));
+        }
       }
     }
   }
 
-  Gprs compute(const ExprNode& node, std::optional<Gprs> target) {
+  // Its operands have been computed.
+  void compute(const ExprNode& node, Gprs to) {
     const Operation& operation = *node.as<Operation>();
     std::vector<Source> sources;
     sources.reserve(operation.operands.size());
     for (const Expr& operand : operation.operands) {
       sources.push_back(source_of(final_form(operand.node())));
     }
-    const Gprs to = target ? *target : code_.temporary(node.type);
     k.scope([&] { code_.compute(to, node.type, operation, sources); });
+    parts_[&node].registers = to;
     for (const Expr& operand : operation.operands) {
       Part& part = parts_[&final_form(operand.node())];
       if (--part.uses == 0 && part.registers) {
         k.release(*part.registers, where_);
       }
     }
-    return to;
   }
 
   Source source_of(const ExprNode& node) {
-    std::optional<Gprs>& computed = parts_[&node].registers;
-    if (!computed && node.as<Operation>() != nullptr) {
-      computed = compute(node, std::nullopt);
-    }
+    const std::optional<Gprs>& computed = parts_[&node].registers;
     Source source = computed ? Source(*computed) : leaf(node);
     source.is_mask = node.type == pred;
     return source;
@@ -98,7 +123,7 @@ class Lowering {
   Location where_;
   OperatorCode code_;
   std::deque<Expr> rewrites_;
-  std::map<const ExprNode*, Part> parts_;
+  std::unordered_map<const ExprNode*, Part> parts_;
 };
 
 void lower_into(Builder& k, KernelState& kernel, Gprs target, const Expr& value, Location where) {
@@ -195,13 +220,13 @@ void Builder::while_(const Expr& condition, const Body& body, Location where) {
 void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
                    const std::function<void(Reg)>& body, Location where) {
   scope([&] {
-    const Reg index = reg(common_type(first, end), "i", where);
-    set(index, first, where);
+    const Loop loop(first, end, step);
+    const Reg index = let(loop.first(), "i", where);
     const auto turn = [&] {
       body(index);
-      set(index, index + step, where);
+      set(index, loop.next(index), where);
     };
-    while_(index < end, turn, where);
+    while_(loop.goes_on(index), turn, where);
   });
 }
 

@@ -1,6 +1,6 @@
 // Structured control flow, as labels and branches.
 #include "ptx/builder/state.hpp"
-#include "support/expr_node.hpp"
+#include "support/loop.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -58,13 +58,13 @@ void Builder::do_while(const Body& body, const Expr& condition, Location where) 
 
 void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
                    const std::function<void(Reg)>& body, Location where) {
-  const Reg index = reg(common_type(first, end), "i");
-  set(index, first, where);
+  const Loop loop(first, end, step);
+  const Reg index = let(loop.first(), "i", where);
   const auto turn = [&] {
     body(index);
-    set(index, index + step, where);
+    set(index, loop.next(index), where);
   };
-  while_(index < end, turn, where);
+  while_(loop.goes_on(index), turn, where);
 }
 
 void Builder::break_if(const Expr& condition, Location where) {

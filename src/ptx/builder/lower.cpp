@@ -1,8 +1,9 @@
 // Turns an expression into instructions: one for each operator, operands first, left to right.
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <deque>
-#include <map>
+#include <unordered_map>
 
 #include "ptx/builder/state.hpp"
 #include "support/bits.hpp"
@@ -148,46 +149,95 @@ std::optional<Expr> rewritten(const Operation& operation, Type result, int sm) {
   return as_shift_or_mask(operation);
 }
 
+bool is_immediate(const ExprNode& source, const Operation& operation) {
+  const bool is_constant = source.as<std::int64_t>() != nullptr || source.as<double>() != nullptr;
+  const bool is_condition = operation.op == Operator::select && source.type == pred;
+  return is_constant && !is_condition && operation.op != Operator::cast &&
+         !is_narrow_float(source.type);
+}
+
 class Lowering {
  public:
   Lowering(FunctionState& kernel, Location where) : kernel_(kernel), where_(where) {}
 
   // Only the last instruction writes `target`, so the expression may read it.
-  void into(Reg target, const ExprNode& node) {
-    const auto* operation = node.as<Operation>();
-    if (operation == nullptr) {
-      kernel_.emit(move_of(node.type)(target, leaf(node), where_));
-      return;
+  void into(Reg target, const ExprNode& whole) {
+    std::vector<Pending> pending = {{target, &final_form(whole)}};
+    while (!pending.empty()) {
+      Pending& top = pending.back();
+      const auto* operation = top.node->as<Operation>();
+      if (operation == nullptr || top.next == operation->operands.size()) {
+        emit(top.target, *top.node);
+        pending.pop_back();
+        continue;
+      }
+      const ExprNode& source = operation->operands[top.next++].node();
+      if (!is_immediate(source, *operation) && source.as<Reg>() == nullptr &&
+          !computed_.contains(&source)) {
+        const Reg result = kernel_.add_registers(source.type, {}, {}, where_);
+        computed_[&source] = result;
+        pending.push_back({result, &final_form(source)});
+      }
     }
-    if (const auto other = rewritten(*operation, node.type, kernel_.dialect().target.sm())) {
-      into(target, rewrites_.emplace_back(*other).node());
-      return;
-    }
-    if (is_fp8_cast(*operation, node.type)) {
-      convert_fp8(target, node.type, in_register(operation->operands[0].node()));
-      return;
-    }
-    std::vector<Operand> operands;
-    operands.reserve(4);
-    operands.emplace_back(target);
-    add_sources(*operation, operands);
-    kernel_.emit({mnemonic_for(*operation, node.type), operands, where_});
   }
 
   Reg in_register(const ExprNode& node) {
     if (const auto* reg = node.as<Reg>()) {
       return *reg;
     }
-    if (const auto known = computed_.find(&node); known != computed_.end()) {
-      return known->second;
-    }
     const Reg result = kernel_.add_registers(node.type, {}, {}, where_);
     into(result, node);
-    computed_[&node] = result;
     return result;
   }
 
  private:
+  // A node whose operands, up to `next`, are in registers.
+  struct Pending {
+    Reg target;
+    const ExprNode* node;
+    std::size_t next = 0;
+  };
+
+  const ExprNode& final_form(const ExprNode& node) {
+    const ExprNode* form = &node;
+    while (const auto* operation = form->as<Operation>()) {
+      const auto other = rewritten(*operation, form->type, kernel_.dialect().target.sm());
+      if (!other) {
+        break;
+      }
+      form = &rewrites_.emplace_back(*other).node();
+    }
+    return *form;
+  }
+
+  Reg register_of(const ExprNode& source) const {
+    const auto* reg = source.as<Reg>();
+    return reg != nullptr ? *reg : computed_.at(&source);
+  }
+
+  void emit(Reg target, const ExprNode& node) {
+    const auto* operation = node.as<Operation>();
+    if (operation == nullptr) {
+      kernel_.emit(move_of(node.type)(target, leaf(node), where_));
+      return;
+    }
+    if (is_fp8_cast(*operation, node.type)) {
+      convert_fp8(target, node.type, register_of(operation->operands[0].node()));
+      return;
+    }
+    std::vector<Operand> operands;
+    operands.reserve(4);
+    operands.emplace_back(target);
+    for (const Expr& source : operation->operands) {
+      const ExprNode& value = source.node();
+      operands.push_back(is_immediate(value, *operation) ? leaf(value) : register_of(value));
+    }
+    if (operation->op == Operator::select) {  // `selp` takes the condition last.
+      std::rotate(operands.begin() + 1, operands.begin() + 2, operands.end());
+    }
+    kernel_.emit({mnemonic_for(*operation, node.type), operands, where_});
+  }
+
   // The instructions convert pairs.
   void convert_fp8(Reg target, Type to, Reg from) {
     const Mod pairs = (to == f32 ? from.type : to) == e4m3 ? Mod::e4m3x2 : Mod::e5m2x2;
@@ -202,25 +252,6 @@ class Lowering {
     kernel_.emit(cvt.rn[f16x2][pairs](halves, pair, where_));
     kernel_.emit(cvt.u16.u32(pair, halves, where_));
     kernel_.emit(cvt.f32.f16(target, pair, where_));
-  }
-
-  void add_sources(const Operation& operation, std::vector<Operand>& operands) {
-    const bool is_select = operation.op == Operator::select;
-    std::optional<Reg> condition;  // `selp` takes it last.
-    for (const Expr& source : operation.operands) {
-      const ExprNode& node = source.node();
-      const bool is_constant = node.as<std::int64_t>() != nullptr || node.as<double>() != nullptr;
-      if (is_select && !condition) {
-        condition = in_register(node);
-      } else if (is_constant && operation.op != Operator::cast && !is_narrow_float(node.type)) {
-        operands.emplace_back(leaf(node));
-      } else {
-        operands.emplace_back(in_register(node));
-      }
-    }
-    if (condition) {
-      operands.emplace_back(*condition);
-    }
   }
 
   Operand leaf(const ExprNode& node) const {
@@ -242,7 +273,8 @@ class Lowering {
   FunctionState& kernel_;
   Location where_;
   std::deque<Expr> rewrites_;
-  std::map<const ExprNode*, Reg> computed_;  // A subexpression used twice is computed once.
+  std::unordered_map<const ExprNode*, Reg>
+      computed_;  // A subexpression used twice is computed once.
 };
 
 }  // namespace
@@ -253,11 +285,13 @@ void lower_into(FunctionState& kernel, Reg target, const Expr& value, Location w
 
 Guard lower_condition(FunctionState& kernel, const Expr& condition, Location where) {
   const Expr predicate = coerce(condition, pred);
-  const auto* operation = predicate.node().as<Operation>();
-  if (operation != nullptr && operation->op == Operator::bit_not) {
-    return !lower_condition(kernel, operation->operands[0], where);
+  const ExprNode* node = &predicate.node();
+  bool is_negated = false;
+  while (node->as<Operation>() != nullptr && node->as<Operation>()->op == Operator::bit_not) {
+    node = &node->as<Operation>()->operands[0].node();
+    is_negated = !is_negated;
   }
-  return {Lowering(kernel, where).in_register(predicate.node())};
+  return {Lowering(kernel, where).in_register(*node), is_negated};
 }
 
 }  // namespace warpsmith::ptx

@@ -91,6 +91,7 @@ class ModuleState {
   Module module;
   IrWriter writer;
   NameTable names;
+  std::size_t strings = 0;  ///< How many names `printf` has tried for its formats.
 
  private:
   void add_to_header(NodeId directive);

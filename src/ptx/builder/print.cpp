@@ -20,10 +20,11 @@ Function FunctionState::vprintf_function(Location where) {
 }
 
 Variable FunctionState::add_string(std::string_view text, Location where) {
-  std::string name = "$format";
-  for (int i = 1; !names_.is_free(name); ++i) {
-    name = fmt::format("$format{}", i);
-  }
+  std::string name;
+  do {
+    const std::size_t number = module_.strings++;
+    name = number == 0 ? "$format" : fmt::format("$format{}", number);
+  } while (!names_.is_free(name));
   return module_.add_variable(
       Space::global, {.name = name, .count = text.size() + 1, .values = c_string(text)}, where);
 }
