@@ -23,12 +23,13 @@ struct Names {
 };
 
 void build(tile::Builder& k, const Names& names, const MapProblem& problem,
-           const TracedFunction& function) {
+           const tile::Elementwise& function) {
   const Expr n = symbol("n");
+  const Expr block = assume_at_most(k.block_id(), max_size / part.columns);
   const auto own_part = [&](TensorSpec vector) {
     vector.shape = {n};
     vector.alignment = std::clamp(problem.alignment, size_of(vector.dtype), 16);
-    return k.tensor(vector).tile(part, 0, k.block_id());
+    return k.tensor(vector).tile(part, 0, block);
   };
   std::vector<tile::Tile> inputs;
   std::vector<tile::Tile> whole_inputs;
@@ -47,13 +48,11 @@ void build(tile::Builder& k, const Names& names, const MapProblem& problem,
       [&] { tile::map(k, tile::Scope::block, out, inputs, function); });
 }
 
+// `key` tells the function from every other that the kernel of this name may have.
 Plan plan(const DeviceInfo& device, const Names& names, const MapProblem& problem,
-          const MapFunction& function) {
+          const std::string& key, const tile::Elementwise& function) {
   require_alignment(names.kernel, problem.alignment);
-  if (function.name.empty() || !function.apply) {
-    refuse(names.kernel, "the function needs a name and a body");
-  }
-  std::string variant = fmt::format("{}.{}.{}B", names.kernel, function.name, problem.alignment);
+  std::string variant = fmt::format("{}.{}.{}B", names.kernel, key, problem.alignment);
   std::vector<Type> types = problem.inputs;
   types.push_back(problem.output);
   for (const Type type : types) {
@@ -62,19 +61,22 @@ Plan plan(const DeviceInfo& device, const Names& names, const MapProblem& proble
     }
     variant += fmt::format(".{}", to_string(type));
   }
-  const TracedFunction traced(function.apply, problem.inputs, problem.output);
-  return portable_plan(device, names.kernel, variant + "." + traced.key(), threads,
-                       [=](tile::Builder& k) { build(k, names, problem, traced); });
+  return portable_plan(device, names.kernel, variant, threads,
+                       [=](tile::Builder& k) { build(k, names, problem, function); });
 }
 
 }  // namespace
 
 Plan plan_map(const DeviceInfo& device, const MapProblem& problem, const MapFunction& function) {
+  if (function.name.empty() || !function.apply) {
+    refuse("map", "the function needs a name and a body");
+  }
   Names names = {"map", {}, "out"};
   for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
     names.inputs.push_back(fmt::format("x{}", i));
   }
-  return plan(device, names, problem, function);
+  const TracedFunction traced(function.apply, problem.inputs, problem.output);
+  return plan(device, names, problem, fmt::format("{}({})", function.name, traced.key()), traced);
 }
 
 void map(const Stream& stream, const MapFunction& function, const std::vector<Tensor>& inputs,
@@ -96,7 +98,7 @@ Plan plan_vector_add(const DeviceInfo& device, Type dtype, int alignment) {
     return x[0] + x[1];
   };
   return plan(device, {"vector_add", {"x", "y"}, "sum"}, {{dtype, dtype}, dtype, alignment},
-              {"add", add});
+              "add", add);
 }
 
 void vector_add(const Stream& stream, const Tensor& x, const Tensor& y, const Tensor& sum) {

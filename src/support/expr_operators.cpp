@@ -55,8 +55,8 @@ bool applies_to(Operator op, Type type) {
     case Operator::bit_and:
     case Operator::bit_or:
     case Operator::bit_xor:
-    case Operator::bit_not:
       return is_word || type == pred;
+    case Operator::bit_not:  // In C++, `~` of a bool is always true.
     case Operator::remainder:
     case Operator::ceil_div:
     case Operator::shift_left:
@@ -98,7 +98,7 @@ Expr divided_up(Type type, const Expr& a, const Expr& b) {
     const Expr is_short = divisor.least < 0 ? rest != 0 && (rest ^ b) >= 0 : rest > 0;
     return a / b + cast(type, is_short);
   }
-  if (fits({0, dividend.most + divisor.most - 1}, type)) {
+  if (fits({0, dividend.most + (divisor.most - 1)}, type)) {
     return (a + (b - 1)) / b;
   }
   const Expr one_or_none = min(a, 1);

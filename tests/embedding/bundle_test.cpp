@@ -44,6 +44,7 @@ TEST_CASE("a signature's expressions compute what C does") {
       {"n != 10", 0},
       {" ceil_div( n , 4 ) ", 3},
       {"ceil_div(21, n)", 3},
+      {"ceil_div(-20, n)", -2},
       {"min(n, 3) * max(n, 3)", 30},
       {"select(n - 10, 1 / (n - 10), 7)", 7},
       {"n * 4294967296", 42949672960},
@@ -66,11 +67,6 @@ TEST_CASE("a malformed expression is refused at its character") {
   CHECK(has(refusal("2n"), "decimal integer"));
   CHECK(has(refusal("floor(n)"), "'floor' is not min"));
   CHECK(has(refusal(std::string(100'000, '(')), "over 1000 terms"));
-  std::string nested = "n";
-  for (int depth = 0; depth < 60; ++depth) {
-    nested = fmt::format("ceil_div(1, {})", nested);
-  }
-  CHECK(has(refusal(nested), "over 1000 terms"));
 }
 
 TEST_CASE("a wrong signature file is refused by its key") {

@@ -134,6 +134,34 @@ TEST_ON_EVERY_TARGET(maps, "map applies a user's function to vectors of mixed ty
   }
 }
 
+TEST_CASE("map knows a function by what it computes, not by its name") {
+  const Device device = Device::cpu();
+  const Operand x(device, Array::filled(f32, {4}, 1));
+  const Operand y(device, Array::filled(f32, {4}, 0));
+  double factor = 0;
+  const auto scaled = [&](const std::vector<Expr>& e) {
+    return e[0] * factor;
+  };
+  for (const double next : {2.0, 3.0, 2.0, 0.0, -0.0}) {
+    factor = next;
+    kernels::map(device.create_stream(), {"scale", scaled}, {x.tensor}, y.tensor);
+    CHECK(y.values()[0] == factor);
+    CHECK(std::signbit(y.values()[0]) == std::signbit(factor));
+  }
+
+  factor = 3;
+  Plan again = kernels::plan_map(device.info(), {{f32}, f32}, {"scale", scaled});
+  again.build = {};  // It would throw if it were built again.
+  device.load(again).launch(device.create_stream(), {x.tensor, y.tensor});
+  CHECK(y.values()[0] == 3);
+
+  factor = 5;
+  const Plan planned = kernels::plan_map(device.info(), {{f32}, f32}, {"scale", scaled});
+  factor = 7;
+  device.load(planned).launch(device.create_stream(), {x.tensor, y.tensor});
+  CHECK(y.values()[0] == 5);
+}
+
 TEST_ON_EVERY_TARGET(reduces, "reduce gives the sum and the least and the greatest") {
   for (const Type dtype : {f32, bf16, s32}) {
     const Type wide = dtype == s32 ? s32 : f32;

@@ -144,7 +144,7 @@ TEST_CASE("what is known folds as C++ computes it") {
   CHECK(known(cast(s32, -7) % 2) == -1);
   CHECK(known(cast(s32, -7) >> 1) == -4);
   CHECK(known(cast(u32, 0) - 1) == 0xFFFF'FFFF);
-  CHECK(known(cast(u16, 300) * cast(u16, 300)) == 90000 % 65536);
+  CHECK(known(cast(u16, 300) * cast(u16, 300)) == 90000);
   CHECK(known(cast(u8, 200) + cast(u8, 200)) == 400);
   CHECK(known(cast(s8, cast(u32, 200))) == -56);
   CHECK(known(cast(u8, cast(f32, 300.5))) == 255);
@@ -170,7 +170,7 @@ TEST_CASE("types are promoted as the table has it") {
     return (Reg{{}, a} + Reg{{}, b}).type();
   };
   const std::vector<std::array<Type, 3>> table = {
-      {u8, u8, u32},   {s8, s8, s32},    {u16, u16, u16},  {u16, u32, u32},   {u16, s32, s32},
+      {u8, u8, s32},   {s8, s8, s32},    {u16, u16, s32},  {u16, u32, u32},   {u16, s32, s32},
       {u32, s64, s64}, {s32, s64, s64},  {u32, u64, u64},  {b32, s32, s32},   {f16, f16, f16},
       {f16, f32, f32}, {f16, bf16, f32}, {e4m3, f16, f16}, {e4m3, e5m2, f32}, {f32, f64, f64}};
   for (const auto& [a, b, sum] : table) {
@@ -198,7 +198,7 @@ TEST_CASE("what could change a value needs a cast") {
       };
       CHECK(has(message(f32, u32, converted), "convert it with cast(f32"));
     }
-    CHECK(has(message(u16, u16, FORMULA(a + 70000).second), "not a value of type u16"));
+    CHECK(has(message(f16, f16, FORMULA(a + 70000).second), "not a value of type f16"));
   }
 }
 

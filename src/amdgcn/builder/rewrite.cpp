@@ -202,9 +202,13 @@ std::optional<Expr> rewrite_cast(Type to, const Expr& value, Gpu gpu) {
 
 std::optional<Expr> rewritten(const ExprNode& node, Gpu gpu) {
   const auto* operation = node.as<Operation>();
-  if (operation == nullptr || operation->op == Operator::select ||
-      operation->operand_type == pred) {
+  if (operation == nullptr || operation->operand_type == pred) {
     return std::nullopt;
+  }
+  if (operation->op == Operator::select) {  // A mask cannot be a constant.
+    const std::optional<std::int64_t> condition = known(operation->operands[0]);
+    return condition ? std::optional(cast(node.type, operation->operands[*condition != 0 ? 1 : 2]))
+                     : std::nullopt;
   }
   if (operation->op == Operator::cast) {
     return rewrite_cast(node.type, operation->operands[0], gpu);
