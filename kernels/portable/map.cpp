@@ -97,8 +97,8 @@ Plan plan_vector_add(const DeviceInfo& device, Type dtype, int alignment) {
   const auto add = [](const std::vector<Expr>& x) {
     return x[0] + x[1];
   };
-  return plan(device, {"vector_add", {"x", "y"}, "sum"}, {{dtype, dtype}, dtype, alignment},
-              "add", add);
+  return plan(device, {"vector_add", {"x", "y"}, "sum"}, {{dtype, dtype}, dtype, alignment}, "add",
+              add);
 }
 
 void vector_add(const Stream& stream, const Tensor& x, const Tensor& y, const Tensor& sum) {

@@ -14,6 +14,12 @@ Type counter_type(const Expr& first, const Expr& end) {
   return is_integer_or_bits(type) && size_of(type) == 1 ? s32 : type;
 }
 
+// C++ would convert a promoted bound to the counter's type, even one that does not fit it.
+Expr bound_for(Type type, const Expr& bound) {
+  const bool may_change = bound.node().promotion && !fits(bound.node().range, type);
+  return promote(may_change && !is_float(type) ? plain(bound) : bound, type);
+}
+
 Expr is_negative(const Expr& step) {
   const bool never = !is_float(step.type()) && step.node().range.least >= 0;
   return never ? cast(pred, false) : step < 0;
@@ -42,8 +48,8 @@ Expr limit(Type type, Whole value) {
 
 Loop::Loop(const Expr& first, const Expr& end, const Expr& step)
     : type_(counter_type(first, end)),
-      first_(promote(first, type_)),
-      end_(promote(end, type_)),
+      first_(bound_for(type_, first)),
+      end_(bound_for(type_, end)),
       counts_down_(is_negative(step)),
       step_(step_for(type_, step, counts_down_)) {}
 

@@ -19,6 +19,10 @@ Pointer checked(const Pointer& pointer, Location where) {
   if (pointer.space != Space::global && pointer.space != Space::shared) {
     throw Error("operand", "a pointer is into global or shared memory", where);
   }
+  if (pointer.space == Space::shared && !fits_in(pointer.offset, s32)) {
+    throw Error("operand", fmt::format("no shared memory lies {} bytes away", pointer.offset),
+                where);
+  }
   return {coerce(pointer.address, address_type(pointer.space)), pointer.type, pointer.space,
           pointer.offset};
 }

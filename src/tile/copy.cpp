@@ -121,6 +121,9 @@ Places::Places(Builder& k, Scope scope, const Tile& tile, const Fragment& fragme
   Tile::Memory& memory = *guarded_.memory;
   memory.origin[0] = computed(k, memory.origin[0] + fragment.rows().offset({thread, 0}));
   memory.origin[1] = computed(k, memory.origin[1] + fragment.columns().offset({thread, 0}));
+  for (std::optional<Expr>& end : memory.ends) {
+    end = end ? std::optional(computed(k, *end)) : std::nullopt;
+  }
   addressed_ = guarded_;
   Pointer& base = addressed_.memory->base;
   if (!memory.layout) {

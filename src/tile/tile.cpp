@@ -62,7 +62,7 @@ Expr start_of_part(const Tile::Memory& memory, int axis, const Expr& index, int 
 // A negative size has no elements.
 Expr as_size(const Expr& size) {
   const bool may_be_negative = is_signed(size.type()) && size.node().range.least < 0;
-  return as_coordinate(may_be_negative ? max(size, 0) : size);
+  return at_most(may_be_negative ? max(size, 0) : size, beyond_any_size);
 }
 
 Pointer stepped(const Pointer& pointer, const Expr& count, const Expr& stride) {
@@ -114,7 +114,11 @@ Pointer operator+(const Pointer& pointer, const Expr& index) {
   const int size = std::max(size_of(pointer.type), 1);
   Pointer moved = pointer;
   if (const std::optional<std::int64_t> count = known(index) ? known(widen(index)) : std::nullopt) {
-    moved.offset += *count * size;
+    std::int64_t bytes = 0;
+    if (__builtin_mul_overflow(*count, size, &bytes) ||
+        __builtin_add_overflow(pointer.offset, bytes, &moved.offset)) {
+      moved.address = mistake(fmt::format("no memory lies {} elements away", *count));
+    }
   } else if (pointer.space == Space::shared && is_integer_or_bits(index.type())) {
     moved.address = pointer.address + cast(u32, index) * size;
   } else {
@@ -254,7 +258,9 @@ View View::slice(int dimension, const Expr& start, const Expr& size, Location wh
   }
   View part = *this;
   part.base = stepped(base, start, strides[dimension]);
-  part.sizes[dimension] = as_size(size);
+  const Expr whole = as_coordinate(sizes[dimension]);
+  const Expr rest = whole - min(at_most(start, beyond_any_size), whole);
+  part.sizes[dimension] = min(as_size(size), rest);
   if (known(strides[dimension]) == 1) {
     part.run = common_factor(start, run);
     part.may_end_in_a_run = common_factor(size, part.run) < part.run;

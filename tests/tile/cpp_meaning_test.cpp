@@ -28,10 +28,18 @@ struct Sample {
   std::string refusal = {};
 };
 
-#define MAKER(...) \
-  []([[maybe_unused]] tile::Builder& k, [[maybe_unused]] const Unknown& v) -> Expr { return __VA_ARGS__; }
-#define GIVES(code, value) Sample{#code, MAKER(code), value}
-#define REFUSED(code, reason) Sample{#code, MAKER(code), 0, reason}
+#define MAKER(...)                                                                   \
+  []([[maybe_unused]] tile::Builder& k, [[maybe_unused]] const Unknown& v) -> Expr { \
+    return __VA_ARGS__;                                                              \
+  }
+#define GIVES(code, value)    \
+  Sample {                    \
+    #code, MAKER(code), value \
+  }
+#define REFUSED(code, reason)     \
+  Sample {                        \
+    #code, MAKER(code), 0, reason \
+  }
 
 void check_values(const Machine& machine, const std::vector<Sample>& samples) {
   const auto count = static_cast<int>(samples.size());
@@ -95,43 +103,35 @@ TEST_ON_EVERY_TARGET(literals_keep_values, "a literal keeps its value and its C+
 
 TEST_CASE("a literal that its type cannot hold is refused") {
   const std::string no_value = "is not a value of type";
-  check_refusals({REFUSED(v(f16, 1) * 100000, no_value),
-                  REFUSED(v(f16, 1) * 1e-10, no_value),
-                  REFUSED(min(v(bf16, 1), 1e39), no_value),
-                  REFUSED(v(f32, 1) + 1e300, no_value),
+  check_refusals({REFUSED(v(f16, 1) * 100000, no_value), REFUSED(v(f16, 1) * 1e-10, no_value),
+                  REFUSED(min(v(bf16, 1), 1e39), no_value), REFUSED(v(f32, 1) + 1e300, no_value),
                   REFUSED(1e-60 * v(f32, 1), no_value),
                   REFUSED(select(v(pred, 1), v(e4m3, 1), 1000), no_value),
                   REFUSED(assigned(k, e5m2, 1e5), no_value),
                   REFUSED(assigned(k, s64, u64_max), no_value),
-                  REFUSED(assigned(k, u32, u64_max), no_value),
-                  REFUSED(v(u32, 1) + -1, no_value),
+                  REFUSED(assigned(k, u32, u64_max), no_value), REFUSED(v(u32, 1) + -1, no_value),
                   REFUSED(assigned(k, u32, 1ULL << v(u32, 1)), "cast(u32"),
                   REFUSED(assigned(k, u8, select(v(pred, 1), 300, 0)), "cast(u8")});
 }
 
 TEST_CASE("what C++ leaves undefined is refused where it is known") {
-  check_refusals({REFUSED(v(u32, 1) << 32, "by 0 to 31 bits"),
-                  REFUSED(v(s64, 1) >> 64, "by 0 to 63 bits"),
-                  REFUSED(v(u8, 1) >> -1, "by 0 to 31 bits"),
-                  REFUSED(Expr(1) << 40, "by 0 to 31 bits"),
-                  REFUSED(v(u32, 1) << (k.thread() + 32), "by 0 to 31 bits"),
-                  REFUSED(v(u8, 1) % 0ULL, "division by zero"),
-                  REFUSED(ceil_div(v(s32, 1), 0), "division by zero"),
-                  REFUSED(ceil_div(v(f32, 1), 2), "does not apply to f32"),
-                  REFUSED(~v(pred, 1), "does not apply to pred")});
+  check_refusals(
+      {REFUSED(v(u32, 1) << 32, "by 0 to 31 bits"), REFUSED(v(s64, 1) >> 64, "by 0 to 63 bits"),
+       REFUSED(v(u8, 1) >> -1, "by 0 to 31 bits"), REFUSED(Expr(1) << 40, "by 0 to 31 bits"),
+       REFUSED(v(u32, 1) << (k.thread() + 32), "by 0 to 31 bits"),
+       REFUSED(v(u8, 1) % 0ULL, "division by zero"),
+       REFUSED(ceil_div(v(s32, 1), 0), "division by zero"),
+       REFUSED(ceil_div(v(f32, 1), 2), "does not apply to f32"),
+       REFUSED(~v(pred, 1), "does not apply to pred")});
 }
 
-TEST_ON_EVERY_TARGET(narrow_integers_promote, "8 and 16 bits promote to int, and are assigned back") {
-  check_values(machine, {GIVES(v(u8, 5) - 8, -3),
-                         GIVES(k.let(v(u8, 0x35) & 15) - 8, -3),
-                         GIVES(v(u16, 1) - v(u16, 2) < 0, 1),
-                         GIVES(-v(u16, 7), -7),
-                         GIVES(~v(u8, 0), -1),
-                         GIVES(v(u16, 300) * v(u16, 300), 90000),
-                         GIVES(v(u16, 1) << 20, 0x1p20),
-                         GIVES(math::abs(v(s16, -32768)), 32768),
-                         GIVES(v(u8, 200) + v(s8, -1), 199),
-                         GIVES(v(u32, 10) + (v(u8, 5) - 8), 7),
+TEST_ON_EVERY_TARGET(narrow_integers_promote,
+                     "8 and 16 bits promote to int, and are assigned back") {
+  check_values(machine, {GIVES(v(u8, 5) - 8, -3), GIVES(k.let(v(u8, 0x35) & 15) - 8, -3),
+                         GIVES(v(u16, 1) - v(u16, 2) < 0, 1), GIVES(-v(u16, 7), -7),
+                         GIVES(~v(u8, 0), -1), GIVES(v(u16, 300) * v(u16, 300), 90000),
+                         GIVES(v(u16, 1) << 20, 0x1p20), GIVES(math::abs(v(s16, -32768)), 32768),
+                         GIVES(v(u8, 200) + v(s8, -1), 199), GIVES(v(u32, 10) + (v(u8, 5) - 8), 7),
                          GIVES(assigned(k, u16, v(u16, 65535) + v(u16, 2)), 1),
                          GIVES(assigned(k, u32, v(u8, 200) + v(u8, 200)), 400),
                          GIVES(assigned(k, u32, v(u32, 5) * sizeof(float)), 20),
@@ -141,13 +141,12 @@ TEST_ON_EVERY_TARGET(narrow_integers_promote, "8 and 16 bits promote to int, and
 }
 
 TEST_ON_EVERY_TARGET(ceil_div_rounds_up, "ceil_div rounds up for every sign and size") {
-  check_values(machine, {GIVES(ceil_div(v(s32, -8), 4), -2), GIVES(ceil_div(v(s32, -7), 4), -1),
-                         GIVES(ceil_div(v(s32, 7), v(s32, -4)), -1),
-                         GIVES(ceil_div(v(s32, -7), v(s32, -4)), 2),
-                         GIVES(ceil_div(v(s32, s32_max), 2), 0x1p30),
-                         GIVES(ceil_div(v(u32, u32_max), 256), 0x1p24),
-                         GIVES(ceil_div(v(u32, 0), v(u32, 3)), 0),
-                         GIVES(ceil_div(v(u64, u64_max), 2), 0x1p63)});
+  check_values(
+      machine,
+      {GIVES(ceil_div(v(s32, -8), 4), -2), GIVES(ceil_div(v(s32, -7), 4), -1),
+       GIVES(ceil_div(v(s32, 7), v(s32, -4)), -1), GIVES(ceil_div(v(s32, -7), v(s32, -4)), 2),
+       GIVES(ceil_div(v(s32, s32_max), 2), 0x1p30), GIVES(ceil_div(v(u32, u32_max), 256), 0x1p24),
+       GIVES(ceil_div(v(u32, 0), v(u32, 3)), 0), GIVES(ceil_div(v(u64, u64_max), 2), 0x1p63)});
 }
 
 std::int64_t on_host(const Expr& formula, std::int64_t n) {
@@ -213,35 +212,41 @@ TEST_CASE("an index that seems meant to wrap is refused") {
                   REFUSED(widen(v(u32, 1) << 24 >> 24), "meant to wrap")});
 }
 
-// Of a tile of one row and 64 columns, in a matrix of 64 by 64.
-Expr holds(const std::function<Expr(const tile::View&)>& question) {
+TEST_CASE("a known index that no address holds is refused") {
+  check_refusals({REFUSED(k.load(k.shared(f32, 4) + (1 << 30)), "no shared memory lies"),
+                  REFUSED(k.load(k.input("x", f32, {4}).at({1LL << 62})), "no memory lies")});
+}
+
+// Of a matrix of 64 by 64 at address 0.
+Expr of_matrix(const std::function<Expr(const tile::View&)>& question) {
   const tile::View matrix = {{cast(u64, 0), f32}, {cast(u32, 64), cast(u32, 64)}, {64, 1}};
   return question(matrix);
 }
 
-#define OF_MATRIX(code) holds([&](const tile::View& m) { return code; })
+#define OF_MATRIX(code) of_matrix([&](const tile::View& m) { return code; })
 
 Expr elements_to(const tile::Pointer& pointer) {
   return cast(s64, pointer.address + pointer.offset) / 4;
 }
 
 TEST_ON_EVERY_TARGET(tiles_do_not_wrap, "a tile far beyond its tensor does not come back into it") {
-  check_values(
-      machine,
-      {GIVES(OF_MATRIX(m.tile({1, 64}, 0, v(u32, 0)).is_whole()), 1),
-       GIVES(OF_MATRIX(m.tile({1, 64}, 0, v(u32, 1 << 26)).contains(0, 0)), 0),
-       GIVES(OF_MATRIX(m.tile({1, 64}, 0, 1 << 26).contains(0, 0)), 0),
-       GIVES(OF_MATRIX(m.tile({1, 48}, 0, v(u32, 89'478'485)).is_whole()), 0),
-       GIVES(OF_MATRIX(m.tile({1, 64}, BIG / 2, 0).contains(0, 0)), 0),
-       GIVES(OF_MATRIX(m.tile({1, 64}, v(s64, 1LL << 32), 0).contains(0, 0)), 0),
-       GIVES(OF_MATRIX(m.tile({1, 64}, v(s32, -1), 0).contains(0, 0)), 0),
-       GIVES(OF_MATRIX(m.tile({1, 64}, 0, 0).contains(0, BIG | 1)), 0),
-       GIVES(OF_MATRIX(m.tile({1, 64}, 1, 0).contains(v(u32, u32_max), 0)), 0),
-       GIVES(OF_MATRIX(m.tile({1, 64}, 1, 0).contains(v(s32, -1), 0)), 1),
-       GIVES(OF_MATRIX(m.slice(1, 0, v(s32, -1)).tile({1, 64}, 0, 0).contains(0, 0)), 0),
-       GIVES(OF_MATRIX(elements_to(m.tile({1, 64}, 1, 0).at(v(s32, -1), 3))), 3),
-       GIVES(OF_MATRIX(elements_to(m.tile({1, 64}, 0, 0).at(0, BIG >> 1))), 0x1p31),
-       GIVES(OF_MATRIX(elements_to(m[BIG / 64].at({1}))), 0x1p32 + 1)});
+  check_values(machine,
+               {GIVES(OF_MATRIX(m.tile({1, 64}, 0, v(u32, 0)).is_whole()), 1),
+                GIVES(OF_MATRIX(m.tile({1, 64}, 0, v(u32, 1 << 26)).contains(0, 0)), 0),
+                GIVES(OF_MATRIX(m.tile({1, 64}, 0, 1 << 26).contains(0, 0)), 0),
+                GIVES(OF_MATRIX(m.tile({1, 48}, 0, v(u32, 89'478'485)).is_whole()), 0),
+                GIVES(OF_MATRIX(m.tile({1, 64}, BIG / 2, 0).contains(0, 0)), 0),
+                GIVES(OF_MATRIX(m.tile({1, 64}, v(s64, 1LL << 32), 0).contains(0, 0)), 0),
+                GIVES(OF_MATRIX(m.tile({1, 64}, v(s32, -1), 0).contains(0, 0)), 0),
+                GIVES(OF_MATRIX(m.tile({1, 64}, 0, 0).contains(0, BIG | 1)), 0),
+                GIVES(OF_MATRIX(m.tile({1, 64}, 1, 0).contains(v(u32, u32_max), 0)), 0),
+                GIVES(OF_MATRIX(m.tile({1, 64}, 1, 0).contains(v(s32, -1), 0)), 1),
+                GIVES(OF_MATRIX(m.slice(1, 0, v(s32, -1)).tile({1, 64}, 0, 0).contains(0, 0)), 0),
+                GIVES(OF_MATRIX(m.slice(1, v(u32, 48), 32).sizes[1]), 16),
+                GIVES(OF_MATRIX(m.slice(0, BIG, 32).sizes[0]), 0),
+                GIVES(OF_MATRIX(elements_to(m.tile({1, 64}, 1, 0).at(v(s32, -1), 3))), 3),
+                GIVES(OF_MATRIX(elements_to(m.tile({1, 64}, 0, 0).at(0, BIG >> 1))), 0x1p31),
+                GIVES(OF_MATRIX(elements_to(m[BIG / 64].at({1}))), 0x1p32 + 1)});
 }
 
 // A thousand times the turns, and the last counter modulo that.
@@ -263,22 +268,18 @@ Expr turns(tile::Builder& k, const Expr& first, const Expr& end, const Expr& ste
 }
 
 TEST_ON_EVERY_TARGET(loops_end, "a loop counts either way, and its counter never wraps") {
-  check_values(machine, {GIVES(turns(k, v(s32, 4), -1, -1), 5000),
-                         GIVES(turns(k, 4, -1, -1), 5000),
-                         GIVES(turns(k, v(u32, 7), 0, -3), 3001),
-                         GIVES(turns(k, v(s32, 7), 0, v(s32, -3)), 3001),
-                         GIVES(turns(k, v(s32, 0), 7, v(s32, 3)), 3006),
-                         GIVES(turns(k, -3, 3, 2), 3001),
-                         GIVES(turns(k, 0, -3, 1), 0),
-                         GIVES(turns(k, u32_max - 5, v(u32, u32_max), 4), 2294),
-                         GIVES(turns(k, 0, u32_max, v(u32, 1U << 31U)), 2648),
-                         GIVES(turns(k, v(s32, s32_max - 5), s32_max, 4), 2646),
-                         GIVES(turns(k, v(s32, s32_min + 5), s32_min, -4), 2649),
-                         GIVES(turns(k, v(u64, u64_max - 5), u64_max, 4), 2294),
-                         GIVES(turns(k, v(u16, 65530), 65535, 4), 2534),
-                         GIVES(turns(k, v(u8, 250), 255, 4), 2254),
-                         GIVES(turns(k, 0, 1LL << 33, 1LL << 32), 2000),
-                         GIVES(turns(k, v(f32, 2), 0, -0.5), 4000)});
+  check_values(
+      machine,
+      {GIVES(turns(k, v(s32, 4), -1, -1), 5000), GIVES(turns(k, 4, -1, -1), 5000),
+       GIVES(turns(k, v(u32, 7), 0, -3), 3001), GIVES(turns(k, v(s32, 7), 0, v(s32, -3)), 3001),
+       GIVES(turns(k, v(s32, 0), 7, v(s32, 3)), 3006), GIVES(turns(k, -3, 3, 2), 3001),
+       GIVES(turns(k, 0, -3, 1), 0), GIVES(turns(k, u32_max - 5, v(u32, u32_max), 4), 2294),
+       GIVES(turns(k, 0, u32_max, v(u32, 1U << 31U)), 2648),
+       GIVES(turns(k, v(s32, s32_max - 5), s32_max, 4), 2646),
+       GIVES(turns(k, v(s32, s32_min + 5), s32_min, -4), 2649),
+       GIVES(turns(k, v(u64, u64_max - 5), u64_max, 4), 2294),
+       GIVES(turns(k, v(u16, 65530), 65535, 4), 2534), GIVES(turns(k, v(u8, 250), 255, 4), 2254),
+       GIVES(turns(k, 0, 1LL << 33, 1LL << 32), 2000), GIVES(turns(k, v(f32, 2), 0, -0.5), 4000)});
 }
 
 TEST_CASE("a loop that has no one meaning is refused") {
@@ -287,6 +288,7 @@ TEST_CASE("a loop that has no one meaning is refused") {
                   REFUSED(turns(k, v(u32, 4), -1, -1), "not a value of type u32"),
                   REFUSED(turns(k, -2, v(u32, 4), 1), "not a value of type u32"),
                   REFUSED(turns(k, v(s32, 0), v(u32, 4), 1), "cast(s32"),
+                  REFUSED(turns(k, v(u32, 0), v(u8, 4) - 8, 1), "cast(u32"),
                   REFUSED(turns(k, v(u32, 4), 0, v(s32, -1)), "the counter is unsigned")});
 }
 

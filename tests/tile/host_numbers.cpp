@@ -117,7 +117,8 @@ Result host_unary(std::string_view op, HostNumber a) {
     } else if (op == "~") {
       return ~value;
     } else {
-      return op == "abs" && value > 0 ? value : computed(std::string_view("-"), value - value, value);
+      return op == "abs" && value > 0 ? value
+                                      : computed(std::string_view("-"), value - value, value);
     }
   };
   return std::visit(apply, a);

@@ -16,21 +16,41 @@ constexpr int trees_in_kernel = 250;
 
 // By the index of a `HostNumber`.
 constexpr std::array types = {pred, u8, s8, u16, s16, u32, s32, u64, s64, f32, f64};
-constexpr std::array<HostNumber, types.size()> zeros = {
-    false, std::uint8_t{}, std::int8_t{}, std::uint16_t{}, std::int16_t{}, 0U, 0,
-    std::uint64_t{}, std::int64_t{}, 0.0F, 0.0};
+constexpr std::array<HostNumber, types.size()> zeros = {false,
+                                                        std::uint8_t{},
+                                                        std::int8_t{},
+                                                        std::uint16_t{},
+                                                        std::int16_t{},
+                                                        0U,
+                                                        0,
+                                                        std::uint64_t{},
+                                                        std::int64_t{},
+                                                        0.0F,
+                                                        0.0};
 constexpr int input_count = 3 * types.size();
 
 using Binary = Expr (*)(const Expr&, const Expr&);
 const std::map<std::string, Binary> binaries = {
-    {"+", operator+},   {"-", operator-},   {"*", operator*},      {"/", operator/},
-    {"%", operator%},   {"&", operator&},   {"|", operator|},      {"^", operator^},
-    {"<<", operator<<}, {">>", operator>>}, {"==", operator==},    {"!=", operator!=},
-    {"<", operator<},   {"<=", operator<=}, {">", operator>},      {">=", operator>=},
-    {"min", min},       {"max", max},       {"ceil_div", ceil_div}};
+    {"+", operator+ },
+     {"-", operator- },
+      {"*", operator* },
+       {"/", operator/ },
+        {"%", operator% },
+         {"&", operator& },
+          {"|", operator| },
+           {"^", operator^ },
+            {"<<", operator<< },
+             {">>", operator>> },
+              {"==", operator== },
+               {"!=", operator!= },
+                {"<", operator<},
+                 {"<=", operator<= },
+                  {">", operator> },
+                   {">=", operator>= }, {"min", min}, {"max", max}, {"ceil_div", ceil_div}};
 
 using Unary = Expr (*)(const Expr&);
-const std::map<std::string, Unary> unaries = {{"-", operator-}, {"~", operator~}, {"abs", math::abs}};
+const std::map<std::string, Unary> unaries = {
+    {"-", operator- }, {"~", operator~}, {"abs", math::abs}};
 
 using Values = std::array<HostNumber, threads>;
 
@@ -159,10 +179,10 @@ class Generator {
     const Tree& a = pair->first;
     const Tree& b = pair->second;
     const bool shifts = op == "<<" || op == ">>";
-    return with_values(
-        apply(a.expr, b.expr), "(" + a.text + " " + op + " " + b.text + ")",
-        a.is_of_literals && (shifts || b.is_of_literals),
-        [&, name = op](int i) { return host_binary(name, a.values.at(i), b.values.at(i)); });
+    return with_values(apply(a.expr, b.expr), "(" + a.text + " " + op + " " + b.text + ")",
+                       a.is_of_literals && (shifts || b.is_of_literals), [&, name = op](int i) {
+                         return host_binary(name, a.values.at(i), b.values.at(i));
+                       });
   }
 
   std::optional<Tree> choice(int depth) {

@@ -18,7 +18,7 @@ struct Pointer {
   std::int64_t offset = 0;  ///< In bytes. It becomes the instruction's own offset if it fits.
 };
 
-/// Steps by elements. For global memory, the index is widened before anything is multiplied.
+/// Steps by elements. For global memory, the index is computed in 64 bits, as by `widen`.
 Pointer operator+(const Pointer& pointer, const Expr& index);
 
 /// A matrix of a fixed shape: in memory, or in the registers of a group of threads.
@@ -73,8 +73,9 @@ struct View {
   Pointer at(const std::vector<Expr>& coordinates, Location where = Location::here()) const;
   /// Without its first dimension.
   View operator[](const Expr& index) const;
-  /// `size` elements of one dimension, from `start` on, which must all be there. Accesses stay wide
-  /// as far as both are plainly multiples of their width, as `x * 8` is.
+  /// `size` elements of one dimension, from `start` on, or as many of them as there are. Accesses
+  /// stay wide as far as both are plainly multiples of their width, as `x * 8` is; a vector must
+  /// then not end within one of them.
   View slice(int dimension, const Expr& start, const Expr& size,
              Location where = Location::here()) const;
   /// With a new first dimension, along which it repeats.

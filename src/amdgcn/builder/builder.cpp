@@ -118,8 +118,9 @@ void Builder::align(std::uint32_t bytes, Location where) {
 
 // s_getpc gives the address of the next instruction, and each literal lies 4 bytes into its own.
 Gprs Builder::load_address(std::string_view name, Location where) {
-  const bool is_known = module_.symbols.contains(name) || name == state_.heading.name ||
-                        std::ranges::count(state_.strings, name, &Fields::value_type::first) > 0;
+  // `printf` asks for the string that it has just added.
+  const bool is_format = !state_.strings.empty() && state_.strings.back().first == name;
+  const bool is_known = is_format || module_.symbols.contains(name) || name == state_.heading.name;
   if (!is_known || !is_plain_symbol(name)) {
     throw Error("name", fmt::format("no function or data '{}' comes before this", name), where);
   }
