@@ -98,9 +98,9 @@ std::optional<double> fold_reals(Operator op, double a, double b) {
     case Operator::abs:
       return std::abs(a);
     case Operator::min:
-      return a == b ? (std::signbit(a) ? a : b) : std::fmin(a, b);
+      return std::isnan(a) || b < a || (a == b && std::signbit(b)) ? b : a;
     case Operator::max:
-      return a == b ? (std::signbit(a) ? b : a) : std::fmax(a, b);
+      return std::isnan(a) || b > a || (a == b && std::signbit(a)) ? b : a;
     default:
       return std::nullopt;
   }

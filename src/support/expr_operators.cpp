@@ -1,5 +1,6 @@
 // Which type an operator works in. docs/values.md has the rules.
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include <fmt/core.h>
@@ -185,9 +186,9 @@ std::optional<Operation> in_own_type(const Operation& wide, const Operands& oper
   const std::span values = values_in(op, operands);
   const Type own = common_type(values.front(), values.back());
   const bool picks = op == Operator::min || op == Operator::max;
-  const int least_bytes = op == Operator::select ? 1 : (picks ? 2 : 4);
+  const bool stays_narrow = op == Operator::select || (picks && size_of(own) == 2);
   const bool is_as_wide = size_of(own) == size_of(wide.operand_type);
-  if (own == wide.operand_type || size_of(own) < least_bytes ||
+  if (own == wide.operand_type || (size_of(own) < 4 && !stays_narrow) ||
       (is_shift(op) && !is_as_wide && operands[1].node().range.most >= 32)) {
     return std::nullopt;
   }
@@ -240,7 +241,7 @@ Expr of_promoted_reals(Operator op, const Operands& operands) {
 // C++ compares with the literal itself, which may lie between two values of the other side's type.
 Expr compared_with_real(Operation typed, int side, double literal) {
   const auto* rounded = typed.operands[side].node().as<double>();
-  if (rounded == nullptr || !(*rounded < literal || *rounded > literal) ||
+  if (rounded == nullptr || std::isnan(literal) || *rounded == literal ||
       !applies_to(typed.op, typed.operand_type)) {
     return computed(typed);
   }
@@ -265,7 +266,8 @@ Type type_by_table(Operator op, std::span<const Expr> values) {
     return type;
   }
   // No GPU computes in 8 bits.
-  return is_float(type) ? f32 : (is_signed(type) ? s32 : u32);
+  const Type word = is_signed(type) ? s32 : u32;
+  return is_float(type) ? f32 : word;
 }
 
 }  // namespace

@@ -111,14 +111,15 @@ Result host_binary(std::string_view op, HostNumber a, HostNumber b) {
 
 Result host_unary(std::string_view op, HostNumber a) {
   const auto apply = [&](auto narrow) -> Result {
-    const auto value = +narrow;
-    if constexpr (std::floating_point<decltype(+narrow)>) {
-      return op == "~" ? Result() : (op == "-" ? -value : std::abs(value));
+    using T = decltype(+narrow);
+    const T value = +narrow;
+    if constexpr (std::floating_point<T>) {
+      const T result = op == "-" ? -value : std::abs(value);
+      return op == "~" ? Result() : result;
     } else if (op == "~") {
       return ~value;
     } else {
-      return op == "abs" && value > 0 ? value
-                                      : computed(std::string_view("-"), value - value, value);
+      return op == "abs" && value > 0 ? value : computed<T>("-", 0, value);
     }
   };
   return std::visit(apply, a);

@@ -1,7 +1,5 @@
 // Random expressions give on each instruction set what the host's C++ gives.
-#include <bit>
 #include <cstring>
-#include <map>
 #include <random>
 
 #include "support/expr_node.hpp"
@@ -30,27 +28,27 @@ constexpr std::array<HostNumber, types.size()> zeros = {false,
 constexpr int input_count = 3 * types.size();
 
 using Binary = Expr (*)(const Expr&, const Expr&);
-const std::map<std::string, Binary> binaries = {
-    {"+", operator+ },
-     {"-", operator- },
-      {"*", operator* },
-       {"/", operator/ },
-        {"%", operator% },
-         {"&", operator& },
-          {"|", operator| },
-           {"^", operator^ },
-            {"<<", operator<< },
-             {">>", operator>> },
-              {"==", operator== },
-               {"!=", operator!= },
-                {"<", operator<},
-                 {"<=", operator<= },
-                  {">", operator> },
-                   {">=", operator>= }, {"min", min}, {"max", max}, {"ceil_div", ceil_div}};
+constexpr std::array<std::pair<const char*, Binary>, 19> binaries = {
+    {{"+", operator+ },
+      {"-", operator- },
+       {"*", operator* },
+        {"/", operator/ },
+         {"%", operator% },
+          {"&", operator& },
+           {"|", operator| },
+            {"^", operator^ },
+             {"<<", operator<< },
+              {">>", operator>> },
+               {"==", operator== },
+                {"!=", operator!= },
+                 {"<", operator<},
+                  {"<=", operator<= },
+                   {">", operator> },
+                    {">=", operator>= }, {"min", min}, {"max", max}, {"ceil_div", ceil_div}}};
 
 using Unary = Expr (*)(const Expr&);
-const std::map<std::string, Unary> unaries = {
-    {"-", operator- }, {"~", operator~}, {"abs", math::abs}};
+constexpr std::array<std::pair<const char*, Unary>, 3> unaries = {
+    {{"-", operator- }, {"~", operator~}, {"abs", math::abs}}};
 
 using Values = std::array<HostNumber, threads>;
 
@@ -109,9 +107,9 @@ class Generator {
  private:
   std::uint64_t below(std::uint64_t end) { return engine_() % end; }
 
-  template <class Map>
-  const auto& one_of(const Map& map) {
-    return *std::next(map.begin(), static_cast<std::ptrdiff_t>(below(map.size())));
+  template <class List>
+  const auto& one_of(const List& list) {
+    return list.at(below(list.size()));
   }
 
   Tree operand(int depth) {
@@ -170,7 +168,8 @@ class Generator {
   }
 
   std::optional<Tree> binary(int depth) {
-    const auto& [op, apply] = one_of(binaries);
+    const auto& [spelled, apply] = one_of(binaries);
+    const std::string op = spelled;
     const bool compares = apply(1, 1).type() == pred;
     const auto pair = operand_pair(depth, compares);
     if (!pair) {
@@ -180,9 +179,8 @@ class Generator {
     const Tree& b = pair->second;
     const bool shifts = op == "<<" || op == ">>";
     return with_values(apply(a.expr, b.expr), "(" + a.text + " " + op + " " + b.text + ")",
-                       a.is_of_literals && (shifts || b.is_of_literals), [&, name = op](int i) {
-                         return host_binary(name, a.values.at(i), b.values.at(i));
-                       });
+                       a.is_of_literals && (shifts || b.is_of_literals),
+                       [&](int i) { return host_binary(op, a.values.at(i), b.values.at(i)); });
   }
 
   std::optional<Tree> choice(int depth) {
@@ -210,12 +208,13 @@ class Generator {
     if (kind == 13) {
       return converted(below(types.size()), a);
     }
-    const auto& [op, apply] = one_of(unaries);
+    const auto& [spelled, apply] = one_of(unaries);
+    const std::string op = spelled;
     if (a.type() == pred) {
       return std::nullopt;
     }
     return with_values(apply(a.expr), op + "(" + a.text + ")", a.is_of_literals,
-                       [&, name = op](int i) { return host_unary(name, a.values.at(i)); });
+                       [&](int i) { return host_unary(op, a.values.at(i)); });
   }
 
   std::mt19937_64 engine_;

@@ -30,7 +30,9 @@ class Expr {
   Expr(T value) : Expr(single(value)) {}
   template <std::integral T>
     requires(sizeof(T) <= sizeof(std::int64_t))
-  Expr(T value) : Expr(integer(+value, sizeof(+value), std::is_signed_v<decltype(+value)>)) {}
+  Expr(T value)
+      : Expr(integer(static_cast<std::uint64_t>(value), sizeof(T),
+                     std::is_signed_v<decltype(+value)>)) {}
   explicit Expr(std::shared_ptr<const ExprNode> node);
 
   // Out of line, so that a kernel's source does not inline a reference count at every operator.

@@ -124,8 +124,8 @@ Gprs Builder::load_address(std::string_view name, Location where) {
   if (!is_known || !is_plain_symbol(name)) {
     throw Error("name", fmt::format("no function or data '{}' comes before this", name), where);
   }
-  for (const auto& item : module_.items) {
-    const auto* callee = std::get_if<KernelState>(&item);
+  for (std::size_t i = 0; i < module_.items.size() && !is_format; ++i) {
+    const auto* callee = std::get_if<KernelState>(&module_.items[i]);
     if (callee != nullptr && callee->heading.name == name) {
       for (const File file : {File::scalar, File::vgpr, File::agpr}) {
         state_.allocator.reach(file, callee->allocator.extent(file));
