@@ -17,11 +17,14 @@ warpsmith_layer(support
   support/cpu_options.cpp
   support/error.cpp
   support/expr.cpp
+  support/expr_node.cpp
+  support/expr_operators.cpp
   support/expr_text.cpp
   support/expr_types.cpp
   support/files.cpp
   support/geometry.cpp
   support/host_memory.cpp
+  support/loop.cpp
   support/narrow_floats.cpp
   support/parse_expr.cpp
   support/print_format.cpp
@@ -31,8 +34,11 @@ warpsmith_layer(support
   support/syntax_tree.cpp
   support/tensor_map.cpp
   support/text.cpp
+  support/traced_function.cpp
   support/type.cpp
-  support/value.cpp)
+  support/value.cpp
+  support/value_range.cpp
+  support/widen.cpp)
 
 warpsmith_layer(ptx_ir
   ptx/ir/constant.cpp

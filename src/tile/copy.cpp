@@ -17,7 +17,12 @@ using ptx::Mod;
 constexpr int widest_access = 16;
 
 Expr computed(Builder& k, const Expr& value) {
-  return known(value) || value.node().as<Reg>() != nullptr ? value : k.let(value);
+  if (known(value) || value.node().as<Reg>() != nullptr) {
+    return value;
+  }
+  const Expr reg = k.let(value);
+  const Range range = value.node().range;
+  return range.least < 0 ? reg : assume_at_most(reg, static_cast<std::uint64_t>(range.most));
 }
 
 bool is_in(const Tile& tile, Space space) {
@@ -116,6 +121,9 @@ Places::Places(Builder& k, Scope scope, const Tile& tile, const Fragment& fragme
   Tile::Memory& memory = *guarded_.memory;
   memory.origin[0] = computed(k, memory.origin[0] + fragment.rows().offset({thread, 0}));
   memory.origin[1] = computed(k, memory.origin[1] + fragment.columns().offset({thread, 0}));
+  for (std::optional<Expr>& end : memory.ends) {
+    end = end ? std::optional(computed(k, *end)) : std::nullopt;
+  }
   addressed_ = guarded_;
   Pointer& base = addressed_.memory->base;
   if (!memory.layout) {
