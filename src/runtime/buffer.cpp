@@ -24,8 +24,8 @@ std::uint64_t integer_bits(double value, Type dtype, std::size_t index) {
   const double whole = std::trunc(value);
   const double end = std::ldexp(1, 8 * size_of(dtype) - (is_signed(dtype) ? 1 : 0));
   if (std::isnan(value) || whole >= end || whole < (is_signed(dtype) ? -end : 0)) {
-    throw Error("argument",
-                fmt::format("value {} is {}, which no {} is", index, value, to_string(dtype)));
+    throw Error("argument", fmt::format("element {} is {}, which does not fit in {}", index, value,
+                                        to_string(dtype)));
   }
   return whole < 0 ? static_cast<std::int64_t>(whole) : static_cast<std::uint64_t>(whole);
 }

@@ -48,9 +48,12 @@ Bundle Bundle::parse(std::string_view bytes, const std::string& name) {
       within_memory("read it", name, [&] { return bundle_format.unpack(bytes, name); });
   Bundle bundle(sections["text"], name);
   if (bundle.text_ != sections["text"]) {
-    throw Error(Diagnostic{
-        "bundle", "it lacks the files that its text includes; compile it again from its source",
-        name});
+    Diagnostic warning = {"bundle",
+                          "it does not hold the files that its text includes, so they were read "
+                          "from beside it; compile or write it again to store them",
+                          name};
+    warning.severity = Severity::warning;
+    warn_process(warning);
   }
   bundle.target_ = std::move(sections["target"]);
   bundle.machine_code_ = std::move(sections["machine_code"]);

@@ -45,7 +45,10 @@ class AmdgcnVendor final : public Vendor {
 
   // A scalar load reads whole words.
   std::vector<Expr> param(const std::string& name, const Struct& type, Location where) override {
-    const std::uint32_t start = k.argument({.name = name, .size = type.size()}, where);
+    const Type first = type.fields()[0].type;
+    const std::uint32_t start = type.fields().size() == 1 && first != pred
+                                    ? k.argument(first, name, where)
+                                    : k.argument({.name = name, .size = type.size()}, where);
     std::vector<Expr> values;
     for (const Struct::Field& field : type.fields()) {
       const Type own = field.type == pred ? u8 : field.type;

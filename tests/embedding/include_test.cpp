@@ -75,8 +75,19 @@ TEST_CASE("a bundle that cannot be whole is refused") {
   };
   CHECK(has(refusal(".text\n.incbin \"value.inc\"\n"), "all of its own data"));
   CHECK(has(refusal(".rept 1\n.include \"value.inc\"\n.endr\n"), "out of its macro or loop"));
+}
+
+TEST_CASE("a bundle that was stored without its included files opens, and is written whole") {
+  const IncludingModule module;
   const std::string stored = SectionFormat{"bundle", 1}.pack({{"text", module.text}});
-  CHECK(has(error_of([&] { Bundle::parse(stored, module.name); }).message, "it lacks the files"));
+  std::string heard;
+  set_warning_handler([&](const Diagnostic& warning) { heard += warning.message; });
+  const std::string whole = Bundle::parse(stored, module.name).bytes();
+  set_warning_handler({});
+  CHECK(has(heard, "they were read from beside it"));
+  module.set_value(5);
+  const Device device = Device::cpu();
+  CHECK(value_stored(device, device.load(Bundle::parse(whole, module.name))) == 9);
 }
 
 }  // namespace

@@ -131,6 +131,21 @@ TEST_CASE("a raw launch refuses an integer for a float, and a float for an integ
   CHECK(has(error_of([&] { launch({2.0F, 1, 1.0, 1}); }).message, "parameter 3 (x) is u64"));
 }
 
+TEST_CASE("a raw launch refuses an integer for a tile kernel's float scalar") {
+  const Program program =
+      tile::build("test", GENERATE("sm_90a", "gfx942"), 64, [](tile::Builder& k) {
+        k.scalar("a", f32);
+        k.grid(1);
+      });
+  const Device device = Device::cpu();
+  const Function function = device.load(program.text).function("test");
+  const auto launch = [&](ParameterBytes argument) {
+    device.create_stream().launch(function, {.block = {64}}, {argument});
+  };
+  CHECK_NOTHROW(launch(2.0F));
+  CHECK(has(error_of([&] { launch(2); }).message, "parameter 1 (a) is f32"));
+}
+
 TEST_CASE("a signature that passes an integer for a float gets a warning") {
   std::vector<Diagnostic> heard;
   const Device device =
@@ -162,7 +177,7 @@ TEST_CASE("an upload refuses a value that its integer type cannot hold") {
   CHECK(device.upload_as(s8, {-128.9, 127.9}).download_as(s8) == std::vector<double>{-128, 127});
   CHECK(device.upload_as(u64, {0x1p63}).download<std::uint64_t>()[0] == top_bit);
   CHECK(has(error_of([&] { device.upload_as(u8, {1, 256}); }).message, "value 1 is 256"));
-  CHECK(has(error_of([&] { device.upload_as(u32, {-1}); }).message, "which no u32 is"));
+  CHECK(has(error_of([&] { device.upload_as(u32, {-1}); }).message, "not fit in u32"));
 }
 
 TEST_CASE("plans with no variant do not share their code") {

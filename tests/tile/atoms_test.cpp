@@ -213,10 +213,10 @@ TEST_CASE("numbers go to a buffer and back in any type") {
   const Device device = Device::cpu();
   const std::vector<double> numbers = {-300, 1.75, 0.1};
   CHECK(device.upload_as(f64, numbers).download_as(f64) == numbers);
-  CHECK(device.upload_as(s8, numbers).download_as(s8) == std::vector<double>{-128, 1, 0});
+  CHECK(device.upload_as(s16, numbers).download_as(s16) == std::vector<double>{-300, 1, 0});
   CHECK(device.upload_as(bf16, numbers).download<std::uint16_t>() ==
         std::vector<std::uint16_t>{0xC396, 0x3FE0, 0x3DCD});
-  CHECK(has(error_of([&] { device.upload_as(u8, {NAN}); }).message, "NaN"));
+  CHECK(has(error_of([&] { device.upload_as(u8, {NAN}); }).message, "is nan"));
   CHECK(has(error_of([&] { device.upload_as(pred, numbers); }).message, "not a number"));
 }
 

@@ -241,7 +241,7 @@ class Stream {
               std::initializer_list<ParameterBytes> parameters) const {
     launch(function, config, std::span(parameters));
   }
-  /// The two ranges must not overlap.
+  /// Throws if the two ranges overlap.
   void copy(void* to, const void* from, std::size_t bytes) const;
   /// Sets the bytes to 0.
   void clear(void* to, std::size_t bytes) const;
