@@ -116,8 +116,9 @@ Plan plan_rms_norm_backward(const DeviceInfo& device, const RowProblem& problem)
     return build_program(backward.name, target, std::move(signature),
                          [&](ptx::Builder& k) { backward.build(k, variant); });
   };
-  return {fmt::format("rms_norm_backward.{}.{}.{}", to_string(variant), partials.name(), device.target), build,
-          partials.workspace_bytes(problem)};
+  return {
+      fmt::format("rms_norm_backward.{}.{}.{}", to_string(variant), partials.name(), device.target),
+      build, partials.workspace_bytes(problem)};
 }
 
 Plan plan_rms_norm_dweight(const DeviceInfo& device, const RowProblem& problem) {

@@ -38,8 +38,11 @@ std::string advice_to_pass(const std::vector<Spec>& specs) {
 
 }  // namespace
 
-Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
-                 std::span<const Number> scalars, DeviceId device, int resident_clusters)
+// Every launch runs this, and a call for each check of each tensor would cost a quarter of its
+// time.
+[[gnu::flatten]] Binding::Binding(const CompiledSignature& signature,
+                                  std::span<const Tensor> tensors, std::span<const Number> scalars,
+                                  DeviceId device, int resident_clusters)
     : signature_(signature), tensors_(tensors) {
   const auto require_count = [&](const auto& wanted, std::size_t got, std::string_view noun) {
     if (got != wanted.size()) {

@@ -60,7 +60,9 @@ TensorMap encoded(const pass::Map& map, const Tensor& tensor, const Binding& bin
 }
 
 std::uint64_t value_bits(const pass::Value& source, Slot slot, const Binding& binding) {
-  const auto bits = number_bits(binding.value(slot, source.value), source.type);
+  const std::int64_t value = binding.value(slot, source.value);
+  const auto bits =
+      is_float(source.type) ? number_bits(value, source.type) : integer_bits(value, source.type);
   if (!bits) {
     binding.refuse(fmt::format("{} does not fit in {}{}", to_string(source.value),
                                to_string(source.type), binding.values_in(source.value)),

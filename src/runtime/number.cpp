@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "support/bits.hpp"
-
 namespace warpsmith {
 namespace {
 
@@ -39,8 +37,7 @@ std::optional<std::uint64_t> number_bits(const Number& number, Type type) {
     return float_bits(std::visit(as_real, number.value), type);
   }
   if (const auto* integer = std::get_if<std::int64_t>(&number.value)) {
-    const bool fits = fits_in(*integer, type) && (*integer >= 0 || !is_unsigned(type));
-    return fits ? std::optional<std::uint64_t>(*integer) : std::nullopt;
+    return integer_bits(*integer, type);
   }
   const auto* large = std::get_if<std::uint64_t>(&number.value);
   return large != nullptr && (type == u64 || type == b64) ? std::optional(*large) : std::nullopt;

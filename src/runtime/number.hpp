@@ -5,12 +5,19 @@
 #include <optional>
 #include <string>
 
+#include "support/bits.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith {
 
 /// Empty if the type cannot hold the number, by the rule that `Number` states.
 std::optional<std::uint64_t> number_bits(const Number& number, Type type);
+
+/// The same for an integer, inline because a launch converts each of its sizes and strides.
+inline std::optional<std::uint64_t> integer_bits(std::int64_t integer, Type type) {
+  const bool fits = fits_in(integer, type) && (integer >= 0 || !is_unsigned(type));
+  return fits ? std::optional<std::uint64_t>(integer) : std::nullopt;
+}
 
 /// "must be ..., but is ...", for a number that has no bits in the type.
 std::string why_unfit(const Number& number, Type type);
