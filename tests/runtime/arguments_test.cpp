@@ -176,7 +176,7 @@ TEST_CASE("an upload refuses a value that its integer type cannot hold") {
   const Device device = Device::cpu();
   CHECK(device.upload_as(s8, {-128.9, 127.9}).download_as(s8) == std::vector<double>{-128, 127});
   CHECK(device.upload_as(u64, {0x1p63}).download<std::uint64_t>()[0] == top_bit);
-  CHECK(has(error_of([&] { device.upload_as(u8, {1, 256}); }).message, "value 1 is 256"));
+  CHECK(has(error_of([&] { device.upload_as(u8, {1, 256}); }).message, "element 1 is 256"));
   CHECK(has(error_of([&] { device.upload_as(u32, {-1}); }).message, "not fit in u32"));
 }
 
