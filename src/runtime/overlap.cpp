@@ -46,8 +46,10 @@ class BoundedSum {
     for (std::size_t i = 0; i < count_; ++i) {
       reach_below_[i + 1] = reach_below_[i] + terms_[i].reach();
     }
-    const bool is_found = search(count_, target);
-    return is_found ? Overlap::certain : tries_left_ < 0 ? Overlap::undecided : Overlap::none;
+    if (search(count_, target)) {
+      return Overlap::certain;
+    }
+    return tries_left_ < 0 ? Overlap::undecided : Overlap::none;
   }
 
  private:

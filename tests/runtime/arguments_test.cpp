@@ -73,7 +73,7 @@ std::optional<std::uint64_t> passed_from_c(Type type, const WarpsmithScalar& val
           WARPSMITH_OK);
   std::uint64_t bits = 0;
   std::int64_t size = 1;
-  const DLDataType dtype = {is_float(type) ? kDLFloat : kDLUInt, 64, 1};
+  const DLDataType dtype = {static_cast<std::uint8_t>(is_float(type) ? kDLFloat : kDLUInt), 64, 1};
   const DLTensor out = {&bits, {kDLCPU, 0}, 1, dtype, &size, nullptr, 0};
   const WarpsmithStatus status = warpsmith_launch(kernel, nullptr, {&out, 1, &value, 1});
   warpsmith_unload(kernel);

@@ -72,12 +72,18 @@ Type type_of(const spec::OperandSpec& operand, const Match& match, const NamedTy
 }
 
 Type element_of(Type type) {
-  return type == f16x2 ? f16 : type == bf16x2 ? bf16 : type;
+  if (type == f16x2) {
+    return f16;
+  }
+  return type == bf16x2 ? bf16 : type;
 }
 
 // The integers below this are the bits of subnormal numbers. An f64's literal is its high half.
 std::int64_t least_normal_bits(Type type) {
-  return 1 << (type == bf16 ? 7 : type == f16 ? 10 : type == f32 ? 23 : 20);
+  if (size_of(type) == 2) {
+    return 1 << (type == bf16 ? 7 : 10);
+  }
+  return 1 << (type == f32 ? 23 : 20);
 }
 
 bool is_nonzero_number(const Operand& operand) {

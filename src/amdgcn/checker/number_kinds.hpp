@@ -13,7 +13,7 @@ namespace warpsmith::amdgcn {
 
 struct NumberUse {
   /// Whether the instruction would take the bits of a value of this type for another number.
-  bool misreads(Type type) const;
+  bool misreads(Type given) const;
   /// "operand 2 of v_mul_f32 is read as f32".
   std::string describe(const Match& match) const;
 
