@@ -15,6 +15,9 @@
 
 namespace warpsmith::amdgcn {
 
+/// A wavefront has at most 8,191 KiB of scratch memory, which its 64 lanes share.
+inline constexpr std::uint32_t most_scratch_bytes = 8191 * 1024 / 64;
+
 struct KernelMetadata {
   struct Argument {
     /// The runtime fills these in, and the caller passes only the others.

@@ -14,15 +14,15 @@ namespace {
 // Far over any limit, and far under an overflow.
 constexpr std::int64_t most_copies = std::int64_t{1} << 48U;
 
-bool is_among(std::string_view name, std::string_view names) {
-  return contains(split(names, ' '), name);
-}
-
 std::int64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {
   return index < directive.values.size() ? directive.values[index].value_or(absent) : absent;
 }
 
 }  // namespace
+
+bool is_among(std::string_view name, std::string_view names) {
+  return contains(split(names, ' '), name);
+}
 
 std::map<std::string, std::vector<const Directive*>> sections_of(const Program& program) {
   std::map<std::string, std::vector<const Directive*>> sections;

@@ -5,11 +5,15 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "amdgcn/analysis/program.hpp"
 
 namespace warpsmith::amdgcn {
+
+/// Whether a directive's name is one of `names`, which spaces separate.
+bool is_among(std::string_view name, std::string_view names);
 
 /// The labels and directives of each section, in order. ".common" has `.comm` and `.lcomm`.
 std::map<std::string, std::vector<const Directive*>> sections_of(const Program& program);

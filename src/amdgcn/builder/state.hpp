@@ -139,9 +139,6 @@ bool is_plain_symbol(std::string_view name);
 void require_alignment(std::uint32_t alignment, Location where);
 void require_one_line(std::string_view text, Location where);
 
-/// A wavefront has at most 8,191 KiB of scratch memory, which its 64 lanes share.
-inline constexpr std::uint32_t most_scratch_bytes = 8191 * 1024 / 64;
-
 /// Where a hidden argument lies in their block, by its kind without `hidden_`.
 struct HiddenArgument {
   std::string_view kind;

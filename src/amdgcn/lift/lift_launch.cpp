@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/kernels.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/lift/lifting.hpp"
 #include "support/bits.hpp"

@@ -20,13 +20,10 @@ namespace gcn {
 namespace {
 
 using amdgcn::Directive;
+using amdgcn::is_among;
 using amdgcn::Kind;
 using amdgcn::Node;
 using Bytes = std::vector<std::byte>;
-
-bool is_among(std::string_view name, std::string_view names) {
-  return contains(split(names, ' '), name);
-}
 
 bool holds_data(std::string_view section) {
   return section.starts_with(".rodata") || section.starts_with(".data") ||

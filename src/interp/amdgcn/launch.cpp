@@ -14,8 +14,6 @@ namespace {
 
 constexpr std::uint64_t packet_bytes = 64;
 constexpr std::uint32_t dynamic_stack_bytes = 16 * 1024;
-// A wavefront's scratch memory is counted in KiB, in 13 bits.
-constexpr std::uint32_t max_scratch_bytes = 8191 * 1024 / wave_size;
 constexpr std::uint64_t max_argument_bytes = std::uint64_t{1} << 20U;
 
 std::uint32_t along(Dim3 size, std::size_t axis) {
@@ -63,7 +61,8 @@ void KernelStart::require_within_limits() const {
                                what, most)));
     }
   };
-  require(field("private_segment_fixed_size"), max_scratch_bytes, "scratch memory for each lane");
+  require(field("private_segment_fixed_size"), amdgcn::most_scratch_bytes,
+          "scratch memory for each lane");
   require(metadata_.argument_bytes, max_argument_bytes, "arguments");
   for (const amdgcn::KernelMetadata::Argument& argument : metadata_.arguments) {
     require(std::uint64_t{argument.offset} + argument.size, metadata_.argument_bytes, "arguments");
