@@ -8,7 +8,7 @@ namespace warpsmith::bench {
 namespace {
 
 // The multiplications that the host spends on a reference.
-constexpr std::int64_t reference_budget = 500'000'000;
+constexpr std::int64_t attention_budget = 500'000'000;
 
 HostArray random_heads(const kernels::AttentionProblem& problem, std::int64_t rows, unsigned seed) {
   return HostArray::random(problem.dtype, problem.batch * rows * problem.head_size, seed);
@@ -68,7 +68,7 @@ AttentionReference::AttentionReference(const AttentionCase& inputs)
   const std::int64_t cost_of_row =
       std::max<std::int64_t>(2 * problem_.keys * problem_.head_size, 1);
   for (const std::int64_t row : sample_rows(problem_.batch * problem_.heads * problem_.queries,
-                                            ceil_div(reference_budget, cost_of_row))) {
+                                            ceil_div(attention_budget, cost_of_row))) {
     sample_[row] = evaluate(row);
   }
 }

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "support/process.hpp"
+#include "support/host/process.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::bench {

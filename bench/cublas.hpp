@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/cuda_context.hpp"
-#include "runtime/shared_library.hpp"
+#include "runtime/cuda/cuda_context.hpp"
+#include "runtime/gpu/shared_library.hpp"
 #include "warpsmith/runtime/device.hpp"
 
 namespace warpsmith::bench {

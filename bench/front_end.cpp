@@ -43,7 +43,7 @@ FrontEndResult measure_front_end(std::size_t bytes) {
     const double ratio = growth.bytes() / static_cast<double>(result.bytes);
     result.peak_memory_ratio = std::max(result.peak_memory_ratio, ratio);
     if (emitted != module.tree().source()) {
-      throw Error("roundtrip", "the emitted text differs from the input");
+      throw Error(FindingKind::roundtrip, "the emitted text differs from the input");
     }
   }
   std::ranges::sort(seconds);

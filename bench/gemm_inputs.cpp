@@ -7,7 +7,7 @@ namespace warpsmith::bench {
 GemmTask task_of(GemmKind kind, const Problem& problem) {
   const Shape& shape = problem.shape;
   if (is_fp8(kind) ? problem.dtype != e4m3 : size_of(problem.dtype) == 1) {
-    throw Error("argument",
+    throw Error(FindingKind::argument,
                 "gemm_fp8 and gemm_fp8_promoted take e4m3, and the other GEMMs bf16 or f16");
   }
   if (kind == GemmKind::grouped) {

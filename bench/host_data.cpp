@@ -10,7 +10,7 @@
 
 #include <fmt/core.h>
 
-#include "support/host_memory.hpp"
+#include "support/host/host_memory.hpp"
 
 namespace warpsmith::bench {
 namespace {
@@ -170,7 +170,7 @@ HostArray GuardedOutput::download() const {
     std::vector<std::byte> guard(guard_bytes);
     buffer_.read(guard, offset);
     if (std::ranges::any_of(guard, [](std::byte byte) { return byte != poison; })) {
-      throw Error("mismatch",
+      throw Error(FindingKind::mismatch,
                   fmt::format("the kernel wrote {} its output", offset == 0 ? "before" : "past"));
     }
   }
@@ -207,8 +207,8 @@ double rounding_error(Type dtype) {
 
 void report_mismatch(std::string_view what, std::int64_t row, std::int64_t column, double got,
                      double want) {
-  throw Error("mismatch", fmt::format("element [{}, {}] is {:.9g}, but {} has {:.9g}", row, column,
-                                      got, what, want));
+  throw Error(FindingKind::mismatch, fmt::format("element [{}, {}] is {:.9g}, but {} has {:.9g}",
+                                                 row, column, got, what, want));
 }
 
 }  // namespace warpsmith::bench

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/cuda_context.hpp"
+#include "runtime/cuda/cuda_context.hpp"
 #include "timing.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 // Few enough for the driver's queue to hold, so that the host never waits for the GPU.
 constexpr int launches = 200;
 constexpr int rounds = 51;
-constexpr std::int64_t width = 64;
+constexpr std::int64_t row_width = 64;
 
 // One row of RMSNorm, through the driver alone.
 class BareLaunch {
@@ -52,8 +52,8 @@ class BareLaunch {
   cuda::LaunchConfig config_ = {};
 
   std::uint32_t rows_ = 1;
-  std::uint32_t width_ = width;
-  std::int64_t row_bytes_ = width * size_of(bf16);
+  std::uint32_t width_ = row_width;
+  std::int64_t row_bytes_ = row_width * size_of(bf16);
   float epsilon_ = kernels::rms_norm_epsilon;
   cuda::Pointer x_;
   cuda::Pointer weight_;
@@ -80,13 +80,13 @@ LaunchCost measure_launch_cost(const Device& gpu) {
   const cuda::Context context(gpu.info().id.index);
   const cuda::Context::Current current(context);
   const Stream stream = gpu.create_stream();
-  const Buffer memory = gpu.allocate(3 * width * size_of(bf16));
+  const Buffer memory = gpu.allocate(3 * row_width * size_of(bf16));
   memory.fill(std::byte{0});
-  const std::array tensors = {memory.tensor(bf16, {1, width}),
-                              memory.tensor(bf16, {width}, width * size_of(bf16)),
-                              memory.tensor(bf16, {1, width}, 2 * width * size_of(bf16))};
+  const std::array tensors = {memory.tensor(bf16, {1, row_width}),
+                              memory.tensor(bf16, {row_width}, row_width * size_of(bf16)),
+                              memory.tensor(bf16, {1, row_width}, 2 * row_width * size_of(bf16))};
   const std::array scalars = {Number(kernels::rms_norm_epsilon)};
-  const Plan plan = kernels::plan_rms_norm(gpu.info(), {1, width});
+  const Plan plan = kernels::plan_rms_norm(gpu.info(), {1, row_width});
   const Kernel kernel = gpu.load(plan);
   BareLaunch bare(plan.build(), stream, tensors[0].data, tensors[1].data, tensors[2].data);
 

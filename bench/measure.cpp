@@ -28,7 +28,7 @@ std::optional<std::string> find_mismatch(Workload& workload) {
     workload.verify();
     return std::nullopt;
   } catch (const Error& error) {
-    if (error.diagnostic().kind != "mismatch") {
+    if (error.diagnostic().kind != FindingKind::mismatch) {
       throw;
     }
     return error.diagnostic().message;

@@ -205,7 +205,7 @@ std::span<const RowOperation> row_operations() {
 const RowOperation& row_operation(std::string_view name) {
   const auto found = std::ranges::find(operations, name, &RowOperation::name);
   if (found == operations.end()) {
-    throw Error("argument", fmt::format("there is no row kernel named '{}'", name));
+    throw Error(FindingKind::argument, fmt::format("there is no row kernel named '{}'", name));
   }
   return *found;
 }

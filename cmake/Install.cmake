@@ -7,7 +7,7 @@ set(layers kernels tile runtime interp amdgcn_lift amdgcn_builder amdgcn_analysi
 list(TRANSFORM layers PREPEND warpsmith_)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/warpsmith)
 
-install(TARGETS warpsmith warpsmith_c ${layers} EXPORT warpsmith-targets
+install(TARGETS warpsmith warpsmith_c warpsmith_headers ${layers} EXPORT warpsmith-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT warpsmith-targets NAMESPACE warpsmith:: DESTINATION ${package_dir})
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/generated/include/ TYPE INCLUDE)

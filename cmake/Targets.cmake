@@ -1,6 +1,7 @@
 # The settings that every target of this project has.
 function(warpsmith_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic $<$<BOOL:${WARPSMITH_WERROR}>:-Werror>
     # The CPU device must round a multiply and an add separately, as the kernel says.
@@ -9,6 +10,10 @@ function(warpsmith_configure target)
     -fno-semantic-interposition
     # Keeps the paths in `.file` directives and in errors short, and alike on every machine.
     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC mistakes the source files of a unity batch for headers.
+    target_compile_options(${target} PRIVATE $<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 warns falsely about `"text" + std::string` (GCC bug 105329), under three names.
     target_compile_options(${target} PRIVATE
@@ -17,6 +22,22 @@ function(warpsmith_configure target)
     # libstdc++ 12's own stable_sort calls a function that it deprecates.
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   endif()
+endfunction()
+
+# Sets `variable` to every C++ source file in the given folders and their subfolders.
+function(warpsmith_sources variable)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  # A unity build compiles each folder as one file, so that its headers and templates are compiled
+  # once. The local names of a folder's files must therefore differ.
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(NORMAL_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
 # Parsing the standard headers is a third of the time that a file takes. The sanitizer builds do
@@ -28,7 +49,7 @@ function(warpsmith_precompile target)
   endif()
 endfunction()
 
-# The same, for libraries that are compiled with the options of the first layer.
+# The same, for targets that have no compiler options of their own and can share one header.
 function(warpsmith_share_precompiled)
   if(WARPSMITH_PRECOMPILE)
     foreach(target IN LISTS ARGN)

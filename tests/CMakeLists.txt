@@ -1,8 +1,6 @@
 set(stand_in_dir ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
-add_library(warpsmith_stand_in MODULE stand_in/code_object.cpp stand_in/contexts.cpp
-  stand_in/cublas.cpp stand_in/hip.cpp stand_in/jit.cpp stand_in/modules.cpp
-  stand_in/queue.cpp stand_in/settings.cpp stand_in/state.cpp stand_in/streams.cpp
-  stand_in/tensor_maps.cpp)
+warpsmith_sources(sources stand_in)
+add_library(warpsmith_stand_in MODULE ${sources})
 # It takes longer to optimize than it ever runs.
 set_source_files_properties(stand_in/code_object.cpp stand_in/hip.cpp stand_in/jit.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
@@ -12,7 +10,7 @@ set_target_properties(warpsmith_stand_in PROPERTIES
 target_include_directories(warpsmith_stand_in
   PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(warpsmith_stand_in
-  PRIVATE warpsmith_runtime fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE warpsmith_headers warpsmith_runtime fmt::fmt nlohmann_json::nlohmann_json)
 add_custom_command(TARGET warpsmith_stand_in POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libamdhip64.so.7
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13
@@ -24,108 +22,19 @@ warpsmith_configure(warpsmith_sweep)
 target_compile_options(warpsmith_sweep PRIVATE -O0)
 target_include_directories(warpsmith_sweep PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(warpsmith_sweep PRIVATE WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(warpsmith_sweep PUBLIC warpsmith_ptx_checker fmt::fmt)
+target_link_libraries(warpsmith_sweep PUBLIC warpsmith_headers warpsmith_ptx_checker fmt::fmt)
 
 add_executable(warpsmith-sweep sweep/main.cpp)
 warpsmith_configure(warpsmith-sweep)
 target_link_libraries(warpsmith-sweep PRIVATE warpsmith_sweep)
 
+warpsmith_sources(sources amdgcn bench cli docs harness interp kernels ptx runtime support tile)
+list(FILTER sources EXCLUDE REGEX /harness/commands.cpp$)
+file(GLOB embedding_tests CONFIGURE_DEPENDS embedding/*_test.cpp)
 add_executable(warpsmith-tests
-  amdgcn/builder_test.cpp
-  amdgcn/checking.cpp
-  amdgcn/corpus_test.cpp
-  amdgcn/descriptor_test.cpp
-  amdgcn/device_test.cpp
-  amdgcn/findings_test.cpp
-  amdgcn/formats_test.cpp
-  amdgcn/hazard_test.cpp
-  amdgcn/lift_test.cpp
-  amdgcn/programs_test.cpp
-  amdgcn/syntax_test.cpp
-  amdgcn/waits_test.cpp
-  bench/method_test.cpp
-  cli/bench_test.cpp
-  cli/cli_test.cpp
-  cli/files_test.cpp
-  docs/docs_test.cpp
-  embedding/bundle_test.cpp
-  embedding/c_interface_test.cpp
-  embedding/cache_test.cpp
-  embedding/capture_test.cpp
-  embedding/fixtures.cpp
-  embedding/guest_test.cpp
-  embedding/include_test.cpp
-  embedding/warnings_test.cpp
-  fuzz/properties.cpp
-  harness/harness.cpp
-  harness/lifted.cpp
-  harness/texts.cpp
-  harness/main.cpp
-  interp/arithmetic_test.cpp
-  interp/coverage_test.cpp
-  interp/execution_test.cpp
-  interp/findings_test.cpp
-  interp/insight_test.cpp
-  interp/mutation_test.cpp
-  interp/races_test.cpp
-  kernels/amdgcn_test.cpp
-  kernels/attention_candidates_test.cpp
-  kernels/attention_extremes_test.cpp
-  kernels/attention_test.cpp
-  kernels/choices_test.cpp
-  kernels/epilogue_identity_test.cpp
-  kernels/epilogue_test.cpp
-  kernels/gemm_case.cpp
-  kernels/gemm_configs_test.cpp
-  kernels/gemm_defaults_test.cpp
-  kernels/gemm_machine_code_test.cpp
-  kernels/gemm_test.cpp
-  kernels/gemm_tuning_test.cpp
-  kernels/grouped_gemm_test.cpp
-  kernels/inspect.cpp
-  kernels/large_grid_test.cpp
-  kernels/norm_extremes_test.cpp
-  kernels/portable_test.cpp
-  kernels/rms_norm_test.cpp
-  kernels/rows_machine_code_test.cpp
-  kernels/rows_test.cpp
-  ptx/behaviour_test.cpp
-  ptx/builder_errors_test.cpp
-  ptx/builder_test.cpp
-  ptx/check_test.cpp
-  ptx/corpus_test.cpp
-  ptx/editor_test.cpp
-  ptx/functions_test.cpp
-  ptx/lift_test.cpp
-  ptx/parser_test.cpp
-  ptx/property_test.cpp
-  ptx/registers_test.cpp
-  ptx/spec_sweep_test.cpp
-  ptx/version_test.cpp
-  runtime/arguments_test.cpp
-  runtime/cuda_declarations_test.cpp
-  runtime/device_test.cpp
-  runtime/drivers_test.cpp
-  runtime/hip_test.cpp
-  runtime/launch_case_test.cpp
-  runtime/lifetime_test.cpp
-  runtime/overlap_test.cpp
-  runtime/rocm_test.cpp
-  runtime/signature_test.cpp
-  support/tensor_map_test.cpp
-  support/type_test.cpp
-  tile/atoms_test.cpp
-  tile/copy_test.cpp
-  tile/cpp_meaning_test.cpp
-  tile/fp8_formats_test.cpp
-  tile/host_numbers.cpp
-  tile/large_expressions_test.cpp
-  tile/layout_test.cpp
-  tile/operations_test.cpp
-  tile/random_expressions_test.cpp
-  tile/running.cpp
-  tile/values_test.cpp)
-include(amdgcn/spec.cmake)
+  ${sources} ${embedding_tests} embedding/fixtures.cpp fuzz/properties.cpp)
+# Test files reuse the names of their local helpers.
+set_target_properties(warpsmith-tests PROPERTIES UNITY_BUILD OFF)
 warpsmith_configure(warpsmith-tests)
 warpsmith_precompile(warpsmith-tests harness/catch.hpp)
 set_source_files_properties(harness/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
@@ -142,7 +51,7 @@ target_compile_definitions(warpsmith-tests PRIVATE
   WARPSMITH_SHARED_LIBRARY="$<TARGET_FILE:warpsmith_c>"
   WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
 target_link_libraries(warpsmith-tests
-  PRIVATE warpsmith_bench warpsmith_interp warpsmith_sweep Catch2::Catch2
+  PRIVATE warpsmith::warpsmith warpsmith_bench warpsmith_sweep Catch2::Catch2
           nlohmann_json::nlohmann_json)
 add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo warpsmith_examples
   example-c-host warpsmith-stress warpsmith_stand_in)
@@ -160,7 +69,8 @@ if(WARPSMITH_BUILD_FUZZER)
   add_executable(warpsmith-fuzz fuzz/main.cpp fuzz/properties.cpp)
   warpsmith_configure(warpsmith-fuzz)
   target_include_directories(warpsmith-fuzz PRIVATE .)
-  target_link_libraries(warpsmith-fuzz PRIVATE warpsmith_amdgcn_lift warpsmith_ptx_lift)
+  target_link_libraries(warpsmith-fuzz
+    PRIVATE warpsmith_headers warpsmith_amdgcn_lift warpsmith_ptx_lift)
   target_link_options(warpsmith-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "../candidates.hpp"
-#include "../common.hpp"
-#include "kernel.hpp"
-#include "signature.hpp"
+#include "attention/kernel.hpp"
+#include "attention/signature.hpp"
+#include "common/candidates.hpp"
+#include "common/common.hpp"
 
 namespace warpsmith::kernels {
 namespace {

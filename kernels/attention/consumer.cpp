@@ -2,10 +2,10 @@
 // chunk before times its values. The softmax runs as soon as the first is done, under the second
 // and under the other warpgroups' turns. The two chunks may be of different tiles, so the tensor
 // cores do not rest between tiles either.
-#include "consumer.hpp"
+#include "attention/consumer.hpp"
 
-#include "../hopper_parts.hpp"
-#include "output_store.hpp"
+#include "attention/output_store.hpp"
+#include "common/hopper_parts.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pipelines.hpp"
-#include "softmax.hpp"
-#include "variant.hpp"
+#include "attention/pipelines.hpp"
+#include "attention/softmax.hpp"
+#include "attention/variant.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 

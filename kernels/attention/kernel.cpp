@@ -1,10 +1,10 @@
 // A persistent, warp-specialized attention kernel. The first warpgroup loads with TMA, and each of
 // the others computes 64 queries of the block's tile.
-#include "kernel.hpp"
+#include "attention/kernel.hpp"
 
-#include "../hopper_parts.hpp"
-#include "consumer.hpp"
-#include "output_store.hpp"
+#include "attention/consumer.hpp"
+#include "attention/output_store.hpp"
+#include "common/hopper_parts.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variant.hpp"
+#include "attention/variant.hpp"
 #include "warpsmith/ptx/builder.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {

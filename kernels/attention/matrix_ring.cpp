@@ -1,6 +1,6 @@
-#include "matrix_ring.hpp"
+#include "attention/matrix_ring.hpp"
 
-#include "variant.hpp"
+#include "attention/variant.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 

@@ -1,6 +1,6 @@
-#include "output_store.hpp"
+#include "attention/output_store.hpp"
 
-#include "softmax.hpp"
+#include "attention/softmax.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "../hopper_parts.hpp"
-#include "schedule.hpp"
-#include "variant.hpp"
+#include "attention/schedule.hpp"
+#include "attention/variant.hpp"
+#include "common/hopper_parts.hpp"
 #include "warpsmith/ptx/builder.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {

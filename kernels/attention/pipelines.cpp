@@ -1,6 +1,6 @@
-#include "pipelines.hpp"
+#include "attention/pipelines.hpp"
 
-#include "../hopper_parts.hpp"
+#include "common/hopper_parts.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "matrix_ring.hpp"
-#include "schedule.hpp"
-#include "variant.hpp"
+#include "attention/matrix_ring.hpp"
+#include "attention/schedule.hpp"
+#include "attention/variant.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 

@@ -1,6 +1,6 @@
-#include "schedule.hpp"
+#include "attention/schedule.hpp"
 
-#include "../common.hpp"
+#include "common/common.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {

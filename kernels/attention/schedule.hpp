@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "variant.hpp"
+#include "attention/variant.hpp"
 #include "warpsmith/ptx/builder.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {

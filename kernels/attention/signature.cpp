@@ -1,10 +1,10 @@
-#include "signature.hpp"
+#include "attention/signature.hpp"
 
 #include <span>
 
 #include <fmt/core.h>
 
-#include "../common.hpp"
+#include "common/common.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "variant.hpp"
+#include "attention/variant.hpp"
 #include "warpsmith/support/signature.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {

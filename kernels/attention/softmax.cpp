@@ -1,4 +1,4 @@
-#include "softmax.hpp"
+#include "attention/softmax.hpp"
 
 #include <limits>
 #include <numbers>

@@ -1,6 +1,6 @@
-#include "tile_schedule.hpp"
+#include "gemm/tile_schedule.hpp"
 
-#include "../common.hpp"
+#include "common/common.hpp"
 
 namespace warpsmith::kernels::gemms {
 namespace {

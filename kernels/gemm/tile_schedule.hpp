@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "variant.hpp"
+#include "gemm/variant.hpp"
 
 namespace warpsmith::kernels::gemms {
 

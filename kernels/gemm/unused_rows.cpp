@@ -2,8 +2,8 @@
 // before and M, so the groups cover the rows from 0 up to the greatest offset with no gap.
 #include <fmt/core.h>
 
-#include "../common.hpp"
-#include "variant.hpp"
+#include "common/common.hpp"
+#include "gemm/variant.hpp"
 #include "warpsmith/tile/operations.hpp"
 
 namespace warpsmith::kernels::gemms {

@@ -1,11 +1,11 @@
-#include "variant.hpp"
+#include "gemm/variant.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
 
-#include "step_identity.hpp"
+#include "gemm/epilogue/step_identity.hpp"
 #include "warpsmith/ptx/hopper.hpp"
 
 namespace warpsmith::kernels::gemms {

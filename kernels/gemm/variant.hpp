@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "config.hpp"
+#include "gemm/host/config.hpp"
 #include "warpsmith/support/tensor_map.hpp"
 
 namespace warpsmith::kernels::gemms {

@@ -6,35 +6,34 @@
 
 #include <fmt/core.h>
 
-#include "../common.hpp"
+#include "common/common.hpp"
 #include "warpsmith/tile/builder.hpp"
 
 namespace warpsmith::kernels {
 namespace {
 
-constexpr int threads = 256;
 constexpr int most_bins = 8192;
 constexpr int most_blocks = 1024;
 
-void build(tile::Builder& k, Type dtype, int slots) {
+void build_histogram(tile::Builder& k, Type dtype, int slots) {
   const tile::View values = k.input("values", dtype, {symbol("n")});
   const tile::View counts = k.tensor({"counts", Direction::inout, u32, {symbol("bins")}});
-  const Expr blocks = min(ceil_div(symbol("n"), 16 * threads), most_blocks);
-  const Expr step = as_size(k.value(u32, blocks * threads));
+  const Expr blocks = min(ceil_div(symbol("n"), 16 * portable_threads), most_blocks);
+  const Expr step = as_size(k.value(u32, blocks * portable_threads));
   const Expr& bins = counts.sizes[0];
   k.grid(blocks);
   k.signature().requirements.push_back(
       {symbol("bins") <= slots, "this variant was planned for fewer bins"});
 
   const tile::Pointer own = k.shared(u32, slots);
-  k.for_(k.thread(), bins, threads, [&](Reg bin) { k.store(own + bin, 0); });
+  k.for_(k.thread(), bins, portable_threads, [&](Reg bin) { k.store(own + bin, 0); });
   k.barrier();
-  k.for_(k.block_id() * threads + k.thread(), values.sizes[0], step, [&](Reg i) {
+  k.for_(k.block_id() * portable_threads + k.thread(), values.sizes[0], step, [&](Reg i) {
     const Reg bin = k.let(cast(u32, k.load(values.at({i}))), "bin");
     k.if_(bin < bins, [&] { k.atomic_add(own + bin, 1); });
   });
   k.barrier();
-  k.for_(k.thread(), bins, threads, [&](Reg bin) {
+  k.for_(k.thread(), bins, portable_threads, [&](Reg bin) {
     const Reg count = k.load(own + bin);
     k.if_(count != 0, [&] { k.atomic_add(counts.at({bin}), count); });
   });
@@ -50,9 +49,10 @@ Plan plan_histogram(const DeviceInfo& device, Type dtype, std::int64_t bins) {
   if (bins < 0 || bins > most_bins) {
     refuse("histogram", fmt::format("it has at most {} bins, not {}", most_bins, bins));
   }
-  const int slots = std::max<int>(std::bit_ceil(static_cast<unsigned>(bins)), threads);
+  const int slots = std::max<int>(std::bit_ceil(static_cast<unsigned>(bins)), portable_threads);
   return portable_plan(device, "histogram", fmt::format("histogram.{}.{}", to_string(dtype), slots),
-                       threads, [=](tile::Builder& k) { build(k, dtype, slots); });
+                       portable_threads,
+                       [=](tile::Builder& k) { build_histogram(k, dtype, slots); });
 }
 
 void histogram(const Stream& stream, const Tensor& values, const Tensor& counts) {

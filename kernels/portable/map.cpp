@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "../common.hpp"
+#include "common/common.hpp"
 #include "warpsmith/kernels/vector_add.hpp"
 #include "warpsmith/support/traced_function.hpp"
 #include "warpsmith/tile/operations.hpp"
@@ -12,8 +12,7 @@
 namespace warpsmith::kernels {
 namespace {
 
-constexpr int threads = 256;
-constexpr tile::Shape part = {1, 8 * threads};
+constexpr tile::Shape map_part = {1, 8 * portable_threads};
 
 // The kernel's, its inputs' and its output's.
 struct Names {
@@ -22,14 +21,14 @@ struct Names {
   std::string output;
 };
 
-void build(tile::Builder& k, const Names& names, const MapProblem& problem,
-           const tile::Elementwise& function) {
+void build_map(tile::Builder& k, const Names& names, const MapProblem& problem,
+               const tile::Elementwise& function) {
   const Expr n = symbol("n");
-  const Expr block = assume_at_most(k.block_id(), max_size / part.columns);
+  const Expr block = assume_at_most(k.block_id(), max_size / map_part.columns);
   const auto own_part = [&](TensorSpec vector) {
     vector.shape = {n};
     vector.alignment = std::clamp(problem.alignment, size_of(vector.dtype), 16);
-    return k.tensor(vector).tile(part, 0, block);
+    return k.tensor(vector).tile(map_part, 0, block);
   };
   std::vector<tile::Tile> inputs;
   std::vector<tile::Tile> whole_inputs;
@@ -41,7 +40,7 @@ void build(tile::Builder& k, const Names& names, const MapProblem& problem,
                                    .direction = Direction::output,
                                    .dtype = problem.output,
                                    .may_be = names.inputs});
-  k.grid(ceil_div(n, part.columns));
+  k.grid(ceil_div(n, map_part.columns));
   k.if_(
       out.is_whole(),
       [&] { tile::map(k, tile::Scope::block, out.whole(), whole_inputs, function); },
@@ -61,8 +60,8 @@ Plan plan(const DeviceInfo& device, const Names& names, const MapProblem& proble
     }
     variant += fmt::format(".{}", to_string(type));
   }
-  return portable_plan(device, names.kernel, variant, threads,
-                       [=](tile::Builder& k) { build(k, names, problem, function); });
+  return portable_plan(device, names.kernel, variant, portable_threads,
+                       [=](tile::Builder& k) { build_map(k, names, problem, function); });
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "../common.hpp"
+#include "common/common.hpp"
 #include "warpsmith/tile/operations.hpp"
 
 namespace warpsmith::kernels {
@@ -14,9 +14,8 @@ namespace {
 
 using tile::Scope;
 
-constexpr int threads = 256;
 constexpr int run = 8;
-constexpr tile::Shape part = {1, run* threads};
+constexpr tile::Shape reduce_part = {1, run* portable_threads};
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 Expr combine(Reduction reduction, const Expr& a, const Expr& b) {
@@ -50,18 +49,20 @@ void trap_unless_s32(tile::Builder& k, const Expr& sum) {
   }
 }
 
-void build(tile::Builder& k, Reduction reduction, Type dtype, Type out_dtype, int alignment) {
+void build_reduce(tile::Builder& k, Reduction reduction, Type dtype, Type out_dtype,
+                  int alignment) {
   const Type wide = total_type(reduction, dtype);
   const tile::View x = k.input("x", dtype, {symbol("n")}, alignment);
   const tile::View parts = k.output("parts", out_dtype, {symbol("blocks")});
   k.grid(symbol("blocks"));
 
-  const tile::Fragment fragment = tile::Fragment::dealt(part, threads, 16 / size_of(dtype));
+  const tile::Fragment fragment =
+      tile::Fragment::dealt(reduce_part, portable_threads, 16 / size_of(dtype));
   const tile::Tile totals = k.registers(wide, fragment);
   const tile::CopyOptions padded = {.fill = neutral_for(reduction)};
   tile::assign(k, totals, [&](int) { return cast(wide, cast(f64, padded.fill)); });
-  k.for_(k.block_id(), ceil_div(x.sizes[0], part.columns), parts.sizes[0], [&](Reg index) {
-    const tile::Tile source = x.tile(part, 0, index);
+  k.for_(k.block_id(), ceil_div(x.sizes[0], reduce_part.columns), parts.sizes[0], [&](Reg index) {
+    const tile::Tile source = x.tile(reduce_part, 0, index);
     const tile::Tile values = k.registers(dtype, fragment);
     k.if_(
         source.is_whole(), [&] { tile::copy(k, Scope::block, values, source.whole()); },
@@ -86,7 +87,8 @@ Plan plan_of(const DeviceInfo& device, Reduction reduction, Type dtype, Type out
   return portable_plan(
       device, "reduce",
       fmt::format("reduce.{}.{}.{}.{}B", name, to_string(dtype), to_string(out_dtype), bytes),
-      threads, [=](tile::Builder& k) { build(k, reduction, dtype, out_dtype, bytes); });
+      portable_threads,
+      [=](tile::Builder& k) { build_reduce(k, reduction, dtype, out_dtype, bytes); });
 }
 
 Type usual_out_dtype(Type dtype) {

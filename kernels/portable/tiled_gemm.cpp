@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "../common.hpp"
-#include "../folded_grid.hpp"
+#include "common/common.hpp"
+#include "common/folded_grid.hpp"
 #include "warpsmith/tile/operations.hpp"
 
 namespace warpsmith::kernels {
@@ -15,7 +15,6 @@ namespace {
 using tile::Scope;
 using tile::Tile;
 
-constexpr int threads = 256;
 constexpr tile::Shape out_tile = {64, 64};
 constexpr tile::Shape slice = {64, 32};
 
@@ -45,7 +44,7 @@ void multiply_tile(tile::Builder& k, Type dtype, const Matrices& matrices, Reg d
             [&](const std::vector<Expr>& sum) { return cast(dtype, sum[0]); });
 }
 
-void build(tile::Builder& k, Type dtype, int alignment) {
+void build_tiled_gemm(tile::Builder& k, Type dtype, int alignment) {
   const Expr m = symbol("M");
   const Expr n = symbol("N");
   const Matrices matrices = {k.input("a", dtype, {m, symbol("K")}, alignment),
@@ -72,8 +71,8 @@ Plan plan_tiled_gemm(const DeviceInfo& device, Type dtype, int alignment) {
   require_alignment("tiled_gemm", alignment);
   const int bytes = std::clamp(alignment, size_of(dtype), 16);
   return portable_plan(device, "tiled_gemm",
-                       fmt::format("tiled_gemm.{}.{}B", to_string(dtype), bytes), threads,
-                       [=](tile::Builder& k) { build(k, dtype, bytes); });
+                       fmt::format("tiled_gemm.{}.{}B", to_string(dtype), bytes), portable_threads,
+                       [=](tile::Builder& k) { build_tiled_gemm(k, dtype, bytes); });
 }
 
 void tiled_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c) {

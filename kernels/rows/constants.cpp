@@ -1,4 +1,4 @@
-#include "constants.hpp"
+#include "rows/constants.hpp"
 
 #include <utility>
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "team.hpp"
+#include "rows/team.hpp"
 
 namespace warpsmith::kernels::rows {
 

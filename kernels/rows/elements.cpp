@@ -1,4 +1,4 @@
-#include "elements.hpp"
+#include "rows/elements.hpp"
 
 #include <numbers>
 

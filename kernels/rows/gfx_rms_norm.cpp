@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "../gfx_parts.hpp"
-#include "plan.hpp"
+#include "common/gfx_parts.hpp"
+#include "rows/plan.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {

@@ -7,10 +7,10 @@
 // sum, and a constant row's deviations are exactly 0.
 #include "warpsmith/kernels/layer_norm.hpp"
 
-#include "constants.hpp"
-#include "plan.hpp"
-#include "reduction.hpp"
-#include "team.hpp"
+#include "rows/constants.hpp"
+#include "rows/plan.hpp"
+#include "rows/reduction.hpp"
+#include "rows/team.hpp"
 
 namespace warpsmith::kernels {
 namespace {
@@ -40,7 +40,7 @@ Reg mean_of(ptx::Builder& k, const Team& team, const TeamReduction& reduction,
   return k.let(math::fma(total[0], inverse_count, pivot), "centre");
 }
 
-void build(ptx::Builder& k, const Variant& variant) {
+void build_layer_norm(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
   const Row x = team.row_of(team.matrix("x"));
   const Row weight = team.vector("weight");
@@ -95,7 +95,7 @@ void build(ptx::Builder& k, const Variant& variant) {
   });
 }
 
-const RowKernel& kernel() {
+const RowKernel& layer_norm_kernel() {
   static const RowKernel description = {.name = "layer_norm",
                                         .operands = {{"x", Role::input},
                                                      {"weight", Role::vector},
@@ -103,23 +103,23 @@ const RowKernel& kernel() {
                                                      {"y", Role::output}},
                                         .scalars = {{"epsilon", f32}},
                                         .share = {.usual = 32, .most = 64},
-                                        .build = build};
+                                        .build = build_layer_norm};
   return description;
 }
 
 }  // namespace
 
 Plan plan_layer_norm(const DeviceInfo& device, const RowProblem& problem) {
-  return plan(kernel(), device, problem);
+  return plan(layer_norm_kernel(), device, problem);
 }
 
 Choices layer_norm_choices(const DeviceInfo& device, const RowProblem& problem) {
-  return choices(kernel(), device, problem);
+  return choices(layer_norm_kernel(), device, problem);
 }
 
 void layer_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& bias,
                 const Tensor& y, float epsilon, const RowOptions& options) {
-  launch(kernel(), stream, {x, weight, bias, y}, {epsilon}, options);
+  launch(layer_norm_kernel(), stream, {x, weight, bias, y}, {epsilon}, options);
 }
 
 }  // namespace warpsmith::kernels

@@ -1,4 +1,4 @@
-#include "plan.hpp"
+#include "rows/plan.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "../candidates.hpp"
-#include "../common.hpp"
-#include "../gfx_parts.hpp"
+#include "common/candidates.hpp"
+#include "common/common.hpp"
+#include "common/gfx_parts.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {

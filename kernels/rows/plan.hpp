@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "variant.hpp"
+#include "rows/variant.hpp"
 #include "warpsmith/amdgcn/builder.hpp"
 #include "warpsmith/kernels/tuning.hpp"
 #include "warpsmith/ptx/builder.hpp"

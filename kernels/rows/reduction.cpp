@@ -1,4 +1,4 @@
-#include "reduction.hpp"
+#include "rows/reduction.hpp"
 
 #include <algorithm>
 

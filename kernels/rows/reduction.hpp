@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "variant.hpp"
+#include "rows/variant.hpp"
 #include "warpsmith/tile/lowerers.hpp"
 
 namespace warpsmith::kernels::rows {

@@ -1,9 +1,9 @@
 #include "warpsmith/kernels/rms_norm.hpp"
 
-#include "constants.hpp"
-#include "plan.hpp"
-#include "reduction.hpp"
-#include "team.hpp"
+#include "rows/constants.hpp"
+#include "rows/plan.hpp"
+#include "rows/reduction.hpp"
+#include "rows/team.hpp"
 
 namespace warpsmith::kernels {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "../candidates.hpp"
-#include "../common.hpp"
-#include "plan.hpp"
-#include "rms_norm_backward_kernels.hpp"
+#include "common/candidates.hpp"
+#include "common/common.hpp"
+#include "rows/plan.hpp"
+#include "rows/rms_norm_backward_kernels.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 
 namespace warpsmith::kernels {
@@ -17,7 +17,7 @@ namespace {
 
 using namespace rows;
 
-const RowKernel& kernel() {
+const RowKernel& backward_kernel() {
   static const RowKernel description = {.name = "rms_norm_backward",
                                         .operands = {{"x", Role::input},
                                                      {"weight", Role::vector},
@@ -95,7 +95,7 @@ Signature dweight_signature(const Partials& partials, const Variant& variant, in
 Tensor planned_part(Tensor workspace, std::size_t bytes) {
   const auto wanted = static_cast<std::int64_t>(bytes);
   if (workspace.dtype != u8 || workspace.shape.size() != 1 || workspace.shape[0] < wanted) {
-    refuse(kernel().name,
+    refuse(backward_kernel().name,
            fmt::format("'workspace' must be a u8 vector of at least {} bytes", wanted));
   }
   workspace.shape = {wanted};
@@ -105,10 +105,10 @@ Tensor planned_part(Tensor workspace, std::size_t bytes) {
 }  // namespace
 
 Plan plan_rms_norm_backward(const DeviceInfo& device, const RowProblem& problem) {
-  const Variant variant = checked_variant(kernel(), device, problem);
+  const Variant variant = checked_variant(backward_kernel(), device, problem);
   const Partials partials(device, variant);
   const auto build = [variant, partials, target = ptx::Target(device.target)] {
-    const RowKernel& backward = kernel();
+    const RowKernel& backward = backward_kernel();
     Signature signature = signature_of(backward, variant);
     partials.add_workspace(signature, Direction::output);
     signature.grid[0] =
@@ -122,7 +122,7 @@ Plan plan_rms_norm_backward(const DeviceInfo& device, const RowProblem& problem)
 }
 
 Plan plan_rms_norm_dweight(const DeviceInfo& device, const RowProblem& problem) {
-  const Variant variant = checked_variant(kernel(), device, problem);
+  const Variant variant = checked_variant(backward_kernel(), device, problem);
   const Partials partials(device, variant);
   const int columns = columns_of_block(problem.width);
   const auto build = [partials, variant, columns, target = ptx::Target(device.target)] {
@@ -135,8 +135,8 @@ Plan plan_rms_norm_dweight(const DeviceInfo& device, const RowProblem& problem) 
 }
 
 Choices rms_norm_backward_choices(const DeviceInfo& device, const RowProblem& problem) {
-  const std::vector<Config> configs = candidates(kernel(), device, problem);
-  return choices_from(key_of(kernel(), problem), configs, [&](const Config& config) {
+  const std::vector<Config> configs = candidates(backward_kernel(), device, problem);
+  return choices_from(key_of(backward_kernel(), problem), configs, [&](const Config& config) {
     RowProblem configured = problem;
     configured.dependent_launch = config.dependent_launch;
     return plan_rms_norm_backward(device, configured);
@@ -147,17 +147,17 @@ void rms_norm_backward(const Stream& stream, const Tensor& x, const Tensor& weig
                        const Tensor& dy, const Tensor& dx, const Tensor& dweight,
                        const Tensor& workspace, float epsilon, const RowOptions& options) {
   const Device& device = stream.device();
-  RowProblem problem = problem_of(kernel(), {x, weight, dy, dx});
+  RowProblem problem = problem_of(backward_kernel(), {x, weight, dy, dx});
   problem.dependent_launch =
-      chosen_variant(kernel(), device.info(), problem, options).dependent_launch;
+      chosen_variant(backward_kernel(), device.info(), problem, options).dependent_launch;
   const Plan first = plan_rms_norm_backward(device.info(), problem);
   const Tensor partials = planned_part(workspace, first.workspace_bytes);
   // The second launch does not see x, and would take any width.
   if (dweight.dtype != x.dtype || dweight.shape.size() != 1 || dweight.shape[0] != problem.width) {
-    refuse(kernel().name,
+    refuse(backward_kernel().name,
            fmt::format("'dweight' must be a vector of {} {}", problem.width, to_string(x.dtype)));
   }
-  require_apart(kernel().name, {"dweight", dweight},
+  require_apart(backward_kernel().name, {"dweight", dweight},
                 {{"x", x}, {"weight", weight}, {"dy", dy}, {"dx", dx}});
   const Kernel second = device.load(plan_rms_norm_dweight(device.info(), problem));
   second.check({dweight, partials});

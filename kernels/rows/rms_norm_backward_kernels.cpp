@@ -5,12 +5,12 @@
 //
 // A team takes many rows, and keeps their part of dweight in registers. For rows that are not
 // resident it keeps it in its row of the workspace.
-#include "rms_norm_backward_kernels.hpp"
+#include "rows/rms_norm_backward_kernels.hpp"
 
-#include "../common.hpp"
-#include "constants.hpp"
-#include "reduction.hpp"
-#include "team.hpp"
+#include "common/common.hpp"
+#include "rows/constants.hpp"
+#include "rows/reduction.hpp"
+#include "rows/team.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {

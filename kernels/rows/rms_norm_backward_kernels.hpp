@@ -2,7 +2,7 @@
 // packed f32 matrix that is as wide as x.
 #pragma once
 
-#include "variant.hpp"
+#include "rows/variant.hpp"
 #include "warpsmith/ptx/builder.hpp"
 
 namespace warpsmith::kernels::rows {

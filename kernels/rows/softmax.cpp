@@ -7,9 +7,9 @@
 
 #include <limits>
 
-#include "plan.hpp"
-#include "reduction.hpp"
-#include "team.hpp"
+#include "rows/plan.hpp"
+#include "rows/reduction.hpp"
+#include "rows/team.hpp"
 
 namespace warpsmith::kernels {
 namespace {
@@ -45,7 +45,7 @@ void include_in_peak(ptx::Builder& k, Reg peak, const Fragment& fragment) {
   }
 }
 
-void build(ptx::Builder& k, const Variant& variant) {
+void build_softmax(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
   const Row x = team.row_of(team.matrix("x"));
   const Row y = team.align_to(team.row_of(team.matrix("y")));
@@ -88,27 +88,27 @@ void build(ptx::Builder& k, const Variant& variant) {
   });
 }
 
-const RowKernel& kernel() {
+const RowKernel& softmax_kernel() {
   static const RowKernel description = {.name = "softmax",
                                         .operands = {{"x", Role::input}, {"y", Role::output}},
                                         .scalars = {},
                                         .share = {.usual = 32, .most = 64},
-                                        .build = build};
+                                        .build = build_softmax};
   return description;
 }
 
 }  // namespace
 
 Plan plan_softmax(const DeviceInfo& device, const RowProblem& problem) {
-  return plan(kernel(), device, problem);
+  return plan(softmax_kernel(), device, problem);
 }
 
 Choices softmax_choices(const DeviceInfo& device, const RowProblem& problem) {
-  return choices(kernel(), device, problem);
+  return choices(softmax_kernel(), device, problem);
 }
 
 void softmax(const Stream& stream, const Tensor& x, const Tensor& y, const RowOptions& options) {
-  launch(kernel(), stream, {x, y}, {}, options);
+  launch(softmax_kernel(), stream, {x, y}, {}, options);
 }
 
 }  // namespace warpsmith::kernels

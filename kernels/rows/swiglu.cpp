@@ -1,14 +1,14 @@
 #include "warpsmith/kernels/swiglu.hpp"
 
-#include "plan.hpp"
-#include "team.hpp"
+#include "rows/plan.hpp"
+#include "rows/team.hpp"
 
 namespace warpsmith::kernels {
 namespace {
 
 using namespace rows;
 
-void build(ptx::Builder& k, const Variant& variant) {
+void build_swiglu(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
   const Row gate = team.row_of(team.matrix("gate"));
   const Row up = team.row_of(team.matrix("up"));
@@ -29,29 +29,29 @@ void build(ptx::Builder& k, const Variant& variant) {
   }
 }
 
-const RowKernel& kernel() {
+const RowKernel& swiglu_kernel() {
   static const RowKernel description = {
       .name = "swiglu",
       .operands = {{"gate", Role::input}, {"up", Role::input}, {"y", Role::output}},
       .scalars = {},
       .share = {.usual = 16, .most = 16, .reduces = false},
-      .build = build};
+      .build = build_swiglu};
   return description;
 }
 
 }  // namespace
 
 Plan plan_swiglu(const DeviceInfo& device, const RowProblem& problem) {
-  return plan(kernel(), device, problem);
+  return plan(swiglu_kernel(), device, problem);
 }
 
 Choices swiglu_choices(const DeviceInfo& device, const RowProblem& problem) {
-  return choices(kernel(), device, problem);
+  return choices(swiglu_kernel(), device, problem);
 }
 
 void swiglu(const Stream& stream, const Tensor& gate, const Tensor& up, const Tensor& y,
             const RowOptions& options) {
-  launch(kernel(), stream, {gate, up, y}, {}, options);
+  launch(swiglu_kernel(), stream, {gate, up, y}, {}, options);
 }
 
 }  // namespace warpsmith::kernels

@@ -1,6 +1,6 @@
-#include "team.hpp"
+#include "rows/team.hpp"
 
-#include "../common.hpp"
+#include "common/common.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {

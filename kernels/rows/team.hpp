@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "elements.hpp"
-#include "transfers.hpp"
-#include "variant.hpp"
+#include "rows/elements.hpp"
+#include "rows/transfers.hpp"
+#include "rows/variant.hpp"
 
 namespace warpsmith::kernels::rows {
 

@@ -1,8 +1,8 @@
-#include "transfers.hpp"
+#include "rows/transfers.hpp"
 
 #include <algorithm>
 
-#include "variant.hpp"
+#include "rows/variant.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {

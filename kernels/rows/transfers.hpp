@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "elements.hpp"
+#include "rows/elements.hpp"
 
 namespace warpsmith::kernels::rows {
 

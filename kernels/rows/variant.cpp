@@ -1,4 +1,4 @@
-#include "variant.hpp"
+#include "rows/variant.hpp"
 
 #include <algorithm>
 #include <array>

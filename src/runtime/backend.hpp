@@ -7,8 +7,8 @@
 #include <span>
 #include <string>
 
-#include "runtime/entry_point.hpp"
-#include "runtime/footprint.hpp"
+#include "runtime/binding/footprint.hpp"
+#include "runtime/modules/entry_point.hpp"
 #include "warpsmith/runtime/device.hpp"
 
 namespace warpsmith {

@@ -8,14 +8,15 @@
 #include "runtime/allocation.hpp"
 #include "runtime/backend.hpp"
 #include "support/bits.hpp"
-#include "support/constants.hpp"
+#include "support/expr/constants.hpp"
 
 namespace warpsmith {
 namespace {
 
 std::size_t number_bytes(Type dtype) {
   if (!is_integer(dtype) && (!is_float(dtype) || is_pair(dtype))) {
-    throw Error("argument", fmt::format("an element of {} is not a number", to_string(dtype)));
+    throw Error(FindingKind::argument,
+                fmt::format("an element of {} is not a number", to_string(dtype)));
   }
   return size_of(dtype);
 }
@@ -24,8 +25,8 @@ std::uint64_t integer_bits(double value, Type dtype, std::size_t index) {
   const double whole = std::trunc(value);
   const double end = std::ldexp(1, 8 * size_of(dtype) - (is_signed(dtype) ? 1 : 0));
   if (std::isnan(value) || whole >= end || whole < (is_signed(dtype) ? -end : 0)) {
-    throw Error("argument", fmt::format("element {} is {}, which does not fit in {}", index, value,
-                                        to_string(dtype)));
+    throw Error(FindingKind::argument, fmt::format("element {} is {}, which does not fit in {}",
+                                                   index, value, to_string(dtype)));
   }
   return whole < 0 ? static_cast<std::int64_t>(whole) : static_cast<std::uint64_t>(whole);
 }
@@ -47,8 +48,9 @@ std::size_t Buffer::size() const {
 
 std::byte* Buffer::checked(std::size_t offset, std::size_t bytes) const {
   if (offset > size() || bytes > size() - offset) {
-    throw Error("argument", fmt::format("{} bytes at offset {} do not fit in a buffer of {}", bytes,
-                                        offset, size()));
+    throw Error(
+        FindingKind::argument,
+        fmt::format("{} bytes at offset {} do not fit in a buffer of {}", bytes, offset, size()));
   }
   return static_cast<std::byte*>(data()) + offset;
 }
@@ -93,7 +95,8 @@ Tensor Buffer::tensor(Type dtype, Extents shape, std::size_t offset) const {
   std::size_t bytes = size_of(dtype);
   for (const std::int64_t size : shape) {
     if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) {
-      throw Error("argument", fmt::format("a tensor cannot have a dimension of size {}", size));
+      throw Error(FindingKind::argument,
+                  fmt::format("a tensor cannot have a dimension of size {}", size));
     }
   }
   return {checked(offset, bytes), backend_->info().id, dtype, shape, {}, memory_};

@@ -8,9 +8,9 @@
 #include <fmt/core.h>
 
 #include "runtime/backend.hpp"
-#include "runtime/entry_point.hpp"
-#include "runtime/module_cache.hpp"
-#include "runtime/module_warnings.hpp"
+#include "runtime/modules/entry_point.hpp"
+#include "runtime/modules/module_cache.hpp"
+#include "runtime/modules/module_warnings.hpp"
 #include "support/text.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 
@@ -70,8 +70,8 @@ Device Device::open(std::string_view name) {
     return cpu({.target = std::string(number)});
   }
   const std::optional<int> index = kind == name ? 0 : parse_number<int>(number);
-  if (index && (kind == "cuda" || kind == "hip")) {
-    return kind == "cuda" ? cuda(*index) : hip(*index);
+  if (index && (kind == FindingKind::cuda || kind == FindingKind::hip)) {
+    return kind == FindingKind::cuda ? cuda(*index) : hip(*index);
   }
   throw Unavailable(fmt::format(
       "there is no device '{}'; use cpu, cpu:TARGET, cuda, cuda:N, hip or hip:N", name));
@@ -108,7 +108,7 @@ Stream Device::create_stream() const {
 
 Stream Device::borrow_stream(void* native) const {
   if (native != nullptr && info().id.kind == DeviceKind::cpu) {
-    throw Error("argument", "the CPU device cannot borrow a native stream; pass null");
+    throw Error(FindingKind::argument, "the CPU device cannot borrow a native stream; pass null");
   }
   return {*this, Handle(Handle(), native)};
 }
@@ -122,7 +122,7 @@ Event Device::create_event() const {
 
 double Event::milliseconds_since(const Event& start) const {
   if (start.backend_ != backend_) {
-    throw Error("argument", "these two events belong to different devices");
+    throw Error(FindingKind::argument, "these two events belong to different devices");
   }
   return backend_->milliseconds_between(start.handle_.get(), handle_.get());
 }

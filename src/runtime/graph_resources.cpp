@@ -16,7 +16,7 @@ class Recordings {
   void add(void* stream, GraphResources* resources) {
     const std::scoped_lock lock(mutex_);
     if (!by_stream_.emplace(stream, resources).second) {
-      throw Error("argument", "cannot capture a stream while it is being captured");
+      throw Error(FindingKind::argument, "cannot capture a stream while it is being captured");
     }
     count_ = by_stream_.size();
   }

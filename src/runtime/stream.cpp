@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "runtime/backend.hpp"
-#include "runtime/entry_point.hpp"
 #include "runtime/graph_resources.hpp"
+#include "runtime/modules/entry_point.hpp"
 
 namespace warpsmith {
 
@@ -15,7 +15,7 @@ Stream::Stream(Device device, std::shared_ptr<void> handle)
 
 Backend& Stream::backend_of(const std::shared_ptr<Backend>& other, std::string_view what) const {
   if (other != device_.backend_) {
-    throw Error("argument",
+    throw Error(FindingKind::argument,
                 fmt::format("this {} was made by another Device object ({}) than the stream ({})",
                             what, to_string(other->info().id), to_string(device_.info().id)));
   }
@@ -42,7 +42,8 @@ void Stream::copy(void* to, const void* from, std::size_t bytes) const {
   const auto target = reinterpret_cast<std::uintptr_t>(to);
   const auto source = reinterpret_cast<std::uintptr_t>(from);
   if (target != source && std::max(target, source) - std::min(target, source) < bytes) {
-    throw Error("argument", fmt::format("a copy of {} bytes overlaps its own source", bytes));
+    throw Error(FindingKind::argument,
+                fmt::format("a copy of {} bytes overlaps its own source", bytes));
   }
   device_.backend_->copy(native(), to, from, bytes);
   if (GraphResources* graph = GraphResources::recording(native())) {
@@ -71,7 +72,8 @@ void Stream::synchronize() const {
 
 Graph Stream::capture(const std::function<void()>& work) const {
   if (native() == nullptr) {
-    throw Error("argument", "the default stream cannot be captured; use create_stream()");
+    throw Error(FindingKind::argument,
+                "the default stream cannot be captured; use create_stream()");
   }
   Graph graph;
   graph.backend_ = device_.backend_;

@@ -17,7 +17,7 @@ std::string to_string(DeviceId id) {
 
 Extents::Extents(std::span<const std::int64_t> values) : size_(values.size()) {
   if (size_ > max_rank) {
-    throw Error("argument",
+    throw Error(FindingKind::argument,
                 fmt::format("a tensor has at most {} dimensions, not {}", max_rank, size_));
   }
   std::ranges::copy(values, values_.begin());
@@ -30,7 +30,7 @@ std::int64_t Tensor::stride(std::size_t dimension) const {
   std::int64_t packed = 1;
   for (std::size_t inner = dimension + 1; inner < shape.size(); ++inner) {
     if (__builtin_mul_overflow(packed, shape[inner], &packed)) {
-      throw Error("argument", "a tensor has more than 2^63 elements");
+      throw Error(FindingKind::argument, "a tensor has more than 2^63 elements");
     }
   }
   return packed;

@@ -15,7 +15,7 @@ constexpr std::uint64_t max_box_bytes = std::uint64_t{228} * 1024;
 template <class... Args>
 void require(bool holds, fmt::format_string<Args...> rule, Args&&... args) {
   if (!holds) {
-    throw Error("tensor-map", fmt::format(rule, std::forward<Args>(args)...));
+    throw Error(FindingKind::tensor_map, fmt::format(rule, std::forward<Args>(args)...));
   }
 }
 

@@ -37,7 +37,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 void require_not_utf16(std::string_view text, const std::string& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Error(Diagnostic{"encoding", "the file is UTF-16; save it as UTF-8", file, 1, 1});
+    throw Error(
+        Diagnostic{FindingKind::encoding, "the file is UTF-16; save it as UTF-8", file, 1, 1});
   }
 }
 

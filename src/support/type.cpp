@@ -59,7 +59,8 @@ FloatFormat format_of(Type type) {
     case f32:
       return {8, 23};
     default:
-      throw Error("type", fmt::format("{} is not the type of one float", to_string(type)));
+      throw Error(FindingKind::type,
+                  fmt::format("{} is not the type of one float", to_string(type)));
   }
 }
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -135,8 +135,8 @@ class AmdgcnVendor final : public Vendor {
   void barrier(Scope scope, Location where) override {
     k << amdgcn::s_waitcnt(amdgcn::lgkmcnt(0), {}, where);
     if (scope == Scope::warpgroup) {
-      throw Error("lowering", "AMDGCN has no barrier for a warpgroup that is not the whole block",
-                  where);
+      throw Error(FindingKind::lowering,
+                  "AMDGCN has no barrier for a warpgroup that is not the whole block", where);
     }
     if (scope == Scope::block) {
       k << amdgcn::s_barrier(amdgcn::Modifiers(), where);

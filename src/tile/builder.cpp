@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "ptx/builder/instruction_data.hpp"
-#include "support/expr_node.hpp"
-#include "support/loop.hpp"
+#include "support/expr/expr_node.hpp"
+#include "support/expr/loop.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -21,7 +21,8 @@ constexpr std::size_t deepest_helper = 64;
 Builder::Builder(std::unique_ptr<Vendor> vendor, int threads, Location where)
     : vendor_(std::move(vendor)), threads_(threads) {
   if (threads < 1 || threads > 1024) {
-    throw Error("launch", fmt::format("a block has 1 to 1024 threads, not {}", threads), where);
+    throw Error(FindingKind::launch, fmt::format("a block has 1 to 1024 threads, not {}", threads),
+                where);
   }
   signature_.block = {static_cast<std::uint32_t>(threads)};
 }
@@ -40,15 +41,15 @@ Builder::~Builder() = default;
 
 ptx::Builder& Builder::ptx(Location where) const {
   if (is_amdgcn()) {
-    throw Error("target", fmt::format("this is PTX, but the target is {}", amdgcn_->target()),
-                blame(where));
+    throw Error(FindingKind::target,
+                fmt::format("this is PTX, but the target is {}", amdgcn_->target()), blame(where));
   }
   return *ptx_;
 }
 
 amdgcn::Builder& Builder::amdgcn(Location where) const {
   if (!is_amdgcn()) {
-    throw Error("target",
+    throw Error(FindingKind::target,
                 fmt::format("this is AMDGCN, but the target is {}", ptx_->target().name()),
                 blame(where));
   }
@@ -76,7 +77,7 @@ int Builder::threads(Scope scope, Location where) const {
   const int count =
       std::array{1, lanes(), 4 * lanes(), threads_}.at(static_cast<std::size_t>(scope));
   if (threads_ % count != 0) {
-    throw Error("launch",
+    throw Error(FindingKind::launch,
                 fmt::format("this scope is {} threads here, which do not divide the block's {}",
                             count, threads_),
                 blame(where));
@@ -92,7 +93,8 @@ Expr Builder::thread(Scope scope, Location where) const {
 
 Expr Builder::block_id(int axis, Location where) {
   if (axis < 0 || axis > 2) {
-    throw Error("operand", fmt::format("an axis is 0, 1 or 2, not {}", axis), blame(where));
+    throw Error(FindingKind::operand, fmt::format("an axis is 0, 1 or 2, not {}", axis),
+                blame(where));
   }
   first_block_id_ = first_block_id_.value_or(blame(where));
   return vendor_->block_id(axis, blame(where));
@@ -156,7 +158,7 @@ void Builder::printf(std::string_view format, const std::vector<Expr>& values, L
 
 Builder::OnBehalfOf::OnBehalfOf(Builder& k, Location caller) : k_(k) {
   if (k.callers_.size() == deepest_helper) {
-    throw Error("lowering",
+    throw Error(FindingKind::lowering,
                 "operations are nested 64 deep; a lowerer that replaces another must call a copy "
                 "of that one, and not the operation",
                 k.blame(caller));

@@ -6,15 +6,14 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "tile/standard_lowerers.hpp"
+#include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
 namespace {
 
 using ptx::Mod;
-
-constexpr int widest_access = 16;
 
 Expr computed(Builder& k, const Expr& value) {
   if (known(value) || value.node().as<Reg>() != nullptr) {

@@ -38,7 +38,7 @@ Modes modes_of(const Digits& digits, int Digit::* step) {
   return modes;
 }
 
-int count_of(const Digits& digits) {
+int combinations_of(const Digits& digits) {
   return Layout::of({modes_of(digits, &Digit::down)}).size();
 }
 
@@ -55,14 +55,16 @@ Digits side_by_side(Shape shape, Shape times) {
 
 int in_a_register(Type dtype, Location where) {
   if (size_of(dtype) < 1 || size_of(dtype) > 4) {
-    throw Error("layout", fmt::format("this operand cannot be {}", to_string(dtype)), where);
+    throw Error(FindingKind::layout, fmt::format("this operand cannot be {}", to_string(dtype)),
+                where);
   }
   return 4 / size_of(dtype);
 }
 
 void require_mfma_lines(int lines, Location where) {
   if (lines != 16 && lines != 32) {
-    throw Error("layout", fmt::format("an MFMA has 16 or 32 lines, not {}", lines), where);
+    throw Error(FindingKind::layout, fmt::format("an MFMA has 16 or 32 lines, not {}", lines),
+                where);
   }
 }
 
@@ -81,8 +83,8 @@ Fragment::Fragment(const Digits& threads, const Digits& values, Location where)
   };
   if (std::ranges::any_of(with(threads_, values_), is_diagonal) ||
       std::ranges::any_of(values_, stays)) {
-    throw Error("layout", "a digit moves either down or across, and only a thread's may stay",
-                where);
+    throw Error(FindingKind::layout,
+                "a digit moves either down or across, and only a thread's may stay", where);
   }
 }
 
@@ -90,7 +92,7 @@ Fragment Fragment::dealt(Shape shape, int threads, int run, Location where) {
   const bool has_runs = run > 0 && threads > 0 && shape.columns > 0 && shape.columns % run == 0;
   const int across = has_runs ? std::gcd(shape.columns / run, threads) : 1;
   if (!has_runs || shape.rows % (threads / across) != 0) {
-    throw Error("layout",
+    throw Error(FindingKind::layout,
                 fmt::format("{} cannot be dealt evenly to {} threads in runs of {}",
                             to_string(shape), threads, run),
                 where);
@@ -121,11 +123,11 @@ Fragment Fragment::transposed() const {
 }
 
 int Fragment::threads() const {
-  return count_of(threads_);
+  return combinations_of(threads_);
 }
 
 int Fragment::values() const {
-  return count_of(values_);
+  return combinations_of(values_);
 }
 
 Cell Fragment::cell(int thread, int value) const {
@@ -137,7 +139,7 @@ Cell Fragment::cell(int thread, int value) const {
       number /= digit.size;
     }
     if (number != 0 || thread < 0 || value < 0) {
-      throw Error("layout",
+      throw Error(FindingKind::layout,
                   fmt::format("the fragment has no value {} in thread {}", value, thread));
     }
   }
@@ -172,7 +174,8 @@ Fragment wgmma_a(Type dtype, Location where) {
 
 Fragment wgmma_accumulator(int n, Location where) {
   if (n < 8 || n > 256 || n % 8 != 0) {
-    throw Error("layout", fmt::format("wgmma's N is a multiple of 8 up to 256, not {}", n), where);
+    throw Error(FindingKind::layout,
+                fmt::format("wgmma's N is a multiple of 8 up to 256, not {}", n), where);
   }
   return mma_accumulator().repeated({1, n / 8}).spread({4, 1});
 }
@@ -181,8 +184,8 @@ Fragment mfma_operand(int lines, int k, Location where) {
   require_mfma_lines(lines, where);
   const int groups = 64 / lines;
   if (k < groups || k % groups != 0) {
-    throw Error("layout", fmt::format("this MFMA's K is a multiple of {}, not {}", groups, k),
-                where);
+    throw Error(FindingKind::layout,
+                fmt::format("this MFMA's K is a multiple of {}, not {}", groups, k), where);
   }
   return {{{lines, 1, 0}, {groups, 0, k / groups}}, {{k / groups, 0, 1}}};
 }

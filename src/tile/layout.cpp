@@ -16,7 +16,7 @@ constexpr std::int64_t most = std::numeric_limits<int>::max();
 
 void require_rank(const Layout& layout, std::size_t count, Location where) {
   if (std::cmp_not_equal(count, layout.rank())) {
-    throw Error("layout",
+    throw Error(FindingKind::layout,
                 fmt::format("{} takes {}, not {}", to_string(layout),
                             count_of(layout.rank(), "coordinate"), count),
                 where);
@@ -25,7 +25,7 @@ void require_rank(const Layout& layout, std::size_t count, Location where) {
 
 void require_below(int value, int size, Location where) {
   if (value < 0 || value >= size) {
-    throw Error("layout", fmt::format("{} is outside a size of {}", value, size), where);
+    throw Error(FindingKind::layout, fmt::format("{} is outside a size of {}", value, size), where);
   }
 }
 
@@ -66,7 +66,7 @@ std::string text_of(const Layout& layout, int Mode::* field) {
 
 Layout::Layout(const std::vector<int>& shape, const std::vector<int>& strides, Location where) {
   if (shape.size() != strides.size()) {
-    throw Error("layout",
+    throw Error(FindingKind::layout,
                 fmt::format("a layout has a stride for each size, not {} for {}", strides.size(),
                             shape.size()),
                 where);
@@ -85,7 +85,7 @@ Layout Layout::of(std::vector<Modes> dimensions, Location where) {
     modes.resize(std::max<std::size_t>(modes.size(), 1));
     for (const Mode& mode : modes) {
       if (mode.size < 1 || mode.stride < 0) {
-        throw Error("layout",
+        throw Error(FindingKind::layout,
                     fmt::format("a size is at least 1 and a stride at least 0, unlike {}:{}",
                                 mode.size, mode.stride),
                     where);
@@ -93,7 +93,8 @@ Layout Layout::of(std::vector<Modes> dimensions, Location where) {
       size *= mode.size;
       reach += std::int64_t{mode.size - 1} * mode.stride;
       if (size > most || reach >= most / 2) {
-        throw Error("layout", "a layout's size is below 2^31, and its offsets below 2^30", where);
+        throw Error(FindingKind::layout,
+                    "a layout's size is below 2^31, and its offsets below 2^30", where);
       }
     }
   }
@@ -115,10 +116,11 @@ Layout Layout::row_major(const std::vector<int>& shape, Location where) {
 Layout Layout::swizzled(Xor swizzle, Location where) const {
   const bool fits = std::int64_t{swizzle.bits} + swizzle.base + swizzle.shift <= 30;
   if (swizzle.bits < 0 || swizzle.base < 0 || swizzle.shift < swizzle.bits || !fits) {
-    throw Error("layout", "a swizzle's two fields must lie apart, and within 30 bits", where);
+    throw Error(FindingKind::layout, "a swizzle's two fields must lie apart, and within 30 bits",
+                where);
   }
   if (swizzle_.bits > 0) {
-    throw Error("layout", to_string(*this) + " is swizzled already", where);
+    throw Error(FindingKind::layout, to_string(*this) + " is swizzled already", where);
   }
   Layout layout = *this;
   layout.swizzle_ = swizzle.bits > 0 ? swizzle : Xor();

@@ -20,7 +20,7 @@ Modes all_modes(const Layout& layout) {
 
 void require(bool holds, const Layout& layout, std::string_view otherwise, Location where) {
   if (!holds) {
-    throw Error("layout", fmt::format("{} {}", to_string(layout), otherwise), where);
+    throw Error(FindingKind::layout, fmt::format("{} {}", to_string(layout), otherwise), where);
   }
 }
 

@@ -193,7 +193,7 @@ Tile accumulator(Builder& k, Scope scope, Shape shape, Location where) {
   if (!fragment) {
     const Shape atom = scope == Scope::warpgroup ? Shape{64, 8} : warp_sums(k).shape();
     throw Error(
-        "lowering",
+        FindingKind::lowering,
         fmt::format("sums of {} are not whole instructions of {} for each warp or warpgroup",
                     to_string(shape), to_string(atom)),
         helper.caller());

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "support/text.hpp"
 #include "tile/standard_lowerers.hpp"
 
@@ -18,7 +18,7 @@ void lower(Builder& k, const Lowerers::Families<T>& families, const T& request) 
     for (const auto& [name, lowerer] : families) {
       names.push_back("'" + name + "'");
     }
-    throw Error("lowering",
+    throw Error(FindingKind::lowering,
                 fmt::format("{} has no family '{}'; use {}", request.operation, request.family,
                             one_of(names)),
                 request.where);
@@ -46,8 +46,8 @@ std::string default_mma_family(const Builder& k, Scope scope) {
 
 void Request::require(bool holds, std::string_view condition) const {
   if (!holds) {
-    throw Error("lowering", fmt::format("{} by '{}' needs {}", operation, family, condition),
-                where);
+    throw Error(FindingKind::lowering,
+                fmt::format("{} by '{}' needs {}", operation, family, condition), where);
   }
 }
 
@@ -130,7 +130,7 @@ void map(Builder& k, Scope scope, const Tile& to, const std::vector<Tile>& from,
 void assign(Builder& k, const Tile& to, const std::function<Expr(int)>& value, Location where) {
   const Builder::OnBehalfOf helper(k, where);
   if (!to.fragment) {
-    throw Error("tile", "only a tile in registers is assigned to", helper.caller());
+    throw Error(FindingKind::tile, "only a tile in registers is assigned to", helper.caller());
   }
   const int size = size_of(to.dtype);
   const int in_word = std::max(4 / size, 1);

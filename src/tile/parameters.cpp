@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "support/expr_types.hpp"
+#include "support/expr/expr_types.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -25,10 +25,10 @@ void require_host_value(const Expr& value, Location where) {
   for (const Expr* part : post_order(value)) {
     const ExprNode& node = part->node();
     if (const auto* wrong = node.as<Mistake>()) {
-      throw Error("type", wrong->message, where);
+      throw Error(FindingKind::type, wrong->message, where);
     }
     if (!known(*part) && node.as<Symbol>() == nullptr && node.as<Operation>() == nullptr) {
-      throw Error("type",
+      throw Error(FindingKind::type,
                   fmt::format("the host computes this at each launch, so from symbols and "
                               "integers, not {}",
                               to_string(*part)),
@@ -41,7 +41,8 @@ void require_host_value(const Expr& value, Location where) {
 
 std::string Builder::new_parameter(std::string_view wanted, Location where) {
   if (open_scopes_ > 0) {
-    throw Error("declaration", "declare a parameter outside any scope, if_ or loop", blame(where));
+    throw Error(FindingKind::declaration, "declare a parameter outside any scope, if_ or loop",
+                blame(where));
   }
   std::string name(wanted);
   for (int i = 1; !parameter_names_.insert(name).second; ++i) {
@@ -82,7 +83,7 @@ View Builder::tensor(const TensorSpec& tensor, Location where) {
   const std::vector<Expr> strides = strides_of(tensor);
   if (strides.size() != tensor.shape.size() || size_of(tensor.dtype) == 0) {
     throw Error(
-        "declaration",
+        FindingKind::declaration,
         fmt::format("'{}' needs a type that memory holds, and a stride for each size", tensor.name),
         blame(where));
   }
@@ -162,8 +163,8 @@ void Builder::grid(const Expr& x, const Expr& y, const Expr& z, Location where) 
 
 Signature Builder::finished_signature() const {
   if (first_block_id_ && !has_grid_ && !signature_.tensors.empty()) {
-    throw Error("launch", "the kernel asks for its block's number, but never calls k.grid",
-                *first_block_id_);
+    throw Error(FindingKind::launch,
+                "the kernel asks for its block's number, but never calls k.grid", *first_block_id_);
   }
   return signature_;
 }

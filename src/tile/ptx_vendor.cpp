@@ -1,7 +1,7 @@
 #include <array>
 
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::tile {
@@ -24,7 +24,7 @@ Struct::Member::Member(const char* name, Type type, std::optional<int> count, Lo
       count_(count),
       where_(where) {
   if (type == b128) {
-    throw Error("struct", "a field has at most 64 bits; make it an array", where);
+    throw Error(FindingKind::struct_, "a field has at most 64 bits; make it an array", where);
   }
 }
 
@@ -43,21 +43,21 @@ Struct::Member::Member(const char* name, const Struct& type, std::optional<int> 
 
 Struct::Struct(std::initializer_list<Member> members, Location where) {
   if (members.size() == 0) {
-    throw Error("struct", "a struct needs a member", where);
+    throw Error(FindingKind::struct_, "a struct needs a member", where);
   }
   std::set<std::string> names;
   for (const Member& member : members) {
     const std::string& name = member.name_;
     if (name.empty() || name.find_first_of(".[]") != std::string::npos ||
         !names.insert(name).second) {
-      throw Error("struct", fmt::format("'{}' is taken, or is no name for a member", name),
-                  member.where_);
+      throw Error(FindingKind::struct_,
+                  fmt::format("'{}' is taken, or is no name for a member", name), member.where_);
     }
     const int count = member.count_.value_or(1);
     size_ = static_cast<std::uint32_t>(align_up(size_, member.alignment_));
     if (count < 1 || size_ + std::uint64_t{member.size_} * count > most_bytes) {
-      throw Error("struct", "an array has at least one element, and a struct at most 64 KiB",
-                  member.where_);
+      throw Error(FindingKind::struct_,
+                  "an array has at least one element, and a struct at most 64 KiB", member.where_);
     }
     for (int i = 0; i < count; ++i, size_ += member.size_) {
       const std::string stem = member.count_ ? fmt::format("{}[{}]", name, i) : name;
@@ -75,7 +75,7 @@ const Struct::Field& Struct::field(std::string_view path, Location where) const 
   if (found == fields_.end()) {
     std::vector<std::string> paths(fields_.size());
     std::ranges::transform(fields_, paths.begin(), &Field::path);
-    throw Error("struct",
+    throw Error(FindingKind::struct_,
                 fmt::format("the struct has no number '{}'{}", path, suggestion(path, paths)),
                 where);
   }

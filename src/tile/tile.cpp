@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::tile {
@@ -15,7 +15,8 @@ namespace {
 
 const Tile::Memory& memory_of(const Tile& tile, Location where) {
   if (!tile.memory) {
-    throw Error("tile", "this needs a tile in memory, and this one is in registers", where);
+    throw Error(FindingKind::tile, "this needs a tile in memory, and this one is in registers",
+                where);
   }
   return *tile.memory;
 }
@@ -95,7 +96,7 @@ int common_factor(const Expr& value, int run) {
 
 void require_positive(Shape shape, Location where) {
   if (shape.rows < 1 || shape.columns < 1) {
-    throw Error("tile", fmt::format("a tile cannot be {}", to_string(shape)), where);
+    throw Error(FindingKind::tile, fmt::format("a tile cannot be {}", to_string(shape)), where);
   }
 }
 
@@ -132,7 +133,7 @@ Tile Tile::tile(Shape part, const Expr& down, const Expr& across, Location where
   require_positive(part, where);
   if (shape.rows % part.rows != 0 || shape.columns % part.columns != 0) {
     throw Error(
-        "tile",
+        FindingKind::tile,
         fmt::format("{} does not divide into parts of {}", to_string(shape), to_string(part)),
         where);
   }
@@ -141,7 +142,7 @@ Tile Tile::tile(Shape part, const Expr& down, const Expr& across, Location where
   const std::int64_t column = known(across).value_or(0);
   if (row < 0 || column < 0 || row >= counts.rows || column >= counts.columns) {
     throw Error(
-        "tile",
+        FindingKind::tile,
         fmt::format("there are {} parts, so none at ({}, {})", to_string(counts), row, column),
         where);
   }
@@ -151,7 +152,7 @@ Tile Tile::tile(Shape part, const Expr& down, const Expr& across, Location where
 Tile Tile::stage(const Expr& index, Location where) const {
   const Memory& first = memory_of(*this, where);
   if (first.stage_bytes == 0) {
-    throw Error("tile", "only a tile in shared memory has stages", where);
+    throw Error(FindingKind::tile, "only a tile in shared memory has stages", where);
   }
   Tile other = *this;
   other.memory->base = stepped(first.base, index, first.stage_bytes / size_of(dtype));
@@ -213,8 +214,8 @@ Tile Tile::transposed() const {
 
 Expr Tile::element(int value, Location where) const {
   if (!fragment || value < 0 || value >= fragment->values()) {
-    throw Error("tile", fmt::format("this tile has no value {} in a thread's registers", value),
-                where);
+    throw Error(FindingKind::tile,
+                fmt::format("this tile has no value {} in a thread's registers", value), where);
   }
   const int size = size_of(dtype);
   if (size >= 4) {
@@ -226,7 +227,7 @@ Expr Tile::element(int value, Location where) const {
 
 Pointer View::at(const std::vector<Expr>& coordinates, Location where) const {
   if (coordinates.size() != sizes.size()) {
-    throw Error("tile",
+    throw Error(FindingKind::tile,
                 fmt::format("this tensor takes {}, not {}", count_of(sizes.size(), "coordinate"),
                             coordinates.size()),
                 where);
@@ -241,7 +242,7 @@ Pointer View::at(const std::vector<Expr>& coordinates, Location where) const {
 
 View View::operator[](const Expr& index) const {
   if (sizes.empty()) {
-    throw Error("tile", "a tensor of rank 0 takes no index");
+    throw Error(FindingKind::tile, "a tensor of rank 0 takes no index");
   }
   return {stepped(base, index, strides[0]),
           {sizes.begin() + 1, sizes.end()},
@@ -252,7 +253,7 @@ View View::operator[](const Expr& index) const {
 
 View View::slice(int dimension, const Expr& start, const Expr& size, Location where) const {
   if (dimension < 0 || dimension >= std::ssize(sizes)) {
-    throw Error("tile",
+    throw Error(FindingKind::tile,
                 fmt::format("a tensor of rank {} has no dimension {}", sizes.size(), dimension),
                 where);
   }
@@ -279,14 +280,15 @@ Tile View::tile(Shape part, const Expr& down, const Expr& across, Location where
   require_positive(part, where);
   if (sizes.empty() || sizes.size() > 2) {
     throw Error(
-        "tile",
+        FindingKind::tile,
         fmt::format("a tile is of a vector or a matrix, and this has rank {}; index it first",
                     sizes.size()),
         where);
   }
   const bool is_matrix = sizes.size() == 2;
   if (!is_matrix && part.rows > 1) {
-    throw Error("tile", "a tile of a vector has one row; broadcast the vector for more", where);
+    throw Error(FindingKind::tile, "a tile of a vector has one row; broadcast the vector for more",
+                where);
   }
   Tile::Memory memory = {.base = base,
                          .strides = {is_matrix ? strides[0] : Expr(0), strides.back()},

@@ -10,6 +10,9 @@
 
 namespace warpsmith::tile {
 
+/// The most bytes that one thread loads or stores with one instruction, on every target.
+inline constexpr int widest_access = 16;
+
 class Vendor {
  public:
   using Body = Builder::Body;

@@ -13,7 +13,8 @@ namespace warpsmith::test {
 inline std::string findings(const std::string& text, const std::string& target = "gfx942") {
   std::string listed;
   for (const Diagnostic& one : amdgcn::check(text, "k.s", {target})) {
-    listed += std::to_string(one.line) + ": " + one.message + " [" + one.kind + "]\n";
+    listed += std::to_string(one.line) + ": " + one.message + " [" +
+              std::string(to_string(one.kind)) + "]\n";
   }
   return listed;
 }

@@ -22,7 +22,7 @@ std::string kind_of(const std::string& body, LaunchConfig config = {.block = {12
   try {
     run(body, config, {.instruction_budget = 100'000}, target);
   } catch (const KernelFault& fault) {
-    return fault.diagnostic().kind;
+    return std::string(to_string(fault.diagnostic().kind));
   }
   return "none";
 }

@@ -27,7 +27,7 @@ std::string complaint(const std::string& line, Gpu gpu = Gpu::gfx942, bool is_ma
   INFO(line);
   CHECK(verdict.match.has_value() == is_matched);
   REQUIRE(verdict.complaint);
-  return verdict.complaint->kind + ": " + verdict.complaint->message;
+  return std::string(to_string(verdict.complaint->kind)) + ": " + verdict.complaint->message;
 }
 
 std::string accesses(const std::string& line, Gpu gpu = Gpu::gfx942) {

@@ -5,7 +5,7 @@
 
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/sweep.hpp"
-#include "support/process.hpp"
+#include "support/host/process.hpp"
 #include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
 

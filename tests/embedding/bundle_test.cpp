@@ -4,8 +4,8 @@
 #include "bench/catalog.hpp"
 #include "embedding/fixtures.hpp"
 #include "harness/texts.hpp"
-#include "runtime/formulas.hpp"
-#include "support/parse_expr.hpp"
+#include "runtime/binding/formulas.hpp"
+#include "support/expr/parse_expr.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::test {

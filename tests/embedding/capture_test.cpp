@@ -3,8 +3,8 @@
 #include <future>
 
 #include "embedding/fixtures.hpp"
-#include "runtime/cuda_context.hpp"
-#include "runtime/gpu_calls.hpp"
+#include "runtime/cuda/cuda_context.hpp"
+#include "runtime/gpu/gpu_calls.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "embedding/fixtures.hpp"
-#include "runtime/cuda_context.hpp"
+#include "runtime/cuda/cuda_context.hpp"
 #include "support/text.hpp"
 #include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/kernels/softmax.hpp"

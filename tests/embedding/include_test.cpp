@@ -1,7 +1,7 @@
 // A module is known by all of its code, whichever files that lies in.
 #include "embedding/fixtures.hpp"
 #include "harness/texts.hpp"
-#include "support/stored_file.hpp"
+#include "support/host/stored_file.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -79,7 +79,7 @@ TEST_CASE("a bundle that cannot be whole is refused") {
 
 TEST_CASE("a bundle that was stored without its included files opens, and is written whole") {
   const IncludingModule module;
-  const std::string stored = SectionFormat{"bundle", 1}.pack({{"text", module.text}});
+  const std::string stored = SectionFormat{FindingKind::bundle, 1}.pack({{"text", module.text}});
   std::string heard;
   set_warning_handler([&](const Diagnostic& warning) { heard += warning.message; });
   const std::string whole = Bundle::parse(stored, module.name).bytes();

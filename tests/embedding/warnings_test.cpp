@@ -1,7 +1,7 @@
 // A spill or another loss that the compiler reports reaches the user once.
 #include "embedding/fixtures.hpp"
 #include "harness/building.hpp"
-#include "runtime/module_warnings.hpp"
+#include "runtime/modules/module_warnings.hpp"
 #include "support/text.hpp"
 #include "warpsmith/warpsmith.h"
 

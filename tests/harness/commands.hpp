@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "support/files.hpp"
-#include "support/process.hpp"
+#include "support/host/files.hpp"
+#include "support/host/process.hpp"
 
 namespace warpsmith::test {
 

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "harness/harness.hpp"
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 #include "sweep/sweep.hpp"
 #include "warpsmith/ptx/check.hpp"
 

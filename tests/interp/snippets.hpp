@@ -48,7 +48,7 @@ inline std::string kinds_in(const std::string& body, const Launch& launch = {}) 
     run_body(body, launch);
   } catch (const KernelFault& fault) {
     for (const Diagnostic& finding : fault.findings()) {
-      kinds += (kinds.empty() ? "" : " ") + finding.kind;
+      kinds.append(kinds.empty() ? "" : " ").append(to_string(finding.kind));
     }
   }
   return kinds;

@@ -11,8 +11,8 @@
 
 #include "bench/cublas_lt.hpp"
 #include "runtime/convention.hpp"
-#include "runtime/cuda_context.hpp"
-#include "runtime/gpu_calls.hpp"
+#include "runtime/cuda/cuda_context.hpp"
+#include "runtime/gpu/gpu_calls.hpp"
 
 namespace warpsmith::test {
 namespace {

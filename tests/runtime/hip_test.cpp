@@ -4,8 +4,8 @@
 #include <dlfcn.h>
 
 #include "embedding/fixtures.hpp"
-#include "runtime/hip_context.hpp"
-#include "support/stored_file.hpp"
+#include "runtime/hip/hip_context.hpp"
+#include "support/host/stored_file.hpp"
 #include "support/text.hpp"
 #include "warpsmith/tile/builder.hpp"
 #include "warpsmith/warpsmith.h"
@@ -167,7 +167,7 @@ TEST_CASE("code objects are cached in memory and on disk", "[.hip]") {
 
   // Another GPU's code in the entry shows that the entry is what gets loaded.
   const auto entry = files_under(options.cache_folder, ".wsmodule").at(0);
-  constexpr SectionFormat format = {"cache", 1};
+  constexpr SectionFormat format = {FindingKind::cache, 1};
   SectionFormat::Sections sections = format.unpack(read_file(entry), "entry");
   CHECK(sections["image"] == assembled_for("gfx942").machine_code());
   CHECK(warnings.empty());

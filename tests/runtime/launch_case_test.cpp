@@ -1,4 +1,4 @@
-#include "runtime/launch_case.hpp"
+#include "runtime/formats/launch_case.hpp"
 
 #include <algorithm>
 
@@ -63,7 +63,7 @@ TEST_CASE("faulty study kernels get their finding") {
       const Diagnostic finding =
           error_of([&] { run_launch_case(read_launch_case(path), Device::cpu({.seed = seed})); });
       INFO(to_string(finding));
-      CHECK(std::ranges::count(split(trim(kinds), '|'), finding.kind) == 1);
+      CHECK(std::ranges::count(split(trim(kinds), '|'), to_string(finding.kind)) == 1);
       CHECK(!has(finding.message, "still running"));
       CHECK(finding.line > 0);
     }

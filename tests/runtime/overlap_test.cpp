@@ -1,4 +1,4 @@
-#include "runtime/overlap.hpp"
+#include "runtime/binding/overlap.hpp"
 
 #include <algorithm>
 #include <array>

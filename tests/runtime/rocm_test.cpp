@@ -2,12 +2,12 @@
 #include <elf.h>
 
 #include "embedding/fixtures.hpp"
-#include "runtime/assembler.hpp"
-#include "runtime/code_object.hpp"
-#include "runtime/comgr_api.hpp"
 #include "runtime/convention.hpp"
-#include "runtime/gpu_calls.hpp"
-#include "runtime/hip_context.hpp"
+#include "runtime/gpu/gpu_calls.hpp"
+#include "runtime/hip/assembler.hpp"
+#include "runtime/hip/code_object.hpp"
+#include "runtime/hip/comgr_api.hpp"
+#include "runtime/hip/hip_context.hpp"
 
 #if __has_include(<hip/hip_runtime_api.h>)
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's.

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "stand_in/stand_in.hpp"
-#include "support/process.hpp"
+#include "support/host/process.hpp"
 #include "support/text.hpp"
 
 namespace stand_in {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/hip_api.hpp"
+#include "runtime/hip/hip_api.hpp"
 #include "stand_in/code_object.hpp"
 #include "stand_in/state.hpp"
 

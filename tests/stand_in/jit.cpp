@@ -1,7 +1,7 @@
 #include "stand_in/jit.hpp"
 
-#include "runtime/cuda_target.hpp"
-#include "support/process.hpp"
+#include "runtime/cuda/cuda_target.hpp"
+#include "support/host/process.hpp"
 #include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
 

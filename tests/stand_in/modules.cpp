@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdio>
 
-#include "runtime/entry_point.hpp"
+#include "runtime/modules/entry_point.hpp"
 #include "stand_in/jit.hpp"
 #include "stand_in/state.hpp"
 #include "stand_in/tensor_maps.hpp"

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/cuda_context.hpp"
-#include "runtime/gpu_calls.hpp"
+#include "runtime/cuda/cuda_context.hpp"
+#include "runtime/gpu/gpu_calls.hpp"
 #include "stand_in/queue.hpp"
 #include "stand_in/settings.hpp"
 #include "stand_in/stand_in.hpp"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "interp/tma.hpp"
+#include "interp/memory/tma.hpp"
 #include "stand_in/state.hpp"
 
 namespace stand_in {

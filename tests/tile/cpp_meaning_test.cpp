@@ -2,8 +2,8 @@
 #include <cmath>
 #include <limits>
 
-#include "runtime/formulas.hpp"
-#include "support/parse_expr.hpp"
+#include "runtime/binding/formulas.hpp"
+#include "support/expr/parse_expr.hpp"
 #include "tile/running.hpp"
 
 namespace warpsmith::test {

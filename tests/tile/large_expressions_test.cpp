@@ -1,6 +1,6 @@
 // Whatever walked a tree by recursion would run out of stack here, and whatever walked each use of
 // a shared part would never end.
-#include "runtime/formulas.hpp"
+#include "runtime/binding/formulas.hpp"
 #include "tile/running.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/support/traced_function.hpp"

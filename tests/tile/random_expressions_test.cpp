@@ -2,7 +2,7 @@
 #include <cstring>
 #include <random>
 
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "tile/host_numbers.hpp"
 #include "tile/running.hpp"
 

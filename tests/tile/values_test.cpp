@@ -4,7 +4,7 @@
 #include <random>
 
 #include "support/bits.hpp"
-#include "support/constants.hpp"
+#include "support/expr/constants.hpp"
 #include "tile/running.hpp"
 
 namespace warpsmith::test {

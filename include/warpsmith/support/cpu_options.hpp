@@ -45,6 +45,8 @@ class KernelFault : public Error {
   explicit KernelFault(std::vector<Diagnostic> findings);
 
   const std::vector<Diagnostic>& findings() const { return report_->findings; }
+  /// Whatever the kinds of its findings, the kernel ran and the device stopped it.
+  Category category() const override { return Category::fault; }
   const char* what() const noexcept override { return report_->text.c_str(); }
 
  private:

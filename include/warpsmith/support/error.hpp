@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "warpsmith/support/finding_kind.hpp"
+
 namespace warpsmith {
 
 /// A line of C++. As a defaulted last argument it names the caller.
@@ -18,11 +20,13 @@ struct Location {
   }
 };
 
+/// An error is certain: the assembler refuses the file, or a GPU can hang or compute a wrong
+/// result. A warning is likely harmless, or rests on a rule that shipped vendor code breaks.
 enum class Severity : std::uint8_t { error, warning };
 
 /// One problem, and where it is. A line or column of 0 is unknown.
 struct Diagnostic {
-  std::string kind;  ///< A stable word for the class of problem, such as "syntax" or "deadlock".
+  FindingKind kind = FindingKind::argument;
   std::string message;
   std::string file = {};
   int line = 0;
@@ -39,10 +43,11 @@ std::string to_string(const Diagnostic& diagnostic);
 class Error : public std::runtime_error {
  public:
   explicit Error(Diagnostic diagnostic);
-  Error(std::string kind, std::string message);
-  Error(std::string kind, std::string message, Location where);
+  Error(FindingKind kind, std::string message);
+  Error(FindingKind kind, std::string message, Location where);
 
   const Diagnostic& diagnostic() const { return *diagnostic_; }
+  virtual Category category() const { return info_of(diagnostic_->kind).category; }
 
  private:
   std::shared_ptr<const Diagnostic> diagnostic_;  // Shared, so that copying cannot throw.

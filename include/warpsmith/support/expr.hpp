@@ -122,8 +122,8 @@ constexpr auto ceil_div(A a, B b) {
   const bool overflows = std::is_signed_v<Result> && divisor == static_cast<Result>(-1) &&
                          dividend == std::numeric_limits<Result>::min();
   if (divisor == 0 || loses_sign || overflows) {
-    throw Error("argument", "ceil_div(" + std::to_string(a) + ", " + std::to_string(b) +
-                                ") has no value in the type of its operands");
+    throw Error(FindingKind::argument, "ceil_div(" + std::to_string(a) + ", " + std::to_string(b) +
+                                           ") has no value in the type of its operands");
   }
   const Result rest = dividend % divisor;
   return dividend / divisor + (rest != 0 && (rest > 0) == (divisor > 0) ? 1 : 0);

@@ -94,8 +94,8 @@ class SyntaxTree {
   void set_trivia(NodeId token, std::string_view trivia);
 
   /// A diagnostic that points at the node's first token, if that came from the source.
-  Diagnostic diagnose(NodeId id, std::string kind, std::string message) const;
-  Diagnostic diagnose_offset(std::size_t offset, std::string kind, std::string message) const;
+  Diagnostic diagnose(NodeId id, FindingKind kind, std::string message) const;
+  Diagnostic diagnose_offset(std::size_t offset, FindingKind kind, std::string message) const;
 
   std::size_t size() const { return entries_.size(); }
   /// No less than all tokens and trivia together.
@@ -181,8 +181,8 @@ class SyntaxNode {
     return node;
   }
 
-  Diagnostic diagnose(std::string kind, std::string message) const {
-    return tree_->diagnose(id_, std::move(kind), std::move(message));
+  Diagnostic diagnose(FindingKind kind, std::string message) const {
+    return tree_->diagnose(id_, kind, std::move(message));
   }
 
  private:

@@ -11,7 +11,8 @@ std::optional<std::size_t> target_of(const Program& program, const Step& step,
   const Operand& operand = step.instruction.operands.back();
   if (operand.kind != Operand::Kind::name) {
     report(as_warning(step.place.diagnose(
-        "label", "this branch names no label, so waits and hazards are not followed along it",
+        FindingKind::label,
+        "this branch names no label, so waits and hazards are not followed along it",
         operand.column)));
     return std::nullopt;
   }
@@ -29,7 +30,8 @@ std::optional<std::size_t> target_of(const Program& program, const Step& step,
   std::string_view name = operand.name;
   cut(name, ":");
   report(step.place.diagnose(
-      "label", fmt::format("there is no label '{}' to branch to{}", name, suggestion(name, names)),
+      FindingKind::label,
+      fmt::format("there is no label '{}' to branch to{}", name, suggestion(name, names)),
       operand.column));
   return std::nullopt;
 }

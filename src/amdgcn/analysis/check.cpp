@@ -22,8 +22,9 @@ void warn_of_integers_for_floats(const Program& program, const Report& report) {
       const Operand& constant = step.instruction.operands[use.operand];
       if (constant.kind == Operand::Kind::integer) {
         Diagnostic warning = step.place.diagnose(
-            "operand", fmt::format("{0}, so {1} gives its bits; write {1}.0 for the number",
-                                   use.describe(step.match), constant.integer));
+            FindingKind::operand,
+            fmt::format("{0}, so {1} gives its bits; write {1}.0 for the number",
+                        use.describe(step.match), constant.integer));
         warning.severity = Severity::warning;
         report(std::move(warning));
       }
@@ -43,8 +44,8 @@ std::vector<Diagnostic> check(std::string text, std::string name, const CheckOpt
     }
   };
   if (text.starts_with(byte_order_mark)) {
-    report({"encoding", "the assembler refuses a byte order mark; save the file without one", name,
-            1, 1});
+    report({FindingKind::encoding,
+            "the assembler refuses a byte order mark; save the file without one", name, 1, 1});
   }
   try {
     std::optional<Program> program =
@@ -53,7 +54,7 @@ std::vector<Diagnostic> check(std::string text, std::string name, const CheckOpt
       link_branches(*program, report);
       for (const auto find : {find_missing_waits, find_missing_states}) {
         for (const Lack& lack : find(*program)) {
-          report(program->steps[lack.step].place.diagnose(std::string(lack.kind), to_string(lack)));
+          report(program->steps[lack.step].place.diagnose(lack.kind, to_string(lack)));
         }
       }
       warn_of_integers_for_floats(*program, report);

@@ -71,7 +71,7 @@ constexpr auto field_rules = std::to_array<FieldRule>({
 bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
   bool is_sound = true;
   const auto refuse = [&](const Place& place, const std::string& message) {
-    report(place.diagnose("descriptor", message));
+    report(place.diagnose(FindingKind::descriptor, message));
     is_sound = false;
   };
   for (const auto& [name, field] : descriptor.fields) {
@@ -137,7 +137,7 @@ void check_registers(const Program& program, const Descriptor& descriptor, std::
       }
       const Descriptor::Field& field = descriptor.fields.find(name)->second;
       report(step.place.diagnose(
-          "descriptor",
+          FindingKind::descriptor,
           fmt::format("'{}' uses {}, but its .amdhsa_{} at {} is {}{}", descriptor.kernel,
                       to_string(access.registers), name, field.place.describe(), *field.value,
                       access.registers.file == File::agpr ? ", and AGPRs count from accum_offset on"
@@ -176,10 +176,11 @@ void check_descriptors(const Program& program, const Report& report) {
     const auto label = program.labels.find(descriptor.kernel);
     if (!described.insert(descriptor.kernel).second) {
       report(descriptor.place.diagnose(
-          "descriptor", fmt::format("'{}' has a descriptor already", descriptor.kernel)));
+          FindingKind::descriptor,
+          fmt::format("'{}' has a descriptor already", descriptor.kernel)));
     } else if (label == program.labels.end()) {
       report(descriptor.place.diagnose(
-          "descriptor",
+          FindingKind::descriptor,
           fmt::format("there is no label '{}' for this kernel to start at", descriptor.kernel)));
     } else if (is_sound && label->second < program.steps.size()) {
       check_registers(program, descriptor, label->second, report);

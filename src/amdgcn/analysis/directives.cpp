@@ -44,8 +44,8 @@ void require_known_directive(Node directive, std::string_view name) {
   const std::string hint = name.starts_with(".amdhsa_") && suggestion(name, known).empty()
                                ? "; a descriptor's field stands within .amdhsa_kernel"
                                : suggestion(name, known);
-  throw Error(
-      directive.diagnose("directive", fmt::format("there is no directive {}{}", name, hint)));
+  throw Error(directive.diagnose(FindingKind::directive,
+                                 fmt::format("there is no directive {}{}", name, hint)));
 }
 
 bool emits_words(std::string_view name) {

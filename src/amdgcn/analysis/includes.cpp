@@ -43,7 +43,8 @@ std::string inline_includes(const std::string& text, const std::string& name) {
   const Program program = read_loadable_program(text, name);
   if (const Directive* incbin = find_incbin(program)) {
     throw Error(incbin->place.diagnose(
-        "include", "a module must hold all of its own data; write these bytes with .byte"));
+        FindingKind::include,
+        "a module must hold all of its own data; write these bytes with .byte"));
   }
   if (program.included.empty()) {
     return text;
@@ -55,7 +56,7 @@ std::string inline_includes(const std::string& text, const std::string& name) {
     // In a body, the file's text would take the body's arguments for its own.
     if (directive.source->caller && !inclusions.contains(directive.source.get())) {
       throw Error(directive.diagnose(
-          "include",
+          FindingKind::include,
           "a bundle or a GPU needs the module as one text, so move this .include out of its macro "
           "or loop"));
     }

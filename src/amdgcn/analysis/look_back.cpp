@@ -87,7 +87,7 @@ Lack LookBack::lack() const {
       "'{}' needs {} after {}, which {}{}, but has {}", step().instruction.mnemonic,
       count_of(worst_->needed, "wait state"), worst_->earlier->describe(), worst_->action,
       worst_->registers ? " " + to_string(*worst_->registers) : "", worst_->present);
-  return {index_, "hazard", problem, nops_for(missing_states())};
+  return {index_, FindingKind::hazard, problem, nops_for(missing_states())};
 }
 
 }  // namespace warpsmith::amdgcn

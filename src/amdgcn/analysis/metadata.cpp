@@ -29,7 +29,7 @@ class MetadataChecker {
 
  private:
   void refuse(const Yaml& value, const std::string& message) const {
-    report_(Place{block_.source, value.line}.diagnose("metadata", message));
+    report_(Place{block_.source, value.line}.diagnose(FindingKind::metadata, message));
   }
 
   const Yaml* required(const Yaml& map, std::string_view key) const {
@@ -147,7 +147,7 @@ void check_metadata(const Program& program, const Report& report) {
   for (const Descriptor& descriptor : program.descriptors) {
     if (!named.contains(descriptor.kernel)) {
       report(descriptor.place.diagnose(
-          "metadata",
+          FindingKind::metadata,
           fmt::format("no .amdgpu_metadata describes '{}', so the runtime cannot launch it",
                       descriptor.kernel)));
     }

@@ -83,7 +83,7 @@ void link_branches(Program& program, const Report& report);
 /// What must come before a step. The later ones of a list take the earlier ones as cured.
 struct Lack {
   std::size_t step;
-  std::string_view kind;
+  FindingKind kind;
   std::string problem;
   std::vector<std::string> cure;  ///< Instructions.
 };

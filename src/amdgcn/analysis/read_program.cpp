@@ -10,7 +10,7 @@
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/read_operands.hpp"
-#include "support/host_memory.hpp"
+#include "support/host/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -42,8 +42,8 @@ class ProgramReader {
       const std::string problem =
           target_.empty() ? "it has no .amdgcn_target, so give its target" : "it is for " + target_;
       const std::string message = fmt::format("{}; check knows {}", problem, known_gpus);
-      report_(target_place_ ? target_place_->diagnose("target", message)
-                            : Diagnostic{"target", message, file, 1});
+      report_(target_place_ ? target_place_->diagnose(FindingKind::target, message)
+                            : Diagnostic{FindingKind::target, message, file, 1});
     }
     if (!gpu || !is_whole) {
       return std::nullopt;
@@ -105,7 +105,7 @@ class ProgramReader {
     if (token.kind() == Kind::number) {
       name = fmt::format("{}:{}", name, ++local_labels_[name]);
     } else if (symbols_.is_defined(name)) {
-      throw Error(token.diagnose("name", fmt::format("'{}' is defined already", name)));
+      throw Error(token.diagnose(FindingKind::name, fmt::format("'{}' is defined already", name)));
     }
     symbols_.define_label(name);
     program_.labels[name] = program_.steps.size();
@@ -183,12 +183,13 @@ class ProgramReader {
     for (const Node line : place.node.first().next().children()) {
       std::string_view name = line.first().text();
       if (!remove_prefix(name, ".amdhsa_")) {
-        throw Error(line.diagnose("descriptor", "a descriptor holds only .amdhsa_ fields"));
+        throw Error(
+            line.diagnose(FindingKind::descriptor, "a descriptor holds only .amdhsa_ fields"));
       }
       const Descriptor::Field field = {{place.source, line},
                                        symbols_.evaluate(only_argument(line))};
       if (!read.fields.emplace(name, field).second) {
-        report_(field.place.diagnose("descriptor", "this field is given twice"));
+        report_(field.place.diagnose(FindingKind::descriptor, "this field is given twice"));
       }
     }
     program_.descriptors.push_back(std::move(read));
@@ -201,7 +202,7 @@ class ProgramReader {
         try {
           field.value = field.value ? field.value : symbols_.evaluate(field.place.node.last());
         } catch (const Error& error) {
-          report_(field.place.diagnose("expression", error.diagnostic().message));
+          report_(field.place.diagnose(FindingKind::expression, error.diagnostic().message));
         }
       }
     }

@@ -5,7 +5,7 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "support/bits.hpp"
-#include "support/files.hpp"
+#include "support/host/files.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -72,7 +72,8 @@ std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset) {
 
 void require_data_size(const Directive& directive, std::uint64_t bytes) {
   if (bytes > max_file_bytes) {
-    throw Error(directive.place.diagnose("limit", "a module's data takes 1 GiB at most"));
+    throw Error(
+        directive.place.diagnose(FindingKind::limit, "a module's data takes 1 GiB at most"));
   }
 }
 

@@ -122,7 +122,7 @@ class WaitFinder {
       return;
     }
     if (lacks != nullptr) {
-      lacks->push_back({index, "wait", problem, {waitcnt_for(wanted)}});
+      lacks->push_back({index, FindingKind::wait, problem, {waitcnt_for(wanted)}});
     }
     wait(wanted, state);
   }

@@ -12,7 +12,7 @@ namespace {
 constexpr int max_depth = 64;
 
 [[noreturn]] void refuse(Node line, const std::string& message) {
-  throw Error(line.diagnose("metadata", message));
+  throw Error(line.diagnose(FindingKind::metadata, message));
 }
 
 // The first of `marks` that is outside quotes. A colon or a hash counts only beside a space.

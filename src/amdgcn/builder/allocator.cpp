@@ -28,7 +28,7 @@ int alignment_of(File file, int count) {
 
 void require_count(File file, int count, Location where) {
   if (count < 1 || count > size_of(file)) {
-    throw Error("registers",
+    throw Error(FindingKind::registers,
                 fmt::format("a range has 1 to {} {}s, not {}", size_of(file), noun_of(file), count),
                 where);
   }
@@ -38,7 +38,7 @@ void require_count(File file, int count, Location where) {
 
 Gprs Gprs::slice(int start, int size, Location where) const {
   if (start < 0 || size < 1 || size > count - start) {
-    throw Error("registers",
+    throw Error(FindingKind::registers,
                 fmt::format("{} from index {} do not lie within a range of {}", size, start, count),
                 where);
   }
@@ -52,7 +52,7 @@ Gprs Allocator::allocate(File file, int count, std::string_view name, Location w
       return pin({file, first, count}, name, where);
     }
   }
-  Diagnostic full = {"registers",
+  Diagnostic full = {FindingKind::registers,
                      fmt::format("there is no room for {} in a row; these are live",
                                  count_of(count, noun_of(file))),
                      where.file, where.line};
@@ -68,12 +68,12 @@ Gprs Allocator::pin(const Registers& wanted, std::string_view name, Location whe
   require_count(wanted.file, wanted.count, where);
   if (wanted.first < 0 || wanted.first > size_of(wanted.file) - wanted.count) {
     throw Error(
-        "registers",
+        FindingKind::registers,
         fmt::format("the {}s are numbered 0 to {}", noun_of(wanted.file), size_of(wanted.file) - 1),
         where);
   }
   if (const Allocation* holder = holder_of(wanted)) {
-    throw Error("registers",
+    throw Error(FindingKind::registers,
                 fmt::format("{} is not free: it overlaps {}", to_string(wanted), describe(*holder)),
                 where);
   }
@@ -92,10 +92,11 @@ void Allocator::require_live(Gprs registers, Location where) const {
     return;
   }
   if (registers.id.owner != owner_) {
-    throw Error("registers", "these registers were not allocated by this kernel's builder", where);
+    throw Error(FindingKind::registers,
+                "these registers were not allocated by this kernel's builder", where);
   }
   if (!live_.contains(registers.id.index)) {
-    throw Error("registers",
+    throw Error(FindingKind::registers,
                 fmt::format("{} is used after it was released, or its scope ended",
                             to_string(registers_of(registers))),
                 where);
@@ -106,7 +107,7 @@ void Allocator::release(Gprs registers, Location where) {
   require_live(registers, where);
   const auto found = live_.find(registers.id.index);
   if (registers.id.owner != owner_ || found->second.registers != registers_of(registers)) {
-    throw Error("registers",
+    throw Error(FindingKind::registers,
                 fmt::format("{} is not a whole allocation", to_string(registers_of(registers))),
                 where);
   }

@@ -31,19 +31,20 @@ bool is_c_name(std::string_view name) {
 
 void require_name(std::string_view name, Location where) {
   if (!is_c_name(name)) {
-    throw Error("name", fmt::format("'{}' is not a name as C has them", name), where);
+    throw Error(FindingKind::name, fmt::format("'{}' is not a name as C has them", name), where);
   }
 }
 
 void require_alignment(std::uint32_t alignment, Location where) {
   if (!std::has_single_bit(alignment)) {
-    throw Error("operand", fmt::format("an alignment is a power of two, not {}", alignment), where);
+    throw Error(FindingKind::operand,
+                fmt::format("an alignment is a power of two, not {}", alignment), where);
   }
 }
 
 void require_one_line(std::string_view text, Location where) {
   if (std::ranges::any_of(text, is_line_break)) {
-    throw Error("syntax", "this text must have no line break", where);
+    throw Error(FindingKind::syntax, "this text must have no line break", where);
   }
 }
 
@@ -62,13 +63,14 @@ KernelState::KernelState(Gpu gpu, Heading heading, Location where)
 
 void KernelState::require_kernel(std::string_view what, Location where) const {
   if (!is_kernel()) {
-    throw Error("launch", fmt::format("only a kernel has {}, and this is a function", what), where);
+    throw Error(FindingKind::launch,
+                fmt::format("only a kernel has {}, and this is a function", what), where);
   }
 }
 
 KernelLabel& KernelState::label_of(Label label, Location where) {
   if (label.id.owner != owner) {
-    throw Error("label", "this label was not made by this kernel's builder", where);
+    throw Error(FindingKind::label, "this label was not made by this kernel's builder", where);
   }
   return labels.at(label.id.index);
 }
@@ -122,7 +124,8 @@ Gprs Builder::load_address(std::string_view name, Location where) {
   const bool is_format = !state_.strings.empty() && state_.strings.back().first == name;
   const bool is_known = is_format || module_.symbols.contains(name) || name == state_.heading.name;
   if (!is_known || !is_plain_symbol(name)) {
-    throw Error("name", fmt::format("no function or data '{}' comes before this", name), where);
+    throw Error(FindingKind::name, fmt::format("no function or data '{}' comes before this", name),
+                where);
   }
   for (std::size_t i = 0; i < module_.items.size() && !is_format; ++i) {
     const auto* callee = std::get_if<KernelState>(&module_.items[i]);

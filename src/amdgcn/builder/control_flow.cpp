@@ -9,7 +9,7 @@ namespace {
 bool is_uniform(Gprs condition, Location where) {
   const bool is_scc = registers_of(condition) == registers_of(scc);
   if (!is_scc && (condition.file != File::scalar || condition.count != 2)) {
-    throw Error("operand",
+    throw Error(FindingKind::operand,
                 fmt::format("a condition is scc, vcc or two SGPRs, not {}",
                             to_string(registers_of(condition))),
                 where);
@@ -64,7 +64,7 @@ Label Builder::label(std::string_view name, Location where) {
 void Builder::bind(Label label, Location where) {
   KernelLabel& known = state_.label_of(label, where);
   if (known.is_bound) {
-    throw Error("label", "this label is bound already", where);
+    throw Error(FindingKind::label, "this label is bound already", where);
   }
   known.is_bound = true;
   state_.lines.push_back({known.name + ":", where, Line::Kind::label});
@@ -72,11 +72,13 @@ void Builder::bind(Label label, Location where) {
 
 void Builder::symbol(std::string_view name, Location where) {
   if (!is_plain_symbol(name)) {
-    throw Error("name", fmt::format("'{}' is not a name as the assembler has them", name), where);
+    throw Error(FindingKind::name,
+                fmt::format("'{}' is not a name as the assembler has them", name), where);
   }
   if (module_.symbols.contains(name) || contains(state_.symbols, name) ||
       name == state_.heading.name) {
-    throw Error("name", fmt::format("the module has a symbol '{}' already", name), where);
+    throw Error(FindingKind::name, fmt::format("the module has a symbol '{}' already", name),
+                where);
   }
   state_.symbols.emplace_back(name);
   state_.lines.push_back({fmt::format("{}:", name), where, Line::Kind::label});

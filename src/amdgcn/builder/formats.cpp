@@ -6,7 +6,7 @@
 
 #include "amdgcn/analysis/kernels.hpp"
 #include "amdgcn/checker/number_kinds.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
@@ -20,7 +20,7 @@ void require_own_fp8_format(const Call& call, Gpu gpu) {
   const bool wants_fnuz = gpu == Gpu::gfx942;
   for (const Value& operand : call.operands) {
     if (is_8_bit_float(operand.type) && is_fnuz(operand.type) != wants_fnuz && !operand.is_bits) {
-      throw Error("operand",
+      throw Error(FindingKind::operand,
                   fmt::format("on {}, {} works on {}, and an operand is {}; convert it with cast",
                               to_string(gpu), call.mnemonic,
                               wants_fnuz ? "e4m3fnuz or e5m2fnuz" : "e4m3 or e5m2",
@@ -45,7 +45,7 @@ void require_own_formats(const Call& call, const Instruction& instruction, const
                          Gpu gpu) {
   require_own_fp8_format(call, gpu);
   const auto refuse = [&](const NumberUse& use, std::string_view given, std::string_view cure) {
-    throw Error("operand",
+    throw Error(FindingKind::operand,
                 fmt::format("{}, but is {}; {}, or pass its bits with as_bits", use.describe(match),
                             given, cure),
                 call.where);

@@ -40,7 +40,7 @@ std::string_view directive_for(Type type, Location where) {
     return type == f32 ? ".float" : ".double";
   }
   if (!is_integer_or_bits(type) || size_of(type) > 8) {
-    throw Error("operand",
+    throw Error(FindingKind::operand,
                 fmt::format("data is integers of up to 64 bits, f32 or f64; give the bits of a {}",
                             to_string(type)),
                 where);
@@ -54,7 +54,7 @@ std::string element_text(const Value& value, Type type, Location where) {
   const bool is_too_wide =
       value.kind == Value::Kind::integer && !fits_in_bytes(value.integer, size_of(type));
   if (is_too_wide || is_float(type) != (value.kind == Value::Kind::real)) {
-    throw Error("operand", fmt::format("{} is no {}", text, to_string(type)), where);
+    throw Error(FindingKind::operand, fmt::format("{} is no {}", text, to_string(type)), where);
   }
   return text;
 }
@@ -64,7 +64,7 @@ std::string repeated_text(const Data& data, Location where) {
   const bool is_one_integer =
       data.values.size() == 1 && data.values[0].kind == Value::Kind::integer;
   if (!is_one_integer || (size_of(data.type) == 8 && data.values[0].integer >> 32 != 0)) {
-    throw Error("operand", "only one integer of up to 32 bits can be repeated", where);
+    throw Error(FindingKind::operand, "only one integer of up to 32 bits can be repeated", where);
   }
   return fmt::format(".fill {}, {}, {}", data.repeats, size_of(data.type),
                      element_text(data.values[0], data.type, where));
@@ -155,8 +155,8 @@ Modifier::Modifier(std::initializer_list<int> list, Location where)
     return element >= 0 && element < 4;
   };
   if (list.size() > this->list.size() || !std::ranges::all_of(list, is_lane)) {
-    throw Error("modifier", "a list has at most four elements, each a bit or a lane of a quad",
-                where);
+    throw Error(FindingKind::modifier,
+                "a list has at most four elements, each a bit or a lane of a quad", where);
   }
   std::size_t index = 0;
   for (const int element : list) {
@@ -192,7 +192,7 @@ std::string constant_text(const Value& value, Location where) {
                                              : std::to_string(value.integer);
     case Value::Kind::real:
       if (!std::isfinite(value.real)) {
-        throw Error("operand",
+        throw Error(FindingKind::operand,
                     "the assembler has no spelling for an infinity or a NaN; give its bits", where);
       }
       return fmt::format("{:#}", value.real);
@@ -200,7 +200,8 @@ std::string constant_text(const Value& value, Location where) {
       require_one_line(value.text, where);
       return value.text;
     default:
-      throw Error("operand", "this must be a number, or text such as Value(\"table+4\")", where);
+      throw Error(FindingKind::operand, "this must be a number, or text such as Value(\"table+4\")",
+                  where);
   }
 }
 

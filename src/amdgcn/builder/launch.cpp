@@ -37,7 +37,7 @@ std::uint32_t end_of_arguments(const KernelState& kernel) {
 void require_inputs(const KernelState& kernel, Location where) {
   kernel.require_kernel("inputs", where);
   if (!kernel.has_inputs) {
-    throw Error("registers", "this input is asked for after release_inputs()", where);
+    throw Error(FindingKind::registers, "this input is asked for after release_inputs()", where);
   }
 }
 
@@ -76,7 +76,7 @@ void Builder::workgroup_size(Dim3 threads, Location where) {
   state_.require_kernel("a workgroup size", where);
   if (threads.volume() < 1 || threads.volume() > 1024 ||
       std::max({threads.x, threads.y, threads.z}) > 1024) {
-    throw Error("launch",
+    throw Error(FindingKind::launch,
                 fmt::format("a workgroup has 1 to 1024 threads, not {}", to_string(threads)),
                 where);
   }
@@ -88,7 +88,7 @@ std::uint32_t Builder::lds(std::uint32_t bytes, std::uint32_t alignment, Locatio
   require_alignment(alignment, where);
   const std::uint64_t offset = align_up(state_.lds_bytes, alignment);
   if (offset + bytes > lds_bytes_of(state_.gpu)) {
-    throw Error("limit",
+    throw Error(FindingKind::limit,
                 fmt::format("this would take LDS to {} bytes, and {} has {}", offset + bytes,
                             target(), lds_bytes_of(state_.gpu)),
                 where);
@@ -102,7 +102,7 @@ std::uint32_t Builder::scratch(std::uint32_t bytes, std::uint32_t alignment, Loc
   require_alignment(alignment, where);
   const std::uint64_t offset = align_up(state_.scratch_bytes, alignment);
   if (offset + bytes > most_scratch_bytes) {
-    throw Error("limit",
+    throw Error(FindingKind::limit,
                 fmt::format("this would take scratch memory to {} bytes, and a thread has {}",
                             offset + bytes, most_scratch_bytes),
                 where);
@@ -117,7 +117,8 @@ std::uint32_t Builder::pointer(std::string_view name, Location where) {
 
 std::uint32_t Builder::argument(Type type, std::string_view name, Location where) {
   if (size_of(type) == 0) {
-    throw Error("operand", "an argument cannot be a predicate, which has no size", where);
+    throw Error(FindingKind::operand, "an argument cannot be a predicate, which has no size",
+                where);
   }
   const std::string_view type_name = argument_type_name(type);
   const std::string more = type_name.empty() ? "" : fmt::format(".type_name: {}", type_name);
@@ -132,12 +133,13 @@ std::uint32_t Builder::argument(const Argument& argument, Location where) {
   if (!argument.name.empty()) {
     require_name(argument.name, where);
     if (std::ranges::count(state_.arguments, argument.name, &KernelArgument::name) > 0) {
-      throw Error("name", fmt::format("the kernel has an argument '{}' already", argument.name),
-                  where);
+      throw Error(FindingKind::name,
+                  fmt::format("the kernel has an argument '{}' already", argument.name), where);
     }
   }
   if (!state_.hidden_arguments.empty()) {
-    throw Error("operand", "the hidden arguments come last, so declare this before them", where);
+    throw Error(FindingKind::operand, "the hidden arguments come last, so declare this before them",
+                where);
   }
   const std::uint32_t offset =
       argument.offset.value_or(next_argument_offset(state_, argument.size));
@@ -149,14 +151,15 @@ std::uint32_t Builder::argument(const Argument& argument, Location where) {
 std::uint32_t Builder::hidden_argument(std::string_view kind, Location where) {
   state_.require_kernel("arguments", where);
   if (module_.options.code_object_version < 5) {
-    throw Error("operand", "hidden_argument() needs code object version 5; use argument()", where);
+    throw Error(FindingKind::operand,
+                "hidden_argument() needs code object version 5; use argument()", where);
   }
   const std::optional<HiddenArgument> hidden = hidden_argument_named(kind);
   if (!hidden) {
     std::vector<std::string> kinds(hidden_layout.size());
     std::ranges::transform(hidden_layout, kinds.begin(), &HiddenArgument::kind);
-    throw Error("name", fmt::format("a hidden argument is {}, not '{}'", one_of(kinds), kind),
-                where);
+    throw Error(FindingKind::name,
+                fmt::format("a hidden argument is {}, not '{}'", one_of(kinds), kind), where);
   }
   const std::uint32_t offset = state_.hidden_start() + hidden->offset;
   if (std::ranges::count(state_.hidden_arguments, offset, &KernelArgument::offset) == 0) {
@@ -172,7 +175,7 @@ Gprs Builder::load_pointer(std::string_view name, Location where) {
 
 Gprs Builder::load_argument(Type type, std::string_view name, Location where) {
   if (size_of(type) != 4 && size_of(type) != 8) {
-    throw Error("operand",
+    throw Error(FindingKind::operand,
                 fmt::format("a scalar load reads 4 or 8 bytes, so declare a {} with argument()",
                             to_string(type)),
                 where);
@@ -189,7 +192,7 @@ Gprs Builder::arguments(Location where) const {
 Gprs Builder::workgroup_id(int axis, Location where) {
   require_inputs(state_, where);
   if (axis < 0 || axis > 2) {
-    throw Error("operand", fmt::format("an axis is 0, 1 or 2, not {}", axis), where);
+    throw Error(FindingKind::operand, fmt::format("an axis is 0, 1 or 2, not {}", axis), where);
   }
   state_.workgroup_axes = std::max(state_.workgroup_axes, axis + 1);
   return state_.workgroup_ids.at(axis);
@@ -211,10 +214,10 @@ void Builder::release_inputs() {
 void Builder::descriptor(std::string_view field, std::int64_t value, Location where) {
   state_.require_kernel("a descriptor", where);
   if (const std::string fault = fault_of_field(field, value, state_.gpu); !fault.empty()) {
-    throw Error("descriptor", fault, where);
+    throw Error(FindingKind::descriptor, fault, where);
   }
   if (moves_inputs(field) && state_.has_inputs) {
-    throw Error("descriptor",
+    throw Error(FindingKind::descriptor,
                 fmt::format("{} decides where the inputs are; call release_inputs() first", field),
                 where);
   }

@@ -7,8 +7,8 @@
 
 #include "amdgcn/builder/operator_code.hpp"
 #include "amdgcn/builder/rewrite.hpp"
-#include "support/constants.hpp"
-#include "support/loop.hpp"
+#include "support/expr/constants.hpp"
+#include "support/expr/loop.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
@@ -83,7 +83,7 @@ class Lowering {
   // Its operands have been computed.
   void compute(const ExprNode& node, Gprs to) {
     const Operation& operation = *node.as<Operation>();
-    std::vector<Source> sources;
+    std::vector<Input> sources;
     sources.reserve(operation.operands.size());
     for (const Expr& operand : operation.operands) {
       sources.push_back(source_of(final_form(operand.node())));
@@ -98,14 +98,14 @@ class Lowering {
     }
   }
 
-  Source source_of(const ExprNode& node) {
+  Input source_of(const ExprNode& node) {
     const std::optional<Gprs>& computed = parts_[&node].registers;
-    Source source = computed ? Source(*computed) : leaf(node);
+    Input source = computed ? Input(*computed) : leaf(node);
     source.is_mask = node.type == pred;
     return source;
   }
 
-  Source leaf(const ExprNode& node) const {
+  Input leaf(const ExprNode& node) const {
     if (const auto* reg = node.as<Reg>()) {
       return k.gprs(*reg, where_);
     }
@@ -115,7 +115,8 @@ class Lowering {
       return {node.type == pred ? 0 - word : word, words_of(node.type)};
     }
     require_device_value(node, where_);
-    throw Error("type", "a special register or a variable of PTX has no value in AMDGCN", where_);
+    throw Error(FindingKind::type, "a special register or a variable of PTX has no value in AMDGCN",
+                where_);
   }
 
   Builder& k;
@@ -141,7 +142,7 @@ Gprs mask_of(Builder& k, const Expr& condition, Location where) {
 
 Gprs KernelState::registers_for(HandleId id, int count, Location where) const {
   if (id.owner != owner || count < 1 || id.index + count > typed.size()) {
-    throw Error("registers", "this value was not made by this kernel's builder", where);
+    throw Error(FindingKind::registers, "this value was not made by this kernel's builder", where);
   }
   Gprs all = typed[id.index];
   all.count *= count;
@@ -155,7 +156,7 @@ Regs Builder::typed(Type type, Gprs registers, Location where) {
   const bool is_in_place =
       type == pred ? registers.file == File::scalar : registers.file != File::agpr;
   if (type == b128 || !is_in_place || registers.count % words != 0) {
-    throw Error("type",
+    throw Error(FindingKind::type,
                 fmt::format("{} cannot hold values of type {}", to_string(registers_of(registers)),
                             to_string(type)),
                 where);
@@ -203,8 +204,8 @@ void Builder::set(Reg target, const Expr& value, Location where) {
     return;
   }
   if (to.file != File::vgpr) {
-    throw Error("type", "this value is in SGPRs, which all lanes share; set a copy from let()",
-                where);
+    throw Error(FindingKind::type,
+                "this value is in SGPRs, which all lanes share; set a copy from let()", where);
   }
   lower_into(*this, state_, to, coerce(value, target.type), where);
 }

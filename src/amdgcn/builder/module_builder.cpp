@@ -16,20 +16,20 @@ using Finder = std::vector<Lack> (*)(const Program&);
 void require_whole(const KernelState& kernel) {
   for (const KernelLabel& label : kernel.labels) {
     if (label.is_used && !label.is_bound) {
-      throw Error("label", "this label is branched to, but never bound", label.where);
+      throw Error(FindingKind::label, "this label is branched to, but never bound", label.where);
     }
   }
   const std::string_view last =
       kernel.lines.empty() ? "" : std::string_view(kernel.lines.back().text);
   const bool ends = !last.ends_with(':') && !falls_through(last.substr(0, last.find(' ')));
   if (!ends && !kernel.is_open) {
-    throw Error("label",
+    throw Error(FindingKind::label,
                 fmt::format("'{}' would run past its end; end it with {}", kernel.heading.name,
                             kernel.is_kernel() ? "s_endpgm" : "s_setpc_b64"),
                 kernel.where);
   }
   if (kernel.workgroup_size && kernel.workgroup_size->volume() > kernel.most_threads()) {
-    throw Error("registers",
+    throw Error(FindingKind::registers,
                 fmt::format("with {} VGPRs and AGPRs, a workgroup has at most {} threads, not {}",
                             kernel.vector_registers(), kernel.most_threads(),
                             kernel.workgroup_size->volume()),
@@ -42,8 +42,8 @@ void require_whole(const KernelState& kernel) {
 void set_up_flat_scratch(KernelState& kernel) {
   for (const auto& [field, value] : kernel.descriptor_overrides) {
     if (moves_inputs(field)) {
-      throw Error("descriptor", fmt::format("on gfx90a, scratch() cannot go with {}", field),
-                  kernel.where);
+      throw Error(FindingKind::descriptor,
+                  fmt::format("on gfx90a, scratch() cannot go with {}", field), kernel.where);
     }
   }
   std::vector<Line> lines;
@@ -58,7 +58,7 @@ void set_up_flat_scratch(KernelState& kernel) {
 // Of one item by itself, so that a branch to another's symbol goes nowhere.
 Program program_of(const ModuleState& module, Item item, Location where) {
   const Report refuse = [&](const Diagnostic& error) {
-    if (error.severity == Severity::error && error.kind != "label") {
+    if (error.severity == Severity::error && error.kind != FindingKind::label) {
       throw Error(error.kind, error.message, where);
     }
   };
@@ -115,7 +115,7 @@ void settle_waits(const ModuleState& module, KernelState& kernel) {
   for (const Finder find : {find_missing_waits, find_missing_states}) {
     for (std::vector<Lack> lacks = find(program); !lacks.empty(); lacks = find(program)) {
       if (!module.options.inserts_waits) {
-        throw Error(std::string(lacks[0].kind), to_string(lacks[0]) + ", or set inserts_waits",
+        throw Error(lacks[0].kind, to_string(lacks[0]) + ", or set inserts_waits",
                     *program.steps[lacks[0].step].origin);
       }
       insert(lacks, kernel);
@@ -128,10 +128,12 @@ Heading checked(Heading heading, const ModuleState& module, Location where) {
   const std::string& name = heading.name;
   const bool may_be_any = heading.kind == SymbolKind::function || heading.kind == SymbolKind::data;
   if (may_be_any ? name.find_first_of("\"\\\r\n") != std::string::npos : !is_plain_symbol(name)) {
-    throw Error("name", fmt::format("'{}' is not a name as the assembler has them", name), where);
+    throw Error(FindingKind::name,
+                fmt::format("'{}' is not a name as the assembler has them", name), where);
   }
   if (module.symbols.contains(name)) {
-    throw Error("name", fmt::format("the module has a symbol '{}' already", name), where);
+    throw Error(FindingKind::name, fmt::format("the module has a symbol '{}' already", name),
+                where);
   }
   require_alignment(heading.alignment, where);
   require_one_line(heading.section, where);
@@ -210,12 +212,12 @@ ModuleBuilder::ModuleBuilder(std::string_view target, const ModuleOptions& optio
                              Location where) {
   const std::optional<Gpu> gpu = gpu_of_target(target);
   if (!gpu) {
-    throw Error("target", fmt::format("the builder knows {}, and not '{}'", known_gpus, target),
-                where);
+    throw Error(FindingKind::target,
+                fmt::format("the builder knows {}, and not '{}'", known_gpus, target), where);
   }
   if (options.code_object_version < 4 || options.code_object_version > 6) {
     throw Error(
-        "target",
+        FindingKind::target,
         fmt::format("a code object's version is 4, 5 or 6, not {}", options.code_object_version),
         where);
   }
@@ -272,7 +274,8 @@ std::string ModuleBuilder::text() const {
     for (const Line& branch :
          code != nullptr ? std::span(code->named_branches) : std::span<const Line>()) {
       if (!state_->symbols.contains(branch.text)) {
-        throw Error("label", fmt::format("the module has no symbol '{}' to branch to", branch.text),
+        throw Error(FindingKind::label,
+                    fmt::format("the module has no symbol '{}' to branch to", branch.text),
                     branch.where);
       }
     }

@@ -10,11 +10,11 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-bool is_in_vgprs(const Source& source) {
+bool is_in_vgprs(const Input& source) {
   return source.registers && source.registers->file == File::vgpr;
 }
 
-bool is_inline(const Source& source) {
+bool is_inline(const Input& source) {
   const auto word = static_cast<std::int32_t>(source.bits);
   const bool is_small = source.words == 1 ? word >= -16 && word <= 64 : source.bits == 0;
   return !source.registers && is_small;
@@ -53,17 +53,17 @@ bool is_bitwise(Operator op) {
 
 }  // namespace
 
-Source Source::half(int index) const {
-  return registers ? Source((*registers)[index]) : Source(bits >> (32 * index) & 0xFFFF'FFFFU);
+Input Input::half(int index) const {
+  return registers ? Input((*registers)[index]) : Input(bits >> (32 * index) & 0xFFFF'FFFFU);
 }
 
-Source Source::negated() const {
-  Source other = *this;
+Input Input::negated() const {
+  Input other = *this;
   other.is_negated = !is_negated;
   return other;
 }
 
-Value Source::value() const {
+Value Input::value() const {
   const Value plain = registers ? Value(*registers) : as_bits(static_cast<std::int32_t>(bits));
   return is_negated ? neg(plain) : plain;
 }
@@ -73,13 +73,13 @@ Gprs OperatorCode::temporary(Type type) {
                       : k.vgprs(words_of(type), "an expression", where_);
 }
 
-void OperatorCode::move(Gprs to, const Source& from) {
+void OperatorCode::move(Gprs to, const Input& from) {
   if (to.file == File::scalar) {
     k << s_mov_b64(to, from.value(), {}, where_);
     return;
   }
   for (int i = 0; i < to.count; ++i) {
-    const Source word = from.half(i);
+    const Input word = from.half(i);
     if (!is_in_vgprs(word) || word.registers->first != to.first + i) {
       k << v_mov_b32(to[i], word.value(), {}, where_);
     }
@@ -87,9 +87,9 @@ void OperatorCode::move(Gprs to, const Source& from) {
 }
 
 void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& results,
-                        std::vector<Source> sources) {
+                        std::vector<Input> sources) {
   k.scope([&] {
-    const auto load = [&](Source& source) {
+    const auto load = [&](Input& source) {
       source.registers = [&] {
         const Gprs copy = k.vgprs(source.words, "an operand", where_);
         move(copy, source);
@@ -98,11 +98,11 @@ void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& r
     };
     const auto as_call = [&] {
       Call call = {mnemonic, results, {}, where_};
-      std::ranges::transform(sources, std::back_inserter(call.operands), &Source::value);
+      std::ranges::transform(sources, std::back_inserter(call.operands), &Input::value);
       return call;
     };
     // A literal has only 32 bits.
-    for (Source& source : sources) {
+    for (Input& source : sources) {
       if (!source.registers && source.words > 1 && !source.is_mask && !is_inline(source)) {
         load(source);
       }
@@ -117,7 +117,7 @@ void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& r
   });
 }
 
-void OperatorCode::extend(Gprs to, const Source& from, Type type) {
+void OperatorCode::extend(Gprs to, const Input& from, Type type) {
   if (size_of(type) >= 4) {
     move(to, from);
   } else {
@@ -127,7 +127,7 @@ void OperatorCode::extend(Gprs to, const Source& from, Type type) {
 }
 
 void OperatorCode::compute(Gprs to, Type result, const Operation& operation,
-                           std::vector<Source> sources) {
+                           std::vector<Input> sources) {
   const Operator op = operation.op;
   const Type type = operation.operand_type;
   // The short encodings take an SGPR or a literal only as their first source.
@@ -155,7 +155,7 @@ void OperatorCode::compute(Gprs to, Type result, const Operation& operation,
   }
 }
 
-void OperatorCode::compute_masks(Gprs to, Operator op, const std::vector<Source>& sources) {
+void OperatorCode::compute_masks(Gprs to, Operator op, const std::vector<Input>& sources) {
   if (op == Operator::bit_not) {
     k << s_andn2_b64(to, exec, sources[0].value(), {}, where_);
   } else {
@@ -163,13 +163,13 @@ void OperatorCode::compute_masks(Gprs to, Operator op, const std::vector<Source>
   }
 }
 
-void OperatorCode::compare(Gprs to, Operator op, Type type, const std::vector<Source>& sources) {
+void OperatorCode::compare(Gprs to, Operator op, Type type, const std::vector<Input>& sources) {
   const std::array relations = {"eq", is_float(type) ? "neq" : "ne", "lt", "le", "gt", "ge"};
   const char* relation = relations.at(static_cast<int>(op) - static_cast<int>(Operator::equal));
   emit(fmt::format("v_cmp_{}_{}", relation, suffix_of(type)), {to}, sources);
 }
 
-void OperatorCode::convert(Gprs to, Type result, Type type, const Source& from) {
+void OperatorCode::convert(Gprs to, Type result, Type type, const Input& from) {
   if (result == bf16 && type == f32) {
     emit("v_cvt_pk_bf16_f32", {to}, {from, 0});
   } else if ((is_float(result) || is_float(type)) && !is_bit_cast(result, type)) {
@@ -186,8 +186,7 @@ void OperatorCode::convert(Gprs to, Type result, Type type, const Source& from) 
   }
 }
 
-void OperatorCode::compute_words(Gprs to, Operator op, Type type, const Source& a,
-                                 const Source& b) {
+void OperatorCode::compute_words(Gprs to, Operator op, Type type, const Input& a, const Input& b) {
   if (op == Operator::bit_not) {
     emit("v_not_b32", {to}, {a});
   } else if (is_bitwise(op)) {
@@ -203,8 +202,7 @@ void OperatorCode::compute_words(Gprs to, Operator op, Type type, const Source& 
   extend(to, to, type);
 }
 
-void OperatorCode::compute_pairs(Gprs to, Operator op, Type type, const Source& a,
-                                 const Source& b) {
+void OperatorCode::compute_pairs(Gprs to, Operator op, Type type, const Input& a, const Input& b) {
   if (is_bitwise(op)) {
     compute_words(to[0], op, u32, a.half(0), b.half(0));
     compute_words(to[1], op, u32, a.half(1), b.half(1));
@@ -219,7 +217,7 @@ void OperatorCode::compute_pairs(Gprs to, Operator op, Type type, const Source& 
     emit("v_mad_u64_u32", {to, temporary(pred)}, {a.half(0), b.half(0), {0, 2}});
     emit("v_add3_u32", {to[1]}, {to[1], cross[0], cross[1]});
   } else {
-    Source carry = temporary(pred);
+    Input carry = temporary(pred);
     carry.is_mask = true;
     const bool adds = op == Operator::add;
     emit(adds ? "v_add_co_u32" : "v_sub_co_u32", {to[0], carry.value()}, {a.half(0), b.half(0)});
@@ -229,7 +227,7 @@ void OperatorCode::compute_pairs(Gprs to, Operator op, Type type, const Source& 
 }
 
 // Long division: the quotient's bits come in as the dividend's go out.
-void OperatorCode::divide_pairs(Gprs to, const Source& a, const Source& b) {
+void OperatorCode::divide_pairs(Gprs to, const Input& a, const Input& b) {
   const Regs state = k.regs(u64, 3, "a division", where_);
   const Reg quotient = state[0];
   const Reg rest = state[1];
@@ -248,7 +246,7 @@ void OperatorCode::divide_pairs(Gprs to, const Source& a, const Source& b) {
 }
 
 void OperatorCode::compute_reals(Gprs to, Operator op, Type type,
-                                 const std::vector<Source>& sources) {
+                                 const std::vector<Input>& sources) {
   if (op == Operator::divide) {
     divide_reals(to, type, sources[0], sources[1]);
   } else if (op == Operator::subtract && type == f64) {
@@ -259,8 +257,8 @@ void OperatorCode::compute_reals(Gprs to, Operator op, Type type,
 }
 
 // The hardware's own recipe for a correctly rounded quotient, which passes a flag in vcc.
-void OperatorCode::divide_reals(Gprs to, Type type, const Source& a, const Source& b) {
-  const auto step = [&](std::string_view verb, const std::vector<Source>& sources,
+void OperatorCode::divide_reals(Gprs to, Type type, const Input& a, const Input& b) {
+  const auto step = [&](std::string_view verb, const std::vector<Input>& sources,
                         std::optional<Gprs> flag = {}) {
     const Gprs result = temporary(type);
     std::vector<Value> results = {result};
@@ -268,26 +266,26 @@ void OperatorCode::divide_reals(Gprs to, Type type, const Source& a, const Sourc
       results.emplace_back(*flag);
     }
     emit(fmt::format("v_{}_{}", verb, suffix_of(type)), results, sources);
-    return Source(result);
+    return Input(result);
   };
-  const Source numerator = temporary(type);
-  const Source denominator = temporary(type);
+  const Input numerator = temporary(type);
+  const Input denominator = temporary(type);
   const Gprs saved = temporary(pred);
   move(*numerator.registers, a);
   move(*denominator.registers, b);
   move(saved, vcc);
-  const Source one(encode_float(type, 1), words_of(type));
-  const Source below = step("div_scale", {denominator, denominator, numerator}, vcc);
-  const Source above = step("div_scale", {numerator, denominator, numerator}, vcc);
-  Source inverse = step("rcp", {below});
+  const Input one(encode_float(type, 1), words_of(type));
+  const Input below = step("div_scale", {denominator, denominator, numerator}, vcc);
+  const Input above = step("div_scale", {numerator, denominator, numerator}, vcc);
+  Input inverse = step("rcp", {below});
   for (int i = 0; i < words_of(type); ++i) {
     inverse = step("fma", {step("fma", {below.negated(), inverse, one}), inverse, inverse});
   }
-  Source quotient = step("mul", {above, inverse});
+  Input quotient = step("mul", {above, inverse});
   if (type == f32) {
     quotient = step("fma", {step("fma", {below.negated(), quotient, above}), inverse, quotient});
   }
-  const Source error = step("fma", {below.negated(), quotient, above});
+  const Input error = step("fma", {below.negated(), quotient, above});
   emit("v_div_fixup_" + suffix_of(type), {to},
        {step("div_fmas", {error, inverse, quotient}), denominator, numerator});
   move(vcc, saved);

@@ -7,17 +7,17 @@
 #include <vector>
 
 #include "amdgcn/builder/state.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 
 namespace warpsmith::amdgcn {
 
 /// Registers, or a constant.
-struct Source {
-  Source(Gprs registers) : registers(registers), words(registers.count) {}
-  Source(std::uint64_t bits, int words = 1) : bits(bits), words(words) {}
+struct Input {
+  Input(Gprs registers) : registers(registers), words(registers.count) {}
+  Input(std::uint64_t bits, int words = 1) : bits(bits), words(words) {}
 
-  Source half(int index) const;
-  Source negated() const;
+  Input half(int index) const;
+  Input negated() const;
   Value value() const;
 
   std::optional<Gprs> registers;
@@ -39,23 +39,23 @@ class OperatorCode {
       : k(k), kernel_(kernel), where_(where) {}
 
   Gprs temporary(Type type);
-  void move(Gprs to, const Source& from);
+  void move(Gprs to, const Input& from);
   /// For what `rewritten` leaves.
-  void compute(Gprs to, Type result, const Operation& operation, std::vector<Source> sources);
+  void compute(Gprs to, Type result, const Operation& operation, std::vector<Input> sources);
 
  private:
   /// An instruction takes few SGPRs and literals, so those that it refuses go to VGPRs first.
   void emit(const std::string& mnemonic, const std::vector<Value>& results,
-            std::vector<Source> sources);
-  void extend(Gprs to, const Source& from, Type type);
-  void compute_masks(Gprs to, Operator op, const std::vector<Source>& sources);
-  void compare(Gprs to, Operator op, Type type, const std::vector<Source>& sources);
-  void convert(Gprs to, Type result, Type type, const Source& from);
-  void compute_words(Gprs to, Operator op, Type type, const Source& a, const Source& b);
-  void compute_pairs(Gprs to, Operator op, Type type, const Source& a, const Source& b);
-  void divide_pairs(Gprs to, const Source& a, const Source& b);
-  void compute_reals(Gprs to, Operator op, Type type, const std::vector<Source>& sources);
-  void divide_reals(Gprs to, Type type, const Source& a, const Source& b);
+            std::vector<Input> sources);
+  void extend(Gprs to, const Input& from, Type type);
+  void compute_masks(Gprs to, Operator op, const std::vector<Input>& sources);
+  void compare(Gprs to, Operator op, Type type, const std::vector<Input>& sources);
+  void convert(Gprs to, Type result, Type type, const Input& from);
+  void compute_words(Gprs to, Operator op, Type type, const Input& a, const Input& b);
+  void compute_pairs(Gprs to, Operator op, Type type, const Input& a, const Input& b);
+  void divide_pairs(Gprs to, const Input& a, const Input& b);
+  void compute_reals(Gprs to, Operator op, Type type, const std::vector<Input>& sources);
+  void divide_reals(Gprs to, Type type, const Input& a, const Input& b);
 
   Builder& k;
   KernelState& kernel_;

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "support/bits.hpp"
-#include "support/constants.hpp"
-#include "support/narrow_floats.hpp"
+#include "support/expr/constants.hpp"
+#include "support/expr/narrow_floats.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

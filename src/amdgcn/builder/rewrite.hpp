@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "amdgcn/checker/match.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 
 namespace warpsmith::amdgcn {
 

@@ -58,7 +58,7 @@ bool accepts(const Values& values, const Operand& operand, Gpu gpu);
 /// The word that the operand is, or stands for by its number. Empty if it is none of them.
 std::string_view word_of(const Values& values, const Operand& operand);
 /// Warns of an accepted value that its field cannot hold.
-void check_encodable(Attempt& attempt, std::string_view kind, std::string_view name,
+void check_encodable(Attempt& attempt, FindingKind kind, std::string_view name,
                      const Values& values, const Operand& operand);
 
 // modifiers.cpp

@@ -5,9 +5,8 @@
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
+namespace spec {
 namespace {
-
-using namespace spec;
 
 std::string_view direction_of(bool is_read, bool is_written) {
   if (!is_written) {
@@ -77,17 +76,19 @@ std::string describe_form(const Form& form, bool shows_suffix) {
 }
 
 }  // namespace
+}  // namespace spec
 
 std::optional<std::string> describe(std::string_view mnemonic) {
-  const auto found = forms_spelled(mnemonic);
+  const auto found = spec::forms_spelled(mnemonic);
   if (found.empty()) {
     return std::nullopt;
   }
-  const bool has_encodings = std::ranges::any_of(
-      found, [&](const Form& form) { return form.shape->encoding != found[0].shape->encoding; });
+  const bool has_encodings = std::ranges::any_of(found, [&](const spec::Form& form) {
+    return form.shape->encoding != found[0].shape->encoding;
+  });
   std::string text = fmt::format("{}: {}\n", mnemonic, found[0].shape->doc);
-  for (const Form& form : found) {
-    text += describe_form(form, has_encodings);
+  for (const spec::Form& form : found) {
+    text += spec::describe_form(form, has_encodings);
   }
   return text;
 }

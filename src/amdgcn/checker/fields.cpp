@@ -9,15 +9,15 @@
 namespace warpsmith::amdgcn::spec {
 namespace {
 
-using Kind = Operand::Kind;
+using Is = Operand::Kind;
 using Arguments = std::span<const Operand>;
 
 bool is_in(const Operand& operand, std::int64_t low, std::int64_t high) {
   // A real stands for its bits, and only those of zero fit a field.
-  if (operand.kind == Kind::real) {
+  if (operand.kind == Is::real) {
     return Range{low, high}.has(std::bit_cast<std::int64_t>(operand.real));
   }
-  return operand.kind == Kind::integer && Range{low, high}.has(operand.integer);
+  return operand.kind == Is::integer && Range{low, high}.has(operand.integer);
 }
 
 bool all_in(Arguments arguments, std::int64_t low, std::int64_t high) {
@@ -25,7 +25,7 @@ bool all_in(Arguments arguments, std::int64_t low, std::int64_t high) {
 }
 
 bool is_call(const Operand& operand, std::string_view name) {
-  return operand.kind == Kind::call && operand.name == name;
+  return operand.kind == Is::call && operand.name == name;
 }
 
 template <class Predicate>
@@ -40,12 +40,12 @@ const Symbol* find_symbol(std::string_view group, Gpu gpu, Predicate predicate) 
 
 const Symbol* symbol_named(std::string_view group, const Operand& operand, Gpu gpu) {
   return find_symbol(group, gpu, [&](const Symbol& symbol) {
-    return operand.kind == Kind::name && symbol.name == operand.name;
+    return operand.kind == Is::name && symbol.name == operand.name;
   });
 }
 
 const Symbol* symbol_named_or_numbered(std::string_view group, const Operand& operand, Gpu gpu) {
-  if (operand.kind != Kind::integer) {
+  if (operand.kind != Is::integer) {
     return symbol_named(group, operand, gpu);
   }
   return find_symbol(group, gpu, [&](const Symbol& one) { return one.value == operand.integer; });
@@ -65,11 +65,11 @@ bool is_counter(const Operand& operand, Gpu gpu) {
   const bool saturates = remove_suffix(name, "_sat");
   const Symbol* counter =
       find_symbol("counter", gpu, [&](const Symbol& symbol) { return symbol.name == name; });
-  if (operand.kind != Kind::call || counter == nullptr || operand.arguments.size() != 1) {
+  if (operand.kind != Is::call || counter == nullptr || operand.arguments.size() != 1) {
     return false;
   }
   const Operand& count = operand.arguments[0];
-  return saturates ? count.kind == Kind::integer : is_in(count, 0, counter->value);
+  return saturates ? count.kind == Is::integer : is_in(count, 0, counter->value);
 }
 
 /// A named message must have exactly the arguments that it uses. A numbered one need only fit.
@@ -117,7 +117,7 @@ bool is_group_size(const Operand& operand, int low, int high) {
 bool is_swizzle(std::string_view mode, Arguments arguments) {
   if (arguments.size() == 1) {
     const Operand& only = arguments[0];
-    const bool is_mask = only.kind == Kind::string && only.name.size() == 5 &&
+    const bool is_mask = only.kind == Is::string && only.name.size() == 5 &&
                          only.name.find_first_not_of("01pi") == std::string::npos;
     return (mode == "BITMASK_PERM" && is_mask) || (mode == "SWAP" && is_group_size(only, 1, 16)) ||
            (mode == "REVERSE" && is_group_size(only, 2, 32)) ||
@@ -134,7 +134,7 @@ bool is_swizzle(std::string_view mode, Arguments arguments) {
 
 bool is_list(const Operand& operand, std::size_t fewest, std::size_t most) {
   const std::size_t size = operand.arguments.size();
-  return operand.kind == Kind::list && size >= fewest && size <= most;
+  return operand.kind == Is::list && size >= fewest && size <= most;
 }
 
 }  // namespace
@@ -144,7 +144,7 @@ std::string_view word_of(const Values& values, const Operand& operand) {
   for (std::int64_t index = 0; index < std::ssize(words); ++index) {
     const std::int64_t number = parse_number<std::int64_t>(words[index]).value_or(index);
     if (is_in(operand, number, number) ||
-        (operand.kind == Kind::name && operand.name == words[index])) {
+        (operand.kind == Is::name && operand.name == words[index])) {
       return words[index];
     }
   }
@@ -156,7 +156,7 @@ bool accepts(const Values& values, const Operand& operand, Gpu gpu) {
     return false;
   }
   const Arguments arguments = operand.arguments;
-  const bool is_number = operand.kind == Kind::integer || operand.kind == Kind::real;
+  const bool is_number = operand.kind == Is::integer || operand.kind == Is::real;
   switch (values.syntax) {
     case Syntax::none:
       return false;
@@ -171,7 +171,7 @@ bool accepts(const Values& values, const Operand& operand, Gpu gpu) {
     case Syntax::quad:
       return is_list(operand, 4, 4) && all_in(arguments, 0, 3);
     case Syntax::label:
-      return operand.kind == Kind::name || is_in(operand, -32768, 65535);
+      return operand.kind == Is::name || is_in(operand, -32768, 65535);
     case Syntax::hwreg:
       return is_in(operand, 0, 65535) || (is_call(operand, "hwreg") && is_hwreg(arguments, gpu));
     case Syntax::waitcnt:
@@ -195,13 +195,13 @@ bool accepts(const Values& values, const Operand& operand, Gpu gpu) {
   return false;
 }
 
-void check_encodable(Attempt& attempt, std::string_view kind, std::string_view name,
+void check_encodable(Attempt& attempt, FindingKind kind, std::string_view name,
                      const Values& values, const Operand& operand) {
   const Range field = values.syntax == Syntax::waitcnt ? Range{-32768, 65535} : values.encodable;
-  const bool is_real = operand.kind == Kind::real && operand.real != 0;
-  if (is_real || (operand.kind == Kind::integer && !field.has(operand.integer))) {
+  const bool is_real = operand.kind == Is::real && operand.real != 0;
+  if (is_real || (operand.kind == Is::integer && !field.has(operand.integer))) {
     attempt.warn(
-        {std::string(kind),
+        {kind,
          fmt::format("{} of {} holds an integer from {} to {}, so {} means something else", name,
                      attempt.instruction.mnemonic, field.low, field.high, text_of(operand)),
          operand.column});

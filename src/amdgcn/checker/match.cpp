@@ -12,8 +12,8 @@ namespace {
 using spec::Form;
 using Candidates = std::vector<const Form*>;
 
-Verdict refusal(std::string kind, std::string message) {
-  return {std::nullopt, Complaint{std::move(kind), std::move(message)}};
+Verdict refusal(FindingKind kind, std::string message) {
+  return {std::nullopt, Complaint{kind, std::move(message)}};
 }
 
 Verdict best_verdict(const Instruction& instruction, const Candidates& candidates, Gpu gpu) {
@@ -43,12 +43,12 @@ Verdict refuse_mnemonic(std::string_view name, std::string_view suffix) {
     }
   }
   if (!suffixes.empty()) {
-    return refusal("mnemonic",
+    return refusal(FindingKind::mnemonic,
                    fmt::format("{} has no {} encoding, only {}", name, suffix, one_of(suffixes)));
   }
   static const std::vector<std::string> known = mnemonics();
-  return refusal("mnemonic", fmt::format("there is no instruction '{}{}'{}", name, suffix,
-                                         suggestion(name, known)));
+  return refusal(FindingKind::mnemonic, fmt::format("there is no instruction '{}{}'{}", name,
+                                                    suffix, suggestion(name, known)));
 }
 
 /// An older GPU may have the instruction under what is now its alias.
@@ -79,8 +79,9 @@ Verdict match(const Instruction& instruction, Gpu gpu) {
     return refuse_mnemonic(name, suffix);
   }
   if (!having.has(gpu)) {
-    return refusal("target", fmt::format("{} is not on {}, only on {}{}", name, to_string(gpu),
-                                         text_of(having), older_name_hint(candidates, gpu)));
+    return refusal(FindingKind::target,
+                   fmt::format("{} is not on {}, only on {}{}", name, to_string(gpu),
+                               text_of(having), older_name_hint(candidates, gpu)));
   }
   Verdict verdict = best_verdict(instruction, candidates, gpu);
   if (verdict.match) {
@@ -93,7 +94,7 @@ Verdict match(const Instruction& instruction, Gpu gpu) {
     }
   }
   if (accepting.bits != 0) {
-    verdict.complaint->kind = "target";
+    verdict.complaint->kind = FindingKind::target;
     verdict.complaint->message += fmt::format(" (as written, it is for {})", text_of(accepting));
   }
   return verdict;

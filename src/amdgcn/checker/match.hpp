@@ -67,7 +67,7 @@ struct Match {
 
 /// `column` is an operand's, or 0 for the mnemonic.
 struct Complaint {
-  std::string kind;  ///< "mnemonic", "target", "operand" or "modifier"
+  FindingKind kind;
   std::string message;
   int column = 0;
 };

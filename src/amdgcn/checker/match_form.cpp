@@ -7,7 +7,7 @@
 namespace warpsmith::amdgcn::spec {
 namespace {
 
-using Kind = Operand::Kind;
+using Is = Operand::Kind;
 using Operands = std::vector<const Operand*>;
 
 constexpr int wrong_count_weight = 12;
@@ -28,7 +28,8 @@ void take_split_format(Attempt& attempt, Operands& written) {
   }
   for (const Operand* operand : written) {
     if (!seen.empty() && operand->name == "format") {
-      attempt.refuse({"modifier", "format cannot go with dfmt or nfmt", operand->column});
+      attempt.refuse(
+          {FindingKind::modifier, "format cannot go with dfmt or nfmt", operand->column});
     }
   }
 }
@@ -36,9 +37,9 @@ void take_split_format(Attempt& attempt, Operands& written) {
 /// `scc` and `a16` are registers among the operands, and flags after them.
 void respell_flags(Attempt& attempt, Operands& written) {
   for (std::size_t index = attempt.shape.operands.size(); index < written.size(); ++index) {
-    if (written[index]->kind == Kind::registers) {
+    if (written[index]->kind == Is::registers) {
       Operand flag = *written[index];
-      flag.kind = Kind::name;
+      flag.kind = Is::name;
       flag.name = to_string(flag.registers);
       if (is_modifier(flag)) {
         written[index] = &attempt.respelled.emplace_back(std::move(flag));
@@ -55,18 +56,18 @@ void bind_operands(Attempt& attempt, Operands written) {
   std::size_t count = 0;
   while (count < written.size() &&
          (!is_modifier(*written[count]) ||
-          (count < required && written[count]->kind == Kind::name && written.size() == required))) {
+          (count < required && written[count]->kind == Is::name && written.size() == required))) {
     ++count;
   }
   // A word that is left over is more likely a misspelt flag than an operand.
-  while (count > specs.size() && written[count - 1]->kind == Kind::name) {
+  while (count > specs.size() && written[count - 1]->kind == Is::name) {
     --count;
   }
   attempt.modifiers.assign(written.begin() + static_cast<std::ptrdiff_t>(count), written.end());
   written.resize(count);
 
   const auto is_call = [](const Operand* operand) {
-    return operand->kind == Kind::call;
+    return operand->kind == Is::call;
   };
   if (specs.size() == 1 && specs[0].values.syntax == Syntax::waitcnt && count > 1 &&
       std::ranges::all_of(written, is_call)) {
@@ -81,7 +82,7 @@ void bind_operands(Attempt& attempt, Operands written) {
     }
   } else {
     attempt.refuse(
-        {"operand",
+        {FindingKind::operand,
          fmt::format("{} takes {}{}{}, not {}", attempt.instruction.mnemonic,
                      count_of(specs.size(), "operand"), specs.empty() ? "" : " ",
                      specs.empty() ? "" : "(" + operand_names(attempt.shape) + ")", count),
@@ -192,7 +193,7 @@ Match match_of(const Attempt& attempt, const Form& form) {
                           Access::Role::implicit,
                           spec->is_read,
                           spec->is_written});
-    } else if (operand != nullptr && operand->kind == Kind::registers) {
+    } else if (operand != nullptr && operand->kind == Is::registers) {
       const bool is_kept = keeps_rest && operand->registers.file == File::vgpr;
       match.accesses.push_back(
           {operand->registers, spec->role, spec->is_read || is_kept, spec->is_written});

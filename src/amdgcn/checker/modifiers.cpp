@@ -9,7 +9,7 @@
 namespace warpsmith::amdgcn::spec {
 namespace {
 
-using Kind = Operand::Kind;
+using Is = Operand::Kind;
 
 // A modifier says more about the form that was meant than an operand does.
 constexpr int unknown_modifier_weight = 7;
@@ -65,7 +65,7 @@ void refuse_unknown(Attempt& attempt, const Operand& modifier) {
   if (is_of_another_form) {
     names = names_where(attempt, [](const ModifierSpec&) { return true; });
   }
-  attempt.refuse({"modifier",
+  attempt.refuse({FindingKind::modifier,
                   fmt::format("{} does not take {}{}; it takes {}", attempt.instruction.mnemonic,
                               text_of(modifier), is_of_another_form ? " in this form" : "",
                               names.empty() ? "no modifier" : one_of(names)),
@@ -74,17 +74,18 @@ void refuse_unknown(Attempt& attempt, const Operand& modifier) {
 }
 
 void check_value(Attempt& attempt, const ModifierSpec& spec, const Operand& modifier) {
-  const bool has_value = modifier.kind == Kind::modifier && modifier.arguments.size() == 1;
+  const bool has_value = modifier.kind == Is::modifier && modifier.arguments.size() == 1;
   if (spec.values.syntax == Syntax::none) {
-    if (modifier.kind != Kind::name) {
-      attempt.refuse({"modifier", fmt::format("{} takes no value", spec.name), modifier.column});
+    if (modifier.kind != Is::name) {
+      attempt.refuse(
+          {FindingKind::modifier, fmt::format("{} takes no value", spec.name), modifier.column});
     }
   } else if (has_value && accepts(spec.values, modifier.arguments[0], attempt.gpu)) {
     Operand value = modifier.arguments[0];
     value.column = modifier.column;
-    check_encodable(attempt, "modifier", spec.name, spec.values, value);
+    check_encodable(attempt, FindingKind::modifier, spec.name, spec.values, value);
   } else {
-    attempt.refuse({"modifier",
+    attempt.refuse({FindingKind::modifier,
                     fmt::format("{} of {} must be {}, not {}", spec.name,
                                 attempt.instruction.mnemonic, expectation(spec.values, attempt.gpu),
                                 has_value ? text_of(modifier.arguments[0]) : "left out"),
@@ -109,7 +110,7 @@ void check_place(Attempt& attempt, const ModifierSpec& spec, const Operand& modi
     } else {
       continue;
     }
-    attempt.refuse({"modifier", message, modifier.column});
+    attempt.refuse({FindingKind::modifier, message, modifier.column});
     return;
   }
 }
@@ -121,7 +122,8 @@ void check_required(Attempt& attempt, std::span<const ModifierSpec* const> given
     };
     if (spec.is_required && spec.gpus.has(attempt.gpu) && std::ranges::none_of(given, fills)) {
       const auto names = names_where(attempt, [&](const auto& other) { return fills(&other); });
-      attempt.refuse({"modifier", fmt::format("with these operands, {} needs {}",
+      attempt.refuse(
+          {FindingKind::modifier, fmt::format("with these operands, {} needs {}",
                                               attempt.instruction.mnemonic, one_of(names))});
       return;
     }
@@ -146,7 +148,7 @@ bool is_modifier(const Operand& operand) {
   static const auto flags = all_flags();
   std::string_view name = operand.name;
   remove_prefix(name, "no");
-  return operand.kind == Kind::modifier || (operand.kind == Kind::name && flags.contains(name));
+  return operand.kind == Is::modifier || (operand.kind == Is::name && flags.contains(name));
 }
 
 void check_modifiers(Attempt& attempt) {

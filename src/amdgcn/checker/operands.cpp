@@ -8,7 +8,7 @@
 namespace warpsmith::amdgcn::spec {
 namespace {
 
-using Kind = Operand::Kind;
+using Is = Operand::Kind;
 
 /// Empty if the operand is right. Otherwise a remark for the end of the message, which may be "".
 using Fault = std::optional<std::string>;
@@ -86,7 +86,7 @@ Fault check_constant(Attempt& attempt, const OperandSpec& spec, const Operand& o
   }
   if (constant->loses_low_half) {
     attempt.warn(
-        {"operand",
+        {FindingKind::operand,
          fmt::format("a literal holds only the high 32 bits of an f64, so {} loses the rest",
                      text_of(operand)),
          operand.column});
@@ -95,7 +95,7 @@ Fault check_constant(Attempt& attempt, const OperandSpec& spec, const Operand& o
 }
 
 Fault check_source_modifiers(const OperandSpec& spec, const Operand& operand) {
-  const bool is_constant = operand.kind == Kind::integer || operand.kind == Kind::real;
+  const bool is_constant = operand.kind == Is::integer || operand.kind == Is::real;
   const bool folds = is_constant && spec.has(Trait::folds);
   if (operand.is_negated && !folds && !spec.has(Trait::neg)) {
     return "it cannot be negated here";
@@ -108,16 +108,16 @@ Fault check_source_modifiers(const OperandSpec& spec, const Operand& operand) {
 
 Fault check_kind(Attempt& attempt, const OperandSpec& spec, const Operand& operand, int width) {
   switch (operand.kind) {
-    case Kind::registers:
+    case Is::registers:
       return operand.registers.file == File::scalar ? check_scalar(spec, operand.registers)
                                                     : check_vector(spec, operand.registers, width);
-    case Kind::integer:
-    case Kind::real:
+    case Is::integer:
+    case Is::real:
       return check_constant(attempt, spec, operand);
-    case Kind::name:
-    case Kind::symbolic:
+    case Is::name:
+    case Is::symbolic:
       if (spec.has(Trait::off)) {
-        return fault_unless(operand.kind == Kind::name && operand.name == "off");
+        return fault_unless(operand.kind == Is::name && operand.name == "off");
       }
       // A relocation fills a whole 32-bit literal.
       return fault_unless(spec.has(Trait::literal) && spec.has(Trait::inline_constant) &&
@@ -141,20 +141,20 @@ void check_operand(Attempt& attempt, const OperandSpec& spec, const Operand& ope
   Fault fault;
   if (spec.values.syntax != Syntax::none) {
     fault = fault_unless(accepts(spec.values, operand, attempt.gpu));
-    check_encodable(attempt, "operand", spec.name, spec.values, operand);
+    check_encodable(attempt, FindingKind::operand, spec.name, spec.values, operand);
   } else {
     fault = check_kind(attempt, spec, operand, width);
     fault = fault ? fault : check_source_modifiers(spec, operand);
   }
   if (!fault && spec.has(Trait::one_or_two) && operand.registers.count != width) {
-    attempt.warn({"operand",
+    attempt.warn({FindingKind::operand,
                   fmt::format("{} of {} is {}, so {} means something else", spec.name,
                               attempt.instruction.mnemonic, expectation(spec, width, attempt.gpu),
                               text_of(operand)),
                   operand.column});
   }
   if (fault) {
-    attempt.refuse({"operand",
+    attempt.refuse({FindingKind::operand,
                     fmt::format("{} of {} must be {}, not {}{}{}", spec.name,
                                 attempt.instruction.mnemonic, expectation(spec, width, attempt.gpu),
                                 text_of(operand), fault->empty() ? "" : ": ", *fault),

@@ -6,13 +6,13 @@
 namespace warpsmith::amdgcn::spec {
 namespace {
 
-using Kind = Operand::Kind;
+using Is = Operand::Kind;
 
 // The operands suit the form one by one, so it is nearer than any form that refuses one of them.
 constexpr int rule_weight = 1;
 
 void refuse(Attempt& attempt, const Operand& operand, std::string message) {
-  attempt.refuse({"operand", std::move(message), operand.column}, rule_weight);
+  attempt.refuse({FindingKind::operand, std::move(message), operand.column}, rule_weight);
 }
 
 /// A value that comes from the scalar side. Equal ones are fetched once.
@@ -33,7 +33,7 @@ struct ScalarRead {
 };
 
 std::optional<ScalarRead> scalar_read(const OperandSpec& spec, const Operand& operand) {
-  if (operand.kind == Kind::registers) {
+  if (operand.kind == Is::registers) {
     // m0 has a path of its own to the lane select.
     const bool is_free =
         spec.role == Access::Role::lane_select && operand.registers.first == scalar::m0;
@@ -45,7 +45,7 @@ std::optional<ScalarRead> scalar_read(const OperandSpec& spec, const Operand& op
   if (!spec.has(Trait::literal)) {
     return std::nullopt;
   }
-  if (operand.kind != Kind::integer && operand.kind != Kind::real) {
+  if (operand.kind != Is::integer && operand.kind != Is::real) {
     return ScalarRead{.source = ScalarRead::Source::symbol, .operand = &operand};
   }
   const auto constant = encode_constant(operand, spec);
@@ -90,7 +90,7 @@ void require_one(Attempt& attempt, const std::vector<ScalarRead>& reads, std::st
 void check_register_files(Attempt& attempt) {
   const BoundOperand* first = nullptr;
   for (const BoundOperand& bound : attempt.operands) {
-    if (!bound.spec->has(Trait::tied) || bound.operand->kind != Kind::registers ||
+    if (!bound.spec->has(Trait::tied) || bound.operand->kind != Is::registers ||
         bound.operand->registers.file == File::scalar) {
       continue;
     }
@@ -106,7 +106,7 @@ void check_register_files(Attempt& attempt) {
 /// A result of more than four registers is written while C is still being read.
 void check_accumulator(Attempt& attempt) {
   for (const auto& [spec, operand] : attempt.operands) {
-    if (spec->role != Access::Role::matrix_c || operand->kind != Kind::registers) {
+    if (spec->role != Access::Role::matrix_c || operand->kind != Is::registers) {
       continue;
     }
     const Registers& d = attempt.operands[0].operand->registers;
@@ -118,7 +118,7 @@ void check_accumulator(Attempt& attempt) {
         fmt::format("c of {} must be exactly d or apart from it, but {} overlaps {} in part",
                     attempt.instruction.mnemonic, to_string(c), to_string(d));
     if (attempt.shape.rules.has(Rule::unchecked_overlap)) {
-      attempt.warn({"operand", std::move(message), operand->column});
+      attempt.warn({FindingKind::operand, std::move(message), operand->column});
     } else {
       refuse(attempt, *operand, std::move(message));
     }

@@ -7,7 +7,7 @@
 namespace warpsmith::amdgcn::spec {
 namespace {
 
-using Kind = Operand::Kind;
+using Is = Operand::Kind;
 
 std::string arguments_of(const Operand& operand) {
   std::vector<std::string> parts;
@@ -20,21 +20,21 @@ std::string arguments_of(const Operand& operand) {
 
 std::string bare_text_of(const Operand& operand) {
   switch (operand.kind) {
-    case Kind::registers:
+    case Is::registers:
       return to_string(operand.registers);
-    case Kind::integer:
+    case Is::integer:
       return std::to_string(operand.integer);
-    case Kind::real:
+    case Is::real:
       return fmt::format("{:#}", operand.real);
-    case Kind::symbolic:
+    case Is::symbolic:
       return "an expression whose value is not known yet";
-    case Kind::string:
+    case Is::string:
       return '"' + operand.name + '"';
-    case Kind::modifier:
+    case Is::modifier:
       return operand.name + ":" + arguments_of(operand);
-    case Kind::call:
+    case Is::call:
       return operand.name + "(" + arguments_of(operand) + ")";
-    case Kind::list:
+    case Is::list:
       return "[" + arguments_of(operand) + "]";
     default:
       return operand.name;
@@ -73,7 +73,7 @@ std::string text_of(const Operand& operand) {
     text = "|" + text + "|";
   }
   if (operand.is_negated) {
-    text = operand.kind == Kind::registers ? "-" + text : "neg(" + text + ")";
+    text = operand.kind == Is::registers ? "-" + text : "neg(" + text + ")";
   }
   return operand.is_sign_extended ? "sext(" + text + ")" : text;
 }

@@ -5,7 +5,7 @@
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/trivia.hpp"
-#include "support/source_text.hpp"
+#include "support/syntax/source_text.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {

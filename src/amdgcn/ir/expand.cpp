@@ -11,8 +11,8 @@
 #include "amdgcn/ir/conditions.hpp"
 #include "amdgcn/ir/macro.hpp"
 #include "amdgcn/ir/read_operands.hpp"
-#include "support/files.hpp"
-#include "support/source_text.hpp"
+#include "support/host/files.hpp"
+#include "support/syntax/source_text.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -26,13 +26,13 @@ constexpr int max_depth = 20;
 constexpr std::size_t max_expanded_bytes = std::size_t{32} << 20U;
 constexpr std::size_t bytes_for_upkeep = 128;
 
-[[noreturn]] void refuse(Node node, const std::string& kind, const std::string& message) {
+[[noreturn]] void refuse(Node node, FindingKind kind, const std::string& message) {
   throw Error(node.diagnose(kind, message));
 }
 
 std::string_view string_in(Node string) {
   if (string.kind() != Kind::string) {
-    refuse(string, "directive", "expected a string in double quotes");
+    refuse(string, FindingKind::directive, "expected a string in double quotes");
   }
   return unquoted(string);
 }
@@ -72,7 +72,7 @@ class Expander {
   enum class Stop : std::uint8_t { none, macro, file };
 
   void report(Diagnostic diagnostic) {
-    if (diagnostic.kind == "limit") {
+    if (diagnostic.kind == FindingKind::limit) {
       has_hit_limit_ = true;
       stop_ = Stop::file;
     }
@@ -95,10 +95,10 @@ class Expander {
 
   void assign(const Place& place, Node name, Node value) {
     if (name.kind() != Kind::name || !value || value.next()) {
-      refuse(place.node, "directive", "expected a symbol's name, and one expression");
+      refuse(place.node, FindingKind::directive, "expected a symbol's name, and one expression");
     }
     if (symbols_.is_label(name.text())) {
-      refuse(name, "name", fmt::format("'{}' is a label already", name.text()));
+      refuse(name, FindingKind::name, fmt::format("'{}' is a label already", name.text()));
     }
     symbols_.assign(name.text(), value, place.source);
   }
@@ -109,7 +109,7 @@ class Expander {
     const std::string name = lower_case(place.node.first().text());
     if (name == ".set" || name == ".equ" || name == ".equiv") {
       if (name == ".equiv" && symbols_.is_defined(first.text())) {
-        refuse(first, "name", fmt::format("'{}' is defined already", first.text()));
+        refuse(first, FindingKind::name, fmt::format("'{}' is defined already", first.text()));
       }
       assign(place, first, first.next().text() == "," ? first.next().next() : first.first());
     } else if (name == ".include") {
@@ -119,12 +119,12 @@ class Expander {
     } else if (name == ".altmacro" || name == ".noaltmacro") {
       is_alternate_ = name == ".altmacro";
     } else if (name == ".exitm" && !place.source->caller) {
-      refuse(place.node, "macro", ".exitm stands outside any macro");
+      refuse(place.node, FindingKind::macro, ".exitm stands outside any macro");
     } else if (name == ".exitm" || name == ".end") {
       stop_ = name == ".end" ? Stop::file : Stop::macro;
     } else if (name == ".error" || name == ".err" || name == ".warning") {
-      Diagnostic said =
-          place.diagnose("directive", first ? std::string(string_in(first)) : name + " is reached");
+      Diagnostic said = place.diagnose(
+          FindingKind::directive, first ? std::string(string_in(first)) : name + " is reached");
       said.severity = name == ".warning" ? Severity::warning : Severity::error;
       report(std::move(said));
     } else {
@@ -149,7 +149,7 @@ class Expander {
   static std::vector<Node> name_and_tokens(const Place& block) {
     std::vector<Node> tokens = tokens_after_name(block.node.first());
     if (tokens.empty() || tokens[0].kind() != Kind::name) {
-      refuse(block.node, "macro", "a name must follow this directive");
+      refuse(block.node, FindingKind::macro, "a name must follow this directive");
     }
     return tokens;
   }
@@ -158,7 +158,8 @@ class Expander {
     const std::vector<Node> tokens = name_and_tokens(block);
     const Macro macro = {block, read_parameters(std::span(tokens).subspan(1)), body_text(block)};
     if (!macros_.emplace(tokens[0].text(), std::make_shared<Macro>(macro)).second) {
-      refuse(tokens[0], "macro", fmt::format("the macro {} is defined already", tokens[0].text()));
+      refuse(tokens[0], FindingKind::macro,
+             fmt::format("the macro {} is defined already", tokens[0].text()));
     }
   }
 
@@ -175,7 +176,7 @@ class Expander {
     if (!name.starts_with(".irp")) {
       const std::int64_t count = symbols_.require(only_argument(block.node.first()));
       if (count < 0) {
-        refuse(block.node, "expression", fmt::format("the count is {}, below 0", count));
+        refuse(block.node, FindingKind::expression, fmt::format("the count is {}, below 0", count));
       }
       if (lower_case(body).find(".exitm") == std::string::npos) {
         require_room(block, body.size(), count);
@@ -199,7 +200,7 @@ class Expander {
 
   void expand_body(const Place& caller, const Place& block, std::string_view body,
                    const Substitution& substitution) {
-    const int line = block.node.diagnose("", "").line + block.source->lines_before;
+    const int line = block.node.diagnose({}, "").line + block.source->lines_before;
     if (const auto source = open(caller, substitution.apply(body, max_expanded_bytes),
                                  block.source->module->name(), line - 1)) {
       statements({source, source->module->root()});
@@ -213,13 +214,14 @@ class Expander {
     const fs::path beside = fs::path(place.source->module->name()).parent_path() / name;
     const fs::path path = fs::is_regular_file(beside, missing) ? beside : fs::path(name);
     if (!fs::is_regular_file(path, missing)) {
-      refuse(place.node, "include", fmt::format("there is no file '{}'", beside.string()));
+      refuse(place.node, FindingKind::include,
+             fmt::format("there is no file '{}'", beside.string()));
     }
     std::string text;
     try {
       text = read_file(path, max_expanded_bytes);
     } catch (const Unavailable& error) {
-      refuse(place.node, "include", error.diagnostic().message);
+      refuse(place.node, FindingKind::include, error.diagnostic().message);
     }
     if (const auto source = open(place, std::move(text), path.string(), 0)) {
       sink_.include(source);
@@ -229,7 +231,8 @@ class Expander {
 
   void require_room(const Place& caller, std::size_t bytes, std::uint64_t times = 1) const {
     if (times > (max_expanded_bytes - expanded_bytes_) / (bytes + bytes_for_upkeep)) {
-      refuse(caller.node, "limit", "macros, loops and included files expand to over 32 MiB");
+      refuse(caller.node, FindingKind::limit,
+             "macros, loops and included files expand to over 32 MiB");
     }
   }
 
@@ -239,7 +242,7 @@ class Expander {
     require_room(caller, text.size());
     expanded_bytes_ += text.size() + bytes_for_upkeep;
     if (caller.source->depth == max_depth) {
-      refuse(caller.node, "limit",
+      refuse(caller.node, FindingKind::limit,
              fmt::format("macros, loops and included files nest over {} deep", max_depth));
     }
     auto source =
@@ -276,7 +279,7 @@ Instruction read_instruction(std::string_view line) {
   const Module module = parse(std::string(line));
   const Node statement = module.root().first();
   if (statement.kind() != Kind::instruction || statement.next().kind() != Kind::end) {
-    refuse(statement, "syntax", "expected one instruction");
+    refuse(statement, FindingKind::syntax, "expected one instruction");
   }
   return read_instruction(statement, Symbols());
 }

@@ -15,8 +15,8 @@ namespace {
 
 using Tokens = std::span<const Node>;
 
-[[noreturn]] void refuse(Node node, const std::string& message) {
-  throw Error(node.diagnose("macro", message));
+[[noreturn]] void refuse_macro(Node node, const std::string& message) {
+  throw Error(node.diagnose(FindingKind::macro, message));
 }
 
 bool accept(Tokens& tokens, std::string_view text) {
@@ -57,7 +57,7 @@ std::string evaluated(Node call, const std::string& expression, const Symbols& s
     const Module line = parse(".long " + expression);
     return std::to_string(symbols.require(line.root().first().last()));
   } catch (const Error& error) {
-    refuse(call, fmt::format("%{} has no value: {}", expression, error.diagnostic().message));
+    refuse_macro(call, fmt::format("%{} has no value: {}", expression, error.diagnostic().message));
   }
 }
 
@@ -66,14 +66,15 @@ std::size_t parameter_for(Node call, Tokens& tokens, std::span<const MacroParame
   const std::string_view macro = call.first().text();
   if (tokens.size() < 2 || tokens[0].kind() != Kind::name || tokens[1].text() != "=") {
     if (next >= parameters.size()) {
-      refuse(tokens[0], fmt::format("the macro {} takes only {}", macro,
-                                    count_of(parameters.size(), "argument")));
+      refuse_macro(tokens[0], fmt::format("the macro {} takes only {}", macro,
+                                          count_of(parameters.size(), "argument")));
     }
     return next;
   }
   const auto named = std::ranges::find(parameters, tokens[0].text(), &MacroParameter::name);
   if (named == parameters.end()) {
-    refuse(tokens[0], fmt::format("the macro {} has no parameter '{}'", macro, tokens[0].text()));
+    refuse_macro(tokens[0],
+                 fmt::format("the macro {} has no parameter '{}'", macro, tokens[0].text()));
   }
   tokens = tokens.subspan(2);
   return static_cast<std::size_t>(named - parameters.begin());
@@ -106,14 +107,14 @@ std::vector<MacroParameter> read_parameters(Tokens tokens) {
     tokens = tokens.subspan(1);
     if (name.kind() != Kind::name ||
         std::ranges::count(parameters, name.text(), &MacroParameter::name) > 0) {
-      refuse(name, "expected a new name for a parameter");
+      refuse_macro(name, "expected a new name for a parameter");
     }
     MacroParameter& parameter = parameters.emplace_back(MacroParameter{std::string(name.text())});
     if (accept(tokens, ":")) {
       parameter.is_required = accept(tokens, "req");
       parameter.takes_rest = !parameter.is_required && accept(tokens, "vararg");
       if (!parameter.is_required && !parameter.takes_rest) {
-        refuse(name, "a parameter may be :req or :vararg");
+        refuse_macro(name, "a parameter may be :req or :vararg");
       }
     }
     if (accept(tokens, "=")) {
@@ -152,8 +153,8 @@ std::vector<MacroParameter> bind_arguments(Node call, std::vector<MacroParameter
   }
   const auto missing = std::ranges::find(parameters, true, &MacroParameter::is_required);
   if (missing != parameters.end()) {
-    refuse(call,
-           fmt::format("the macro {} needs its argument '{}'", call.first().text(), missing->name));
+    refuse_macro(call, fmt::format("the macro {} needs its argument '{}'", call.first().text(),
+                                   missing->name));
   }
   return parameters;
 }

@@ -5,8 +5,8 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/token_stream.hpp"
-#include "support/files.hpp"
-#include "support/host_memory.hpp"
+#include "support/host/files.hpp"
+#include "support/host/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::amdgcn {

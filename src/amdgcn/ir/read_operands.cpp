@@ -15,7 +15,7 @@ namespace {
 using Is = Operand::Kind;
 
 [[noreturn]] void refuse(Node node, const std::string& message) {
-  throw Error(node.diagnose("operand", message));
+  throw Error(node.diagnose(FindingKind::operand, message));
 }
 
 Registers within(Node node, std::string_view prefix, std::int64_t first, std::int64_t last) {

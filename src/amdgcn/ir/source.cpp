@@ -6,15 +6,15 @@
 
 namespace warpsmith::amdgcn {
 
-Diagnostic Place::diagnose(std::string kind, std::string message, int column) const {
-  Diagnostic diagnostic = node.diagnose(std::move(kind), std::move(message));
+Diagnostic Place::diagnose(FindingKind kind, std::string message, int column) const {
+  Diagnostic diagnostic = node.diagnose(kind, std::move(message));
   diagnostic.column = column > 0 ? column : diagnostic.column;
   return source->locate(std::move(diagnostic));
 }
 
 std::string Place::describe() const {
   return fmt::format("{}:{}", source->module->name(),
-                     node.diagnose("", "").line + source->lines_before);
+                     node.diagnose({}, "").line + source->lines_before);
 }
 
 Diagnostic Source::locate(Diagnostic diagnostic) const {

@@ -14,7 +14,7 @@ struct Source;
 /// It keeps its tree alive.
 struct Place {
   /// `column` is in the line as it was expanded, and by default the node's own.
-  Diagnostic diagnose(std::string kind, std::string message, int column = 0) const;
+  Diagnostic diagnose(FindingKind kind, std::string message, int column = 0) const;
   /// "file:line".
   std::string describe() const;
 

@@ -100,7 +100,7 @@ Value character_of(std::string_view text) {
 }  // namespace
 
 void fail_at(Node node, const std::string& message) {
-  throw Error(node.diagnose("expression", message));
+  throw Error(node.diagnose(FindingKind::expression, message));
 }
 
 std::vector<Node> arguments_of(Node group) {

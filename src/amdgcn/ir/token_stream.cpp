@@ -7,7 +7,7 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-constexpr int max_depth = 256;
+constexpr int max_nesting = 256;
 
 }  // namespace
 
@@ -28,7 +28,8 @@ NodeId TokenStream::take() {
 
 NodeId TokenStream::take_as(Kind kind, std::size_t length) {
   if (length > SyntaxTree::max_token_bytes) {
-    throw Error(tree_.diagnose_offset(next_.offset, "limit", "a token holds at most 16 MiB"));
+    throw Error(
+        tree_.diagnose_offset(next_.offset, FindingKind::limit, "a token holds at most 16 MiB"));
   }
   const NodeId token = tree_.source_token(static_cast<std::uint8_t>(kind), next_.offset,
                                           static_cast<std::uint32_t>(length), next_.trivia_length);
@@ -45,7 +46,7 @@ NodeId TokenStream::group(Kind kind, std::initializer_list<NodeId> children) {
 }
 
 void TokenStream::fail_at(std::size_t offset, const std::string& message) const {
-  throw Error(tree_.diagnose_offset(offset, "syntax", message));
+  throw Error(tree_.diagnose_offset(offset, FindingKind::syntax, message));
 }
 
 void TokenStream::fail_on_stray_text() const {
@@ -61,9 +62,10 @@ void TokenStream::fail_on_stray_text() const {
 }
 
 TokenStream::Level::Level(TokenStream& stream) : stream_(stream) {
-  if (stream.depth_ == max_depth) {
-    throw Error(stream.tree_.diagnose_offset(
-        stream.offset(), "limit", fmt::format("this is nested over {} deep", max_depth)));
+  if (stream.depth_ == max_nesting) {
+    throw Error(
+        stream.tree_.diagnose_offset(stream.offset(), FindingKind::limit,
+                                     fmt::format("this is nested over {} deep", max_nesting)));
   }
   ++stream.depth_;
 }

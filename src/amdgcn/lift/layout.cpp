@@ -362,7 +362,8 @@ std::vector<Piece> put_in_order(std::vector<Piece> pieces) {
 }  // namespace
 
 void cannot_lift(const Place& place, std::string_view what) {
-  throw Error(place.diagnose("lift", fmt::format("the builder cannot express {}", what)));
+  throw Error(
+      place.diagnose(FindingKind::lift, fmt::format("the builder cannot express {}", what)));
 }
 
 bool Piece::has(Entry::Kind kind) const {

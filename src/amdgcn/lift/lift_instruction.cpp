@@ -12,8 +12,6 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-using Is = Operand::Kind;
-
 bool is_builders_modifier(std::string_view name) {
   bool is_found = false;
   for_each_modifier(Modifiers(), [&](std::string_view known, const Modifier&) {
@@ -76,17 +74,17 @@ std::string bare_text(const Operand& operand, const OperandNames& names) {
         fmt::format("lit({})", operand.unresolved ? operand.spelling : spec::text_of(bare)));
   }
   switch (operand.kind) {
-    case Is::registers:
+    case Operand::Kind::registers:
       return is_allocated(operand.registers) ? names.registers(operand.registers)
                                              : special_text(operand.registers);
-    case Is::integer:
+    case Operand::Kind::integer:
       return integer_value(operand.integer);
-    case Is::real:
+    case Operand::Kind::real:
       return double_literal(operand.real);
-    case Is::name:
-    case Is::symbolic:
+    case Operand::Kind::name:
+    case Operand::Kind::symbolic:
       return operand.name == "off" ? "off" : text_value(operand.spelling);
-    case Is::call:
+    case Operand::Kind::call:
       return call_text(operand);
     default:
       return text_value(spec::text_of(operand));
@@ -97,7 +95,8 @@ std::string operand_text(const Operand& operand, const OperandNames& names) {
   std::string text = bare_text(operand, names);
   if (operand.is_absolute) {
     // Of a plain number, `abs` would be that of C.
-    const bool is_number = operand.kind == Is::integer || operand.kind == Is::real;
+    const bool is_number =
+        operand.kind == Operand::Kind::integer || operand.kind == Operand::Kind::real;
     text = is_number ? fmt::format("abs(Value({}))", text) : fmt::format("abs({})", text);
   }
   text = operand.is_negated ? fmt::format("neg({})", text) : text;
@@ -105,27 +104,27 @@ std::string operand_text(const Operand& operand, const OperandNames& names) {
 }
 
 std::string modifier_value(const Operand& modifier) {
-  if (modifier.kind != Is::modifier) {
+  if (modifier.kind != Operand::Kind::modifier) {
     return "true";
   }
   const Operand& value = modifier.arguments.at(0);
-  if (value.kind == Is::integer) {
+  if (value.kind == Operand::Kind::integer) {
     return integer_value(value.integer);
   }
   std::vector<std::string> lanes;
   for (const Operand& element : value.arguments) {
-    if (element.kind == Is::integer && element.integer >= 0 && element.integer < 4) {
+    if (element.kind == Operand::Kind::integer && element.integer >= 0 && element.integer < 4) {
       lanes.push_back(std::to_string(element.integer));
     }
   }
-  const bool is_short_list = value.kind == Is::list && !lanes.empty() && lanes.size() <= 4 &&
-                             lanes.size() == value.arguments.size();
+  const bool is_short_list = value.kind == Operand::Kind::list && !lanes.empty() &&
+                             lanes.size() <= 4 && lanes.size() == value.arguments.size();
   return is_short_list ? "{" + join(lanes, ", ") + "}" : string_literal(spec::text_of(value));
 }
 
 // A typed buffer's older `dfmt:` and `nfmt:` stand among the operands.
 bool is_modifier(const Step& step, const Operand& operand, Gpu gpu) {
-  if (operand.kind != Is::registers) {
+  if (operand.kind != Operand::Kind::registers) {
     return &operand != target_of(step) && spec::is_modifier(operand) && operand.name != "dfmt" &&
            operand.name != "nfmt";
   }
@@ -177,8 +176,8 @@ std::string lift_instruction(const Step& step, Gpu gpu, const OperandNames& name
   const std::vector<NumberUse> misread = misread_constants(step.instruction, step.match, gpu);
   for (const Operand& operand : step.instruction.operands) {
     const std::string name =
-        operand.kind == Is::registers ? to_string(operand.registers) : operand.name;
-    if (operand.kind == Is::real && !std::isfinite(operand.real)) {
+        operand.kind == Operand::Kind::registers ? to_string(operand.registers) : operand.name;
+    if (operand.kind == Operand::Kind::real && !std::isfinite(operand.real)) {
       cannot_lift(step.place, "an infinite number: give its bits");
     }
     if (&operand == target_of(step) && !names.target.empty()) {

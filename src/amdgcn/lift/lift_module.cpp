@@ -125,7 +125,7 @@ class ModuleLifter {
   std::optional<Diagnostic> first_missing_wait() const {
     for (const auto find : {find_missing_waits, find_missing_states}) {
       if (const std::vector<Lack> lacks = find(program_); !lacks.empty()) {
-        return program_.steps[lacks[0].step].place.diagnose("", to_string(lacks[0]));
+        return program_.steps[lacks[0].step].place.diagnose(lacks[0].kind, to_string(lacks[0]));
       }
     }
     return std::nullopt;

@@ -8,7 +8,7 @@
 #include "amdgcn/analysis/yaml.hpp"
 #include "amdgcn/builder/state.hpp"
 #include "amdgcn/lift/layout.hpp"
-#include "support/cpp_writer.hpp"
+#include "support/syntax/cpp_writer.hpp"
 
 namespace warpsmith::amdgcn {
 

@@ -3,9 +3,9 @@
 
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/in_flight.hpp"
-#include "interp/barriers.hpp"
-#include "interp/calls.hpp"
-#include "support/print_format.hpp"
+#include "interp/machine/barriers.hpp"
+#include "interp/machine/calls.hpp"
+#include "support/expr/print_format.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp::gcn {
@@ -50,7 +50,7 @@ Action decode_jump(const Decoder& in) {
     if (offset % instruction_bytes != 0 ||
         offset / instruction_bytes >= execution.cluster.program.steps.size()) {
       stop(execution.cluster, site_of(execution),
-           {"out-of-bounds",
+           {FindingKind::out_of_bounds,
             fmt::format("a jump to {:#x}, where no instruction is", offset + code_base),
             "jump to a label's address: here, instructions do not have their real sizes"});
     }
@@ -109,7 +109,8 @@ void end_wave(Execution& execution) {
 
 void trap(Execution& execution) {
   stop(execution.cluster, site_of(execution),
-       {"trap", "the kernel trapped", "follow this thread with a trace to see what led here"});
+       {FindingKind::trap, "the kernel trapped",
+        "follow this thread with a trace to see what led here"});
 }
 
 void print_lanes(Execution& execution) {
@@ -119,7 +120,7 @@ void print_lanes(Execution& execution) {
       const Bits first = wave.scalar(scalar::m0) + offset / 4;
       if (first + size / 4 > wave.vectors.size()) {
         stop(execution.cluster, site_of(execution, lane),
-             {"operand", "the arguments of this print lie beyond the kernel's registers",
+             {FindingKind::operand, "the arguments of this print lie beyond the kernel's registers",
               "put the number of the first VGPR in m0"});
       }
       return wave.vector(static_cast<int>(first), static_cast<int>(size / 4), lane);

@@ -37,7 +37,8 @@ Step decode_step(Image& image, std::uint32_t index, RegisterFile registers) {
   Step step = {{}, {}, NodeId::none, NodeId::none};
   try {
     if (source.match.form == nullptr) {
-      throw Error("unsupported", "the CPU device does not run code that is written as data");
+      throw Error(FindingKind::unsupported,
+                  "the CPU device does not run code that is written as data");
     }
     Decoder in(image, index, registers);
     Action action = decode_control(in);
@@ -68,8 +69,8 @@ class WaveFrontend final : public Frontend {
         kernel(std::move(metadata), image->program),
         image_(std::move(image)) {}
 
-  Diagnostic diagnose(std::uint32_t step, std::string kind, std::string message) const override {
-    return step_at(step).place.diagnose(std::move(kind), std::move(message));
+  Diagnostic diagnose(std::uint32_t step, FindingKind kind, std::string message) const override {
+    return step_at(step).place.diagnose(kind, std::move(message));
   }
 
   std::string spelling(std::uint32_t step) const override {
@@ -161,7 +162,8 @@ std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
   const std::vector<amdgcn::KernelMetadata> kernels = amdgcn::kernels_of(image->program);
   const auto found = std::ranges::find(kernels, kernel, &amdgcn::KernelMetadata::name);
   if (found == kernels.end() || image->program.steps.empty()) {
-    throw Error("launch", fmt::format("the module has no code for a kernel named '{}'", kernel));
+    throw Error(FindingKind::launch,
+                fmt::format("the module has no code for a kernel named '{}'", kernel));
   }
   auto frontend = std::make_unique<gcn::WaveFrontend>(image, *found);
   auto program = std::make_shared<Program>();
@@ -173,7 +175,8 @@ std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
   for (std::uint32_t step = 0; step < image->program.steps.size(); ++step) {
     program->steps.push_back(gcn::decode_step(*image, step, frontend->kernel.registers()));
   }
-  const Refusal end = {"out-of-bounds", "the wave runs on after this, where s_endpgm is missing"};
+  const Refusal end = {FindingKind::out_of_bounds,
+                       "the wave runs on after this, where s_endpgm is missing"};
   program->steps.push_back({end, {}, NodeId::none, NodeId::none});
   program->frontend = std::move(frontend);
   return program;

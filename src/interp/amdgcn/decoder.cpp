@@ -76,8 +76,8 @@ Decoder::Decoder(Image& image, std::uint32_t step, RegisterFile registers)
       attempt_(spec::try_form(step_.instruction, *step_.match.form, image.program.gpu)) {}
 
 void Decoder::unsupported(std::string_view what) const {
-  throw Error("unsupported", fmt::format("the CPU device does not run '{}'{}{}", name(),
-                                         what.empty() ? "" : " with ", what));
+  throw Error(FindingKind::unsupported, fmt::format("the CPU device does not run '{}'{}{}", name(),
+                                                    what.empty() ? "" : " with ", what));
 }
 
 bool Decoder::reads_implicitly(int scalar) const {
@@ -112,7 +112,7 @@ Range Decoder::range(const BoundOperand& bound) const {
   const int first = named.first + (is_agpr ? registers_.vgprs : 0);
   if (first + named.count > (is_agpr ? registers_.total : registers_.vgprs)) {
     throw Error(
-        "out-of-bounds",
+        FindingKind::out_of_bounds,
         fmt::format("{} is beyond the registers of the kernel's descriptor", to_string(named)));
   }
   return {false, first, named.count};

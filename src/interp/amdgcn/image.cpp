@@ -12,7 +12,7 @@
 #include "amdgcn/analysis/sections.hpp"
 #include "interp/interpreter.hpp"
 #include "support/bits.hpp"
-#include "support/host_memory.hpp"
+#include "support/host/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp {
@@ -135,7 +135,8 @@ void Image::sort_into_sections() {
     }
   }
   if (const Directive* incbin = amdgcn::find_incbin(program)) {
-    throw Error(incbin->place.diagnose("unsupported", "the CPU device does not load .incbin"));
+    throw Error(
+        incbin->place.diagnose(FindingKind::unsupported, "the CPU device does not load .incbin"));
   }
 }
 
@@ -175,7 +176,8 @@ std::uint64_t Image::lay_out(const Section& section) {
 Bytes Image::bytes_of(const Directive& directive) const {
   const std::string& name = directive.name;
   if (is_among(name, ".octa .base64 .org .sleb128 .uleb128") || name.starts_with(".dc.")) {
-    throw Error(directive.place.diagnose("unsupported", "the CPU device does not load " + name));
+    throw Error(
+        directive.place.diagnose(FindingKind::unsupported, "the CPU device does not load " + name));
   }
   Bytes bytes;
   const std::size_t size = size_of_numbers(name);
@@ -221,7 +223,7 @@ std::int64_t Image::resolve(Node expression, std::size_t step) {
   });
   const std::optional<std::int64_t> value = symbols_.evaluate(expression);
   if (!value) {
-    throw Error("unsupported", "this names a symbol that the module does not define");
+    throw Error(FindingKind::unsupported, "this names a symbol that the module does not define");
   }
   return static_cast<std::int32_t>(is_high_half ? *value >> 32U : *value);
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "amdgcn/analysis/program.hpp"
-#include "interp/global_memory.hpp"
+#include "interp/memory/global_memory.hpp"
 
 namespace warpsmith::interp::gcn {
 

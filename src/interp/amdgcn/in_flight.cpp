@@ -19,9 +19,9 @@ amdgcn::Counts needs_of(const Pending& pending) {
 
 void report(const Execution& execution, const Pending& pending, std::string_view action) {
   FindingLog& log = execution.cluster.grid.findings;
-  if (log.is_new("in-flight", execution.step, pending.index)) {
+  if (log.is_new(FindingKind::in_flight, execution.step, pending.index)) {
     log.add(whereabouts(execution.cluster, site_of(execution)),
-            {"in-flight",
+            {FindingKind::in_flight,
              fmt::format("this {} {}, which '{}' at {} may still be loading", action,
                          to_string(amdgcn::result_of(pending.step->match)->registers),
                          pending.step->instruction.mnemonic, log.line_in_words(pending.index)),

@@ -45,7 +45,7 @@ KernelStart::KernelStart(amdgcn::KernelMetadata metadata, const amdgcn::Program&
           *std::ranges::find(program.descriptors, metadata_.label, &amdgcn::Descriptor::kernel)) {
   const auto label = program.labels.find(metadata_.label);
   if (label == program.labels.end()) {
-    throw Error(descriptor_.place.diagnose("label", "this kernel has no code"));
+    throw Error(descriptor_.place.diagnose(FindingKind::label, "this kernel has no code"));
   }
   entry_ = static_cast<std::uint32_t>(label->second);
   const auto vgprs = static_cast<int>(field("accum_offset", 256));
@@ -57,8 +57,9 @@ void KernelStart::require_within_limits() const {
   const auto require = [&](std::uint64_t bytes, std::uint64_t most, std::string_view what) {
     if (bytes > most) {
       throw Error(descriptor_.place.diagnose(
-          "limit", fmt::format("this kernel asks for {} bytes of {}, but the limit is {}", bytes,
-                               what, most)));
+          FindingKind::limit,
+          fmt::format("this kernel asks for {} bytes of {}, but the limit is {}", bytes, what,
+                      most)));
     }
   };
   require(field("private_segment_fixed_size"), amdgcn::most_scratch_bytes,

@@ -4,7 +4,7 @@
 
 #include "interp/amdgcn/launch.hpp"
 #include "interp/amdgcn/transfers.hpp"
-#include "interp/ordering.hpp"
+#include "interp/races/ordering.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp::gcn {
@@ -58,7 +58,8 @@ Locator buffer_locator(Decoder& in, std::int64_t fixed) {
     }
     if (buffer.is_swizzled) {
       stop(execution.cluster, site_of(execution, lane),
-           {"unsupported", "the CPU device has no swizzled buffer but the one of scratch memory",
+           {FindingKind::unsupported,
+            "the CPU device has no swizzled buffer but the one of scratch memory",
             "clear the descriptor's bits 63 and 119, or run this kernel on a GPU"});
     }
     Target target = target_at(buffer.base + scalar + index * buffer.stride + offset);

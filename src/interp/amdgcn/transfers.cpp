@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "interp/amdgcn/in_flight.hpp"
-#include "interp/ordering.hpp"
+#include "interp/races/ordering.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::interp::gcn {
@@ -199,7 +199,7 @@ Access access_to(const Execution& execution, unsigned lane, Target target, std::
   const auto offset = static_cast<std::uint32_t>(target.address);
   if (offset >= 1U << 20U) {
     stop(execution.cluster, site,
-         {"out-of-bounds", fmt::format("an access to LDS at {:#x}", offset),
+         {FindingKind::out_of_bounds, fmt::format("an access to LDS at {:#x}", offset),
           "check the address and its guard"});
   }
   return {site, Space::shared, offset + std::uint64_t{shared_base}, size, 1, use};

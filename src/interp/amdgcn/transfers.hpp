@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "interp/amdgcn/decoder.hpp"
-#include "interp/atomic_operation.hpp"
+#include "interp/memory/atomic_operation.hpp"
 
 namespace warpsmith::interp::gcn {
 

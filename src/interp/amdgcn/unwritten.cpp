@@ -1,6 +1,6 @@
 #include "interp/amdgcn/unwritten.hpp"
 
-#include "interp/unwritten.hpp"
+#include "interp/memory/unwritten.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "amdgcn/analysis/program.hpp"
 #include "interp/bits.hpp"
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace warpsmith::interp::gcn {
 

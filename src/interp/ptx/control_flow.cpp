@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "interp/barriers.hpp"
-#include "interp/calls.hpp"
+#include "interp/machine/barriers.hpp"
+#include "interp/machine/calls.hpp"
 #include "interp/ptx/lanes.hpp"
 
 namespace warpsmith::interp {
@@ -27,7 +27,8 @@ Action decode_brx(Decoder& in) {
       const std::uint32_t chosen = execution.word(index, lane);
       if (chosen >= targets.size()) {
         stop(execution.cluster, execution.site(lane),
-             {"out-of-bounds", fmt::format("a branch to target {} of {}", chosen, targets.size()),
+             {FindingKind::out_of_bounds,
+              fmt::format("a branch to target {} of {}", chosen, targets.size()),
               "clamp the index, or branch away first if it is too large"});
       }
       execution.warp.next_step[lane] = targets[chosen];
@@ -64,7 +65,8 @@ Action decode_ret(Decoder& in) {
 Action decode_trap(Decoder& /*in*/) {
   return [](Execution& execution) {
     stop(execution.cluster, execution.site(),
-         {"trap", "the kernel trapped", "follow this thread with a trace to see what led here"});
+         {FindingKind::trap, "the kernel trapped",
+          "follow this thread with a trace to see what led here"});
   };
 }
 
@@ -117,7 +119,7 @@ Action decode_stackrestore(Decoder& in) {
       std::vector<std::byte>& stack = execution.warp.stack(lane).bytes;
       if (execution.word(top, lane) > stack.size()) {
         stop(execution.cluster, execution.site(lane),
-             {"out-of-bounds", "this would restore a stack that is gone",
+             {FindingKind::out_of_bounds, "this would restore a stack that is gone",
               "pass what stacksave gave in this call"});
       }
       stack.resize(execution.word(top, lane));

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "interp/calls.hpp"
+#include "interp/machine/calls.hpp"
 #include "interp/ptx/decoder.hpp"
 #include "interp/ptx/ptx_frontend.hpp"
 #include "ptx/ir/parser.hpp"
@@ -49,7 +49,8 @@ Action decode_action(Decoder& in, Step& step) {
 
 void refuse_preprocessor(Node statement) {
   if (ptx::needs_preprocessor(statement)) {
-    throw Error(statement.diagnose("unsupported", "the CPU device does not run the preprocessor"));
+    throw Error(statement.diagnose(FindingKind::unsupported,
+                                   "the CPU device does not run the preprocessor"));
   }
 }
 
@@ -123,7 +124,8 @@ std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::s
   const std::vector<ptx::FunctionView> kernels = ptx::kernels(image->module);
   const auto found = std::ranges::find(kernels, kernel, &ptx::FunctionView::name);
   if (found == kernels.end()) {
-    throw Error("launch", fmt::format("{} has no kernel named '{}'", image->module.name(), kernel));
+    throw Error(FindingKind::launch,
+                fmt::format("{} has no kernel named '{}'", image->module.name(), kernel));
   }
   auto program = std::make_shared<Program>();
   program->memory = &image->memory;

@@ -25,15 +25,16 @@ bool is_literal_of(const ptx::Constant& constant, Type type) {
 
 void Decoder::unsupported(std::string_view what) const {
   const std::string spelling = ptx::InstructionView(view_.node).spelling();
-  throw Error("unsupported",
+  throw Error(FindingKind::unsupported,
               what.empty() ? fmt::format("the CPU device cannot run '{}'", spelling)
                            : fmt::format("the CPU device cannot run '{}' with {}", spelling, what));
 }
 
 void Decoder::invalid(Node node, std::string message) const {
   const bool is_named = node.kind() == Kind::name;
-  throw Error("operand", is_named ? fmt::format("'{}' {}", node.text(), message)
-                                  : fmt::format("operand {} {}", next_operand_, message));
+  throw Error(FindingKind::operand, is_named
+                                        ? fmt::format("'{}' {}", node.text(), message)
+                                        : fmt::format("operand {} {}", next_operand_, message));
 }
 
 void Decoder::finish() const {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 #include "interp/ptx/symbols.hpp"
 
 namespace warpsmith::interp {

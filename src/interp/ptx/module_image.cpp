@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "interp/access.hpp"
+#include "interp/memory/access.hpp"
 #include "ptx/ir/constant.hpp"
 #include "support/bits.hpp"
-#include "support/host_memory.hpp"
+#include "support/host/host_memory.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -39,7 +39,8 @@ void require_room_for_variables(const ptx::SymbolTable& symbols) {
   for (const ptx::Symbol& symbol : symbols.symbols()) {
     const std::uint64_t bytes = is_defined_here(symbol) ? bytes_of(*symbol.variable) : 0;
     if (bytes > room) {
-      throw Error(symbol.name.diagnose("limit", "the CPU device has no room for this variable"));
+      throw Error(
+          symbol.name.diagnose(FindingKind::limit, "the CPU device has no room for this variable"));
     }
     room -= bytes;
   }
@@ -90,14 +91,14 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
   const ptx::Symbol* key = &symbol.first_declaration();
   if (addresses_.contains(key) || !key->variable ||
       key->variable->space != symbol.variable->space) {
-    throw Error(
-        symbol.name.diagnose("name", fmt::format("'{}' is defined twice", symbol.name.text())));
+    throw Error(symbol.name.diagnose(FindingKind::name,
+                                     fmt::format("'{}' is defined twice", symbol.name.text())));
   }
   if (symbol.variable->space == Space::constant) {
     const std::uint64_t start =
         align_up(constants.size(), std::min(symbol.variable->alignment, max_constant_bytes));
     if (start + bytes > max_constant_bytes) {
-      throw Error(symbol.name.diagnose("limit", "constant memory holds at most 64 KiB"));
+      throw Error(symbol.name.diagnose(FindingKind::limit, "constant memory holds at most 64 KiB"));
     }
     constants.resize(start + bytes);
     addresses_[key] = start;
@@ -105,7 +106,8 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
   }
   std::byte* start = memory.allocate(bytes);
   if (start == nullptr) {
-    throw Error(symbol.name.diagnose("limit", "the CPU device has no room for this variable"));
+    throw Error(
+        symbol.name.diagnose(FindingKind::limit, "the CPU device has no room for this variable"));
   }
   std::fill_n(start, bytes, std::byte{0});
   addresses_[key] = std::bit_cast<std::uintptr_t>(start);
@@ -134,7 +136,8 @@ std::uint64_t ModuleImage::initial_value(Node value, Type type) {
   const std::optional<std::uint64_t> address =
       symbol == nullptr ? std::nullopt : address_of(*symbol);
   if (!address) {
-    throw Error(value.diagnose("unsupported", "the CPU device cannot work out this initial value"));
+    throw Error(value.diagnose(FindingKind::unsupported,
+                               "the CPU device cannot work out this initial value"));
   }
   return *address + (value.kind() == Kind::application ? window_of(symbol->variable->space) : 0);
 }
@@ -145,8 +148,8 @@ void ModuleImage::initialize(const ptx::Symbol& symbol) {
   const auto size = static_cast<std::size_t>(size_of(type));
   const std::vector<Node> values = ptx::initial_values(variable.initializer);
   if (values.size() * size > bytes_of(variable)) {
-    throw Error(
-        variable.initializer.diagnose("declaration", "this initializer has too many values"));
+    throw Error(variable.initializer.diagnose(FindingKind::declaration,
+                                              "this initializer has too many values"));
   }
   const std::uint64_t address = addresses_.at(&symbol.first_declaration());
   std::byte* bytes =

@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "interp/global_memory.hpp"
+#include "interp/memory/global_memory.hpp"
 #include "ptx/ir/symbol_table.hpp"
 
 namespace warpsmith::interp {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "interp/ptx/arithmetic.hpp"
-#include "interp/ptx/memory_operands.hpp"
+#include "interp/ptx/arithmetic/arithmetic.hpp"
+#include "interp/ptx/memory/memory_operands.hpp"
 #include "support/bits.hpp"
 
 namespace warpsmith::interp {

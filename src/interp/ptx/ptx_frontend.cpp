@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "interp/calls.hpp"
+#include "interp/machine/calls.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -27,8 +27,8 @@ class PtxFrontend final : public Frontend {
  public:
   explicit PtxFrontend(const Program& program) : program_(program) {}
 
-  Diagnostic diagnose(std::uint32_t step, std::string kind, std::string message) const override {
-    return node_of(step).diagnose(std::move(kind), std::move(message));
+  Diagnostic diagnose(std::uint32_t step, FindingKind kind, std::string message) const override {
+    return node_of(step).diagnose(kind, std::move(message));
   }
 
   std::string spelling(std::uint32_t step) const override {

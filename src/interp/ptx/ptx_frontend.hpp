@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "interp/program.hpp"
+#include "interp/machine/program.hpp"
 
 namespace warpsmith::interp {
 

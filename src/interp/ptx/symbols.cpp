@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "interp/calls.hpp"
-#include "interp/machine.hpp"
+#include "interp/machine/calls.hpp"
+#include "interp/machine/machine.hpp"
 #include "support/bits.hpp"
-#include "support/host_memory.hpp"
+#include "support/host/host_memory.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -21,14 +21,15 @@ constexpr std::uint64_t max_shared_bytes = std::uint64_t{228} * 1024;
 std::uint64_t append(std::uint64_t& end, const ptx::VariableView& variable, std::uint64_t most) {
   if (!std::has_single_bit(variable.alignment)) {
     throw Error(variable.node.diagnose(
-        "declaration",
+        FindingKind::declaration,
         fmt::format("'{}' needs an alignment that is a power of two", variable.name)));
   }
   if (variable.alignment > most || variable.bytes() > most ||
       align_up(end, variable.alignment) + variable.bytes() > most) {
     throw Error(variable.node.diagnose(
-        "limit", fmt::format("'{}' does not fit in the {} that its state space holds at most",
-                             variable.name, size_in_words(most))));
+        FindingKind::limit,
+        fmt::format("'{}' does not fit in the {} that its state space holds at most", variable.name,
+                    size_in_words(most))));
   }
   const std::uint64_t start = align_up(end, variable.alignment);
   end = start + variable.bytes();
@@ -72,7 +73,8 @@ void Symbols::place_labels(ptx::Node block, std::uint32_t& step) {
       const ptx::Symbol* label = table_.find(statement.first());
       if (label != nullptr && label->earlier != nullptr) {
         throw Error(statement.diagnose(
-            "name", fmt::format("'{}' is declared twice in one scope", statement.first().text())));
+            FindingKind::name,
+            fmt::format("'{}' is declared twice in one scope", statement.first().text())));
       }
       labels_[label] = step;
     }
@@ -103,7 +105,8 @@ void Symbols::enter(Routine& routine, const ptx::FunctionView& function) {
   program_.parameter_offsets = function.parameter_offsets();
   if (program_.parameter_offsets.back() > max_parameter_bytes) {
     throw Error(function.node.diagnose(
-        "limit", fmt::format("a kernel's parameters take at most {} bytes", max_parameter_bytes)));
+        FindingKind::limit,
+        fmt::format("a kernel's parameters take at most {} bytes", max_parameter_bytes)));
   }
   for (std::size_t i = 0; i < function.parameters.size(); ++i) {
     const ptx::VariableView& parameter = function.parameters[i];
@@ -158,7 +161,7 @@ Symbol Symbols::place(const ptx::Symbol& declared) {
   if (const std::optional<std::uint64_t> address = program_.image->address_of(declared)) {
     return {Class::variable, constant(*address), type, variable.space, 1, bytes};
   }
-  throw Error("unsupported",
+  throw Error(FindingKind::unsupported,
               fmt::format("the CPU device has no place for '{}': {}", variable.name,
                           variable.linkage == ".extern" ? "this module does not define it"
                                                         : "it holds no variable of this kind"));
@@ -167,7 +170,7 @@ Symbol Symbols::place(const ptx::Symbol& declared) {
 Symbol Symbols::find(ptx::Node name, const ptx::Symbol& declared) {
   const bool is_in_function = declared.function != NodeId::none;
   if (declared.earlier != nullptr && is_in_function) {
-    throw Error("name", fmt::format("'{}' is declared twice in one scope", name.text()));
+    throw Error(FindingKind::name, fmt::format("'{}' is declared twice in one scope", name.text()));
   }
   const std::uint64_t number =
       declared.is_range() ? ptx::NumberedName(name.text()).number.value_or(0) : 0;

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "interp/program.hpp"
+#include "interp/machine/program.hpp"
 
 namespace warpsmith::interp {
 

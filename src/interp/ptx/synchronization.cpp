@@ -1,6 +1,6 @@
 // Barriers and fences.
-#include "interp/barriers.hpp"
-#include "interp/ptx/memory_operands.hpp"
+#include "interp/machine/barriers.hpp"
+#include "interp/ptx/memory/memory_operands.hpp"
 
 namespace warpsmith::interp {
 namespace {

@@ -1,5 +1,5 @@
 // Instructions that exchange values between the lanes of a warp.
-#include "interp/ptx/memory_operands.hpp"
+#include "interp/ptx/memory/memory_operands.hpp"
 
 namespace warpsmith::interp {
 namespace {

@@ -1,6 +1,6 @@
 // Structured control flow, as labels and branches.
 #include "ptx/builder/state.hpp"
-#include "support/loop.hpp"
+#include "support/expr/loop.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -69,7 +69,7 @@ void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
 
 void Builder::break_if(const Expr& condition, Location where) {
   if (state_->loop_exits.empty()) {
-    state_->fail("control", "break_if is outside any while_, do_while or for_", where);
+    state_->fail(FindingKind::control, "break_if is outside any while_, do_while or for_", where);
   }
   branch(*state_, state_->loop_exits.back(), lower_condition(*state_, condition, where), where);
 }

@@ -22,7 +22,8 @@ void FunctionState::require_own(HandleId id, std::size_t count, std::string_view
 
 void FunctionState::require_open(std::size_t scope, std::string_view name, Location where) const {
   if (!scopes_[scope].is_open) {
-    fail("operand", fmt::format("{} was declared in a scope that has ended", name), where);
+    fail(FindingKind::operand, fmt::format("{} was declared in a scope that has ended", name),
+         where);
   }
 }
 
@@ -31,7 +32,7 @@ const RegisterFile::Register& FunctionState::info(Reg reg, Location where) const
   const RegisterFile::Register& found = registers_.all()[reg.id.index];
   require_open(found.scope, found.name, where);
   if (found.has_ended) {
-    fail("operand",
+    fail(FindingKind::operand,
          fmt::format("{} was declared in a scope, if_ or loop that has ended; declare it before "
                      "that, and give it its value with set",
                      found.name),
@@ -44,7 +45,7 @@ const VariableInfo& FunctionState::info(Variable variable, Location where) const
   if (variable.id.owner == module_.owner) {
     const VariableInfo& found = module_.info(variable, blame(where));
     if (names_.has_own(found.name)) {
-      fail("name",
+      fail(FindingKind::name,
            fmt::format("the module's '{}' is hidden by a name that this function took before it",
                        found.name),
            where);
@@ -64,7 +65,7 @@ const FunctionInfo& FunctionState::info(Function function, Location where) const
 Declaration FunctionState::allocation(std::uint32_t bytes, std::uint32_t alignment,
                                       std::string_view name, Location where) const {
   if (bytes == 0 || !std::has_single_bit(alignment)) {
-    fail("declaration",
+    fail(FindingKind::declaration,
          fmt::format("cannot allocate {} bytes aligned to {}: the size must be at least 1, and the "
                      "alignment a power of two",
                      bytes, alignment),
@@ -82,7 +83,8 @@ Variable FunctionState::remember(NodeId declaration, Space space, Role role) {
 
 void FunctionState::add_formal(NodeId declaration, Role role, Location where) {
   if (role == Role::result && (is_kernel() || !results_.empty())) {
-    fail("declaration", "a kernel has no result, and a device function at most one", where);
+    fail(FindingKind::declaration, "a kernel has no result, and a device function at most one",
+         where);
   }
   (role == Role::result ? results_ : parameters_).push_back(declaration);
 }
@@ -103,8 +105,8 @@ Reg FunctionState::add_register_parameter(Type type, std::string_view name, Role
                                           Location where) {
   require_identifier(name, blame(where));
   if (is_kernel() || size_of(type) < 4) {
-    fail("declaration", "only a device function has registers for parameters, of 32 bits or more",
-         where);
+    fail(FindingKind::declaration,
+         "only a device function has registers for parameters, of 32 bits or more", where);
   }
   const std::uint32_t index =
       registers_.add_undeclared(type, registers_.names.claim("%" + std::string(name)));
@@ -127,7 +129,7 @@ Variable FunctionState::add_variable(Space space, Declaration declaration, Locat
     const std::uint64_t total = align_up(static_shared_bytes_, view.alignment) + view.bytes();
     const std::uint32_t limit = spec::tables.targets[dialect().target.index()].static_shared_bytes;
     if (total > limit) {
-      fail("declaration",
+      fail(FindingKind::declaration,
            fmt::format("this brings static shared memory to {} bytes, over the limit of {}; use "
                        "dynamic_shared",
                        total, limit),
@@ -143,11 +145,12 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
                                            Location where) {
   allocation(bytes, alignment, "", where);
   if (!is_kernel() || !heading_.has_body) {
-    fail("declaration", "only a kernel that is built whole lays out dynamic shared memory", where);
+    fail(FindingKind::declaration,
+         "only a kernel that is built whole lays out dynamic shared memory", where);
   }
   const std::uint64_t offset = align_up(dynamic_shared_bytes_, alignment);
   if (offset + bytes > max_shared_bytes) {
-    fail("declaration",
+    fail(FindingKind::declaration,
          fmt::format("this brings dynamic shared memory to {} bytes; no GPU gives a block over {}",
                      offset + bytes, max_shared_bytes),
          where);
@@ -165,7 +168,7 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
 Reg FunctionState::add_registers(Type type, std::optional<int> count, std::string_view name,
                                  Location where) {
   if (count && (*count < 1 || *count > max_registers_at_once)) {
-    fail("declaration",
+    fail(FindingKind::declaration,
          fmt::format("a range has 1 to {} registers, not {}", max_registers_at_once, *count),
          where);
   }
@@ -205,7 +208,7 @@ Reg FunctionState::add_vector_register(Type type, int width, std::string_view na
                                        Location where) {
   require_identifier(name, blame(where));
   if ((width != 2 && width != 4) || type == pred || size_of(type) * width > 16) {
-    fail("declaration",
+    fail(FindingKind::declaration,
          "a vector register has 2 or 4 parts and at most 128 bits, and is no predicate", where);
   }
   const std::string unique = registers_.names.claim("%" + std::string(name));

@@ -24,7 +24,7 @@ void FunctionState::check_formats(const InstructionData& instruction, const Matc
     const spec::Operand& wanted = *match.operands.at(i);
     const Mod read_as = match.resolve(wanted.type);
     const auto refuse = [&](const std::string& problem) {
-      fail("operand",
+      fail(FindingKind::operand,
            fmt::format("operand {} of {} is {}, {}", i + 1,
                        spelling(instruction.mnemonic.op(), instruction.mnemonic.modifiers()),
                        spec::modifier(read_as).text, problem),

@@ -14,8 +14,8 @@ FunctionState::FunctionState(ModuleState& module, Heading heading)
       names_(&module.names),
       node_(writer_.group(Kind::function)) {}
 
-void FunctionState::fail(std::string kind, std::string message, Location where) const {
-  throw Error(std::move(kind), std::move(message), blame(where));
+void FunctionState::fail(FindingKind kind, std::string message, Location where) const {
+  throw Error(kind, std::move(message), blame(where));
 }
 
 void FunctionState::run(const std::function<void(Builder&)>& body) {
@@ -28,7 +28,7 @@ void FunctionState::add_directive(std::string_view name, std::span<const std::ui
   require_identifier(name, blame(where));
   const std::string word = fmt::format(".{}", name);
   if (find_directive(writer_.node(node_), word)) {
-    fail("directive", fmt::format("the function already has {}", word), where);
+    fail(FindingKind::directive, fmt::format("the function already has {}", word), where);
   }
   std::vector<NodeId> numbers;
   for (const std::uint32_t argument : arguments) {
@@ -86,7 +86,8 @@ void FunctionState::add_scope(const Builder::Body& body) {
 
 NodeId FunctionState::write_heading(Location where) {
   if (!heading_.has_body && !statements().empty()) {
-    fail("declaration", "a heading declares a result and parameters, and emits nothing", where);
+    fail(FindingKind::declaration, "a heading declares a result and parameters, and emits nothing",
+         where);
   }
   NodeId last = NodeId::none;
   for (const NodeId part :

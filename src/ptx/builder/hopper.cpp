@@ -13,7 +13,7 @@ constexpr std::uint32_t descriptor_address_mask = 0x3FFFF;
 // A descriptor holds addresses and offsets in units of 16 bytes.
 std::uint32_t descriptor_field(std::uint32_t bytes, Location where) {
   if (bytes % 16 != 0 || bytes > descriptor_address_mask) {
-    throw Error("operand",
+    throw Error(FindingKind::operand,
                 fmt::format("an offset in a matrix descriptor must be a multiple of 16 below "
                             "256 KiB, not {}",
                             bytes),
@@ -47,7 +47,7 @@ Reg tensor_map_param(Builder& k, std::string_view name, Location where) {
 Mod wgmma_shape(int n, int k, Location where) {
   const std::optional<Mod> shape = spec::find_modifier(fmt::format(".m64n{}k{}", n, k));
   if (!shape) {
-    throw Error("modifier", fmt::format("wgmma has no shape m64n{}k{}", n, k), where);
+    throw Error(FindingKind::modifier, fmt::format("wgmma has no shape m64n{}k{}", n, k), where);
   }
   return *shape;
 }
@@ -96,7 +96,7 @@ void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, Location
 MbarrierRing::MbarrierRing(Builder& k, int stages, Location where) : k_(&k), stages_(stages) {
   const Builder::OnBehalfOf scope(k, where);
   if (stages < 1 || stages > 1024) {
-    throw Error("operand", fmt::format("a ring has 1 to 1024 stages, not {}", stages),
+    throw Error(FindingKind::operand, fmt::format("a ring has 1 to 1024 stages, not {}", stages),
                 scope.caller());
   }
   barriers_ = k.let(k.dynamic_shared(2 * stages * barrier_bytes, barrier_bytes), "barriers");

@@ -12,7 +12,7 @@ Mnemonic Chain::operator[](Mod mod) const {
     return Mnemonic(longer);
   }
   if (size_ == max_modifiers) {
-    throw Error("modifier", "no instruction has this many modifiers");
+    throw Error(FindingKind::modifier, "no instruction has this many modifiers");
   }
   longer.modifiers_[longer.size_++] = mod;
   return Mnemonic(longer);

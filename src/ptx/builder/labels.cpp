@@ -15,7 +15,7 @@ void FunctionState::bind(Label label, Location where) {
   require_own(label.id, labels_.size(), "label", where);
   LabelInfo& info = labels_[label.id.index];
   if (info.scope) {
-    fail("label", fmt::format("the label {} is already bound", info.name), where);
+    fail(FindingKind::label, fmt::format("the label {} is already bound", info.name), where);
   }
   info.scope = scope_;
   statements().push_back(
@@ -38,7 +38,7 @@ void FunctionState::check_labels() const {
         scope = scopes_[scope].parent;
       }
       if (scope != label.scope) {
-        fail("label",
+        fail(FindingKind::label,
              fmt::format("the label {} is used here, but {}", label.name,
                          label.scope ? "is bound inside another scope" : "bind() never places it"),
              where);

@@ -7,8 +7,8 @@
 
 #include "ptx/builder/state.hpp"
 #include "support/bits.hpp"
-#include "support/constants.hpp"
-#include "support/narrow_floats.hpp"
+#include "support/expr/constants.hpp"
+#include "support/expr/narrow_floats.hpp"
 
 namespace warpsmith::ptx {
 namespace {

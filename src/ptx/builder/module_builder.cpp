@@ -15,7 +15,7 @@ Dialect dialect_for(std::string_view target_name, const ModuleOptions& options, 
   const auto known = spec::tables.versions;
   if (std::ranges::find(known, version) == known.end() || version < target.first_version()) {
     throw Error(
-        "version",
+        FindingKind::version,
         fmt::format("there is no PTX {} for {}; its versions run from {} to {}", to_string(version),
                     target.name(), to_string(target.first_version()), to_string(known.back())),
         where);

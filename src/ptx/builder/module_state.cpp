@@ -25,7 +25,7 @@ std::uint32_t new_owner() {
 void require_own(HandleId id, std::uint32_t owner, std::size_t count, std::string_view what,
                  Location where) {
   if (id.owner != owner || id.index >= count) {
-    throw Error("operand",
+    throw Error(FindingKind::operand,
                 fmt::format("this {} {}", what,
                             id.owner == 0 ? "was never made by a builder"
                                           : "belongs to another kernel or module"),
@@ -121,14 +121,16 @@ int ModuleState::file_number(std::string_view path) {
 void ModuleState::require_new(std::string_view name, Location where) const {
   require_identifier(name, where);
   if (!names.is_free(name)) {
-    throw Error("name", fmt::format("the module already has something named '{}'", name), where);
+    throw Error(FindingKind::name, fmt::format("the module already has something named '{}'", name),
+                where);
   }
 }
 
 Function ModuleState::add_function(const FunctionInfo& function, Location where) {
   if (function.linkage == Linkage::common ||
       (function.is_defined && function.linkage == Linkage::external)) {
-    throw Error("declaration", "a function cannot be common, nor external if it has a body", where);
+    throw Error(FindingKind::declaration,
+                "a function cannot be common, nor external if it has a body", where);
   }
   const auto known = function_indices_.find(function.name);
   if (known == function_indices_.end() || functions_[known->second].is_defined) {
@@ -143,7 +145,7 @@ Function ModuleState::add_function(const FunctionInfo& function, Location where)
       (declared.linkage != function.linkage && function.linkage != Linkage::internal) ||
       (declared.linkage == Linkage::external && function.is_defined)) {
     throw Error(
-        "declaration",
+        FindingKind::declaration,
         fmt::format("'{}' was declared with other parameters or another linkage", function.name),
         where);
   }
@@ -161,7 +163,7 @@ void ModuleState::add_alias(Function declared, Function defined, Location where)
   const FunctionInfo& alias = info(declared, where);
   const FunctionInfo& original = info(defined, where);
   if (alias.is_defined || alias.prototype != original.prototype) {
-    throw Error("declaration",
+    throw Error(FindingKind::declaration,
                 "an alias must have no body, and the parameters of the function that it names",
                 where);
   }

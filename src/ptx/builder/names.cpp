@@ -18,11 +18,12 @@ std::string_view without_number(std::string_view name) {
 
 void require_identifier(std::string_view name, Location where) {
   if (name == "_" || name == "WARP_SZ" || name == "function_name" || name == "inlined_at") {
-    throw Error("name", fmt::format("'{}' cannot be a name: PTX reserves it", name), where);
+    throw Error(FindingKind::name, fmt::format("'{}' cannot be a name: PTX reserves it", name),
+                where);
   }
   if (token_kind(name) != Kind::name || name.starts_with('%') || name == "$") {
     throw Error(
-        "name",
+        FindingKind::name,
         fmt::format("'{}' cannot be a name: use letters, digits, '_' and '$', and do not begin "
                     "with a digit",
                     name),
@@ -32,7 +33,7 @@ void require_identifier(std::string_view name, Location where) {
 
 void require_string(std::string_view text, Location where) {
   if (std::ranges::any_of(text, [](char c) { return c < ' ' || c > '~' || c == '"'; })) {
-    throw Error("name", "a PTX string holds only printable ASCII, and no quote", where);
+    throw Error(FindingKind::name, "a PTX string holds only printable ASCII, and no quote", where);
   }
 }
 

@@ -83,7 +83,7 @@ OperandData::OperandData(Operand operand, Location where) {
   }
   const std::size_t fewest = shape == Shape::pair ? 2 : 1 + (shape == Shape::tensor ? handles : 0);
   if (parts.size() < fewest && shape != Shape::list) {
-    throw Error("operand", "this operand lacks its parts", where);
+    throw Error(FindingKind::operand, "this operand lacks its parts", where);
   }
 }
 
@@ -124,7 +124,7 @@ void OperandData::add_scalar(Operand operand, Location where) {
       parts.emplace_back(static_cast<std::int64_t>(operand.value_));
       break;
     default:
-      throw Error("operand",
+      throw Error(FindingKind::operand,
                   "a part of a vector must be a register or a literal, not a vector or an address",
                   where);
   }

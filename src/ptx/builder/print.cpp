@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "ptx/builder/state.hpp"
-#include "support/print_format.hpp"
+#include "support/expr/print_format.hpp"
 
 namespace warpsmith::ptx {
 

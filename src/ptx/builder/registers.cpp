@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "ptx/checker/spec.hpp"
-#include "support/expr_node.hpp"
+#include "support/expr/expr_node.hpp"
 #include "warpsmith/ptx/instruction.hpp"
 
 namespace warpsmith::ptx {

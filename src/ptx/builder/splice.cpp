@@ -17,7 +17,7 @@ ModuleState state_for(const Module& module, Location where) {
   Report report;
   const std::optional<Dialect> dialect = check_header(module, {}, report);
   if (!dialect) {
-    throw Error("edit", report.diagnostics.at(0).message, where);
+    throw Error(FindingKind::edit, report.diagnostics.at(0).message, where);
   }
   return {*dialect, {.version = dialect->version, .line_info = false}};
 }
@@ -36,8 +36,8 @@ class SpliceState {
                             Linkage::internal, false}),
         place_(function.body.first().next()) {
     if (!function.body || !editor.parent(function.node)) {
-      throw Error("edit", "this is not a function with a body in the module that is being edited",
-                  where);
+      throw Error(FindingKind::edit,
+                  "this is not a function with a body in the module that is being edited", where);
     }
     reserve_names();
     while (place_.kind() == Kind::declaration) {
@@ -49,7 +49,7 @@ class SpliceState {
     Cursor cursor(*this);
     function_.run([&](Builder& k) { body(k, cursor); });
     if (!function_.results_.empty() || function_.writer_.node(function_.node_).first()) {
-      throw Error("edit",
+      throw Error(FindingKind::edit,
                   "a splice adds to a function's body and to its parameters, but not to the rest "
                   "of its heading",
                   where);
@@ -68,10 +68,11 @@ class SpliceState {
   void move_to(Node place, Location where) {
     if (editor_.parent(place).kind() != Kind::block || place.text() == "{" ||
         !enclosing(place).contains(host_.node.id())) {
-      throw Error("edit", fmt::format("this node is not a statement of '{}'", host_.name), where);
+      throw Error(FindingKind::edit,
+                  fmt::format("this node is not a statement of '{}'", host_.name), where);
     }
     if (function_.scope_ != 0) {
-      throw Error("edit", "the cursor cannot move while a scope is open", where);
+      throw Error(FindingKind::edit, "the cursor cannot move while a scope is open", where);
     }
     if (!function_.statements().empty()) {
       insertions_.emplace_back(place_, text_of(std::exchange(function_.statements(), {})));
@@ -149,7 +150,8 @@ class SpliceState {
       }
     }
     if (innermost == nullptr || !is_wanted(*innermost)) {
-      throw Error("name", fmt::format("'{}' is not {} where the cursor is", name, wanted), where);
+      throw Error(FindingKind::name,
+                  fmt::format("'{}' is not {} where the cursor is", name, wanted), where);
     }
     return *innermost;
   }

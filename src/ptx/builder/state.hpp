@@ -34,7 +34,7 @@ class FunctionState {
 
   /// The line to blame: that of a helper's caller, if a helper is at work.
   Location blame(Location where) const { return caller.value_or(where); }
-  [[noreturn]] void fail(std::string kind, std::string message, Location where) const;
+  [[noreturn]] void fail(FindingKind kind, std::string message, Location where) const;
 
   // function.cpp
 

@@ -93,7 +93,7 @@ ScalarFacts FunctionState::facts_of(const Scalar& scalar, Location where) {
     const spec::SpecialRegister* special = spec::find_special_register(name);
     if (special == nullptr || component.size() != (special->has_components ? 1 : 0) ||
         component.find_first_not_of("xyz") == 0) {
-      fail("operand", fmt::format("{} is not a special register", builtin->name), where);
+      fail(FindingKind::operand, fmt::format("{} is not a special register", builtin->name), where);
     }
     return {.of = Class::special, .type = special->type, .name = name};
   }
@@ -141,7 +141,7 @@ Match FunctionState::check(const InstructionData& instruction, bool is_guarded) 
       check_at_least_version({mnemonic.op(), mnemonic.modifiers(), operands, is_guarded}, module_);
   if (!is_clean(verdict)) {
     Violation violation = std::move(verdict.violation).value_or(Violation());
-    throw Error(Diagnostic{.kind = std::move(violation.kind),
+    throw Error(Diagnostic{.kind = violation.kind,
                            .message = std::move(violation.message),
                            .file = blame(instruction.where).file,
                            .line = blame(instruction.where).line,
@@ -272,7 +272,8 @@ void FunctionState::emit(const Instruction& value, std::optional<Guard> guard) {
     const Scalar* first = operand.parts.data();
     const auto* base = operand.shape == Shape::address ? std::get_if<Reg>(first) : nullptr;
     if (base != nullptr && info(*base, instruction.where).vector_width != 0) {
-      fail("operand", "a part of a vector register cannot be an address: move it to a register",
+      fail(FindingKind::operand,
+           "a part of a vector register cannot be an address: move it to a register",
            instruction.where);
     }
     if (const auto* label = std::get_if<Label>(first)) {

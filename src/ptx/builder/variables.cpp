@@ -45,8 +45,8 @@ NodeId ModuleState::write_initial_value(const InitialValue& initial, Type type, 
   NodeId node = NodeId::none;
   if (const auto* integer = std::get_if<std::int64_t>(&scalar)) {
     if (!fits_in_bytes(*integer, size_of(type))) {
-      throw Error("declaration", fmt::format("{} does not fit in {}", *integer, to_string(type)),
-                  where);
+      throw Error(FindingKind::declaration,
+                  fmt::format("{} does not fit in {}", *integer, to_string(type)), where);
     }
     node = writer.integer(*integer);
   } else if (const auto* single = std::get_if<float>(&scalar)) {
@@ -58,7 +58,7 @@ NodeId ModuleState::write_initial_value(const InitialValue& initial, Type type, 
   } else {
     const Variable variable = std::get<Variable>(scalar);
     if (variable.space != Space::global && variable.space != Space::constant) {
-      throw Error("declaration",
+      throw Error(FindingKind::declaration,
                   "an initializer takes the address only of a .global or .const variable", where);
     }
     node = writer.name(info(variable, where).name);
@@ -71,8 +71,8 @@ NodeId ModuleState::write_initial_value(const InitialValue& initial, Type type, 
     return node;
   }
   if (*initial.byte < 0 || *initial.byte > 7) {
-    throw Error("declaration", fmt::format("an address has bytes 0 to 7, not {}", *initial.byte),
-                where);
+    throw Error(FindingKind::declaration,
+                fmt::format("an address has bytes 0 to 7, not {}", *initial.byte), where);
   }
   return applied(writer.token(Kind::integer,
                               fmt::format("0x{:X}", std::uint64_t{0xFF} << (8 * *initial.byte))),
@@ -106,7 +106,7 @@ NodeId ModuleState::write_declarator(const Declaration& declaration, Location wh
 NodeId ModuleState::write_declaration(Space space, const Declaration& declaration, Site site,
                                       Location where, std::optional<Pointee> pointee) {
   if (space == Space::generic) {
-    throw Error("declaration",
+    throw Error(FindingKind::declaration,
                 "a variable needs a state space: generic is only a way to address one", where);
   }
   const NodeId node = writer.group(Kind::declaration, {write_linkage(declaration.linkage)});
@@ -159,7 +159,8 @@ Variable ModuleState::add_opaque(Opaque type, std::string_view name, Linkage lin
                                  Location where) {
   require_new(name, where);
   if (type == Opaque::samplerref && !options.independent_samplers) {
-    throw Error("declaration", "a sampler needs ModuleOptions::independent_samplers", where);
+    throw Error(FindingKind::declaration, "a sampler needs ModuleOptions::independent_samplers",
+                where);
   }
   constexpr std::array<std::string_view, 3> words = {".texref", ".samplerref", ".surfref"};
   const std::string_view word = words.at(static_cast<std::size_t>(type));

@@ -47,8 +47,8 @@ bool argument_fits(const ScalarFacts& given, const Storage& formal, bool is_resu
 std::optional<Violation> check_list(std::span<const ScalarFacts> given,
                                     std::span<const Storage> formals, std::string_view noun) {
   if (given.size() != formals.size()) {
-    return Violation{"call", fmt::format("the callee has {}, but the call has {}",
-                                         count_of(formals.size(), noun), given.size())};
+    return Violation{FindingKind::call, fmt::format("the callee has {}, but the call has {}",
+                                                    count_of(formals.size(), noun), given.size())};
   }
   for (std::size_t i = 0; i < given.size(); ++i) {
     if (argument_fits(given[i], formals[i], noun == "result")) {
@@ -60,8 +60,8 @@ std::optional<Violation> check_list(std::span<const ScalarFacts> given,
                   ? describe(*given[i].storage)
                   : "the caller's own parameter, which must be copied first";
     }
-    return Violation{"call", fmt::format("{} {} of the call must be {}, but is {}", noun, i + 1,
-                                         describe(formals[i]), found)};
+    return Violation{FindingKind::call, fmt::format("{} {} of the call must be {}, but is {}", noun,
+                                                    i + 1, describe(formals[i]), found)};
   }
   return std::nullopt;
 }
@@ -84,7 +84,7 @@ std::optional<Violation> check_call(const InstructionFacts& facts, const Match& 
     return std::nullopt;
   }
   if (prototype->is_kernel) {
-    return Violation{"call", "a kernel cannot be called: only a .func can"};
+    return Violation{FindingKind::call, "a kernel cannot be called: only a .func can"};
   }
   const std::optional<Violation> violation = check_list(results, prototype->results, "result");
   return violation ? violation : check_list(arguments, prototype->parameters, "argument");
@@ -98,7 +98,7 @@ std::optional<Violation> check_parameter_access(const InstructionFacts& facts) {
     return std::nullopt;
   }
   if (base.role == (is_store ? Role::parameter : Role::result)) {
-    return Violation{"call",
+    return Violation{FindingKind::call,
                      is_store ? "a function cannot write its own parameter: load it into a register"
                               : "a function cannot read its own result",
                      {},
@@ -106,7 +106,7 @@ std::optional<Violation> check_parameter_access(const InstructionFacts& facts) {
   }
   if (base.role == Role::plain && facts.is_guarded) {
     return Violation{
-        "call", "an access to a call's .param variable cannot be predicated", {}, index};
+        FindingKind::call, "an access to a call's .param variable cannot be predicated", {}, index};
   }
   return std::nullopt;
 }

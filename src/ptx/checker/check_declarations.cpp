@@ -13,7 +13,7 @@ namespace warpsmith::ptx {
 namespace {
 
 [[noreturn]] void fail(Node node, std::string message) {
-  throw Error(node.diagnose("declaration", std::move(message)));
+  throw Error(node.diagnose(FindingKind::declaration, std::move(message)));
 }
 
 void require(bool condition, Node node, std::string_view message) {
@@ -252,9 +252,9 @@ void check_redeclarations(const SymbolTable& symbols, Report& report) {
     report.attempt([&] {
       const std::string_view fault = clash(*symbol.earlier, symbol);
       if (!fault.empty()) {
-        report.error(symbol.name, "name",
+        report.error(symbol.name, FindingKind::name,
                      fmt::format("'{}' {} on line {}", symbol.name.text(), fault,
-                                 symbol.earlier->name.diagnose("", "").line));
+                                 symbol.earlier->name.diagnose({}, "").line));
       }
     });
   }

@@ -13,8 +13,8 @@ namespace {
 
 using spec::Place;
 
-[[noreturn]] void fail(Node node, std::string kind, std::string message) {
-  throw Error(node.diagnose(std::move(kind), std::move(message)));
+[[noreturn]] void fail(Node node, FindingKind kind, std::string message) {
+  throw Error(node.diagnose(kind, std::move(message)));
 }
 
 std::vector<Node> arguments_of(Node directive) {
@@ -29,7 +29,7 @@ Version read_version(Node number) {
   const Version version = {parse_number<int>(major).value_or(0),
                            parse_number<int>(minor).value_or(-1)};
   if (!contains(spec::tables.versions, version)) {
-    fail(number, "version",
+    fail(number, FindingKind::version,
          fmt::format("there is no PTX {} in the spec, whose last version is {}", number.text(),
                      to_string(spec::tables.versions.back())));
   }
@@ -50,11 +50,11 @@ Target read_target(Node directive) {
     try {
       target = Target(name);
     } catch (const Error& error) {
-      fail(argument, "target", error.diagnostic().message);
+      fail(argument, FindingKind::target, error.diagnostic().message);
     }
   }
   if (!target) {
-    fail(directive, "target", ".target must name an architecture, such as sm_90a");
+    fail(directive, FindingKind::target, ".target must name an architecture, such as sm_90a");
   }
   return *target;
 }
@@ -67,11 +67,11 @@ void check_header_order(Node root, Report& report) {
     const bool is_misplaced = (name == ".version" && !previous.empty()) ||
                               (name == ".address_size" && previous != ".target");
     if (is_misplaced) {
-      report.error(statement, "directive",
+      report.error(statement, FindingKind::directive,
                    "a module begins with .version, .target and .address_size, in that order");
     }
     if (name == ".address_size" && statement.last().text() != "64") {
-      report.error(statement.last(), "directive",
+      report.error(statement.last(), FindingKind::directive,
                    "the address size must be 64: ptxas no longer builds 32-bit code");
     }
     previous = statement.kind() == Kind::preprocessor ? previous : name;
@@ -86,28 +86,29 @@ Dialect read_header(const Module& module, std::optional<Target> assumed, Report&
     return {*assumed, version ? read_version(version.last()) : spec::tables.versions.back()};
   }
   if (!version || !target) {
-    fail(root, "directive", fmt::format("the module has no {}", version ? ".target" : ".version"));
+    fail(root, FindingKind::directive,
+         fmt::format("the module has no {}", version ? ".target" : ".version"));
   }
   const Dialect dialect = {read_target(target), read_version(version.last())};
   if (assumed && assumed->index() != dialect.target.index()) {
-    report.warning(target, "target",
+    report.warning(target, FindingKind::target,
                    fmt::format("the module is checked for its own {}, not for {}",
                                dialect.target.name(), assumed->name()));
   }
   if (dialect.version < dialect.target.first_version()) {
-    report.add(
-        target,
-        {"version", fmt::format("{} needs PTX {} or later, but the module's version is {}",
-                                dialect.target.name(), to_string(dialect.target.first_version()),
-                                to_string(dialect.version))},
-        root.child(Kind::function) ? Severity::error : Severity::warning);
+    report.add(target,
+               {FindingKind::version,
+                fmt::format("{} needs PTX {} or later, but the module's version is {}",
+                            dialect.target.name(), to_string(dialect.target.first_version()),
+                            to_string(dialect.version))},
+               root.child(Kind::function) ? Severity::error : Severity::warning);
   }
   if (target.child("debug") && !root.child(Kind::section) && !root.child(Kind::preprocessor)) {
-    report.error(target.child("debug"), "directive",
+    report.error(target.child("debug"), FindingKind::directive,
                  "'debug' needs the DWARF sections that nvcc -G writes");
   }
   if (target.child("map_f64_to_f32") && dialect.target.sm() >= 13) {
-    report.error(target.child("map_f64_to_f32"), "target",
+    report.error(target.child("map_f64_to_f32"), FindingKind::target,
                  "map_f64_to_f32 is only for targets before sm_13");
   }
   return dialect;
@@ -132,21 +133,22 @@ void check_arguments(Node directive, const spec::Directive& row, Place place) {
   const std::vector<Node> arguments = arguments_of(directive);
   if (arguments.size() < row.fewest_arguments || arguments.size() > row.most_arguments) {
     const bool is_short = arguments.size() < row.fewest_arguments;
-    fail(directive, "directive",
+    fail(directive, FindingKind::directive,
          fmt::format("{} takes at {} {}", row.name, is_short ? "least" : "most",
                      count_of(is_short ? row.fewest_arguments : row.most_arguments, "argument")));
   }
   for (const Node argument : arguments) {
     if (row.name == ".pragma") {
       if (argument.kind() != Kind::string) {
-        fail(argument, "directive", "a pragma is a string in quotes");
+        fail(argument, FindingKind::directive, "a pragma is a string in quotes");
       }
     } else if (place == Place::kernel || place == Place::function) {
       evaluate_size(argument);
     } else if (const auto value = place == Place::section ? evaluate(argument) : std::nullopt) {
       if (!value->is_integer() ||
           !fits_in_bytes(value->integer(), size_of(*type_named(row.name.substr(1))))) {
-        fail(argument, "directive", fmt::format("this value does not fit in {}", row.name));
+        fail(argument, FindingKind::directive,
+             fmt::format("this value does not fit in {}", row.name));
       }
     }
   }
@@ -161,7 +163,7 @@ void check_bound(const FunctionView& function, std::string_view name, std::uint6
   }
   const bool is_refused = sizes->volume() == 0 && name.find("cluster") == std::string_view::npos;
   report.add(find_directive(function.node, name),
-             {"launch-bounds",
+             {FindingKind::launch_bounds,
               fmt::format("{} must give 1 to {} {}, not {}", name, most, unit, sizes->volume())},
              is_refused ? Severity::error : Severity::warning);
 }
@@ -188,10 +190,10 @@ void check_directive(Node directive, Place place, Dialect dialect, Report& repor
     for (const spec::Directive& other : spec::tables.directives) {
       known.emplace_back(other.name);
     }
-    report.error(directive, "directive",
+    report.error(directive, FindingKind::directive,
                  fmt::format("'{}' is not a directive{}", name, suggestion(name, known)));
   } else if (!overlap(row->places, place)) {
-    report.error(directive, "directive",
+    report.error(directive, FindingKind::directive,
                  fmt::format("{} cannot stand {}", name, place_in_words(place)));
   } else {
     report.require(directive, row->gate, name, dialect);
@@ -208,21 +210,22 @@ void check_function_directives(const FunctionView& function, Dialect dialect, Re
   };
   const auto refuse_both = [&](std::string_view one, std::string_view other) {
     if (find(one) && find(other)) {
-      report.error(find(other), "launch-bounds",
+      report.error(find(other), FindingKind::launch_bounds,
                    fmt::format("a kernel may have {} or {}, but not both", one, other));
     }
   };
   refuse_both(".maxntid", ".reqntid");
   refuse_both(".reqnctapercluster", ".maxclusterrank");
   if (find(".blocksareclusters") && (!find(".reqntid") || !find(".reqnctapercluster"))) {
-    report.error(find(".blocksareclusters"), "launch-bounds",
+    report.error(find(".blocksareclusters"), FindingKind::launch_bounds,
                  ".blocksareclusters needs .reqntid and .reqnctapercluster");
   }
   if (find(".noreturn") && !function.results.empty()) {
-    report.error(find(".noreturn"), "directive", "a function with a result cannot be .noreturn");
+    report.error(find(".noreturn"), FindingKind::directive,
+                 "a function with a result cannot be .noreturn");
   }
   if (find(".maxnctapersm") && dialect.version >= Version{2, 1}) {
-    report.error(find(".maxnctapersm"), "version",
+    report.error(find(".maxnctapersm"), FindingKind::version,
                  ".maxnctapersm is gone from PTX 2.1 on: use .minnctapersm");
   }
   check_bound(function, ".maxntid", 1024, "threads", report);

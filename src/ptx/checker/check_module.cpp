@@ -19,7 +19,7 @@ using spec::Place;
 void check_encoding(const SyntaxTree& tree, Report& report) {
   const std::string_view text = tree.source();
   const auto add = [&](std::size_t offset, const char* message) {
-    report.diagnostics.push_back(tree.diagnose_offset(offset, "encoding", message));
+    report.diagnostics.push_back(tree.diagnose_offset(offset, FindingKind::encoding, message));
   };
   std::size_t i = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   if (i != 0) {
@@ -59,7 +59,8 @@ class ModuleChecker {
       const std::string_view word = node.first().text();
       if (!follows_label &&
           (word == ".branchtargets" || word == ".calltargets" || word == ".callprototype")) {
-        report_.error(node, "directive", fmt::format("{} needs a label before it", word));
+        report_.error(node, FindingKind::directive,
+                      fmt::format("{} needs a label before it", word));
       }
       report_.attempt([&] { statement(node, place); });
       follows_label = node.kind() == Kind::label;
@@ -89,7 +90,7 @@ class ModuleChecker {
         break;
       case Kind::preprocessor:
         if (needs_preprocessor(node)) {
-          report_.error(node, "preprocessor",
+          report_.error(node, FindingKind::preprocessor,
                         "ptxas has no preprocessor: run cpp on the file first");
         }
         break;
@@ -118,7 +119,7 @@ class ModuleChecker {
 
   void check_block_group(Node node, Mod group) {
     if (group != Mod::none && block_group_ != Mod::none && group != block_group_) {
-      report_.error(node, "modifier",
+      report_.error(node, FindingKind::modifier,
                     fmt::format("the function's tcgen05 instructions must agree on {}",
                                 spec::modifier(block_group_).text));
     }
@@ -131,7 +132,7 @@ class ModuleChecker {
       check_initializer_names(variable, resolver_, report_);
       if (variable.opaque_type == "samplerref" &&
           !find_directive(module_.root(), ".target").child("texmode_independent")) {
-        report_.error(variable.node, "declaration",
+        report_.error(variable.node, FindingKind::declaration,
                       "a .samplerref needs texmode_independent in .target");
       }
     }
@@ -140,7 +141,8 @@ class ModuleChecker {
   void directive_names(Node node) {
     const std::string_view name = node.first().text();
     if (name == ".file" && !file_numbers_.insert(evaluate_size(node.first().next())).second) {
-      report_.error(node.first().next(), "directive", "an earlier .file has this number");
+      report_.error(node.first().next(), FindingKind::directive,
+                    "an earlier .file has this number");
     }
     if (name != ".branchtargets" && name != ".calltargets" && name != ".alias") {
       return;
@@ -151,7 +153,7 @@ class ModuleChecker {
           resolver_.require(argument).of !=
               (wants_labels ? Symbol::Class::label : Symbol::Class::function)) {
         report_.error(
-            argument, "name",
+            argument, FindingKind::name,
             fmt::format("'{}' is not a {}", argument.text(), wants_labels ? "label" : "function"));
       }
     }
@@ -188,15 +190,16 @@ class ModuleChecker {
       check_parameter_bytes(view, dialect_, report_);
     }
     if (view.is_kernel && !view.results.empty()) {
-      report_.error(name, "declaration", "a kernel has no result");
+      report_.error(name, FindingKind::declaration, "a kernel has no result");
     }
     if (view.results.size() > 1 &&
         (view.results[0].space == Space::param || dialect_.version >= Version{3, 0})) {
-      report_.error(name, "declaration",
+      report_.error(name, FindingKind::declaration,
                     "a function has at most one result: return an array in .param");
     }
     if (view.body && (place != Place::module || view.linkage == ".extern")) {
-      report_.error(name, "declaration", "an .extern or nested function cannot have a body");
+      report_.error(name, FindingKind::declaration,
+                    "an .extern or nested function cannot have a body");
     }
   }
 
@@ -205,7 +208,7 @@ class ModuleChecker {
       const bool is_first = symbol.of == Symbol::Class::function && symbol.earlier == nullptr;
       if (is_first && !symbol.declaration.child(".extern") &&
           !defined_.contains(symbol.name.text())) {
-        report_.error(symbol.name, "name",
+        report_.error(symbol.name, FindingKind::name,
                       fmt::format("'{}' is never defined: give it a body, or declare it .extern",
                                   symbol.name.text()));
       }

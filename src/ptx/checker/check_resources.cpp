@@ -25,7 +25,7 @@ void check_constant_memory(const SymbolTable& symbols, Report& report) {
     }
     total = align_up(total, symbol.variable->alignment) + symbol.variable->bytes();
     if (total > max_constant_bytes) {
-      report.error(symbol.name, "memory",
+      report.error(symbol.name, FindingKind::memory,
                    fmt::format("this brings constant memory to {} bytes, over the limit of {}",
                                total, max_constant_bytes));
       return;
@@ -87,7 +87,7 @@ void check_shared_memory(const Module& module, const SymbolTable& symbols, Targe
   for (const FunctionView& function : all) {
     const std::uint64_t total = function.is_kernel ? shared_bytes(function.name, uses) : 0;
     if (total > limit) {
-      report.error(function.node.child(Kind::name), "memory",
+      report.error(function.node.child(Kind::name), FindingKind::memory,
                    fmt::format("this kernel has {} bytes of static shared memory, over the limit "
                                "of {} for {}; use an .extern .shared array",
                                total, limit, target.name()));
@@ -103,7 +103,7 @@ void check_parameter_bytes(const FunctionView& kernel, Dialect dialect, Report& 
   const std::uint64_t total = kernel.parameter_offsets().back();
   if (total > limit) {
     report.error(
-        kernel.node.child(Kind::name), "memory",
+        kernel.node.child(Kind::name), FindingKind::memory,
         fmt::format("this kernel has {} bytes of parameters, over the limit of {}", total, limit));
   }
 }

@@ -70,11 +70,11 @@ std::string quoted(const InstructionFacts& facts) {
 
 Violation explain_operands(const InstructionFacts& facts, const Fit& fit) {
   if (!fit.has_right_count) {
-    return {"operand", fmt::format("{} takes {}, but got {}", quoted(facts),
-                                   operands_in_words(fit.match), facts.operands.size())};
+    return {FindingKind::operand, fmt::format("{} takes {}, but got {}", quoted(facts),
+                                              operands_in_words(fit.match), facts.operands.size())};
   }
   const spec::Operand& wanted = *fit.match.operands.at(fit.fitting);
-  return {.kind = "operand",
+  return {.kind = FindingKind::operand,
           .message = fmt::format("operand {} ({}) of {} must be {}, but is {}", fit.fitting + 1,
                                  wanted.name, quoted(facts), describe_wanted(fit.match, wanted),
                                  describe_given(fit.match, wanted, facts.operands[fit.fitting])),
@@ -103,7 +103,7 @@ std::optional<Violation> check_gates(const InstructionFacts& facts, const Match&
     return check_gate(form.gate, quoted(facts), dialect);
   }
   if (form.retired != nullptr && dialect.has(*form.retired)) {
-    return Violation{"version",
+    return Violation{FindingKind::version,
                      fmt::format("{} is gone from PTX {} on, for {}", quoted(facts),
                                  to_string(form.retired->version), form.retired->targets_in_words),
                      accepted_forms(facts.op, facts.modifiers, &form)};
@@ -203,13 +203,14 @@ std::string spelling(Op op, std::span<const Mod> modifiers) {
 std::optional<Violation> check_gate(const spec::Gate& gate, std::string_view feature,
                                     Dialect dialect) {
   if (!gate.admits(dialect.target)) {
-    return Violation{"target", fmt::format("{} needs {}, but the target is {}", feature,
-                                           gate.targets_in_words, dialect.target.name())};
+    return Violation{FindingKind::target,
+                     fmt::format("{} needs {}, but the target is {}", feature,
+                                 gate.targets_in_words, dialect.target.name())};
   }
   if (dialect.version < gate.version) {
-    return Violation{
-        "version", fmt::format("{} needs PTX {} or later, but the module's version is {}", feature,
-                               to_string(gate.version), to_string(dialect.version))};
+    return Violation{FindingKind::version,
+                     fmt::format("{} needs PTX {} or later, but the module's version is {}",
+                                 feature, to_string(gate.version), to_string(dialect.version))};
   }
   return std::nullopt;
 }

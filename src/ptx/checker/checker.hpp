@@ -38,7 +38,7 @@ struct Match {
 };
 
 struct Violation {
-  std::string kind;
+  FindingKind kind;
   std::string message;
   std::vector<std::string> notes = {};
   std::optional<std::size_t> operand = {};  ///< The one at fault.

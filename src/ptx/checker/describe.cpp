@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "ptx/checker/modifiers.hpp"
-#include "support/cpp_names.hpp"
+#include "support/syntax/cpp_names.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {
@@ -183,8 +183,8 @@ std::string describe(std::string_view name) {
   for (const spec::SpecialRegister& special : spec::tables.special_registers) {
     known.emplace_back(special.name);
   }
-  throw Error("opcode", fmt::format("'{}' is not an instruction or a special register{}", name,
-                                    suggestion(name, known)));
+  throw Error(FindingKind::opcode, fmt::format("'{}' is not an instruction or a special register{}",
+                                               name, suggestion(name, known)));
 }
 
 std::string describe_all() {

@@ -3,7 +3,7 @@
 
 #include "ptx/checker/checker.hpp"
 #include "ptx/ir/words.hpp"
-#include "support/cpp_names.hpp"
+#include "support/syntax/cpp_names.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {

@@ -171,7 +171,8 @@ Violation explain_rule(const Match& match, std::string_view instruction) {
       rule.verb == spec::Verb::needs
           ? "needs " + one_of(needed)
           : fmt::format("does not go with {}", spec::modifier(match.first_of(rule.others)).text);
-  return {"modifier", fmt::format("in {}, {} {}", instruction, join(subjects, " with "), fault)};
+  return {FindingKind::modifier,
+          fmt::format("in {}, {} {}", instruction, join(subjects, " with "), fault)};
 }
 
 std::vector<std::string> sets_in_words(const spec::Form& form) {
@@ -204,7 +205,7 @@ std::vector<std::string> accepted_forms(Op op, spec::Modifiers modifiers,
 }
 
 Violation explain_modifiers(Op op, spec::Modifiers modifiers) {
-  return {"modifier",
+  return {FindingKind::modifier,
           fmt::format("'{}' is not an instruction: {}", spelling(op, modifiers),
                       fault_in_words(attempts(op, modifiers, nullptr).front())),
           accepted_forms(op, modifiers)};

@@ -13,16 +13,16 @@ namespace warpsmith::ptx {
 class Report {
  public:
   void add(Node at, Violation violation, Severity severity = Severity::error) {
-    Diagnostic& added = diagnostics.emplace_back(
-        at.diagnose(std::move(violation.kind), std::move(violation.message)));
+    Diagnostic& added =
+        diagnostics.emplace_back(at.diagnose(violation.kind, std::move(violation.message)));
     added.notes = std::move(violation.notes);
     added.severity = severity;
   }
-  void error(Node at, std::string kind, std::string message) {
-    add(at, {std::move(kind), std::move(message)});
+  void error(Node at, FindingKind kind, std::string message) {
+    add(at, {kind, std::move(message)});
   }
-  void warning(Node at, std::string kind, std::string message) {
-    add(at, {std::move(kind), std::move(message)}, Severity::warning);
+  void warning(Node at, FindingKind kind, std::string message) {
+    add(at, {kind, std::move(message)}, Severity::warning);
   }
   void require(Node at, const spec::Gate& gate, std::string_view feature, Dialect dialect) {
     if (std::optional<Violation> violation = check_gate(gate, feature, dialect)) {

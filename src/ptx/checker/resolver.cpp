@@ -14,8 +14,8 @@ namespace {
 
 using Class = ScalarFacts::Class;
 
-[[noreturn]] void fail(Node node, std::string kind, std::string message) {
-  throw Error(node.diagnose(std::move(kind), std::move(message)));
+[[noreturn]] void refuse_operand(Node node, FindingKind kind, std::string message) {
+  throw Error(node.diagnose(kind, std::move(message)));
 }
 
 [[noreturn]] void fail_modifier(Node word, Op op) {
@@ -27,9 +27,9 @@ using Class = ScalarFacts::Class;
       }
     }
   }
-  fail(word, "modifier",
-       fmt::format("'{}' has no modifier '{}'{}", spec::name_of(op), word.text(),
-                   suggestion(word.text(), known)));
+  refuse_operand(word, FindingKind::modifier,
+                 fmt::format("'{}' has no modifier '{}'{}", spec::name_of(op), word.text(),
+                             suggestion(word.text(), known)));
 }
 
 ScalarFacts literal(Node node, Constant value) {
@@ -38,7 +38,8 @@ ScalarFacts literal(Node node, Constant value) {
   }
   const auto refuse_single = [](Node part) {
     if (part.kind() == Kind::real && evaluate(part)->of == Constant::Class::single) {
-      fail(part, "syntax", "a 0f literal cannot be part of an expression: its top bit is its sign");
+      refuse_operand(part, FindingKind::syntax,
+                     "a 0f literal cannot be part of an expression: its top bit is its sign");
     }
   };
   if (node.kind() == Kind::unary || node.kind() == Kind::infix) {
@@ -90,16 +91,16 @@ const Symbol& Resolver::require(Node name) {
       offered.push_back(offered_name(symbol, name.text()));
       if (symbol.declares(name.text())) {
         hint = fmt::format(" here: its declaration on line {} comes later, or in another scope",
-                           symbol.name.diagnose("", "").line);
+                           symbol.name.diagnose({}, "").line);
       }
     }
     for (const spec::SpecialRegister& special : spec::tables.special_registers) {
       offered.emplace_back(special.name);
     }
   }
-  fail(name, "name",
-       fmt::format("'{}' is not declared{}", name.text(),
-                   hint.empty() ? suggestion(name.text(), offered) : hint));
+  refuse_operand(name, FindingKind::name,
+                 fmt::format("'{}' is not declared{}", name.text(),
+                             hint.empty() ? suggestion(name.text(), offered) : hint));
 }
 
 ScalarFacts Resolver::facts_of(const Symbol& symbol) {
@@ -165,16 +166,17 @@ ScalarFacts Resolver::member(Node node) {
   const Node base = node.first();
   const Node word = base.next();
   if (base.kind() != Kind::name || word.next()) {
-    fail(node, "operand", "only a register has parts, and its parts have none");
+    refuse_operand(node, FindingKind::operand,
+                   "only a register has parts, and its parts have none");
   }
   ScalarFacts facts = named(base);
   const std::size_t width = vector_width(base);
   if (width == 1 && facts.of == Class::reg && !component_index(word.text())) {
     facts.selector = word.text().substr(1);
   } else if (width == 1 || !component_index(word.text())) {
-    fail(word, "operand",
-         fmt::format("'{}' has no part '{}'{}", base.text(), word.text(),
-                     width == 1 ? "" : "; a vector has .x, .y, .z and .w"));
+    refuse_operand(word, FindingKind::operand,
+                   fmt::format("'{}' has no part '{}'{}", base.text(), word.text(),
+                               width == 1 ? "" : "; a vector has .x, .y, .z and .w"));
   }
   return facts;
 }
@@ -183,13 +185,15 @@ ScalarFacts Resolver::member(Node node) {
 ScalarFacts Resolver::displaced(Node node) {
   const std::optional<Displacement> place = displacement(node);
   if (!place) {
-    fail(node, "syntax", "an operand is a name, a constant, or a name + a constant");
+    refuse_operand(node, FindingKind::syntax,
+                   "an operand is a name, a constant, or a name + a constant");
   }
   if (!place->base) {
     return {.of = Class::integer, .value = place->offset};
   }
   if (node.first().next().text() == "-") {
-    fail(node.first().next(), "syntax", "ptxas takes no '-' after a name: write '+-'");
+    refuse_operand(node.first().next(), FindingKind::syntax,
+                   "ptxas takes no '-' after a name: write '+-'");
   }
   ScalarFacts facts = named(place->base);
   facts.value = place->offset;
@@ -210,14 +214,15 @@ ScalarFacts Resolver::scalar(Node node) {
     const bool is_register =
         facts.of == Class::reg || (facts.of == Class::special && facts.type == pred);
     if (!is_register || facts.sign != 0) {
-      fail(node, "operand", fmt::format("'{}' applies to a register or a constant", sign));
+      refuse_operand(node, FindingKind::operand,
+                     fmt::format("'{}' applies to a register or a constant", sign));
     }
     facts.sign = sign[0];
     return facts;
   }
   if (vector_width(node) > 1) {
-    fail(node, "operand",
-         fmt::format("'{}' is a vector: name one of its parts, such as .x", node.text()));
+    refuse_operand(node, FindingKind::operand,
+                   fmt::format("'{}' is a vector: name one of its parts, such as .x", node.text()));
   }
   return displaced(node);
 }
@@ -229,7 +234,7 @@ void Resolver::add_parts(Node node) {
       parts_.push_back(scalar(item));
     }
     if (items(node).empty()) {
-      fail(node, "syntax", "a vector cannot be empty");
+      refuse_operand(node, FindingKind::syntax, "a vector cannot be empty");
     }
   } else if (const std::size_t width = vector_width(node); width > 1) {
     parts_.insert(parts_.end(), width, named(node));
@@ -245,7 +250,8 @@ OperandFacts Resolver::address(Node node) {
     return {.shape = Shape::address, .parts = {}, .offset = parts_.back().value};
   }
   if (inside.size() > 3) {
-    fail(inside[3], "syntax", "brackets hold an address, or a handle and its coordinates");
+    refuse_operand(inside[3], FindingKind::syntax,
+                   "brackets hold an address, or a handle and its coordinates");
   }
   for (const Node handle : std::span(inside).first(inside.size() - 1)) {
     parts_.push_back(displaced(handle));
@@ -259,11 +265,12 @@ OperandFacts Resolver::element(Node node) {
   const std::vector<Node> index = items(node.last());
   if (parts_.back().of != Class::variable || !parts_.back().storage->is_array ||
       index.size() != 1) {
-    fail(node, "operand", "only an array takes an index, and only one");
+    refuse_operand(node, FindingKind::operand, "only an array takes an index, and only one");
   }
   const ScalarFacts facts = displaced(index[0]);
   if (facts.of != Class::integer && (facts.of != Class::reg || !is_integer_or_bits(facts.type))) {
-    fail(index[0], "operand", "an index is an integer register, a constant, or their sum");
+    refuse_operand(index[0], FindingKind::operand,
+                   "an index is an integer register, a constant, or their sum");
   }
   return {.shape = Shape::address, .parts = {}, .is_element = true};
 }
@@ -298,8 +305,9 @@ Op Resolver::read_mnemonic(const InstructionView& instruction) {
   const std::optional<Op> op = spec::find_opcode(instruction.opcode);
   if (!op) {
     const std::vector<std::string> known(spec::tables.opcodes.begin(), spec::tables.opcodes.end());
-    fail(name, "opcode",
-         fmt::format("'{}' is not an instruction{}", name.text(), suggestion(name.text(), known)));
+    refuse_operand(
+        name, FindingKind::opcode,
+        fmt::format("'{}' is not an instruction{}", name.text(), suggestion(name.text(), known)));
   }
   modifiers_.clear();
   for (Node word = name.next(); word.kind() == Kind::word; word = word.next()) {
@@ -315,7 +323,8 @@ Op Resolver::read_mnemonic(const InstructionView& instruction) {
 void Resolver::check_guard(Node name) {
   const ScalarFacts facts = named(name);
   if ((facts.of != Class::reg && facts.of != Class::special) || facts.type != pred) {
-    fail(name, "operand", fmt::format("the guard '{}' must be a predicate register", name.text()));
+    refuse_operand(name, FindingKind::operand,
+                   fmt::format("the guard '{}' must be a predicate register", name.text()));
   }
 }
 

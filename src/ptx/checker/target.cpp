@@ -21,8 +21,8 @@ std::size_t index_of_target(std::string_view name, Location where) {
   for (const spec::TargetInfo& target : targets) {
     names.emplace_back(target.name);
   }
-  throw Error("target", fmt::format("'{}' is not a PTX target; use {}", name, one_of(names)),
-              where);
+  throw Error(FindingKind::target,
+              fmt::format("'{}' is not a PTX target; use {}", name, one_of(names)), where);
 }
 
 }  // namespace

@@ -14,8 +14,8 @@ namespace {
 
 using Class = Constant::Class;
 
-[[noreturn]] void fail(Node node, std::string message) {
-  throw Error(node.diagnose("constant", std::move(message)));
+[[noreturn]] void refuse_constant(Node node, std::string message) {
+  throw Error(node.diagnose(FindingKind::constant, std::move(message)));
 }
 
 Constant truth(bool value) {
@@ -29,7 +29,8 @@ Constant from_real(double value) {
 std::uint64_t read_digits(Node literal, std::string_view digits, int base) {
   const auto value = parse_number<std::uint64_t>(digits, base);
   if (!value) {
-    fail(literal, fmt::format("'{}' is not a 64-bit number in base {}", literal.text(), base));
+    refuse_constant(literal,
+                    fmt::format("'{}' is not a 64-bit number in base {}", literal.text(), base));
   }
   return *value;
 }
@@ -58,7 +59,7 @@ Constant real_literal(Node literal) {
   }
   const auto value = parse_number<double>(text);
   if (!value) {
-    fail(literal, fmt::format("'{}' is outside the range of f64", text));
+    refuse_constant(literal, fmt::format("'{}' is outside the range of f64", text));
   }
   return from_real(*value);
 }
@@ -72,7 +73,7 @@ Constant apply_unary(Node op, Constant a) {
     return {a.of, a.is_integer() ? 0 - a.bits : a.bits ^ sign};
   }
   if (!a.is_integer()) {
-    fail(op, fmt::format("'{}' needs an integer", op.text()));
+    refuse_constant(op, fmt::format("'{}' needs an integer", op.text()));
   }
   return op.text() == "!" ? truth(a.bits == 0) : Constant{Class::unsigned_integer, ~a.bits};
 }
@@ -106,12 +107,12 @@ Constant apply_to_reals(Node op, double a, double b) {
   if (const auto result = op.text() == "/" ? a / b : arithmetic(op.text(), a, b)) {
     return from_real(*result);
   }
-  fail(op, fmt::format("'{}' needs integers", op.text()));
+  refuse_constant(op, fmt::format("'{}' needs integers", op.text()));
 }
 
 Constant divide(Node op, Constant a, Constant b, Class of) {
   if (b.bits == 0) {
-    fail(op, "division by zero in a constant expression");
+    refuse_constant(op, "division by zero in a constant expression");
   }
   if (op.text() == "%") {
     return {Class::unsigned_integer, a.bits % b.bits};
@@ -160,7 +161,7 @@ Constant apply_to_integers(Node op, Constant a, Constant b) {
 
 Constant apply(Node op, Constant a, Constant b) {
   if (a.is_integer() != b.is_integer()) {
-    fail(op, "a constant expression cannot mix integers and floats");
+    refuse_constant(op, "a constant expression cannot mix integers and floats");
   }
   return a.is_integer() ? apply_to_integers(op, a, b) : apply_to_reals(op, a.real(), b.real());
 }
@@ -184,7 +185,7 @@ std::optional<Constant> evaluate_prefixed(Node node) {
   }
   const std::string_view type = node.child(Kind::word).text();
   if (!value->is_integer() || (type != ".s64" && type != ".u64")) {
-    fail(node, "a cast takes an integer to .s64 or .u64");
+    refuse_constant(node, "a cast takes an integer to .s64 or .u64");
   }
   return Constant{type == ".s64" ? Class::signed_integer : Class::unsigned_integer, value->bits};
 }
@@ -285,7 +286,7 @@ std::optional<Constant> evaluate(Node expression) {
 std::uint64_t evaluate_size(Node expression) {
   const std::optional<Constant> value = evaluate(expression);
   if (!value || !value->is_integer() || value->integer() < 0) {
-    fail(expression, "expected a constant integer of 0 or more");
+    refuse_constant(expression, "expected a constant integer of 0 or more");
   }
   return value->bits;
 }

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-[[noreturn]] void fail(Node node, std::string message) {
-  throw Error(node.diagnose("edit", std::move(message)));
+[[noreturn]] void refuse_edit(Node node, std::string message) {
+  throw Error(node.diagnose(FindingKind::edit, std::move(message)));
 }
 
 // Where the first line break outside a comment begins: what is before it belongs to the line above.
@@ -110,7 +110,7 @@ void Editor::require_attached(Node node) const {
     top = parent(top);
   }
   if (top.id() != module_->root().id()) {
-    fail(node, "this node is not in the module that is being edited, or is no longer");
+    refuse_edit(node, "this node is not in the module that is being edited, or is no longer");
   }
 }
 
@@ -119,7 +119,7 @@ void Editor::require_statement(Node node, bool may_be_end) const {
   const Kind holder = parent(node).kind();
   if ((holder != Kind::block && holder != Kind::module) ||
       (node.is_token() && !(may_be_end && closes_list(node)))) {
-    fail(node, "this node is not a statement");
+    refuse_edit(node, "this node is not a statement");
   }
 }
 
@@ -209,13 +209,13 @@ void Editor::insert_after(Node statement, std::string_view text) {
 void Editor::append_parameter(Node function, std::string_view declaration) {
   require_attached(function);
   if (function.kind() != Kind::function) {
-    fail(function, "this node is not a function");
+    refuse_edit(function, "this node is not a function");
   }
   const Module fragment =
       parse(fmt::format(".func f({}\t{}{});", newline_, trim(declaration), newline_), "<edit>");
   const Node given = fragment.root().first().child(Kind::parameters);
   if (items(given).size() != 1 || fragment.root().first().next().kind() != Kind::end) {
-    fail(function, fmt::format("'{}' is not one parameter", declaration));
+    refuse_edit(function, fmt::format("'{}' is not one parameter", declaration));
   }
   const Node list = function.child(Kind::name).next();
   if (list.kind() != Kind::parameters) {
@@ -289,9 +289,10 @@ void Editor::replace(Node node, std::string_view text) {
     detach(node);
     keep_apart(module_->node(copied));
   } else if (!node.is_token() || node.kind() == Kind::punctuation || node.kind() == Kind::end) {
-    fail(node, "only a statement, an operand, a name, a modifier or a literal can be replaced");
+    refuse_edit(node,
+                "only a statement, an operand, a name, a modifier or a literal can be replaced");
   } else if (token_kind(text) != node.kind()) {
-    fail(node, fmt::format("'{}' is not one token of the kind that it replaces", text));
+    refuse_edit(node, fmt::format("'{}' is not one token of the kind that it replaces", text));
   } else {
     respell(node, text);
   }

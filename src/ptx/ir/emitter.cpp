@@ -1,7 +1,7 @@
 #include <string>
 
 #include "ptx/ir/layout.hpp"
-#include "support/source_text.hpp"
+#include "support/syntax/source_text.hpp"
 #include "warpsmith/ptx/ir.hpp"
 
 namespace warpsmith::ptx {

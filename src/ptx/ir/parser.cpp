@@ -9,8 +9,8 @@
 
 #include "ptx/ir/token_stream.hpp"
 #include "ptx/ir/words.hpp"
-#include "support/files.hpp"
-#include "support/host_memory.hpp"
+#include "support/host/files.hpp"
+#include "support/host/host_memory.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::ptx {

@@ -8,8 +8,8 @@
 namespace warpsmith::ptx {
 namespace {
 
-[[noreturn]] void fail(Node node, std::string message) {
-  throw Error(node.diagnose("edit", std::move(message)));
+[[noreturn]] void refuse_rename(Node node, std::string message) {
+  throw Error(node.diagnose(FindingKind::edit, std::move(message)));
 }
 
 class Renaming {
@@ -21,14 +21,14 @@ class Renaming {
         name_(name),
         new_name_(new_name) {
     if (symbol_ == nullptr) {
-      fail(name, "this is not the name of anything that the module declares");
+      refuse_rename(name, "this is not the name of anything that the module declares");
     }
     renames_range_ = symbol_->is_range() && symbol_->name.id() == name.id();
     const bool ends_in_digit = NumberedName(new_name).stem != new_name;
     if (token_kind(new_name) != Kind::name || new_name == "_" || new_name == "WARP_SZ" ||
         (renames_range_ && ends_in_digit)) {
-      fail(name, fmt::format("'{}' cannot be the name of {}", new_name,
-                             renames_range_ ? "a range" : "anything"));
+      refuse_rename(name, fmt::format("'{}' cannot be the name of {}", new_name,
+                                      renames_range_ ? "a range" : "anything"));
     }
     require_free();
   }
@@ -83,7 +83,7 @@ class Renaming {
   // The new name may neither hide another nor be hidden. That goes for special registers too.
   void require_free() const {
     const auto refuse = [&] {
-      fail(name_, fmt::format("the name '{}' is already in use", new_name_));
+      refuse_rename(name_, fmt::format("the name '{}' is already in use", new_name_));
     };
     for (const Symbol& other : table_.symbols()) {
       const bool can_meet = other.function == symbol_->function || other.function == NodeId::none ||

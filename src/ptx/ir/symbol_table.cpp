@@ -8,18 +8,16 @@
 namespace warpsmith::ptx {
 namespace {
 
-using Class = Symbol::Class;
-
 // A label before a list or a prototype names that, and not a place in the code.
-Class class_of_label(Node label) {
+Symbol::Class class_of_label(Node label) {
   const std::string_view next = label.next().first().text();
   if (next == ".branchtargets") {
-    return Class::branch_targets;
+    return Symbol::Class::branch_targets;
   }
   if (next == ".calltargets") {
-    return Class::call_targets;
+    return Symbol::Class::call_targets;
   }
-  return next == ".callprototype" ? Class::prototype : Class::label;
+  return next == ".callprototype" ? Symbol::Class::prototype : Symbol::Class::label;
 }
 
 }  // namespace
@@ -92,7 +90,7 @@ class SymbolTable::Binder {
     return is_covered ? lowest : at(look_up(scope.ranges, name));
   }
 
-  void declare(Class of, Node name, Node declaration, Role role = Role::plain,
+  void declare(Symbol::Class of, Node name, Node declaration, Role role = Role::plain,
                std::optional<VariableView> variable = {}) {
     Scope& scope = scopes_.back();
     Symbol symbol = {of, name, declaration, scope.node, function_, role, std::move(variable)};
@@ -135,7 +133,8 @@ class SymbolTable::Binder {
       }
       use(declarator.child("=").next());
       try {
-        declare(Class::variable, declarator.first(), node, role, VariableView(node, declarator));
+        declare(Symbol::Class::variable, declarator.first(), node, role,
+                VariableView(node, declarator));
       } catch (const Error& error) {
         table_.errors_.push_back(error.diagnostic());
       }
@@ -145,7 +144,7 @@ class SymbolTable::Binder {
   // The parameters share one scope with the outermost block.
   void function(Node node) {
     if (!node.child(".callprototype")) {
-      declare(Class::function, node.child(Kind::name), node);
+      declare(Symbol::Class::function, node.child(Kind::name), node);
     }
     const NodeId outer = std::exchange(function_, node.id());
     scopes_.push_back({node.id()});
@@ -180,7 +179,7 @@ class SymbolTable::Binder {
         scope(node);
         break;
       case Kind::label:
-        if (class_of_label(node) != Class::label) {
+        if (class_of_label(node) != Symbol::Class::label) {
           declare(class_of_label(node), node.first(), node.next());
         }
         break;
@@ -196,8 +195,8 @@ class SymbolTable::Binder {
   // A branch may go forward, so a label is known throughout its block.
   void statements(Node parent) {
     for (const Node node : parent.children()) {
-      if (node.kind() == Kind::label && class_of_label(node) == Class::label) {
-        declare(Class::label, node.first(), node);
+      if (node.kind() == Kind::label && class_of_label(node) == Symbol::Class::label) {
+        declare(Symbol::Class::label, node.first(), node);
       }
     }
     for (const Node node : parent.children()) {

@@ -32,10 +32,10 @@ Token TokenStream::peek() const {
 
 void TokenStream::refuse_token() const {
   if (token_.kind == Kind::null) {
-    fail("syntax", text() == "\"" ? "this string has no closing quote on its line"
-                                  : "this comment has no closing '*/'");
+    fail(FindingKind::syntax, text() == "\"" ? "this string has no closing quote on its line"
+                                             : "this comment has no closing '*/'");
   }
-  fail("limit", "this token is longer than the limit of 16 MiB");
+  fail(FindingKind::limit, "this token is longer than the limit of 16 MiB");
 }
 
 [[gnu::always_inline]] inline void TokenStream::advance() {
@@ -74,16 +74,16 @@ void TokenStream::fail_expecting(std::string_view wanted) const {
   const bool is_at_line_end = starts_line() && (wanted == "';'" || kind() == Kind::end);
   const std::size_t offset = token_.offset - (is_at_line_end ? token_.trivia_length : 0);
   throw Error(tree_.diagnose_offset(
-      offset, "syntax",
+      offset, FindingKind::syntax,
       fmt::format("expected {}, but found {}", wanted, describe(kind(), text()))));
 }
 
-void TokenStream::fail(std::string kind, std::string message) const {
-  throw Error(tree_.diagnose_offset(token_.offset, std::move(kind), std::move(message)));
+void TokenStream::fail(FindingKind kind, std::string message) const {
+  throw Error(tree_.diagnose_offset(token_.offset, kind, std::move(message)));
 }
 
 void TokenStream::fail_at(NodeId node, std::string message) const {
-  throw Error(tree_.diagnose(node, "syntax", std::move(message)));
+  throw Error(tree_.diagnose(node, FindingKind::syntax, std::move(message)));
 }
 
 bool TokenStream::skip_statement(std::uint32_t start, int depth) {
@@ -104,7 +104,7 @@ bool TokenStream::skip_statement(std::uint32_t start, int depth) {
 
 void TokenStream::enter() {
   if (++depth_ > max_nesting) {
-    fail("limit", fmt::format("nesting is deeper than the limit of {}", max_nesting));
+    fail(FindingKind::limit, fmt::format("nesting is deeper than the limit of {}", max_nesting));
   }
 }
 

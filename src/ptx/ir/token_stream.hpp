@@ -41,7 +41,7 @@ class TokenStream {
   void expect(NodeId parent, Kind wanted, std::string_view description);
 
   [[noreturn]] void fail_expecting(std::string_view wanted) const;
-  [[noreturn]] void fail(std::string kind, std::string message) const;
+  [[noreturn]] void fail(FindingKind kind, std::string message) const;
   [[noreturn]] void fail_at(NodeId node, std::string message) const;
 
   /// Bounds the depth of the tree, and so the stack of everything that walks it.

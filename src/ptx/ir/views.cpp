@@ -105,7 +105,7 @@ std::uint64_t VariableView::bytes() const {
   auto total = static_cast<std::uint64_t>(size_of(type.value_or(b64))) * vector_width;
   for (const std::uint64_t dimension : dimensions) {
     if (__builtin_mul_overflow(total, dimension, &total) || total >> 48U != 0) {
-      throw Error(node.diagnose("limit", "this array is too large for any memory"));
+      throw Error(node.diagnose(FindingKind::limit, "this array is too large for any memory"));
     }
   }
   return total;
@@ -143,7 +143,7 @@ std::optional<Dim3> FunctionView::dimensions(std::string_view directive) const {
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const std::uint64_t size = evaluate_size(parts[i]);
     if (i > sizes.size() || size > std::numeric_limits<std::uint32_t>::max()) {
-      throw Error(parts[i].diagnose("syntax", "expected one to three 32-bit sizes"));
+      throw Error(parts[i].diagnose(FindingKind::syntax, "expected one to three 32-bit sizes"));
     }
     sizes.at(i - 1) = static_cast<std::uint32_t>(size);
   }

@@ -16,8 +16,10 @@ namespace {
 // A file's encoding does not reach the lifted module. A launch bound that no GPU meets would throw.
 Dialect require_liftable(const Module& module) {
   for (const Diagnostic& diagnostic : check(module)) {
-    const bool is_error = diagnostic.severity == Severity::error && diagnostic.kind != "encoding";
-    if (is_error || diagnostic.kind == "launch-bounds" || diagnostic.kind == "version") {
+    const bool is_error =
+        diagnostic.severity == Severity::error && diagnostic.kind != FindingKind::encoding;
+    if (is_error || diagnostic.kind == FindingKind::launch_bounds ||
+        diagnostic.kind == FindingKind::version) {
       Diagnostic refusal = diagnostic;
       refusal.severity = Severity::error;
       throw Error(std::move(refusal));

@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
-#include "support/cpp_names.hpp"
+#include "support/syntax/cpp_names.hpp"
 
 namespace warpsmith::ptx {
 
 void cannot_lift(Node node, std::string_view what) {
-  throw Error(node.diagnose("lift", fmt::format("the builder cannot express {}", what)));
+  throw Error(node.diagnose(FindingKind::lift, fmt::format("the builder cannot express {}", what)));
 }
 
 Lifting::Lifting(const Module& module, Dialect dialect)

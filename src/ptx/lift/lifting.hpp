@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ptx/checker/resolver.hpp"
-#include "support/cpp_writer.hpp"
+#include "support/syntax/cpp_writer.hpp"
 
 namespace warpsmith::ptx {
 

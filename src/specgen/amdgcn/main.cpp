@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "specgen/amdgcn/model.hpp"
-#include "support/files.hpp"
+#include "support/host/files.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpsmith::specgen::amdgcn;

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "specgen/amdgcn/model.hpp"
-#include "support/files.hpp"
+#include "support/host/files.hpp"
 #include "support/text.hpp"
 
 namespace warpsmith::specgen::amdgcn {

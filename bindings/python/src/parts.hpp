@@ -1,0 +1,29 @@
+// Each adds one part of the module. warpsmith/_core.pyi states their types.
+#pragma once
+
+#include <string>
+
+#include <nanobind/nanobind.h>
+
+namespace warpsmith::python {
+
+void add_eager(nanobind::module_& module);
+void add_signatures(nanobind::module_& module);
+void add_text(nanobind::module_& module);
+void add_xla(nanobind::module_& module);
+
+inline std::string string_of(const nanobind::bytes& bytes) {
+  return {bytes.c_str(), bytes.size()};
+}
+
+inline nanobind::bytes bytes_of(const std::string& text) {
+  return nanobind::bytes(text.data(), text.size());
+}
+
+/// A message may quote a file that is not UTF-8.
+inline nanobind::str text_of(const std::string& text) {
+  return nanobind::steal<nanobind::str>(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
+}
+
+}  // namespace warpsmith::python

@@ -1,0 +1,54 @@
+// What the host sides of the library's kernels share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpsmith/ptx/builder.hpp"
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith::tile {
+class Builder;
+}
+
+namespace warpsmith::kernels {
+
+/// Sizes reach a kernel as 32-bit numbers, and TMA's coordinates are signed.
+inline constexpr std::int64_t max_size = 0x7FFFFFFF;
+
+/// A loop up to a size, or its `ceil_div`, needs no instruction to keep it from wrapping around.
+inline Expr as_size(const Expr& size) {
+  return assume_at_most(size, max_size);
+}
+
+[[noreturn]] void refuse(std::string_view kernel, const std::string& reason);
+void require_size(std::string_view kernel, std::string_view name, std::int64_t size);
+void require_matrix(std::string_view kernel, std::string_view name, const Tensor& tensor);
+void require_alignment(std::string_view kernel, int alignment);
+
+struct NamedTensor {
+  std::string_view name;
+  const Tensor& tensor;
+};
+
+/// For an operation of several launches, none of which sees all of its tensors.
+void require_apart(std::string_view kernel, NamedTensor written,
+                   std::initializer_list<NamedTensor> others);
+
+/// The greatest power of two, up to 16, that divides every address.
+int alignment_of(const std::vector<Tensor>& tensors);
+
+/// The threads in a block of each portable kernel.
+inline constexpr int portable_threads = 256;
+
+Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
+                   int threads, const std::function<void(tile::Builder&)>& body);
+
+/// Whether the target is an AMD GPU. Throws for one that the builder does not know.
+bool is_gfx(std::string_view target);
+
+}  // namespace warpsmith::kernels

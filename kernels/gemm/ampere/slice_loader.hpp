@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "gemm/tile_schedule.hpp"
+
+namespace warpsmith::kernels::gemms {
+
+/// Has a block's 256 threads bring 128 lines of one operand into shared memory, a slice at a time,
+/// in the layout that TMA would give them. What lies outside the matrix becomes zero.
+class SliceLoader {
+ public:
+  static constexpr int threads = 256;
+  static constexpr int slice_bytes = 2 * panel_bytes;
+
+  SliceLoader(ptx::Builder& k, Parameters& parameters, const Variant& variant, const Tile& tile,
+              Reg columns, Reg depth, bool is_right);
+
+  /// Starts to load the next slice. Units go straight to `slice` with `cp.async`. Elements come to
+  /// the registers that it returns, which `finish` stores, so that other work can hide the wait.
+  std::vector<Regs> start(Address<Reg> slice) const;
+  void finish(const std::vector<Regs>& elements, Address<Reg> slice) const;
+
+ private:
+  // Eight elements that lie together in shared memory. Each thread has four in a slice.
+  struct Unit {
+    Reg address;
+    Reg lines_left;
+    int extra_depth;
+  };
+
+  Reg elements_inside(const Unit& unit) const;
+  Regs load_elements(const Unit& unit, Reg count) const;
+
+  ptx::Builder& k;
+  bool is_k_major_;
+  bool is_in_units_;
+  Reg element_stride_;
+  Reg slice_stride_;
+  Reg depth_left_;
+  Reg shared_offset_;
+  std::array<Unit, 4> units_;
+};
+
+}  // namespace warpsmith::kernels::gemms

@@ -1,0 +1,81 @@
+// Global memory, as one lane of an accumulator fragment sees it.
+//
+// Lane 4g + q holds, of every eight columns, 2q and 2q + 1 in the rows g and g + 8.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "gemm/tile_schedule.hpp"
+
+namespace warpsmith::kernels::gemms {
+
+/// From a lane's first element to another of its elements.
+struct Offset {
+  int half;  ///< Eight rows each.
+  int columns;
+
+  static Offset of_element(int index) { return {index / 2 % 2, index / 4 * 8 + index % 2}; }
+};
+
+/// Which of a lane's elements lie inside the output.
+class LaneBounds {
+ public:
+  /// `corner` is where the warp's fragment starts, and `first_column` where the lane does in it.
+  LaneBounds(ptx::Builder& k, const Tile& corner, Reg columns,
+             const Expr& first_column = ptx::tid.x % 4 * 2);
+
+  Reg row() const { return row_; }
+  Reg column() const { return column_; }
+  std::optional<Reg> batch() const { return batch_; }
+
+  Expr has_row(Offset offset) const { return has_row_.at(offset.half); }
+  Expr has_column(Offset offset) const { return columns_left_ > offset.columns; }
+  Expr has(Offset offset) const { return has_row(offset) && has_column(offset); }
+
+ private:
+  Reg row_;
+  Reg column_;
+  std::optional<Reg> batch_;
+  std::array<Reg, 2> has_row_;
+  Reg columns_left_;
+};
+
+/// In bytes. It is known as the code is built, unless there is a register.
+struct Stride {
+  int fixed = 0;
+  std::optional<Reg> given = {};
+
+  bool is_zero() const { return fixed == 0 && !given; }
+  Expr times(const Expr& count) const {
+    return cast(s64, count) * (given ? Expr(*given) : Expr(fixed));
+  }
+};
+
+/// A tensor that is indexed like the output. Its rows and columns are the code's, not the caller's.
+struct TensorLayout {
+  Reg base;
+  Type dtype;
+  Stride batch;
+  Stride row;
+  Stride column;
+};
+
+class FragmentView {
+ public:
+  /// `shift` moves it along by that many columns.
+  FragmentView(ptx::Builder& k, const TensorLayout& layout, const LaneBounds& lane,
+               std::optional<Reg> shift = {});
+
+  /// If the column stride is in a register, it steps on from the last address that it gave. ptxas
+  /// would keep a product of the stride for each column, and spill them.
+  Address<Reg> at(Offset offset);
+
+ private:
+  ptx::Builder* k_;
+  Stride column_;
+  std::array<Reg, 2> halves_;
+  std::array<int, 2> columns_reached_ = {};
+};
+
+}  // namespace warpsmith::kernels::gemms

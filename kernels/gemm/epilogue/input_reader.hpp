@@ -1,0 +1,45 @@
+// Brings the tensors of an epilogue into the layout of a warp's sums.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "gemm/epilogue/fragment_view.hpp"
+
+namespace warpsmith::kernels::gemms {
+
+struct InputTensor {
+  TensorLayout layout;
+  bool has_halves;  ///< Whether it comes before a gate, and so has columns for the right half too.
+  std::optional<Reg> factor = {};  ///< If this is 0, the matrix is not read.
+};
+
+using InputTensors = std::map<std::string, InputTensor, std::less<>>;
+
+/// A warp's 16 rows of the output.
+struct Fragment {
+  Tile corner;
+  int width;
+  Reg columns;  ///< Of the whole output.
+};
+
+/// Starts its loads as it is made, so that whatever comes before the first `read` hides their wait.
+/// All lanes of the warp must read together.
+class InputReader {
+ public:
+  /// A matrix is loaded as far ahead as `spare_registers` allow.
+  InputReader(ptx::Builder& k, const InputTensors& tensors, const Fragment& fragment,
+              int spare_registers);
+
+  const Tile& corner() const { return corner_; }
+
+  /// As f32. Other elements may share the register.
+  Reg read(const std::string& name, Offset offset, bool is_up);
+
+ private:
+  Tile corner_;
+  std::map<std::pair<std::string, bool>, std::function<Reg(Offset)>> sources_;
+};
+
+}  // namespace warpsmith::kernels::gemms

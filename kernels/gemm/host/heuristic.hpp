@@ -1,0 +1,18 @@
+// Which configurations serve a GEMM, and which of them is the default.
+#pragma once
+
+#include "gemm/host/cost_model.hpp"
+
+namespace warpsmith::kernels::gemms {
+
+bool serves(const GemmConfig& config, const Work& work);
+
+/// The best estimate among the configurations that have won a race on an H100. Only where that one
+/// leaves the card idle may any other take its place.
+GemmConfig default_config(const Work& work);
+
+/// The default, the same without a dependent launch, the best of each other kind, and then the
+/// rest by their estimates.
+std::vector<GemmConfig> rank_configs(const Work& work);
+
+}  // namespace warpsmith::kernels::gemms

@@ -1,0 +1,171 @@
+#include "interp/machine/barriers.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace warpsmith::interp {
+namespace {
+
+[[noreturn]] void misuse(const Execution& execution, std::string message, std::string cure) {
+  stop(execution.cluster, execution.site(),
+       {FindingKind::barrier, std::move(message), std::move(cure)});
+}
+
+void release_block_barrier_if_full(Block& block, std::uint32_t number) {
+  BlockBarrier& state = block.barriers.at(number);
+  if (state.arrived == 0 || state.arrived < block.awaited_at(state)) {
+    return;
+  }
+  BlockBarrier barrier = std::exchange(state, {});
+  if (barrier.expected == 0) {
+    barrier.clock.join(block.exited);
+  }
+  const auto clock = std::make_shared<const Clock>(std::move(barrier.clock));
+  for (Warp& warp : block.warps) {
+    const LaneMask lanes = warp.waiting_on({Wait::On::block_barrier, number});
+    if (lanes == 0) {
+      continue;
+    }
+    warp.clocks.adopt(all_lanes, clock);
+    const std::uint64_t result =
+        warp.tally ? std::exchange(warp.tally, nullptr)(barrier.voters, barrier.in_favour) : 0;
+    Row& results = warp.row(std::exchange(warp.tally_slot, Slot::sink));
+    for_each_lane(lanes, [&](unsigned lane) {
+      results[lane] = result;
+      ++warp.next_step[lane];
+    });
+    warp.waiting &= ~lanes;
+  }
+}
+
+void release_cluster_barrier_if_full(Cluster& cluster) {
+  bool has_arrivals = false;
+  for (const Block& block : cluster.blocks) {
+    for (const Warp& warp : block.warps) {
+      if ((warp.alive & ~warp.cluster_arrived) != 0) {
+        return;
+      }
+      has_arrivals |= warp.cluster_arrived != 0;
+    }
+  }
+  if (!has_arrivals) {
+    return;
+  }
+  for (Block& block : cluster.blocks) {
+    cluster.barrier_arrivals.join(block.exited);
+    for (Warp& warp : block.warps) {
+      warp.cluster_released |= std::exchange(warp.cluster_arrived, 0);
+      warp.waiting &= ~warp.waiting_on(Wait::On::cluster_barrier);
+    }
+  }
+  cluster.barrier_completed = std::make_shared<const Clock>(cluster.barrier_arrivals);
+}
+
+// A block's shared memory goes with it, so it must have waited for all that reaches in.
+void check_obligations(const Execution& execution) {
+  const Block& block = execution.block();
+  const Cluster& cluster = execution.cluster;
+  FindingLog& log = cluster.grid.findings;
+  for (const auto& [key, obligation] : block.obligations) {
+    Epoch open = obligation.epoch;
+    open.lanes = block.exited.unseen(open);
+    const bool is_remote = agent_of(open.actor) == Agent::thread;
+    const FindingKind kind = is_remote ? FindingKind::barrier : FindingKind::in_flight;
+    if (block.exited.unseen(open, Mark::lifetime) == 0 ||
+        !log.is_new(kind, obligation.site.step, execution.step)) {
+      continue;
+    }
+    std::string cure = agent_of(open.actor) == Agent::load
+                           ? "wait for the copy's mbarrier before the block ends"
+                           : "run cp.async.bulk.wait_group.read 0 before the thread ends";
+    log.add(
+        whereabouts(cluster, obligation.site),
+        {kind,
+         is_remote
+             ? "the block whose shared memory this reaches may already have exited"
+             : "this copy may still be in flight when the block whose shared memory it uses exits",
+         is_remote ? "end the kernel with a cluster barrier, so that no block exits while another "
+                     "may reach it"
+                   : std::move(cure),
+         {fmt::format("that block ends at {}, with {}", log.line_in_words(execution.step),
+                      log.thread_in_words(whereabouts(cluster, execution.site())))}});
+  }
+}
+
+}  // namespace
+
+void arrive_at_block_barrier(Execution& execution, BarrierArrival arrival) {
+  Block& block = execution.block();
+  if (arrival.barrier >= block.barriers.size() || arrival.threads % warp_size != 0) {
+    misuse(
+        execution,
+        fmt::format(
+            "barrier {} for {} threads: the number must be 0 to 15, and the count a multiple of 32",
+            arrival.barrier, arrival.threads),
+        "count whole warps, and share out the 16 barriers");
+  }
+  BlockBarrier& state = block.barriers.at(arrival.barrier);
+  if (state.arrived != 0 && block.awaited_at({0, arrival.threads}) != block.awaited_at(state)) {
+    misuse(execution,
+           fmt::format("others have arrived at barrier {} with a different count, {}",
+                       arrival.barrier, block.awaited_at(state)),
+           "give each group of warps a barrier of its own, with one count");
+  }
+  state.expected = arrival.threads;
+  state.arrived += warp_size;
+  state.voters += static_cast<std::uint32_t>(std::popcount(execution.lanes));
+  state.in_favour += static_cast<std::uint32_t>(std::popcount(arrival.in_favour & execution.lanes));
+  state.clock.join(execution.warp.clocks.release(all_lanes));
+  ++execution.cluster.progress;
+  if (arrival.waits) {
+    execution.wait(execution.lanes, {Wait::On::block_barrier, arrival.barrier});
+  }
+  release_block_barrier_if_full(block, arrival.barrier);
+}
+
+void arrive_at_cluster_barrier(Execution& execution, bool is_relaxed) {
+  Warp& warp = execution.warp;
+  if ((execution.lanes & (warp.cluster_arrived | warp.cluster_released)) != 0) {
+    misuse(execution, "this thread arrives at the cluster barrier again, with no wait in between",
+           "follow each barrier.cluster.arrive with a barrier.cluster.wait");
+  }
+  warp.cluster_arrived |= execution.lanes;
+  Cluster& cluster = execution.cluster;
+  ++cluster.progress;
+  const Clock released = warp.clocks.release(execution.lanes);
+  cluster.barrier_arrivals.join(is_relaxed ? released.published(Mark::device_fence) : released);
+  cluster.barrier_arrivals.join(released.marked(Mark::lifetime));
+  release_cluster_barrier_if_full(cluster);
+}
+
+void wait_at_cluster_barrier(Execution& execution) {
+  Warp& warp = execution.warp;
+  if ((execution.lanes & ~(warp.cluster_arrived | warp.cluster_released)) != 0) {
+    misuse(execution, "this thread waits at the cluster barrier without having arrived",
+           "put a barrier.cluster.arrive before the wait");
+  }
+  execution.wait(execution.lanes & warp.cluster_arrived, {Wait::On::cluster_barrier});
+  warp.cluster_released &= ~execution.lanes;
+  warp.clocks.acquire(execution.lanes, execution.cluster.barrier_completed);
+}
+
+void exit_lanes(Execution& execution) {
+  Warp& warp = execution.warp;
+  Block& block = execution.block();
+  block.exited.join(warp.clocks.release(execution.lanes));
+  ++execution.cluster.progress;
+  warp.alive &= ~execution.lanes;
+  warp.waiting &= ~warp.waiting_on(Wait::On::warp);
+  block.living_warps -= warp.alive == 0 ? 1 : 0;
+  if (block.living_warps == 0) {
+    check_obligations(execution);
+  }
+  for (std::uint32_t number = 0; number < block.barriers.size(); ++number) {
+    release_block_barrier_if_full(block, number);
+  }
+  release_cluster_barrier_if_full(execution.cluster);
+  execution.lanes = 0;
+}
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,169 @@
+#include "interp/machine/calls.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "interp/machine/barriers.hpp"
+#include "support/bits.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+constexpr std::uint64_t least_frame_bytes = 16;
+
+using Bytes = std::vector<std::byte>;
+
+void require_room(const Execution& execution, unsigned lane, std::uint64_t top) {
+  if (top > max_stack_bytes || top + execution.warp.stack(lane).saved_bytes > max_stack_bytes) {
+    stop(execution.cluster, execution.site(lane),
+         {FindingKind::out_of_bounds, "the thread's stack passes 512 KiB",
+          "end the recursion, or take less local memory"});
+  }
+}
+
+std::byte* local_bytes(const Execution& execution, unsigned lane, Passed place) {
+  return execution.cluster.access({execution.site(lane), Space::local,
+                                   execution.row(place.slot)[lane], place.bytes, 1, Use::read});
+}
+
+Bytes read_passed(const Execution& execution, unsigned lane, Passed place) {
+  Bytes bytes(place.bytes);
+  if (place.parts == 0) {
+    std::copy_n(local_bytes(execution, lane, place), bytes.size(), bytes.begin());
+  }
+  for (std::size_t i = 0; i < place.parts; ++i) {
+    const std::size_t size = bytes.size() / place.parts;
+    std::memcpy(&bytes[i * size], &execution.row(place.slot + i)[lane], size);
+  }
+  return bytes;
+}
+
+void write_passed(const Execution& execution, unsigned lane, Passed place, Bytes bytes) {
+  if (place.parts == 0 && place.bytes == 0) {  // An array with no size is as long as its argument.
+    place.bytes = static_cast<std::uint32_t>(bytes.size());
+    execution.row(place.slot)[lane] =
+        allocate_local(execution, lane, bytes.size(), least_frame_bytes);
+  }
+  bytes.resize(place.bytes);
+  if (place.parts == 0) {
+    std::ranges::copy(bytes, local_bytes(execution, lane, place));
+  }
+  for (std::size_t i = 0; i < place.parts; ++i) {
+    const std::size_t size = bytes.size() / place.parts;
+    std::memcpy(&execution.row(place.slot + i)[lane], &bytes[i * size], size);
+  }
+}
+
+std::vector<Bytes> read_all(const Execution& execution, unsigned lane,
+                            std::span<const Passed> places) {
+  std::vector<Bytes> values;
+  values.reserve(places.size());
+  for (const Passed place : places) {
+    values.push_back(read_passed(execution, lane, place));
+  }
+  return values;
+}
+
+void call_outside(Execution& execution, unsigned lane, const Routine& routine,
+                  std::vector<Bytes> arguments, std::span<const Passed> results) {
+  std::vector<std::uint64_t> words(arguments.size());
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    arguments[i].resize(sizeof words[i]);
+    std::memcpy(&words[i], arguments[i].data(), sizeof words[i]);
+  }
+  const auto result =
+      std::bit_cast<std::array<std::byte, 8>>(call_runtime(execution, lane, routine.name, words));
+  for (const Passed place : results) {
+    write_passed(execution, lane, place, {result.begin(), result.end()});
+  }
+  ++execution.warp.next_step[lane];
+}
+
+void return_from_call(Execution& execution, unsigned lane) {
+  Stack& stack = execution.warp.stack(lane);
+  const Frame frame = std::move(stack.frames.back());
+  stack.frames.pop_back();
+  std::vector<Bytes> values = read_all(execution, lane, frame.routine->results);
+  for (std::size_t i = 0; i < frame.saved.size(); ++i) {
+    execution.row(frame.routine->first_slot + i)[lane] = frame.saved[i];
+  }
+  stack.saved_bytes -= frame.saved.size() * sizeof(std::uint64_t);
+  stack.bytes.resize(frame.outer_top);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    write_passed(execution, lane, (*frame.results)[i], std::move(values[i]));
+  }
+  execution.warp.next_step[lane] = frame.call_step + 1;
+}
+
+}  // namespace
+
+std::uint64_t allocate_local(const Execution& execution, unsigned lane, std::uint64_t bytes,
+                             std::uint64_t alignment) {
+  Bytes& stack = execution.warp.stack(lane).bytes;
+  require_room(execution, lane, std::max(bytes, alignment));
+  const std::uint64_t start = align_up(std::max(stack.size(), least_frame_bytes), alignment);
+  require_room(execution, lane, start + bytes);
+  stack.resize(start + bytes, std::byte{0xFF});
+  return start;
+}
+
+void open_frame(const Execution& execution, unsigned lane, const Routine& routine) {
+  const std::uint64_t base = allocate_local(
+      execution, lane, std::max<std::uint64_t>(routine.frame_bytes, 1), routine.frame_alignment);
+  for (const auto& [slot, offset] : routine.frame_variables) {
+    execution.row(slot)[lane] = base + offset;
+  }
+}
+
+void call(Execution& execution, unsigned lane, std::uint64_t address,
+          std::span<const Passed> arguments, const std::vector<Passed>& results) {
+  const auto found = execution.cluster.program.functions.find(address);
+  if (found == execution.cluster.program.functions.end()) {
+    stop(execution.cluster, execution.site(lane),
+         {FindingKind::out_of_bounds,
+          fmt::format("a call through {:#x}, which is the address of no function", address),
+          "check the pointer, or the index into its table"});
+  }
+  const Routine& routine = found->second;
+  std::vector<Bytes> values = read_all(execution, lane, arguments);
+  if (!routine.entry) {
+    call_outside(execution, lane, routine, std::move(values), results);
+    return;
+  }
+  if (values.size() != routine.parameters.size() || results.size() != routine.results.size()) {
+    stop(execution.cluster, execution.site(lane),
+         {FindingKind::operand,
+          fmt::format("this call does not match the parameters and results of '{}'", routine.name),
+          "give the call the callee's own prototype"});
+  }
+  Stack& stack = execution.warp.stack(lane);
+  Frame frame = {&routine, execution.step, &results, stack.bytes.size(), {}};
+  const bool is_running =
+      std::ranges::find(stack.frames, &routine, &Frame::routine) != stack.frames.end();
+  for (Slot slot = routine.first_slot; is_running && slot != routine.end_slot; slot = slot + 1) {
+    frame.saved.push_back(execution.row(slot)[lane]);
+  }
+  stack.saved_bytes += frame.saved.size() * sizeof(std::uint64_t);
+  stack.frames.push_back(std::move(frame));
+  open_frame(execution, lane, routine);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    write_passed(execution, lane, routine.parameters[i], std::move(values[i]));
+  }
+  execution.warp.next_step[lane] = *routine.entry;
+}
+
+void return_or_exit(Execution& execution) {
+  Warp& warp = execution.warp;
+  const LaneMask called = warp.stacks.empty() ? 0 : lanes_with(execution.lanes, [&](unsigned lane) {
+    return !warp.stack(lane).frames.empty();
+  });
+  for_each_lane(called, [&](unsigned lane) { return_from_call(execution, lane); });
+  execution.lanes &= ~called;
+  if (execution.lanes != 0) {
+    exit_lanes(execution);
+  }
+}
+
+}  // namespace warpsmith::interp

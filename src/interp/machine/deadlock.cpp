@@ -1,0 +1,141 @@
+// Says who waits for what, when nobody can go on.
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "interp/machine/machine.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+// The threads of one block that wait at one step for one thing.
+struct Waiters {
+  Site first;
+  Wait wait;
+  std::size_t count = 0;
+};
+
+std::vector<Waiters> list_waiters(const Cluster& cluster) {
+  using Key = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
+  std::map<Key, Waiters> groups;
+  for (const Block& block : cluster.blocks) {
+    for (const Warp& warp : block.warps) {
+      for_each_lane(warp.waiting, [&](unsigned lane) {
+        const Site site = {warp.next_step[lane], warp.block, warp.index, lane_bit(lane)};
+        const Wait wait = warp.waits[lane];
+        const Key key = {site.block, site.step, wait.object};
+        ++groups.try_emplace(key, Waiters{site, wait}).first->second.count;
+      });
+    }
+  }
+  std::vector<Waiters> list;
+  list.reserve(groups.size());
+  for (const auto& [key, waiters] : groups) {
+    list.push_back(waiters);
+  }
+  return list;
+}
+
+std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
+  const std::string name =
+      fmt::format("the mbarrier at shared offset {}", shared_address(0, address) - shared_base);
+  const auto found = cluster.mbarriers.find(address);
+  if (found == cluster.mbarriers.end()) {
+    return name + ", which has been invalidated";
+  }
+  const Mbarrier& barrier = found->second;
+  const std::string bytes =
+      barrier.bytes < 0 ? fmt::format("has had {} bytes more than it expects", -barrier.bytes)
+                        : fmt::format("{} bytes", barrier.bytes);
+  return fmt::format("{}, whose phase {} lacks {} of {} and {}", name, barrier.phase,
+                     barrier.pending, count_of(barrier.expected, "arrival"), bytes);
+}
+
+std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
+  const std::uint32_t object = waiters.wait.object;
+  const Block& block = cluster.blocks[waiters.first.block];
+  switch (waiters.wait.on) {
+    case Wait::On::mbarrier:
+      return describe_mbarrier(cluster, object);
+    case Wait::On::block_barrier:
+      if (cluster.program.runs_waves()) {
+        return fmt::format("the barrier, which {} of {} waves have reached",
+                           block.barriers[0].arrived / warp_size, block.living_warps);
+      }
+      return fmt::format("barrier {}, which {} of {} threads have reached", object,
+                         block.barriers.at(object).arrived,
+                         block.awaited_at(block.barriers.at(object)));
+    case Wait::On::cluster_barrier:
+      return "the cluster barrier";
+    case Wait::On::warpgroup:
+      return "the other warps of its warpgroup to start the same wgmma";
+    default:
+      return fmt::format("the other lanes in the mask {:#010x}", object);
+  }
+}
+
+// The likeliest culprit: bytes that never come, or else the narrowest kind of barrier.
+int suspicion(const Cluster& cluster, const Waiters& waiters) {
+  if (waiters.wait.on == Wait::On::mbarrier) {
+    const auto found = cluster.mbarriers.find(waiters.wait.object);
+    return found != cluster.mbarriers.end() && found->second.bytes != 0 ? 4 : 3;
+  }
+  if (waiters.wait.on == Wait::On::cluster_barrier) {
+    return 0;
+  }
+  return waiters.wait.on == Wait::On::block_barrier ? 2 : 1;
+}
+
+std::string cure_for(const Cluster& cluster, const Waiters& waiters) {
+  switch (waiters.wait.on) {
+    case Wait::On::mbarrier:
+      return suspicion(cluster, waiters) == 4
+                 ? "make expect_tx equal to the bytes of the copies that signal this mbarrier"
+                 : "make the mbarrier's count equal to the arrivals in each phase, and check the "
+                   "parity";
+    case Wait::On::block_barrier:
+      return "make the barrier's count equal to the threads that reach it, on every path";
+    case Wait::On::cluster_barrier:
+      return "have every thread of the cluster arrive, on every path";
+    default:
+      return "have every lane or warp that the instruction names run it, on every path";
+  }
+}
+
+std::vector<Waiters> by_suspicion(const Cluster& cluster) {
+  std::vector<Waiters> groups = list_waiters(cluster);
+  std::ranges::stable_sort(groups, std::greater<>(),
+                           [&](const Waiters& waiters) { return suspicion(cluster, waiters); });
+  return groups;
+}
+
+}  // namespace
+
+std::vector<std::string> waiters_in_words(const Cluster& cluster) {
+  const std::vector<Waiters> groups = by_suspicion(cluster);
+  const FindingLog& log = cluster.grid.findings;
+  constexpr std::size_t most_notes = 12;
+  std::vector<std::string> notes;
+  for (const Waiters& waiters : std::span(groups).first(std::min(groups.size(), most_notes))) {
+    notes.push_back(fmt::format(
+        "{}{} at {} for {}", log.thread_in_words(whereabouts(cluster, waiters.first)),
+        waiters.count == 1 ? " waits" : fmt::format(" and {} more wait", waiters.count - 1),
+        log.line_in_words(waiters.first.step), describe_wait(cluster, waiters)));
+  }
+  if (groups.size() > most_notes) {
+    notes.push_back(fmt::format("and {} more like these", groups.size() - most_notes));
+  }
+  return notes;
+}
+
+void report_deadlock(const Cluster& cluster) {
+  const Waiters culprit = by_suspicion(cluster).at(0);
+  stop(cluster, culprit.first,
+       {FindingKind::deadlock,
+        "no thread can go on: this waits for " + describe_wait(cluster, culprit),
+        cure_for(cluster, culprit), waiters_in_words(cluster)});
+}
+
+}  // namespace warpsmith::interp

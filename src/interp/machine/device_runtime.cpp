@@ -1,0 +1,175 @@
+// The functions that a GPU's driver links into a module.
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/printf.h>
+
+#include "interp/machine/calls.hpp"
+#include "support/bits.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+class Reader {
+ public:
+  Reader(Execution& execution, unsigned lane) : execution_(execution), lane_(lane) {}
+
+  template <class T>
+  T at(std::uint64_t address) const {
+    T value = {};
+    std::memcpy(&value,
+                execution_.cluster.access({execution_.site(lane_), Space::generic, address,
+                                           sizeof value, sizeof value, Use::read}),
+                sizeof value);
+    return value;
+  }
+
+  std::string text(std::uint64_t address) const {
+    std::string found;
+    for (char c = at<char>(address); c != '\0'; c = at<char>(++address)) {
+      found += c;
+    }
+    return found;
+  }
+
+ private:
+  Execution& execution_;
+  unsigned lane_;
+};
+
+// The arguments lie one after another, each at its own alignment, promoted as in C.
+class Printer {
+ public:
+  Printer(Reader reader, const PrintedArguments& arguments)
+      : reader_(reader), arguments_(arguments) {}
+
+  std::string print(std::string_view format) {
+    std::string out;
+    for (std::size_t start = format.find('%'); start != std::string_view::npos;
+         start = format.find('%')) {
+      const std::size_t end = format.find_first_not_of("-+ #0123456789.*hlzjtL", start + 1);
+      if (end == std::string_view::npos) {
+        break;
+      }
+      out.append(format.substr(0, start)).append(convert(format.substr(start, end + 1 - start)));
+      format.remove_prefix(end + 1);
+    }
+    return out.append(format);
+  }
+
+  int count() const { return count_; }
+
+ private:
+  template <class T>
+  T take() {
+    next_ = align_up(next_, sizeof(T)) + sizeof(T);
+    ++count_;
+    const std::uint64_t bits = arguments_(next_ - sizeof(T), sizeof(T));
+    T value = {};
+    std::memcpy(&value, &bits, sizeof value);
+    return value;
+  }
+
+  // With each `*` filled in, and no width so large that it would exhaust the host.
+  std::string with_widths(std::string_view written) {
+    constexpr std::size_t most_digits = 4;
+    std::string spec;
+    for (const char c : written) {
+      spec += c == '*' ? std::to_string(take<std::int32_t>() % 10000) : std::string(1, c);
+      if (spec.size() - spec.find_last_not_of("0123456789") > most_digits + 1) {
+        spec.pop_back();
+      }
+    }
+    return spec;
+  }
+
+  std::string formatted(const std::string& spec) {
+    const char kind = spec.back();
+    if (std::string_view("aAeEfFgG").find(kind) != std::string_view::npos) {
+      return fmt::sprintf(spec, take<double>());
+    }
+    if (kind == 's') {
+      const auto address = take<std::uint64_t>();
+      return fmt::sprintf(spec, address == 0 ? "(null)" : reader_.text(address));
+    }
+    if (kind == 'p') {
+      return fmt::sprintf(spec, std::bit_cast<const void*>(take<std::uintptr_t>()));
+    }
+    if (std::string_view("cdiouxX").find(kind) == std::string_view::npos) {
+      return spec;
+    }
+    const bool is_long = spec.find_first_of("lzjt") != std::string::npos;
+    return is_long ? fmt::sprintf(spec, take<std::int64_t>())
+                   : fmt::sprintf(spec, take<std::int32_t>());
+  }
+
+  // As on a GPU, a conversion that means nothing is printed as it stands.
+  std::string convert(std::string_view written) {
+    try {
+      return written == "%%" ? "%" : formatted(with_widths(written));
+    } catch (const fmt::format_error&) {
+      return std::string(written);
+    }
+  }
+
+  Reader reader_;
+  const PrintedArguments& arguments_;
+  std::uint64_t next_ = 0;
+  int count_ = 0;
+};
+
+void free_block(Execution& execution, unsigned lane, std::uint64_t address) {
+  Grid& grid = execution.cluster.grid;
+  ModuleImage& image = *grid.program.image;
+  const std::uint64_t size = image.memory.region_at(address).size;
+  if (!image.heap_free(address)) {
+    stop(execution.cluster, execution.site(lane),
+         {FindingKind::out_of_bounds, "this frees what malloc did not give, or frees it again",
+          "free each block once"});
+  }
+  grid.recent_regions = {};
+  grid.shadow.forget(address, size);
+}
+
+}  // namespace
+
+int print(Execution& execution, unsigned lane, std::uint64_t format,
+          const PrintedArguments& arguments) {
+  const Reader reader(execution, lane);
+  Printer printer(reader, arguments);
+  execution.cluster.grid.print(printer.print(reader.text(format)));
+  return printer.count();
+}
+
+std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view name,
+                           std::span<const std::uint64_t> arguments) {
+  const Reader reader(execution, lane);
+  const Grid& grid = execution.cluster.grid;
+  if (name == "vprintf" && arguments.size() == 2) {
+    return print(execution, lane, arguments[0], [&](std::uint64_t offset, std::size_t size) {
+      return size == 8 ? reader.at<std::uint64_t>(arguments[1] + offset)
+                       : reader.at<std::uint32_t>(arguments[1] + offset);
+    });
+  }
+  if (name == "__assertfail" && arguments.size() >= 3) {
+    stop(execution.cluster, execution.site(lane),
+         {FindingKind::trap,
+          fmt::format("the assertion '{}' failed, at {}:{}", reader.text(arguments[0]),
+                      reader.text(arguments[1]), static_cast<std::uint32_t>(arguments[2])),
+          "follow this thread with a trace"});
+  }
+  if (name == "malloc" && arguments.size() == 1) {
+    return grid.program.image->heap_allocate(arguments[0]);
+  }
+  if (name != "free" || arguments.size() != 1) {
+    stop(execution.cluster, execution.site(lane),
+         {FindingKind::unsupported, fmt::format("'{}' has no body in this module", name),
+          "compile the function into the same module"});
+  }
+  if (arguments[0] != 0) {
+    free_block(execution, lane, arguments[0]);
+  }
+  return 0;
+}
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,88 @@
+// Turns what went wrong into diagnostics that name the line of assembly, the C++ line and the
+// thread.
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "interp/machine/program.hpp"
+#include "interp/memory/access.hpp"
+#include "warpsmith/support/geometry.hpp"
+
+namespace warpsmith::interp {
+
+class Cluster;
+
+struct Finding {
+  FindingKind kind;
+  std::string message;
+  std::string cure;
+  std::vector<std::string> notes = {};
+};
+
+/// One thread of the grid, at one instruction.
+struct Whereabouts {
+  std::uint32_t step;
+  std::uint64_t block;
+  std::uint32_t thread;
+};
+
+Whereabouts whereabouts(const Cluster& cluster, Site site);
+
+class FindingLog {
+ public:
+  FindingLog(const Program& program, const LaunchConfig& config)
+      : program_(program), config_(config) {}
+
+  /// Counts a finding, and says whether it is the first of its kind between these instructions.
+  /// Only then must `add` follow.
+  bool is_new(FindingKind kind, std::uint32_t step, std::uint32_t other_step);
+  void add(Whereabouts at, Finding finding);
+
+  /// Throws a `KernelFault` with all that was added, if anything was.
+  void throw_if_any() const;
+  [[noreturn]] void stop(Whereabouts at, Finding finding);
+
+  /// "thread (1, 0, 0) of block (0, 0, 0)", and "line 12 (gemm.cpp:40)".
+  std::string thread_in_words(Whereabouts at) const;
+  std::string line_in_words(std::uint32_t step) const;
+
+ private:
+  [[noreturn]] void throw_all() const;
+
+  const Program& program_;
+  const LaunchConfig& config_;
+  std::map<std::tuple<FindingKind, std::uint32_t, std::uint32_t>, std::size_t> indices_;
+  std::vector<Diagnostic> diagnostics_;
+  std::vector<std::uint64_t> repeats_;
+  std::uint64_t unlisted_ = 0;
+};
+
+/// For a finding after which the launch cannot go on.
+[[noreturn]] void stop(const Cluster& cluster, Site site, Finding finding);
+
+/// Who waits where, and for what. The likeliest culprit comes first.
+std::vector<std::string> waiters_in_words(const Cluster& cluster);
+[[noreturn]] void report_deadlock(const Cluster& cluster);
+
+/// An earlier access that a later one is not ordered after.
+struct Conflict {
+  Whereabouts at;
+  Agent agent;
+  bool is_write;
+  bool lacks_only_proxy_fence = false;
+};
+
+void report_conflict(const Cluster& cluster, const Access& access, const Conflict& earlier);
+
+inline std::string spelling_of(const Program& program, std::uint32_t step) {
+  return program.frontend->spelling(step);
+}
+int line_of(const Program& program, std::uint32_t step);
+inline std::string source_of(const Program& program, std::uint32_t step) {
+  return program.frontend->source(step);
+}
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,89 @@
+// Runs a launch's clusters one after another. When one waits for global memory to change, the next
+// starts beside it, for as many as an H100 would hold at once.
+#include <algorithm>
+#include <deque>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "interp/machine/scheduler.hpp"
+#include "support/host/host_memory.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+std::uint64_t most_resident_clusters(const Program& program, const LaunchConfig& config) {
+  constexpr std::uint64_t multiprocessors = 132;
+  const std::uint64_t shared_bytes =
+      shared_base + static_shared_bytes(program) + config.shared_bytes;
+  const auto blocks =
+      std::min<std::uint64_t>({32, 2048 / config.block.volume(), 228 * 1024 / shared_bytes});
+  // Registers are not scarce here, but the host's memory is.
+  constexpr std::uint64_t most_host_bytes = std::uint64_t{4} << 30U;
+  const std::uint64_t host_bytes =
+      (config.block.volume() / warp_size + 1) * program.slot_count * sizeof(Row) +
+      32 * shared_bytes;
+  return std::max<std::uint64_t>(
+      std::min(multiprocessors * blocks, most_host_bytes / host_bytes) / config.cluster.volume(),
+      1);
+}
+
+// With a seed, clusters start out of order, but only among neighbours, as on a GPU.
+std::uint64_t nth_cluster(std::uint64_t n, std::uint64_t count, std::uint64_t seed) {
+  constexpr std::uint64_t neighbours = 8;
+  const std::uint64_t first = n / neighbours * neighbours;
+  const std::uint64_t size = std::min(neighbours, count - first);
+  const std::uint64_t rotated = (n - first + seed / 2) % size;
+  return first + (seed % 2 == 0 ? rotated : size - 1 - rotated);
+}
+
+void run_clusters(Grid& grid) {
+  const LaunchConfig& config = grid.launch.config;
+  const Dim3 clusters = {config.grid.x / config.cluster.x, config.grid.y / config.cluster.y,
+                         config.grid.z / config.cluster.z};
+  const std::uint64_t most_resident = most_resident_clusters(grid.program, config);
+  const std::uint64_t seed = grid.options.seed;
+  std::deque<std::unique_ptr<Scheduler>> waiting;
+  std::size_t turns_owed = 0;  // A cluster that has ended may be what the waiting ones need.
+  for (std::uint64_t started = 0; started < clusters.volume() || !waiting.empty();) {
+    std::unique_ptr<Scheduler> next;
+    const bool is_new =
+        turns_owed == 0 && started < clusters.volume() && waiting.size() < most_resident;
+    if (is_new) {
+      const std::uint64_t index = nth_cluster(started++, clusters.volume(), seed);
+      next = std::make_unique<Scheduler>(grid, unflatten(index, clusters), seed * 7919 + index);
+    } else {
+      next = std::move(waiting.front());
+      waiting.pop_front();
+      turns_owed -= turns_owed > 0 ? 1 : 0;
+    }
+    if (!next->run()) {
+      waiting.push_back(std::move(next));
+    } else if (turns_owed == 0) {
+      turns_owed = waiting.size();
+    }
+  }
+}
+
+}  // namespace
+
+void run(const Program& program, const Launch& launch) {
+  const std::optional<TracedThread>& traced = launch.options->trace;
+  if (traced && (traced->block >= launch.config.grid.volume() ||
+                 traced->thread >= launch.config.block.volume())) {
+    throw Error(
+        FindingKind::argument,
+        fmt::format("cannot trace thread {} of block {}: this launch has {} of {}", traced->thread,
+                    traced->block, count_of(launch.config.grid.volume(), "block"),
+                    count_of(launch.config.block.volume(), "thread")));
+  }
+  Grid grid(program, launch);
+  within_memory("run this launch on the CPU device", "", [&] { run_clusters(grid); });
+  if (grid.options.stats) {
+    grid.print(grid.profile.table(program, grid.shadow.bytes()));
+  }
+  grid.findings.throw_if_any();
+}
+
+}  // namespace warpsmith::interp

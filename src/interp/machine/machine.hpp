@@ -1,0 +1,177 @@
+// The state of a running launch: its clusters, their blocks, and their warps.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "interp/interpreter.hpp"
+#include "interp/machine/findings.hpp"
+#include "interp/machine/profile.hpp"
+#include "interp/machine/warp.hpp"
+#include "interp/races/global_shadow.hpp"
+#include "interp/races/shared_shadow.hpp"
+
+namespace warpsmith::interp {
+
+/// The coordinates of the element with this flat index, x fastest.
+Dim3 unflatten(std::uint64_t index, Dim3 size);
+
+struct ThreadPlace {
+  const LaunchConfig* config;
+  Dim3 cluster;
+  std::uint32_t rank;
+  std::uint32_t thread;
+
+  Dim3 block() const;
+  std::uint64_t flat_block() const;
+};
+
+/// What the strong writes to each address have released.
+using Published = std::unordered_map<std::uint64_t, SharedClock>;
+
+/// What all clusters of a launch share.
+struct Grid {
+  Grid(const Program& program, const Launch& launch);
+
+  void print(std::string_view text) const;
+
+  const Program& program;
+  const Launch& launch;
+  const CpuOptions& options;
+  std::vector<std::byte> parameters;
+  FindingLog findings;
+  GlobalShadow shadow;
+  Published published;
+  Profile profile;
+  std::array<GlobalMemory::Region, 4> recent_regions = {};
+  std::uint64_t changes = 0;     ///< Counts writes, and steps of mbarriers.
+  std::uint64_t idle_polls = 0;  ///< Since the last of those.
+};
+
+struct BlockBarrier {
+  std::uint32_t arrived = 0;
+  std::uint32_t expected = 0;  ///< 0 means every warp that has not exited.
+  std::uint32_t voters = 0;    ///< For `bar.red`.
+  std::uint32_t in_favour = 0;
+  Clock clock = {};
+};
+
+struct Mbarrier {
+  std::uint64_t phase = 0;
+  std::int64_t expected = 0;
+  std::int64_t pending = 0;
+  std::int64_t bytes = 0;
+  Clock arrivals = {};
+  SharedClock completed = {};  ///< `arrivals`, as the last phase ended.
+};
+
+/// An access that must be over before its block ends.
+struct Obligation {
+  Epoch epoch;
+  Site site;
+};
+
+struct Block {
+  /// In threads. A warp counts as 32, however few of its lanes are left.
+  std::uint32_t awaited_at(const BlockBarrier& barrier) const;
+
+  std::uint64_t index = 0;  ///< Flat, in the grid.
+  std::vector<Warp> warps;
+  std::uint32_t living_warps = 0;
+  std::vector<std::byte> shared;  ///< From `shared_base` on.
+  SharedShadow shadow;
+  std::array<BlockBarrier, 16> barriers = {};
+  Clock exited;  ///< What its threads knew as they ended.
+  std::map<std::pair<Actor, LaneMask>, Obligation> obligations;
+};
+
+/// Asynchronous work whose mbarrier has not been told yet. That happens as late as it may.
+struct PendingSignal {
+  std::uint32_t mbarrier;
+  std::function<void()> land;
+};
+
+class Cluster {
+ public:
+  Cluster(Grid& grid, Dim3 position);
+
+  /// The one way to memory: checks the access in every way, and gives the bytes. It leaves the
+  /// access resolved.
+  std::byte* access(Access& access);
+  std::byte* access(Access&& temporary) { return access(temporary); }
+
+  /// Resolves a generic address, and puts the owner's rank into a shared one.
+  static void resolve(Access& access);
+  std::string describe(const Access& access) const;
+  std::string describe_address(const Access& access) const;
+
+  Warp& warp_at(Site site) { return blocks[site.block].warps[site.warp]; }
+  ThreadPlace place(std::uint32_t rank, std::uint32_t thread) const {
+    return {&grid.launch.config, position, rank, thread};
+  }
+
+  Grid& grid;
+  const Program& program;
+  const Dim3 position;
+  std::vector<Block> blocks;
+  std::map<std::uint32_t, Mbarrier> mbarriers;  ///< By shared address.
+  std::deque<PendingSignal> pending_signals;
+  std::uint32_t loads_started = 0;
+  Published published;
+
+  Clock barrier_arrivals;
+  SharedClock barrier_completed;
+
+  std::uint64_t steps_run = 0;
+  std::uint64_t time_slept = 0;
+  std::uint64_t progress = 0;      ///< Counts what could end somebody's wait.
+  std::uint64_t global_polls = 0;  ///< Counts reads that found global memory as it was.
+
+ private:
+  std::byte* find(const Access& access);
+  std::byte* find_global(const Access& access);
+  void check_shared(Access& access, const std::byte* bytes);
+};
+
+/// One step, as the lanes that run it see it.
+class Execution {
+ public:
+  Execution(Cluster& cluster, Warp& warp, std::uint32_t step, LaneMask lanes)
+      : cluster(cluster), warp(warp), step(step), lanes(lanes) {}
+
+  Row& row(Slot slot) const { return warp.row(slot); }
+  std::uint32_t word(Slot slot, unsigned lane) const {
+    return static_cast<std::uint32_t>(row(slot)[lane]);
+  }
+  Block& block() const { return cluster.blocks[warp.block]; }
+  Site site() const { return site_of(lanes); }
+  Site site(unsigned lane) const { return site_of(lane_bit(lane)); }
+  Site site_of(LaneMask some) const { return {step, warp.block, warp.index, some}; }
+  Actor actor_for(Agent agent) const { return actor(block().index, agent, warp.index); }
+
+  /// These lanes stay at this step until they are woken. The rest of `lanes` move on.
+  void wait(LaneMask which, Wait wait);
+
+  /// Where the other members of a warp-wide step may be.
+  enum class Meeting : std::uint8_t { at_this_step, at_any_like_it };
+
+  /// Leaves in `lanes` those whose members, by the mask in each lane's `members`, have all come or
+  /// exited, and orders their accesses. The others wait. Returns whether any may go on.
+  bool gather(const Row& members, Meeting meeting = Meeting::at_this_step);
+  bool gather_warp(Meeting meeting = Meeting::at_this_step);
+
+  Cluster& cluster;
+  Warp& warp;
+  const std::uint32_t step;
+  LaneMask lanes;          ///< After the action, each of these moves on to its next step.
+  LaneMask met = 0;        ///< Set if they have met the others of these at another step.
+  bool ends_turn = false;  ///< For a lane that can only be waiting for another.
+};
+
+}  // namespace warpsmith::interp

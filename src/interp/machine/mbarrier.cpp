@@ -1,0 +1,116 @@
+#include <cstdlib>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "interp/machine/barriers.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+std::uint32_t locate(Cluster& cluster, Access access) {
+  Cluster::resolve(access);
+  if (access.space != Space::shared) {
+    stop(cluster, access.site,
+         {FindingKind::barrier, "an mbarrier must be in shared memory",
+          "pass a shared address with .shared, or a generic one without"});
+  }
+  access.is_unchecked = true;
+  cluster.access(access);
+  return static_cast<std::uint32_t>(access.address);
+}
+
+}  // namespace
+
+Access mbarrier_access(Site site, Space space, std::uint64_t address, bool may_be_remote) {
+  Access access = {site, space, address, 8, 8, Use::read, may_be_remote, Strength::device};
+  access.is_request = false;
+  return access;
+}
+
+void init_mbarrier(Cluster& cluster, Access access, std::int64_t count) {
+  const std::uint32_t address = locate(cluster, access);
+  if (count < 1 || count > max_mbarrier_count) {
+    stop(cluster, access.site,
+         {FindingKind::barrier,
+          fmt::format("an mbarrier expects 1 to {} arrivals, not {}", max_mbarrier_count, count),
+          "give the number of arrivals in one phase"});
+  }
+  WarpClocks& clocks = cluster.warp_at(access.site).clocks;
+  access.use = Use::write;
+  access.strength = Strength::weak;
+  access.epoch = clocks.now(access.site.lanes);
+  access.epoch.actor =
+      actor(cluster.blocks[access.site.block].index, Agent::barrier_init, access.site.warp);
+  cluster.access(access);
+  clocks.release(access.site.lanes);  // So that the next init has a later time.
+  clocks.acquire(access.site.lanes, Clock(access.epoch));
+  cluster.mbarriers[address] = {.expected = count, .pending = count};
+}
+
+Mbarrier& mbarrier_at(Cluster& cluster, Site site, std::uint32_t address) {
+  const auto found = cluster.mbarriers.find(address);
+  if (found == cluster.mbarriers.end()) {
+    stop(cluster, site,
+         {FindingKind::barrier,
+          fmt::format("the mbarrier at shared offset {} is used before mbarrier.init",
+                      shared_address(0, address) - shared_base),
+          "put a barrier between mbarrier.init and every other thread's use"});
+  }
+  return found->second;
+}
+
+std::uint32_t use_mbarrier(Cluster& cluster, Access access) {
+  const std::uint32_t address = locate(cluster, access);
+  mbarrier_at(cluster, access.site, address);
+  cluster.access(access);
+  return address;
+}
+
+void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
+                     const MbarrierUpdate& update) {
+  Mbarrier& barrier = mbarrier_at(cluster, site, address);
+  if (update.arrivals > barrier.pending) {
+    stop(cluster, site,
+         {FindingKind::barrier,
+          fmt::format("{} at an mbarrier whose phase lacks only {} (and {} bytes)",
+                      count_of(update.arrivals, "arrival"), barrier.pending, barrier.bytes),
+          "raise the count in mbarrier.init, or wait for the phase before arriving in the next"});
+  }
+  barrier.pending -= update.arrivals;
+  barrier.bytes += update.bytes;
+  if (std::abs(barrier.bytes) > max_mbarrier_count) {
+    stop(cluster, site,
+         {FindingKind::barrier,
+          fmt::format("an mbarrier counts at most {} bytes, not {}", max_mbarrier_count,
+                      barrier.bytes),
+          "make expect_tx equal to the bytes of one phase's copies"});
+  }
+  ++cluster.progress;
+  ++cluster.grid.changes;
+  barrier.arrivals.join(update.released);
+  if (barrier.pending == 0 && barrier.bytes == 0) {
+    ++barrier.phase;
+    barrier.pending = barrier.expected;
+    barrier.completed = std::make_shared<const Clock>(barrier.arrivals);
+    for (Warp& warp : cluster.blocks[address >> 24U].warps) {
+      warp.waiting &= ~warp.waiting_on({Wait::On::mbarrier, address});
+    }
+  }
+}
+
+void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update) {
+  constexpr std::size_t most_pending = 65536;
+  if (cluster.pending_signals.size() == most_pending) {
+    cluster.pending_signals.front().land();
+    cluster.pending_signals.pop_front();
+  }
+  cluster.pending_signals.push_back(
+      {mbarrier, [&cluster, site, mbarrier, update = std::move(update)] {
+         update_mbarrier(cluster, site, mbarrier, update);
+       }});
+  ++cluster.progress;
+}
+
+}  // namespace warpsmith::interp

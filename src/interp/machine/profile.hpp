@@ -1,0 +1,45 @@
+// What `stats` counts and what `trace` prints.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "interp/machine/program.hpp"
+#include "interp/memory/access.hpp"
+
+namespace warpsmith::interp {
+
+class Profile {
+ public:
+  explicit Profile(std::size_t steps) : counts_(steps) {}
+
+  /// The accesses since the last step make up one warp's request.
+  void add_access(const Access& access);
+  void end_step(std::uint32_t step, std::uint64_t lanes);
+
+  /// A row for each source line, or where there is no `.loc`, for each line of assembly.
+  std::string table(const Program& program, std::size_t shadow_bytes) const;
+
+ private:
+  struct Counts {
+    std::uint64_t instructions = 0;
+    std::uint64_t lanes = 0;
+    std::uint64_t shared_requests = 0;
+    std::uint64_t bank_conflicts = 0;
+    std::uint64_t global_requests = 0;
+    std::uint64_t sectors = 0;
+
+    void add(const Counts& other);
+    std::string row(std::string_view name) const;
+  };
+
+  std::vector<Counts> counts_;
+  std::vector<Access> shared_;
+  std::vector<std::uint64_t> sectors_;
+};
+
+/// Runs a step's action, and counts or prints it as the options say.
+void run_observed(Execution& execution);
+
+}  // namespace warpsmith::interp

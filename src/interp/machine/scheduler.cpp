@@ -1,0 +1,221 @@
+#include "interp/machine/scheduler.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "interp/matrix/products.hpp"
+#include "interp/memory/unwritten.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+constexpr int steps_in_a_turn = 512;
+
+// Lets a copy land even while some thread spins on memory, and so never leaves the cluster idle.
+constexpr std::uint64_t rounds_between_landings = 256;
+
+// A failed mbarrier wait may lead to other work. After this many that change nothing, it will not.
+constexpr int most_idle_timeouts = 1000;
+
+// After this many reads that find global memory unchanged, the other clusters get their turn.
+constexpr std::uint64_t polls_in_a_slice = 8;
+
+constexpr std::uint32_t no_step = std::numeric_limits<std::uint32_t>::max();
+
+struct Choice {
+  LaneMask lanes = 0;
+  std::uint32_t step = no_step;
+  std::uint32_t limit = no_step;  // Where the next lanes wait to be caught up with.
+};
+
+// The lanes that are deepest in calls, and then furthest behind, go first. That brings the two
+// sides of a branch together.
+Choice choose_lanes(Warp& warp) {
+  const LaneMask runnable = warp.alive & ~warp.waiting;
+  if ((runnable & ~warp.yielded) == 0) {
+    warp.yielded = 0;
+  }
+  LaneMask candidates = runnable & ~warp.yielded;
+  if (!warp.stacks.empty()) {
+    std::size_t depth = 0;
+    for_each_lane(candidates,
+                  [&](unsigned lane) { depth = std::max(depth, warp.stacks[lane].frames.size()); });
+    candidates = lanes_with(
+        candidates, [&](unsigned lane) { return warp.stacks[lane].frames.size() == depth; });
+  }
+  Choice choice;
+  for_each_lane(candidates,
+                [&](unsigned lane) { choice.step = std::min(choice.step, warp.next_step[lane]); });
+  for_each_lane(runnable, [&](unsigned lane) {
+    const std::uint32_t step = warp.next_step[lane];
+    choice.lanes |= step == choice.step ? lane_bit(lane) : 0;
+    choice.limit = step > choice.step ? std::min(choice.limit, step) : choice.limit;
+  });
+  return choice;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Grid& grid, Dim3 position, std::uint64_t seed)
+    : cluster_(grid, position),
+      is_seeded_(grid.options.seed != 0),
+      engine_(static_cast<std::uint32_t>(seed)) {
+  for (Block& block : cluster_.blocks) {
+    for (Warp& warp : block.warps) {
+      warps_.push_back(&warp);
+    }
+  }
+}
+
+bool Scheduler::run() {
+  cluster_.global_polls = 0;
+  while (std::ranges::any_of(cluster_.blocks, &Block::living_warps)) {
+    if (cluster_.global_polls >= polls_in_a_slice) {
+      return false;
+    }
+    play_round();
+    cluster_.grid.launch.between_rounds();
+  }
+  return true;
+}
+
+void Scheduler::play_round() {
+  for (std::size_t i = 1; is_seeded_ && i < warps_.size(); ++i) {
+    std::swap(warps_[i], warps_[random_below(i + 1)]);
+  }
+  const std::uint64_t steps_before = cluster_.steps_run;
+  for (Warp* warp : warps_) {
+    take_turn(*warp);
+  }
+  const bool is_idle = cluster_.steps_run == steps_before;
+  const bool is_due = is_idle || ++round_ % rounds_between_landings == 0;
+  if (!cluster_.pending_signals.empty() && (is_due || (is_seeded_ && random_below(4) == 0))) {
+    land_one_signal();
+  } else if (is_due) {
+    time_out_waits(is_idle);
+  }
+}
+
+void Scheduler::take_turn(Warp& warp) {
+  int left = is_seeded_ ? 1 + static_cast<int>(random_below(steps_in_a_turn / 4)) : steps_in_a_turn;
+  ends_turn_ = false;
+  while ((warp.alive & ~warp.waiting) != 0) {
+    const Choice choice = choose_lanes(warp);
+    left -= run_together(warp, choice.step, choice.lanes, choice.limit, left);
+    if (left <= 0 || ends_turn_) {
+      // A short turn is no sign of a spinning lane, and must not split the warp for good.
+      warp.yielded |= !is_seeded_ || ends_turn_ || random_below(8) == 0 ? choice.lanes : 0;
+      return;
+    }
+  }
+}
+
+int Scheduler::run_together(Warp& warp, std::uint32_t step, LaneMask lanes, std::uint32_t limit,
+                            int most) {
+  const std::vector<Step>& steps = cluster_.program.steps;
+  const auto guarded = [&](std::uint32_t index) {
+    const Predicate guard = steps[index].guard;
+    return Execution(cluster_, warp, index,
+                     guard.slot == Slot::one ? lanes : lanes & warp.lanes_where(guard));
+  };
+  if (!steps[step].is_plain) {
+    Execution execution = guarded(step);
+    const LaneMask skipped = lanes & ~execution.lanes;
+    run_step(execution, lanes);
+    for_each_lane(execution.lanes | skipped, [&](unsigned lane) { ++warp.next_step[lane]; });
+    return 1;
+  }
+  int count = 0;
+  for (; steps[step].is_plain && step < limit && count < most && !ends_turn_; ++step, ++count) {
+    Execution execution = guarded(step);
+    run_step(execution, lanes);
+  }
+  for_each_lane(lanes, [&](unsigned lane) { warp.next_step[lane] = step; });
+  return count;
+}
+
+void Scheduler::run_step(Execution& execution, LaneMask unguarded) {
+  const Grid& grid = cluster_.grid;
+  const Step& step = cluster_.program.steps[execution.step];
+  if (++cluster_.steps_run > grid.options.instruction_budget) {
+    stop(cluster_, execution.site_of(execution.lanes != 0 ? execution.lanes : execution.warp.alive),
+         {FindingKind::deadlock,
+          fmt::format("the cluster is still running after {} warp instructions",
+                      grid.options.instruction_budget),
+          "check the loop's end; if it does end, raise the instruction budget",
+          waiters_in_words(cluster_)});
+  }
+  if (!execution.warp.unwritten.empty()) {
+    follow_unwritten(execution, unguarded);
+  }
+  if (execution.lanes == 0) {
+    return;
+  }
+  if (step.reads_clock) {
+    const std::uint64_t time = cluster_.steps_run + cluster_.time_slept;
+    execution.row(Slot::clock).fill(time);
+    execution.row(Slot::clock + 1).fill(time >> 32U);
+  }
+  if (cluster_.program.has_products && !step.is_product) {
+    check_product_registers(execution);
+  }
+  if (grid.options.stats || grid.options.trace) {
+    run_observed(execution);
+  } else {
+    step.action(execution);
+  }
+  if (execution.ends_turn) {
+    ends_turn_ = true;
+    note_idle_poll(execution);
+  }
+}
+
+// Polling that changes nothing is far from its end long before the whole budget is spent.
+void Scheduler::note_idle_poll(const Execution& execution) {
+  Grid& grid = cluster_.grid;
+  grid.idle_polls = std::exchange(grid.changes, 0) == 0 ? grid.idle_polls + 1 : 0;
+  const std::uint64_t most = grid.options.instruction_budget / 50;
+  if (grid.idle_polls > most) {
+    stop(cluster_, execution.site(),
+         {FindingKind::deadlock,
+          fmt::format("this thread spins, and no memory has changed in {} polls of the whole grid",
+                      most),
+          "check who is to write what it waits for; blocks that wait for each other must fit on "
+          "the GPU together",
+          waiters_in_words(cluster_)});
+  }
+}
+
+// The oldest signal that somebody waits for, or else the oldest.
+void Scheduler::land_one_signal() {
+  std::deque<PendingSignal>& signals = cluster_.pending_signals;
+  auto chosen = std::ranges::find_if(signals, [&](const PendingSignal& signal) {
+    return std::ranges::any_of(cluster_.blocks[signal.mbarrier >> 24U].warps,
+                               [&](const Warp& warp) {
+                                 return warp.waiting_on({Wait::On::mbarrier, signal.mbarrier}) != 0;
+                               });
+  });
+  if (chosen == signals.end()) {
+    chosen = signals.begin();
+  }
+  chosen->land();
+  signals.erase(chosen);
+}
+
+void Scheduler::time_out_waits(bool is_idle) {
+  idle_timeouts_ = cluster_.progress == progress_seen_ ? idle_timeouts_ + (is_idle ? 1 : 0) : 0;
+  progress_seen_ = cluster_.progress;
+  if (idle_timeouts_ > most_idle_timeouts) {
+    report_deadlock(cluster_);
+  }
+  for (Warp* warp : warps_) {
+    const LaneMask pollers = warp->waiting_on(Wait::On::mbarrier);
+    warp->timed_out |= pollers;
+    warp->waiting &= ~pollers;
+  }
+}
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,33 @@
+// How a warp's registers hold a matrix for `mma`, `wgmma` and `wmma`.
+#pragma once
+
+#include <vector>
+
+#include "interp/machine/warp.hpp"
+#include "interp/matrix/tensor_core.hpp"
+
+namespace warpsmith::interp {
+
+struct Cell {
+  unsigned row;
+  unsigned column;
+};
+
+/// Lane 4g + q holds parts of the rows g, g + 8 and so on. B counts as its transpose, N x K.
+struct Fragment {
+  Element element = Element::f32;
+  unsigned rows = 0;
+  unsigned columns = 0;
+  bool is_accumulator = false;
+  std::vector<Slot> registers = {};
+
+  /// Elements in one register, and the registers that hold all of them once.
+  unsigned packed() const { return std::max(32 / bits_of(element), 1U); }
+  unsigned least_registers() const { return rows * columns / warp_size / packed(); }
+
+  Cell cell(unsigned lane, unsigned index) const;
+  Matrix read(Warp& warp) const;
+  void write(Warp& warp, Matrix& matrix) const;
+};
+
+}  // namespace warpsmith::interp

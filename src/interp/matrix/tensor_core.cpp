@@ -1,0 +1,163 @@
+#include "interp/matrix/tensor_core.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cfenv>
+#include <cmath>
+#include <limits>
+
+namespace warpsmith::interp {
+namespace {
+
+struct Format {
+  std::string_view name;
+  unsigned bits;
+  int least_exponent;  // Of a normal number.
+};
+
+constexpr std::array<Format, 13> formats = {{{"b1", 1, 0},
+                                             {"u4", 4, 0},
+                                             {"s4", 4, 0},
+                                             {"u8", 8, 0},
+                                             {"s8", 8, 0},
+                                             {"e4m3", 8, -6},
+                                             {"e5m2", 8, -14},
+                                             {"f16", 16, -14},
+                                             {"bf16", 16, -126},
+                                             {"tf32", 32, -126},
+                                             {"f32", 32, -126},
+                                             {"s32", 32, 0},
+                                             {"f64", 64, -1022}}};
+
+double single(std::uint64_t bits) {
+  return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+}
+
+// The tensor core aligns every term to the largest, cuts off what falls below, adds exactly, and
+// truncates the sum. With fp8 it keeps far fewer bits.
+double truncated_sum(const Arithmetic& arithmetic, std::span<const double> a,
+                     std::span<const double> b, double before) {
+  const bool is_fp8 = bits_of(arithmetic.a) == 8;
+  const auto exponent = [](double value, Element element) {
+    return std::max(std::ilogb(value),
+                    formats.at(static_cast<std::size_t>(element)).least_exponent);
+  };
+  int largest = before == 0 ? -1000 : exponent(before, Element::f32);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    if (a[k] != 0 && b[k] != 0) {
+      largest = std::max(largest, exponent(a[k], arithmetic.a) + exponent(b[k], arithmetic.b));
+    }
+  }
+  const auto cut = [](double value, int unit) {
+    return std::ldexp(std::trunc(std::ldexp(value, -unit)), unit);
+  };
+  const int unit = largest - (is_fp8 ? 13 : 25);
+  double sum = cut(before, unit);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    sum += cut(arithmetic.is_negated ? -a[k] * b[k] : a[k] * b[k], unit);
+  }
+  return sum == 0 ? sum : cut(sum, exponent(sum, Element::f32) - (is_fp8 ? 13 : 23));
+}
+
+double fused_sum(std::span<const double> a, std::span<const double> b, double sum, int rounding) {
+  const int outer = std::fegetround();
+  std::fesetround(rounding);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    sum = std::fma(a[k], b[k], sum);
+  }
+  std::fesetround(outer);
+  return sum;
+}
+
+// K is a multiple of 4. Four sums keep the processor's pipeline full.
+double dot(std::span<const double> a, std::span<const double> b) {
+  std::array<double, 4> sums = {};
+  for (std::size_t k = 0; k < a.size(); k += 4) {
+    sums = {sums[0] + a[k] * b[k], sums[1] + a[k + 1] * b[k + 1], sums[2] + a[k + 2] * b[k + 2],
+            sums[3] + a[k + 3] * b[k + 3]};
+  }
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+double element_of_product(const Arithmetic& arithmetic, bool like_hardware,
+                          std::span<const double> a, std::span<const double> b, double before) {
+  if (arithmetic.d == Element::f64) {
+    return fused_sum(a, b, before, arithmetic.rounding);
+  }
+  // Of single bits, a xor b is a * a + b * b - 2 * a * b.
+  const double products =
+      arithmetic.is_exclusive_or ? dot(a, a) + dot(b, b) - 2 * dot(a, b) : dot(a, b);
+  const double sum = arithmetic.is_negated ? before - products : before + products;
+  if (arithmetic.saturates) {
+    return std::clamp<double>(sum, std::numeric_limits<std::int32_t>::min(),
+                              std::numeric_limits<std::int32_t>::max());
+  }
+  return like_hardware && arithmetic.d == Element::f32 && std::isfinite(sum)
+             ? truncated_sum(arithmetic, a, b, before)
+             : sum;
+}
+
+}  // namespace
+
+std::optional<Element> element_named(std::string_view name) {
+  const auto* found = std::ranges::find(formats, name, &Format::name);
+  return found == formats.end() ? std::nullopt
+                                : std::optional(static_cast<Element>(found - formats.begin()));
+}
+
+unsigned bits_of(Element element) {
+  return formats.at(static_cast<std::size_t>(element)).bits;
+}
+
+double decode(Element element, std::uint64_t bits) {
+  const unsigned spare = 64 - bits_of(element);
+  switch (element) {
+    case Element::bf16:
+      return single(bits << 16U);
+    case Element::f32:
+      return single(bits);
+    case Element::tf32:
+      return single(bits & ~std::uint64_t{0x1FFF});  // The low bits are ignored, not rounded.
+    case Element::f16:
+      return decode_float(f16, bits);
+    case Element::e5m2:
+      return decode_float(e5m2, bits);
+    case Element::e4m3:
+      return decode_float(e4m3, bits);
+    case Element::f64:
+      return std::bit_cast<double>(bits);
+    case Element::s4:
+    case Element::s8:
+    case Element::s32:
+      return static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
+    default:
+      return static_cast<double>(bits << spare >> spare);
+  }
+}
+
+std::uint64_t encode(Element element, double value) {
+  switch (element) {
+    case Element::f32:
+      return std::isnan(value) ? 0x7FFFFFFF
+                               : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    case Element::s32:
+      return static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
+    case Element::f16:
+      return encode_float(f16, value);
+    default:
+      return std::bit_cast<std::uint64_t>(value);
+  }
+}
+
+void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
+                  const Matrix& b, Matrix& d) {
+  for (unsigned row = 0; row < d.rows; ++row) {
+    for (unsigned column = 0; column < d.columns; ++column) {
+      double& element = d.at(row, column);
+      element = element_of_product(arithmetic, like_hardware, a.line(row), b.line(column), element);
+    }
+  }
+}
+
+}  // namespace warpsmith::interp

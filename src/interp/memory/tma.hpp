@@ -1,0 +1,52 @@
+// What the Tensor Memory Accelerator does with a copy.
+//
+// A copy moves its bytes as it starts. The checks see to it that nobody can tell.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "interp/machine/machine.hpp"
+#include "interp/memory/atomic_operation.hpp"
+
+namespace warpsmith::interp {
+
+/// A box of a tensor, or else `bytes` contiguous bytes at `address`.
+struct Extent {
+  std::optional<TensorMapSpec> map = {};
+  std::array<std::int64_t, TensorMapSpec::max_rank> corner = {};
+  Space space = Space::global;
+  std::uint64_t address = 0;
+  std::uint32_t bytes = 0;
+};
+
+/// A tensor map's bytes on this device. All zeros is a map with no field set.
+struct EncodedMap {
+  static constexpr std::uint64_t valid = 0x5753'544D'4150'0001;
+
+  std::uint64_t signature = 0;
+  std::uint64_t flags = 0;  ///< Unread. In a GPU's map, this word has a bit that programs clear.
+  TensorMapSpec spec;
+};
+static_assert(sizeof(EncodedMap) <= sizeof(TensorMap));
+
+/// Reads the tensor map at a generic address, and checks it against the instruction's corner.
+Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
+                  std::span<const std::int64_t> corner, bool is_store);
+
+using Reduction = std::optional<AtomicOperation>;
+
+/// Each takes shared addresses in their full form.
+void start_bulk_load(Cluster& cluster, Site site, const Extent& from, std::uint32_t to,
+                     std::uint32_t mbarrier, const Reduction& reduction);
+void start_bulk_store(Cluster& cluster, Site site, std::uint32_t from, const Extent& to,
+                      const Reduction& reduction);
+
+/// Checks the mbarrier that new work will complete on, and gives that work's time.
+Epoch start_signalled(Cluster& cluster, Site site, std::uint32_t mbarrier);
+
+/// Stores or reduces the bytes that `access.incoming` points to.
+void deliver(Cluster& cluster, Access access, const Reduction& reduction);
+
+}  // namespace warpsmith::interp

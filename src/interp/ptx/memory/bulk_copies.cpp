@@ -1,0 +1,149 @@
+// cp.async.bulk and cp.reduce.async.bulk: start TMA copies.
+#include <fmt/core.h>
+
+#include "interp/memory/tma.hpp"
+#include "interp/ptx/memory/copies.hpp"
+#include "interp/ptx/memory/memory_operands.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+// `[map, {x, y}]`, or `[address]` with a size. It is the side that an mbarrier does not watch, or
+// for a store, the global one.
+struct ExtentOperand {
+  std::size_t rank = 0;  // 0 for contiguous bytes.
+  std::optional<AtomicOperation::Kind> reduction = {};
+  Type reduced_type = b32;
+  Slot map = Slot::zero;
+  std::vector<Slot> corner = {};
+  AddressOperand address = {};
+  Slot bytes = Slot::zero;
+
+  void decode_place(Decoder& in, SpaceModifier space) {
+    if (rank == 0) {
+      address = in.address(space);
+    } else {
+      std::tie(map, corner) = in.tensor(rank);
+    }
+  }
+
+  void decode_size(Decoder& in) { bytes = rank == 0 ? in.source(u32) : Slot::zero; }
+
+  Extent locate(Execution& execution, unsigned lane, bool is_store) const {
+    if (rank == 0) {
+      const bool is_shared = address.in.space == Space::shared;
+      return {.space = address.in.space,
+              .address = is_shared ? full_shared_address(execution, address, lane)
+                                   : address.value(execution, lane),
+              .bytes = execution.word(bytes, lane)};
+    }
+    std::vector<std::int64_t> coordinates;
+    coordinates.reserve(rank);
+    for (const Slot slot : corner) {
+      coordinates.push_back(static_cast<std::int32_t>(execution.word(slot, lane)));
+    }
+    return locate_box(execution.cluster, execution.site(lane), execution.row(map)[lane],
+                      coordinates, is_store);
+  }
+
+  Reduction reduction_for(const Extent& extent) const {
+    return reduction
+               ? Reduction({*reduction, extent.map ? extent.map->dtype : reduced_type, !extent.map})
+               : std::nullopt;
+  }
+};
+
+// A multicast writes, and signals, at the same offsets in every block of its mask.
+void start_multicast(Cluster& cluster, Site site, const Extent& from, std::uint32_t to,
+                     std::uint32_t mbarrier, std::uint16_t blocks) {
+  if (blocks >> cluster.blocks.size() != 0) {
+    stop(cluster, site,
+         {FindingKind::out_of_bounds,
+          fmt::format("the multicast mask {:#x} names a block outside this cluster of {}", blocks,
+                      cluster.blocks.size()),
+          "launch with the cluster size that the kernel was written for"});
+  }
+  for_each_lane(blocks, [&](unsigned rank) {
+    start_bulk_load(cluster, site, from, shared_address(rank, to), shared_address(rank, mbarrier),
+                    std::nullopt);
+  });
+}
+
+Action bulk_load(Decoder& in, SpaceModifier to_space, SpaceModifier from_space,
+                 ExtentOperand from) {
+  in.require_any({"mbarrier::complete_tx::bytes"});
+  const bool is_multicast = in.take("multicast::cluster");
+  const AddressOperand to = in.address(to_space);
+  from.decode_place(in, from_space);
+  from.decode_size(in);
+  const AddressOperand mbarrier = in.address(to_space);
+  const Slot blocks = is_multicast ? in.source(b16) : Slot::zero;
+  take_cache_hints(in);
+  return [=](Execution& execution) {
+    for_each_lane(execution.lanes, [&](unsigned lane) {
+      const Extent extent = from.locate(execution, lane, false);
+      const std::uint32_t data = full_shared_address(execution, to, lane);
+      const std::uint32_t signal = full_shared_address(execution, mbarrier, lane);
+      if (is_multicast) {
+        start_multicast(execution.cluster, execution.site(lane), extent, data, signal,
+                        static_cast<std::uint16_t>(execution.word(blocks, lane)));
+      } else {
+        start_bulk_load(execution.cluster, execution.site(lane), extent, data, signal,
+                        from.reduction_for(extent));
+      }
+    });
+  };
+}
+
+Action bulk_store(Decoder& in, SpaceModifier from_space, ExtentOperand to) {
+  in.require_any({"bulk_group"});
+  to.decode_place(in, {Space::global});
+  const AddressOperand from = in.address(from_space);
+  to.decode_size(in);
+  take_cache_hints(in);
+  return [=](Execution& execution) {
+    for_each_lane(execution.lanes, [&](unsigned lane) {
+      const Extent extent = to.locate(execution, lane, true);
+      start_bulk_store(execution.cluster, execution.site(lane),
+                       full_shared_address(execution, from, lane), extent,
+                       to.reduction_for(extent));
+    });
+  };
+}
+
+Action bulk_prefetch(Decoder& in, ExtentOperand from) {
+  in.require_any({"L2"});
+  from.decode_place(in, in.take_space());
+  from.decode_size(in);
+  take_cache_hints(in);
+  return do_nothing;
+}
+
+}  // namespace
+
+Action bulk_copy(Decoder& in) {
+  ExtentOperand extent;
+  if (in.take("tensor")) {
+    extent.rank = in.require_any({"1d", "2d", "3d", "4d", "5d"})[0] - '0';
+    in.take("tile");
+  }
+  if (in.take("prefetch")) {
+    return bulk_prefetch(in, extent);
+  }
+  if (in.take("reduce")) {
+    extent.reduction = take_atomic_kind(in);
+    extent.reduced_type =
+        extent.rank == 0 ? in.take_type([](Type t) { return size_of(t) >= 2; }) : b32;
+  }
+  const SpaceModifier to = in.take_space();
+  const SpaceModifier from = in.take_space();
+  if (to.space == Space::shared && (from.space == Space::global || from.space == Space::shared)) {
+    return bulk_load(in, to, from, extent);
+  }
+  if (to.space == Space::global && from.space == Space::shared) {
+    return bulk_store(in, from, extent);
+  }
+  in.unsupported();
+}
+
+}  // namespace warpsmith::interp

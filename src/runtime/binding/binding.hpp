@@ -1,0 +1,73 @@
+// Holds the arguments of one launch to a signature, and gives its symbols their values.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "runtime/binding/compiled_signature.hpp"
+#include "runtime/binding/footprint.hpp"
+#include "warpsmith/runtime/kernel.hpp"
+
+namespace warpsmith {
+
+/// It allocates only to throw.
+class Binding {
+ public:
+  /// Throws, naming the argument, unless all are as the signature says.
+  Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
+          std::span<const Number> scalars, DeviceId device, int resident_clusters);
+
+  /// `expr` is what the slot holds, for the message if it has no value.
+  std::int64_t value(Slot slot, const Expr& expr) const {
+    if (values_[slot] == Formulas::undefined) {
+      refuse_undefined(expr);
+    }
+    return values_[slot];
+  }
+
+  std::uint64_t scalar_bits(std::size_t index) const { return scalar_bits_[index]; }
+  std::span<const Footprint> footprints() const { return {footprints_.data(), tensors_.size()}; }
+
+  [[noreturn]] void refuse(const std::string& reason) const;
+  /// Also says where the symbols in `expr` came from.
+  [[noreturn]] void refuse(const std::string& reason, const Expr& expr) const;
+
+  /// " (M = 3, K = 8)", for the symbols in `expr`.
+  std::string values_in(const Expr& expr) const;
+
+ private:
+  // What one pass over a tensor's dimensions finds.
+  struct Layout {
+    std::array<std::int64_t, Extents::max_rank> packed;
+    const std::int64_t* strides;  ///< The tensor's own, or else those.
+    unsigned stride_matters;      ///< A bit for each dimension.
+    bool is_empty;
+
+    bool matters(std::size_t dimension) const { return (stride_matters >> dimension & 1U) != 0; }
+  };
+
+  [[noreturn]] void refuse_undefined(const Expr& expr) const;
+  void check_kind(std::size_t index, DeviceId device) const;
+  void measure(std::size_t index);
+  void bind(std::span<const Number> scalars);
+  void check_scalar(std::size_t index, Number scalar);
+  void check_layout(std::size_t index) const;
+  void check_address(std::size_t index) const;
+  void find_footprint(std::size_t index);
+  void check_owner(std::size_t index) const;
+  void check_self_overlap(std::size_t index) const;
+  void check_overlap(std::size_t written, std::size_t other) const;
+  void check_requirements() const;
+
+  const CompiledSignature& signature_;
+  std::span<const Tensor> tensors_;
+  // These are large, and a launch fills in the little that it uses.
+  Formulas::Values values_;
+  std::array<std::uint64_t, CompiledSignature::max_arguments> scalar_bits_;
+  std::array<Layout, CompiledSignature::max_arguments> layouts_;
+  std::array<Footprint, CompiledSignature::max_arguments> footprints_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,74 @@
+// A signature that is known to be sound, with its names looked up once.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/binding/formulas.hpp"
+#include "runtime/modules/entry_point.hpp"
+#include "warpsmith/support/signature.hpp"
+
+namespace warpsmith {
+
+class CompiledSignature {
+ public:
+  /// The most tensors, scalars or parameters.
+  static constexpr std::size_t max_arguments = 64;
+
+  struct TensorSlots {
+    std::int64_t element_bytes;
+    std::uintptr_t alignment;
+    std::vector<Slot> shape = {};
+    std::vector<Slot> strides = {};
+    std::vector<std::size_t> may_be = {};
+  };
+
+  /// Where a symbol takes its value from.
+  struct Origin {
+    enum class Kind : std::uint8_t { size, scalar, stride };
+
+    Kind kind;
+    Slot slot;
+    std::size_t argument;
+    std::size_t dimension = 0;
+  };
+
+  struct RequirementSlots {
+    Slot condition;
+    Slot unless;
+  };
+
+  struct Parameter {
+    std::size_t index;  ///< Of its tensor or its scalar, or else the slot of its value.
+    std::size_t size;
+    Type type;  ///< u64 for a pointer, and bits for a tensor map.
+  };
+
+  /// Throws unless the signature is sound, and describes the entry point.
+  CompiledSignature(Signature declared, const EntryPoint& entry);
+
+  std::string kernel;
+  Signature declared;
+  Formulas formulas;
+  Slot resident_clusters = 0;
+  /// A symbol has one size or scalar. Failing that, it has all its strides, last to first.
+  std::vector<Origin> origins;
+  std::vector<TensorSlots> tensors;
+  std::vector<std::optional<Slot>> scalar_slots;  ///< Of those that are also symbols.
+  std::vector<RequirementSlots> requirements;
+  std::vector<Parameter> parameters;
+  std::array<Slot, 3> grid = {};
+
+ private:
+  void compile();
+  void check_names() const;
+  TensorSlots compile(const TensorSpec& tensor);
+  Parameter compile(const ParameterSource& source);
+  void find_origins();
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,319 @@
+// The CPU device: host memory, and streams that do their work at once.
+#include <algorithm>
+#include <bit>
+#include <cfenv>
+#include <chrono>
+#include <cstring>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <variant>
+
+#include <fmt/core.h>
+
+#include "amdgcn/analysis/kernels.hpp"
+#include "interp/interpreter.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/cpu/cpu_pause.hpp"
+
+namespace warpsmith {
+namespace {
+
+using Work = std::function<void()>;
+using Recording = std::vector<Work>;
+using Clock = std::chrono::steady_clock;
+
+void (*hosts_pause)() = nullptr;
+
+struct CpuStream {
+  std::optional<Recording> recording;
+};
+
+struct CpuEvent {
+  std::optional<Clock::time_point> time;
+};
+
+using CpuModule =
+    std::variant<std::shared_ptr<interp::ModuleImage>, std::shared_ptr<interp::gcn::Image>>;
+
+struct CpuFunction {
+  std::shared_ptr<const interp::Program> program;
+  std::vector<std::size_t> parameter_sizes = {};
+};
+
+Recording* recording_of(void* stream) {
+  if (stream == nullptr) {
+    return nullptr;
+  }
+  std::optional<Recording>& recording = static_cast<CpuStream*>(stream)->recording;
+  return recording ? &*recording : nullptr;
+}
+
+void submit(void* stream, Work work) {
+  if (Recording* recording = recording_of(stream)) {
+    recording->push_back(std::move(work));
+  } else {
+    work();
+  }
+}
+
+void require_not_capturing(void* stream, std::string_view action) {
+  if (recording_of(stream) != nullptr) {
+    throw Error(FindingKind::argument,
+                fmt::format("cannot {} a stream while it is being captured", action));
+  }
+}
+
+std::vector<interp::GlobalMemory::Loan> loans_of(std::span<const Footprint> tensors) {
+  std::vector<interp::GlobalMemory::Loan> loans;
+  for (const Footprint& tensor : tensors) {
+    if (tensor.end > tensor.begin) {
+      loans.push_back({{tensor.begin, tensor.end - tensor.begin,
+                        std::bit_cast<std::byte*>(tensor.begin), !tensor.is_written},
+                       fmt::format("'{}'", tensor.name)});
+    }
+  }
+  return loans;
+}
+
+// A framework's thread may flush subnormal numbers to zero, as XLA's do, or trap on a NaN.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_ = {};
+};
+
+class CpuBackend final : public Backend, public std::enable_shared_from_this<CpuBackend> {
+ public:
+  explicit CpuBackend(const CpuOptions& options)
+      : info_{.name = "CPU device",
+              .target = options.target,
+              .multiprocessors = options.multiprocessors},
+        options_(options) {
+    if (const std::optional<amdgcn::Gpu> gpu = amdgcn::gpu_named(options.target)) {
+      info_.max_shared_bytes = amdgcn::lds_bytes_of(*gpu);
+      constexpr std::uint64_t l2_bytes_of_gfx90a = 8 << 20;
+      info_.cache_bytes = std::max(l2_bytes_of_gfx90a, infinity_cache_bytes(options.target));
+    }
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+  std::string architecture() const override { return info_.target; }
+
+  Handle allocate(std::size_t bytes) override {
+    std::byte* memory = locked([&] { return memory_.allocate(bytes); });
+    if (memory == nullptr) {
+      throw Unavailable(fmt::format("the CPU device cannot allocate {} bytes", bytes));
+    }
+    return {memory, [self = shared_from_this()](void* base) {
+              self->locked([&] { self->memory_.free(reinterpret_cast<std::uintptr_t>(base)); });
+            }};
+  }
+
+  void write(void* to, std::span<const std::byte> from) override {
+    std::ranges::copy(from, static_cast<std::byte*>(to));
+  }
+
+  void read(std::span<std::byte> to, const void* from) override {
+    std::ranges::copy(std::span(static_cast<const std::byte*>(from), to.size()), to.begin());
+  }
+
+  void fill(void* to, std::size_t bytes, std::byte value) override {
+    std::fill_n(static_cast<std::byte*>(to), bytes, value);
+  }
+
+  TensorMap encode(const TensorMapSpec& spec) override { return interp::encode_tensor_map(spec); }
+
+  CompiledModule load_module(const std::string& text, const std::string& name,
+                             bool /*line_info*/) override {
+    if (amdgcn::is_amdgcn(text)) {
+      auto image = locked([&] { return interp::load_amdgcn(text, name, memory_); });
+      return {std::make_shared<CpuModule>(unloaded_under_lock(std::move(image)))};
+    }
+    ptx::Module module = ptx::parse(text, name);
+    auto image =
+        locked([&] { return std::make_shared<interp::ModuleImage>(std::move(module), memory_); });
+    return {std::make_shared<CpuModule>(unloaded_under_lock(std::move(image)))};
+  }
+
+  Handle find_function(const Handle& module, const EntryPoint& entry) override {
+    const auto decode = [&](const auto& image) {
+      return locked([&] { return interp::decode(image, entry.name); });
+    };
+    CpuFunction function = {std::visit(decode, *static_cast<CpuModule*>(module.get()))};
+    for (const EntryPoint::Parameter& parameter : entry.parameters) {
+      function.parameter_sizes.push_back(parameter.size);
+    }
+    return std::make_shared<CpuFunction>(std::move(function));
+  }
+
+  std::uint32_t static_shared_bytes(void* function) override {
+    return interp::static_shared_bytes(*static_cast<CpuFunction*>(function)->program);
+  }
+
+  std::uint32_t local_bytes(void* /*function*/) override { return 0; }
+
+  int resident_clusters(void* /*function*/, const LaunchConfig& config) override {
+    return std::max(info_.multiprocessors / static_cast<int>(config.cluster.volume()), 1);
+  }
+
+  Handle create_stream() override { return std::make_shared<CpuStream>(); }
+
+  void launch(void* stream, const Handle& function, const LaunchConfig& config, void** parameters,
+              std::span<const Footprint> tensors) override {
+    const auto& program = static_cast<CpuFunction*>(function.get())->program;
+    const auto& sizes = static_cast<CpuFunction*>(function.get())->parameter_sizes;
+    const std::span<const std::uint64_t> offsets = interp::parameter_offsets(*program);
+    std::vector<std::byte> packed(offsets.back());
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      std::copy_n(static_cast<const std::byte*>(parameters[i]), sizes[i],
+                  packed.data() + offsets[i]);
+    }
+    submit(stream, [this, program, config, packed = std::move(packed), lent = loans_of(tensors)] {
+      run(*program, {config, packed, &options_}, lent);
+    });
+  }
+
+  void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
+    submit(stream, [this, to, from, bytes] {
+      const std::unique_lock lock = lock_in_turn();
+      memory_.lend({});
+      std::memmove(device_bytes(to, bytes), device_bytes(from, bytes), bytes);
+    });
+  }
+
+  void clear(void* stream, void* to, std::size_t bytes) override {
+    submit(stream, [this, to, bytes] {
+      const std::unique_lock lock = lock_in_turn();
+      memory_.lend({});
+      std::memset(device_bytes(to, bytes), 0, bytes);
+    });
+  }
+
+  void synchronize(void* stream) override { require_not_capturing(stream, "wait for"); }
+
+  Handle create_event() override { return std::make_shared<CpuEvent>(); }
+
+  void record(void* stream, const Handle& event) override {
+    submit(stream, [event] { static_cast<CpuEvent*>(event.get())->time = Clock::now(); });
+  }
+
+  bool is_done(void* /*event*/) override { return true; }
+
+  double milliseconds_between(void* start, void* end) override {
+    const auto& first = static_cast<CpuEvent*>(start)->time;
+    const auto& last = static_cast<CpuEvent*>(end)->time;
+    if (!first || !last) {
+      throw Error(FindingKind::argument, "an event has no time until it is recorded");
+    }
+    return std::chrono::duration<double, std::milli>(*last - *first).count();
+  }
+
+  Handle capture(void* stream, const Work& work) override {
+    require_not_capturing(stream, "capture");
+    std::optional<Recording>& recording = static_cast<CpuStream*>(stream)->recording;
+    Recording& recorded = recording.emplace();
+    try {
+      work();
+    } catch (...) {
+      recording.reset();
+      throw;
+    }
+    Handle graph = std::make_shared<Recording>(std::move(recorded));
+    recording.reset();
+    return graph;
+  }
+
+  bool is_capturing(void* stream) override { return recording_of(stream) != nullptr; }
+
+  void launch_graph(void* stream, const Handle& graph) override {
+    for (const Work& work : *static_cast<Recording*>(graph.get())) {
+      submit(stream, work);
+    }
+  }
+
+ private:
+  void run(const interp::Program& program, interp::Launch launch,
+           const std::vector<interp::GlobalMemory::Loan>& loans) {
+    std::unique_lock lock = lock_in_turn();
+    const DefaultFloatEnvironment environment;
+    memory_.lend(loans);
+    Clock::time_point last_pause = Clock::now();
+    launch.between_rounds = [&] {
+      if (hosts_pause == nullptr || Clock::now() - last_pause < cpu_pause_interval) {
+        return;
+      }
+      lock.unlock();
+      hosts_pause();
+      lock = lock_in_turn();
+      memory_.lend(loans);
+      last_pause = Clock::now();
+    };
+    interp::run(program, launch);
+  }
+
+  // A launch that has paused would otherwise have the lock back before a waiting thread wakes.
+  std::unique_lock<std::mutex> lock_in_turn() {
+    const std::scoped_lock first_in_line(line_);
+    return std::unique_lock(mutex_);
+  }
+
+  template <class F>
+  std::invoke_result_t<F> locked(const F& act) {
+    const std::unique_lock lock = lock_in_turn();
+    return act();
+  }
+
+  // An image frees its variables as it goes.
+  template <class Image>
+  std::shared_ptr<Image> unloaded_under_lock(std::shared_ptr<Image> image) {
+    Image* const pointer = image.get();
+    return {pointer, [self = shared_from_this(), image = std::move(image)](Image*) mutable {
+              self->locked([&] { image.reset(); });
+            }};
+  }
+
+  std::byte* device_bytes(const void* pointer, std::size_t size) const {
+    const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+    std::byte* bytes = memory_.find(address, size);
+    if (bytes == nullptr) {
+      throw Error(FindingKind::argument,
+                  fmt::format("a copy of {} bytes at {}", size, memory_.describe(address)));
+    }
+    return bytes;
+  }
+
+  DeviceInfo info_;
+  CpuOptions options_;
+  std::mutex line_;
+  std::mutex mutex_;  // Held during a launch, so that no buffer vanishes under a kernel.
+  interp::GlobalMemory memory_;
+};
+
+}  // namespace
+
+void set_cpu_pause(void (*pause)()) {
+  hosts_pause = pause;
+}
+
+std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
+  if (options.multiprocessors < 1) {
+    throw Error(FindingKind::argument, "the CPU device needs at least one multiprocessor");
+  }
+  if (!options.target.starts_with("sm_") && !amdgcn::gpu_named(options.target)) {
+    throw Error(FindingKind::argument,
+                fmt::format("the CPU device cannot stand for '{}'; it knows sm_ targets, {}",
+                            options.target, amdgcn::known_gpus));
+  }
+  return std::make_shared<CpuBackend>(options);
+}
+
+}  // namespace warpsmith

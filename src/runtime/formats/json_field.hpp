@@ -1,0 +1,64 @@
+// Reads JSON that people write, so that every complaint names the value and what it must be.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "warpsmith/support/finding_kind.hpp"
+#include "warpsmith/support/geometry.hpp"
+#include "warpsmith/support/tensor_map.hpp"
+
+namespace warpsmith {
+
+class Field {
+ public:
+  Field(const nlohmann::json& value, std::string path);
+
+  [[noreturn]] void fail(const std::string& problem) const;
+  void require(bool holds, std::string_view wanted) const;
+
+  bool has(const std::string& key) const;
+  Field operator[](const std::string& key) const;
+  std::vector<std::string> keys() const;
+  void allow_keys(const std::vector<std::string>& allowed) const;
+  /// A file that states no "version" has version 1.
+  void require_version(std::uint64_t version) const;
+
+  std::vector<Field> elements() const;
+  /// Those of the list at `key`, or none if there is no such key.
+  std::vector<Field> elements_of(const std::string& key) const;
+
+  bool is_text() const;
+  std::string text() const;
+  std::size_t choice(const std::vector<std::string>& choices) const;
+  bool boolean() const;
+  double real() const;
+  std::uint64_t integer(Type type) const;
+  /// The bits of the nearest value of a float type, which must not be an infinity or a zero that
+  /// the number is not. It may also be "inf", "-inf" or "nan".
+  std::uint64_t float_bits(Type type) const;
+  Type type() const;
+  Dim3 dim3() const;
+  Swizzle swizzle() const;
+
+ private:
+  const nlohmann::json& object() const;
+
+  const nlohmann::json* value_;
+  std::string path_;
+};
+
+/// "none" or "128B", as `Field::swizzle` reads it.
+std::string json_name(Swizzle swizzle);
+
+/// Parses the text and gives `read` its root. An error is thrown with this file name, and
+/// unless it is of a limit, with this `kind`.
+void read_json(std::string_view text, const std::string& name, FindingKind kind,
+               const std::function<void(const Field&)>& read);
+
+}  // namespace warpsmith

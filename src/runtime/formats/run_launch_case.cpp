@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "runtime/formats/launch_case.hpp"
+#include "runtime/modules/entry_point.hpp"
+#include "runtime/warnings.hpp"
+#include "support/host/host_memory.hpp"
+
+namespace warpsmith {
+namespace {
+
+using Buffers = std::map<std::string, Buffer>;
+
+std::uint64_t element_bits(std::string_view bytes, std::size_t index, std::size_t size) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data() + index * size, size);
+  return bits;
+}
+
+bool is_close(double got, double want, const Expectation& expectation) {
+  if (!std::isfinite(got) || !std::isfinite(want)) {
+    return got == want || (std::isnan(got) && std::isnan(want));
+  }
+  return std::abs(got - want) <= expectation.atol + expectation.rtol * std::abs(want);
+}
+
+std::string show(std::uint64_t bits, Type type) {
+  const bool is_number = type >= f16 && type <= f64;
+  return is_number ? fmt::format("{:.9g} ({:#x})", decode_float(type, bits), bits)
+                   : fmt::format("{:#x}", bits);
+}
+
+void compare(const std::string& name, std::string_view got, const Expectation& expectation) {
+  const Type type = expectation.dtype.value_or(u8);
+  const std::size_t size = size_of(type);
+  const bool is_exact = expectation.rtol == 0 && expectation.atol == 0;
+  std::size_t differences = 0;
+  std::string first;
+  for (std::size_t i = 0; i < got.size() / size; ++i) {
+    const std::uint64_t have = element_bits(got, i, size);
+    const std::uint64_t want = element_bits(expectation.bytes, i, size);
+    if (have == want ||
+        (!is_exact && is_close(decode_float(type, have), decode_float(type, want), expectation))) {
+      continue;
+    }
+    if (differences++ == 0) {
+      first = fmt::format("at index {} it is {}, not {}", i, show(have, type), show(want, type));
+    }
+  }
+  if (differences > 0) {
+    throw Error(FindingKind::mismatch,
+                fmt::format("buffer '{}' differs in {} of {} {}; {}", name, differences,
+                            got.size() / size, expectation.dtype ? "elements" : "bytes", first));
+  }
+}
+
+void require_room_on_host(const LaunchCase& launch) {
+  std::uint64_t total = 0;
+  for (const auto& [name, spec] : launch.buffers) {
+    require_host_memory(spec.size, fmt::format("hold the buffer '{}'", name));
+    total += spec.size + (spec.content ? spec.size : 0) + (spec.expectation ? 2 * spec.size : 0);
+  }
+  require_host_memory(total, "hold this case's buffers");
+}
+
+Buffers upload(const LaunchCase& launch, const Device& device) {
+  if (device.info().id.kind == DeviceKind::cpu) {
+    require_room_on_host(launch);
+  }
+  Buffers buffers;
+  for (const auto& [name, spec] : launch.buffers) {
+    const Buffer& buffer = buffers.emplace(name, device.allocate(spec.size)).first->second;
+    if (spec.content) {
+      buffer.write(std::as_bytes(std::span(*spec.content)));
+    } else {
+      buffer.fill(spec.fill);
+    }
+  }
+  return buffers;
+}
+
+// Fills `storage` with an argument's bytes, and says how many there are.
+std::size_t encode_argument(const LaunchCase::Argument& argument, const Buffers& buffers,
+                            const Device& device, TensorMap& storage) {
+  if (const auto* map = std::get_if<LaunchCase::MapArgument>(&argument)) {
+    TensorMapSpec spec = map->spec;
+    spec.base = buffers.at(map->buffer).data();
+    storage = device.encode(spec);
+    return sizeof storage;
+  }
+  LaunchCase::ScalarArgument word = {u64, 0};
+  if (const auto* pointer = std::get_if<LaunchCase::BufferArgument>(&argument)) {
+    word.bits = reinterpret_cast<std::uintptr_t>(buffers.at(pointer->buffer).data());
+  } else {
+    word = std::get<LaunchCase::ScalarArgument>(argument);
+  }
+  std::memcpy(storage.bytes.data(), &word.bits, sizeof word.bits);
+  return size_of(word.type);
+}
+
+// Only a warning, because a case may mean to give a float by its bits.
+void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry) {
+  for (std::size_t i = 0; i < std::min(launch.arguments.size(), entry.parameters.size()); ++i) {
+    const auto* scalar = std::get_if<LaunchCase::ScalarArgument>(&launch.arguments[i]);
+    const Type type = scalar != nullptr ? scalar->type : u64;
+    if (is_misread(entry, i, type)) {
+      warn_process({.kind = FindingKind::argument,
+                    .message = describe_misreading(entry, i, type),
+                    .file = launch.launch_path.string(),
+                    .severity = Severity::warning});
+    }
+  }
+}
+
+int run_and_compare(const LaunchCase& launch, const Device& device) {
+  const Function function =
+      device.load(launch.text, launch.kernel_path.string()).function(launch.kernel);
+  warn_of_misread_arguments(launch, function.entry_point());
+  const Buffers buffers = upload(launch, device);
+  std::vector<TensorMap> storage(launch.arguments.size());
+  std::vector<ParameterBytes> parameters;
+  parameters.reserve(storage.size());
+  for (std::size_t i = 0; i < storage.size(); ++i) {
+    parameters.emplace_back(&storage[i],
+                            encode_argument(launch.arguments[i], buffers, device, storage[i]));
+  }
+  const Stream stream = device.create_stream();
+  stream.launch(function, launch.config, parameters);
+  stream.synchronize();
+
+  int compared = 0;
+  for (const auto& [name, spec] : launch.buffers) {
+    if (spec.expectation) {
+      std::string got(spec.size, '\0');
+      buffers.at(name).read(std::as_writable_bytes(std::span(got)));
+      compare(name, got, *spec.expectation);
+      ++compared;
+    }
+  }
+  return compared;
+}
+
+}  // namespace
+
+int run_launch_case(const LaunchCase& launch, const Device& device) {
+  try {
+    return run_and_compare(launch, device);
+  } catch (const Unavailable&) {
+    throw;
+  } catch (const Error& error) {
+    if (!error.diagnostic().file.empty()) {
+      throw;
+    }
+    Diagnostic diagnostic = error.diagnostic();
+    diagnostic.file = launch.launch_path.string();
+    throw Error(std::move(diagnostic));
+  }
+}
+
+}  // namespace warpsmith

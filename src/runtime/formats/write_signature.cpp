@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "runtime/binding/formulas.hpp"
+#include "runtime/formats/json_field.hpp"
+#include "runtime/formats/signature_json.hpp"
+#include "support/expr/parse_expr.hpp"
+#include "warpsmith/runtime/bundle.hpp"
+
+namespace warpsmith {
+namespace {
+
+using OrderedJson = nlohmann::ordered_json;
+
+OrderedJson json_of(const Expr& expr) {
+  for (const std::string& name : symbols_in(expr)) {
+    if (!is_symbol_name(name)) {
+      throw Error(FindingKind::signature,
+                  fmt::format("the symbol '{}' cannot be stored: name it as in C", name));
+    }
+  }
+  const auto* integer = expr.node().as<std::int64_t>();
+  return integer != nullptr ? OrderedJson(*integer) : OrderedJson(stored_text(expr));
+}
+
+OrderedJson json_of(Dim3 size) {
+  return {size.x, size.y, size.z};
+}
+
+OrderedJson json_of(const ScalarSpec& scalar) {
+  return {{"name", scalar.name}, {"type", to_string(scalar.type)}};
+}
+
+OrderedJson json_of(const Requirement& requirement) {
+  return {{"condition", json_of(requirement.condition)},
+          {"reason", requirement.reason},
+          {"unless", json_of(requirement.unless)}};
+}
+
+OrderedJson json_of(const ParameterSource& source) {
+  if (const auto* pointer = std::get_if<pass::Pointer>(&source)) {
+    return {{"pointer", pointer->tensor}};
+  }
+  if (const auto* scalar = std::get_if<pass::Scalar>(&source)) {
+    return {{"scalar", scalar->scalar}};
+  }
+  if (const auto* value = std::get_if<pass::Value>(&source)) {
+    return {{"value", json_of(value->value)}, {"type", to_string(value->type)}};
+  }
+  const auto& map = std::get<pass::Map>(source);
+  return {{"map", map.tensor},
+          {"box", map.box},
+          {"swizzle", json_name(map.swizzle)},
+          {"transposed", map.is_transposed}};
+}
+
+OrderedJson json_of(const TensorSpec& tensor);
+
+template <class Range>
+OrderedJson list_of(const Range& values) {
+  OrderedJson list = OrderedJson::array();
+  for (const auto& value : values) {
+    list.push_back(json_of(value));
+  }
+  return list;
+}
+
+OrderedJson json_of(const TensorSpec& tensor) {
+  return {{"name", tensor.name},
+          {"direction", direction_names.at(static_cast<std::size_t>(tensor.direction))},
+          {"dtype", to_string(tensor.dtype)},
+          {"shape", list_of(tensor.shape)},
+          {"strides", list_of(tensor.strides)},
+          {"alignment", tensor.alignment},
+          {"may_be", tensor.may_be}};
+}
+
+}  // namespace
+
+std::string to_json(const Signature& signature, const std::string& entry) {
+  const OrderedJson json = {{"version", signature_format_version},
+                            {"kernel", entry},
+                            {"tensors", list_of(signature.tensors)},
+                            {"scalars", list_of(signature.scalars)},
+                            {"requirements", list_of(signature.requirements)},
+                            {"parameters", list_of(signature.parameters)},
+                            {"grid", list_of(signature.grid)},
+                            {"block", json_of(signature.block)},
+                            {"cluster", json_of(signature.cluster)},
+                            {"shared_bytes", signature.shared_bytes},
+                            {"dependent", signature.dependent}};
+  return json.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
+}
+
+}  // namespace warpsmith

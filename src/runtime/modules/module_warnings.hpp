@@ -1,0 +1,39 @@
+// What a module's user should know, though the module loads and runs.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/binding/compiled_signature.hpp"
+
+namespace warpsmith {
+
+/// One warning for all the spills and C75xx messages in a verbose log of `ptxas` or of the driver.
+std::optional<Diagnostic> loss_of_speed(std::string_view log, const std::string& file);
+
+class ModuleWarnings {
+ public:
+  /// Reports what the compiler's log has.
+  ModuleWarnings(std::shared_ptr<const ModuleContents> contents, std::string_view log,
+                 WarningHandler warn);
+
+  /// The driver gives no log for what it finds in its own cache, but a spill still shows as local
+  /// memory that the text does not account for.
+  void check_local_memory(const std::string& kernel, std::uint32_t bytes) const;
+  /// Of arguments whose bits the kernel seems to read as another kind of number. These are only
+  /// warnings, because it may convert them before it uses them.
+  void check_formats(const CompiledSignature& signature) const;
+
+ private:
+  void check_fp8_formats(const std::string& kernel, const Signature& signature) const;
+  void warn(FindingKind kind, std::string message) const;
+
+  std::shared_ptr<const ModuleContents> contents_;
+  WarningHandler warn_;
+  bool has_spill_counts_;
+};
+
+}  // namespace warpsmith

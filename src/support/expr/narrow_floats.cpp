@@ -1,0 +1,87 @@
+#include "support/expr/narrow_floats.hpp"
+
+#include <cmath>
+
+namespace warpsmith {
+namespace {
+
+Expr bits_of_real(const Expr& real) {
+  return cast(u32, cast(size_of(real.type()) == 4 ? b32 : b16, real));
+}
+
+Expr as_f16(const Expr& bits) {
+  return cast(f32, cast(f16, cast(b16, bits)));
+}
+
+// Drops the low bits, to nearest with ties to even.
+Expr rounded(const Expr& bits, int dropped) {
+  return (bits + ((bits >> dropped) & 1) + ((1 << (dropped - 1)) - 1)) >> dropped;
+}
+
+Expr is_nan(const Expr& real) {
+  return operation(Operator::not_equal, pred, f32, {real, real});
+}
+
+// An e5m2 is the top of an f16. An e4m3 fits in one too, with a bias that is 8 less.
+Expr from_fp8(const Expr& value) {
+  const Expr bits = cast(u32, cast(b8, value));
+  if (value.type() == e5m2) {
+    return as_f16(bits << 8);
+  }
+  const Expr magnitude = bits & 0x7F;
+  return as_f16(select(magnitude == 0x7F, 0x7FFF, (bits & 0x80) << 8 | magnitude << 7)) * 256;
+}
+
+// The bias is one more than in the OCP format. The greatest exponent of an e5m2fnuz is a finite
+// one, so a large value is halved before it becomes an f16.
+Expr from_fnuz(const Expr& value) {
+  const Expr bits = cast(u32, cast(b8, value));
+  const Expr is_a_nan = bits == 0x80;
+  if (value.type() == e4m3fnuz) {
+    return as_f16(select(is_a_nan, 0x7FFF, (bits & 0x80) << 8 | (bits & 0x7F) << 7)) * 128;
+  }
+  const Expr is_large = (bits & 0x40) != 0;
+  const Expr half = select(is_a_nan, 0x7FFF, select(is_large, bits - 4, bits) << 8);
+  return as_f16(half) * select(is_large, cast(f32, 1), cast(f32, 0.5));
+}
+
+// Adding a number whose last place is the least subnormal rounds a small value to a count of those.
+Expr to_fp8(Type type, const Expr& value) {
+  const bool is_e4m3 = type == e4m3 || type == e4m3fnuz;
+  const int fraction_bits = is_e4m3 ? 3 : 2;
+  const int bias = (is_e4m3 ? 7 : 15) + (is_fnuz(type) ? 1 : 0);
+  const double largest = decode_float(type, encode_float(type, largest_e5m2));
+  const Expr magnitude = min(math::abs(value), largest);
+  const Expr normal =
+      rounded(bits_of_real(magnitude), 23 - fraction_bits) - ((127 - bias) << fraction_bits);
+  const Expr subnormal = bits_of_real(magnitude + std::ldexp(1, 24 - bias - fraction_bits)) & 0xFF;
+  const Expr sign = bits_of_real(value) >> 24 & 0x80;
+  const Expr size = select(magnitude < std::ldexp(1, 1 - bias), subnormal, normal);
+  const Expr finite = is_fnuz(type) ? select(size == 0, 0, size | sign) : size | sign;
+  return cast(type, cast(b8, select(is_nan(value), is_fnuz(type) ? 0x80 : 0x7F, finite)));
+}
+
+}  // namespace
+
+Expr through_f32(const Operation& narrow, Type result) {
+  std::vector<Expr> operands = narrow.operands;
+  for (Expr& operand : operands) {
+    operand = cast(f32, operand);
+  }
+  return cast(result, operation(narrow.op, result == pred ? pred : f32, f32, operands));
+}
+
+Expr cast_by_bits(Type to, const Expr& value) {
+  if (to == bf16) {
+    return cast(bf16, cast(b16, select(is_nan(value), 0x7FFF, rounded(bits_of_real(value), 16))));
+  }
+  if (value.type() == bf16) {
+    return cast(f32, cast(b32, bits_of_real(value) << 16));
+  }
+  if (to != f32) {
+    return to_fp8(to, value);
+  }
+  return is_fnuz(value.type()) ? from_fnuz(value) : from_fp8(value);
+}
+
+}  // namespace warpsmith

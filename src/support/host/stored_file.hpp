@@ -1,0 +1,30 @@
+// Files that other processes may read at any moment, or years later.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "warpsmith/support/finding_kind.hpp"
+
+namespace warpsmith {
+
+/// 64-bit FNV-1a, as 16 hexadecimal digits. It tells damage, and is no defence against forgery.
+std::string checksum(std::string_view bytes);
+
+/// Named runs of bytes, with a version and a checksum:
+///
+///   warpsmith KIND VERSION \n   { NAME SIZE \n BYTES \n }   checksum DIGITS \n
+struct SectionFormat {
+  using Sections = std::map<std::string, std::string, std::less<>>;
+
+  bool matches(std::string_view bytes) const;
+  std::string pack(const Sections& sections) const;
+  /// Throws, naming `file`, for another kind of file, another version, or any damage.
+  Sections unpack(std::string_view bytes, const std::string& file) const;
+
+  FindingKind kind;  ///< Of its errors. Its name also opens the file.
+  int version;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <cstdio>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "bench/report.hpp"
+#include "common.hpp"
+#include "support/host/files.hpp"
+#include "support/text.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+using bench::Job;
+using bench::LibraryKernel;
+using kernels::Tuning;
+
+// With no name given, a shape picks the first kernel that has its rank.
+std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
+  std::vector<const LibraryKernel*> kernels;
+  kernels.reserve(options.kernels.size());
+  for (const std::string& name : options.kernels) {
+    kernels.push_back(&find_kernel(name));
+  }
+  if (!kernels.empty()) {
+    return kernels;
+  }
+  const std::string& shape = options.problem.shape;
+  const std::string& dtype = options.problem.dtype;
+  for (const LibraryKernel& kernel : bench::catalog()) {
+    const bool is_first_of_rank =
+        kernels.empty() && split(shape, 'x').size() == kernel.large.shape.size();
+    const bool takes_type =
+        dtype.empty() || (size_of(kernel.large.dtype) == 1) == dtype.starts_with('e');
+    if (takes_type && (shape.empty() || is_first_of_rank)) {
+      kernels.push_back(&kernel);
+    }
+  }
+  if (kernels.empty()) {
+    fail_usage(fmt::format("no kernel takes the shape '{}'", shape));
+  }
+  return kernels;
+}
+
+std::vector<bench::Problem> problems_of(const LibraryKernel& kernel, const BenchOptions& options) {
+  if (!options.problem.shape.empty() || options.is_small) {
+    return {options.is_small ? kernel.small : kernel.large};
+  }
+  std::vector<bench::Problem> problems = kernel.suite;
+  for (const bench::ProblemSet& set : kernel.beside_suite) {
+    problems.insert(problems.end(), set.problems.begin(), set.problems.end());
+  }
+  return problems;
+}
+
+// Each is planned here, so that a problem which is refused costs no time on the GPU. What only
+// this GPU cannot run is skipped, unless the user has named it to be run.
+std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels,
+                           const BenchOptions& options, bench::Report& report) {
+  const DeviceInfo device = report.device.value_or(DeviceInfo());
+  std::optional<Tuning> tuning;
+  if (!options.tuning_path.empty()) {
+    tuning = Tuning::read(options.tuning_path);
+  }
+  std::vector<Job> jobs;
+  for (const LibraryKernel* kernel : kernels) {
+    for (const bench::Problem& problem : problems_of(*kernel, options)) {
+      Job job = {kernel, apply(options.problem, *kernel, problem)};
+      if (const std::optional<std::string> reason = why_not_on(device, *kernel, job.problem)) {
+        if (!options.kernels.empty() && !options.list_only) {
+          throw Error(FindingKind::argument, *reason);
+        }
+        report.skipped.push_back({job, *reason});
+        continue;
+      }
+      if (tuning && kernel->choices != nullptr) {
+        const kernels::Choices choices = kernel->choices(device, job.problem);
+        job.choice = tuning->pick(device, choices);
+      }
+      jobs.push_back(job);
+    }
+  }
+  return jobs;
+}
+
+void save(const bench::Report& report, const BenchOptions& options, Progress progress) {
+  if (is_due(options.json_path, progress)) {
+    write_file(options.json_path, bench::to_json(report));
+  }
+  if (is_due(options.svg_path, progress)) {
+    write_file(options.svg_path, bench::to_svg(report));
+  }
+}
+
+void measure_jobs(const Device& gpu, const std::vector<Job>& jobs, const BenchOptions& options,
+                  bench::Report& report) {
+  const Stream stream = gpu.create_stream();
+  for (const Job& job : jobs) {
+    print_error(fmt::format("[{}/{}] {}", report.results.size() + 1, jobs.size(),
+                            to_string(*job.kernel, job.problem)));
+    report.results.push_back(bench::measure(stream, job));
+    save(report, options, Progress::partial);
+  }
+}
+
+std::vector<bench::FrontEndResult> measure_parser() {
+  std::vector<bench::FrontEndResult> results;
+  for (const std::size_t megabytes : {10, 100}) {
+    std::fflush(stdout);
+    results.push_back(bench::measure_front_end(megabytes * 1000 * 1000));
+    fmt::print("  parse and emit {} MB: {:.0f} MB/s, peak memory {:.1f} times the input\n",
+               megabytes, results.back().megabytes_per_second, results.back().peak_memory_ratio);
+  }
+  return results;
+}
+
+std::vector<bench::CpuDeviceResult> measure_cpu_device() {
+  std::fflush(stdout);
+  const std::vector results = {bench::gemm_on_cpu_device(512), bench::gemm_on_cpu_device(1024),
+                               bench::vector_add_on_cpu_device(1'000'000),
+                               bench::vector_add_on_cpu_device(8'000'000)};
+  for (const bench::CpuDeviceResult& result : results) {
+    fmt::print("  CPU device, {} {}: {:.2f} s, its own memory {:.1f} times the buffers\n",
+               result.kernel, bench::to_string(result.shape), result.seconds, result.shadow_ratio);
+  }
+  return results;
+}
+
+bench::LaunchCost measure_launches(const Device& gpu) {
+  const bench::LaunchCost cost = bench::measure_launch_cost(gpu);
+  fmt::print(
+      "  launch: {:.2f} us bare, {:.2f} us checked ({:.2f} times), {:.2f} us with its plan\n",
+      cost.bare, cost.checked, cost.checked / cost.bare, cost.planned);
+  return cost;
+}
+
+void measure_host(const std::vector<const LibraryKernel*>& kernels, const BenchOptions& options,
+                  bench::Report& report) {
+  fmt::print("Host\n");
+  for (const LibraryKernel* kernel : kernels) {
+    report.builds.push_back({kernel, bench::measure_build(*kernel)});
+    fmt::print("  build, check and emit {}: {:.0f} us\n", kernel->name,
+               report.builds.back().microseconds);
+  }
+  if (options.kernels.empty() && options.problem.shape.empty() && !options.launch_only &&
+      !options.is_small) {
+    report.front_end = measure_parser();
+    report.cpu_device = measure_cpu_device();
+  }
+}
+
+void print_list(const bench::Report& report) {
+  fmt::print("{}\n", describe_machine(report));
+  for (const Job& job : report.planned) {
+    fmt::print("{:<8} {}\n", set_of(*job.kernel, job.problem.shape),
+               to_string(*job.kernel, job.problem));
+  }
+  fmt::print("{}", results_table(report));
+}
+
+}  // namespace
+
+int benchmark(const BenchOptions& options) {
+  require_separate_files({options.tuning_path}, {options.json_path, options.svg_path});
+  std::string why_no_gpu;
+  const std::optional<Device> gpu = find_gpu(options.device, why_no_gpu);
+  const bool is_amd = gpu && gpu->info().id.kind == DeviceKind::hip;
+  if (is_amd && options.launch_only) {
+    throw Unavailable("--launch compares with the CUDA driver, and this is a HIP device");
+  }
+  if (!gpu && options.launch_only) {
+    throw Unavailable("--launch times launches on a GPU, and there is none: " + why_no_gpu);
+  }
+  if (!gpu && !options.svg_path.empty()) {
+    throw Unavailable("--svg draws what a GPU has measured, and there is none: " + why_no_gpu);
+  }
+  bench::Report report = gpu ? bench::report_for(gpu->info()) : bench::Report();
+  const auto kernels =
+      options.launch_only ? std::vector<const LibraryKernel*>() : chosen_kernels(options);
+  const std::vector<Job> jobs = plan_jobs(kernels, options, report);
+  if (options.list_only) {
+    report.planned = jobs;
+    print_list(report);
+  } else {
+    measure_host(kernels, options, report);
+  }
+  if (!gpu) {
+    fmt::print("\nNo GPU, so no kernel was timed: {}.\n", why_no_gpu);
+  } else if (!options.list_only) {
+    const bool can_launch = !is_amd && (options.launch_only || !jobs.empty());
+    if (can_launch && options.problem.shape.empty() && !options.is_small) {
+      report.launch = measure_launches(*gpu);
+    }
+    measure_jobs(*gpu, jobs, options, report);
+    fmt::print("\n{}\n{}", describe_machine(report), results_table(report));
+  }
+  save(report, options, Progress::complete);
+  const auto is_wrong = [](const bench::Result& result) {
+    return result.mismatch.has_value();
+  };
+  return std::ranges::any_of(report.results, is_wrong) ? exit_input_at_fault : exit_good;
+}
+
+}  // namespace warpsmith::cli
