@@ -1,12 +1,14 @@
 # The layers, lowest first. docs/architecture.md describes them, and cmake/Layers.cmake has the rules.
 include(specgen/Generate.cmake)
+include(specgen/Targets.cmake)
 
-warpsmith_layer(support PUBLIC support)
+warpsmith_generate_targets(target_table)
+warpsmith_layer(support GENERATED ${target_table} PUBLIC support)
 
 warpsmith_layer(ptx/ir ABOVE support PUBLIC ptx/editor.hpp ptx/ir.hpp ptx/views.hpp)
 warpsmith_generate_ptx(ptx_tables)
 warpsmith_layer(ptx/checker ABOVE ptx_ir GENERATED ${ptx_tables}
-  PUBLIC ptx/check.hpp ptx/operand_shape.hpp ptx/target.hpp)
+  PUBLIC ptx/check.hpp ptx/describe.hpp ptx/operand_shape.hpp ptx/target.hpp)
 warpsmith_layer(ptx/builder ABOVE ptx_checker
   PUBLIC ptx/builder.hpp ptx/declaration.hpp ptx/hopper.hpp ptx/instruction.hpp ptx/operand.hpp
          ptx/splice.hpp)
@@ -14,7 +16,8 @@ warpsmith_layer(ptx/lift ABOVE ptx_checker PUBLIC ptx/lift.hpp)
 
 warpsmith_layer(amdgcn/ir ABOVE support PUBLIC amdgcn/file.hpp amdgcn/ir.hpp)
 warpsmith_generate_amdgcn_tables(amdgcn_tables)
-warpsmith_layer(amdgcn/checker ABOVE amdgcn_ir GENERATED ${amdgcn_tables})
+warpsmith_layer(amdgcn/checker ABOVE amdgcn_ir GENERATED ${amdgcn_tables}
+  PUBLIC amdgcn/describe.hpp)
 warpsmith_layer(amdgcn/analysis ABOVE amdgcn_checker PUBLIC amdgcn/check.hpp)
 warpsmith_generate_amdgcn_headers(amdgcn_headers)
 warpsmith_layer(amdgcn/builder ABOVE amdgcn_analysis GENERATED ${amdgcn_headers}
@@ -25,6 +28,7 @@ warpsmith_layer(tile ABOVE amdgcn_builder ptx_builder PUBLIC tile)
 warpsmith_layer(interp ABOVE amdgcn_analysis ptx_ir)
 warpsmith_layer(runtime ABOVE interp ptx_checker PUBLIC runtime)
 
+target_compile_definitions(warpsmith_runtime PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpsmith_runtime
   PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

@@ -47,6 +47,7 @@ target_include_directories(warpsmith-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(warpsmith-tests PRIVATE
   WARPSMITH_COMPILER="${CMAKE_CXX_COMPILER}"
   WARPSMITH_USER_FLAGS="${CMAKE_CURRENT_BINARY_DIR}/user_flags.txt"
+  WARPSMITH_INCLUDE_PATHS="${CMAKE_CURRENT_BINARY_DIR}/include_paths"
   WARPSMITH_BINARY_DIR="$<TARGET_FILE_DIR:warpsmith_cli>"
   WARPSMITH_SHARED_LIBRARY="$<TARGET_FILE:warpsmith_c>"
   WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
@@ -64,6 +65,13 @@ file(GENERATE OUTPUT user_flags.txt CONTENT "-std=c++20 -Wall -Wextra -Werror ${
   $<TARGET_FILE:warpsmith_amdgcn_checker> $<TARGET_FILE:warpsmith_amdgcn_ir>
   $<TARGET_FILE:warpsmith_ptx_builder> $<TARGET_FILE:warpsmith_ptx_checker>
   $<TARGET_FILE:warpsmith_ptx_ir> $<TARGET_FILE:warpsmith_support> $<TARGET_LINKER_FILE:fmt::fmt>")
+
+# What the test of the layers needs to include a header as each of these targets would.
+foreach(target warpsmith_support warpsmith_ptx_ir warpsmith_tile warpsmith_interp warpsmith_runtime
+               warpsmith_kernels warpsmith warpsmith_bench warpsmith_cli)
+  file(GENERATE OUTPUT include_paths/${target}.txt
+    CONTENT "-I\"$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,\" -I\">\"")
+endforeach()
 
 if(WARPSMITH_BUILD_FUZZER)
   add_executable(warpsmith-fuzz fuzz/main.cpp fuzz/properties.cpp)

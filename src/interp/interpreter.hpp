@@ -10,7 +10,9 @@
 
 #include "interp/ptx/module_image.hpp"
 #include "warpsmith/support/cpu_options.hpp"
+#include "warpsmith/support/finding_rules.hpp"
 #include "warpsmith/support/geometry.hpp"
+#include "warpsmith/support/target.hpp"
 #include "warpsmith/support/tensor_map.hpp"
 
 namespace warpsmith::interp {
@@ -38,12 +40,14 @@ struct Launch {
   LaunchConfig config;
   std::span<const std::byte> parameters;
   const CpuOptions* options;
+  Target target;  ///< Its limits decide how many blocks are resident at once.
+  FindingRules rules = {};
   /// Called between the rounds of the warps. What it throws ends the launch.
   std::function<void()> between_rounds = [] {
   };
 };
 
-/// Throws a `KernelFault` if there is any finding.
+/// Throws a `KernelFault` if there is any finding that the rules do not allow.
 void run(const Program& program, const Launch& launch);
 
 /// The form in which this device's TMA reads a tensor map.

@@ -62,12 +62,7 @@ class Backend {
   virtual void launch_graph(void* stream, const Handle& graph) = 0;
 };
 
-/// The cache behind an AMD GPU's L2, of which HIP tells nothing. 0 if there is none.
-constexpr std::uint64_t infinity_cache_bytes(std::string_view target) {
-  return target == "gfx942" || target == "gfx950" ? std::uint64_t{256} << 20U : 0;
-}
-
-std::shared_ptr<Backend> open_cpu(const CpuOptions& options);
+std::shared_ptr<Backend> open_cpu(const CpuOptions& options, const ModuleOptions& modules);
 std::shared_ptr<Backend> open_cuda(int index);
 std::shared_ptr<Backend> open_hip(int index);
 

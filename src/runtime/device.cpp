@@ -12,6 +12,7 @@
 #include "runtime/modules/module_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
 #include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/support/language.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -49,7 +50,7 @@ Device::Device(std::shared_ptr<Backend> backend, const ModuleOptions& modules)
       kernels_(std::make_shared<KernelCache>()) {}
 
 Device Device::cpu(const CpuOptions& options, const ModuleOptions& modules) {
-  return {open_cpu(options), modules};
+  return {open_cpu(options, modules), modules};
 }
 
 Device Device::cuda(int index, const ModuleOptions& modules) {
@@ -66,12 +67,12 @@ Device Device::open(std::string_view name) {
   }
   std::string_view kind = name;
   const std::string_view number = cut(kind, ":");
-  if (kind == "cpu" && (number.starts_with("sm_") || number.starts_with("gfx"))) {
+  if (kind == "cpu" && vendor_of(number)) {
     return cpu({.target = std::string(number)});
   }
   const std::optional<int> index = kind == name ? 0 : parse_number<int>(number);
-  if (index && (kind == FindingKind::cuda || kind == FindingKind::hip)) {
-    return kind == FindingKind::cuda ? cuda(*index) : hip(*index);
+  if (index && (kind == "cuda" || kind == "hip")) {
+    return kind == "cuda" ? cuda(*index) : hip(*index);
   }
   throw Unavailable(fmt::format(
       "there is no device '{}'; use cpu, cpu:TARGET, cuda, cuda:N, hip or hip:N", name));
@@ -91,7 +92,8 @@ TensorMap Device::encode(const TensorMapSpec& spec) const {
 }
 
 LoadedModule Device::load(const std::string& text, const std::string& name) const {
-  return modules_->load(text, name.empty() ? default_name(text) : name);
+  return modules_->load(text,
+                        name.empty() ? std::string(placeholder_name(language_of(text))) : name);
 }
 
 LoadedModule Device::load(const Bundle& bundle) const {
@@ -118,6 +120,10 @@ Event Device::create_event() const {
   event.backend_ = backend_;
   event.handle_ = backend_->create_event();
   return event;
+}
+
+void Device::report(const Diagnostic& finding) const {
+  modules_->sink().report(finding);
 }
 
 double Event::milliseconds_since(const Event& start) const {

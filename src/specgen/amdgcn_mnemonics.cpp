@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/checker/tables.hpp"
+#include "warpsmith/amdgcn/describe.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 

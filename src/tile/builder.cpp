@@ -173,7 +173,7 @@ Builder::OnBehalfOf::~OnBehalfOf() {
 Program build(const std::string& name, std::string_view target, int threads,
               const std::function<void(Builder&)>& body, Location where) {
   Signature signature;
-  if (target.starts_with("gfx")) {
+  if (vendor_of(target) == GpuVendor::amd) {
     amdgcn::ModuleBuilder module(target, {.inserts_waits = true, .pads_code = true}, where);
     const auto kernel = [&](amdgcn::Builder& raw) {
       Builder k(raw, threads, where);

@@ -6,6 +6,7 @@
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/sweep.hpp"
 #include "harness/harness.hpp"
+#include "warpsmith/amdgcn/describe.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

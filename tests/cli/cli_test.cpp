@@ -57,7 +57,7 @@ TEST_CASE("AMDGCN is told by its extension, its target or its text") {
       warpsmith({"check", "--target", "gfx950", "-"}, "ds_read_b32 v0, v0\nds_write_b32 v0, v0");
   CHECK(early.status == 1);
   CHECK(early.err.starts_with("<stdin>:2:1: error: "));
-  check_failure({"check", "--target", "gfx1201", "-"}, 2, "check knows gfx90a");
+  check_failure({"check", "--target", "gfx1201", "-"}, 2, "use gfx90a, gfx942 or gfx950");
   CHECK(has(warpsmith({"isa", "global_load_dwordx4"}).out, "offset"));
   CHECK(has(warpsmith({"isa", "--target", "gfx942"}).out, "\ns_endpgm\n"));
   check_failure({"isa", "v_add_f23"}, 1, "did you mean 'v_add_f32'");
@@ -110,7 +110,7 @@ TEST_CASE("the exit status tells usage from input") {
   check_failure({"frobnicate"}, 2, "frobnicate");
   check_failure({"fmt", "no/such.ptx"}, 2, "cannot read 'no/such.ptx'");
   check_failure({"fmt", source_path("corpus").string()}, 2, "directory");
-  check_failure({"lift", "--target", "gfx1100", "k.s"}, 2, "lift knows gfx90a");
+  check_failure({"lift", "--target", "gfx1100", "k.s"}, 2, "use gfx90a, gfx942 or gfx950");
   check_failure({"run", "no/such"}, 2, "no/such");
   check_failure({"emit", "gemm"}, 2, "--target");
   check_failure({"emit", "gem", "--target", "sm_90a"}, 2, "use gemm, gemm_swiglu");

@@ -1,9 +1,7 @@
-// Holds the CPU device to the spec: it takes every form that an H100 has, but for a stated few.
+// Checks that the CPU device runs every instruction form of sm_90a, except a listed few.
 #include <algorithm>
 #include <bit>
 #include <regex>
-
-#include <fmt/core.h>
 
 #include "harness/harness.hpp"
 #include "interp/machine/machine.hpp"
@@ -20,15 +18,41 @@ const std::regex& known_to_be_unsupported() {
   return pattern;
 }
 
-std::vector<std::string> hopper_examples() {
-  std::vector<std::string> texts;
-  sweep::Dice dice(4);
-  for (const ptx::spec::Form& form : ptx::spec::tables.forms) {
-    for (int i = 0; i < (is_full_run() ? 40 : 6) && !form.is_tolerated; ++i) {
-      texts.push_back(sweep::example(form, dice).text());
+ptx::Dialect hopper() {
+  return {Target("sm_90a"), ptx::spec::tables.versions.back()};
+}
+
+bool is_open_on_hopper(const ptx::spec::Gate* gate) {
+  return gate != nullptr && gate->admits(hopper().target) && gate->version <= hopper().version;
+}
+
+// A form may be open on Hopper while a modifier that it must have is not.
+bool is_on_hopper(const ptx::spec::Form& form, sweep::Dice& dice) {
+  if (form.is_tolerated || is_open_on_hopper(form.retired)) {
+    return false;
+  }
+  for (int draws = 0; draws < 100; ++draws) {
+    const ptx::spec::Gate gate =
+        sweep::combined_gate(sweep::random_match(form, ptx::Rigor::manual, dice));
+    if (is_open_on_hopper(&gate)) {
+      return true;
     }
   }
-  return texts;
+  return is_open_on_hopper(form.also);
+}
+
+// A random example may have a modifier of a later GPU, or one that only ptxas tolerates, so this
+// draws until it has enough that the manual allows on Hopper.
+std::vector<std::string> hopper_examples(const ptx::spec::Form& form, sweep::Dice& dice) {
+  const std::size_t wanted = is_full_run() ? 40 : 4;
+  std::vector<std::string> lines;
+  for (std::size_t draws = 0; lines.size() < wanted && draws < 50 * wanted; ++draws) {
+    const std::string line = sweep::example(form, dice).text();
+    if (ptx::check(ptx::parse(sweep::module_text(line, hopper()))).empty()) {
+      lines.push_back(line);
+    }
+  }
+  return lines;
 }
 
 std::string refusal_in(const interp::Program& program) {
@@ -51,35 +75,37 @@ void run_on_nonsense(const interp::Program& program) {
                                    std::uint64_t{0x400'0000'0400}, ~std::uint64_t{0}}) {
     std::fill_n(reinterpret_cast<std::uint64_t*>(buffer), words, word);
     try {
-      interp::run(program, {{.block = {128}}, std::as_bytes(std::span(parameters)), &options});
+      interp::run(
+          program,
+          {{.block = {128}}, std::as_bytes(std::span(parameters)), &options, Target("sm_90a")});
     } catch (const KernelFault& fault) {
       CHECK(fault.diagnostic().line > 0);
     }
   }
 }
 
+void check_example(const std::string& line) {
+  INFO(line);
+  interp::GlobalMemory memory;
+  ptx::Module module = ptx::parse(sweep::module_text(line, hopper()));
+  const auto program =
+      interp::decode(std::make_shared<interp::ModuleImage>(std::move(module), memory), "test");
+  const std::string refusal = refusal_in(*program);
+  INFO(refusal);
+  CHECK(refusal.empty() != std::regex_search(line, known_to_be_unsupported()));
+  run_on_nonsense(*program);
+}
+
 TEST_CASE("the CPU device takes every form of sm_90a") {
-  const ptx::Dialect hopper = {ptx::Target("sm_90a"), {9, 0}};
-  int taken = 0;
-  std::string refusals;
-  for (const std::string& line : hopper_examples()) {
-    const std::string text = sweep::module_text(line, hopper);
-    if (!ptx::check(ptx::parse(text)).empty() ||
-        std::regex_search(line, known_to_be_unsupported())) {
-      continue;
+  sweep::Dice dice(4);
+  for (const ptx::spec::Form& form : ptx::spec::tables.forms) {
+    if (is_on_hopper(form, dice)) {
+      INFO(form.name << " " << form.syntax);
+      const std::vector<std::string> lines = hopper_examples(form, dice);
+      CHECK_FALSE(lines.empty());
+      std::ranges::for_each(lines, check_example);
     }
-    INFO(line);
-    interp::GlobalMemory memory;
-    const auto program =
-        interp::decode(std::make_shared<interp::ModuleImage>(ptx::parse(text), memory), "test");
-    const std::string refusal = refusal_in(*program);
-    refusals += refusal.empty() ? "" : fmt::format("{} // {}\n", line, refusal);
-    run_on_nonsense(*program);
-    ++taken;
   }
-  INFO(refusals);
-  CHECK(refusals.empty());
-  CHECK(taken > 1000);
 }
 
 }  // namespace

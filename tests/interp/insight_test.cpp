@@ -67,5 +67,17 @@ TEST_CASE("a seed picks a schedule and keeps to it") {
   CHECK(std::set{order(0), order(1), order(2), order(3)}.size() == 4);
 }
 
+TEST_CASE("the totals of a launch can be had as numbers") {
+  LaunchCounts counts;
+  // Each thread's word is 32 bytes after its neighbour's, so all eight in a bank differ.
+  run_body(
+      ".shared .align 4 .b8 wide[1024]; mov.u32 r, wide; mad.lo.u32 r, t, 32, r; st.shared.u32 "
+      "[r], t;",
+      {.threads = 32,
+       .options = {.stats = true, .counted = [&](const LaunchCounts& all) { counts = all; }}});
+  CHECK(counts.shared_requests == 1);
+  CHECK(counts.bank_conflicts == 7);
+}
+
 }  // namespace
 }  // namespace warpsmith::test

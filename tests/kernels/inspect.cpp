@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "warpsmith/ptx/target.hpp"
+#include "warpsmith/ptx/views.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
@@ -35,6 +37,43 @@ struct Compiler {
 constexpr std::array<Compiler, 3> compilers = {
     {{"ptxas", 121}, {"ptxas-12.8", 120}, {"ptxas-12.4", 90}}};
 
+// In each of the library's kernels, one warpgroup gives registers up and the others take them.
+struct RegisterTrade {
+  int warpgroups = 0;
+  int producer = 0;
+  int consumer = 0;
+};
+
+std::optional<RegisterTrade> register_trade_in(const std::string& text) {
+  const ptx::Module module = ptx::parse(text);
+  RegisterTrade trade;
+  for (const ptx::InstructionView& instruction : ptx::instructions(module.root())) {
+    if (instruction.opcode == "setmaxnreg") {
+      const int count = parse_number<int>(instruction.operands.at(0).text()).value();
+      (contains(instruction.modifiers, "dec") ? trade.producer : trade.consumer) = count;
+    }
+  }
+  if (trade.producer == 0 && trade.consumer == 0) {
+    return std::nullopt;
+  }
+  const std::optional<Dim3> bound = ptx::kernels(module).at(0).dimensions(".maxntid");
+  REQUIRE(bound);
+  trade.warpgroups = static_cast<int>(bound->volume() / 128);
+  return trade;
+}
+
+// Warpgroups can trade only the registers that the block was launched with. If ptxas gave it too
+// few, `setmaxnreg.inc` waits forever.
+void check_register_trade(const RegisterTrade& trade, const std::string& log) {
+  std::smatch used;
+  REQUIRE(std::regex_search(log, used, std::regex("Used ([0-9]+) registers")));
+  const int at_launch = (std::stoi(used[1]) + 7) / 8 * 8;  // The hardware allocates them in eights.
+  CHECK(trade.producer > 0);
+  CHECK(trade.producer <= at_launch);
+  CHECK(at_launch <= trade.consumer);
+  CHECK(trade.producer + (trade.warpgroups - 1) * trade.consumer <= trade.warpgroups * at_launch);
+}
+
 void check_with(const Compiler& compiler, const std::string& text, const std::string& target) {
   SKIP_UNLESS(has_tool(compiler.program), compiler.program + std::string(" is not on the PATH"));
   const Assembled result = assemble(text, target, {}, compiler.program);
@@ -43,10 +82,8 @@ void check_with(const Compiler& compiler, const std::string& text, const std::st
   CHECK(has(result.log, " 0 bytes spill stores, 0 bytes spill loads"));
   CHECK(result.log.find("C75") == std::string::npos);
   CHECK(result.log.find("warning") == std::string::npos);
-  // Warpgroups can trade only the registers that the block was given, so it must have them all.
-  if (text.find("setmaxnreg") != std::string::npos &&
-      text.find(".maxntid 384") != std::string::npos) {
-    CHECK(has(result.log, "Used 168 registers"));
+  if (const std::optional<RegisterTrade> trade = register_trade_in(text)) {
+    check_register_trade(*trade, result.log);
   }
 }
 
@@ -87,13 +124,14 @@ MainLoop measure_main_loop(const std::string& text, const std::string& target) {
 }
 
 std::uint64_t bank_conflicts_in(const std::function<void(const Device&)>& work) {
+  std::uint64_t requests = 0;
   std::uint64_t conflicts = 0;
-  const auto add_last_row = [&](std::string_view table) {
-    const std::size_t end_of_column = table.find("conflicts") + 9;
-    const std::string_view total = table.substr(table.rfind('\n', table.size() - 2) + 1);
-    conflicts += parse_number<std::uint64_t>(trim(total.substr(end_of_column - 9, 9))).value_or(0);
+  const auto add = [&](const LaunchCounts& counts) {
+    requests += counts.shared_requests;
+    conflicts += counts.bank_conflicts;
   };
-  work(Device::cpu({.stats = true, .print = add_last_row}));
+  work(Device::cpu({.stats = true, .counted = add}));
+  REQUIRE(requests > 0);  // Otherwise, that there is no conflict would mean nothing.
   return conflicts;
 }
 

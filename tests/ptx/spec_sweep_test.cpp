@@ -1,9 +1,9 @@
 // Holds the spec to ptxas, and the builder to the spec.
 
 #include "harness/building.hpp"
-#include "ptx/checker/describe.hpp"
 #include "ptx/checker/modifiers.hpp"
 #include "sweep/sweep.hpp"
+#include "warpsmith/ptx/describe.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {

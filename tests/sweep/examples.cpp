@@ -20,8 +20,8 @@ constexpr std::array<std::string_view, type_count> stems = {
     "%b", "%ss", "%s",  "%sd", "%h",  "%rs", "%f", "%fd", "%hh", "%r"};
 
 // The template cannot be written for a dialect older than this, and ptxas has retired sm_101.
-bool is_usable(const ptx::spec::TargetInfo& target) {
-  return target.sm >= 53 && target.sm != 101;
+bool is_usable(Target target) {
+  return target.sm() >= 53 && target.sm() != 101;
 }
 
 class OperandWriter {
@@ -142,9 +142,9 @@ const ptx::spec::Choice* random_choice(const ptx::spec::Slot& slot, ptx::Rigor r
 
 std::vector<ptx::Target> targets_of(const ptx::spec::Gate& gate) {
   std::vector<ptx::Target> targets;
-  for (const ptx::spec::TargetInfo& info : ptx::spec::tables.targets) {
-    if (is_usable(info) && gate.admits(ptx::Target(info.name))) {
-      targets.emplace_back(info.name);
+  for (const Target target : Target::all(GpuVendor::nvidia)) {
+    if (is_usable(target) && gate.admits(target)) {
+      targets.push_back(target);
     }
   }
   return targets;

@@ -13,12 +13,19 @@ inline constexpr int exit_good = 0;
 inline constexpr int exit_input_at_fault = 1;
 inline constexpr int exit_usage_or_unavailable = 2;
 
+/// `--allow`, `--deny` and `--findings`, as typed.
+struct FindingOptions {
+  std::vector<std::string> allowed;
+  std::vector<std::string> denied;
+  std::string sarif_path;
+};
+
 struct FilesOptions {
   std::vector<std::string> paths;
   std::string target;
 };
 int roundtrip(const FilesOptions& options);
-int check(const FilesOptions& options);
+int check(const FilesOptions& options, const FindingOptions& finding_options);
 
 struct FormatOptions {
   std::string path;
@@ -74,7 +81,7 @@ struct RunOptions {
   std::string thread;  ///< `BLOCK:THREAD` or `THREAD`, as typed.
   bool has_cpu_options = false;
 };
-int run(const RunOptions& options);
+int run(const RunOptions& options, const FindingOptions& finding_options);
 
 struct BenchOptions {
   std::vector<std::string> kernels;

@@ -132,7 +132,7 @@ std::optional<Device> find_gpu(const std::string& name, std::string& why_none) {
 
 void require_target(const std::string& target) {
   try {
-    if (is_amdgcn_target(target)) {
+    if (vendor_of(target) == GpuVendor::amd) {
       const amdgcn::ModuleBuilder known(target);
     } else {
       ptx::Target(target).name();

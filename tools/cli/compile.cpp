@@ -28,7 +28,7 @@ bool names_a_file(const std::string& source) {
 
 std::vector<std::string> files_behind(const Input& input, const std::string& source) {
   std::vector<std::string> files = {source == "-" ? "/dev/stdin" : source};
-  if (amdgcn::is_amdgcn(input.text)) {
+  if (language_of(input.text) == Language::amdgcn) {
     for (const auto& file : amdgcn::read_loadable_program(input.text, input.name).included) {
       files.push_back(file->module->name());
     }
@@ -44,7 +44,7 @@ Bundle bundle_of(const CompileOptions& options) {
     fail_usage("--dtype and --shape choose a library kernel's variant, and do not apply to a file");
   }
   Input input = read_assembly(options.source, options.target);
-  if (input.language == Language::amdgcn && !amdgcn::is_amdgcn(input.text)) {
+  if (input.language == Language::amdgcn && language_of(input.text) != Language::amdgcn) {
     throw Error(Diagnostic{FindingKind::target,
                            "an AMDGCN module needs .amdgcn_target, and a kernel", input.name});
   }
@@ -64,7 +64,7 @@ bool compiles_for(const ptx::Target& own, const ptx::Target& wanted) {
 // With no ptxas to refuse a faulty module, the checker does.
 void require_valid(const Bundle& bundle, const std::string& target) {
   read_contents(bundle.text(), bundle.name()).require_target(target, "the target");
-  if (is_amdgcn_target(target)) {
+  if (vendor_of(target) == GpuVendor::amd) {
     return;  // Reading AMDGCN has checked it.
   }
   const ptx::Module module = ptx::parse(bundle.text(), bundle.name());
@@ -99,7 +99,7 @@ int compile(const CompileOptions& options) {
       bundle.assemble(options.target, options.line_info);
     } catch (const Unavailable& error) {
       const char* way_out =
-          is_amdgcn_target(options.target)
+          vendor_of(options.target) == GpuVendor::amd
               ? "\n  with --text-only, the bundle is assembled where it is loaded"
               : "; with --ptx-only, the driver compiles the bundle as it loads it";
       throw Unavailable(error.diagnostic().message + way_out);

@@ -7,7 +7,6 @@
 
 #include "common.hpp"
 #include "folder_walk.hpp"
-#include "support/encoding.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -16,30 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Language language_of_text(std::string_view text) {
-  remove_prefix(text, byte_order_mark);
-  while (!text.empty()) {
-    const std::string_view rest = cut(text, "\n");
-    const auto starts = [line = trim(text)](std::string_view word) {
-      return line.starts_with(word);
-    };
-    if (starts(".version") || starts(".target") || starts(".entry")) {
-      return Language::ptx;
-    }
-    if (starts(".amd") || starts(".text") || starts(".macro") || starts("s_") || starts("v_")) {
-      return Language::amdgcn;
-    }
-    text = rest;
-  }
-  return Language::ptx;
-}
-
 FolderContents assembly_files_at(const std::string& path) {
   if (std::error_code missing; path == "-" || !fs::is_directory(path, missing)) {
     return {{path}, {}};
   }
-  FolderContents found =
-      walk_folder(path, [](const fs::path& file) { return language_of_name(file).has_value(); });
+  FolderContents found = walk_folder(
+      path, [](const fs::path& file) { return language_of_file(file.string()).has_value(); });
   if (found.files.empty() && found.failures.empty()) {
     found.failures.emplace_back(fmt::format("there is no .ptx or .s file in '{}'", path));
   }
@@ -48,12 +29,8 @@ FolderContents assembly_files_at(const std::string& path) {
 
 }  // namespace
 
-std::optional<Language> language_of_name(const fs::path& path) {
-  const std::string name = lower_case(path.filename().string());
-  if (name.ends_with(".ptx")) {
-    return Language::ptx;
-  }
-  return name.ends_with(".s") ? std::optional(Language::amdgcn) : std::nullopt;
+bool is_launch_file(const fs::path& path) {
+  return lower_case(path.filename().string()) == "launch.json";
 }
 
 void for_each_assembly_file(const std::vector<std::string>& paths,
@@ -72,24 +49,14 @@ void for_each_assembly_file(const std::vector<std::string>& paths,
   }
 }
 
-bool is_amdgcn_target(const std::string& target) {
-  return target.starts_with("gfx");
-}
-
 Input read_assembly(const std::string& path, const std::string& target) {
-  if (!target.empty() && !is_amdgcn_target(target)) {
+  // Parsing needs only the language, so any AMD target will do.
+  if (!target.empty() && vendor_of(target) != GpuVendor::amd) {
     require_target(target);
   }
-  Input input = path == "-" ? Input{"<stdin>", read_standard_input(), Language::ptx}
-                            : Input{path, read_file(path), Language::ptx};
-  if (const std::optional<Language> named = language_of_name(path)) {
-    input.language = *named;
-  } else if (target.empty()) {
-    input.language = language_of_text(input.text);
-  } else if (is_amdgcn_target(target)) {
-    input.language = Language::amdgcn;
-  }
-  return input;
+  std::string text = path == "-" ? read_standard_input() : read_file(path);
+  const Language language = language_of(text, path, target);
+  return {path == "-" ? "<stdin>" : path, std::move(text), language};
 }
 
 }  // namespace warpsmith::cli

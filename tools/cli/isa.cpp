@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "amdgcn/checker/match.hpp"
 #include "commands.hpp"
-#include "input.hpp"
-#include "ptx/checker/describe.hpp"
+#include "warpsmith/amdgcn/describe.hpp"
+#include "warpsmith/ptx/describe.hpp"
+#include "warpsmith/support/target.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
@@ -18,7 +18,7 @@ bool looks_like_amdgcn(std::string_view name) {
 
 int isa(const IsaOptions& options) {
   const std::string& name = options.name;
-  const bool is_amdgcn = is_amdgcn_target(options.target);
+  const bool is_amdgcn = vendor_of(options.target) == GpuVendor::amd;
   if (name.empty()) {
     fmt::print("{}", is_amdgcn ? join(amdgcn::mnemonics(), "\n") + "\n" : ptx::describe_all());
     return exit_good;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "amdgcn/analysis/program.hpp"
 #include "common.hpp"
 #include "input.hpp"
 #include "warpsmith/amdgcn/lift.hpp"
@@ -10,10 +9,11 @@
 namespace warpsmith::cli {
 
 int lift(const LiftOptions& options) {
-  const std::string gpu = is_amdgcn_target(options.target) ? options.target : "";
-  if (!gpu.empty() && !amdgcn::gpu_named(gpu)) {
-    fail_usage(fmt::format("lift knows {}, and not {}", amdgcn::known_gpus, gpu));
+  if (!options.target.empty()) {
+    require_target(options.target);
   }
+  const std::string gpu =
+      vendor_of(options.target) == GpuVendor::amd ? std::string(Target(options.target).name()) : "";
   Input input = read_assembly(options.path, options.target);
   if (input.language == Language::amdgcn) {
     fmt::print("{}", amdgcn::lift(amdgcn::parse(std::move(input.text), input.name),

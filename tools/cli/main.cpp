@@ -60,6 +60,22 @@ class CommandLine {
     add_target(command, files_.target);
   }
 
+  void add_finding_options(CLI::App& command) {
+    command
+        .add_option("--allow", findings_.allowed,
+                    "Drop findings of this kind; with TEXT, only those whose location or kernel "
+                    "name contains it")
+        ->type_name("KIND[:TEXT]")
+        ->allow_extra_args(false);
+    command.add_option("--deny", findings_.denied, "Treat warnings of this kind as errors")
+        ->type_name("KIND")
+        ->allow_extra_args(false);
+    command
+        .add_option("--findings", findings_.sarif_path,
+                    "Also write the findings to this file, as SARIF")
+        ->type_name("FILE");
+  }
+
   void add_roundtrip() {
     CLI::App& command = *app_.add_subcommand("roundtrip", "Parse, emit and compare files");
     add_files(command);
@@ -78,7 +94,8 @@ class CommandLine {
     CLI::App& command =
         *app_.add_subcommand("check", "Hold files to the spec; AMDGCN also for waits and hazards");
     add_files(command);
-    command.callback([this] { status_ = check(files_); });
+    add_finding_options(command);
+    command.callback([this] { status_ = check(files_, findings_); });
   }
 
   void add_lift() {
@@ -130,6 +147,7 @@ class CommandLine {
     command.add_option("CASE", run_.cases, "Case folders, or folders of them")->required();
     command.add_option("--device", run_.device, "cpu, cuda, cuda:N, hip or hip:N")
         ->capture_default_str();
+    add_finding_options(command);
     CLI::App& cpu = *command.add_option_group("CPU device");
     cpu.add_option("--budget", run_.cpu.instruction_budget,
                    "The warp instructions after which a cluster counts as a runaway loop")
@@ -148,7 +166,7 @@ class CommandLine {
                  "Truncate matrix products as an H100 does");
     command.callback([this, &cpu] {
       run_.has_cpu_options = cpu.count_all() > 0;
-      status_ = run(run_);
+      status_ = run(run_, findings_);
     });
   }
 
@@ -200,6 +218,7 @@ class CommandLine {
   }
 
   CLI::App app_{"Warpsmith: GPU kernels at the assembler level", "warpsmith"};
+  FindingOptions findings_;
   FilesOptions files_;
   FormatOptions format_;
   LiftOptions lift_;

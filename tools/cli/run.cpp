@@ -4,9 +4,10 @@
 #include <fmt/core.h>
 
 #include "common.hpp"
+#include "finding_log.hpp"
 #include "folder_walk.hpp"
 #include "input.hpp"
-#include "runtime/formats/launch_case.hpp"
+#include "warpsmith/runtime/launch_case.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
@@ -14,14 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_launch_file(const fs::path& file) {
-  return lower_case(file.filename().string()) == "launch.json";
-}
+using OnFailure = std::function<void(const std::exception&)>;
 
 // A folder with only a kernel is a case too, which fails for what it lacks.
 bool marks_a_case(const fs::path& file) {
   return is_launch_file(file) ||
-         (language_of_name(file) && lower_case(file.stem().string()) == "kernel");
+         (language_of_file(file.string()) && lower_case(file.stem().string()) == "kernel");
 }
 
 void note_skipped(const fs::path& file) {
@@ -29,7 +28,7 @@ void note_skipped(const fs::path& file) {
 }
 
 // A case is a folder or its launch.json. A folder also stands for all the cases under it.
-std::set<fs::path> cases_at(const fs::path& path, Tally& tally) {
+std::set<fs::path> cases_at(const fs::path& path, const OnFailure& fail) {
   std::error_code missing;
   if (fs::is_regular_file(path, missing) && lower_case(path.extension().string()) != ".json") {
     note_skipped(path);
@@ -38,8 +37,9 @@ std::set<fs::path> cases_at(const fs::path& path, Tally& tally) {
   if (!fs::is_directory(path, missing)) {
     return {path};
   }
-  const FolderContents found = walk_folder(
-      path, [](const fs::path& file) { return is_launch_file(file) || language_of_name(file); });
+  const FolderContents found = walk_folder(path, [](const fs::path& file) {
+    return is_launch_file(file) || language_of_file(file.string());
+  });
   std::set<fs::path> cases;
   for (const fs::path& file : found.files) {
     if (marks_a_case(file)) {
@@ -49,26 +49,20 @@ std::set<fs::path> cases_at(const fs::path& path, Tally& tally) {
     }
   }
   for (const Unavailable& failure : found.failures) {
-    tally.fail(failure);
+    fail(failure);
   }
   if (cases.empty() && found.failures.empty()) {
-    tally.fail(Unavailable(fmt::format("there is no launch.json in '{}'", path.string())));
+    fail(Unavailable(fmt::format("there is no launch.json in '{}'", path.string())));
   }
   return cases;
 }
 
-void run_case(const fs::path& path, const Device& device, Tally& tally) {
-  try {
-    const int compared = run_launch_case(read_launch_case(path), device);
-    fmt::print("ok      {} ({} compared on {})\n", path.string(), count_of(compared, "buffer"),
-               to_string(device.info().id));
-    if (compared == 0) {
-      note(fmt::format(R"('{}' compares nothing, because no buffer has "expect")", path.string()));
-    }
-    tally.pass();
-  } catch (const std::exception& error) {
-    fmt::print("FAILED  {}\n", path.string());
-    tally.fail(error);
+void run_case(const fs::path& path, const Device& device) {
+  const int compared = run_launch_case(path, device);
+  fmt::print("ok      {} ({} compared on {})\n", path.string(), count_of(compared, "buffer"),
+             to_string(device.info().id));
+  if (compared == 0) {
+    note(fmt::format(R"('{}' compares nothing, because no buffer has "expect")", path.string()));
   }
 }
 
@@ -84,13 +78,19 @@ TracedThread parse_thread(const std::string& text) {
 }
 
 Device open_device(const RunOptions& options) {
-  if (options.device != "cpu") {
+  std::string_view kind = options.device;
+  const std::string_view target = cut(kind, ":");
+  if (kind != "cpu") {
     if (options.has_cpu_options) {
       fail_usage("--budget, --seed, --stats, --trace and --tensor-core-rounding need --device cpu");
     }
     return Device::open(options.device);
   }
   CpuOptions cpu = options.cpu;
+  if (kind != options.device) {
+    cpu.target = target;
+    require_target(cpu.target);
+  }
   if (options.trace) {
     cpu.trace = parse_thread(options.thread);
   }
@@ -99,18 +99,36 @@ Device open_device(const RunOptions& options) {
 
 }  // namespace
 
-int run(const RunOptions& options) {
+int run(const RunOptions& options, const FindingOptions& finding_options) {
+  const auto log = std::make_shared<FindingLog>(finding_options, options.cases);
+  set_finding_rules(log->rules());
+  set_warning_handler([log](const Diagnostic& warning) {
+    print_error("warpsmith: " + to_string(warning));
+    log->add(warning);
+  });
   const Device device = open_device(options);
   Tally tally;
+  const OnFailure fail = [&](const std::exception& error) {
+    tally.fail(error);
+    log->add(error);
+  };
   for (const std::string& given : options.cases) {
-    for (const fs::path& path : cases_at(given, tally)) {
-      run_case(path, device, tally);
+    for (const fs::path& path : cases_at(given, fail)) {
+      try {
+        run_case(path, device);
+        tally.pass();
+      } catch (const std::exception& error) {
+        fmt::print("FAILED  {}\n", path.string());
+        fail(error);
+      }
     }
   }
   if (tally.is_empty()) {
     fail_usage("a case is a folder that holds launch.json, and kernel.ptx or kernel.s");
   }
-  return tally.finish();
+  const int status = tally.finish();
+  log->write();
+  return status;
 }
 
 }  // namespace warpsmith::cli

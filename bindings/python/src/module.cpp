@@ -16,29 +16,6 @@ namespace {
 
 namespace nb = nanobind;
 
-const char* exception_name(const Error& error) {
-  switch (error.category()) {
-    case Category::input:
-      return "InputError";
-    case Category::fault:
-      return "KernelFault";
-    case Category::unavailable:
-      return "Unavailable";
-    case Category::device:
-      break;
-  }
-  return "Error";
-}
-
-void translate(const std::exception_ptr& thrown, void* /*payload*/) {
-  try {
-    std::rethrow_exception(thrown);
-  } catch (const Error& error) {
-    const nb::object type = nb::module_::import_("warpsmith._errors").attr(exception_name(error));
-    PyErr_SetObject(type.ptr(), text_of(error.what()).ptr());
-  }
-}
-
 void launch_on_own_stream(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
                           std::uint64_t fresh, const nb::tuple& scalars,
                           std::optional<std::uintptr_t> stream) {
@@ -85,7 +62,7 @@ std::size_t workspace_bytes(std::string_view key, const nb::tuple& shape, std::s
 NB_MODULE(_core, module) {
   using namespace warpsmith::python;
   using namespace nanobind::literals;
-  nanobind::register_exception_translator(translate);
+  add_findings(module);
   start_collecting_warnings();
   start_taking_turns();
   module.attr("version") = WARPSMITH_VERSION;

@@ -8,6 +8,7 @@
 namespace warpsmith::python {
 
 void add_eager(nanobind::module_& module);
+void add_findings(nanobind::module_& module);
 void add_signatures(nanobind::module_& module);
 void add_text(nanobind::module_& module);
 void add_xla(nanobind::module_& module);

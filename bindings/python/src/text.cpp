@@ -1,19 +1,15 @@
-// Parsing, checking and emitting PTX and AMDGCN.
-#include "warpsmith/support/text.hpp"
+// Parsing and emitting PTX and AMDGCN.
 
 #include <functional>
 #include <variant>
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
-#include "amdgcn/analysis/kernels.hpp"
 #include "parts.hpp"
-#include "warpsmith/amdgcn/check.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
-#include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/language.hpp"
 
 namespace warpsmith::python {
 namespace {
@@ -23,18 +19,6 @@ namespace nb = nanobind;
 struct Parsed {
   std::variant<ptx::Module, amdgcn::Module> module;
 };
-
-// The name of a text that came with none.
-std::string name_for(const std::string& name, std::string_view text, std::string_view target) {
-  if (!name.empty()) {
-    return name;
-  }
-  return target.starts_with("gfx") || amdgcn::is_amdgcn(text) ? "<amdgcn>" : "<ptx>";
-}
-
-bool is_amdgcn(const std::string& name, std::string_view text) {
-  return name == "<amdgcn>" || lower_case(name).ends_with(".s") || amdgcn::is_amdgcn(text);
-}
 
 void for_each_node(amdgcn::Node node, const std::function<void(amdgcn::Node)>& visit) {
   visit(node);
@@ -82,8 +66,11 @@ std::string name_of(const Parsed& parsed) {
 
 Parsed parse_text(const nb::bytes& bytes, const std::string& given_name) {
   const std::string text = string_of(bytes);
-  const std::string name = name_for(given_name, text, "");
-  return is_amdgcn(name, text) ? Parsed{amdgcn::parse(text, name)} : Parsed{ptx::parse(text, name)};
+  const Language language = language_of(text, given_name);
+  const std::string name =
+      given_name.empty() ? std::string(placeholder_name(language)) : given_name;
+  return language == Language::amdgcn ? Parsed{amdgcn::parse(text, name)}
+                                      : Parsed{ptx::parse(text, name)};
 }
 
 nb::bytes emit_text(const Parsed& parsed, bool is_canonical) {
@@ -92,41 +79,15 @@ nb::bytes emit_text(const Parsed& parsed, bool is_canonical) {
                  parsed.module));
 }
 
-std::vector<Diagnostic> diagnose(const std::string& text, const std::string& given_name,
-                                 const std::optional<std::string>& target) {
-  const std::string name = name_for(given_name, text, target.value_or(""));
-  if (is_amdgcn(name, text)) {
-    return amdgcn::check(text, name, {target.value_or("")});
-  }
-  ptx::CheckOptions options;
-  if (target) {
-    options.target = ptx::Target(*target, Location());
-  }
-  return ptx::check(text, name, options);
-}
-
-nb::list check(const nb::bytes& text, const std::string& name,
-               const std::optional<std::string>& target) {
-  nb::list found;
-  for (const Diagnostic& one : diagnose(string_of(text), name, target)) {
-    found.append(nb::make_tuple(one.severity == Severity::error ? "error" : "warning", one.kind,
-                                text_of(one.message), one.line, one.column,
-                                text_of(to_string(one))));
-  }
-  return found;
-}
-
 }  // namespace
 
 void add_text(nb::module_& module) {
-  using namespace nb::literals;
   nb::class_<Parsed>(module, "Module")
       .def_prop_ro("name", name_of)
       .def_prop_ro("kernels", kernel_names)
       .def_prop_ro("instructions", instruction_spellings);
   module.def("parse", parse_text);
   module.def("emit", emit_text);
-  module.def("check", check, "text"_a, "name"_a, "target"_a.none());
 }
 
 }  // namespace warpsmith::python

@@ -5,9 +5,10 @@ import atexit
 from . import _core, ops
 from ._differentiable import differentiable
 from ._dlpack import use_stream
-from ._errors import Error, InputError, KernelFault, KernelWarning, Unavailable
+from ._errors import Diagnostic, Error, InputError, KernelFault, KernelWarning, Unavailable
+from ._findings import check, set_finding_rules, to_sarif
 from ._kernel import Kernel, load
-from ._text import Diagnostic, Module, check, emit, parse
+from ._text import Module, emit, parse
 
 __version__: str = _core.version
 __all__ = [
@@ -25,6 +26,8 @@ __all__ = [
     "load",
     "ops",
     "parse",
+    "set_finding_rules",
+    "to_sarif",
     "use_stream",
 ]
 

@@ -1,9 +1,37 @@
 import inspect
 import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One finding. A line or column of 0, and an empty string, mean that it is not known."""
+
+    severity: Literal["error", "warning"]
+    kind: str
+    message: str
+    line: int
+    column: int
+    text: str
+    """All of it, as the command line prints it."""
+    file: str = ""
+    kernel: str = ""
+    origin: str = ""
+    """The source line that the instruction came from, such as "gemm.cpp:42"."""
+    source_line: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Error(Exception):
     """Everything that Warpsmith raises. Its text is the whole diagnostic."""
+
+    findings: Sequence[Diagnostic] = ()
+    """What the library found. A `KernelFault` may have several."""
 
 
 class InputError(Error, ValueError):

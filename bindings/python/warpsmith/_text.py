@@ -1,34 +1,19 @@
-"""PTX and AMDGCN as text: reading, parsing, checking and emitting them."""
+"""PTX and AMDGCN as text: reading, parsing and emitting them."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from . import _core
 from ._core import Module
 from ._errors import InputError
 
-__all__ = ["Diagnostic", "Module", "Source", "check", "emit", "parse", "read"]
+__all__ = ["Module", "Source", "emit", "parse", "read"]
 
 Source: TypeAlias = str | bytes | os.PathLike[str]
 """Content, or a file. A `str` is content if it has a line break or a brace."""
 
 MOST_FILE_BYTES = 1 << 30
-
-
-@dataclass(frozen=True)
-class Diagnostic:
-    severity: Literal["error", "warning"]
-    kind: str
-    message: str
-    line: int
-    column: int
-    text: str
-    """All of it, as the command line prints it."""
-
-    def __str__(self) -> str:
-        return self.text
 
 
 def read(source: Source, name: str) -> tuple[bytes, str]:
@@ -62,12 +47,3 @@ def parse(source: Source) -> Module:
 def emit(module: Module, *, canonical: bool = False) -> str:
     """The text as it was parsed, or in canonical layout. Bytes outside UTF-8 come as surrogates."""
     return _core.emit(module, canonical).decode(errors="surrogateescape")
-
-
-def check(source: Source | Module, *, target: str | None = None) -> list[Diagnostic]:
-    """Every error and warning. `target` serves a module that names none."""
-    if isinstance(source, Module):
-        text, name = _core.emit(source, False), source.name
-    else:
-        text, name = read(source, "")
-    return [Diagnostic(*fields) for fields in _core.check(text, name, target)]

@@ -27,6 +27,7 @@
 #include "warpsmith/support/cpu_options.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/geometry.hpp"
+#include "warpsmith/support/target.hpp"
 #include "warpsmith/support/tensor_map.hpp"
 
 namespace warpsmith {
@@ -42,18 +43,21 @@ struct EntryPoint;
 struct ModuleContents;
 struct Plan;
 
-/// What a plan may depend on. The defaults are an H100's.
+/// What a plan may depend on. The limits default to those of `target` in the table of targets.
 struct DeviceInfo {
   DeviceId id = {};
   std::string name = {};
   /// What to build for. For a GPU newer than the spec, it is the newest target that runs there.
   std::string target = "sm_90a";
-  int multiprocessors = 132;
-  std::uint32_t max_shared_bytes = 227 * 1024;  ///< For one block.
+  int multiprocessors = Target(target, {}).limits().multiprocessors;
+  /// For one block.
+  std::uint32_t max_shared_bytes = Target(target, {}).limits().block_shared_bytes;
   /// Of the last cache before memory: the L2, or an MI300's Infinity Cache.
-  std::uint64_t cache_bytes = std::uint64_t{50} << 20U;
+  std::uint64_t cache_bytes = Target(target, {}).limits().last_cache_bytes();
   /// The release of the driver, such as "CUDA 13.0" or "HIP 6.3". Empty for the CPU device.
   std::string driver = {};
+  /// 1 if the device has no clusters.
+  std::uint32_t max_cluster_blocks = Target(target, {}).limits().cluster_blocks;
 };
 
 /// Device memory. Its calls wait for the work on the default stream and on those of
@@ -217,6 +221,10 @@ class Device {
   /// Wraps a `CUstream` or `hipStream_t` that the caller owns. Null is the default stream.
   Stream borrow_stream(void* native) const;
   Event create_event() const;
+
+  /// Treats a finding as this device treats its own: drops it if the rules allow it, throws it if
+  /// it is an error or denied, and otherwise passes it to the warning handler.
+  void report(const Diagnostic& finding) const;
 
  private:
   friend class Stream;

@@ -1,18 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <string>
 
-#include "warpsmith/support/error.hpp"
+#include "warpsmith/runtime/findings.hpp"
 
 namespace warpsmith {
-
-using WarningHandler = std::function<void(const Diagnostic&)>;
-
-/// Takes this process's warnings, each once and from any thread, in place of standard error. An
-/// empty handler sends them there again.
-void set_warning_handler(WarningHandler handler);
 
 /// How a device compiles modules, and what it may write. By default it writes nothing.
 struct ModuleOptions {
@@ -27,6 +21,8 @@ struct ModuleOptions {
   /// Takes this device's warnings in place of the process's handler, from any thread: a spill or
   /// another loss of speed that the compiler reports, or trouble with either folder.
   WarningHandler warn = {};
+  /// Applies to this device's warnings and launches in place of the process's rules.
+  std::optional<FindingRules> rules = {};
 
   /// From WARPSMITH_CACHE_DIR, WARPSMITH_CACHE_BYTES, WARPSMITH_DUMP_DIR and WARPSMITH_LINE_INFO.
   static ModuleOptions from_environment();

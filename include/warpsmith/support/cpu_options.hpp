@@ -19,6 +19,16 @@ struct TracedThread {
   std::uint32_t thread = 0;
 };
 
+/// What `CpuOptions::stats` counts.
+struct LaunchCounts {
+  std::uint64_t instructions = 0;     ///< One for each time that a warp runs an instruction.
+  std::uint64_t lanes = 0;            ///< The threads that took part in those.
+  std::uint64_t shared_requests = 0;  ///< The instructions that accessed shared memory.
+  std::uint64_t bank_conflicts = 0;   ///< The extra passes that they needed.
+  std::uint64_t global_requests = 0;  ///< The instructions that accessed global memory.
+  std::uint64_t sectors = 0;          ///< The 32-byte sectors that they touched.
+};
+
 struct CpuOptions {
   /// Few, so that a persistent kernel meets several tiles even in a small problem.
   int multiprocessors = 4;
@@ -34,9 +44,11 @@ struct CpuOptions {
   std::optional<TracedThread> trace = {};
   /// Takes those two, and a kernel's `printf`. By default they go to standard output.
   std::function<void(std::string_view)> print = {};
-  /// The GPU that plans are made for, such as "sm_80" or "gfx942". Whichever it is, the device
-  /// runs both PTX and AMDGCN.
+  /// The GPU that plans are made for and whose limits apply, such as "sm_80" or "gfx942".
+  /// Whichever it is, the device runs both PTX and AMDGCN.
   std::string target = "sm_90a";
+  /// With `stats`, takes each launch's totals, and the table is not printed.
+  std::function<void(const LaunchCounts&)> counted = {};
 };
 
 /// `diagnostic()` is the first finding, and `what()` has them all.

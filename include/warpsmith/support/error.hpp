@@ -34,6 +34,8 @@ struct Diagnostic {
   std::string source_line = {};
   std::vector<std::string> notes = {};
   Severity severity = Severity::error;
+  std::string kernel = {};  ///< The kernel or function that it is in, if that is known.
+  std::string origin = {};  ///< "gemm.cpp:42": the source line that the instruction came from.
 };
 
 /// `file:line:column: error: message [kind]`, then the source line with a caret, then the notes.

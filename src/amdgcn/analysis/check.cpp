@@ -1,6 +1,7 @@
 #include "warpsmith/amdgcn/check.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -33,6 +34,34 @@ void warn_of_integers_for_floats(const Program& program, const Report& report) {
   }
 }
 
+// A line that a macro expands in several kernels belongs to none of them.
+void name_kernels(const Program& program, std::vector<Diagnostic>& findings) {
+  if (findings.empty()) {
+    return;
+  }
+  std::map<std::string, std::string_view> kernel_at_line;
+  const auto claim = [&](const Place& place, std::string_view kernel) {
+    const auto owner = kernel_at_line.try_emplace(place.describe(), kernel).first;
+    owner->second = owner->second == kernel ? kernel : "";
+  };
+  std::map<std::size_t, std::string_view> kernel_from_step = {{0, ""}};
+  for (const Descriptor& descriptor : program.descriptors) {
+    claim(descriptor.place, descriptor.kernel);
+    for (const auto& [name, field] : descriptor.fields) {
+      claim(field.place, descriptor.kernel);
+    }
+    if (const auto label = program.labels.find(descriptor.kernel); label != program.labels.end()) {
+      kernel_from_step[label->second] = descriptor.kernel;
+    }
+  }
+  for (std::size_t step = 0; step < program.steps.size(); ++step) {
+    claim(program.steps[step].place, std::prev(kernel_from_step.upper_bound(step))->second);
+  }
+  for (Diagnostic& finding : findings) {
+    finding.kernel = kernel_at_line[fmt::format("{}:{}", finding.file, finding.line)];
+  }
+}
+
 }  // namespace
 
 std::vector<Diagnostic> check(std::string text, std::string name, const CheckOptions& options) {
@@ -61,6 +90,7 @@ std::vector<Diagnostic> check(std::string text, std::string name, const CheckOpt
       warn_of_integers_for_floats(*program, report);
       check_descriptors(*program, report);
       check_metadata(*program, report);
+      name_kernels(*program, found);
     }
   } catch (const Error& error) {
     report(error.diagnostic());

@@ -5,7 +5,6 @@
 
 #include "amdgcn/analysis/sections.hpp"
 #include "amdgcn/analysis/yaml.hpp"
-#include "support/encoding.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -74,17 +73,6 @@ std::string_view argument_type_name(Type type) {
   const auto* found =
       std::ranges::find(argument_types, type, &std::pair<Type, std::string_view>::first);
   return found == argument_types.end() ? "" : found->second;
-}
-
-bool is_amdgcn(std::string_view text) {
-  const std::size_t own = std::min(text.find(".amdgcn_target"), text.find(".amdhsa_"));
-  if (own == std::string_view::npos) {
-    return false;
-  }
-  return std::ranges::none_of(split(text.substr(0, own), '\n'), [](std::string_view line) {
-    remove_prefix(line, byte_order_mark);
-    return trim(line).starts_with(".version");
-  });
 }
 
 Program read_loadable_program(std::string text, std::string name) {

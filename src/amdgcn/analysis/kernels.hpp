@@ -42,9 +42,6 @@ struct KernelMetadata {
 /// The `.type_name` of an argument of this type, as OpenCL spells it. Empty for bits.
 std::string_view argument_type_name(Type type);
 
-/// Whether the text is AMDGCN and no PTX, which opens with `.version`.
-bool is_amdgcn(std::string_view text);
-
 /// Whether the instruction reads or writes the GPU's own 8-bit floats.
 constexpr bool uses_fp8(std::string_view mnemonic) {
   return std::ranges::any_of(std::array{"_fp8", "_bf8", "_f8f6f4"}, [&](const char* part) {

@@ -15,8 +15,6 @@
 
 namespace warpsmith::amdgcn {
 
-inline constexpr std::string_view known_gpus = "gfx90a, gfx942 and gfx950";
-
 using Report = std::function<void(Diagnostic)>;
 
 struct Step {
@@ -72,6 +70,9 @@ struct Program {
 /// for no known GPU.
 std::optional<Program> read_program(Module module, const std::string& target, const Report& report);
 
+/// "gfx942:xnack-" from "amdgcn-amd-amdhsa--gfx942:xnack-". Empty if the triple names no GPU.
+std::string_view target_in_triple(std::string_view triple);
+
 /// Whether its last operand is a place to branch to, and whether the next instruction may follow
 /// it.
 bool names_a_label(std::string_view mnemonic);
@@ -95,8 +96,8 @@ std::string to_string(const Lack& lack);
 std::vector<Lack> find_missing_waits(const Program& program);
 std::vector<Lack> find_missing_states(const Program& program);
 
-constexpr std::uint32_t lds_bytes_of(Gpu gpu) {
-  return gpu == Gpu::gfx950 ? 160 * 1024 : 64 * 1024;
+inline std::uint32_t lds_bytes_of(Gpu gpu) {
+  return target_of(gpu).limits().block_shared_bytes;
 }
 
 /// Empty if the descriptor's field is sound. It is named without `.amdhsa_`.

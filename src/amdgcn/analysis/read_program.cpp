@@ -41,7 +41,8 @@ class ProgramReader {
     if (!gpu) {
       const std::string problem =
           target_.empty() ? "it has no .amdgcn_target, so give its target" : "it is for " + target_;
-      const std::string message = fmt::format("{}; check knows {}", problem, known_gpus);
+      const std::string message =
+          fmt::format("{}; the target must be {}", problem, target_names(GpuVendor::amd));
       report_(target_place_ ? target_place_->diagnose(FindingKind::target, message)
                             : Diagnostic{FindingKind::target, message, file, 1});
     }
@@ -58,13 +59,15 @@ class ProgramReader {
  private:
   // gfx942 is generation 9, minor 4, stepping 2.
   void define_generation() {
-    std::string_view digits = target_;
-    if (!remove_prefix(digits, "gfx") || digits.size() < 3) {
+    const std::string_view name = target_;
+    const std::string_view digits =
+        name.substr(std::min(name.find_first_of("123456789"), name.size()));
+    if (vendor_of(name) != GpuVendor::amd || digits.size() < 3) {
       return;
     }
     const std::size_t minor = digits.size() - 2;
-    const auto set = [&](std::string_view name, std::string_view text, int base) {
-      symbols_.set(name, parse_number<int>(text, base).value_or(0));
+    const auto set = [&](std::string_view symbol, std::string_view text, int base) {
+      symbols_.set(symbol, parse_number<int>(text, base).value_or(0));
     };
     set(".amdgcn.gfx_generation_number", digits.substr(0, minor), 10);
     set(".amdgcn.gfx_generation_minor", digits.substr(minor, 1), 16);
@@ -158,8 +161,8 @@ class ProgramReader {
       program_.steps.push_back({place, {}, {}});
     } else if (name == ".amdgcn_target") {
       const std::string triple = symbol_name(only_argument(place.node));
-      const std::size_t start = std::min(triple.find("gfx"), triple.size());
-      target_ = triple.substr(start, triple.find_first_of(":+", start) - start);
+      const std::string_view with_features = target_in_triple(triple);
+      target_ = with_features.substr(0, with_features.find_first_of(":+"));
       target_ = target_.empty() ? triple : target_;
       target_place_ = place;
       define_generation();
@@ -241,6 +244,13 @@ std::string to_string(const Lack& lack) {
 std::optional<std::int64_t> Descriptor::value_of(std::string_view field) const {
   const auto found = fields.find(field);
   return found == fields.end() ? std::nullopt : found->second.value;
+}
+
+std::string_view target_in_triple(std::string_view triple) {
+  while (!triple.empty() && vendor_of(triple) != GpuVendor::amd) {
+    triple = cut(triple, "-");
+  }
+  return triple;
 }
 
 std::optional<Program> read_program(Module module, const std::string& target,

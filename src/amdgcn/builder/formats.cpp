@@ -17,7 +17,7 @@ void require_own_fp8_format(const Call& call, Gpu gpu) {
   if (!uses_fp8(call.mnemonic)) {
     return;
   }
-  const bool wants_fnuz = gpu == Gpu::gfx942;
+  const bool wants_fnuz = target_of(gpu).has_fnuz_floats();
   for (const Value& operand : call.operands) {
     if (is_8_bit_float(operand.type) && is_fnuz(operand.type) != wants_fnuz && !operand.is_bits) {
       throw Error(FindingKind::operand,

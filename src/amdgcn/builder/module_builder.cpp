@@ -213,7 +213,9 @@ ModuleBuilder::ModuleBuilder(std::string_view target, const ModuleOptions& optio
   const std::optional<Gpu> gpu = gpu_of_target(target);
   if (!gpu) {
     throw Error(FindingKind::target,
-                fmt::format("the builder knows {}, and not '{}'", known_gpus, target), where);
+                fmt::format("'{}' is not a supported AMDGCN target; use {}", target,
+                            target_names(GpuVendor::amd)),
+                where);
   }
   if (options.code_object_version < 4 || options.code_object_version > 6) {
     throw Error(

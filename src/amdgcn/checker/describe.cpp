@@ -1,4 +1,6 @@
 // A mnemonic's forms, for a reader.
+#include "warpsmith/amdgcn/describe.hpp"
+
 #include <fmt/format.h>
 
 #include "amdgcn/checker/attempt.hpp"

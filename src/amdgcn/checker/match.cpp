@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "amdgcn/checker/attempt.hpp"
+#include "warpsmith/amdgcn/describe.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

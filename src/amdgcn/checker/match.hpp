@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "amdgcn/ir/instruction.hpp"
+#include "warpsmith/support/target.hpp"
 
 namespace warpsmith::amdgcn {
 
@@ -15,8 +16,10 @@ namespace spec {
 struct Form;
 }
 
+/// The AMD rows of the table of targets, in its order, for rules that differ between them.
 enum class Gpu : std::uint8_t { gfx90a, gfx942, gfx950 };
 
+Target target_of(Gpu gpu);
 std::string_view to_string(Gpu gpu);
 std::optional<Gpu> gpu_named(std::string_view name);
 
@@ -79,10 +82,5 @@ struct Verdict {
 };
 
 Verdict match(const Instruction& instruction, Gpu gpu);
-
-/// For `warpsmith isa`. Empty if the spec has no such mnemonic.
-std::optional<std::string> describe(std::string_view mnemonic);
-/// Every mnemonic of any of the GPUs, sorted.
-std::vector<std::string> mnemonics();
 
 }  // namespace warpsmith::amdgcn

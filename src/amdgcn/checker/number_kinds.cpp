@@ -8,6 +8,7 @@
 
 #include "amdgcn/checker/attempt.hpp"
 #include "amdgcn/ir/lexer.hpp"
+#include "support/float_format.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -80,10 +81,7 @@ Type element_of(Type type) {
 
 // The integers below this are the bits of subnormal numbers. An f64's literal is its high half.
 std::int64_t least_normal_bits(Type type) {
-  if (size_of(type) == 2) {
-    return 1 << (type == bf16 ? 7 : 10);
-  }
-  return 1 << (type == f32 ? 23 : 20);
+  return static_cast<std::int64_t>(format_of(type).least_normal() >> (type == f64 ? 32U : 0U));
 }
 
 bool is_nonzero_number(const Operand& operand) {

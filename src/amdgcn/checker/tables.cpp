@@ -2,13 +2,18 @@
 
 #include <algorithm>
 
+#include "warpsmith/amdgcn/describe.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 
+Target target_of(Gpu gpu) {
+  static const std::vector<Target> targets = Target::all(GpuVendor::amd);
+  return targets.at(static_cast<std::size_t>(gpu));
+}
+
 std::string_view to_string(Gpu gpu) {
-  constexpr std::array<std::string_view, 3> names = {"gfx90a", "gfx942", "gfx950"};
-  return names.at(static_cast<std::size_t>(gpu));
+  return target_of(gpu).name();
 }
 
 std::optional<Gpu> gpu_named(std::string_view name) {

@@ -129,7 +129,7 @@ class Cutter {
   bool sets_option(const Directive& directive) {
     if (directive.name == ".amdgcn_target") {
       const std::string_view triple = unquoted(directive.place.node.last());
-      layout_.target = triple.substr(std::min(triple.find("gfx"), triple.size()));
+      layout_.target = target_in_triple(triple);
       if (!triple.starts_with("amdgcn-amd-amdhsa-") || !gpu_of_target(layout_.target)) {
         cannot_lift(directive.place, "a target other than amdgcn-amd-amdhsa--GPU:sramecc+:xnack-");
       }

@@ -7,6 +7,7 @@
 #include "amdgcn/checker/attempt.hpp"
 #include "amdgcn/checker/number_kinds.hpp"
 #include "amdgcn/lift/lifting.hpp"
+#include "warpsmith/amdgcn/describe.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

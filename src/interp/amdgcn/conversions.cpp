@@ -3,16 +3,12 @@
 #include <limits>
 
 #include "interp/amdgcn/operations.hpp"
-#include "interp/float_format.hpp"
+#include "interp/float_writer.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {
 
 using amdgcn::Gpu;
-
-// gfx942's 8-bit floats have a bias that is larger by one, no infinity, and their one NaN in
-// place of -0.
-constexpr Bits nan_of_gfx942 = 0x80;
 
 template <class T>
 T saturated_to(double value) {
@@ -36,30 +32,22 @@ Operation packer(Type type, Rounding rounding = Rounding::nearest_even) {
   return {.value = pack, .pair_type = type};
 }
 
-Bits byte_of(double value, bool is_wide_range, Gpu gpu) {
-  const FloatFormat format = is_wide_range ? e5m2_format : e4m3_format;
-  // With an exponent that is wider by a bit, nothing overflows before it is seen to.
+// These conversions do not saturate: a value beyond the range becomes an infinity or a NaN.
+Bits byte_of(double value, FloatFormat format) {
+  // With an exponent that is wider by a bit, an overflow shows before it happens.
   const FloatFormat roomy = {format.exponent_bits + 1, format.fraction_bits};
-  const double rounded = roomy.value(FloatWriter{roomy}.write(value));
-  const Bits sign = std::signbit(value) ? 0x80 : 0;
-  const Bits greatest = gpu == Gpu::gfx950 ? format.greatest() : 0x7F;
-  if (!(std::abs(rounded) <= value_of_byte(greatest, is_wide_range, gpu))) {
-    const Bits beyond = is_wide_range && !std::isnan(value) ? format.infinity() : 0x7F;
-    return gpu == Gpu::gfx950 ? sign | beyond : nan_of_gfx942;
+  if (std::abs(roomy.value(roomy.nearest(value))) <= format.largest()) {
+    return format.nearest(value);
   }
-  if (gpu == Gpu::gfx950) {
-    return FloatWriter{format}.write(value);
-  }
-  const Bits size = std::abs(value) > 1
-                        ? FloatWriter{format}.write(std::abs(value)) + format.least_normal()
-                        : FloatWriter{format}.write(2 * std::abs(value));
-  return size == 0 ? 0 : sign | size;
+  const Bits sign = std::signbit(value) ? format.sign_bit() : 0;
+  return sign |
+         (format.has_infinity() && !std::isnan(value) ? format.infinity() : format.canonical_nan());
 }
 
 void add_bytes(OperationTable& table, const std::string& format, Gpu gpu) {
-  const bool is_wide_range = format == "bf8";
+  const FloatFormat bytes = byte_format(format == "bf8", gpu);
   const auto value = [=](U32 a) {
-    return value_of_byte(a, is_wide_range, gpu);
+    return bytes.value(a);
   };
   table.add("v_cvt_f32_" + format, value);
   const auto pair = [=](U32 a) {
@@ -69,23 +57,17 @@ void add_bytes(OperationTable& table, const std::string& format, Gpu gpu) {
     return bits(a) | U64{bits(a >> 8U)} << 32U;
   };
   table.add("v_cvt_pk_f32_" + format, {.value = pair, .pair_type = f32});
-  table.add("v_cvt_pk_" + format + "_f32", [=](double a, double b) {
-    return byte_of(a, is_wide_range, gpu) | byte_of(b, is_wide_range, gpu) << 8U;
-  });
+  table.add("v_cvt_pk_" + format + "_f32",
+            [=](double a, double b) { return byte_of(a, bytes) | byte_of(b, bytes) << 8U; });
 }
 
 }  // namespace
 
-double value_of_byte(Bits byte, bool is_wide_range, Gpu gpu) {
-  const FloatFormat format = is_wide_range ? e5m2_format : e4m3_format;
-  if (gpu == Gpu::gfx950) {
-    return format.value(byte);
+FloatFormat byte_format(bool is_wide_range, Gpu gpu) {
+  if (amdgcn::target_of(gpu).has_fnuz_floats()) {
+    return is_wide_range ? e5m2fnuz_format : e4m3fnuz_format;
   }
-  if ((byte & 0xFFU) == nan_of_gfx942) {
-    return std::numeric_limits<double>::quiet_NaN();
-  }
-  const bool is_large = format.magnitude(byte) >= 2 * format.least_normal();
-  return is_large ? format.value(byte - format.least_normal()) : format.value(byte) / 2;
+  return is_wide_range ? e5m2_format : e4m3_format;
 }
 
 void add_conversions(OperationTable& table, Gpu gpu) {

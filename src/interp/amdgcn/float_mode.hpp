@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "interp/amdgcn/wave.hpp"
-#include "interp/float_format.hpp"
+#include "interp/float_writer.hpp"
 
 namespace warpsmith::interp::gcn {
 

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "interp/amdgcn/operations.hpp"
-#include "interp/float_format.hpp"
+#include "interp/float_writer.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {

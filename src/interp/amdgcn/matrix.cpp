@@ -3,7 +3,7 @@
 
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/operations.hpp"
-#include "interp/float_format.hpp"
+#include "interp/float_writer.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {
@@ -28,9 +28,8 @@ Element element_named(std::string_view name, amdgcn::Gpu gpu) {
     return {bits, [bits](Bits value) { return static_cast<double>(sign_extended(value, bits)); }};
   }
   if (name == "fp8" || name == "bf8") {
-    return {8, [is_wide_range = name == "bf8", gpu](Bits value) {
-              return value_of_byte(value, is_wide_range, gpu);
-            }};
+    return {8,
+            [format = byte_format(name == "bf8", gpu)](Bits value) { return format.value(value); }};
   }
   if (name == "xf32") {
     return {32, [](Bits value) { return tf32_format.value(value >> 13U); }};

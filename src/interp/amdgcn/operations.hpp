@@ -15,6 +15,7 @@
 
 #include "amdgcn/checker/match.hpp"
 #include "interp/amdgcn/wave.hpp"
+#include "support/float_format.hpp"
 
 namespace warpsmith::interp::gcn {
 
@@ -115,8 +116,8 @@ void add_integer_operations(OperationTable& table);
 void add_float_operations(OperationTable& table);
 void add_conversions(OperationTable& table, amdgcn::Gpu gpu);
 
-/// The value of an fp8 or, with `is_wide_range`, a bf8 byte. gfx942 has formats of its own.
-double value_of_byte(Bits byte, bool is_wide_range, amdgcn::Gpu gpu);
+/// The format that this GPU calls fp8, or with `is_wide_range`, bf8.
+FloatFormat byte_format(bool is_wide_range, amdgcn::Gpu gpu);
 
 // Shared by the scalar and the vector ALU.
 

@@ -49,37 +49,49 @@ std::string FindingLog::line_in_words(std::uint32_t step) const {
 
 bool FindingLog::is_new(FindingKind kind, std::uint32_t step, std::uint32_t other_step) {
   auto known = indices_.find({kind, step, other_step});
-  if (known == indices_.end() && diagnostics_.size() < most_listed) {
+  if (known == indices_.end() && listed_ < most_listed) {
     const auto [folded, is_first] = indices_.try_emplace(
         {kind, first_copy_of(program_, step), first_copy_of(program_, other_step)},
-        diagnostics_.size());
+        entries_.size());
     known = indices_.try_emplace({kind, step, other_step}, folded->second).first;
     if (is_first) {
       return true;
     }
   }
-  ++(known == indices_.end() ? unlisted_ : repeats_.at(known->second));
+  ++(known == indices_.end() ? unlisted_ : entries_.at(known->second).repeats);
   return false;
 }
 
-void FindingLog::add(Whereabouts at, Finding finding) {
+Diagnostic FindingLog::diagnose(Whereabouts at, Finding finding) const {
   Diagnostic diagnostic =
       program_.frontend->diagnose(at.step, finding.kind, std::move(finding.message));
-  if (const std::string source = source_of(program_, at.step); !source.empty()) {
-    diagnostic.notes.push_back("written at " + source);
+  diagnostic.kernel = program_.kernel.name;
+  diagnostic.origin = source_of(program_, at.step);
+  if (!diagnostic.origin.empty()) {
+    diagnostic.notes.push_back("written at " + diagnostic.origin);
   }
   diagnostic.notes.push_back("in " + thread_in_words(at));
   std::ranges::move(finding.notes, std::back_inserter(diagnostic.notes));
   diagnostic.notes.push_back("likely cure: " + finding.cure);
-  diagnostics_.push_back(std::move(diagnostic));
-  repeats_.push_back(0);
+  return diagnostic;
+}
+
+void FindingLog::add(Whereabouts at, Finding finding) {
+  Diagnostic diagnostic = diagnose(at, std::move(finding));
+  const bool is_allowed = rules_.allows(diagnostic);
+  entries_.push_back({std::move(diagnostic), is_allowed});
+  listed_ += is_allowed ? 0 : 1;
 }
 
 void FindingLog::throw_all() const {
-  std::vector<Diagnostic> all = diagnostics_;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (repeats_[i] > 0) {
-      all[i].notes.push_back("found " + count_of(repeats_[i], "more time"));
+  std::vector<Diagnostic> all;
+  for (const Entry& entry : entries_) {
+    if (entry.is_allowed) {
+      continue;
+    }
+    all.push_back(entry.diagnostic);
+    if (entry.repeats > 0) {
+      all.back().notes.push_back("found " + count_of(entry.repeats, "more time"));
     }
   }
   if (unlisted_ > 0) {
@@ -90,13 +102,17 @@ void FindingLog::throw_all() const {
 }
 
 void FindingLog::throw_if_any() const {
-  if (!diagnostics_.empty()) {
+  if (listed_ > 0) {
     throw_all();
   }
 }
 
 void FindingLog::stop(Whereabouts at, Finding finding) {
-  add(at, std::move(finding));
+  Diagnostic diagnostic = diagnose(at, std::move(finding));
+  if (rules_.allows(diagnostic)) {
+    diagnostic.notes.emplace_back("this cannot be allowed, because the launch cannot continue");
+  }
+  entries_.push_back({std::move(diagnostic), false});
   throw_all();
 }
 

@@ -9,6 +9,7 @@
 
 #include "interp/machine/program.hpp"
 #include "interp/memory/access.hpp"
+#include "warpsmith/support/finding_rules.hpp"
 #include "warpsmith/support/geometry.hpp"
 
 namespace warpsmith::interp {
@@ -33,15 +34,15 @@ Whereabouts whereabouts(const Cluster& cluster, Site site);
 
 class FindingLog {
  public:
-  FindingLog(const Program& program, const LaunchConfig& config)
-      : program_(program), config_(config) {}
+  FindingLog(const Program& program, const LaunchConfig& config, const FindingRules& rules)
+      : program_(program), config_(config), rules_(rules) {}
 
   /// Counts a finding, and says whether it is the first of its kind between these instructions.
   /// Only then must `add` follow.
   bool is_new(FindingKind kind, std::uint32_t step, std::uint32_t other_step);
   void add(Whereabouts at, Finding finding);
 
-  /// Throws a `KernelFault` with all that was added, if anything was.
+  /// Throws a `KernelFault` with all that was added and is not allowed, if there is any.
   void throw_if_any() const;
   [[noreturn]] void stop(Whereabouts at, Finding finding);
 
@@ -50,13 +51,21 @@ class FindingLog {
   std::string line_in_words(std::uint32_t step) const;
 
  private:
+  struct Entry {
+    Diagnostic diagnostic;
+    bool is_allowed;
+    std::uint64_t repeats = 0;
+  };
+
+  Diagnostic diagnose(Whereabouts at, Finding finding) const;
   [[noreturn]] void throw_all() const;
 
   const Program& program_;
   const LaunchConfig& config_;
+  const FindingRules& rules_;
   std::map<std::tuple<FindingKind, std::uint32_t, std::uint32_t>, std::size_t> indices_;
-  std::vector<Diagnostic> diagnostics_;
-  std::vector<std::uint64_t> repeats_;
+  std::vector<Entry> entries_;
+  std::size_t listed_ = 0;
   std::uint64_t unlisted_ = 0;
 };
 

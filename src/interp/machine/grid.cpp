@@ -13,19 +13,22 @@
 namespace warpsmith::interp {
 namespace {
 
-std::uint64_t most_resident_clusters(const Program& program, const LaunchConfig& config) {
-  constexpr std::uint64_t multiprocessors = 132;
-  const std::uint64_t shared_bytes =
-      shared_base + static_shared_bytes(program) + config.shared_bytes;
-  const auto blocks =
-      std::min<std::uint64_t>({32, 2048 / config.block.volume(), 228 * 1024 / shared_bytes});
+std::uint64_t most_resident_clusters(const Program& program, const Launch& launch) {
+  const LaunchConfig& config = launch.config;
+  const TargetLimits& limits = launch.target.limits();
+  const std::uint64_t shared_bytes = std::max<std::uint64_t>(
+      limits.reserved_shared_bytes + static_shared_bytes(program) + config.shared_bytes, 1);
+  const auto blocks = std::min<std::uint64_t>({limits.resident_blocks,
+                                               limits.resident_threads / config.block.volume(),
+                                               limits.shared_bytes / shared_bytes});
   // Registers are not scarce here, but the host's memory is.
   constexpr std::uint64_t most_host_bytes = std::uint64_t{4} << 30U;
   const std::uint64_t host_bytes =
       (config.block.volume() / warp_size + 1) * program.slot_count * sizeof(Row) +
       32 * shared_bytes;
   return std::max<std::uint64_t>(
-      std::min(multiprocessors * blocks, most_host_bytes / host_bytes) / config.cluster.volume(),
+      std::min(limits.multiprocessors * blocks, most_host_bytes / host_bytes) /
+          config.cluster.volume(),
       1);
 }
 
@@ -42,7 +45,7 @@ void run_clusters(Grid& grid) {
   const LaunchConfig& config = grid.launch.config;
   const Dim3 clusters = {config.grid.x / config.cluster.x, config.grid.y / config.cluster.y,
                          config.grid.z / config.cluster.z};
-  const std::uint64_t most_resident = most_resident_clusters(grid.program, config);
+  const std::uint64_t most_resident = most_resident_clusters(grid.program, grid.launch);
   const std::uint64_t seed = grid.options.seed;
   std::deque<std::unique_ptr<Scheduler>> waiting;
   std::size_t turns_owed = 0;  // A cluster that has ended may be what the waiting ones need.
@@ -80,7 +83,9 @@ void run(const Program& program, const Launch& launch) {
   }
   Grid grid(program, launch);
   within_memory("run this launch on the CPU device", "", [&] { run_clusters(grid); });
-  if (grid.options.stats) {
+  if (grid.options.stats && grid.options.counted) {
+    grid.options.counted(grid.profile.total());
+  } else if (grid.options.stats) {
     grid.print(grid.profile.table(program, grid.shadow.bytes()));
   }
   grid.findings.throw_if_any();

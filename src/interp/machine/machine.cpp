@@ -53,7 +53,7 @@ Grid::Grid(const Program& program, const Launch& launch)
       launch(launch),
       options(*launch.options),
       parameters(launch.parameters.begin(), launch.parameters.end()),
-      findings(program, launch.config),
+      findings(program, launch.config, launch.rules),
       profile(options.stats ? program.steps.size() : 0) {
   program.frontend->complete(parameters, launch.config);
 }

@@ -24,6 +24,7 @@ Dim3 unflatten(std::uint64_t index, Dim3 size);
 
 struct ThreadPlace {
   const LaunchConfig* config;
+  const TargetLimits* limits;
   Dim3 cluster;
   std::uint32_t rank;
   std::uint32_t thread;
@@ -113,7 +114,7 @@ class Cluster {
 
   Warp& warp_at(Site site) { return blocks[site.block].warps[site.warp]; }
   ThreadPlace place(std::uint32_t rank, std::uint32_t thread) const {
-    return {&grid.launch.config, position, rank, thread};
+    return {&grid.launch.config, &grid.launch.target.limits(), position, rank, thread};
   }
 
   Grid& grid;

@@ -41,6 +41,27 @@ std::string ratio(std::uint64_t count, std::uint64_t per) {
                   : fmt::format("{:.1f}", static_cast<double>(count) / static_cast<double>(per));
 }
 
+void add_counts(LaunchCounts& total, const LaunchCounts& more) {
+  total.instructions += more.instructions;
+  total.lanes += more.lanes;
+  total.shared_requests += more.shared_requests;
+  total.bank_conflicts += more.bank_conflicts;
+  total.global_requests += more.global_requests;
+  total.sectors += more.sectors;
+}
+
+std::string table_row(const LaunchCounts& counts, std::string_view name) {
+  const auto shown = [](std::uint64_t count, std::uint64_t requests) {
+    return requests == 0 ? "" : std::to_string(count);
+  };
+  return fmt::format("{:>12} {:>5} {:>8} {:>9} {:>8} {:>11}  {}\n", counts.instructions,
+                     ratio(counts.lanes, counts.instructions),
+                     shown(counts.shared_requests, counts.shared_requests),
+                     shown(counts.bank_conflicts, counts.shared_requests),
+                     shown(counts.global_requests, counts.global_requests),
+                     ratio(counts.sectors, counts.global_requests), name);
+}
+
 std::string registers_in_words(const Execution& execution, unsigned lane, bool are_written) {
   constexpr std::size_t most_shown = 8;
   std::vector<std::string> values =
@@ -72,39 +93,27 @@ void Profile::add_access(const Access& access) {
 
 void Profile::end_step(std::uint32_t step, std::uint64_t lanes) {
   std::ranges::sort(sectors_);
-  counts_[step].add({.instructions = 1,
-                     .lanes = static_cast<std::uint64_t>(std::popcount(lanes)),
-                     .shared_requests = shared_.empty() ? 0U : 1U,
-                     .bank_conflicts = extra_passes(shared_),
-                     .global_requests = sectors_.empty() ? 0U : 1U,
-                     .sectors = sectors_.size() - std::ranges::unique(sectors_).size()});
+  add_counts(counts_[step], {.instructions = 1,
+                             .lanes = static_cast<std::uint64_t>(std::popcount(lanes)),
+                             .shared_requests = shared_.empty() ? 0U : 1U,
+                             .bank_conflicts = extra_passes(shared_),
+                             .global_requests = sectors_.empty() ? 0U : 1U,
+                             .sectors = sectors_.size() - std::ranges::unique(sectors_).size()});
   shared_.clear();
   sectors_.clear();
 }
 
-void Profile::Counts::add(const Counts& other) {
-  instructions += other.instructions;
-  lanes += other.lanes;
-  shared_requests += other.shared_requests;
-  bank_conflicts += other.bank_conflicts;
-  global_requests += other.global_requests;
-  sectors += other.sectors;
-}
-
-std::string Profile::Counts::row(std::string_view name) const {
-  const auto shown = [](std::uint64_t count, std::uint64_t requests) {
-    return requests == 0 ? "" : std::to_string(count);
-  };
-  return fmt::format(
-      "{:>12} {:>5} {:>8} {:>9} {:>8} {:>11}  {}\n", instructions, ratio(lanes, instructions),
-      shown(shared_requests, shared_requests), shown(bank_conflicts, shared_requests),
-      shown(global_requests, global_requests), ratio(sectors, global_requests), name);
+LaunchCounts Profile::total() const {
+  LaunchCounts total;
+  for (const LaunchCounts& counts : counts_) {
+    add_counts(total, counts);
+  }
+  return total;
 }
 
 std::string Profile::table(const Program& program, std::size_t shadow_bytes) const {
-  std::map<std::pair<std::string, int>, Counts> by_line;
+  std::map<std::pair<std::string, int>, LaunchCounts> by_line;
   std::map<std::pair<std::string, int>, std::string> spellings;
-  Counts total;
   for (std::uint32_t step = 0; step < counts_.size(); ++step) {
     if (counts_[step].instructions == 0) {
       continue;
@@ -116,17 +125,16 @@ std::string Profile::table(const Program& program, std::size_t shadow_bytes) con
             ? std::pair(program.frontend->diagnose(step, {}, "").file, line_of(program, step))
             : std::pair(source.substr(0, colon),
                         parse_number<int>(source.substr(colon + 1)).value_or(0));
-    by_line[line].add(counts_[step]);
+    add_counts(by_line[line], counts_[step]);
     spellings.emplace(line, source.empty() ? " " + spelling_of(program, step) : "");
-    total.add(counts_[step]);
   }
   std::string text = fmt::format("{:>12} {:>5} {:>8} {:>9} {:>8} {:>11}  line\n", "instructions",
                                  "lanes", "shared", "conflicts", "global", "sectors/req");
   for (const auto& [line, counts] : by_line) {
-    text += counts.row(fmt::format("{}:{}{}", line.first, line.second, spellings.at(line)));
+    text += table_row(counts, fmt::format("{}:{}{}", line.first, line.second, spellings.at(line)));
   }
-  return text + total.row(fmt::format("all of {}, with {} KiB of shadow for global memory",
-                                      program.kernel.name, shadow_bytes / 1024));
+  return text + table_row(total(), fmt::format("all of {}, with {} KiB of shadow for global memory",
+                                               program.kernel.name, shadow_bytes / 1024));
 }
 
 void run_observed(Execution& execution) {

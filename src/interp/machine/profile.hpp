@@ -7,6 +7,7 @@
 
 #include "interp/machine/program.hpp"
 #include "interp/memory/access.hpp"
+#include "warpsmith/support/cpu_options.hpp"
 
 namespace warpsmith::interp {
 
@@ -21,20 +22,10 @@ class Profile {
   /// A row for each source line, or where there is no `.loc`, for each line of assembly.
   std::string table(const Program& program, std::size_t shadow_bytes) const;
 
+  LaunchCounts total() const;
+
  private:
-  struct Counts {
-    std::uint64_t instructions = 0;
-    std::uint64_t lanes = 0;
-    std::uint64_t shared_requests = 0;
-    std::uint64_t bank_conflicts = 0;
-    std::uint64_t global_requests = 0;
-    std::uint64_t sectors = 0;
-
-    void add(const Counts& other);
-    std::string row(std::string_view name) const;
-  };
-
-  std::vector<Counts> counts_;
+  std::vector<LaunchCounts> counts_;
   std::vector<Access> shared_;
   std::vector<std::uint64_t> sectors_;
 };

@@ -4,10 +4,6 @@
 namespace warpsmith::interp {
 namespace {
 
-// As on an H100.
-constexpr std::uint64_t multiprocessors = 132;
-constexpr std::uint64_t warps_in_multiprocessor = 64;
-
 PlaceValue always(std::uint64_t value) {
   return [value](const ThreadPlace& /*at*/) {
     return value;
@@ -70,9 +66,9 @@ PlaceValue special_register(std::string_view name, const Program& program) {
       {"%lanemask_ge", [](const ThreadPlace& at) { return ~(own_lane(at) - 1); }},
       {"%lanemask_gt", [](const ThreadPlace& at) { return ~(2 * own_lane(at) - 1); }},
       {"%warpid", [](const ThreadPlace& at) { return at.thread / warp_size; }},
-      {"%nwarpid", always(warps_in_multiprocessor)},
-      {"%smid", [](const ThreadPlace& at) { return at.flat_block() % multiprocessors; }},
-      {"%nsmid", always(multiprocessors)},
+      {"%nwarpid", [](const ThreadPlace& at) { return at.limits->resident_threads / warp_size; }},
+      {"%smid", [](const ThreadPlace& at) { return at.flat_block() % at.limits->multiprocessors; }},
+      {"%nsmid", [](const ThreadPlace& at) { return at.limits->multiprocessors; }},
       {"%gridid", always(1)},
       {"%is_explicit_cluster",
        [](const ThreadPlace& at) { return at.config->cluster.volume() > 1; }},

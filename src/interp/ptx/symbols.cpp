@@ -8,6 +8,7 @@
 #include "interp/machine/calls.hpp"
 #include "interp/machine/machine.hpp"
 #include "support/bits.hpp"
+#include "support/target_table.hpp"
 #include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith::interp {
@@ -16,7 +17,6 @@ namespace {
 using Class = Symbol::Class;
 
 constexpr std::uint64_t max_parameter_bytes = 32764;
-constexpr std::uint64_t max_shared_bytes = std::uint64_t{228} * 1024;
 
 std::uint64_t append(std::uint64_t& end, const ptx::VariableView& variable, std::uint64_t most) {
   if (!std::has_single_bit(variable.alignment)) {
@@ -117,6 +117,9 @@ void Symbols::enter(Routine& routine, const ptx::FunctionView& function) {
 }
 
 Slot Symbols::place_shared(const ptx::VariableView& variable) {
+  // A launch applies the limit of the device's own target.
+  static const std::uint32_t max_shared_bytes =
+      greatest_limit(GpuVendor::nvidia, &TargetLimits::shared_bytes);
   if (variable.linkage != ".extern") {
     return preset([start = append(shared_end_, variable, max_shared_bytes)](const ThreadPlace& at) {
       return shared_address(at.rank, start);

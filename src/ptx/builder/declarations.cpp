@@ -6,11 +6,11 @@
 
 #include "ptx/builder/state.hpp"
 #include "support/bits.hpp"
+#include "support/target_table.hpp"
 
 namespace warpsmith::ptx {
 namespace {
 
-constexpr std::uint64_t max_shared_bytes = std::uint64_t{227} * 1024;  // The most of any target.
 constexpr int max_registers_at_once = 1 << 20;
 
 }  // namespace
@@ -127,7 +127,7 @@ Variable FunctionState::add_variable(Space space, Declaration declaration, Locat
   if (space == Space::shared) {
     const VariableView view = variables(writer_.node(node))[0];
     const std::uint64_t total = align_up(static_shared_bytes_, view.alignment) + view.bytes();
-    const std::uint32_t limit = spec::tables.targets[dialect().target.index()].static_shared_bytes;
+    const std::uint32_t limit = dialect().target.limits().static_shared_bytes;
     if (total > limit) {
       fail(FindingKind::declaration,
            fmt::format("this brings static shared memory to {} bytes, over the limit of {}; use "
@@ -149,6 +149,9 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
          "only a kernel that is built whole lays out dynamic shared memory", where);
   }
   const std::uint64_t offset = align_up(dynamic_shared_bytes_, alignment);
+  // PTX also runs on GPUs later than its target, which may have more shared memory.
+  static const std::uint32_t max_shared_bytes =
+      greatest_limit(GpuVendor::nvidia, &TargetLimits::block_shared_bytes);
   if (offset + bytes > max_shared_bytes) {
     fail(FindingKind::declaration,
          fmt::format("this brings dynamic shared memory to {} bytes; no GPU gives a block over {}",

@@ -8,7 +8,7 @@ namespace warpsmith::ptx {
 namespace {
 
 Dialect dialect_for(std::string_view target_name, const ModuleOptions& options, Location where) {
-  const Target target(target_name, where);
+  const Target target(GpuVendor::nvidia, target_name, where);
   const Version least =
       std::max(target.first_version(), spec::find_directive(".address_size")->gate.version);
   const Version version = options.version.value_or(least);

@@ -48,7 +48,7 @@ Target read_target(Node directive) {
     const std::string name =
         remove_prefix(text, "compute_") ? fmt::format("sm_{}", text) : std::string(text);
     try {
-      target = Target(name);
+      target = Target(GpuVendor::nvidia, name);
     } catch (const Error& error) {
       fail(argument, FindingKind::target, error.diagnostic().message);
     }

@@ -1,5 +1,6 @@
 // Walks a module, and hands each statement to its check.
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -240,11 +241,32 @@ std::vector<Diagnostic> in_order(std::vector<Diagnostic> diagnostics) {
   return diagnostics;
 }
 
+void name_functions(const Module& module, std::vector<Diagnostic>& diagnostics) {
+  if (diagnostics.empty()) {
+    return;
+  }
+  const auto place_of = [](const Diagnostic& diagnostic) {
+    return std::pair(diagnostic.line, diagnostic.column);
+  };
+  // Each statement of the module reaches to the start of the next.
+  std::map<std::pair<int, int>, std::string_view> names;
+  for (const Node node : module.root().children()) {
+    names[place_of(node.diagnose({}, ""))] =
+        node.kind() == Kind::function ? node.child(Kind::name).text() : "";
+  }
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (const auto after = names.upper_bound(place_of(diagnostic)); after != names.begin()) {
+      diagnostic.kernel = std::prev(after)->second;
+    }
+  }
+}
+
 void check_into(const Module& module, const CheckOptions& options, Report& report) {
   check_encoding(module.tree(), report);
   if (const std::optional<Dialect> dialect = check_header(module, options.target, report)) {
     ModuleChecker(module, *dialect, report).run();
   }
+  name_functions(module, report.diagnostics);
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ void check_shared_memory(const Module& module, const SymbolTable& symbols, Targe
   for (const FunctionView& function : all) {
     uses[function.name] = uses_of(function.body, symbols);
   }
-  const std::uint64_t limit = spec::tables.targets[target.index()].static_shared_bytes;
+  const std::uint64_t limit = target.limits().static_shared_bytes;
   for (const FunctionView& function : all) {
     const std::uint64_t total = function.is_kernel ? shared_bytes(function.name, uses) : 0;
     if (total > limit) {

@@ -1,4 +1,4 @@
-#include "ptx/checker/describe.hpp"
+#include "warpsmith/ptx/describe.hpp"
 
 #include <algorithm>
 #include <map>

@@ -189,20 +189,12 @@ struct Directive {
   Gate gate;
 };
 
-struct TargetInfo {
-  std::string_view name;
-  int sm;
-  Version first_version;
-  std::uint32_t static_shared_bytes;
-};
-
 struct Tables {
   std::span<const std::string_view> opcodes;  ///< By `Op`.
   std::span<const Modifier> modifiers;        ///< By `Mod`.
   std::span<const Form> forms;                ///< Sorted by `Op`.
   std::span<const SpecialRegister> special_registers;
   std::span<const Directive> directives;
-  std::span<const TargetInfo> targets;
   std::span<const Version> versions;
 };
 

@@ -109,7 +109,7 @@ struct Kernel::State {
 };
 
 Kernel::Kernel(const Device& device, Program program) {
-  const LoadedModule module = device.load(program.text, program.entry + extension_of(program.text));
+  const LoadedModule module = device.load(program.text, file_name_of(program));
   state_ =
       std::make_shared<State>(device, module.function(program.entry), std::move(program.signature));
   module.warnings_->check_formats(state_->signature);

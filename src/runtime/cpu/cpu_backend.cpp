@@ -11,10 +11,11 @@
 
 #include <fmt/core.h>
 
-#include "amdgcn/analysis/kernels.hpp"
 #include "interp/interpreter.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/cpu/cpu_pause.hpp"
+#include "runtime/findings/sink.hpp"
+#include "warpsmith/support/language.hpp"
 
 namespace warpsmith {
 namespace {
@@ -38,6 +39,7 @@ using CpuModule =
 
 struct CpuFunction {
   std::shared_ptr<const interp::Program> program;
+  Target target;  ///< The GPU whose limits apply to it.
   std::vector<std::size_t> parameter_sizes = {};
 };
 
@@ -93,17 +95,13 @@ class DefaultFloatEnvironment {
 
 class CpuBackend final : public Backend, public std::enable_shared_from_this<CpuBackend> {
  public:
-  explicit CpuBackend(const CpuOptions& options)
-      : info_{.name = "CPU device",
+  CpuBackend(const CpuOptions& options, const ModuleOptions& modules)
+      : target_(options.target, Location()),
+        info_{.name = "CPU device",
               .target = options.target,
               .multiprocessors = options.multiprocessors},
-        options_(options) {
-    if (const std::optional<amdgcn::Gpu> gpu = amdgcn::gpu_named(options.target)) {
-      info_.max_shared_bytes = amdgcn::lds_bytes_of(*gpu);
-      constexpr std::uint64_t l2_bytes_of_gfx90a = 8 << 20;
-      info_.cache_bytes = std::max(l2_bytes_of_gfx90a, infinity_cache_bytes(options.target));
-    }
-  }
+        options_(options),
+        sink_(modules) {}
 
   const DeviceInfo& info() const override { return info_; }
   std::string architecture() const override { return info_.target; }
@@ -134,7 +132,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
   CompiledModule load_module(const std::string& text, const std::string& name,
                              bool /*line_info*/) override {
-    if (amdgcn::is_amdgcn(text)) {
+    if (language_of(text) == Language::amdgcn) {
       auto image = locked([&] { return interp::load_amdgcn(text, name, memory_); });
       return {std::make_shared<CpuModule>(unloaded_under_lock(std::move(image)))};
     }
@@ -148,7 +146,8 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     const auto decode = [&](const auto& image) {
       return locked([&] { return interp::decode(image, entry.name); });
     };
-    CpuFunction function = {std::visit(decode, *static_cast<CpuModule*>(module.get()))};
+    CpuFunction function = {std::visit(decode, *static_cast<CpuModule*>(module.get())),
+                            entry.amd_target.value_or(target_)};
     for (const EntryPoint::Parameter& parameter : entry.parameters) {
       function.parameter_sizes.push_back(parameter.size);
     }
@@ -169,16 +168,16 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
   void launch(void* stream, const Handle& function, const LaunchConfig& config, void** parameters,
               std::span<const Footprint> tensors) override {
-    const auto& program = static_cast<CpuFunction*>(function.get())->program;
-    const auto& sizes = static_cast<CpuFunction*>(function.get())->parameter_sizes;
-    const std::span<const std::uint64_t> offsets = interp::parameter_offsets(*program);
+    const CpuFunction& kernel = *static_cast<CpuFunction*>(function.get());
+    const std::vector<std::size_t>& sizes = kernel.parameter_sizes;
+    const std::span<const std::uint64_t> offsets = interp::parameter_offsets(*kernel.program);
     std::vector<std::byte> packed(offsets.back());
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       std::copy_n(static_cast<const std::byte*>(parameters[i]), sizes[i],
                   packed.data() + offsets[i]);
     }
-    submit(stream, [this, program, config, packed = std::move(packed), lent = loans_of(tensors)] {
-      run(*program, {config, packed, &options_}, lent);
+    submit(stream, [this, kernel, config, packed = std::move(packed), lent = loans_of(tensors)] {
+      run(*kernel.program, {config, packed, &options_, kernel.target, sink_.rules()}, lent);
     });
   }
 
@@ -291,8 +290,10 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     return bytes;
   }
 
+  Target target_;
   DeviceInfo info_;
   CpuOptions options_;
+  FindingSink sink_;
   std::mutex line_;
   std::mutex mutex_;  // Held during a launch, so that no buffer vanishes under a kernel.
   interp::GlobalMemory memory_;
@@ -304,16 +305,11 @@ void set_cpu_pause(void (*pause)()) {
   hosts_pause = pause;
 }
 
-std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {
+std::shared_ptr<Backend> open_cpu(const CpuOptions& options, const ModuleOptions& modules) {
   if (options.multiprocessors < 1) {
     throw Error(FindingKind::argument, "the CPU device needs at least one multiprocessor");
   }
-  if (!options.target.starts_with("sm_") && !amdgcn::gpu_named(options.target)) {
-    throw Error(FindingKind::argument,
-                fmt::format("the CPU device cannot stand for '{}'; it knows sm_ targets, {}",
-                            options.target, amdgcn::known_gpus));
-  }
-  return std::make_shared<CpuBackend>(options);
+  return std::make_shared<CpuBackend>(options, modules);
 }
 
 }  // namespace warpsmith

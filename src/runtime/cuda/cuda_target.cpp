@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "ptx/checker/spec.hpp"
+#include "warpsmith/support/target.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cuda {
@@ -26,8 +26,8 @@ std::string architecture_of(int sm) {
 
 std::string target_for(int sm) {
   int newest = 0;
-  for (const ptx::spec::TargetInfo& target : ptx::spec::tables.targets) {
-    newest = target.sm <= sm ? std::max(newest, target.sm) : newest;
+  for (const Target target : Target::all(GpuVendor::nvidia)) {
+    newest = target.sm() <= sm ? std::max(newest, target.sm()) : newest;
   }
   return newest == sm ? architecture_of(sm) : fmt::format("sm_{}", newest);
 }

@@ -7,13 +7,14 @@
 #include "amdgcn/analysis/includes.hpp"
 #include "runtime/binding/compiled_signature.hpp"
 #include "runtime/cuda/ptxas.hpp"
+#include "runtime/findings/sink.hpp"
 #include "runtime/formats/signature_json.hpp"
 #include "runtime/hip/code_object.hpp"
 #include "runtime/modules/module_warnings.hpp"
-#include "runtime/warnings.hpp"
 #include "support/host/stored_file.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/language.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -25,7 +26,7 @@ constexpr std::string_view signature_prefix = "signature.";
 }  // namespace
 
 Bundle::Bundle(std::string text, std::string name)
-    : name_(name.empty() ? default_name(text) : std::move(name)),
+    : name_(name.empty() ? std::string(placeholder_name(language_of(text))) : std::move(name)),
       text_(std::move(text)),
       contents_(std::make_shared<const ModuleContents>(read_contents(text_, name_))) {
   if (contents_->needs_other_files) {
@@ -34,7 +35,7 @@ Bundle::Bundle(std::string text, std::string name)
   }
 }
 
-Bundle::Bundle(Program program) : Bundle(program.text, program.entry + extension_of(program.text)) {
+Bundle::Bundle(Program program) : Bundle(program.text, file_name_of(program)) {
   add_signature(program.entry, std::move(program.signature));
 }
 
@@ -53,7 +54,7 @@ Bundle Bundle::parse(std::string_view bytes, const std::string& name) {
                           "from beside it; compile or write it again to store them",
                           name};
     warning.severity = Severity::warning;
-    warn_process(warning);
+    FindingSink().report(warning);
   }
   bundle.target_ = std::move(sections["target"]);
   bundle.machine_code_ = std::move(sections["machine_code"]);
@@ -121,7 +122,7 @@ void Bundle::assemble(const std::string& target, bool line_info) {
   machine_code_ = std::move(code.image);
   log_ = loss ? std::move(code.log) : "";
   if (loss) {
-    warn_process(*loss);
+    FindingSink().report(*loss);
   }
 }
 

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "warpsmith/runtime/device.hpp"
+#include "warpsmith/runtime/launch_case.hpp"
 
 namespace warpsmith {
 

@@ -6,7 +6,6 @@
 
 #include "runtime/formats/launch_case.hpp"
 #include "runtime/modules/entry_point.hpp"
-#include "runtime/warnings.hpp"
 #include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith {
@@ -33,7 +32,8 @@ std::string show(std::uint64_t bits, Type type) {
                    : fmt::format("{:#x}", bits);
 }
 
-void compare(const std::string& name, std::string_view got, const Expectation& expectation) {
+std::optional<std::string> describe_mismatch(const std::string& name, std::string_view got,
+                                             const Expectation& expectation) {
   const Type type = expectation.dtype.value_or(u8);
   const std::size_t size = size_of(type);
   const bool is_exact = expectation.rtol == 0 && expectation.atol == 0;
@@ -51,10 +51,10 @@ void compare(const std::string& name, std::string_view got, const Expectation& e
     }
   }
   if (differences > 0) {
-    throw Error(FindingKind::mismatch,
-                fmt::format("buffer '{}' differs in {} of {} {}; {}", name, differences,
-                            got.size() / size, expectation.dtype ? "elements" : "bytes", first));
+    return fmt::format("buffer '{}' differs in {} of {} {}; {}", name, differences,
+                       got.size() / size, expectation.dtype ? "elements" : "bytes", first);
   }
+  return std::nullopt;
 }
 
 void require_room_on_host(const LaunchCase& launch) {
@@ -101,16 +101,24 @@ std::size_t encode_argument(const LaunchCase::Argument& argument, const Buffers&
   return size_of(word.type);
 }
 
+Diagnostic finding_in(const LaunchCase& launch, FindingKind kind, std::string message,
+                      Severity severity) {
+  return {.kind = kind,
+          .message = std::move(message),
+          .file = launch.launch_path.string(),
+          .severity = severity,
+          .kernel = launch.kernel};
+}
+
 // Only a warning, because a case may mean to give a float by its bits.
-void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry) {
+void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry,
+                               const Device& device) {
   for (std::size_t i = 0; i < std::min(launch.arguments.size(), entry.parameters.size()); ++i) {
     const auto* scalar = std::get_if<LaunchCase::ScalarArgument>(&launch.arguments[i]);
     const Type type = scalar != nullptr ? scalar->type : u64;
     if (is_misread(entry, i, type)) {
-      warn_process({.kind = FindingKind::argument,
-                    .message = describe_misreading(entry, i, type),
-                    .file = launch.launch_path.string(),
-                    .severity = Severity::warning});
+      device.report(finding_in(launch, FindingKind::argument, describe_misreading(entry, i, type),
+                               Severity::warning));
     }
   }
 }
@@ -118,7 +126,7 @@ void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry
 int run_and_compare(const LaunchCase& launch, const Device& device) {
   const Function function =
       device.load(launch.text, launch.kernel_path.string()).function(launch.kernel);
-  warn_of_misread_arguments(launch, function.entry_point());
+  warn_of_misread_arguments(launch, function.entry_point(), device);
   const Buffers buffers = upload(launch, device);
   std::vector<TensorMap> storage(launch.arguments.size());
   std::vector<ParameterBytes> parameters;
@@ -136,7 +144,10 @@ int run_and_compare(const LaunchCase& launch, const Device& device) {
     if (spec.expectation) {
       std::string got(spec.size, '\0');
       buffers.at(name).read(std::as_writable_bytes(std::span(got)));
-      compare(name, got, *spec.expectation);
+      if (const std::optional<std::string> mismatch =
+              describe_mismatch(name, got, *spec.expectation)) {
+        device.report(finding_in(launch, FindingKind::mismatch, *mismatch, Severity::error));
+      }
       ++compared;
     }
   }
@@ -158,6 +169,10 @@ int run_launch_case(const LaunchCase& launch, const Device& device) {
     diagnostic.file = launch.launch_path.string();
     throw Error(std::move(diagnostic));
   }
+}
+
+int run_launch_case(const std::filesystem::path& path, const Device& device) {
+  return run_launch_case(read_launch_case(path), device);
 }
 
 }  // namespace warpsmith

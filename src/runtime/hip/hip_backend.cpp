@@ -19,14 +19,17 @@ DeviceInfo describe_device(const hip::Context& context, int index,
                            const std::string& architecture) {
   const std::string target = architecture.substr(0, architecture.find(':'));
   const auto l2_bytes = static_cast<std::uint64_t>(context.attribute(hip::device_l2_cache_size));
+  // HIP does not report the Infinity Cache. The GPU may also be one that the table lacks.
+  const std::optional<Target> known = Target::find(target);
   return {.id = {DeviceKind::hip, index},
           .name = context.name(),
           .target = target,
           .multiprocessors = context.attribute(hip::device_multiprocessor_count),
           .max_shared_bytes =
               static_cast<std::uint32_t>(context.attribute(hip::device_max_shared_memory)),
-          .cache_bytes = std::max(l2_bytes, infinity_cache_bytes(target)),
-          .driver = hip::release_name()};
+          .cache_bytes = std::max(l2_bytes, known ? known->limits().infinity_cache_bytes : 0),
+          .driver = hip::release_name(),
+          .max_cluster_blocks = 1};
 }
 
 StreamCalls stream_calls(const hip::Runtime& api) {

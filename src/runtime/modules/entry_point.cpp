@@ -9,6 +9,7 @@
 #include "amdgcn/analysis/kernels.hpp"
 #include "support/expr/print_format.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/language.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -24,19 +25,19 @@ bool is_within(Dim3 size, Dim3 limit) {
 }
 
 void check_threads(const EntryPoint& entry, Dim3 block) {
-  const Dim3 largest = {1024, 1024, entry.is_amdgcn ? 1024U : 64U};
+  const Dim3 largest = {1024, 1024, entry.amd_target ? 1024U : 64U};
   if (!is_within(block, largest) || block.volume() > 1024) {
     refuse(entry, fmt::format("the block is {}, but must have 1 to 1024 threads{}",
-                              to_string(block), entry.is_amdgcn ? "" : ", and at most 64 in z"));
+                              to_string(block), entry.amd_target ? "" : ", and at most 64 in z"));
   }
   if (entry.required_block && block != *entry.required_block) {
     refuse(entry, fmt::format("the block is {}, but {} is {}", to_string(block),
-                              entry.is_amdgcn ? ".reqd_workgroup_size" : ".reqntid",
+                              entry.amd_target ? ".reqd_workgroup_size" : ".reqntid",
                               to_string(*entry.required_block)));
   }
   if (entry.largest_block && block.volume() > entry.largest_block->volume()) {
     refuse(entry, fmt::format("the block has {} threads, but {} allows {}", block.volume(),
-                              entry.is_amdgcn ? ".max_flat_workgroup_size" : ".maxntid",
+                              entry.amd_target ? ".max_flat_workgroup_size" : ".maxntid",
                               entry.largest_block->volume()));
   }
 }
@@ -48,6 +49,15 @@ void check_amd_launch(const EntryPoint& entry, const LaunchConfig& config) {
   }
   if (config.dependent) {
     refuse(entry, "an AMD GPU has no dependent launch");
+  }
+}
+
+void check_cluster(const EntryPoint& entry, const DeviceInfo& device, Dim3 cluster) {
+  const std::uint32_t most = device.max_cluster_blocks;
+  if (!is_within(cluster, {most, most, most}) || cluster.volume() > most) {
+    refuse(entry, fmt::format("the cluster is {}, but {}", to_string(cluster),
+                              most == 1 ? device.target + " has no clusters"
+                                        : fmt::format("must have 1 to {} blocks", most)));
   }
 }
 
@@ -65,8 +75,7 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
                         .required_block = kernel.required_size,
                         .largest_block = Dim3{kernel.most_threads},
                         .static_shared_bytes = kernel.lds_bytes,
-                        .is_amdgcn = true,
-                        .most_shared_bytes = amdgcn::lds_bytes_of(program.gpu)};
+                        .amd_target = amdgcn::target_of(program.gpu)};
     for (const amdgcn::KernelMetadata::Argument& argument : kernel.arguments) {
       if (!argument.is_hidden()) {
         const std::string place = fmt::format("at offset {}", argument.offset);
@@ -93,7 +102,7 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
 }  // namespace
 
 ModuleContents read_contents(const std::string& text, const std::string& name) {
-  if (amdgcn::is_amdgcn(text)) {
+  if (language_of(text) == Language::amdgcn) {
     return read_amdgcn_contents(text, name);
   }
   const ptx::Module module = ptx::parse(text, name);
@@ -137,28 +146,25 @@ const EntryPoint& ModuleContents::entry_point(std::string_view kernel) const {
 }
 
 void ModuleContents::require_target(const std::string& target, const std::string& whose) const {
-  if (gfx_target.empty() ? !target.starts_with("gfx") : gfx_target == target) {
+  const bool is_amd = vendor_of(target) == GpuVendor::amd;
+  if (gfx_target.empty() ? !is_amd : gfx_target == target) {
     return;
   }
   const std::string own = gfx_target.empty() ? "PTX" : "AMDGCN for " + gfx_target;
-  const std::string wanted = target.starts_with("gfx") ? "AMDGCN for " + target : "PTX";
+  const std::string wanted = is_amd ? "AMDGCN for " + target : "PTX";
   throw Error(Diagnostic{FindingKind::target,
                          fmt::format("this module is {}, but {} is {}, which takes only {}", own,
                                      whose, target, wanted),
                          name});
 }
 
-std::string extension_of(std::string_view text) {
-  return amdgcn::is_amdgcn(text) ? ".s" : ".ptx";
-}
-
-std::string default_name(std::string_view text) {
-  return amdgcn::is_amdgcn(text) ? "<amdgcn>" : "<ptx>";
+std::string file_name_of(const Program& program) {
+  return program.entry + std::string(extension_of(language_of(program.text)));
 }
 
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config) {
   check_threads(entry, config.block);
-  if (entry.is_amdgcn) {
+  if (entry.amd_target) {
     check_amd_launch(entry, config);
   }
   if (entry.required_cluster && config.cluster == Dim3{}) {
@@ -168,12 +174,12 @@ LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, La
     refuse(entry, fmt::format("the cluster is {}, but .reqnctapercluster is {}",
                               to_string(config.cluster), to_string(*entry.required_cluster)));
   }
-  if (!is_within(config.cluster, {8, 8, 8}) || config.cluster.volume() > 8) {
-    refuse(entry, fmt::format("the cluster is {}, but must have 1 to 8 blocks",
-                              to_string(config.cluster)));
-  }
+  check_cluster(entry, device, config.cluster);
+  // The CPU device also runs AMDGCN that is for another GPU than its own.
   const std::uint32_t most_shared =
-      std::min(device.max_shared_bytes, entry.most_shared_bytes.value_or(device.max_shared_bytes));
+      entry.amd_target
+          ? std::min(device.max_shared_bytes, entry.amd_target->limits().block_shared_bytes)
+          : device.max_shared_bytes;
   if (std::uint64_t{entry.static_shared_bytes} + config.shared_bytes > most_shared) {
     refuse(entry, fmt::format("it needs {} static and {} dynamic bytes of shared memory, but a "
                               "block of this device has {}",
@@ -191,7 +197,7 @@ void check_grid(const EntryPoint& entry, const LaunchConfig& config) {
                               to_string(largest)));
   }
   const std::uint64_t threads_in_x = std::uint64_t{grid.x} * config.block.x;
-  if (entry.is_amdgcn && threads_in_x > std::numeric_limits<std::uint32_t>::max()) {
+  if (entry.amd_target && threads_in_x > std::numeric_limits<std::uint32_t>::max()) {
     refuse(entry, fmt::format("the grid has {} threads in x, but an AMD GPU counts them in 32 bits",
                               threads_in_x));
   }

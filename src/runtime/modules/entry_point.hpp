@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "warpsmith/runtime/device.hpp"
+#include "warpsmith/support/signature.hpp"
 
 namespace warpsmith {
 
@@ -27,8 +28,7 @@ struct EntryPoint {
   std::optional<Dim3> largest_block = {};
   std::optional<Dim3> required_cluster = {};
   std::uint32_t static_shared_bytes = 0;
-  bool is_amdgcn = false;
-  std::optional<std::uint32_t> most_shared_bytes = {};  ///< Of its target, whatever the device has.
+  std::optional<Target> amd_target = {};  ///< Empty for PTX.
 };
 
 struct ModuleContents {
@@ -50,10 +50,8 @@ struct ModuleContents {
 
 ModuleContents read_contents(const std::string& text, const std::string& name);
 
-/// ".ptx" or ".s".
-std::string extension_of(std::string_view text);
-/// "<ptx>" or "<amdgcn>".
-std::string default_name(std::string_view text);
+/// "gemm.ptx": what messages call a program's text.
+std::string file_name_of(const Program& program);
 
 /// Checks all but the grid. Returns `config`, with the kernel's own cluster size if it gives none.
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config);

@@ -12,10 +12,10 @@
 #include "runtime/hip/code_object.hpp"
 #include "runtime/modules/disk_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
-#include "runtime/warnings.hpp"
 #include "support/host/stored_file.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/language.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -27,16 +27,8 @@ constexpr std::size_t most_recent_modules = 64;
 std::string dump_name(const std::string& text, const std::string& name) {
   std::string stem = std::filesystem::path(name).stem().string().substr(0, 100);
   std::erase_if(stem, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '-'; });
-  return fmt::format("{}.{}{}", stem.empty() ? "module" : stem, checksum(text), extension_of(text));
-}
-
-WarningHandler once_each(WarningHandler handler) {
-  if (!handler) {
-    return warn_process;
-  }
-  return [warnings = std::make_shared<Warnings>(std::move(handler))](const Diagnostic& warning) {
-    warnings->report(warning);
-  };
+  return fmt::format("{}.{}{}", stem.empty() ? "module" : stem, checksum(text),
+                     extension_of(language_of(text)));
 }
 
 // An older release may make slower code: up to 12.8, ptxas serializes `wgmma` where 12.9 does not.
@@ -51,9 +43,7 @@ void require_as_new_as_driver(std::string_view ptxas_version) {
 }  // namespace
 
 ModuleCache::ModuleCache(std::shared_ptr<Backend> backend, ModuleOptions options)
-    : backend_(std::move(backend)), options_(std::move(options)) {
-  options_.warn = once_each(std::move(options_.warn));
-}
+    : backend_(std::move(backend)), options_(std::move(options)), sink_(options_) {}
 
 LoadedModule ModuleCache::load(const std::string& text, const std::string& name) {
   return load(text, name, [&] { return compile(text, name); });
@@ -80,7 +70,7 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
   LoadedModule module;
   module.backend_ = backend_;
   // A CUDA driver has the first word on PTX. Any other text is read before a GPU gets it.
-  if (is_hip() || (is_gpu() && amdgcn::is_amdgcn(text))) {
+  if (is_hip() || (is_gpu() && language_of(text) == Language::amdgcn)) {
     module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
     module.contents_->require_target(backend_->info().target, to_string(backend_->info().id));
     if (module.contents_->prints_by_trap) {
@@ -98,8 +88,7 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
   if (!module.contents_) {
     module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
   }
-  module.warnings_ =
-      std::make_shared<ModuleWarnings>(module.contents_, compiled.log, options_.warn);
+  module.warnings_ = std::make_shared<ModuleWarnings>(module.contents_, compiled.log, sink_);
   // The CPU device reads included files itself, so that its findings name their lines.
   if (!module.contents_->has_variables && !module.contents_->needs_other_files) {
     remember(text, module);
@@ -241,7 +230,7 @@ void ModuleCache::warn(const Error& error, std::string_view consequence) const {
   warning.kind = FindingKind::cache;
   warning.severity = Severity::warning;
   warning.message += fmt::format("; {}", consequence);
-  options_.warn(warning);
+  sink_.report(warning);
 }
 
 }  // namespace warpsmith

@@ -9,6 +9,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/cuda/ptxas.hpp"
+#include "runtime/findings/sink.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith {
@@ -20,6 +21,8 @@ class ModuleCache {
 
   LoadedModule load(const std::string& text, const std::string& name);
   LoadedModule load(const Bundle& bundle);
+
+  const FindingSink& sink() const { return sink_; }
 
  private:
   struct Recent {
@@ -48,7 +51,8 @@ class ModuleCache {
   void warn(const Error& error, std::string_view consequence) const;
 
   std::shared_ptr<Backend> backend_;
-  ModuleOptions options_;  // Its `warn` is never empty, and drops what it has had before.
+  ModuleOptions options_;
+  FindingSink sink_;
   std::mutex mutex_;
   std::list<Recent> recent_;  // The last used comes first.
   std::string compiler_version_;

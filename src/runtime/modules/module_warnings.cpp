@@ -59,12 +59,12 @@ std::optional<Diagnostic> loss_of_speed(std::string_view log, const std::string&
 }
 
 ModuleWarnings::ModuleWarnings(std::shared_ptr<const ModuleContents> contents, std::string_view log,
-                               WarningHandler warn)
+                               FindingSink sink)
     : contents_(std::move(contents)),
-      warn_(std::move(warn)),
+      sink_(std::move(sink)),
       has_spill_counts_(log.find(frame_mark) != std::string_view::npos) {
   if (const std::optional<Diagnostic> loss = loss_of_speed(log, contents_->name)) {
-    warn_(*loss);
+    sink_.report(*loss);
   }
 }
 
@@ -89,7 +89,8 @@ void ModuleWarnings::check_formats(const CompiledSignature& signature) const {
 
 void ModuleWarnings::check_fp8_formats(const std::string& kernel,
                                        const Signature& signature) const {
-  const bool wants_fnuz = contents_->gfx_target == "gfx942";
+  const std::optional<Target> target = Target::find(contents_->gfx_target);
+  const bool wants_fnuz = target && target->has_fnuz_floats();
   for (const TensorSpec& tensor : signature.tensors) {
     if (contents_->uses_fp8 && is_8_bit_float(tensor.dtype) &&
         is_fnuz(tensor.dtype) != wants_fnuz) {
@@ -104,10 +105,10 @@ void ModuleWarnings::check_fp8_formats(const std::string& kernel,
 }
 
 void ModuleWarnings::warn(FindingKind kind, std::string message) const {
-  warn_({.kind = kind,
-         .message = std::move(message),
-         .file = contents_->name,
-         .severity = Severity::warning});
+  sink_.report({.kind = kind,
+                .message = std::move(message),
+                .file = contents_->name,
+                .severity = Severity::warning});
 }
 
 }  // namespace warpsmith

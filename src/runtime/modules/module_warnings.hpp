@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "runtime/binding/compiled_signature.hpp"
+#include "runtime/findings/sink.hpp"
 
 namespace warpsmith {
 
@@ -18,7 +19,7 @@ class ModuleWarnings {
  public:
   /// Reports what the compiler's log has.
   ModuleWarnings(std::shared_ptr<const ModuleContents> contents, std::string_view log,
-                 WarningHandler warn);
+                 FindingSink sink);
 
   /// The driver gives no log for what it finds in its own cache, but a spill still shows as local
   /// memory that the text does not account for.
@@ -32,7 +33,7 @@ class ModuleWarnings {
   void warn(FindingKind kind, std::string message) const;
 
   std::shared_ptr<const ModuleContents> contents_;
-  WarningHandler warn_;
+  FindingSink sink_;
   bool has_spill_counts_;
 };
 

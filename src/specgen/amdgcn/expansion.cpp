@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "specgen/amdgcn/model.hpp"
+#include "warpsmith/support/target.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen::amdgcn {
@@ -107,13 +108,14 @@ std::vector<Expansion> expand_braces(std::string_view patterns) {
 }
 
 GpuMask read_gpus(std::string_view list) {
-  constexpr std::array<std::string_view, gpu_count> names = {"gfx90a", "gfx942", "gfx950"};
+  const std::vector<Target> targets = Target::all(GpuVendor::amd);
   GpuMask mask = list.empty() ? every_gpu : 0;
   for (const std::string& word : words_of(list, "/")) {
-    if (!contains(names, word)) {
+    const auto found = std::ranges::find(targets, word, &Target::name);
+    if (found == targets.end()) {
       throw std::runtime_error("there is no GPU " + word);
     }
-    mask |= 1U << (std::ranges::find(names, word) - names.begin());
+    mask |= 1U << (found - targets.begin());
   }
   return mask;
 }

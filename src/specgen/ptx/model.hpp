@@ -98,12 +98,6 @@ struct Instruction {
   std::string opcode() const { return name.substr(0, name.find('.')); }
 };
 
-struct Target {
-  std::string name;  ///< Without `sm_`.
-  std::string ptx;
-  int static_shared_kib;
-};
-
 struct SpecialRegister {
   std::string name;
   std::string type;
@@ -123,7 +117,6 @@ struct Directive {
 
 struct Spec {
   std::vector<Instruction> instructions;  ///< Sorted by opcode.
-  std::vector<Target> targets;
   Names versions;
   std::vector<SpecialRegister> special_registers;
   std::vector<Directive> directives;

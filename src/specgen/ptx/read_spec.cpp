@@ -156,14 +156,10 @@ void read_family(const Json& family, const Scope& common, Spec& spec) {
 }
 
 Scope read_common(const Json& common, Spec& spec) {
-  allow_keys(common, {"versions", "targets", "ordered", "register_types", "repeatable"});
+  allow_keys(common, {"versions", "ordered", "register_types", "repeatable"});
   Scope scope = enter({}, common);
   common.at("versions").get_to(spec.versions);
   spec.repeatable = expand_set(common.at("repeatable").get<std::string>(), scope.lookup());
-  for (const Json& target : common.at("targets")) {
-    const Gate gate = read_gate(target);
-    spec.targets.push_back({gate.sm, gate.ptx, target.value("static_shared_kib", 48)});
-  }
   const auto invert = [&](const char* key, std::map<std::string, std::string>& by_modifier) {
     for (const auto& item : common.at(key).items()) {
       for (const std::string& name : expand_set(item.value().get<std::string>(), scope.lookup())) {

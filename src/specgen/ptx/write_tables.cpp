@@ -6,6 +6,7 @@
 #include "specgen/ptx/model.hpp"
 #include "support/syntax/cpp_names.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/target.hpp"
 #include "warpsmith/support/text.hpp"
 #include "warpsmith/support/type.hpp"
 
@@ -45,8 +46,7 @@ class TableWriter {
     const std::string tables =
         join(Rows{array("std::string_view", opcode_rows()), array("Modifier", modifier_rows()),
                   array("Form", form_rows()), array("SpecialRegister", special_rows()),
-                  array("Directive", directive_rows()), array("TargetInfo", target_rows()),
-                  array("Version", version_rows())},
+                  array("Directive", directive_rows()), array("Version", version_rows())},
              ", ");
     return fmt::format(
         "// Generated from spec/ptx. Do not edit.\n#include \"ptx/checker/spec.hpp\"\n\n"
@@ -82,8 +82,9 @@ class TableWriter {
     std::uint64_t mask = 0;
     Rows words;
     for (const std::string_view requirement : split(gate.sm, '|')) {
-      for (std::size_t i = 0; i < spec_.targets.size(); ++i) {
-        mask |= admits(requirement, spec_.targets[i].name) ? std::uint64_t{1} << i : 0;
+      for (const Target target : Target::all(GpuVendor::nvidia)) {
+        const std::string name(target.name().substr(std::string_view("sm_").size()));
+        mask |= admits(requirement, name) ? std::uint64_t{1} << target.index() : 0;
       }
       const bool is_open = !requirement.ends_with('a') && !requirement.ends_with('f');
       words.push_back(fmt::format("sm_{}{}", requirement, is_open ? " or later" : ""));
@@ -224,15 +225,6 @@ class TableWriter {
       rows.push_back(fmt::format(R"({{".{}", {}, {}, {}, {}}})", directive.name,
                                  flags("Place", directive.places), directive.fewest_arguments,
                                  directive.most_arguments, gate(directive.gate)));
-    }
-    return rows;
-  }
-
-  Rows target_rows() const {
-    Rows rows;
-    for (const Target& target : spec_.targets) {
-      rows.push_back(fmt::format("{{\"sm_{}\", {}, {}, {}}}", target.name, std::stoi(target.name),
-                                 version(target.ptx), target.static_shared_kib * 1024));
     }
     return rows;
   }

@@ -222,7 +222,8 @@ Expr constant_of(Type type, Bits bits) {
 }
 
 Expr real_constant(Type type, double value) {
-  const double inside = type == e5m2 ? std::clamp(value, -largest_e5m2, largest_e5m2) : value;
+  const double largest = e5m2_format.largest();
+  const double inside = type == e5m2 ? std::clamp(value, -largest, largest) : value;
   return constant_of(type, encode_float(type, inside));
 }
 

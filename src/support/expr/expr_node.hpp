@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/expr/value_range.hpp"
+#include "support/float_format.hpp"
 #include "warpsmith/support/expr.hpp"
 
 namespace warpsmith {
@@ -144,12 +145,6 @@ std::vector<const Expr*> post_order(const Expr& root,
 /// Throws for a mistake, and for a symbol, which has a value only on the host.
 void require_device_value(const ExprNode& node, Location where);
 
-inline constexpr double largest_e5m2 = 57344;
-
-constexpr bool is_pair(Type type) {
-  return type == f16x2 || type == bf16x2;
-}
-
 constexpr bool is_narrow_float(Type type) {
   return is_float(type) && size_of(type) < 4;
 }
@@ -159,7 +154,7 @@ constexpr bool is_8_bit_float(Type type) {
 }
 
 constexpr bool is_fnuz(Type type) {
-  return type == e4m3fnuz || type == e5m2fnuz;
+  return format_of(type).is_fnuz();
 }
 
 constexpr bool is_bit_cast(Type to, Type from) {

@@ -30,8 +30,7 @@ bool is_in_range(double value, Type type) {
   if (std::isnan(value) || rounded == value) {
     return true;
   }
-  const double largest = decode_float(type, encode_float(type, largest_e5m2));
-  const bool saturates = is_8_bit_float(type) && std::abs(value) > largest;
+  const bool saturates = is_8_bit_float(type) && std::abs(value) > format_of(type).largest();
   return rounded != 0 && std::isfinite(rounded) && !saturates;
 }
 

@@ -47,11 +47,10 @@ Expr from_fnuz(const Expr& value) {
 
 // Adding a number whose last place is the least subnormal rounds a small value to a count of those.
 Expr to_fp8(Type type, const Expr& value) {
-  const bool is_e4m3 = type == e4m3 || type == e4m3fnuz;
-  const int fraction_bits = is_e4m3 ? 3 : 2;
-  const int bias = (is_e4m3 ? 7 : 15) + (is_fnuz(type) ? 1 : 0);
-  const double largest = decode_float(type, encode_float(type, largest_e5m2));
-  const Expr magnitude = min(math::abs(value), largest);
+  const FloatFormat format = format_of(type);
+  const int fraction_bits = static_cast<int>(format.fraction_bits);
+  const int bias = format.bias();
+  const Expr magnitude = min(math::abs(value), format.largest());
   const Expr normal =
       rounded(bits_of_real(magnitude), 23 - fraction_bits) - ((127 - bias) << fraction_bits);
   const Expr subnormal = bits_of_real(magnitude + std::ldexp(1, 24 - bias - fraction_bits)) & 0xFF;

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "interp/float_format.hpp"
+#include "interp/float_writer.hpp"
 #include "interp/ptx/lanes.hpp"
 
 namespace warpsmith::interp {
@@ -15,10 +15,6 @@ inline std::optional<Rounding> take_rounding(Decoder& in) {
     return std::nullopt;
   }
   return static_cast<Rounding>(std::string_view("nzmp").find(name[1]));
-}
-
-inline bool is_pair(Type type) {
-  return type == f16x2 || type == bf16x2;
 }
 
 /// Takes `.ftz` if `type` is one of those that comparisons and arithmetic can flush.

@@ -1,4 +1,4 @@
-#include "interp/float_format.hpp"
+#include "interp/float_writer.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,19 +7,6 @@
 
 namespace warpsmith::interp {
 namespace {
-
-// The value is `significand * 2^exponent`.
-struct Scaled {
-  Bits significand;
-  int exponent;
-};
-
-Scaled unpacked(FloatFormat format, Bits bits) {
-  const auto field = static_cast<int>(format.magnitude(bits) >> format.fraction_bits);
-  const Bits fraction = bits & (format.least_normal() - 1);
-  return {field == 0 ? fraction : fraction | format.least_normal(),
-          std::max(field, 1) - format.bias() - static_cast<int>(format.fraction_bits)};
-}
 
 bool points_away_from_zero(Rounding rounding, bool is_negative) {
   return rounding == (is_negative ? Rounding::down : Rounding::up);
@@ -42,36 +29,6 @@ Bits without_low_bits(Bits significand, int count, Rounding rounding, bool is_ne
 }
 
 }  // namespace
-
-FloatFormat format_of(Type type) {
-  switch (type) {
-    case f16:
-    case f16x2:
-      return f16_format;
-    case bf16:
-    case bf16x2:
-      return bf16_format;
-    case f64:
-      return f64_format;
-    default:
-      return f32_format;
-  }
-}
-
-double FloatFormat::value(Bits bits) const {
-  if (fraction_bits == f64_format.fraction_bits) {
-    return std::bit_cast<double>(bits);
-  }
-  if (is_nan(bits)) {
-    return std::numeric_limits<double>::quiet_NaN();
-  }
-  const Scaled number = unpacked(*this, bits);
-  const auto scale = std::bit_cast<double>(static_cast<Bits>(number.exponent + 1023) << 52U);
-  const double size = magnitude(bits) > greatest()
-                          ? std::numeric_limits<double>::infinity()
-                          : static_cast<double>(number.significand) * scale;
-  return sign(bits) != 0 ? -size : size;
-}
 
 Bits FloatWriter::rounded(bool is_negative, Bits significand, int exponent) const {
   if (significand == 0) {
@@ -111,7 +68,7 @@ Bits FloatWriter::write(double value) const {
   if (std::isinf(value)) {
     return sign | (stays_finite ? format.greatest() : format.infinity());
   }
-  const Scaled number = unpacked(f64_format, std::bit_cast<Bits>(value));
+  const FloatFormat::Scaled number = f64_format.unpack(std::bit_cast<Bits>(value));
   return sign | rounded(is_negative, number.significand, number.exponent);
 }
 

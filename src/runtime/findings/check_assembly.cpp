@@ -1,0 +1,44 @@
+#include <utility>
+
+#include "warpsmith/amdgcn/check.hpp"
+#include "warpsmith/ptx/check.hpp"
+#include "warpsmith/runtime/findings.hpp"
+#include "warpsmith/support/language.hpp"
+
+namespace warpsmith {
+namespace {
+
+// One target may be given for a folder of files in both languages, so the other vendor's is
+// ignored.
+std::vector<Diagnostic> check_in(Language language, std::string text, std::string name,
+                                 std::optional<Target> target) {
+  const bool is_amd_target = target && target->is_amd();
+  if (language == Language::amdgcn) {
+    return amdgcn::check(std::move(text), std::move(name),
+                         {is_amd_target ? std::string(target->name()) : ""});
+  }
+  return ptx::check(std::move(text), std::move(name), {is_amd_target ? std::nullopt : target});
+}
+
+}  // namespace
+
+std::vector<Diagnostic> check_assembly(std::string text, std::string name, std::string_view target,
+                                       const FindingRules& rules) {
+  std::optional<Target> known_target;
+  if (!target.empty()) {
+    known_target.emplace(target, Location());
+  }
+  const Language language = language_of(text, name, target);
+  if (name.empty()) {
+    name = placeholder_name(language);
+  }
+  std::vector<Diagnostic> kept;
+  for (Diagnostic& finding : check_in(language, std::move(text), std::move(name), known_target)) {
+    if (std::optional<Diagnostic> judged = rules.apply(std::move(finding))) {
+      kept.push_back(std::move(*judged));
+    }
+  }
+  return kept;
+}
+
+}  // namespace warpsmith

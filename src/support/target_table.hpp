@@ -1,0 +1,30 @@
+// The rows that the build generates from spec/targets.json.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "warpsmith/support/target.hpp"
+
+namespace warpsmith {
+
+struct VendorRow {
+  GpuVendor vendor;
+  std::string_view prefix;  ///< Of its targets' names.
+  int lanes;
+};
+
+struct TargetRow {
+  std::string_view name;
+  PtxVersion first_version;
+  bool has_fnuz_floats;
+  TargetLimits limits;
+};
+
+extern const std::span<const VendorRow> vendor_rows;  ///< In the order of `GpuVendor`.
+extern const std::span<const TargetRow> target_rows;
+
+/// The greatest value that a limit has on any of the vendor's targets.
+std::uint32_t greatest_limit(GpuVendor vendor, std::uint32_t TargetLimits::* limit);
+
+}  // namespace warpsmith
