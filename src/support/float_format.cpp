@@ -32,7 +32,7 @@ std::uint64_t nearest_magnitude(FloatFormat format, double magnitude) {
 
 FloatFormat format_of_one_float(Type type) {
   if (!is_float(type) || is_pair(type)) {
-    throw Error(FindingKind::type, fmt::format("{} is not the type of one float", to_string(type)));
+    throw Error(FindingKind::type, fmt::format("{} is not a scalar float type", to_string(type)));
   }
   return format_of(type);
 }

@@ -62,8 +62,8 @@ void validate(const TensorMapSpec& spec) {
       to_string(spec.dtype));
   require(spec.base != nullptr, "a tensor map's base address is null");
   const std::uint64_t excess = reinterpret_cast<std::uintptr_t>(spec.base) % unit_bytes;
-  require(excess == 0, "a tensor map's base address must be a multiple of 16, and is {} past one",
-          excess);
+  require(excess == 0,
+          "a tensor map's base address must be a multiple of 16, but its remainder is {}", excess);
 
   auto box_bytes = static_cast<std::uint64_t>(size_of(spec.dtype));
   const std::uint64_t row_bytes = box_bytes * spec.box[0];

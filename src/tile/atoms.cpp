@@ -15,11 +15,14 @@ namespace {
 
 Pointer checked(const Pointer& pointer, Location where) {
   if (pointer.space != Space::global && pointer.space != Space::shared) {
-    throw Error(FindingKind::operand, "a pointer is into global or shared memory", where);
+    throw Error(FindingKind::operand, "a Pointer must point into global or shared memory", where);
   }
   if (pointer.space == Space::shared && !fits_in(pointer.offset, s32)) {
-    throw Error(FindingKind::operand,
-                fmt::format("no shared memory lies {} bytes away", pointer.offset), where);
+    throw Error(
+        FindingKind::operand,
+        fmt::format("an offset of {} bytes is out of range for shared memory; it must fit in s32",
+                    pointer.offset),
+        where);
   }
   return {coerce(pointer.address, address_type(pointer.space)), pointer.type, pointer.space,
           pointer.offset};
@@ -32,8 +35,8 @@ void require_one_access(Regs values, Location where) {
       (size < 4 && values.size() > 1)) {
     throw Error(
         FindingKind::operand,
-        fmt::format("one access cannot move {} of type {}; it takes one number, or 8 or 16 "
-                    "bytes of numbers that have 32 or 64 bits; tile::copy packs narrower ones",
+        fmt::format("one access cannot move {} of type {}; it moves one element, or 8 or 16 bytes "
+                    "of 32-bit or 64-bit elements; use tile::copy to pack narrower elements",
                     count_of(values.size(), "register"), to_string(values.type())),
         where);
   }
@@ -41,10 +44,10 @@ void require_one_access(Regs values, Location where) {
 
 Expr addend_for(const Pointer& to, const Expr& value, Location where) {
   if (!contains(std::array{u32, s32, u64, f32, f64}, to.type)) {
-    throw Error(
-        FindingKind::type,
-        fmt::format("an atomic add is of u32, s32, u64, f32 or f64, not {}", to_string(to.type)),
-        where);
+    throw Error(FindingKind::type,
+                fmt::format("an atomic add needs elements of u32, s32, u64, f32 or f64, not {}",
+                            to_string(to.type)),
+                where);
   }
   return coerce(value, to.type);
 }
@@ -82,7 +85,10 @@ Address<Reg> Builder::address(const Pointer& pointer, Location where) {
 Pointer Builder::allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where) {
   constexpr std::int64_t beyond_any_gpu = 1 << 20;
   if (bytes < 1 || bytes > beyond_any_gpu) {
-    throw Error(FindingKind::limit, fmt::format("no block has {} bytes of shared memory", bytes),
+    throw Error(FindingKind::limit,
+                fmt::format("cannot allocate {} bytes of shared memory; the size must be at least "
+                            "1 and within the target's limit for a block",
+                            bytes),
                 blame(where));
   }
   const Expr address = vendor_->shared(static_cast<std::uint32_t>(bytes), alignment, blame(where));
@@ -102,7 +108,10 @@ StructPointer Builder::shared(const Struct& type, int count, Location where) {
 
 Tile Builder::shared(Type dtype, const Layout& layout, int stages, Location where) {
   if (layout.rank() != 2 || size_of(dtype) == 0 || dtype == b128) {
-    throw Error(FindingKind::tile, "a tile has a layout of rank 2, and elements of 1 to 8 bytes",
+    throw Error(FindingKind::tile,
+                fmt::format("a tile needs a layout of rank 2 and elements of 1 to 8 bytes, but has "
+                            "rank {} and {} elements",
+                            layout.rank(), to_string(dtype)),
                 blame(where));
   }
   const auto bytes = static_cast<std::int64_t>(
@@ -121,7 +130,9 @@ Tile Builder::shared(const SharedLayout& layout, int stages, Location where) {
 Tile Builder::registers(Type dtype, const Fragment& fragment, Location where) {
   const int size = size_of(dtype);
   if (size == 0 || size > 8) {
-    throw Error(FindingKind::tile, "a tile has elements of 1 to 8 bytes", blame(where));
+    throw Error(FindingKind::tile,
+                fmt::format("a tile needs elements of 1 to 8 bytes, not {}", to_string(dtype)),
+                blame(where));
   }
   const int count = size < 4 ? ceil_div(fragment.values() * size, 4) : fragment.values();
   return {
@@ -172,7 +183,10 @@ Record Builder::load(const StructPointer& from, Location where) {
 
 void Builder::store(const StructPointer& to, const Record& record, Location where) {
   if (to.type.fields() != record.type.fields()) {
-    throw Error(FindingKind::type, "the pointer is to another struct than this one", blame(where));
+    throw Error(
+        FindingKind::type,
+        "cannot store this record, because the pointer is to a struct with different fields",
+        blame(where));
   }
   scope([&] {
     StructPointer place = to;
@@ -200,8 +214,12 @@ Reg Builder::exchange(const Expr& value, const Expr& lane, bool is_xor, Location
   const OnBehalfOf caller(*this, where);
   const Type type = value.type();
   if (known(lane) && (*known(lane) < 0 || *known(lane) >= lanes())) {
-    throw Error(FindingKind::operand, fmt::format("a warp has {} lanes here", lanes()),
-                caller.caller());
+    throw Error(
+        FindingKind::operand,
+        fmt::format(
+            "a shuffle's lane or mask must be 0 to {}, not {}; a warp has {} lanes on this target",
+            lanes() - 1, *known(lane), lanes()),
+        caller.caller());
   }
   const Reg result = regs(type, 1)[0];
   const Expr other = cast(u32, lane);

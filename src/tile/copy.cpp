@@ -9,6 +9,7 @@
 #include "support/expr/expr_node.hpp"
 #include "tile/standard_lowerers.hpp"
 #include "tile/vendor.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::tile {
 namespace {
@@ -43,12 +44,13 @@ int access_run(const Copy& copy, const Fragment& fragment, const Tile& memory) {
   const int size = size_of(memory.dtype);
   copy.require(copy.bytes == 0 || copy.bytes == size || copy.bytes >= std::max(size, 4),
                "accesses of one element, or of 4, 8 or 16 bytes");
-  copy.require(copy.bytes == 0 || longest * size % copy.bytes == 0,
-               fmt::format("runs of {} bytes that are contiguous and aligned on both sides, and "
-                           "that no tensor ends within, but they have {}; see to the fragment, and "
-                           "to the {}",
-                           copy.bytes, longest * size,
-                           is_in(memory, Space::global) ? "tensor's alignment" : "layout"));
+  copy.require(
+      copy.bytes == 0 || longest * size % copy.bytes == 0,
+      fmt::format(
+          "accesses of {} bytes that are contiguous and aligned in both tiles and cannot straddle "
+          "the end of a tensor, but the widest such access has {}; check the fragment and the {}",
+          copy.bytes, count_of(longest * size, "byte"),
+          is_in(memory, Space::global) ? "tensor's alignment" : "layout"));
   return copy.bytes == 0 ? longest : copy.bytes / size;
 }
 
@@ -167,7 +169,8 @@ Fragment deal(int threads, const std::vector<Tile>& tiles, int bytes) {
 void copy_by_vectors(Builder& k, const Copy& copy) {
   if (copy.to.fragment && copy.from.fragment) {
     copy.require(copy.to.fragment == copy.from.fragment,
-                 "the same fragment on both sides; go by way of shared memory");
+                 "the same fragment in both register tiles; to change the fragment, copy through "
+                 "shared memory");
     for (int i = 0; i < copy.to.regs.size(); ++i) {
       k.set(copy.to.regs[i], copy.from.regs[i]);
     }
@@ -187,13 +190,13 @@ void copy_by_vectors(Builder& k, const Copy& copy) {
 void copy_by_cp_async(Builder& k, const Copy& copy) {
   require_sm(k, copy, 80);
   copy.require(is_in(copy.from, Space::global) && is_in(copy.to, Space::shared),
-               "a tile in global memory to copy, and one in shared memory to copy it to");
+               "a source in global memory and a destination in shared memory");
   copy.require(std::bit_cast<std::uint64_t>(copy.fill) == 0, "a fill of 0");
   const Fragment fragment = deal(k.threads(copy.scope), {copy.from, copy.to}, copy.bytes);
   const int run =
       std::min(access_run(copy, fragment, copy.from), access_run(copy, fragment, copy.to));
   const int bytes = run * size_of(copy.to.dtype);
-  copy.require(bytes >= 4, "contiguous, aligned runs of at least 4 bytes on both sides");
+  copy.require(bytes >= 4, "contiguous, aligned pieces of at least 4 bytes in both tiles");
   const auto instruction =
       ptx::cp.async[bytes == widest_access ? Mod::cg : Mod::ca][Mod::shared][Mod::global];
   in_threads_of(k, copy.scope, fragment, [&] {
@@ -215,13 +218,14 @@ void copy_by_cp_async(Builder& k, const Copy& copy) {
 void copy_by_ldmatrix(Builder& k, const Copy& copy) {
   require_sm(k, copy, 75);
   copy.require(is_in(copy.from, Space::shared) && copy.to.fragment,
-               "a tile in shared memory to copy, and one in registers to copy it to");
+               "a source in shared memory and a destination in registers");
   copy.require(size_of(copy.to.dtype) == 2, "elements of 16 bits");
   const Fragment& fragment = *copy.to.fragment;
-  copy.require(is_in_squares(fragment), "a fragment that is laid out as those of mma.sync are");
+  copy.require(is_in_squares(fragment),
+               "a fragment that is made of 8x8 matrices, like those of mma.sync");
   const bool is_transposed = run_of(copy.from, 1) < 8;
   copy.require(run_of(copy.from, is_transposed ? 0 : 1) == 8 && copy.bytes % widest_access == 0,
-               "contiguous, aligned runs of 16 bytes in shared memory");
+               "contiguous, aligned pieces of 16 bytes in shared memory");
   const int squares = std::gcd(copy.to.regs.size(), 4);
   const Mod count = std::array{Mod::x1, Mod::x2, Mod::x4}.at(squares / 2);
   const auto instruction =

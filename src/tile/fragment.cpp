@@ -55,7 +55,9 @@ Digits side_by_side(Shape shape, Shape times) {
 
 int in_a_register(Type dtype, Location where) {
   if (size_of(dtype) < 1 || size_of(dtype) > 4) {
-    throw Error(FindingKind::layout, fmt::format("this operand cannot be {}", to_string(dtype)),
+    throw Error(FindingKind::layout,
+                fmt::format("a tensor core operand needs elements of 1, 2 or 4 bytes, not {}",
+                            to_string(dtype)),
                 where);
   }
   return 4 / size_of(dtype);
@@ -63,8 +65,8 @@ int in_a_register(Type dtype, Location where) {
 
 void require_mfma_lines(int lines, Location where) {
   if (lines != 16 && lines != 32) {
-    throw Error(FindingKind::layout, fmt::format("an MFMA has 16 or 32 lines, not {}", lines),
-                where);
+    throw Error(FindingKind::layout,
+                fmt::format("an MFMA's M and N must be 16 or 32, not {}", lines), where);
   }
 }
 
@@ -84,7 +86,9 @@ Fragment::Fragment(const Digits& threads, const Digits& values, Location where)
   if (std::ranges::any_of(with(threads_, values_), is_diagonal) ||
       std::ranges::any_of(values_, stays)) {
     throw Error(FindingKind::layout,
-                "a digit moves either down or across, and only a thread's may stay", where);
+                "a fragment's digit must step either down or across, not both; only a thread digit "
+                "may step in neither direction",
+                where);
   }
 }
 
@@ -93,7 +97,8 @@ Fragment Fragment::dealt(Shape shape, int threads, int run, Location where) {
   const int across = has_runs ? std::gcd(shape.columns / run, threads) : 1;
   if (!has_runs || shape.rows % (threads / across) != 0) {
     throw Error(FindingKind::layout,
-                fmt::format("{} cannot be dealt evenly to {} threads in runs of {}",
+                fmt::format("a matrix of {} cannot be divided evenly among {} threads in groups of "
+                            "{} contiguous elements",
                             to_string(shape), threads, run),
                 where);
   }
@@ -175,7 +180,7 @@ Fragment wgmma_a(Type dtype, Location where) {
 Fragment wgmma_accumulator(int n, Location where) {
   if (n < 8 || n > 256 || n % 8 != 0) {
     throw Error(FindingKind::layout,
-                fmt::format("wgmma's N is a multiple of 8 up to 256, not {}", n), where);
+                fmt::format("wgmma's N must be a multiple of 8 up to 256, not {}", n), where);
   }
   return mma_accumulator().repeated({1, n / 8}).spread({4, 1});
 }
@@ -185,7 +190,7 @@ Fragment mfma_operand(int lines, int k, Location where) {
   const int groups = 64 / lines;
   if (k < groups || k % groups != 0) {
     throw Error(FindingKind::layout,
-                fmt::format("this MFMA's K is a multiple of {}, not {}", groups, k), where);
+                fmt::format("this MFMA's K must be a multiple of {}, not {}", groups, k), where);
   }
   return {{{lines, 1, 0}, {groups, 0, k / groups}}, {{k / groups, 0, 1}}};
 }

@@ -25,7 +25,8 @@ void require_rank(const Layout& layout, std::size_t count, Location where) {
 
 void require_below(int value, int size, Location where) {
   if (value < 0 || value >= size) {
-    throw Error(FindingKind::layout, fmt::format("{} is outside a size of {}", value, size), where);
+    throw Error(FindingKind::layout,
+                fmt::format("index {} is out of range for a size of {}", value, size), where);
   }
 }
 
@@ -67,8 +68,8 @@ std::string text_of(const Layout& layout, int Mode::* field) {
 Layout::Layout(const std::vector<int>& shape, const std::vector<int>& strides, Location where) {
   if (shape.size() != strides.size()) {
     throw Error(FindingKind::layout,
-                fmt::format("a layout has a stride for each size, not {} for {}", strides.size(),
-                            shape.size()),
+                fmt::format("a layout needs one stride for each size, but got {} and {}",
+                            count_of(shape.size(), "size"), count_of(strides.size(), "stride")),
                 where);
   }
   std::vector<Modes> dimensions(shape.size());
@@ -86,15 +87,18 @@ Layout Layout::of(std::vector<Modes> dimensions, Location where) {
     for (const Mode& mode : modes) {
       if (mode.size < 1 || mode.stride < 0) {
         throw Error(FindingKind::layout,
-                    fmt::format("a size is at least 1 and a stride at least 0, unlike {}:{}",
+                    fmt::format("a layout's sizes must be at least 1 and its strides at least 0, "
+                                "but got size {} with stride {}",
                                 mode.size, mode.stride),
                     where);
       }
       size *= mode.size;
       reach += std::int64_t{mode.size - 1} * mode.stride;
       if (size > most || reach >= most / 2) {
-        throw Error(FindingKind::layout,
-                    "a layout's size is below 2^31, and its offsets below 2^30", where);
+        throw Error(
+            FindingKind::layout,
+            "the layout is too large; its size must be below 2^31, and its offsets below 2^30",
+            where);
       }
     }
   }
@@ -116,11 +120,17 @@ Layout Layout::row_major(const std::vector<int>& shape, Location where) {
 Layout Layout::swizzled(Xor swizzle, Location where) const {
   const bool fits = std::int64_t{swizzle.bits} + swizzle.base + swizzle.shift <= 30;
   if (swizzle.bits < 0 || swizzle.base < 0 || swizzle.shift < swizzle.bits || !fits) {
-    throw Error(FindingKind::layout, "a swizzle's two fields must lie apart, and within 30 bits",
-                where);
+    throw Error(
+        FindingKind::layout,
+        fmt::format("the swizzle (bits {}, base {}, shift {}) is invalid; bits and base must be at "
+                    "least 0, shift must be at least bits, and the three must add up to at most 30",
+                    swizzle.bits, swizzle.base, swizzle.shift),
+        where);
   }
   if (swizzle_.bits > 0) {
-    throw Error(FindingKind::layout, to_string(*this) + " is swizzled already", where);
+    throw Error(FindingKind::layout,
+                to_string(*this) + " is already swizzled; a layout can have only one swizzle",
+                where);
   }
   Layout layout = *this;
   layout.swizzle_ = swizzle.bits > 0 ? swizzle : Xor();

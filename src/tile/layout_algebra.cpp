@@ -30,8 +30,9 @@ class Composition {
   Composition(const Layout& outer, const Layout& inner, Location where)
       : outer_(outer), inner_(inner), where_(where), digits_(coalesce(outer).modes(0)) {
     highest_.resize(digits_.size());
-    check(inner.swizzle().bits == 0, "it is swizzled");
-    check(inner.cosize() <= outer.size(), "it reaches beyond the outer one's size");
+    check(inner.swizzle().bits == 0, "the inner layout is swizzled");
+    check(inner.cosize() <= outer.size(),
+          "the inner layout's offsets reach beyond the outer layout's size");
   }
 
   void follow(Mode mode, Modes& result) {
@@ -43,10 +44,13 @@ class Composition {
       }
       const bool ends_here = (mode.size - 1) * mode.stride < base;
       check(ends_here || (base % mode.stride == 0 && mode.size % (base / mode.stride) == 0),
-            "one of its modes does not divide one of the outer one's evenly");
+            "a mode (size and stride) of the inner layout does not line up evenly with a mode of "
+            "the outer layout");
       const int count = ends_here ? mode.size : base / mode.stride;
       highest_[i] += (count - 1) * mode.stride;
-      check(highest_[i] < base, "its modes together carry from one outer mode into the next");
+      check(highest_[i] < base,
+            "the offsets of several inner modes add up to more than one outer mode can index, so "
+            "the result cannot be expressed with strides");
       result.push_back({count, mode.stride * digits_[i].stride});
       mode = {mode.size / count, 1};
     }
@@ -104,7 +108,10 @@ Layout complement(const Layout& layout, int size, Location where) {
   int covered = 1;
   for (const Mode& mode : modes) {
     require(mode.stride > 0 && mode.stride % covered == 0, layout,
-            fmt::format("cannot be repeated to cover {} offsets once each", size), where);
+            fmt::format(
+                "has no complement: copies of it cannot cover {} offsets without gaps or overlaps",
+                size),
+            where);
     gaps.push_back({mode.stride / covered, covered});
     covered = mode.size * mode.stride;
   }
@@ -113,12 +120,17 @@ Layout complement(const Layout& layout, int size, Location where) {
 
 Layout divide(const Layout& layout, const std::vector<int>& tile, Location where) {
   const int rank = layout.rank();
-  require(std::ssize(tile) == rank, layout, "needs a tile of its own rank", where);
+  require(
+      std::ssize(tile) == rank, layout,
+      fmt::format("has rank {}, so it cannot be divided into tiles of rank {}", rank, tile.size()),
+      where);
   std::vector<Modes> dimensions(2 * tile.size());
   for (int d = 0; d < rank; ++d) {
     const int size = layout.size(d);
     require(tile[d] > 0 && size % tile[d] == 0, layout,
-            fmt::format("has a size of {}, which tiles of {} do not divide", size, tile[d]), where);
+            fmt::format("has size {} in dimension {}, which is not a multiple of the tile size {}",
+                        size, d, tile[d]),
+            where);
     const Layout cut({tile[d], size / tile[d]}, {1, tile[d]});
     const Layout parts = compose(Layout::of({layout.modes(d)}), cut, where);
     dimensions[d] = parts.modes(0);
@@ -128,7 +140,8 @@ Layout divide(const Layout& layout, const std::vector<int>& tile, Location where
 }
 
 Layout inverse(const Layout& layout, Location where) {
-  require(layout.swizzle().bits == 0, layout, "is swizzled, so its inverse is no layout", where);
+  require(layout.swizzle().bits == 0, layout,
+          "is swizzled, so its inverse cannot be expressed as a layout", where);
   std::vector<std::pair<Mode, int>> with_weights;
   int weight = 1;
   for (const Mode& mode : all_modes(layout)) {
@@ -139,7 +152,8 @@ Layout inverse(const Layout& layout, Location where) {
   Modes modes;
   int covered = 1;
   for (const auto& [mode, own_weight] : with_weights) {
-    require(mode.stride == covered, layout, "does not have each offset below its size once", where);
+    require(mode.stride == covered, layout,
+            "has gaps or overlaps; it must produce each offset below its size exactly once", where);
     modes.push_back({mode.size, own_weight});
     covered *= mode.size;
   }

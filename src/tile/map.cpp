@@ -23,11 +23,12 @@ Tile in_registers(Builder& k, const Map& map, const Tile& input, const Fragment&
     };
     map.require(input.fragment == fragment ||
                     std::ranges::any_of(std::array{Per::tile, Per::row, Per::column}, is_input),
-                "tiles in registers that have one fragment, or are reductions of one of them");
+                "all register tiles to have the same fragment; an input may also be the result of "
+                "reducing such a tile");
     return input;
   }
   map.require(input.shape == map.to.shape,
-              fmt::format("inputs of the result's shape {}, not {}", to_string(map.to.shape),
+              fmt::format("inputs with the result's shape {}, not {}", to_string(map.to.shape),
                           to_string(input.shape)));
   const Tile held = k.registers(input.dtype, fragment);
   copy(k, map.scope, held, input);

@@ -78,11 +78,11 @@ void require_tensor_core_tiles(Builder& k, const Mma& mma, Scope scope) {
   mma.require(mma.scope == scope,
               fmt::format("the scope of {}", scopes.at(static_cast<std::size_t>(scope))));
   mma.require(mma.a.dtype == mma.b.dtype && (mma.a.dtype == f16 || mma.a.dtype == bf16),
-              "two operands of f16 or two of bf16");
+              "operands that are both f16 or both bf16");
   mma.require(mma.a.shape.columns % step_k == 0, "a K that is a multiple of 16");
   mma.require(mma.sums.dtype == f32 && mma.sums.fragment &&
                   mma.sums.fragment == sums_for(k, scope, mma.sums.shape),
-              "f32 sums in the fragment that accumulator() gives for this scope");
+              "an f32 accumulator with the fragment that accumulator() returns for this scope");
 }
 
 // The registers of each line of atoms, for one step along K.
@@ -96,7 +96,8 @@ std::vector<Regs> atoms_of(Builder& k, const Mma& mma, const Tile& operand, cons
     step = 0;
   }
   mma.require(held.fragment == covering(atom, held.shape),
-              "operands in memory, or in repeats of its own fragments");
+              "operands that are in memory, or in registers as repeated() copies of the "
+              "instruction's fragment");
   const Shape counts = held.shape / atom.shape();
   const int words = atom.values() / 2;
   std::vector<Regs> atoms(counts.rows);
@@ -143,11 +144,13 @@ class WgmmaOperand {
  private:
   static const Tile::Memory& checked(const Mma& mma, const Tile& tile) {
     mma.require(tile.memory && tile.memory->panels, "operands in a SharedLayout");
-    mma.require(known(tile.memory->origin[1]).has_value(), "operands whose start along K is known");
+    mma.require(known(tile.memory->origin[1]).has_value(),
+                "operands whose offset along K is a constant");
     const int width = tile.memory->panels->box().columns;
     const int lines = tile.shape.rows;
     mma.require(!tile.memory->is_transposed || lines % width == 0 || width % lines == 0,
-                "a transposed operand that is whole panels, or lies within one");
+                "a transposed operand that covers whole panels (TMA boxes) of its SharedLayout, or "
+                "fits within one panel");
     return *tile.memory;
   }
 
@@ -194,8 +197,10 @@ Tile accumulator(Builder& k, Scope scope, Shape shape, Location where) {
     const Shape atom = scope == Scope::warpgroup ? Shape{64, 8} : warp_sums(k).shape();
     throw Error(
         FindingKind::lowering,
-        fmt::format("sums of {} are not whole instructions of {} for each warp or warpgroup",
-                    to_string(shape), to_string(atom)),
+        fmt::format(
+            "an accumulator of {} cannot be divided into whole instructions of {} for each {}",
+            to_string(shape), to_string(atom),
+            scope == Scope::warpgroup ? "warpgroup, with at most 256 columns in all" : "warp"),
         helper.caller());
   }
   const Tile sums = k.registers(f32, *fragment);
@@ -205,9 +210,10 @@ Tile accumulator(Builder& k, Scope scope, Shape shape, Location where) {
 
 void mma_by_fma(Builder& k, const Mma& mma) {
   const Tile& sums = mma.sums;
-  mma.require(sums.fragment && (sums.dtype == f32 || sums.dtype == f64) &&
-                  sums.fragment->threads() == k.threads(mma.scope),
-              "f32 or f64 sums in the registers of all the scope's threads");
+  mma.require(
+      sums.fragment && (sums.dtype == f32 || sums.dtype == f64) &&
+          sums.fragment->threads() == k.threads(mma.scope),
+      "an f32 or f64 accumulator in registers, distributed over all the threads of the scope");
   mma.require(mma.scope == Scope::thread || (mma.a.memory && mma.b.memory),
               "operands in memory, unless the scope is one thread");
   const Reg row = k.let(sums.fragment->rows().offset({k.thread(mma.scope), 0}));

@@ -32,8 +32,9 @@ void require_in_scope(Builder& k, const Request& request, const Tile& tile) {
   request.require(tile.memory.has_value() != tile.fragment.has_value(),
                   "tiles that are either in memory or in registers");
   if (tile.fragment && tile.fragment->threads() > threads) {
-    request.require(false, fmt::format("a fragment of at most the scope's {} threads, not {}",
-                                       threads, tile.fragment->threads()));
+    request.require(
+        false, fmt::format("a fragment that uses at most the scope's {} threads, not {}", threads,
+                           tile.fragment->threads()));
   }
 }
 
@@ -72,11 +73,14 @@ void copy(Builder& k, Scope scope, const Tile& to, const Tile& from, const CopyO
       {"copy", options.family, scope, helper.caller()}, to, from, options.bytes, options.fill};
   require_in_scope(k, request, to);
   require_in_scope(k, request, from);
-  request.require(to.shape == from.shape, fmt::format("tiles of one shape, not {} from {}",
-                                                      to_string(to.shape), to_string(from.shape)));
+  request.require(
+      to.shape == from.shape,
+      fmt::format("tiles of the same shape, but the source is {} and the destination is {}",
+                  to_string(from.shape), to_string(to.shape)));
   request.require(to.dtype == from.dtype,
-                  fmt::format("tiles of one type, not {} from {}; convert with map",
-                              to_string(to.dtype), to_string(from.dtype)));
+                  fmt::format("tiles of the same type, but the source is {} and the destination is "
+                              "{}; convert with tile::map",
+                              to_string(from.dtype), to_string(to.dtype)));
   lower(k, k.lowerers().copy, request);
 }
 
@@ -103,7 +107,9 @@ Tile reduce(Builder& k, Scope scope, const Tile& from, Per per, const Combine& c
   const Builder::OnBehalfOf helper(k, where);
   const Request request = {"reduce", family, scope, helper.caller()};
   require_in_scope(k, request, from);
-  request.require(from.fragment.has_value(), "a tile in registers; copy it there, with a fill");
+  request.require(from.fragment.has_value(),
+                  "a tile in registers; copy it into registers first, with a fill value that does "
+                  "not affect the result");
   const Tile to = k.registers(from.dtype, reduced(*from.fragment, per));
   lower(k, k.lowerers().reduce, Reduce{request, to, from, per, combine});
   return to;
@@ -130,7 +136,8 @@ void map(Builder& k, Scope scope, const Tile& to, const std::vector<Tile>& from,
 void assign(Builder& k, const Tile& to, const std::function<Expr(int)>& value, Location where) {
   const Builder::OnBehalfOf helper(k, where);
   if (!to.fragment) {
-    throw Error(FindingKind::tile, "only a tile in registers is assigned to", helper.caller());
+    throw Error(FindingKind::tile, "assign needs a tile in registers, but this tile is in memory",
+                helper.caller());
   }
   const int size = size_of(to.dtype);
   const int in_word = std::max(4 / size, 1);

@@ -79,7 +79,7 @@ void reduce_by_shuffles(Builder& k, const Reduce& reduce) {
   const Fragment& fragment = *reduce.from.fragment;
   reduce.require(size_of(reduce.from.dtype) >= 4, "elements of 32 or 64 bits; widen them with map");
   reduce.require(fragment.threads() == k.threads(reduce.scope),
-                 "a fragment of all the scope's threads");
+                 "a fragment that is distributed over all the threads of the scope");
   combine_own_values(k, reduce);
   Modes peers;
   int weight = 1;

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "warpsmith/support/text.hpp"
+
 namespace warpsmith::tile {
 namespace {
 
@@ -32,17 +34,18 @@ int passes_for(const std::set<int>& words) {
 SharedLayout::SharedLayout(Type dtype, Shape shape, Swizzle swizzle, Location where)
     : dtype_(dtype), shape_(shape), swizzle_(swizzle) {
   if (shape.rows < 1 || shape.rows > 256 || shape.rows % pattern_rows != 0) {
-    throw Error(FindingKind::layout,
-                fmt::format("a panel has a multiple of 8 rows, up to 256, not {}", shape.rows),
-                where);
+    throw Error(
+        FindingKind::layout,
+        fmt::format("a SharedLayout needs a multiple of 8 rows, up to 256, not {}", shape.rows),
+        where);
   }
   const std::int64_t row_bytes = std::int64_t{shape.columns} * size_of(dtype);
   if (row_bytes < 1 || row_bytes > 65536 || row_bytes % span() != 0) {
-    throw Error(
-        FindingKind::layout,
-        fmt::format("a row must be whole panels of {} bytes, and at most 64 KiB, but has {}",
-                    span(), row_bytes),
-        where);
+    throw Error(FindingKind::layout,
+                fmt::format("a SharedLayout's row must be a multiple of {} bytes (the width of its "
+                            "panels) and at most 64 KiB, but has {} bytes",
+                            span(), row_bytes),
+                where);
   }
 }
 
@@ -93,7 +96,10 @@ ptx::MatrixLayout SharedLayout::mn_major() const {
 std::uint32_t SharedLayout::start_of(Cell cell, Location where) const {
   if (cell.row % pattern_rows != 0 || cell.column * size_of(dtype_) % unit_bytes != 0) {
     throw Error(FindingKind::layout,
-                "a box or a descriptor starts at a multiple of 8 rows and of 16 bytes", where);
+                fmt::format("a TMA box or a wgmma descriptor must start at a multiple of 8 rows "
+                            "and a multiple of 16 bytes into the row, not at row {}, byte {}",
+                            cell.row, cell.column * size_of(dtype_)),
+                where);
   }
   return layout().at({cell.row, cell.column}, where) * size_of(dtype_);
 }
@@ -101,7 +107,8 @@ std::uint32_t SharedLayout::start_of(Cell cell, Location where) const {
 int bank_conflicts(const Fragment& fragment, int run, const Layout& matrix, Type dtype) {
   if (run < 1 || fragment.values() % run != 0 || size_of(dtype) == 0) {
     throw Error(FindingKind::layout,
-                fmt::format("the fragment has no runs of {} {}", run, to_string(dtype)));
+                fmt::format("a thread's {} cannot be divided into accesses of {} elements of {}",
+                            count_of(fragment.values(), "value"), run, to_string(dtype)));
   }
   const int lanes = std::clamp(4 * banks / (run * size_of(dtype)), 1, banks);
   int worst = 1;

@@ -15,7 +15,7 @@ namespace {
 
 const Tile::Memory& memory_of(const Tile& tile, Location where) {
   if (!tile.memory) {
-    throw Error(FindingKind::tile, "this needs a tile in memory, and this one is in registers",
+    throw Error(FindingKind::tile, "this call needs a tile in memory, but the tile is in registers",
                 where);
   }
   return *tile.memory;
@@ -96,7 +96,10 @@ int common_factor(const Expr& value, int run) {
 
 void require_positive(Shape shape, Location where) {
   if (shape.rows < 1 || shape.columns < 1) {
-    throw Error(FindingKind::tile, fmt::format("a tile cannot be {}", to_string(shape)), where);
+    throw Error(FindingKind::tile,
+                fmt::format("a tile needs at least one row and one column, but the shape is {}",
+                            to_string(shape)),
+                where);
   }
 }
 
@@ -118,7 +121,8 @@ Pointer operator+(const Pointer& pointer, const Expr& index) {
     std::int64_t bytes = 0;
     if (__builtin_mul_overflow(*count, size, &bytes) ||
         __builtin_add_overflow(pointer.offset, bytes, &moved.offset)) {
-      moved.address = mistake(fmt::format("no memory lies {} elements away", *count));
+      moved.address =
+          mistake(fmt::format("an offset of {} elements overflows a 64-bit address", *count));
     }
   } else if (pointer.space == Space::shared && is_integer_or_bits(index.type())) {
     moved.address = pointer.address + cast(u32, index) * size;
@@ -132,19 +136,19 @@ Tile Tile::tile(Shape part, const Expr& down, const Expr& across, Location where
   memory_of(*this, where);
   require_positive(part, where);
   if (shape.rows % part.rows != 0 || shape.columns % part.columns != 0) {
-    throw Error(
-        FindingKind::tile,
-        fmt::format("{} does not divide into parts of {}", to_string(shape), to_string(part)),
-        where);
+    throw Error(FindingKind::tile,
+                fmt::format("a tile of {} cannot be divided evenly into tiles of {}",
+                            to_string(shape), to_string(part)),
+                where);
   }
   const Shape counts = {shape.rows / part.rows, shape.columns / part.columns};
   const std::int64_t row = known(down).value_or(0);
   const std::int64_t column = known(across).value_or(0);
   if (row < 0 || column < 0 || row >= counts.rows || column >= counts.columns) {
-    throw Error(
-        FindingKind::tile,
-        fmt::format("there are {} parts, so none at ({}, {})", to_string(counts), row, column),
-        where);
+    throw Error(FindingKind::tile,
+                fmt::format("tile ({}, {}) is out of range for a grid of {} tiles", row, column,
+                            to_string(counts)),
+                where);
   }
   return part_of(*this, part, down, across);
 }
@@ -279,15 +283,16 @@ View View::broadcast(const Expr& count) const {
 Tile View::tile(Shape part, const Expr& down, const Expr& across, Location where) const {
   require_positive(part, where);
   if (sizes.empty() || sizes.size() > 2) {
-    throw Error(
-        FindingKind::tile,
-        fmt::format("a tile is of a vector or a matrix, and this has rank {}; index it first",
-                    sizes.size()),
-        where);
+    throw Error(FindingKind::tile,
+                fmt::format("tile() needs a vector or a matrix, but this tensor has rank {}; index "
+                            "it with [] first",
+                            sizes.size()),
+                where);
   }
   const bool is_matrix = sizes.size() == 2;
   if (!is_matrix && part.rows > 1) {
-    throw Error(FindingKind::tile, "a tile of a vector has one row; broadcast the vector for more",
+    throw Error(FindingKind::tile,
+                "a tile of a vector must have one row; broadcast the vector to get more rows",
                 where);
   }
   Tile::Memory memory = {.base = base,

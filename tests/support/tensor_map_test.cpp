@@ -21,7 +21,7 @@ TEST_CASE("a tensor map's broken rule is named") {
   CHECK(has(broken_rule([](Spec& s) { s.rank = 6; }), "rank 6"));
   CHECK(has(broken_rule([](Spec& s) { s.dtype = s8; }), "cannot hold s8"));
   CHECK(has(broken_rule([](Spec& s) { s.base = nullptr; }), "null"));
-  CHECK(has(broken_rule([](Spec& s) { s.base = &memory[2]; }), "multiple of 16, and is 2 past"));
+  CHECK(has(broken_rule([](Spec& s) { s.base = &memory[2]; }), "16, but its remainder is 2"));
   CHECK(has(broken_rule([](Spec& s) { s.dims[1] = 0; }), "dimension 1 of a tensor map has size 0"));
   CHECK(has(broken_rule([](Spec& s) { s.strides[0] = 660; }), "stride of 660 bytes"));
   CHECK(has(broken_rule([](Spec& s) { s.strides[0] = 1ULL << 40U; }), "below 2^40"));

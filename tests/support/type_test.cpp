@@ -47,7 +47,7 @@ TEST_CASE("types have names and sizes") {
   CHECK(type_named("bf16x2") == bf16x2);
   CHECK(!type_named("float"));
   CHECK(size_of(bf16x2) == 4);
-  CHECK(has(error_of([] { encode_float(u32, 1); }).message, "u32 is not the type of one float"));
+  CHECK(has(error_of([] { encode_float(u32, 1); }).message, "u32 is not a scalar float type"));
 }
 
 TEST_CASE("every 8-bit float survives a round trip") {

@@ -113,7 +113,7 @@ TEST_CASE("a format that does not suit its values is refused") {
   CHECK(has(message("{} {}"), "2 fields for 1 value"));
   CHECK(has(message("%d"), "0 fields for 1 value"));
   CHECK(has(message("{:.2f}"), "cannot print u32"));
-  CHECK(has(message("{"), "no partner"));
+  CHECK(has(message("{"), "unmatched brace"));
 }
 
 TEST_ON_EVERY_TARGET(lanes_exchange, "shuffles move values of each size") {

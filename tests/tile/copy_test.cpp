@@ -234,11 +234,12 @@ TEST_CASE("a copy that cannot be met says which condition failed") {
   CHECK(has(message("sm_75", f16, 16, plain, {"cp.async"}), "needs sm_80 or later"));
   CHECK(has(message("sm_80", f16, 2, plain, {"cp.async"}), "at least 4 bytes"));
   CHECK(has(message("sm_80", f16, 16, plain, {"cp.async", 0, 1}), "a fill of 0"));
-  CHECK(has(message("sm_80", f16, 16, plain, {"ldmatrix"}), "a tile in shared memory"));
-  CHECK(has(message("gfx942", f16, 8, plain, {.bytes = 16}), "but they have 8"));
-  CHECK(has(message("sm_80", f16, 16, Layout({32, 64}, {65, 1}), {.bytes = 16}), "they have 2"));
-  CHECK(has(message("sm_80", f32, 16, plain, {}), "one type"));
-  CHECK(has(message("sm_80", f16, 16, Layout::row_major({64, 32}), {}), "not 64x32 from 32x64"));
+  CHECK(has(message("sm_80", f16, 16, plain, {"ldmatrix"}), "a source in shared memory"));
+  CHECK(has(message("gfx942", f16, 8, plain, {.bytes = 16}), "access has 8 bytes"));
+  CHECK(has(message("sm_80", f16, 16, Layout({32, 64}, {65, 1}), {.bytes = 16}), "has 2 bytes"));
+  CHECK(has(message("sm_80", f32, 16, plain, {}), "the same type"));
+  CHECK(has(message("sm_80", f16, 16, Layout::row_major({64, 32}), {}),
+            "the source is 32x64 and the destination is 64x32"));
 
   const auto endless = [&](Builder& k) {
     k.lowerers().copy["vector"] = [](Builder& inner, const tile::Copy& request) {

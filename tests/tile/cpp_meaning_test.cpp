@@ -213,8 +213,9 @@ TEST_CASE("an index that seems meant to wrap is refused") {
 }
 
 TEST_CASE("a known index that no address holds is refused") {
-  check_refusals({REFUSED(k.load(k.shared(f32, 4) + (1 << 30)), "no shared memory lies"),
-                  REFUSED(k.load(k.input("x", f32, {4}).at({1LL << 62})), "no memory lies")});
+  check_refusals(
+      {REFUSED(k.load(k.shared(f32, 4) + (1 << 30)), "out of range for shared memory"),
+       REFUSED(k.load(k.input("x", f32, {4}).at({1LL << 62})), "overflows a 64-bit address")});
 }
 
 // Of a matrix of 64 by 64 at address 0.

@@ -119,10 +119,10 @@ TEST_CASE("a swizzle permutes and a kernel computes the same offsets") {
 TEST_CASE("what is no layout names the condition") {
   const Layout matrix = Layout::row_major({4, 6});
   CHECK(to_string(divide(matrix, {2, 3})) == "(2,3,2,2):(6,1,12,3)");
-  CHECK(has(error_of([&] { divide(matrix, {3, 3}); }).message, "tiles of 3 do not divide"));
+  CHECK(has(error_of([&] { divide(matrix, {3, 3}); }).message, "multiple of the tile size 3"));
   CHECK(has(error_of([&] { compose(matrix, Layout({5}, {3})); }).message, "evenly"));
-  CHECK(has(error_of([&] { compose(matrix, Layout({25}, {1})); }).message, "reaches beyond"));
-  CHECK(has(error_of([&] { matrix.at({4, 0}); }).message, "outside a size of 4"));
+  CHECK(has(error_of([&] { compose(matrix, Layout({25}, {1})); }).message, "reach beyond"));
+  CHECK(has(error_of([&] { matrix.at({4, 0}); }).message, "out of range for a size of 4"));
   CHECK(has(error_of([] { inverse(Layout({4}, {2})); }).message, "each offset"));
   CHECK(has(error_of([] { Layout({0}, {1}); }).message, "at least 1"));
   CHECK(has(error_of([] { Fragment::dealt({3, 8}, 32, 4); }).message, "evenly"));

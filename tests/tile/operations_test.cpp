@@ -107,12 +107,12 @@ TEST_CASE("an mma that cannot be met says which condition failed") {
   CHECK(has(message("sm_90a", Scope::warp, f16, 16, "wgmma"), "the scope of a warpgroup"));
   CHECK(has(message("sm_90a", Scope::warp, f16, 16, "mfma"), "an AMD GPU"));
   CHECK(has(message("gfx942", Scope::warp, f16, 16, "mma.sync"), "sm_80 or later"));
-  CHECK(has(message("gfx942", Scope::warp, f32, 16, ""), "f16 or two of bf16"));
+  CHECK(has(message("gfx942", Scope::warp, f32, 16, ""), "both f16 or both bf16"));
   CHECK(has(message("sm_80", Scope::block, f16, 24, ""), "a multiple of 16"));
   const auto too_small = [](Builder& k) {
     accumulator(k, Scope::block, {16, 16});
   };
-  CHECK(has(refusal("sm_80", too_small).message, "not whole instructions of 16x8"));
+  CHECK(has(refusal("sm_80", too_small).message, "into whole instructions of 16x8"));
 }
 
 TEST_ON_EVERY_TARGET(reduces_values, "every thread gets the reduction of its scope") {
@@ -191,7 +191,7 @@ TEST_CASE("a reduction or a map that cannot be met says which condition failed")
   CHECK(has(message([&](Builder& k, const Tile&, const Tile& held) {
               map(k, Scope::block, accumulator(k, Scope::block, held.shape), {held}, first);
             }),
-            "one fragment"));
+            "the same fragment"));
   CHECK(has(message([&](Builder& k, const Tile& shared, const Tile& held) {
               map(k, Scope::block, held, {shared.transposed()}, first);
             }),

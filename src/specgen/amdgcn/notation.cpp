@@ -100,7 +100,8 @@ std::vector<std::string> operand_initializers(std::string_view operands, const S
     std::string_view names = declaration;
     const OperandClass kind = read_class(cut(names, ":"));
     if (kind.traits.empty() && kind.values.empty()) {
-      throw std::runtime_error("an operand accepts nothing: " + declaration);
+      throw std::runtime_error("an operand lists no register class or value that it accepts: " +
+                               declaration);
     }
     const std::string_view usual_role = names.find("out ") <= 2 ? "result" : "source";
     const std::string_view direction = take_direction(names);

@@ -136,7 +136,7 @@ void require_known_keys(const Json& row) {
        "operands", "passes", "rows", "rules", "sets", "unit", "with"});
   for (const auto& item : row.items()) {
     if (!contains(keys, item.key())) {
-      throw std::runtime_error("a row has no key " + item.key());
+      throw std::runtime_error("a row has the unknown key " + item.key());
     }
   }
 }

@@ -109,8 +109,8 @@ void require_device_value(const ExprNode& node, Location where) {
   }
   if (const auto* named = node.as<Symbol>()) {
     throw Error(FindingKind::type,
-                fmt::format("the symbol {} has a value only on the host; pass it as a parameter, "
-                            "as a tile::Builder's view.sizes and k.value do",
+                fmt::format("the symbol {} has a value only on the host; pass it as a kernel "
+                            "parameter, or with a tile::Builder, use view.sizes or k.value",
                             named->name),
                 where);
   }

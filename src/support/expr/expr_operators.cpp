@@ -72,7 +72,7 @@ Expr shifted(Operator op, Type type, const Expr& value, const Expr& amount) {
   const int width = 8 * size_of(type);
   const Range range = in_cpp(amount).node().range;
   if (is_integer_or_bits(amount.type()) && (range.most < 0 || range.least >= width)) {
-    return mistake(fmt::format("a shift of {} is by 0 to {} bits, not {}", to_string(type),
+    return mistake(fmt::format("a shift of {} must be by 0 to {} bits, not {}", to_string(type),
                                width - 1, to_string(amount)));
   }
   return operation(op, type, type, {value, promote(amount, amount.type() == s32 ? s32 : u32)});
@@ -174,7 +174,7 @@ Type usual_integer_type(std::span<const Expr> values) {
 Expr of_signed_literals(Operator op, Type type, std::int64_t a, std::int64_t b) {
   const std::optional<std::int64_t> value = fold(op, a, b);
   if (!value) {
-    return mistake(fmt::format("{} {} {} has no value", a, spelling(op), b));
+    return mistake(fmt::format("{} {} {} overflows or is undefined", a, spelling(op), b));
   }
   return integer_literal(*value, fits_in(*value, type) ? type : s64);
 }

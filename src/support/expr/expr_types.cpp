@@ -63,7 +63,7 @@ Expr widened_unless_wrapped(const Expr& value, Type type) {
   if (size_of(type) > size_of(value.type()) && !is_float(type) && !is_cast &&
       value.node().wrap != Wrap::never) {
     return mistake(fmt::format(
-        "this {0} may wrap around before it becomes {1}; use cast({1}, ...) on its operands",
+        "this {0} may wrap around before it is widened to {1}; use cast({1}, ...) on its operands",
         to_string(value.type()), to_string(type)));
   }
   return cast(type, value);

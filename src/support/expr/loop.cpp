@@ -36,7 +36,9 @@ Expr step_for(Type type, const Expr& step, const Expr& counts_down) {
   if (known(counts_down) == 1 && known(step)) {
     return coerce(0 - static_cast<std::uint64_t>(*known(step)), type);
   }
-  return mistake("the step may be negative, but the counter is unsigned; cast one or the other");
+  return mistake(
+      "the step may be negative, but the counter is unsigned; cast the bounds to a signed type, or "
+      "the step to an unsigned type");
 }
 
 Expr limit(Type type, Whole value) {

@@ -117,7 +117,7 @@ class ExprParser {
   Expr term() {
     // This also bounds the depth of the parser's own calls.
     if (++terms_ > most_stored_terms) {
-      fail(fmt::format("it has over {} terms", most_stored_terms));
+      fail(fmt::format("the expression has over {} terms", most_stored_terms));
     }
     if (accept("(")) {
       const Expr inner = expression(1);

@@ -56,8 +56,8 @@ void add_field(PrintCall& call, std::string_view field, const Expr& value, Locat
   const std::string conversion = conversion_for(field, value.type());
   if (conversion.empty()) {
     throw Error(FindingKind::format,
-                fmt::format("{{{}}} cannot print {}; a field is such as {{}}, {{:#010x}} for an "
-                            "integer or {{:8.3f}} for a float",
+                fmt::format("{{{}}} cannot print {}; use {{}}, or a field such as {{:#010x}} for "
+                            "an integer or {{:8.3f}} for a float",
                             field, to_string(value.type())),
                 where);
   }
@@ -84,8 +84,8 @@ PrintCall print_call(std::string_view format, const std::vector<Expr>& values, L
         add_field(call, field, in_cpp(values[fields - 1]), where);
       }
     } else if (first == '{' || first == '}') {
-      throw Error(FindingKind::format, "a brace has no partner; write {{ or }} to print one",
-                  where);
+      throw Error(FindingKind::format,
+                  "the format has an unmatched brace; write {{ or }} to print a brace", where);
     } else {
       call.format.append(first == '%' ? 2 : 1, first);
       format.remove_prefix(1);

@@ -84,10 +84,11 @@ Expr widened_operation(const Operation& narrow, Type result, const Widened& wide
   const bool is_of_integers = is_integer_or_bits(type);
   if (is_of_integers && reads_high_bits(op) &&
       (wrap_of(narrow) == Wrap::on_purpose || shifts_back(narrow))) {
-    return mistake(fmt::format(
-        "an index is computed in 64 bits, but what its '{}' works on seems meant to wrap around "
-        "at 32; let() it if it is, or else cast(u64, ...) its operands",
-        spelling(op)));
+    return mistake(
+        fmt::format("an index is computed in 64 bits, but an operand of its '{}' seems meant to "
+                    "wrap around at 32 bits; if it should wrap, compute it with let() first, and "
+                    "otherwise use cast(u64, ...) on its operands",
+                    spelling(op)));
   }
   const Type wide_type = is_signed(type) && reads_high_bits(op) ? s64 : u64;
   std::vector<Expr> wide;
@@ -144,7 +145,7 @@ Expr noting_a_wrap(const Operation& operation, const Expr& constant) {
 
 Expr widen(const Expr& index) {
   if (is_float(index.type()) || index.type() == pred) {
-    return mistake(fmt::format("an index is an integer, not {}", to_string(index.type())));
+    return mistake(fmt::format("an index must be an integer, not {}", to_string(index.type())));
   }
   const auto may_wrap = [](const ExprNode& node) {
     return node.wrap != Wrap::never && !node.unwrapped;

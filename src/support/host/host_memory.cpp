@@ -23,7 +23,7 @@ std::uint64_t host_memory_bytes() {
 
 void require_host_memory(std::uint64_t bytes, std::string_view purpose) {
   if (const std::uint64_t most = host_memory_bytes(); bytes > most) {
-    fail_for_memory(fmt::format("{}: that takes {}, and this process may have {}", purpose,
+    fail_for_memory(fmt::format("{}: it needs {}, but this process can use at most {}", purpose,
                                 size_in_words(bytes), size_in_words(most)),
                     "");
   }

@@ -50,7 +50,9 @@ void SyntaxTree::reserve(std::size_t nodes) {
 std::uint32_t SyntaxTree::store(std::string_view trivia, std::string_view text) {
   const std::size_t new_size = pool_.size() + trivia.size() + text.size();
   if (text.size() > max_token_bytes || new_size > std::numeric_limits<std::uint32_t>::max()) {
-    throw Error(FindingKind::limit, "a token holds at most 16 MiB of text, and a module 4 GiB");
+    throw Error(
+        FindingKind::limit,
+        "the text is too large; a token can have at most 16 MiB, and a module at most 4 GiB");
   }
   if (new_size > pool_.capacity()) {
     std::string larger;
