@@ -1,4 +1,4 @@
-// Memory, and the operations that both vendors have an instruction for.
+// Allocation, and the primitive operations that both vendors have an instruction for.
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -52,8 +52,9 @@ Expr addend_for(const Pointer& to, const Expr& value, Location where) {
   return coerce(value, to.type);
 }
 
-// A swizzle keeps together only what lies below the bits that it flips.
-int run_along(const Layout& layout, int axis, Type dtype) {
+// Returns how many elements along `axis` one vector access can move. A swizzle keeps elements
+// contiguous only below the lowest bit that it changes.
+int widest_vector_along(const Layout& layout, int axis, Type dtype) {
   const Modes own = coalesce(Layout::of({layout.modes(axis)})).modes(0);
   int run = own[0].stride == 1 ? std::gcd(own[0].size, widest_access / size_of(dtype)) : 1;
   for (const Modes& others : {Modes(own.begin() + 1, own.end()), layout.modes(1 - axis)}) {
@@ -66,7 +67,8 @@ int run_along(const Layout& layout, int axis, Type dtype) {
 
 Tile tile_at(const Pointer& base, const Layout& layout, std::int64_t stage_bytes) {
   Tile::Memory memory = {.base = base,
-                         .runs = {run_along(layout, 0, base.type), run_along(layout, 1, base.type)},
+                         .runs = {widest_vector_along(layout, 0, base.type),
+                                  widest_vector_along(layout, 1, base.type)},
                          .stage_bytes = static_cast<std::uint32_t>(stage_bytes)};
   if (layout.swizzle().bits == 0 && layout.modes(0).size() == 1 && layout.modes(1).size() == 1) {
     memory.strides = {layout.modes(0)[0].stride, layout.modes(1)[0].stride};

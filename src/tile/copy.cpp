@@ -1,4 +1,4 @@
-// The families of `copy`.
+// The lowerers of `copy`.
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -29,18 +29,18 @@ bool is_in(const Tile& tile, Space space) {
   return tile.memory && tile.memory->base.space == space;
 }
 
-int run_of(const Tile& tile, int axis) {
+int widest_vector(const Tile& tile, int axis) {
   const Tile::Memory& memory = *tile.memory;
   const bool may_split = memory.may_end_in_a_run && memory.ends.at(axis);
   return may_split ? 1 : std::gcd(memory.runs.at(axis), widest_access / size_of(tile.dtype));
 }
 
-// The elements that one access moves between a fragment and memory.
-int access_run(const Copy& copy, const Fragment& fragment, const Tile& memory) {
+// Returns how many elements each access moves between a fragment and memory.
+int elements_per_access(const Copy& copy, const Fragment& fragment, const Tile& memory) {
   const std::vector<Digit>& digits = fragment.value_digits();
   const Digit first = digits.empty() ? Digit() : digits[0];
   const bool is_run = first.down + first.across == 1;
-  const int longest = is_run ? std::gcd(first.size, run_of(memory, first.across)) : 1;
+  const int longest = is_run ? std::gcd(first.size, widest_vector(memory, first.across)) : 1;
   const int size = size_of(memory.dtype);
   copy.require(copy.bytes == 0 || copy.bytes == size || copy.bytes >= std::max(size, 4),
                "accesses of one element, or of 4, 8 or 16 bytes");
@@ -66,33 +66,33 @@ Regs registers_of(const Tile& tile, int first, int count) {
 }
 
 void load(Builder& k, const Copy& copy, const Tile& to, const Tile& from) {
-  const Places places(k, copy.scope, from, *to.fragment);
-  const int run = access_run(copy, *to.fragment, from);
+  const ThreadAddresses addresses(k, copy.scope, from, *to.fragment);
+  const int run = elements_per_access(copy, *to.fragment, from);
   const Expr fill = cast(to.dtype, cast(f64, copy.fill));
   if (run * size_of(to.dtype) >= 4) {
     k.if_(known(from.is_whole()) != 1, [&] { assign(k, to, [&](int) { return Expr(fill); }); });
     for (int value = 0; value < to.fragment->values(); value += run) {
-      k.load(registers_of(to, value, run), places.at(value), places.contains(value));
+      k.load(registers_of(to, value, run), addresses.at(value), addresses.contains(value));
     }
     return;
   }
   assign(k, to, [&](int value) {
     const Regs element = k.regs(to.dtype, 1);
     k.if_(known(from.is_whole()) != 1, [&] { k.set(element[0], fill); });
-    k.load(element, places.at(value), places.contains(value));
+    k.load(element, addresses.at(value), addresses.contains(value));
     return Expr(element[0]);
   });
 }
 
 void store(Builder& k, const Copy& copy, const Tile& to, const Tile& from) {
-  const Places places(k, copy.scope, to, *from.fragment);
-  const int run = access_run(copy, *from.fragment, to);
+  const ThreadAddresses addresses(k, copy.scope, to, *from.fragment);
+  const int run = elements_per_access(copy, *from.fragment, to);
   const bool is_in_words = run * size_of(to.dtype) >= 4;
   for (int value = 0; value < from.fragment->values(); value += is_in_words ? run : 1) {
     k.scope([&] {
       const Regs values =
           is_in_words ? registers_of(from, value, run) : Regs(k.let(from.element(value)), 1);
-      k.store(places.at(value), values, places.contains(value));
+      k.store(addresses.at(value), values, addresses.contains(value));
     });
   }
 }
@@ -101,8 +101,9 @@ void require_sm(Builder& k, const Copy& copy, int sm) {
   copy.require(!k.is_amdgcn() && k.ptx().target().sm() >= sm, fmt::format("sm_{} or later", sm));
 }
 
-// Each register of a warp must hold a square of 8 x 8, as those of mma.sync do.
-bool is_in_squares(const Fragment& fragment) {
+// ldmatrix needs each register to hold one 8 x 8 matrix across the warp, as in the fragments of
+// mma.sync.
+bool is_in_8x8_matrices(const Fragment& fragment) {
   if (fragment.threads() % 32 != 0 || fragment.values() % 2 != 0) {
     return false;
   }
@@ -116,7 +117,8 @@ bool is_in_squares(const Fragment& fragment) {
 
 }  // namespace
 
-Places::Places(Builder& k, Scope scope, const Tile& tile, const Fragment& fragment)
+ThreadAddresses::ThreadAddresses(Builder& k, Scope scope, const Tile& tile,
+                                 const Fragment& fragment)
     : fragment_(fragment), addressed_(tile), guarded_(tile) {
   const Expr thread = k.thread(scope);
   Tile::Memory& memory = *guarded_.memory;
@@ -134,18 +136,19 @@ Places::Places(Builder& k, Scope scope, const Tile& tile, const Fragment& fragme
   base.address = computed(k, base.address);
 }
 
-Pointer Places::at(int value) const {
+Pointer ThreadAddresses::at(int value) const {
   const Cell cell = fragment_.cell(0, value);
   return addressed_.at(cell.row, cell.column);
 }
 
-Expr Places::contains(int value) const {
+Expr ThreadAddresses::contains(int value) const {
   const Cell cell = fragment_.cell(0, value);
   return guarded_.contains(cell.row, cell.column);
 }
 
-// Neighbouring threads go the way in which the first tile is contiguous.
-Fragment deal(int threads, const std::vector<Tile>& tiles, int bytes) {
+// Consecutive threads follow the axis along which the first tile is contiguous, so that their
+// accesses coalesce.
+Fragment coalescing_fragment(int threads, const std::vector<Tile>& tiles, int bytes) {
   const Tile::Memory& first = *tiles[0].memory;
   const bool goes_down = first.runs[0] > first.runs[1] ||
                          (known(first.strides[0]) == 1 && known(first.strides[1]) != 1);
@@ -156,7 +159,7 @@ Fragment deal(int threads, const std::vector<Tile>& tiles, int bytes) {
   };
   int run = 1;
   for (const Tile& tile : tiles) {
-    run = std::max(run, run_of(tile, goes_down ? 0 : 1));
+    run = std::max(run, widest_vector(tile, goes_down ? 0 : 1));
   }
   run = bytes == 0 ? run : std::gcd(run, std::max(bytes / size_of(tiles[0].dtype), 1));
   while (bytes == 0 && busy_with(run) < busy_with(1)) {
@@ -178,8 +181,8 @@ void copy_by_vectors(Builder& k, const Copy& copy) {
   }
   Tile passing = copy.to.fragment ? copy.to : copy.from;
   if (!passing.fragment) {
-    passing =
-        k.registers(passing.dtype, deal(k.threads(copy.scope), {copy.from, copy.to}, copy.bytes));
+    passing = k.registers(passing.dtype, coalescing_fragment(k.threads(copy.scope),
+                                                             {copy.from, copy.to}, copy.bytes));
   }
   in_threads_of(k, copy.scope, *passing.fragment, [&] {
     k.if_(copy.from.memory.has_value(), [&] { load(k, copy, passing, copy.from); });
@@ -192,16 +195,17 @@ void copy_by_cp_async(Builder& k, const Copy& copy) {
   copy.require(is_in(copy.from, Space::global) && is_in(copy.to, Space::shared),
                "a source in global memory and a destination in shared memory");
   copy.require(std::bit_cast<std::uint64_t>(copy.fill) == 0, "a fill of 0");
-  const Fragment fragment = deal(k.threads(copy.scope), {copy.from, copy.to}, copy.bytes);
-  const int run =
-      std::min(access_run(copy, fragment, copy.from), access_run(copy, fragment, copy.to));
+  const Fragment fragment =
+      coalescing_fragment(k.threads(copy.scope), {copy.from, copy.to}, copy.bytes);
+  const int run = std::min(elements_per_access(copy, fragment, copy.from),
+                           elements_per_access(copy, fragment, copy.to));
   const int bytes = run * size_of(copy.to.dtype);
   copy.require(bytes >= 4, "contiguous, aligned pieces of at least 4 bytes in both tiles");
   const auto instruction =
       ptx::cp.async[bytes == widest_access ? Mod::cg : Mod::ca][Mod::shared][Mod::global];
   in_threads_of(k, copy.scope, fragment, [&] {
-    const Places sources(k, copy.scope, copy.from, fragment);
-    const Places targets(k, copy.scope, copy.to, fragment);
+    const ThreadAddresses sources(k, copy.scope, copy.from, fragment);
+    const ThreadAddresses targets(k, copy.scope, copy.to, fragment);
     for (int value = 0; value < fragment.values(); value += run) {
       const Address<Reg> from = k.address(sources.at(value));
       const Address<Reg> to = k.address(targets.at(value));
@@ -214,31 +218,32 @@ void copy_by_cp_async(Builder& k, const Copy& copy) {
   });
 }
 
-// Lane 8j + r gives the address of row r of the j-th square.
+// Lane 8j + r supplies the address of row r of the j-th 8 x 8 matrix.
 void copy_by_ldmatrix(Builder& k, const Copy& copy) {
   require_sm(k, copy, 75);
   copy.require(is_in(copy.from, Space::shared) && copy.to.fragment,
                "a source in shared memory and a destination in registers");
   copy.require(size_of(copy.to.dtype) == 2, "elements of 16 bits");
   const Fragment& fragment = *copy.to.fragment;
-  copy.require(is_in_squares(fragment),
+  copy.require(is_in_8x8_matrices(fragment),
                "a fragment that is made of 8x8 matrices, like those of mma.sync");
-  const bool is_transposed = run_of(copy.from, 1) < 8;
-  copy.require(run_of(copy.from, is_transposed ? 0 : 1) == 8 && copy.bytes % widest_access == 0,
-               "contiguous, aligned pieces of 16 bytes in shared memory");
-  const int squares = std::gcd(copy.to.regs.size(), 4);
-  const Mod count = std::array{Mod::x1, Mod::x2, Mod::x4}.at(squares / 2);
+  const bool is_transposed = widest_vector(copy.from, 1) < 8;
+  copy.require(
+      widest_vector(copy.from, is_transposed ? 0 : 1) == 8 && copy.bytes % widest_access == 0,
+      "contiguous, aligned pieces of 16 bytes in shared memory");
+  const int matrices = std::gcd(copy.to.regs.size(), 4);
+  const Mod count = std::array{Mod::x1, Mod::x2, Mod::x4}.at(matrices / 2);
   const auto instruction =
       ptx::ldmatrix.sync.aligned
           .m8n8[count][is_transposed ? Mod::trans : Mod::none][Mod::shared][b16];
   in_threads_of(k, copy.scope, fragment, [&] {
     const Reg thread = k.let(k.thread(copy.scope));
-    for (int first = 0; first < copy.to.regs.size(); first += squares) {
-      const std::vector<Expr> corner = {thread / 32 * 32, (thread / 8 % squares + first) * 2};
+    for (int first = 0; first < copy.to.regs.size(); first += matrices) {
+      const std::vector<Expr> corner = {thread / 32 * 32, (thread / 8 % matrices + first) * 2};
       const Pointer line =
           copy.from.at(fragment.rows().offset(corner) + (is_transposed ? Expr(0) : thread % 8),
                        fragment.columns().offset(corner) + (is_transposed ? thread % 8 : Expr(0)));
-      k << instruction(copy.to.regs.slice(first, squares), k.address(line));
+      k << instruction(copy.to.regs.slice(first, matrices), k.address(line));
     }
   });
 }

@@ -11,7 +11,7 @@ namespace {
 
 using Digits = std::vector<Digit>;
 
-// So that fragments with the same map are equal.
+// Merges adjacent digits where possible, so that equivalent fragments compare equal.
 Digits merged(const Digits& digits) {
   Digits fewest;
   for (const Digit& digit : digits) {

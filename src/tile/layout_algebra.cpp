@@ -1,4 +1,4 @@
-// Layouts from layouts.
+// The functions that derive a layout from other layouts.
 #include <algorithm>
 #include <utility>
 
@@ -24,7 +24,8 @@ void require(bool holds, const Layout& layout, std::string_view otherwise, Locat
   }
 }
 
-// Follows each mode of the inner layout through the digits of the outer one's index.
+// The inner layout's offsets are flat indices into the outer layout. This class splits each inner
+// mode at the boundaries of the outer modes, so that each piece has a single stride.
 class Composition {
  public:
   Composition(const Layout& outer, const Layout& inner, Location where)
@@ -71,6 +72,8 @@ class Composition {
   const Layout& inner_;
   Location where_;
   Modes digits_;
+  // The largest value that the inner modes reach together in each digit. It must stay below the
+  // digit's size, because strides cannot express a carry into the next digit.
   std::vector<int> highest_;
 };
 

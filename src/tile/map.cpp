@@ -1,4 +1,4 @@
-// `map`: copies what is in memory to registers, computes there, and copies the result back.
+// `map` copies its inputs from memory to registers, computes there, and copies the result back.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -13,7 +13,7 @@ Fragment fragment_for(Builder& k, const Map& map) {
   tiles.push_back(map.to);
   std::erase_if(tiles, [&](const Tile& tile) { return tile.shape != map.to.shape; });
   const auto held = std::ranges::find_if(tiles, [](const Tile& tile) { return !tile.memory; });
-  return held != tiles.end() ? *held->fragment : deal(k.threads(map.scope), tiles);
+  return held != tiles.end() ? *held->fragment : coalescing_fragment(k.threads(map.scope), tiles);
 }
 
 Tile in_registers(Builder& k, const Map& map, const Tile& input, const Fragment& fragment) {

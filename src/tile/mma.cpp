@@ -1,4 +1,4 @@
-// The families of `mma`.
+// The lowerers of `mma`.
 #include <algorithm>
 #include <map>
 
@@ -9,10 +9,10 @@
 namespace warpsmith::tile {
 namespace {
 
-// Of every instruction here, on 16-bit elements.
+// The K of every tensor core instruction that this file emits. All have 16-bit operands.
 constexpr int step_k = 16;
 
-// One instruction of a warp.
+// One warp-level matrix instruction: its fragments, and a function that emits it.
 struct Atom {
   Fragment a;
   Fragment b;
@@ -20,7 +20,8 @@ struct Atom {
   std::function<void(Regs sums, Regs a, Regs b)> emit;
 };
 
-// B is an MFMA's first operand, so that a lane's sums run along a row.
+// B is passed as the MFMA's first operand, so that a lane's accumulator values are consecutive
+// along a row.
 Fragment warp_sums(const Builder& k) {
   return k.is_amdgcn() ? mfma_accumulator(16).transposed() : mma_accumulator();
 }
@@ -39,7 +40,8 @@ std::optional<Fragment> covering(const Fragment& atom, Shape shape) {
                                       : std::nullopt;
 }
 
-// The grid of warps whose parts are the most nearly square, since they then read the least.
+// Chooses the grid that makes each warp's part closest to square, because the warps then read the
+// fewest operand elements.
 std::optional<Shape> grid_of_warps(Builder& k, Shape shape) {
   const int warps = k.threads() / k.threads(Scope::warp);
   std::optional<Shape> best;
@@ -85,7 +87,8 @@ void require_tensor_core_tiles(Builder& k, const Mma& mma, Scope scope) {
               "an f32 accumulator with the fragment that accumulator() returns for this scope");
 }
 
-// The registers of each line of atoms, for one step along K.
+// Returns the operand's registers for one step along K, with one entry for each group of rows that
+// an instruction takes. An operand in memory is loaded first.
 std::vector<Regs> atoms_of(Builder& k, const Mma& mma, const Tile& operand, const Fragment& atom,
                            int step) {
   const Shape slice = {operand.shape.rows, step_k};
@@ -124,7 +127,7 @@ void multiply_by_atoms(Builder& k, const Mma& mma, const Atom& atom) {
   }
 }
 
-// A descriptor holds the address before the swizzle.
+// A wgmma descriptor holds the unswizzled address, because the hardware applies the swizzle.
 class WgmmaOperand {
  public:
   WgmmaOperand(Builder& k, const Mma& mma, const Tile& tile, int first_line)
@@ -171,7 +174,8 @@ class WgmmaOperand {
   Location where_;
 };
 
-// For each line that this thread's sums need, the operand's element at one depth.
+// Returns the operand's elements at index `depth` along K, for each row of the operand that this
+// thread's accumulator values need.
 std::map<int, Expr> terms_of(Builder& k, const Tile& operand, const Fragment& sums,
                              const Expr& own_line, int depth) {
   std::map<int, Expr> terms;

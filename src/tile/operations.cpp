@@ -1,4 +1,4 @@
-// Holds each operation to what no lowerer could do without, and hands it to its own.
+// Checks the conditions that apply to every family of an operation, and then calls the lowerer.
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
@@ -23,7 +23,7 @@ void lower(Builder& k, const Lowerers::Families<T>& families, const T& request) 
                             one_of(names)),
                 request.where);
   }
-  const auto lowerer = found->second;  // A copy, since it may replace itself.
+  const auto lowerer = found->second;  // Copied, because a lowerer may replace its own entry.
   k.scope([&] { lowerer(k, request); });
 }
 

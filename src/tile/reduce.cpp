@@ -1,4 +1,5 @@
-// `reduce`: within each thread, then by shuffles within a warp, and then through shared memory.
+// `reduce` combines values within each thread, then within each warp by shuffles, and then between
+// warps through shared memory.
 #include <bit>
 #include <optional>
 
@@ -25,7 +26,8 @@ void combine_own_values(Builder& k, const Reduce& reduce) {
   }
 }
 
-// `peers` are the digits of a thread's number in which those with the other parts differ.
+// `peers` are the digits of the thread index that distinguish the threads whose partial results
+// must still be combined.
 void combine_through_memory(Builder& k, const Reduce& reduce, const Modes& peers) {
   const Regs results = reduce.to.regs;
   const int threads = k.threads();
@@ -49,7 +51,7 @@ void combine_through_memory(Builder& k, const Reduce& reduce, const Modes& peers
       k.set(results[result], peer == 0 ? Expr(part) : reduce.combine(results[result], part));
     });
   }
-  k.barrier(reduce.scope);  // So that the next turn of a loop may write the slots again.
+  k.barrier(reduce.scope);  // Lets the next iteration of a loop overwrite the slots.
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ ptx::MatrixLayout SharedLayout::k_major() const {
   return {swizzle_, swizzle_ == Swizzle::none ? panel_bytes : 0, alignment()};
 }
 
-// With no swizzle, the two offsets swap their roles.
+// Without a swizzle, the descriptor's leading and stride offsets swap roles.
 ptx::MatrixLayout SharedLayout::mn_major() const {
   const std::uint32_t panel_bytes = shape_.rows * span();
   if (swizzle_ == Swizzle::none) {

@@ -1,4 +1,4 @@
-// The lowerers that every builder starts with, and what they share.
+// The lowerers that every builder starts with, and the helpers that they share.
 #pragma once
 
 #include <vector>
@@ -20,20 +20,21 @@ void mma_by_warps(Builder& k, const Mma& mma);
 void reduce_by_shuffles(Builder& k, const Reduce& reduce);
 void map_elementwise(Builder& k, const Map& map);
 
-/// A fragment for tiles in memory, whose runs are as long as they allow, or `bytes` if that is not
-/// 0. A small tile may leave some of the scope's threads out.
-Fragment deal(int threads, const std::vector<Tile>& tiles, int bytes = 0);
+/// Chooses a fragment for accessing tiles in memory. Each access is as wide as the tiles allow, or
+/// `bytes` wide if that is not 0. A small tile may leave some of the threads idle.
+Fragment coalescing_fragment(int threads, const std::vector<Tile>& tiles, int bytes = 0);
 
-/// Where a reduction of this fragment leaves its results.
+/// Returns the fragment in which a reduction of `fragment` leaves its results.
 Fragment reduced(const Fragment& fragment, Per per);
 
-/// The value that is in this cell for thread 0.
+/// Returns the index of thread 0's value in this cell.
 int value_at(const Fragment& fragment, Cell cell);
 
-/// This thread's places in a tile in memory. It computes its own start once.
-class Places {
+/// The addresses and bounds checks of the current thread's values in a tile in memory. The thread's
+/// starting position is computed only once.
+class ThreadAddresses {
  public:
-  Places(Builder& k, Scope scope, const Tile& tile, const Fragment& fragment);
+  ThreadAddresses(Builder& k, Scope scope, const Tile& tile, const Fragment& fragment);
 
   Pointer at(int value) const;
   Expr contains(int value) const;

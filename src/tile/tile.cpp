@@ -28,13 +28,13 @@ Expr as_coordinate(const Expr& value) {
   return is_integer(value.type()) ? cast(u32, value) : value;
 }
 
-// Whether 32 bits are sure to hold it, and all that it is computed from.
+// Whether the value is known to fit in a u32, with no wraparound in any intermediate result.
 bool is_plain_word(const Expr& value) {
   const ExprNode& node = value.node();
   return is_integer_or_bits(node.type) && node.wrap == Wrap::never && fits(node.range, u32);
 }
 
-// As a u32. What is negative becomes `limit` too.
+// Clamps the index to `limit` and returns it as a u32. A negative index also becomes `limit`.
 Expr at_most(const Expr& index, std::uint32_t limit) {
   if (!is_plain_word(index)) {
     return cast(u32, min(widen(index), limit));
@@ -42,7 +42,7 @@ Expr at_most(const Expr& index, std::uint32_t limit) {
   return index.node().range.most <= limit ? cast(u32, index) : min(cast(u32, index), limit);
 }
 
-// `origin + index`, which in global memory does not wrap around.
+// Returns `origin + index`. For global memory, the sum is widened if it could wrap around.
 Expr moved_along(const Tile::Memory& memory, int axis, const Expr& index) {
   const Expr& origin = memory.origin.at(axis);
   const Expr sum = origin + as_coordinate(index);
@@ -50,7 +50,8 @@ Expr moved_along(const Tile::Memory& memory, int axis, const Expr& index) {
   return is_exact || memory.base.space == Space::shared ? sum : widen(origin) + widen(index);
 }
 
-// Where a part starts. In global memory, one that starts beyond every tensor stays beyond it.
+// Returns the first coordinate of a sub-tile. For global memory it is clamped, so that a tile far
+// outside the tensor cannot wrap around into it.
 Expr start_of_part(const Tile::Memory& memory, int axis, const Expr& index, int size) {
   const Expr& origin = memory.origin.at(axis);
   if (memory.base.space == Space::shared) {
@@ -60,7 +61,7 @@ Expr start_of_part(const Tile::Memory& memory, int axis, const Expr& index, int 
   return at_most(origin + at_most(index, parts) * size, parts * size);
 }
 
-// A negative size has no elements.
+// A negative size counts as 0.
 Expr as_size(const Expr& size) {
   const bool may_be_negative = is_signed(size.type()) && size.node().range.least < 0;
   return at_most(may_be_negative ? max(size, 0) : size, beyond_any_size);
@@ -73,7 +74,7 @@ Pointer stepped(const Pointer& pointer, const Expr& count, const Expr& stride) {
   return pointer + widen(count) * cast(u64, stride);
 }
 
-// The largest divisor of `run`, a power of two, that is sure to divide the value.
+// Returns the largest divisor of `run` that is known to divide `value`. `run` is a power of two.
 int common_factor(const Expr& value, int run) {
   std::unordered_map<const ExprNode*, int> factors;
   for (const Expr* part : post_order(value)) {

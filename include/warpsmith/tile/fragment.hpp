@@ -1,4 +1,4 @@
-// Which thread holds which element of a matrix in its registers.
+// A fragment describes which thread holds each element of a matrix in its registers.
 #pragma once
 
 #include <string>
@@ -22,8 +22,9 @@ struct Cell {
   friend auto operator<=>(const Cell&, const Cell&) = default;
 };
 
-/// One digit of a thread's or a value's number, and how far each count of it moves. It moves down,
-/// or across, or if those threads hold the same elements, not at all.
+/// A thread index or a value index is split into mixed-radix digits. This digit counts from 0 to
+/// `size - 1`, and each count moves `down` rows or `across` columns in the matrix. If both are 0,
+/// threads that differ only in this digit hold the same elements.
 struct Digit {
   int size = 1;
   int down = 0;
@@ -34,14 +35,17 @@ struct Digit {
 
 class Fragment {
  public:
-  /// The fastest digits come first. Together they must cover a matrix with no gap or overlap.
+  /// Digits are listed least significant first. Together they must cover a matrix with no gap or
+  /// overlap.
   Fragment(const std::vector<Digit>& threads, const std::vector<Digit>& values,
            Location where = Location::here());
 
-  /// Neighbouring threads get neighbouring runs of `run` elements along a row.
+  /// Gives consecutive threads consecutive groups of `run` elements along a row, so that their
+  /// accesses coalesce.
   static Fragment dealt(Shape shape, int threads, int run, Location where = Location::here());
 
-  /// Several side by side, which each thread holds as more values, or more threads hold.
+  /// Both cover a larger matrix with a grid of copies of this fragment. `repeated` gives each
+  /// thread more values, and `spread` adds more threads.
   Fragment repeated(Shape times, Location where = Location::here()) const;
   Fragment spread(Shape times, Location where = Location::here()) const;
   Fragment transposed() const;
@@ -53,7 +57,7 @@ class Fragment {
   const std::vector<Digit>& value_digits() const { return values_; }
 
   Cell cell(int thread, int value) const;
-  /// Each takes (thread, value).
+  /// Layouts that map (thread, value) to the element's row, and to its column.
   Layout rows() const;
   Layout columns() const;
 
@@ -65,10 +69,11 @@ class Fragment {
   Shape shape_;
 };
 
-// An operand's columns run along K, so B is N x K. Narrow elements fill a register from its low
-// end.
+// The fragments of the tensor core instructions. An operand's columns run along K, so B is N x K.
+// Elements narrower than 32 bits are packed into a register starting at its low bits.
 
-/// mma.sync of shape m16n8, whose K is 32 bytes.
+/// The fragments of the m16n8 shapes of mma.sync in which K spans 32 bytes, such as m16n8k16 for
+/// f16.
 Fragment mma_a(Type dtype, Location where = Location::here());
 Fragment mma_b(Type dtype, Location where = Location::here());
 Fragment mma_accumulator();
@@ -76,11 +81,12 @@ Fragment mma_accumulator();
 Fragment wgmma_a(Type dtype, Location where = Location::here());
 Fragment wgmma_accumulator(int n, Location where = Location::here());
 
-/// An MFMA of 16 or 32 lines and one block. A and B are alike.
+/// The fragments of a single-block MFMA whose M and N are both `lines` (16 or 32). A and B have the
+/// same fragment.
 Fragment mfma_operand(int lines, int k, Location where = Location::here());
 Fragment mfma_accumulator(int lines, Location where = Location::here());
 
-/// "16x8".
+/// Formats a shape as "16x8".
 std::string to_string(Shape shape);
 
 }  // namespace warpsmith::tile

@@ -1,11 +1,11 @@
-// What a tile operation asks for, and the lowerers that turn it into instructions.
+// The requests that tile operations make, and the lowerers that turn them into instructions.
 //
 //   k.lowerers().copy["mine"] = [](tile::Builder& k, const tile::Copy& copy) {
 //     copy.require(copy.from.dtype == f32, "f32 elements");
 //     ...
 //   };
 //
-// An operation goes to the one lowerer that its family names. If that refuses, no other is tried.
+// An operation's family selects one lowerer. If that lowerer throws, no other is tried.
 #pragma once
 
 #include <cstdint>
@@ -22,17 +22,17 @@ namespace warpsmith::tile {
 class Builder;
 
 /// The threads that run an operation together. A warp is 32 threads, or on AMD a wavefront of 64.
-/// A warpgroup is four of them.
+/// A warpgroup is four warps.
 enum class Scope : std::uint8_t { thread, warp, warpgroup, block };
 
-/// What a reduction gives one value for.
+/// Whether a reduction produces one value for the whole tile, for each row or for each column.
 enum class Per : std::uint8_t { tile, row, column };
 
 using Combine = std::function<Expr(const Expr&, const Expr&)>;
 using Elementwise = std::function<Expr(const std::vector<Expr>&)>;
 
 struct Request {
-  /// Throws "copy by 'cp.async' needs CONDITION" at the operation's line.
+  /// Unless `holds`, throws "copy by 'cp.async' needs CONDITION" at the operation's line.
   void require(bool holds, std::string_view condition) const;
 
   std::string_view operation;
@@ -71,7 +71,7 @@ struct Lowerers {
   template <class T>
   using Families = std::map<std::string, std::function<void(Builder&, const T&)>, std::less<>>;
 
-  /// What each builder starts with. docs/tiles.md lists them.
+  /// The lowerers that each builder starts with. docs/tiles.md lists them.
   static const Lowerers& standard();
 
   Families<Copy> copy;

@@ -1,5 +1,5 @@
 // A matrix in shared memory as TMA writes it and wgmma reads it. The addresses, the boxes and the
-// descriptors all follow from this one value, so they cannot disagree.
+// descriptors are all derived from this one value, so they cannot disagree.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,8 @@
 
 namespace warpsmith::tile {
 
-/// The matrix is cut into panels, each as wide as the swizzle's span, or 16 bytes with none. The
-/// panels lie one after another, and each is one TMA box.
+/// The matrix is split into vertical strips, called panels. Each is as wide as the swizzle's span,
+/// or 16 bytes without a swizzle. The panels are stored one after another, and each is one TMA box.
 class SharedLayout {
  public:
   SharedLayout(Type dtype, Shape shape, Swizzle swizzle, Location where = Location::here());
@@ -21,21 +21,23 @@ class SharedLayout {
   Shape shape() const { return shape_; }
   Swizzle swizzle() const { return swizzle_; }
   std::uint32_t bytes() const;
-  /// A swizzle follows the absolute address, so the matrix must start where the pattern does.
+  /// The hardware swizzles the absolute address, so the matrix must start where the pattern starts.
   std::uint32_t alignment() const;
 
-  /// From (row, column) to elements.
+  /// Maps (row, column) to an offset in elements.
   Layout layout() const;
 
   Shape box() const;
-  /// The parameter for a tensor of this rank, whose last two dimensions are the matrix.
+  /// Describes the tensor map parameter for a tensor whose last two dimensions are the matrix.
   pass::Map map(std::string tensor, int rank = 2) const;
 
-  /// For a wgmma operand whose K runs along the rows, or down the columns.
+  /// The descriptor fields of a wgmma operand. K runs along each row for `k_major`, and down each
+  /// column for `mn_major`.
   ptx::MatrixLayout k_major() const;
   ptx::MatrixLayout mn_major() const;
 
-  /// Where a box or a descriptor starts, in bytes. The row is a multiple of 8.
+  /// Returns the byte offset of a box or a descriptor that starts at `cell`. The row must be a
+  /// multiple of 8, and the column a multiple of 16 bytes.
   std::uint32_t start_of(Cell cell, Location where = Location::here()) const;
 
  private:
@@ -46,9 +48,9 @@ class SharedLayout {
   Swizzle swizzle_;
 };
 
-/// The passes that shared memory's 32 banks need for the slowest request of a copy between a
-/// fragment and a matrix, `run` elements at a time. 1 means no conflict. A request is the next
-/// 32 lanes, or as many as move 128 bytes.
+/// Returns how many passes over shared memory's 32 banks the slowest request needs, in a copy
+/// between `fragment` and `matrix` that moves `run` elements per access. 1 means no conflict. A
+/// request covers 32 consecutive lanes, or fewer if they already move 128 bytes.
 int bank_conflicts(const Fragment& fragment, int run, const Layout& matrix, Type dtype);
 
 }  // namespace warpsmith::tile
