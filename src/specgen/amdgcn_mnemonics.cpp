@@ -44,7 +44,8 @@ std::string modifiers_header() {
                   fields, visits));
 }
 
-// An editor shows the comment: the summary, and each form without its operands' details.
+// Each mnemonic gets a doc comment for editors to show: its summary, and each form without the
+// details of its operands.
 std::string instructions_header() {
   std::string declarations;
   for (const std::string& name : mnemonics()) {

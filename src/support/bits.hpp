@@ -48,7 +48,8 @@ constexpr Type bits_type(int bytes) {
   }
 }
 
-/// The type that loads, stores and moves a value: the narrow floats travel as bits.
+/// The type with which a value is loaded, stored and moved. Floats other than f32 and f64 are moved
+/// as untyped bits.
 constexpr Type moved_type(Type type) {
   return is_float(type) && type != f32 && type != f64 ? bits_type(size_of(type)) : type;
 }

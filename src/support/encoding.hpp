@@ -1,4 +1,4 @@
-// Text as editors save it.
+// The encodings in which editors save text files.
 #pragma once
 
 #include <string>

@@ -15,8 +15,8 @@ struct FloatFormat {
   /// Which bit patterns are not finite numbers.
   enum class Specials : std::uint8_t {
     ieee,           ///< The greatest exponent is for infinities and NaNs.
-    all_ones,       ///< There is no infinity, and a NaN has every bit but the sign set.
-    negative_zero,  ///< There is no infinity, and the only NaN is where -0 would be.
+    all_ones,       ///< There is no infinity, and a NaN has all its non-sign bits set.
+    negative_zero,  ///< There is no infinity, and the only NaN has the bit pattern of -0.
   };
 
   unsigned exponent_bits;
@@ -35,7 +35,7 @@ struct FloatFormat {
   constexpr Bits one() const { return static_cast<Bits>(bias()) << fraction_bits; }
   constexpr Bits infinity() const { return sign_bit() - least_normal(); }
   constexpr Bits greatest() const { return (has_infinity() ? infinity() : canonical_nan()) - 1; }
-  /// The NaN that an NVIDIA GPU gives in every format but f64, or the only NaN of a fnuz format.
+  /// The NaN that an NVIDIA GPU gives in every format except f64, or the only NaN of a fnuz format.
   constexpr Bits canonical_nan() const { return is_fnuz() ? sign_bit() : sign_bit() - 1; }
   constexpr Bits quiet_bit() const { return least_normal() >> 1U; }
 
@@ -51,7 +51,7 @@ struct FloatFormat {
   constexpr Bits flushed(Bits bits) const {
     return magnitude(bits) < least_normal() ? sign(bits) : bits;
   }
-  /// Orders numbers as their values do. Both zeros are 0.
+  /// Returns an integer that sorts in the same order as the float's value. Both zeros give 0.
   constexpr std::int64_t rank(Bits bits) const {
     const auto distance = static_cast<std::int64_t>(magnitude(bits));
     return sign(bits) != 0 ? -distance : distance;

@@ -22,7 +22,7 @@ std::optional<Language> certain_language(std::string_view line) {
   return is_ptx_version ? std::optional(Language::ptx) : std::nullopt;
 }
 
-// These tell the language of a fragment, but may also begin a line of a comment.
+// These prefixes suggest the language of a snippet, but could also begin a line in a comment.
 std::optional<Language> likely_language(std::string_view line) {
   if (starts_with_any(line, {".target", ".entry"})) {
     return Language::ptx;

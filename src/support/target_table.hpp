@@ -10,7 +10,7 @@ namespace warpsmith {
 
 struct VendorRow {
   GpuVendor vendor;
-  std::string_view prefix;  ///< Of its targets' names.
+  std::string_view prefix;  ///< The prefix of the vendor's target names.
   int lanes;
 };
 

@@ -1,4 +1,4 @@
-// How the CPU device runs kernels, and what it throws for a faulty one.
+// The options of the CPU device, and the exception that it throws for a faulty kernel.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 namespace warpsmith {
 
-/// Each is a flat index, x fastest.
+/// Both fields are flat indices, in which x varies fastest.
 struct TracedThread {
   std::uint64_t block = 0;
   std::uint32_t thread = 0;
@@ -22,19 +22,20 @@ struct TracedThread {
 /// What `CpuOptions::stats` counts.
 struct LaunchCounts {
   std::uint64_t instructions = 0;     ///< One for each time that a warp runs an instruction.
-  std::uint64_t lanes = 0;            ///< The threads that took part in those.
+  std::uint64_t lanes = 0;            ///< The active lanes, summed over those instructions.
   std::uint64_t shared_requests = 0;  ///< The instructions that accessed shared memory.
-  std::uint64_t bank_conflicts = 0;   ///< The extra passes that they needed.
+  std::uint64_t bank_conflicts = 0;   ///< The extra passes that bank conflicts caused.
   std::uint64_t global_requests = 0;  ///< The instructions that accessed global memory.
-  std::uint64_t sectors = 0;          ///< The 32-byte sectors that they touched.
+  std::uint64_t sectors = 0;          ///< The 32-byte sectors that global requests touched.
 };
 
 struct CpuOptions {
-  /// Few, so that a persistent kernel meets several tiles even in a small problem.
+  /// The default is small, so that each block of a persistent kernel processes several tiles even
+  /// in a small problem.
   int multiprocessors = 4;
-  /// The instructions that a cluster's warps may run before it counts as a runaway loop.
+  /// How many warp instructions one cluster may execute before it is reported as an endless loop.
   std::uint64_t instruction_budget = 200'000'000;
-  /// 0 runs warps in order. Any other seed gives a schedule of its own, the same on every run.
+  /// Seed 0 runs warps in order. Any other seed gives a different, but reproducible, schedule.
   std::uint64_t seed = 0;
   /// Whether matrix products truncate as an H100's tensor cores do, or round the exact sum.
   bool tensor_core_rounding = false;
@@ -42,12 +43,13 @@ struct CpuOptions {
   bool stats = false;
   /// Prints each instruction that this thread runs, with its registers.
   std::optional<TracedThread> trace = {};
-  /// Takes those two, and a kernel's `printf`. By default they go to standard output.
+  /// Receives the output of `stats`, `trace` and a kernel's `printf`. The default is standard
+  /// output.
   std::function<void(std::string_view)> print = {};
-  /// The GPU that plans are made for and whose limits apply, such as "sm_80" or "gfx942".
-  /// Whichever it is, the device runs both PTX and AMDGCN.
+  /// The GPU, such as "sm_80" or "gfx942", whose limits apply and for which library kernels are
+  /// planned. The device runs both PTX and AMDGCN, whatever the target.
   std::string target = "sm_90a";
-  /// With `stats`, takes each launch's totals, and the table is not printed.
+  /// If this is set along with `stats`, it receives each launch's totals and no table is printed.
   std::function<void(const LaunchCounts&)> counted = {};
 };
 
@@ -57,7 +59,8 @@ class KernelFault : public Error {
   explicit KernelFault(std::vector<Diagnostic> findings);
 
   const std::vector<Diagnostic>& findings() const { return report_->findings; }
-  /// Whatever the kinds of its findings, the kernel ran and the device stopped it.
+  /// The category is always `fault`, whatever the kinds of the findings, because the kernel did
+  /// run.
   Category category() const override { return Category::fault; }
   const char* what() const noexcept override { return report_->text.c_str(); }
 

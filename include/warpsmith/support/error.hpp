@@ -10,7 +10,7 @@
 
 namespace warpsmith {
 
-/// A line of C++. As a defaulted last argument it names the caller.
+/// A line of C++ source. As a defaulted last argument, it captures the caller's line.
 struct Location {
   const char* file = "";
   int line = 0;
@@ -20,8 +20,8 @@ struct Location {
   }
 };
 
-/// An error is certain: the assembler refuses the file, or a GPU can hang or compute a wrong
-/// result. A warning is likely harmless, or rests on a rule that shipped vendor code breaks.
+/// An error means that the assembler rejects the file, or that a GPU can hang or compute a wrong
+/// result. A warning is probably harmless, or concerns a rule that vendors' own code breaks.
 enum class Severity : std::uint8_t { error, warning };
 
 /// One problem, and where it is. A line or column of 0 is unknown.
@@ -34,14 +34,16 @@ struct Diagnostic {
   std::string source_line = {};
   std::vector<std::string> notes = {};
   Severity severity = Severity::error;
-  std::string kernel = {};  ///< The kernel or function that it is in, if that is known.
+  std::string kernel = {};  ///< The enclosing kernel or function, if it is known.
   std::string origin = {};  ///< "gemm.cpp:42": the source line that the instruction came from.
 };
 
-/// `file:line:column: error: message [kind]`, then the source line with a caret, then the notes.
+/// Formats `file:line:column: error: message [kind]`, then the source line with a caret, then the
+/// notes.
 std::string to_string(const Diagnostic& diagnostic);
 
-/// Everything that Warpsmith throws. `what()` is the whole diagnostic, ready to print.
+/// The base of every exception that Warpsmith throws. `what()` is the whole diagnostic, ready to
+/// print.
 class Error : public std::runtime_error {
  public:
   explicit Error(Diagnostic diagnostic);
@@ -55,7 +57,7 @@ class Error : public std::runtime_error {
   std::shared_ptr<const Diagnostic> diagnostic_;  // Shared, so that copying cannot throw.
 };
 
-/// The machine lacks something: a driver, a GPU, a library or a file that was named.
+/// Thrown when the machine lacks a driver, a GPU, a library or a requested file.
 class Unavailable : public Error {
  public:
   explicit Unavailable(std::string message);

@@ -17,8 +17,8 @@ struct ExprNode;
 /// A typed expression. Operators only build the tree: `Builder::let` and `Builder::set` emit it,
 /// in PTX or AMDGCN, and a `Signature` evaluates it on the host.
 ///
-/// An operator computes what it does in C++, or needs a `cast`: docs/values.md has the rules. What
-/// is known folds. A mistake is reported where it is used.
+/// An operator computes the same result as in C++, or else requires a `cast`; docs/values.md has
+/// the rules. Constants are folded. A type error is reported where the expression is used.
 class Expr {
  public:
   Expr(Reg reg);
@@ -40,8 +40,8 @@ class Expr {
   Expr& operator=(const Expr& other) noexcept;
   ~Expr();
 
-  /// The type of the register that `let` gives it. For a bare `int` that is u32 unless it is
-  /// negative, and for a `double`, f32 unless it is out of range.
+  /// The type of the register that `let` would create. An `int` literal is u32 unless it is
+  /// negative, and a `double` literal is f32 unless it is out of range.
   Type type() const;
   const ExprNode& node() const { return *node_; }
 
@@ -79,19 +79,21 @@ Expr min(const Expr& a, const Expr& b);
 Expr max(const Expr& a, const Expr& b);
 Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false);
 
-/// Converts the value: to nearest when the result is a float, toward zero when it is an integer.
-/// To or from a `b` type of the same size, the bits are kept. A float of under 32 bits is converted
-/// by way of f32.
+/// Converts the value, rounding to nearest for a float result and toward zero for an integer
+/// result. A cast to or from a `b` type of the same size keeps the bits. Floats narrower than 32
+/// bits are converted through f32.
 Expr cast(Type type, const Expr& value);
 
-/// An index as u64. All its operators work in 64 bits, so none wraps around at 32.
+/// Returns the index as a u64. Every operator in it is recomputed in 64 bits, so none wraps around
+/// at 32 bits.
 Expr widen(const Expr& index);
 
 /// Promises that an integer is from 0 to `most`, and emits nothing. `ceil_div`, `for_` and `widen`
 /// then leave out the instructions that only a larger value needs.
 Expr assume_at_most(const Expr& value, std::uint64_t most);
 
-/// Of an integer or a condition that is known as the kernel is built. A u64 keeps its bits.
+/// Returns the value of an integer or a predicate that is constant when the kernel is built. A u64
+/// is returned with the same bits.
 std::optional<std::int64_t> known(const Expr& value);
 
 namespace math {
@@ -112,7 +114,8 @@ Expr log2(const Expr& a);
 /// The quotient of two integers, rounded toward plus infinity.
 Expr ceil_div(const Expr& a, const Expr& b);
 
-/// The same on the host. Throws if `a / b` is undefined, or would make a negative number unsigned.
+/// The same for host integers. Throws if `a / b` is undefined, or would convert a negative number
+/// to an unsigned type.
 template <std::integral A, std::integral B>
 constexpr auto ceil_div(A a, B b) {
   using Result = decltype(a / b);
@@ -132,7 +135,8 @@ constexpr auto ceil_div(A a, B b) {
 /// A size that a `Signature` binds from the tensors of each launch. Its type is s64.
 Expr symbol(std::string name);
 
-/// As C++ spells it. In a very long expression, each shared part is named, and spelled once.
+/// Formats the expression in C++ syntax. In a very long expression, each shared subexpression is
+/// given a name and printed only once.
 std::string to_string(const Expr& expr);
 
 }  // namespace warpsmith

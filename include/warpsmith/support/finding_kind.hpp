@@ -9,8 +9,8 @@
 
 namespace warpsmith {
 
-/// A kind's name is its constant's, with hyphens for underscores: "out-of-bounds". Names are
-/// stable.
+/// A kind's name is its enumerator with hyphens for underscores, as in "out-of-bounds". The names
+/// are stable across releases.
 enum class FindingKind : std::uint8_t {
   // Assembly text, and the builder calls that write it.
   call,
@@ -91,11 +91,11 @@ enum class FindingKind : std::uint8_t {
   hip,
 };
 
-/// Who has to act on an error. The exit status, the C status and the Python exception follow from
-/// it.
+/// Who has to act on an error. It determines the exit status, the C status and the Python
+/// exception.
 enum class Category : std::uint8_t {
   input,        ///< The caller: a file, a builder call or an argument is wrong.
-  fault,        ///< The kernel's author: it misbehaved when it ran.
+  fault,        ///< The kernel's author: the kernel misbehaved when it ran.
   unavailable,  ///< Whoever set up the machine or started the program.
   device,       ///< Unknown: the GPU's driver reported a failure.
 };
@@ -107,7 +107,7 @@ struct FindingKindInfo {
   std::string_view meaning;  ///< One sentence, in Markdown.
 };
 
-/// The whole table, in the order of the constants.
+/// The whole table, in the order of the enumerators.
 std::span<const FindingKindInfo> finding_kinds();
 const FindingKindInfo& info_of(FindingKind kind);
 std::optional<FindingKind> finding_kind_named(std::string_view name);

@@ -21,12 +21,12 @@ class FindingRules {
   /// The same, from "KIND" or "KIND:TEXT". Throws for a kind that does not exist.
   FindingRules& allow(std::string_view rule);
 
-  /// Makes the warnings of this kind errors, unless they are allowed.
+  /// Turns warnings of this kind into errors, unless they are allowed.
   FindingRules& deny(FindingKind kind);
   FindingRules& deny(std::string_view kind);
 
   bool allows(const Diagnostic& finding) const;
-  /// The finding with the severity that the rules give it, or nothing if they drop it.
+  /// Returns the finding with the severity that the rules give it, or nothing if they drop it.
   std::optional<Diagnostic> apply(Diagnostic finding) const;
 
  private:

@@ -1,5 +1,5 @@
-// Sizes that come from a file or an option may be any size. Each function here throws an error of
-// kind "limit" where the host would run out of memory.
+// A size that comes from a file or an option can be arbitrarily large. These functions report
+// running out of host memory as an error of kind "limit".
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,8 @@ namespace warpsmith {
 /// The machine's memory, or less if the process has a limit.
 std::uint64_t host_memory_bytes();
 
-/// Linux grants more memory than it has, and ends the process that uses it, so ask this first.
+/// Call this before a large allocation. Linux overcommits memory, so the allocation could succeed
+/// and the process be killed later.
 void require_host_memory(std::uint64_t bytes, std::string_view purpose);
 
 /// `purpose` completes "there is not enough memory to". `file` may be empty.
@@ -27,7 +28,7 @@ auto within_memory(std::string_view purpose, const std::string& file, const Acti
   }
 }
 
-/// "16 MiB" or "1000 bytes", in the largest unit that is exact.
+/// Formats a size in the largest unit that is exact, as in "16 MiB" or "1000 bytes".
 std::string size_in_words(std::uint64_t bytes);
 
 }  // namespace warpsmith

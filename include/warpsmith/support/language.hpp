@@ -1,4 +1,4 @@
-// Tells PTX from AMDGCN.
+// Detects whether assembly is PTX or AMDGCN.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +9,11 @@ namespace warpsmith {
 
 enum class Language : std::uint8_t { ptx, amdgcn };
 
-/// By the extension, `.ptx` or `.s`, in any letter case.
+/// Decides by the extension, which is `.ptx` or `.s` in any letter case.
 std::optional<Language> language_of_file(std::string_view file_name);
 
-/// The file's extension decides, or else the target's vendor, or else the text. A text that gives
-/// no sign is taken for PTX.
+/// Decides by the file's extension, then by the target's vendor, and then by the text. The default
+/// is PTX.
 Language language_of(std::string_view text, std::string_view file_name = {},
                      std::string_view target = {});
 

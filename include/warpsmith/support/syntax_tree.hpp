@@ -17,7 +17,7 @@ namespace warpsmith {
 enum class NodeId : std::uint32_t { none = 0 };
 
 /// A node is a token or a group of nodes. A token owns the whitespace and comments before it (its
-/// trivia) and keeps its spelling, so the tokens in order are the file.
+/// trivia) and keeps its spelling, so concatenating the tokens reproduces the file.
 class SyntaxTree {
  public:
   static constexpr std::size_t max_token_bytes = (std::size_t{1} << 24U) - 1;
@@ -34,7 +34,8 @@ class SyntaxTree {
   NodeId first_child(NodeId id) const { return is_token(id) ? NodeId::none : NodeId{at(id).begin}; }
   NodeId last_child(NodeId id) const { return is_token(id) ? NodeId::none : NodeId{at(id).extra}; }
 
-  /// Both are empty for a group, and last as long as the tree, whatever is added to it.
+  /// `text` and `trivia` are empty for a group. The views stay valid as long as the tree exists,
+  /// even if it is edited.
   std::string_view text(NodeId id) const {
     const Entry& entry = at(id);
     return {pool_.data() + (is_token(id) ? entry.begin : 0), entry.length};
@@ -45,7 +46,7 @@ class SyntaxTree {
                         : std::string_view();
   }
 
-  /// A built group has no spacing of its own: the emitter lays it out.
+  /// A group that a builder created has no whitespace of its own, so the emitter formats it.
   bool is_built(NodeId id) const { return at(id).is_built != 0; }
   void mark_built(NodeId group) { at(group).is_built = 1; }
 
@@ -56,13 +57,13 @@ class SyntaxTree {
     return add(length, kind, true, offset, trivia_length);
   }
 
-  /// Another token that shares the text of one with no trivia.
+  /// Adds a token that shares the text of `token`, which must have no trivia.
   NodeId repeat_token(NodeId token) {
     const Entry& entry = at(token);
     return add(entry.length, entry.kind, true, entry.begin, 0);
   }
 
-  /// `child` is in no group yet.
+  /// `child` must not be in a group yet.
   void append(NodeId group, NodeId child) {
     Entry& parent = at(group);
     const NodeId last{std::exchange(parent.extra, static_cast<std::uint32_t>(child))};
@@ -89,7 +90,7 @@ class SyntaxTree {
   /// Unlinks the child that follows `after`.
   void remove_after(NodeId group, NodeId after);
 
-  /// Respells one token and keeps its trivia, or the other way round.
+  /// `set_text` keeps the token's trivia, and `set_trivia` keeps its text.
   void set_text(NodeId token, std::uint8_t kind, std::string_view text);
   void set_trivia(NodeId token, std::string_view trivia);
 
@@ -98,7 +99,7 @@ class SyntaxTree {
   Diagnostic diagnose_offset(std::size_t offset, FindingKind kind, std::string message) const;
 
   std::size_t size() const { return entries_.size(); }
-  /// No less than all tokens and trivia together.
+  /// An upper bound on the total size of all tokens and trivia.
   std::size_t text_bytes() const { return pool_.size(); }
   void reserve(std::size_t nodes);
 
@@ -119,7 +120,7 @@ class SyntaxTree {
   const Entry& at(NodeId id) const { return entries_[static_cast<std::uint32_t>(id)]; }
   Entry& at(NodeId id) { return entries_[static_cast<std::uint32_t>(id)]; }
 
-  // Filled in place: an entry that is built on the stack and copied stalls the processor.
+  // The entry is filled in place, because building it on the stack and copying it stalls the CPU.
   NodeId add(std::uint32_t length, std::uint8_t kind, bool is_token, std::uint32_t begin,
              std::uint32_t extra) {
     Entry& entry = entries_.emplace_back();

@@ -37,24 +37,24 @@ struct TargetLimits {
   std::uint64_t l2_bytes;
   std::uint64_t infinity_cache_bytes;  ///< The cache behind an AMD GPU's L2, or 0.
 
-  // The most that one block or cluster can have.
+  // The limits of one block or cluster.
   std::uint32_t block_shared_bytes;   ///< Static and dynamic together.
   std::uint32_t static_shared_bytes;  ///< What a kernel may declare with a fixed size.
   std::uint32_t cluster_blocks;       ///< 1 if the architecture has no clusters.
 
-  // What the blocks that are resident on one multiprocessor share.
+  // The resources that the resident blocks of one multiprocessor share.
   std::uint32_t shared_bytes;
-  std::uint32_t reserved_shared_bytes;  ///< The driver takes this much of it for each block.
+  std::uint32_t reserved_shared_bytes;  ///< Shared memory that the driver takes for each block.
   std::uint32_t resident_threads;
   std::uint32_t resident_blocks;
-  std::uint32_t registers;  ///< Of 32 bits each.
+  std::uint32_t registers;  ///< The number of 32-bit registers.
 
   std::uint64_t last_cache_bytes() const {
     return infinity_cache_bytes != 0 ? infinity_cache_bytes : l2_bytes;
   }
 };
 
-/// An architecture, such as "sm_90a" or "gfx942". It is a small value, to be passed by copy.
+/// An architecture, such as "sm_90a" or "gfx942". It is small, so pass it by value.
 class Target {
  public:
   /// Throws for a name that is not in the table. AMD's features, as in "gfx942:xnack-", are
@@ -70,14 +70,14 @@ class Target {
   std::string_view name() const;
   GpuVendor vendor() const;
   bool is_amd() const { return vendor() == GpuVendor::amd; }
-  int lanes() const;  ///< In a warp or a wavefront.
+  int lanes() const;  ///< The size of a warp or a wavefront.
   const TargetLimits& limits() const;
 
   int sm() const;                    ///< 90 for both sm_90 and sm_90a, and 0 on AMD.
-  PtxVersion first_version() const;  ///< The least that has this target, and 0.0 on AMD.
+  PtxVersion first_version() const;  ///< The oldest PTX with this target, or 0.0 on AMD.
   bool has_fnuz_floats() const;      ///< Whether its fp8 instructions use the fnuz formats.
 
-  /// Its row in the table. Not stable from one release to the next.
+  /// The target's row in the table, which may change from one release to the next.
   std::size_t index() const { return index_; }
 
   friend bool operator==(Target, Target) = default;
@@ -88,10 +88,10 @@ class Target {
   std::size_t index_;
 };
 
-/// The vendor whose targets have names like this one, even if it is not in the table.
+/// Infers the vendor from the name's prefix, even if the target is not in the table.
 std::optional<GpuVendor> vendor_of(std::string_view target_name);
 
-/// "gfx90a, gfx942 or gfx950", for a message.
+/// Lists the vendor's targets for a message, as in "gfx90a, gfx942 or gfx950".
 std::string target_names(GpuVendor vendor);
 
 }  // namespace warpsmith

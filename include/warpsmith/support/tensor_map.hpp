@@ -11,8 +11,8 @@ namespace warpsmith {
 /// How TMA and wgmma permute the 16-byte units of shared memory. The value is the span in bytes.
 enum class Swizzle : std::uint8_t { none = 0, bytes32 = 32, bytes64 = 64, bytes128 = 128 };
 
-/// Where the byte at a shared address really is. The pattern follows the absolute address, and
-/// repeats every eight spans. Takes a number or an `Expr`.
+/// Applies the swizzle to a shared-memory address, which is a number or an `Expr`. The pattern
+/// depends on the absolute address, and repeats every eight spans.
 template <class T>
 constexpr auto swizzled(const T& address, Swizzle swizzle) {
   const unsigned units = swizzle == Swizzle::none ? 1 : static_cast<unsigned>(swizzle) / 16;

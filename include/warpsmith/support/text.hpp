@@ -12,7 +12,8 @@
 
 namespace warpsmith {
 
-/// Empty unless all of `text` is one number that fits. An integer may be given a base.
+/// Returns nothing unless all of `text` is one number that fits in `T`. A base can be passed for an
+/// integer.
 template <class T, class... Base>
 std::optional<T> parse_number(std::string_view text, Base... base) {
   T value = 0;
@@ -21,7 +22,7 @@ std::optional<T> parse_number(std::string_view text, Base... base) {
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
-/// Each says whether the text had it.
+/// Both return whether the prefix or suffix was present.
 bool remove_prefix(std::string_view& text, std::string_view prefix);
 bool remove_suffix(std::string_view& text, std::string_view suffix);
 

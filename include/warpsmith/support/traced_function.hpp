@@ -1,4 +1,4 @@
-// A C++ function of expressions, known by what it computes.
+// Captures a C++ function of expressions as the expression tree that it builds.
 #pragma once
 
 #include <functional>
@@ -9,19 +9,20 @@
 
 namespace warpsmith {
 
-/// Calls the function once, on placeholders, and keeps the tree that it gives. What the function
-/// has captured may change or end after that.
+/// Calls the function once, on placeholders, and keeps the tree that it returns. Variables that the
+/// function captured may change or be destroyed afterwards.
 class TracedFunction {
  public:
-  /// A result that is not of the type `result` is reported where it is used.
+  /// If the function's result does not have the type `result`, the error is reported where the
+  /// value is used.
   TracedFunction(const std::function<Expr(const std::vector<Expr>&)>& function,
                  const std::vector<Type>& parameters, Type result);
 
-  /// Equal for two functions only if they compute the same. It has a few characters for each
-  /// operator.
+  /// Two functions have equal keys only if they compute the same thing. The key has a few
+  /// characters for each operator.
   std::string key() const;
 
-  /// The arguments have the parameters' types.
+  /// The arguments must have the parameters' types.
   Expr operator()(const std::vector<Expr>& arguments) const;
 
  private:

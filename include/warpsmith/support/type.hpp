@@ -30,13 +30,14 @@ enum class Type : std::uint8_t {
   bf16x2,
   e4m3,
   e5m2,
-  // gfx942's 8-bit floats. Their bias is one more, they have no infinity, and -0 is the only NaN.
+  // gfx942's 8-bit floats. Their exponent bias is one more than in e4m3 and e5m2, they have no
+  // infinity, and the bit pattern of -0 is their only NaN.
   e4m3fnuz,
   e5m2fnuz,
 };
 using enum Type;
 
-/// The types that PTX can name for a register. An 8-bit float lies in a b8.
+/// The number of types that PTX can name for a register. An 8-bit float is held in a b8.
 inline constexpr int type_count = static_cast<int>(bf16x2) + 1;
 
 constexpr bool is_bits(Type type) {
@@ -63,7 +64,7 @@ constexpr bool is_float(Type type) {
   return type >= f16;
 }
 
-/// The size in bytes. A predicate has no place in memory, so its size is 0.
+/// The size in bytes. A predicate cannot be stored in memory, so its size is 0.
 constexpr int size_of(Type type) {
   switch (type) {
     case pred:
@@ -95,15 +96,15 @@ constexpr int size_of(Type type) {
 }
 
 std::string_view to_string(Type type);
-/// Only among the types of registers.
+/// `type_named` finds only register types. `element_type_named` also finds the 8-bit floats.
 std::optional<Type> type_named(std::string_view name);
 std::optional<Type> element_type_named(std::string_view name);
 
-/// The value of one element of a float type that is not a pair.
+/// Returns the value that `bits` encode. The type must be a scalar float, not a packed pair.
 double decode_float(Type type, std::uint64_t bits);
 
-/// The nearest element, ties to even. A type with no infinity saturates. A NaN has every bit but
-/// the sign set, or in a fnuz type only the sign.
+/// Returns the bits of the nearest value, with ties to even. A type with no infinity saturates. A
+/// NaN has every bit set except the sign, or in a fnuz type has only the sign set.
 std::uint64_t encode_float(Type type, double value);
 
 }  // namespace warpsmith

@@ -10,7 +10,8 @@
 
 namespace warpsmith {
 
-/// Says which kernel's builder made a handle, and which of its kind it is. Owner 0 is nobody.
+/// Identifies the builder that made a handle, and the handle's index among those of its kind. Owner
+/// 0 means no builder.
 struct HandleId {
   std::uint32_t owner = 0;
   std::uint32_t index = 0;
@@ -83,7 +84,7 @@ enum class Space : std::uint8_t { generic, global, shared, local, constant, para
 struct Variable {
   HandleId id;
   Space space = Space::generic;
-  std::int32_t offset = 0;  ///< From the symbol, which dynamic shared allocations have in common.
+  std::int32_t offset = 0;  ///< From the symbol. All dynamic shared allocations use one symbol.
 
   constexpr Variable at(std::int32_t bytes) const { return {id, space, offset + bytes}; }
 };

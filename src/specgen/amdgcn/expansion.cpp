@@ -37,7 +37,7 @@ std::string substitute_at(std::string_view text, const Sets& sets, int depth) {
   return result += text;
 }
 
-/// Takes the choices of the brace that `text` opens with.
+/// Removes the brace group at the start of `text`, and returns its comma-separated choices.
 std::vector<std::string_view> take_choices(std::string_view& text) {
   std::vector<std::string_view> choices;
   int depth = 0;

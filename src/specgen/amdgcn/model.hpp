@@ -42,10 +42,10 @@ struct Symbol {
 struct Spec {
   std::vector<Form> forms;
   std::vector<Symbol> symbols;
-  Sets roles;  ///< By the name of an operand.
+  Sets roles;  ///< Maps an operand's name to its role.
 };
 
-/// A word that braces gave, and the values that its `=a:b` bound.
+/// One result of brace expansion, with the values that its `=a:b` suffix binds.
 struct Expansion {
   std::string text;
   std::vector<std::string> values;
@@ -55,7 +55,7 @@ struct Expansion {
 std::vector<std::string> words_of(std::string_view text, std::string_view separators = " ");
 std::string substitute(std::string_view text, const Sets& sets);
 std::vector<Expansion> expand_braces(std::string_view patterns);
-/// Every GPU for an empty list.
+/// An empty list means every GPU.
 GpuMask read_gpus(std::string_view list);
 
 // read_spec.cpp

@@ -1,5 +1,6 @@
 // Turns operands and modifiers into initializers of the types in amdgcn/checker/tables.hpp.
-// A word that is no type, width or value is taken for a trait, which the compiler then checks.
+// A word that is not a type, a width or a value is assumed to be a trait. A misspelled trait fails
+// when the generated tables are compiled.
 #include <array>
 #include <stdexcept>
 
@@ -49,7 +50,8 @@ struct OperandClass {
   std::vector<std::string> traits;
 };
 
-/// Some traits hold only for floats or only for integers, so that one layer can serve both.
+/// Some traits apply only to floats or only to integers. They are dropped for the other kind, so
+/// that one layer can describe both.
 void add_trait(OperandClass& result, const std::string& word) {
   const bool is_float = contains(float_types, result.type);
   if (word == "signs") {

@@ -1,4 +1,4 @@
-// Walks the rows of each family, and gives a form for each name and each choice of layers.
+// Walks the rows of each family, and produces a form for each name and each choice of layers.
 #include <array>
 #include <set>
 #include <stdexcept>
@@ -83,7 +83,7 @@ std::vector<Scopes> layer_choices(const Scopes& scopes) {
   return choices;
 }
 
-/// The older spelling lacks what stands in angle brackets.
+/// An instruction's older name omits the text in angle brackets.
 void name_form(Form& form, std::string_view pattern, std::string_view alias) {
   std::string older;
   bool is_newer_part = false;

@@ -11,7 +11,7 @@ namespace {
 
 class Definitions {
  public:
-  /// The name of a constant of that type and value.
+  /// Defines a constant unless an equal one exists, and returns its name.
   std::string constant(std::string_view type, const std::string& value) {
     const auto [entry, is_new] = names_.try_emplace(value, fmt::format("t{}", names_.size()));
     if (is_new) {

@@ -7,7 +7,7 @@
 
 namespace {
 
-// An unchanged file keeps its date, so that what includes it is not rebuilt.
+// An unchanged file keeps its timestamp, so that the files that include it are not rebuilt.
 void update(const std::filesystem::path& path, const std::string& content) {
   std::filesystem::create_directories(path.parent_path());
   if (!std::filesystem::exists(path) || warpsmith::read_file(path) != content) {

@@ -1,4 +1,4 @@
-// spec/ptx, once read. docs/spec.md describes the notation.
+// The parsed contents of spec/ptx. docs/spec.md describes the notation.
 #pragma once
 
 #include <cstdint>
@@ -21,11 +21,11 @@ struct Gate {
   auto operator<=>(const Gate&) const = default;
 };
 
-/// One position in a chain of modifiers. Here and below, what is "tolerated" is not in the
-/// manual, but ptxas takes it.
+/// One position in a chain of modifiers. Here and below, "tolerated" means that ptxas accepts
+/// something that the PTX manual does not allow.
 struct Slot {
   std::string name;      ///< Empty unless operands may refer to it.
-  std::string notation;  ///< Of the choices.
+  std::string notation;  ///< The choices, in the spec's notation.
   bool is_optional = false;
   bool is_absence_tolerated = false;
   Names choices;
@@ -40,13 +40,13 @@ struct ValueRange {
   std::int64_t step;
 };
 
-/// A modifier that is fixed, or else is whichever one fills a slot.
+/// Refers to a fixed modifier, or to whichever modifier fills a slot.
 struct ModifierRef {
   std::string fixed;
   int slot = -1;
 };
 
-/// `if_empty`, or with a slot, one value for each of its choices.
+/// A vector's length. It is `by_choice[i]` if choice i fills the slot, and otherwise `if_empty`.
 struct Count {
   int if_empty = 1;
   int slot = -1;
@@ -55,7 +55,7 @@ struct Count {
 
 struct Operand {
   std::string name;
-  std::string notation;  ///< Without what is tolerated.
+  std::string notation;  ///< Omits the tolerated alternatives.
   std::string direction = "in";
   Names accepts;  ///< Names from `spec::Accepts`.
   Names tolerates;
@@ -78,12 +78,12 @@ struct Rule {
 };
 
 struct Form {
-  std::string syntax;  ///< Without what is tolerated.
+  std::string syntax;  ///< Omits the tolerated modifiers.
   std::vector<Slot> slots;
   std::size_t name_slots = 0;
   std::vector<Operand> operands;
   Gate gate;
-  std::optional<Gate> also;  ///< A second gate that opens it.
+  std::optional<Gate> also;  ///< A second gate under which the form is available.
   std::optional<Gate> retired;
   std::map<std::string, Gate> modifier_gates;
   std::vector<Rule> rules;
@@ -125,7 +125,7 @@ struct Spec {
   Names repeatable;
 
   Names opcodes() const;
-  /// The names of `Type` come first, in its order.
+  /// The names of the `Type` enumerators come first, in the same order.
   Names modifiers() const;
 };
 
@@ -134,13 +134,13 @@ Spec read_spec(const std::filesystem::path& folder);
 /// Gives the notation of the set with this name, and throws if there is none.
 using SetLookup = std::function<std::string(const std::string&)>;
 
-/// `4`, `0..7` or `24..256:8`.
+/// Parses `4`, `0..7` or `24..256:8`.
 ValueRange parse_range(std::string_view text);
 int parse_integer(std::string_view text);
 
 /// Splits at each `|` that is outside parentheses.
 std::vector<std::string_view> alternatives(std::string_view notation);
-/// The notation with every `$set` in it replaced.
+/// Returns the notation with every `$set` replaced by its members.
 std::string flatten_set(std::string_view notation, const SetLookup& lookup);
 Names expand_set(std::string_view notation, const SetLookup& lookup);
 

@@ -10,7 +10,7 @@
 namespace warpsmith::specgen {
 namespace {
 
-// `name`, `$set`, `(a|b)` or `$name(a|b)`.
+// Parses `name`, `$set`, `(a|b)` or `$name(a|b)`.
 Slot parse_slot(std::string_view text, const SetLookup& lookup) {
   std::string_view members = cut(text, "(");
   if (remove_suffix(members, ")") == members.empty() || (text.empty() && members.empty())) {
@@ -46,7 +46,8 @@ std::string slot_in_words(const Slot& slot) {
   return slot.is_optional ? fmt::format("{{{}}}", text) : text;
 }
 
-// Up to the next slot. Within parentheses, braces and dots belong to a range.
+// Returns the length of the first slot. Within parentheses, braces and dots belong to a range and
+// do not end the slot.
 std::size_t slot_length(std::string_view syntax) {
   const std::size_t stop = std::min(syntax.find_first_of(".{}<>( "), syntax.size());
   return stop < syntax.size() && syntax[stop] == '(' ? syntax.find(')') + 1 : stop;

@@ -11,12 +11,13 @@
 namespace warpsmith::specgen {
 namespace {
 
-// Classes that are written as they are named in `spec::Accepts`.
+// Operand classes that have the same name in the notation and in `spec::Accepts`.
 constexpr std::array<std::string_view, 14> plain_classes = {
     "imm",      "integer", "power_of_two", "sreg", "var",    "label",  "labels",
     "function", "list",    "callees",      "bare", "braced", "narrow", "unchecked"};
 
-// The 4 of `v4`, or with the field 'n', the 256 of `m64n256k16`.
+// Returns the first number at or after position `from`, such as the 4 of `v4`, or the 256 of
+// `m64n256k16` when `from` is at the 'n'.
 int number_in(std::string_view modifier, std::size_t from) {
   modifier.remove_prefix(std::min(modifier.find_first_of("0123456789", from), modifier.size()));
   return parse_integer(modifier.substr(0, modifier.find_first_not_of("0123456789")));
@@ -30,7 +31,7 @@ int product_of_fields(std::string_view modifier, std::string_view fields) {
   return product;
 }
 
-// From a set such as `1d=1|2d=2`.
+// Looks up a modifier's count in a set such as `1d=1|2d=2`.
 int look_up(std::string_view modifier, std::string_view table) {
   for (std::string_view entry : alternatives(table)) {
     const std::string_view value = cut(entry, "=");
@@ -87,7 +88,7 @@ class OperandReader {
     return {.fixed = std::string(text), .slot = -1};
   }
 
-  // `4`, `$vec`, `$shape.mk/64`, `$num*2`, `$dim-2` or `$geometry:table`.
+  // Parses `4`, `$vec`, `$shape.mk/64`, `$num*2`, `$dim-2` or `$geometry:table`.
   Count count(std::string_view text) const {
     if (!remove_prefix(text, "$")) {
       return {.if_empty = parse_integer(text)};
@@ -137,7 +138,7 @@ class OperandReader {
     read_elements(text);
   }
 
-  // `tensor(s32[2])` and its like.
+  // Parses `tensor(s32[2])`, `texture(...)` or `surface(...)`.
   bool read_coordinates(std::string_view text) {
     for (const std::string name : {"tensor", "texture", "surface"}) {
       if (remove_prefix(text, name + "(") && remove_suffix(text, ")")) {

@@ -85,7 +85,8 @@ Scope enter(Scope scope, const Json& object) {
   return scope;
 }
 
-// Each rule, cut down to the modifiers that the form has, unless it can then never be broken.
+// Restricts each rule to the modifiers that the form has, and drops the rules that can then never
+// be violated.
 std::vector<Rule> rules_for(const Form& form, std::vector<Rule> rules) {
   const auto is_foreign = [&](const std::string& modifier) {
     return std::ranges::none_of(
@@ -194,7 +195,7 @@ void read_directives(const Json& file, Spec& spec) {
   }
 }
 
-// Runs `read` on a file's JSON, and puts the file's name on whatever goes wrong.
+// Runs `read` on a file's JSON, and adds the file's name to any error.
 void with_file(const std::filesystem::path& path, const std::function<void(const Json&)>& read) {
   try {
     read(Json::parse(read_file(path)));

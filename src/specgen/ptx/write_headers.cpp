@@ -1,5 +1,5 @@
-// The builder's surface. The chains of an opcode are an automaton over its modifiers, with one
-// class template for each state.
+// Writes the builder's headers. The modifier chains of an opcode form an automaton, with one class
+// template for each state.
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view banner = "// Generated from spec/ptx. Do not edit.\n#pragma once\n\n";
 
-// How far a chain has come in one form.
+// A form, and the index of the next slot that a chain can fill in it.
 using Position = std::pair<const Form*, std::size_t>;
 using Positions = std::set<Position>;
 
@@ -73,7 +73,7 @@ class Automaton {
   std::map<State, int> by_content_;
 };
 
-// Members are references: were they values, every spelling would be instantiated at once.
+// Members are references. If they were values, the compiler would instantiate every spelling.
 std::string state_class(std::size_t index, const State& state) {
   std::string text = fmt::format(
       "template <Op O, Mod... P>\nstruct S{0} : {1} {{\n  constexpr S{0}() : {1}(O, {{P...}}) "

@@ -15,7 +15,8 @@ namespace {
 
 using Rows = std::vector<std::string>;
 
-// "90" is sm_90 and all later. "90a" is that target alone. "100f" is its family from there on.
+// "90" means sm_90 and all later targets, and "90a" means only sm_90a. "100f" means the `a` and `f`
+// targets of that family, from sm_100 on.
 bool admits(std::string_view requirement, const std::string& target) {
   const int wanted = std::stoi(std::string(requirement));
   const int own = std::stoi(target);

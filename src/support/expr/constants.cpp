@@ -48,7 +48,7 @@ std::optional<Bits> compared(Operator op, T a, T b) {
   }
 }
 
-// `T` is signed if the type is. What overflows wraps around.
+// `T` is signed if the operands' type is signed. Overflow wraps around.
 template <class T>
 std::optional<Bits> fold_integers(Operator op, T a, T b, int width) {
   const auto [x, y] = std::pair<Bits, Bits>(a, b);
@@ -82,7 +82,8 @@ std::optional<Bits> fold_integers(Operator op, T a, T b, int width) {
   }
 }
 
-// A double has the bits to spare for rounding twice to change nothing.
+// Computing in double and then rounding to a narrower type gives the correctly rounded result,
+// because a double has enough extra precision.
 std::optional<double> fold_reals(Operator op, double a, double b) {
   switch (op) {
     case Operator::add:
@@ -117,7 +118,8 @@ Expr truncated(Type type, double value) {
                      inside < 0 ? static_cast<std::int64_t>(inside) : static_cast<Bits>(inside));
 }
 
-// A double would not keep the bits of a NaN, and a GPU's integer for one is its own.
+// Casts of NaNs are not folded, unless the bits survive. A double does not keep a NaN's payload,
+// and the integer that a NaN converts to depends on the GPU.
 std::optional<Expr> fold_cast(Type to, Type from, const ExprNode& node) {
   const Bits bits = *bits_of(node);
   const auto* real = node.as<double>();
@@ -166,7 +168,7 @@ std::optional<Expr> fold_constants(const Operation& operation, Type result) {
   return bits ? std::optional(constant_of(result, *bits)) : std::nullopt;
 }
 
-// For `x op constant`.
+// Simplifies `x op constant` with an algebraic identity, if one applies.
 std::optional<Expr> by_identity(Operator op, Type type, const Expr& x, Bits constant) {
   const bool is_all = constant == mask_of(type);
   const bool keeps_factor = op == Operator::multiply ? constant == 1 : is_all;
@@ -197,7 +199,8 @@ std::optional<Expr> by_identity(Operator op, Type type, const Expr& x, Bits cons
   }
 }
 
-// A signature binds what is a lone symbol, so `n * 1` must stay as it was written.
+// A signature infers a symbol's value from a size that is just that symbol, so `n * 1` must not be
+// simplified to `n`.
 std::optional<Expr> fold_identity(const Operation& operation, Type result) {
   if (operation.operands.size() != 2 || is_float(operation.operand_type)) {
     return std::nullopt;

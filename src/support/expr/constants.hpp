@@ -1,4 +1,4 @@
-// Values that are known when a kernel is built. They fold to what the kernel would compute.
+// Constant folding. A folded value has exactly the bits that the kernel would compute.
 #pragma once
 
 #include <cstdint>
@@ -9,16 +9,17 @@
 
 namespace warpsmith {
 
-/// From its bits, of which those beyond the type are dropped.
+/// Makes a constant from its bits. Bits beyond the type's width are dropped.
 Expr constant_of(Type type, std::uint64_t bits);
 
-/// The nearest value of a float type. The 8-bit ones saturate.
+/// Returns the nearest constant of a float type. The 8-bit floats saturate.
 Expr real_constant(Type type, double value);
 
-/// Zero-extended. Empty unless the node is a constant.
+/// Returns a constant's bits, zero-extended, or nothing if the node is not a constant.
 std::optional<std::uint64_t> bits_of(const ExprNode& node);
 
-/// A constant, or the one operand that matters, as in `x * 1`. Empty if there is work to do.
+/// Folds the operation to a constant, or to one of its operands as in `x * 1`. Returns nothing if
+/// it cannot be folded.
 std::optional<Expr> folded(const Operation& operation, Type result);
 
 }  // namespace warpsmith

@@ -12,7 +12,8 @@
 namespace warpsmith {
 namespace {
 
-// A node's operands die with it. They wait in a list, so that a long chain takes no stack.
+// Destroying a node also destroys its operands. They are queued instead of destroyed recursively,
+// so that a long chain cannot overflow the stack.
 void destroy(const ExprNode* node) {
   thread_local std::vector<const ExprNode*>* waiting = nullptr;
   if (waiting != nullptr) {

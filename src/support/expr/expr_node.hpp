@@ -45,7 +45,7 @@ enum class Operator : std::uint8_t {
   rcp,
   exp2,
   log2,
-  ceil_div,  ///< Only the host has it.
+  ceil_div,  ///< Only in host expressions. In a kernel it is expanded into other operators.
 };
 
 constexpr bool is_commutative(Operator op) {
@@ -75,7 +75,7 @@ std::string_view spelling(Operator op);
 
 struct Operation {
   Operator op;
-  Type operand_type;  ///< What the operator works on, which for a comparison is not its result.
+  Type operand_type;  ///< Differs from the result's type for a comparison or a cast.
   std::vector<Expr> operands;
 };
 
@@ -83,18 +83,19 @@ struct Symbol {
   std::string name;
 };
 
-/// An ill-typed expression. An operator cannot know its C++ line, so the report waits for the use.
+/// An ill-typed expression. An operator cannot capture its C++ line, so the error is reported where
+/// the expression is used.
 struct Mistake {
   std::string message;
 };
 
-/// Whether an integer of up to 32 bits may have wrapped around on the way to a value.
+/// Whether an intermediate result of up to 32 bits may have wrapped around.
 enum class Wrap : std::uint8_t { never, maybe, on_purpose };
 
-/// Of a value to which C++ gives another type than its registers have, as it does to `byte - 8`,
-/// `word * 4ULL` and `select(p, 0.1, 0.2)`.
+/// Extra data for a value whose C++ type differs from the type of its registers, such as
+/// `byte - 8`, `word * 4ULL` and `select(p, 0.1, 0.2)`.
 struct Promotion {
-  Expr plain;         ///< The same node, without this.
+  Expr plain;         ///< The same node, without its promotion.
   Expr in_cpp;        ///< The value in C++'s type.
   int operand_bytes;  ///< An integer may be assigned to a type of at least this size.
 };
@@ -103,16 +104,16 @@ struct Promotion {
 struct ExprNode {
   std::variant<std::int64_t, double, Reg, Builtin, Variable, Symbol, Operation, Mistake> value;
   Type type;
-  std::optional<Type> literal_type = {};  ///< Of a bare C++ number, after C++'s promotions.
+  std::optional<Type> literal_type = {};  ///< A literal's C++ type, after integer promotion.
   std::optional<Promotion> promotion = {};
-  /// Of a constant that wrapped around as it was folded: what `widen` makes of it.
+  /// For a constant that wrapped around when it was folded, this is the value that `widen` returns.
   std::optional<Expr> unwrapped = {};
 
-  // What `make_expr` finds from the operands' own, so that no operator has to walk a tree.
+  // `make_expr` derives these from the operands' fields, so that no operator has to walk the tree.
   Range range = {};
   Wrap wrap = Wrap::never;
   bool has_symbol = false;
-  std::uint32_t terms = 1;  ///< Nodes, with a shared one counted at each use. It stops at 2^30.
+  std::uint32_t terms = 1;  ///< Nodes, counting shared ones at each use. Saturates at 2^30.
 
   template <class T>
   const T* as() const {
@@ -120,25 +121,27 @@ struct ExprNode {
   }
 };
 
-/// A formula that is stored as text has at most so many terms.
+/// A formula that is stored as text has at most this many terms.
 inline constexpr std::uint32_t most_stored_terms = 1000;
-/// Up to this size, which those terms and their operators stay within, no part of it gets a name.
+/// `to_string` names shared subexpressions only above this many nodes. A stored formula, including
+/// its operators, stays within it.
 inline constexpr std::uint32_t most_spelled_nodes = 2 * most_stored_terms;
 
-/// What an integer operator would give if its type had no limits.
+/// Returns the range of an integer operation's result, assuming that it cannot overflow.
 Range exact_range(const Operation& operation);
 
-/// The node as it stands.
+/// Wraps the node in an `Expr` without changing it.
 Expr share(ExprNode node);
-/// The node, with all that follows from its value and type.
+/// Fills in the node's derived fields, and wraps it in an `Expr`.
 Expr make_expr(ExprNode node);
 Expr mistake(std::string message);
 bool is_mistake(const Expr& value);
-/// Folded if it can be, and the first mistake among its operands if there is one.
+/// Builds an operation, and folds it if possible. If any operand is a `Mistake`, returns the first
+/// such operand.
 Expr operation(Operator op, Type result, Type operand_type, std::vector<Expr> operands);
 
-/// Each node once, after its operands, from left to right. It takes no stack, and leaves out a node
-/// that is not `wanted`, with its operands.
+/// Lists each node once, after its operands, from left to right, without recursion. A node that is
+/// not `wanted` is skipped, along with its operands.
 std::vector<const Expr*> post_order(const Expr& root,
                                     const std::function<bool(const ExprNode&)>& wanted = {});
 
@@ -162,10 +165,10 @@ constexpr bool is_bit_cast(Type to, Type from) {
          (is_bits(to) || is_bits(from) || (is_integer(to) && is_integer(from)));
 }
 
-/// As `coerce`, but it also widens.
+/// Like `coerce`, but also converts to a wider type.
 Expr promote(const Expr& value, Type type);
 
-/// `value` as a `type`, where no `cast` is needed for that. Otherwise a `Mistake`.
+/// Converts `value` to `type` if that needs no explicit `cast`, and otherwise returns a `Mistake`.
 Expr coerce(const Expr& value, Type type);
 
 }  // namespace warpsmith

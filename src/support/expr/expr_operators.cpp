@@ -1,4 +1,4 @@
-// Which type an operator works in. docs/values.md has the rules.
+// Chooses the type in which each operator computes. docs/values.md has the rules.
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -16,7 +16,8 @@ namespace {
 using Operands = std::vector<Expr>;
 using Conversion = Expr (*)(const Expr&, Type);
 
-// Those that decide the type: all but a condition and a shift's amount.
+// Returns the operands that determine the type: all except the condition of a `select` and the
+// amount of a shift.
 template <class List>
 auto values_in(Operator op, List& operands) {
   const std::span all(operands);
@@ -36,7 +37,7 @@ Type cpp_type(const Expr& value) {
   return node.literal_type.value_or(node.promotion ? node.promotion->in_cpp.type() : node.type);
 }
 
-// As C++ converts an operand, except that a literal must keep its value.
+// Converts an operand as C++ does, except that a literal must keep its value.
 Expr convert(const Expr& value, Type type) {
   return is_literal(value) ? coerce(value, type) : cast(type, value);
 }
@@ -140,7 +141,7 @@ int operand_bytes(std::span<const Expr> values, Type result) {
   return bytes == 0 ? size_of(result) : bytes;
 }
 
-// `held` is what a register gets, and `exact` what C++ computes.
+// `held` is the value that a register would get, and `exact` is the value that C++ computes.
 Expr promoted(std::span<const Expr> values, const Expr& held, const Expr& exact) {
   if (exact.type() == pred || is_mistake(exact)) {
     return exact;
@@ -179,8 +180,8 @@ Expr of_signed_literals(Operator op, Type type, std::int64_t a, std::int64_t b) 
   return integer_literal(*value, fits_in(*value, type) ? type : s64);
 }
 
-// The operation in its operands' own type, if that is sure to give what `wide` does. It is cheaper,
-// and a register for it has the type that the others have.
+// Returns the operation in its operands' own type, if that is certain to give the same result as
+// `wide`. It is cheaper, and the result's register then has the same type as the operands.
 std::optional<Operation> in_own_type(const Operation& wide, const Operands& operands) {
   const Operator op = wide.op;
   const std::span values = values_in(op, operands);
@@ -207,7 +208,7 @@ std::optional<Operation> in_own_type(const Operation& wide, const Operands& oper
   return is_exact ? std::optional(narrow) : std::nullopt;
 }
 
-// For integers of which one is adaptable, or all are narrower than `int`.
+// Handles integer operands when at least one is adaptable, or when all are narrower than `int`.
 Expr of_promoted_integers(Operator op, const Operands& operands) {
   const std::span values = values_in(op, operands);
   const bool is_on_host = std::ranges::any_of(values, has_symbol);
@@ -228,7 +229,7 @@ Expr of_promoted_integers(Operator op, const Operands& operands) {
   return promoted(values, held, held.type() == pred ? held : cast(type, held));
 }
 
-// For floats that are made of literals alone.
+// Handles float operands that are built only from literals.
 Expr of_promoted_reals(Operator op, const Operands& operands) {
   const std::span values = values_in(op, operands);
   const bool has_double =
@@ -238,7 +239,8 @@ Expr of_promoted_reals(Operator op, const Operands& operands) {
   return promoted(values, is_mistake(single) ? exact : single, exact);
 }
 
-// C++ compares with the literal itself, which may lie between two values of the other side's type.
+// C++ compares with the literal's exact value, which the other operand's type may not be able to
+// represent. The operator is adjusted to compensate for rounding the literal.
 Expr compared_with_real(Operation typed, int side, double literal) {
   const auto* rounded = typed.operands[side].node().as<double>();
   if (rounded == nullptr || std::isnan(literal) || *rounded == literal ||

@@ -1,4 +1,4 @@
-// An expression as C++ would spell it.
+// Formats an expression in C++ syntax.
 #include <array>
 #include <unordered_map>
 
@@ -44,7 +44,7 @@ std::string leaf_text(const ExprNode& node) {
                      node.as<Reg>() != nullptr ? "register" : "address");
 }
 
-// What stands before an operand.
+// Returns the text that precedes an operand: an operator, a comma, or the start of a call.
 std::string text_before(const Operation& node, Type type, std::size_t operand) {
   if (node.op == Operator::cast) {
     return fmt::format("cast({}, ", to_string(type));

@@ -1,4 +1,4 @@
-// How a value gets to another type.
+// Implicit conversions and casts.
 #include "support/expr/expr_types.hpp"
 
 #include <algorithm>
@@ -16,7 +16,7 @@ bool is_number(Type type) {
   return type != pred && type != b128 && !is_pair(type);
 }
 
-// Whether every value of `from` is one of `to`, which is wider.
+// Whether `to` is wider than `from` and can represent all its values.
 bool widens_to(Type from, Type to) {
   if (!is_number(from) || !is_number(to) || is_float(from) != is_float(to)) {
     return false;
@@ -24,7 +24,8 @@ bool widens_to(Type from, Type to) {
   return size_of(to) > size_of(from) && (!is_signed(from) || is_signed(to));
 }
 
-// Whether the float type rounds the number, and does not make it zero, infinite or its largest.
+// Whether converting the number to the float type only rounds it, without underflowing to zero,
+// overflowing or saturating.
 bool is_in_range(double value, Type type) {
   const double rounded = decode_float(type, encode_float(type, value));
   if (std::isnan(value) || rounded == value) {
@@ -34,7 +35,7 @@ bool is_in_range(double value, Type type) {
   return rounded != 0 && std::isfinite(rounded) && !saturates;
 }
 
-// An integer is rounded once.
+// An integer is converted directly to float or double, to avoid rounding it through a double first.
 double real_value(const ExprNode& literal, Type type) {
   if (const auto* real = literal.as<double>()) {
     return *real;
@@ -78,7 +79,7 @@ bool is_assignable(const Promotion& promotion, Type type) {
          (size_of(type) >= promotion.operand_bytes || fits(value.node().range, type));
 }
 
-// The plain value is cheaper, where it gives the same.
+// Prefers the unpromoted value, which is cheaper, if casting it gives the same result.
 Expr source_of_cast(Type type, const Promotion& promotion) {
   const Expr& own = promotion.plain;
   const bool is_narrow = size_of(type) <= size_of(own.type()) && type != pred;
@@ -195,7 +196,8 @@ Expr cast(Type type, const Expr& value) {
     return cast(type, select(value, 1, 0));
   }
   if (node.has_symbol && is_integer(from) && is_integer(type) && fits(node.range, type)) {
-    ExprNode retyped = node;  // The host has no casts, and needs none for a value that stays.
+    // Host formulas have no cast operator, and need none if the value does not change.
+    ExprNode retyped = node;
     retyped.type = type;
     return share(std::move(retyped));
   }

@@ -9,8 +9,8 @@
 
 namespace warpsmith {
 
-/// A binary operator on host integers. Empty on overflow or division by zero. Each launch runs it
-/// for every operator of a signature.
+/// Applies a binary operator to host integers. Returns nothing on overflow or division by zero. It
+/// is inlined because each launch calls it for every operator of a signature.
 [[gnu::always_inline]] inline std::optional<std::int64_t> fold(Operator op, std::int64_t a,
                                                                std::int64_t b) {
   std::int64_t result = 0;

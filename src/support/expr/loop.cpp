@@ -14,7 +14,8 @@ Type counter_type(const Expr& first, const Expr& end) {
   return is_integer_or_bits(type) && size_of(type) == 1 ? s32 : type;
 }
 
-// C++ would convert a promoted bound to the counter's type, even one that does not fit it.
+// C++ would silently convert a promoted bound that does not fit the counter's type. Dropping the
+// promotion makes the stricter rules for registers apply instead.
 Expr bound_for(Type type, const Expr& bound) {
   const bool may_change = bound.node().promotion && !fits(bound.node().range, type);
   return promote(may_change && !is_float(type) ? plain(bound) : bound, type);
@@ -25,7 +26,8 @@ Expr is_negative(const Expr& step) {
   return never ? cast(pred, false) : step < 0;
 }
 
-// A step as wide as the counter is, or a literal that fits it.
+// Converts the step to the counter's type. For an unsigned counter that counts down, returns the
+// step's magnitude.
 Expr step_for(Type type, const Expr& step, const Expr& counts_down) {
   if (known(step == 0) == 1) {
     return mistake("a loop's step cannot be 0");
@@ -70,7 +72,7 @@ Expr Loop::next(Reg counter) const {
   return select(counts_down_, cast(type_, next_down(counter)), cast(type_, next_up(counter)));
 }
 
-// A counter that would pass its type's limit stops there, which also ends the loop.
+// The counter saturates at its type's limit instead of wrapping around, which also ends the loop.
 Expr Loop::next_up(const Expr& counter) const {
   const Whole most = range_of(type_).most;
   const bool has_room =

@@ -1,17 +1,17 @@
-// What every builder's `for_` computes.
+// The counter arithmetic that every builder's `for_` shares.
 #pragma once
 
 #include "warpsmith/support/expr.hpp"
 
 namespace warpsmith {
 
-/// A counter that goes from `first` toward `end`, and never wraps around. A mistake in the bounds
-/// or the step is in one of the expressions.
+/// A counter that goes from `first` toward `end`, and never wraps around. Invalid bounds or an
+/// invalid step show up as a `Mistake` in one of the returned expressions.
 class Loop {
  public:
   Loop(const Expr& first, const Expr& end, const Expr& step);
 
-  /// It has the counter's type.
+  /// The initial value, in the counter's type.
   Expr first() const;
   Expr goes_on(Reg counter) const;
   Expr next(Reg counter) const;

@@ -13,7 +13,7 @@ Expr as_f16(const Expr& bits) {
   return cast(f32, cast(f16, cast(b16, bits)));
 }
 
-// Drops the low bits, to nearest with ties to even.
+// Drops the low bits, rounding to nearest with ties to even.
 Expr rounded(const Expr& bits, int dropped) {
   return (bits + ((bits >> dropped) & 1) + ((1 << (dropped - 1)) - 1)) >> dropped;
 }
@@ -22,7 +22,8 @@ Expr is_nan(const Expr& real) {
   return operation(Operator::not_equal, pred, f32, {real, real});
 }
 
-// An e5m2 is the top of an f16. An e4m3 fits in one too, with a bias that is 8 less.
+// An e5m2 is the high byte of an f16. An e4m3 also fits in an f16, but its exponent bias is 8 less,
+// so the result is scaled by 256.
 Expr from_fp8(const Expr& value) {
   const Expr bits = cast(u32, cast(b8, value));
   if (value.type() == e5m2) {
@@ -32,8 +33,8 @@ Expr from_fp8(const Expr& value) {
   return as_f16(select(magnitude == 0x7F, 0x7FFF, (bits & 0x80) << 8 | magnitude << 7)) * 256;
 }
 
-// The bias is one more than in the OCP format. The greatest exponent of an e5m2fnuz is a finite
-// one, so a large value is halved before it becomes an f16.
+// The exponent bias is one more than in the OCP format. The largest exponent of an e5m2fnuz is
+// finite, but means infinity or NaN in an f16, so a large value is halved before it becomes an f16.
 Expr from_fnuz(const Expr& value) {
   const Expr bits = cast(u32, cast(b8, value));
   const Expr is_a_nan = bits == 0x80;
@@ -45,7 +46,8 @@ Expr from_fnuz(const Expr& value) {
   return as_f16(half) * select(is_large, cast(f32, 1), cast(f32, 0.5));
 }
 
-// Adding a number whose last place is the least subnormal rounds a small value to a count of those.
+// To round a subnormal result, this adds a number whose ulp is the smallest subnormal. The low bits
+// of the sum are then the subnormal's encoding.
 Expr to_fp8(Type type, const Expr& value) {
   const FloatFormat format = format_of(type);
   const int fraction_bits = static_cast<int>(format.fraction_bits);

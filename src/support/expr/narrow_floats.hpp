@@ -1,11 +1,12 @@
-// Narrow floats on a GPU that has no instruction for them, as expressions of what it has.
+// Emulates operations on narrow floats for a GPU that has no instructions for them.
 #pragma once
 
 #include "support/expr/expr_node.hpp"
 
 namespace warpsmith {
 
-/// The operation on f32 values, with its result rounded once. That gives the same bits.
+/// Computes the operation in f32 and rounds the result once, which gives the same bits as a native
+/// instruction.
 Expr through_f32(const Operation& narrow, Type result);
 
 /// A cast between f32 and bf16 or an 8-bit float, in integer arithmetic.

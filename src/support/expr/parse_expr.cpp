@@ -22,7 +22,7 @@ struct Infix {
   Operator op;
 };
 
-// A spelling comes before those that are its start.
+// An operator must be listed before any operator that is a prefix of it, such as `<<` before `<`.
 constexpr std::array<Infix, 18> infixes = {{{"||", 1, Operator::bit_or},
                                             {"&&", 2, Operator::bit_and},
                                             {"|", 3, Operator::bit_or},
@@ -50,7 +50,8 @@ bool starts_with_digit(std::string_view word) {
   return std::isdigit(static_cast<unsigned char>(word[0])) != 0;
 }
 
-// C++'s operators would hold the operands to a kernel's types, which text has no way to state.
+// Builds the node directly. The overloaded operators would enforce a kernel's type rules, and the
+// text has no syntax for types.
 Expr combine(Operator op, std::vector<Expr> operands) {
   return make_expr({Operation{op, s64, std::move(operands)}, is_comparison(op) ? pred : s64});
 }
@@ -115,7 +116,7 @@ class ExprParser {
   }
 
   Expr term() {
-    // This also bounds the depth of the parser's own calls.
+    // This also bounds the parser's recursion depth.
     if (++terms_ > most_stored_terms) {
       fail(fmt::format("the expression has over {} terms", most_stored_terms));
     }

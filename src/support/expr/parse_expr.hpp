@@ -11,10 +11,10 @@ namespace warpsmith {
 /// `min`, `max`, `select`, `ceil_div` and `resident_clusters`. All of it is computed in s64.
 Expr parse_expr(std::string_view text);
 
-/// Text that `parse_expr` reads. Throws for a formula that has none.
+/// Returns text that `parse_expr` can read back. Throws if the formula cannot be written that way.
 std::string stored_text(const Expr& formula);
 
-/// Whether `parse_expr` would read it as one symbol.
+/// Whether `parse_expr` would read the name as one symbol.
 bool is_symbol_name(std::string_view name);
 
 }  // namespace warpsmith

@@ -11,7 +11,7 @@
 namespace warpsmith {
 namespace {
 
-// CUDA prints no more.
+// CUDA's printf takes at most this many arguments.
 constexpr std::size_t most_arguments = 32;
 
 std::string_view take_while(std::string_view& text, std::string_view characters) {
@@ -30,7 +30,8 @@ Type passed_type(Type type) {
   return is_signed(type) ? s32 : u32;
 }
 
-// Empty unless the field is "" or ":[<>][+ #0][width][.precision][kind]", and suits the type.
+// Returns the printf conversion for a field. It is empty unless the field suits the type, and is ""
+// or ":[<>][+ #0][width][.precision][kind]".
 std::string conversion_for(std::string_view field, Type type) {
   if ((!field.empty() && !remove_prefix(field, ":")) || is_pair(type) || type == b128) {
     return "";

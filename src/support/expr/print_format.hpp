@@ -1,4 +1,4 @@
-// From a format with braces to the call of C's printf that a device makes.
+// Translates a format string with braces into a call of the device's C-style printf.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace warpsmith {
 
 struct PrintCall {
   struct Argument {
-    Expr value;  ///< Of 32 or 64 bits.
+    Expr value;  ///< Converted to a 32-bit or 64-bit type.
     std::uint32_t offset;
   };
 
@@ -24,8 +24,9 @@ struct PrintCall {
 /// Throws if the format does not suit the values.
 PrintCall print_call(std::string_view format, const std::vector<Expr>& values, Location where);
 
-/// In AMDGCN, `s_trap` with this number prints. m0 is the number of a VGPR: from there on lie the
-/// format's address and then the arguments. Only the CPU device serves it.
+/// In AMDGCN, `s_trap` with this number prints. m0 holds the index of the first of several VGPRs,
+/// which contain the format's address and then the arguments. Only the CPU device handles this
+/// trap.
 inline constexpr int print_trap = 0x70;
 
 }  // namespace warpsmith

@@ -9,7 +9,7 @@
 namespace warpsmith {
 namespace {
 
-// No builder owns them, so one that the function lets escape is refused wherever it is used.
+// No builder owns the placeholders, so using one outside the traced function is an error.
 std::vector<Expr> placeholders_for(const std::vector<Type>& types) {
   std::vector<Expr> placeholders;
   placeholders.reserve(types.size());

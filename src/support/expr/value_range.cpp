@@ -37,7 +37,7 @@ Range remainder(Range a, Range b) {
   return {std::clamp<Whole>(a.least, -most, 0), std::clamp<Whole>(a.most, 0, most)};
 }
 
-// An amount that is not below the width is undefined.
+// Shifting by the type's width or more is undefined, so such amounts can be ignored.
 Range shift_factor(Range amount, Type type) {
   const auto factor = [&](Whole bits) {
     return two_to_the(static_cast<int>(std::clamp<Whole>(bits, 0, 8 * size_of(type) - 1)));

@@ -1,4 +1,4 @@
-// The values that an integer may have, as far as its expression shows.
+// Range analysis: the values that an integer expression can have.
 #pragma once
 
 #include <limits>
@@ -7,7 +7,7 @@
 
 namespace warpsmith {
 
-/// Holds every s64 and u64 exactly, and their products closely.
+/// Holds every s64 and u64 exactly, and their products approximately.
 using Whole = long double;
 static_assert(std::numeric_limits<Whole>::digits >= 64);
 
@@ -16,12 +16,13 @@ struct Range {
   Whole most = 0;
 };
 
-/// Bits count as unsigned. What is no integer has 0 and 1.
+/// The `b` types count as unsigned. Predicates and floats get the range 0 to 1.
 Range range_of(Type type);
 
 bool fits(Range range, Type type);
 
-/// What is left of the range in a conversion to `type`.
+/// Returns the range after a conversion to `type`: unchanged if it fits, and otherwise the type's
+/// full range.
 Range range_in(Type type, Range range);
 
 }  // namespace warpsmith

@@ -11,7 +11,7 @@
 namespace warpsmith {
 namespace {
 
-// What each part that may wrap around has become. An integer has become a u64.
+// Maps each subexpression that may wrap around to its widened form, which for an integer is a u64.
 using Widened = std::unordered_map<const ExprNode*, Expr>;
 
 bool may_overflow(const Operation& operation) {
@@ -26,14 +26,14 @@ bool may_overflow(const Operation& operation) {
   return shifts_far || !fits(exact_range(operation), type);
 }
 
-// No stride is like this, and the factor of every multiplicative hash is.
+// Multiplicative hashes use a large odd factor, which is very unlikely to be a stride.
 bool is_hash_factor(const Expr& value) {
   const std::uint64_t bits = bits_of(value.node()).value_or(0);
   const Range range = value.node().range;
   return bits % 2 == 1 && std::max(range.most, -range.least) > 1 << 20;
 }
 
-// As in `x << 24 >> 24`, with or without a cast between the two.
+// Detects a pattern like `x << 24 >> 24`, with or without a cast between the shifts.
 bool shifts_back(const Operation& operation) {
   const auto* inner = operation.operands[0].node().as<Operation>();
   if (inner != nullptr && inner->op == Operator::cast) {
@@ -47,7 +47,7 @@ Expr extended(const Expr& value) {
   return is_integer_or_bits(value.type()) ? cast(u64, value) : value;
 }
 
-// `type` is the one that the operator reads the operand as.
+// `type` is the type in which the operator reads the operand.
 Expr wide_operand(const Expr& operand, Type type, const Widened& widened) {
   const ExprNode& node = operand.node();
   if (node.wrap != Wrap::never) {
@@ -56,7 +56,8 @@ Expr wide_operand(const Expr& operand, Type type, const Widened& widened) {
   return is_integer_or_bits(node.type) ? extended(cast(type, operand)) : operand;
 }
 
-// A mask with its top bit set, such as ~3U, clears low bits and is meant to keep all others.
+// A mask with its top bit set, such as ~3U, is meant to clear only low bits, so it is
+// sign-extended.
 Expr wide_and(const Operation& narrow, const std::vector<Expr>& wide) {
   Expr kept = cast(u64, 0);
   for (const int side : {0, 1}) {

@@ -1,4 +1,4 @@
-// What a node must record for `widen` to compute it again in 64 bits.
+// The information that a node records so that `widen` can recompute it in 64 bits.
 #pragma once
 
 #include "support/expr/expr_node.hpp"
@@ -7,8 +7,8 @@ namespace warpsmith {
 
 Wrap wrap_of(const Operation& operation);
 
-/// The constant that an operation has folded to, with its `unwrapped` value if that differs. An
-/// index then widens alike, whether or not it is known.
+/// Returns the constant that an operation folded to, and records its `unwrapped` value if that
+/// differs. `widen` then gives the same result whether or not an index is constant.
 Expr noting_a_wrap(const Operation& operation, const Expr& constant);
 
 }  // namespace warpsmith

@@ -26,9 +26,9 @@ namespace fs = std::filesystem;
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 using Status = struct stat;
 
-// Linux's own limit.
+// The number of symbolic links that Linux follows in one path.
 constexpr int most_links = 40;
-// With a draft's suffix, it stays under the 255 bytes of a name.
+// Keeps the temporary file's name, with its suffix, under the limit of 255 bytes.
 constexpr std::size_t longest_draft_stem = 200;
 
 void require_success(bool holds) {
@@ -68,7 +68,7 @@ fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-// /dev/stdout and /dev/fd/N lead here.
+// Returns N for /proc/self/fd/N, which is where /dev/stdout and /dev/fd/N lead.
 std::optional<int> descriptor_named(const fs::path& path) {
   std::error_code missing;
   return fs::equivalent(folder_of(path), "/proc/self/fd", missing)
@@ -76,7 +76,7 @@ std::optional<int> descriptor_named(const fs::path& path) {
              : std::nullopt;
 }
 
-// Unlike `fs::canonical`, it follows a link to a file that is not there yet.
+// Unlike `fs::canonical`, this follows a link to a file that does not exist yet.
 fs::path follow_links(fs::path path) {
   for (int link = 0; link < most_links && !descriptor_named(path); ++link) {
     std::error_code no_link;
@@ -89,7 +89,7 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
-// It takes the descriptor over.
+// Takes ownership of the descriptor.
 File open_for_writing(int descriptor) {
   require_success(descriptor >= 0);
   File file(fdopen(descriptor, "wb"), std::fclose);
@@ -105,7 +105,8 @@ void write_all(const File& file, std::string_view bytes) {
   require_success(std::fflush(file.get()) == 0);
 }
 
-// Opened anew, a redirected descriptor would have its own position, and overwrite what is there.
+// A descriptor is duplicated, not reopened. If it is redirected to a file, reopening would start at
+// offset 0 and overwrite earlier output.
 void write_stream(const fs::path& path, std::string_view bytes) {
   const std::optional<int> own = descriptor_named(path);
   std::fflush(stdout);
@@ -114,7 +115,8 @@ void write_stream(const fs::path& path, std::string_view bytes) {
             bytes);
 }
 
-// Only root may give a file away. What the old group could do is not granted to another.
+// Only root can change a file's owner. If the group cannot be kept either, its permissions are
+// dropped so that they do not pass to a different group.
 void copy_rights(const Status& old, int descriptor) {
   const bool has_group = fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
                          fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
@@ -139,7 +141,7 @@ void replace(const fs::path& path, std::string_view bytes) {
     write_all(file, bytes);
     if (exists) {
       copy_rights(old, fileno(file.get()));
-      require_success(fsync(fileno(file.get())) == 0);  // Or a crash could leave neither file.
+      require_success(fsync(fileno(file.get())) == 0);  // Otherwise a crash could lose both files.
     }
     require_success(std::fclose(file.release()) == 0);
     fs::rename(draft, path);

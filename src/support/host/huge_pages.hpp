@@ -10,8 +10,8 @@
 
 namespace warpsmith {
 
-/// For a large array that is about to be filled: faulting it in by small pages takes a third of
-/// the time that parsing does. It is only advice, and the system may ignore it.
+/// Requests huge pages for a large array that is about to be filled. With small pages, page faults
+/// take a third of the parsing time. The system may ignore the request.
 inline void prefer_huge_pages(const void* start, std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   if (bytes >= 2 * huge_page) {

@@ -24,7 +24,7 @@ constexpr int standard_streams = 3;
   throw Unavailable(fmt::format("cannot {}: {}", action, std::generic_category().message(error)));
 }
 
-// It has no name, so a process that is killed leaves nothing behind.
+// The file has no name, so a process that is killed leaves nothing behind.
 class MemoryFile {
  public:
   MemoryFile() {
@@ -32,7 +32,8 @@ class MemoryFile {
     if (made < 0) {
       fail("make a file in memory", errno);
     }
-    // A daemon has closed its standard streams, and their numbers are the child's to use.
+    // If this process has closed its standard streams, the descriptor may be 0, 1 or 2. The child
+    // needs those numbers, so move it above them.
     descriptor_ = fcntl(made, F_DUPFD_CLOEXEC, standard_streams);
     const int error = errno;
     close(made);

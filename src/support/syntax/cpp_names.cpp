@@ -5,7 +5,7 @@
 namespace warpsmith {
 
 bool is_cpp_keyword(std::string_view name) {
-  // With the lower-case macros of the C library and of GNU C++.
+  // The list includes the lower-case macros of the C library and of GNU C++.
   static const std::vector<std::string_view> keywords = split(
       "alignas alignof alloca and and_eq asm assert auto bitand bitor bool break case catch char "
       "char8_t char16_t char32_t class co_await co_return co_yield compl concept const const_cast "

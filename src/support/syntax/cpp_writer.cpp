@@ -22,7 +22,8 @@ namespace {
 constexpr std::size_t columns = 100;
 constexpr std::size_t npos = std::string_view::npos;
 
-// The last blank within `room` that follows a comma outside a string, or else the first one.
+// Finds a space that follows a comma outside a string literal: the last one within `room`, or else
+// the first one beyond it.
 std::size_t break_place(std::string_view text, std::size_t room) {
   std::size_t place = npos;
   bool is_in_string = false;

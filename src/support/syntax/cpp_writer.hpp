@@ -1,4 +1,4 @@
-// Lines of C++, and the identifiers in them.
+// Helpers for writing C++ source: lines, identifiers and literals.
 #pragma once
 
 #include <cstdint>
@@ -13,12 +13,12 @@ class CppWriter {
  public:
   /// Breaks after a comma where the line would pass 100 columns.
   void line(std::string_view text);
-  /// Lines that are laid out already.
+  /// Appends lines that are already formatted.
   void append(std::string_view lines) { text_ += lines; }
   void blank_line();
   void comment(std::string_view text);
 
-  /// Each writes a line that begins or ends an indented part.
+  /// Each writes a line that begins an indented block, ends one, or does both.
   void open(std::string_view text);
   void close(std::string_view text);
   void reopen(std::string_view text);
@@ -30,12 +30,13 @@ class CppWriter {
   std::size_t indentation_ = 0;
 };
 
-/// Hands out lower-case identifiers that hide nothing which the lifted code uses.
+/// Allocates unique lower-case identifiers that do not shadow any name that lifted code uses.
 class Identifiers {
  public:
   std::string claim(std::string_view wanted);
 
-  /// Frees, as a C++ scope's end does, what was claimed since `count()` was this.
+  /// `release_to(n)` frees the names claimed since `count()` returned n, like the end of a C++
+  /// scope.
   std::size_t count() const { return order_.size(); }
   void release_to(std::size_t count);
 
@@ -44,9 +45,10 @@ class Identifiers {
   std::vector<std::string> order_;
 };
 
-/// `saxpy(int, float*)` for `_Z5saxpyiPf`. Any other name comes back as it is.
+/// Returns `saxpy(int, float*)` for `_Z5saxpyiPf`. A name that is not mangled is returned
+/// unchanged.
 std::string demangled(std::string_view name);
-/// Only the `saxpy`: no namespace, template arguments or parameters.
+/// Returns just `saxpy`, with no namespace, template arguments or parameters.
 std::string short_name(std::string_view name);
 
 std::string string_literal(std::string_view text);

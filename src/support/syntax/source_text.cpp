@@ -11,7 +11,7 @@ namespace {
 
 using Node = SyntaxNode<std::uint8_t>;
 
-// Copies each token with its trivia. Tokens that lie next to each other share one copy.
+// Copies each token with its trivia. Tokens that are adjacent in memory are copied together.
 class TokenCopier {
  public:
   explicit TokenCopier(std::size_t most_bytes) {

@@ -1,4 +1,4 @@
-// What the parsers and the emitters of both vendors share.
+// Helpers that the parsers and emitters of both vendors share.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace warpsmith {
 
-/// For tokens, half of which are one byte: too short to be worth a call of `memmove`.
+/// Appends a token's text. Half of all tokens are one byte, which is not worth a call to `memmove`.
 inline void append_short(std::string& out, std::string_view text) {
   if (text.size() == 1) {
     out.push_back(text[0]);
@@ -16,7 +16,7 @@ inline void append_short(std::string& out, std::string_view text) {
   }
 }
 
-/// The tokens under `root`, each with its trivia.
+/// Concatenates the tokens under `root`, each with its trivia.
 std::string emit_tokens(const SyntaxTree& tree, NodeId root);
 
 }  // namespace warpsmith

@@ -11,7 +11,7 @@
 
 namespace warpsmith {
 
-// Made when the first diagnostic needs it.
+// The offset of each line, computed when the first diagnostic needs it.
 class SyntaxTree::LineIndex {
  public:
   const std::vector<std::size_t>& starts(std::string_view source) {
@@ -36,8 +36,9 @@ SyntaxTree::SyntaxTree(std::string name, std::string source)
       pool_(std::move(source)),
       source_size_(pool_.size()),
       lines_(std::make_shared<LineIndex>()) {
-  // A short string would lie in the object itself, and move with it. A builder's pool will grow,
-  // while a macro makes a tree for each of its many expansions.
+  // Force a heap allocation: a short string is stored inline, so moving the tree would invalidate
+  // views. A builder's empty pool will grow, but a parsed pool is kept small because each macro
+  // expansion makes a tree.
   pool_.reserve(pool_.empty() ? 4096 : 32);
   add_group(0);  // The null node.
 }
@@ -117,7 +118,7 @@ Diagnostic SyntaxTree::diagnose_offset(std::size_t offset, FindingKind kind,
   const std::size_t end = next_line == starts.end() ? source_size_ : *next_line - 1;
   std::string_view line = source().substr(start, end - start);
   remove_suffix(line, "\r");
-  // A file may be all one line, which each of its errors must not copy.
+  // A file may be one huge line, so limit how much of it each diagnostic copies.
   constexpr std::size_t longest_shown = 8192;
   line = offset - start < longest_shown ? line.substr(0, longest_shown) : "";
   return {.kind = kind,
