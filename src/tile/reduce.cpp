@@ -1,4 +1,5 @@
-// `reduce`: within each thread, then by shuffles within a warp, and then through shared memory.
+// `reduce` combines values within each thread, then within each warp by shuffles, and then between
+// warps through shared memory.
 #include <bit>
 #include <optional>
 
@@ -25,7 +26,8 @@ void combine_own_values(Builder& k, const Reduce& reduce) {
   }
 }
 
-// `peers` are the digits of a thread's number in which those with the other parts differ.
+// `peers` are the digits of the thread index that distinguish the threads whose partial results
+// must still be combined.
 void combine_through_memory(Builder& k, const Reduce& reduce, const Modes& peers) {
   const Regs results = reduce.to.regs;
   const int threads = k.threads();
@@ -49,7 +51,7 @@ void combine_through_memory(Builder& k, const Reduce& reduce, const Modes& peers
       k.set(results[result], peer == 0 ? Expr(part) : reduce.combine(results[result], part));
     });
   }
-  k.barrier(reduce.scope);  // So that the next turn of a loop may write the slots again.
+  k.barrier(reduce.scope);  // Lets the next iteration of a loop overwrite the slots.
 }
 
 }  // namespace
@@ -79,7 +81,7 @@ void reduce_by_shuffles(Builder& k, const Reduce& reduce) {
   const Fragment& fragment = *reduce.from.fragment;
   reduce.require(size_of(reduce.from.dtype) >= 4, "elements of 32 or 64 bits; widen them with map");
   reduce.require(fragment.threads() == k.threads(reduce.scope),
-                 "a fragment of all the scope's threads");
+                 "a fragment that is distributed over all the threads of the scope");
   combine_own_values(k, reduce);
   Modes peers;
   int weight = 1;

@@ -15,7 +15,7 @@ namespace {
 
 const Tile::Memory& memory_of(const Tile& tile, Location where) {
   if (!tile.memory) {
-    throw Error(FindingKind::tile, "this needs a tile in memory, and this one is in registers",
+    throw Error(FindingKind::tile, "this call needs a tile in memory, but the tile is in registers",
                 where);
   }
   return *tile.memory;
@@ -28,13 +28,13 @@ Expr as_coordinate(const Expr& value) {
   return is_integer(value.type()) ? cast(u32, value) : value;
 }
 
-// Whether 32 bits are sure to hold it, and all that it is computed from.
+// Whether the value is known to fit in a u32, with no wraparound in any intermediate result.
 bool is_plain_word(const Expr& value) {
   const ExprNode& node = value.node();
   return is_integer_or_bits(node.type) && node.wrap == Wrap::never && fits(node.range, u32);
 }
 
-// As a u32. What is negative becomes `limit` too.
+// Clamps the index to `limit` and returns it as a u32. A negative index also becomes `limit`.
 Expr at_most(const Expr& index, std::uint32_t limit) {
   if (!is_plain_word(index)) {
     return cast(u32, min(widen(index), limit));
@@ -42,7 +42,7 @@ Expr at_most(const Expr& index, std::uint32_t limit) {
   return index.node().range.most <= limit ? cast(u32, index) : min(cast(u32, index), limit);
 }
 
-// `origin + index`, which in global memory does not wrap around.
+// Returns `origin + index`. For global memory, the sum is widened if it could wrap around.
 Expr moved_along(const Tile::Memory& memory, int axis, const Expr& index) {
   const Expr& origin = memory.origin.at(axis);
   const Expr sum = origin + as_coordinate(index);
@@ -50,7 +50,8 @@ Expr moved_along(const Tile::Memory& memory, int axis, const Expr& index) {
   return is_exact || memory.base.space == Space::shared ? sum : widen(origin) + widen(index);
 }
 
-// Where a part starts. In global memory, one that starts beyond every tensor stays beyond it.
+// Returns the first coordinate of a sub-tile. For global memory it is clamped, so that a tile far
+// outside the tensor cannot wrap around into it.
 Expr start_of_part(const Tile::Memory& memory, int axis, const Expr& index, int size) {
   const Expr& origin = memory.origin.at(axis);
   if (memory.base.space == Space::shared) {
@@ -60,7 +61,7 @@ Expr start_of_part(const Tile::Memory& memory, int axis, const Expr& index, int 
   return at_most(origin + at_most(index, parts) * size, parts * size);
 }
 
-// A negative size has no elements.
+// A negative size counts as 0.
 Expr as_size(const Expr& size) {
   const bool may_be_negative = is_signed(size.type()) && size.node().range.least < 0;
   return at_most(may_be_negative ? max(size, 0) : size, beyond_any_size);
@@ -73,7 +74,7 @@ Pointer stepped(const Pointer& pointer, const Expr& count, const Expr& stride) {
   return pointer + widen(count) * cast(u64, stride);
 }
 
-// The largest divisor of `run`, a power of two, that is sure to divide the value.
+// Returns the largest divisor of `run` that is known to divide `value`. `run` is a power of two.
 int common_factor(const Expr& value, int run) {
   std::unordered_map<const ExprNode*, int> factors;
   for (const Expr* part : post_order(value)) {
@@ -96,7 +97,10 @@ int common_factor(const Expr& value, int run) {
 
 void require_positive(Shape shape, Location where) {
   if (shape.rows < 1 || shape.columns < 1) {
-    throw Error(FindingKind::tile, fmt::format("a tile cannot be {}", to_string(shape)), where);
+    throw Error(FindingKind::tile,
+                fmt::format("a tile needs at least one row and one column, but the shape is {}",
+                            to_string(shape)),
+                where);
   }
 }
 
@@ -118,7 +122,8 @@ Pointer operator+(const Pointer& pointer, const Expr& index) {
     std::int64_t bytes = 0;
     if (__builtin_mul_overflow(*count, size, &bytes) ||
         __builtin_add_overflow(pointer.offset, bytes, &moved.offset)) {
-      moved.address = mistake(fmt::format("no memory lies {} elements away", *count));
+      moved.address =
+          mistake(fmt::format("an offset of {} elements overflows a 64-bit address", *count));
     }
   } else if (pointer.space == Space::shared && is_integer_or_bits(index.type())) {
     moved.address = pointer.address + cast(u32, index) * size;
@@ -132,19 +137,19 @@ Tile Tile::tile(Shape part, const Expr& down, const Expr& across, Location where
   memory_of(*this, where);
   require_positive(part, where);
   if (shape.rows % part.rows != 0 || shape.columns % part.columns != 0) {
-    throw Error(
-        FindingKind::tile,
-        fmt::format("{} does not divide into parts of {}", to_string(shape), to_string(part)),
-        where);
+    throw Error(FindingKind::tile,
+                fmt::format("a tile of {} cannot be divided evenly into tiles of {}",
+                            to_string(shape), to_string(part)),
+                where);
   }
   const Shape counts = {shape.rows / part.rows, shape.columns / part.columns};
   const std::int64_t row = known(down).value_or(0);
   const std::int64_t column = known(across).value_or(0);
   if (row < 0 || column < 0 || row >= counts.rows || column >= counts.columns) {
-    throw Error(
-        FindingKind::tile,
-        fmt::format("there are {} parts, so none at ({}, {})", to_string(counts), row, column),
-        where);
+    throw Error(FindingKind::tile,
+                fmt::format("tile ({}, {}) is out of range for a grid of {} tiles", row, column,
+                            to_string(counts)),
+                where);
   }
   return part_of(*this, part, down, across);
 }
@@ -279,15 +284,16 @@ View View::broadcast(const Expr& count) const {
 Tile View::tile(Shape part, const Expr& down, const Expr& across, Location where) const {
   require_positive(part, where);
   if (sizes.empty() || sizes.size() > 2) {
-    throw Error(
-        FindingKind::tile,
-        fmt::format("a tile is of a vector or a matrix, and this has rank {}; index it first",
-                    sizes.size()),
-        where);
+    throw Error(FindingKind::tile,
+                fmt::format("tile() needs a vector or a matrix, but this tensor has rank {}; index "
+                            "it with [] first",
+                            sizes.size()),
+                where);
   }
   const bool is_matrix = sizes.size() == 2;
   if (!is_matrix && part.rows > 1) {
-    throw Error(FindingKind::tile, "a tile of a vector has one row; broadcast the vector for more",
+    throw Error(FindingKind::tile,
+                "a tile of a vector must have one row; broadcast the vector to get more rows",
                 where);
   }
   Tile::Memory memory = {.base = base,

@@ -12,7 +12,8 @@
 namespace warpsmith {
 namespace {
 
-// A node's operands die with it. They wait in a list, so that a long chain takes no stack.
+// Destroying a node also destroys its operands. They are queued instead of destroyed recursively,
+// so that a long chain cannot overflow the stack.
 void destroy(const ExprNode* node) {
   thread_local std::vector<const ExprNode*>* waiting = nullptr;
   if (waiting != nullptr) {
@@ -109,8 +110,8 @@ void require_device_value(const ExprNode& node, Location where) {
   }
   if (const auto* named = node.as<Symbol>()) {
     throw Error(FindingKind::type,
-                fmt::format("the symbol {} has a value only on the host; pass it as a parameter, "
-                            "as a tile::Builder's view.sizes and k.value do",
+                fmt::format("the symbol {} has a value only on the host; pass it as a kernel "
+                            "parameter, or with a tile::Builder, use view.sizes or k.value",
                             named->name),
                 where);
   }

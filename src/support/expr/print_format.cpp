@@ -11,7 +11,7 @@
 namespace warpsmith {
 namespace {
 
-// CUDA prints no more.
+// CUDA's printf takes at most this many arguments.
 constexpr std::size_t most_arguments = 32;
 
 std::string_view take_while(std::string_view& text, std::string_view characters) {
@@ -30,7 +30,8 @@ Type passed_type(Type type) {
   return is_signed(type) ? s32 : u32;
 }
 
-// Empty unless the field is "" or ":[<>][+ #0][width][.precision][kind]", and suits the type.
+// Returns the printf conversion for a field. It is empty unless the field suits the type, and is ""
+// or ":[<>][+ #0][width][.precision][kind]".
 std::string conversion_for(std::string_view field, Type type) {
   if ((!field.empty() && !remove_prefix(field, ":")) || is_pair(type) || type == b128) {
     return "";
@@ -56,8 +57,8 @@ void add_field(PrintCall& call, std::string_view field, const Expr& value, Locat
   const std::string conversion = conversion_for(field, value.type());
   if (conversion.empty()) {
     throw Error(FindingKind::format,
-                fmt::format("{{{}}} cannot print {}; a field is such as {{}}, {{:#010x}} for an "
-                            "integer or {{:8.3f}} for a float",
+                fmt::format("{{{}}} cannot print {}; use {{}}, or a field such as {{:#010x}} for "
+                            "an integer or {{:8.3f}} for a float",
                             field, to_string(value.type())),
                 where);
   }
@@ -84,8 +85,8 @@ PrintCall print_call(std::string_view format, const std::vector<Expr>& values, L
         add_field(call, field, in_cpp(values[fields - 1]), where);
       }
     } else if (first == '{' || first == '}') {
-      throw Error(FindingKind::format, "a brace has no partner; write {{ or }} to print one",
-                  where);
+      throw Error(FindingKind::format,
+                  "the format has an unmatched brace; write {{ or }} to print a brace", where);
     } else {
       call.format.append(first == '%' ? 2 : 1, first);
       format.remove_prefix(1);
