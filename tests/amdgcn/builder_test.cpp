@@ -105,7 +105,7 @@ TEST_CASE("a wrong use of AMDGCN registers names the C++ line") {
     k.vgprs(200, "sums");
     k.vgprs(64);
   });
-  CHECK(has(full, "no room for 64 VGPRs in a row"));
+  CHECK(has(full, "no room for a contiguous range of 64 VGPRs"));
   CHECK(has(full, "v[2:201] (sums), from tests/amdgcn/builder_test.cpp:"));
   CHECK(
       has(refusal([](Builder& k) { k.pin(File::scalar, 1, 1); }), "overlaps s[0:1] (arguments())"));
@@ -133,9 +133,9 @@ TEST_CASE("a wrong AMDGCN instruction or declaration names the C++ line") {
   CHECK(has(refusal([](Builder& k) { k << v_permlane32_swap_b32(k.vgprs(1), k.vgprs(1)); }),
             "only on gfx950"));
   CHECK(has(refusal([](Builder& k) { k << s_branch(k.label()); }), "never bound"));
-  CHECK(has(refusal([](Builder& k) { k.if_(k.thread_ids(), [] {}); }), "a condition is scc"));
+  CHECK(has(refusal([](Builder& k) { k.if_(k.thread_ids(), [] {}); }), "a condition must be scc"));
   CHECK(has(refusal([](Builder& k) { k.lds(65537); }), "gfx942 has 65536"));
-  CHECK(has(refusal([](Builder& k) { k.pointer("a b"); }), "not a name"));
+  CHECK(has(refusal([](Builder& k) { k.pointer("a b"); }), "not a valid C identifier"));
   CHECK(has(error_of([] { ModuleBuilder("gfx942").kernel("k", [](Builder&) {}); }).message,
             "past its end"));
   CHECK(error_of([] { ModuleBuilder("gfx1100"); }).kind == "target");
@@ -229,10 +229,11 @@ TEST_CASE("an AMDGCN kernel counts the registers of a function that it calls") {
   });
   CHECK(has(module.text(), ".amdhsa_next_free_vgpr 41\n"));
   CHECK(findings(module.text()).empty());
-  CHECK(has(error_of([&] { module.data("byte", {}, {{u8, {256}}}); }).message, "256 is no u8"));
+  CHECK(has(error_of([&] { module.data("byte", {}, {{u8, {256}}}); }).message,
+            "256 is not a valid u8"));
   CHECK(error_of([&] { module.data("callee", {}, {}); }).kind == "name");
   CHECK(error_of([&] { module.function("f", {}, [](Builder& k) { k.lds(4); }); }).kind == "launch");
-  CHECK(has(refusal([](Builder& k) { k.load_address("table"); }), "comes before"));
+  CHECK(has(refusal([](Builder& k) { k.load_address("table"); }), "defined before this line"));
   CHECK(has(refusal([](Builder& k) { k << s_branch(Value("nowhere")); }), "no symbol 'nowhere'"));
 }
 

@@ -15,8 +15,9 @@ TEST_CASE("a kernel is held to the registers of its descriptor") {
             "18: 'twice' uses v1, but its .amdhsa_next_free_vgpr at k.s:29 is 1"));
   CHECK(has(findings_with("sgpr .amdgcn.next_free_sgpr", "sgpr 7"), "uses s[4:7]"));
   CHECK(has(findings_with("  s_endpgm", "v_accvgpr_write_b32 a0, 0"),
-            "AGPRs count from accum_offset"));
-  CHECK(has(findings_with("(.amdgcn.next_free_vgpr + 3) / 4 * 4", "6"), "a multiple of 4"));
+            "AGPRs are numbered from accum_offset"));
+  CHECK(
+      has(findings_with("(.amdgcn.next_free_vgpr + 3) / 4 * 4", "6"), "a positive multiple of 4"));
   CHECK(has(findings_with("(.amdgcn.next_free_vgpr + 3) / 4 * 4", "8"), "beyond the 2 registers"));
 }
 

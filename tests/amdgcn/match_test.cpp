@@ -47,12 +47,12 @@ TEST_CASE("an unknown AMDGCN mnemonic gets a suggestion, and another GPU's says 
   CHECK(complaint("v_fma_f32_e32 v0, v1, v2, v3") ==
         "mnemonic: v_fma_f32 has no _e32 encoding, only _e64");
   CHECK(complaint("v_cvt_pk_bf16_f32 v0, v1, v2") ==
-        "target: v_cvt_pk_bf16_f32 is not on gfx942, only on gfx950");
+        "target: v_cvt_pk_bf16_f32 is not available on gfx942, only on gfx950");
   CHECK(has(complaint("v_mfma_f32_16x16x16_bf16 v[0:3], v[4:5], v[6:7], 0", Gpu::gfx90a),
             "gfx90a has v_mfma_f32_16x16x16bf16_1k"));
   CHECK(complaint("global_load_dword v0, v[2:3], off glc") ==
         "target: global_load_dword does not take glc; it takes offset, inst_offset, sc0, sc1 "
-        "or nt (as written, it is for gfx90a)");
+        "or nt (as written, it is valid on gfx90a)");
 }
 
 TEST_CASE("a refused AMDGCN operand is named, with its rule") {
@@ -64,11 +64,11 @@ TEST_CASE("a refused AMDGCN operand is named, with its rule") {
       {"v_add_f32 v0, s1, s2", "reads both s1 and s2, but the constant bus"},
       {"v_cndmask_b32 v0, s1, v2, vcc", "reads both s1 and vcc"},
       {"v_fma_f32 v0, v1, v2, 1.5", "not 1.5: the inline constants are"},
-      {"s_add_u32 s0, 100, 200", "room for one literal"},
+      {"s_add_u32 s0, 100, 200", "room for only one literal"},
       {"v_add_u32 v0, -v1, v2", "cannot be negated"},
       {"v_add_f32 v0, v1", "takes 3 operands (vdst, src0, src1), not 2"},
       {"v_mfma_f32_4x4x4_16b_f16 a[0:3], v[0:1], v[2:3], v[4:7]", "d and c of"},
-      {"v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[8:23]", "overlaps a[0:15] in part"},
+      {"v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], a[8:23]", "partly overlaps a[0:15]"},
       {"v_add_f32 v0, v1, v2 clmap", "does not take clmap; it takes clamp, mul"},
       {"s_waitcnt vmcnt(64)", "vmcnt(0..63)"},
       {"global_load_dword v0, v[2:3], off offset:4096", "from -4096 to 4095, not 4096"},
@@ -88,7 +88,7 @@ TEST_CASE("what llvm-mc encodes as something else matches, with a complaint") {
   CHECK(has(complaint("buffer_load_dword v0, off, s[0:3], 0 offset:4100", Gpu::gfx942, true),
             "from 0 to 4095"));
   CHECK(has(complaint("v_rcp_f64 v[0:1], 0.1", Gpu::gfx942, true), "high 32 bits"));
-  CHECK(has(complaint("v_sin_f32 v0, v[2:3] row_shl:1", Gpu::gfx942, true), "is a VGPR"));
+  CHECK(has(complaint("v_sin_f32 v0, v[2:3] row_shl:1", Gpu::gfx942, true), "should be a VGPR"));
 }
 
 TEST_CASE("an AMDGCN match lists the registers that it reads and writes") {

@@ -63,13 +63,13 @@ TEST_CASE("a syntax error in AMDGCN is located") {
     return fmt::format("{}:{} {}", error.line, error.column, error.message);
   };
   CHECK(refusal("\nop v[0:1\n]") == "2:5 this '[' has no ']' in its statement");
-  CHECK(refusal("op v0)") == "1:6 this ')' closes nothing");
+  CHECK(refusal("op v0)") == "1:6 this ')' has no matching opening bracket");
   CHECK(refusal(".macro m\n.if 1\n.endm") == "2:1 this .if has no .endif before the next .endm");
-  CHECK(refusal(".endr") == "1:1 this .endr has no block to belong to");
+  CHECK(refusal(".endr") == "1:1 this .endr has no matching opening directive");
   CHECK(refusal(".amdgpu_metadata\na: 1") ==
         "1:1 this .amdgpu_metadata has no .end_amdgpu_metadata");
   CHECK(refusal("op /* a") == "1:4 this comment never ends");
-  CHECK(refusal(".ascii \"a\n\"") == "1:8 this quotation does not end on its line");
+  CHECK(refusal(".ascii \"a\n\"") == "1:8 this quote is not closed on its line");
   CHECK(has(refusal("op \xC2\xA0v0"), "1:4 the byte 0xC2"));
   CHECK(has(refusal("op " + std::string(100'000, '(')), "nested over 256 deep"));
 }
@@ -135,14 +135,14 @@ TEST_CASE("what cannot be expanded is explained") {
   CHECK(has(findings(macro + "m"), "3: the macro m needs its argument 'a'"));
   CHECK(has(findings(macro + "m 1, 2"), "takes only 1 argument"));
   CHECK(has(findings(macro + "m b=1"), "no parameter 'b'"));
-  CHECK(has(findings(macro + macro), "defined already"));
+  CHECK(has(findings(macro + macro), "already defined"));
   CHECK(has(findings("base = 1\nv_mov_b32 v[bsae], 0"), "did you mean 'base'?"));
   CHECK(has(findings("a = b\nb = a\n.if a\n.endif"), "must have a value here"));
   CHECK(has(findings(".if 1/0\n.endif"), "divides by zero"));
   CHECK(has(findings(".error \"stop\""), "1: stop"));
   CHECK(has(findings(".include \"/dev/zero\""), "there is no file"));
   CHECK(has(findings(".globbl a"), "did you mean '.globl'?"));
-  CHECK(has(findings("a:\na:"), "2: 'a' is defined already"));
+  CHECK(has(findings("a:\na:"), "2: 'a' is already defined"));
   CHECK(
       has(findings("done:\ns_branch dnoe"), "no label 'dnoe' to branch to; did you mean 'done'?"));
   CHECK(has(findings("s_nop 0", "gfx1100"), "check knows gfx90a, gfx942 and gfx950"));

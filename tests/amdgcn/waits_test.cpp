@@ -64,7 +64,7 @@ TEST_CASE("waits are followed along branches and round loops") {
   CHECK(wanted({"a:\n", use, load, store, skip}) == "vmcnt(1)");
   CHECK(wanted({load, "s_endpgm\n", use}).empty());
   CHECK(wanted({load, "s_branch 1f\n", use, "1:\n"}).empty());
-  CHECK(has(wanted({"s_branch 3\n"}), "not followed"));
+  CHECK(has(wanted({"s_branch 3\n"}), "cannot be checked"));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ TEST_CASE("operand classes are held to the spec") {
   CHECK(
       has(message_of([](Builder& k) { k << ptx::mov.u16(k.reg(u16), 70000); }), "16-bit integer"));
   CHECK(has(message_of([](Builder& k) { k << ptx::neg.s32(k.reg(s32), ptx::tid.x); }),
-            "mov reads it"));
+            "read it with mov"));
   CHECK(has(message_of([](Builder& k) { k << ptx::mul.wide.u32(k.reg(u32), 1, 1); }),
             "a u64 register"));
   CHECK(has(message_of([](Builder& k) { k << ptx::bar.sync(16); }), "an integer from 0 to 15"));
@@ -75,7 +75,7 @@ TEST_CASE("a wrong accumulator count is refused") {
 TEST_CASE("a wrong modifier is refused with the forms that there are") {
   const std::string message =
       message_of([](Builder& k) { k << ptx::cvt.rn[Mod::v4][f32](k.reg(b32), 1.0, 2.0); });
-  CHECK(has(message, "'cvt.rn.v4.f32' is not an instruction: .v4 does not fit"));
+  CHECK(has(message, "'cvt.rn.v4.f32' is not an instruction: .v4 is not allowed here"));
   CHECK(has(message, "note: accepted: cvt."));
   CHECK(has(message_of([](Builder& k) { k << ptx::mul[u32](k.reg(u32), 1, 1); }),
             "it needs .hi or .lo"));

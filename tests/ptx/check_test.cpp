@@ -93,7 +93,7 @@ TEST_CASE("check points at the operand and names the rule") {
   CHECK(
       has(only_diagnostic(header() + kernel("wgmma.fence.sync.aligned;")).message, "needs sm_90a"));
   CHECK(has(only_diagnostic(header() + kernel("vote.all.pred %p, %p;")).message,
-            "gone from PTX 6.4"));
+            "removed in PTX 6.4"));
 }
 
 TEST_CASE("what ptxas only tolerates is a warning") {
@@ -123,7 +123,8 @@ TEST_CASE("check names the encodings that ptxas refuses") {
 
 TEST_CASE("check needs a header or a target") {
   CHECK(only_diagnostic("").message == "the module has no .version");
-  CHECK(has(only_diagnostic(".version 9.9\n.target sm_90\n").message, "last version is 9.0"));
+  CHECK(has(only_diagnostic(".version 9.9\n.target sm_90\n").message,
+            "newest version that it knows is 9.0"));
   CHECK(ptx::check(kernel("ret;"), "test", {ptx::Target("sm_80")}).empty());
 }
 

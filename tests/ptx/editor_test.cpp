@@ -81,7 +81,7 @@ TEST_CASE("an edit that is refused changes nothing") {
         CHECK(
             has(error_of([&] { editor.rename(all[0].operands[0], "a b"); }).message, "cannot be"));
         editor.erase(all[1].node);
-        CHECK(has(error_of([&] { editor.erase(all[1].node); }).message, "no longer"));
+        CHECK(has(error_of([&] { editor.erase(all[1].node); }).message, "erased or replaced"));
       }) == "  add.u32 %r0, %r1, 1;\n");
 }
 

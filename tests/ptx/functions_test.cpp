@@ -38,7 +38,7 @@ TEST_CASE("functions are declared and defined and called") {
             "argument 1 of the call must be f64"));
   });
   CHECK(has(error_of([&] { module.function("halve", [](Builder&) {}); }).message,
-            "other parameters"));
+            "different parameters"));
   module.function("halve", [](Builder& k) {
     const Reg result = k.reg_result(f64, "result");
     k.set(result, k.reg_param(f64, "x") * 0.5);

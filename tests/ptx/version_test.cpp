@@ -130,7 +130,7 @@ TEST_CASE("a retired instruction needs its version to be given") {
   const auto vote = [](Builder& k) {
     k << ptx::vote.all.pred(k.reg(pred), k.reg(pred));
   };
-  CHECK(has(build_error(vote, "sm_75").message, "is gone from PTX 6.4 on"));
+  CHECK(has(build_error(vote, "sm_75").message, "was removed in PTX 6.4"));
   ModuleBuilder old("sm_75", {.version = ptx::Version{6, 3}});
   CHECK_NOTHROW(old.kernel("test", vote));
 }

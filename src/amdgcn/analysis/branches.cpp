@@ -12,7 +12,7 @@ std::optional<std::size_t> target_of(const Program& program, const Step& step,
   if (operand.kind != Operand::Kind::name) {
     report(as_warning(step.place.diagnose(
         FindingKind::label,
-        "this branch names no label, so waits and hazards are not followed along it",
+        "this branch names no label, so waits and hazards cannot be checked along it",
         operand.column)));
     return std::nullopt;
   }

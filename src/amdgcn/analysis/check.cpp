@@ -25,8 +25,9 @@ void warn_of_integers_for_floats(const Program& program, const Report& report) {
       if (constant.kind == Operand::Kind::integer) {
         Diagnostic warning = step.place.diagnose(
             FindingKind::operand,
-            fmt::format("{0}, so {1} gives its bits; write {1}.0 for the number",
-                        use.describe(step.match), constant.integer));
+            fmt::format(
+                "{0}, so the integer {1} is used as a bit pattern; write {1}.0 for the number",
+                use.describe(step.match), constant.integer));
         warning.severity = Severity::warning;
         report(std::move(warning));
       }

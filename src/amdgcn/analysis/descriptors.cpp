@@ -140,8 +140,9 @@ void check_registers(const Program& program, const Descriptor& descriptor, std::
           FindingKind::descriptor,
           fmt::format("'{}' uses {}, but its .amdhsa_{} at {} is {}{}", descriptor.kernel,
                       to_string(access.registers), name, field.place.describe(), *field.value,
-                      access.registers.file == File::agpr ? ", and AGPRs count from accum_offset on"
-                                                          : "")));
+                      access.registers.file == File::agpr
+                          ? ", and AGPRs are numbered from accum_offset"
+                          : "")));
     }
   }
 }
@@ -156,7 +157,7 @@ std::string fault_of_field(std::string_view name, std::optional<std::int64_t> va
     return fmt::format("{} has no field {}{}", to_string(gpu), name, suggestion(name, names));
   }
   if (rule->on != On::all && (rule->on == On::gfx90a) != (gpu == Gpu::gfx90a)) {
-    return fmt::format("{} has no field {}, because it sets up scratch memory otherwise",
+    return fmt::format("{} has no field {}, because it sets up scratch memory differently",
                        to_string(gpu), name);
   }
   const std::int64_t most = name == "group_segment_fixed_size" ? lds_bytes_of(gpu) : rule->most;
@@ -164,7 +165,7 @@ std::string fault_of_field(std::string_view name, std::optional<std::int64_t> va
     return fmt::format("{} must be 0 to {} on {}, but is {}", name, most, to_string(gpu), *value);
   }
   if (value && name == "accum_offset" && (*value == 0 || *value % 4 != 0)) {
-    return fmt::format("accum_offset must be a multiple of 4 from 4 on, but is {}", *value);
+    return fmt::format("accum_offset must be a positive multiple of 4, but is {}", *value);
   }
   return "";
 }
@@ -177,7 +178,7 @@ void check_descriptors(const Program& program, const Report& report) {
     if (!described.insert(descriptor.kernel).second) {
       report(descriptor.place.diagnose(
           FindingKind::descriptor,
-          fmt::format("'{}' has a descriptor already", descriptor.kernel)));
+          fmt::format("'{}' already has a descriptor", descriptor.kernel)));
     } else if (label == program.labels.end()) {
       report(descriptor.place.diagnose(
           FindingKind::descriptor,

@@ -42,7 +42,7 @@ void require_known_directive(Node directive, std::string_view name) {
     return;
   }
   const std::string hint = name.starts_with(".amdhsa_") && suggestion(name, known).empty()
-                               ? "; a descriptor's field stands within .amdhsa_kernel"
+                               ? "; a descriptor's field must be inside an .amdhsa_kernel block"
                                : suggestion(name, known);
   throw Error(directive.diagnose(FindingKind::directive,
                                  fmt::format("there is no directive {}{}", name, hint)));

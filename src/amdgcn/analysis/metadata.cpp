@@ -55,11 +55,12 @@ class MetadataChecker {
     }
     if (number(kernel, ".wavefront_size").value_or(64) != 64) {
       refuse(*kernel.find(".wavefront_size"),
-             fmt::format("a wavefront of {} has 64 lanes", to_string(program_.gpu)));
+             fmt::format(".wavefront_size must be 64, because a wavefront of {} has 64 lanes",
+                         to_string(program_.gpu)));
     }
     if (const std::int64_t size = number(kernel, ".max_flat_workgroup_size").value_or(1);
         size < 1 || size > 1024) {
-      refuse(*kernel.find(".max_flat_workgroup_size"), "a workgroup has 1 to 1024 threads");
+      refuse(*kernel.find(".max_flat_workgroup_size"), "a workgroup must have 1 to 1024 threads");
     }
     check_arguments(kernel);
     const Descriptor* descriptor = descriptor_of(kernel, named);
@@ -88,11 +89,9 @@ class MetadataChecker {
     const auto found = std::ranges::find(program_.descriptors, symbol->text,
                                          [](const Descriptor& one) { return one.kernel + ".kd"; });
     if (found == program_.descriptors.end()) {
-      refuse(
-          *symbol,
-          fmt::format(
-              ".symbol is '{}', but must be the name of an .amdhsa_kernel and '.kd', as in '{}.kd'",
-              symbol->text, name->text));
+      refuse(*symbol, fmt::format(".symbol is '{}', but must be the name of an .amdhsa_kernel "
+                                  "followed by '.kd', as in '{}.kd'",
+                                  symbol->text, name->text));
       named.insert(name->text);
       return nullptr;
     }

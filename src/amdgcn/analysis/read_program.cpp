@@ -39,8 +39,9 @@ class ProgramReader {
     const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_, sink);
     const std::optional<Gpu> gpu = gpu_named(target_);
     if (!gpu) {
-      const std::string problem =
-          target_.empty() ? "it has no .amdgcn_target, so give its target" : "it is for " + target_;
+      const std::string problem = target_.empty()
+                                      ? "the file has no .amdgcn_target, and no target was given"
+                                      : "the file is for " + target_;
       const std::string message =
           fmt::format("{}; the target must be {}", problem, target_names(GpuVendor::amd));
       report_(target_place_ ? target_place_->diagnose(FindingKind::target, message)
@@ -108,7 +109,7 @@ class ProgramReader {
     if (token.kind() == Kind::number) {
       name = fmt::format("{}:{}", name, ++local_labels_[name]);
     } else if (symbols_.is_defined(name)) {
-      throw Error(token.diagnose(FindingKind::name, fmt::format("'{}' is defined already", name)));
+      throw Error(token.diagnose(FindingKind::name, fmt::format("'{}' is already defined", name)));
     }
     symbols_.define_label(name);
     program_.labels[name] = program_.steps.size();
@@ -186,8 +187,8 @@ class ProgramReader {
     for (const Node line : place.node.first().next().children()) {
       std::string_view name = line.first().text();
       if (!remove_prefix(name, ".amdhsa_")) {
-        throw Error(
-            line.diagnose(FindingKind::descriptor, "a descriptor holds only .amdhsa_ fields"));
+        throw Error(line.diagnose(FindingKind::descriptor,
+                                  "a descriptor can contain only .amdhsa_ fields"));
       }
       const Descriptor::Field field = {{place.source, line},
                                        symbols_.evaluate(only_argument(line))};

@@ -72,8 +72,8 @@ std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset) {
 
 void require_data_size(const Directive& directive, std::uint64_t bytes) {
   if (bytes > max_file_bytes) {
-    throw Error(
-        directive.place.diagnose(FindingKind::limit, "a module's data takes 1 GiB at most"));
+    throw Error(directive.place.diagnose(FindingKind::limit,
+                                         "this brings the module's data over the limit of 1 GiB"));
   }
 }
 

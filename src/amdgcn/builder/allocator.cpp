@@ -28,9 +28,10 @@ int alignment_of(File file, int count) {
 
 void require_count(File file, int count, Location where) {
   if (count < 1 || count > size_of(file)) {
-    throw Error(FindingKind::registers,
-                fmt::format("a range has 1 to {} {}s, not {}", size_of(file), noun_of(file), count),
-                where);
+    throw Error(
+        FindingKind::registers,
+        fmt::format("a range must have 1 to {} {}s, not {}", size_of(file), noun_of(file), count),
+        where);
   }
 }
 
@@ -39,7 +40,8 @@ void require_count(File file, int count, Location where) {
 Gprs Gprs::slice(int start, int size, Location where) const {
   if (start < 0 || size < 1 || size > count - start) {
     throw Error(FindingKind::registers,
-                fmt::format("{} from index {} do not lie within a range of {}", size, start, count),
+                fmt::format("a slice of size {} at index {} does not lie within a range of {}",
+                            size, start, count),
                 where);
   }
   return {file, first + start, size, id};
@@ -52,10 +54,12 @@ Gprs Allocator::allocate(File file, int count, std::string_view name, Location w
       return pin({file, first, count}, name, where);
     }
   }
-  Diagnostic full = {FindingKind::registers,
-                     fmt::format("there is no room for {} in a row; these are live",
-                                 count_of(count, noun_of(file))),
-                     where.file, where.line};
+  Diagnostic full = {
+      FindingKind::registers,
+      fmt::format(
+          "there is no room for a contiguous range of {}; the notes list the live allocations",
+          count_of(count, noun_of(file))),
+      where.file, where.line};
   for (const auto& [index, allocation] : live_) {
     if (allocation.registers.file == file) {
       full.notes.push_back(describe(allocation));

@@ -31,14 +31,14 @@ bool is_c_name(std::string_view name) {
 
 void require_name(std::string_view name, Location where) {
   if (!is_c_name(name)) {
-    throw Error(FindingKind::name, fmt::format("'{}' is not a name as C has them", name), where);
+    throw Error(FindingKind::name, fmt::format("'{}' is not a valid C identifier", name), where);
   }
 }
 
 void require_alignment(std::uint32_t alignment, Location where) {
   if (!std::has_single_bit(alignment)) {
     throw Error(FindingKind::operand,
-                fmt::format("an alignment is a power of two, not {}", alignment), where);
+                fmt::format("an alignment must be a power of two, not {}", alignment), where);
   }
 }
 
@@ -124,8 +124,10 @@ Gprs Builder::load_address(std::string_view name, Location where) {
   const bool is_format = !state_.strings.empty() && state_.strings.back().first == name;
   const bool is_known = is_format || module_.symbols.contains(name) || name == state_.heading.name;
   if (!is_known || !is_plain_symbol(name)) {
-    throw Error(FindingKind::name, fmt::format("no function or data '{}' comes before this", name),
-                where);
+    throw Error(
+        FindingKind::name,
+        fmt::format("no function or data named '{}' has been defined before this line", name),
+        where);
   }
   for (std::size_t i = 0; i < module_.items.size() && !is_format; ++i) {
     const auto* callee = std::get_if<KernelState>(&module_.items[i]);

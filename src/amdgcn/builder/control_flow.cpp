@@ -10,7 +10,7 @@ bool is_uniform(Gprs condition, Location where) {
   const bool is_scc = registers_of(condition) == registers_of(scc);
   if (!is_scc && (condition.file != File::scalar || condition.count != 2)) {
     throw Error(FindingKind::operand,
-                fmt::format("a condition is scc, vcc or two SGPRs, not {}",
+                fmt::format("a condition must be scc, vcc or two SGPRs, not {}",
                             to_string(registers_of(condition))),
                 where);
   }
@@ -64,7 +64,7 @@ Label Builder::label(std::string_view name, Location where) {
 void Builder::bind(Label label, Location where) {
   KernelLabel& known = state_.label_of(label, where);
   if (known.is_bound) {
-    throw Error(FindingKind::label, "this label is bound already", where);
+    throw Error(FindingKind::label, "this label is already bound", where);
   }
   known.is_bound = true;
   state_.lines.push_back({known.name + ":", where, Line::Kind::label});
@@ -72,12 +72,12 @@ void Builder::bind(Label label, Location where) {
 
 void Builder::symbol(std::string_view name, Location where) {
   if (!is_plain_symbol(name)) {
-    throw Error(FindingKind::name,
-                fmt::format("'{}' is not a name as the assembler has them", name), where);
+    throw Error(FindingKind::name, fmt::format("'{}' is not a valid assembler symbol", name),
+                where);
   }
   if (module_.symbols.contains(name) || contains(state_.symbols, name) ||
       name == state_.heading.name) {
-    throw Error(FindingKind::name, fmt::format("the module has a symbol '{}' already", name),
+    throw Error(FindingKind::name, fmt::format("the module already has a symbol '{}'", name),
                 where);
   }
   state_.symbols.emplace_back(name);

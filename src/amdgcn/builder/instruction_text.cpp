@@ -41,7 +41,8 @@ std::string_view directive_for(Type type, Location where) {
   }
   if (!is_integer_or_bits(type) || size_of(type) > 8) {
     throw Error(FindingKind::operand,
-                fmt::format("data is integers of up to 64 bits, f32 or f64; give the bits of a {}",
+                fmt::format("data must be integers of up to 64 bits, f32 or f64; for a {}, give "
+                            "its bits as an integer",
                             to_string(type)),
                 where);
   }
@@ -54,7 +55,8 @@ std::string element_text(const Value& value, Type type, Location where) {
   const bool is_too_wide =
       value.kind == Value::Kind::integer && !fits_in_bytes(value.integer, size_of(type));
   if (is_too_wide || is_float(type) != (value.kind == Value::Kind::real)) {
-    throw Error(FindingKind::operand, fmt::format("{} is no {}", text, to_string(type)), where);
+    throw Error(FindingKind::operand, fmt::format("{} is not a valid {}", text, to_string(type)),
+                where);
   }
   return text;
 }
@@ -156,7 +158,7 @@ Modifier::Modifier(std::initializer_list<int> list, Location where)
   };
   if (list.size() > this->list.size() || !std::ranges::all_of(list, is_lane)) {
     throw Error(FindingKind::modifier,
-                "a list has at most four elements, each a bit or a lane of a quad", where);
+                "a list can have at most four elements, each a bit or a lane of a quad", where);
   }
   std::size_t index = 0;
   for (const int element : list) {

@@ -115,7 +115,7 @@ class Lowering {
       return {node.type == pred ? 0 - word : word, words_of(node.type)};
     }
     require_device_value(node, where_);
-    throw Error(FindingKind::type, "a special register or a variable of PTX has no value in AMDGCN",
+    throw Error(FindingKind::type, "a PTX special register or variable cannot be used in AMDGCN",
                 where_);
   }
 
@@ -204,8 +204,10 @@ void Builder::set(Reg target, const Expr& value, Location where) {
     return;
   }
   if (to.file != File::vgpr) {
-    throw Error(FindingKind::type,
-                "this value is in SGPRs, which all lanes share; set a copy from let()", where);
+    throw Error(
+        FindingKind::type,
+        "this value is in SGPRs, which all lanes share; make a copy with let() and set that",
+        where);
   }
   lower_into(*this, state_, to, coerce(value, target.type), where);
 }

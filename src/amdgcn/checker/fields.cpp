@@ -202,8 +202,9 @@ void check_encodable(Attempt& attempt, FindingKind kind, std::string_view name,
   if (is_real || (operand.kind == Is::integer && !field.has(operand.integer))) {
     attempt.warn(
         {kind,
-         fmt::format("{} of {} holds an integer from {} to {}, so {} means something else", name,
-                     attempt.instruction.mnemonic, field.low, field.high, text_of(operand)),
+         fmt::format(
+             "{} of {} holds an integer from {} to {}, so {} is encoded as a different value", name,
+             attempt.instruction.mnemonic, field.low, field.high, text_of(operand)),
          operand.column});
   }
 }

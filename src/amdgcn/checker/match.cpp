@@ -81,7 +81,7 @@ Verdict match(const Instruction& instruction, Gpu gpu) {
   }
   if (!having.has(gpu)) {
     return refusal(FindingKind::target,
-                   fmt::format("{} is not on {}, only on {}{}", name, to_string(gpu),
+                   fmt::format("{} is not available on {}, only on {}{}", name, to_string(gpu),
                                text_of(having), older_name_hint(candidates, gpu)));
   }
   Verdict verdict = best_verdict(instruction, candidates, gpu);
@@ -96,7 +96,8 @@ Verdict match(const Instruction& instruction, Gpu gpu) {
   }
   if (accepting.bits != 0) {
     verdict.complaint->kind = FindingKind::target;
-    verdict.complaint->message += fmt::format(" (as written, it is for {})", text_of(accepting));
+    verdict.complaint->message +=
+        fmt::format(" (as written, it is valid on {})", text_of(accepting));
   }
   return verdict;
 }

@@ -52,8 +52,8 @@ Fault check_scalar(const OperandSpec& spec, const Registers& registers) {
     return "";
   }
   if (first % std::min(spec.width, 4) != 0) {
-    return registers.count == 2 ? "a pair of SGPRs starts at an even one"
-                                : "four or more SGPRs start at a multiple of 4";
+    return registers.count == 2 ? "a pair of SGPRs must start at an even register"
+                                : "four or more SGPRs must start at a multiple of 4";
   }
   return fault_unless((!spec.has(Trait::no_m0) || first != scalar::m0) &&
                           (!spec.has(Trait::no_exec) || first < scalar::exec) &&
@@ -148,9 +148,10 @@ void check_operand(Attempt& attempt, const OperandSpec& spec, const Operand& ope
   }
   if (!fault && spec.has(Trait::one_or_two) && operand.registers.count != width) {
     attempt.warn({FindingKind::operand,
-                  fmt::format("{} of {} is {}, so {} means something else", spec.name,
-                              attempt.instruction.mnemonic, expectation(spec, width, attempt.gpu),
-                              text_of(operand)),
+                  fmt::format("{} of {} should be {}, not {}; the assembler accepts this, but "
+                              "encodes only the number of the first register",
+                              spec.name, attempt.instruction.mnemonic,
+                              expectation(spec, width, attempt.gpu), text_of(operand)),
                   operand.column});
   }
   if (fault) {

@@ -114,9 +114,10 @@ void check_accumulator(Attempt& attempt) {
     if (d.count <= 4 || c == d || !c.overlaps(d)) {
       continue;
     }
-    std::string message =
-        fmt::format("c of {} must be exactly d or apart from it, but {} overlaps {} in part",
-                    attempt.instruction.mnemonic, to_string(c), to_string(d));
+    std::string message = fmt::format(
+        "c of {} must either be the same registers as d or not overlap it, but {} partly overlaps "
+        "{}",
+        attempt.instruction.mnemonic, to_string(c), to_string(d));
     if (attempt.shape.rules.has(Rule::unchecked_overlap)) {
       attempt.warn({FindingKind::operand, std::move(message), operand->column});
     } else {
@@ -133,14 +134,14 @@ void check_rules(Attempt& attempt) {
     case Unit::salu: {
       auto literals = scalar_reads(attempt);
       std::erase_if(literals, [](const ScalarRead& read) { return read.is_register(); });
-      require_one(attempt, literals, "an instruction has room for one literal");
+      require_one(attempt, literals, "an instruction has room for only one literal");
       break;
     }
     case Unit::valu:
     case Unit::transcendental:
     case Unit::dot:
       require_one(attempt, scalar_reads(attempt),
-                  "the constant bus carries one SGPR or literal; move the other to a VGPR");
+                  "the constant bus carries only one SGPR or literal; move the other to a VGPR");
       break;
     case Unit::matrix:
       check_accumulator(attempt);

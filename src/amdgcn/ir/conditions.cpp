@@ -15,7 +15,7 @@ bool are_equal_texts(Node directive) {
   const std::vector<Node> tokens = tokens_after_name(directive);
   const auto comma = std::ranges::find(tokens, ",", &Node::text);
   if (comma == tokens.end()) {
-    fail_at(directive, "it compares two texts, with a comma between them");
+    fail_at(directive, "expected two strings to compare, with a comma between them");
   }
   return joined_text({tokens.begin(), comma}) == joined_text({comma + 1, tokens.end()});
 }

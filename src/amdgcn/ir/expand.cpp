@@ -98,7 +98,7 @@ class Expander {
       refuse(place.node, FindingKind::directive, "expected a symbol's name, and one expression");
     }
     if (symbols_.is_label(name.text())) {
-      refuse(name, FindingKind::name, fmt::format("'{}' is a label already", name.text()));
+      refuse(name, FindingKind::name, fmt::format("'{}' is already a label", name.text()));
     }
     symbols_.assign(name.text(), value, place.source);
   }
@@ -109,7 +109,7 @@ class Expander {
     const std::string name = lower_case(place.node.first().text());
     if (name == ".set" || name == ".equ" || name == ".equiv") {
       if (name == ".equiv" && symbols_.is_defined(first.text())) {
-        refuse(first, FindingKind::name, fmt::format("'{}' is defined already", first.text()));
+        refuse(first, FindingKind::name, fmt::format("'{}' is already defined", first.text()));
       }
       assign(place, first, first.next().text() == "," ? first.next().next() : first.first());
     } else if (name == ".include") {
@@ -119,12 +119,12 @@ class Expander {
     } else if (name == ".altmacro" || name == ".noaltmacro") {
       is_alternate_ = name == ".altmacro";
     } else if (name == ".exitm" && !place.source->caller) {
-      refuse(place.node, FindingKind::macro, ".exitm stands outside any macro");
+      refuse(place.node, FindingKind::macro, ".exitm is outside any macro");
     } else if (name == ".exitm" || name == ".end") {
       stop_ = name == ".end" ? Stop::file : Stop::macro;
     } else if (name == ".error" || name == ".err" || name == ".warning") {
       Diagnostic said = place.diagnose(
-          FindingKind::directive, first ? std::string(string_in(first)) : name + " is reached");
+          FindingKind::directive, first ? std::string(string_in(first)) : name + " was reached");
       said.severity = name == ".warning" ? Severity::warning : Severity::error;
       report(std::move(said));
     } else {
@@ -159,7 +159,7 @@ class Expander {
     const Macro macro = {block, read_parameters(std::span(tokens).subspan(1)), body_text(block)};
     if (!macros_.emplace(tokens[0].text(), std::make_shared<Macro>(macro)).second) {
       refuse(tokens[0], FindingKind::macro,
-             fmt::format("the macro {} is defined already", tokens[0].text()));
+             fmt::format("the macro {} is already defined", tokens[0].text()));
     }
   }
 
@@ -176,7 +176,8 @@ class Expander {
     if (!name.starts_with(".irp")) {
       const std::int64_t count = symbols_.require(only_argument(block.node.first()));
       if (count < 0) {
-        refuse(block.node, FindingKind::expression, fmt::format("the count is {}, below 0", count));
+        refuse(block.node, FindingKind::expression,
+               fmt::format("the repeat count must be 0 or more, but is {}", count));
       }
       if (lower_case(body).find(".exitm") == std::string::npos) {
         require_room(block, body.size(), count);

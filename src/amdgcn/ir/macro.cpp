@@ -114,7 +114,7 @@ std::vector<MacroParameter> read_parameters(Tokens tokens) {
       parameter.is_required = accept(tokens, "req");
       parameter.takes_rest = !parameter.is_required && accept(tokens, "vararg");
       if (!parameter.is_required && !parameter.takes_rest) {
-        refuse_macro(name, "a parameter may be :req or :vararg");
+        refuse_macro(name, "a parameter's qualifier must be :req or :vararg");
       }
     }
     if (accept(tokens, "=")) {

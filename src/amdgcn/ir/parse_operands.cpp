@@ -113,7 +113,7 @@ class OperandParser {
 void parse_operands(TokenStream& stream, NodeId group) {
   OperandParser(stream).items(group, true);
   if (!stream.is_statement_over()) {
-    stream.fail(fmt::format("this '{}' closes nothing", stream.text()));
+    stream.fail(fmt::format("this '{}' has no matching opening bracket", stream.text()));
   }
 }
 

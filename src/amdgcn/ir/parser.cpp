@@ -61,7 +61,7 @@ class Parser {
     const NodeId root = in_.group(Kind::module);
     statements(root);
     if (in_.kind() != Kind::end) {
-      in_.fail(fmt::format("this {} has no block to belong to", in_.text()));
+      in_.fail(fmt::format("this {} has no matching opening directive", in_.text()));
     }
     in_.append(root, in_.take());
     return root;

@@ -88,7 +88,8 @@ class OperandReader {
     for (Node part = node.first(); part; part = part.next().next()) {
       operands.push_back(operand(part));
       if (part.next() && (part.next().text() != "&" || !part.next().next())) {
-        refuse(part.next(), "only '&' joins counters, and another must follow it");
+        refuse(part.next(),
+               "counters can only be joined with '&', and another counter must follow it");
       }
     }
   }

@@ -142,7 +142,7 @@ std::optional<std::int64_t> integer_of(Node number) {
   const bool is_local_label = (text.ends_with('f') || text.ends_with('b')) &&
                               std::all_of(text.begin(), text.end() - 1, is_digit);
   if (!is_local_label && !real_of(number)) {
-    fail_at(number, fmt::format("{} is no number of 64 bits", number.text()));
+    fail_at(number, fmt::format("{} is not a valid 64-bit number", number.text()));
   }
   return std::nullopt;
 }

@@ -28,8 +28,8 @@ NodeId TokenStream::take() {
 
 NodeId TokenStream::take_as(Kind kind, std::size_t length) {
   if (length > SyntaxTree::max_token_bytes) {
-    throw Error(
-        tree_.diagnose_offset(next_.offset, FindingKind::limit, "a token holds at most 16 MiB"));
+    throw Error(tree_.diagnose_offset(next_.offset, FindingKind::limit,
+                                      "this token is longer than the limit of 16 MiB"));
   }
   const NodeId token = tree_.source_token(static_cast<std::uint8_t>(kind), next_.offset,
                                           static_cast<std::uint32_t>(length), next_.trivia_length);
@@ -55,9 +55,9 @@ void TokenStream::fail_on_stray_text() const {
     fail("this comment never ends");
   }
   if (first == '"' || first == '\'') {
-    fail("this quotation does not end on its line");
+    fail("this quote is not closed on its line");
   }
-  fail(fmt::format("the byte 0x{:02X} may stand only in a comment or a string",
+  fail(fmt::format("the byte 0x{:02X} is allowed only in a comment or a string",
                    static_cast<unsigned char>(first)));
 }
 

@@ -190,7 +190,7 @@ class Cutter {
   void heading(const Place& place) {
     std::string_view text = place.node.first().text();
     if (text == "...") {
-      cannot_lift(place, "the zeros that this leaves out: disassemble with -z");
+      cannot_lift(place, "the zeros that this '...' omits: disassemble with -z");
     }
     if (remove_prefix(text, "Disassembly of section ") && remove_suffix(text, ":")) {
       enter(text);
@@ -242,7 +242,7 @@ class Cutter {
       bytes = bytes >= 0 && bytes < 32 ? std::int64_t{1} << bytes : -1;
     }
     if (bytes < 0 || bytes >> 32 != 0 || std::popcount(static_cast<std::uint64_t>(bytes)) > 1) {
-      cannot_lift(directive.place, "an alignment that is no power of two below 4 GiB");
+      cannot_lift(directive.place, "an alignment that is not a power of two below 4 GiB");
     }
     const bool is_code = sections_.at(section_).is_code;
     const bool has_usual_fill = values.size() == 2 && values[1] == (is_code ? nop_word : 0) &&
@@ -346,7 +346,7 @@ std::vector<Piece> put_in_order(std::vector<Piece> pieces) {
     if (piece.descriptor != nullptr) {
       take_constants();
       if (constants.empty() || constants.front().descriptor != piece.descriptor) {
-        cannot_lift(piece.descriptor->place, "descriptors in another order than their kernels");
+        cannot_lift(piece.descriptor->place, "descriptors in a different order from their kernels");
       }
       constants.pop_front();
     }
@@ -354,7 +354,7 @@ std::vector<Piece> put_in_order(std::vector<Piece> pieces) {
   }
   take_constants();
   if (!constants.empty()) {
-    cannot_lift(constants.front().place, "a descriptor whose kernel is no code");
+    cannot_lift(constants.front().place, "a descriptor whose kernel is not in a code section");
   }
   return ordered;
 }

@@ -210,7 +210,7 @@ class CodeLifter {
       return;
     }
     if (!bound_.insert(label).second || (is_symbol && !is_plain_symbol(label))) {
-      cannot_lift(place, "this label, whose name is not plain or not its own");
+      cannot_lift(place, "this label, whose name is not a plain symbol or is not unique");
     }
     out_.blank_line();
     out_.line(is_symbol ? fmt::format("k.symbol(\"{}\");", label)

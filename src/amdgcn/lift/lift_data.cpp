@@ -66,7 +66,7 @@ Entry repetition(const Directive& directive) {
   const std::int64_t size = values.size() > 1 ? *values[1] : 1;
   const std::map<std::int64_t, Type> types = {{1, u8}, {2, u16}, {4, u32}, {8, u64}};
   if (!types.contains(size)) {
-    cannot_lift(directive.place, "a repetition of other than 1, 2, 4 or 8 bytes");
+    cannot_lift(directive.place, "a repeated value whose size is not 1, 2, 4 or 8 bytes");
   }
   const std::int64_t mask = (std::int64_t{1} << (8 * std::min<std::int64_t>(size, 4))) - 1;
   const std::int64_t value = values.size() > 2 ? *values[2] & mask : 0;

@@ -178,7 +178,7 @@ class ModuleLifter {
       cannot_lift(piece.place, "a symbol with these characters");
     }
     if (!piece.name.empty() && !defined_.insert(piece.name).second) {
-      cannot_lift(piece.place, "two symbols of one name");
+      cannot_lift(piece.place, "two symbols with the same name");
     }
     Heading heading = heading_of(kind, piece.name);
     heading.section = piece.section;

@@ -34,7 +34,7 @@ const RegisterFile::Register& FunctionState::info(Reg reg, Location where) const
   if (found.has_ended) {
     fail(FindingKind::operand,
          fmt::format("{} was declared in a scope, if_ or loop that has ended; declare it before "
-                     "that, and give it its value with set",
+                     "that block, and assign to it with set",
                      found.name),
          where);
   }
@@ -46,7 +46,8 @@ const VariableInfo& FunctionState::info(Variable variable, Location where) const
     const VariableInfo& found = module_.info(variable, blame(where));
     if (names_.has_own(found.name)) {
       fail(FindingKind::name,
-           fmt::format("the module's '{}' is hidden by a name that this function took before it",
+           fmt::format("the module's variable '{}' is hidden, because this function had already "
+                       "declared the same name",
                        found.name),
            where);
     }
@@ -83,8 +84,8 @@ Variable FunctionState::remember(NodeId declaration, Space space, Role role) {
 
 void FunctionState::add_formal(NodeId declaration, Role role, Location where) {
   if (role == Role::result && (is_kernel() || !results_.empty())) {
-    fail(FindingKind::declaration, "a kernel has no result, and a device function at most one",
-         where);
+    fail(FindingKind::declaration,
+         "a kernel cannot return a result, and a device function can return at most one", where);
   }
   (role == Role::result ? results_ : parameters_).push_back(declaration);
 }
@@ -106,7 +107,9 @@ Reg FunctionState::add_register_parameter(Type type, std::string_view name, Role
   require_identifier(name, blame(where));
   if (is_kernel() || size_of(type) < 4) {
     fail(FindingKind::declaration,
-         "only a device function has registers for parameters, of 32 bits or more", where);
+         "only a device function can have register parameters, and they must be at least 32 bits "
+         "wide",
+         where);
   }
   const std::uint32_t index =
       registers_.add_undeclared(type, registers_.names.claim("%" + std::string(name)));
@@ -146,7 +149,9 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
   allocation(bytes, alignment, "", where);
   if (!is_kernel() || !heading_.has_body) {
     fail(FindingKind::declaration,
-         "only a kernel that is built whole lays out dynamic shared memory", where);
+         "dynamic shared memory can be allocated only in a kernel's definition, not in a device "
+         "function, a declaration or a splice",
+         where);
   }
   const std::uint64_t offset = align_up(dynamic_shared_bytes_, alignment);
   // PTX also runs on GPUs later than its target, which may have more shared memory.
@@ -154,8 +159,9 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
       greatest_limit(GpuVendor::nvidia, &TargetLimits::block_shared_bytes);
   if (offset + bytes > max_shared_bytes) {
     fail(FindingKind::declaration,
-         fmt::format("this brings dynamic shared memory to {} bytes; no GPU gives a block over {}",
-                     offset + bytes, max_shared_bytes),
+         fmt::format(
+             "this brings dynamic shared memory to {} bytes; no GPU allows a block more than {}",
+             offset + bytes, max_shared_bytes),
          where);
   }
   if (!dynamic_shared_) {
@@ -172,7 +178,7 @@ Reg FunctionState::add_registers(Type type, std::optional<int> count, std::strin
                                  Location where) {
   if (count && (*count < 1 || *count > max_registers_at_once)) {
     fail(FindingKind::declaration,
-         fmt::format("a range has 1 to {} registers, not {}", max_registers_at_once, *count),
+         fmt::format("a range must have 1 to {} registers, not {}", max_registers_at_once, *count),
          where);
   }
   if (type == b128) {
@@ -212,7 +218,8 @@ Reg FunctionState::add_vector_register(Type type, int width, std::string_view na
   require_identifier(name, blame(where));
   if ((width != 2 && width != 4) || type == pred || size_of(type) * width > 16) {
     fail(FindingKind::declaration,
-         "a vector register has 2 or 4 parts and at most 128 bits, and is no predicate", where);
+         "a vector register must have 2 or 4 parts and at most 128 bits, and cannot be a predicate",
+         where);
   }
   const std::string unique = registers_.names.claim("%" + std::string(name));
   const std::uint32_t first = registers_.add_vector(type, width, unique, scope_);

@@ -129,8 +129,10 @@ void ModuleState::require_new(std::string_view name, Location where) const {
 Function ModuleState::add_function(const FunctionInfo& function, Location where) {
   if (function.linkage == Linkage::common ||
       (function.is_defined && function.linkage == Linkage::external)) {
-    throw Error(FindingKind::declaration,
-                "a function cannot be common, nor external if it has a body", where);
+    throw Error(
+        FindingKind::declaration,
+        "a function cannot have common linkage, and a function with a body cannot be external",
+        where);
   }
   const auto known = function_indices_.find(function.name);
   if (known == function_indices_.end() || functions_[known->second].is_defined) {
@@ -144,10 +146,10 @@ Function ModuleState::add_function(const FunctionInfo& function, Location where)
   if (declared.prototype != function.prototype ||
       (declared.linkage != function.linkage && function.linkage != Linkage::internal) ||
       (declared.linkage == Linkage::external && function.is_defined)) {
-    throw Error(
-        FindingKind::declaration,
-        fmt::format("'{}' was declared with other parameters or another linkage", function.name),
-        where);
+    throw Error(FindingKind::declaration,
+                fmt::format("'{}' was already declared with different parameters or linkage",
+                            function.name),
+                where);
   }
   declared.is_defined = function.is_defined;
   return {{owner, known->second}};
@@ -164,7 +166,8 @@ void ModuleState::add_alias(Function declared, Function defined, Location where)
   const FunctionInfo& original = info(defined, where);
   if (alias.is_defined || alias.prototype != original.prototype) {
     throw Error(FindingKind::declaration,
-                "an alias must have no body, and the parameters of the function that it names",
+                "an alias must have no body, and must have the same prototype as the function that "
+                "it refers to",
                 where);
   }
   const NodeId directive = writer.group(

@@ -33,7 +33,8 @@ void require_identifier(std::string_view name, Location where) {
 
 void require_string(std::string_view text, Location where) {
   if (std::ranges::any_of(text, [](char c) { return c < ' ' || c > '~' || c == '"'; })) {
-    throw Error(FindingKind::name, "a PTX string holds only printable ASCII, and no quote", where);
+    throw Error(FindingKind::name,
+                "a PTX string can contain only printable ASCII, and no double quote", where);
   }
 }
 

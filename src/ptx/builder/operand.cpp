@@ -83,7 +83,9 @@ OperandData::OperandData(Operand operand, Location where) {
   }
   const std::size_t fewest = shape == Shape::pair ? 2 : 1 + (shape == Shape::tensor ? handles : 0);
   if (parts.size() < fewest && shape != Shape::list) {
-    throw Error(FindingKind::operand, "this operand lacks its parts", where);
+    throw Error(FindingKind::operand,
+                "this operand has too few parts: a vector or a list of coordinates cannot be empty",
+                where);
   }
 }
 

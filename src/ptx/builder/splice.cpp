@@ -50,8 +50,8 @@ class SpliceState {
     function_.run([&](Builder& k) { body(k, cursor); });
     if (!function_.results_.empty() || function_.writer_.node(function_.node_).first()) {
       throw Error(FindingKind::edit,
-                  "a splice adds to a function's body and to its parameters, but not to the rest "
-                  "of its heading",
+                  "a splice can add statements and parameters to a function, but not a result or a "
+                  "directive",
                   where);
     }
     function_.check_labels();

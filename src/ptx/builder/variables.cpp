@@ -59,7 +59,8 @@ NodeId ModuleState::write_initial_value(const InitialValue& initial, Type type, 
     const Variable variable = std::get<Variable>(scalar);
     if (variable.space != Space::global && variable.space != Space::constant) {
       throw Error(FindingKind::declaration,
-                  "an initializer takes the address only of a .global or .const variable", where);
+                  "an initializer can take the address only of a .global or .const variable",
+                  where);
     }
     node = writer.name(info(variable, where).name);
     node = initial.is_generic ? applied(writer.name("generic"), node) : node;

@@ -30,7 +30,8 @@ bool is_type_word(std::string_view word) {
 
 [[noreturn]] void fail_qualifier(Node word) {
   if (word.text().starts_with(".bf16")) {
-    fail(word, fmt::format("nothing is declared {}: use .b16, or .b32 for a pair", word.text()));
+    fail(word, fmt::format("{} cannot be used in a declaration: use .b16, or .b32 for a pair",
+                           word.text()));
   }
   std::vector<std::string> known = {".reg", ".align", ".v2", ".v4", ".texref", ".surfref"};
   for (int type = 0; type < type_count; ++type) {
@@ -48,9 +49,9 @@ void check_qualifiers(Node declaration) {
   for (const Node part : declaration.children()) {
     if (part.kind() == Kind::attribute) {
       require(part.child(".managed") || part.child(".unified"), part,
-              "an attribute is .managed or .unified");
+              "an attribute must be .managed or .unified");
       require(static_cast<bool>(declaration.child(".global")), part,
-              "only a .global variable has an attribute");
+              "only a .global variable can have an attribute");
     }
     if (part.kind() != Kind::word || is_linkage(part.text())) {
       continue;
@@ -64,7 +65,7 @@ void check_qualifiers(Node declaration) {
     describes_pointee |= word == "ptr";
     require(!has_type || describes_pointee, part, "the type must be the last word before the name");
     require(!is_space || !has_space || describes_pointee, part,
-            "a declaration has one state space");
+            "a declaration can have only one state space");
     require(word != "align" || std::has_single_bit(evaluate_size(part.next())), part.next(),
             "an alignment must be a power of two");
     has_type |= is_type_word(word);
@@ -78,7 +79,7 @@ void check_site(const VariableView& variable, Site site, Dialect dialect) {
   const Node node = variable.node;
   const bool is_param = variable.space == Space::param;
   require(site == Site::module || variable.linkage.empty(), node,
-          "only a variable of the module has linkage");
+          "only a module-scope variable can have linkage");
   require(site != Site::kernel_parameter || is_param, node,
           "a kernel's parameter must be in .param");
   require(site != Site::function_parameter || is_param || variable.is_register, node,
@@ -86,7 +87,7 @@ void check_site(const VariableView& variable, Site site, Dialect dialect) {
   if (site == Site::module) {
     const bool is_private = variable.is_register || variable.space == Space::local;
     require(!is_param && (!is_private || dialect.version < Version{3, 0}), node,
-            "a variable of the module must be in .global, .const or .shared");
+            "a module-scope variable must be in .global, .const or .shared");
     require(variable.linkage != ".common" || variable.space == Space::global, node,
             "a .common variable must be in .global");
   }
@@ -121,7 +122,7 @@ void check_initial_value(Node value, Type type) {
   require(value.kind() != Kind::vector, value, "expected one value here, not a list");
   if (const std::optional<Constant> constant = evaluate(value)) {
     require(constant->is_integer() ? !is_float(type) : !is_integer(type), value,
-            fmt::format("a {} variable cannot start as {}", to_string(type),
+            fmt::format("a {} variable cannot be initialized with {}", to_string(type),
                         constant->is_integer() ? "an integer: write 1.0 for 1" : "a float"));
     return;
   }
@@ -140,7 +141,7 @@ void check_initial_values(Node value, std::span<const std::uint64_t> sizes,
   const std::vector<Node> elements = items(value);
   const bool is_vector = sizes.size() == 1 && variable.vector_width > 1;
   if ((sizes[0] != 0 && elements.size() > sizes[0]) || (is_vector && elements.size() != sizes[0])) {
-    fail(value, fmt::format("this list has {}, where the declaration has {}",
+    fail(value, fmt::format("this list has {}, but the declared size is {}",
                             count_of(elements.size(), "value"), sizes[0]));
   }
   for (const Node element : elements) {
@@ -151,11 +152,11 @@ void check_initial_values(Node value, std::span<const std::uint64_t> sizes,
 void check_initializer(const VariableView& variable) {
   const Node value = variable.initializer;
   require(variable.space == Space::global || variable.space == Space::constant, value,
-          "only a .global or .const variable has an initializer");
-  require(variable.linkage != ".extern", value, "an .extern variable has no initializer");
+          "only a .global or .const variable can have an initializer");
+  require(variable.linkage != ".extern", value, "an .extern variable cannot have an initializer");
   require(variable.type != f16 && variable.type != f16x2, value,
-          "an .f16 variable has no initializer: declare it .b16");
-  require(!value.next(), value.next(), "an initializer is one constant, or a list in braces");
+          "an .f16 variable cannot have an initializer: declare it .b16");
+  require(!value.next(), value.next(), "an initializer must be one constant, or a list in braces");
   if (variable.type) {
     std::vector<std::uint64_t> sizes = variable.dimensions;
     if (variable.vector_width > 1) {
@@ -183,16 +184,18 @@ std::string_view clash(const Symbol& earlier, const Symbol& later) {
     }
     const bool is_alike = earlier.variable->type == later.variable->type &&
                           earlier.variable->space == later.variable->space;
-    return is_alike && !before.empty() && !now.empty() ? "" : "has another type or linkage";
+    return is_alike && !before.empty() && !now.empty()
+               ? ""
+               : "is declared with a different type or linkage";
   }
   if (earlier.declaration.child(Kind::block)) {
     return "is already defined";
   }
   if (prototype_of(FunctionView(earlier.declaration)) !=
       prototype_of(FunctionView(later.declaration))) {
-    return "has other parameters";
+    return "is declared with different parameters";
   }
-  return before.empty() && !now.empty() ? "has another linkage" : "";
+  return before.empty() && !now.empty() ? "is declared with a different linkage" : "";
 }
 
 }  // namespace
@@ -201,7 +204,7 @@ void check_declaration(Node declaration, Site site, Dialect dialect, Report& rep
   report.attempt([&] {
     check_qualifiers(declaration);
     require(!declaration.child(".tex") || dialect.version < Version{1, 5}, declaration,
-            ".tex is gone from PTX 1.5 on: use .global .texref");
+            ".tex was removed in PTX 1.5: use .global .texref");
     for (const VariableView& variable : variables(declaration)) {
       check_site(variable, site, dialect);
       check_shape(variable, site);
@@ -238,7 +241,7 @@ void check_initializer_names(const VariableView& variable, Resolver& resolver, R
       require(symbol.of == Symbol::Class::function || space == Space::global ||
                   space == Space::constant,
               node,
-              "an initializer takes the address only of a function, or of a .global or .const "
+              "an initializer can take the address only of a function, or of a .global or .const "
               "variable");
     });
   });

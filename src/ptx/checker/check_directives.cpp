@@ -30,8 +30,9 @@ Version read_version(Node number) {
                            parse_number<int>(minor).value_or(-1)};
   if (!contains(spec::tables.versions, version)) {
     fail(number, FindingKind::version,
-         fmt::format("there is no PTX {} in the spec, whose last version is {}", number.text(),
-                     to_string(spec::tables.versions.back())));
+         fmt::format(
+             "there is no PTX {} in Warpsmith's spec; the newest version that it knows is {}",
+             number.text(), to_string(spec::tables.versions.back())));
   }
   return version;
 }
@@ -68,7 +69,7 @@ void check_header_order(Node root, Report& report) {
                               (name == ".address_size" && previous != ".target");
     if (is_misplaced) {
       report.error(statement, FindingKind::directive,
-                   "a module begins with .version, .target and .address_size, in that order");
+                   "a module must begin with .version, .target and .address_size, in that order");
     }
     if (name == ".address_size" && statement.last().text() != "64") {
       report.error(statement.last(), FindingKind::directive,
@@ -91,9 +92,10 @@ Dialect read_header(const Module& module, std::optional<Target> assumed, Report&
   }
   const Dialect dialect = {read_target(target), read_version(version.last())};
   if (assumed && assumed->index() != dialect.target.index()) {
-    report.warning(target, FindingKind::target,
-                   fmt::format("the module is checked for its own {}, not for {}",
-                               dialect.target.name(), assumed->name()));
+    report.warning(
+        target, FindingKind::target,
+        fmt::format("the module is checked for its own .target {}, not for the requested {}",
+                    dialect.target.name(), assumed->name()));
   }
   if (dialect.version < dialect.target.first_version()) {
     report.add(target,
@@ -140,7 +142,7 @@ void check_arguments(Node directive, const spec::Directive& row, Place place) {
   for (const Node argument : arguments) {
     if (row.name == ".pragma") {
       if (argument.kind() != Kind::string) {
-        fail(argument, FindingKind::directive, "a pragma is a string in quotes");
+        fail(argument, FindingKind::directive, "a pragma must be a string in quotes");
       }
     } else if (place == Place::kernel || place == Place::function) {
       evaluate_size(argument);
@@ -164,7 +166,7 @@ void check_bound(const FunctionView& function, std::string_view name, std::uint6
   const bool is_refused = sizes->volume() == 0 && name.find("cluster") == std::string_view::npos;
   report.add(find_directive(function.node, name),
              {FindingKind::launch_bounds,
-              fmt::format("{} must give 1 to {} {}, not {}", name, most, unit, sizes->volume())},
+              fmt::format("{} must specify 1 to {} {}, not {}", name, most, unit, sizes->volume())},
              is_refused ? Severity::error : Severity::warning);
 }
 
@@ -194,7 +196,7 @@ void check_directive(Node directive, Place place, Dialect dialect, Report& repor
                  fmt::format("'{}' is not a directive{}", name, suggestion(name, known)));
   } else if (!overlap(row->places, place)) {
     report.error(directive, FindingKind::directive,
-                 fmt::format("{} cannot stand {}", name, place_in_words(place)));
+                 fmt::format("{} is not allowed {}", name, place_in_words(place)));
   } else {
     report.require(directive, row->gate, name, dialect);
     report.attempt([&] { check_arguments(directive, *row, place); });
@@ -226,7 +228,7 @@ void check_function_directives(const FunctionView& function, Dialect dialect, Re
   }
   if (find(".maxnctapersm") && dialect.version >= Version{2, 1}) {
     report.error(find(".maxnctapersm"), FindingKind::version,
-                 ".maxnctapersm is gone from PTX 2.1 on: use .minnctapersm");
+                 ".maxnctapersm was removed in PTX 2.1: use .minnctapersm");
   }
   check_bound(function, ".maxntid", 1024, "threads", report);
   check_bound(function, ".reqntid", 1024, "threads", report);

@@ -122,7 +122,8 @@ class ModuleChecker {
   void check_block_group(Node node, Mod group) {
     if (group != Mod::none && block_group_ != Mod::none && group != block_group_) {
       report_.error(node, FindingKind::modifier,
-                    fmt::format("the function's tcgen05 instructions must agree on {}",
+                    fmt::format("all tcgen05 instructions in a function must use the same "
+                                ".cta_group, and an earlier one uses {}",
                                 spec::modifier(block_group_).text));
     }
     block_group_ = block_group_ == Mod::none ? group : block_group_;
@@ -192,12 +193,12 @@ class ModuleChecker {
       check_parameter_bytes(view, dialect_, report_);
     }
     if (view.is_kernel && !view.results.empty()) {
-      report_.error(name, FindingKind::declaration, "a kernel has no result");
+      report_.error(name, FindingKind::declaration, "a kernel cannot return a result");
     }
     if (view.results.size() > 1 &&
         (view.results[0].space == Space::param || dialect_.version >= Version{3, 0})) {
       report_.error(name, FindingKind::declaration,
-                    "a function has at most one result: return an array in .param");
+                    "a function can have at most one result: return an array in .param");
     }
     if (view.body && (place != Place::module || view.linkage == ".extern")) {
       report_.error(name, FindingKind::declaration,

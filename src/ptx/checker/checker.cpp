@@ -104,7 +104,7 @@ std::optional<Violation> check_gates(const InstructionFacts& facts, const Match&
   }
   if (form.retired != nullptr && dialect.has(*form.retired)) {
     return Violation{FindingKind::version,
-                     fmt::format("{} is gone from PTX {} on, for {}", quoted(facts),
+                     fmt::format("{} was removed in PTX {} for {}", quoted(facts),
                                  to_string(form.retired->version), form.retired->targets_in_words),
                      accepted_forms(facts.op, facts.modifiers, &form)};
   }

@@ -111,8 +111,8 @@ std::string describe_scalar(const ScalarFacts& given) {
     case Class::any_real:
       return "a floating-point literal";
     case Class::special:
-      return fmt::format("the {} special register {} (mov reads it)", to_string(given.type),
-                         given.name);
+      return fmt::format("the {} special register {} (read it with mov first)",
+                         to_string(given.type), given.name);
     case Class::variable:
       return fmt::format("a .{} variable", space_name(given.space));
     case Class::opaque:

@@ -116,7 +116,7 @@ std::string fault_in_words(const Attempt& nearest) {
   if (nearest.first_missing == nullptr) {
     return fmt::format("{} does not go with the other modifiers", stray);
   }
-  return fmt::format("{} does not fit, where {} would", stray,
+  return fmt::format("{} is not allowed here; expected {}", stray,
                      choices_in_words(*nearest.first_missing));
 }
 

@@ -38,8 +38,9 @@ ScalarFacts literal(Node node, Constant value) {
   }
   const auto refuse_single = [](Node part) {
     if (part.kind() == Kind::real && evaluate(part)->of == Constant::Class::single) {
-      refuse_operand(part, FindingKind::syntax,
-                     "a 0f literal cannot be part of an expression: its top bit is its sign");
+      refuse_operand(
+          part, FindingKind::syntax,
+          "a 0f literal cannot be part of an expression; to negate it, flip its top bit");
     }
   };
   if (node.kind() == Kind::unary || node.kind() == Kind::infix) {
@@ -166,8 +167,9 @@ ScalarFacts Resolver::member(Node node) {
   const Node base = node.first();
   const Node word = base.next();
   if (base.kind() != Kind::name || word.next()) {
-    refuse_operand(node, FindingKind::operand,
-                   "only a register has parts, and its parts have none");
+    refuse_operand(
+        node, FindingKind::operand,
+        "a selector such as .x or .b0 must follow a register's name, and only one is allowed");
   }
   ScalarFacts facts = named(base);
   const std::size_t width = vector_width(base);
@@ -186,14 +188,14 @@ ScalarFacts Resolver::displaced(Node node) {
   const std::optional<Displacement> place = displacement(node);
   if (!place) {
     refuse_operand(node, FindingKind::syntax,
-                   "an operand is a name, a constant, or a name + a constant");
+                   "an operand must be a name, a constant, or a name + a constant");
   }
   if (!place->base) {
     return {.of = Class::integer, .value = place->offset};
   }
   if (node.first().next().text() == "-") {
     refuse_operand(node.first().next(), FindingKind::syntax,
-                   "ptxas takes no '-' after a name: write '+-'");
+                   "ptxas does not accept '-' after a name: write '+-'");
   }
   ScalarFacts facts = named(place->base);
   facts.value = place->offset;
@@ -214,8 +216,9 @@ ScalarFacts Resolver::scalar(Node node) {
     const bool is_register =
         facts.of == Class::reg || (facts.of == Class::special && facts.type == pred);
     if (!is_register || facts.sign != 0) {
-      refuse_operand(node, FindingKind::operand,
-                     fmt::format("'{}' applies to a register or a constant", sign));
+      refuse_operand(
+          node, FindingKind::operand,
+          fmt::format("'{}' can only be applied once, to a register or a constant", sign));
     }
     facts.sign = sign[0];
     return facts;
@@ -251,7 +254,7 @@ OperandFacts Resolver::address(Node node) {
   }
   if (inside.size() > 3) {
     refuse_operand(inside[3], FindingKind::syntax,
-                   "brackets hold an address, or a handle and its coordinates");
+                   "brackets must hold an address, or a handle and its coordinates");
   }
   for (const Node handle : std::span(inside).first(inside.size() - 1)) {
     parts_.push_back(displaced(handle));
@@ -265,12 +268,13 @@ OperandFacts Resolver::element(Node node) {
   const std::vector<Node> index = items(node.last());
   if (parts_.back().of != Class::variable || !parts_.back().storage->is_array ||
       index.size() != 1) {
-    refuse_operand(node, FindingKind::operand, "only an array takes an index, and only one");
+    refuse_operand(node, FindingKind::operand,
+                   "only an array can be indexed, and only with a single index");
   }
   const ScalarFacts facts = displaced(index[0]);
   if (facts.of != Class::integer && (facts.of != Class::reg || !is_integer_or_bits(facts.type))) {
     refuse_operand(index[0], FindingKind::operand,
-                   "an index is an integer register, a constant, or their sum");
+                   "an index must be an integer register, a constant, or their sum");
   }
   return {.shape = Shape::address, .parts = {}, .is_element = true};
 }

@@ -185,7 +185,7 @@ std::optional<Constant> evaluate_prefixed(Node node) {
   }
   const std::string_view type = node.child(Kind::word).text();
   if (!value->is_integer() || (type != ".s64" && type != ".u64")) {
-    refuse_constant(node, "a cast takes an integer to .s64 or .u64");
+    refuse_constant(node, "a cast can only convert an integer to .s64 or .u64");
   }
   return Constant{type == ".s64" ? Class::signed_integer : Class::unsigned_integer, value->bits};
 }

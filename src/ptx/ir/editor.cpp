@@ -110,7 +110,9 @@ void Editor::require_attached(Node node) const {
     top = parent(top);
   }
   if (top.id() != module_->root().id()) {
-    refuse_edit(node, "this node is not in the module that is being edited, or is no longer");
+    refuse_edit(node,
+                "this node is not in the module that is being edited: it belongs to another "
+                "module, or was erased or replaced");
   }
 }
 

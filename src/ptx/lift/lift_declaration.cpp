@@ -62,7 +62,8 @@ std::string lift_value(Node node, Type type, const Lifting& lifting) {
   }
   if (!constant->is_integer() && !is_float(type) &&
       size_of(type) != (constant->of == Constant::Class::single ? 4 : 8)) {
-    cannot_lift(node, fmt::format("a float of another size in {}", to_string(type)));
+    cannot_lift(node,
+                fmt::format("a float literal whose size differs from that of {}", to_string(type)));
   }
   return lift_constant(node).value_or("");
 }
@@ -93,7 +94,7 @@ std::string lift_values(const VariableView& variable, std::span<const Node> valu
   }
   if (values.size() > max_values) {
     cannot_lift(variable.node,
-                "an initializer of over a million values in a form that a compiler would take");
+                "an initializer of over a million values, which is too large for a C++ compiler");
   }
   std::vector<std::string> texts;
   texts.reserve(values.size());

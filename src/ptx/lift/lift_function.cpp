@@ -83,7 +83,8 @@ class FunctionLifter {
       const std::string_view name = node.first().text().substr(1);
       if (name == "pragma" ||
           find_directive(function_.node, node.first().text()).id() != node.id()) {
-        cannot_lift(node, "a pragma or a repeated directive in a function's heading");
+        cannot_lift(
+            node, "a pragma or a repeated directive between a function's parameters and its body");
       }
       std::vector<std::string> numbers;
       for (Node argument = node.first().next(); argument; argument = argument.next().next()) {

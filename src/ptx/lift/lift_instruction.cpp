@@ -197,7 +197,8 @@ std::string lift_instruction(const InstructionView& instruction, Lifting& liftin
   const Verdict verdict = check_instruction(lifting.resolver.resolve(instruction), lifting.dialect);
   if (verdict.violation || !verdict.match) {
     cannot_lift(instruction.node,
-                "what only ptxas tolerates: " + verdict.violation.value_or(Violation()).message);
+                "an instruction that ptxas tolerates but the manual does not allow: " +
+                    verdict.violation.value_or(Violation()).message);
   }
   const Match& match = *verdict.match;
   OperandLifter lifter(lifting);
