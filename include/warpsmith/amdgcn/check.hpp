@@ -1,5 +1,6 @@
-// Holds AMDGCN to the spec, and finds what the assembler takes in silence and the GPU gets wrong: a
-// missing wait, a missing wait state, and a descriptor or metadata that belies the code.
+// Validates AMDGCN against the spec. Also finds mistakes that the assembler accepts but that fail
+// on a GPU: a missing wait, a missing wait state, and a descriptor or metadata that contradicts the
+// code.
 #pragma once
 
 #include <string>
@@ -10,12 +11,12 @@
 namespace warpsmith::amdgcn {
 
 struct CheckOptions {
-  /// gfx90a, gfx942 or gfx950, for a file with no `.amdgcn_target`.
+  /// The target to assume if the file has no `.amdgcn_target`: gfx90a, gfx942 or gfx950.
   std::string target = {};
 };
 
-/// Every error and warning. Nothing is thrown for a faulty file. An `.include` is looked for beside
-/// the file that `name` names, and then in the working folder.
+/// Returns every error and warning. An invalid file does not throw. An `.include` is searched for
+/// next to the file `name`, and then in the working folder.
 std::vector<Diagnostic> check(std::string text, std::string name, const CheckOptions& options = {});
 
 }  // namespace warpsmith::amdgcn

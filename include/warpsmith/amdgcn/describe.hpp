@@ -8,11 +8,11 @@
 
 namespace warpsmith::amdgcn {
 
-/// The forms of an instruction, with their operands and modifiers. Empty if there is no such
-/// mnemonic.
+/// Describes the forms of an instruction, with their operands and modifiers. Returns nothing for an
+/// unknown mnemonic.
 std::optional<std::string> describe(std::string_view mnemonic);
 
-/// Every mnemonic of any of the targets, sorted.
+/// Returns the mnemonics of all targets, sorted.
 std::vector<std::string> mnemonics();
 
 }  // namespace warpsmith::amdgcn

@@ -4,8 +4,8 @@
 
 namespace warpsmith::amdgcn {
 
-/// A file of registers. `scalar` is all that a scalar operand can name, numbered as the hardware
-/// encodes it.
+/// A register file. `scalar` covers everything that a scalar operand can name, numbered as the
+/// hardware encodes it.
 enum class File : std::uint8_t { scalar, vgpr, agpr };
 
 }  // namespace warpsmith::amdgcn

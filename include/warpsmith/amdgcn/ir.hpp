@@ -1,5 +1,5 @@
-// The AMDGCN IR: LLVM's assembly syntax, before macros are expanded. It knows no mnemonic, so a
-// file for any gfx target loads.
+// The AMDGCN IR, which is LLVM's assembly syntax before macros are expanded. It does not depend on
+// any mnemonic, so a file for any gfx target loads.
 #pragma once
 
 #include <cstdint>
@@ -39,12 +39,12 @@ enum class Kind : std::uint8_t {
   list,       ///< Operands in `()`, `[]` or `{}`
   absolute,   ///< `|v1|`
   unary,      ///< `-v1`, `~mask`
-  infix,      ///< `a + b * c`: operands and operators in a row, not nested
+  infix,      ///< `a + b * c`: a flat list of operands and operators
 };
 
 using Node = SyntaxNode<Kind>;
 
-/// One assembly file. A `Node` of it lasts until the module moves.
+/// One assembly file. Moving the module invalidates its `Node`s.
 class Module {
  public:
   Module(SyntaxTree tree, NodeId root) : tree_(std::move(tree)), root_(root) {}
@@ -58,16 +58,16 @@ class Module {
   NodeId root_;
 };
 
-/// Throws a located `Error` at the first syntax error. `name` is the file's, for diagnostics.
+/// Throws a located `Error` at the first syntax error. `name` is the file name for diagnostics.
 Module parse(std::string text, std::string name = "<amdgcn>");
 
-/// The module comes out byte for byte as it went in.
+/// Reproduces the parsed text byte for byte.
 std::string emit(const Module& module);
 
 enum class Comments : std::uint8_t { keep, strip };
 
-/// The whole module in canonical layout. A space can part a macro's arguments, so within a
-/// statement there is one wherever the source had any.
+/// Formats the module in the canonical layout. A space can separate a macro's arguments, so a
+/// statement keeps one space wherever the source had any.
 std::string format(const Module& module, Comments comments = Comments::keep);
 
 }  // namespace warpsmith::amdgcn

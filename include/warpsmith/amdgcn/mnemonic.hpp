@@ -8,7 +8,7 @@
 
 namespace warpsmith::amdgcn {
 
-/// An instruction that is yet to be emitted, with `k << call`.
+/// An instruction that has not been emitted yet. Emit it with `k << call`.
 struct [[nodiscard]] Call {
   std::string mnemonic;
   std::vector<Value> operands;
@@ -16,8 +16,8 @@ struct [[nodiscard]] Call {
   Location where;
 };
 
-/// instructions.hpp has one for each mnemonic. The assembler picks the shortest encoding, unless
-/// the name has a suffix, as in `Mnemonic("v_add_f32_e64")`.
+/// instructions.hpp defines a `Mnemonic` for each instruction. The assembler picks the shortest
+/// encoding, unless the name has a suffix, as in `Mnemonic("v_add_f32_e64")`.
 class Mnemonic {
  public:
   explicit constexpr Mnemonic(std::string_view name) : name_(name) {}

@@ -1,4 +1,4 @@
-// What an AMDGCN instruction is given. These are small values, and never emit anything.
+// The operands and modifiers of AMDGCN instructions. They are small values, and never emit code.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@
 
 namespace warpsmith::amdgcn {
 
-/// Consecutive registers. They are their builder's until the scope that allocated them ends.
+/// Consecutive registers. They stay allocated until the builder scope that allocated them ends.
 struct Gprs {
   Gprs operator[](Regs::Index index) const { return slice(index.value, 1, index.where); }
   Gprs slice(int start, int size, Location where = Location::here()) const;
@@ -27,7 +27,7 @@ inline constexpr Gprs m0 = {File::scalar, 124, 1};
 inline constexpr Gprs exec = {File::scalar, 126, 2};
 inline constexpr Gprs scc = {File::scalar, 253, 1};
 
-/// One operand. Text is passed on as the assembler spells it, such as "hwreg(HW_REG_MODE)".
+/// One operand. Text is passed to the assembler unchanged, as in "hwreg(HW_REG_MODE)".
 struct Value {
   enum class Kind : std::uint8_t { registers, integer, real, label, text, counter, typed };
 
@@ -47,7 +47,7 @@ struct Value {
       : kind(Kind::counter), integer(count), text(counter) {}
 
   Kind kind;
-  Type type = b32;  ///< Of typed registers.
+  Type type = b32;  ///< The type of a `typed` operand.
   Gprs registers = {};
   std::int64_t integer = 0;
   double real = 0;
@@ -59,7 +59,7 @@ struct Value {
   bool is_bits = false;
 };
 
-/// No register, for an address that an instruction may do without.
+/// Takes the place of an address register that the instruction does not use.
 inline constexpr Value off("off");
 
 constexpr Value vmcnt(int count) {
@@ -90,7 +90,7 @@ constexpr Value sext(Value value) {
   return value;
 }
 
-/// Lets an instruction take the bits of a number or of a typed value for another kind of number.
+/// Passes the raw bits of a number or a typed value to an instruction that expects another type.
 constexpr Value as_bits(Value value) {
   value.is_bits = true;
   return value;
@@ -111,7 +111,7 @@ struct Modifier {
 
   Kind kind = Kind::absent;
   std::array<std::int8_t, 4> list = {};
-  std::int64_t integer = 0;  ///< Or the length of the list.
+  std::int64_t integer = 0;  ///< The number, or the length of the list.
   const char* text = nullptr;
 };
 

@@ -1,5 +1,5 @@
-// Holds a module to the spec. An error is something that ptxas 13.0 rejects. A warning is
-// something that it tolerates, but that the manual does not allow or that is surely a slip.
+// Validates a module against the spec. An error is something that ptxas 13.0 rejects. A warning is
+// something that ptxas tolerates, but that the manual does not allow or that is clearly a mistake.
 #pragma once
 
 #include <optional>
@@ -12,14 +12,14 @@
 namespace warpsmith::ptx {
 
 struct CheckOptions {
-  /// For a module with no `.target`, which then needs no `.version` either.
+  /// The target to assume if the module has no `.target`. It then needs no `.version` either.
   std::optional<Target> target = {};
 };
 
-/// Every error and warning, in the order of the text. Nothing is thrown for a faulty module.
+/// Returns every error and warning, in source order. An invalid module does not throw.
 std::vector<Diagnostic> check(const Module& module, const CheckOptions& options = {});
 
-/// Parses as well, and goes on after a malformed statement in a function.
+/// Parses the text and then checks it. Parsing continues after a malformed statement in a function.
 std::vector<Diagnostic> check(std::string text, std::string name, const CheckOptions& options = {});
 
 }  // namespace warpsmith::ptx

@@ -40,9 +40,9 @@ std::vector<InitialValue> c_string(std::string_view text);
 struct Declaration {
   Type type = b8;
   std::string_view name;
-  /// Makes it an array. With 0 the size is left out, as for dynamic shared memory.
+  /// Makes the variable an array. A count of 0 leaves the size out, as for dynamic shared memory.
   std::optional<std::uint64_t> count = {};
-  std::uint32_t alignment = 0;  ///< 0 is the type's own.
+  std::uint32_t alignment = 0;  ///< 0 means the type's natural alignment.
   Linkage linkage = Linkage::internal;
   bool is_managed = false;
   std::vector<InitialValue> values = {};  ///< Any elements after these are zero.

@@ -6,11 +6,11 @@
 
 namespace warpsmith::ptx {
 
-/// For an opcode, a longer name such as `cp.async.bulk`, a whole spelling such as `ld.global.u32`,
-/// or a special register. Throws, with a suggestion, for any other name.
+/// Describes an opcode, a longer name such as `cp.async.bulk`, a full spelling such as
+/// `ld.global.u32`, or a special register. Any other name throws, with a suggestion.
 std::string describe(std::string_view name);
 
-/// Every instruction's name and what it does, then the special registers.
+/// Lists every instruction with a one-line description, and then the special registers.
 std::string describe_all();
 
 }  // namespace warpsmith::ptx

@@ -17,31 +17,32 @@
 
 namespace warpsmith::ptx {
 
-/// While it lives, the module must not move, nor be changed by another.
+/// While an editor exists, its module must not be moved, or changed by anything else.
 class Editor {
  public:
   explicit Editor(Module& module);
 
   const Module& module() const { return *module_; }
-  /// The null node for the root, and for a node that was erased or replaced.
+  /// Returns the null node for the root, and for a node that was erased or replaced.
   Node parent(Node node) const;
 
-  /// `text` is any number of statements. Each gets a line, indented like its neighbours. To
-  /// append, insert before a block's `}` or the module's `end`.
+  /// `text` can hold any number of statements. Each gets its own line, indented like its
+  /// neighbours. To append, insert before a block's `}` or the module's `end`.
   void insert_before(Node statement, std::string_view text);
   void insert_after(Node statement, std::string_view text);
 
-  /// `declaration` is such as `.param .u64 counter`. The callers are not changed.
+  /// Adds a parameter such as `.param .u64 counter`. Calls to the function are not updated.
   void append_parameter(Node function, std::string_view declaration);
 
   /// Replaces a statement by statements, an operand by an operand, or a token by a token.
   void replace(Node node, std::string_view text);
 
-  /// The statement's line goes too, if it had one to itself. Comments above it stay.
+  /// Also removes the statement's line if nothing else is on it. Comments above it are kept.
   void erase(Node statement);
 
-  /// Renames what `name` refers to, wherever it is used; what hides it in an inner scope stays.
-  /// The `%r` of `%r<8>` renames the whole range, and a `%r5` is declared anew under its new name.
+  /// Renames the symbol that `name` refers to, and all its uses. A symbol that shadows it in an
+  /// inner scope is not renamed. Renaming the `%r` of `%r<8>` renames the whole range, while
+  /// renaming `%r5` declares a new register.
   void rename(Node name, std::string_view new_name);
 
  private:

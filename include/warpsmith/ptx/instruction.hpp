@@ -35,7 +35,7 @@ class Chain {
     }
   }
 
-  /// Adds a modifier that is chosen at run time. From here on, the chain takes only brackets.
+  /// Adds a modifier that is chosen at run time. Any later modifier must also use brackets.
   Mnemonic operator[](Mod mod) const;
   Mnemonic operator[](Type type) const;
 
@@ -50,7 +50,7 @@ class Chain {
 
 class [[nodiscard("an instruction does nothing until it is emitted with k << ...")]] Instruction {
  public:
-  /// For operands that are gathered at run time.
+  /// Makes an instruction from a list of operands that is built at run time.
   Instruction(const Chain& mnemonic, std::span<const Operand> operands,
               Location where = Location::here());
   Instruction(const Instruction& other);
@@ -63,20 +63,22 @@ class [[nodiscard("an instruction does nothing until it is emitted with k << ...
   InstructionData* data_;  // Owned. A smart pointer would be inlined into every call.
 };
 
-/// A chain that may end here.
+/// A chain that spells a complete mnemonic, and so can be called with operands.
 class Mnemonic : public Chain {
  public:
   using Chain::Chain;
   explicit Mnemonic(const Chain& chain) : Chain(chain) {}
 
-  /// The line of the call. Unlike a `Location`, it cannot be mistaken for the vector `{0, 1}`.
+  /// The source line of the call. A plain `Location` parameter would also match the vector operand
+  /// `{0, 1}`.
   struct Caller {
     Caller(Location location) : where(location) {}
 
     Location where;
   };
 
-  // A parameter pack could not be followed by the defaulted location.
+  // There is one overload per operand count, because a parameter pack cannot be followed by the
+  // defaulted location.
   Instruction operator()(Caller caller = Location::here()) const { return call(caller.where); }
   Instruction operator()(Operand a, Caller caller = Location::here()) const {
     return call(caller.where, a);

@@ -42,7 +42,7 @@ enum class Kind : std::uint8_t {
   vector,       ///< `{a, b}`
   list,         ///< `(a, b)`, and also a parenthesized expression
   member,       ///< `%tid.x`
-  subscript,    ///< `table[3]`
+  subscript,    ///< `a + b * c`, `%r|%p`: a flat list of operands and operators
   application,  ///< `generic(x)`, `0xFF(x)`
   cast,         ///< `(.s64) x`
   unary,        ///< `-1`, `!%p`
@@ -52,7 +52,7 @@ enum class Kind : std::uint8_t {
 
 using Node = SyntaxNode<Kind>;
 
-/// One PTX file. A `Node` of it lasts until the module moves; a `NodeId` lasts for good.
+/// One PTX file. Moving the module invalidates its `Node`s, but a `NodeId` always stays valid.
 class Module {
  public:
   Module(SyntaxTree tree, NodeId root) : tree_(std::move(tree)), root_(root) {}
@@ -70,10 +70,10 @@ class Module {
   NodeId root_;
 };
 
-/// Throws a located `Error` at the first syntax error. `name` is the file's, for diagnostics.
+/// Throws a located `Error` at the first syntax error. `name` is the file name for diagnostics.
 Module parse(std::string text, std::string name = "<ptx>");
 
-/// A parsed module comes out byte for byte as it went in, and a built one in canonical layout.
+/// Reproduces a parsed module byte for byte. A built module is written in the canonical layout.
 std::string emit(const Module& module);
 
 enum class Comments : std::uint8_t { keep, strip };

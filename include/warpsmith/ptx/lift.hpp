@@ -11,9 +11,9 @@ struct LiftOptions {
   bool with_main = false;
 };
 
-/// C++ that defines `ptx::ModuleBuilder build_module()`, which emits the same instructions and
-/// data. Line information is left out. Throws a located `Error` for a module that `check` faults,
-/// and for whatever the builder cannot express.
+/// Returns C++ that defines `ptx::ModuleBuilder build_module()`, which emits the same instructions
+/// and data. Line information is left out. Throws a located `Error` if `check` rejects the module,
+/// or if the builder cannot express part of it.
 std::string lift(const Module& module, const LiftOptions& options = {});
 
 }  // namespace warpsmith::ptx

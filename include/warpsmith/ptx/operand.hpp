@@ -22,7 +22,7 @@ struct Builtin3 {
   Builtin z;
 };
 
-/// PTX's `_`: a result that nobody wants.
+/// PTX's `_`, which discards a result.
 struct Sink {};
 inline constexpr Sink sink;
 
@@ -33,11 +33,11 @@ struct Function {
 
 struct Compound;
 
-/// An argument of an instruction's call. Like a `string_view`, one made from a list, a
-/// `std::vector` or a `Compound` only refers to it; the instruction takes a copy.
+/// An operand of an instruction. Like a `string_view`, an `Operand` made from a list, a
+/// `std::vector` or a `Compound` only refers to its source. The `Instruction` makes a copy.
 ///
-/// It is two words, so that it travels in machine registers. With operands passed by reference,
-/// GCC's points-to analysis takes minutes over a kernel of 300 calls.
+/// An `Operand` is two words, so it is passed in CPU registers. With operands passed by reference,
+/// GCC's points-to analysis takes minutes on a kernel of 300 calls.
 class Operand {
  public:
   Operand(Reg reg) : Operand(Class::reg, reg.id) {}
@@ -65,7 +65,8 @@ class Operand {
   Operand(Address<Variable> address)
       : Operand(Class::variable_address, address.base, address.offset) {}
 
-  /// One call is one instruction, so an operand cannot compute. Pass `k.let(expression)`.
+  /// Each call is exactly one instruction, so an operand cannot be an expression. Pass
+  /// `k.let(expression)` instead.
   Operand(const Expr& needs_let) = delete;
 
  private:
@@ -91,7 +92,7 @@ class Operand {
     variable_address,
   };
 
-  // Far beyond any offset that PTX takes, so a number cut to this is still refused.
+  // This is far beyond any offset that PTX accepts, so a number clamped to it is still rejected.
   static constexpr std::int64_t largest_number = std::int64_t{1} << 46U;
 
   static constexpr std::uint64_t word(HandleId id) {
@@ -122,11 +123,12 @@ class Operand {
   std::int64_t tag_;     // The class, then a variable's space, then an offset, a count or a type.
 };
 
-/// What the functions below return. Like an `Operand`, it only refers to a list in its parts.
+/// An operand with several parts, as returned by the functions below. Like an `Operand`, it does
+/// not own any list among its parts.
 struct Compound {
   Shape shape;
   std::vector<Operand> parts;
-  std::size_t handles = 1;  ///< The parts of a tensor that come before its coordinates.
+  std::size_t handles = 1;  ///< How many parts come before a tensor's coordinates.
   std::string_view selector = {};
   bool is_negative = false;
 };

@@ -1,5 +1,4 @@
-// A builder that is positioned inside a parsed function. examples/9_count_loads.cpp shows it at
-// work.
+// Runs a builder at a position inside a parsed function. See examples/9_count_loads.cpp.
 //
 //   ptx::splice(editor, function, [&](ptx::Builder& k, ptx::Cursor& at) {
 //     at.before(instruction.node);
@@ -14,14 +13,15 @@ namespace warpsmith::ptx {
 
 class SpliceState;
 
-/// Says where the builder's next statements go. It starts at the head of the function's code.
+/// Sets where the builder inserts its next statements. It starts before the function's first
+/// statement that is not a declaration.
 class Cursor {
  public:
-  /// A statement of the function. `before` also takes the `}` of a block.
+  /// Moves next to a statement of the function. `before` also accepts the `}` of a block.
   void before(Node statement, Location where = Location::here());
   void after(Node statement, Location where = Location::here());
 
-  /// What has this name where the cursor is. Ask again after moving into another scope.
+  /// These look up a name in the cursor's scope. Look it up again after moving to another scope.
   Reg reg(std::string_view name, Location where = Location::here());
   Variable variable(std::string_view name, Location where = Location::here());
   Label label(std::string_view name, Location where = Location::here());
@@ -34,9 +34,9 @@ class Cursor {
   SpliceState* state_;
 };
 
-/// What `body` declares goes to the top of the function, under names that clash with none, and a
-/// parameter goes after the others. The module changes once `body` has returned, and not at all if
-/// it throws.
+/// Anything that `body` declares goes at the top of the function under a unique name, and new
+/// parameters go after the existing ones. The module is changed only after `body` returns, so it is
+/// left untouched if `body` throws.
 void splice(Editor& editor, const FunctionView& function,
             const std::function<void(Builder&, Cursor&)>& body, Location where = Location::here());
 

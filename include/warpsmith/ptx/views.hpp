@@ -1,4 +1,4 @@
-// Typed views of IR nodes. Each is made from a node of the kind that it is named for.
+// Typed views of IR nodes. Each is constructed from a node of the matching kind.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace warpsmith::ptx {
 
-/// The children of a group, without its punctuation: the elements of a vector, say.
+/// Returns a group's children without the punctuation, such as the elements of a vector.
 std::vector<Node> items(Node group);
 
 /// Calls `visit` for `node` and for everything under it, in the order of the text.
@@ -29,7 +29,7 @@ void walk(Node node, Visit&& visit) {
 struct InstructionView {
   explicit InstructionView(Node instruction);
 
-  /// `ld.global.u32`.
+  /// The opcode with its modifiers, such as `ld.global.u32`.
   std::string spelling() const;
 
   Node node;
@@ -44,7 +44,7 @@ struct InstructionView {
 struct VariableView {
   VariableView(Node declaration, Node declarator);
 
-  /// 0 for an array with no stated size.
+  /// Returns 0 for an array with no stated size.
   std::uint64_t bytes() const;
 
   Node node;
@@ -69,7 +69,7 @@ struct FunctionView {
   /// The sizes that a directive such as ".maxntid" gives, if the function has it.
   std::optional<Dim3> dimensions(std::string_view directive) const;
 
-  /// Where each parameter lies in `.param` space, and last, where they end.
+  /// The offset of each parameter in `.param` space, followed by their total size.
   std::vector<std::uint64_t> parameter_offsets() const;
 
   Node node;
@@ -86,7 +86,7 @@ std::vector<InstructionView> instructions(Node node);
 
 /// The module's kernels and device functions that have a body.
 std::vector<FunctionView> functions(const Module& module);
-/// The kernels among them.
+/// The module's kernels that have a body.
 std::vector<FunctionView> kernels(const Module& module);
 
 /// The first directive with this name, such as ".target", among the children of `parent`.

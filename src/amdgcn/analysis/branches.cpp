@@ -20,7 +20,7 @@ std::optional<std::size_t> target_of(const Program& program, const Step& step,
   if (found != program.labels.end()) {
     return found->second;
   }
-  // A misspelling is rare, and a file of nothing else must not take quadratic time.
+  // Limit the suggestions, so that a file full of unknown labels does not take quadratic time.
   constexpr std::size_t most_candidates = 200;
   std::vector<std::string> names;
   for (auto label = program.labels.begin();

@@ -16,8 +16,8 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// Only a warning, because the bits may be meant. The reverse is usual: LLVM prints the integer
-// 0x40000000 as 2.0.
+// This is only a warning, because the bit pattern may be intended. A real in an integer operand is
+// not reported, because LLVM prints the integer 0x40000000 as 2.0.
 void warn_of_integers_for_floats(const Program& program, const Report& report) {
   for (const Step& step : program.steps) {
     for (const NumberUse& use : misread_constants(step.instruction, step.match, program.gpu)) {

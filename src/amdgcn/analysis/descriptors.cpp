@@ -1,4 +1,4 @@
-// Holds each `.amdhsa_kernel` to its GPU, and to the registers that the kernel's code uses.
+// Validates each `.amdhsa_kernel` against its GPU, and against the registers that the code uses.
 #include <algorithm>
 #include <array>
 #include <set>
@@ -95,7 +95,8 @@ bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
   return is_sound;
 }
 
-// The field that leaves the registers out, or nothing. AGPRs follow the VGPRs in one file.
+// Returns the field whose limit the registers exceed, or "". AGPRs follow the VGPRs in one register
+// file.
 std::string_view exceeded_field(const Descriptor& descriptor, const Registers& used) {
   const auto exceeds = [&](std::string_view field, std::int64_t start) {
     return start + used.first + used.count > descriptor.value_of(field).value_or(most_bytes);

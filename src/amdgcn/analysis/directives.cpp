@@ -22,7 +22,7 @@ constexpr std::string_view others =
     ".macros_on .macros_off .lto_discard .pseudoprobe .amdgcn_target .amdhsa_code_object_version "
     ".amdgpu_lds .amdgpu_hsa_kernel .amd_amdgpu_isa .amd_amdgpu_pal_metadata";
 
-// These reach here only if they are misspelled.
+// The expander consumes these directives, so they are listed only as suggestions for misspellings.
 constexpr std::string_view expanding =
     ".set .equ .include .macro .endm .rept .endr .irp .if .ifdef .ifndef .else .elseif .endif "
     ".amdhsa_kernel .end_amdhsa_kernel .amdgpu_metadata .end_amdgpu_metadata";

@@ -1,5 +1,5 @@
-// The wait states that the hardware leaves to the program, but for those of matrix instructions.
-// tests/amdgcn/hazard_test.cpp holds each number to llc.
+// The wait states that the hardware requires the program to insert, except those for matrix
+// instructions. tests/amdgcn/hazard_test.cpp validates each number against llc.
 #include <algorithm>
 #include <array>
 
@@ -38,7 +38,8 @@ bool swaps_lanes(const Match& match) {
   return match.name.starts_with("v_permlane");
 }
 
-// A buffer store with its offset in a register takes long enough over that.
+// Whether a store of more than 64 bits may still be reading these data registers. A buffer store
+// with its offset in an SGPR has no such hazard.
 bool holds_its_data(const Step& store, const Registers& registers) {
   const auto is_wide_data = [&](const Access& access) {
     return access.role == Role::data && access.registers.count > 2 &&
@@ -70,7 +71,7 @@ void require_for_vector_access(LookBack& look, const Access& access) {
   const Match& match = look.match();
   const Registers& registers = access.registers;
   const bool forwards = look.gpu() != Gpu::gfx90a;
-  // Both also read their result, for the lanes that keep it.
+  // DPP and lane swaps also read their destination, for the lanes that keep their old value.
   if (match.is_dpp || swaps_lanes(match)) {
     look.after_write(registers, 2, is_valu);
   }
@@ -101,7 +102,8 @@ void require_for_masks(LookBack& look) {
   }
 }
 
-// By its name, or by its number, which is the low six bits of an encoded `hwreg`.
+// Identifies the register by name or by number. The number is the low six bits of an encoded
+// `hwreg`.
 std::string hardware_register(const Step& step) {
   const std::vector<Operand>& operands = step.instruction.operands;
   const Operand& field = step.match.name == "s_getreg_b32" ? operands.back() : operands.front();

@@ -54,7 +54,8 @@ std::string inline_includes(const std::string& text, const std::string& name) {
   Inclusions inclusions;
   for (const auto& file : program.included) {
     const Place& directive = file->caller.value();
-    // In a body, the file's text would take the body's arguments for its own.
+    // If inlined into a macro or loop body, the file's text would have the body's arguments
+    // substituted into it.
     if (directive.source->caller && !inclusions.contains(directive.source.get())) {
       throw Error(directive.diagnose(
           FindingKind::include,

@@ -7,14 +7,14 @@
 
 namespace warpsmith::amdgcn {
 
-/// The first, or null.
+/// Returns the first `.incbin`, or null.
 const Directive* find_incbin(const Program& program);
 
-/// Whether it has reached an `.include` or an `.incbin`.
+/// Whether expansion reached an `.include` or an `.incbin`.
 bool needs_other_files(const Program& program);
 
-/// The text, with each included file in the place of its `.include`. Throws for an `.incbin`, for
-/// an `.include` in a macro or a loop, and unless the text is loadable.
+/// Returns the text with each `.include` replaced by its file. Throws for an `.incbin`, for an
+/// `.include` in a macro or a loop, and if the text is not loadable.
 std::string inline_includes(const std::string& text, const std::string& name);
 
 }  // namespace warpsmith::amdgcn

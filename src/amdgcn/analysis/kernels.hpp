@@ -20,18 +20,18 @@ inline constexpr std::uint32_t most_scratch_bytes = 8191 * 1024 / 64;
 
 struct KernelMetadata {
   struct Argument {
-    /// The runtime fills these in, and the caller passes only the others.
+    /// The runtime fills in hidden arguments, and the caller passes only the others.
     bool is_hidden() const { return value_kind.starts_with("hidden_"); }
 
-    std::string name;  ///< Compilers leave it out.
+    std::string name;  ///< Compilers omit the name.
     std::string value_kind;
     std::uint32_t offset;
     std::uint32_t size;
-    Type type;  ///< u64 for a buffer, and bits unless `.type_name` names a number.
+    Type type;  ///< u64 for a buffer, and otherwise bits unless `.type_name` is a numeric type.
   };
 
   std::string name;
-  std::string label;  ///< Of its code and its descriptor.
+  std::string label;  ///< Names the kernel's code and its descriptor.
   std::vector<Argument> arguments = {};
   std::uint32_t argument_bytes = 0;
   std::uint32_t lds_bytes = 0;
@@ -39,7 +39,7 @@ struct KernelMetadata {
   std::optional<Dim3> required_size = {};
 };
 
-/// The `.type_name` of an argument of this type, as OpenCL spells it. Empty for bits.
+/// Returns the OpenCL `.type_name` for an argument of this type, or "" for a bits type.
 std::string_view argument_type_name(Type type);
 
 /// Whether the instruction reads or writes the GPU's own 8-bit floats.
@@ -49,11 +49,11 @@ constexpr bool uses_fp8(std::string_view mnemonic) {
   });
 }
 
-/// Throws the first error that the assembler would give, or that the descriptors or the metadata
-/// have. Waits and hazards are not looked at.
+/// Throws the first error that the assembler would report, or that is found in the descriptors or
+/// the metadata. Waits and hazards are not checked.
 Program read_loadable_program(std::string text, std::string name);
 
-/// Of a loadable program.
+/// `program` must come from `read_loadable_program`.
 std::vector<KernelMetadata> kernels_of(const Program& program);
 
 }  // namespace warpsmith::amdgcn

@@ -10,7 +10,7 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// No rule asks for more.
+// No rule needs more wait states than this.
 constexpr int most_states = 20;
 constexpr int states_of_longest_nop = 16;
 
@@ -47,7 +47,7 @@ void LookBack::require(std::string_view action, std::optional<Registers> registe
                        const Rule& rule) {
   struct Visit {
     std::size_t index;
-    int states;  // From before this step to before ours.
+    int states;  // The wait states between this step's start and the step being checked.
   };
   std::vector<Visit> open = {{index_, 0}};
   std::map<std::size_t, int> fewest_at_branch;

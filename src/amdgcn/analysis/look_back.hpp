@@ -1,4 +1,4 @@
-// The search that every rule for wait states uses.
+// The backward search that every wait-state rule uses.
 #pragma once
 
 #include <cstddef>
@@ -12,13 +12,14 @@
 
 namespace warpsmith::amdgcn {
 
-/// What one instruction lacks, on the worst path to it.
+/// Finds how many wait states one instruction is missing, on the worst path to it.
 class LookBack {
  public:
-  /// The wait states that must follow an earlier step, or nothing if the rule is not about it.
+  /// Returns the wait states that must follow an earlier step, or nothing if the rule does not
+  /// apply to that step.
   using Rule = std::function<std::optional<int>(const Step& earlier)>;
 
-  /// `added` has the wait states that are taken to stand before each step.
+  /// `added` holds the extra wait states that are assumed to be inserted before each step.
   LookBack(const Program& program, std::size_t index, std::span<const int> added)
       : program_(program), index_(index), added_(added) {}
 
@@ -26,15 +27,16 @@ class LookBack {
   const Match& match() const { return step().match; }
   Gpu gpu() const { return program_.gpu; }
 
-  /// On each path, holds the step to the nearest earlier one that the rule is about. `action` is
-  /// what that one does to `registers`.
+  /// On each path, checks the distance to the nearest earlier step that the rule applies to.
+  /// `action` says what that step does to `registers`, for the message.
   void require(std::string_view action, std::optional<Registers> registers, const Rule& rule);
 
-  /// After the nearest step that `is_writer` picks among those that write the registers.
+  /// Requires `states` wait states after the nearest write to the registers by a step that
+  /// `is_writer` accepts.
   void after_write(const Registers& registers, int states, bool (*is_writer)(const Match&));
 
   int missing_states() const { return worst_ ? worst_->needed - worst_->present : 0; }
-  /// Only if some are missing.
+  /// Call this only if wait states are missing.
   Lack lack() const;
 
  private:
@@ -54,10 +56,11 @@ class LookBack {
 
 bool writes(const Match& match, const Registers& registers);
 
-/// The matrix instructions are among them.
+/// Matrix instructions count as VALU instructions.
 bool is_valu(const Match& match);
 
-/// Those of matrix and dot instructions, whichever of the two steps that is.
+/// Applies the rules in which either the earlier or the current step is a matrix or dot
+/// instruction.
 void require_matrix_states(LookBack& look);
 
 }  // namespace warpsmith::amdgcn

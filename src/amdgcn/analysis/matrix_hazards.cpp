@@ -8,12 +8,12 @@ namespace {
 
 using Role = Access::Role;
 
-// A matrix instruction, by the pipeline that runs it.
+// The wait states of one matrix instruction, which depend on the pipeline that runs it.
 class Matrix {
  public:
   Matrix(const Match& match, Gpu gpu) : match_(match), gpu_(gpu) {}
 
-  // Until anything but another's C may read its result.
+  // The wait states before the result can be read, other than as another matrix instruction's C.
   int states_for_read(bool is_by_memory) const {
     if (!is_double()) {
       return states_for_overwrite();
@@ -34,7 +34,8 @@ class Matrix {
     return is_extended() ? match_.passes + 3 + slower_on_gfx950() : match_.passes + 2;
   }
 
-  // Its result goes straight into a C that is the very same registers.
+  // The wait states before `next` can read the result as its C. The result is forwarded directly if
+  // C is exactly the same registers.
   int states_for_c(const Matrix& next, bool is_same_registers) const {
     if (is_same_registers) {
       if (is_small_double() && next.is_small_double()) {
@@ -56,7 +57,7 @@ class Matrix {
     return is_extended() ? match_.passes + 1 + more : match_.passes;
   }
 
-  // It reads C pass by pass.
+  // The instruction reads C during its passes, so C cannot be overwritten at once.
   std::optional<int> states_to_overwrite_c(const Registers& registers) const {
     const auto is_c = [&](const Access& access) {
       return access.role == Role::matrix_c && access.registers.overlaps(registers);
@@ -107,7 +108,7 @@ void require_for_matrix_input(LookBack& look, const Access& access) {
   });
 }
 
-// The same dot instruction may take the result as its own sum at once.
+// A dot instruction with the same opcode can use the result as its accumulator at once.
 void require_after_dot(LookBack& look, const Access& access) {
   const std::vector<Access>& accesses = look.match().accesses;
   const bool is_sum = access.is_written || &access - accesses.data() == 3;

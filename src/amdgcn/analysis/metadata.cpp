@@ -1,4 +1,5 @@
-// Holds the metadata, from which the runtime launches a kernel, to the kernel's descriptor.
+// Validates the metadata, which the runtime uses to launch a kernel, against the kernel's
+// descriptor.
 #include <algorithm>
 #include <set>
 #include <span>
@@ -16,7 +17,7 @@ class MetadataChecker {
   MetadataChecker(const Program& program, const Place& block, const Report& report)
       : program_(program), block_(block), report_(report) {}
 
-  // Adds the kernels that it describes to `named`.
+  // Adds the kernels that the block describes to `named`.
   void check(std::set<std::string>& named) const {
     const Yaml root = read_yaml(block_.node);
     required(root, "amdhsa.version");

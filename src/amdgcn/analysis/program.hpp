@@ -23,10 +23,10 @@ struct Step {
 
   Place place;
   Instruction instruction;
-  Match match;  ///< It has no name and touches nothing if the instruction is faulty, or is data.
+  Match match;  ///< Empty, with no name or accesses, for data or an invalid instruction.
   std::vector<std::size_t> successors = {};
   std::vector<std::size_t> predecessors = {};
-  std::optional<Location> origin = {};  ///< The C++ that built it, which `describe` then names.
+  std::optional<Location> origin = {};  ///< The C++ line that built it, for `describe`.
 };
 
 struct Descriptor {
@@ -35,7 +35,7 @@ struct Descriptor {
     std::optional<std::int64_t> value;  ///< Empty if only the linker knows it.
   };
 
-  /// Without `.amdhsa_`.
+  /// `field` has no `.amdhsa_` prefix.
   std::optional<std::int64_t> value_of(std::string_view field) const;
 
   std::string kernel;
@@ -43,14 +43,16 @@ struct Descriptor {
   std::map<std::string, Field, std::less<>> fields = {};
 };
 
-/// A directive, a label, or with no name, a heading of a disassembly.
+/// A directive, a label, or a heading of a disassembly, which has no name.
 struct Directive {
   Place place;
-  std::string name;  ///< A directive's is in lower case.
-  std::size_t step;  ///< The next one, or the one that its own words make.
-  /// Of each argument, as the symbols were at that line. Empty for one that is no number by then.
+  std::string name;  ///< In lower case for a directive.
+  std::size_t step;  ///< The index of the next step, or of the step that its own data makes.
+  /// The value of each argument at that line. It is empty if the argument is not yet a known
+  /// number.
   std::vector<std::optional<std::int64_t>> values = {};
-  std::vector<std::string> spellings = {};  ///< Of the others, by `Symbols::spelling_of`.
+  /// `Symbols::spelling_of` for the arguments with no value.
+  std::vector<std::string> spellings = {};
 
   bool is_label() const { return place.node.kind() == Kind::label; }
 };
@@ -58,35 +60,36 @@ struct Directive {
 struct Program {
   Gpu gpu = Gpu::gfx942;
   std::vector<Step> steps;
-  std::map<std::string, std::size_t, std::less<>> labels;  ///< The step that each stands before.
+  std::map<std::string, std::size_t, std::less<>> labels;  ///< The step that each label precedes.
   std::vector<Descriptor> descriptors;
   std::vector<Place> metadata;
-  std::vector<Directive> directives;  ///< In order. So is a block other than the metadata.
-  Symbols symbols;                    ///< As they are at the end.
-  std::vector<std::shared_ptr<const Source>> included;  ///< Each time that a file was, in order.
+  std::vector<Directive> directives;  ///< In order. Includes blocks other than the metadata.
+  Symbols symbols;                    ///< Their values at the end of the file.
+  std::vector<std::shared_ptr<const Source>> included;  ///< One entry per inclusion, in order.
 };
 
-/// Reports what the assembler would refuse. Empty if the file could not be read to its end, or is
-/// for no known GPU.
+/// Reports what the assembler would reject. Returns nothing if the file could not be read to its
+/// end, or is not for a known GPU.
 std::optional<Program> read_program(Module module, const std::string& target, const Report& report);
 
 /// "gfx942:xnack-" from "amdgcn-amd-amdhsa--gfx942:xnack-". Empty if the triple names no GPU.
 std::string_view target_in_triple(std::string_view triple);
 
-/// Whether its last operand is a place to branch to, and whether the next instruction may follow
-/// it.
+/// Whether the instruction's last operand is a branch target, and whether execution can continue
+/// with the next instruction.
 bool names_a_label(std::string_view mnemonic);
 bool falls_through(std::string_view mnemonic);
 
 /// Fills in the successors and predecessors.
 void link_branches(Program& program, const Report& report);
 
-/// What must come before a step. The later ones of a list take the earlier ones as cured.
+/// A wait or wait states that are missing before a step. In a list, each entry assumes that the
+/// earlier ones have been fixed.
 struct Lack {
   std::size_t step;
   FindingKind kind;
   std::string problem;
-  std::vector<std::string> cure;  ///< Instructions.
+  std::vector<std::string> cure;  ///< The instructions to insert.
 };
 
 /// The problem, and then the cure.
@@ -100,7 +103,8 @@ inline std::uint32_t lds_bytes_of(Gpu gpu) {
   return target_of(gpu).limits().block_shared_bytes;
 }
 
-/// Empty if the descriptor's field is sound. It is named without `.amdhsa_`.
+/// Returns what is wrong with a descriptor field, or "" if it is valid. `name` has no `.amdhsa_`
+/// prefix.
 std::string fault_of_field(std::string_view name, std::optional<std::int64_t> value, Gpu gpu);
 
 void check_descriptors(const Program& program, const Report& report);

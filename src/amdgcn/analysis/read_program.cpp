@@ -116,7 +116,7 @@ class ProgramReader {
     program_.directives.push_back({place, std::move(name), program_.steps.size()});
   }
 
-  // Many arguments are no expressions, such as a section's flags.
+  // Many arguments are not expressions, such as a section's flags.
   std::optional<std::int64_t> value_if_any(Node argument) const {
     try {
       return argument.kind() == Kind::string ? std::nullopt : symbols_.evaluate(argument);
@@ -125,7 +125,8 @@ class ProgramReader {
     }
   }
 
-  // A faulty instruction still takes its turn, so that it causes no hazard by its absence.
+  // An invalid instruction still counts as a step, so that dropping it does not cause a false
+  // hazard.
   void instruction(const Place& place) {
     Step& step = program_.steps.emplace_back(Step{place, {}, {}});
     step.instruction = read_instruction(place.node, symbols_);
@@ -227,7 +228,7 @@ class ProgramReader {
   std::optional<Place> target_place_;
   const Report& report_;
   Symbols symbols_;
-  std::map<std::string, int> local_labels_;  // How often each number has been a label.
+  std::map<std::string, int> local_labels_;  // How often each numeric label has been defined.
   Program program_;
 };
 

@@ -11,7 +11,7 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// Far over any limit, and far under an overflow.
+// This is far above any limit, but too small to cause an overflow.
 constexpr std::int64_t most_copies = std::int64_t{1} << 48U;
 
 std::int64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {

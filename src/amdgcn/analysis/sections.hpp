@@ -12,13 +12,13 @@
 
 namespace warpsmith::amdgcn {
 
-/// Whether a directive's name is one of `names`, which spaces separate.
+/// Whether `name` is in the space-separated list `names`.
 bool is_among(std::string_view name, std::string_view names);
 
 /// The labels and directives of each section, in order. ".common" has `.comm` and `.lcomm`.
 std::map<std::string, std::vector<const Directive*>> sections_of(const Program& program);
 
-/// Copies of one value, whose size is known without making them.
+/// Repeated copies of one value, described without allocating them.
 struct Fill {
   std::uint64_t bytes() const { return count * size; }
 
@@ -27,13 +27,15 @@ struct Fill {
   std::uint64_t value = 0;
 };
 
-/// What `.zero`, `.fill`, `.comm`, an alignment or their like adds at this offset of its section.
+/// Returns what a directive such as `.zero`, `.fill`, `.comm` or `.align` adds at this offset in
+/// its section.
 std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset);
 
 /// Throws an error of kind "limit", at this directive, for more than 1 GiB.
 void require_data_size(const Directive& directive, std::uint64_t bytes);
 
-/// The same for all that an assembler would write out, since a few lines can ask for any amount.
+/// Applies that limit to all that an assembler would write, since a few lines can request any
+/// amount.
 void require_bounded_fills(const Program& program);
 
 }  // namespace warpsmith::amdgcn

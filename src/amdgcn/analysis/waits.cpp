@@ -14,7 +14,7 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// An operation that may not have finished. Each count is the greatest that would wait for it.
+// An operation that may not have finished. `needs` holds the largest counts that still wait for it.
 struct Pending {
   std::size_t step;
   Counts needs;
@@ -22,10 +22,10 @@ struct Pending {
   bool is_done() const { return needs.vm == most_vm && needs.lgkm == most_lgkm; }
 };
 
-// In the order of the steps.
+// Sorted by step.
 using State = std::vector<Pending>;
 
-// Says whether `into` has changed.
+// Returns whether `into` changed.
 bool merge(State& into, const State& from) {
   bool has_changed = false;
   for (const Pending& pending : from) {
@@ -76,7 +76,7 @@ class WaitFinder {
     return before.size() != 1 || before[0] + 1 != index || steps_[before[0]].successors.size() > 1;
   }
 
-  // Gives the block's last step.
+  // Returns the block's last step.
   std::size_t run_block(std::size_t index, State& state, std::vector<Lack>* lacks) const {
     while (true) {
       apply(index, state, lacks);
@@ -101,7 +101,7 @@ class WaitFinder {
     }
   }
 
-  // What is reported counts as waited for, so that one missing wait is one error.
+  // A reported load then counts as waited for, so that one missing wait gives one error.
   void find_early_uses(std::size_t index, State& state, std::vector<Lack>* lacks) const {
     const Step& step = steps_[index];
     Counts wanted;
@@ -127,7 +127,7 @@ class WaitFinder {
     wait(wanted, state);
   }
 
-  // "reads", "overwrites", "passes", or nothing if the step need not wait.
+  // Returns "reads", "overwrites" or "passes", or "" if the step need not wait.
   static std::string_view clash(const Step& step, const Step& earlier) {
     const bool writes_lds = earlier.match.unit == Unit::lds && result_of(earlier.match) == nullptr;
     return writes_lds && step.match.name == "s_barrier" ? "passes"
@@ -166,7 +166,8 @@ class WaitFinder {
   void issue(std::size_t index, State& state) const {
     const Match& match = steps_[index].match;
     const Access* result = result_of(match);
-    // Whoever waits for this one has waited for an earlier one that is like it.
+    // A wait for this operation also covers an earlier one with the same unit and result, so drop
+    // that.
     std::erase_if(state, [&](const Pending& pending) {
       const Match& earlier = steps_[pending.step].match;
       const Access* other = result_of(earlier);
@@ -188,7 +189,7 @@ class WaitFinder {
   }
 
   const std::vector<Step>& steps_;
-  std::map<std::size_t, State> entries_;  // At the first step of each basic block.
+  std::map<std::size_t, State> entries_;  // The state on entry to each basic block.
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 namespace warpsmith::amdgcn {
 
-// At its greatest value, a count waits for nothing.
+// A count at its maximum waits for nothing.
 inline constexpr int most_vm = 63;
 inline constexpr int most_lgkm = 15;
 
@@ -21,9 +21,9 @@ Counts counts_of(const Instruction& waitcnt);
 std::string waitcnt_for(Counts counts);
 
 bool is_memory(Unit unit);
-/// The registers that a memory instruction loads. Null if it has none.
+/// Returns the registers that a memory instruction loads into, or null if there are none.
 const Access* result_of(const Match& match);
-/// "reads" or "overwrites", if `later` must wait for what `load` brings. Otherwise nothing.
+/// Returns "reads" or "overwrites" if `later` must wait for the result of `load`, and otherwise "".
 std::string_view early_use(const Match& later, const Match& load);
 
 }  // namespace warpsmith::amdgcn

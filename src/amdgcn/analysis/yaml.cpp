@@ -15,7 +15,7 @@ constexpr int max_depth = 64;
   throw Error(line.diagnose(FindingKind::metadata, message));
 }
 
-// The first of `marks` that is outside quotes. A colon or a hash counts only beside a space.
+// Finds the first of `marks` outside quotes. A colon or a hash counts only next to a space.
 std::size_t find_mark(std::string_view text, std::string_view marks) {
   char quote = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -158,7 +158,7 @@ class BlockReader {
     return child;
   }
 
-  // It runs on through the lines that are indented as far.
+  // Reads a value, which continues through the following lines that are indented at least as far.
   Yaml leaf(std::size_t indent) {
     const Line& first = lines_[next_++];
     std::string text = first.text;

@@ -13,12 +13,12 @@
 namespace warpsmith::amdgcn {
 
 struct Yaml {
-  /// Null if this is no map with that key.
+  /// Returns null unless this is a map with that key.
   const Yaml* find(std::string_view wanted) const;
   std::optional<std::int64_t> integer() const;
 
   Node line;
-  std::string key = {};  ///< Within a map.
+  std::string key = {};  ///< Set for a member of a map.
   std::string text = {};
   std::vector<Yaml> children = {};
   std::string spelling =

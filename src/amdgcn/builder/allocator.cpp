@@ -18,7 +18,7 @@ std::string_view noun_of(File file) {
   return nouns.at(static_cast<std::size_t>(file));
 }
 
-// A tuple starts at an even register, and one of over two SGPRs at a multiple of four.
+// A tuple starts at an even register, and a tuple of more than two SGPRs at a multiple of four.
 int alignment_of(File file, int count) {
   if (count == 1) {
     return 1;

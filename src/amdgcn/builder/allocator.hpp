@@ -1,4 +1,4 @@
-// Which registers of one kernel are taken.
+// Tracks which of a kernel's registers are allocated.
 #pragma once
 
 #include <array>
@@ -20,7 +20,7 @@ class Allocator {
   Gprs pin(const Registers& wanted, std::string_view name, Location where);
   void release(Gprs registers, Location where);
 
-  /// Throws unless they are allocated now, or are special.
+  /// Throws unless the registers are currently allocated, or are special registers such as vcc.
   void require_live(Gprs registers, Location where) const;
 
   /// `release_from` frees all that was allocated after `mark`.
@@ -29,9 +29,9 @@ class Allocator {
   /// Frees the allocation, if it is still live.
   void forget(Gprs registers) { live_.erase(registers.id.index); }
 
-  /// One past the highest that has ever been allocated.
+  /// One past the highest register that has ever been allocated.
   int extent(File file) const { return extents_.at(static_cast<std::size_t>(file)); }
-  /// Makes that at least `extent`, for registers that other code uses.
+  /// Raises the extent to at least `extent`, to cover registers that other code uses.
   void reach(File file, int extent);
 
  private:

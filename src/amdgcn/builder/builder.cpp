@@ -84,7 +84,7 @@ int KernelState::vector_registers() const {
   return agprs > 0 ? accum_offset() + agprs : allocator.extent(File::vgpr);
 }
 
-// Each of a compute unit's four SIMDs has 512 registers for a lane, which it gives out in eights.
+// Each of a compute unit's four SIMDs has 512 registers per lane, allocated in blocks of eight.
 std::uint64_t KernelState::most_threads() const {
   const std::uint64_t waves_on_a_simd = 512 / align_up(vector_registers(), 8);
   return std::min<std::uint64_t>(waves_on_a_simd * 4 * 64, 1024);
@@ -118,7 +118,7 @@ void Builder::align(std::uint32_t bytes, Location where) {
       {fmt::format(".p2align {}", std::countr_zero(bytes)), where, Line::Kind::directive});
 }
 
-// s_getpc gives the address of the next instruction, and each literal lies 4 bytes into its own.
+// s_getpc returns the address of the next instruction. The two literals are 4 and 12 bytes past it.
 Gprs Builder::load_address(std::string_view name, Location where) {
   // `printf` asks for the string that it has just added.
   const bool is_format = !state_.strings.empty() && state_.strings.back().first == name;

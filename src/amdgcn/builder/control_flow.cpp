@@ -33,7 +33,7 @@ void uniform_if(Builder& k, const Builder::Body& then, const Builder::Body& othe
   k.bind(end, where);
 }
 
-// A body leaves exec as it found it, so the other side's lanes are the saved ones without those.
+// A body restores exec, so the else branch's lanes are the saved lanes minus the current ones.
 void masked_if(Builder& k, Gprs mask, const Builder::Body& then, const Builder::Body& otherwise,
                Location where) {
   const Gprs saved = k.sgprs(2, "exec before if_", where);
@@ -100,7 +100,8 @@ void Builder::while_(const std::function<Gprs()>& condition, const Body& body, L
   const Label again = label("while", where);
   const Label end = label("end_while", where);
   scope([&] {
-    // Only the condition tells whether exec must be saved, and that comes before it.
+    // Whether exec must be saved is known only after the condition is built, but the save must come
+    // before the loop, so it is inserted afterwards.
     const Gprs saved = sgprs(2, "exec before while_", where);
     const auto save_at = static_cast<std::ptrdiff_t>(state_.lines.size());
     bind(again, where);

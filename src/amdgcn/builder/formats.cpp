@@ -30,7 +30,7 @@ void require_own_fp8_format(const Call& call, Gpu gpu) {
   }
 }
 
-// Text is the assembler's to read, whatever it holds.
+// An operand given as text goes to the assembler unchecked.
 bool is_number(const Value& value) {
   return !value.is_bits && (value.kind == Value::Kind::integer || value.kind == Value::Kind::real);
 }

@@ -5,8 +5,8 @@
 
 namespace warpsmith::amdgcn {
 
-/// Throws if the instruction would take a number or a typed value of the call for another kind of
-/// number. `instruction` is the call's text, as the assembler reads it.
+/// Throws if the instruction would read one of the call's numbers or typed values as a different
+/// type. `instruction` is the call's text as the assembler parses it.
 void require_own_formats(const Call& call, const Instruction& instruction, const Match& match,
                          Gpu gpu);
 

@@ -1,4 +1,4 @@
-// From a call, or from data, to a line of assembly.
+// Turns a call or data into a line of assembly.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -61,7 +61,7 @@ std::string element_text(const Value& value, Type type, Location where) {
   return text;
 }
 
-// Of a value in `.fill`, the assembler keeps only the low 32 bits.
+// The assembler keeps only the low 32 bits of a `.fill` value.
 std::string repeated_text(const Data& data, Location where) {
   const bool is_one_integer =
       data.values.size() == 1 && data.values[0].kind == Value::Kind::integer;
@@ -103,7 +103,7 @@ std::string text_of(std::string_view name, const Modifier& modifier) {
   return fmt::format("{}:[{}]", name, join(elements, ","));
 }
 
-// The assembler wants them in the order of a form that has them all.
+// The assembler requires modifiers in a fixed order. Take it from a form that has all of them.
 std::vector<NamedModifier> in_assemblers_order(std::string_view mnemonic,
                                                std::vector<NamedModifier> given) {
   spec::take_suffix(mnemonic);

@@ -12,7 +12,7 @@ namespace {
 
 class LineTable {
  public:
-  // Empty if the last one still holds.
+  // Returns "" if the location has not changed.
   std::string directives_for(Location where) {
     std::string text;
     const auto [file, is_new] = files_.try_emplace(where.file, files_.size() + 1);
@@ -109,7 +109,7 @@ std::string descriptor_of(const KernelState& kernel) {
   return text + "\t.end_amdhsa_kernel\n";
 }
 
-// With `!str`, YAML does not take a name such as `n` or `on` for a boolean.
+// The `!str` tag stops YAML from reading a name such as `n` or `on` as a boolean.
 std::string arguments_of(const KernelState& kernel) {
   std::string text;
   for (const auto* list : {&kernel.arguments, &kernel.hidden_arguments}) {
@@ -155,7 +155,7 @@ void set_field(Fields& fields, std::string_view key, std::string_view value) {
   }
 }
 
-// The assembler's default flushes subnormal f32 numbers, and a compiler's does not.
+// The assembler flushes f32 subnormals by default. This keeps them, as compilers do.
 Fields descriptor_fields(const KernelState& kernel) {
   constexpr int keeps_subnormals = 3;
   const int axes = kernel.sets_up_flat_scratch() ? 3 : kernel.workgroup_axes;
@@ -187,7 +187,7 @@ Fields metadata_fields(const KernelState& kernel) {
     const auto found = std::ranges::find(descriptor, field, &Fields::value_type::first);
     return found == descriptor.end() ? 0 : std::stoll(found->second);
   };
-  // vcc, the XNACK mask, and the base of scratch memory, which gfx90a may do without.
+  // The extra SGPRs are vcc, the XNACK mask, and the scratch base, which gfx90a may not need.
   const bool has_scratch_base =
       kernel.gpu != Gpu::gfx90a || stated("user_sgpr_flat_scratch_init") != 0;
   std::uint32_t alignment = 8;

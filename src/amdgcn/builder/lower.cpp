@@ -1,5 +1,5 @@
-// Turns an expression into instructions: operands first, left to right. A part that is used twice
-// is computed once, and its registers are free after its last use.
+// Turns an expression into instructions: operands first, left to right. A subexpression that is
+// used twice is computed once, and its registers are freed after its last use.
 #include <deque>
 #include <unordered_map>
 
@@ -80,7 +80,7 @@ class Lowering {
     }
   }
 
-  // Its operands have been computed.
+  // The node's operands must already be computed.
   void compute(const ExprNode& node, Gprs to) {
     const Operation& operation = *node.as<Operation>();
     std::vector<Input> sources;
@@ -131,7 +131,7 @@ void lower_into(Builder& k, KernelState& kernel, Gprs target, const Expr& value,
   k.scope([&] { Lowering(k, kernel, where).into(target, value.node()); });
 }
 
-// A new mask, which `exec` may be narrowed by.
+// Returns the condition as a lane mask, which can be used to narrow `exec`.
 Gprs mask_of(Builder& k, const Expr& condition, Location where) {
   const Expr predicate = coerce(condition, pred);
   const auto* reg = predicate.node().as<Reg>();
@@ -194,7 +194,7 @@ Reg Builder::let(const Expr& value, std::string_view name, Location where) {
 void Builder::set(Reg target, const Expr& value, Location where) {
   const Gprs to = gprs(target, where);
   if (target.type == pred) {
-    // The lanes that are switched off keep their bits.
+    // Inactive lanes keep their bits.
     scope([&] {
       const Gprs own = gprs(let(coerce(value, pred), "a condition", where));
       *this << s_and_b64(own, own, exec, {}, where);

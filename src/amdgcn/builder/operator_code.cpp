@@ -226,7 +226,7 @@ void OperatorCode::compute_pairs(Gprs to, Operator op, Type type, const Input& a
   }
 }
 
-// Long division: the quotient's bits come in as the dividend's go out.
+// Long division: each iteration shifts a dividend bit out and a quotient bit in.
 void OperatorCode::divide_pairs(Gprs to, const Input& a, const Input& b) {
   const Regs state = k.regs(u64, 3, "a division", where_);
   const Reg quotient = state[0];
@@ -256,7 +256,8 @@ void OperatorCode::compute_reals(Gprs to, Operator op, Type type,
   }
 }
 
-// The hardware's own recipe for a correctly rounded quotient, which passes a flag in vcc.
+// This is the hardware's standard sequence for a correctly rounded quotient. It passes a flag in
+// vcc.
 void OperatorCode::divide_reals(Gprs to, Type type, const Input& a, const Input& b) {
   const auto step = [&](std::string_view verb, const std::vector<Input>& sources,
                         std::optional<Gprs> flag = {}) {

@@ -32,7 +32,7 @@ constexpr int words_of(Type type) {
   return type == pred ? 2 : ceil_div(size_of(type), 4);
 }
 
-/// Each writes its result last, so that may be one of its sources.
+/// Emits the code for each operator. The result is written last, so it may be one of the sources.
 class OperatorCode {
  public:
   OperatorCode(Builder& k, KernelState& kernel, Location where)
@@ -40,11 +40,11 @@ class OperatorCode {
 
   Gprs temporary(Type type);
   void move(Gprs to, const Input& from);
-  /// For what `rewritten` leaves.
+  /// Emits an operation that `rewritten` leaves unchanged.
   void compute(Gprs to, Type result, const Operation& operation, std::vector<Input> sources);
 
  private:
-  /// An instruction takes few SGPRs and literals, so those that it refuses go to VGPRs first.
+  /// An instruction accepts only a few SGPRs and literals, so any others are first moved to VGPRs.
   void emit(const std::string& mnemonic, const std::vector<Value>& results,
             std::vector<Input> sources);
   void extend(Gprs to, const Input& from, Type type);

@@ -24,7 +24,7 @@ Expr divide_by_constant(const Expr& x, std::uint64_t divisor) {
   return (estimate + ((x - estimate) >> 1)) >> (bits - 1);
 }
 
-// A reciprocal that errs low and one step of Newton's method leave the quotient at most 2 short.
+// An underestimated reciprocal and one Newton step give a quotient that is at most 2 too small.
 Expr divide_words(const Expr& x, const Expr& y) {
   const Expr rough = cast(u32, math::rcp(cast(f32, y)) * (two_to_32 - 512));
   Expr quotient = high_product(x, rough + high_product(rough, (0 - y) * rough));
@@ -142,7 +142,8 @@ std::optional<Expr> rewrite_reals(const Operation& operation, Type result) {
   return std::nullopt;
 }
 
-// The bits that an f64 would lose are first made one sticky bit, so that f32 rounds only once.
+// For an f32 result, the low bits that f64 would drop are first folded into a sticky bit, so that
+// the value is rounded only once.
 Expr real_from_wide(Type to, const Expr& value) {
   if (to == f64) {
     const Expr high = cast(is_signed(value.type()) ? s32 : u32, value >> 32);
@@ -162,7 +163,8 @@ Expr wide_from_real(Type to, const Expr& value) {
                        : select(value > 0, whole, 0);
 }
 
-// A value of under 32 bits lies in its register extended: by its sign if it is a signed integer.
+// A value narrower than 32 bits is kept extended in its register: sign-extended if it is a signed
+// integer, and otherwise zero-extended.
 bool keeps_register(Type to, Type from) {
   const bool is_extended_alike = is_signed(to) == is_signed(from);
   if (is_bit_cast(to, from)) {

@@ -1,4 +1,4 @@
-// Operators that AMDGCN has no instruction for, as expressions of those that it has.
+// Rewrites the operators that AMDGCN has no instruction for in terms of those that it has.
 #pragma once
 
 #include <optional>
@@ -8,8 +8,8 @@
 
 namespace warpsmith::amdgcn {
 
-/// Empty if the node is to be emitted as it is. A result may have another type with the same
-/// register contents, and may hold an `fma` of two 32-bit integers and a 64-bit one.
+/// Returns nothing if the node can be emitted as it is. The result may have a different type with
+/// the same register contents, and may contain an `fma` of two 32-bit integers and a 64-bit addend.
 std::optional<Expr> rewritten(const ExprNode& node, Gpu gpu);
 
 }  // namespace warpsmith::amdgcn

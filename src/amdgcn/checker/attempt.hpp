@@ -1,4 +1,4 @@
-// One instruction held against one form, and the steps that judge it.
+// An attempt to match one instruction to one form, and the checks that make it up.
 #pragma once
 
 #include <list>
@@ -21,7 +21,7 @@ struct Attempt {
   std::vector<const Operand*> modifiers = {};
   std::list<Operand> respelled = {};  ///< Flags that were read as registers.
 
-  /// How far the instruction is from the form. The nearest form gives the message.
+  /// How far the instruction is from matching. The closest form provides the error message.
   int distance = 0;
   std::optional<Complaint> refusal = {};
   std::optional<Complaint> warning = {};
@@ -29,11 +29,11 @@ struct Attempt {
   void refuse(Complaint complaint, int weight = 2);
   void warn(Complaint complaint);
   const Operand* modifier(std::string_view name) const;
-  /// 0 if the modifier is absent.
+  /// Returns 0 if the modifier is absent.
   std::int64_t value_of(std::string_view name) const;
 };
 
-/// What a source field holds for a constant.
+/// How a constant is encoded in a source field.
 struct Constant {
   std::uint64_t bits = 0;
   bool is_inline = false;
@@ -46,18 +46,18 @@ Match match_of(const Attempt& attempt, const Form& form);
 
 // operands.cpp
 void check_operand(Attempt& attempt, const OperandSpec& spec, const Operand& operand);
-/// What cbsz or blgp says of an input of an f8f6f4 product: 8, 6 or 4.
+/// Returns the element width, 8, 6 or 4, that cbsz or blgp selects for an f8f6f4 matrix input.
 int element_bits(std::int64_t format);
 
 // constants.cpp
-/// Empty if not even a literal can hold the integer or real.
+/// Returns nothing if the integer or real does not fit even in a literal.
 std::optional<Constant> encode_constant(const Operand& operand, const OperandSpec& spec);
 
 // fields.cpp
 bool accepts(const Values& values, const Operand& operand, Gpu gpu);
-/// The word that the operand is, or stands for by its number. Empty if it is none of them.
+/// Returns the keyword that the operand spells or selects by number, or "" if there is none.
 std::string_view word_of(const Values& values, const Operand& operand);
-/// Warns of an accepted value that its field cannot hold.
+/// Warns about a value that the assembler accepts but its field cannot hold.
 void check_encodable(Attempt& attempt, FindingKind kind, std::string_view name,
                      const Values& values, const Operand& operand);
 
@@ -65,7 +65,7 @@ void check_encodable(Attempt& attempt, FindingKind kind, std::string_view name,
 bool is_modifier(const Operand& operand);
 void check_modifiers(Attempt& attempt);
 
-// rules.cpp: those that relate operands, each of which is right by itself.
+// rules.cpp: rules between operands that are each valid on their own.
 void check_rules(Attempt& attempt);
 
 // wording.cpp

@@ -1,5 +1,4 @@
-// Which constants a source field can name by itself, and which need a literal after the
-// instruction.
+// Decides which constants are inline, and which need a literal after the instruction.
 #include <bit>
 #include <cmath>
 
@@ -18,7 +17,7 @@ std::uint64_t inverse_two_pi(FloatFormat format) {
   return format == f32_format ? 0x3e22f983 : 0x3fc45f306dc9c882;
 }
 
-/// Integer operands take the inline reals too, as single precision.
+/// Integer operands also accept the inline reals, in single precision.
 FloatFormat constant_format(Type type) {
   switch (type) {
     case Type::f16:
@@ -50,7 +49,7 @@ std::int64_t sign_extend(std::uint64_t bits, int size) {
   return static_cast<std::int64_t>(bits << (64 - size)) >> (64 - size);
 }
 
-/// Rounds to the nearest. Empty on overflow, and on an underflow that loses bits.
+/// Rounds to nearest. Returns nothing on overflow, or on an underflow that loses bits.
 std::optional<std::uint64_t> round_to(double value, const FloatFormat& format) {
   const std::uint64_t bits = format.nearest(value);
   const bool overflows = format.magnitude(bits) > format.greatest();
@@ -79,7 +78,7 @@ std::uint64_t fold_signs(std::uint64_t bits, int size, const Operand& operand,
 
 std::optional<Constant> encode_real(const Operand& operand, const OperandSpec& spec) {
   const FloatFormat format = constant_format(spec.type);
-  // The hardware's 1/(2 pi) in bf16 is not the nearest, so llvm-mc knows it by this spelling.
+  // The hardware's 1/(2 pi) in bf16 is not the nearest value, so llvm-mc recognizes this spelling.
   const bool is_inverse_two_pi = format == bf16_format && operand.real == 0.15915494;
   const auto rounded = is_inverse_two_pi ? inverse_two_pi(format) : round_to(operand.real, format);
   if (!rounded || (spec.type == Type::b16 && !round_to(operand.real, f16_format))) {

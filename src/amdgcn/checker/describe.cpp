@@ -1,4 +1,4 @@
-// A mnemonic's forms, for a reader.
+// Describes a mnemonic's forms for `warpsmith isa`.
 #include "warpsmith/amdgcn/describe.hpp"
 
 #include <fmt/format.h>

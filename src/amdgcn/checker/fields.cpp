@@ -13,7 +13,7 @@ using Is = Operand::Kind;
 using Arguments = std::span<const Operand>;
 
 bool is_in(const Operand& operand, std::int64_t low, std::int64_t high) {
-  // A real stands for its bits, and only those of zero fit a field.
+  // A real is taken as its bit pattern, so only 0.0 fits in a field.
   if (operand.kind == Is::real) {
     return Range{low, high}.has(std::bit_cast<std::int64_t>(operand.real));
   }
@@ -59,7 +59,7 @@ bool is_hwreg(Arguments arguments, Gpu gpu) {
          (arguments.size() == 1 || (is_in(arguments[1], 0, 31) && is_in(arguments[2], 1, 32)));
 }
 
-/// With `_sat`, a count that is too large means the largest.
+/// With `_sat`, a count that is too large is clamped to the maximum.
 bool is_counter(const Operand& operand, Gpu gpu) {
   std::string_view name = operand.name;
   const bool saturates = remove_suffix(name, "_sat");
@@ -93,7 +93,7 @@ bool is_message(Arguments arguments, Gpu gpu) {
          (arguments.size() == 2 || (operation->name.starts_with("GS_") && operation->value != 0));
 }
 
-/// Whether each argument is of one of the groups, and no two have the same `key`.
+/// Whether each argument belongs to one of the groups, and no two have the same `key`.
 bool are_distinct_symbols(Arguments arguments, std::initializer_list<std::string_view> groups,
                           std::string_view Symbol::* key, Gpu gpu) {
   std::vector<std::string_view> seen;

@@ -1,4 +1,5 @@
-// Holds one instruction to the spec, and says what it does as far as waits and hazards care.
+// Validates one instruction against the spec, and describes what the wait and hazard checks need to
+// know about it.
 #pragma once
 
 #include <cstdint>
@@ -16,19 +17,19 @@ namespace spec {
 struct Form;
 }
 
-/// The AMD rows of the table of targets, in its order, for rules that differ between them.
+/// The AMD entries of the target table, in the same order, for rules that differ between them.
 enum class Gpu : std::uint8_t { gfx90a, gfx942, gfx950 };
 
 Target target_of(Gpu gpu);
 std::string_view to_string(Gpu gpu);
 std::optional<Gpu> gpu_named(std::string_view name);
 
-/// What runs an instruction, which decides its wait counters and its hazards.
+/// The unit that executes an instruction, which decides its wait counters and its hazards.
 enum class Unit : std::uint8_t {
   salu,
   scalar_memory,
   valu,
-  transcendental,  ///< As LLVM's TRANS flag has it.
+  transcendental,  ///< The instructions with LLVM's TRANS flag.
   dot,
   matrix,  ///< MFMA and SMFMAC
   lds,
@@ -43,9 +44,9 @@ struct Access {
     source,
     address,      ///< Also a buffer's descriptor and its offsets.
     data,         ///< What a store or an atomic sends.
-    lane_select,  ///< Of v_readlane and v_writelane.
+    lane_select,  ///< The lane operand of v_readlane and v_writelane.
     matrix_c,
-    implicit,  ///< vcc, m0, scc, or exec where it is written or is a plain operand.
+    implicit,  ///< vcc, m0 or scc, and exec if it is written or read as an ordinary operand.
   };
 
   Registers registers;
@@ -55,20 +56,20 @@ struct Access {
 };
 
 struct Match {
-  std::string_view name;  ///< The mnemonic as the spec has it, with no suffix and no alias.
+  std::string_view name;  ///< The spec's mnemonic, with no suffix and with aliases resolved.
   Unit unit = Unit::salu;
   std::vector<Access> accesses = {};  ///< The explicit ones first, in order.
   bool is_dpp = false;
-  /// It writes part of its result register, by SDWA's `dst_sel` or by `op_sel`.
+  /// Whether it writes only part of its result register, through SDWA's `dst_sel` or `op_sel`.
   bool is_partial_write = false;
-  /// It moves data between memory and LDS, at m0.
+  /// Whether it moves data between memory and LDS, at the LDS address in m0.
   bool is_load_to_lds = false;
-  /// Of a matrix instruction on this GPU: 2, 4, 8 or 16.
+  /// The passes that a matrix instruction takes on this GPU: 2, 4, 8 or 16.
   int passes = 0;
   const spec::Form* form = nullptr;
 };
 
-/// `column` is an operand's, or 0 for the mnemonic.
+/// `column` is the offending operand's column, or 0 for the mnemonic.
 struct Complaint {
   FindingKind kind;
   std::string message;
@@ -77,7 +78,8 @@ struct Complaint {
 
 struct Verdict {
   std::optional<Match> match;  ///< Empty exactly if llvm-mc refuses the instruction.
-  /// Why it is refused, or else what llvm-mc takes but encodes as something else, like `s_nop 200`.
+  /// Why the instruction is rejected. If there is a match, this is a warning about something that
+  /// llvm-mc accepts but encodes differently, such as `s_nop 200`.
   std::optional<Complaint> complaint;
 };
 

@@ -1,4 +1,4 @@
-// Lays an instruction's operands over one form, and says what an accepted instruction does.
+// Matches an instruction's operands to one form, and describes what an accepted instruction does.
 #include <fmt/format.h>
 
 #include "amdgcn/checker/attempt.hpp"
@@ -34,7 +34,7 @@ void take_split_format(Attempt& attempt, Operands& written) {
   }
 }
 
-/// `scc` and `a16` are registers among the operands, and flags after them.
+/// `scc` and `a16` are registers in an operand's position, but flags after the operands.
 void respell_flags(Attempt& attempt, Operands& written) {
   for (std::size_t index = attempt.shape.operands.size(); index < written.size(); ++index) {
     if (written[index]->kind == Is::registers) {

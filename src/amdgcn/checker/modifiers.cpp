@@ -1,4 +1,4 @@
-// Holds the modifiers after the operands to a form: which, with what values, and in what order.
+// Validates an instruction's modifiers against a form: their names, values and order.
 #include <set>
 
 #include <fmt/format.h>
@@ -30,7 +30,7 @@ const ModifierSpec* find_spec(const Attempt& attempt, const Operand& modifier) {
   return nullptr;
 }
 
-/// Messages leave out flags like `nogds`, which only say what holds anyway.
+/// Messages leave out flags such as `nogds`, which only restate the default.
 bool is_listed(const ModifierSpec& spec, Gpu gpu) {
   return spec.gpus.has(gpu) && !spec.name.starts_with("no");
 }

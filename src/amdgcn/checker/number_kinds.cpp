@@ -14,7 +14,8 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// The b32 of a word of a mnemonic stands for all that is neither an integer nor a wide float.
+// Returns the type that one word of a mnemonic names. b32 stands for any type other than an
+// integer, bf16, f16, f32 or f64.
 std::optional<Type> type_in(std::string_view word) {
   for (const Type type : {bf16, f16, f32, f64}) {
     if (word.ends_with(to_string(type))) {
@@ -49,7 +50,7 @@ Type float_type_of(const spec::OperandSpec& operand) {
   return by_spec_type.at(static_cast<std::size_t>(operand.type));
 }
 
-// b32 if it is mere bits.
+// Returns b32 if the operand is raw bits.
 Type type_of(const spec::OperandSpec& operand, const Match& match, const NamedTypes& named) {
   using Role = Access::Role;
   const Type source = named.source.value_or(b32);

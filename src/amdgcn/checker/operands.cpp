@@ -1,4 +1,4 @@
-// Holds one operand to its place in a form.
+// Validates one operand against its entry in a form.
 #include <bit>
 
 #include <fmt/format.h>
@@ -10,7 +10,7 @@ namespace {
 
 using Is = Operand::Kind;
 
-/// Empty if the operand is right. Otherwise a remark for the end of the message, which may be "".
+/// Empty if the operand is valid. Otherwise a remark for the end of the message, which may be "".
 using Fault = std::optional<std::string>;
 
 Fault fault_unless(bool is_right, const char* remark = "") {
@@ -24,13 +24,13 @@ int width_of(const Attempt& attempt, const OperandSpec& spec) {
     return attempt.modifier("d16") != nullptr ? (channels + 1) / 2 : channels;
   }
   if (spec.has(Trait::by_cbsz) || spec.has(Trait::by_blgp)) {
-    // A lane holds 32 elements, so it takes a register for each bit of one.
+    // A lane holds 32 elements, so it needs as many registers as an element has bits.
     return element_bits(attempt.value_of(spec.has(Trait::by_cbsz) ? "cbsz" : "blgp"));
   }
   return spec.width;
 }
 
-/// src_scc and its like are values, which any width can read where a constant could stand.
+/// src_scc and similar names are read-only values, allowed at any width wherever a constant is.
 Fault check_scalar_value(const OperandSpec& spec, const Registers& registers) {
   if (registers.first == scalar::lds_direct || registers.first == scalar::null) {
     return "these GPUs do not have it";

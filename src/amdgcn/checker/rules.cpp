@@ -8,19 +8,19 @@ namespace {
 
 using Is = Operand::Kind;
 
-// The operands suit the form one by one, so it is nearer than any form that refuses one of them.
+// Each operand is valid on its own, so this form is closer than any that rejects an operand.
 constexpr int rule_weight = 1;
 
 void refuse(Attempt& attempt, const Operand& operand, std::string message) {
   attempt.refuse({FindingKind::operand, std::move(message), operand.column}, rule_weight);
 }
 
-/// A value that comes from the scalar side. Equal ones are fetched once.
+/// A scalar register or a literal that an instruction reads. Equal values are fetched only once.
 struct ScalarRead {
   enum class Source : std::uint8_t { registers, literal, symbol };
 
   Source source = Source::registers;
-  const Operand* operand = nullptr;  ///< Null for a register that is not written out.
+  const Operand* operand = nullptr;  ///< Null for an implicit register.
   Registers registers = {};
   std::uint64_t literal = 0;
 
@@ -34,7 +34,7 @@ struct ScalarRead {
 
 std::optional<ScalarRead> scalar_read(const OperandSpec& spec, const Operand& operand) {
   if (operand.kind == Is::registers) {
-    // m0 has a path of its own to the lane select.
+    // m0 reaches the lane select without using the constant bus.
     const bool is_free =
         spec.role == Access::Role::lane_select && operand.registers.first == scalar::m0;
     if (operand.registers.file != File::scalar || is_free) {

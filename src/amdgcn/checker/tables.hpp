@@ -1,4 +1,4 @@
-// spec/amdgcn as the generator leaves it. The enumerators are the words of docs/amdgcn-spec.md.
+// The tables that are generated from spec/amdgcn. docs/amdgcn-spec.md explains the enumerators.
 #pragma once
 
 #include <array>
@@ -47,12 +47,12 @@ enum class Trait : std::uint8_t {
   abs,
   sext,
   folds,
-  // Which registers.
+  // Restrictions on which registers it may use.
   no_m0,
   no_exec,
   no_exec_hi,
   even,
-  mask,  ///< A bit for each lane. llvm-mc lets src_scc and its like stand for one.
+  mask,  ///< One bit per lane. llvm-mc also accepts values such as src_scc here.
   unaligned,
   tied,  ///< In the same file as the other tied operands.
   // Its width.
@@ -80,7 +80,7 @@ enum class Type : std::uint8_t {
 enum class Syntax : std::uint8_t {
   none,  ///< A modifier that is a flag, or an operand that its traits describe.
   integer,
-  number,  ///< A real too, whose bits are cut to the field.
+  number,  ///< Also accepts a real, whose bits are truncated to the field.
   word,
   bits,
   quad,
@@ -104,7 +104,7 @@ struct Values {
   Syntax syntax = Syntax::none;
   Range accepted = {};
   Range encodable = {};
-  std::string_view words = {};  ///< With commas between them.
+  std::string_view words = {};  ///< Separated by commas.
 };
 
 struct OperandSpec {
@@ -126,14 +126,14 @@ struct ModifierSpec {
   Values values;
   Gpus gpus;
   int slot;        ///< Slots come in order, and the modifiers of one slot in any order.
-  bool is_choice;  ///< Its slot takes only one.
+  bool is_choice;  ///< Only one modifier of its slot may be given.
   bool is_required;
 };
 
 enum class Encoding : std::uint8_t { e32, e64, dpp, sdwa };
 enum class Rule : std::uint8_t { to_lds, selects_result, split_format, unchecked_overlap };
 
-/// All of a form but its name and its GPUs, which many forms share.
+/// Everything about a form except its name and its GPUs. Many forms share one shape.
 struct Shape {
   std::string_view doc;
   Unit unit;
@@ -165,12 +165,12 @@ std::span<const Symbol> symbols();
 
 std::span<const Form> forms_spelled(std::string_view spelling);
 
-/// In the order in which the assembler tries them for a mnemonic with no suffix.
+/// The encodings, in the order that the assembler tries them for a mnemonic with no suffix.
 inline constexpr std::array all_encodings = {Encoding::e32, Encoding::e64, Encoding::sdwa,
                                              Encoding::dpp};
 
 std::string_view suffix_of(Encoding encoding);
-/// Takes a suffix such as `_e64` off the mnemonic and gives it, or nothing if there is none.
+/// Removes a suffix such as `_e64` from the mnemonic and returns it, or "" if there is none.
 std::string_view take_suffix(std::string_view& mnemonic);
 
 }  // namespace warpsmith::amdgcn::spec

@@ -18,16 +18,16 @@ struct BlockWord {
   std::string_view closer = {};
 };
 
-/// What a statement's first word does to the nesting. Its case makes no difference.
+/// Says how a statement's first word affects the nesting of blocks. Case is ignored.
 BlockWord block_word(std::string_view word);
 
-/// A token's text, and of a string, what the quotes hold.
+/// Returns a token's text, without the quotes if it is a string.
 inline std::string_view unquoted(Node token) {
   const std::string_view text = token.text();
   return token.kind() == Kind::string ? text.substr(1, text.size() - 2) : text;
 }
 
-/// The kind of a node of kind `block`.
+/// Returns which kind of block a `block` node is.
 inline Block block_of(Node block) {
   return block_word(block.first_token().text()).block;
 }

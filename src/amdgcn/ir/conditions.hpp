@@ -4,7 +4,7 @@
 
 namespace warpsmith::amdgcn {
 
-/// The body of an `.if` block that is assembled, or the null node.
+/// Returns the branch of an `.if` block that is assembled, or the null node.
 Node chosen_body(Node block, const Symbols& symbols);
 
 /// The one operand of a directive such as `.rept`. Throws if it has none, or more.

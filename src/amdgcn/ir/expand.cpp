@@ -20,9 +20,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The assembler's own limit on macros within macros.
+// The assembler's own limit on macro nesting.
 constexpr int max_depth = 20;
-// A few lines can ask for any amount of text. Each expansion is charged for its own upkeep too.
+// A few lines can expand to any amount of text, so the total is limited. Each expansion also counts
+// a fixed overhead against the limit.
 constexpr std::size_t max_expanded_bytes = std::size_t{32} << 20U;
 constexpr std::size_t bytes_for_upkeep = 128;
 
@@ -37,7 +38,7 @@ std::string_view string_in(Node string) {
   return unquoted(string);
 }
 
-// From the end of the block's first line to its last directive.
+// Returns the text from the end of the block's first line to its closing directive.
 std::string body_text(const Place& block) {
   return emit_tokens(block.source->module->tree(), block.node.first().next().id());
 }
@@ -103,7 +104,7 @@ class Expander {
     symbols_.assign(name.text(), value, place.source);
   }
 
-  // Says whether it was one of those that direct the expansion.
+  // Returns whether the directive is one that controls expansion, and so was handled here.
   bool directive(const Place& place) {
     const Node first = place.node.first().next();
     const std::string name = lower_case(place.node.first().text());
@@ -209,7 +210,7 @@ class Expander {
     stop_ = stop_ == Stop::macro ? Stop::none : stop_;
   }
 
-  // Beside the file that names it, or else in the working folder, which is where llvm-mc looks.
+  // Searches next to the including file, and then in the working folder, where llvm-mc looks.
   void include(const Place& place, std::string_view name) {
     std::error_code missing;
     const fs::path beside = fs::path(place.source->module->name()).parent_path() / name;
@@ -237,7 +238,7 @@ class Expander {
     }
   }
 
-  // Null if the text does not parse.
+  // Returns null if the text does not parse.
   std::shared_ptr<const Source> open(const Place& caller, std::string text, const std::string& file,
                                      int lines_before) {
     require_room(caller, text.size());

@@ -13,19 +13,20 @@
 namespace warpsmith::amdgcn {
 
 struct ExpansionSink {
-  /// Gets each label, instruction, heading, descriptor, block of metadata and other directive, in
-  /// order, while the symbols are as they are at that line. It may throw an `Error` at any node.
+  /// Receives each label, instruction, disassembly heading, descriptor, metadata block and other
+  /// directive in order, while the symbols have their values at that line. It may throw an `Error`
+  /// at any node.
   std::function<void(const Place&)> statement;
   std::function<void(Diagnostic)> report;
-  /// Gets each included file before its statements. Its caller is the `.include`.
+  /// Receives each included file before its statements. The source's `caller` is the `.include`.
   std::function<void(std::shared_ptr<const Source>)> include = [](const auto& /*file*/) {
   };
 };
 
-/// It goes on after an error, but for one of kind "limit". Says whether it came to the end.
+/// Continues after any error except one of kind "limit". Returns whether it reached the end.
 bool expand(std::shared_ptr<const Module> module, Symbols& symbols, const ExpansionSink& sink);
 
-/// One line with no symbols. Throws if it is anything but an instruction.
+/// Reads one line with no symbols defined. Throws unless the line is an instruction.
 Instruction read_instruction(std::string_view line);
 
 }  // namespace warpsmith::amdgcn

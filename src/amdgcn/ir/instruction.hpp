@@ -11,7 +11,7 @@
 
 namespace warpsmith::amdgcn {
 
-/// The first numbers of the scalar registers that have names. s0 to s101 come before them.
+/// The operand encodings of the named scalar registers. s0 to s101 come before them.
 namespace scalar {
 inline constexpr int flat_scratch = 102;
 inline constexpr int xnack_mask = 104;
@@ -28,7 +28,8 @@ inline constexpr int scc = 253;
 inline constexpr int lds_direct = 254;
 }  // namespace scalar
 
-/// They exist, but may be misaligned, or of a count that no instruction takes.
+/// A range of registers that exist. It may still be misaligned, or of a size that no instruction
+/// accepts.
 struct Registers {
   File file = File::scalar;
   int first = 0;
@@ -46,14 +47,15 @@ std::string to_string(const Registers& registers);
 struct Operand {
   enum class Kind : std::uint8_t {
     registers,
-    integer,   ///< Any expression whose value is known by now.
+    integer,   ///< Any expression whose value is known at this line.
     real,      ///< Its sign is part of the number.
     name,      ///< A word with no value: `off`, `glc`, `BYTE_0`, a label, a later `.set`.
-    symbolic,  ///< Any other expression that waits for layout or linking: `f@rel32@lo+4`.
-    string,    ///< `name` is what the quotes hold.
+    symbolic,  ///< Any other expression, resolved by layout or linking: `f@rel32@lo+4`.
+    string,    ///< `name` is the text between the quotes.
     modifier,  ///< `name:argument`. The one argument may be a list or a call.
-    call,      ///< `name(arguments)`, such as `vmcnt(0)`. Several joined by `&` come one by one.
-    list,      ///< `[arguments]`, unless they are consecutive registers.
+    /// `name(arguments)`, such as `vmcnt(0)`. Calls joined by `&` are separate operands.
+    call,
+    list,  ///< `[arguments]`, unless they are consecutive registers.
   };
 
   Kind kind = Kind::integer;
@@ -68,12 +70,12 @@ struct Operand {
   bool is_literal = false;        ///< `lit(...)`, which is never encoded as an inline constant
   int column = 0;
   std::optional<Node> unresolved = {};  ///< The expression of a name or a symbolic operand.
-  std::string spelling = {};            ///< What `Symbols::spelling_of` made of that.
+  std::string spelling = {};            ///< The result of `Symbols::spelling_of(*unresolved)`.
 };
 
 struct Instruction {
   std::string mnemonic;           ///< In lower case, with any suffix such as `_e64`.
-  std::vector<Operand> operands;  ///< With the modifiers, in order. Commas are optional, and gone.
+  std::vector<Operand> operands;  ///< The operands and the modifiers, in order.
 };
 
 }  // namespace warpsmith::amdgcn

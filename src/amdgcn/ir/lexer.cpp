@@ -9,7 +9,7 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// A word takes in a relocation's `@`, and a macro's `\name`, `\@`, `\+` and `\()`.
+// A word includes a relocation's `@`, and a macro's `\name`, `\@`, `\+` and `\()`.
 std::size_t word_length(std::string_view text) {
   std::size_t at = 0;
   while (at < text.size()) {
@@ -36,7 +36,7 @@ std::size_t number_length(std::string_view text) {
   return has_signed_exponent ? length + 1 + word_length(text.substr(length + 1)) : length;
 }
 
-// 0 if it does not end on its line.
+// Returns 0 if the quote is not closed on its line.
 std::size_t quoted_length(std::string_view text) {
   for (std::size_t at = 1; at < text.size() && !is_line_break(text[at]); ++at) {
     if (text[at] == text[0]) {

@@ -8,7 +8,7 @@
 
 namespace warpsmith::amdgcn {
 
-/// Kind `null` is text that is no token: a stray byte, or a string or comment that never ends.
+/// Kind `null` marks invalid text: a stray byte, or an unterminated string or comment.
 struct Token {
   Kind kind = Kind::null;
   std::uint32_t offset = 0;
@@ -20,8 +20,8 @@ struct Token {
 /// The token after the trivia that begins at `from`.
 Token token_at(std::string_view source, std::size_t from);
 
-/// The length of the comment at the start of `text`, or 0. `#` opens one only first on its line.
-/// An unclosed block comment is none.
+/// Returns the length of the comment at the start of `text`, or 0 if there is none or it is
+/// unclosed. `#` starts a comment only at the beginning of a line.
 std::size_t comment_length(std::string_view text, bool is_first_on_line);
 
 constexpr bool is_line_break(char c) {

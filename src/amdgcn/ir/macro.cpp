@@ -30,7 +30,7 @@ bool is_operator(Node token) {
   return (precedence_of(text) > 0 && text != "%") || text == "~" || text == "=";
 }
 
-// Outside parentheses, a comma ends an argument, and so does a space with no operator beside it.
+// Outside parentheses, an argument ends at a comma, or at a space that is not next to an operator.
 std::string take_argument(Tokens& tokens) {
   std::string text;
   int depth = 0;

@@ -13,7 +13,7 @@ namespace warpsmith::amdgcn {
 
 struct MacroParameter {
   std::string name;
-  std::string value = {};  ///< Its default, and in a call, its argument.
+  std::string value = {};  ///< The default value, or the argument in a call.
   bool is_required = false;
   bool takes_rest = false;
 };
@@ -21,17 +21,17 @@ struct MacroParameter {
 /// The tokens of a statement after its first.
 std::vector<Node> tokens_after_name(Node statement);
 
-/// The tokens with single spaces where they had any.
+/// Joins the tokens, with a single space wherever they had whitespace between them.
 std::string joined_text(std::span<const Node> tokens);
 
-/// `tokens` are those of a `.macro` line after the macro's name.
+/// `tokens` are the rest of a `.macro` line after the macro's name.
 std::vector<MacroParameter> read_parameters(std::span<const Node> tokens);
 
 /// The values of an `.irp`.
 std::vector<std::string> read_values(std::span<const Node> tokens);
 
-/// Gives each parameter its argument. Under `.altmacro`, `symbols` evaluates those that start with
-/// %.
+/// Gives each parameter its argument. Under `.altmacro`, pass `symbols` to evaluate the arguments
+/// that start with `%`.
 std::vector<MacroParameter> bind_arguments(Node call, std::vector<MacroParameter> parameters,
                                            const Symbols* symbols);
 
@@ -41,7 +41,7 @@ struct Substitution {
   std::size_t own_calls = 0;      ///< `\+`
   bool takes_bare_names = false;  ///< Under `.altmacro`.
 
-  /// Stops soon after the result has `most` bytes.
+  /// Substitutes the arguments into `body`. Stops soon after the result reaches `most` bytes.
   std::string apply(std::string_view body, std::size_t most) const;
 };
 

@@ -7,7 +7,8 @@
 
 namespace warpsmith::amdgcn {
 
-/// GNU as's, in which `&` binds more tightly than `+`. 0 for what is no infix operator.
+/// Returns an operator's precedence in GNU as, where `&` binds more tightly than `+`. Returns 0 if
+/// `spelling` is not an infix operator.
 inline int precedence_of(std::string_view spelling) {
   using Level = std::pair<std::string_view, int>;
   constexpr std::array<Level, 20> levels = {

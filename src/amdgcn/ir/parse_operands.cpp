@@ -1,5 +1,5 @@
-// A macro or a directive may take any tokens, so only brackets have to match. What makes no operand
-// stays as stray punctuation, for `check` to judge.
+// A macro or a directive can take any tokens, so only brackets have to match. Anything that is not
+// an operand is kept as stray punctuation, for `check` to judge.
 #include <fmt/core.h>
 
 #include "amdgcn/ir/operators.hpp"
@@ -16,7 +16,7 @@ class OperandParser {
  public:
   explicit OperandParser(TokenStream& stream) : in_(stream) {}
 
-  // Within `[]`, a colon parts the ends of a range.
+  // Within `[]`, a colon separates the ends of a range.
   void items(NodeId group, bool has_modifiers) {
     while (!in_.is_statement_over() && !is_at_one_of(closers)) {
       in_.append(group, starts_term() ? expression(has_modifiers) : in_.take());

@@ -22,8 +22,9 @@ std::string_view without_end_blanks(std::string_view text) {
   return text;
 }
 
-// The assembler takes its own comments out of the YAML, wherever they are not in double quotes. It
-// takes a single quote and the next two bytes for a character, so what is near one is left alone.
+// The assembler strips its own comments from the YAML, except inside double quotes. It reads a
+// single quote and the next two bytes as a character literal, so text near a single quote is left
+// alone.
 std::string_view before_comment(std::string_view line) {
   bool is_quoted = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
@@ -44,7 +45,8 @@ bool is_followed_by_blank(std::string_view text, std::size_t at) {
   return at + 1 == text.size() || is_blank(text[at + 1]);
 }
 
-// "k.o:  file format elf64-amdgpu", "Disassembly of section .text:", "0000000000001600 <k>:", "..."
+// Recognizes the lines that llvm-objdump adds: "k.o: file format elf64-amdgpu", "Disassembly of
+// section .text:", "0000000000001600 <k>:" and "...".
 bool is_heading(std::string_view line) {
   const std::size_t digits = line.find_first_not_of("0123456789abcdef");
   const bool names_symbol = digits != std::string_view::npos && line.ends_with(">:") &&
@@ -68,7 +70,7 @@ class Parser {
   }
 
  private:
-  // Looking at each line twice would slow every other file down.
+  // A quick test for a disassembly, so that other files avoid scanning each line twice.
   static bool has_headings(std::string_view source) {
     return source.find(">:") != std::string_view::npos ||
            source.find("elf64-amdgpu") != std::string_view::npos;
@@ -152,7 +154,8 @@ class Parser {
       const std::string_view rest = before_comment(in_.rest_of_line());
       const std::size_t colon = has_key ? std::string_view::npos : rest.find(':');
       if (rest.empty()) {
-        in_.take();  // It throws: only a comment that never ends is no trivia.
+        // This throws, because the only comment that is not trivia is an unterminated one.
+        in_.take();
       } else if (!has_key && rest[0] == '-' && is_followed_by_blank(rest, 0)) {
         in_.append(made, in_.take_as(Kind::punctuation, 1));
       } else if (colon > 0 && colon < rest.size() && is_followed_by_blank(rest, colon) &&

@@ -22,7 +22,7 @@ constexpr Registers pair(int first) {
   return {File::scalar, first, 2};
 }
 
-// Of two spellings, the first is the one that is printed.
+// If a register has two spellings, the first is the one that is printed.
 constexpr std::array<Named, 5> banks = {{{"v", {File::vgpr, 0, 256}},
                                          {"s", {File::scalar, 0, scalar::flat_scratch}},
                                          {"a", {File::agpr, 0, 256}},

@@ -7,10 +7,10 @@
 
 namespace warpsmith::amdgcn {
 
-/// The registers that a prefix such as `v` or `ttmp` numbers.
+/// Returns all the registers that have a prefix such as `v` or `ttmp`.
 std::optional<Registers> bank_named(std::string_view prefix);
 
-/// `vcc`, `m0` and the like.
+/// Looks up a named register such as `vcc` or `m0`.
 std::optional<Registers> special_named(std::string_view name);
 
 }  // namespace warpsmith::amdgcn

@@ -11,9 +11,9 @@ namespace warpsmith::amdgcn {
 
 struct Source;
 
-/// It keeps its tree alive.
+/// A node and the source that it came from, which keeps the node's tree alive.
 struct Place {
-  /// `column` is in the line as it was expanded, and by default the node's own.
+  /// `column` refers to the line after expansion, and defaults to the node's column.
   Diagnostic diagnose(FindingKind kind, std::string message, int column = 0) const;
   /// "file:line".
   std::string describe() const;
@@ -22,9 +22,10 @@ struct Place {
   Node node;
 };
 
-/// A file, or one expansion of a body, whose lines are those of the body.
+/// A file, or one expansion of a macro or loop body. An expansion reports the line numbers of the
+/// body.
 struct Source {
-  /// From a diagnostic within `module` to one in the author's file, with a note for each caller.
+  /// Maps a diagnostic in `module` to the author's file, adding a note for each caller.
   Diagnostic locate(Diagnostic diagnostic) const;
 
   std::shared_ptr<const Module> module;

@@ -66,7 +66,8 @@ std::int64_t apply(Node spelled, std::int64_t a, std::int64_t b) {
   }
 }
 
-// The functions that the compiler writes for a kernel's resources. Others wait for the assembler.
+// Evaluates the functions that the compiler uses for a kernel's resource counts. Other functions
+// are left to the assembler.
 Value apply_function(std::string_view name, const std::vector<std::int64_t>& values) {
   if (name == "max" && !values.empty()) {
     return std::ranges::max(values);
@@ -151,7 +152,7 @@ class Symbols::Evaluator {
  public:
   explicit Evaluator(const Symbols& symbols) : symbols_(symbols) {}
 
-  // A symbol that is defined by itself, or by a long chain of others, has no value.
+  // A symbol has no value if it is defined in terms of itself, or through too long a chain.
   Value symbol(std::string_view name) {
     const auto found = symbols_.symbols_.find(name);
     if (found == symbols_.symbols_.end() || !found->second.expression) {
@@ -247,7 +248,8 @@ class Symbols::Evaluator {
     return apply_function(node.first().text(), values);
   }
 
-  // On gfx9 the three pairs lie in a row, and from gfx942 on the last is always set aside.
+  // On gfx9 the three register pairs are consecutive, and from gfx942 on the last is always
+  // reserved.
   Value extra_sgprs(bool has_vcc, bool has_flat_scratch, bool has_xnack_mask) {
     if (symbol(".amdgcn.gfx_generation_number") != 9) {
       return std::nullopt;
@@ -281,7 +283,7 @@ void Symbols::assign(std::string_view name, Node expression, std::shared_ptr<con
   if (!value) {
     assigned.expression = expression;
     assigned.owner = std::move(owner);
-    // A dot is the place where it stands, and would be another one anywhere else.
+    // `.` is the current address, so an expression that uses it cannot be moved to another line.
     bool has_dot = false;
     for_each_token(expression, [&](Node token) { has_dot = has_dot || token.text() == "."; });
     assigned.spelling = has_dot ? "" : spelling_of(expression);

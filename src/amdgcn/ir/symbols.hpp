@@ -19,7 +19,8 @@ namespace warpsmith::amdgcn {
 /// The children of a list or a statement after its first token, without commas and brackets.
 std::vector<Node> arguments_of(Node group);
 
-/// Empty for a real number, or a local label such as `1f`. Throws for anything else.
+/// Returns nothing for a real number or a local label such as `1f`. Throws for any other
+/// non-integer.
 std::optional<std::int64_t> integer_of(Node number);
 std::optional<double> real_of(Node number);
 
@@ -30,22 +31,22 @@ class Symbols {
 
   void set(std::string_view name, std::int64_t value);
   void define_label(std::string_view name);
-  /// An expression with no value yet is kept, with `owner` to keep its tree alive.
+  /// An expression that cannot be evaluated yet is stored, and `owner` keeps its tree alive.
   void assign(std::string_view name, Node expression, std::shared_ptr<const void> owner);
 
   std::optional<std::int64_t> value_of(std::string_view name) const;
-  /// Empty if it waits for a later symbol, for the layout or for the linker. Throws if it is
-  /// malformed.
+  /// Returns nothing if the value depends on a later symbol, the layout or the linker. Throws if
+  /// the expression is malformed.
   std::optional<std::int64_t> evaluate(Node expression) const;
-  /// Throws unless it has a value by now.
+  /// Throws unless the expression can be evaluated now.
   std::int64_t require(Node expression) const;
 
-  /// The expression with each symbol that is set by now replaced by what it stands for, so that it
-  /// means the same with no `.set` before it. Empty if it would not, or is very long.
+  /// Spells the expression with each symbol that is already set replaced by its definition, so that
+  /// it means the same without the earlier `.set`s. Returns "" if that is impossible or very long.
   std::string spelling_of(Node expression) const;
-  /// The same for what a symbol was last set to.
+  /// Spells the expression that a symbol was last set to, in the same way.
   std::string spelling_of(std::string_view name) const;
-  /// How often `.set` has given it a value.
+  /// How many times `.set` has assigned the symbol.
   int assignments_of(std::string_view name) const;
 
  private:
@@ -53,7 +54,7 @@ class Symbols {
     std::optional<std::int64_t> value = {};
     std::optional<Node> expression = {};
     std::shared_ptr<const void> owner = {};
-    std::string spelling = {};  ///< Of the expression, as it was assigned.
+    std::string spelling = {};  ///< The expression's spelling when it was assigned.
     int assignments = 0;
   };
 

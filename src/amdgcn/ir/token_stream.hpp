@@ -1,4 +1,4 @@
-// The parser's view of the source: one token ahead, and the tree that it fills.
+// The parser's view of the source: one token of lookahead, and the tree that it fills.
 #pragma once
 
 #include <cstddef>
@@ -18,14 +18,14 @@ class TokenStream {
   std::string_view text() const { return source_.substr(next_.offset, next_.length); }
   std::size_t offset() const { return next_.offset; }
   bool is_statement_over() const { return next_.starts_line; }
-  /// Whether this comes next, and in the same statement.
+  /// Whether the next token is `wanted`, and belongs to the current statement.
   bool is_at(std::string_view wanted) const { return !next_.starts_line && text() == wanted; }
 
   /// From the next token to the end of its line.
   std::string_view rest_of_line() const;
 
   NodeId take();
-  /// Takes this many bytes as one token, whatever the lexer would make of them.
+  /// Takes `length` bytes as one token, regardless of how the lexer would split them.
   NodeId take_as(Kind kind, std::size_t length);
 
   NodeId group(Kind kind, std::initializer_list<NodeId> children = {});
@@ -34,7 +34,7 @@ class TokenStream {
   [[noreturn]] void fail(const std::string& message) const { fail_at(next_.offset, message); }
   [[noreturn]] void fail_at(std::size_t offset, const std::string& message) const;
 
-  /// Counts one level of nesting while it lives, which bounds every recursive walk of the tree.
+  /// Counts one level of nesting for its lifetime. Limiting the depth bounds every recursive walk.
   class Level {
    public:
     explicit Level(TokenStream& stream);

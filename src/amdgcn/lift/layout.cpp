@@ -20,7 +20,8 @@ namespace {
 
 using Is = Entry::Kind;
 
-// Debug information, and what changes no section that is loaded. Sizes follow from the contents.
+// Drops debug information, and directives that affect no loaded section. The builder derives
+// `.size` from the contents.
 bool is_dropped(std::string_view directive) {
   constexpr std::array<std::string_view, 12> names = {
       ".file",  ".line",    ".loc",         ".loc_label",  ".ident",  ".size",
@@ -28,7 +29,7 @@ bool is_dropped(std::string_view directive) {
   return directive.starts_with(".cfi_") || contains(names, directive);
 }
 
-// `<L3>:`, of llvm-objdump's --symbolize-operands.
+// Recognizes a label such as `<L3>:`, which llvm-objdump's --symbolize-operands prints.
 bool is_disassemblers_label(std::string_view name) {
   return remove_prefix(name, "L") && parse_number<unsigned>(name);
 }
@@ -168,7 +169,8 @@ class Cutter {
     return true;
   }
 
-  // A section keeps the flags that it first had. Only a group or `unique` parts two of one name.
+  // A section keeps the flags that it first had. Two sections with the same name are distinct only
+  // if they have a group or `unique`.
   void enter(std::string_view spelling) {
     std::string_view name = spelling;
     const std::string_view flags = trim(cut(name, ","));
@@ -257,7 +259,7 @@ class Cutter {
                             static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 1))});
   }
 
-  // It is a piece of `.rodata` until `put_in_order` has put its kernel there.
+  // A descriptor is a piece of `.rodata` until `put_in_order` replaces it with its kernel.
   void descriptor(const Place& place) {
     if (section_ != ".rodata") {
       cannot_lift(place, "a descriptor outside .rodata");
@@ -307,7 +309,7 @@ bool is_descriptor(const Piece& piece) {
   return piece.descriptor != nullptr && piece.name.empty();
 }
 
-// The builder aligns each descriptor to 64 bytes, which is its size too.
+// The builder aligns each descriptor to 64 bytes, which is also its size.
 void require_aligned_descriptors(const std::deque<Piece>& constants) {
   std::uint64_t offset = 0;
   for (const Piece& piece : constants) {

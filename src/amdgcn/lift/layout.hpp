@@ -1,4 +1,5 @@
-// A file cut into what the builder adds with one call each: kernels, functions and data.
+// Splits a file into the pieces that the builder adds with one call each: kernels, functions and
+// data.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +26,7 @@ struct Entry {
   bool is_compilers_padding = false;  ///< The data that `pads_code` writes.
 };
 
-/// What `.globl`, `.hidden`, `.type` and their like say of a symbol.
+/// A symbol's attributes, from directives such as `.globl`, `.hidden` and `.type`.
 struct Attributes {
   Place place;
   Linkage linkage = Linkage::local;
@@ -37,7 +38,7 @@ struct Piece {
   bool has(Entry::Kind kind) const;
 
   Place place;
-  std::string section;  ///< As it follows `.section`.
+  std::string section;  ///< As written after `.section`.
   std::string name = {};
   std::uint32_t alignment = 1;
   const Descriptor* descriptor = nullptr;
@@ -45,21 +46,21 @@ struct Piece {
 };
 
 struct Layout {
-  std::string target;  ///< With its features.
+  std::string target;  ///< Includes its features, such as `:xnack-`.
   int code_object_version = 6;
   bool pads_code = false;
-  std::vector<Piece> pieces = {};  ///< In an order that fills each section as the file does.
+  std::vector<Piece> pieces = {};  ///< Ordered to fill each section as the file does.
   std::map<std::string, Attributes, std::less<>> attributes = {};
-  /// The symbols that expressions name, each with the first line that does.
+  /// The symbols that expressions refer to, each with the first line that refers to it.
   std::map<std::string, Place, std::less<>> mentioned = {};
 };
 
 Layout lay_out(const Program& program);
 
-/// Notes the symbols in an expression that `Symbols::spelling_of` gave.
+/// Records the symbols in an expression that `Symbols::spelling_of` returned.
 void mention(const std::string& spelling, const Place& place, Layout& layout);
 
-/// Empty if the directive writes no data.
+/// Returns nothing if the directive writes no data.
 std::optional<Entry> lift_data(const Directive& directive, Layout& layout);
 
 }  // namespace warpsmith::amdgcn

@@ -25,7 +25,7 @@ std::string numbered_name(const Registers& registers) {
                               : fmt::format("{}_{}", first, registers.first + registers.count - 1);
 }
 
-// Whether a variable of this name would hide something that the code uses, or is a macro of C.
+// Whether a variable with this name would shadow something that the code uses, or is a C macro.
 bool is_taken(std::string_view name) {
   constexpr std::array<std::string_view, 17> used = {
       "vcc",    "exec",    "m0",    "scc",   "off",  "neg",   "abs",    "sext",  "vmcnt",
@@ -35,7 +35,8 @@ bool is_taken(std::string_view name) {
   return is_like_a_register || contains(used, name) || !spec::forms_spelled(name).empty();
 }
 
-// Of a line of a disassembly, from the comment after it: `// 000000001604: BF880038`.
+// Reads a disassembled instruction's address from the comment after it:
+// `// 000000001604: BF880038`.
 std::optional<std::int64_t> address_of(const Step& step) {
   const Trivia after = split_trivia(step.place.node.next().first_token().trivia());
   std::string_view text = after.comments.empty() ? "" : after.comments[0].text;
@@ -79,7 +80,7 @@ class CodeLifter {
     std::string name = {};
   };
 
-  // Registers that any operand takes together are one range.
+  // Registers that any operand uses together become one range.
   void find_ranges() {
     std::set<std::tuple<File, int, int>> used;
     for (const Step* step : steps_) {
@@ -106,7 +107,7 @@ class CodeLifter {
     });
   }
 
-  // An input keeps its name only if nothing overwrites it.
+  // A range is named after a kernel input only if nothing overwrites it.
   void launch(const Metadata& metadata) {
     KernelState built(program_.gpu, {SymbolKind::kernel, piece_.name, {}}, {});
     for (const Range& range : ranges_) {
@@ -125,7 +126,7 @@ class CodeLifter {
     out_.comment(fmt::format("It starts with {}.", join(inputs, ", ")));
   }
 
-  // `v[sum]` and `s[base:base+3]` name the range that starts there.
+  // The symbol in `v[sum]` or `s[base:base+3]` becomes the name of the range that starts there.
   void name_ranges_as_the_file_does() {
     for (const Step* step : steps_) {
       for (const Node operand : step->place.node.children()) {
@@ -171,7 +172,7 @@ class CodeLifter {
                : fmt::format("{}.slice({}, {})", range.name, index, registers.count);
   }
 
-  // A disassembly's branch counts words from the next instruction.
+  // In a disassembly, a branch target is an offset in words from the next instruction.
   std::string label_of(const Step& step) const {
     const Operand* target = target_of(step);
     if (target == nullptr || target->kind != Operand::Kind::integer) {
@@ -218,7 +219,8 @@ class CodeLifter {
     has_ended_ = false;
   }
 
-  // Those on lines of their own, but for a compiler's notes on its blocks and registers.
+  // Copies the comments that have their own line, except a compiler's notes on blocks and
+  // registers.
   void write_comments(const Place& place) {
     for (const Comment& comment : split_trivia(place.node.first_token().trivia()).comments) {
       std::string_view text = comment.text;
@@ -265,7 +267,7 @@ class CodeLifter {
   Identifiers identifiers_;
   std::vector<Range> ranges_;
   std::map<std::int64_t, std::string> labels_by_address_;
-  std::map<std::string, std::string> labels_;  // From the file's names to the C++'s.
+  std::map<std::string, std::string> labels_;  // Maps the file's names to C++ names.
   std::set<std::string> bound_;
   bool has_ended_ = false;
 };

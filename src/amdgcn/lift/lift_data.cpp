@@ -80,7 +80,7 @@ Entry repetition(const Directive& directive) {
   return entry;
 }
 
-// Takes what follows a backslash off the text. Empty for an escape that the assembler lacks.
+// Consumes the escape that follows a backslash. Returns nothing if the assembler does not know it.
 std::optional<char> take_escape(std::string_view& text) {
   const bool is_hexadecimal = remove_prefix(text, "x") || remove_prefix(text, "X");
   const std::string_view digits = is_hexadecimal ? text : text.substr(0, 3);

@@ -21,7 +21,7 @@ bool is_builders_modifier(std::string_view name) {
   return is_found;
 }
 
-// Only where no encoding that the assembler prefers would take the operands.
+// A suffix is needed only if an encoding that the assembler prefers would also accept the operands.
 bool needs_suffix(const Step& step, std::string_view stem, std::string_view suffix, Gpu gpu) {
   Instruction other = step.instruction;
   for (const spec::Encoding encoding : spec::all_encodings) {
@@ -95,7 +95,7 @@ std::string bare_text(const Operand& operand, const OperandNames& names) {
 std::string operand_text(const Operand& operand, const OperandNames& names) {
   std::string text = bare_text(operand, names);
   if (operand.is_absolute) {
-    // Of a plain number, `abs` would be that of C.
+    // Wrap a plain number in `Value`, or the call would resolve to C's `abs`.
     const bool is_number =
         operand.kind == Operand::Kind::integer || operand.kind == Operand::Kind::real;
     text = is_number ? fmt::format("abs(Value({}))", text) : fmt::format("abs({})", text);
@@ -123,7 +123,7 @@ std::string modifier_value(const Operand& modifier) {
   return is_short_list ? "{" + join(lanes, ", ") + "}" : string_literal(spec::text_of(value));
 }
 
-// A typed buffer's older `dfmt:` and `nfmt:` stand among the operands.
+// A typed buffer's older `dfmt:` and `nfmt:` are written among the operands.
 bool is_modifier(const Step& step, const Operand& operand, Gpu gpu) {
   if (operand.kind != Operand::Kind::registers) {
     return &operand != target_of(step) && spec::is_modifier(operand) && operand.name != "dfmt" &&
@@ -133,7 +133,7 @@ bool is_modifier(const Step& step, const Operand& operand, Gpu gpu) {
   if (!is_vector_memory || !is_builders_modifier(to_string(operand.registers))) {
     return false;
   }
-  // It is a flag if it is the last of its name, and the instruction can do without it.
+  // The operand is a flag if it is the last with its name, and the instruction is valid without it.
   Instruction without = step.instruction;
   const auto later = without.operands.erase(without.operands.begin() +
                                             (&operand - step.instruction.operands.data()));
@@ -188,7 +188,7 @@ std::string lift_instruction(const Step& step, Gpu gpu, const OperandNames& name
       const bool is_bits = std::ranges::count(misread, index, &NumberUse::operand) > 0;
       const std::string text = operand_text(operand, names);
       arguments.push_back(is_bits ? fmt::format("as_bits({})", text) : text);
-    } else if (is_builders_modifier(name)) {  // Any other, such as `noslc`, says what holds anyway.
+    } else if (is_builders_modifier(name)) {  // Any other, such as `noslc`, restates a default.
       modifiers.push_back(fmt::format(".{} = {}", name, modifier_value(operand)));
     }
   }

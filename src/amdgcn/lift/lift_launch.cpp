@@ -1,4 +1,5 @@
-// A kernel's arguments, descriptor and metadata: only what the builder would not work out itself.
+// Lifts a kernel's arguments, descriptor and metadata, writing only what the builder would not
+// derive itself.
 #include <algorithm>
 #include <set>
 #include <span>
@@ -20,7 +21,8 @@ struct Input {
   int count;
 };
 
-// In the order in which the hardware packs them. The last has as many registers as its field says.
+// These are in the order that the hardware packs them. The last has as many registers as its field
+// says.
 constexpr auto user_inputs =
     std::to_array<Input>({{"user_sgpr_private_segment_buffer", "scratch_buffer", 4},
                           {"user_sgpr_dispatch_ptr", "dispatch_packet", 2},
@@ -38,7 +40,7 @@ constexpr auto system_inputs =
                           {"system_sgpr_workgroup_info", "workgroup_info", 1},
                           {"system_sgpr_private_segment_wavefront_offset", "scratch_offset", 1}});
 
-// What the assembler takes for a field that is left out.
+// Returns the assembler's default for a field that is left out.
 std::int64_t usual_value(std::string_view field) {
   constexpr std::array<std::string_view, 5> set = {"system_sgpr_workgroup_id_x", "reserve_vcc",
                                                    "reserve_flat_scratch", "dx10_clamp",
@@ -86,7 +88,7 @@ void lift_descriptor(const Descriptor& descriptor, KernelState& built, CppWriter
   }
 }
 
-// On one line. A plain scalar gets quotes if its punctuation would mean something there.
+// Writes YAML on one line. A plain scalar is quoted if its punctuation is special in flow style.
 std::string flow_text(const Yaml& value, const Place& place) {
   const std::string& spelling = value.spelling;
   if (!value.children.empty() || spelling == "[" || spelling == "{") {
@@ -154,7 +156,7 @@ std::string argument_call(const KernelArgument& argument, const KernelState& bui
                      argument.more.empty() ? "" : ", .more = " + string_literal(argument.more));
 }
 
-// Whether the builder would put them all where they are, if given only their kinds.
+// Whether the builder would place all these hidden arguments correctly, given only their kinds.
 bool are_usual_hidden(std::span<const Yaml> arguments, const KernelState& built) {
   return std::ranges::all_of(arguments, [&](const Yaml& map) {
     std::string_view kind = map.find(".value_kind")->text;
@@ -197,7 +199,7 @@ void lift_workgroup_size(const Yaml& metadata, KernelState& built, CppWriter& ou
   }
 }
 
-// On gfx90a, `scratch` would add instructions.
+// `scratch` is not used on gfx90a, where it would add instructions.
 void lift_memory(const Descriptor& descriptor, KernelState& built, CppWriter& out) {
   built.lds_bytes = static_cast<std::uint32_t>(value_in(descriptor, "group_segment_fixed_size"));
   if (built.lds_bytes > 0) {

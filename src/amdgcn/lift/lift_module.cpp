@@ -1,5 +1,5 @@
-// The lifted file: a C++ function for each kernel and function, and `build_module`, which adds them
-// and the data in the order that fills each section as before.
+// Writes the lifted file: a C++ function for each kernel and function, and `build_module`, which
+// adds them and the data in an order that reproduces each section.
 #include <algorithm>
 #include <set>
 
@@ -27,7 +27,7 @@ Program read_liftable(Module module, const std::string& target) {
   return program;
 }
 
-// Only what differs from the usual for a symbol of its kind.
+// Writes only what differs from the defaults for a symbol of this kind.
 std::string placement_text(const Heading& heading) {
   constexpr std::array<std::string_view, 3> linkages = {"local", "global", "weak"};
   constexpr std::array<std::string_view, 4> visibilities = {"default_", "protected_", "hidden",
@@ -51,7 +51,7 @@ std::string placement_text(const Heading& heading) {
   return "{" + join(parts, ", ") + "}";
 }
 
-// Rows of one type that follow each other become one: `{u32, {1}}` and `{u32, {2}}`.
+// Merges adjacent data of one type, such as `{u32, {1}}` and `{u32, {2}}`.
 void append_run(std::vector<std::string>& runs, const std::string& run) {
   const std::string start = run.substr(0, run.find(", {") + 3);
   const auto is_like_row = [&](const std::string& text) {
@@ -98,7 +98,7 @@ class ModuleLifter {
   }
 
  private:
-  // What `.set` defines is kept only if the linker sees it, or it is used before it is set.
+  // A `.set` symbol is kept only if the linker sees it, or if it is used before it is set.
   void mention_assigned_symbols() {
     std::vector<std::pair<std::string, Place>> open(layout_.mentioned.begin(),
                                                     layout_.mentioned.end());
@@ -155,7 +155,8 @@ class ModuleLifter {
     return heading;
   }
 
-  // Data with a label in it that is referred to goes the way of code, which can have one.
+  // Data that contains a referenced label is lifted as a function, because only code can have
+  // labels.
   SymbolKind kind_of(const Piece& piece) const {
     if (piece.descriptor != nullptr) {
       return SymbolKind::kernel;
@@ -193,7 +194,7 @@ class ModuleLifter {
         is_kernel && placement == "{}" ? "" : placement + ", ", write_function(piece)));
   }
 
-  // An alignment within it starts more data, with no name.
+  // An alignment inside the piece starts a new, unnamed data item.
   void add_data(const Piece& piece, Heading heading) {
     std::vector<std::string> runs;
     const auto write = [&] {
@@ -248,12 +249,12 @@ class ModuleLifter {
   void add_metadata(const Metadata& document) {
     const ModuleState usual = {
         program_.gpu, "", {.code_object_version = layout_.code_object_version}};
-    // With no kernel, the builder writes metadata only if it is given some.
+    // In a module with no kernel, the builder writes metadata only if it is given some.
     const Fields built = program_.descriptors.empty() ? Fields() : metadata_fields(usual);
     lift_metadata(document, built, "amdhsa.kernels", "module.metadata", build_);
   }
 
-  // They come last, because an operand is encoded as a literal if its symbol is set after it.
+  // These are declared last, because an operand is encoded as a literal if its symbol is set later.
   void declare_other_symbols() {
     for (const std::string& name : assigned_) {
       build_.line(fmt::format("module.declare(\"{}\", {}, {});", name,

@@ -18,7 +18,7 @@ std::string integer_value(std::int64_t value);
 /// `Value("text")`.
 std::string text_value(std::string_view text);
 
-/// Whether the builder allocates them, which it does not for vcc and the other named ones.
+/// Whether the builder allocates these registers. It does not allocate named ones such as vcc.
 bool is_allocated(const Registers& registers);
 
 /// The step's operands, without any flag that was read as a register, such as `a16`.
@@ -29,7 +29,7 @@ const Operand* target_of(const Step& step);
 
 struct OperandNames {
   std::function<std::string(const Registers&)> registers;
-  std::string target;  ///< Of a branch.
+  std::string target;  ///< The C++ name of a branch's label.
 };
 
 /// `v_add_f32(v1, v2, v3, {.clamp = true})`.
@@ -37,30 +37,30 @@ std::string lift_instruction(const Step& step, Gpu gpu, const OperandNames& name
 
 // lift_launch.cpp
 
-/// One value of the metadata, and the block that it stands in.
+/// One value of the metadata, and the block that contains it.
 struct Metadata {
   Place block;
   Yaml value;
 };
 
-/// Writes the calls that make the builder's descriptor and metadata the file's. `built` has the
-/// kernel's registers, and follows what the calls tell the builder.
+/// Writes the calls that make the builder's descriptor and metadata match the file's. `built`
+/// starts with the kernel's registers, and is updated to mirror the effect of each call.
 void lift_launch(const Descriptor& descriptor, const Metadata& metadata, int code_object_version,
                  KernelState& built, CppWriter& out);
 
-/// Writes a call of `method` for each key of the map that is not as in `built`, but for `skipped`.
+/// Writes a call of `method` for each key of the map that differs from `built`, except `skipped`.
 void lift_metadata(const Metadata& map, const Fields& built, std::string_view skipped,
                    std::string_view method, CppWriter& out);
 
-/// What the hardware puts in registers as the kernel starts, by name.
+/// Returns the registers that the hardware initializes when the kernel starts, with their names.
 std::vector<std::pair<std::string, Registers>> inputs_of(const Descriptor& descriptor);
 
 // lift_code.cpp
 
-/// Mentions the symbols of its expressions, and of its branches to other pieces.
+/// Records the symbols used by the piece's expressions, and by its branches to other pieces.
 void mention_operands(const Piece& piece, Gpu gpu, Layout& layout);
 
-/// The statements of a kernel, which has metadata, or of a function.
+/// Writes the statements of a kernel, or of a function if `metadata` is null.
 void lift_code(const Piece& piece, const Program& program, const Layout& layout,
                const Metadata* metadata, CppWriter& out);
 

@@ -154,7 +154,7 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
          where);
   }
   const std::uint64_t offset = align_up(dynamic_shared_bytes_, alignment);
-  // PTX also runs on GPUs later than its target, which may have more shared memory.
+  // PTX also runs on GPUs newer than its target, which may have more shared memory.
   static const std::uint32_t max_shared_bytes =
       greatest_limit(GpuVendor::nvidia, &TargetLimits::block_shared_bytes);
   if (offset + bytes > max_shared_bytes) {
@@ -165,7 +165,7 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
          where);
   }
   if (!dynamic_shared_) {
-    // The module gets the symbol once its alignment is known.
+    // The symbol is added to the module later, once its alignment is known.
     variables_.push_back({names_.claim(fmt::format("$shared${}", heading_.name)), {b8, true}});
     dynamic_shared_ = {{owner_, static_cast<std::uint32_t>(variables_.size() - 1)}, Space::shared};
   }

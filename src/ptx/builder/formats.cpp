@@ -1,5 +1,5 @@
-// What the builder knows of an operand and the text does not: that a b16 register holds a bf16, or
-// that a literal was a double.
+// Checks that use what the builder knows about an operand but the PTX text does not show, such as
+// that a b16 register holds a bf16, or that a literal was a double.
 #include <cmath>
 
 #include <fmt/core.h>

@@ -10,7 +10,7 @@
 
 namespace warpsmith::ptx {
 
-/// An operand with no parts. A register's type is not kept: its kernel knows it.
+/// A single-part operand. A register's type is not stored, because its kernel records it.
 using Scalar = std::variant<Reg, Negated, std::int64_t, float, double, Builtin, Variable, Label,
                             Function, Sink>;
 
@@ -19,7 +19,7 @@ struct OperandData {
 
   Shape shape = Shape::scalar;
   std::vector<Scalar> parts;
-  std::int64_t offset = 0;  ///< An address's. It includes that of its variable.
+  std::int64_t offset = 0;  ///< An address's offset, including its variable's own offset.
   std::size_t handles = 1;
   std::string selector;
   bool is_negative = false;

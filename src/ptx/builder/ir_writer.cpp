@@ -9,7 +9,7 @@ namespace warpsmith::ptx {
 
 Module IrWriter::empty_module(std::string name) {
   SyntaxTree tree(std::move(name));
-  tree.reserve(16384);  // Room for a large kernel, so that the array seldom moves.
+  tree.reserve(16384);  // Enough for a large kernel, so reallocation is rare.
   const NodeId root = tree.add_group(static_cast<std::uint8_t>(Kind::module));
   tree.append(root, tree.add_token(static_cast<std::uint8_t>(Kind::end), ""));
   tree.mark_built(root);

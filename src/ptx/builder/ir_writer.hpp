@@ -27,7 +27,7 @@ class IrWriter {
   NodeId symbol(std::string_view text) {
     return repeated(symbols_.at(text[0]), Kind::punctuation, text);
   }
-  /// For text that is written often. `first` remembers where it is stored.
+  /// Makes a token for text that is written often. `first` caches the token that stores the text.
   NodeId repeated(NodeId& first, Kind kind, std::string_view text) {
     if (first != NodeId::none) {
       return tree_->repeat_token(first);
@@ -46,7 +46,7 @@ class IrWriter {
 
   /// Appends the items with commas between them.
   void append_list(NodeId group, std::span<const NodeId> items);
-  /// `{a, b}` or its like. `brackets` is the two characters.
+  /// Makes a list such as `{a, b}`. `brackets` holds the opening and the closing character.
   NodeId bracketed(Kind kind, std::string_view brackets, std::span<const NodeId> items);
   /// `name` or `name+offset`.
   NodeId displaced(std::string_view name, std::int64_t offset);
@@ -60,7 +60,7 @@ class IrWriter {
 
  private:
   SyntaxTree* tree_;
-  std::array<NodeId, 128> symbols_ = {};  // Each is one character.
+  std::array<NodeId, 128> symbols_ = {};  // Punctuation tokens, indexed by their character.
 };
 
 }  // namespace warpsmith::ptx

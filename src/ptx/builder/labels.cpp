@@ -1,4 +1,4 @@
-// Labels, and the lists that go by a label's name.
+// Labels, and the target lists that are named by a label.
 #include <fmt/core.h>
 
 #include "ptx/builder/state.hpp"

@@ -18,7 +18,7 @@ Type as_bits(Type type) {
   return type == pred ? pred : bits_type(size_of(type));
 }
 
-// `narrowest` is u8 or s8.
+// `narrowest` is u8 or s8, and selects the signedness.
 Type integer_as_wide_as(Type type, Type narrowest) {
   const int doublings = std::countr_zero(static_cast<unsigned>(size_of(type)));
   return static_cast<Type>(static_cast<int>(narrowest) + doublings);
@@ -36,7 +36,7 @@ Mod comparison(Operator op, Type type) {
   return modifiers.at(static_cast<std::size_t>(op) - static_cast<std::size_t>(Operator::equal));
 }
 
-// There is no `mov` of 8 bits.
+// PTX has no 8-bit `mov`.
 Mnemonic move_of(Type type) {
   return size_of(type) == 1 ? cvt[u8][u8] : mov[moved_type(type)];
 }
@@ -132,7 +132,7 @@ bool is_fp8_cast(const Operation& operation, Type result) {
   return operation.op == Operator::cast && low == f32 && is_8_bit_float(high);
 }
 
-// Empty if the target has an instruction for the operator.
+// Rewrites an operation that the target has no suitable instruction for. Returns nothing otherwise.
 std::optional<Expr> rewritten(const Operation& operation, Type result, int sm) {
   const Type type = operation.operand_type;
   if (operation.op == Operator::cast) {
@@ -191,7 +191,7 @@ class Lowering {
   }
 
  private:
-  // A node whose operands, up to `next`, are in registers.
+  // A node whose first `next` operands are ready.
   struct Pending {
     Reg target;
     const ExprNode* node;
@@ -238,7 +238,7 @@ class Lowering {
     kernel_.emit({mnemonic_for(*operation, node.type), operands, where_});
   }
 
-  // The instructions convert pairs.
+  // The fp8 instructions only convert pairs of values.
   void convert_fp8(Reg target, Type to, Reg from) {
     const Mod pairs = (to == f32 ? from.type : to) == e4m3 ? Mod::e4m3x2 : Mod::e5m2x2;
     const Reg pair = kernel_.add_registers(b16, {}, {}, where_);

@@ -1,4 +1,4 @@
-// What stands behind `ModuleBuilder`.
+// The implementation of `ModuleBuilder`.
 #pragma once
 
 #include <deque>
@@ -39,7 +39,7 @@ struct FunctionInfo {
   bool is_defined;
 };
 
-/// What `.ptr` says.
+/// The state space and the alignment that follow `.ptr`.
 struct Pointee {
   Space space;
   std::uint32_t alignment;
@@ -47,34 +47,36 @@ struct Pointee {
 
 class ModuleState {
  public:
-  /// Unless the options give a version, that of `dialect` is only where it starts.
+  /// Unless the options fix a version, the version in `dialect` is only the starting point.
   ModuleState(Dialect dialect, const ModuleOptions& options);
 
   Dialect dialect() const { return dialect_; }
   /// Whether the version rises with what the module needs.
   bool has_open_version() const { return !options.version; }
-  /// The dialect that decides what may be built at all.
+  /// The newest dialect that the module may use, which decides what can be built at all.
   Dialect newest_dialect() const;
-  /// Takes the least version, from the present one on, that `suffices`.
+  /// Raises the version to the first one, starting at the current one, for which `suffices` is
+  /// true.
   void raise_version(const std::function<bool(Dialect)>& suffices);
-  /// For a function that is given up. What the module has got since stays valid.
+  /// Restores the version after a function is abandoned, but no lower than the statements already
+  /// in the module need.
   void lower_version(Version before);
-  /// Throws the first thing that a check of built nodes finds, a warning too, at the C++ line.
-  /// Otherwise an open version rises until the check passes.
+  /// Runs a check on built nodes, and throws its first finding, even a warning, at the C++ line. If
+  /// there is none and the version is open, raises the version until the check passes.
   void require_clean(const std::function<void(Dialect, Report&)>& check, Location where);
   void require_directive(NodeId directive, spec::Place place, Location where);
 
-  /// The number that `.loc` knows a source file by. The first use adds its `.file`.
+  /// Returns a source file's number for `.loc`. The first use adds its `.file` directive.
   int file_number(std::string_view path);
   void add_statement(NodeId statement);
 
-  /// Writes and checks a declaration. As a parameter it has no `;`.
+  /// Writes and checks a declaration. A parameter's declaration has no `;`.
   NodeId write_declaration(Space space, const Declaration& declaration, Site site, Location where,
                            std::optional<Pointee> pointee = {});
   /// The token for a linkage, or `none`.
   NodeId write_linkage(Linkage linkage);
 
-  /// Throws unless the name is an identifier that the module does not have.
+  /// Throws unless the name is a valid identifier that the module does not already use.
   void require_new(std::string_view name, Location where) const;
   Variable add_variable(Space space, const Declaration& declaration, Location where);
   Variable add_opaque(Opaque type, std::string_view name, Linkage linkage, Location where);
@@ -91,7 +93,7 @@ class ModuleState {
   Module module;
   IrWriter writer;
   NameTable names;
-  std::size_t strings = 0;  ///< How many names `printf` has tried for its formats.
+  std::size_t strings = 0;  ///< How many names `printf` has tried for its format strings.
 
  private:
   void add_to_header(NodeId directive);
@@ -99,7 +101,7 @@ class ModuleState {
   NodeId write_declarator(const Declaration& declaration, Location where);
 
   Dialect dialect_;
-  Version written_version_;  // Enough for every statement that the module has.
+  Version written_version_;  // High enough for every statement in the module.
   NodeId version_token_ = NodeId::none;
   std::deque<VariableInfo> variables_;
   std::deque<FunctionInfo> functions_;

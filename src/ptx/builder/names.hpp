@@ -10,28 +10,29 @@
 
 namespace warpsmith::ptx {
 
-/// Throws unless `name` is an identifier, so that no name can add text of its own to a module.
+/// Throws unless `name` is an identifier, so that a name cannot inject text into a module.
 void require_identifier(std::string_view name, Location where);
 
-/// Throws unless `text` can stand in quotes: a PTX string has no escapes.
+/// Throws unless `text` can be put in quotes, given that a PTX string has no escapes.
 void require_string(std::string_view text, Location where);
 
-/// Hands out names that cannot be confused with each other.
+/// Hands out unique names.
 class NameTable {
  public:
-  /// It also keeps clear of what `outer` holds, so as not to hide it.
+  /// The table also avoids the names in `outer`, so that it does not shadow them.
   explicit NameTable(const NameTable* outer = nullptr) : outer_(outer) {}
 
   bool has_own(std::string_view name) const { return names_.contains(name); }
   bool is_free(std::string_view name) const;
 
-  /// For a name, or the stem of a range, that something else has declared.
+  /// Marks a name, or the stem of a range, as already declared elsewhere.
   void reserve(std::string_view name, bool is_stem);
 
-  /// `wanted`, or if that is taken, `wanted_1` and so on.
+  /// Returns `wanted`, or `wanted_1` and so on if that is taken.
   std::string claim(std::string_view wanted);
 
-  /// A stem to which any number may be added, as `%r<N>` declares `%r0`, `%r1` and so on.
+  /// Returns a stem that is free with any number appended, since `%r<N>` declares `%r0`, `%r1` and
+  /// so on.
   std::string claim_stem(std::string_view wanted);
 
  private:

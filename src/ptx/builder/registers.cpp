@@ -9,7 +9,7 @@
 namespace warpsmith::ptx {
 namespace {
 
-// By `Type`. No register is declared bf16 or bf16x2.
+// Indexed by `Type`. No register is declared bf16 or bf16x2.
 constexpr std::array<std::string_view, type_count> unnamed_stems = {
     "%p",  "%rb", "%rs", "%r",  "%rd", "%rq", "%ub", "%us", "%u",  "%ud",
     "%sb", "%ss", "%s",  "%sd", "%h",  "",    "%f",  "%fd", "%hh", ""};
@@ -26,7 +26,7 @@ NodeId write_declarator(IrWriter& writer, std::string_view name, int count) {
                                          writer.integer(count), writer.symbol(">")});
 }
 
-// Made once: there are some ninety.
+// The table is built only once, because there are about ninety special registers.
 const NameTable& special_names() {
   static const NameTable table = [] {
     NameTable names;

@@ -19,10 +19,10 @@ class RegisterFile {
  public:
   struct Register {
     std::string name;
-    Type held;      ///< As its author gave it.
-    Type declared;  ///< Bits, for a type that PTX has no registers of.
+    Type held;      ///< The type that the author asked for.
+    Type declared;  ///< A `b` type if PTX has no registers of type `held`.
     std::size_t scope = 0;
-    int vector_width = 0;  ///< Unless it is 0, the register is one part of the vector `name`.
+    int vector_width = 0;  ///< If nonzero, the register is one component of the vector `name`.
     int component = 0;
     bool has_ended = false;
     mutable NodeId first_token = NodeId::none;
@@ -34,7 +34,7 @@ class RegisterFile {
   std::uint32_t add_unnamed(Type type, int count, std::size_t scope);
   std::uint32_t add_named(Type type, std::string_view name, std::size_t scope);
   std::uint32_t add_range(Type type, int count, std::string_view name, std::size_t scope);
-  /// The caller declares these two, and gives the name in full.
+  /// For these two, the caller gives the full name and writes the declaration.
   std::uint32_t add_undeclared(Type type, std::string name, std::size_t scope = 0);
   std::uint32_t add_vector(Type type, int width, const std::string& name, std::size_t scope);
 

@@ -12,7 +12,7 @@
 namespace warpsmith::ptx {
 namespace {
 
-// The host's `.version` is kept, and limits what is spliced in.
+// The edited module keeps its `.version`, which limits what can be spliced in.
 ModuleState state_for(const Module& module, Location where) {
   Report report;
   const std::optional<Dialect> dialect = check_header(module, {}, report);
@@ -128,7 +128,7 @@ class SpliceState {
     }
   }
 
-  // The groups around a node, each with how far out it is.
+  // Returns the groups that enclose a node, each with its distance from the node.
   std::map<NodeId, std::size_t> enclosing(Node node) const {
     std::map<NodeId, std::size_t> groups;
     for (Node outer = editor_.parent(node); outer; outer = editor_.parent(outer)) {
@@ -172,7 +172,7 @@ class SpliceState {
   ModuleState module_;
   FunctionState function_;
   Node place_;
-  std::multimap<std::string_view, const Symbol*> by_name_;  // By the name without its number.
+  std::multimap<std::string_view, const Symbol*> by_name_;  // Keyed by the name without its number.
   std::vector<std::pair<Node, std::string>> insertions_;
 };
 

@@ -12,7 +12,7 @@ namespace {
 
 using Class = ScalarFacts::Class;
 
-// Of a call: what its arguments are held to.
+// Returns the callee's formal parameters, given the operands of a call.
 std::span<const Storage> formals_of(std::span<const OperandFacts> operands) {
   const Prototype* prototype = nullptr;
   for (const OperandFacts& operand : operands) {
@@ -25,7 +25,7 @@ bool is_clean(const Verdict& verdict) {
   return verdict.match && !verdict.violation;
 }
 
-// An open version may yet rise, so it must not let in a form that a later one retires.
+// An open version may still rise, so it must not admit a form that a later version removes.
 Verdict check_at_least_version(const InstructionFacts& facts, ModuleState& module) {
   Verdict verdict = check_instruction(facts, module.dialect());
   if (!module.has_open_version() ||
@@ -122,7 +122,7 @@ Match FunctionState::check(const InstructionData& instruction, bool is_guarded) 
   }
   std::vector<ScalarFacts>& parts = scratch_parts_;
   parts.clear();
-  parts.reserve(part_count);  // The operands point into it.
+  parts.reserve(part_count);  // The operands point into `parts`, so it must not reallocate.
   std::vector<OperandFacts>& operands = scratch_operands_;
   operands.clear();
   for (const OperandData& operand : instruction.operands) {
@@ -150,7 +150,7 @@ Match FunctionState::check(const InstructionData& instruction, bool is_guarded) 
   return *verdict.match;
 }
 
-// A register or a variable, and `+offset` if there is one.
+// Writes a register or a variable, followed by `+offset` if that is nonzero.
 NodeId FunctionState::write_name(const Scalar& scalar, std::int64_t offset) {
   if (const auto* variable = std::get_if<Variable>(&scalar)) {
     return writer_.displaced(info(*variable, {}).name, offset + variable->offset);
@@ -197,7 +197,8 @@ NodeId FunctionState::write_scalar(const Scalar& scalar, Type type) {
   return std::holds_alternative<Sink>(scalar) ? writer_.name("_") : write_name(scalar, 0);
 }
 
-// All the parts of a vector register, in order, are written as its name.
+// A vector that lists all the components of a vector register in order is written as that
+// register's name.
 NodeId FunctionState::write_vector(std::span<const Scalar> elements, Type type) {
   const auto* first = std::get_if<Reg>(elements.data());
   const RegisterFile::Register* whole =

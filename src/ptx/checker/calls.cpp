@@ -80,7 +80,7 @@ std::optional<Violation> check_call(const InstructionFacts& facts, const Match& 
       arguments = operand.parts;
     }
   }
-  if (prototype == nullptr) {  // A table of functions says nothing about them.
+  if (prototype == nullptr) {  // A table of function pointers has no prototype to check.
     return std::nullopt;
   }
   if (prototype->is_kernel) {

@@ -4,7 +4,8 @@
 
 namespace warpsmith::ptx {
 
-/// Holds a call to its callee's prototype, and `ld` and `st` to the direction of a parameter.
+/// Validates a call against the callee's prototype, and checks that `ld` and `st` access a
+/// parameter in the allowed direction.
 std::optional<Violation> check_calling_convention(const InstructionFacts& facts,
                                                   const Match& match);
 

@@ -41,7 +41,7 @@ bool is_type_word(std::string_view word) {
                          suggestion(word.text(), known)));
 }
 
-// The type comes last, but for what a pointer parameter says of its pointee.
+// The type must come last, except that a pointer parameter's `.ptr` qualifiers follow it.
 void check_qualifiers(Node declaration) {
   bool has_type = false;
   bool has_space = false;
@@ -170,7 +170,7 @@ std::string_view linkage_of(const Symbol& symbol) {
   return symbol.variable ? symbol.variable->linkage : FunctionView(symbol.declaration).linkage;
 }
 
-// Why the later declaration cannot follow the earlier one. Empty if it can.
+// Returns why the later declaration conflicts with the earlier one, or "" if it does not.
 std::string_view clash(const Symbol& earlier, const Symbol& later) {
   constexpr std::string_view twice = "is already declared";
   if (earlier.of != later.of || (!later.variable && later.of != Symbol::Class::function)) {

@@ -156,7 +156,7 @@ void check_arguments(Node directive, const spec::Directive& row, Place place) {
   }
 }
 
-// ptxas takes a bound that no GPU can meet, and the launch then fails.
+// ptxas accepts a bound that no GPU can meet, and the launch then fails.
 void check_bound(const FunctionView& function, std::string_view name, std::uint64_t most,
                  std::string_view unit, Report& report) {
   const std::optional<Dim3> sizes = function.dimensions(name);

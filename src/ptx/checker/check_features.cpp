@@ -1,4 +1,4 @@
-// Syntax that came with a later version of PTX, and is neither an instruction nor a directive.
+// Checks the PTX version of features that are neither instructions nor directives.
 #include <array>
 
 #include "ptx/checker/module_checks.hpp"

@@ -17,7 +17,7 @@ namespace {
 
 using spec::Place;
 
-// ptxas refuses these bytes wherever they stand, even in a comment.
+// ptxas rejects NUL and non-ASCII bytes anywhere, even in a comment.
 void check_encoding(const SyntaxTree& tree, Report& report) {
   const std::string_view text = tree.source();
   const auto add = [&](std::size_t offset, const char* message) {
@@ -228,7 +228,7 @@ class ModuleChecker {
   Mod block_group_ = Mod::none;
 };
 
-// One fault, such as a malformed size, may be met by several checks.
+// Also removes duplicates, because several checks can hit one fault, such as a malformed size.
 std::vector<Diagnostic> in_order(std::vector<Diagnostic> diagnostics) {
   const auto place = [](const Diagnostic& diagnostic) {
     return std::pair(diagnostic.line, diagnostic.column);
@@ -249,7 +249,7 @@ void name_functions(const Module& module, std::vector<Diagnostic>& diagnostics) 
   const auto place_of = [](const Diagnostic& diagnostic) {
     return std::pair(diagnostic.line, diagnostic.column);
   };
-  // Each statement of the module reaches to the start of the next.
+  // Each top-level statement extends to the start of the next.
   std::map<std::pair<int, int>, std::string_view> names;
   for (const Node node : module.root().children()) {
     names[place_of(node.diagnose({}, ""))] =

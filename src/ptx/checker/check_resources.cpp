@@ -33,7 +33,7 @@ void check_constant_memory(const SymbolTable& symbols, Report& report) {
   }
 }
 
-// The shared variables and the functions that one function names.
+// The shared variables and the functions that one function refers to.
 struct Uses {
   std::set<const Symbol*> shared;
   std::set<std::string_view> callees;
@@ -52,7 +52,7 @@ Uses uses_of(Node body, const SymbolTable& symbols) {
   return uses;
 }
 
-// Without padding, which depends on the order that ptxas picks.
+// The total leaves out padding, which depends on the order that ptxas picks.
 std::uint64_t shared_bytes(std::string_view kernel, const std::map<std::string_view, Uses>& uses) {
   std::set<const Symbol*> shared;
   std::set<std::string_view> seen = {kernel};

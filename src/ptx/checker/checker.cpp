@@ -13,18 +13,18 @@
 namespace warpsmith::ptx {
 namespace {
 
-// How near the operands came to one form. The nearest form is the one to explain.
+// How closely the operands match one form. An error message describes the closest form.
 struct Fit {
   Match match;
   bool has_right_count = false;
-  std::size_t fitting = 0;  // Leading operands.
+  std::size_t fitting = 0;  // How many leading operands fit.
 
   bool is_nearer_than(const Fit& other) const {
     return std::pair(has_right_count, fitting) > std::pair(other.has_right_count, other.fitting);
   }
 };
 
-// Bit i of `kept` says whether the i-th optional operand is there.
+// Bit i of `kept` says whether the i-th optional operand is present.
 Fit fit_operands(const Match& match, std::span<const OperandFacts> given, unsigned kept) {
   Fit fit = {match};
   std::size_t count = 0;
@@ -122,7 +122,7 @@ std::optional<Violation> check_gates(const InstructionFacts& facts, const Match&
   return check_special_registers(facts, dialect);
 }
 
-// Of several forms that fail, the one that got furthest is explained.
+// Searches for a matching form. If all fail, it explains the one that got furthest.
 class Search {
  public:
   Search(const InstructionFacts& facts, Dialect dialect, Rigor rigor)
@@ -222,7 +222,7 @@ Verdict check_instruction(const InstructionFacts& facts, Dialect dialect) {
   }
   Search lenient(facts, dialect, Rigor::ptxas);
   const std::optional<Match> tolerated = lenient.find();
-  // An error must name what ptxas refuses, and not a slip beside it.
+  // An error must name what ptxas rejects, not a tolerated mistake in the same instruction.
   const bool is_lenient_clearer = !tolerated && lenient.knows_modifiers();
   return {tolerated, is_lenient_clearer ? lenient.explain() : strict.explain()};
 }

@@ -1,4 +1,4 @@
-// Holds one instruction to the spec.
+// Validates one instruction against the spec.
 #pragma once
 
 #include <array>
@@ -15,10 +15,10 @@ namespace warpsmith::ptx {
 inline constexpr std::size_t max_slots = 16;
 inline constexpr std::size_t max_operands = 12;
 
-/// Whether to go by the manual, or also by what ptxas lets pass.
+/// Whether to accept only what the manual allows, or also what ptxas tolerates.
 enum class Rigor : std::uint8_t { manual, ptxas };
 
-/// A form, the modifier in each of its slots, and the row that each operand answers to.
+/// A form, the modifier in each of its slots, and the spec's entry for each operand.
 struct Match {
   const spec::Form* form = nullptr;
   Rigor rigor = Rigor::manual;
@@ -27,7 +27,7 @@ struct Match {
 
   Mod in_slot(int slot) const;
   Mod resolve(spec::ModifierRef ref) const { return ref.slot < 0 ? ref.fixed : in_slot(ref.slot); }
-  /// The first of these that the instruction has, or `none`.
+  /// Returns the first of these modifiers that the instruction has, or `none`.
   Mod first_of(spec::Modifiers modifiers) const;
 
   bool calls_for(const spec::Operand& operand) const;
@@ -41,10 +41,10 @@ struct Violation {
   FindingKind kind;
   std::string message;
   std::vector<std::string> notes = {};
-  std::optional<std::size_t> operand = {};  ///< The one at fault.
+  std::optional<std::size_t> operand = {};  ///< The index of the offending operand.
 };
 
-/// With both parts, the instruction breaks the manual in a way that ptxas tolerates.
+/// If both members are set, the instruction violates the manual in a way that ptxas tolerates.
 struct Verdict {
   std::optional<Match> match;
   std::optional<Violation> violation;
@@ -52,14 +52,15 @@ struct Verdict {
 
 Verdict check_instruction(const InstructionFacts& facts, Dialect dialect);
 
-/// Why `feature` cannot be used in this dialect, if it cannot.
+/// Returns the violation if `feature` is not available in this dialect.
 std::optional<Violation> check_gate(const spec::Gate& gate, std::string_view feature,
                                     Dialect dialect);
 
-/// `ptx::ld.global.u32`: a chain has its modifiers in the order of the form.
+/// Spells the match as a builder chain, such as `ptx::ld.global.u32`, with the modifiers in the
+/// form's order.
 std::string cpp_spelling(const Match& match);
 
-/// `ld.global.u32`.
+/// Spells an instruction as PTX, such as `ld.global.u32`.
 std::string spelling(Op op, std::span<const Mod> modifiers);
 
 }  // namespace warpsmith::ptx

@@ -16,7 +16,7 @@ namespace {
 using spec::Accepts;
 using Words = std::vector<std::string>;
 
-// What the oldest target has, all have.
+// A feature of the oldest target is available on every target.
 std::string gate_in_words(const spec::Gate& gate) {
   return fmt::format("PTX {}, {}", to_string(gate.version),
                      (gate.targets & 1U) != 0 ? "any target" : gate.targets_in_words);
@@ -44,7 +44,7 @@ std::string rule_in_words(const spec::Rule& rule) {
                      modifiers_in_words(rule.others));
 }
 
-// Only the gates that are narrower than the form's own.
+// Lists only the gates that are stricter than the form's own.
 Words modifier_gates(const spec::Form& form) {
   std::map<std::string, std::vector<Mod>> by_gate;
   for (const spec::Slot& slot : form.slots) {
@@ -77,7 +77,7 @@ std::string cpp_operand(const spec::Operand& operand) {
   return needs_pair ? fmt::format("ptx::pair({}, p)", operand.name) : std::string(operand.name);
 }
 
-// The first choice in each slot that must be filled, varied until no rule is broken.
+// Picks the first choice for each required slot, and then varies one slot if that breaks a rule.
 Match plainest(const spec::Form& form) {
   Match match = {&form};
   for (std::size_t i = 0; i < form.slots.size(); ++i) {

@@ -1,5 +1,5 @@
-// An instruction as the checker sees it. Every name has been looked up, so the checker needs no
-// scopes, and serves the builder and parsed code alike.
+// An instruction as the checker sees it. Every name is already resolved, so the checker needs no
+// scopes and works for both built and parsed code.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace warpsmith::ptx {
 
-/// As much of a declaration as a call must match.
+/// The parts of a declaration that a call's argument must match.
 struct Storage {
   Type type = b32;
   bool is_array = false;
@@ -39,10 +39,10 @@ struct ScalarFacts {
     integer,
     single,    ///< A `0f` literal.
     real,      ///< A `0d` or decimal literal.
-    any_real,  ///< The builder's, which it spells to suit the operand.
+    any_real,  ///< A builder literal, which is spelled to suit the operand's type.
     special,
     variable,
-    opaque,  ///< A `.texref` or its like.
+    opaque,  ///< A `.texref`, `.samplerref` or `.surfref`.
     label,
     labels,
     function,
@@ -57,7 +57,7 @@ struct ScalarFacts {
   char sign = 0;              ///< `!` or `-`, before a register.
   bool is_displaced = false;  ///< `name+4`.
   std::int64_t value = 0;
-  std::string_view name = {};      ///< Of a special register or an opaque type.
+  std::string_view name = {};      ///< Names a special register or an opaque type.
   std::string_view selector = {};  ///< The `b0` of `%r1.b0`.
   const Storage* storage = nullptr;
   const Prototype* prototype = nullptr;

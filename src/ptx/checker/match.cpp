@@ -1,4 +1,4 @@
-// What a form's rows mean once its modifiers are chosen.
+// Interprets a form's operands once its modifiers are chosen.
 #include <algorithm>
 
 #include "ptx/checker/checker.hpp"

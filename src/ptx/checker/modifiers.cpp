@@ -9,7 +9,7 @@
 namespace warpsmith::ptx {
 namespace {
 
-// The best that one form can do with a list of modifiers.
+// How well one form matches a list of modifiers.
 struct Attempt {
   const spec::Form* form;
   std::optional<Mod> first_stray;
@@ -72,11 +72,11 @@ Attempt attempt(const spec::Form& form, spec::Modifiers modifiers) {
   Attempt result = {&form, {}};
   Placement placement(form, Rigor::manual);
   for (const Mod mod : modifiers) {
-    // A part of the name that is left out, as the `.lo` of `mul.u32` is, counts below.
+    // A missing part of the name, such as the `.lo` that `mul.u32` lacks, is counted below.
     const bool may_skip = placement.is_in_name();
     if (!placement.place(mod) && !(may_skip && placement.place(mod))) {
       result.first_stray = result.first_stray.value_or(mod);
-      result.faults += may_skip ? 3 : 1;  // Another instruction, most likely.
+      result.faults += may_skip ? 3 : 1;  // A wrong name suggests a different instruction.
     }
   }
   for (std::size_t slot = form.slots.size(); slot-- > 0;) {
@@ -88,7 +88,7 @@ Attempt attempt(const spec::Form& form, spec::Modifiers modifiers) {
   return result;
 }
 
-// The nearest first.
+// Returns the attempts with the closest first.
 std::vector<Attempt> attempts(Op op, spec::Modifiers modifiers, const spec::Form* except) {
   std::vector<Attempt> all;
   for (const spec::Form& form : spec::forms_of(op)) {

@@ -12,7 +12,7 @@ namespace {
 using Class = ScalarFacts::Class;
 using spec::Accepts;
 
-// A pattern is letters and digits, of which `[01]` and `[0-3]` each stand for one.
+// A pattern consists of letters and digits. `[01]` and `[0-3]` each match one character.
 bool matches_pattern(std::string_view text, std::string_view pattern) {
   for (const char c : text) {
     const std::string_view wanted =
@@ -61,7 +61,7 @@ class OperandTest {
     if (!is_register || !is_lenient()) {
       return is_plain(given) && given.of != Class::variable && scalar_fits(given);
     }
-    // ptxas takes a vector of integer registers for one of floats.
+    // ptxas accepts a vector of integer registers in place of a vector of floats.
     const bool is_taken_for_bits =
         is_integer(given.type) && (type_ == f64 || (type_ == f32 && !is_matrix_product()));
     return is_plain(given) &&
@@ -77,7 +77,7 @@ class OperandTest {
     return given.sign == 0 && !given.is_displaced && given.selector.empty();
   }
 
-  // ptxas lets the bf16 operands of arithmetic stand in braces.
+  // ptxas allows braces around the bf16 operands of arithmetic instructions.
   bool takes_braces() const {
     const Mod type = match_.resolve(wanted_.type);
     const bool is_atomic = match_.form->op == Op::atom || match_.form->op == Op::red;
@@ -119,7 +119,7 @@ class OperandTest {
         !selector_fits(given.selector)) {
       return false;
     }
-    if (given.is_displaced) {  // ptxas takes `%r+4` for an address, whose size it does not mind.
+    if (given.is_displaced) {  // ptxas treats `%r+4` as an address, and ignores its size.
       return is_lenient() && !is_output() && given.type != pred && type_ != pred &&
              (is_bits(given.type) || is_bits(type_) || is_float(given.type) == is_float(type_));
     }
@@ -219,7 +219,7 @@ class OperandTest {
     return (accepts(Accepts::reg) || !accepts(Accepts::pair)) && scalar_fits(given);
   }
 
-  // ptxas takes a vector's type from its parts, so they must be alike.
+  // ptxas infers a vector's type from its elements, so they must be compatible.
   static bool are_alike(std::span<const ScalarFacts> parts) {
     const ScalarFacts* sized = nullptr;
     bool has_integer = false;
@@ -241,7 +241,7 @@ class OperandTest {
     const auto is_sink = [](const ScalarFacts& part) {
       return part.of == Class::sink;
     };
-    // Decimal literals alone make a vector of f64, which a matrix product does not convert.
+    // A vector of only decimal literals has type f64, which a matrix instruction does not convert.
     const auto is_double = [](const ScalarFacts& part) {
       return part.of == Class::real;
     };
@@ -308,7 +308,7 @@ class OperandTest {
     return base_fits(base) && (is_lenient() || fits_in(given.offset, s32));
   }
 
-  // In a texture array, the layer is an integer among floats.
+  // In a texture array, the layer index is an integer even if the other coordinates are floats.
   bool coordinate_fits(const ScalarFacts& given) const {
     if (given.of == Class::reg) {
       return register_holds(given.type, type_) || (type_ == f32 && register_holds(given.type, u32));

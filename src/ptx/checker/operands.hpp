@@ -1,16 +1,16 @@
-// Holds one operand to its row, and says in words what is wanted and what was given.
+// Validates one operand against the spec, and describes what was expected and what was given.
 #pragma once
 
 #include "ptx/checker/checker.hpp"
 
 namespace warpsmith::ptx {
 
-/// The manual's "Operand Type Information", and its looser rules for ld, st and cvt.
+/// Implements the manual's "Operand Type Information", with its looser rules for ld, st and cvt.
 bool register_holds(Type held, Type wanted, bool may_be_wider = false);
 
 bool operand_fits(const Match& match, const spec::Operand& wanted, const OperandFacts& given);
 
-/// For one part of a vector, or one coordinate.
+/// Checks one element of a vector, or one coordinate.
 bool element_fits(const Match& match, const spec::Operand& wanted, const ScalarFacts& given);
 
 std::string describe_wanted(const Match& match, const spec::Operand& wanted);

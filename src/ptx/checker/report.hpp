@@ -9,7 +9,7 @@
 
 namespace warpsmith::ptx {
 
-/// Collects what the checks of one module find.
+/// Collects the findings for one module.
 class Report {
  public:
   void add(Node at, Violation violation, Severity severity = Severity::error) {
@@ -30,7 +30,7 @@ class Report {
     }
   }
 
-  /// Runs a check that may throw, as reading a malformed constant does.
+  /// Runs a check and records any error that it throws, such as for a malformed constant.
   template <class Check>
   void attempt(Check&& check) {
     try {

@@ -54,7 +54,7 @@ bool is_pair(Node node) {
   return node.kind() == Kind::infix && bar.text() == "|" && !bar.next().next() && !evaluate(node);
 }
 
-// What may stand for a symbol's name in "did you mean": of a range, the nearest member.
+// Returns the name to offer in "did you mean". For a range, this is the nearest member.
 std::string offered_name(const Symbol& symbol, std::string_view misspelled) {
   if (!symbol.is_range()) {
     return std::string(symbol.name.text());
@@ -154,7 +154,7 @@ ScalarFacts Resolver::named(Node name) {
   return facts_of(require(name));
 }
 
-// 1 unless the node names a vector register.
+// Returns 1 unless the node names a vector register.
 std::size_t Resolver::vector_width(Node node) const {
   if (const Symbol* symbol = symbols_.find(node)) {
     return symbol->is_register() ? static_cast<std::size_t>(symbol->variable->vector_width) : 1;
@@ -183,7 +183,7 @@ ScalarFacts Resolver::member(Node node) {
   return facts;
 }
 
-// `name` or `name+constant`. The constant comes back as the value.
+// Resolves `name` or `name+constant`. The constant is returned in `value`.
 ScalarFacts Resolver::displaced(Node node) {
   const std::optional<Displacement> place = displacement(node);
   if (!place) {
@@ -230,7 +230,7 @@ ScalarFacts Resolver::scalar(Node node) {
   return displaced(node);
 }
 
-// A scalar, or each part of a vector.
+// Adds a scalar, or each element of a vector.
 void Resolver::add_parts(Node node) {
   if (node.kind() == Kind::vector) {
     for (const Node item : items(node)) {

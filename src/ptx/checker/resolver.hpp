@@ -10,13 +10,13 @@ namespace warpsmith::ptx {
 Storage storage_of(const VariableView& variable);
 Prototype prototype_of(const FunctionView& function);
 
-/// Turns a module's instructions into facts. It throws a located `Error` for a name that is not
-/// declared, and for an operand that the parser takes and ptxas does not.
+/// Turns a module's instructions into `InstructionFacts`. It throws a located `Error` for an
+/// undeclared name, and for an operand that the parser accepts but ptxas does not.
 class Resolver {
  public:
   explicit Resolver(const SymbolTable& symbols) : symbols_(symbols) {}
 
-  /// The facts last until the next call.
+  /// The result is valid until the next call.
   InstructionFacts resolve(const InstructionView& instruction);
 
   /// Throws unless the name is declared.
@@ -45,7 +45,7 @@ class Resolver {
   const SymbolTable& symbols_;
   std::map<const Symbol*, Storage> storages_;
   std::map<NodeId, Prototype> prototypes_;
-  int suggestions_left_ = 100;  // Each one reads every symbol.
+  int suggestions_left_ = 100;  // Limited, because each suggestion scans every symbol.
 
   std::vector<Mod> modifiers_;
   std::vector<ScalarFacts> parts_;

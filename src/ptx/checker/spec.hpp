@@ -21,21 +21,23 @@ struct Gate {
   bool admits(Target target) const { return (targets >> target.index() & 1U) != 0; }
 };
 
-/// ptxas takes modifiers in any order, except that those of one class keep theirs.
+/// ptxas accepts modifiers in any order, except that those of one class must keep their relative
+/// order.
 enum class Order : std::uint8_t { any, type, space, layout, eviction, operation };
 inline constexpr std::size_t order_count = 6;
 
 struct Modifier {
   std::string_view text;  ///< With its dot.
   Order order = Order::any;
-  Type type = b32;          ///< For a type: that of a register which holds it.
-  bool needs_bits = false;  ///< No register has this type, and only a `b` register may hold it.
+  Type type = b32;          ///< If this names a type, the register type that holds it.
+  bool needs_bits = false;  ///< Only a `b` register can hold this type.
   bool is_repeat_tolerated = false;
 };
 
 using Modifiers = std::span<const Mod>;
 
-/// Here and below, what is "tolerated" is not in the manual, but ptxas takes it.
+/// In these tables, "tolerated" means that the manual does not allow something but ptxas accepts
+/// it.
 struct Choice {
   Mod mod;
   bool is_tolerated;
@@ -86,7 +88,7 @@ enum class Accepts : std::uint32_t {
   unchecked = 1U << 29U,
 };
 
-/// Where a directive may stand.
+/// Where a directive may appear.
 enum class Place : std::uint8_t {
   module = 1,
   kernel = 2,
@@ -115,7 +117,8 @@ struct ModifierRef {
   int slot;
 };
 
-/// `if_empty`, or if the slot is filled, the value for its choice.
+/// An element count: `if_empty` if the slot is empty, and otherwise the entry for the slot's
+/// choice.
 struct Count {
   int if_empty;
   int slot;
@@ -162,13 +165,13 @@ struct Form {
   std::string_view doc;
   std::string_view syntax;
   std::size_t name_slots;  ///< The first slots spell the instruction's name, and cannot move.
-  std::uint64_t digest;  ///< Bit `m % 64` for each modifier m that it has, to rule it out quickly.
+  std::uint64_t digest;  ///< Has bit `m % 64` set for each modifier m, to reject the form quickly.
   std::span<const Slot> slots;
   std::span<const Operand> operands;
   std::span<const Rule> rules;
   Gate gate;
-  const Gate* also;     ///< A second gate that opens it.
-  const Gate* retired;  ///< Where this one is open, the form is no more.
+  const Gate* also;     ///< An alternative gate that also enables the form.
+  const Gate* retired;  ///< The versions and targets from which the form is removed.
   bool is_tolerated;
 };
 
@@ -210,9 +213,9 @@ inline const Modifier& modifier(Mod mod) {
 
 std::span<const Form> forms_of(Op op);
 std::optional<Op> find_opcode(std::string_view name);
-/// `text` has its dot.
+/// `text` includes the leading dot.
 std::optional<Mod> find_modifier(std::string_view text);
-/// These give null for a name that the spec lacks.
+/// These return null for a name that is not in the spec.
 const SpecialRegister* find_special_register(std::string_view name);
 const Directive* find_directive(std::string_view name);
 

@@ -166,7 +166,7 @@ Constant apply(Node op, Constant a, Constant b) {
   return a.is_integer() ? apply_to_integers(op, a, b) : apply_to_reals(op, a.real(), b.real());
 }
 
-// Precedence climbing. `op` walks along the operators of an infix row.
+// Evaluates by precedence climbing. `op` advances over the operators of the infix expression.
 std::optional<Constant> evaluate_row(std::optional<Constant> left, Node& op, int lowest) {
   while (left && op && precedence(op.text()) >= lowest) {
     const Node current = op;

@@ -11,7 +11,8 @@
 
 namespace warpsmith::ptx {
 
-/// PTX evaluates in 64 bits. Only a `0f` literal is a single, and keeps its exact bits.
+/// PTX evaluates constants in 64 bits. Only a `0f` literal is single precision, and it keeps its
+/// exact bits.
 struct Constant {
   enum class Class : std::uint8_t { signed_integer, unsigned_integer, single, real };
 
@@ -21,26 +22,27 @@ struct Constant {
   bool is_integer() const { return of == Class::signed_integer || of == Class::unsigned_integer; }
   std::int64_t integer() const { return static_cast<std::int64_t>(bits); }
   double real() const;
-  /// A float takes the width of what it is used as, and any number but 0 is a true predicate.
+  /// Converts a float to the width of `type`. As a predicate, any nonzero number is true.
   std::uint64_t bits_as(Type type) const;
 };
 
 /// How tightly a binary operator binds, or 0 if `text` is not one.
 int precedence(std::string_view text);
 
-/// Empty if the expression holds a name. Throws if it is constant but has no value, as in `1/0`.
+/// Returns nothing if the expression contains a name. Throws if it is invalid, as `1/0` is.
 std::optional<Constant> evaluate(Node expression);
 
 /// Throws unless the expression is a constant integer of 0 or more.
 std::uint64_t evaluate_size(Node expression);
 
-/// An initializer's values in order. ptxas does not pad a short row: it leaves zeros at the end.
+/// Flattens an initializer. ptxas does not pad a short row: all the zeros go at the end.
 std::vector<Node> initial_values(Node initializer);
 
-/// For an infix row: what follows its first operand, if that is a constant added or subtracted.
+/// Evaluates what follows the first operand of an infix expression, if that adds or subtracts a
+/// constant.
 std::optional<std::int64_t> trailing_offset(Node row);
 
-/// `name`, `name+4`, `name-4` or `4`: what stands inside an address.
+/// The contents of an address: `name`, `name+4`, `name-4` or `4`.
 struct Displacement {
   Node base;  ///< The null node for an absolute address.
   std::int64_t offset = 0;

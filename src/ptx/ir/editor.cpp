@@ -19,7 +19,7 @@ constexpr std::size_t npos = std::string_view::npos;
   throw Error(node.diagnose(FindingKind::edit, std::move(message)));
 }
 
-// Where the first line break outside a comment begins: what is before it belongs to the line above.
+// Finds the first line break outside a comment. The text before it belongs to the previous line.
 std::size_t first_line_end(std::string_view trivia) {
   std::size_t at = trivia.find_first_of("/\r\n");
   while (at != npos && trivia[at] == '/') {
@@ -29,7 +29,7 @@ std::size_t first_line_end(std::string_view trivia) {
   return at;
 }
 
-// The blanks before a token that begins its line.
+// Returns the node's indentation, or nothing if it does not begin its line.
 std::optional<std::string_view> indentation_of(Node node) {
   const std::string_view trivia = node.first_token().trivia();
   const std::size_t last = trivia.find_last_not_of(" \t");
@@ -48,7 +48,8 @@ Scope scope_within(Node parent, Node grandparent) {
   return grandparent.kind() == Kind::section ? Scope::section : Scope::function;
 }
 
-// The statements in canonical layout, each line after a line break and the indentation.
+// Formats the statements in the canonical layout, starting each line with `newline` and the
+// indentation.
 std::string laid_out(const Module& fragment, std::string_view newline,
                      std::string_view indentation) {
   std::string text;
@@ -154,7 +155,7 @@ void Editor::detach(Node node) {
   module_->tree_.remove_after(place.parent, place.previous);
 }
 
-// That of the nearest statement that is not a label, since labels stand out to the left.
+// Uses the nearest statement that is not a label, because labels are outdented.
 std::string_view Editor::indentation_at(Node statement) const {
   if (parent(statement).kind() == Kind::module) {
     return "";
@@ -176,7 +177,7 @@ void Editor::insert_before(Node statement, std::string_view text) {
       laid_out(parse_statements(std::string(text), "<edit>", scope), newline_, indentation);
   const Module fragment = parse_statements(lines, "<edit>", scope);
 
-  // What ends the line above stays there, and the statement goes on to a line of its own.
+  // A comment that ends the previous line stays there, and `statement` moves to a line of its own.
   const Node token = statement.first_token();
   const bool starts_file = !previous(statement);
   const std::size_t split_at =
@@ -249,7 +250,7 @@ void Editor::erase(Node statement) {
   detach(statement);
 }
 
-// `mov.u32%r0` needs a blank once its register is spelled `r0`.
+// `mov.u32%r0` needs a space once its register is renamed to `r0`.
 void Editor::keep_apart(Node node) {
   const Node token = node.first_token();
   while (node && !previous(node)) {

@@ -89,7 +89,7 @@ void CanonicalLayout::statement(Node node) {
   }
 }
 
-// A heading on one line, then each directive and the body on lines of their own.
+// Writes the prototype, and then each directive and the body on lines of their own.
 void CanonicalLayout::function(Node node) {
   bool follows_name = false;
   for (const Node part : node.children()) {
@@ -129,7 +129,7 @@ void CanonicalLayout::block(Node node) {
   out_ += node.last().text();
 }
 
-// Here spacing has meaning: `#define F(x)` is not `#define F (x)`.
+// Spacing matters in a preprocessor line: `#define F(x)` is not `#define F (x)`.
 void CanonicalLayout::preprocessor(Node node) {
   bool continues = false;
   for (const Node part : node.children()) {
@@ -183,7 +183,7 @@ void CanonicalLayout::comments_in(std::string_view trivia) {
   }
 }
 
-// A comment between statements keeps its own line; any other stays behind the token before it.
+// A comment between statements keeps its own line. Any other stays after the preceding token.
 void CanonicalLayout::comment(std::string_view text, bool had_own_line) {
   const Gap wanted = gap_;
   const bool takes_own_line = had_own_line && wanted >= Gap::line;

@@ -9,7 +9,7 @@ namespace warpsmith::ptx {
 
 using namespace characters;
 
-// Comments, a byte order mark, and the NULs that end PTX saved from a C string.
+// Skips a comment, a byte order mark, or the trailing NULs of PTX saved from a C string.
 std::size_t Lexer::past_odd_trivia() const {
   const std::string_view rest = text_.substr(position_);
   if (rest.starts_with("//")) {
@@ -121,7 +121,7 @@ Kind Lexer::scan_number() {
 }
 
 Kind Lexer::scan_string() {
-  // A backslash escapes nothing: Windows paths stand in `.file` as they are.
+  // A backslash is not an escape, so Windows paths appear in `.file` unchanged.
   const std::size_t close = text_.find_first_of("\"\n", position_ + 1);
   const bool is_closed = close != std::string_view::npos && text_[close] == '"';
   position_ = is_closed ? close + 1 : position_ + 1;

@@ -8,7 +8,7 @@
 
 namespace warpsmith::ptx {
 
-/// What ends a `//` comment.
+/// The characters that end a `//` comment.
 inline constexpr std::string_view comment_ends("\r\n\0", 3);
 
 namespace characters {
@@ -17,7 +17,7 @@ inline constexpr std::uint8_t blank = 1;
 inline constexpr std::uint8_t digit = 2;
 inline constexpr std::uint8_t hex_digit = 4;
 inline constexpr std::uint8_t name_part = 8;
-inline constexpr std::uint8_t lone_symbol = 16;  // Punctuation that begins no longer token.
+inline constexpr std::uint8_t lone_symbol = 16;  // Punctuation that never starts a longer token.
 
 inline constexpr std::array<std::uint8_t, 256> character_classes = [] {
   std::array<std::uint8_t, 256> classes = {};
@@ -48,11 +48,11 @@ struct Token {
   std::uint32_t trivia_length = 0;
 };
 
-/// Cuts PTX into tokens. A character that starts no other token is punctuation, and is left for
-/// the parser to refuse.
+/// Splits PTX into tokens. A character that starts no other token becomes punctuation, which the
+/// parser then rejects.
 class Lexer {
  public:
-  /// A NUL must follow `text`, as one does the characters of a `std::string`.
+  /// `text` must be followed by a NUL, as the characters of a `std::string` are.
   explicit Lexer(std::string_view text) : text_(text) {}
 
   void next(Token& token);
@@ -80,7 +80,8 @@ class Lexer {
   std::size_t position_ = 0;
 };
 
-// Nearly every token is a plain name, a modifier, a decimal integer or a comma, after blanks alone.
+// This is the fast path. Nearly every token is a plain name, a modifier, a decimal integer or a
+// comma, with only whitespace before it.
 [[gnu::always_inline]] inline void Lexer::next(Token& token) {
   using namespace characters;
   const char* text = text_.data();
@@ -112,7 +113,7 @@ class Lexer {
   position_ = end;
 }
 
-/// The kind of token that `text` is, or `null` unless it is exactly one.
+/// Returns the kind of token that `text` is, or `null` unless it is exactly one token.
 Kind token_kind(std::string_view text);
 
 }  // namespace warpsmith::ptx

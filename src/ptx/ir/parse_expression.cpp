@@ -42,8 +42,8 @@ NodeId wrap(TokenStream& in, Kind kind, NodeId first) {
   return group;
 }
 
-// Any suffix but a vector's component touches its name. Otherwise `.b64 start` would run into the
-// `.b64` on the next line.
+// A suffix must directly follow its name, unless it is a vector component. Otherwise `.b64 start`
+// would absorb a `.b64` on the next line.
 bool is_suffix(const TokenStream& in) {
   return in.kind() == Kind::word && (in.trivia().empty() || component_index(in.text()));
 }

@@ -1,4 +1,4 @@
-// Statements. The grammar knows directives, but no opcode.
+// Parses statements. The grammar knows the directives, but not the opcodes.
 #include "ptx/ir/parser.hpp"
 
 #include <algorithm>
@@ -193,7 +193,7 @@ class Parser {
       if (is_alignment) {
         in_.expect(node, Kind::integer, "an alignment in bytes");
       } else if (is_constant && in_.symbol() == '[') {
-        in_.append(node, parse_expression(in_));  // A bank, before PTX 2.2.
+        in_.append(node, parse_expression(in_));  // A constant bank, used before PTX 2.2.
       }
     }
   }
@@ -280,7 +280,7 @@ class Parser {
     }
   }
 
-  // ptxas lets a declaration of a function go without its `;`.
+  // ptxas allows a function declaration to omit its `;`.
   bool starts_next_item() const {
     return is_linkage(in_.text()) || opens_function(in_.text()) || opens_declaration(in_.text());
   }
@@ -353,7 +353,7 @@ class Parser {
     }
   }
 
-  // `.loc 1 7 0` and `.file 1 "a.cu"` set their arguments apart with spaces alone.
+  // `.loc 1 7 0` and `.file 1 "a.cu"` separate their arguments with spaces, not commas.
   void further_arguments(NodeId node) {
     while (in_.kind() == Kind::integer || in_.kind() == Kind::string) {
       in_.take_into(node);
@@ -390,7 +390,7 @@ SyntaxTree tree_for(std::string text, std::string name) {
   require_file_size(text.size(), name);
   require_not_utf16(text, name);
   SyntaxTree tree(std::move(name), std::move(text));
-  // Above what real PTX needs, so the array never moves.
+  // This is more nodes than real PTX needs, so the array is never reallocated.
   within_memory("parse it", tree.name(), [&] { tree.reserve(tree.source().size() / 2); });
   return tree;
 }

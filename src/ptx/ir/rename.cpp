@@ -1,4 +1,4 @@
-// Renames a symbol wherever its scope reaches.
+// Renames a symbol throughout its scope.
 #include <fmt/core.h>
 
 #include "ptx/ir/lexer.hpp"
@@ -48,7 +48,7 @@ class Renaming {
     return found;
   }
 
-  // For one register out of a range.
+  // A single register that is renamed out of a range needs its own declaration.
   std::optional<std::string> new_declaration() const {
     if (!symbol_->is_range() || renames_range_) {
       return std::nullopt;
@@ -80,7 +80,7 @@ class Renaming {
     return renames_range_ ? NumberedName(name).stem == new_name_ : name == new_name_;
   }
 
-  // The new name may neither hide another nor be hidden. That goes for special registers too.
+  // The new name must not shadow another name or be shadowed by one, including special registers.
   void require_free() const {
     const auto refuse = [&] {
       refuse_rename(name_, fmt::format("the name '{}' is already in use", new_name_));

@@ -8,7 +8,7 @@
 namespace warpsmith::ptx {
 namespace {
 
-// A label before a list or a prototype names that, and not a place in the code.
+// A label before a target list or a prototype names that directive, not a place in the code.
 Symbol::Class class_of_label(Node label) {
   const std::string_view next = label.next().first().text();
   if (next == ".branchtargets") {
@@ -59,7 +59,8 @@ class SymbolTable::Binder {
     NodeId node;
     Index names = {};
     Index ranges = {};
-    Index lowest_by_stem = {};  // Of `names`, so that a later range need not search them.
+    // The lowest-numbered of `names` for each stem, so that a new range can find a clash quickly.
+    Index lowest_by_stem = {};
   };
 
   const Symbol* at(std::uint32_t number) const {
@@ -192,7 +193,7 @@ class SymbolTable::Binder {
     }
   }
 
-  // A branch may go forward, so a label is known throughout its block.
+  // A branch can go forward, so a label is visible throughout its block.
   void statements(Node parent) {
     for (const Node node : parent.children()) {
       if (node.kind() == Kind::label && class_of_label(node) == Symbol::Class::label) {

@@ -1,4 +1,4 @@
-// Ties every name in a module to its declaration, by PTX's rules of scope.
+// Binds every name in a module to its declaration, following PTX's scoping rules.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace warpsmith::ptx {
 
-/// What a variable is to the function that declares it.
+/// Whether a variable is a parameter or a result of the function that declares it.
 enum class Role : std::uint8_t { plain, parameter, result };
 
 struct Symbol {
@@ -26,21 +26,23 @@ struct Symbol {
 
   Class of;
   Node name;         ///< The token that declares it.
-  Node declaration;  ///< The statement. For a named list or prototype, the one after the label.
+  Node declaration;  ///< For a named list or prototype, the statement after the label.
   NodeId scope;      ///< The module, a function or a block.
-  NodeId function;   ///< `none` outside any.
+  NodeId function;   ///< `none` at module scope.
   Role role = Role::plain;
   std::optional<VariableView> variable = {};  ///< Registers are variables too.
-  const Symbol* earlier = nullptr;            ///< What had the name before, in the same scope.
+  /// The previous declaration of this name in this scope.
+  const Symbol* earlier = nullptr;
 
   bool is_register() const { return variable && variable->is_register; }
   bool is_range() const { return variable && variable->range; }
   const Symbol& first_declaration() const;
-  /// Whether it declares this name, perhaps as one of a range.
+  /// Whether the symbol declares this name, possibly as a member of a range.
   bool declares(std::string_view wanted) const;
 };
 
-/// `%r12` is number 12 of `%r`. The number is empty if the name ends in no digit.
+/// Splits `%r12` into the stem `%r` and the number 12. A name without trailing digits has no
+/// number.
 struct NumberedName {
   explicit NumberedName(std::string_view name);
 
@@ -48,20 +50,20 @@ struct NumberedName {
   std::optional<std::uint64_t> number;
 };
 
-/// It points into the module, and so lasts until that changes.
+/// The table points into the module, so it is valid only until the module changes.
 class SymbolTable {
  public:
   explicit SymbolTable(const Module& module);
   SymbolTable(const SymbolTable&) = delete;
   SymbolTable& operator=(const SymbolTable&) = delete;
 
-  /// For a name token that uses or declares a symbol. Null if nothing in scope has the name.
+  /// Finds the symbol that a name token uses or declares. Returns null if none is in scope.
   const Symbol* find(Node name) const;
 
-  /// In order, except that the labels of a block come first.
+  /// The symbols are in source order, except that the labels of a block come first.
   const std::deque<Symbol>& symbols() const { return symbols_; }
 
-  /// Declarations that could not be read, such as those of a negative size.
+  /// Errors in declarations that could not be read, such as a negative array size.
   const std::vector<Diagnostic>& errors() const { return errors_; }
 
  private:

@@ -70,7 +70,8 @@ void TokenStream::expect(NodeId parent, Kind wanted, std::string_view descriptio
 }
 
 void TokenStream::fail_expecting(std::string_view wanted) const {
-  // What is missing at the end of a line belongs to that line, not to the next statement.
+  // A token that is missing at the end of a line is reported on that line, not at the next
+  // statement.
   const bool is_at_line_end = starts_line() && (wanted == "';'" || kind() == Kind::end);
   const std::size_t offset = token_.offset - (is_at_line_end ? token_.trivia_length : 0);
   throw Error(tree_.diagnose_offset(
@@ -91,7 +92,7 @@ bool TokenStream::skip_statement(std::uint32_t start, int depth) {
     return false;
   }
   depth_ = depth;
-  // A statement that lacks only its `;` has already ended, with its line.
+  // Stop at the end of the line too, in case the statement only lacks its `;`.
   while (kind() != Kind::end && (token_.offset == start || !starts_line())) {
     const bool is_last = symbol() == ';';
     advance();

@@ -44,13 +44,14 @@ class TokenStream {
   [[noreturn]] void fail(FindingKind kind, std::string message) const;
   [[noreturn]] void fail_at(NodeId node, std::string message) const;
 
-  /// Bounds the depth of the tree, and so the stack of everything that walks it.
+  /// Enters one level of nesting. Limiting the tree's depth bounds the stack use of recursive
+  /// walks.
   void enter();
   void leave() { --depth_; }
   int depth() const { return depth_; }
 
-  /// After an error: drops the rest of the statement that began at `start`, and says whether the
-  /// parser can go on from there.
+  /// Recovers from an error by skipping the rest of the statement that began at `start`. Returns
+  /// whether parsing can continue.
   bool skip_statement(std::uint32_t start, int depth);
   std::uint32_t offset() const { return token_.offset; }
 
@@ -65,7 +66,7 @@ class TokenStream {
   int depth_ = 0;
 };
 
-/// An operand, or any constant expression.
+/// Parses an operand or a constant expression.
 NodeId parse_expression(TokenStream& in);
 
 }  // namespace warpsmith::ptx

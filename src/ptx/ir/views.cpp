@@ -13,7 +13,7 @@ namespace {
 
 void read_qualifiers(Node declaration, VariableView& variable) {
   std::uint64_t stated_alignment = 0;
-  bool describes_pointee = false;  // After `.ptr`, a space and an alignment are the pointee's.
+  bool describes_pointee = false;  // A space or an alignment after `.ptr` describes the pointee.
   for (const Node qualifier : declaration.children()) {
     if (qualifier.kind() != Kind::word) {
       continue;

@@ -31,7 +31,7 @@ constexpr bool is_linkage(std::string_view word) {
   return word == ".visible" || word == ".extern" || word == ".weak" || word == ".common";
 }
 
-/// 0 for `.x` and for `.r`, and so on.
+/// Returns 0 for `.x` or `.r`, 1 for `.y` or `.g`, and so on.
 constexpr std::optional<std::size_t> component_index(std::string_view word) {
   const std::size_t at =
       word.size() == 2 ? std::string_view("xyzwrgba").find(word[1]) : std::string_view::npos;

@@ -23,7 +23,7 @@ std::uint64_t product(Sizes sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{1}, std::multiplies());
 }
 
-// `name`, `generic(name)`, either with `+offset`, or `0xFF00(...)` of any of those.
+// Lifts `name` or `generic(name)`, each with an optional `+offset` and mask such as `0xFF00(...)`.
 std::string lift_address(Node node, const Lifting& lifting) {
   if (node.kind() == Kind::application && node.first().kind() == Kind::integer) {
     const std::uint64_t mask = evaluate(node.first()).value_or(Constant()).bits;

@@ -1,4 +1,4 @@
-// A function's heading, declarations and statements as builder calls.
+// Lifts a function's prototype, declarations and statements to builder calls.
 #include <algorithm>
 #include <utility>
 
@@ -18,7 +18,7 @@ using Form = Step::Form;
 constexpr int max_scope_depth = 64;  // C++ compilers stop at 256 brackets.
 constexpr std::uint64_t max_range = std::uint64_t{1} << 20U;
 
-// `.ptr`, and the space and the alignment after it.
+// Returns the space and the alignment that follow `.ptr`, as C++ arguments.
 std::string pointer_arguments(Node declaration) {
   Space space = Space::generic;
   std::uint64_t alignment = 0;
@@ -53,7 +53,8 @@ class FunctionLifter {
  private:
   const Symbol& symbol_of(Node name) const { return *lifting_.symbols.find(name); }
 
-  // Compilers put the function's name before each of its parameters', and `$L__` before a label's.
+  // Drops the prefixes that compilers add: the function's name on a parameter, and `$L__` on a
+  // label.
   std::string claim(const Symbol& symbol) {
     std::string_view name = symbol.name.text();
     if (name.size() > function_.name.size() + 1 && name[function_.name.size()] == '_') {
@@ -65,7 +66,7 @@ class FunctionLifter {
     return lifting_.identifiers.claim(short_name(name));
   }
 
-  // Keeps the handle only if something uses it.
+  // Assigns the handle to a C++ variable only if something uses it.
   void define(const Symbol& symbol, std::string_view type, const std::string& name,
               std::string_view call) {
     lifting_.bind(symbol, name);
@@ -90,7 +91,7 @@ class FunctionLifter {
       for (Node argument = node.first().next(); argument; argument = argument.next().next()) {
         numbers.push_back(std::to_string(evaluate_size(argument)));
       }
-      // The builder wants `.blocksareclusters` after what it depends on.
+      // The builder requires `.blocksareclusters` to follow the directives that it depends on.
       calls.insert(name == "blocksareclusters" ? calls.end() : calls.begin(),
                    directive_call(name, join(numbers, ", ")));
     }
@@ -140,7 +141,7 @@ class FunctionLifter {
     const std::string name = claim(symbol);
     const std::string_view type = to_string(variable.type.value_or(b64));
     if (!variable.is_register) {
-      // The linker sees the name of any variable but these.
+      // The linker sees the names of all other variables, so those must not change.
       const bool is_private = variable.space == Space::param || variable.space == Space::local ||
                               variable.name.starts_with('%');
       define(symbol, "Variable", name,
@@ -186,7 +187,8 @@ class FunctionLifter {
     lifting_.identifiers.release_to(outer_names);
   }
 
-  // Only those on lines of their own, and not the marks that compilers put around inline assembly.
+  // Copies the comments that have their own line, except a compiler's markers around inline
+  // assembly.
   void comments(Node statement) {
     const std::vector<std::string_view> lines = split(statement.first_token().trivia(), '\n');
     for (std::size_t i = 1; i < lines.size(); ++i) {

@@ -44,7 +44,7 @@ class OperandLifter {
     }
   }
 
-  // `table[3]`, as an address or as a variable.
+  // Lifts `table[3]`, as an address or as a variable.
   std::string element(Node node, bool is_address) const {
     const std::optional<Constant> index = evaluate(items(node.last()).at(0));
     if (!index) {
@@ -117,7 +117,7 @@ class OperandLifter {
                    : fmt::format("ptx::minus({})", operand(inner));
   }
 
-  // A run of one range's registers is a slice.
+  // Consecutive registers from one range become a slice.
   std::string vector(Node node) const {
     const std::vector<Node> elements = items(node);
     const Symbol* range = lifting_.symbols.find(elements.at(0));

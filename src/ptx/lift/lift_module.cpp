@@ -1,5 +1,5 @@
-// The lifted file: a struct of the module's handles, a C++ function for each PTX function, and
-// `build_module`, which declares everything in its first order.
+// Writes the lifted file: a struct of the module's handles, a C++ function for each PTX function,
+// and `build_module`, which declares everything in its original order.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -13,7 +13,8 @@
 namespace warpsmith::ptx {
 namespace {
 
-// A file's encoding does not reach the lifted module. A launch bound that no GPU meets would throw.
+// Encoding errors are ignored, because they do not carry over to the lifted module. Warnings about
+// launch bounds and versions are errors here, because the builder would throw.
 Dialect require_liftable(const Module& module) {
   for (const Diagnostic& diagnostic : check(module)) {
     const bool is_error =
@@ -85,7 +86,7 @@ class ModuleLifter {
                            : fmt::format("struct Symbols {{\n  {}\n}};\n\n", join(fields_, "\n  "));
   }
 
-  // `symbols.name = `, where this is the first declaration of something that is used.
+  // Returns `symbols.name = ` for the first declaration of a symbol that is used, and otherwise "".
   std::string assignment(Node name, std::string_view type) {
     const Symbol& symbol = *lifting_.symbols.find(name);
     if (name.text().starts_with('%')) {
@@ -116,7 +117,7 @@ class ModuleLifter {
     }
   }
 
-  // Writes the C++ function, and gives the `Body` that calls it.
+  // Writes the C++ function, and returns the `Body` that calls it.
   std::string write_function(const FunctionView& function) {
     const std::string name =
         function_names_.claim((function.body ? "build_" : "declare_") + short_name(function.name));

@@ -8,7 +8,7 @@ namespace {
 
 using Form = Step::Form;
 
-// Any deeper, and plain branches read better.
+// Beyond this depth, plain branches are easier to read.
 constexpr int max_depth = 6;
 
 template <class Visit>
@@ -26,9 +26,9 @@ const Symbol* label_of(Node node, const SymbolTable& symbols) {
   return symbol != nullptr && symbol->of == Symbol::Class::label ? symbol : nullptr;
 }
 
-// ptxas schedules the code on either side of a label apart, even if nothing names it.
+// ptxas does not schedule code across a label, even an unused one, so such labels must be kept.
 void keep_dividing_labels(Node block, const SymbolTable& symbols, LabelUses& uses) {
-  std::vector<const Symbol*> labels;  // Since the last instruction.
+  std::vector<const Symbol*> labels;  // The labels since the last instruction.
   bool has_begun = false;
   for (const Node node : block.children()) {
     if (const Symbol* label = label_of(node, symbols)) {
@@ -90,7 +90,8 @@ class Raiser {
     nodes_.push_back(node);
   }
 
-  // Where a `bra` goes, if that is in this block. A conditional `.uni` would be lost by raising.
+  // Returns the target of a `bra`, if it is in this block. A conditional `bra.uni` is skipped,
+  // because an if or a loop would lose the `.uni`.
   std::optional<std::size_t> target_of(std::size_t index, bool is_conditional) const {
     if (index >= nodes_.size() || nodes_[index].kind() != Kind::instruction) {
       return std::nullopt;
@@ -104,7 +105,8 @@ class Raiser {
     return places_.at(symbols_.find(view.operands[0])).bound;
   }
 
-  // Whether nothing outside branches into the statements, and they name no list for others to use.
+  // Whether no outside branch jumps into these statements, and they declare no target list or
+  // prototype that later code could use.
   bool is_closed(std::size_t first, std::size_t end) const {
     for (std::size_t i = first; i < end; ++i) {
       if (nodes_[i].kind() != Kind::label) {
@@ -123,7 +125,7 @@ class Raiser {
 
   void take_use(std::size_t label) { --uses_[label_of(nodes_[label])]; }
 
-  // Each of these adds a construct that begins at `at`, and gives the index after it.
+  // `raise_loop` and `raise_if` add a construct that begins at `at`, and return the index after it.
   std::optional<std::size_t> raise_loop(std::size_t at, const Region& region,
                                         std::vector<Step>& out) {
     const Symbol* label = label_of(nodes_[at]);

@@ -8,7 +8,8 @@
 
 namespace warpsmith::ptx {
 
-/// A statement, or a construct for which the builder emits the very branches that it replaces.
+/// A statement, or an if or a loop for which the builder emits exactly the branches that it
+/// replaces.
 struct Step {
   enum class Form : std::uint8_t { statement, if_then, if_else, while_loop, do_while, break_if };
 
@@ -18,13 +19,14 @@ struct Step {
   std::vector<Step> otherwise = {};
 };
 
-/// How often each label is named. Raising a branch takes its use away. A label that nothing names
-/// counts once if it alone parts two instructions.
+/// How often each label is used. Turning a branch into an if or a loop removes its use. An unused
+/// label counts as used once if it is the only label between two instructions.
 using LabelUses = std::map<const Symbol*, int>;
 
 LabelUses count_label_uses(Node body, const SymbolTable& symbols);
 
-/// Leaves out declarations, `.loc` lines and labels with no use.
+/// Turns a block's branches into ifs and loops. Leaves out declarations, `.loc` lines and unused
+/// labels.
 std::vector<Step> raise_control_flow(Node block, const SymbolTable& symbols, LabelUses& uses);
 
 }  // namespace warpsmith::ptx
