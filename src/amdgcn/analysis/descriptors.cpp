@@ -69,10 +69,10 @@ constexpr auto field_rules = std::to_array<FieldRule>({
 });
 
 bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
-  bool is_sound = true;
+  bool is_valid = true;
   const auto refuse = [&](const Place& place, const std::string& message) {
     report(place.diagnose(FindingKind::descriptor, message));
-    is_sound = false;
+    is_valid = false;
   };
   for (const auto& [name, field] : descriptor.fields) {
     if (const std::string fault = fault_of_field(name, field.value, gpu); !fault.empty()) {
@@ -87,12 +87,12 @@ bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
   }
   const std::optional<std::int64_t> offset = descriptor.value_of("accum_offset");
   const std::optional<std::int64_t> total = descriptor.value_of("next_free_vgpr");
-  if (is_sound && offset && total && *offset > std::max<std::int64_t>(*total, 1) + 3) {
+  if (is_valid && offset && total && *offset > std::max<std::int64_t>(*total, 1) + 3) {
     refuse(descriptor.fields.at("accum_offset").place,
            fmt::format("accum_offset is {}, beyond the {} registers of next_free_vgpr", *offset,
                        *total));
   }
-  return is_sound;
+  return is_valid;
 }
 
 // Returns the field whose limit the registers exceed, or "". AGPRs follow the VGPRs in one register
@@ -174,7 +174,7 @@ std::string fault_of_field(std::string_view name, std::optional<std::int64_t> va
 void check_descriptors(const Program& program, const Report& report) {
   std::set<std::string_view> described;
   for (const Descriptor& descriptor : program.descriptors) {
-    const bool is_sound = check_fields(descriptor, program.gpu, report);
+    const bool is_valid = check_fields(descriptor, program.gpu, report);
     const auto label = program.labels.find(descriptor.kernel);
     if (!described.insert(descriptor.kernel).second) {
       report(descriptor.place.diagnose(
@@ -184,7 +184,7 @@ void check_descriptors(const Program& program, const Report& report) {
       report(descriptor.place.diagnose(
           FindingKind::descriptor,
           fmt::format("there is no label '{}' for this kernel to start at", descriptor.kernel)));
-    } else if (is_sound && label->second < program.steps.size()) {
+    } else if (is_valid && label->second < program.steps.size()) {
       check_registers(program, descriptor, label->second, report);
     }
   }

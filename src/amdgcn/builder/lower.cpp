@@ -225,11 +225,11 @@ void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
   scope([&] {
     const Loop loop(first, end, step);
     const Reg index = let(loop.first(), "i", where);
-    const auto turn = [&] {
+    const auto iteration = [&] {
       body(index);
       set(index, loop.next(index), where);
     };
-    while_(loop.goes_on(index), turn, where);
+    while_(loop.goes_on(index), iteration, where);
   });
 }
 

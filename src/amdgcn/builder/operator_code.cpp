@@ -235,13 +235,13 @@ void OperatorCode::divide_pairs(Gprs to, const Input& a, const Input& b) {
   move(k.gprs(quotient), a);
   move(k.gprs(divisor), b);
   move(k.gprs(rest), {0, 2});
-  const auto turn = [&](Reg /*bit*/) {
+  const auto iteration = [&](Reg /*bit*/) {
     const Expr more = rest << 1 | quotient >> 63;
     const Reg fits = k.let(more >= divisor || cast(s64, rest) < 0, "fits", where_);
     k.set(rest, more - select(fits, divisor, 0), where_);
     k.set(quotient, quotient << 1 | cast(u64, fits), where_);
   };
-  k.for_(0, 64, 1, turn, where_);
+  k.for_(0, 64, 1, iteration, where_);
   move(to, k.gprs(quotient));
 }
 

@@ -183,8 +183,9 @@ class Expander {
       if (lower_case(body).find(".exitm") == std::string::npos) {
         require_room(block, body.size(), count);
       }
-      for (std::size_t turn = 0; std::cmp_less(turn, count) && stop_ == Stop::none; ++turn) {
-        expand_body(block, block, body, {{}, calls_, turn});
+      for (std::size_t iteration = 0; std::cmp_less(iteration, count) && stop_ == Stop::none;
+           ++iteration) {
+        expand_body(block, block, body, {{}, calls_, iteration});
       }
       return;
     }
@@ -194,9 +195,9 @@ class Expander {
       const std::string characters = join(std::exchange(values, {}), "");
       std::ranges::for_each(characters, [&](char c) { values.emplace_back(1, c); });
     }
-    for (std::size_t turn = 0; turn < values.size() && stop_ == Stop::none; ++turn) {
-      const MacroParameter argument = {std::string(tokens[0].text()), values[turn]};
-      expand_body(block, block, body, {{&argument, 1}, calls_, turn});
+    for (std::size_t iteration = 0; iteration < values.size() && stop_ == Stop::none; ++iteration) {
+      const MacroParameter argument = {std::string(tokens[0].text()), values[iteration]};
+      expand_body(block, block, body, {{&argument, 1}, calls_, iteration});
     }
   }
 

@@ -178,7 +178,7 @@ class ModuleChecker {
       }
     }
     report_.attempt([&] { check_function_directives(view, dialect_, report_); });
-    check_heading(view, place);
+    check_prototype(view, place);
     if (view.body) {
       defined_.insert(view.name);
       resolver_.function = view.node.id();
@@ -187,7 +187,7 @@ class ModuleChecker {
     }
   }
 
-  void check_heading(const FunctionView& view, Place place) {
+  void check_prototype(const FunctionView& view, Place place) {
     const Node name = view.node.child(Kind::name);
     if (view.is_kernel) {
       check_parameter_bytes(view, dialect_, report_);

@@ -122,12 +122,12 @@ class OperandLifter {
     const std::vector<Node> elements = items(node);
     const Symbol* range = lifting_.symbols.find(elements.at(0));
     const std::uint64_t first = NumberedName(elements[0].text()).number.value_or(0);
-    bool is_run = range != nullptr && range->is_range() && elements.size() > 2;
-    for (std::size_t i = 1; is_run && i < elements.size(); ++i) {
-      is_run = lifting_.symbols.find(elements[i]) == range &&
-               NumberedName(elements[i].text()).number == first + i;
+    bool is_contiguous = range != nullptr && range->is_range() && elements.size() > 2;
+    for (std::size_t i = 1; is_contiguous && i < elements.size(); ++i) {
+      is_contiguous = lifting_.symbols.find(elements[i]) == range &&
+                      NumberedName(elements[i].text()).number == first + i;
     }
-    if (!is_run) {
+    if (!is_contiguous) {
       return fmt::format("{{{}}}", each(elements));
     }
     const bool is_whole = first == 0 && elements.size() == lifting_.extent(*range);
