@@ -145,7 +145,7 @@ TEST_CASE("what cannot be expanded is explained") {
   CHECK(has(findings("a:\na:"), "2: 'a' is already defined"));
   CHECK(
       has(findings("done:\ns_branch dnoe"), "no label 'dnoe' to branch to; did you mean 'done'?"));
-  CHECK(has(findings("s_nop 0", "gfx1100"), "check knows gfx90a, gfx942 and gfx950"));
+  CHECK(has(findings("s_nop 0", "gfx1100"), "the target must be gfx90a, gfx942 or gfx950"));
   CHECK(has(findings("\xEF\xBB\xBFs_nop 0"), "byte order mark"));
 }
 
