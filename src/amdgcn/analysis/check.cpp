@@ -16,8 +16,8 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// Only a warning, because the bits may be meant. The reverse is usual: LLVM prints the integer
-// 0x40000000 as 2.0.
+// This is only a warning, because the bit pattern may be intended. A real in an integer operand is
+// not reported, because LLVM prints the integer 0x40000000 as 2.0.
 void warn_of_integers_for_floats(const Program& program, const Report& report) {
   for (const Step& step : program.steps) {
     for (const NumberUse& use : misread_constants(step.instruction, step.match, program.gpu)) {
@@ -25,8 +25,9 @@ void warn_of_integers_for_floats(const Program& program, const Report& report) {
       if (constant.kind == Operand::Kind::integer) {
         Diagnostic warning = step.place.diagnose(
             FindingKind::operand,
-            fmt::format("{0}, so {1} gives its bits; write {1}.0 for the number",
-                        use.describe(step.match), constant.integer));
+            fmt::format(
+                "{0}, so the integer {1} is used as a bit pattern; write {1}.0 for the number",
+                use.describe(step.match), constant.integer));
         warning.severity = Severity::warning;
         report(std::move(warning));
       }

@@ -1,4 +1,4 @@
-// Holds each `.amdhsa_kernel` to its GPU, and to the registers that the kernel's code uses.
+// Validates each `.amdhsa_kernel` against its GPU, and against the registers that the code uses.
 #include <algorithm>
 #include <array>
 #include <set>
@@ -69,10 +69,10 @@ constexpr auto field_rules = std::to_array<FieldRule>({
 });
 
 bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
-  bool is_sound = true;
+  bool is_valid = true;
   const auto refuse = [&](const Place& place, const std::string& message) {
     report(place.diagnose(FindingKind::descriptor, message));
-    is_sound = false;
+    is_valid = false;
   };
   for (const auto& [name, field] : descriptor.fields) {
     if (const std::string fault = fault_of_field(name, field.value, gpu); !fault.empty()) {
@@ -87,15 +87,16 @@ bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
   }
   const std::optional<std::int64_t> offset = descriptor.value_of("accum_offset");
   const std::optional<std::int64_t> total = descriptor.value_of("next_free_vgpr");
-  if (is_sound && offset && total && *offset > std::max<std::int64_t>(*total, 1) + 3) {
+  if (is_valid && offset && total && *offset > std::max<std::int64_t>(*total, 1) + 3) {
     refuse(descriptor.fields.at("accum_offset").place,
            fmt::format("accum_offset is {}, beyond the {} registers of next_free_vgpr", *offset,
                        *total));
   }
-  return is_sound;
+  return is_valid;
 }
 
-// The field that leaves the registers out, or nothing. AGPRs follow the VGPRs in one file.
+// Returns the field whose limit the registers exceed, or "". AGPRs follow the VGPRs in one register
+// file.
 std::string_view exceeded_field(const Descriptor& descriptor, const Registers& used) {
   const auto exceeds = [&](std::string_view field, std::int64_t start) {
     return start + used.first + used.count > descriptor.value_of(field).value_or(most_bytes);
@@ -140,8 +141,9 @@ void check_registers(const Program& program, const Descriptor& descriptor, std::
           FindingKind::descriptor,
           fmt::format("'{}' uses {}, but its .amdhsa_{} at {} is {}{}", descriptor.kernel,
                       to_string(access.registers), name, field.place.describe(), *field.value,
-                      access.registers.file == File::agpr ? ", and AGPRs count from accum_offset on"
-                                                          : "")));
+                      access.registers.file == File::agpr
+                          ? ", and AGPRs are numbered from accum_offset"
+                          : "")));
     }
   }
 }
@@ -156,7 +158,7 @@ std::string fault_of_field(std::string_view name, std::optional<std::int64_t> va
     return fmt::format("{} has no field {}{}", to_string(gpu), name, suggestion(name, names));
   }
   if (rule->on != On::all && (rule->on == On::gfx90a) != (gpu == Gpu::gfx90a)) {
-    return fmt::format("{} has no field {}, because it sets up scratch memory otherwise",
+    return fmt::format("{} has no field {}, because it sets up scratch memory differently",
                        to_string(gpu), name);
   }
   const std::int64_t most = name == "group_segment_fixed_size" ? lds_bytes_of(gpu) : rule->most;
@@ -164,7 +166,7 @@ std::string fault_of_field(std::string_view name, std::optional<std::int64_t> va
     return fmt::format("{} must be 0 to {} on {}, but is {}", name, most, to_string(gpu), *value);
   }
   if (value && name == "accum_offset" && (*value == 0 || *value % 4 != 0)) {
-    return fmt::format("accum_offset must be a multiple of 4 from 4 on, but is {}", *value);
+    return fmt::format("accum_offset must be a positive multiple of 4, but is {}", *value);
   }
   return "";
 }
@@ -172,17 +174,17 @@ std::string fault_of_field(std::string_view name, std::optional<std::int64_t> va
 void check_descriptors(const Program& program, const Report& report) {
   std::set<std::string_view> described;
   for (const Descriptor& descriptor : program.descriptors) {
-    const bool is_sound = check_fields(descriptor, program.gpu, report);
+    const bool is_valid = check_fields(descriptor, program.gpu, report);
     const auto label = program.labels.find(descriptor.kernel);
     if (!described.insert(descriptor.kernel).second) {
       report(descriptor.place.diagnose(
           FindingKind::descriptor,
-          fmt::format("'{}' has a descriptor already", descriptor.kernel)));
+          fmt::format("'{}' already has a descriptor", descriptor.kernel)));
     } else if (label == program.labels.end()) {
       report(descriptor.place.diagnose(
           FindingKind::descriptor,
           fmt::format("there is no label '{}' for this kernel to start at", descriptor.kernel)));
-    } else if (is_sound && label->second < program.steps.size()) {
+    } else if (is_valid && label->second < program.steps.size()) {
       check_registers(program, descriptor, label->second, report);
     }
   }

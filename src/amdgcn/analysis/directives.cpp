@@ -22,7 +22,7 @@ constexpr std::string_view others =
     ".macros_on .macros_off .lto_discard .pseudoprobe .amdgcn_target .amdhsa_code_object_version "
     ".amdgpu_lds .amdgpu_hsa_kernel .amd_amdgpu_isa .amd_amdgpu_pal_metadata";
 
-// These reach here only if they are misspelled.
+// The expander consumes these directives, so they are listed only as suggestions for misspellings.
 constexpr std::string_view expanding =
     ".set .equ .include .macro .endm .rept .endr .irp .if .ifdef .ifndef .else .elseif .endif "
     ".amdhsa_kernel .end_amdhsa_kernel .amdgpu_metadata .end_amdgpu_metadata";
@@ -42,7 +42,7 @@ void require_known_directive(Node directive, std::string_view name) {
     return;
   }
   const std::string hint = name.starts_with(".amdhsa_") && suggestion(name, known).empty()
-                               ? "; a descriptor's field stands within .amdhsa_kernel"
+                               ? "; a descriptor's field must be inside an .amdhsa_kernel block"
                                : suggestion(name, known);
   throw Error(directive.diagnose(FindingKind::directive,
                                  fmt::format("there is no directive {}{}", name, hint)));

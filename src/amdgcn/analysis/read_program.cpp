@@ -39,8 +39,9 @@ class ProgramReader {
     const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_, sink);
     const std::optional<Gpu> gpu = gpu_named(target_);
     if (!gpu) {
-      const std::string problem =
-          target_.empty() ? "it has no .amdgcn_target, so give its target" : "it is for " + target_;
+      const std::string problem = target_.empty()
+                                      ? "the file has no .amdgcn_target, and no target was given"
+                                      : "the file is for " + target_;
       const std::string message =
           fmt::format("{}; the target must be {}", problem, target_names(GpuVendor::amd));
       report_(target_place_ ? target_place_->diagnose(FindingKind::target, message)
@@ -108,14 +109,14 @@ class ProgramReader {
     if (token.kind() == Kind::number) {
       name = fmt::format("{}:{}", name, ++local_labels_[name]);
     } else if (symbols_.is_defined(name)) {
-      throw Error(token.diagnose(FindingKind::name, fmt::format("'{}' is defined already", name)));
+      throw Error(token.diagnose(FindingKind::name, fmt::format("'{}' is already defined", name)));
     }
     symbols_.define_label(name);
     program_.labels[name] = program_.steps.size();
     program_.directives.push_back({place, std::move(name), program_.steps.size()});
   }
 
-  // Many arguments are no expressions, such as a section's flags.
+  // Many arguments are not expressions, such as a section's flags.
   std::optional<std::int64_t> value_if_any(Node argument) const {
     try {
       return argument.kind() == Kind::string ? std::nullopt : symbols_.evaluate(argument);
@@ -124,7 +125,8 @@ class ProgramReader {
     }
   }
 
-  // A faulty instruction still takes its turn, so that it causes no hazard by its absence.
+  // An invalid instruction still counts as a step, so that dropping it does not cause a false
+  // hazard.
   void instruction(const Place& place) {
     Step& step = program_.steps.emplace_back(Step{place, {}, {}});
     step.instruction = read_instruction(place.node, symbols_);
@@ -186,8 +188,8 @@ class ProgramReader {
     for (const Node line : place.node.first().next().children()) {
       std::string_view name = line.first().text();
       if (!remove_prefix(name, ".amdhsa_")) {
-        throw Error(
-            line.diagnose(FindingKind::descriptor, "a descriptor holds only .amdhsa_ fields"));
+        throw Error(line.diagnose(FindingKind::descriptor,
+                                  "a descriptor can contain only .amdhsa_ fields"));
       }
       const Descriptor::Field field = {{place.source, line},
                                        symbols_.evaluate(only_argument(line))};
@@ -226,7 +228,7 @@ class ProgramReader {
   std::optional<Place> target_place_;
   const Report& report_;
   Symbols symbols_;
-  std::map<std::string, int> local_labels_;  // How often each number has been a label.
+  std::map<std::string, int> local_labels_;  // How often each numeric label has been defined.
   Program program_;
 };
 

@@ -11,7 +11,7 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// Far over any limit, and far under an overflow.
+// This is far above any limit, but too small to cause an overflow.
 constexpr std::int64_t most_copies = std::int64_t{1} << 48U;
 
 std::int64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {
@@ -72,8 +72,8 @@ std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset) {
 
 void require_data_size(const Directive& directive, std::uint64_t bytes) {
   if (bytes > max_file_bytes) {
-    throw Error(
-        directive.place.diagnose(FindingKind::limit, "a module's data takes 1 GiB at most"));
+    throw Error(directive.place.diagnose(FindingKind::limit,
+                                         "this brings the module's data over the limit of 1 GiB"));
   }
 }
 

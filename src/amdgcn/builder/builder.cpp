@@ -31,14 +31,14 @@ bool is_c_name(std::string_view name) {
 
 void require_name(std::string_view name, Location where) {
   if (!is_c_name(name)) {
-    throw Error(FindingKind::name, fmt::format("'{}' is not a name as C has them", name), where);
+    throw Error(FindingKind::name, fmt::format("'{}' is not a valid C identifier", name), where);
   }
 }
 
 void require_alignment(std::uint32_t alignment, Location where) {
   if (!std::has_single_bit(alignment)) {
     throw Error(FindingKind::operand,
-                fmt::format("an alignment is a power of two, not {}", alignment), where);
+                fmt::format("an alignment must be a power of two, not {}", alignment), where);
   }
 }
 
@@ -84,7 +84,7 @@ int KernelState::vector_registers() const {
   return agprs > 0 ? accum_offset() + agprs : allocator.extent(File::vgpr);
 }
 
-// Each of a compute unit's four SIMDs has 512 registers for a lane, which it gives out in eights.
+// Each of a compute unit's four SIMDs has 512 registers per lane, allocated in blocks of eight.
 std::uint64_t KernelState::most_threads() const {
   const std::uint64_t waves_on_a_simd = 512 / align_up(vector_registers(), 8);
   return std::min<std::uint64_t>(waves_on_a_simd * 4 * 64, 1024);
@@ -118,14 +118,16 @@ void Builder::align(std::uint32_t bytes, Location where) {
       {fmt::format(".p2align {}", std::countr_zero(bytes)), where, Line::Kind::directive});
 }
 
-// s_getpc gives the address of the next instruction, and each literal lies 4 bytes into its own.
+// s_getpc returns the address of the next instruction. The two literals are 4 and 12 bytes past it.
 Gprs Builder::load_address(std::string_view name, Location where) {
   // `printf` asks for the string that it has just added.
   const bool is_format = !state_.strings.empty() && state_.strings.back().first == name;
   const bool is_known = is_format || module_.symbols.contains(name) || name == state_.heading.name;
   if (!is_known || !is_plain_symbol(name)) {
-    throw Error(FindingKind::name, fmt::format("no function or data '{}' comes before this", name),
-                where);
+    throw Error(
+        FindingKind::name,
+        fmt::format("no function or data named '{}' has been defined before this line", name),
+        where);
   }
   for (std::size_t i = 0; i < module_.items.size() && !is_format; ++i) {
     const auto* callee = std::get_if<KernelState>(&module_.items[i]);

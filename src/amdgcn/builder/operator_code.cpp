@@ -226,7 +226,7 @@ void OperatorCode::compute_pairs(Gprs to, Operator op, Type type, const Input& a
   }
 }
 
-// Long division: the quotient's bits come in as the dividend's go out.
+// Long division: each iteration shifts a dividend bit out and a quotient bit in.
 void OperatorCode::divide_pairs(Gprs to, const Input& a, const Input& b) {
   const Regs state = k.regs(u64, 3, "a division", where_);
   const Reg quotient = state[0];
@@ -235,13 +235,13 @@ void OperatorCode::divide_pairs(Gprs to, const Input& a, const Input& b) {
   move(k.gprs(quotient), a);
   move(k.gprs(divisor), b);
   move(k.gprs(rest), {0, 2});
-  const auto turn = [&](Reg /*bit*/) {
+  const auto iteration = [&](Reg /*bit*/) {
     const Expr more = rest << 1 | quotient >> 63;
     const Reg fits = k.let(more >= divisor || cast(s64, rest) < 0, "fits", where_);
     k.set(rest, more - select(fits, divisor, 0), where_);
     k.set(quotient, quotient << 1 | cast(u64, fits), where_);
   };
-  k.for_(0, 64, 1, turn, where_);
+  k.for_(0, 64, 1, iteration, where_);
   move(to, k.gprs(quotient));
 }
 
@@ -256,7 +256,8 @@ void OperatorCode::compute_reals(Gprs to, Operator op, Type type,
   }
 }
 
-// The hardware's own recipe for a correctly rounded quotient, which passes a flag in vcc.
+// This is the hardware's standard sequence for a correctly rounded quotient. It passes a flag in
+// vcc.
 void OperatorCode::divide_reals(Gprs to, Type type, const Input& a, const Input& b) {
   const auto step = [&](std::string_view verb, const std::vector<Input>& sources,
                         std::optional<Gprs> flag = {}) {

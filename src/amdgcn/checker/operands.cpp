@@ -1,4 +1,4 @@
-// Holds one operand to its place in a form.
+// Validates one operand against its entry in a form.
 #include <bit>
 
 #include <fmt/format.h>
@@ -10,7 +10,7 @@ namespace {
 
 using Is = Operand::Kind;
 
-/// Empty if the operand is right. Otherwise a remark for the end of the message, which may be "".
+/// Empty if the operand is valid. Otherwise a remark for the end of the message, which may be "".
 using Fault = std::optional<std::string>;
 
 Fault fault_unless(bool is_right, const char* remark = "") {
@@ -24,13 +24,13 @@ int width_of(const Attempt& attempt, const OperandSpec& spec) {
     return attempt.modifier("d16") != nullptr ? (channels + 1) / 2 : channels;
   }
   if (spec.has(Trait::by_cbsz) || spec.has(Trait::by_blgp)) {
-    // A lane holds 32 elements, so it takes a register for each bit of one.
+    // A lane holds 32 elements, so it needs as many registers as an element has bits.
     return element_bits(attempt.value_of(spec.has(Trait::by_cbsz) ? "cbsz" : "blgp"));
   }
   return spec.width;
 }
 
-/// src_scc and its like are values, which any width can read where a constant could stand.
+/// src_scc and similar names are read-only values, allowed at any width wherever a constant is.
 Fault check_scalar_value(const OperandSpec& spec, const Registers& registers) {
   if (registers.first == scalar::lds_direct || registers.first == scalar::null) {
     return "these GPUs do not have it";
@@ -52,8 +52,8 @@ Fault check_scalar(const OperandSpec& spec, const Registers& registers) {
     return "";
   }
   if (first % std::min(spec.width, 4) != 0) {
-    return registers.count == 2 ? "a pair of SGPRs starts at an even one"
-                                : "four or more SGPRs start at a multiple of 4";
+    return registers.count == 2 ? "a pair of SGPRs must start at an even register"
+                                : "four or more SGPRs must start at a multiple of 4";
   }
   return fault_unless((!spec.has(Trait::no_m0) || first != scalar::m0) &&
                           (!spec.has(Trait::no_exec) || first < scalar::exec) &&
@@ -148,9 +148,10 @@ void check_operand(Attempt& attempt, const OperandSpec& spec, const Operand& ope
   }
   if (!fault && spec.has(Trait::one_or_two) && operand.registers.count != width) {
     attempt.warn({FindingKind::operand,
-                  fmt::format("{} of {} is {}, so {} means something else", spec.name,
-                              attempt.instruction.mnemonic, expectation(spec, width, attempt.gpu),
-                              text_of(operand)),
+                  fmt::format("{} of {} should be {}, not {}; the assembler accepts this, but "
+                              "encodes only the number of the first register",
+                              spec.name, attempt.instruction.mnemonic,
+                              expectation(spec, width, attempt.gpu), text_of(operand)),
                   operand.column});
   }
   if (fault) {

@@ -8,19 +8,19 @@ namespace {
 
 using Is = Operand::Kind;
 
-// The operands suit the form one by one, so it is nearer than any form that refuses one of them.
+// Each operand is valid on its own, so this form is closer than any that rejects an operand.
 constexpr int rule_weight = 1;
 
 void refuse(Attempt& attempt, const Operand& operand, std::string message) {
   attempt.refuse({FindingKind::operand, std::move(message), operand.column}, rule_weight);
 }
 
-/// A value that comes from the scalar side. Equal ones are fetched once.
+/// A scalar register or a literal that an instruction reads. Equal values are fetched only once.
 struct ScalarRead {
   enum class Source : std::uint8_t { registers, literal, symbol };
 
   Source source = Source::registers;
-  const Operand* operand = nullptr;  ///< Null for a register that is not written out.
+  const Operand* operand = nullptr;  ///< Null for an implicit register.
   Registers registers = {};
   std::uint64_t literal = 0;
 
@@ -34,7 +34,7 @@ struct ScalarRead {
 
 std::optional<ScalarRead> scalar_read(const OperandSpec& spec, const Operand& operand) {
   if (operand.kind == Is::registers) {
-    // m0 has a path of its own to the lane select.
+    // m0 reaches the lane select without using the constant bus.
     const bool is_free =
         spec.role == Access::Role::lane_select && operand.registers.first == scalar::m0;
     if (operand.registers.file != File::scalar || is_free) {
@@ -114,9 +114,10 @@ void check_accumulator(Attempt& attempt) {
     if (d.count <= 4 || c == d || !c.overlaps(d)) {
       continue;
     }
-    std::string message =
-        fmt::format("c of {} must be exactly d or apart from it, but {} overlaps {} in part",
-                    attempt.instruction.mnemonic, to_string(c), to_string(d));
+    std::string message = fmt::format(
+        "c of {} must either be the same registers as d or not overlap it, but {} partly overlaps "
+        "{}",
+        attempt.instruction.mnemonic, to_string(c), to_string(d));
     if (attempt.shape.rules.has(Rule::unchecked_overlap)) {
       attempt.warn({FindingKind::operand, std::move(message), operand->column});
     } else {
@@ -133,14 +134,14 @@ void check_rules(Attempt& attempt) {
     case Unit::salu: {
       auto literals = scalar_reads(attempt);
       std::erase_if(literals, [](const ScalarRead& read) { return read.is_register(); });
-      require_one(attempt, literals, "an instruction has room for one literal");
+      require_one(attempt, literals, "an instruction has room for only one literal");
       break;
     }
     case Unit::valu:
     case Unit::transcendental:
     case Unit::dot:
       require_one(attempt, scalar_reads(attempt),
-                  "the constant bus carries one SGPR or literal; move the other to a VGPR");
+                  "the constant bus carries only one SGPR or literal; move the other to a VGPR");
       break;
     case Unit::matrix:
       check_accumulator(attempt);

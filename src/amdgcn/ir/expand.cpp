@@ -20,9 +20,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The assembler's own limit on macros within macros.
+// The assembler's own limit on macro nesting.
 constexpr int max_depth = 20;
-// A few lines can ask for any amount of text. Each expansion is charged for its own upkeep too.
+// A few lines can expand to any amount of text, so the total is limited. Each expansion also counts
+// a fixed overhead against the limit.
 constexpr std::size_t max_expanded_bytes = std::size_t{32} << 20U;
 constexpr std::size_t bytes_for_upkeep = 128;
 
@@ -37,7 +38,7 @@ std::string_view string_in(Node string) {
   return unquoted(string);
 }
 
-// From the end of the block's first line to its last directive.
+// Returns the text from the end of the block's first line to its closing directive.
 std::string body_text(const Place& block) {
   return emit_tokens(block.source->module->tree(), block.node.first().next().id());
 }
@@ -98,18 +99,18 @@ class Expander {
       refuse(place.node, FindingKind::directive, "expected a symbol's name, and one expression");
     }
     if (symbols_.is_label(name.text())) {
-      refuse(name, FindingKind::name, fmt::format("'{}' is a label already", name.text()));
+      refuse(name, FindingKind::name, fmt::format("'{}' is already a label", name.text()));
     }
     symbols_.assign(name.text(), value, place.source);
   }
 
-  // Says whether it was one of those that direct the expansion.
+  // Returns whether the directive is one that controls expansion, and so was handled here.
   bool directive(const Place& place) {
     const Node first = place.node.first().next();
     const std::string name = lower_case(place.node.first().text());
     if (name == ".set" || name == ".equ" || name == ".equiv") {
       if (name == ".equiv" && symbols_.is_defined(first.text())) {
-        refuse(first, FindingKind::name, fmt::format("'{}' is defined already", first.text()));
+        refuse(first, FindingKind::name, fmt::format("'{}' is already defined", first.text()));
       }
       assign(place, first, first.next().text() == "," ? first.next().next() : first.first());
     } else if (name == ".include") {
@@ -119,12 +120,12 @@ class Expander {
     } else if (name == ".altmacro" || name == ".noaltmacro") {
       is_alternate_ = name == ".altmacro";
     } else if (name == ".exitm" && !place.source->caller) {
-      refuse(place.node, FindingKind::macro, ".exitm stands outside any macro");
+      refuse(place.node, FindingKind::macro, ".exitm is outside any macro");
     } else if (name == ".exitm" || name == ".end") {
       stop_ = name == ".end" ? Stop::file : Stop::macro;
     } else if (name == ".error" || name == ".err" || name == ".warning") {
       Diagnostic said = place.diagnose(
-          FindingKind::directive, first ? std::string(string_in(first)) : name + " is reached");
+          FindingKind::directive, first ? std::string(string_in(first)) : name + " was reached");
       said.severity = name == ".warning" ? Severity::warning : Severity::error;
       report(std::move(said));
     } else {
@@ -159,7 +160,7 @@ class Expander {
     const Macro macro = {block, read_parameters(std::span(tokens).subspan(1)), body_text(block)};
     if (!macros_.emplace(tokens[0].text(), std::make_shared<Macro>(macro)).second) {
       refuse(tokens[0], FindingKind::macro,
-             fmt::format("the macro {} is defined already", tokens[0].text()));
+             fmt::format("the macro {} is already defined", tokens[0].text()));
     }
   }
 
@@ -176,13 +177,15 @@ class Expander {
     if (!name.starts_with(".irp")) {
       const std::int64_t count = symbols_.require(only_argument(block.node.first()));
       if (count < 0) {
-        refuse(block.node, FindingKind::expression, fmt::format("the count is {}, below 0", count));
+        refuse(block.node, FindingKind::expression,
+               fmt::format("the repeat count must be 0 or more, but is {}", count));
       }
       if (lower_case(body).find(".exitm") == std::string::npos) {
         require_room(block, body.size(), count);
       }
-      for (std::size_t turn = 0; std::cmp_less(turn, count) && stop_ == Stop::none; ++turn) {
-        expand_body(block, block, body, {{}, calls_, turn});
+      for (std::size_t iteration = 0; std::cmp_less(iteration, count) && stop_ == Stop::none;
+           ++iteration) {
+        expand_body(block, block, body, {{}, calls_, iteration});
       }
       return;
     }
@@ -192,9 +195,9 @@ class Expander {
       const std::string characters = join(std::exchange(values, {}), "");
       std::ranges::for_each(characters, [&](char c) { values.emplace_back(1, c); });
     }
-    for (std::size_t turn = 0; turn < values.size() && stop_ == Stop::none; ++turn) {
-      const MacroParameter argument = {std::string(tokens[0].text()), values[turn]};
-      expand_body(block, block, body, {{&argument, 1}, calls_, turn});
+    for (std::size_t iteration = 0; iteration < values.size() && stop_ == Stop::none; ++iteration) {
+      const MacroParameter argument = {std::string(tokens[0].text()), values[iteration]};
+      expand_body(block, block, body, {{&argument, 1}, calls_, iteration});
     }
   }
 
@@ -208,7 +211,7 @@ class Expander {
     stop_ = stop_ == Stop::macro ? Stop::none : stop_;
   }
 
-  // Beside the file that names it, or else in the working folder, which is where llvm-mc looks.
+  // Searches next to the including file, and then in the working folder, where llvm-mc looks.
   void include(const Place& place, std::string_view name) {
     std::error_code missing;
     const fs::path beside = fs::path(place.source->module->name()).parent_path() / name;
@@ -236,7 +239,7 @@ class Expander {
     }
   }
 
-  // Null if the text does not parse.
+  // Returns null if the text does not parse.
   std::shared_ptr<const Source> open(const Place& caller, std::string text, const std::string& file,
                                      int lines_before) {
     require_room(caller, text.size());

@@ -20,7 +20,8 @@ namespace {
 
 using Is = Entry::Kind;
 
-// Debug information, and what changes no section that is loaded. Sizes follow from the contents.
+// Drops debug information, and directives that affect no loaded section. The builder derives
+// `.size` from the contents.
 bool is_dropped(std::string_view directive) {
   constexpr std::array<std::string_view, 12> names = {
       ".file",  ".line",    ".loc",         ".loc_label",  ".ident",  ".size",
@@ -28,7 +29,7 @@ bool is_dropped(std::string_view directive) {
   return directive.starts_with(".cfi_") || contains(names, directive);
 }
 
-// `<L3>:`, of llvm-objdump's --symbolize-operands.
+// Recognizes a label such as `<L3>:`, which llvm-objdump's --symbolize-operands prints.
 bool is_disassemblers_label(std::string_view name) {
   return remove_prefix(name, "L") && parse_number<unsigned>(name);
 }
@@ -168,7 +169,8 @@ class Cutter {
     return true;
   }
 
-  // A section keeps the flags that it first had. Only a group or `unique` parts two of one name.
+  // A section keeps the flags that it first had. Two sections with the same name are distinct only
+  // if they have a group or `unique`.
   void enter(std::string_view spelling) {
     std::string_view name = spelling;
     const std::string_view flags = trim(cut(name, ","));
@@ -190,7 +192,7 @@ class Cutter {
   void heading(const Place& place) {
     std::string_view text = place.node.first().text();
     if (text == "...") {
-      cannot_lift(place, "the zeros that this leaves out: disassemble with -z");
+      cannot_lift(place, "the zeros that this '...' omits: disassemble with -z");
     }
     if (remove_prefix(text, "Disassembly of section ") && remove_suffix(text, ":")) {
       enter(text);
@@ -242,7 +244,7 @@ class Cutter {
       bytes = bytes >= 0 && bytes < 32 ? std::int64_t{1} << bytes : -1;
     }
     if (bytes < 0 || bytes >> 32 != 0 || std::popcount(static_cast<std::uint64_t>(bytes)) > 1) {
-      cannot_lift(directive.place, "an alignment that is no power of two below 4 GiB");
+      cannot_lift(directive.place, "an alignment that is not a power of two below 4 GiB");
     }
     const bool is_code = sections_.at(section_).is_code;
     const bool has_usual_fill = values.size() == 2 && values[1] == (is_code ? nop_word : 0) &&
@@ -257,7 +259,7 @@ class Cutter {
                             static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 1))});
   }
 
-  // It is a piece of `.rodata` until `put_in_order` has put its kernel there.
+  // A descriptor is a piece of `.rodata` until `put_in_order` replaces it with its kernel.
   void descriptor(const Place& place) {
     if (section_ != ".rodata") {
       cannot_lift(place, "a descriptor outside .rodata");
@@ -307,7 +309,7 @@ bool is_descriptor(const Piece& piece) {
   return piece.descriptor != nullptr && piece.name.empty();
 }
 
-// The builder aligns each descriptor to 64 bytes, which is its size too.
+// The builder aligns each descriptor to 64 bytes, which is also its size.
 void require_aligned_descriptors(const std::deque<Piece>& constants) {
   std::uint64_t offset = 0;
   for (const Piece& piece : constants) {
@@ -346,7 +348,7 @@ std::vector<Piece> put_in_order(std::vector<Piece> pieces) {
     if (piece.descriptor != nullptr) {
       take_constants();
       if (constants.empty() || constants.front().descriptor != piece.descriptor) {
-        cannot_lift(piece.descriptor->place, "descriptors in another order than their kernels");
+        cannot_lift(piece.descriptor->place, "descriptors in a different order from their kernels");
       }
       constants.pop_front();
     }
@@ -354,7 +356,7 @@ std::vector<Piece> put_in_order(std::vector<Piece> pieces) {
   }
   take_constants();
   if (!constants.empty()) {
-    cannot_lift(constants.front().place, "a descriptor whose kernel is no code");
+    cannot_lift(constants.front().place, "a descriptor whose kernel is not in a code section");
   }
   return ordered;
 }

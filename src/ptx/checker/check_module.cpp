@@ -17,7 +17,7 @@ namespace {
 
 using spec::Place;
 
-// ptxas refuses these bytes wherever they stand, even in a comment.
+// ptxas rejects NUL and non-ASCII bytes anywhere, even in a comment.
 void check_encoding(const SyntaxTree& tree, Report& report) {
   const std::string_view text = tree.source();
   const auto add = [&](std::size_t offset, const char* message) {
@@ -122,7 +122,8 @@ class ModuleChecker {
   void check_block_group(Node node, Mod group) {
     if (group != Mod::none && block_group_ != Mod::none && group != block_group_) {
       report_.error(node, FindingKind::modifier,
-                    fmt::format("the function's tcgen05 instructions must agree on {}",
+                    fmt::format("all tcgen05 instructions in a function must use the same "
+                                ".cta_group, and an earlier one uses {}",
                                 spec::modifier(block_group_).text));
     }
     block_group_ = block_group_ == Mod::none ? group : block_group_;
@@ -177,7 +178,7 @@ class ModuleChecker {
       }
     }
     report_.attempt([&] { check_function_directives(view, dialect_, report_); });
-    check_heading(view, place);
+    check_prototype(view, place);
     if (view.body) {
       defined_.insert(view.name);
       resolver_.function = view.node.id();
@@ -186,18 +187,18 @@ class ModuleChecker {
     }
   }
 
-  void check_heading(const FunctionView& view, Place place) {
+  void check_prototype(const FunctionView& view, Place place) {
     const Node name = view.node.child(Kind::name);
     if (view.is_kernel) {
       check_parameter_bytes(view, dialect_, report_);
     }
     if (view.is_kernel && !view.results.empty()) {
-      report_.error(name, FindingKind::declaration, "a kernel has no result");
+      report_.error(name, FindingKind::declaration, "a kernel cannot return a result");
     }
     if (view.results.size() > 1 &&
         (view.results[0].space == Space::param || dialect_.version >= Version{3, 0})) {
       report_.error(name, FindingKind::declaration,
-                    "a function has at most one result: return an array in .param");
+                    "a function can have at most one result: return an array in .param");
     }
     if (view.body && (place != Place::module || view.linkage == ".extern")) {
       report_.error(name, FindingKind::declaration,
@@ -227,7 +228,7 @@ class ModuleChecker {
   Mod block_group_ = Mod::none;
 };
 
-// One fault, such as a malformed size, may be met by several checks.
+// Also removes duplicates, because several checks can hit one fault, such as a malformed size.
 std::vector<Diagnostic> in_order(std::vector<Diagnostic> diagnostics) {
   const auto place = [](const Diagnostic& diagnostic) {
     return std::pair(diagnostic.line, diagnostic.column);
@@ -248,7 +249,7 @@ void name_functions(const Module& module, std::vector<Diagnostic>& diagnostics) 
   const auto place_of = [](const Diagnostic& diagnostic) {
     return std::pair(diagnostic.line, diagnostic.column);
   };
-  // Each statement of the module reaches to the start of the next.
+  // Each top-level statement extends to the start of the next.
   std::map<std::pair<int, int>, std::string_view> names;
   for (const Node node : module.root().children()) {
     names[place_of(node.diagnose({}, ""))] =

@@ -166,7 +166,7 @@ Constant apply(Node op, Constant a, Constant b) {
   return a.is_integer() ? apply_to_integers(op, a, b) : apply_to_reals(op, a.real(), b.real());
 }
 
-// Precedence climbing. `op` walks along the operators of an infix row.
+// Evaluates by precedence climbing. `op` advances over the operators of the infix expression.
 std::optional<Constant> evaluate_row(std::optional<Constant> left, Node& op, int lowest) {
   while (left && op && precedence(op.text()) >= lowest) {
     const Node current = op;
@@ -185,7 +185,7 @@ std::optional<Constant> evaluate_prefixed(Node node) {
   }
   const std::string_view type = node.child(Kind::word).text();
   if (!value->is_integer() || (type != ".s64" && type != ".u64")) {
-    refuse_constant(node, "a cast takes an integer to .s64 or .u64");
+    refuse_constant(node, "a cast can only convert an integer to .s64 or .u64");
   }
   return Constant{type == ".s64" ? Class::signed_integer : Class::unsigned_integer, value->bits};
 }

@@ -23,7 +23,7 @@ std::uint64_t product(Sizes sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{1}, std::multiplies());
 }
 
-// `name`, `generic(name)`, either with `+offset`, or `0xFF00(...)` of any of those.
+// Lifts `name` or `generic(name)`, each with an optional `+offset` and mask such as `0xFF00(...)`.
 std::string lift_address(Node node, const Lifting& lifting) {
   if (node.kind() == Kind::application && node.first().kind() == Kind::integer) {
     const std::uint64_t mask = evaluate(node.first()).value_or(Constant()).bits;
@@ -62,7 +62,8 @@ std::string lift_value(Node node, Type type, const Lifting& lifting) {
   }
   if (!constant->is_integer() && !is_float(type) &&
       size_of(type) != (constant->of == Constant::Class::single ? 4 : 8)) {
-    cannot_lift(node, fmt::format("a float of another size in {}", to_string(type)));
+    cannot_lift(node,
+                fmt::format("a float literal whose size differs from that of {}", to_string(type)));
   }
   return lift_constant(node).value_or("");
 }
@@ -93,7 +94,7 @@ std::string lift_values(const VariableView& variable, std::span<const Node> valu
   }
   if (values.size() > max_values) {
     cannot_lift(variable.node,
-                "an initializer of over a million values in a form that a compiler would take");
+                "an initializer of over a million values, which is too large for a C++ compiler");
   }
   std::vector<std::string> texts;
   texts.reserve(values.size());

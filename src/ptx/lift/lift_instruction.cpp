@@ -44,7 +44,7 @@ class OperandLifter {
     }
   }
 
-  // `table[3]`, as an address or as a variable.
+  // Lifts `table[3]`, as an address or as a variable.
   std::string element(Node node, bool is_address) const {
     const std::optional<Constant> index = evaluate(items(node.last()).at(0));
     if (!index) {
@@ -117,17 +117,17 @@ class OperandLifter {
                    : fmt::format("ptx::minus({})", operand(inner));
   }
 
-  // A run of one range's registers is a slice.
+  // Consecutive registers from one range become a slice.
   std::string vector(Node node) const {
     const std::vector<Node> elements = items(node);
     const Symbol* range = lifting_.symbols.find(elements.at(0));
     const std::uint64_t first = NumberedName(elements[0].text()).number.value_or(0);
-    bool is_run = range != nullptr && range->is_range() && elements.size() > 2;
-    for (std::size_t i = 1; is_run && i < elements.size(); ++i) {
-      is_run = lifting_.symbols.find(elements[i]) == range &&
-               NumberedName(elements[i].text()).number == first + i;
+    bool is_contiguous = range != nullptr && range->is_range() && elements.size() > 2;
+    for (std::size_t i = 1; is_contiguous && i < elements.size(); ++i) {
+      is_contiguous = lifting_.symbols.find(elements[i]) == range &&
+                      NumberedName(elements[i].text()).number == first + i;
     }
-    if (!is_run) {
+    if (!is_contiguous) {
       return fmt::format("{{{}}}", each(elements));
     }
     const bool is_whole = first == 0 && elements.size() == lifting_.extent(*range);
@@ -197,7 +197,8 @@ std::string lift_instruction(const InstructionView& instruction, Lifting& liftin
   const Verdict verdict = check_instruction(lifting.resolver.resolve(instruction), lifting.dialect);
   if (verdict.violation || !verdict.match) {
     cannot_lift(instruction.node,
-                "what only ptxas tolerates: " + verdict.violation.value_or(Violation()).message);
+                "an instruction that ptxas tolerates but the manual does not allow: " +
+                    verdict.violation.value_or(Violation()).message);
   }
   const Match& match = *verdict.match;
   OperandLifter lifter(lifting);
