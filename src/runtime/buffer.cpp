@@ -48,9 +48,9 @@ std::size_t Buffer::size() const {
 
 std::byte* Buffer::checked(std::size_t offset, std::size_t bytes) const {
   if (offset > size() || bytes > size() - offset) {
-    throw Error(
-        FindingKind::argument,
-        fmt::format("{} bytes at offset {} do not fit in a buffer of {}", bytes, offset, size()));
+    throw Error(FindingKind::argument,
+                fmt::format("{} bytes at offset {} do not fit in a buffer of {} bytes", bytes,
+                            offset, size()));
   }
   return static_cast<std::byte*>(data()) + offset;
 }

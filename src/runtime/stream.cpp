@@ -15,9 +15,10 @@ Stream::Stream(Device device, std::shared_ptr<void> handle)
 
 Backend& Stream::backend_of(const std::shared_ptr<Backend>& other, std::string_view what) const {
   if (other != device_.backend_) {
-    throw Error(FindingKind::argument,
-                fmt::format("this {} was made by another Device object ({}) than the stream ({})",
-                            what, to_string(other->info().id), to_string(device_.info().id)));
+    throw Error(
+        FindingKind::argument,
+        fmt::format("this {} was made by a different Device object ({}) than the stream ({})", what,
+                    to_string(other->info().id), to_string(device_.info().id)));
   }
   return *other;
 }

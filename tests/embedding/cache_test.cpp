@@ -201,8 +201,8 @@ TEST_CASE("the cache passes over a ptxas that is older than the driver", "[stand
   device.load(numbered_module(1));
   CHECK(ptxas.count_compiles() == 0);
   CHECK(cache.take_warnings() ==
-        "warning: the ptxas on the PATH is of CUDA 12.4, older than the driver's CUDA 13.0; the "
-        "driver has compiled the module's text instead [cache]");
+        "warning: the ptxas on the PATH is from CUDA 12.4, which is older than the driver's CUDA "
+        "13.0; the driver has compiled the module's text instead [cache]");
 
   const ScopedVariable driver("STAND_IN_CUDA_VERSION", "12040");
   cache.run_on_gpu();

@@ -118,7 +118,7 @@ TEST_CASE("a spill is heard of when the driver has the module in its own cache",
   module.function("test");
   module.function("test");
   REQUIRE(heard.messages.size() == 1);
-  CHECK(heard.messages[0] == "'test' spills registers to local memory: 24 bytes a thread");
+  CHECK(heard.messages[0] == "'test' spills registers to local memory: 24 bytes per thread");
 }
 
 TEST_CASE("a hit in the disk cache warns as the compilation did", "[stand-in]") {

@@ -29,7 +29,9 @@ TEST_CASE("a deadlock says who waits for what") {
       "@q mbarrier.arrive.expect_tx.shared.b64 _, [smem], 32;\n"
       "again: mbarrier.try_wait.parity.shared.b64 q, [smem], 0; @!q bra again;");
   CHECK(has(finding, "k.ptx:7:8"));
-  CHECK(has(finding, "phase 0 lacks 1 of 2 arrivals and 32 bytes [deadlock]"));
+  CHECK(has(finding,
+            "phase 0 is still missing 1 arrival (of 2), and received 0 bytes where expect_tx "
+            "announced 32 [deadlock]"));
   CHECK(has(finding, "and 63 more wait at line 7"));
   CHECK(has(finding_in("setp.eq.u32 q, t, 0; @q bar.warp.sync 3; bar.sync 0;"), "[deadlock]"));
   CHECK(has(finding_in("spin: bra spin;"), "after 1000000 warp instructions"));
@@ -39,7 +41,7 @@ TEST_CASE("misused barriers are findings") {
   CHECK(has(finding_in("mbarrier.arrive.shared.b64 _, [smem];"), "before mbarrier.init"));
   CHECK(has(
       finding_in("mbarrier.init.shared.b64 [smem], 1; mbarrier.arrive.shared.b64 _, [smem], 2;"),
-      "2 arrivals at an mbarrier whose phase lacks only 1"));
+      "2 arrivals at an mbarrier whose current phase needs only 1 more"));
   CHECK(has(finding_in("barrier.cluster.wait;"), "without having arrived"));
   CHECK(has(finding_in("mov.u32 r, 16; bar.sync r;"), "must be 0 to 15"));
   CHECK(
@@ -121,12 +123,13 @@ TEST_CASE("a thread that spins for good ends the launch") {
 
 TEST_CASE("a wild call or stack is a finding") {
   CHECK(has(finding_in("{ shape: .callprototype _ (); call out, shape; }"),
-            "the address of no function"));
-  CHECK(has(finding_in("alloca.u64 out, 0x7FFFFFFFFFFF;"), "passes 512 KiB"));
+            "not the address of a function"));
+  CHECK(has(finding_in("alloca.u64 out, 0x7FFFFFFFFFFF;"), "exceeds the limit of 512 KiB"));
   CHECK(has(finding_in("ld.local.u32 r, [4096];"), "the thread's local memory [out-of-bounds]"));
-  CHECK(has(finding_in("list: .branchtargets here; here: brx.idx t, list;"), "target 1 of 1"));
+  CHECK(has(finding_in("list: .branchtargets here; here: brx.idx t, list;"),
+            "index is 1, but the list has only 1 target"));
   const Launch endless = {.functions = ".func f() { call f; }"};
-  CHECK(has(finding_in("call f;", endless), "passes 512 KiB"));
+  CHECK(has(finding_in("call f;", endless), "exceeds the limit of 512 KiB"));
 }
 
 }  // namespace

@@ -111,7 +111,7 @@ TEST_ON_EVERY_HOPPER(refusals, "a wrong launch is refused before the device sees
   CHECK(has(error_of([&] { stream.launch(add, {}, {out.data(), 1.0}); }).message,
             "(amount) has 4 bytes"));
   CHECK(has(error_of([&] { stream.launch(load_adder(Device::cpu()), {}, {}); }).message,
-            "another Device"));
+            "a different Device"));
   CHECK(error_of([&] { device.encode({.base = out.data(), .rank = 9}); }).kind == "tensor-map");
 }
 

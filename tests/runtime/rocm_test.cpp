@@ -144,7 +144,7 @@ TEST_CASE("with no assembler for a target the error says what was tried") {
   const ScopedVariable path("PATH", "/nowhere");
   const ScopedVariable rocm("ROCM_PATH", "/nowhere");
   const std::string message = refusal(amdgcn_saxpy("gfx999")).message;
-  CHECK(has(message, "nothing here assembles for gfx999"));
+  CHECK(has(message, "no assembler was found for gfx999"));
   CHECK(has(message, "\n  comgr "));
   CHECK(has(message, "neither in /nowhere/llvm/bin/ nor on the PATH"));
   const ScopedVariable chosen("WARPSMITH_ASSEMBLER", "gas");

@@ -187,7 +187,7 @@ TEST_CASE("the CPU device holds a kernel to its tensors and names them") {
           [&] { kernel.launch(machine.device.create_stream(), {larger.tensor(f32, {100}, 4)}); });
     };
     CHECK(has(fault("y", Direction::output, 101).message, "400 of a buffer of 400 bytes ('y')"));
-    CHECK(has(to_string(fault("x", Direction::input, 1)), "declare it an output or inout"));
+    CHECK(has(to_string(fault("x", Direction::input, 1)), "declare it as an output or inout"));
   }
 }
 

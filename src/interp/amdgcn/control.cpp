@@ -51,8 +51,10 @@ Action decode_jump(const Decoder& in) {
         offset / instruction_bytes >= execution.cluster.program.steps.size()) {
       stop(execution.cluster, site_of(execution),
            {FindingKind::out_of_bounds,
-            fmt::format("a jump to {:#x}, where no instruction is", offset + code_base),
-            "jump to a label's address: here, instructions do not have their real sizes"});
+            fmt::format("this jumps to {:#x}, which is not the address of an instruction",
+                        offset + code_base),
+            "jump to a label's address, because instructions do not have their real sizes on the "
+            "CPU device"});
     }
     jump(execution, static_cast<std::uint32_t>(offset / instruction_bytes));
   };
@@ -110,7 +112,7 @@ void end_wave(Execution& execution) {
 void trap(Execution& execution) {
   stop(execution.cluster, site_of(execution),
        {FindingKind::trap, "the kernel trapped",
-        "follow this thread with a trace to see what led here"});
+        "trace this thread (--trace) to see what led here"});
 }
 
 void print_lanes(Execution& execution) {

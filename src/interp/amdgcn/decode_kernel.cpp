@@ -176,7 +176,7 @@ std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
     program->steps.push_back(gcn::decode_step(*image, step, frontend->kernel.registers()));
   }
   const Refusal end = {FindingKind::out_of_bounds,
-                       "the wave runs on after this, where s_endpgm is missing"};
+                       "the wave runs past this last instruction, because s_endpgm is missing"};
   program->steps.push_back({end, {}, NodeId::none, NodeId::none});
   program->frontend = std::move(frontend);
   return program;

@@ -111,9 +111,9 @@ Range Decoder::range(const BoundOperand& bound) const {
   const bool is_agpr = named.file == amdgcn::File::agpr;
   const int first = named.first + (is_agpr ? registers_.vgprs : 0);
   if (first + named.count > (is_agpr ? registers_.total : registers_.vgprs)) {
-    throw Error(
-        FindingKind::out_of_bounds,
-        fmt::format("{} is beyond the registers of the kernel's descriptor", to_string(named)));
+    throw Error(FindingKind::out_of_bounds,
+                fmt::format("{} is beyond the registers that the kernel's descriptor allocates",
+                            to_string(named)));
   }
   return {false, first, named.count};
 }

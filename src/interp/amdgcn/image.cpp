@@ -223,7 +223,8 @@ std::int64_t Image::resolve(Node expression, std::size_t step) {
   });
   const std::optional<std::int64_t> value = symbols_.evaluate(expression);
   if (!value) {
-    throw Error(FindingKind::unsupported, "this names a symbol that the module does not define");
+    throw Error(FindingKind::unsupported,
+                "this refers to a symbol that the module does not define");
   }
   return static_cast<std::int32_t>(is_high_half ? *value >> 32U : *value);
 }

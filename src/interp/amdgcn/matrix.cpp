@@ -118,7 +118,7 @@ void take_broadcasts(Decoder& in, Product& product) {
   const auto chosen = static_cast<unsigned>(product.m * in.take_number("abid"));
   const auto pattern = static_cast<unsigned>(in.take_number("blgp"));
   if (group > product.m * product.blocks || chosen >= group) {
-    in.unsupported("a cbsz or an abid beyond its blocks");
+    in.unsupported("a cbsz or abid that is out of range for its number of blocks");
   }
   for (unsigned lane = 0; lane < wave_size; ++lane) {
     product.lanes[0].at(lane) = lane / group * group + chosen + lane % product.m;

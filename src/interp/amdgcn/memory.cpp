@@ -59,7 +59,7 @@ Locator buffer_locator(Decoder& in, std::int64_t fixed) {
     if (buffer.is_swizzled) {
       stop(execution.cluster, site_of(execution, lane),
            {FindingKind::unsupported,
-            "the CPU device has no swizzled buffer but the one of scratch memory",
+            "the CPU device does not support swizzled buffers, except for scratch memory",
             "clear the descriptor's bits 63 and 119, or run this kernel on a GPU"});
     }
     Target target = target_at(buffer.base + scalar + index * buffer.stride + offset);

@@ -159,7 +159,7 @@ Action decode_relative_move(const Decoder& in) {
     const Bits number = (moves_source ? from.first : to.first) + wave.scalar(scalar::m0);
     if (number + to.count > scalar::flat_scratch) {
       stop(execution.cluster, site_of(execution),
-           {FindingKind::out_of_bounds, "with m0 added, this names no SGPR",
+           {FindingKind::out_of_bounds, "the register number plus m0 is beyond the last SGPR",
             "check the index in m0"});
     }
     const auto moved = static_cast<int>(number);

@@ -199,8 +199,9 @@ Access access_to(const Execution& execution, unsigned lane, Target target, std::
   const auto offset = static_cast<std::uint32_t>(target.address);
   if (offset >= 1U << 20U) {
     stop(execution.cluster, site,
-         {FindingKind::out_of_bounds, fmt::format("an access to LDS at {:#x}", offset),
-          "check the address and its guard"});
+         {FindingKind::out_of_bounds,
+          fmt::format("this accesses LDS at {:#x}, which is out of range", offset),
+          "check the address and its bounds check"});
   }
   return {site, Space::shared, offset + std::uint64_t{shared_base}, size, 1, use};
 }

@@ -52,7 +52,8 @@ void follow_unwritten(const Execution& execution, const amdgcn::Step& step, int 
   }
   if (read.lanes != 0 && !only_computes(step.match)) {
     const std::string line = execution.cluster.grid.findings.line_in_words(execution.step);
-    report_unwritten(execution.cluster, read.origin, {"what it read is used at " + line});
+    report_unwritten(execution.cluster, read.origin,
+                     {"the uninitialized value is used at " + line});
     read.lanes = 0;
   }
   for (const amdgcn::Access& access : step.match.accesses) {

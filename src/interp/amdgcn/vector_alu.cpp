@@ -64,7 +64,8 @@ struct VectorStep {
     const int offset = (m0 >> (12 + operand) & 1U) != 0 ? static_cast<int>(m0 & 0xFFU) : 0;
     if (registers.first + offset + registers.count > std::ssize(wave.vectors)) {
       stop(execution.cluster, site_of(execution),
-           {FindingKind::out_of_bounds, "with its index added, this names no VGPR of the kernel",
+           {FindingKind::out_of_bounds,
+            "the register number plus the index is beyond the kernel's VGPRs",
             "check the index of s_set_gpr_idx_on"});
     }
     return offset;

@@ -83,10 +83,10 @@ void check_obligations(const Execution& execution) {
         whereabouts(cluster, obligation.site),
         {kind,
          is_remote
-             ? "the block whose shared memory this reaches may already have exited"
+             ? "this accesses the shared memory of another block, which may already have exited"
              : "this copy may still be in flight when the block whose shared memory it uses exits",
          is_remote ? "end the kernel with a cluster barrier, so that no block exits while another "
-                     "may reach it"
+                     "may still access its shared memory"
                    : std::move(cure),
          {fmt::format("that block ends at {}, with {}", log.line_in_words(execution.step),
                       log.thread_in_words(whereabouts(cluster, execution.site())))}});
@@ -98,19 +98,20 @@ void check_obligations(const Execution& execution) {
 void arrive_at_block_barrier(Execution& execution, BarrierArrival arrival) {
   Block& block = execution.block();
   if (arrival.barrier >= block.barriers.size() || arrival.threads % warp_size != 0) {
-    misuse(
-        execution,
-        fmt::format(
-            "barrier {} for {} threads: the number must be 0 to 15, and the count a multiple of 32",
-            arrival.barrier, arrival.threads),
-        "count whole warps, and share out the 16 barriers");
+    misuse(execution,
+           fmt::format("this uses barrier {} with a count of {} threads, but the barrier number "
+                       "must be 0 to 15 and the count a multiple of 32",
+                       arrival.barrier, arrival.threads),
+           "use one of the 16 barriers, and count 32 threads for each warp that takes part");
   }
   BlockBarrier& state = block.barriers.at(arrival.barrier);
   if (state.arrived != 0 && block.awaited_at({0, arrival.threads}) != block.awaited_at(state)) {
     misuse(execution,
-           fmt::format("others have arrived at barrier {} with a different count, {}",
-                       arrival.barrier, block.awaited_at(state)),
-           "give each group of warps a barrier of its own, with one count");
+           fmt::format("this arrives at barrier {} with a count of {} threads, but other warps "
+                       "have arrived with a different count, {}",
+                       arrival.barrier, block.awaited_at({0, arrival.threads}),
+                       block.awaited_at(state)),
+           "use the same count in every warp, or give each group of warps its own barrier");
   }
   state.expected = arrival.threads;
   state.arrived += warp_size;

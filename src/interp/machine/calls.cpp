@@ -18,8 +18,8 @@ using Bytes = std::vector<std::byte>;
 void require_room(const Execution& execution, unsigned lane, std::uint64_t top) {
   if (top > max_stack_bytes || top + execution.warp.stack(lane).saved_bytes > max_stack_bytes) {
     stop(execution.cluster, execution.site(lane),
-         {FindingKind::out_of_bounds, "the thread's stack passes 512 KiB",
-          "end the recursion, or take less local memory"});
+         {FindingKind::out_of_bounds, "the thread's stack exceeds the limit of 512 KiB",
+          "limit the recursion, or use less local memory"});
   }
 }
 
@@ -123,8 +123,8 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
   if (found == execution.cluster.program.functions.end()) {
     stop(execution.cluster, execution.site(lane),
          {FindingKind::out_of_bounds,
-          fmt::format("a call through {:#x}, which is the address of no function", address),
-          "check the pointer, or the index into its table"});
+          fmt::format("this calls {:#x}, which is not the address of a function", address),
+          "check the function pointer, or the index into the table that it came from"});
   }
   const Routine& routine = found->second;
   std::vector<Bytes> values = read_all(execution, lane, arguments);
@@ -136,7 +136,7 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
     stop(execution.cluster, execution.site(lane),
          {FindingKind::operand,
           fmt::format("this call does not match the parameters and results of '{}'", routine.name),
-          "give the call the callee's own prototype"});
+          "make the call match the callee's prototype"});
   }
   Stack& stack = execution.warp.stack(lane);
   Frame frame = {&routine, execution.step, &results, stack.bytes.size(), {}};

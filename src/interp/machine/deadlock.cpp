@@ -38,6 +38,20 @@ std::vector<Waiters> list_waiters(const Cluster& cluster) {
   return list;
 }
 
+std::string describe_phase(const Mbarrier& barrier) {
+  const std::string bytes =
+      barrier.bytes == 0
+          ? "has no bytes outstanding"
+          : fmt::format("received {} bytes where expect_tx announced {}",
+                        barrier.announced_bytes - barrier.bytes, barrier.announced_bytes);
+  if (barrier.pending == 0) {
+    return fmt::format("phase {0} has all its arrivals ({1} of {1}), but {2}", barrier.phase,
+                       barrier.expected, bytes);
+  }
+  return fmt::format("phase {} is still missing {} (of {}), and {}", barrier.phase,
+                     count_of(barrier.pending, "arrival"), barrier.expected, bytes);
+}
+
 std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
   const std::string name =
       fmt::format("the mbarrier at shared offset {}", shared_address(0, address) - shared_base);
@@ -45,12 +59,7 @@ std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
   if (found == cluster.mbarriers.end()) {
     return name + ", which has been invalidated";
   }
-  const Mbarrier& barrier = found->second;
-  const std::string bytes =
-      barrier.bytes < 0 ? fmt::format("has had {} bytes more than it expects", -barrier.bytes)
-                        : fmt::format("{} bytes", barrier.bytes);
-  return fmt::format("{}, whose phase {} lacks {} of {} and {}", name, barrier.phase,
-                     barrier.pending, count_of(barrier.expected, "arrival"), bytes);
+  return name + ", whose " + describe_phase(found->second);
 }
 
 std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
@@ -93,14 +102,15 @@ std::string cure_for(const Cluster& cluster, const Waiters& waiters) {
     case Wait::On::mbarrier:
       return suspicion(cluster, waiters) == 4
                  ? "make expect_tx equal to the bytes of the copies that signal this mbarrier"
-                 : "make the mbarrier's count equal to the arrivals in each phase, and check the "
-                   "parity";
+                 : "make the mbarrier's count equal to the number of arrivals in each phase, and "
+                   "check the parity of the wait";
     case Wait::On::block_barrier:
-      return "make the barrier's count equal to the threads that reach it, on every path";
+      return "make the barrier's count equal to the number of threads that reach it, on every path";
     case Wait::On::cluster_barrier:
-      return "have every thread of the cluster arrive, on every path";
+      return "make sure that every thread of the cluster arrives at the barrier, on every path";
     default:
-      return "have every lane or warp that the instruction names run it, on every path";
+      return "make sure that every lane in the mask, or every warp of the warpgroup, executes the "
+             "instruction, on every path";
   }
 }
 
@@ -134,7 +144,7 @@ void report_deadlock(const Cluster& cluster) {
   const Waiters culprit = by_suspicion(cluster).at(0);
   stop(cluster, culprit.first,
        {FindingKind::deadlock,
-        "no thread can go on: this waits for " + describe_wait(cluster, culprit),
+        "no thread can make progress: this waits for " + describe_wait(cluster, culprit),
         cure_for(cluster, culprit), waiters_in_words(cluster)});
 }
 

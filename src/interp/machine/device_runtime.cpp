@@ -124,8 +124,9 @@ void free_block(Execution& execution, unsigned lane, std::uint64_t address) {
   const std::uint64_t size = image.memory.region_at(address).size;
   if (!image.heap_free(address)) {
     stop(execution.cluster, execution.site(lane),
-         {FindingKind::out_of_bounds, "this frees what malloc did not give, or frees it again",
-          "free each block once"});
+         {FindingKind::out_of_bounds,
+          "this frees a pointer that malloc did not return, or that was already freed",
+          "free only pointers from malloc, and each of them only once"});
   }
   grid.recent_regions = {};
   grid.shadow.forget(address, size);
@@ -156,7 +157,7 @@ std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view
          {FindingKind::trap,
           fmt::format("the assertion '{}' failed, at {}:{}", reader.text(arguments[0]),
                       reader.text(arguments[1]), static_cast<std::uint32_t>(arguments[2])),
-          "follow this thread with a trace"});
+          "trace this thread (--trace) to see what led here"});
   }
   if (name == "malloc" && arguments.size() == 1) {
     return grid.program.image->heap_allocate(arguments[0]);

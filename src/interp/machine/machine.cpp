@@ -15,8 +15,9 @@ constexpr std::byte unwritten{0xFF};
 void Refusal::operator()(Execution& execution) const {
   stop(execution.cluster, execution.site(),
        {kind, message,
-        kind == FindingKind::unsupported ? "run this kernel on a GPU, or keep threads off this path"
-                                         : "run warpsmith check on the file"});
+        kind == FindingKind::unsupported
+            ? "run this kernel on a GPU, or make sure that no thread reaches this instruction"
+            : "run warpsmith check on the file"});
 }
 
 std::span<const std::uint64_t> parameter_offsets(const Program& program) {
@@ -123,7 +124,7 @@ bool Execution::gather(const Row& members, Meeting meeting) {
     if ((group & ~mask) != 0) {
       stop(cluster, site_of(group & ~mask),
            {FindingKind::barrier, "this thread is not in the instruction's member mask",
-            "name in the mask every lane that runs the instruction"});
+            "include in the mask every lane that executes the instruction"});
     }
     if ((mask & warp.alive & ~present) != 0) {
       wait(group, {Wait::On::warp, mask});

@@ -67,7 +67,8 @@ struct Mbarrier {
   std::uint64_t phase = 0;
   std::int64_t expected = 0;
   std::int64_t pending = 0;
-  std::int64_t bytes = 0;
+  std::int64_t bytes = 0;            ///< The tx-count: bytes announced minus bytes received.
+  std::int64_t announced_bytes = 0;  ///< The sum of this phase's `expect_tx`, for messages.
   Clock arrivals = {};
   SharedClock completed = {};  ///< `arrivals`, as the last phase ended.
 };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -14,7 +15,8 @@ std::uint32_t locate(Cluster& cluster, Access access) {
   if (access.space != Space::shared) {
     stop(cluster, access.site,
          {FindingKind::barrier, "an mbarrier must be in shared memory",
-          "pass a shared address with .shared, or a generic one without"});
+          "pass a shared address if the instruction has .shared, and otherwise a generic address "
+          "of shared memory"});
   }
   access.is_unchecked = true;
   cluster.access(access);
@@ -34,8 +36,9 @@ void init_mbarrier(Cluster& cluster, Access access, std::int64_t count) {
   if (count < 1 || count > max_mbarrier_count) {
     stop(cluster, access.site,
          {FindingKind::barrier,
-          fmt::format("an mbarrier expects 1 to {} arrivals, not {}", max_mbarrier_count, count),
-          "give the number of arrivals in one phase"});
+          fmt::format("an mbarrier's count must be 1 to {} arrivals, not {}", max_mbarrier_count,
+                      count),
+          "pass the number of arrivals that complete one phase"});
   }
   WarpClocks& clocks = cluster.warp_at(access.site).clocks;
   access.use = Use::write;
@@ -74,17 +77,20 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
   if (update.arrivals > barrier.pending) {
     stop(cluster, site,
          {FindingKind::barrier,
-          fmt::format("{} at an mbarrier whose phase lacks only {} (and {} bytes)",
+          fmt::format("this makes {} at an mbarrier whose current phase needs only {} more (with "
+                      "{} bytes outstanding)",
                       count_of(update.arrivals, "arrival"), barrier.pending, barrier.bytes),
-          "raise the count in mbarrier.init, or wait for the phase before arriving in the next"});
+          "raise the count in mbarrier.init, or wait for the phase to complete before arriving "
+          "again"});
   }
   barrier.pending -= update.arrivals;
   barrier.bytes += update.bytes;
+  barrier.announced_bytes += std::max<std::int64_t>(update.bytes, 0);
   if (std::abs(barrier.bytes) > max_mbarrier_count) {
     stop(cluster, site,
          {FindingKind::barrier,
-          fmt::format("an mbarrier counts at most {} bytes, not {}", max_mbarrier_count,
-                      barrier.bytes),
+          fmt::format("an mbarrier can have at most {} bytes outstanding, but this makes it {}",
+                      max_mbarrier_count, barrier.bytes),
           "make expect_tx equal to the bytes of one phase's copies"});
   }
   ++cluster.progress;
@@ -93,6 +99,7 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
   if (barrier.pending == 0 && barrier.bytes == 0) {
     ++barrier.phase;
     barrier.pending = barrier.expected;
+    barrier.announced_bytes = 0;
     barrier.completed = std::make_shared<const Clock>(barrier.arrivals);
     for (Warp& warp : cluster.blocks[address >> 24U].warps) {
       warp.waiting &= ~warp.waiting_on({Wait::On::mbarrier, address});

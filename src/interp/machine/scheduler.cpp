@@ -145,7 +145,8 @@ void Scheduler::run_step(Execution& execution, LaneMask unguarded) {
          {FindingKind::deadlock,
           fmt::format("the cluster is still running after {} warp instructions",
                       grid.options.instruction_budget),
-          "check the loop's end; if it does end, raise the instruction budget",
+          "check the loop's exit condition; if the loop does end, raise the instruction budget "
+          "(--budget)",
           waiters_in_words(cluster_)});
   }
   if (!execution.warp.unwritten.empty()) {
@@ -181,10 +182,11 @@ void Scheduler::note_idle_poll(const Execution& execution) {
   if (grid.idle_polls > most) {
     stop(cluster_, execution.site(),
          {FindingKind::deadlock,
-          fmt::format("this thread spins, and no memory has changed in {} polls of the whole grid",
-                      most),
-          "check who is to write what it waits for; blocks that wait for each other must fit on "
-          "the GPU together",
+          fmt::format(
+              "this thread spins, and no memory has changed while the grid polled it {} times",
+              most),
+          "check that some thread writes the value that this one waits for; blocks that wait for "
+          "each other must all fit on the GPU at once",
           waiters_in_words(cluster_)});
   }
 }

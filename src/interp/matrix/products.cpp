@@ -15,7 +15,7 @@ std::span<Warp> warpgroup_of(const Execution& execution) {
   if (first + warps_in_group > warps.size()) {
     stop(execution.cluster, execution.site(),
          {FindingKind::barrier,
-          "wgmma needs a warpgroup of four warps, but the block ends within this one",
+          "wgmma needs a warpgroup of four warps, but the block's last warpgroup has fewer",
           "launch a multiple of 128 threads"});
   }
   return warps.subspan(first, warps_in_group);
@@ -40,15 +40,14 @@ void check_fence(const Execution& execution, std::span<const Slot> slots) {
   }
   FindingLog& log = execution.cluster.grid.findings;
   if (log.is_new(FindingKind::in_flight, execution.step, execution.step)) {
-    log.add(
-        whereabouts(execution.cluster, execution.site()),
-        {FindingKind::in_flight,
-         touched == slots.end()
-             ? "no wgmma.fence comes before this first wgmma"
-             : fmt::format(
-                   "no wgmma.fence stands between this wgmma and the use of its registers at {}",
-                   log.line_in_words(state_of(execution, *touched).touch_step)),
-         "run wgmma.fence.sync.aligned before the first wgmma of each group"});
+    log.add(whereabouts(execution.cluster, execution.site()),
+            {FindingKind::in_flight,
+             touched == slots.end()
+                 ? "there is no wgmma.fence before this first wgmma"
+                 : fmt::format("there is no wgmma.fence between this wgmma and the earlier use of "
+                               "its registers at {}",
+                               log.line_in_words(state_of(execution, *touched).touch_step)),
+             "run wgmma.fence.sync.aligned before the first wgmma of each group"});
   }
 }
 
@@ -64,8 +63,8 @@ void report_touch(const Execution& execution, const RegisterUse& use,
                          use.is_written ? "writes" : "reads", name,
                          state.is_accumulator ? "an accumulator" : "an operand",
                          log.line_in_words(state.product_step)),
-             "run wgmma.commit_group, and a wgmma.wait_group that leaves few enough groups "
-             "pending, first"});
+             "first run wgmma.commit_group, and then wgmma.wait_group with a count low enough to "
+             "wait for that wgmma"});
   }
 }
 

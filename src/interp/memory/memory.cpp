@@ -109,13 +109,12 @@ std::string Cluster::describe_address(const Access& access) const {
                        access.address);
   }
   const std::string owner =
-      rank == access.site.block
-          ? "the block's"
-          : fmt::format("{}block {}'s", access.may_be_remote ? "" : "(without .shared::cluster) ",
-                        rank);
-  return fmt::format("offset {} of {} {} bytes of shared memory",
-                     static_cast<std::int64_t>(shared_offset(access)), owner,
-                     blocks[rank].shared.size());
+      rank == access.site.block ? "the block's" : fmt::format("block {}'s", rank);
+  const bool is_unreachable = rank != access.site.block && !access.may_be_remote;
+  return fmt::format(
+      "offset {} of {} {} bytes of shared memory{}",
+      static_cast<std::int64_t>(shared_offset(access)), owner, blocks[rank].shared.size(),
+      is_unreachable ? ", which another block cannot access without .shared::cluster" : "");
 }
 
 std::string Cluster::describe(const Access& access) const {
@@ -128,8 +127,8 @@ void Cluster::check_shared(Access& access, const std::byte* bytes) {
   if (owner.living_warps == 0) {
     stop(*this, access.site,
          {FindingKind::barrier, describe(access) + ", but that block has exited",
-          "end the kernel with a cluster barrier, so that no block exits while another may reach "
-          "it"});
+          "end the kernel with a cluster barrier, so that no block exits while another may still "
+          "access its shared memory"});
   }
   const Agent agent = agent_of(access.epoch.actor);
   if (&owner != &blocks[access.site.block] || agent == Agent::load || agent == Agent::bulk_read) {
@@ -152,9 +151,9 @@ std::byte* Cluster::access(Access& access) {
                           program.memory->find(access.address, access.size) != nullptr;
     stop(*this, access.site,
          {FindingKind::out_of_bounds, describe(access),
-          is_input ? "if the kernel is to write this tensor, declare it an output or inout"
-                   : "check the index and its guard, the grid, the sizes passed, and the memory "
-                     "that the launch asks for"});
+          is_input ? "if the kernel is meant to write this tensor, declare it as an output or inout"
+                   : "check the index and its bounds check, the grid size, the size arguments, and "
+                     "the amount of memory allocated"});
   }
   if ((access.address & (access.alignment - 1)) != 0) {
     stop(*this, access.site,

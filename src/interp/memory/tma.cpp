@@ -65,15 +65,17 @@ std::vector<Unit> units_of(Cluster& cluster, Site site, const Extent& side, std:
     if (shared % 128 != 0) {
       stop(cluster, site,
            {FindingKind::misaligned, "a tensor copy's shared address must be a multiple of 128",
-            "align the tile to 128 bytes, or to 8 spans if it is swizzled"});
+            "align the tile to 128 bytes, or to 8 times the swizzle width if it is swizzled"});
     }
     return box_units(*side.map, side, shared);
   }
   if (side.bytes % unit_bytes != 0 || side.bytes >= 1U << 20U) {
-    stop(cluster, site,
-         {FindingKind::misaligned,
-          fmt::format("a bulk copy's size must be a multiple of 16 below 2^20, not {}", side.bytes),
-          "copy the odd end with ordinary loads and stores"});
+    stop(
+        cluster, site,
+        {FindingKind::misaligned,
+         fmt::format("a bulk copy's size must be a multiple of 16 bytes and less than 2^20, not {}",
+                     side.bytes),
+         "copy any remainder with ordinary loads and stores, and split a larger copy"});
   }
   std::vector<Unit> units;
   for (std::uint32_t offset = 0; offset < side.bytes; offset += unit_bytes) {
@@ -96,8 +98,9 @@ TensorMapSpec read_map(Cluster& cluster, Site site, std::uint64_t address) {
   std::memcpy(static_cast<void*>(&encoded), cluster.access(access), sizeof encoded);
   if (encoded.signature != EncodedMap::valid) {
     stop(cluster, site,
-         {FindingKind::uninitialized, "this address holds no tensor map that this device encoded",
-          "pass the generic address of what Device::encode gave"});
+         {FindingKind::uninitialized,
+          "this address does not hold a tensor map that this device encoded",
+          "pass the generic address of a tensor map from Device::encode"});
   }
   try {
     validate(encoded.spec);  // A kernel may have changed it.
@@ -122,15 +125,18 @@ Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
                   std::span<const std::int64_t> corner, bool is_store) {
   const TensorMapSpec map = read_map(cluster, site, map_address);
   if (std::cmp_not_equal(map.rank, corner.size())) {
-    stop(cluster, site,
-         {FindingKind::out_of_bounds,
-          fmt::format("a {}d copy through a tensor map of rank {}", corner.size(), map.rank),
-          "give the copy one coordinate for each dimension of the map"});
+    stop(
+        cluster, site,
+        {FindingKind::out_of_bounds,
+         fmt::format("this is a {}d copy, but its tensor map has rank {}", corner.size(), map.rank),
+         "give the copy one coordinate for each dimension of the map"});
   }
   if (corner[0] * size_of(map.dtype) % unit_bytes != 0) {
     stop(cluster, site,
          {FindingKind::misaligned,
-          fmt::format("the innermost coordinate, {}, is not a multiple of 16 bytes", corner[0]),
+          fmt::format("the innermost coordinate, {}, is an offset of {} bytes, which is not a "
+                      "multiple of 16 bytes",
+                      corner[0], corner[0] * size_of(map.dtype)),
           "start the box on a multiple of 16 bytes"});
   }
   if (is_store && *std::ranges::min_element(corner) < 0) {

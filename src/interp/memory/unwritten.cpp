@@ -59,7 +59,8 @@ LaneMask lanes_affected(Execution& execution, LaneMask among) {
 void report_use(const Execution& execution, const UnwrittenValue& value) {
   if (value.lanes != 0) {
     const std::string line = execution.cluster.grid.findings.line_in_words(execution.step);
-    report_unwritten(execution.cluster, value.origin, {"what it read is used at " + line});
+    report_unwritten(execution.cluster, value.origin,
+                     {"the uninitialized value is used at " + line});
   }
 }
 
@@ -73,7 +74,7 @@ void report_unwritten(const Cluster& cluster, const Access& access,
             {FindingKind::uninitialized,
              fmt::format("{}, which nothing has written", cluster.describe(access)),
              access.space == Space::shared
-                 ? "write it first, with a barrier between if another thread does"
+                 ? "write it first, and put a barrier before the read if another thread writes it"
                  : "write or fill the buffer before the launch",
              std::move(notes)});
   }

@@ -28,7 +28,8 @@ Action decode_brx(Decoder& in) {
       if (chosen >= targets.size()) {
         stop(execution.cluster, execution.site(lane),
              {FindingKind::out_of_bounds,
-              fmt::format("a branch to target {} of {}", chosen, targets.size()),
+              fmt::format("the branch index is {}, but the list has only {}", chosen,
+                          count_of(targets.size(), "target")),
               "clamp the index, or branch away first if it is too large"});
       }
       execution.warp.next_step[lane] = targets[chosen];
@@ -66,7 +67,7 @@ Action decode_trap(Decoder& /*in*/) {
   return [](Execution& execution) {
     stop(execution.cluster, execution.site(),
          {FindingKind::trap, "the kernel trapped",
-          "follow this thread with a trace to see what led here"});
+          "trace this thread (--trace) to see what led here"});
   };
 }
 
@@ -119,8 +120,9 @@ Action decode_stackrestore(Decoder& in) {
       std::vector<std::byte>& stack = execution.warp.stack(lane).bytes;
       if (execution.word(top, lane) > stack.size()) {
         stop(execution.cluster, execution.site(lane),
-             {FindingKind::out_of_bounds, "this would restore a stack that is gone",
-              "pass what stacksave gave in this call"});
+             {FindingKind::out_of_bounds,
+              "this restores the stack pointer to memory that has already been released",
+              "pass a value that stacksave returned in the same function call"});
       }
       stack.resize(execution.word(top, lane));
     });

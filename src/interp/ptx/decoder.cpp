@@ -142,7 +142,7 @@ Symbol Decoder::resolve(Node name) {
     const std::optional<Symbol> special = symbols_.find_special(text);
     if (!special) {
       unsupported(
-          fmt::format("'{}', which is neither declared nor a special register that it has", text));
+          fmt::format("'{}', which is neither declared nor a supported special register", text));
     }
     step_.reads_clock |= special->slot == Slot::clock || special->slot == Slot::clock + 1;
     return *special;
@@ -263,7 +263,7 @@ std::optional<AddressOperand> Decoder::variable_address(Node node) {
   const std::optional<ptx::Constant> index =
       inside.size() == 1 ? ptx::evaluate(inside[0]) : std::nullopt;
   if (!index || node.first().next().next()) {
-    unsupported("an array's index that is not one constant");
+    unsupported("an array index that is not a single constant");
   }
   return AddressOperand{
       {base.space}, base.slot, static_cast<std::int64_t>(index->bits * size_of(base.type))};

@@ -137,7 +137,7 @@ std::uint64_t ModuleImage::initial_value(Node value, Type type) {
       symbol == nullptr ? std::nullopt : address_of(*symbol);
   if (!address) {
     throw Error(value.diagnose(FindingKind::unsupported,
-                               "the CPU device cannot work out this initial value"));
+                               "the CPU device cannot evaluate this initial value"));
   }
   return *address + (value.kind() == Kind::application ? window_of(symbol->variable->space) : 0);
 }

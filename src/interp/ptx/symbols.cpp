@@ -28,7 +28,7 @@ std::uint64_t append(std::uint64_t& end, const ptx::VariableView& variable, std:
       align_up(end, variable.alignment) + variable.bytes() > most) {
     throw Error(variable.node.diagnose(
         FindingKind::limit,
-        fmt::format("'{}' does not fit in the {} that its state space holds at most", variable.name,
+        fmt::format("'{}' does not fit in its state space, which holds at most {}", variable.name,
                     size_in_words(most))));
   }
   const std::uint64_t start = align_up(end, variable.alignment);
@@ -106,7 +106,7 @@ void Symbols::enter(Routine& routine, const ptx::FunctionView& function) {
   if (program_.parameter_offsets.back() > max_parameter_bytes) {
     throw Error(function.node.diagnose(
         FindingKind::limit,
-        fmt::format("a kernel's parameters take at most {} bytes", max_parameter_bytes)));
+        fmt::format("a kernel's parameters can take at most {} bytes", max_parameter_bytes)));
   }
   for (std::size_t i = 0; i < function.parameters.size(); ++i) {
     const ptx::VariableView& parameter = function.parameters[i];
@@ -164,10 +164,11 @@ Symbol Symbols::place(const ptx::Symbol& declared) {
   if (const std::optional<std::uint64_t> address = program_.image->address_of(declared)) {
     return {Class::variable, constant(*address), type, variable.space, 1, bytes};
   }
-  throw Error(FindingKind::unsupported,
-              fmt::format("the CPU device has no place for '{}': {}", variable.name,
-                          variable.linkage == ".extern" ? "this module does not define it"
-                                                        : "it holds no variable of this kind"));
+  throw Error(
+      FindingKind::unsupported,
+      fmt::format("the CPU device cannot allocate '{}': {}", variable.name,
+                  variable.linkage == ".extern" ? "this module does not define it"
+                                                : "this kind of variable is not supported"));
 }
 
 Symbol Symbols::find(ptx::Node name, const ptx::Symbol& declared) {

@@ -31,16 +31,17 @@ std::string_view wait_for(Agent agent) {
     case Agent::bulk_write:
       return "run cp.async.bulk.wait_group, without .read, before the release";
     case Agent::product:
-      return "run wgmma.wait_group before the buffer is handed back";
+      return "run wgmma.wait_group before the buffer is released for reuse";
     default:
-      return "wait first for the mbarrier's phase that the copy completes, and expect all of its "
-             "bytes";
+      return "first wait for the mbarrier phase that the copy signals, and include all of the "
+             "copy's bytes in expect_tx";
   }
 }
 
 std::string_view cure_for(const Access& access, const Conflict& earlier, bool is_same_block) {
   if (earlier.lacks_only_proxy_fence) {
-    return "run fence.proxy.async after the write, before the barrier that leads here";
+    return "run fence.proxy.async after the write, and before any barrier between the write and "
+           "this read";
   }
   if (is_asynchronous(earlier.agent)) {
     return wait_for(earlier.agent);
@@ -50,8 +51,8 @@ std::string_view cure_for(const Access& access, const Conflict& earlier, bool is
                          : "follow mbarrier.init with fence.mbarrier_init and a cluster barrier";
   }
   if (access.space == Space::global) {
-    return "give each block its own part, use atomics, or fence before setting a flag that the "
-           "other block reads";
+    return "give each block its own part of the buffer, use atomics, or fence before setting a "
+           "flag that the other block reads";
   }
   return is_same_block
              ? "put a barrier between the two; bar.warp.sync is enough within a warp"
@@ -63,8 +64,8 @@ std::string_view cure_for_waves(const Access& access, const Conflict& earlier) {
     return "wait for the load with s_waitcnt vmcnt, and then at s_barrier if another wave reads";
   }
   if (access.space == Space::global) {
-    return "give each workgroup its own part, use atomics, or write the caches back before "
-           "setting a flag that the other workgroup reads";
+    return "give each workgroup its own part of the buffer, use atomics, or write the caches back "
+           "before setting a flag that the other workgroup reads";
   }
   return "put s_waitcnt lgkmcnt(0) and then s_barrier between the two";
 }
@@ -83,11 +84,12 @@ void report_conflict(const Cluster& cluster, const Access& access, const Conflic
   std::string fault =
       fmt::format("races with the {} at line {}", other, line_of(cluster.program, earlier.at.step));
   if (kind == FindingKind::in_flight) {
-    fault = fmt::format("comes while the {} from line {} may still be in flight", other,
+    fault = fmt::format("happens while the {} from line {} may still be in flight", other,
                         line_of(cluster.program, earlier.at.step));
   } else if (kind == FindingKind::proxy_fence) {
-    fault = fmt::format("may miss the write at line {}, as no proxy fence stands between",
-                        line_of(cluster.program, earlier.at.step));
+    fault =
+        fmt::format("may miss the write at line {}, because there is no proxy fence between them",
+                    line_of(cluster.program, earlier.at.step));
   }
   log.add(here,
           {kind,

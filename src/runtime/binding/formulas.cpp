@@ -12,7 +12,9 @@ template <class Key>
 Slot Formulas::slot_in(std::map<Key, Slot>& slots, const Key& key) {
   const auto [found, is_new] = slots.try_emplace(key, static_cast<Slot>(size_));
   if (is_new && ++size_ > max_slots) {
-    throw Error(FindingKind::signature, fmt::format("it computes over {} values", max_slots));
+    throw Error(
+        FindingKind::signature,
+        fmt::format("its expressions compute over {} values, which is the limit", max_slots));
   }
   return found->second;
 }
@@ -55,9 +57,9 @@ Slot Formulas::add(const Expr& expr) {
       }
       slots[&node] = step(next);
     } else {
-      throw Error(
-          FindingKind::signature,
-          fmt::format("it may compute with symbols and integers, not {}", to_string(*part)));
+      throw Error(FindingKind::signature,
+                  fmt::format("its expressions may use only symbols and integers, not {}",
+                              to_string(*part)));
     }
   }
   return slots.at(&expr.node());

@@ -95,7 +95,8 @@ CaseBuffer read_buffer(const Field& field, const fs::path& folder) {
     buffer.content = read_named_file(field["file"], folder);
     buffer.size = buffer.content->size();
     if (field.has("fill") || (field.has("bytes") && field["bytes"].integer(u64) != buffer.size)) {
-      field.fail(R"(starts as its "file", so it cannot also have "fill" or another size)");
+      field.fail(
+          R"(is initialized from its "file", so it cannot also have "fill" or a different size)");
     }
   } else {
     buffer.size = field["bytes"].integer(u64);

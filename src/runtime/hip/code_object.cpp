@@ -118,7 +118,7 @@ Assembly first_to_serve(const std::string& target,
     }
   }
   throw Unavailable(
-      fmt::format("nothing here assembles for {}; install ROCm, or LLVM with lld\n  {}", target,
+      fmt::format("no assembler was found for {}; install ROCm, or LLVM with lld\n  {}", target,
                   join(tried, "\n  ")));
 }
 

@@ -91,7 +91,8 @@ class HipBackend final : public GpuBackend<hip::Context> {
   CompiledModule load_module(const std::string& image, const std::string& name,
                              bool /*line_info*/) override {
     if (!image.starts_with("\177ELF")) {
-      throw Error(Diagnostic{FindingKind::load, "its machine code is no code object", name});
+      throw Error(
+          Diagnostic{FindingKind::load, "its machine code is not an ELF code object", name});
     }
     const auto kept = std::make_shared<const std::string>(image);
     void* module = nullptr;

@@ -181,8 +181,8 @@ LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, La
           ? std::min(device.max_shared_bytes, entry.amd_target->limits().block_shared_bytes)
           : device.max_shared_bytes;
   if (std::uint64_t{entry.static_shared_bytes} + config.shared_bytes > most_shared) {
-    refuse(entry, fmt::format("it needs {} static and {} dynamic bytes of shared memory, but a "
-                              "block of this device has {}",
+    refuse(entry, fmt::format("it needs {} static and {} dynamic bytes of shared memory, but this "
+                              "device allows {} per block",
                               entry.static_shared_bytes, config.shared_bytes, most_shared));
   }
   return config;
@@ -198,12 +198,16 @@ void check_grid(const EntryPoint& entry, const LaunchConfig& config) {
   }
   const std::uint64_t threads_in_x = std::uint64_t{grid.x} * config.block.x;
   if (entry.amd_target && threads_in_x > std::numeric_limits<std::uint32_t>::max()) {
-    refuse(entry, fmt::format("the grid has {} threads in x, but an AMD GPU counts them in 32 bits",
-                              threads_in_x));
+    refuse(entry,
+           fmt::format(
+               "the grid has {} threads in x, but on an AMD GPU that number must fit in 32 bits",
+               threads_in_x));
   }
   if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
-    refuse(entry, fmt::format("the grid {} counts blocks, and is not a multiple of the cluster {}",
-                              to_string(grid), to_string(cluster)));
+    refuse(
+        entry,
+        fmt::format("the grid {} is not a multiple of the cluster {}; both are measured in blocks",
+                    to_string(grid), to_string(cluster)));
   }
 }
 

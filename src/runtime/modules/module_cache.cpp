@@ -35,8 +35,9 @@ std::string dump_name(const std::string& text, const std::string& name) {
 void require_as_new_as_driver(std::string_view ptxas_version) {
   const std::optional<int> release = release_in(ptxas_version);
   if (const int driver = cuda::driver_version(); release && *release < driver) {
-    throw Unavailable(fmt::format("the ptxas on the PATH is of {}, older than the driver's {}",
-                                  cuda::release_name(*release), cuda::release_name(driver)));
+    throw Unavailable(
+        fmt::format("the ptxas on the PATH is from {}, which is older than the driver's {}",
+                    cuda::release_name(*release), cuda::release_name(driver)));
   }
 }
 
@@ -75,8 +76,8 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
     module.contents_->require_target(backend_->info().target, to_string(backend_->info().id));
     if (module.contents_->prints_by_trap) {
       throw Error(Diagnostic{FindingKind::unsupported,
-                             "this module calls printf, which the HIP device does not have; run it "
-                             "on the CPU device, or take the call out",
+                             "this module calls printf, which the HIP device does not support; run "
+                             "it on the CPU device, or remove the call",
                              name});
     }
     if (module.contents_->needs_other_files) {

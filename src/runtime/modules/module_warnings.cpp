@@ -71,7 +71,7 @@ ModuleWarnings::ModuleWarnings(std::shared_ptr<const ModuleContents> contents, s
 void ModuleWarnings::check_local_memory(const std::string& kernel, std::uint32_t bytes) const {
   if (bytes > 0 && !has_spill_counts_ && !contents_->has_own_stack) {
     warn(FindingKind::performance,
-         fmt::format("'{}' spills registers to local memory: {} bytes a thread", kernel, bytes));
+         fmt::format("'{}' spills registers to local memory: {} bytes per thread", kernel, bytes));
   }
 }
 

@@ -37,7 +37,7 @@ bool gather_whole_warp(Execution& execution) {
     stop(execution.cluster, execution.site(),
          {FindingKind::barrier,
           "a matrix instruction needs all 32 lanes, but some have exited or were never launched",
-          "launch whole warps, and let none of their lanes end early"});
+          "launch whole warps, and do not let any of their lanes exit early"});
   }
   return execution.gather_warp();
 }

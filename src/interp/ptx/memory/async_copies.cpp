@@ -79,8 +79,8 @@ struct Copy {
     if (count > size) {
       stop(execution.cluster, execution.site(lane),
            {FindingKind::out_of_bounds,
-            fmt::format("a source size of {} in a copy of {} bytes", count, size),
-            "clamp the source size to the copy's"});
+            fmt::format("the source size of {} exceeds the copy size of {} bytes", count, size),
+            "clamp the source size to the copy size"});
     }
     return is_true(execution.row(ignores_source.slot)[lane], ignores_source) ? 0 : count;
   }

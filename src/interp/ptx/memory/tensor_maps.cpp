@@ -84,7 +84,8 @@ Action decode_replace(Decoder& in) {
       if (!setters().at(field)(map.spec, dimension, value)) {
         stop(execution.cluster, execution.site(lane),
              {FindingKind::unsupported,
-              fmt::format("the CPU device has no tensor map whose {} is {}", field, value),
+              fmt::format("the CPU device does not support a tensor map whose {} is {}", field,
+                          value),
               "run this kernel on a GPU"});
       }
       std::memcpy(bytes, &map, sizeof map);
