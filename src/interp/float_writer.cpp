@@ -17,7 +17,8 @@ Bits without_low_bits(Bits significand, int count, Rounding rounding, bool is_ne
   if (count <= 0) {
     return significand << -count;
   }
-  // Only a double's significand loses this many bits, and it has too few to reach a half.
+  // Only a double's 53-bit significand can lose this many bits, and it is then below one half
+  // anyway.
   count = std::min(count, 63);
   const Bits kept = significand >> count;
   const Bits lost = significand & low_bits(count);
@@ -36,7 +37,7 @@ Bits FloatWriter::rounded(bool is_negative, Bits significand, int exponent) cons
   }
   const int least_exponent = 1 - format.bias();
   const int top = exponent + static_cast<int>(std::bit_width(significand)) - 1;
-  // `.ftz` rounds as if there were no least exponent, and then flushes.
+  // `.ftz` rounds as if the exponent were unbounded, and then flushes.
   const int leading = flushes ? top : std::max(top, least_exponent);
   const int excess = leading - static_cast<int>(format.fraction_bits) - exponent;
   const Bits units = without_low_bits(significand, excess, rounding, is_negative);

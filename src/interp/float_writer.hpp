@@ -1,4 +1,4 @@
-// Rounds into the float formats without the host's rounding mode.
+// Rounds to the float formats without depending on the host's rounding mode.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +19,8 @@ inline double saturated(double value) {
   return value > 0 ? std::min(value, 1.0) : 0.0;
 }
 
-/// Gives an inexact result an odd last bit, so that rounding it again gives what one rounding
-/// would. `result` is not subnormal in `T`, and `error` is what it lacks of the exact value.
+/// Makes the last bit of an inexact result odd, which prevents double rounding when it is narrowed
+/// later. `result` must not be subnormal in `T`, and `error` is the exact value minus `result`.
 template <class T>
 T rounded_to_odd(T result, T error) {
   using Limits = std::numeric_limits<T>;
@@ -33,7 +33,7 @@ T rounded_to_odd(T result, T error) {
   return is_odd ? result : std::nextafter(result, error * Limits::infinity());
 }
 
-/// Rounds results into a format, as an instruction's modifiers say.
+/// Rounds results to a format, as an instruction's modifiers specify.
 struct FloatWriter {
   FloatFormat format;
   Rounding rounding = Rounding::nearest_even;
@@ -43,11 +43,11 @@ struct FloatWriter {
   bool stays_finite = false;  ///< `.satfinite`
 
   Bits write(double value) const;
-  /// Rounds once, though a double cannot hold every 64-bit integer.
+  /// Rounds only once. Converting to a double first would round a large integer twice.
   Bits write_integer(bool is_negative, Bits magnitude) const;
 
  private:
-  /// The bits, without the sign, for `significand * 2^exponent`.
+  /// Returns the encoding of `significand * 2^exponent`, without the sign.
   Bits rounded(bool is_negative, Bits significand, int exponent) const;
 };
 

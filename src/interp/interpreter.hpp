@@ -1,4 +1,4 @@
-// The CPU device's engine. It knows both IRs, and neither builder.
+// The interpreter behind the CPU device. It depends on both IRs, but on neither builder.
 #pragma once
 
 #include <cstddef>
@@ -22,18 +22,18 @@ namespace gcn {
 class Image;
 }
 
-/// An instruction that cannot be run is a finding only if a thread reaches it.
+/// Decodes a kernel. An unsupported instruction is reported only if a thread reaches it.
 std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::string_view kernel);
 
-/// Loads AMDGCN. `memory` must outlive it, and is touched again when it goes.
+/// Loads AMDGCN. `memory` must outlive the image, whose destructor frees its allocations.
 std::shared_ptr<gcn::Image> load_amdgcn(std::string text, std::string name, GlobalMemory& memory);
 std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
                                       std::string_view kernel);
 
-/// Static shared memory, with the padding that aligns the dynamic part behind it.
+/// The size of static shared memory, including the padding that aligns the dynamic part.
 std::uint32_t static_shared_bytes(const Program& program);
 
-/// Where each parameter lies in `Launch::parameters`, and last, where they end.
+/// The offset of each parameter in `Launch::parameters`, followed by their total size.
 std::span<const std::uint64_t> parameter_offsets(const Program& program);
 
 struct Launch {
@@ -42,7 +42,7 @@ struct Launch {
   const CpuOptions* options;
   Target target;  ///< Its limits decide how many blocks are resident at once.
   FindingRules rules = {};
-  /// Called between the rounds of the warps. What it throws ends the launch.
+  /// Called after each scheduling round. An exception from it ends the launch.
   std::function<void()> between_rounds = [] {
   };
 };
@@ -50,7 +50,7 @@ struct Launch {
 /// Throws a `KernelFault` if there is any finding that the rules do not allow.
 void run(const Program& program, const Launch& launch);
 
-/// The form in which this device's TMA reads a tensor map.
+/// Encodes a tensor map in the format that this device's TMA reads.
 TensorMap encode_tensor_map(const TensorMapSpec& spec);
 
 }  // namespace warpsmith::interp

@@ -14,7 +14,7 @@ constexpr LaneMask lane_bit(unsigned lane) {
   return LaneMask{1} << lane;
 }
 
-/// Of no lanes, 0.
+/// Returns 0 for an empty mask.
 constexpr unsigned first_lane(LaneMask lanes) {
   return static_cast<unsigned>(std::countr_zero(lanes)) % warp_size;
 }

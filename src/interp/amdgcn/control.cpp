@@ -85,7 +85,7 @@ Action decode_mode_access(const Decoder& in) {
   };
 }
 
-// m0 holds the index in its low byte, and from bit 12 on, which operands take it.
+// m0 holds the index in its low byte, and from bit 12 on, a mask of the operands that are indexed.
 Action decode_indexing(const Decoder& in, std::string_view part) {
   Bits operands = 0;
   if (const BoundOperand* mode = in.find("mode")) {
@@ -132,7 +132,7 @@ void print_lanes(Execution& execution) {
   });
 }
 
-// These steer only caches, timing and profilers.
+// These instructions affect only caches, timing and profilers.
 bool changes_nothing(std::string_view name) {
   static const std::vector<std::string_view> names = split(
       "s_nop v_nop ds_nop v_clrexcp s_setprio s_wakeup s_icache_inv s_incperflevel s_decperflevel "

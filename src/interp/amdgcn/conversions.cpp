@@ -34,7 +34,7 @@ Operation packer(Type type, Rounding rounding = Rounding::nearest_even) {
 
 // These conversions do not saturate: a value beyond the range becomes an infinity or a NaN.
 Bits byte_of(double value, FloatFormat format) {
-  // With an exponent that is wider by a bit, an overflow shows before it happens.
+  // A format with one more exponent bit can represent the value that overflows.
   const FloatFormat roomy = {format.exponent_bits + 1, format.fraction_bits};
   if (std::abs(roomy.value(roomy.nearest(value))) <= format.largest()) {
     return format.nearest(value);

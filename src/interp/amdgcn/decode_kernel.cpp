@@ -1,4 +1,4 @@
-// Gives each instruction to its family, and tells the machine about the text.
+// Dispatches each instruction to its decoder, and implements the machine's frontend for AMDGCN.
 #include <algorithm>
 #include <utility>
 
@@ -90,7 +90,7 @@ class WaveFrontend final : public Frontend {
     if (mark == nullptr || !files.contains(mark->values[0])) {
       return "";
     }
-    std::string file;  // A folder may stand before it.
+    std::string file;  // The last string is the file. A directory may precede it.
     for (const amdgcn::Node part : files[mark->values[0]]->place.node.children()) {
       file = part.kind() == amdgcn::Kind::string ? text_of_string(part) : file;
     }
@@ -129,7 +129,7 @@ class WaveFrontend final : public Frontend {
   const KernelStart kernel;
 
  private:
-  // The step after the last is the one that refuses to run off the end.
+  // The program has one extra step, which reports a wave that runs off the end.
   const amdgcn::Step& step_at(std::size_t step) const {
     const std::vector<amdgcn::Step>& steps = image_->program.steps;
     return steps[std::min(step, steps.size() - 1)];

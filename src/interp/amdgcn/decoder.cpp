@@ -203,7 +203,7 @@ unsigned Decoder::take_bits(std::string_view modifier, unsigned absent) {
 
 void Decoder::finish() const {
   for (const amdgcn::Operand* modifier : attempt_.modifiers) {
-    // There is no cache here, so a hint to one changes nothing.
+    // Cache hints are ignored, since there is no cache.
     constexpr std::array hints = {"glc", "slc", "scc", "sc0", "sc1", "nt"};
     const bool is_idle = contains(hints, modifier->name) || modifier->name.starts_with("no");
     if (!is_idle && !contains(taken_, modifier)) {

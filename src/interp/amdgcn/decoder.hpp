@@ -1,4 +1,4 @@
-// Hands one instruction's operands and modifiers to its family, as the spec has laid them out.
+// Gives a decoder access to one instruction's operands and modifiers, as the spec names them.
 #pragma once
 
 #include <functional>
@@ -22,11 +22,11 @@ struct RegisterFile {
   int total;
 };
 
-/// A source, as an ALU gets it.
+/// A source operand, with its input modifiers.
 struct Source {
   enum class Kind : std::uint8_t { constant, scalar, vector, mask };
 
-  /// The first `lanes` of them. `offset` is added to the number of a vector register.
+  /// Reads the first `lanes` lanes. `offset` is added to the number of a vector register.
   void read(const Wave& wave, Lanes& values, unsigned lanes = wave_size, int offset = 0) const;
   Bits value(const Wave& wave, unsigned lane = 0) const;
 
@@ -36,7 +36,7 @@ struct Source {
   Bits constant = 0;
   Type type = b32;
 
-  // The part that is selected, and then what is done to its sign.
+  // These select a part of the value, and then modify its sign.
   unsigned shift = 0;
   unsigned width = 64;
   bool is_sign_extended = false;
@@ -48,7 +48,7 @@ struct Source {
   Bits modified(Bits bits) const;
 };
 
-/// Scalar registers by number, or vector ones by their place in `Wave::vectors`.
+/// Consecutive registers. `first` is a scalar register's number, or an index into `Wave::vectors`.
 struct Range {
   bool is_scalar;
   int first;
@@ -69,10 +69,10 @@ class Decoder {
   bool reads_implicitly(int scalar) const;
   bool writes_implicitly(int scalar) const;
 
-  /// By its name in the spec. Null if the form has none, or it is `off`.
+  /// Finds an operand by its name in the spec. Returns null if the form lacks it, or it is `off`.
   const BoundOperand* find(std::string_view operand) const;
   Source source(const BoundOperand& bound) const;
-  /// 0 if there is no such operand.
+  /// Returns the constant 0 if there is no such operand.
   Source source(std::string_view operand) const;
   Range range(const BoundOperand& bound) const;
   Range range(std::string_view operand) const { return range(*find(operand)); }
@@ -83,10 +83,10 @@ class Decoder {
   bool take_flag(std::string_view modifier) { return take(modifier) != nullptr; }
   std::int64_t take_number(std::string_view modifier, std::int64_t absent = 0);
   std::string_view take_word(std::string_view modifier, std::string_view absent);
-  /// `op_sel:[1,0]` is 1. Bits that the list is too short for are those of `absent`.
+  /// Takes a list as a bit mask, so `op_sel:[1,0]` is 1. Missing bits come from `absent`.
   unsigned take_bits(std::string_view modifier, unsigned absent = 0);
 
-  /// Refuses a modifier that nothing has taken.
+  /// Throws if a modifier has not been taken.
   void finish() const;
 
   Image& image;
@@ -101,10 +101,10 @@ class Decoder {
   std::vector<const amdgcn::Operand*> taken_;
 };
 
-/// Of an operand, or of each half of a packed one.
+/// The type of an operand, or of each half of a packed operand.
 Type type_of(const BoundOperand& bound);
 
-// The families. One that gives no action leaves the instruction to the next.
+// The decoder of each family. One that returns no action leaves the instruction to the next.
 Action decode_control(Decoder& in);
 Action decode_scalar_alu(Decoder& in);
 Action decode_scalar_memory(Decoder& in);
@@ -114,9 +114,9 @@ Action decode_matrix(Decoder& in);
 Action decode_lds(Decoder& in);
 Action decode_vector_memory(Decoder& in);
 
-/// For each lane, the one whose first source it gets, or -1 for none.
+/// A DPP pattern. `from` gives the lane that supplies each lane's first source, or -1 for none.
 struct Dpp {
-  /// Moves the values, and gives the lanes that go on to write.
+  /// Permutes the values, and returns the lanes that will write a result.
   WaveMask apply(Lanes& values, WaveMask exec) const;
 
   std::array<int, wave_size> from = {};

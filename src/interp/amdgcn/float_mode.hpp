@@ -1,4 +1,4 @@
-// Floats to doubles and back, as the wave's MODE register says.
+// Converts floats to doubles and back, according to the wave's MODE register.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace warpsmith::interp::gcn {
 
-/// While it lives, the host rounds as the wave does for results of that type.
+/// While this object lives, the host uses the wave's rounding mode for results of `type`.
 class HostRounding {
  public:
   HostRounding(std::uint32_t mode, Type type);
@@ -23,15 +23,15 @@ class HostRounding {
 /// The bits of MODE that keep subnormal f32 numbers.
 inline constexpr std::uint32_t keeps_f32_subnormals = 0x30;
 
-/// Each value becomes the bits of a double.
+/// Converts each value from `type` to the bits of a double.
 void widen(Lanes& values, Type type, std::uint32_t mode);
 
 struct Narrowing {
-  /// Each double becomes the bits of the type. It needs a `HostRounding`.
+  /// Converts each double to the bits of `type`. A `HostRounding` must be in effect.
   void apply(Lanes& values, std::uint32_t mode) const;
 
   Type type;
-  double factor = 1;  ///< `mul:2` and its like.
+  double factor = 1;  ///< The output modifier, such as `mul:2`.
   bool clamps = false;
 };
 

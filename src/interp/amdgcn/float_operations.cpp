@@ -1,4 +1,4 @@
-// The vector ALU's floats. The approximate instructions give the nearest value.
+// The vector ALU's float operations. The approximate instructions return the nearest value.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -44,7 +44,7 @@ I32 exponent_of(double a) {
   return exponent;
 }
 
-// Its bit in the mask of `v_cmp_class`.
+// Returns the value's bit position in the mask of `v_cmp_class`.
 unsigned class_of(FloatFormat format, Bits bits) {
   const Bits size = format.magnitude(bits);
   if (format.is_nan(bits)) {
@@ -62,8 +62,8 @@ T corrected_to_odd(T a, T b, T c) {
   return rounded_to_odd(sum, std::fma(a, b, c - sum));
 }
 
-// A division scales its operands away from the ends of the range, refines a quotient, and scales
-// that back. The flag says that only one of the two was scaled.
+// A division scales its operands away from the ends of the range, refines a quotient, and scales it
+// back. The flag is set if only one of the operands was scaled.
 template <class T>
 struct Division {
   static constexpr int step = sizeof(T) == 4 ? 64 : 128;
@@ -110,7 +110,7 @@ struct Division {
       const double sum = std::fma(static_cast<T>(a), static_cast<T>(b), static_cast<T>(quotient));
       return std::ldexp(sum, is_uneven != 0 ? step : 0);
     }
-    // Scaled back, it may be subnormal, and only that result is rounded.
+    // The quotient may be subnormal once it is scaled back, and must be rounded only then.
     using Wider = std::conditional_t<sizeof(T) == 4, double, long double>;
     return static_cast<double>(std::ldexp(corrected_to_odd<Wider>(a, b, quotient), -step));
   }

@@ -30,7 +30,7 @@ bool holds_data(std::string_view section) {
          section.starts_with(".bss") || section == ".common";
 }
 
-// 0 for a directive that is no list of numbers.
+// Returns the element size of a directive that lists numbers, and 0 for any other directive.
 std::size_t size_of_numbers(std::string_view name) {
   constexpr std::array lists = {".byte", ".short .2byte .value", ".long .int .4byte .float .single",
                                 ".quad .8byte .double"};

@@ -12,7 +12,8 @@
 
 namespace warpsmith::interp::gcn {
 
-/// Code lies where no memory does. Each instruction takes 8 bytes, as one with a literal does.
+/// Code addresses do not overlap any memory. Every instruction takes 8 bytes, which is the real
+/// size of one with a literal.
 inline constexpr std::uint64_t code_base = std::uint64_t{0xC0DE} << 48U;
 inline constexpr std::uint64_t instruction_bytes = 8;
 
@@ -22,13 +23,13 @@ constexpr std::uint64_t address_of_step(std::uint64_t step) {
 
 class Image {
  public:
-  /// `memory` must outlive it.
+  /// `memory` must outlive the image.
   Image(amdgcn::Program loaded, GlobalMemory& memory);
   Image(const Image&) = delete;
   Image& operator=(const Image&) = delete;
   ~Image();
 
-  /// The value that the linker gives an expression of labels, in the literal of a step.
+  /// Evaluates an expression of labels as the linker would, for the literal of the given step.
   std::int64_t resolve(amdgcn::Node expression, std::size_t step);
 
   /// With ECC, a load into half of a register clears the other half.
@@ -44,7 +45,8 @@ class Image {
   };
 
   void sort_into_sections();
-  /// Until the section has bytes, its labels get no addresses and only its size is found.
+  /// Returns the section's size. Once the section is allocated, this also fills in its data and
+  /// gives its labels their real addresses.
   std::uint64_t lay_out(const Section& section);
   std::vector<std::byte> bytes_of(const amdgcn::Directive& directive) const;
   std::byte* allocate(std::uint64_t size);
@@ -56,7 +58,7 @@ class Image {
   std::vector<std::byte*> allocations_;
 };
 
-/// The bytes that a quoted string stands for.
+/// Decodes a quoted string, with its escape sequences.
 std::string text_of_string(amdgcn::Node string);
 
 }  // namespace warpsmith::interp::gcn

@@ -9,7 +9,8 @@ namespace {
 
 using amdgcn::Unit;
 
-// The greatest counts that wait for it. Scalar and flat instructions finish in any order.
+// Returns the largest `s_waitcnt` counts that wait for the instruction. Scalar and flat
+// instructions can finish in any order, so they need 0.
 amdgcn::Counts needs_of(const Pending& pending) {
   const Unit unit = pending.step->match.unit;
   const int count = unit == Unit::global || unit == Unit::lds ? pending.later : 0;

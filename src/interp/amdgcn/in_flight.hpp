@@ -9,10 +9,11 @@ namespace warpsmith::interp::gcn {
 /// Reports each register of the step that a load may still be writing.
 void check_in_flight(const Execution& execution, const amdgcn::Step& step);
 
-/// Call it before the action of a memory instruction.
+/// Call this before the action of a memory instruction.
 void issue(const Execution& execution, const amdgcn::Step& step);
 
-/// For the instruction that was issued last. Other waves see its write only after the wait.
+/// Returns the epoch of the last issued instruction's LDS write. Other waves see that write only
+/// after the wait.
 Epoch start_lds_write(const Execution& execution, Agent agent);
 
 void wait_for(const Execution& execution, amdgcn::Counts counts);

@@ -1,4 +1,5 @@
-// The vector ALU's integers and bits. Those that the scalar ALU has too are with it.
+// The vector ALU's integer and bit operations. Those shared with the scalar ALU are in
+// scalar_alu.cpp.
 #include <algorithm>
 #include <cstdlib>
 
@@ -37,7 +38,7 @@ void add_arithmetic(OperationTable& table, std::string_view suffix) {
   add_tests<T>(table, suffix);
 }
 
-// `Half` is the type of 16 bits with the same sign.
+// `Half` is the 16-bit type with the same signedness as `T`.
 template <class T, class Half>
 void add_products(OperationTable& table, const std::string& sign) {
   const std::string of_24 = sign + "32" + sign + "24";
@@ -116,13 +117,13 @@ void add_carries(OperationTable& table) {
     };
     table.add(names, {exact, carries}, "_co_u32");
   };
-  // The forms with no carry in get a 0 for it.
+  // The forms without a carry-in get 0 as their third input.
   add("v_add v_addc", +[](U32 a, U32 b, U32 carry) { return I64{a} + b + carry; });
   add("v_sub v_subb", +[](U32 a, U32 b, U32 borrow) { return I64{a} - b - borrow; });
   add("v_subrev v_subbrev", +[](U32 a, U32 b, U32 borrow) { return I64{b} - a - borrow; });
   table.add("v_mad_u64_u32", {[](U32 a, U32 b, U64 c) { return U64{a} * b + c; },
                               [](U32 a, U32 b, U64 c) { return U64{a} * b + c < c; }});
-  // Its flag is bit 64 of the exact sum.
+  // The carry-out of `v_mad_i64_i32` is bit 64 of the exact sum.
   const auto signed_sum = [](I32 a, I32 b, I64 c) {
     return static_cast<U64>(I64{a} * b) + c;
   };
@@ -142,7 +143,7 @@ void add_bit_operations(OperationTable& table) {
   table.add("v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32", [](U32 a) { return a; });
   table.add("v_ffbh_u32", leading_zeros<U32>);
   table.add("v_bcnt_u32_b32", [](U32 a, U32 b) { return std::popcount(a) + b; });
-  // These two get the lane's number.
+  // These two get the lane's number as their third input.
   table.add("v_mbcnt_lo_u32_b32",
             [](U32 a, U32 b, U32 lane) { return std::popcount(a & low_bits(lane)) + b; });
   table.add("v_mbcnt_hi_u32_b32",

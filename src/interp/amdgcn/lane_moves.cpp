@@ -54,7 +54,7 @@ int dpp_source(std::string_view control, int amount, int lane) {
   return rotates || (from >= 0 && from <= last_lane) ? from & last_lane : no_lane;
 }
 
-// The offset that a `swizzle(...)` stands for: masks to and, or and xor a lane's number with.
+// Encodes a `swizzle(...)` as an offset, which holds the and, or and xor masks for a lane's number.
 std::int64_t swizzle_pattern(const Decoder& in, const Operand& given) {
   if (given.kind != Operand::Kind::call) {
     return given.integer;
@@ -82,7 +82,7 @@ std::int64_t swizzle_pattern(const Decoder& in, const Operand& given) {
   return pattern;
 }
 
-// An inactive lane gives 0.
+// Reading from an inactive lane gives 0.
 Action gather(const Decoder& in, std::function<unsigned(const Wave&, unsigned lane)> source_of) {
   return [to = in.range("vdst").first, from = in.range("vdata").first,
           source_of = std::move(source_of)](Execution& execution) {
@@ -145,7 +145,7 @@ Action decode_swap(const Decoder& in, unsigned distance) {
   };
 }
 
-// These three do not mind exec, but to find the first lane.
+// v_readlane, v_writelane and v_readfirstlane ignore exec, except to find the first active lane.
 Action decode_one_lane(const Decoder& in) {
   const bool writes = in.name() == "v_writelane_b32";
   return [writes, to = in.range(in.operands()[0]).first, from = in.source("src0"),

@@ -20,7 +20,7 @@ std::uint32_t along(Dim3 size, std::size_t axis) {
   return std::array{size.x, size.y, size.z}.at(axis);
 }
 
-// Offsets, remainders and the runtime's own services are all 0.
+// Offsets, remainders and the pointers to runtime services are all 0.
 std::uint64_t hidden_value(std::string_view kind, const LaunchConfig& config) {
   if (remove_prefix(kind, "hidden_block_count_")) {
     return along(config.grid, kind[0] - 'x');
@@ -74,7 +74,7 @@ std::uint32_t KernelStart::field(std::string_view name, std::uint32_t absent) co
   return static_cast<std::uint32_t>(descriptor_.value_of(name).value_or(absent));
 }
 
-// A scalar load may run on to the end of the arguments' last cache line.
+// A scalar load may read up to the end of the arguments' last cache line.
 std::uint64_t KernelStart::packet_offset() const {
   return align_up(metadata_.argument_bytes, 64);
 }
@@ -121,7 +121,7 @@ std::uint32_t KernelStart::initial_mode() const {
          field("dx10_clamp", 1) << 8U | field("ieee_mode", 1) << 9U | field("fp16_overflow") << 23U;
 }
 
-// Those that the descriptor enables, packed in this order.
+// Sets the initial SGPRs that the descriptor enables. They are packed in this order.
 void KernelStart::set_scalars(const Cluster& cluster, const Warp& warp) const {
   Wave& wave = *warp.wave;
   int next = 0;
@@ -161,7 +161,7 @@ void KernelStart::set_scalars(const Cluster& cluster, const Warp& warp) const {
 void KernelStart::start(Cluster& cluster, Warp& warp) const {
   warp.alive = 1;
   warp.next_step[0] = entry_;
-  warp.registers.resize(1);  // The sink, which takes what a barrier yields.
+  warp.registers.resize(1);  // Only the sink is needed, for a barrier's result.
   warp.wave = std::make_shared<Wave>();
   Wave& wave = *warp.wave;
   wave.mode = initial_mode();
@@ -177,7 +177,8 @@ void KernelStart::start(Cluster& cluster, Warp& warp) const {
   const Bits axes = low_bits(10 * (field("system_vgpr_workitem_id") + 1));
   const std::uint32_t scratch_bytes =
       field("private_segment_fixed_size") + field("uses_dynamic_stack") * dynamic_stack_bytes;
-  // A function may spill a register of the lanes that have no thread, too.
+  // Every lane gets scratch memory, because a function may also spill the lanes that have no
+  // thread.
   for (unsigned lane = 0; lane < wave_size; ++lane) {
     const Dim3 id = unflatten(first + lane, size);
     wave.vectors[0][lane] = static_cast<std::uint32_t>((id.x | id.y << 10U | id.z << 20U) & axes);

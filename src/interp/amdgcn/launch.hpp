@@ -1,4 +1,4 @@
-// What a kernel finds as it starts: its hidden arguments, and its first registers.
+// A kernel's initial state: its hidden arguments and its initial registers.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,8 @@ class KernelStart {
   KernelStart(amdgcn::KernelMetadata metadata, const amdgcn::Program& program);
 
   RegisterFile registers() const { return registers_; }
-  /// Of each argument that the caller passes, and last, of the end of all that the runtime adds.
+  /// The offset of each explicit argument, followed by the total size with all that the runtime
+  /// adds.
   std::vector<std::uint64_t> parameter_offsets() const;
 
   void complete(std::vector<std::byte>& parameters, const LaunchConfig& config) const;

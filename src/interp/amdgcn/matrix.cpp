@@ -9,7 +9,7 @@
 namespace warpsmith::interp::gcn {
 namespace {
 
-// The elements of an input.
+// The element format of an operand.
 struct Element {
   double value(const Wave& wave, int first, unsigned item, unsigned lane) const {
     const unsigned at = item * bits;
@@ -39,7 +39,7 @@ Element element_named(std::string_view name, amdgcn::Gpu gpu) {
           [format = format_of(type)](Bits value) { return format.value(value); }};
 }
 
-// Each of `blocks` products is m by m, over k.
+// Computes `blocks` independent products, each with an m by m result and a depth of k.
 struct Product {
   void operator()(Execution& execution) const {
     Wave& wave = wave_of(execution);
@@ -76,7 +76,8 @@ struct Product {
     return values;
   }
 
-  // A lane holds runs of four rows of a column, or for f64, single ones.
+  // Returns the item and the lane of a result element. A lane holds groups of four consecutive rows
+  // of a column, or single rows for f64.
   std::pair<unsigned, unsigned> place_of(unsigned block, unsigned i, unsigned j) const {
     const unsigned run = sums.bits == 64 ? 1 : 4;
     const unsigned place = ((block * m + i) / run) * m + j;
@@ -99,7 +100,7 @@ struct Product {
   unsigned blocks = 1;
   std::array<Element, 2> elements;
   std::array<int, 2> inputs = {};
-  std::array<std::array<unsigned, wave_size>, 2> lanes = {};  // Whose input each lane takes.
+  std::array<std::array<unsigned, wave_size>, 2> lanes = {};  // The lane that each lane reads.
   Element sums;
   bool is_integer = false;
   Source addend;
@@ -112,7 +113,7 @@ unsigned take_leading_number(std::string_view& text) {
   return number;
 }
 
-// cbsz and abid have one block of A stand for a group of them, and blgp moves the lanes of B.
+// cbsz and abid broadcast one block of A to a group of blocks, and blgp permutes the lanes of B.
 void take_broadcasts(Decoder& in, Product& product) {
   const auto group = static_cast<unsigned>(product.m << in.take_number("cbsz"));
   const auto chosen = static_cast<unsigned>(product.m * in.take_number("abid"));

@@ -1,4 +1,4 @@
-// Each family of memory instructions: what its names mean, and how it makes an address.
+// Decodes each family of memory instructions: its mnemonics, and how it computes an address.
 #include <cstring>
 #include <utility>
 
@@ -38,7 +38,7 @@ struct Buffer {
   bool is_swizzled;
 };
 
-// The range check sees the lane's offset and the instruction's, but not the scalar one.
+// The range check includes the lane's offset and the instruction's, but not the scalar offset.
 Locator buffer_locator(Decoder& in, std::int64_t fixed) {
   const bool has_index = in.take_flag("idxen");
   const bool has_offset = in.take_flag("offen");
@@ -83,7 +83,7 @@ Locator locator_of(Decoder& in, std::string_view family, std::int64_t fixed) {
   };
 }
 
-// Among whom the caches keep a load or a store coherent.
+// Takes the cache modifiers, which give the scope in which a load or a store is coherent.
 Strength take_strength(Decoder& in) {
   if (in.take_flag("sc1") || in.take_flag("glc")) {
     return Strength::device;
@@ -91,7 +91,7 @@ Strength take_strength(Decoder& in) {
   return in.take_flag("sc0") ? Strength::block : Strength::weak;
 }
 
-// Compilers open a compare-and-swap loop with a plain load, whose value is only a first guess.
+// Compilers start a compare-and-swap loop with a plain load, whose value is only a first guess.
 bool seeds_a_swap(const Decoder& in) {
   const auto later = std::span(in.image.program.steps).subspan(in.index + 1);
   const auto next = std::ranges::find(later, in.match().unit,

@@ -28,7 +28,7 @@ const Operation* OperationTable::find(std::string_view name) const {
   return found == operations_.end() ? nullptr : &found->second;
 }
 
-// The two differ in the 8-bit floats.
+// The two tables differ only in their 8-bit float formats.
 const OperationTable& operations_of(amdgcn::Gpu gpu) {
   static const OperationTable earlier = table_for(amdgcn::Gpu::gfx942);
   static const OperationTable latest = table_for(amdgcn::Gpu::gfx950);

@@ -29,9 +29,10 @@ using U16 = std::uint16_t;
 using U32 = std::uint32_t;
 using U64 = std::uint64_t;
 
-/// The types of a function say how its values travel. An integer or a `float` is a register's
-/// bits. A `double` is the value of a source of any float type, or one to be rounded to the
-/// result's. An `I64` result may be beyond the result's range, for `clamp` to saturate.
+/// An operation, whose C++ types say how its values are passed. An integer or a `float` is a
+/// register's raw bits. A `double` is the value of a source of any float type, or a result that is
+/// then rounded to the destination's type. An `I64` result may be out of range, so that `clamp` can
+/// saturate it.
 class Function {
  public:
   template <class F>
@@ -92,13 +93,13 @@ class Function {
 /// scc or vcc.
 struct Operation {
   Function value;
-  std::optional<Function> flag = {};   ///< A carry, or scc where that is more than `value != 0`.
-  std::optional<Type> pair_type = {};  ///< Of two floats given as bits, for `clamp` to act on.
+  std::optional<Function> flag = {};   ///< Computes a carry, or an scc that is not `value != 0`.
+  std::optional<Type> pair_type = {};  ///< The type of a packed float result, for `clamp`.
 };
 
 class OperationTable {
  public:
-  /// `names` has spaces between them, and `suffix` is put after each.
+  /// `names` is a space-separated list, and `suffix` is appended to each name.
   void add(std::string_view names, const Operation& operation, std::string_view suffix = "");
   void add(std::string_view names, Function value, std::string_view suffix = "") {
     add(names, Operation{std::move(value)}, suffix);
@@ -133,7 +134,7 @@ T reversed(T value) {
   return result;
 }
 
-/// Each gives -1 if there is no such bit.
+/// Each of these returns -1 if there is no such bit.
 template <class T>
 I32 lowest_one(T value) {
   return value == 0 ? -1 : std::countr_zero(value);

@@ -1,4 +1,4 @@
-// Arithmetic that is done once for the wave.
+// The scalar ALU, which computes one result for the whole wave.
 #include <algorithm>
 #include <cstdlib>
 

@@ -20,8 +20,8 @@ std::uint32_t bytes_in_range(const Target& target, std::uint32_t bytes) {
   return target.room >= bytes ? bytes : static_cast<std::uint32_t>(target.room / 4 * 4);
 }
 
-// gfx90a has one L2 cache, so waiting for its stores is all that a release does. We take it for
-// one only in a workgroup that has stored before, because a release is slow to follow.
+// gfx90a has a single L2 cache, so a release consists only of waiting for earlier stores. Tracking
+// a release is slow, so the wait counts as one only in a workgroup that has stored before.
 bool may_release(const Execution& execution) {
   const std::vector<Pending>& pending = wave_of(execution).pending;
   return std::ranges::count(pending, true, &Pending::is_in_vm) == 1 &&
@@ -149,7 +149,7 @@ struct AtomicStep : Atomic {
     }
   }
 
-  // Says whether memory changed.
+  // Returns whether memory changed.
   bool run_lane(Execution& execution, unsigned lane, bool releases, PollDigest& digest) const {
     Wave& wave = wave_of(execution);
     const Target target = locate(execution, lane);

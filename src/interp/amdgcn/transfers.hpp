@@ -1,4 +1,4 @@
-// Loads, stores and atomics, whichever family has found their addresses.
+// Loads, stores and atomics, independent of how each instruction family computes its addresses.
 #pragma once
 
 #include <functional>
@@ -14,26 +14,26 @@ namespace warpsmith::interp::gcn {
 struct Target {
   Space space;
   std::uint64_t address;
-  /// Beyond these bytes, a buffer reads zeros and drops writes.
+  /// The bytes left in a buffer. Beyond them, reads return zero and writes are dropped.
   std::uint64_t room = ~std::uint64_t{0};
 };
 
-/// The kernel's arguments have addresses among the global ones. With `is_flat`, so do LDS and
-/// scratch memory.
+/// Finds the space of an address. A global address can point to the kernel's arguments, and a flat
+/// address also to LDS or scratch memory.
 Target target_at(std::uint64_t address, bool is_flat = false);
 
 using Locator = std::function<Target(const Execution&, unsigned lane)>;
 
-/// What a name such as "sbyte_d16_hi" or "b128" says of the data.
+/// The data format that a suffix such as "sbyte_d16_hi" or "b128" specifies.
 struct Width {
   std::uint32_t bytes = 4;
   bool is_signed = false;
-  std::optional<unsigned> half = {};  ///< Of the register.
+  std::optional<unsigned> half = {};  ///< Which half of the register a d16 access uses.
 };
 
 std::optional<Width> width_named(std::string_view name);
 
-/// `ds_read2` and `ds_write2` have two.
+/// One contiguous part of a transfer. `ds_read2` and `ds_write2` have two.
 struct Piece {
   int first_register;
   std::uint64_t offset = 0;
@@ -52,7 +52,7 @@ Action store(const Decoder& in, Transfer transfer);
 /// Each lane's data goes to LDS at m0, plus the offset, plus a slot for each lane before it.
 Action load_to_lds(Transfer transfer, std::int64_t offset);
 
-/// The new value, from the old one and the instruction's data.
+/// Computes an atomic's new value from the old one and the instruction's data.
 using Update = std::function<Bits(Bits old, Bits data, Bits second)>;
 
 struct Atomic {
@@ -64,11 +64,11 @@ struct Atomic {
   std::optional<int> result = {};
 };
 
-/// For "add", "umin" and their like, and for LDS's "min" with a type. Empty for any other name.
+/// Returns the update for a name such as "add" or "min", or an empty function for an unknown name.
 Update update_named(std::string_view name, Type type);
 Action atomic(const Decoder& in, Atomic atomic);
 
-/// An access by one lane, as the machine takes it.
+/// Describes one lane's access for `Cluster::access`.
 Access access_to(const Execution& execution, unsigned lane, Target target, std::uint32_t size,
                  Use use);
 

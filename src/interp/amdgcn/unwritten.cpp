@@ -28,7 +28,7 @@ WaveMask lanes_reading(const Wave& wave, const amdgcn::Step& step, const amdgcn:
   return wave.exec() & ((is_operand(1) ? ~mask : 0) | (is_operand(2) ? mask : 0));
 }
 
-// Its results stay in the lanes that they come from.
+// Whether the instruction only computes vector results, each within its own lane.
 bool only_computes(const amdgcn::Match& match) {
   const bool is_alu =
       match.unit == Unit::valu || match.unit == Unit::transcendental || match.unit == Unit::dot;

@@ -1,4 +1,4 @@
-// Runs an operation in every lane: selects its sources, and puts its result in place.
+// Runs a vector operation in every lane: selects its sources, and writes its result.
 #include <algorithm>
 #include <numeric>
 
@@ -57,7 +57,7 @@ struct VectorStep {
     }
   }
 
-  // After s_set_gpr_idx_on, m0 has an offset, and a bit for each operand that takes it.
+  // After s_set_gpr_idx_on, m0 holds an offset, and a bit for each operand that it applies to.
   static int index_offset(const Execution& execution, std::size_t operand, Range registers) {
     const Wave& wave = wave_of(execution);
     const Bits m0 = wave.is_indexing ? wave.scalar(scalar::m0) : 0;
@@ -143,7 +143,7 @@ struct VectorStep {
   std::optional<Range> result;
   std::optional<Range> mask;
   unsigned result_bits = 32;
-  U32 kept = 0;  // Of the result's old value.
+  U32 kept = 0;  // A mask of the result's old bits that are preserved.
   bool extends_sign = false;
   bool flushes = false;
   bool takes_lane = false;
@@ -260,7 +260,7 @@ void take_operands(Decoder& in, VectorStep& step) {
   if (sources.size() < arity && in.operands()[0].spec->is_read) {
     sources.push_back(in.source(in.operands()[0]));
   }
-  // What is left is an implicit vcc, a truth table, or a carry of 0.
+  // Any remaining input is an implicit vcc, a truth table, or a carry of 0.
   Source last;
   last.constant = in.take_number("bitop3");
   if (in.reads_implicitly(scalar::vcc) && in.name().starts_with("v_div_fmas")) {

@@ -35,25 +35,25 @@ void for_each_active(WaveMask lanes, const F& act) {
 struct Pending {
   const amdgcn::Step* step;
   std::uint32_t index;
-  int later = 0;  ///< Instructions of its own unit that have been issued since.
+  int later = 0;  ///< The number of instructions issued to the same unit since this one.
   bool is_in_vm;
   bool is_in_lgkm;
   Epoch lds_write = {};
 };
 
-/// The lanes of a register that come from LDS which nothing had written.
+/// The lanes of a register whose value came from uninitialized LDS.
 struct UnwrittenLanes {
   WaveMask lanes = 0;
   Access origin = {};
 };
 
 struct Wave {
-  /// One scalar register or a pair, or one of the flags that a source may name.
+  /// Reads one scalar register, a pair, or a flag such as scc.
   Bits scalar(int first, int count = 1) const;
   void set_scalar(int first, int count, Bits value);
   WaveMask exec() const { return scalar(amdgcn::scalar::exec, 2); }
 
-  /// One or two consecutive registers of `vectors`.
+  /// Reads one or two consecutive registers of `vectors`.
   Bits vector(int first, int count, unsigned lane) const {
     return vectors[first][lane] | (count > 1 ? Bits{vectors[first + 1][lane]} << 32U : 0);
   }
@@ -61,12 +61,12 @@ struct Wave {
   std::array<std::uint32_t, 128> scalars = {};
   bool scc = false;
   std::uint32_t mode = 0;
-  bool is_indexing = false;             ///< After `s_set_gpr_idx_on`.
+  bool is_indexing = false;             ///< Set by `s_set_gpr_idx_on`.
   std::vector<VectorRegister> vectors;  ///< The AGPRs follow the VGPRs.
 
   std::vector<Pending> pending;
-  std::uint32_t lds_writes = 0;  ///< The time of those, and of loads to LDS.
-  bool has_stored = false;       ///< To global memory.
+  std::uint32_t lds_writes = 0;  ///< The logical time of LDS writes and of loads to LDS.
+  bool has_stored = false;       ///< Whether the wave has stored to global memory.
   std::map<int, UnwrittenLanes> unwritten;
 };
 
@@ -80,7 +80,7 @@ inline Site site_of(const Execution& execution, unsigned lane) {
   return site;
 }
 
-/// Of the first active lane.
+/// Returns the site of the first active lane.
 inline Site site_of(const Execution& execution) {
   return site_of(execution, std::countr_zero(wave_of(execution).exec()) % wave_size);
 }

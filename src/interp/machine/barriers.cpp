@@ -62,7 +62,8 @@ void release_cluster_barrier_if_full(Cluster& cluster) {
   cluster.barrier_completed = std::make_shared<const Clock>(cluster.barrier_arrivals);
 }
 
-// A block's shared memory goes with it, so it must have waited for all that reaches in.
+// A block's shared memory is freed when it exits, so every asynchronous or remote access to that
+// memory must be ordered before the exit.
 void check_obligations(const Execution& execution) {
   const Block& block = execution.block();
   const Cluster& cluster = execution.cluster;

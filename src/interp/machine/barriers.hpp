@@ -1,4 +1,4 @@
-// The rules of each kind of barrier, apart from the instructions that drive them.
+// The semantics of each kind of barrier, separate from the instructions that use them.
 #pragma once
 
 #include "interp/machine/machine.hpp"
@@ -9,15 +9,16 @@ inline constexpr std::int64_t max_mbarrier_count = (1 << 20) - 1;
 
 struct BarrierArrival {
   std::uint32_t barrier;
-  std::uint32_t threads;  ///< 0 for all of the block.
+  std::uint32_t threads;  ///< 0 means the whole block.
   bool waits;
-  LaneMask in_favour = 0;  ///< For `bar.red`.
+  LaneMask in_favour = 0;  ///< The lanes whose `bar.red` predicate is true.
 };
 
-/// The whole warp arrives.
+/// Arrives on behalf of the whole warp.
 void arrive_at_block_barrier(Execution& execution, BarrierArrival arrival);
 
-/// A relaxed arrival orders the lives of blocks, and what a fence has covered, but no other data.
+/// A relaxed arrival orders the start and exit of blocks, and accesses that precede a fence. It
+/// does not order other data.
 void arrive_at_cluster_barrier(Execution& execution, bool is_relaxed);
 void wait_at_cluster_barrier(Execution& execution);
 
@@ -26,15 +27,16 @@ void exit_lanes(Execution& execution);
 
 // mbarrier.cpp
 
-/// An access to an mbarrier's eight bytes.
+/// Describes an access to an mbarrier's eight bytes.
 Access mbarrier_access(Site site, Space space, std::uint64_t address, bool may_be_remote);
 
 void init_mbarrier(Cluster& cluster, Access access, std::int64_t count);
-/// Checks that a thread may use the mbarrier, and gives its address in its full form.
+/// Checks that a thread may use the mbarrier, and returns its address with the block's rank.
 std::uint32_t use_mbarrier(Cluster& cluster, Access access);
 Mbarrier& mbarrier_at(Cluster& cluster, Site site, std::uint32_t address);
 
-/// One step of an mbarrier. Bytes that have landed are negative.
+/// A change to an mbarrier's counts. `bytes` is positive for `expect_tx`, and negative for bytes
+/// that have been received.
 struct MbarrierUpdate {
   std::int64_t arrivals = 0;
   std::int64_t bytes = 0;

@@ -41,7 +41,7 @@ Bytes read_passed(const Execution& execution, unsigned lane, Passed place) {
 }
 
 void write_passed(const Execution& execution, unsigned lane, Passed place, Bytes bytes) {
-  if (place.parts == 0 && place.bytes == 0) {  // An array with no size is as long as its argument.
+  if (place.parts == 0 && place.bytes == 0) {  // An unsized array takes its argument's size.
     place.bytes = static_cast<std::uint32_t>(bytes.size());
     execution.row(place.slot)[lane] =
         allocate_local(execution, lane, bytes.size(), least_frame_bytes);

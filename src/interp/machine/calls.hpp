@@ -1,4 +1,5 @@
-// Calls, returns and local memory. Each function has its own slots, which only recursion must save.
+// Calls, returns and local memory. Each function has its own slots, so they need to be saved only
+// for a recursive call.
 #pragma once
 
 #include <functional>
@@ -9,28 +10,28 @@
 
 namespace warpsmith::interp {
 
-/// The local memory of one thread.
+/// The limit on one thread's local memory.
 inline constexpr std::uint64_t max_stack_bytes = std::uint64_t{512} * 1024;
 
-/// Takes local memory from a thread's stack, and gives its address.
+/// Allocates local memory on a thread's stack, and returns its address.
 std::uint64_t allocate_local(const Execution& execution, unsigned lane, std::uint64_t bytes,
                              std::uint64_t alignment);
 void open_frame(const Execution& execution, unsigned lane, const Routine& routine);
 
-/// `results` must last until the return.
+/// `results` must stay alive until the call returns.
 void call(Execution& execution, unsigned lane, std::uint64_t address,
           std::span<const Passed> arguments, const std::vector<Passed>& results);
-/// `ret`: a lane that is in no call exits.
+/// Executes `ret`. A lane that is not inside a call exits.
 void return_or_exit(Execution& execution);
 
 /// Reads one argument of `printf`, by its offset and its size in bytes.
 using PrintedArguments = std::function<std::uint64_t(std::uint64_t, std::size_t)>;
 
-/// C's `printf`. Gives the number of arguments that it took.
+/// Implements C's `printf`, and returns the number of arguments that it consumed.
 int print(Execution& execution, unsigned lane, std::uint64_t format,
           const PrintedArguments& arguments);
 
-/// What the device's runtime provides: `vprintf`, `__assertfail`, `malloc` and `free`.
+/// Calls a function of the device runtime: `vprintf`, `__assertfail`, `malloc` or `free`.
 std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view name,
                            std::span<const std::uint64_t> arguments);
 

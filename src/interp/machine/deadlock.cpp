@@ -1,4 +1,4 @@
-// Says who waits for what, when nobody can go on.
+// Reports a deadlock: which threads are waiting, and for what.
 #include <algorithm>
 #include <tuple>
 
@@ -10,7 +10,7 @@
 namespace warpsmith::interp {
 namespace {
 
-// The threads of one block that wait at one step for one thing.
+// The threads of one block that wait at the same step for the same object.
 struct Waiters {
   Site first;
   Wait wait;
@@ -85,7 +85,8 @@ std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
   }
 }
 
-// The likeliest culprit: bytes that never come, or else the narrowest kind of barrier.
+// Ranks a wait by how likely it is to be the cause. An mbarrier with a wrong byte count ranks
+// highest, then any other mbarrier, a block barrier, a warp-level wait, and the cluster barrier.
 int suspicion(const Cluster& cluster, const Waiters& waiters) {
   if (waiters.wait.on == Wait::On::mbarrier) {
     const auto found = cluster.mbarriers.find(waiters.wait.object);

@@ -37,7 +37,7 @@ class Reader {
   unsigned lane_;
 };
 
-// The arguments lie one after another, each at its own alignment, promoted as in C.
+// The arguments are consecutive in memory, each naturally aligned and promoted as in C.
 class Printer {
  public:
   Printer(Reader reader, const PrintedArguments& arguments)
@@ -70,7 +70,7 @@ class Printer {
     return value;
   }
 
-  // With each `*` filled in, and no width so large that it would exhaust the host.
+  // Substitutes each `*`, and limits widths to four digits so that they cannot exhaust host memory.
   std::string with_widths(std::string_view written) {
     constexpr std::size_t most_digits = 4;
     std::string spec;
@@ -103,7 +103,7 @@ class Printer {
                    : fmt::sprintf(spec, take<std::int32_t>());
   }
 
-  // As on a GPU, a conversion that means nothing is printed as it stands.
+  // As on a GPU, an invalid conversion is printed verbatim.
   std::string convert(std::string_view written) {
     try {
       return written == "%%" ? "%" : formatted(with_widths(written));

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t most_listed = 10;
 
-// Instructions that an unrolled loop or a C++ loop has repeated count as one.
+// Finds the first instruction with the same spelling and source line. The copies that an unrolled
+// loop or a C++ loop emits are then reported as one finding.
 std::uint32_t first_copy_of(const Program& program, std::uint32_t step) {
   const std::string spelling = spelling_of(program, step);
   const std::string source = source_of(program, step);

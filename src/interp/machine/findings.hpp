@@ -1,5 +1,4 @@
-// Turns what went wrong into diagnostics that name the line of assembly, the C++ line and the
-// thread.
+// Turns findings into diagnostics that name the assembly line, the C++ line and the thread.
 #pragma once
 
 #include <map>
@@ -37,16 +36,16 @@ class FindingLog {
   FindingLog(const Program& program, const LaunchConfig& config, const FindingRules& rules)
       : program_(program), config_(config), rules_(rules) {}
 
-  /// Counts a finding, and says whether it is the first of its kind between these instructions.
-  /// Only then must `add` follow.
+  /// Counts a finding, and returns whether it is the first of its kind between these instructions.
+  /// The caller must call `add` if, and only if, this returns true.
   bool is_new(FindingKind kind, std::uint32_t step, std::uint32_t other_step);
   void add(Whereabouts at, Finding finding);
 
-  /// Throws a `KernelFault` with all that was added and is not allowed, if there is any.
+  /// Throws a `KernelFault` with the findings that the rules do not allow, if there are any.
   void throw_if_any() const;
   [[noreturn]] void stop(Whereabouts at, Finding finding);
 
-  /// "thread (1, 0, 0) of block (0, 0, 0)", and "line 12 (gemm.cpp:40)".
+  /// These return text such as "thread (1, 0, 0) of block (0, 0, 0)" and "line 12 (gemm.cpp:40)".
   std::string thread_in_words(Whereabouts at) const;
   std::string line_in_words(std::uint32_t step) const;
 
@@ -69,14 +68,14 @@ class FindingLog {
   std::uint64_t unlisted_ = 0;
 };
 
-/// For a finding after which the launch cannot go on.
+/// Reports a finding after which the launch cannot continue.
 [[noreturn]] void stop(const Cluster& cluster, Site site, Finding finding);
 
-/// Who waits where, and for what. The likeliest culprit comes first.
+/// Describes where each group of threads waits, and for what. The likeliest cause comes first.
 std::vector<std::string> waiters_in_words(const Cluster& cluster);
 [[noreturn]] void report_deadlock(const Cluster& cluster);
 
-/// An earlier access that a later one is not ordered after.
+/// An earlier access that is not ordered before the current one.
 struct Conflict {
   Whereabouts at;
   Agent agent;

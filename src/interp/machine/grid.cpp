@@ -1,5 +1,5 @@
-// Runs a launch's clusters one after another. When one waits for global memory to change, the next
-// starts beside it, for as many as an H100 would hold at once.
+// Runs a launch's clusters one after another. When a cluster waits for global memory to change, the
+// next one starts alongside it, up to the number that the target can hold at once.
 #include <algorithm>
 #include <deque>
 #include <memory>
@@ -21,7 +21,7 @@ std::uint64_t most_resident_clusters(const Program& program, const Launch& launc
   const auto blocks = std::min<std::uint64_t>({limits.resident_blocks,
                                                limits.resident_threads / config.block.volume(),
                                                limits.shared_bytes / shared_bytes});
-  // Registers are not scarce here, but the host's memory is.
+  // The GPU's register limit is not applied, but the host's memory is limited.
   constexpr std::uint64_t most_host_bytes = std::uint64_t{4} << 30U;
   const std::uint64_t host_bytes =
       (config.block.volume() / warp_size + 1) * program.slot_count * sizeof(Row) +
@@ -32,7 +32,7 @@ std::uint64_t most_resident_clusters(const Program& program, const Launch& launc
       1);
 }
 
-// With a seed, clusters start out of order, but only among neighbours, as on a GPU.
+// With a seed, clusters start out of order, but only within small groups, as on a GPU.
 std::uint64_t nth_cluster(std::uint64_t n, std::uint64_t count, std::uint64_t seed) {
   constexpr std::uint64_t neighbours = 8;
   const std::uint64_t first = n / neighbours * neighbours;
@@ -48,7 +48,8 @@ void run_clusters(Grid& grid) {
   const std::uint64_t most_resident = most_resident_clusters(grid.program, grid.launch);
   const std::uint64_t seed = grid.options.seed;
   std::deque<std::unique_ptr<Scheduler>> waiting;
-  std::size_t turns_owed = 0;  // A cluster that has ended may be what the waiting ones need.
+  // After a cluster ends, each waiting one is retried before a new one starts.
+  std::size_t turns_owed = 0;
   for (std::uint64_t started = 0; started < clusters.volume() || !waiting.empty();) {
     std::unique_ptr<Scheduler> next;
     const bool is_new =

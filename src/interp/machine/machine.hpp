@@ -33,10 +33,10 @@ struct ThreadPlace {
   std::uint64_t flat_block() const;
 };
 
-/// What the strong writes to each address have released.
+/// For each address, the clock that strong writes to it have released.
 using Published = std::unordered_map<std::uint64_t, SharedClock>;
 
-/// What all clusters of a launch share.
+/// The state that all clusters of a launch share.
 struct Grid {
   Grid(const Program& program, const Launch& launch);
 
@@ -51,14 +51,14 @@ struct Grid {
   Published published;
   Profile profile;
   std::array<GlobalMemory::Region, 4> recent_regions = {};
-  std::uint64_t changes = 0;     ///< Counts writes, and steps of mbarriers.
-  std::uint64_t idle_polls = 0;  ///< Since the last of those.
+  std::uint64_t changes = 0;     ///< Counts writes and mbarrier updates.
+  std::uint64_t idle_polls = 0;  ///< Counts the polls since the last change.
 };
 
 struct BlockBarrier {
   std::uint32_t arrived = 0;
   std::uint32_t expected = 0;  ///< 0 means every warp that has not exited.
-  std::uint32_t voters = 0;    ///< For `bar.red`.
+  std::uint32_t voters = 0;    ///< The number of threads that voted in `bar.red`.
   std::uint32_t in_favour = 0;
   Clock clock = {};
 };
@@ -70,30 +70,32 @@ struct Mbarrier {
   std::int64_t bytes = 0;            ///< The tx-count: bytes announced minus bytes received.
   std::int64_t announced_bytes = 0;  ///< The sum of this phase's `expect_tx`, for messages.
   Clock arrivals = {};
-  SharedClock completed = {};  ///< `arrivals`, as the last phase ended.
+  SharedClock completed = {};  ///< A copy of `arrivals` from the end of the last phase.
 };
 
-/// An access that must be over before its block ends.
+/// An access to a block's shared memory that must complete before that block exits.
 struct Obligation {
   Epoch epoch;
   Site site;
 };
 
 struct Block {
-  /// In threads. A warp counts as 32, however few of its lanes are left.
+  /// The number of threads that the barrier waits for. A warp counts as 32, even if some of its
+  /// lanes have exited.
   std::uint32_t awaited_at(const BlockBarrier& barrier) const;
 
-  std::uint64_t index = 0;  ///< Flat, in the grid.
+  std::uint64_t index = 0;  ///< The flat index in the grid.
   std::vector<Warp> warps;
   std::uint32_t living_warps = 0;
-  std::vector<std::byte> shared;  ///< From `shared_base` on.
+  std::vector<std::byte> shared;  ///< The first byte is at address `shared_base`.
   SharedShadow shadow;
   std::array<BlockBarrier, 16> barriers = {};
-  Clock exited;  ///< What its threads knew as they ended.
+  Clock exited;  ///< The joined clocks of the threads that have exited.
   std::map<std::pair<Actor, LaneMask>, Obligation> obligations;
 };
 
-/// Asynchronous work whose mbarrier has not been told yet. That happens as late as it may.
+/// An asynchronous completion that has not yet been signalled to its mbarrier. The scheduler delays
+/// the signal for as long as it can.
 struct PendingSignal {
   std::uint32_t mbarrier;
   std::function<void()> land;
@@ -103,12 +105,12 @@ class Cluster {
  public:
   Cluster(Grid& grid, Dim3 position);
 
-  /// The one way to memory: checks the access in every way, and gives the bytes. It leaves the
-  /// access resolved.
+  /// Every memory access goes through this function. It resolves `access` in place, runs all the
+  /// checks, and returns a pointer to the bytes.
   std::byte* access(Access& access);
   std::byte* access(Access&& temporary) { return access(temporary); }
 
-  /// Resolves a generic address, and puts the owner's rank into a shared one.
+  /// Resolves a generic address to its state space, and adds the owner's rank to a shared address.
   static void resolve(Access& access);
   std::string describe(const Access& access) const;
   std::string describe_address(const Access& access) const;
@@ -122,7 +124,7 @@ class Cluster {
   const Program& program;
   const Dim3 position;
   std::vector<Block> blocks;
-  std::map<std::uint32_t, Mbarrier> mbarriers;  ///< By shared address.
+  std::map<std::uint32_t, Mbarrier> mbarriers;  ///< Keyed by shared address.
   std::deque<PendingSignal> pending_signals;
   std::uint32_t loads_started = 0;
   Published published;
@@ -132,8 +134,8 @@ class Cluster {
 
   std::uint64_t steps_run = 0;
   std::uint64_t time_slept = 0;
-  std::uint64_t progress = 0;      ///< Counts what could end somebody's wait.
-  std::uint64_t global_polls = 0;  ///< Counts reads that found global memory as it was.
+  std::uint64_t progress = 0;      ///< Counts the events that could end a wait.
+  std::uint64_t global_polls = 0;  ///< Counts the reads that found global memory unchanged.
 
  private:
   std::byte* find(const Access& access);
@@ -141,7 +143,7 @@ class Cluster {
   void check_shared(Access& access, const std::byte* bytes);
 };
 
-/// One step, as the lanes that run it see it.
+/// The execution of one step by some lanes of a warp.
 class Execution {
  public:
   Execution(Cluster& cluster, Warp& warp, std::uint32_t step, LaneMask lanes)
@@ -160,11 +162,13 @@ class Execution {
   /// These lanes stay at this step until they are woken. The rest of `lanes` move on.
   void wait(LaneMask which, Wait wait);
 
-  /// Where the other members of a warp-wide step may be.
+  /// Whether the lanes of a warp-wide instruction must meet at the same step, or may be at
+  /// different copies of the instruction.
   enum class Meeting : std::uint8_t { at_this_step, at_any_like_it };
 
-  /// Leaves in `lanes` those whose members, by the mask in each lane's `members`, have all come or
-  /// exited, and orders their accesses. The others wait. Returns whether any may go on.
+  /// Synchronizes each lane with the lanes in its `members` mask. A lane whose members have all
+  /// arrived or exited stays in `lanes`, and the others wait. Returns whether any lane can
+  /// continue.
   bool gather(const Row& members, Meeting meeting = Meeting::at_this_step);
   bool gather_warp(Meeting meeting = Meeting::at_this_step);
 
@@ -172,8 +176,8 @@ class Execution {
   Warp& warp;
   const std::uint32_t step;
   LaneMask lanes;          ///< After the action, each of these moves on to its next step.
-  LaneMask met = 0;        ///< Set if they have met the others of these at another step.
-  bool ends_turn = false;  ///< For a lane that can only be waiting for another.
+  LaneMask met = 0;        ///< The lanes that have already synchronized, possibly at another step.
+  bool ends_turn = false;  ///< Set when the lanes are only polling, so that others should run.
 };
 
 }  // namespace warpsmith::interp

@@ -47,7 +47,7 @@ void init_mbarrier(Cluster& cluster, Access access, std::int64_t count) {
   access.epoch.actor =
       actor(cluster.blocks[access.site.block].index, Agent::barrier_init, access.site.warp);
   cluster.access(access);
-  clocks.release(access.site.lanes);  // So that the next init has a later time.
+  clocks.release(access.site.lanes);  // Advances the time for the next init.
   clocks.acquire(access.site.lanes, Clock(access.epoch));
   cluster.mbarriers[address] = {.expected = count, .pending = count};
 }

@@ -15,8 +15,8 @@ namespace {
 constexpr std::uint64_t banks = 32;
 constexpr std::uint64_t sector_bytes = 32;
 
-// One pass serves 128 bytes: a warp of 4-byte accesses, half of 8, or a quarter of 16. Different
-// words of one bank within it take a pass more each.
+// One pass serves 128 bytes: a whole warp of 4-byte accesses, half a warp of 8-byte ones, or a
+// quarter of 16-byte ones. Each further word in the same bank takes an extra pass.
 std::uint64_t extra_passes(const std::vector<Access>& request) {
   std::map<unsigned, std::array<std::set<std::uint64_t>, banks>> words_by_pass;
   for (const Access& access : request) {
@@ -76,7 +76,7 @@ std::string registers_in_words(const Execution& execution, unsigned lane, bool a
 }  // namespace
 
 void Profile::add_access(const Access& access) {
-  // TMA and the tensor cores make no requests of a warp, and an mbarrier is no data.
+  // Accesses by TMA and the tensor cores, and accesses to mbarriers, do not count as requests.
   const Agent agent = agent_of(access.epoch.actor);
   if ((agent != Agent::thread && agent != Agent::copy && agent != Agent::lds_write) ||
       !access.is_request) {
@@ -164,7 +164,7 @@ void run_observed(Execution& execution) {
     }
     throw;
   }
-  // A lane that must wait runs the step again, except at a block's barrier.
+  // A waiting lane executes the step again later, unless it waits at a block barrier.
   const LaneMask again =
       execution.warp.waiting & ~execution.warp.waiting_on(Wait::On::block_barrier);
   if (grid.options.stats && (lanes & ~again) != 0) {

@@ -1,4 +1,4 @@
-// What `stats` counts and what `trace` prints.
+// Implements the `stats` and `trace` options.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ class Profile {
   void add_access(const Access& access);
   void end_step(std::uint32_t step, std::uint64_t lanes);
 
-  /// A row for each source line, or where there is no `.loc`, for each line of assembly.
+  /// Formats a row for each source line, or for each assembly line if there is no `.loc`.
   std::string table(const Program& program, std::size_t shadow_bytes) const;
 
   LaunchCounts total() const;

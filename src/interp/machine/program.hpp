@@ -1,4 +1,4 @@
-// A kernel and what it calls, decoded once into steps that each act on a whole warp.
+// A kernel and the functions that it calls, decoded once into steps that each act on a whole warp.
 #pragma once
 
 #include <cstdint>
@@ -51,28 +51,28 @@ struct Predicate {
 struct RegisterUse {
   Slot slot;
   bool is_written;
-  Type type;  ///< As the instruction sees it.
+  Type type;  ///< The type that the instruction uses it as.
   NodeId node;
 };
 
-/// What a step does with its sources.
+/// What a step does with its sources. This decides when an uninitialized value is reported.
 enum class Flow : std::uint8_t {
   uses,      ///< It stores them, branches on them, or gives them to another thread.
-  computes,  ///< They only make its results.
-  selects,   ///< Likewise, but one of them may mask another.
+  computes,  ///< It only computes its results from them.
+  selects,   ///< As `computes`, but one source may mask out another.
 };
 
 struct Step {
   Action action;
   Predicate guard;
   NodeId node;
-  NodeId source_mark;  ///< The `.loc` in force, or `none`.
+  NodeId source_mark;  ///< The current `.loc`, or `none`.
   std::vector<RegisterUse> registers = {};
   Flow flow = Flow::uses;
   bool is_plain = false;     ///< It neither branches nor waits.
-  bool is_move = false;      ///< ptxas may well turn it into nothing.
-  bool is_product = false;   ///< A `wgmma`, which minds its own registers.
-  bool reads_clock = false;  ///< `Slot::clock`, its high half after it, must be set first.
+  bool is_move = false;      ///< It is a `mov`, which ptxas may eliminate.
+  bool is_product = false;   ///< It is a `wgmma`, which checks its own registers.
+  bool reads_clock = false;  ///< It reads `Slot::clock` or the high half in the next slot.
 };
 
 /// What a special register's value depends on.
@@ -85,11 +85,12 @@ struct Preset {
   bool varies_by_lane;
 };
 
-/// Where a parameter, an argument or a result is: in registers, or at the local address in a slot.
+/// The location of a parameter, argument or result. It is either in registers, or in local memory
+/// at the address that the slot holds.
 struct Passed {
   Slot slot;
   std::uint32_t bytes;
-  std::uint32_t parts;  ///< 0 for memory.
+  std::uint32_t parts;  ///< The number of registers, or 0 if it is in memory.
 };
 
 struct Routine {
@@ -100,17 +101,17 @@ struct Routine {
 
   Slot first_slot = Slot::sink;
   Slot end_slot = Slot::sink;
-  /// Its `.local` and `.param` variables. Each slot gets the frame's address plus the offset.
+  /// The `.local` and `.param` variables. Each slot is set to the frame's address plus the offset.
   std::vector<std::pair<Slot, std::uint32_t>> frame_variables = {};
   std::uint64_t frame_bytes = 0;
   std::uint64_t frame_alignment = 16;
 };
 
-/// As on an H100, the first 1 KiB of shared memory is not the kernel's.
+/// As on an H100, the first 1 KiB of shared memory is reserved.
 inline constexpr std::uint32_t shared_base = 0x400;
 
-/// An AMDGCN wave runs in lockstep, and its accesses keep their order. So to the machine it is a
-/// warp with one lane, and its registers are its own affair.
+/// An AMDGCN wave runs in lockstep, and its accesses stay in order. The machine therefore treats it
+/// as a warp with one lane, and the wave keeps its own registers.
 struct Program {
   bool runs_waves() const { return warp_threads > warp_size; }
   /// The lane of the machine's warp that runs a thread of the block.
@@ -121,11 +122,11 @@ struct Program {
   std::unique_ptr<const Frontend> frontend;
   GlobalMemory* memory = nullptr;
   std::uint32_t warp_threads = warp_size;
-  std::shared_ptr<ModuleImage> image;  ///< Of PTX.
+  std::shared_ptr<ModuleImage> image;  ///< Null for AMDGCN.
   std::vector<Step> steps;
   std::vector<Preset> presets;
   Routine kernel;
-  std::map<std::uint64_t, Routine> functions;  ///< By address.
+  std::map<std::uint64_t, Routine> functions;  ///< Keyed by address.
   std::vector<std::uint64_t> parameter_offsets;
   std::uint32_t slot_count = static_cast<std::uint32_t>(Slot::first_free);
   std::uint32_t dynamic_shared_start = shared_base;

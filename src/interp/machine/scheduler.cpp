@@ -14,13 +14,15 @@ namespace {
 
 constexpr int steps_in_a_turn = 512;
 
-// Lets a copy land even while some thread spins on memory, and so never leaves the cluster idle.
+// A spinning thread keeps the cluster from ever being idle, so pending completions are also
+// signalled at this interval.
 constexpr std::uint64_t rounds_between_landings = 256;
 
-// A failed mbarrier wait may lead to other work. After this many that change nothing, it will not.
+// A thread whose mbarrier wait times out may go on to other work. After this many timeouts without
+// any progress, the cluster is considered deadlocked.
 constexpr int most_idle_timeouts = 1000;
 
-// After this many reads that find global memory unchanged, the other clusters get their turn.
+// After this many reads that find global memory unchanged, the other clusters get to run.
 constexpr std::uint64_t polls_in_a_slice = 8;
 
 constexpr std::uint32_t no_step = std::numeric_limits<std::uint32_t>::max();
@@ -28,11 +30,11 @@ constexpr std::uint32_t no_step = std::numeric_limits<std::uint32_t>::max();
 struct Choice {
   LaneMask lanes = 0;
   std::uint32_t step = no_step;
-  std::uint32_t limit = no_step;  // Where the next lanes wait to be caught up with.
+  std::uint32_t limit = no_step;  // The nearest later step at which other lanes can rejoin.
 };
 
-// The lanes that are deepest in calls, and then furthest behind, go first. That brings the two
-// sides of a branch together.
+// The lanes that are deepest in calls, and then furthest behind, run first. This makes the two
+// sides of a branch reconverge.
 Choice choose_lanes(Warp& warp) {
   const LaneMask runnable = warp.alive & ~warp.waiting;
   if ((runnable & ~warp.yielded) == 0) {
@@ -106,7 +108,8 @@ void Scheduler::take_turn(Warp& warp) {
     const Choice choice = choose_lanes(warp);
     left -= run_together(warp, choice.step, choice.lanes, choice.limit, left);
     if (left <= 0 || ends_turn_) {
-      // A short turn is no sign of a spinning lane, and must not split the warp for good.
+      // With a seed, a time slice can be short even if no lane spins. Yielding after every slice
+      // would keep the warp diverged.
       warp.yielded |= !is_seeded_ || ends_turn_ || random_below(8) == 0 ? choice.lanes : 0;
       return;
     }
@@ -174,7 +177,7 @@ void Scheduler::run_step(Execution& execution, LaneMask unguarded) {
   }
 }
 
-// Polling that changes nothing is far from its end long before the whole budget is spent.
+// Detects a spin on memory that never changes, long before it uses up the instruction budget.
 void Scheduler::note_idle_poll(const Execution& execution) {
   Grid& grid = cluster_.grid;
   grid.idle_polls = std::exchange(grid.changes, 0) == 0 ? grid.idle_polls + 1 : 0;
@@ -191,7 +194,7 @@ void Scheduler::note_idle_poll(const Execution& execution) {
   }
 }
 
-// The oldest signal that somebody waits for, or else the oldest.
+// Delivers the oldest signal that a thread is waiting for, or otherwise the oldest signal.
 void Scheduler::land_one_signal() {
   std::deque<PendingSignal>& signals = cluster_.pending_signals;
   auto chosen = std::ranges::find_if(signals, [&](const PendingSignal& signal) {

@@ -1,4 +1,5 @@
-// Runs a cluster's warps in turns. Asynchronous work signals its end as late as it may.
+// Runs a cluster's warps in time slices. Asynchronous work signals its completion as late as
+// possible.
 #pragma once
 
 #include <random>
@@ -12,13 +13,13 @@ class Scheduler {
  public:
   Scheduler(Grid& grid, Dim3 position, std::uint64_t seed);
 
-  /// Runs until the cluster ends, and returns true; or until it is seen to wait for another.
+  /// Returns true when the cluster has finished, or false if it seems to wait for another cluster.
   bool run();
 
  private:
   void play_round();
   void take_turn(Warp& warp);
-  /// Runs the lanes from `step` on while they stay together. Returns how many steps that was.
+  /// Runs the lanes from `step` for as long as they stay converged. Returns the number of steps.
   int run_together(Warp& warp, std::uint32_t step, LaneMask lanes, std::uint32_t limit, int most);
   void run_step(Execution& execution, LaneMask unguarded);
   void note_idle_poll(const Execution& execution);

@@ -17,8 +17,8 @@ struct Wave;
 
 using Row = std::array<std::uint64_t, warp_size>;
 
-/// What a register holds until it is set. It is a NaN in every float type of 16 bits or more, so
-/// that a read of it shows.
+/// The initial value of a register. It is a NaN in every float type of 16 bits or more, so that an
+/// uninitialized read shows in the result.
 inline constexpr std::uint32_t unset_register = 0x7FFF'7FAD;
 
 struct Wait {
@@ -28,30 +28,31 @@ struct Wait {
   std::uint32_t object = 0;  ///< The lanes awaited, a barrier's number or an mbarrier's address.
 };
 
-/// The groups that a `commit_group` closes. Each is known by the number of the last work in it.
+/// The groups that `commit_group` creates. Each is identified by the number of its last operation.
 class AsyncGroups {
  public:
   void commit(std::uint32_t last_started);
-  /// The last work that is done once no more than `left` groups are pending, or 0.
+  /// The number of the last operation that is complete when at most `left` groups are pending, or
+  /// 0.
   std::uint32_t done_with(std::uint64_t left) const;
 
  private:
   std::vector<std::uint32_t> ends_;
 };
 
-/// The `cp.async` or the bulk stores of a warp. Each lane has its own groups.
+/// A warp's `cp.async` copies or bulk stores. Each lane has its own groups.
 struct AsyncCopies {
   std::uint32_t started = 0;
   std::map<unsigned, AsyncGroups> groups;
 };
 
-/// What a warp's `wgmma` instructions have done with its registers.
+/// Tracks a warp's `wgmma` instructions and the registers that they use.
 struct Products {
   struct Register {
-    std::uint32_t product = 0;  ///< The last that used it, and where that was started.
+    std::uint32_t product = 0;  ///< The number of the last `wgmma` that used the register.
     std::uint32_t product_step = 0;
     bool is_accumulator = false;
-    std::uint32_t fences_at_touch = 0;  ///< One more than `fences`, as of its last ordinary use.
+    std::uint32_t fences_at_touch = 0;  ///< `fences` + 1 at the register's last ordinary use.
     std::uint32_t touch_step = 0;
   };
 
@@ -63,7 +64,7 @@ struct Products {
   std::vector<Register> registers;
 };
 
-/// The lanes of a register whose value comes from memory that nothing had written.
+/// The lanes of a register whose value came from uninitialized memory.
 struct UnwrittenValue {
   LaneMask lanes = 0;
   Access origin = {};
@@ -72,19 +73,19 @@ struct UnwrittenValue {
 struct Frame {
   const Routine* routine;
   std::uint32_t call_step;
-  const std::vector<Passed>* results;  ///< The caller's.
+  const std::vector<Passed>* results;  ///< Where the caller receives the results.
   std::uint64_t outer_top;
-  std::vector<std::uint64_t> saved;  ///< The routine's slots, if it was already running.
+  std::vector<std::uint64_t> saved;  ///< The routine's slots, saved for a recursive call.
 };
 
-/// A thread's local memory and calls.
+/// A thread's local memory and call stack.
 struct Stack {
   std::vector<std::byte> bytes;
   std::vector<Frame> frames;
   std::uint64_t saved_bytes = 0;
 };
 
-/// Each lane has its own place in the code. Lanes at the same place run together.
+/// Each lane has its own program counter. Lanes at the same step run together.
 struct Warp {
   Row& row(Slot slot) { return registers[static_cast<std::size_t>(slot)]; }
   LaneMask lanes_where(Predicate predicate);
@@ -103,17 +104,17 @@ struct Warp {
   std::array<Wait, warp_size> waits = {};
   LaneMask alive = 0;
   LaneMask waiting = 0;
-  LaneMask timed_out = 0;  ///< Woken so that their mbarrier wait may fail.
-  LaneMask yielded = 0;    ///< Have had a whole turn, and let the other lanes go first.
+  LaneMask timed_out = 0;  ///< Lanes woken so that their mbarrier wait can fail.
+  LaneMask yielded = 0;    ///< Lanes that used up a time slice, and let the others run first.
 
-  LaneMask cluster_arrived = 0;   ///< In the cluster barrier's current phase.
-  LaneMask cluster_released = 0;  ///< In a phase that has ended, and have not yet waited.
+  LaneMask cluster_arrived = 0;   ///< Lanes that have arrived in the barrier's current phase.
+  LaneMask cluster_released = 0;  ///< Lanes whose phase has completed, but that have yet to wait.
 
-  Row offered = {};  ///< What each lane brought to the warp-wide instruction that it is at.
+  Row offered = {};  ///< Each lane's input to the warp-wide instruction that it is at.
   std::function<std::uint64_t(std::uint32_t voters, std::uint32_t in_favour)>
-      tally;  ///< Of `bar.red`.
+      tally;  ///< Computes the result of `bar.red`.
   Slot tally_slot = Slot::sink;
-  std::map<std::uint32_t, std::uint64_t> last_polls;  ///< By step: a digest of what it read.
+  std::map<std::uint32_t, std::uint64_t> last_polls;  ///< A digest of what each step last read.
 
   AsyncCopies copies;
   AsyncCopies bulk_stores;

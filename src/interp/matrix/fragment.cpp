@@ -2,8 +2,8 @@
 
 namespace warpsmith::interp {
 
-// Four lanes share each run of columns: two for each of an accumulator, a register's worth of
-// others.
+// Four lanes share each group of contiguous columns. Each lane has two columns of an accumulator,
+// or one register's worth of A or B.
 Cell Fragment::cell(unsigned lane, unsigned index) const {
   const unsigned width = is_accumulator ? 2 : packed();
   const unsigned run = index / width;

@@ -13,7 +13,7 @@ struct Cell {
   unsigned column;
 };
 
-/// Lane 4g + q holds parts of the rows g, g + 8 and so on. B counts as its transpose, N x K.
+/// Lane 4g + q holds parts of the rows g, g + 8 and so on. B is treated as its transpose, N x K.
 struct Fragment {
   Element element = Element::f32;
   unsigned rows = 0;
@@ -21,7 +21,7 @@ struct Fragment {
   bool is_accumulator = false;
   std::vector<Slot> registers = {};
 
-  /// Elements in one register, and the registers that hold all of them once.
+  /// The number of elements in a register, and the number of registers that the matrix needs.
   unsigned packed() const { return std::max(32 / bits_of(element), 1U); }
   unsigned least_registers() const { return rows * columns / warp_size / packed(); }
 

@@ -29,7 +29,8 @@ Products::Register& state_of(const Execution& execution, Slot slot) {
   return execution.warp.products.registers[static_cast<std::size_t>(slot)];
 }
 
-// Compilers move register work past the fence of the group that needs it, and ptxas moves it back.
+// Compilers move register accesses past the wgmma.fence of the group that needs them, and ptxas
+// moves them back. A fence anywhere earlier in the group is therefore accepted.
 void check_fence(const Execution& execution, std::span<const Slot> slots) {
   const Products& products = execution.warp.products;
   const auto touched = std::ranges::find_if(slots, [&](Slot slot) {
@@ -118,7 +119,7 @@ void wait_for_products(Execution& execution, std::uint64_t groups_left) {
 void check_product_registers(Execution& execution) {
   const Products& products = execution.warp.products;
   const Step& step = execution.cluster.program.steps[execution.step];
-  // Compilers copy accumulators that are in flight, and ptxas makes the two one register.
+  // Compilers copy accumulators that are in flight, and ptxas coalesces the two registers.
   if (step.is_move && step.registers.size() == 2) {
     const Products::Register source = state_of(execution, step.registers[1].slot);
     if (source.product > products.done) {

@@ -1,6 +1,7 @@
 // The rules of `wgmma`: its groups, its fence, and the registers that it holds while in flight.
 //
-// A product is computed as it starts. The checks see to it that nobody can tell.
+// A product is computed when it is issued. Any access that could observe the difference is
+// reported.
 #pragma once
 
 #include <span>
@@ -9,15 +10,16 @@
 
 namespace warpsmith::interp {
 
-/// Gives the time of its reads of shared memory.
+/// Starts a `wgmma`, and returns the epoch of its reads of shared memory.
 Epoch start_product(Execution& execution, std::span<const Slot> accumulator,
                     std::span<const Slot> a_registers);
 void fence_products(Execution& execution);
 void commit_products(Execution& execution);
-/// The four warps make one product, so this also waits until all of them have started it.
+/// The four warps compute one product together, so this also waits until all of them have issued
+/// it.
 void wait_for_products(Execution& execution, std::uint64_t groups_left);
 
-/// For any other instruction.
+/// Checks that an instruction other than `wgmma` does not use a register that is in flight.
 void check_product_registers(Execution& execution);
 
 }  // namespace warpsmith::interp

@@ -13,7 +13,7 @@ namespace {
 struct Format {
   std::string_view name;
   unsigned bits;
-  int least_exponent;  // Of a normal number.
+  int least_exponent;  // The smallest exponent of a normal number.
 };
 
 constexpr std::array<Format, 13> formats = {{{"b1", 1, 0},
@@ -34,8 +34,8 @@ double single(std::uint64_t bits) {
   return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
 }
 
-// The tensor core aligns every term to the largest, cuts off what falls below, adds exactly, and
-// truncates the sum. With fp8 it keeps far fewer bits.
+// The tensor core aligns every term to the largest, drops the bits that are shifted out, adds
+// exactly, and truncates the sum. With fp8 it keeps far fewer bits.
 double truncated_sum(const Arithmetic& arithmetic, std::span<const double> a,
                      std::span<const double> b, double before) {
   const bool is_fp8 = bits_of(arithmetic.a) == 8;
@@ -85,7 +85,7 @@ double element_of_product(const Arithmetic& arithmetic, bool like_hardware,
   if (arithmetic.d == Element::f64) {
     return fused_sum(a, b, before, arithmetic.rounding);
   }
-  // Of single bits, a xor b is a * a + b * b - 2 * a * b.
+  // For single bits, a xor b is a * a + b * b - 2 * a * b.
   const double products =
       arithmetic.is_exclusive_or ? dot(a, a) + dot(b, b) - 2 * dot(a, b) : dot(a, b);
   const double sum = arithmetic.is_negated ? before - products : before + products;

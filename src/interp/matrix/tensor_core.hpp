@@ -32,7 +32,7 @@ unsigned bits_of(Element element);
 
 /// A double holds any element exactly. Only the low bits of `bits` count.
 double decode(Element element, std::uint64_t bits);
-/// For f16, f32, s32 and f64.
+/// Supports f16, f32, s32 and f64.
 std::uint64_t encode(Element element, double value);
 
 struct Matrix {
@@ -59,7 +59,7 @@ struct Arithmetic {
   int rounding = 0;  ///< A mode of <cfenv>, for f64.
 };
 
-/// `d` (M x N) becomes itself plus `a` (M x K) times the transpose of `b` (N x K).
+/// Adds the product of `a` (M x K) and the transpose of `b` (N x K) to `d` (M x N).
 void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
                   const Matrix& b, Matrix& d);
 

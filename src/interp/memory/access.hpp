@@ -8,7 +8,7 @@
 
 namespace warpsmith::interp {
 
-// Generic addresses of other spaces lie where no host memory can.
+// The generic addresses of the non-global spaces are in windows where no host memory can be.
 inline constexpr std::uint64_t window_size = std::uint64_t{1} << 32U;
 
 constexpr std::uint64_t window_of(Space space) {
@@ -22,13 +22,14 @@ constexpr std::uint32_t shared_address(std::uint32_t rank, std::uint64_t offset)
   return rank << 24U | static_cast<std::uint32_t>(offset & 0xFFFFFFU);
 }
 
-/// Who does something, and at which instruction. Asynchronous work keeps the site that started it.
+/// Identifies the threads and the instruction behind an access. Asynchronous work keeps the site
+/// that issued it.
 struct Site {
-  /// Within the warp or the wave.
+  /// The thread's index within the warp or wave.
   unsigned first_thread() const { return first_lane(lanes) + wave_lane; }
 
   std::uint32_t step;
-  std::uint32_t block;  ///< Its rank in the cluster.
+  std::uint32_t block;  ///< The block's rank in the cluster.
   std::uint32_t warp;
   LaneMask lanes;
   std::uint8_t wave_lane = 0;
@@ -36,7 +37,7 @@ struct Site {
 
 enum class Use : std::uint8_t { read, write, update };
 
-/// Among whom an access is atomic or volatile, and so no race.
+/// The scope in which an access is atomic or volatile, and so does not race with others like it.
 enum class Strength : std::uint8_t { weak, block, device };
 
 struct Access {
@@ -48,16 +49,17 @@ struct Access {
   Use use = Use::read;
   bool may_be_remote = false;  ///< Whether it may reach another block's shared memory.
   Strength strength = Strength::weak;
-  Epoch epoch = {};                     ///< Left empty for the thread's own.
+  Epoch epoch = {};                     ///< If empty, the thread's current epoch is used.
   const std::byte* incoming = nullptr;  ///< What a write stores, if that is known.
   bool is_unchecked = false;            ///< Whether only its bounds matter.
-  bool is_request = true;               ///< Whether it moves data for a warp, as `stats` counts.
-  bool may_go_unused = false;  ///< If so, unwritten shared memory only sets `is_unwritten`.
+  bool is_request = true;               ///< Whether `stats` counts it as a warp's request.
+  /// If set, reading uninitialized shared memory only sets `is_unwritten`.
+  bool may_go_unused = false;
   bool is_unwritten = false;
 };
 
-/// Calls `act(word, bytes)` for each four-byte word, with a bit for each of its bytes that is
-/// touched.
+/// Calls `act(word, bytes)` for each four-byte word. `bytes` is a mask of the word's bytes that are
+/// accessed.
 template <class F>
 void for_each_word(std::uint64_t address, std::uint32_t size, const F& act) {
   if (size < 4 || (address | size) % 4 != 0) {

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = AtomicOperation::Kind;
 
-// A double holds the sum of two narrower floats well enough that it is rounded as if once.
+// A double is precise enough that the sum of two narrower floats suffers no double rounding.
 std::uint64_t apply_to_floats(const AtomicOperation& operation, Type type, std::uint64_t old,
                               std::uint64_t operand) {
   const auto flushed = [&](double value) {
@@ -40,8 +40,8 @@ std::uint64_t AtomicOperation::apply(std::uint64_t old, std::uint64_t operand) c
   if (is_float(type) && (kind == Kind::add || kind == Kind::min || kind == Kind::max)) {
     return apply_to_floats(*this, type, old, operand);
   }
-  // At the top of the word, a signed value compares as its unsigned self does with the sign
-  // flipped.
+  // Shifting a signed value to the top of the word and flipping its sign bit lets it be compared as
+  // unsigned.
   const auto ordered = [&](std::uint64_t bits) {
     return bits << (64 - 8 * size_of(type)) ^ (is_signed(type) ? std::uint64_t{1} << 63U : 0);
   };

@@ -13,10 +13,10 @@ struct AtomicOperation {
 
   Kind kind;
   Type type;
-  bool flushes = false;  ///< Whether an f32 sum takes subnormal numbers for zero.
+  bool flushes = false;  ///< Whether an f32 sum flushes subnormal numbers to zero.
 
   std::uint64_t apply(std::uint64_t old, std::uint64_t operand) const;
-  /// On each element of a run of bytes.
+  /// Applies the operation to each element in `bytes` contiguous bytes.
   void apply(std::byte* memory, const std::byte* operands, std::size_t bytes) const;
 };
 

@@ -15,13 +15,13 @@ namespace {
 constexpr std::align_val_t alignment{256};
 constexpr std::size_t largest_allocation = std::size_t{1} << 36U;
 
-// Larger buffers are left untouched, so that the host need not back what a kernel never uses.
+// Larger buffers are not poisoned, so that the host need not commit pages that are never used.
 constexpr std::size_t largest_poisoned = std::size_t{256} << 20U;
 
 // A NaN in every float type of 16 bits or more, and a value that no computation is likely to give.
 constexpr auto poison = std::bit_cast<std::array<std::byte, 8>>(0xFFF5'7FD3'FFB9'7FA7);
 
-// Real data would too often look like any fewer.
+// Real data would too often match a shorter piece of the poison pattern.
 constexpr std::size_t fewest_telling_bytes = 4;
 
 // An overrun must not land in the next buffer, where it would go unseen.
@@ -52,7 +52,7 @@ bool GlobalMemory::free(std::uint64_t address) {
 }
 
 void GlobalMemory::lend(std::vector<Loan> loans) {
-  // A tensor may claim more than its allocation has.
+  // A tensor may extend beyond its allocation, so it is clipped.
   for (Loan& loan : loans) {
     const Region own = allocation_at(loan.start + loan.size - 1);
     if (own.size > 0 && own.start + own.size + gap > loan.start) {

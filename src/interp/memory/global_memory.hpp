@@ -29,27 +29,28 @@ class GlobalMemory {
     std::string name;
   };
 
-  /// Aligned as on a GPU, and poisoned. Null if the host has no room.
+  /// Returns memory that is aligned as on a GPU and poisoned, or null if the host is out of memory.
   std::byte* allocate(std::size_t size);
-  /// Says whether that was the start of an allocation.
+  /// Returns false if the address is not the start of an allocation.
   bool free(std::uint64_t address);
 
-  /// Lets kernels touch these, in place of what was lent before, and no more of an allocation that
-  /// one of them lies in. Those that overlap become one.
+  /// Makes these regions accessible, replacing the previous loans. The rest of an allocation that
+  /// contains a loan becomes inaccessible. Overlapping loans are merged.
   void lend(std::vector<Loan> loans);
 
-  /// The one that would hold the address, or an empty one.
+  /// Returns the loan that contains the address, or else the nearest allocation at or below it. The
+  /// region is empty if there is none, or if part of that allocation is lent.
   Region region_at(std::uint64_t address) const;
   /// Null unless the bytes lie within one region.
   std::byte* find(std::uint64_t address, std::uint64_t size) const;
 
-  /// Makes any memory count as unwritten.
+  /// Fills memory with the pattern that marks it as uninitialized.
   static void fill_with_poison(std::span<std::byte> bytes);
-  /// Whether nothing has written the eight bytes around the address since they were poisoned. At
-  /// the region's edge, four are enough.
+  /// Whether the aligned eight bytes around the address still hold the poison. At the edge of a
+  /// region, four bytes are enough.
   static bool is_poisoned(const Region& region, std::uint64_t address);
 
-  /// Where an address lies, in terms of the nearest region.
+  /// Describes an address relative to the nearest region.
   std::string describe(std::uint64_t address) const;
 
  private:

@@ -1,4 +1,4 @@
-// Addresses, bounds and alignment, and the way from there to the other checks.
+// Resolves addresses, checks bounds and alignment, and then calls the race checks.
 #include <algorithm>
 #include <cstring>
 

@@ -20,7 +20,7 @@ struct Unit {
   std::uint32_t bytes_in_tensor;  // A unit at the end of a row may lie partly outside.
 };
 
-// The address of the start of a box's row in the tensor, unless the row is outside it.
+// Returns the global address of a row of the box, or nothing if the row is outside the tensor.
 std::optional<std::uint64_t> row_address(const TensorMapSpec& map, const Extent& side,
                                          std::uint32_t row) {
   auto address = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(map.base));
@@ -38,7 +38,7 @@ std::optional<std::uint64_t> row_address(const TensorMapSpec& map, const Extent&
 std::vector<Unit> box_units(const TensorMapSpec& map, const Extent& side, std::uint32_t shared) {
   const std::int64_t element = size_of(map.dtype);
   const auto row_bytes = static_cast<std::uint32_t>(map.box[0] * element);
-  // With a swizzle, a narrow row is padded to the span.
+  // With a swizzle, a narrow row is padded to the swizzle width.
   const std::uint32_t pitch = std::max(row_bytes, static_cast<std::uint32_t>(map.swizzle));
   std::uint32_t rows = 1;
   for (int i = 1; i < map.rank; ++i) {

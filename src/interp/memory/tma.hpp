@@ -1,6 +1,7 @@
 // What the Tensor Memory Accelerator does with a copy.
 //
-// A copy moves its bytes as it starts. The checks see to it that nobody can tell.
+// A copy moves its data when it is issued. Any access that could observe the difference is
+// reported.
 #pragma once
 
 #include <array>
@@ -26,24 +27,26 @@ struct EncodedMap {
   static constexpr std::uint64_t valid = 0x5753'544D'4150'0001;
 
   std::uint64_t signature = 0;
-  std::uint64_t flags = 0;  ///< Unread. In a GPU's map, this word has a bit that programs clear.
+  /// Never read. In a GPU's map, this word has a bit that programs clear.
+  std::uint64_t flags = 0;
   TensorMapSpec spec;
 };
 static_assert(sizeof(EncodedMap) <= sizeof(TensorMap));
 
-/// Reads the tensor map at a generic address, and checks it against the instruction's corner.
+/// Reads the tensor map at a generic address, and checks it against the instruction's coordinates.
 Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
                   std::span<const std::int64_t> corner, bool is_store);
 
 using Reduction = std::optional<AtomicOperation>;
 
-/// Each takes shared addresses in their full form.
+/// The shared addresses of both functions must include the block's rank.
 void start_bulk_load(Cluster& cluster, Site site, const Extent& from, std::uint32_t to,
                      std::uint32_t mbarrier, const Reduction& reduction);
 void start_bulk_store(Cluster& cluster, Site site, std::uint32_t from, const Extent& to,
                       const Reduction& reduction);
 
-/// Checks the mbarrier that new work will complete on, and gives that work's time.
+/// Checks the mbarrier that a new asynchronous operation will signal, and returns that operation's
+/// epoch.
 Epoch start_signalled(Cluster& cluster, Site site, std::uint32_t mbarrier);
 
 /// Stores or reduces the bytes that `access.incoming` points to.

@@ -16,7 +16,7 @@ UnwrittenValue held_in(const Warp& warp, Slot slot, LaneMask lanes) {
              : UnwrittenValue{found->second.lanes & lanes, found->second.origin};
 }
 
-// Replaces what is known of the step's results in the lanes `among`.
+// Records which lanes of the step's results are uninitialized. Only the lanes in `among` change.
 void set_results(Execution& execution, LaneMask among, const UnwrittenValue& value) {
   for (const RegisterUse& use : step_of(execution).registers) {
     if (!use.is_written) {
@@ -30,7 +30,7 @@ void set_results(Execution& execution, LaneMask among, const UnwrittenValue& val
   }
 }
 
-// What the step would give if every unwritten bit were `bits`.
+// Computes what the step's result would be if every uninitialized source were `bits`.
 Row result_with(Execution& execution, std::uint64_t bits) {
   const Step& step = step_of(execution);
   std::map<Slot, Row> saved;

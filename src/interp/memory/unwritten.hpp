@@ -1,7 +1,7 @@
-// Reads of memory that nothing has written.
+// Detects reads of uninitialized memory.
 //
-// Libraries load past the end of their data in shared memory, and then select something else. So
-// what `ld` brings from there is followed through the registers, and reported only if it is used.
+// Libraries load past the end of their data in shared memory, and then discard the value with a
+// select. Such a value is therefore tracked through registers, and reported only if it is used.
 #pragma once
 
 #include "interp/machine/machine.hpp"
@@ -11,10 +11,11 @@ namespace warpsmith::interp {
 void report_unwritten(const Cluster& cluster, const Access& access,
                       std::vector<std::string> notes = {});
 
-/// For a load that has come back with `is_unwritten` set.
+/// Starts to track the result of a load whose access has `is_unwritten` set.
 void hold_unwritten(Execution& execution, const Access& access);
 
-/// Call it before a step's action. `unguarded` are the lanes that have come to the step.
+/// Call this before a step's action. `unguarded` holds the lanes at the step, before its guard
+/// predicate is applied.
 void follow_unwritten(Execution& execution, LaneMask unguarded);
 
 }  // namespace warpsmith::interp

@@ -71,7 +71,7 @@ Action decode_trap(Decoder& /*in*/) {
   };
 }
 
-// A thread sleeps only while it waits for another.
+// A thread sleeps only while it waits for another, so the other threads run next.
 Action decode_nanosleep(Decoder& in) {
   in.require_any({"u32"});
   return [time = in.source(u32)](Execution& execution) {

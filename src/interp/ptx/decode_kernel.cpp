@@ -1,4 +1,5 @@
-// Walks a kernel and the functions that it may call, and gives each instruction to its family.
+// Walks a kernel and the functions that it may call, and dispatches each instruction to its
+// decoder.
 #include <algorithm>
 #include <utility>
 

@@ -245,7 +245,7 @@ std::pair<Slot, Slot> Decoder::destination_pair(Type type) {
           destination_slot(node.last(), pred, Width::exact)};
 }
 
-// For `variable`, `variable+4` and `variable[1]`.
+// Handles `variable`, `variable+4` and `variable[1]`.
 std::optional<AddressOperand> Decoder::variable_address(Node node) {
   const bool is_indexed = node.kind() == Kind::subscript;
   const std::optional<ptx::Displacement> sum = ptx::displacement(is_indexed ? node.first() : node);

@@ -1,4 +1,4 @@
-// Reads one instruction for the function that gives its opcode a meaning.
+// Gives the decoder of an opcode access to one instruction's modifiers and operands.
 #pragma once
 
 #include <functional>
@@ -23,7 +23,7 @@ struct AddressOperand {
   SpaceModifier in;
   Slot base;
   std::int64_t offset;
-  bool is_fixed = false;  ///< Whether it names a variable, and no register.
+  bool is_fixed = false;  ///< Whether it names a variable rather than a register.
 
   std::uint64_t value(const Execution& execution, unsigned lane) const {
     return execution.row(base)[lane] + static_cast<std::uint64_t>(offset);
@@ -52,7 +52,7 @@ class Decoder {
     bool is_negated;
   };
 
-  /// It notes in `step` the registers that the operands name.
+  /// The registers that the operands name are recorded in `step`.
   Decoder(Symbols& symbols, ptx::Node instruction, Step& step)
       : symbols_(symbols), view_(instruction), step_(step) {}
 
@@ -66,7 +66,7 @@ class Decoder {
   std::string_view require_any(Words choices);
   /// The first modifier that passes the test, or "".
   std::string_view take_if(const std::function<bool(std::string_view)>& test);
-  /// The first type that is left, which `allowed` must admit.
+  /// Takes the first remaining type for which `allowed` is true.
   Type take_type(bool (*allowed)(Type));
   SpaceModifier take_space();
 
@@ -74,7 +74,7 @@ class Decoder {
   bool has_operand() const { return operands_left() > 0; }
   bool next_is(ptx::Kind kind) const;
   bool next_is_predicate() const;
-  /// Of `{a, b}` or a vector register. 0 for anything else.
+  /// The element count of `{a, b}` or of a vector register, and 0 for any other operand.
   std::size_t next_vector_size() const;
 
   /// A 128-bit value has its high half in the next slot.
@@ -82,21 +82,21 @@ class Decoder {
   Slot destination(Type type, Width width = Width::exact);
   std::vector<Slot> sources(Type type, std::size_t count, Width width = Width::exact);
   std::vector<Slot> destinations(Type type, std::size_t count, Width width = Width::exact);
-  /// `d` or `d|p`. With no `p`, the second is the sink.
+  /// Takes `d` or `d|p`. If there is no `p`, the second slot is the sink.
   std::pair<Slot, Slot> destination_pair(Type type);
   Part source_part();
   Part destination_part();
   Predicate predicate();
   std::int64_t literal();
   AddressOperand address(SpaceModifier in);
-  /// `[map, {x, y}]`.
+  /// Takes `[map, {x, y}]`.
   std::pair<Slot, std::vector<Slot>> tensor(std::size_t rank);
   std::uint32_t label();
   /// The steps that a `.branchtargets` list names.
   std::vector<std::uint32_t> label_list();
-  /// A call's `(a, b)`.
+  /// Takes a call's list of arguments or results, such as `(a, b)`.
   std::vector<Passed> passed_list(bool is_written);
-  /// A call's prototype or list of targets, which the callee itself makes needless.
+  /// Skips an operand that has no effect here, such as a call's prototype or list of targets.
   void skip_operand() { next_operand(); }
 
   /// A source that may also be `variable+offset` or `variable[index]`.
@@ -123,17 +123,17 @@ class Decoder {
   std::size_t next_operand_ = 0;
 };
 
-/// By opcode. Each family of instructions adds its own.
+/// The decoder of each opcode. Each family of instructions adds its own entries.
 using DecoderTable = std::map<std::string_view, Action (*)(Decoder&)>;
 
-// These neither branch nor wait.
+// These instructions neither branch nor wait.
 void add_arithmetic(DecoderTable& table);
 void add_atomics(DecoderTable& table);
 void add_conversions(DecoderTable& table);
 void add_copies(DecoderTable& table);
 void add_loads_and_stores(DecoderTable& table);
 
-// These may.
+// These instructions may branch or wait.
 void add_control_flow(DecoderTable& table);
 void add_matrix_moves(DecoderTable& table);
 void add_mbarriers(DecoderTable& table);
@@ -143,7 +143,7 @@ void add_tensor_maps(DecoderTable& table);
 void add_warp_operations(DecoderTable& table);
 void add_wgmma(DecoderTable& table);
 
-/// For hints, once their modifiers and operands are taken.
+/// The action of an instruction that is only a hint.
 inline void do_nothing(Execution& /*execution*/) {}
 
 }  // namespace warpsmith::interp

@@ -10,7 +10,7 @@
 
 namespace warpsmith::interp {
 
-/// A register's value as `type` reads it, extended to 64 bits by its sign if it has one.
+/// Interprets a register's bits as `type`, and sign- or zero-extends the value to 64 bits.
 inline std::uint64_t extended(std::uint64_t bits, Type type) {
   const unsigned spare = type == pred ? 63 : 64 - 8 * size_of(type);
   if (is_signed(type)) {
@@ -81,7 +81,7 @@ Action operation(Decoder& in, Type type, F function) {
   }
 }
 
-/// The function that applies `function` to the low 16 bits of its operands and to the next 16.
+/// Returns a function that applies `function` to each of the two 16-bit halves of its operands.
 template <class F>
 auto on_both_halves(F function) {
   return [=](auto... operands) -> decltype(Bits{function(operands...)}) {
@@ -91,7 +91,8 @@ auto on_both_halves(F function) {
   };
 }
 
-/// Calls `make` with a zero of the host's type for an integer or `b` type of 16 bits or more.
+/// Calls `make` with a zero of the host type that matches `type`, which must be an integer or `b`
+/// type of 16 bits or more.
 template <class F>
 Action with_host_integer(Type type, F make) {
   if (size_of(type) == 2) {

@@ -18,7 +18,7 @@ using ptx::Kind;
 using ptx::Node;
 
 constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} * 1024;
-constexpr std::uint64_t max_variable_bytes = std::uint64_t{4} << 30U;  // Of a whole module.
+constexpr std::uint64_t max_variable_bytes = std::uint64_t{4} << 30U;  // For a whole module.
 constexpr std::uint64_t max_heap_bytes = std::uint64_t{8} << 20U;      // The driver's default.
 
 bool is_defined_here(const ptx::Symbol& symbol) {
@@ -26,7 +26,7 @@ bool is_defined_here(const ptx::Symbol& symbol) {
          (symbol.variable->space == Space::global || symbol.variable->space == Space::constant);
 }
 
-// An array with no stated size has that of its initializer.
+// An array with no stated size takes the size of its initializer.
 std::uint64_t bytes_of(ptx::VariableView variable) {
   if (!variable.dimensions.empty() && variable.dimensions[0] == 0) {
     variable.dimensions[0] = ptx::items(variable.initializer).size();
@@ -113,7 +113,8 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
   addresses_[key] = std::bit_cast<std::uintptr_t>(start);
 }
 
-// A number, `name`, `generic(name)`, either plus an offset, or a mask such as `0xFF00(...)`.
+// The value is a number, `name` or `generic(name)` with an optional offset, or a mask such as
+// `0xFF00(...)`.
 std::uint64_t ModuleImage::initial_value(Node value, Type type) {
   if (const std::optional<ptx::Constant> constant = ptx::evaluate(value)) {
     return constant->bits_as(type);

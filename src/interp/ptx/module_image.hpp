@@ -14,18 +14,19 @@ namespace warpsmith::interp {
 
 class ModuleImage {
  public:
-  /// `memory` must outlive it.
+  /// `memory` must outlive the image.
   ModuleImage(ptx::Module parsed, GlobalMemory& memory);
   ModuleImage(const ModuleImage&) = delete;
   ModuleImage& operator=(const ModuleImage&) = delete;
   ~ModuleImage();
 
-  /// Within its state space, for a `.global` or `.const` variable that the module defines.
+  /// The address, within its state space, of a `.global` or `.const` variable that the module
+  /// defines.
   std::optional<std::uint64_t> address_of(const ptx::Symbol& variable) const;
-  /// A number that stands for the function, and is no address of any memory.
+  /// A number that identifies the function, and is not the address of any memory.
   static std::uint64_t address_of_function(const ptx::Symbol& function);
 
-  /// A kernel's `malloc` and `free`. The first gives 0 when the heap is full.
+  /// These implement a kernel's `malloc` and `free`. The first returns 0 when the heap is full.
   std::uint64_t heap_allocate(std::uint64_t bytes);
   bool heap_free(std::uint64_t address);
 

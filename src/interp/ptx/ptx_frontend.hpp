@@ -6,7 +6,7 @@
 
 namespace warpsmith::interp {
 
-/// It refers to the program, which is to own it.
+/// The frontend keeps a reference to `program`, which must own it.
 std::unique_ptr<const Frontend> ptx_frontend(const Program& program);
 
 }  // namespace warpsmith::interp

@@ -1,4 +1,4 @@
-// What the names in a kernel and its functions stand for while it runs.
+// Resolves the names in a kernel and its functions to slots and addresses.
 #pragma once
 
 #include <map>
@@ -18,17 +18,17 @@ struct Symbol {
   Class of;
   Slot slot = Slot::sink;  ///< Holds the value, or the address.
   Type type = b32;
-  Space space = Space::generic;  ///< Where it is kept: a function's parameters are local.
-  std::uint32_t parts = 1;       ///< Of a vector register.
+  Space space = Space::generic;  ///< A function's parameters are kept in local memory.
+  std::uint32_t parts = 1;       ///< The element count of a vector register.
   std::uint32_t bytes = 0;
 };
 
 using PlaceValue = std::function<std::uint64_t(const ThreadPlace&)>;
 
-/// For a name such as "%tid.x". Null if it is none, or is one that tells the time.
+/// Looks up a name such as "%tid.x". Returns null for an unknown name, and for a clock or timer.
 PlaceValue special_register(std::string_view name, const Program& program);
 
-/// Gives out the program's slots, and lays out memory as names are first used.
+/// Allocates the program's slots, and lays out each variable when it is first used.
 class Symbols {
  public:
   explicit Symbols(Program& program) : program_(program), table_(program.image->symbols) {}
@@ -38,7 +38,7 @@ class Symbols {
   bool is_in_kernel() const { return routine_ == &program_.kernel; }
 
   const ptx::Symbol* declaration_of(ptx::Node name) const { return table_.find(name); }
-  /// For a name that something declares. Throws if the CPU device cannot hold it.
+  /// Resolves a declared name. Throws if the CPU device cannot allocate it.
   Symbol find(ptx::Node name, const ptx::Symbol& declared);
   std::optional<Symbol> find_special(const std::string& name);
   std::optional<std::uint32_t> step_of_label(ptx::Node name) const;
@@ -47,10 +47,10 @@ class Symbols {
   Slot new_slots(std::uint32_t count);
 
   void use_function(const ptx::Symbol& function);
-  /// One that has been named and not yet decoded, or null.
+  /// Returns a function that is referenced but not yet decoded, or null.
   const ptx::Symbol* next_function();
 
-  /// Puts dynamic shared memory behind the static.
+  /// Places dynamic shared memory after the static part.
   void finish();
 
  private:
@@ -74,7 +74,7 @@ class Symbols {
   std::optional<Slot> dynamic_shared_;
 };
 
-/// A register or a variable, as a call passes it.
+/// Describes a register or a variable as an argument or result of a call.
 Passed as_passed(const Symbol& symbol);
 
 }  // namespace warpsmith::interp

@@ -73,7 +73,7 @@ Action decode_barrier(Decoder& in) {
   };
 }
 
-// Only the async proxy is apart from the generic one here.
+// Only the async proxy is modelled as separate from the generic proxy.
 Action decode_proxy_fence(Decoder& in) {
   const std::string_view proxy =
       in.require_any({"async", "async::generic", "alias", "tensormap::generic"});
@@ -98,7 +98,7 @@ Action decode_fence(Decoder& in) {
     return barrier_init_fence;
   }
   if (only_acquires) {
-    return do_nothing;  // The strong read before it has acquired.
+    return do_nothing;  // The preceding strong read has already acquired.
   }
   return [scope](Execution& execution) {
     fence(execution, scope);
@@ -111,7 +111,7 @@ Action decode_griddepcontrol(Decoder& in) {
   return do_nothing;
 }
 
-// Registers are not scarce here.
+// The CPU device does not limit registers, so this only synchronizes the warp.
 Action decode_setmaxnreg(Decoder& in) {
   in.require_any({"inc", "dec"});
   for (const char* modifier : {"sync", "aligned", "u32"}) {

@@ -4,8 +4,8 @@
 namespace warpsmith::interp {
 namespace {
 
-// The members may meet at different copies of the instruction. Lets those at the others take their
-// results there, and gives the lanes that are here.
+// The member lanes may meet at different copies of the instruction. This executes the other copies
+// for their lanes, and returns the lanes that are at this one.
 LaneMask serve_other_copies(Execution& execution) {
   Warp& warp = execution.warp;
   const auto step_of = [&](unsigned lane) {
@@ -21,8 +21,8 @@ LaneMask serve_other_copies(Execution& execution) {
   return here;
 }
 
-// Takes the member mask. Each lane offers a value and waits for its members; then
-// `take(execution, lane, members)` finds their values in `Warp::offered`.
+// Takes the member mask. Each lane stores its value in `Warp::offered` and waits for its members.
+// Then `take(execution, lane, members)` computes the lane's result from those values.
 template <class Take>
 Action collective(Decoder& in, bool has_mask, Slot offer, Take take) {
   const Slot mask = has_mask ? in.source(b32) : Slot::sink;

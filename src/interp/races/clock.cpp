@@ -5,7 +5,7 @@
 namespace warpsmith::interp {
 namespace {
 
-// A mark lies in the top bits of the actor, so the epochs that have it are one run.
+// The mark is in the top bits of the actor, so epochs with the same mark are contiguous.
 constexpr unsigned mark_shift = 60;
 
 Actor with_mark(Actor who, Mark mark) {

@@ -1,4 +1,5 @@
-// Happens-before. A clock says how far each actor had come, as far as its holder can tell.
+// Vector clocks for the happens-before relation. A clock holds, for each actor, the latest time
+// that is ordered before the clock's owner.
 #pragma once
 
 #include <array>
@@ -10,20 +11,20 @@
 
 namespace warpsmith::interp {
 
-/// What carries an access out. Each kind of asynchronous work has a time of its own, which nobody
-/// knows of until somebody has waited for it.
+/// The kind of unit that performs an access. Each kind of asynchronous work has its own logical
+/// time, which enters a thread's clock only through a wait.
 enum class Agent : std::uint8_t {
   thread,
-  barrier_init,  ///< Apart from its thread, because `fence.mbarrier_init` publishes only this.
+  barrier_init,  ///< `mbarrier.init`, which is all that `fence.mbarrier_init` publishes.
   copy,          ///< `cp.async`, or a load to LDS
-  bulk_read,     ///< A bulk store reading shared memory,
-  bulk_write,    ///< and writing global memory.
+  bulk_read,     ///< A bulk store's read of shared memory.
+  bulk_write,    ///< A bulk store's write to global memory.
   product,       ///< `wgmma`
-  load,          ///< Whatever completes on an mbarrier.
-  lds_write,     ///< Which only its own wave can count on, until `s_waitcnt`.
+  load,          ///< Any operation that completes on an mbarrier.
+  lds_write,     ///< An LDS write, which only its own wave is sure to see until `s_waitcnt`.
 };
 
-/// One agent of one block. `index` is its warp, its warpgroup, or its mbarrier's offset over 8.
+/// One agent of one block. `index` is its warp, its warpgroup, or its mbarrier's offset / 8.
 enum class Actor : std::uint64_t {};
 
 constexpr Actor actor(std::uint64_t block, Agent agent, std::uint32_t index) {
@@ -42,7 +43,7 @@ struct Epoch {
   LaneMask lanes = 0;
 };
 
-/// A fence marks what its thread knows, and the mark travels on with the knowledge.
+/// A fence marks the epochs in its thread's clock, and the marks are passed on with the clock.
 enum class Mark : std::uint8_t { none, block_fence, device_fence, proxy_fence, lifetime };
 
 class Clock {
@@ -57,39 +58,40 @@ class Clock {
 
   void join(const Clock& other);
 
-  /// What is known, as marked. With an agent, only that agent's part.
+  /// Returns the unmarked epochs with `mark` applied. `only` restricts them to one agent.
   Clock marked(Mark mark) const;
   Clock marked(Mark mark, Agent only) const;
-  /// What has the mark, both with it and as plain knowledge.
+  /// Returns the epochs that have `mark`, each both with the mark and without it.
   Clock published(Mark mark) const;
 
  private:
-  // By actor, latest first. The epochs of one actor have no lane in common.
+  // Sorted by actor, and then latest first. The epochs of one actor have no lane in common.
   std::vector<Epoch> epochs_;
 };
 
 using SharedClock = std::shared_ptr<const Clock>;
 
-/// What each lane of one warp knows. Lanes that know the same share one clock.
+/// The clock of each lane of a warp. Lanes with the same history share one clock.
 class WarpClocks {
  public:
   WarpClocks() = default;
   explicit WarpClocks(Actor self) : self_(self) {}
 
   Epoch now(LaneMask lanes) const { return {self_, time_, lanes}; }
-  /// Whether every one of `lanes` comes after all of the epoch.
+  /// Whether the whole epoch happens before each of `lanes`.
   bool have_seen(LaneMask lanes, Epoch epoch, Mark mark = Mark::none) const;
   bool have_marks(LaneMask lanes) const;
 
-  /// All that these lanes know and have done. What they do next comes later.
+  /// Returns these lanes' clocks joined with their current epoch, and then advances the time.
   Clock release(LaneMask lanes);
   void acquire(LaneMask lanes, const SharedClock& clock);
   void acquire(LaneMask lanes, Clock clock);
-  /// For a clock that holds what these lanes released, if they have learned nothing since.
+  /// Replaces the lanes' clocks. `clock` must include what they released, and they must have
+  /// acquired nothing since.
   void adopt(LaneMask lanes, const SharedClock& clock);
 
-  /// Each lane marks what it knows and has done. It learns nothing by that of the other lanes,
-  /// unless the warp has synchronized before.
+  /// Marks each lane's clock and its own accesses. This does not order a lane after the other
+  /// lanes, unless the warp has already synchronized.
   void mark_each(LaneMask lanes, Mark mark);
 
   void synchronize(LaneMask lanes, LaneMask alive);
@@ -102,9 +104,9 @@ class WarpClocks {
   std::uint32_t time_ = 1;
   std::uint32_t synchronized_ = 0;  // Every lane has seen the warp's accesses up to this time.
   std::array<SharedClock, warp_size> known_ = {};
-  bool is_uniform_ = true;  // All of them are `known_[0]`, and the rest of the array is unused.
+  bool is_uniform_ = true;  // If set, every lane uses `known_[0]`.
 
-  SharedClock last_acquired_;  // So that a polling loop joins nothing twice.
+  SharedClock last_acquired_;  // Keeps a polling loop from joining the same clock twice.
   LaneMask last_acquirers_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Words for two accesses that nothing orders.
+// Writes the finding for two accesses that are not ordered.
 #include <fmt/core.h>
 
 #include "interp/machine/machine.hpp"

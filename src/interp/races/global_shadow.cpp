@@ -52,7 +52,7 @@ void GlobalShadow::check(Cluster& cluster, const Access& access, bool changes) {
       return records == nullptr ? Record{} : (*records)[word % words_in_page];
     };
     const Record write = earlier(page.writes);
-    // Several blocks may well store one value, such as a flag.
+    // Several blocks may store the same value, such as a flag.
     if (access.use != Use::write || changes) {
       compare(cluster, access, own, write, true);
     }

@@ -1,6 +1,6 @@
-// Finds races between blocks in global memory. For each word it keeps the last write, and reads by
-// two blocks: 12 times the pages that a launch touches, at most. With so little it may miss a race
-// among three or more blocks, but it never makes one up.
+// Finds races between blocks in global memory. For each word, it keeps the last write and the reads
+// of two blocks, which takes at most 12 times the memory that a launch touches. It can miss a race
+// among three or more blocks, but never reports a false one.
 #pragma once
 
 #include <array>
@@ -16,11 +16,11 @@ class Cluster;
 
 class GlobalShadow {
  public:
-  /// Reports what the access conflicts with, and remembers it. `changes` is false for a write of
-  /// the bytes that are there.
+  /// Reports the access's conflicts, and records it. `changes` is false for a write that stores the
+  /// value already in memory.
   void check(Cluster& cluster, const Access& access, bool changes);
 
-  /// For memory that is freed, and may be given out again.
+  /// Clears the records of memory that has been freed, since it may be allocated again.
   void forget(std::uint64_t address, std::uint64_t size);
 
   std::size_t bytes() const { return bytes_; }
@@ -40,7 +40,7 @@ class GlobalShadow {
   static constexpr std::size_t words_in_page = 1024;
   using Records = std::array<Record, words_in_page>;
 
-  // Each array is made when it is first needed.
+  // Each array is allocated on first use.
   struct Page {
     std::unique_ptr<Records> writes;
     std::array<std::unique_ptr<Records>, 2> reads;

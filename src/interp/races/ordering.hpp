@@ -1,7 +1,7 @@
 // Fences, and the order that atomic and volatile accesses carry from one thread to another.
 //
-// As production kernels expect, any strong read acquires. A strong write releases all that came
-// before it if it says `.release`, and else only what a fence has covered.
+// Every strong read acts as an acquire, as production kernels expect. A strong write with
+// `.release` releases all earlier accesses. Without it, only those before a fence are released.
 #pragma once
 
 #include "interp/machine/machine.hpp"
@@ -21,10 +21,10 @@ void barrier_init_fence(Execution& execution);
 void acquire_at(Cluster& cluster, const Access& access);
 void release_at(Cluster& cluster, const Access& access, bool releases_all);
 
-/// For a strong read. If it found what it found the last time, its lanes let the others run.
+/// Records a strong read. If it read the same data as last time, its lanes yield to the others.
 void note_poll(Execution& execution, std::uint64_t digest, bool is_global);
 
-/// What a strong access read, to tell whether a polling loop has seen anything new.
+/// A hash of what a strong access read, to detect whether a polling loop has seen anything new.
 class PollDigest {
  public:
   void add(const Access& access, const std::byte* bytes);

@@ -6,7 +6,7 @@
 
 namespace warpsmith::interp {
 
-// One access, word by word.
+// Checks one access, word by word.
 class SharedShadow::Visit {
  public:
   Visit(Cluster& cluster, const Access& access, bool changes)
@@ -60,7 +60,8 @@ class SharedShadow::Visit {
            record.is_write == own_.is_write && record.is_strong == own_.is_strong;
   }
 
-  // A lane's later access stands for its earlier one. Returns whether the record now has it.
+  // A lane's later access replaces its earlier one. Returns whether the record now covers the
+  // current access.
   bool supersede(Record& record) const {
     if (record.epoch.lanes == own_.epoch.lanes) {
       const bool is_twin = record.is_twin;
@@ -76,7 +77,7 @@ class SharedShadow::Visit {
     return false;
   }
 
-  // Neighbouring words mostly have the same history, so the last answer is kept.
+  // Neighbouring words usually have the same history, so the last answer is cached.
   bool has_seen(const Epoch& epoch) {
     if (epoch.actor != last_seen_.actor || epoch.time != last_seen_.time ||
         epoch.lanes != last_seen_.lanes) {
@@ -88,7 +89,7 @@ class SharedShadow::Visit {
     return true;
   }
 
-  // Compilers have several threads store one value, and then let each read it back.
+  // Compilers make several threads store the same value, and then let each read it back.
   bool is_harmless(const Word& word, Record& record) {
     const Agent agent = agent_of(own_.epoch.actor);
     const Agent other = agent_of(record.epoch.actor);
@@ -123,7 +124,8 @@ class SharedShadow::Visit {
       report_conflict(cluster_, access_,
                       {whereabouts(cluster_, site), agent, record.is_write, lacks_fence});
     }
-    // Whatever races with the record from now on races with a weak write that follows it, too.
+    // Any later access that races with this record also races with the weak write that follows it,
+    // so the record can be dropped.
     if (own_.is_write && !own_.is_strong) {
       record.bytes &= static_cast<std::uint8_t>(~own_.bytes);
     }

@@ -1,4 +1,4 @@
-// For each word of a block's shared memory, the accesses that a later one could still race with.
+// Records, for each word of a block's shared memory, the accesses that a later one could race with.
 #pragma once
 
 #include <cstdint>
@@ -15,8 +15,8 @@ class SharedShadow {
   SharedShadow() = default;
   explicit SharedShadow(std::size_t bytes) : words_((bytes + 3) / 4) {}
 
-  /// Reports what the access conflicts with, and remembers it. `changes` is false for a write of
-  /// the bytes that are there. Returns whether any of its bytes had been written before.
+  /// Reports the access's conflicts, and records it. `changes` is false for a write that stores the
+  /// value already in memory. Returns whether any of the bytes had been written before.
   bool check(Cluster& cluster, const Access& access, std::uint32_t offset, bool changes);
 
  private:
@@ -29,7 +29,7 @@ class SharedShadow {
     std::uint8_t bytes : 4;
     bool is_write : 1;
     bool is_strong : 1;
-    bool is_twin : 1;  // Another write, not ordered with this one, stored the same.
+    bool is_twin : 1;  // Another write, not ordered with this one, stored the same value.
   };
 
   struct Word {

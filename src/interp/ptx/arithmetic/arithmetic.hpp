@@ -1,20 +1,20 @@
-// What the files that decode per-lane arithmetic offer each other.
+// Declarations shared by the files that decode per-lane arithmetic.
 #pragma once
 
 #include "interp/ptx/decoder.hpp"
 
 namespace warpsmith::interp {
 
-// For the opcodes that several families share. The caller has taken the type.
+// These decode the opcodes that several families share. The caller has already taken the type.
 Action integer_arithmetic(Decoder& in, Type type);
-/// On two 16-bit integers of type `element` in each register.
+/// Operates on two 16-bit integers of type `element` in each register.
 Action packed_integer_arithmetic(Decoder& in, Type element);
 Action float_arithmetic(Decoder& in, Type type);
 Action half_arithmetic(Decoder& in, Type type);
-/// min and max, of any float type.
+/// Decodes `min` and `max` for any float type.
 Action float_extremum(Decoder& in, Type type);
 
-// For the opcodes that belong to one family.
+// These register the opcodes that belong to a single family.
 void add_bit_fields(DecoderTable& table);
 void add_comparisons(DecoderTable& table);
 void add_integers(DecoderTable& table);

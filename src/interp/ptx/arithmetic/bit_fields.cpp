@@ -19,7 +19,7 @@ Type take_integer_type(Decoder& in) {
   return in.take_type([](Type t) { return is_integer(t) && size_of(t) >= 4; });
 }
 
-// The result has 32 bits, whatever the operand has.
+// The result has 32 bits, whatever the operand's width.
 template <class F>
 Action count_bits(Decoder& in, Type type, F count) {
   const Slot d = in.destination(u32);
@@ -80,7 +80,7 @@ Action decode_brev(Decoder& in) {
   });
 }
 
-// Past its top, a value goes on with its sign or with zeros.
+// Bits beyond the top of the value are copies of its sign, or zeros if it is unsigned.
 Bits extracted(Bits bits, Type type, unsigned start, unsigned length) {
   const Bits value = extended(bits, type);
   if (!is_signed(type)) {
@@ -94,7 +94,7 @@ Bits extracted(Bits bits, Type type, unsigned start, unsigned length) {
   return static_cast<Bits>(static_cast<std::int64_t>(rest << spare) >> spare);
 }
 
-// The card reads 8 bits of a field's start and length, but all 32 for a 64-bit value.
+// The GPU reads 8 bits of a field's start and length, but all 32 for a 64-bit value.
 unsigned field_bound(Bits bits, Type type) {
   return size_of(type) == 8 ? static_cast<std::uint32_t>(bits) : static_cast<std::uint8_t>(bits);
 }
@@ -127,7 +127,7 @@ Action decode_bfi(Decoder& in) {
   return for_lanes(insert, d, a, b, c, in.source(u32));
 }
 
-// The function that brings a count of bits into range, as `.clamp` or `.wrap` says.
+// Returns a function that brings a bit count into range, according to `.clamp` or `.wrap`.
 auto take_count_limit(Decoder& in) {
   return [clamps = in.require_any({"clamp", "wrap"}) == "clamp"](Bits bits) {
     const auto count = static_cast<std::uint32_t>(bits);

@@ -1,4 +1,4 @@
-// Comparisons, and the instructions that choose a value by one.
+// Comparisons, and the instructions that select a value by a comparison.
 #include <array>
 #include <utility>
 
@@ -208,7 +208,7 @@ Action decode_testp(Decoder& in) {
   return for_lanes(test, p, in.source(type));
 }
 
-// A NaN loses unless `.NaN` is given, and -0 is less than +0.
+// A number is preferred to a NaN unless `.NaN` is given, and -0 is less than +0.
 struct FloatExtremum {
   FloatFormat format;
   bool is_min;

@@ -1,4 +1,4 @@
-// Conversions between the types of numbers.
+// Conversions between numeric types.
 #include <algorithm>
 #include <cmath>
 
@@ -19,7 +19,7 @@ bool is_negative(Bits value, Type type) {
   return is_signed(type) && static_cast<std::int64_t>(value) < 0;
 }
 
-// Both are extended to 64 bits.
+// Both limits are extended to 64 bits.
 Bits greatest_of(Type type) {
   return low_bits(is_signed(type) ? width_of(type) - 1 : width_of(type));
 }
@@ -94,7 +94,7 @@ Action float_to_integer(Decoder& in, Type to, Type from) {
   }
   in.take("sat");  // These conversions always saturate.
   const bool flushes = from == f32 && in.take("ftz");
-  // The card turns a NaN into 0, except from f64 or into 64 bits, where it sets the top bit alone.
+  // The GPU converts a NaN to 0. From f64 or to a 64-bit integer, it sets only the top bit instead.
   const bool marks_nan = from == f64 || size_of(to) == 8;
   const Bits for_nan = marks_nan ? extended(Bits{1} << (width_of(to) - 1), to) : 0;
   const double limit = std::ldexp(is_signed(to) ? 0.5 : 1.0, static_cast<int>(width_of(to)));
@@ -118,7 +118,7 @@ Bits converted_nan(Bits nan, FloatFormat to, FloatFormat from) {
   return (from.sign(nan) != 0 ? to.sign_bit() : 0) | to.infinity() | to.quiet_bit() | payload;
 }
 
-// The card flushes an f32 operand by arithmetic, which also makes a NaN canonical.
+// The GPU flushes an f32 operand with an arithmetic instruction, which also makes a NaN canonical.
 Bits flushed_single(Bits bits) {
   return f32_format.is_nan(bits) ? f32_format.canonical_nan() : f32_format.flushed(bits);
 }
@@ -134,7 +134,7 @@ Action float_to_float(Decoder& in, Type to, Type from) {
   if (is_pair(to)) {
     return pair_from_singles(in, to, writer);
   }
-  // On the way to f16, the card does not flush even the operand.
+  // When converting to f16, the GPU does not even flush the operand.
   const bool flushes_operand = flushes && from == f32 && to != f16;
   const bool is_plain = to_integral == nullptr && !flushes && !writer.saturates;
   if (is_plain && size_of(to) >= 4 && (from == to || (from == bf16 && to == f32))) {
@@ -163,7 +163,7 @@ Action to_tf32(Decoder& in) {
     return conversion(in, b32, f32,
                       [=](Bits a) { return writer.write(f32_format.value(a)) << unused; });
   }
-  // The card does this on the bits, so a NaN loses the low part of its payload, and `.satfinite`
+  // The GPU does this on the raw bits, so a NaN loses the low part of its payload, and `.satfinite`
   // steps down from a NaN as it does from an infinity.
   return conversion(in, b32, f32, [stays_finite = in.take("satfinite")](Bits a) {
     const Bits half_unit = f32_format.is_nan(a) ? 0 : Bits{1} << (unused - 1);
@@ -173,7 +173,7 @@ Action to_tf32(Decoder& in) {
   });
 }
 
-// Only the conversions into fp8 have `.satfinite`, and they must.
+// `.satfinite` is required for conversions to fp8, and not allowed for those from fp8.
 Action fp8_conversion(Decoder& in, FloatFormat fp8) {
   in.require_any({"rn"});
   const bool narrows = in.take("satfinite");

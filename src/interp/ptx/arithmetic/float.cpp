@@ -1,4 +1,4 @@
-// Arithmetic on f32 and f64, done by the host's own floats.
+// Arithmetic on f32 and f64, using the host's floating point.
 #include <array>
 #include <bit>
 #include <cfenv>
@@ -43,8 +43,8 @@ Bits double_nan(std::initializer_list<Bits> operands) {
   return 0xFFF8000000000000;
 }
 
-// `.ftz` rounds to 24 bits as if there were no least exponent, and then flushes. So a result that
-// IEEE rounds up to the least normal number may be zero.
+// `.ftz` rounds to 24 bits as if the exponent were unbounded, and then flushes. A result that IEEE
+// rounds up to the smallest normal number may therefore be zero.
 template <class F, class... Floats>
 float flushed_result(F function, Floats... operands) {
   constexpr float least = std::numeric_limits<float>::min();
@@ -166,7 +166,7 @@ Action float_arithmetic(Decoder& in, Type type) {
       return format.sign(a) | format.magnitude(b);
     });
   }
-  // The card does these two in its adder, so they treat a NaN as a sum does.
+  // The GPU executes these two in its adder, so they treat a NaN as an addition does.
   if (op == "neg") {
     return float_operation<Bits>(in, type, [](auto a) { return -a; });
   }

@@ -1,4 +1,4 @@
-// Arithmetic on f16 and bf16, alone and in pairs, done in doubles and rounded once.
+// Scalar and packed arithmetic on f16 and bf16, computed in doubles and rounded once.
 #include <cmath>
 
 #include "interp/ptx/arithmetic/arithmetic.hpp"
@@ -23,7 +23,7 @@ Action for_each_half(Decoder& in, Type type, F function) {
                        : operation(in, type, function);
 }
 
-// `function` of doubles as a function of bits, one for each of `Operands`.
+// Wraps a function of doubles as a function of raw bits, with one argument for each of `Operands`.
 template <class... Operands, class F>
 auto on_bits(FloatWriter writer, F function) {
   return [=](Operands... x) {

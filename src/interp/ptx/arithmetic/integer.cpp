@@ -39,8 +39,8 @@ struct Carries {
   Slot out;
 };
 
-// The card subtracts by adding the complement and one, so its flag is set when nothing was
-// borrowed. That shows only where a chain mixes sums and differences.
+// The GPU subtracts by adding the complement plus one, so its carry flag is set when there was no
+// borrow. This is visible only in a chain that mixes additions and subtractions.
 Carries take_carries(Decoder& in) {
   const Slot without_flag = in.opcode() == "sub" ? Slot::one : Slot::zero;
   return {in.opcode().ends_with('c') ? Slot::carry : without_flag,
@@ -132,7 +132,7 @@ Action product(Decoder& in, Type type) {
   });
 }
 
-// PTX leaves a division by zero to the machine. Here every bit of the result is set.
+// PTX leaves the result of a division by zero unspecified. Here every bit of it is set.
 template <class T>
 Bits divided(Bits a, Bits b, bool wants_remainder) {
   const auto x = static_cast<T>(a);
@@ -141,7 +141,7 @@ Bits divided(Bits a, Bits b, bool wants_remainder) {
     return ~Bits{0};
   }
   if (std::is_signed_v<T> && y == static_cast<T>(-1)) {
-    return wants_remainder ? 0 : -a;  // The host would trap on the least value.
+    return wants_remainder ? 0 : -a;  // The host would trap on the most negative value.
   }
   return static_cast<Bits>(wants_remainder ? x % y : x / y);
 }

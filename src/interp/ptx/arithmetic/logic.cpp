@@ -76,7 +76,7 @@ Action decode_lop3(Decoder& in) {
   };
 }
 
-// An amount past the width shifts everything out.
+// A shift by more than the width shifts out every bit.
 Bits shifted_left(Bits value, Bits amount) {
   const auto count = static_cast<std::uint32_t>(amount);
   return count < 64 ? value << count : 0;
@@ -120,7 +120,7 @@ Action decode_funnel_shift(Decoder& in) {
   });
 }
 
-// Each nibble names a byte. Its top bit asks for that byte's sign in all eight bits.
+// Each nibble selects a byte. If the nibble's top bit is set, the byte's sign is replicated.
 Bits permuted(Bits bytes, Bits selectors) {
   constexpr SmallInteger byte = {8, true};
   Bits result = 0;
@@ -132,7 +132,7 @@ Bits permuted(Bits bytes, Bits selectors) {
   return result;
 }
 
-// A mode is four fixed sets of selectors, of which the low two bits of c choose one.
+// Each mode has four fixed sets of selectors, and the low two bits of c choose one.
 Action decode_prmt(Decoder& in) {
   struct Mode {
     std::string_view name;

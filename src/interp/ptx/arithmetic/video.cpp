@@ -1,7 +1,7 @@
 // The video instructions: integer arithmetic on the bytes and halves of registers.
 //
-// The card has no such instructions, so ptxas expands them. Where its code departs from the manual,
-// this follows the code.
+// The GPU has no such instructions, so ptxas expands them. Where its code differs from the manual,
+// this file follows the code.
 #include <algorithm>
 #include <functional>
 #include <limits>
@@ -16,7 +16,7 @@ namespace warpsmith::interp {
 namespace {
 
 using Part = Decoder::Part;
-using Wide = std::int64_t;  // Holds any operand, signed or not, by its value.
+using Wide = std::int64_t;  // Can hold the value of any signed or unsigned operand.
 using PartFunction = std::function<Wide(Wide, Wide)>;
 
 bool take_sign(Decoder& in) {
@@ -45,7 +45,7 @@ Part plain_source(Decoder& in) {
   return part;
 }
 
-// The digits of a selector such as "b3210", from the right. Each is less than `limit`.
+// Returns the digits of a selector such as "b3210", from the right. Each must be below `limit`.
 std::vector<unsigned> indices_in(Decoder& in, std::string_view selector, unsigned width,
                                  unsigned limit) {
   if (selector.size() < 2 || selector[0] != (width == 8 ? 'b' : 'h')) {
@@ -116,7 +116,7 @@ PartFunction take_function(Decoder& in, std::string_view name) {
   };
 }
 
-// What a scalar instruction does between its first operation and its second.
+// The saturation or truncation between a scalar instruction's first and second operations.
 struct Narrowing {
   SmallInteger result;
   bool saturates;
@@ -181,8 +181,8 @@ Action decode_scalar(Decoder& in) {
   return for_lanes(apply, d.slot, a.slot, b.slot, c);
 }
 
-// The result is signed if anything that goes into it is, whatever its own type says. The multiplier
-// reads all three of its 32-bit operands as signed.
+// The result is signed if any input is signed or negated, whatever its declared type. The
+// multiplier reads all three of its 32-bit operands as signed.
 Action decode_vmad(Decoder& in) {
   const Signs signs(in);
   const bool saturates = in.take("sat");

@@ -13,15 +13,15 @@ struct Shape {
 };
 
 void require_warp_wide(Decoder& in);
-/// As `Execution::gather_warp`, but all 32 lanes must be there.
+/// Like `Execution::gather_warp`, but requires all 32 lanes to be alive.
 bool gather_whole_warp(Execution& execution);
 
 Shape take_shape(Decoder& in);
-/// The first element type that is left.
+/// Takes the first remaining element type.
 Element take_element(Decoder& in);
 /// Takes what follows the types: `.satfinite`, `.xor.popc`, a rounding mode.
 Arithmetic take_arithmetic(Decoder& in, Element d, Element a, Element b);
-/// Gives a fragment its registers. It has `count` of them, or as few as hold it.
+/// Takes a fragment's registers: `count` of them, or more if the fragment needs more.
 Fragment take_fragment(Decoder& in, Fragment fragment, bool is_written, unsigned count = 0);
 
 }  // namespace warpsmith::interp

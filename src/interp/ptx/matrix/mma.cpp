@@ -1,4 +1,4 @@
-// mma and wmma. The manual leaves a wmma fragment's layout open, and here it is that of mma.
+// mma and wmma. The manual leaves a wmma fragment's layout unspecified, and here it is that of mma.
 #include <cstring>
 
 #include "interp/ptx/lanes.hpp"
@@ -14,7 +14,7 @@ struct Types {
   Element c;
 };
 
-// Whatever its shape, wmma has eight registers for an f16 A or B, and repeats itself to fill them.
+// In every shape, wmma uses eight registers for an f16 A or B, and repeats elements to fill them.
 unsigned wmma_registers(Element element) {
   return element == Element::f16 ? 8 : 0;
 }
@@ -42,7 +42,7 @@ Action decode_mma(Decoder& in) {
   if (in.has("sp") || in.has("sp::ordered_metadata")) {
     in.unsupported();
   }
-  if (in.has("m8n8k4") && in.has("f16")) {  // Volta's, which makes four products at once.
+  if (in.has("m8n8k4") && in.has("f16")) {  // Volta's shape, which computes four products.
     in.unsupported();
   }
   in.require_any({"row"});
@@ -52,7 +52,7 @@ Action decode_mma(Decoder& in) {
                  {take_element(in), take_element(in), take_element(in), take_element(in)});
 }
 
-// With f16 operands, it names only the types of D and C.
+// With f16 operands, the instruction names only the types of D and C.
 Action decode_wmma_product(Decoder& in) {
   in.require_any({"row", "col"});
   in.require_any({"row", "col"});
@@ -67,7 +67,7 @@ Action decode_wmma_product(Decoder& in) {
 
 struct FragmentTransfer {
   bool is_store = false;
-  bool has_rows_together = true;  // Of the fragment, which for B is the transpose.
+  bool has_rows_together = true;  // Whether the fragment is row-major. B is stored transposed.
   Fragment fragment = {};
   AddressOperand address = {};
   std::optional<Slot> stride = {};
@@ -79,7 +79,7 @@ struct FragmentTransfer {
     const Row bases = execution.row(address.base);
     const std::uint32_t packed_stride = has_rows_together ? fragment.columns : fragment.rows;
     const std::uint64_t pitch = stride ? execution.word(*stride, 0) : packed_stride;
-    // Elements below a byte lie together, so a register of them moves at once.
+    // Sub-byte elements are contiguous, so a whole register of them is moved at once.
     const unsigned step = bits_of(fragment.element) < 8 ? fragment.packed() : 1;
     for (unsigned i = 0; i < fragment.registers.size() * fragment.packed(); i += step) {
       for_each_lane(all_lanes,

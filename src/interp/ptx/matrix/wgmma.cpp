@@ -22,14 +22,14 @@ class Descriptor {
             std::array{Swizzle::none, Swizzle::bytes128, Swizzle::bytes64, Swizzle::bytes32}.at(
                 bits >> 62U)) {}
 
-  // The shared address of the 16 bytes that start `byte` bytes into line `r`.
+  // The shared address of the 16 bytes at offset `byte` in row `r` of a K-major operand.
   std::uint32_t k_major(unsigned r, unsigned byte) const {
     const auto span = static_cast<std::uint32_t>(swizzle_);
     return place(swizzle_ == Swizzle::none ? r % 8 * 16 + r / 8 * stride_ + byte / 16 * leading_
                                            : r % 8 * span + r / 8 * stride_ + byte);
   }
 
-  // That of element `k` of eight lines from `r` on.
+  // The shared address of element `k` of rows `r` to `r + 7` of an MN-major operand.
   std::uint32_t mn_major(unsigned r, unsigned k) const {
     const auto span = static_cast<std::uint32_t>(swizzle_);
     return place(swizzle_ == Swizzle::none

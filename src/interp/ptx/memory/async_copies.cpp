@@ -1,4 +1,4 @@
-// cp.async, st.async and red.async, and the groups that copies are waited for in.
+// cp.async, st.async and red.async, and the commit groups of asynchronous copies.
 #include <cstring>
 
 #include <fmt/core.h>
@@ -73,7 +73,7 @@ struct Copy {
     });
   }
 
-  // Zeros fill the rest.
+  // The rest of the destination is filled with zeros.
   std::uint32_t bytes_to_read(const Execution& execution, unsigned lane) const {
     const std::uint32_t count = source_bytes ? execution.word(*source_bytes, lane) : size;
     if (count > size) {
@@ -102,7 +102,8 @@ Action decode_copy(Decoder& in) {
   return copy;
 }
 
-// Unless it is one of the arrivals that the mbarrier expects, it adds one to them first.
+// Without `.noinc`, the instruction first increments the pending count, so its arrival does not
+// count toward the expected ones.
 Action decode_arrival(Decoder& in) {
   in.require_any({"arrive"});
   in.require_any({"b64"});
@@ -118,7 +119,7 @@ Action decode_arrival(Decoder& in) {
           cluster, mbarrier_access(site, address.in.space, address_of(first_lane(lanes)), false));
       const int count = std::popcount(lanes);
       update_mbarrier(cluster, site, at, {is_expected ? 0 : -count});
-      // The copies come after the thread's earlier reads, so those are over too.
+      // The copies are ordered after the thread's earlier reads, so those reads are released too.
       Clock released = execution.warp.clocks.release(lanes);
       released.join(
           Clock({execution.actor_for(Agent::copy), execution.warp.copies.started, lanes}));

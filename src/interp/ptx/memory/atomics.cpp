@@ -27,7 +27,7 @@ struct Atomic {
     }
   }
 
-  // Says whether memory changed.
+  // Returns whether memory changed.
   bool run_lane(Execution& execution, unsigned lane, PollDigest& digest) const {
     Access access = address.access(execution, lane, operands.bytes(), Use::update);
     access.strength = ordering.strength;
@@ -42,7 +42,8 @@ struct Atomic {
     if (!expected || holds_expected(execution, lane, memory)) {
       LaneBytes bytes;
       operands.read(execution, lane, bytes.data());
-      // Global memory's adder flushes, and the loop that stands for it in shared memory does not.
+      // The atomic adder for global memory flushes subnormals. The compare-and-swap loop that is
+      // used for shared memory does not.
       AtomicOperation{operation.kind, operation.type, access.space == Space::global}.apply(
           memory, bytes.data(), access.size);
       release_at(execution.cluster, access, ordering.releases);

@@ -8,8 +8,8 @@
 namespace warpsmith::interp {
 namespace {
 
-// `[map, {x, y}]`, or `[address]` with a size. It is the side that an mbarrier does not watch, or
-// for a store, the global one.
+// The source of a load or the destination of a store. It is either `[map, {x, y}]`, or `[address]`
+// with a size.
 struct ExtentOperand {
   std::size_t rank = 0;  // 0 for contiguous bytes.
   std::optional<AtomicOperation::Kind> reduction = {};

@@ -1,14 +1,14 @@
-// What the files that decode `cp` offer each other.
+// Declarations shared by the files that decode `cp`.
 #pragma once
 
 #include "interp/ptx/decoder.hpp"
 
 namespace warpsmith::interp {
 
-/// Takes the rest of a copy or reduction that has `.bulk`.
+/// Decodes the rest of a copy or reduction that has `.bulk`.
 Action bulk_copy(Decoder& in);
 
-/// A shared address with its block's rank.
+/// Returns the operand's shared address, including its block's rank.
 std::uint32_t full_shared_address(Execution& execution, const AddressOperand& operand,
                                   unsigned lane);
 

@@ -98,7 +98,7 @@ Action decode_st(Decoder& in) {
   };
 }
 
-// These never fault.
+// Prefetches and other cache hints never fault.
 Action decode_cache_control(Decoder& in) {
   in.take_any({"L1", "L2", "tensormap"});
   in.address(in.take_space());

@@ -34,7 +34,7 @@ Action decode_inval(Decoder& in, SpaceModifier space) {
   });
 }
 
-// A relaxed step still tells of the asynchronous reads that its thread has waited for.
+// Even a relaxed operation releases the asynchronous reads that its thread has waited for.
 Clock released_by(Execution& execution, LaneMask lanes, bool is_relaxed) {
   Clock known = execution.warp.clocks.release(lanes);
   if (!is_relaxed) {
@@ -98,7 +98,7 @@ Action decode_update(Decoder& in, SpaceModifier space, bool is_relaxed) {
   return on_mbarrier(address, update);
 }
 
-// A wait that would fail sleeps instead, until the phase ends or the scheduler times it out.
+// A wait that would fail blocks instead, until the phase completes or the scheduler times it out.
 Action decode_wait(Decoder& in, SpaceModifier space) {
   const bool is_by_parity = in.take("parity");
   const Slot result = in.destination(pred);

@@ -11,10 +11,10 @@
 
 namespace warpsmith::interp {
 
-/// Room for the most that one lane moves at a time.
+/// Holds the largest value that one lane can load or store.
 using LaneBytes = std::array<std::byte, 32>;
 
-/// Registers whose values lie side by side in memory.
+/// Registers whose values are contiguous in memory.
 struct Registers {
   Registers(Type type, std::vector<Slot> slots);
 
@@ -26,17 +26,18 @@ struct Registers {
   std::vector<Slot> slots;
 };
 
-/// `.v2`, `.v4` or `.v8`, or else 1.
+/// Takes `.v2`, `.v4` or `.v8`, and returns the element count, which is 1 if there is none.
 std::size_t take_vector_width(Decoder& in, Type type);
 
-/// `.relaxed.gpu` and the like. An instruction that names neither has the strength given.
+/// Takes the memory order and scope, such as `.relaxed.gpu`. `unnamed` is the default strength.
 Ordering take_ordering(Decoder& in, Strength unnamed);
 std::optional<AtomicOperation::Kind> take_atomic_kind(Decoder& in);
 
-/// There is no cache here, so hints to one change nothing. Call it after the other operands.
+/// Takes and ignores cache hints, since there is no cache. Call this after taking the operands.
 void take_cache_hints(Decoder& in);
 
-// `.async` with an mbarrier in another block. Each has taken its own modifiers and the data's type.
+// Decodes `st.async` and `red.async`, which signal an mbarrier in another block. The caller has
+// already taken the type and its own modifiers.
 Action remote_store(Decoder& in, Type type, std::optional<AtomicOperation::Kind> reduction);
 
 }  // namespace warpsmith::interp

@@ -1,4 +1,4 @@
-// Tensor maps that a kernel makes or changes.
+// Instructions that create or modify a tensor map in a kernel.
 #include <cstring>
 
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 namespace warpsmith::interp {
 namespace {
 
-// Sets one field, and says whether the CPU device's TMA has that value for it.
+// Sets one field, and returns whether the CPU device's TMA supports that value.
 using Setter = bool (*)(TensorMapSpec& map, std::size_t dimension, Bits value);
 
 template <class T, std::size_t size>
