@@ -12,7 +12,7 @@ struct LiveAllocations {
   std::map<std::uintptr_t, std::weak_ptr<const Allocation>, std::greater<>> by_address;
 };
 
-// Never destroyed: a static buffer may be freed later than this would be.
+// This is never destroyed, because a static buffer may be freed after it would have been.
 LiveAllocations& live() {
   static LiveAllocations& instance = *new LiveAllocations;
   return instance;

@@ -8,10 +8,10 @@
 namespace warpsmith {
 
 struct Allocation {
-  /// Takes over `memory`, which `containing` can then find for as long as it lives.
+  /// Takes ownership of `memory`, and registers it for `containing` until it is freed.
   static std::shared_ptr<const Allocation> of(std::shared_ptr<void> memory, std::size_t size);
-  /// Of any device, since all share one address space. An end counts as inside. Null if the address
-  /// is no buffer's.
+  /// Finds the allocation that contains the address, or returns null. An address just past the end
+  /// counts as inside. All devices share one address space, so all of them are searched.
   static std::shared_ptr<const Allocation> containing(std::uintptr_t address);
 
   std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(memory.get()); }

@@ -1,4 +1,5 @@
-// What each kind of device provides. The public classes check every argument before it gets here.
+// The interface that each kind of device implements. The public classes validate every argument
+// before it gets here.
 #pragma once
 
 #include <cstddef>
@@ -13,12 +14,12 @@
 
 namespace warpsmith {
 
-/// Its deleter frees the resource, and holds whatever that needs.
+/// A resource. The deleter frees it, and keeps alive whatever is needed to do so.
 using Handle = std::shared_ptr<void>;
 
 struct CompiledModule {
   Handle handle;
-  std::string log = {};  ///< What `ptxas` or the driver said as it compiled the module.
+  std::string log = {};  ///< The output of `ptxas` or the driver when it compiled the module.
 };
 
 class Backend {
@@ -26,7 +27,7 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual const DeviceInfo& info() const = 0;
-  /// What machine code is made for. It differs from the target on a GPU newer than the spec.
+  /// The architecture of machine code. It differs from the target on a GPU newer than the spec.
   virtual std::string architecture() const = 0;
 
   virtual Handle allocate(std::size_t bytes) = 0;
@@ -40,12 +41,12 @@ class Backend {
                                      bool line_info) = 0;
   virtual Handle find_function(const Handle& module, const EntryPoint& entry) = 0;
   virtual std::uint32_t static_shared_bytes(void* function) = 0;
-  /// Of each thread. 0 unless a compiler has allocated the registers.
+  /// The local memory per thread. It is 0 unless a compiler has allocated the registers.
   virtual std::uint32_t local_bytes(void* function) = 0;
   virtual int resident_clusters(void* function, const LaunchConfig& config) = 0;
 
   virtual Handle create_stream() = 0;
-  /// `parameters` points at each one's bytes. `tensors` are those of a signature, if there is one.
+  /// `parameters` points to each parameter's bytes. `tensors` is empty unless there is a signature.
   virtual void launch(void* stream, const Handle& function, const LaunchConfig& config,
                       void** parameters, std::span<const Footprint> tensors) = 0;
   virtual void copy(void* stream, void* to, const void* from, std::size_t bytes) = 0;

@@ -10,7 +10,8 @@
 namespace warpsmith {
 namespace {
 
-// By stream, since any thread may launch on one that is being captured.
+// The captures in progress. They are keyed by stream, because any thread may launch on a stream
+// that is being captured.
 class Recordings {
  public:
   void add(void* stream, GraphResources* resources) {

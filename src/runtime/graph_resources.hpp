@@ -13,9 +13,10 @@ namespace warpsmith {
 
 class GraphResources {
  public:
-  /// Runs a capture of the stream. The graph that it gives then holds all that was kept meanwhile.
+  /// Runs a capture of the stream. The returned graph owns everything that was kept during it.
   static Handle record(void* stream, const std::function<Handle()>& capture);
-  /// Null unless `record` is under way for the stream. With no capture, it takes no lock.
+  /// Returns null unless `record` is running for the stream. It takes no lock if nothing is
+  /// captured.
   static GraphResources* recording(void* stream);
 
   void keep(std::shared_ptr<const void> resource);
@@ -26,7 +27,7 @@ class GraphResources {
  private:
   std::mutex mutex_;
   std::set<std::shared_ptr<const void>, std::owner_less<>> kept_;
-  Handle graph_;  // Last, so that it is destroyed before what it uses.
+  Handle graph_;  // Declared last, so that it is destroyed before the resources that it uses.
 };
 
 }  // namespace warpsmith

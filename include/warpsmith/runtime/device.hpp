@@ -7,8 +7,8 @@
 //   stream.launch(fill, {.block = {256}}, {out.data()});
 //   stream.synchronize();
 //
-// Each class is a shared handle: what it stands for is freed with its last copy, and keeps the
-// device open until then.
+// Each class is a shared handle. Its resource is freed with the last copy of the handle, and keeps
+// the device open until then.
 #pragma once
 
 #include <cstddef>
@@ -43,16 +43,17 @@ struct EntryPoint;
 struct ModuleContents;
 struct Plan;
 
-/// What a plan may depend on. The limits default to those of `target` in the table of targets.
+/// The properties of a device that a plan may depend on. The limits default to those of `target`.
 struct DeviceInfo {
   DeviceId id = {};
   std::string name = {};
-  /// What to build for. For a GPU newer than the spec, it is the newest target that runs there.
+  /// The target to build for. On a GPU newer than the spec, it is the newest target that runs
+  /// there.
   std::string target = "sm_90a";
   int multiprocessors = Target(target, {}).limits().multiprocessors;
-  /// For one block.
+  /// The most shared memory that one block can have.
   std::uint32_t max_shared_bytes = Target(target, {}).limits().block_shared_bytes;
-  /// Of the last cache before memory: the L2, or an MI300's Infinity Cache.
+  /// The size of the last-level cache: the L2, or an MI300's Infinity Cache.
   std::uint64_t cache_bytes = Target(target, {}).limits().last_cache_bytes();
   /// The release of the driver, such as "CUDA 13.0" or "HIP 6.3". Empty for the CPU device.
   std::string driver = {};
@@ -60,8 +61,8 @@ struct DeviceInfo {
   std::uint32_t max_cluster_blocks = Target(target, {}).limits().cluster_blocks;
 };
 
-/// Device memory. Its calls wait for the work on the default stream and on those of
-/// `create_stream`, and are complete when they return.
+/// Device memory. Reads, writes and fills first wait for the default stream and for every stream
+/// from `create_stream`, and are complete when they return.
 class Buffer {
  public:
   void* data() const;
@@ -71,7 +72,7 @@ class Buffer {
   void read(std::span<std::byte> bytes, std::size_t offset = 0) const;
   void fill(std::byte value) const;
 
-  /// As many whole elements as it holds.
+  /// Copies as many whole elements as the buffer holds to the host.
   template <class T>
     requires std::is_trivially_copyable_v<T>
   std::vector<T> download() const {
@@ -80,11 +81,11 @@ class Buffer {
     return values;
   }
 
-  /// The values of its elements, if they are of this type.
+  /// Reads the buffer as elements of `dtype`, and converts them to doubles.
   std::vector<double> download_as(Type dtype) const;
 
-  /// A packed view that starts `offset` bytes in, and keeps the buffer alive. Throws if it does
-  /// not fit.
+  /// Returns a contiguous tensor that starts `offset` bytes in, and keeps the buffer alive. Throws
+  /// if the tensor does not fit.
   Tensor tensor(Type dtype, Extents shape, std::size_t offset = 0) const;
 
  private:
@@ -101,7 +102,7 @@ class Function {
  public:
   /// How many clusters of this shape the device runs at once. The grid is ignored.
   int resident_clusters(const LaunchConfig& config) const;
-  /// What the kernel declares. Its definition is the library's own.
+  /// The kernel's declared parameters and launch bounds. The type is internal to the library.
   const EntryPoint& entry_point() const { return *entry_; }
 
  private:
@@ -130,7 +131,8 @@ class LoadedModule {
   std::shared_ptr<const ModuleWarnings> warnings_;
 };
 
-/// The bytes of one kernel parameter. It refers to the value, which must last until the launch.
+/// The bytes of one kernel parameter. It points to the value, which must stay alive until the
+/// launch.
 struct ParameterBytes {
   template <class T>
     requires std::is_trivially_copyable_v<T>
@@ -141,22 +143,22 @@ struct ParameterBytes {
       type = sizeof(T) == 4 ? u32 : u64;
     }
   }
-  /// Bytes of no type, which any parameter of their size takes.
+  /// Untyped bytes, which any parameter of the same size accepts.
   ParameterBytes(const void* data, std::size_t size) : data(data), size(size) {}
   ParameterBytes() = default;
 
   const void* data = nullptr;
   std::size_t size = 0;
-  /// Tells integers from floats. A short integer counts as bits, since it may hold an f16.
+  /// Distinguishes integers from floats. A short integer counts as bits, since it may hold an f16.
   Type type = b8;
 };
 
 /// A point in a stream.
 class Event {
  public:
-  /// Waits for this event, and gives the time since `start`.
+  /// Waits for this event, and returns the time since `start`.
   double milliseconds_since(const Event& start) const;
-  /// Whether the work before it has ended. It does not wait.
+  /// Returns whether the work before the event has finished, without waiting.
   bool is_done() const;
 
  private:
@@ -168,7 +170,7 @@ class Event {
   std::shared_ptr<void> handle_;
 };
 
-/// Recorded work. It keeps alive its kernels, and the buffers that their arguments point into.
+/// Captured work. It keeps alive its kernels, and the buffers that their arguments point into.
 class Graph {
   friend class Stream;
   Graph() = default;
@@ -179,23 +181,24 @@ class Graph {
 
 class Device {
  public:
-  /// Runs PTX and AMDGCN on the host. A launch runs at once, and may throw a `KernelFault`.
+  /// Runs PTX and AMDGCN on the host. A launch runs immediately, and may throw a `KernelFault`.
   static Device cpu(const CpuOptions& options = {},
                     const ModuleOptions& modules = ModuleOptions::from_environment());
   /// Uses the thread's current context if it is one of this GPU's, and otherwise the primary one.
   /// Throws `Unavailable` if there is no driver or no such GPU.
   static Device cuda(int index = 0,
                      const ModuleOptions& modules = ModuleOptions::from_environment());
-  /// An AMD GPU, which runs AMDGCN. Throws `Unavailable` if there is no ROCm or no such GPU.
+  /// Opens an AMD GPU, which runs AMDGCN. Throws `Unavailable` if there is no ROCm or no such GPU.
   static Device hip(int index = 0,
                     const ModuleOptions& modules = ModuleOptions::from_environment());
-  /// "cpu", "cuda" or "hip"; with an index, "cuda:1"; with `CpuOptions::target`, "cpu:gfx942".
+  /// Opens "cpu", "cuda" or "hip". The name can include a GPU's index, as in "cuda:1", or the CPU
+  /// device's target, as in "cpu:gfx942".
   static Device open(std::string_view name);
 
   const DeviceInfo& info() const;
 
   Buffer allocate(std::size_t bytes) const;
-  /// A new buffer that holds a copy of these.
+  /// Returns a new buffer that holds a copy of the values.
   template <class T>
     requires std::is_trivially_copyable_v<T>
   Buffer upload(const std::vector<T>& values) const {
@@ -203,20 +206,21 @@ class Device {
     buffer.write(std::as_bytes(std::span(values)));
     return buffer;
   }
-  /// The same, with each rounded to the nearest float, or toward zero to an integer, which must
-  /// be in its type's range. An 8-bit float saturates, as in a `cast`.
+  /// Like `upload`, but converts each value to `dtype`. Floats are rounded to nearest, and 8-bit
+  /// floats saturate as in a `cast`. Integers are rounded toward zero, and must be in range.
   Buffer upload_as(Type dtype, const std::vector<double>& values) const;
 
   TensorMap encode(const TensorMapSpec& spec) const;
 
   /// Compiles PTX or AMDGCN, or finds it in a cache. `name` is for diagnostics.
   LoadedModule load(const std::string& text, const std::string& name = "") const;
-  /// A GPU takes the machine code if it is for its target. Any other device takes the text.
+  /// A GPU loads the bundle's machine code if it matches its target. Otherwise the text is loaded.
   LoadedModule load(const Bundle& bundle) const;
   /// Builds and compiles a plan's kernel, or finds it in this device's cache.
   Kernel load(const Plan& plan) const;
 
-  /// It is not ordered with the default stream. Dropping its last copy waits for its work.
+  /// The new stream is not ordered with the default stream. Destroying its last copy waits for its
+  /// work.
   Stream create_stream() const;
   /// Wraps a `CUstream` or `hipStream_t` that the caller owns. Null is the default stream.
   Stream borrow_stream(void* native) const;
@@ -241,8 +245,8 @@ class Stream {
   const Device& device() const { return device_; }
   void* native() const { return handle_.get(); }
 
-  /// Holds the shape and the parameters' sizes and kinds to what the kernel declares, then launches
-  /// it.
+  /// Validates the launch shape, and the parameters' sizes and kinds, against the kernel's
+  /// declaration, and then launches it.
   void launch(const Function& function, const LaunchConfig& config,
               std::span<const ParameterBytes> parameters) const;
   void launch(const Function& function, const LaunchConfig& config,
@@ -256,9 +260,9 @@ class Stream {
   void record(const Event& event) const;
   void synchronize() const;
 
-  /// Records what `work` puts on this stream, and runs none of it.
+  /// Captures the work that `work` submits to this stream, without running it.
   Graph capture(const std::function<void()>& work) const;
-  /// Whether a graph is being captured on it, by `capture` or by the owner of a borrowed stream.
+  /// Whether this stream is being captured, by `capture` or by the owner of a borrowed stream.
   bool is_capturing() const;
   void launch(const Graph& graph) const;
 

@@ -20,7 +20,7 @@ void set_warning_handler(WarningHandler handler);
 FindingRules set_finding_rules(FindingRules rules);
 
 /// Checks PTX or AMDGCN, as `warpsmith check` does, and returns the findings that the rules keep.
-/// `name` is the file's, if there is one, and `target` serves a text that names no target.
+/// `name` is the file's name, if any, and `target` applies to a text that does not name its own.
 std::vector<Diagnostic> check_assembly(std::string text, std::string name = {},
                                        std::string_view target = {},
                                        const FindingRules& rules = {});

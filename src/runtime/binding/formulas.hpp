@@ -1,5 +1,5 @@
-// A signature's expressions as straight-line code over numbered slots, so that a launch looks up no
-// name, and computes a shared part once.
+// Compiles a signature's expressions to straight-line code over numbered slots. A launch then needs
+// no name lookups, and computes a common subexpression only once.
 #pragma once
 
 #include <array>
@@ -21,15 +21,16 @@ class Formulas {
   static constexpr std::size_t max_slots = 2048;
   using Values = std::array<std::int64_t, max_slots>;
 
-  /// What overflows or divides by zero, and all that depends on it. `select` depends only on the
-  /// side that it takes.
+  /// The result of an overflow or a division by zero, and of anything that depends on one. `select`
+  /// depends only on the operand that it chooses.
   static constexpr std::int64_t undefined = std::numeric_limits<std::int64_t>::min();
 
-  /// Where the value will be. Throws for anything but symbols, integers and their operators.
+  /// Returns the slot of the expression's value. Throws if the expression contains anything other
+  /// than symbols, integers and their operators.
   Slot add(const Expr& expr);
   const std::map<std::string, Slot>& symbols() const { return symbols_; }
 
-  /// The symbols' slots must have their values. This fills in the rest.
+  /// Computes every other slot. The caller must have set the symbols' slots.
   void evaluate(Values& values) const;
 
  private:

@@ -19,7 +19,7 @@ std::optional<std::uint64_t> float_bits(double real, Type type) {
     return survives(real, single) ? std::optional(std::bit_cast<std::uint32_t>(single))
                                   : std::nullopt;
   }
-  // A type with no infinity saturates in its place.
+  // A type that has no infinity saturates instead.
   const double greatest =
       decode_float(type, encode_float(type, std::numeric_limits<double>::infinity()));
   const std::uint64_t bits = encode_float(type, real);

@@ -10,7 +10,7 @@
 
 namespace warpsmith {
 
-/// Empty if the type cannot hold the number, by the rule that `Number` states.
+/// Returns nothing if the type cannot hold the number, by the rule documented at `Number`.
 std::optional<std::uint64_t> number_bits(const Number& number, Type type);
 
 /// The same for an integer, inline because a launch converts each of its sizes and strides.
@@ -19,7 +19,7 @@ inline std::optional<std::uint64_t> integer_bits(std::int64_t integer, Type type
   return fits ? std::optional<std::uint64_t>(integer) : std::nullopt;
 }
 
-/// "must be ..., but is ...", for a number that has no bits in the type.
+/// Returns "must be ..., but is ..." for a number that the type cannot hold.
 std::string why_unfit(const Number& number, Type type);
 
 std::string to_string(const Number& number);

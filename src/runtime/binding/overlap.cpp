@@ -22,7 +22,7 @@ struct Term {
   std::int64_t reach() const { return step * most; }
 };
 
-// No memory is this large, and below it no sum of terms overflows.
+// No memory is this large, and below this limit no sum of terms overflows.
 constexpr std::int64_t longest_reach = std::int64_t{1} << 56;
 
 class BoundedSum {
@@ -38,7 +38,7 @@ class BoundedSum {
     terms_[place] = term;
   }
 
-  /// By rising step.
+  /// Sorted by increasing step.
   std::span<const Term> terms() const { return std::span(terms_).first(count_); }
 
   Overlap solve(std::int64_t target) {
@@ -53,7 +53,8 @@ class BoundedSum {
   }
 
  private:
-  // A term whose steps the one before it bridges without a gap only lengthens that one.
+  // If a term's step is a multiple of the previous step and leaves no gap after that term's range,
+  // the two are equivalent to one longer term.
   void merge_terms() {
     std::size_t kept = 0;
     for (const Term term : terms()) {
@@ -68,7 +69,8 @@ class BoundedSum {
     count_ = kept;
   }
 
-  // The larger terms only make multiples of their common divisor. The smaller must give the rest.
+  // The larger terms sum to a multiple of their common divisor, so the smaller terms must be able
+  // to make up the remainder.
   bool has_reachable_remainders(std::size_t count, std::int64_t target) const {
     std::int64_t divisor = 0;
     for (std::size_t i = count; i-- > 0;) {
@@ -80,7 +82,7 @@ class BoundedSum {
     return true;
   }
 
-  // Among the first `count` terms.
+  // Searches for a solution that uses only the first `count` terms.
   bool search(std::size_t count, std::int64_t target) {
     if (target < 0 || target > reach_below_[count] || !has_reachable_remainders(count, target)) {
       return false;
@@ -107,13 +109,13 @@ class BoundedSum {
   int tries_left_ = 1 << 16;
 };
 
-// How far a tensor's elements lie from its first.
+// How far a tensor's elements extend below and above its first element.
 struct Extent {
   std::int64_t below = 0;
   std::int64_t above = 0;
 };
 
-// Empty if the tensor reaches beyond all memory.
+// Returns nothing if the tensor is larger than any memory.
 std::optional<Extent> add_dimensions(BoundedSum& sum, const Tensor& tensor, int unit) {
   Extent extent;
   for (std::size_t d = 0; d < tensor.shape.size(); ++d) {
@@ -131,7 +133,8 @@ std::optional<Extent> add_dimensions(BoundedSum& sum, const Tensor& tensor, int 
   return extent;
 }
 
-// As a row-major tensor has them, with or without gaps.
+// Whether each stride exceeds the extent of the later dimensions, as in a row-major tensor with or
+// without padding.
 bool has_nested_strides(const Tensor& tensor) {
   std::int64_t reach = 0;
   for (std::size_t d = tensor.shape.size(); d-- > 0;) {
@@ -145,7 +148,7 @@ bool has_nested_strides(const Tensor& tensor) {
 
 }  // namespace
 
-// It counts up from the lowest byte of `a`, and down from the highest of `b`.
+// The offsets count up from the lowest byte of `a`, and down from the highest byte of `b`.
 Overlap overlap(const Tensor& a, const Tensor& b) {
   if (is_empty(a) || is_empty(b)) {
     return Overlap::none;
@@ -164,8 +167,8 @@ Overlap overlap(const Tensor& a, const Tensor& b) {
   return sum.solve(static_cast<std::int64_t>(highest - lowest));
 }
 
-// Two indices differ first in some dimension, by 1 or more. Those with smaller strides may then
-// differ either way, and must cancel that.
+// Two distinct indices differ by at least 1 in some dimension with the largest stride. To give the
+// same address, the dimensions with smaller strides must cancel that difference.
 Overlap self_overlap(const Tensor& tensor) {
   if (is_empty(tensor) || has_nested_strides(tensor)) {
     return Overlap::none;

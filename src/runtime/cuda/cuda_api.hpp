@@ -1,5 +1,5 @@
 // The part of the CUDA Driver API that Warpsmith calls, declared here so that it builds with no
-// toolkit. Where cuda.h is installed, a test holds these declarations to it.
+// toolkit. If cuda.h is installed, a test validates these declarations against it.
 #pragma once
 
 #include <array>

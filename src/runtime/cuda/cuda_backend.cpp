@@ -64,13 +64,13 @@ int sm_of(const cuda::Context& context) {
          context.attribute(cuda::device_compute_capability_minor);
 }
 
-// On Blackwell, drivers up to CUDA 13.3 set bit 85 of a tensor map though the tensor is too small
-// for it, and a copy may then fault. The release notes of driver 595 say to clear it.
+// On Blackwell, drivers up to CUDA 13.3 set bit 85 of a tensor map even if the tensor is too small
+// for it, and a copy may then fault. The release notes of driver 595 say to clear the bit.
 bool has_small_map_fault(int sm) {
   return sm >= 100 && cuda::driver_version() <= 13030;
 }
 
-void mend_if_small(TensorMap& map, const TensorMapSpec& spec) {
+void clear_bit_85_if_small(TensorMap& map, const TensorMapSpec& spec) {
   constexpr std::uint64_t small_bytes = 128 << 10;
   std::uint64_t span = spec.dims[0] * size_of(spec.dtype);
   for (std::size_t i = 1; std::cmp_less(i, spec.rank); ++i) {
@@ -149,14 +149,14 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
     constexpr std::array<std::uint32_t, TensorMapSpec::max_rank> element_strides = {1, 1, 1, 1, 1};
     constexpr int no_interleave = 0;
     constexpr int no_l2_promotion = 0;
-    alignas(128) TensorMap map = {};  // CUDA 13 asks for more than the 64 of CUDA 12.
+    alignas(128) TensorMap map = {};  // CUDA 13 requires 128 bytes, and CUDA 12 only 64.
     call("encode a tensor map", api_.cuTensorMapEncodeTiled, &map,
          cuda::tensor_map_type(spec.dtype), static_cast<std::uint32_t>(spec.rank), spec.base,
          spec.dims.data(), spec.strides.data(), spec.box.data(), element_strides.data(),
          no_interleave, cuda::tensor_map_swizzle(spec.swizzle), no_l2_promotion,
          spec.fill == OutOfBoundsFill::nan ? 1 : 0);
     if (has_small_map_fault_) {
-      mend_if_small(map, spec);
+      clear_bit_85_if_small(map, spec);
     }
     return map;
   }
@@ -174,7 +174,7 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
     std::array<void*, options.size()> values = {errors.data(), number(log_bytes),
                                                 log.data(),    number(log_bytes),
                                                 number(1),     number(line_info ? 1 : 0)};
-    // The driver takes a byte order mark for a stray character.
+    // The driver rejects a byte order mark as a stray character.
     const std::size_t start = image.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     void* module = nullptr;
     const Current current(context());
@@ -187,11 +187,11 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
     return {own_module(module, api_.cuModuleUnload), log.substr(0, log.find('\0'))};
   }
 
-  // A kernel must ask before a launch may have more than 48 KiB of shared memory. The limit belongs
-  // to the CUfunction, which other handles share, so each asks for the same: all that there is.
+  // A kernel must opt in to more than 48 KiB of shared memory. The limit belongs to the CUfunction,
+  // which other handles share, so every handle requests the maximum.
   Handle find_function(const Handle& module, const EntryPoint& entry) override {
     const auto function = std::make_shared<CudaFunction>(CudaFunction{module});
-    // The driver may have put off the load until now.
+    // With lazy loading, the driver may load the module only now.
     call_relaxed(fmt::format("find the kernel '{}'", entry.name), api_.cuModuleGetFunction,
                  &function->handle, module.get(), entry.name.c_str());
     call_relaxed("reserve shared memory", api_.cuFuncSetAttribute, function->handle,
@@ -216,7 +216,7 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
            handle, static_cast<int>(config.block.volume()), std::size_t{config.shared_bytes});
       return count * info_.multiprocessors;
     }
-    // Fewer than multiprocessors / size may fit: a cluster must lie within one processing cluster.
+    // Fewer than multiprocessors / size clusters may fit, because each must be within one GPC.
     const NativeLaunch one_cluster(
         {config.cluster, config.block, config.cluster, config.shared_bytes}, nullptr);
     call("query a kernel's occupancy", api_.cuOccupancyMaxActiveClusters, &count, handle,

@@ -9,26 +9,26 @@
 
 namespace warpsmith::cuda {
 
-/// Opens and starts the driver at the first call. Throws `Unavailable` if it cannot.
+/// Loads and initializes the driver on the first call. Throws `Unavailable` if it cannot.
 const Driver& driver();
 
 /// The CUDA release that the driver supports, as 1000 * major + 10 * minor.
 int driver_version();
-/// "CUDA 12.4".
+/// Returns a name such as "CUDA 12.4".
 std::string release_name(int version);
 
-/// "CUDA_ERROR_INVALID_VALUE (invalid argument)".
+/// Returns text such as "CUDA_ERROR_INVALID_VALUE (invalid argument)".
 std::string describe(Result result);
 
 /// Throws "cannot <action>: <result>" unless the call succeeded.
 void check(Result result, std::string_view action);
 
-/// The driver's numbers for these.
+/// These convert to the driver's enumeration values.
 int tensor_map_type(Type type);
 int tensor_map_swizzle(Swizzle swizzle);
 
-/// The context that a device works in: the thread's own, which is borrowed, or else the GPU's
-/// primary one, which the CUDA runtime and frameworks use, and which is held.
+/// The context that a device works in. This borrows the thread's current context if it has one on
+/// this GPU. Otherwise it retains the primary context, which the CUDA runtime and frameworks use.
 class Context {
  public:
   explicit Context(int index);
@@ -38,18 +38,18 @@ class Context {
 
   static void check(Result result, std::string_view action) { cuda::check(result, action); }
 
-  /// Whether a query gave `answer`, which is no failure. Throws for any other but success.
+  /// Returns true if `result` is `answer`, and false on success. Throws for any other result.
   static bool answers(Result result, Result answer, std::string_view action);
 
   std::uintptr_t id() const { return reinterpret_cast<std::uintptr_t>(handle_); }
   int attribute(int which) const;
   std::string name() const;
 
-  /// Makes the context current, and afterwards gives the thread back whichever it had.
+  /// Makes the context current, and restores the thread's previous context afterwards.
   class Current {
    public:
     explicit Current(const Context& context);
-    /// For a deleter, which must go on whatever happens.
+    /// Ignores failure, for use in a deleter.
     Current(const Context& context, std::nothrow_t) noexcept;
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;

@@ -13,7 +13,7 @@
 namespace warpsmith::cuda {
 namespace {
 
-// Each PTX version, with the CUDA release that brought it, as the driver numbers those.
+// Each PTX version, with the CUDA release that introduced it, in the driver's numbering.
 struct Release {
   std::string_view ptx;
   int cuda;
@@ -30,7 +30,7 @@ constexpr std::array<Release, 10> releases = {{{"8.0", 12000},
                                                {"8.8", 12090},
                                                {"9.0", 13000}}};
 
-// Empty if the text has none, or is no PTX.
+// Returns the `.version`, or "" if the text has none or is not PTX.
 std::string stated_version(const std::string& text) {
   try {
     const ptx::Module module = ptx::parse(text);
@@ -43,7 +43,7 @@ std::string stated_version(const std::string& text) {
   }
 }
 
-// Empty unless the version is what the driver objects to.
+// Returns "" unless the PTX version is why the driver refused the module.
 std::string explain_version(Result result, const std::string& text) {
   int installed = 0;
   const std::string stated = stated_version(text);

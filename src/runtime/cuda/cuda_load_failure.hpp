@@ -7,7 +7,7 @@
 
 namespace warpsmith::cuda {
 
-/// Why the driver refused a module, with the JIT's log as notes.
+/// Explains why the driver refused a module, with the JIT's log as notes.
 Diagnostic load_failure(Result result, const std::string& image, const std::string& name,
                         const std::string& log);
 

@@ -6,11 +6,11 @@
 
 namespace warpsmith::cuda {
 
-/// The GPU's own name, with all its features: "sm_80", "sm_90a".
+/// The GPU's architecture name, with all its features, such as "sm_80" or "sm_90a".
 std::string architecture_of(int sm);
 
-/// The same if the spec knows it. Otherwise the newest target before it that has no suffix, since
-/// such PTX runs on every later GPU.
+/// Returns the GPU's architecture if the spec knows it. Otherwise returns the newest earlier target
+/// without a suffix, since such PTX runs on every later GPU.
 std::string target_for(int sm);
 
 /// Whether machine code for `target` runs on a GPU of that architecture.

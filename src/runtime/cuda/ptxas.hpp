@@ -1,5 +1,5 @@
-// The `ptxas` on the PATH. The driver's linker would need no tool, but it compiles relocatable
-// code, in which `setmaxnreg` is dropped and `wgmma` serialized.
+// Runs the `ptxas` on the PATH. The driver's linker would avoid the need for a tool, but it
+// compiles relocatable code, in which `setmaxnreg` is dropped and `wgmma` is serialized.
 #pragma once
 
 #include <optional>
@@ -8,18 +8,19 @@
 
 namespace warpsmith {
 
-/// All that it says of its release. Each throws `Unavailable` if there is no ptxas.
+/// Returns the output of `ptxas --version`. This and `run_ptxas` throw `Unavailable` if there is no
+/// ptxas.
 std::string ptxas_version();
 
-/// The CUDA release that such a text names, numbered as the driver numbers its own.
+/// Extracts the CUDA release from that output, as 1000 * major + 10 * minor.
 std::optional<int> release_in(std::string_view version);
 
 struct MachineCode {
   std::string image;
-  std::string log = {};  ///< Verbose, and the same on every run.
+  std::string log = {};  ///< The verbose log, without timings, so it is the same on every run.
 };
 
-/// It writes no file. A refusal carries the log as notes.
+/// Assembles without writing any file. If ptxas refuses the text, the error has the log as notes.
 MachineCode run_ptxas(const std::string& text, const std::string& name, const std::string& target,
                       bool line_info);
 

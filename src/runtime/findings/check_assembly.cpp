@@ -8,8 +8,8 @@
 namespace warpsmith {
 namespace {
 
-// One target may be given for a folder of files in both languages, so the other vendor's is
-// ignored.
+// One target may be given for a folder with files in both languages, so a target of the other
+// vendor is ignored.
 std::vector<Diagnostic> check_in(Language language, std::string text, std::string name,
                                  std::optional<Target> target) {
   const bool is_amd_target = target && target->is_amd();

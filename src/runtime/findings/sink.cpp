@@ -39,7 +39,7 @@ struct ProcessSettings {
   FindingRules rules;
 };
 
-// Never destroyed: another thread may still load a module while the process ends.
+// This is never destroyed, because another thread may still load a module while the process exits.
 ProcessSettings& process_settings() {
   static ProcessSettings& instance = *new ProcessSettings;
   return instance;

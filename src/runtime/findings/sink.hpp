@@ -14,7 +14,7 @@ class FindingSink {
  public:
   /// The sink of the process: `set_finding_rules`, and `set_warning_handler` or standard error.
   FindingSink() = default;
-  /// A device's sink. What its options leave out comes from the process.
+  /// A device's sink. Settings that the options do not give come from the process.
   explicit FindingSink(const ModuleOptions& options);
 
   FindingRules rules() const;

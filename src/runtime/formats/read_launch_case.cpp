@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t format_version = 1;
 
-// A case may have been through a file system that ignores letter case.
+// A case may have been copied through a case-insensitive file system.
 std::vector<fs::path> files_named(const fs::path& folder, const std::vector<std::string>& names) {
   std::vector<fs::path> found;
   std::error_code error;
@@ -45,7 +45,7 @@ fs::path only_file_named(const fs::path& folder, const std::vector<std::string>&
       folder.empty() ? "." : folder.string()});
 }
 
-// A case that names a file which it lacks is at fault itself: the machine is not.
+// A missing file is an error in the case, so it is not reported as `Unavailable`.
 std::string read_named_file(const Field& name, const fs::path& folder) {
   fs::path path = folder / name.text();
   std::error_code missing;
@@ -54,7 +54,7 @@ std::string read_named_file(const Field& name, const fs::path& folder) {
       const auto others = files_named(path.parent_path(), {lower_case(path.filename().string())});
       path = others.size() == 1 ? others[0] : path;
     }
-    // The device takes a copy.
+    // The device makes a copy, so a file may take only half of the host's memory.
     return read_file(path,
                      fs::is_regular_file(path, missing) ? host_memory_bytes() / 2 : max_file_bytes);
   } catch (const Unavailable& error) {

@@ -82,7 +82,7 @@ Buffers upload(const LaunchCase& launch, const Device& device) {
   return buffers;
 }
 
-// Fills `storage` with an argument's bytes, and says how many there are.
+// Fills `storage` with an argument's bytes, and returns their number.
 std::size_t encode_argument(const LaunchCase::Argument& argument, const Buffers& buffers,
                             const Device& device, TensorMap& storage) {
   if (const auto* map = std::get_if<LaunchCase::MapArgument>(&argument)) {
@@ -110,7 +110,7 @@ Diagnostic finding_in(const LaunchCase& launch, FindingKind kind, std::string me
           .kernel = launch.kernel};
 }
 
-// Only a warning, because a case may mean to give a float by its bits.
+// This is only a warning, because a case may deliberately pass a float as its bits.
 void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry,
                                const Device& device) {
   for (std::size_t i = 0; i < std::min(launch.arguments.size(), entry.parameters.size()); ++i) {

@@ -1,5 +1,5 @@
-// What all the devices that are open in one context must know of each other: the streams that a
-// buffer's calls wait for, and the captures during which no module may be unloaded.
+// The state shared by all devices that are open in one context: the streams that a buffer's
+// transfers wait for, and the captures during which no module may be unloaded.
 #pragma once
 
 #include <algorithm>
@@ -41,8 +41,8 @@ class GpuActivity : public std::enable_shared_from_this<GpuActivity<Context>> {
     return given;
   }
 
-  /// Waits for the default stream and for those of `create_stream`, but for any being captured.
-  /// Gives an idle stream that no capture can involve.
+  /// Waits for the default stream and every stream from `create_stream`, except those that are
+  /// being captured. Returns an idle stream that is never part of a capture.
   void* stream_for_transfer() {
     for (const std::shared_ptr<OwnStream>& stream : own_streams()) {
       const std::scoped_lock lock(stream->mutex);
@@ -56,8 +56,8 @@ class GpuActivity : public std::enable_shared_from_this<GpuActivity<Context>> {
     return transfers_.get();
   }
 
-  /// No module is unloaded while the result lives. Nobody can wait for a stream during its capture,
-  /// so an own stream finishes its work first.
+  /// No module is unloaded while the returned handle lives. A stream cannot be waited for during
+  /// its capture, so a stream from `create_stream` finishes its work first.
   Handle begin_capture(void* native) {
     std::unique_lock modules_lock(modules_mutex_);
     ++captures_;
@@ -78,15 +78,16 @@ class GpuActivity : public std::enable_shared_from_this<GpuActivity<Context>> {
     return under_way;
   }
 
-  /// An unload spoils any capture in the context, and no call tells of the host's captures. So a
-  /// module outlives its last handle until `unload_dropped`, or until many have been dropped.
+  /// Unloading a module invalidates any capture in the context, and the driver cannot list the host
+  /// program's captures. A module therefore outlives its last handle until `unload_dropped` is
+  /// called, or until many modules have been dropped.
   Handle unloaded_later(Handle module) {
     void* const native = module.get();
     return Handle(native, [self = this->shared_from_this(), module = std::move(module)](
                               void*) mutable { self->drop(std::move(module)); });
   }
 
-  /// Does nothing during a capture that can be seen from here.
+  /// Does nothing while a capture is known to be in progress.
   void unload_dropped() {
     const std::scoped_lock lock(modules_mutex_);
     if (dropped_.empty() || captures_ > 0 || gpu_.is_capturing(nullptr)) {
@@ -119,7 +120,7 @@ class GpuActivity : public std::enable_shared_from_this<GpuActivity<Context>> {
     }
   }
 
-  // A deleter cannot report a failure. One of a kernel lasts, and the next call reports it.
+  // A deleter cannot report a failure. A kernel's failure is sticky, so the next call reports it.
   static void ignoring_failure(const std::function<void()>& action) {
     try {
       action();
@@ -127,7 +128,7 @@ class GpuActivity : public std::enable_shared_from_this<GpuActivity<Context>> {
     }
   }
 
-  // Once it is destroyed, nothing could wait for its work.
+  // Waits for the stream's work, which would be impossible once the stream is destroyed.
   void close(const std::shared_ptr<OwnStream>& stream) {
     ignoring_failure([&] { finish(stream->handle.get()); });
     const std::scoped_lock lock(streams_mutex_);

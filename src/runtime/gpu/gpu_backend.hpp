@@ -68,14 +68,14 @@ class GpuBackend : public Backend, protected GpuCalls<Context> {
   GpuBackend(int index, const StreamCalls& calls)
       : GpuCalls<Context>(index, calls), activity_(GpuActivity<Context>::of(*this)) {}
 
-  /// Runs an asynchronous copy or fill to its end. CUDA's plain ones may return before they are
-  /// done, and HIP's spoil every capture in the process.
+  /// Runs an asynchronous copy or fill, and waits for it. CUDA's synchronous versions may return
+  /// before they are done, and HIP's invalidate every capture in the process.
   template <class F, class... Args>
   void transfer(std::string_view action, F function, Args... args) const {
     const Current current(context());
     void* stream = activity_->stream_for_transfer();
     const RelaxedCapture relaxed = this->relax_capture();
-    // Nothing may fail between the two, or the copy would outlive the host's memory.
+    // Nothing may throw between these calls, or the copy could outlive the host's buffer.
     Context::check(function(args..., stream), action);
     Context::check(streams().wait_for_stream(stream), action);
   }

@@ -10,7 +10,7 @@
 
 namespace warpsmith {
 
-// Both vendors number these alike.
+// CUDA and HIP use the same values for these.
 inline constexpr int capture_thread_local = 1;
 inline constexpr int capture_relaxed = 2;
 inline constexpr unsigned stream_non_blocking = 1;
@@ -39,8 +39,8 @@ struct StreamCalls {
   int (*time_events)(float*, void*, void*);
 };
 
-/// Lets this thread allocate, load, wait and free while someone captures a graph. In any other
-/// mode, the driver may take those calls for mistakes, and spoil the capture.
+/// Lets this thread allocate, load, wait and free while a graph is being captured. In any other
+/// mode, the driver may treat those calls as errors, and invalidate the capture.
 class RelaxedCapture {
  public:
   explicit RelaxedCapture(int (*exchange)(int*))
@@ -72,7 +72,7 @@ class GpuCalls {
   const StreamCalls& streams() const { return calls_; }
   RelaxedCapture relax_capture() const { return RelaxedCapture(calls_.exchange_capture_mode); }
 
-  /// For what a capture always allows, such as a launch.
+  /// Makes a call that is always allowed during a capture, such as a launch.
   template <class F, class... Args>
   void call(std::string_view action, F function, Args... args) const {
     const Current current(*context_);
@@ -86,7 +86,8 @@ class GpuCalls {
     Context::check(function(args...), action);
   }
 
-  /// A failure to free cannot be reported, and means that the context is lost anyway.
+  /// Wraps a resource in a handle. A failure to free it is ignored, since the context is lost
+  /// anyway.
   template <class F>
   Handle own(void* resource, F release) const {
     return Handle(resource, [context = context_, exchange = calls_.exchange_capture_mode,
@@ -97,7 +98,8 @@ class GpuCalls {
     });
   }
 
-  /// The capture of a blocking stream would make the default stream unusable in every thread.
+  /// The stream is non-blocking, because capturing a blocking stream would make the default stream
+  /// unusable in every thread.
   Handle new_stream() const {
     void* stream = nullptr;
     call_relaxed("create a stream", calls_.create_stream, &stream, stream_non_blocking);

@@ -22,12 +22,12 @@ struct Assembly {
 
 struct Assembler {
   std::string name;
-  /// All that it says of its release.
+  /// Returns the assembler's full version text.
   std::function<std::string()> version;
   std::function<Assembly(const AssemblyJob&)> assemble;
 };
 
-/// Each throws `Unavailable`, saying where it looked, if it finds none.
+/// Each throws `Unavailable`, listing where it looked, if it finds no assembler.
 std::vector<Assembler> find_comgr();
 std::vector<Assembler> find_llvm_tools();
 

@@ -12,7 +12,7 @@
 namespace warpsmith {
 namespace {
 
-// From `"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-"`.
+// Extracts the features from a target such as `"amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-"`.
 std::vector<std::string> features_in(std::string_view operand) {
   std::string_view quoted = cut(operand, "\"");
   cut(quoted, "\"");
@@ -45,7 +45,8 @@ AssemblyJob job_of(std::string_view text, const std::string& target) {
   return job;
 }
 
-// The same job with no code, which tells an assembler that is too old from a text that is faulty.
+// Returns the same job with no code. It distinguishes an assembler that is too old from faulty
+// text.
 AssemblyJob probe_for(AssemblyJob job) {
   job.features.clear();
   job.text = fmt::format(".amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n", job.target);
@@ -57,7 +58,7 @@ std::string first_line(std::string_view log) {
   return std::string(log.substr(0, log.find('\n')));
 }
 
-// "FILE:22:3: error: MESSAGE", where the file is the assembler's own copy.
+// Parses "FILE:22:3: error: MESSAGE", where the file is the assembler's own copy.
 bool locate(std::string_view line, Diagnostic& failure) {
   const std::string_view message = cut(line, ": error: ");
   const std::vector<std::string_view> place = split(line, ':');
@@ -100,7 +101,7 @@ std::vector<Finder> finders() {
   return {chosen == "comgr" ? find_comgr : find_llvm_tools};
 }
 
-// Gives each assembler in turn to `attempt`, until one makes a code object.
+// Calls `attempt` with each assembler in turn, until one produces a code object.
 Assembly first_to_serve(const std::string& target,
                         const std::function<Assembly(const Assembler&)>& attempt) {
   std::vector<std::string> tried;

@@ -1,5 +1,5 @@
-// The part of AMD's code object manager that Warpsmith calls. Where amd_comgr.h is installed, a
-// test holds these declarations to it.
+// The part of AMD's code object manager that Warpsmith calls. If amd_comgr.h is installed, a test
+// validates these declarations against it.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 
 namespace warpsmith::comgr {
 
-/// Data, a set of data, or an action's settings.
+/// A handle to data, to a data set, or to an action's settings.
 struct Object {
   std::uint64_t handle = 0;
 };
@@ -17,7 +17,7 @@ inline constexpr int data_log = 5;
 inline constexpr int data_relocatable = 7;
 inline constexpr int data_executable = 8;
 
-/// Version 3, of ROCm 6.4, numbered the actions anew.
+/// Version 3, in ROCm 6.4, renumbered the actions.
 struct Actions {
   int link;
   int assemble;

@@ -1,5 +1,5 @@
 // The part of the HIP runtime that Warpsmith calls, declared here so that it builds with no ROCm.
-// Where HIP's headers are installed, a test holds these declarations to them.
+// If HIP's headers are installed, a test validates these declarations against them.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ inline constexpr int device_l2_cache_size = 19;
 inline constexpr int device_multiprocessor_count = 63;
 inline constexpr int device_max_shared_memory = 74;
 
-/// Only `hipDeviceProp_t` gives a GPU's target, and ROCm 6 laid it out anew.
+/// Only `hipDeviceProp_t` gives a GPU's target, and ROCm 6 changed its layout.
 struct PropertiesLayout {
   std::size_t size;
   std::size_t architecture;  ///< The offset of `gcnArchName`.

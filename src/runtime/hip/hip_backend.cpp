@@ -86,8 +86,8 @@ class HipBackend final : public GpuBackend<hip::Context> {
                             to_string(info_.id)));
   }
 
-  // The runtime takes no length, so it would read past the end of anything but an ELF file. It does
-  // not promise to copy the image, so the module holds one.
+  // The runtime takes no length, so it would read past the end of anything other than an ELF file.
+  // It does not promise to copy the image, so the module keeps a copy.
   CompiledModule load_module(const std::string& image, const std::string& name,
                              bool /*line_info*/) override {
     if (!image.starts_with("\177ELF")) {

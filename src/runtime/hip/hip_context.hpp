@@ -9,17 +9,17 @@
 
 namespace warpsmith::hip {
 
-/// Opens the runtime at the first call. Throws `Unavailable` if it cannot.
+/// Loads the runtime on the first call. Throws `Unavailable` if it cannot.
 const Runtime& runtime();
 
-/// "hipErrorInvalidValue". It also takes the error off the thread, where the host's own next check
-/// would find it.
+/// Returns a name such as "hipErrorInvalidValue". It also clears the thread's last error, which the
+/// host program's next check would otherwise find.
 std::string take_error(Result result);
 
-/// "HIP 6.3".
+/// Returns a name such as "HIP 6.3".
 std::string release_name();
 
-/// "gfx942:sramecc+:xnack-".
+/// Returns a name such as "gfx942:sramecc+:xnack-".
 std::string architecture_of(const Runtime& api, int index);
 
 /// One GPU. HIP has no contexts of its own: a call works on the thread's current device.
@@ -31,18 +31,18 @@ class Context {
   /// Throws "cannot <action>: <result>" unless the call succeeded.
   static void check(Result result, std::string_view action);
 
-  /// Whether a query gave `answer`, which is no failure. Throws for any other but success.
+  /// Returns true if `result` is `answer`, and false on success. Throws for any other result.
   static bool answers(Result result, Result answer, std::string_view action);
 
   std::uintptr_t id() const { return static_cast<std::uintptr_t>(index_); }
   int attribute(int which) const;
   std::string name() const;
 
-  /// Makes the GPU current, and afterwards gives the thread back whichever it had.
+  /// Makes the GPU current, and restores the thread's previous device afterwards.
   class Current {
    public:
     explicit Current(const Context& context);
-    /// For a deleter, which must go on whatever happens.
+    /// Ignores failure, for use in a deleter.
     Current(const Context& context, std::nothrow_t) noexcept;
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;

@@ -20,7 +20,7 @@ using FileClock = fs::file_time_type::clock;
 constexpr SectionFormat entry_format = {FindingKind::cache, 1};
 constexpr std::string_view entry_extension = ".wsmodule";
 
-// No writer takes this long, so the draft is one that a killed process left.
+// No write takes this long, so an older temporary file was left by a killed process.
 constexpr auto draft_lifetime = std::chrono::minutes(10);
 
 struct StoredEntry {
@@ -65,7 +65,7 @@ void make_folder(const fs::path& folder) {
 DiskCache::DiskCache(fs::path folder, std::uint64_t most_bytes)
     : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
-// The version is in the name, so that releases which share the folder keep out of each other's way.
+// The format version is part of the name, so that different releases can share the folder.
 fs::path DiskCache::path_of(const std::string& key) const {
   return folder_ / (checksum(std::to_string(entry_format.version) + key) += entry_extension);
 }
@@ -80,7 +80,7 @@ std::optional<MachineCode> DiskCache::find(const std::string& key) const {
   if (sections["key"] != key) {
     return std::nullopt;
   }
-  fs::last_write_time(path, FileClock::now(), error);  // A read-only cache still serves.
+  fs::last_write_time(path, FileClock::now(), error);  // This may fail for a read-only cache.
   return MachineCode{std::move(sections["image"]), std::move(sections["log"])};
 }
 

@@ -1,5 +1,6 @@
-// Compiled modules in a folder that many processes share, with no lock. An entry appears by a
-// rename, and holds its whole key and a checksum, so it is the right one or it is not used.
+// Stores compiled modules in a folder that many processes share without a lock. An entry is created
+// by an atomic rename, and contains its whole key and a checksum, so a wrong or damaged entry is
+// never used.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +29,7 @@ class DiskCache {
   std::uint64_t most_bytes_;
 };
 
-/// Throws `Unavailable` unless the folder is there afterwards.
+/// Creates the folder if necessary. Throws `Unavailable` if it cannot.
 void make_folder(const std::filesystem::path& folder);
 
 }  // namespace warpsmith

@@ -175,7 +175,7 @@ LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, La
                               to_string(config.cluster), to_string(*entry.required_cluster)));
   }
   check_cluster(entry, device, config.cluster);
-  // The CPU device also runs AMDGCN that is for another GPU than its own.
+  // The CPU device can also run AMDGCN for a target other than its own.
   const std::uint32_t most_shared =
       entry.amd_target
           ? std::min(device.max_shared_bytes, entry.amd_target->limits().block_shared_bytes)

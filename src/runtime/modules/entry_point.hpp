@@ -12,14 +12,14 @@
 
 namespace warpsmith {
 
-/// The most that any launch may pass.
+/// The most parameters that a launch can pass.
 inline constexpr std::size_t max_parameters = 256;
 
 struct EntryPoint {
   struct Parameter {
     std::string name;
     std::size_t size;
-    Type type = b8;  ///< Bits, unless it is declared as one number.
+    Type type = b8;  ///< Stays b8 unless the parameter is declared as a scalar.
   };
 
   std::string name;
@@ -35,31 +35,32 @@ struct ModuleContents {
   std::string name;
   std::vector<EntryPoint> entry_points;
   std::string gfx_target = {};  ///< Empty for PTX.
-  bool has_variables = false;   ///< In global memory, so that each load must have its own.
+  bool has_variables = false;   ///< It has global variables, so each load needs its own copy.
   bool prints_by_trap = false;
   bool has_own_stack = false;      ///< It declares local memory, or makes calls.
-  bool uses_fp8 = false;           ///< It has AMD's instructions on 8-bit floats.
-  bool needs_other_files = false;  ///< So its text alone does not tell what code it is.
+  bool uses_fp8 = false;           ///< It uses AMD's instructions for 8-bit floats.
+  bool needs_other_files = false;  ///< It includes files, so its text alone does not identify it.
 
-  /// Throws, naming those that there are, if there is none of that name.
+  /// Throws, listing the module's kernels, if none has that name.
   const EntryPoint& entry_point(std::string_view kernel) const;
-  /// Throws unless the module is in this target's language, and if that is AMDGCN, for this target.
-  /// `whose` names what has the target.
+  /// Throws unless the module is in the target's language and, for AMDGCN, is written for that
+  /// target. `whose` names the owner of the target in the message.
   void require_target(const std::string& target, const std::string& whose) const;
 };
 
 ModuleContents read_contents(const std::string& text, const std::string& name);
 
-/// "gemm.ptx": what messages call a program's text.
+/// The name that messages use for a program's text, such as "gemm.ptx".
 std::string file_name_of(const Program& program);
 
-/// Checks all but the grid. Returns `config`, with the kernel's own cluster size if it gives none.
+/// Validates everything except the grid. Returns `config`, with the kernel's required cluster size
+/// if `config` gives none.
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config);
 void check_grid(const EntryPoint& entry, const LaunchConfig& config);
 void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> parameters);
 
 /// Whether a parameter would read the bits of an argument of this type as another kind of number.
-/// Signs do not count: compilers declare an int as .u32.
+/// Signedness is ignored, because compilers declare an int as .u32.
 bool is_misread(const EntryPoint& entry, std::size_t parameter, Type argument);
 std::string describe_misreading(const EntryPoint& entry, std::size_t parameter, Type argument);
 

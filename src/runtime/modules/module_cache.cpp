@@ -23,7 +23,8 @@ namespace {
 
 constexpr std::size_t most_recent_modules = 64;
 
-// "gemm.0123456789abcdef.ptx": variants share a name, and a name may be "<ptx>" or a path.
+// Returns a name such as "gemm.0123456789abcdef.ptx". The checksum separates variants that share a
+// name, and the stem is cleaned because a name may be "<ptx>" or a path.
 std::string dump_name(const std::string& text, const std::string& name) {
   std::string stem = std::filesystem::path(name).stem().string().substr(0, 100);
   std::erase_if(stem, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '-'; });
@@ -70,7 +71,8 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
   dump(text, name);
   LoadedModule module;
   module.backend_ = backend_;
-  // A CUDA driver has the first word on PTX. Any other text is read before a GPU gets it.
+  // PTX goes to the CUDA driver first, so that it decides what is valid. Any other text is
+  // validated before a GPU gets it.
   if (is_hip() || (is_gpu() && language_of(text) == Language::amdgcn)) {
     module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
     module.contents_->require_target(backend_->info().target, to_string(backend_->info().id));
@@ -111,7 +113,7 @@ std::optional<LoadedModule> ModuleCache::find_recent(const std::string& text,
 }
 
 void ModuleCache::remember(const std::string& text, const LoadedModule& module) {
-  std::list<Recent> dropped;  // Dropping may wait for the device, so it comes after the unlock.
+  std::list<Recent> dropped;  // Destroyed after the unlock, since that may wait for the device.
   const std::scoped_lock lock(mutex_);
   recent_.push_front({text, module});
   if (recent_.size() > most_recent_modules) {
@@ -143,7 +145,8 @@ MachineCode ModuleCache::image_of(const std::string& text, const std::string& na
   return run_ptxas(text, name, backend_->architecture(), options_.line_info);
 }
 
-// The log is that of the run which made the code, so that a later process is warned too.
+// The stored log of the original compilation is returned, so that a later process gets the same
+// warnings.
 CompiledModule ModuleCache::load_machine_code(const MachineCode& code,
                                               const std::string& name) const {
   return {backend_->load_module(code.image, name, false).handle, code.log};
@@ -177,8 +180,8 @@ CompiledModule ModuleCache::compile_through_disk(const std::string& text, const 
   return module;
 }
 
-// ptxas may be missing, or older or newer than the driver. If the text itself is at fault, the
-// second load throws, and there is nothing to warn of.
+// Falls back to the text, because ptxas may be missing or may not match the driver. If the text
+// itself is faulty, the second load throws and no warning is needed.
 CompiledModule ModuleCache::load_or_compile_text(const std::function<CompiledModule()>& load_image,
                                                  const std::string& text,
                                                  const std::string& name) const {

@@ -14,7 +14,7 @@
 
 namespace warpsmith {
 
-/// One for each device, so the target and the options are the same for all that it holds.
+/// Each device has its own cache, so all its modules have the same target and options.
 class ModuleCache {
  public:
   ModuleCache(std::shared_ptr<Backend> backend, ModuleOptions options);
@@ -54,7 +54,7 @@ class ModuleCache {
   ModuleOptions options_;
   FindingSink sink_;
   std::mutex mutex_;
-  std::list<Recent> recent_;  // The last used comes first.
+  std::list<Recent> recent_;  // The most recently used module comes first.
   std::string compiler_version_;
 };
 

@@ -29,7 +29,7 @@ std::vector<std::string> losses_in(std::string_view log) {
     if (const std::size_t start = std::min(line.find(code_mark), line.find(loss_mark));
         start != std::string_view::npos) {
       const std::string_view message = trim(line.substr(start));
-      // Some come once for each instruction, and differ only in its line.
+      // Some messages are repeated for each instruction, and differ only in the line number.
       if (causes.insert(message.substr(0, message.find(" around line"))).second) {
         losses.emplace_back(message);
       }

@@ -1,4 +1,4 @@
-// What a module's user should know, though the module loads and runs.
+// Warnings about a module that loads and runs.
 #pragma once
 
 #include <cstdint>
@@ -17,15 +17,15 @@ std::optional<Diagnostic> loss_of_speed(std::string_view log, const std::string&
 
 class ModuleWarnings {
  public:
-  /// Reports what the compiler's log has.
+  /// Reports the performance problems in the compiler's log.
   ModuleWarnings(std::shared_ptr<const ModuleContents> contents, std::string_view log,
                  FindingSink sink);
 
-  /// The driver gives no log for what it finds in its own cache, but a spill still shows as local
-  /// memory that the text does not account for.
+  /// The driver gives no log for a module that it finds in its own cache. A spill can still be
+  /// detected, as local memory that the text does not declare.
   void check_local_memory(const std::string& kernel, std::uint32_t bytes) const;
-  /// Of arguments whose bits the kernel seems to read as another kind of number. These are only
-  /// warnings, because it may convert them before it uses them.
+  /// Warns of arguments whose bits the kernel seems to read as another kind of number. These are
+  /// not errors, because the kernel may convert them before it uses them.
   void check_formats(const CompiledSignature& signature) const;
 
  private:
