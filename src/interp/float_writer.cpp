@@ -17,8 +17,7 @@ Bits without_low_bits(Bits significand, int count, Rounding rounding, bool is_ne
   if (count <= 0) {
     return significand << -count;
   }
-  // Only a double's 53-bit significand can lose this many bits, and it is then below one half
-  // anyway.
+  // Only a double's 53-bit significand can lose this many bits, and then it is below one half.
   count = std::min(count, 63);
   const Bits kept = significand >> count;
   const Bits lost = significand & low_bits(count);

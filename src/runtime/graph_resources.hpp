@@ -15,8 +15,7 @@ class GraphResources {
  public:
   /// Runs a capture of the stream. The returned graph owns everything that was kept during it.
   static Handle record(void* stream, const std::function<Handle()>& capture);
-  /// Returns null unless `record` is running for the stream. It takes no lock if nothing is
-  /// captured.
+  /// Returns null unless `record` is running for the stream. If no capture runs, it takes no lock.
   static GraphResources* recording(void* stream);
 
   void keep(std::shared_ptr<const void> resource);

@@ -47,8 +47,7 @@ struct Plan;
 struct DeviceInfo {
   DeviceId id = {};
   std::string name = {};
-  /// The target to build for. On a GPU newer than the spec, it is the newest target that runs
-  /// there.
+  /// The target to build for. For a GPU newer than the spec, it is the newest compatible target.
   std::string target = "sm_90a";
   int multiprocessors = Target(target, {}).limits().multiprocessors;
   /// The most shared memory that one block can have.
@@ -131,8 +130,7 @@ class LoadedModule {
   std::shared_ptr<const ModuleWarnings> warnings_;
 };
 
-/// The bytes of one kernel parameter. It points to the value, which must stay alive until the
-/// launch.
+/// The bytes of one kernel parameter. It points to the value, which must outlive the launch call.
 struct ParameterBytes {
   template <class T>
     requires std::is_trivially_copyable_v<T>

@@ -1,5 +1,4 @@
-// The vector ALU's integer and bit operations. Those shared with the scalar ALU are in
-// scalar_alu.cpp.
+// The vector ALU's integer and bit operations. Those shared with the scalar ALU are defined there.
 #include <algorithm>
 #include <cstdlib>
 

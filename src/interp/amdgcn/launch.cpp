@@ -177,8 +177,7 @@ void KernelStart::start(Cluster& cluster, Warp& warp) const {
   const Bits axes = low_bits(10 * (field("system_vgpr_workitem_id") + 1));
   const std::uint32_t scratch_bytes =
       field("private_segment_fixed_size") + field("uses_dynamic_stack") * dynamic_stack_bytes;
-  // Every lane gets scratch memory, because a function may also spill the lanes that have no
-  // thread.
+  // Every lane gets scratch memory, because a function may also spill lanes that have no thread.
   for (unsigned lane = 0; lane < wave_size; ++lane) {
     const Dim3 id = unflatten(first + lane, size);
     wave.vectors[0][lane] = static_cast<std::uint32_t>((id.x | id.y << 10U | id.z << 20U) & axes);

@@ -19,8 +19,7 @@ class KernelStart {
   KernelStart(amdgcn::KernelMetadata metadata, const amdgcn::Program& program);
 
   RegisterFile registers() const { return registers_; }
-  /// The offset of each explicit argument, followed by the total size with all that the runtime
-  /// adds.
+  /// The offset of each explicit argument, and then the total size, including hidden arguments.
   std::vector<std::uint64_t> parameter_offsets() const;
 
   void complete(std::vector<std::byte>& parameters, const LaunchConfig& config) const;

@@ -62,7 +62,7 @@ void release_cluster_barrier_if_full(Cluster& cluster) {
   cluster.barrier_completed = std::make_shared<const Clock>(cluster.barrier_arrivals);
 }
 
-// A block's shared memory is freed when it exits, so every asynchronous or remote access to that
+// A block's shared memory is freed when it exits, so every bulk copy or remote access to that
 // memory must be ordered before the exit.
 void check_obligations(const Execution& execution) {
   const Block& block = execution.block();

@@ -1,5 +1,4 @@
-// Runs a cluster's warps in time slices. Asynchronous work signals its completion as late as
-// possible.
+// Runs a cluster's warps in time slices, and signals asynchronous completions as late as possible.
 #pragma once
 
 #include <random>

@@ -32,8 +32,7 @@ struct Wait {
 class AsyncGroups {
  public:
   void commit(std::uint32_t last_started);
-  /// The number of the last operation that is complete when at most `left` groups are pending, or
-  /// 0.
+  /// Returns the last operation that is complete when at most `left` groups are pending, or 0.
   std::uint32_t done_with(std::uint64_t left) const;
 
  private:

@@ -15,8 +15,7 @@ Epoch start_product(Execution& execution, std::span<const Slot> accumulator,
                     std::span<const Slot> a_registers);
 void fence_products(Execution& execution);
 void commit_products(Execution& execution);
-/// The four warps compute one product together, so this also waits until all of them have issued
-/// it.
+/// The four warps compute a product together, so this also waits until all of them have issued it.
 void wait_for_products(Execution& execution, std::uint64_t groups_left);
 
 /// Checks that an instruction other than `wgmma` does not use a register that is in flight.

@@ -45,8 +45,7 @@ void start_bulk_load(Cluster& cluster, Site site, const Extent& from, std::uint3
 void start_bulk_store(Cluster& cluster, Site site, std::uint32_t from, const Extent& to,
                       const Reduction& reduction);
 
-/// Checks the mbarrier that a new asynchronous operation will signal, and returns that operation's
-/// epoch.
+/// Returns the epoch of a new asynchronous operation, after checking the mbarrier that it signals.
 Epoch start_signalled(Cluster& cluster, Site site, std::uint32_t mbarrier);
 
 /// Stores or reduces the bytes that `access.incoming` points to.

@@ -6,6 +6,7 @@
 #include "interp/machine/barriers.hpp"
 #include "interp/machine/calls.hpp"
 #include "interp/ptx/lanes.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {

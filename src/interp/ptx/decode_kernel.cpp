@@ -1,5 +1,4 @@
-// Walks a kernel and the functions that it may call, and dispatches each instruction to its
-// decoder.
+// Walks a kernel and the functions that it may call, and decodes each instruction.
 #include <algorithm>
 #include <utility>
 

@@ -45,8 +45,7 @@ AssemblyJob job_of(std::string_view text, const std::string& target) {
   return job;
 }
 
-// Returns the same job with no code. It distinguishes an assembler that is too old from faulty
-// text.
+// Returns the same job with no code, to distinguish an outdated assembler from faulty text.
 AssemblyJob probe_for(AssemblyJob job) {
   job.features.clear();
   job.text = fmt::format(".amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n", job.target);

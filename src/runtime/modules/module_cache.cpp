@@ -145,8 +145,7 @@ MachineCode ModuleCache::image_of(const std::string& text, const std::string& na
   return run_ptxas(text, name, backend_->architecture(), options_.line_info);
 }
 
-// The stored log of the original compilation is returned, so that a later process gets the same
-// warnings.
+// Returns the log of the original compilation, so that a later process gets the same warnings.
 CompiledModule ModuleCache::load_machine_code(const MachineCode& code,
                                               const std::string& name) const {
   return {backend_->load_module(code.image, name, false).handle, code.log};
