@@ -51,8 +51,10 @@ Action decode_jump(const Decoder& in) {
         offset / instruction_bytes >= execution.cluster.program.steps.size()) {
       stop(execution.cluster, site_of(execution),
            {FindingKind::out_of_bounds,
-            fmt::format("a jump to {:#x}, where no instruction is", offset + code_base),
-            "jump to a label's address: here, instructions do not have their real sizes"});
+            fmt::format("this jumps to {:#x}, which is not the address of an instruction",
+                        offset + code_base),
+            "jump to a label's address, because instructions do not have their real sizes on the "
+            "CPU device"});
     }
     jump(execution, static_cast<std::uint32_t>(offset / instruction_bytes));
   };
@@ -83,7 +85,7 @@ Action decode_mode_access(const Decoder& in) {
   };
 }
 
-// m0 holds the index in its low byte, and from bit 12 on, which operands take it.
+// m0 holds the index in its low byte, and from bit 12 on, a mask of the operands that are indexed.
 Action decode_indexing(const Decoder& in, std::string_view part) {
   Bits operands = 0;
   if (const BoundOperand* mode = in.find("mode")) {
@@ -110,7 +112,7 @@ void end_wave(Execution& execution) {
 void trap(Execution& execution) {
   stop(execution.cluster, site_of(execution),
        {FindingKind::trap, "the kernel trapped",
-        "follow this thread with a trace to see what led here"});
+        "trace this thread (--trace) to see what led here"});
 }
 
 void print_lanes(Execution& execution) {
@@ -130,7 +132,7 @@ void print_lanes(Execution& execution) {
   });
 }
 
-// These steer only caches, timing and profilers.
+// These instructions affect only caches, timing and profilers.
 bool changes_nothing(std::string_view name) {
   static const std::vector<std::string_view> names = split(
       "s_nop v_nop ds_nop v_clrexcp s_setprio s_wakeup s_icache_inv s_incperflevel s_decperflevel "

@@ -111,9 +111,9 @@ Range Decoder::range(const BoundOperand& bound) const {
   const bool is_agpr = named.file == amdgcn::File::agpr;
   const int first = named.first + (is_agpr ? registers_.vgprs : 0);
   if (first + named.count > (is_agpr ? registers_.total : registers_.vgprs)) {
-    throw Error(
-        FindingKind::out_of_bounds,
-        fmt::format("{} is beyond the registers of the kernel's descriptor", to_string(named)));
+    throw Error(FindingKind::out_of_bounds,
+                fmt::format("{} is beyond the registers that the kernel's descriptor allocates",
+                            to_string(named)));
   }
   return {false, first, named.count};
 }
@@ -203,7 +203,7 @@ unsigned Decoder::take_bits(std::string_view modifier, unsigned absent) {
 
 void Decoder::finish() const {
   for (const amdgcn::Operand* modifier : attempt_.modifiers) {
-    // There is no cache here, so a hint to one changes nothing.
+    // Cache hints are ignored, since there is no cache.
     constexpr std::array hints = {"glc", "slc", "scc", "sc0", "sc1", "nt"};
     const bool is_idle = contains(hints, modifier->name) || modifier->name.starts_with("no");
     if (!is_idle && !contains(taken_, modifier)) {

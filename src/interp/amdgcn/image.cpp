@@ -30,7 +30,7 @@ bool holds_data(std::string_view section) {
          section.starts_with(".bss") || section == ".common";
 }
 
-// 0 for a directive that is no list of numbers.
+// Returns the element size of a directive that lists numbers, and 0 for any other directive.
 std::size_t size_of_numbers(std::string_view name) {
   constexpr std::array lists = {".byte", ".short .2byte .value", ".long .int .4byte .float .single",
                                 ".quad .8byte .double"};
@@ -223,7 +223,8 @@ std::int64_t Image::resolve(Node expression, std::size_t step) {
   });
   const std::optional<std::int64_t> value = symbols_.evaluate(expression);
   if (!value) {
-    throw Error(FindingKind::unsupported, "this names a symbol that the module does not define");
+    throw Error(FindingKind::unsupported,
+                "this refers to a symbol that the module does not define");
   }
   return static_cast<std::int32_t>(is_high_half ? *value >> 32U : *value);
 }

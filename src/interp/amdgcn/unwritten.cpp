@@ -28,7 +28,7 @@ WaveMask lanes_reading(const Wave& wave, const amdgcn::Step& step, const amdgcn:
   return wave.exec() & ((is_operand(1) ? ~mask : 0) | (is_operand(2) ? mask : 0));
 }
 
-// Its results stay in the lanes that they come from.
+// Whether the instruction only computes vector results, each within its own lane.
 bool only_computes(const amdgcn::Match& match) {
   const bool is_alu =
       match.unit == Unit::valu || match.unit == Unit::transcendental || match.unit == Unit::dot;
@@ -52,7 +52,8 @@ void follow_unwritten(const Execution& execution, const amdgcn::Step& step, int 
   }
   if (read.lanes != 0 && !only_computes(step.match)) {
     const std::string line = execution.cluster.grid.findings.line_in_words(execution.step);
-    report_unwritten(execution.cluster, read.origin, {"what it read is used at " + line});
+    report_unwritten(execution.cluster, read.origin,
+                     {"the uninitialized value is used at " + line});
     read.lanes = 0;
   }
   for (const amdgcn::Access& access : step.match.accesses) {

@@ -1,4 +1,4 @@
-// Says who waits for what, when nobody can go on.
+// Reports a deadlock: which threads are waiting, and for what.
 #include <algorithm>
 #include <tuple>
 
@@ -10,7 +10,7 @@
 namespace warpsmith::interp {
 namespace {
 
-// The threads of one block that wait at one step for one thing.
+// The threads of one block that wait at the same step for the same object.
 struct Waiters {
   Site first;
   Wait wait;
@@ -38,6 +38,20 @@ std::vector<Waiters> list_waiters(const Cluster& cluster) {
   return list;
 }
 
+std::string describe_phase(const Mbarrier& barrier) {
+  const std::string bytes =
+      barrier.bytes == 0
+          ? "has no bytes outstanding"
+          : fmt::format("received {} bytes where expect_tx announced {}",
+                        barrier.announced_bytes - barrier.bytes, barrier.announced_bytes);
+  if (barrier.pending == 0) {
+    return fmt::format("phase {0} has all its arrivals ({1} of {1}), but {2}", barrier.phase,
+                       barrier.expected, bytes);
+  }
+  return fmt::format("phase {} is still missing {} (of {}), and {}", barrier.phase,
+                     count_of(barrier.pending, "arrival"), barrier.expected, bytes);
+}
+
 std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
   const std::string name =
       fmt::format("the mbarrier at shared offset {}", shared_address(0, address) - shared_base);
@@ -45,12 +59,7 @@ std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
   if (found == cluster.mbarriers.end()) {
     return name + ", which has been invalidated";
   }
-  const Mbarrier& barrier = found->second;
-  const std::string bytes =
-      barrier.bytes < 0 ? fmt::format("has had {} bytes more than it expects", -barrier.bytes)
-                        : fmt::format("{} bytes", barrier.bytes);
-  return fmt::format("{}, whose phase {} lacks {} of {} and {}", name, barrier.phase,
-                     barrier.pending, count_of(barrier.expected, "arrival"), bytes);
+  return name + ", whose " + describe_phase(found->second);
 }
 
 std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
@@ -76,7 +85,8 @@ std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
   }
 }
 
-// The likeliest culprit: bytes that never come, or else the narrowest kind of barrier.
+// Ranks a wait by how likely it is to be the cause. An mbarrier with a wrong byte count ranks
+// highest, then any other mbarrier, a block barrier, a warp-level wait, and the cluster barrier.
 int suspicion(const Cluster& cluster, const Waiters& waiters) {
   if (waiters.wait.on == Wait::On::mbarrier) {
     const auto found = cluster.mbarriers.find(waiters.wait.object);
@@ -93,14 +103,15 @@ std::string cure_for(const Cluster& cluster, const Waiters& waiters) {
     case Wait::On::mbarrier:
       return suspicion(cluster, waiters) == 4
                  ? "make expect_tx equal to the bytes of the copies that signal this mbarrier"
-                 : "make the mbarrier's count equal to the arrivals in each phase, and check the "
-                   "parity";
+                 : "make the mbarrier's count equal to the number of arrivals in each phase, and "
+                   "check the parity of the wait";
     case Wait::On::block_barrier:
-      return "make the barrier's count equal to the threads that reach it, on every path";
+      return "make the barrier's count equal to the number of threads that reach it, on every path";
     case Wait::On::cluster_barrier:
-      return "have every thread of the cluster arrive, on every path";
+      return "make sure that every thread of the cluster arrives at the barrier, on every path";
     default:
-      return "have every lane or warp that the instruction names run it, on every path";
+      return "make sure that every lane in the mask, or every warp of the warpgroup, executes the "
+             "instruction, on every path";
   }
 }
 
@@ -134,7 +145,7 @@ void report_deadlock(const Cluster& cluster) {
   const Waiters culprit = by_suspicion(cluster).at(0);
   stop(cluster, culprit.first,
        {FindingKind::deadlock,
-        "no thread can go on: this waits for " + describe_wait(cluster, culprit),
+        "no thread can make progress: this waits for " + describe_wait(cluster, culprit),
         cure_for(cluster, culprit), waiters_in_words(cluster)});
 }
 

@@ -16,7 +16,7 @@ UnwrittenValue held_in(const Warp& warp, Slot slot, LaneMask lanes) {
              : UnwrittenValue{found->second.lanes & lanes, found->second.origin};
 }
 
-// Replaces what is known of the step's results in the lanes `among`.
+// Records which lanes of the step's results are uninitialized. Only the lanes in `among` change.
 void set_results(Execution& execution, LaneMask among, const UnwrittenValue& value) {
   for (const RegisterUse& use : step_of(execution).registers) {
     if (!use.is_written) {
@@ -30,7 +30,7 @@ void set_results(Execution& execution, LaneMask among, const UnwrittenValue& val
   }
 }
 
-// What the step would give if every unwritten bit were `bits`.
+// Computes what the step's result would be if every uninitialized source were `bits`.
 Row result_with(Execution& execution, std::uint64_t bits) {
   const Step& step = step_of(execution);
   std::map<Slot, Row> saved;
@@ -59,7 +59,8 @@ LaneMask lanes_affected(Execution& execution, LaneMask among) {
 void report_use(const Execution& execution, const UnwrittenValue& value) {
   if (value.lanes != 0) {
     const std::string line = execution.cluster.grid.findings.line_in_words(execution.step);
-    report_unwritten(execution.cluster, value.origin, {"what it read is used at " + line});
+    report_unwritten(execution.cluster, value.origin,
+                     {"the uninitialized value is used at " + line});
   }
 }
 
@@ -73,7 +74,7 @@ void report_unwritten(const Cluster& cluster, const Access& access,
             {FindingKind::uninitialized,
              fmt::format("{}, which nothing has written", cluster.describe(access)),
              access.space == Space::shared
-                 ? "write it first, with a barrier between if another thread does"
+                 ? "write it first, and put a barrier before the read if another thread writes it"
                  : "write or fill the buffer before the launch",
              std::move(notes)});
   }

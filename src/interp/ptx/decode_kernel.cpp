@@ -1,4 +1,4 @@
-// Walks a kernel and the functions that it may call, and gives each instruction to its family.
+// Walks a kernel and the functions that it may call, and decodes each instruction.
 #include <algorithm>
 #include <utility>
 

@@ -23,7 +23,8 @@ namespace {
 
 constexpr std::size_t most_recent_modules = 64;
 
-// "gemm.0123456789abcdef.ptx": variants share a name, and a name may be "<ptx>" or a path.
+// Returns a name such as "gemm.0123456789abcdef.ptx". The checksum separates variants that share a
+// name, and the stem is cleaned because a name may be "<ptx>" or a path.
 std::string dump_name(const std::string& text, const std::string& name) {
   std::string stem = std::filesystem::path(name).stem().string().substr(0, 100);
   std::erase_if(stem, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '-'; });
@@ -35,8 +36,9 @@ std::string dump_name(const std::string& text, const std::string& name) {
 void require_as_new_as_driver(std::string_view ptxas_version) {
   const std::optional<int> release = release_in(ptxas_version);
   if (const int driver = cuda::driver_version(); release && *release < driver) {
-    throw Unavailable(fmt::format("the ptxas on the PATH is of {}, older than the driver's {}",
-                                  cuda::release_name(*release), cuda::release_name(driver)));
+    throw Unavailable(
+        fmt::format("the ptxas on the PATH is from {}, which is older than the driver's {}",
+                    cuda::release_name(*release), cuda::release_name(driver)));
   }
 }
 
@@ -69,14 +71,15 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
   dump(text, name);
   LoadedModule module;
   module.backend_ = backend_;
-  // A CUDA driver has the first word on PTX. Any other text is read before a GPU gets it.
+  // PTX goes to the CUDA driver first, so that it decides what is valid. Any other text is
+  // validated before a GPU gets it.
   if (is_hip() || (is_gpu() && language_of(text) == Language::amdgcn)) {
     module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
     module.contents_->require_target(backend_->info().target, to_string(backend_->info().id));
     if (module.contents_->prints_by_trap) {
       throw Error(Diagnostic{FindingKind::unsupported,
-                             "this module calls printf, which the HIP device does not have; run it "
-                             "on the CPU device, or take the call out",
+                             "this module calls printf, which the HIP device does not support; run "
+                             "it on the CPU device, or remove the call",
                              name});
     }
     if (module.contents_->needs_other_files) {
@@ -110,7 +113,7 @@ std::optional<LoadedModule> ModuleCache::find_recent(const std::string& text,
 }
 
 void ModuleCache::remember(const std::string& text, const LoadedModule& module) {
-  std::list<Recent> dropped;  // Dropping may wait for the device, so it comes after the unlock.
+  std::list<Recent> dropped;  // Destroyed after the unlock, since that may wait for the device.
   const std::scoped_lock lock(mutex_);
   recent_.push_front({text, module});
   if (recent_.size() > most_recent_modules) {
@@ -142,7 +145,7 @@ MachineCode ModuleCache::image_of(const std::string& text, const std::string& na
   return run_ptxas(text, name, backend_->architecture(), options_.line_info);
 }
 
-// The log is that of the run which made the code, so that a later process is warned too.
+// Returns the log of the original compilation, so that a later process gets the same warnings.
 CompiledModule ModuleCache::load_machine_code(const MachineCode& code,
                                               const std::string& name) const {
   return {backend_->load_module(code.image, name, false).handle, code.log};
@@ -176,8 +179,8 @@ CompiledModule ModuleCache::compile_through_disk(const std::string& text, const 
   return module;
 }
 
-// ptxas may be missing, or older or newer than the driver. If the text itself is at fault, the
-// second load throws, and there is nothing to warn of.
+// Falls back to the text, because ptxas may be missing or may not match the driver. If the text
+// itself is faulty, the second load throws and no warning is needed.
 CompiledModule ModuleCache::load_or_compile_text(const std::function<CompiledModule()>& load_image,
                                                  const std::string& text,
                                                  const std::string& name) const {

@@ -1,4 +1,4 @@
-// Tensor maps that a kernel makes or changes.
+// Instructions that create or modify a tensor map in a kernel.
 #include <cstring>
 
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 namespace warpsmith::interp {
 namespace {
 
-// Sets one field, and says whether the CPU device's TMA has that value for it.
+// Sets one field, and returns whether the CPU device's TMA supports that value.
 using Setter = bool (*)(TensorMapSpec& map, std::size_t dimension, Bits value);
 
 template <class T, std::size_t size>
@@ -84,7 +84,8 @@ Action decode_replace(Decoder& in) {
       if (!setters().at(field)(map.spec, dimension, value)) {
         stop(execution.cluster, execution.site(lane),
              {FindingKind::unsupported,
-              fmt::format("the CPU device has no tensor map whose {} is {}", field, value),
+              fmt::format("the CPU device does not support a tensor map whose {} is {}", field,
+                          value),
               "run this kernel on a GPU"});
       }
       std::memcpy(bytes, &map, sizeof map);
