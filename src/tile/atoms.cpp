@@ -65,11 +65,12 @@ int widest_vector_along(const Layout& layout, int axis, Type dtype) {
   return layout.swizzle().bits > 0 ? std::gcd(run, 1 << layout.swizzle().base) : run;
 }
 
-Tile tile_at(const Pointer& base, const Layout& layout, std::int64_t stage_bytes) {
+Tile tile_at(const Pointer& base, const Layout& layout, std::int64_t stage_bytes, int stages) {
   Tile::Memory memory = {.base = base,
                          .runs = {widest_vector_along(layout, 0, base.type),
                                   widest_vector_along(layout, 1, base.type)},
-                         .stage_bytes = static_cast<std::uint32_t>(stage_bytes)};
+                         .stage_bytes = static_cast<std::uint32_t>(stage_bytes),
+                         .stages = stages};
   if (layout.swizzle().bits == 0 && layout.modes(0).size() == 1 && layout.modes(1).size() == 1) {
     memory.strides = {layout.modes(0)[0].stride, layout.modes(1)[0].stride};
   } else {
@@ -118,13 +119,13 @@ Tile Builder::shared(Type dtype, const Layout& layout, int stages, Location wher
   }
   const auto bytes = static_cast<std::int64_t>(
       align_up(static_cast<std::uint64_t>(layout.cosize()) * size_of(dtype), widest_access));
-  return tile_at(allocate(dtype, bytes * stages, widest_access, where), layout, bytes);
+  return tile_at(allocate(dtype, bytes * stages, widest_access, where), layout, bytes, stages);
 }
 
 Tile Builder::shared(const SharedLayout& layout, int stages, Location where) {
   const std::int64_t bytes = layout.bytes();
   Tile tile = tile_at(allocate(layout.dtype(), bytes * stages, layout.alignment(), where),
-                      layout.layout(), bytes);
+                      layout.layout(), bytes, stages);
   tile.memory->panels = layout;
   return tile;
 }

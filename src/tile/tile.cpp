@@ -159,6 +159,12 @@ Tile Tile::stage(const Expr& index, Location where) const {
   if (first.stage_bytes == 0) {
     throw Error(FindingKind::tile, "only a tile in shared memory has stages", where);
   }
+  if (const std::int64_t stage = known(index).value_or(0); stage < 0 || stage >= first.stages) {
+    throw Error(FindingKind::tile,
+                fmt::format("stage {} is out of range for a tile with {}", stage,
+                            count_of(first.stages, "stage")),
+                where);
+  }
   Tile other = *this;
   other.memory->base = stepped(first.base, index, first.stage_bytes / size_of(dtype));
   return other;
@@ -269,7 +275,8 @@ View View::slice(int dimension, const Expr& start, const Expr& size, Location wh
   part.sizes[dimension] = min(as_size(size), rest);
   if (known(strides[dimension]) == 1) {
     part.run = common_factor(start, run);
-    part.may_end_in_a_run = common_factor(size, part.run) < part.run;
+    // The slice ends where the tensor does if it is clipped.
+    part.may_end_in_a_run = may_end_in_a_run || common_factor(size, part.run) < part.run;
   }
   return part;
 }

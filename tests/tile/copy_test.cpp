@@ -94,6 +94,26 @@ TEST_ON_EVERY_TARGET(copies_slices, "a slice is as wide as its start allows and 
   }
 }
 
+TEST_ON_EVERY_TARGET(clips_slices, "a slice of a vector stops at the vector's end") {
+  const Array source = Array::random(f32, {13}, 4);
+  const auto got = machine.run(1, {source, Array::filled(f32, {13}, 7)}, [&](Builder& k) {
+    const auto last_eight = [](const View& vector) {
+      return vector.slice(0, 8, 8).tile({1, 8}, 0, 0);
+    };
+    const Tile from = last_eight(k.input("from", f32, {symbol("n")}, 16));
+    copy(k, Scope::thread, last_eight(k.output("to", f32, {symbol("n")}, 16)), from);
+  });
+  CHECK(std::vector(got.begin() + 8, got.end()) ==
+        std::vector(source.values.begin() + 8, source.values.end()));
+}
+
+TEST_CASE("a constant stage must be one of the tile's") {
+  const auto third_of_two = [](Builder& k) {
+    k.shared(f32, tile::Layout::row_major({4, 4}), 2).stage(2);
+  };
+  CHECK(has(refusal("sm_80", third_of_two).message, "stage 2 is out of range for a tile with 2"));
+}
+
 TEST_CASE("ldmatrix loads a fragment plain or transposed") {
   const Array source = Array::random(f16, {32, 64}, 4);
   for (const bool transposes : {false, true}) {

@@ -36,6 +36,7 @@ struct Tile {
     /// Whether the tensor may end in the middle of such a group, which rules out vector accesses.
     bool may_end_in_a_run = false;
     std::uint32_t stage_bytes = 0;
+    int stages = 1;
     std::optional<SharedLayout> panels = {};
     bool is_transposed = false;  ///< Relative to `panels`.
   };
@@ -78,8 +79,8 @@ struct View {
   View operator[](const Expr& index) const;
   /// Returns `size` elements of one dimension from `start` on, clipped to the end of the tensor.
   /// Accesses stay vectorized only if `start` and `size` are provably multiples of the access
-  /// width, as `x * 8` is. In that case, a tensor of rank 1 must not end in the middle of an
-  /// access.
+  /// width, as `x * 8` is. A tensor of rank 1 may end anywhere, so its slices are vectorized only
+  /// through `Tile::whole`.
   View slice(int dimension, const Expr& start, const Expr& size,
              Location where = Location::here()) const;
   /// Adds a first dimension of size `count`, along which the tensor repeats.

@@ -106,7 +106,10 @@ std::string cure_for(const Cluster& cluster, const Waiters& waiters) {
                  : "make the mbarrier's count equal to the number of arrivals in each phase, and "
                    "check the parity of the wait";
     case Wait::On::block_barrier:
-      return "make the barrier's count equal to the number of threads that reach it, on every path";
+      return cluster.program.runs_waves()
+                 ? "make sure that every wave of the workgroup reaches s_barrier, on every path"
+                 : "make the barrier's count equal to the number of threads that reach it, on "
+                   "every path";
     case Wait::On::cluster_barrier:
       return "make sure that every thread of the cluster arrives at the barrier, on every path";
     default:
