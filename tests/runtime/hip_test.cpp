@@ -144,7 +144,7 @@ TEST_CASE("a launch that an AMD GPU cannot make is refused", "[.hip]") {
   CHECK(has(refusal({.grid = {2}, .cluster = {2}}), "an AMD GPU has no clusters"));
   CHECK(has(refusal({.dependent = true}), "no dependent launch"));
   CHECK(has(refusal({.block = {65}}), ".max_flat_workgroup_size allows 64"));
-  CHECK(has(refusal({.shared_bytes = 65537}), "has 65536"));
+  CHECK(has(refusal({.shared_bytes = 65537}), "allows 65536"));
   CHECK(has(refusal({.grid = {1U << 26U}, .block = {64}}), "4294967296 threads in x"));
   CHECK(has(refusal({.grid = {1, 65537}}), "the grid is (1, 65537, 1)"));
   const TensorMapSpec map = {.base = x.data(), .dtype = f32, .rank = 1, .dims = {64}, .box = {64}};

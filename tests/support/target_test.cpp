@@ -59,7 +59,7 @@ TEST_CASE("the CPU device has the shared memory of its target") {
   CHECK(Device::open("cpu:" + target).info().max_shared_bytes == most);
   CHECK(DeviceInfo{.target = target}.max_shared_bytes == most);
   CHECK(launch_on(target, {.shared_bytes = most - kib}) == "ran");
-  CHECK(has(launch_on(target, {.shared_bytes = most + 1}), "has " + std::to_string(most)));
+  CHECK(has(launch_on(target, {.shared_bytes = most + 1}), "allows " + std::to_string(most)));
 }
 
 TEST_CASE("the CPU device has clusters only if its target does") {
