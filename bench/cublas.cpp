@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "support/host/process.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/process.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::bench {
 namespace {

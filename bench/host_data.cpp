@@ -10,7 +10,7 @@
 
 #include <fmt/core.h>
 
-#include "support/host/host_memory.hpp"
+#include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith::bench {
 namespace {

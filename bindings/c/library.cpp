@@ -7,12 +7,12 @@
 #include <fmt/core.h>
 
 #include "library_call.hpp"
-#include "support/text.hpp"
 #include "warpsmith/kernels/attention.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::capi {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "runtime/binding/footprint.hpp"
 #include "runtime/binding/number.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::capi {
 namespace {

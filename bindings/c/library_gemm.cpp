@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "library_call.hpp"
-#include "support/text.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::capi {
 namespace {

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/formats/json_field.hpp"
-#include "support/host/files.hpp"
 #include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/kernels/tuning.hpp"
+#include "warpsmith/support/files.hpp"
 
 namespace warpsmith::kernels {
 namespace {

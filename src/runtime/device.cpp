@@ -11,8 +11,8 @@
 #include "runtime/modules/entry_point.hpp"
 #include "runtime/modules/module_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
-#include "support/text.hpp"
 #include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 

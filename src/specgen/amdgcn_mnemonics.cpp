@@ -9,8 +9,8 @@
 #include <fmt/core.h>
 
 #include "amdgcn/checker/tables.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -1,10 +1,11 @@
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include <fmt/core.h>
 
+#include "support/encoding.hpp"
 #include "warpsmith/support/error.hpp"
 
 namespace warpsmith {

@@ -7,8 +7,8 @@
 
 #include "support/bits.hpp"
 #include "support/expr/expr_node.hpp"
-#include "support/text.hpp"
 #include "tile/vendor.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::tile {
 namespace {

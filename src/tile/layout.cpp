@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "support/bits.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::tile {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "support/bits.hpp"
 #include "support/expr/expr_node.hpp"
-#include "support/text.hpp"
 #include "tile/standard_lowerers.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::tile {
 namespace {

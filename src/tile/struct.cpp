@@ -7,7 +7,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/expr_node.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::tile {
 namespace {

@@ -1,8 +1,8 @@
 #include "warpsmith/amdgcn/builder.hpp"
 
 #include "amdgcn/checking.hpp"
-#include "support/text.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

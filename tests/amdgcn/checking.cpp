@@ -1,6 +1,6 @@
 #include "amdgcn/checking.hpp"
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 

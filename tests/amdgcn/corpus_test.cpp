@@ -4,8 +4,8 @@
 
 #include "amdgcn/checking.hpp"
 #include "fuzz/properties.hpp"
-#include "support/text.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

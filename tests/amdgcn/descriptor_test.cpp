@@ -1,6 +1,6 @@
 // What the assembler takes in silence: a descriptor or metadata that belies the kernel.
 #include "amdgcn/checking.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

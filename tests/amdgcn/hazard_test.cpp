@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/checking.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

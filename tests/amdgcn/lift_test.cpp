@@ -6,7 +6,7 @@
 
 #include "amdgcn/checking.hpp"
 #include "harness/lifted.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -6,7 +6,7 @@
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/sweep.hpp"
 #include "harness/harness.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

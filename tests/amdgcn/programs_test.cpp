@@ -6,7 +6,7 @@
 #include <random>
 
 #include "harness/harness.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "amdgcn/sweep.hpp"
 #include "harness/harness.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test::amdgcn_sweep {
 namespace {

@@ -1,6 +1,6 @@
 // The mistakes that a writer might make in a valid line.
 #include "amdgcn/sweep.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test::amdgcn_sweep {
 namespace {

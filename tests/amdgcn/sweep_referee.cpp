@@ -5,9 +5,9 @@
 
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/sweep.hpp"
-#include "support/host/process.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/process.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test::amdgcn_sweep {
 namespace {

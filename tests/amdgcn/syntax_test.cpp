@@ -4,7 +4,7 @@
 #include "amdgcn/checking.hpp"
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/ir/read_operands.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

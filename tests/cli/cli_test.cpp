@@ -1,6 +1,6 @@
 // The command line's contract.
 #include "cli/running.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

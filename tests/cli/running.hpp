@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/harness.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "harness/harness.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -5,8 +5,9 @@
 #include "embedding/fixtures.hpp"
 #include "harness/texts.hpp"
 #include "runtime/binding/formulas.hpp"
+#include "support/encoding.hpp"
 #include "support/expr/parse_expr.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <deque>
 
 #include "embedding/fixtures.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 #include "warpsmith/warpsmith.h"
 
 namespace warpsmith::test {

@@ -4,7 +4,7 @@
 
 #include "embedding/fixtures.hpp"
 #include "harness/building.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 

@@ -4,9 +4,9 @@
 
 #include "embedding/fixtures.hpp"
 #include "runtime/cuda/cuda_context.hpp"
-#include "support/text.hpp"
 #include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
+#include "warpsmith/support/text.hpp"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>

@@ -2,7 +2,7 @@
 #include "embedding/fixtures.hpp"
 #include "harness/building.hpp"
 #include "runtime/modules/module_warnings.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 #include "warpsmith/warpsmith.h"
 
 namespace warpsmith::test {

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 

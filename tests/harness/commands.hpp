@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "support/host/files.hpp"
-#include "support/host/process.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/process.hpp"
 
 namespace warpsmith::test {
 

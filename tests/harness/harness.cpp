@@ -8,9 +8,9 @@
 #include <elf.h>
 #include <unistd.h>
 
-#include "support/text.hpp"
 #include "warpsmith/ptx/target.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 

@@ -1,7 +1,7 @@
 #include "harness/lifted.hpp"
 
 #include "harness/harness.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 

@@ -1,6 +1,7 @@
 #include "harness/texts.hpp"
 
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "interp/snippets.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

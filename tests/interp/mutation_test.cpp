@@ -7,8 +7,8 @@
 
 #include "bench/host_data.hpp"
 #include "harness/harness.hpp"
-#include "support/text.hpp"
 #include "warpsmith/kernels/gemm.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

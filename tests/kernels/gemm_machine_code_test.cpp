@@ -5,8 +5,8 @@
 #include "bench/catalog.hpp"
 #include "kernels/gemm_case.hpp"
 #include "kernels/inspect.hpp"
-#include "support/text.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "support/text.hpp"
 #include "warpsmith/ptx/target.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "bench/row_workload.hpp"
 #include "kernels/inspect.hpp"
-#include "support/text.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

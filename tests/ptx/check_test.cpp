@@ -1,8 +1,9 @@
 #include "warpsmith/ptx/check.hpp"
 
 #include "harness/harness.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
 #include "sweep/sweep.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "harness/harness.hpp"
 #include "harness/texts.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/editor.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "harness/harness.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/splice.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "harness/harness.hpp"
 #include "harness/lifted.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

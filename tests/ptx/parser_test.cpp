@@ -2,8 +2,8 @@
 
 #include "harness/harness.hpp"
 #include "ptx/ir/constant.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -8,8 +8,8 @@
 #include "fuzz/properties.hpp"
 #include "harness/harness.hpp"
 #include "harness/texts.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -3,8 +3,8 @@
 #include "harness/building.hpp"
 #include "ptx/checker/describe.hpp"
 #include "ptx/checker/modifiers.hpp"
-#include "support/text.hpp"
 #include "sweep/sweep.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -6,7 +6,7 @@
 #include "embedding/fixtures.hpp"
 #include "runtime/hip/hip_context.hpp"
 #include "support/host/stored_file.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 #include "warpsmith/tile/builder.hpp"
 #include "warpsmith/warpsmith.h"
 

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "stand_in/stand_in.hpp"
-#include "support/host/process.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/process.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace stand_in {
 namespace {

@@ -1,9 +1,9 @@
 #include "stand_in/jit.hpp"
 
 #include "runtime/cuda/cuda_target.hpp"
-#include "support/host/process.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/process.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace stand_in {
 namespace {

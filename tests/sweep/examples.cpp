@@ -5,8 +5,8 @@
 
 #include "ptx/checker/modifiers.hpp"
 #include "support/bits.hpp"
-#include "support/text.hpp"
 #include "sweep/sweep.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sweep {
 namespace {

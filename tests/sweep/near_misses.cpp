@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "support/text.hpp"
 #include "sweep/sweep.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sweep {
 namespace {

@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "harness/commands.hpp"
-#include "support/text.hpp"
 #include "sweep/sweep.hpp"
 #include "warpsmith/ptx/check.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sweep {
 namespace {

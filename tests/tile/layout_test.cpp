@@ -3,8 +3,8 @@
 #include <random>
 #include <set>
 
-#include "support/text.hpp"
 #include "tile/running.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {

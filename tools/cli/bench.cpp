@@ -6,8 +6,8 @@
 
 #include "bench/report.hpp"
 #include "common.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

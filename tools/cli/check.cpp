@@ -7,8 +7,8 @@
 #include "amdgcn/analysis/program.hpp"
 #include "common.hpp"
 #include "input.hpp"
-#include "support/text.hpp"
 #include "warpsmith/amdgcn/check.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include <fmt/core.h>
 
 #include "input.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
 #include "warpsmith/amdgcn/builder.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

@@ -8,10 +8,10 @@
 #include "input.hpp"
 #include "runtime/cuda/cuda_target.hpp"
 #include "runtime/modules/entry_point.hpp"
-#include "support/host/files.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/views.hpp"
 #include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/support/files.hpp"
 
 namespace warpsmith::cli {
 namespace {

@@ -7,8 +7,9 @@
 
 #include "common.hpp"
 #include "folder_walk.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

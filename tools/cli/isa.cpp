@@ -4,7 +4,7 @@
 #include "commands.hpp"
 #include "input.hpp"
 #include "ptx/checker/describe.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

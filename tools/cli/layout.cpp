@@ -5,8 +5,8 @@
 
 #include "common.hpp"
 #include "layout_picture.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

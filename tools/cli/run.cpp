@@ -7,7 +7,7 @@
 #include "folder_walk.hpp"
 #include "input.hpp"
 #include "runtime/formats/launch_case.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

@@ -1,5 +1,5 @@
 // Parsing, checking and emitting PTX and AMDGCN.
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 #include <functional>
 #include <variant>

@@ -12,8 +12,8 @@
 #include "parts.hpp"
 #include "registry.hpp"
 #include "runtime/cuda/cuda_context.hpp"
-#include "support/text.hpp"
 #include "warnings.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::python {
 namespace {

@@ -9,7 +9,8 @@
 
 #include "amdgcn/analysis/program.hpp"
 #include "amdgcn/checker/number_kinds.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/analysis/program.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

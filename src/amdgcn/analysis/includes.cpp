@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "amdgcn/analysis/kernels.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -5,7 +5,8 @@
 
 #include "amdgcn/analysis/sections.hpp"
 #include "amdgcn/analysis/yaml.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

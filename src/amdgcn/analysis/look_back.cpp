@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

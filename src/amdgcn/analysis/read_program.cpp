@@ -10,8 +10,8 @@
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/read_operands.hpp"
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

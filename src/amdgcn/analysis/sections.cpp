@@ -5,8 +5,8 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "support/bits.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "amdgcn/ir/trivia.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

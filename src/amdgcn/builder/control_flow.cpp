@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/builder/state.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

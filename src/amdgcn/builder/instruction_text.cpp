@@ -11,7 +11,7 @@
 #include "amdgcn/checker/tables.hpp"
 #include "amdgcn/ir/expand.hpp"
 #include "support/bits.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "amdgcn/analysis/program.hpp"
 #include "amdgcn/builder/state.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

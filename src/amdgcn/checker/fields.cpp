@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "amdgcn/checker/attempt.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn::spec {
 namespace {

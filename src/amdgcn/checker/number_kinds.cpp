@@ -8,7 +8,7 @@
 
 #include "amdgcn/checker/attempt.hpp"
 #include "amdgcn/ir/lexer.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

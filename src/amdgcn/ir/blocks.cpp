@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

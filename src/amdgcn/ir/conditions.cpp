@@ -6,7 +6,7 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/macro.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -6,7 +6,7 @@
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/trivia.hpp"
 #include "support/syntax/source_text.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -11,9 +11,9 @@
 #include "amdgcn/ir/conditions.hpp"
 #include "amdgcn/ir/macro.hpp"
 #include "amdgcn/ir/read_operands.hpp"
-#include "support/host/files.hpp"
 #include "support/syntax/source_text.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

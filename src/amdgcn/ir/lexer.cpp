@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "amdgcn/ir/operators.hpp"
 #include "amdgcn/ir/token_stream.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -5,9 +5,10 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/token_stream.hpp"
-#include "support/host/files.hpp"
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

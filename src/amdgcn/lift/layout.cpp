@@ -13,7 +13,7 @@
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/macro.hpp"
 #include "support/bits.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -10,7 +10,7 @@
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/lift/lifting.hpp"
 #include "support/bits.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -7,7 +7,7 @@
 #include "amdgcn/checker/attempt.hpp"
 #include "amdgcn/checker/number_kinds.hpp"
 #include "amdgcn/lift/lifting.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

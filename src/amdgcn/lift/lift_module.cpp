@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "amdgcn/lift/lifting.hpp"
-#include "support/text.hpp"
 #include "warpsmith/amdgcn/lift.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

@@ -6,7 +6,7 @@
 #include "interp/machine/barriers.hpp"
 #include "interp/machine/calls.hpp"
 #include "support/expr/print_format.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {

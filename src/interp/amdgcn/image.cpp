@@ -12,8 +12,8 @@
 #include "amdgcn/analysis/sections.hpp"
 #include "interp/interpreter.hpp"
 #include "support/bits.hpp"
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace gcn {

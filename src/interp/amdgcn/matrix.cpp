@@ -4,7 +4,7 @@
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/operations.hpp"
 #include "interp/float_format.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {

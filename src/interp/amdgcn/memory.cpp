@@ -5,7 +5,7 @@
 #include "interp/amdgcn/launch.hpp"
 #include "interp/amdgcn/transfers.hpp"
 #include "interp/races/ordering.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {

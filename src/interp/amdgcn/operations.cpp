@@ -1,6 +1,6 @@
 #include "interp/amdgcn/operations.hpp"
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "interp/amdgcn/in_flight.hpp"
 #include "interp/races/ordering.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {

@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "interp/machine/scheduler.hpp"
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "interp/machine/barriers.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {

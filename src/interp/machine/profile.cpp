@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "interp/machine/machine.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "interp/memory/unwritten.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {

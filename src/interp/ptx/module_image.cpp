@@ -9,7 +9,7 @@
 #include "interp/memory/access.hpp"
 #include "ptx/ir/constant.hpp"
 #include "support/bits.hpp"
-#include "support/host/host_memory.hpp"
+#include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith::interp {
 namespace {

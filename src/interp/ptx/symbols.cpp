@@ -8,7 +8,7 @@
 #include "interp/machine/calls.hpp"
 #include "interp/machine/machine.hpp"
 #include "support/bits.hpp"
-#include "support/host/host_memory.hpp"
+#include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith::interp {
 namespace {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "ptx/builder/state.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

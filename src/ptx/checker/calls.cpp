@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "ptx/checker/operands.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "ptx/checker/module_checks.hpp"
 #include "ptx/ir/constant.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

@@ -7,8 +7,9 @@
 #include "ptx/checker/module_checks.hpp"
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/parser.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
 #include "warpsmith/ptx/check.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

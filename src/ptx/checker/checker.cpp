@@ -8,7 +8,7 @@
 #include "ptx/checker/calls.hpp"
 #include "ptx/checker/modifiers.hpp"
 #include "ptx/checker/operands.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

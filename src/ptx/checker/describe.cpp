@@ -8,7 +8,7 @@
 
 #include "ptx/checker/modifiers.hpp"
 #include "support/syntax/cpp_names.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

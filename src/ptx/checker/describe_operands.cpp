@@ -5,7 +5,7 @@
 
 #include "ptx/checker/operands.hpp"
 #include "ptx/ir/words.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

@@ -4,7 +4,7 @@
 #include "ptx/checker/checker.hpp"
 #include "ptx/ir/words.hpp"
 #include "support/syntax/cpp_names.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 

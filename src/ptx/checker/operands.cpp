@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "support/bits.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

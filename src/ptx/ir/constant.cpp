@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "ptx/ir/lexer.hpp"
 #include "ptx/ir/parser.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

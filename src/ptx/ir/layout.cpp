@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "ptx/ir/lexer.hpp"
-#include "support/text.hpp"
+#include "support/syntax/source_text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

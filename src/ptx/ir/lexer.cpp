@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 

@@ -9,9 +9,10 @@
 
 #include "ptx/ir/token_stream.hpp"
 #include "ptx/ir/words.hpp"
-#include "support/host/files.hpp"
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

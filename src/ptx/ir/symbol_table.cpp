@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

@@ -9,7 +9,7 @@
 #include "ptx/ir/words.hpp"
 #include "ptx/lift/lifting.hpp"
 #include "support/bits.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "ptx/checker/module_checks.hpp"
 #include "ptx/lift/lifting.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/lift.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {

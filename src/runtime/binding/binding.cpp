@@ -9,7 +9,7 @@
 #include "runtime/allocation.hpp"
 #include "runtime/binding/number.hpp"
 #include "runtime/binding/overlap.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -9,7 +9,8 @@
 #include "runtime/cuda/cuda_load_failure.hpp"
 #include "runtime/cuda/cuda_target.hpp"
 #include "runtime/gpu/gpu_backend.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "runtime/gpu/shared_library.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cuda {
 namespace {

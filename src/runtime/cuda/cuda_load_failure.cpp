@@ -7,8 +7,8 @@
 
 #include "runtime/cuda/cuda_context.hpp"
 #include "runtime/gpu/gpu_calls.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cuda {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "ptx/checker/spec.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cuda {
 namespace {

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "support/host/process.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/process.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -11,10 +11,10 @@
 #include "runtime/hip/code_object.hpp"
 #include "runtime/modules/module_warnings.hpp"
 #include "runtime/warnings.hpp"
-#include "support/host/files.hpp"
-#include "support/host/host_memory.hpp"
 #include "support/host/stored_file.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

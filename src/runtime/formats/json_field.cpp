@@ -14,10 +14,11 @@
 
 #include "runtime/binding/number.hpp"
 #include "support/bits.hpp"
-#include "support/host/files.hpp"
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/syntax_tree.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "runtime/formats/json_field.hpp"
 #include "runtime/formats/launch_case.hpp"
-#include "support/host/files.hpp"
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -7,7 +7,7 @@
 #include "runtime/formats/launch_case.hpp"
 #include "runtime/modules/entry_point.hpp"
 #include "runtime/warnings.hpp"
-#include "support/host/host_memory.hpp"
+#include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith {
 namespace {

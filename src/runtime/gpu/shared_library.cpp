@@ -6,8 +6,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 

@@ -5,8 +5,9 @@
 #include <fmt/core.h>
 
 #include "runtime/hip/assembler.hpp"
-#include "support/text.hpp"
+#include "support/encoding.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "runtime/gpu/shared_library.hpp"
 #include "runtime/hip/assembler.hpp"
-#include "support/host/process.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/process.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "support/host/files.hpp"
 #include "support/host/stored_file.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/files.hpp"
 
 namespace warpsmith {
 namespace {

@@ -8,8 +8,8 @@
 #include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
 #include "support/expr/print_format.hpp"
-#include "support/text.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -13,10 +13,10 @@
 #include "runtime/modules/disk_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
 #include "runtime/warnings.hpp"
-#include "support/host/files.hpp"
-#include "support/host/host_memory.hpp"
 #include "support/host/stored_file.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

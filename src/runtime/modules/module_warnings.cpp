@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "support/expr/expr_node.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

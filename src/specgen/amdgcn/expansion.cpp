@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "specgen/amdgcn/model.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen::amdgcn {
 namespace {

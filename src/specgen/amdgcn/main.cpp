@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "specgen/amdgcn/model.hpp"
-#include "support/host/files.hpp"
+#include "warpsmith/support/files.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpsmith::specgen::amdgcn;

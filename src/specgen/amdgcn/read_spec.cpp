@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "specgen/amdgcn/model.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen::amdgcn {
 namespace {

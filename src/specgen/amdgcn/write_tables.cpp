@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "specgen/amdgcn/model.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen::amdgcn {
 namespace {

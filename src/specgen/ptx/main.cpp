@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "specgen/ptx/model.hpp"
-#include "support/host/files.hpp"
+#include "warpsmith/support/files.hpp"
 
 namespace {
 

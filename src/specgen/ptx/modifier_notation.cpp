@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "specgen/ptx/model.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "specgen/ptx/model.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen {
 namespace {

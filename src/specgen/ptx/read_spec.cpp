@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "specgen/ptx/model.hpp"
-#include "support/host/files.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/files.hpp"
+#include "warpsmith/support/text.hpp"
 #include "warpsmith/support/type.hpp"
 
 namespace warpsmith::specgen {

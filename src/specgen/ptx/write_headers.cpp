@@ -8,7 +8,7 @@
 
 #include "specgen/ptx/model.hpp"
 #include "support/syntax/cpp_names.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen {
 namespace {

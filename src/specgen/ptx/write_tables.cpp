@@ -5,8 +5,8 @@
 
 #include "specgen/ptx/model.hpp"
 #include "support/syntax/cpp_names.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 #include "warpsmith/support/type.hpp"
 
 namespace warpsmith::specgen {

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "support/expr/expr_node.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/signature.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/expr_types.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

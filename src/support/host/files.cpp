@@ -1,4 +1,4 @@
-#include "support/host/files.hpp"
+#include "warpsmith/support/files.hpp"
 
 #include <array>
 #include <cerrno>
@@ -14,9 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "support/host/host_memory.hpp"
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/host_memory.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

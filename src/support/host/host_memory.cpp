@@ -1,4 +1,4 @@
-#include "support/host/host_memory.hpp"
+#include "warpsmith/support/host_memory.hpp"
 
 #include <algorithm>
 
@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "support/text.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 

@@ -1,4 +1,4 @@
-#include "support/host/process.hpp"
+#include "warpsmith/support/process.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support/host/files.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/files.hpp"
 
 namespace warpsmith {
 namespace {

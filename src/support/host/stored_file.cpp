@@ -4,8 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "support/text.hpp"
+#include "support/encoding.hpp"
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/syntax/cpp_names.hpp"
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 

@@ -13,7 +13,7 @@
 #include <fmt/core.h>
 
 #include "support/syntax/cpp_names.hpp"
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 #include "warpsmith/support/type.hpp"
 
 namespace warpsmith {

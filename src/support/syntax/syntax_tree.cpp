@@ -4,8 +4,10 @@
 #include <limits>
 #include <mutex>
 
+#include "support/encoding.hpp"
 #include "support/host/huge_pages.hpp"
-#include "support/text.hpp"
+#include "support/syntax/source_text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "support/text.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {

@@ -1,3 +1,4 @@
+// Running another program, such as an assembler.
 #pragma once
 
 #include <string>

@@ -12,20 +12,6 @@
 
 namespace warpsmith {
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-/// Throws for a file that a Windows tool has saved as UTF-16.
-void require_not_utf16(std::string_view text, const std::string& file);
-
-/// For tokens, half of which are one byte: too short to be worth a call of `memmove`.
-inline void append_short(std::string& out, std::string_view text) {
-  if (text.size() == 1) {
-    out.push_back(text[0]);
-  } else if (!text.empty()) {
-    out += text;
-  }
-}
-
 /// Empty unless all of `text` is one number that fits. An integer may be given a base.
 template <class T, class... Base>
 std::optional<T> parse_number(std::string_view text, Base... base) {
