@@ -29,6 +29,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Collect.cmake)
 
 add_subdirectory(src)
 add_subdirectory(kernels)

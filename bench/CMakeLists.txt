@@ -1,15 +1,25 @@
-warpsmith_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
-list(FILTER sources EXCLUDE REGEX /demo.cpp$)
+# Code includes "bench/...", through a view that has nothing else of the source tree.
+warpsmith_link(${CMAKE_CURRENT_SOURCE_DIR} ${WARPSMITH_VIEWS}/bench/bench)
+
+# What verifies and times a kernel, which is all that the demo needs.
+warpsmith_sources(sources baselines method references workloads)
 add_library(warpsmith_bench STATIC ${sources})
-warpsmith_configure(warpsmith_bench)
-warpsmith_share_precompiled(warpsmith_bench)
-target_include_directories(warpsmith_bench
-  PRIVATE ${PROJECT_SOURCE_DIR}/src
-  INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(warpsmith_bench
-  PUBLIC warpsmith_kernels
+target_include_directories(warpsmith_bench PUBLIC ${WARPSMITH_VIEWS}/bench)
+target_link_libraries(warpsmith_bench PUBLIC warpsmith_kernels PRIVATE fmt::fmt)
+warpsmith_collect(warpsmith_bench found_references.hpp WARPSMITH_EACH_REFERENCE
+  "Reference reference_for_" ${CMAKE_CURRENT_SOURCE_DIR}/references/*.cpp)
+
+# What only the command line adds: the benchmarks of the host, and reports as JSON and SVG.
+warpsmith_sources(sources host output)
+add_library(warpsmith_bench_reports STATIC ${sources})
+target_link_libraries(warpsmith_bench_reports
+  PUBLIC warpsmith_bench
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 add_executable(warpsmith-demo demo.cpp)
-warpsmith_configure(warpsmith-demo)
 target_link_libraries(warpsmith-demo PRIVATE warpsmith_bench fmt::fmt)
+
+foreach(target warpsmith_bench warpsmith_bench_reports warpsmith-demo)
+  warpsmith_configure(${target})
+endforeach()
+warpsmith_share_precompiled(warpsmith_bench warpsmith_bench_reports)

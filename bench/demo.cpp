@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "report.hpp"
+#include "bench/method/report.hpp"
 
 namespace {
 
@@ -14,12 +14,12 @@ using namespace warpsmith;
 constexpr bench::TuningLimits quick_tuning = {.candidates = 6, .seconds = 5};
 
 Device best_device() {
-  const bench::LibraryKernel gemm = bench::gemm_entry();
+  const bench::Benchmark& first = bench::catalog().front();
   for (const char* kind : {"cuda", "hip"}) {
     std::optional<std::string> reason;
     try {
       Device gpu = Device::open(kind);
-      reason = why_not_on(gpu.info(), gemm, gemm.large);
+      reason = why_not_on(gpu.info(), first, first.large);
       if (!reason) {
         return gpu;
       }
@@ -32,7 +32,7 @@ Device best_device() {
 }
 
 int verify_on_the_cpu(const Stream& stream) {
-  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+  for (const bench::Benchmark& kernel : bench::catalog()) {
     kernel.workload(stream, kernel.small)->verify();
     fmt::print("{}: verified against a float64 reference\n", to_string(kernel, kernel.small));
   }
@@ -42,7 +42,7 @@ int verify_on_the_cpu(const Stream& stream) {
 
 // Gives the job the fastest of its likeliest choices. Says whether all that it tried were right.
 bool tune(const Stream& stream, bench::Job& job) {
-  const bench::LibraryKernel& kernel = *job.kernel;
+  const bench::Benchmark& kernel = *job.kernel;
   if (count_choices(stream.device().info(), kernel, job.problem) == 1) {
     return true;
   }
@@ -66,13 +66,13 @@ int time_on_a_gpu(const Stream& stream, bool is_small) {
   const DeviceInfo& gpu = stream.device().info();
   bench::Report report = bench::report_for(gpu);
   bool is_right = true;
-  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+  for (const bench::Benchmark& kernel : bench::catalog()) {
     bench::Job job = {&kernel, is_small ? kernel.small : kernel.large};
     if (const std::optional<std::string> reason = why_not_on(gpu, kernel, job.problem)) {
       report.skipped.push_back({job, *reason});
       continue;
     }
-    if (kernel.name == "gemm" || kernel.name == "rms_norm") {
+    if (kernel.leads) {
       is_right = tune(stream, job) && is_right;
     }
     report.results.push_back(bench::measure(stream, job));

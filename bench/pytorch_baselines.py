@@ -118,23 +118,24 @@ def attention_baseline(is_causal: bool) -> Baseline:
     )
 
 
+# gpu-check runs them in this order.
 BASELINES = {
+    "attention": attention_baseline(is_causal=False),
+    "attention_causal": attention_baseline(is_causal=True),
+    "grouped_gemm": Baseline(
+        "torch._grouped_mm", grouped_inputs, grouped_gemm, lambda ops: ops.grouped_gemm
+    ),
+    "rms_norm": row_baseline(rms_norm, 1, 1),
     "gemm_swiglu": Baseline(
         "cuBLAS, torch.compile",
         gemm_inputs,
         gemm_swiglu,
         lambda ops: partial(ops.gemm, activation="swiglu"),
     ),
-    "grouped_gemm": Baseline(
-        "torch._grouped_mm", grouped_inputs, grouped_gemm, lambda ops: ops.grouped_gemm
-    ),
-    "rms_norm": row_baseline(rms_norm, 1, 1),
-    "rms_norm_residual": row_baseline(rms_norm_residual, 2, 1),
-    "layer_norm": row_baseline(layer_norm, 1, 2),
     "softmax": row_baseline(softmax, 1, 0),
+    "layer_norm": row_baseline(layer_norm, 1, 2),
+    "rms_norm_residual": row_baseline(rms_norm_residual, 2, 1),
     "swiglu": row_baseline(swiglu, 2, 0),
-    "attention": attention_baseline(is_causal=False),
-    "attention_causal": attention_baseline(is_causal=True),
 }
 
 

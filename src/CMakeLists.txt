@@ -8,8 +8,8 @@ warpsmith_generate_ptx(ptx_tables)
 warpsmith_layer(ptx/checker ABOVE ptx_ir GENERATED ${ptx_tables}
   PUBLIC ptx/check.hpp ptx/operand_shape.hpp ptx/target.hpp)
 warpsmith_layer(ptx/builder ABOVE ptx_checker
-  PUBLIC ptx/builder.hpp ptx/declaration.hpp ptx/hopper.hpp ptx/instruction.hpp ptx/operand.hpp
-         ptx/splice.hpp)
+  PUBLIC ptx/builder.hpp ptx/declaration.hpp ptx/function_builder.hpp ptx/hopper.hpp
+         ptx/instruction.hpp ptx/operand.hpp ptx/splice.hpp)
 warpsmith_layer(ptx/lift ABOVE ptx_checker PUBLIC ptx/lift.hpp)
 
 warpsmith_layer(amdgcn/ir ABOVE support PUBLIC amdgcn/file.hpp amdgcn/ir.hpp)

@@ -51,7 +51,7 @@ target_compile_definitions(warpsmith-tests PRIVATE
   WARPSMITH_SHARED_LIBRARY="$<TARGET_FILE:warpsmith_c>"
   WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
 target_link_libraries(warpsmith-tests
-  PRIVATE warpsmith::warpsmith warpsmith_bench warpsmith_sweep Catch2::Catch2
+  PRIVATE warpsmith::warpsmith warpsmith_bench_reports warpsmith_sweep Catch2::Catch2
           nlohmann_json::nlohmann_json)
 add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo warpsmith_examples
   example-c-host warpsmith-stress warpsmith_stand_in)

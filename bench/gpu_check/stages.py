@@ -1,5 +1,6 @@
 """The jobs of a check, in stages, the most valuable first."""
 
+import ast
 import math
 import re
 import sys
@@ -19,20 +20,18 @@ KERNEL_SECONDS = 45
 TEST_SECONDS = 90
 FRAMEWORK_SECONDS = 150
 
-# The kernels for which bench/pytorch_baselines.py has a baseline.
-WITH_PYTORCH_BASELINE = (
-    "attention",
-    "attention_causal",
-    "grouped_gemm",
-    "rms_norm",
-    "gemm_swiglu",
-    "softmax",
-    "layer_norm",
-    "rms_norm_residual",
-    "swiglu",
-)
+BASELINES_SCRIPT = ROOT / "bench/pytorch_baselines.py"
 # Of the other kernels, only the first problem is tuned.
 TUNED_IN_FULL = ("gemm", "rms_norm", "attention", "attention_causal")
+
+
+def with_pytorch_baseline() -> list[str]:
+    """The keys of the script's BASELINES. It is not imported, since PyTorch may be missing."""
+    for statement in ast.parse(BASELINES_SCRIPT.read_text()).body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id="BASELINES")], value=ast.Dict(keys=keys)):
+                return [ast.literal_eval(key) for key in keys if key is not None]
+    raise CheckError(f"{BASELINES_SCRIPT} has no BASELINES")
 
 
 @dataclass(frozen=True)
@@ -152,9 +151,9 @@ class Planner:
         if verb == "compare":
             missing = missing or self.why_no_package
         jobs = []
-        for kernel in WITH_PYTORCH_BASELINE:
+        for kernel in with_pytorch_baseline():
             if problems := in_turns(self.suite_of(kernel)):
-                command = [sys.executable, str(ROOT / "bench/pytorch_baselines.py"), verb, kernel]
+                command = [sys.executable, str(BASELINES_SCRIPT), verb, kernel]
                 command += [f"{problem.dtype}:{problem.sizes}" for problem in problems]
                 command += ["--cache-bytes", str(self.machine.cache_bytes), "--json", OUTPUT]
                 reason = self.machine.refused.get(problems[0]) or missing

@@ -13,7 +13,6 @@ from .report import CheckError, Problem, Report
 BEGIN = "<!-- ./dev gpu-table writes from here -->"
 END = "<!-- to here -->"
 NOT_MEASURED = "**not measured**"
-OTHER_ROW_KERNELS = ("rms_norm_residual", "layer_norm", "softmax", "swiglu")
 
 
 def as_text(text: str) -> str:
@@ -89,12 +88,11 @@ def of_kernel(*kernels: str, in_set: str = "suite") -> Callable[[Problem], bool]
     return lambda problem: problem.kernel in kernels and problem.set == in_set
 
 
-def from_64_mb(*kernels: str) -> Callable[[Problem], bool]:
-    """By the bytes of one input matrix and one output."""
-    return lambda problem: (
-        problem.kernel in kernels
-        and 2 * math.prod(problem.shape) * (4 if problem.dtype == "f32" else 2) >= 64e6
-    )
+def is_large_forward_pass(problem: Problem) -> bool:
+    """Of a row kernel, which has two sizes: 64 MB or more in one input matrix and one output."""
+    is_forward_pass = len(problem.shape) == 2 and not problem.kernel.endswith("_backward")
+    element_bytes = 4 if problem.dtype == "f32" else 2
+    return is_forward_pass and 2 * math.prod(problem.shape) * element_bytes >= 64e6
 
 
 TARGETS = (
@@ -121,17 +119,17 @@ TARGETS = (
     Target(
         "`rms_norm`, from 64 MB up",
         "0.98 of a device copy of the same bytes",
-        from_64_mb("rms_norm"),
+        lambda problem: is_large_forward_pass(problem) and problem.kernel == "rms_norm",
     ),
     Target(
         "the other row kernels, forward, from 64 MB up",
         "0.98 of a device copy of the same bytes",
-        from_64_mb(*OTHER_ROW_KERNELS),
+        lambda problem: is_large_forward_pass(problem) and problem.kernel != "rms_norm",
     ),
     Target(
         "all row kernels, forward, from 64 MB up",
         "never under 1.00 times `torch.compile`",
-        from_64_mb("rms_norm", *OTHER_ROW_KERNELS),
+        is_large_forward_pass,
         Speeds.over_pytorch,
     ),
     Target(

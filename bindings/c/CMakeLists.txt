@@ -15,9 +15,7 @@ set_target_properties(warpsmith_c PROPERTIES
 foreach(target warpsmith warpsmith_c)
   warpsmith_configure(${target})
   target_compile_definitions(${target} PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
-  target_include_directories(${target}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${WARPSMITH_DLPACK_DIR}>)
   target_link_libraries(${target} PRIVATE fmt::fmt)
 endforeach()

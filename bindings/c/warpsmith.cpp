@@ -6,10 +6,11 @@
 
 #include <fmt/core.h>
 
-#include "arguments.hpp"
 #include "dlpack.hpp"
-#include "library.hpp"
+#include "warpsmith/kernels/library.hpp"
+#include "warpsmith/runtime/arguments.hpp"
 #include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/support/text.hpp"
 
 struct WarpsmithDevice {
   warpsmith::Device device;
@@ -90,7 +91,7 @@ Number number_of(const WarpsmithScalar& scalar, std::size_t index) {
   return has_real && scalar.is_integer == 0 ? Number(scalar.real) : Number(scalar.integer);
 }
 
-void convert(const WarpsmithArguments& from, capi::Arguments& to) {
+void convert(const WarpsmithArguments& from, KernelArguments& to) {
   for (std::size_t i = 0; i < from.tensor_count; ++i) {
     to.add(capi::from_dlpack(not_null(from.tensors, "tensors")[i], i));
   }
@@ -166,7 +167,7 @@ WarpsmithStatus warpsmith_launch(const WarpsmithKernel* kernel, void* stream,
                                  WarpsmithArguments arguments) {
   return guarded([&] {
     not_null(kernel, "kernel");
-    capi::Arguments converted;
+    KernelArguments converted;
     convert(arguments, converted);
     kernel->kernel.launch(kernel->device.borrow_stream(stream), converted.tensors(),
                           converted.scalars());
@@ -176,20 +177,35 @@ WarpsmithStatus warpsmith_launch(const WarpsmithKernel* kernel, void* stream,
 WarpsmithStatus warpsmith_call(const WarpsmithDevice* device, const char* name, void* stream,
                                WarpsmithArguments arguments) {
   return guarded([&] {
-    capi::Arguments converted;
+    KernelArguments converted;
     convert(arguments, converted);
-    capi::call_library(not_null(name, "name"),
-                       not_null(device, "device")->device.borrow_stream(stream),
-                       converted.tensors(), converted.scalars());
+    std::string_view kernel = not_null(name, "name");
+    const std::string_view options = cut(kernel, "+");
+    const Stream borrowed = not_null(device, "device")->device.borrow_stream(stream);
+    kernels::find_kernel(kernel).launch(borrowed,
+                                        {converted.tensors(), converted.scalars(), options});
   });
 }
 
 WarpsmithStatus warpsmith_workspace_bytes(const WarpsmithDevice* device, const char* name,
                                           WarpsmithArguments arguments, size_t* bytes) {
   return guarded([&] {
-    capi::Arguments converted;
+    KernelArguments converted;
     convert(arguments, converted);
-    *not_null(bytes, "bytes") = capi::library_workspace_bytes(
-        not_null(name, "name"), not_null(device, "device")->device.info(), converted.tensors());
+    std::string_view kernel = not_null(name, "name");
+    const std::string_view options = cut(kernel, "+");
+    const DeviceInfo& info = not_null(device, "device")->device.info();
+    *not_null(bytes, "bytes") = kernels::find_kernel(kernel).workspace_bytes(
+        info, {converted.tensors(), converted.scalars(), options});
+  });
+}
+
+WarpsmithStatus warpsmith_kernel_workspace_bytes(const WarpsmithKernel* kernel,
+                                                 WarpsmithArguments arguments, size_t* bytes) {
+  return guarded([&] {
+    KernelArguments converted;
+    convert(arguments, converted);
+    *not_null(bytes, "bytes") = not_null(kernel, "kernel")
+                                    ->kernel.workspace_bytes(converted.tensors(), converted.scalars());
   });
 }

@@ -85,7 +85,7 @@ void warpsmith_unload(WarpsmithKernel* kernel);
 WarpsmithStatus warpsmith_launch(const WarpsmithKernel* kernel, void* stream,
                                  WarpsmithArguments arguments);
 
-/* Launches a kernel of the library, such as "rms_norm" or "gemm+bias+gelu". The first call that
+/* Launches a kernel of the library, such as "gemm" or "gemm+bias+gelu". The first call that
  * needs a variant builds and loads it. docs/embedding.md lists the names and their arguments. */
 WarpsmithStatus warpsmith_call(const WarpsmithDevice* device, const char* name, void* stream,
                                WarpsmithArguments arguments);
@@ -94,6 +94,9 @@ WarpsmithStatus warpsmith_call(const WarpsmithDevice* device, const char* name, 
  * shapes of the tensors before it are read. */
 WarpsmithStatus warpsmith_workspace_bytes(const WarpsmithDevice* device, const char* name,
                                           WarpsmithArguments arguments, size_t* bytes);
+/* The same for a loaded kernel, which takes a workspace only if it has several launches. */
+WarpsmithStatus warpsmith_kernel_workspace_bytes(const WarpsmithKernel* kernel,
+                                                 WarpsmithArguments arguments, size_t* bytes);
 
 #ifdef __cplusplus
 }

@@ -47,13 +47,6 @@ TuningKey key_of(const AttentionProblem& problem) {
                       problem.causal ? " causal" : "")};
 }
 
-Program build_program(const Variant& variant) {
-  ptx::ModuleBuilder module("sm_90a");
-  const ptx::BuiltKernel kernel =
-      module.kernel("attention", [&](ptx::Builder& k) { build(k, variant); });
-  return {ptx::emit(module.ir()), "attention", signature_of(variant, kernel.dynamic_shared_bytes)};
-}
-
 std::string suffix_of(const AttentionConfig& config) {
   return (config.multicast == 1 ? "" : fmt::format(".multicast{}", config.multicast)) +
          (config.dependent_launch ? "" : ".serial");
@@ -103,7 +96,61 @@ Plan plan_of(const AttentionProblem& problem, const AttentionConfig& config) {
   return {fmt::format("attention.{}.{}x{}x{}{}{}", to_string(problem.dtype), config.tile_queries,
                       config.tile_keys, problem.head_size, problem.causal ? ".causal" : "",
                       suffix_of(config)),
-          [variant] { return build_program(variant); }};
+          [variant] {
+            return ptx::build_program("attention", "sm_90a",
+                                      [&](ptx::Builder& k) { build(k, variant); });
+          }};
+}
+
+AttentionProblem problem_of(const Tensor& q, const Tensor& k, bool is_causal) {
+  require_rank_4("q", q);
+  require_rank_4("k", k);
+  return {.batch = q.shape[0],
+          .heads = q.shape[1],
+          .kv_heads = k.shape[1],
+          .queries = q.shape[2],
+          .keys = k.shape[2],
+          .head_size = q.shape[3],
+          .dtype = q.dtype,
+          .causal = is_causal};
+}
+
+float usual_scale(const Tensor& q) {
+  require_rank_4("q", q);
+  return 1 / std::sqrt(static_cast<float>(q.shape[3]));
+}
+
+void require_finite(Number scale) {
+  const auto* real = std::get_if<double>(&scale.value);
+  if (real != nullptr && !std::isfinite(*real)) {
+    refuse("attention", fmt::format("the scale must be finite, but is {}", *real));
+  }
+}
+
+AttentionProblem problem_of(const KernelCall& call) {
+  return problem_of(call.tensors[0], call.tensors[1], call.has("causal"));
+}
+
+Plan plan_call(const DeviceInfo& device, const KernelCall& call) {
+  Plan plan = plan_attention(device, problem_of(call));
+  require_finite(call.scalars[0]);
+  return plan;
+}
+
+Choices choices_of_call(const DeviceInfo& device, const KernelCall& call) {
+  Choices choices = attention_choices(device, problem_of(call));
+  require_finite(call.scalars[0]);
+  return choices;
+}
+
+KernelPreset self_attention(const char* name, const char* summary, const char* options) {
+  const Expr length = symbol("length");
+  return {.name = name,
+          .summary = summary,
+          .sizes = {"batch", "heads", "length", "head_size"},
+          .large = {bf16, {4, 16, 4096, 128}},
+          .options = options,
+          .other_sizes = {{"kv_heads", symbol("heads")}, {"queries", length}, {"keys", length}}};
 }
 
 }  // namespace
@@ -150,27 +197,44 @@ Plan plan_attention(const DeviceInfo& device, const AttentionProblem& problem,
 
 void attention(const Stream& stream, const Tensor& q, const Tensor& k, const Tensor& v,
                const Tensor& out, const AttentionOptions& options) {
-  require_rank_4("q", q);
-  require_rank_4("k", k);
-  const AttentionProblem problem = {.batch = q.shape[0],
-                                    .heads = q.shape[1],
-                                    .kv_heads = k.shape[1],
-                                    .queries = q.shape[2],
-                                    .keys = k.shape[2],
-                                    .head_size = q.shape[3],
-                                    .dtype = q.dtype,
-                                    .causal = options.causal};
+  const AttentionProblem problem = problem_of(q, k, options.causal);
   const Device& device = stream.device();
   const std::vector<AttentionConfig> candidates = attention_candidates(device.info(), problem);
   AttentionConfig config = options.tuning == nullptr ? candidates.front()
                                                      : tuned_config(*options.tuning, device.info(),
                                                                     key_of(problem), candidates);
   config.dependent_launch = config.dependent_launch && options.dependent_launch;
-  const float scale = options.scale.value_or(1 / std::sqrt(static_cast<float>(problem.head_size)));
-  if (!std::isfinite(scale)) {
-    refuse("attention", fmt::format("the scale must be finite, but is {}", scale));
-  }
+  const float scale = options.scale.value_or(usual_scale(q));
+  require_finite(scale);
   device.load(plan_of(problem, config)).launch(stream, {q, k, v, out}, {scale});
+}
+
+KernelDescription describe_attention() {
+  const Expr batch = symbol("batch");
+  const Expr head_size = symbol("head_size");
+  const std::vector of_queries = {batch, symbol("heads"), symbol("queries"), head_size};
+  const std::vector of_keys = {batch, symbol("kv_heads"), symbol("keys"), head_size};
+  const auto default_scale = [](std::span<const Tensor> tensors) {
+    return Number(usual_scale(tensors[0]));
+  };
+  return {
+      .name = "attention",
+      .summary =
+          "softmax(scale * q @ k.mT) @ v, each [batch, heads, length, 64 or 128].\n\n"
+          "k and v may have fewer heads than q. If it is causal, query i sees keys 0 to i.",
+      .tensors = {{"q", Direction::input, of_queries},
+                  {"k", Direction::input, of_keys},
+                  {"v", Direction::input, of_keys},
+                  {"out", Direction::output, of_queries}},
+      .scalars = {{"scale", f32, +default_scale}},
+      .options = {{"causal"}},
+      .plan = plan_call,
+      .choices = choices_of_call,
+      .presets = {self_attention(
+                      "attention",
+                      "softmax(Q * K^T / sqrt(head size)) * V in bf16 or f16, for sm_90a", ""),
+                  self_attention("attention_causal", "attention in which no query sees a later key",
+                                 "causal")}};
 }
 
 }  // namespace warpsmith::kernels

@@ -4,6 +4,7 @@
 
 #include "attention/consumer.hpp"
 #include "attention/output_store.hpp"
+#include "attention/signature.hpp"
 #include "common/hopper_parts.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
@@ -22,20 +23,26 @@ RegisterShares register_shares(const Variant& variant) {
 }  // namespace
 
 void build(ptx::Builder& k, const Variant& variant) {
-  k.maxntid({static_cast<std::uint32_t>(variant.block_threads())});
+  k.signature() = signature_of(variant);
+  k.maxntid(k.signature().block);
   k.minnctapersm(1);
   if (variant.cluster_blocks() > 1) {
     k.reqnctapercluster({static_cast<std::uint32_t>(variant.cluster_blocks())});
   }
-  const Reg q_map = ptx::tensor_map_param(k, "q");
-  const Reg k_map = ptx::tensor_map_param(k, "k");
-  const Reg v_map = ptx::tensor_map_param(k, "v");
-  const Reg out_map = ptx::tensor_map_param(k, "out");
-  const Sizes sizes = {.batch = k.load_param(u32, "batch"),
-                       .heads = k.load_param(u32, "heads"),
-                       .group = k.load_param(u32, "group"),
-                       .queries = k.load_param(u32, "queries"),
-                       .keys = k.load_param(u32, "keys")};
+  const auto map = [&](const char* tensor, int rows) {
+    const std::vector<std::uint32_t> box = {1, 1, static_cast<std::uint32_t>(rows), panel_columns};
+    return ptx::tensor_map_param(k, tensor, {tensor, box, swizzle});
+  };
+  const int loaded_keys = variant.chunk_keys() / variant.cluster_blocks();
+  const Reg q_map = map("q", variant.tile_queries());
+  const Reg k_map = map("k", loaded_keys);
+  const Reg v_map = map("v", loaded_keys);
+  const Reg out_map = map("out", warp_queries);
+  const Sizes sizes = {.batch = k.load_param(u32, "batch", symbol("batch")),
+                       .heads = k.load_param(u32, "heads", symbol("heads")),
+                       .group = k.load_param(u32, "group", symbol("heads") / symbol("kv_heads")),
+                       .queries = k.load_param(u32, "queries", symbol("queries")),
+                       .keys = k.load_param(u32, "keys", symbol("keys"))};
   const Scale scale = split_scale(k, k.load_param(f32, "scale"));
   const Reg warp = uniform_warp_index(k);
   const Schedule schedule(k, variant, sizes);

@@ -47,7 +47,7 @@ void require_no_overlap(const TensorSpec& tensor, const Expr& is_empty,
 
 }  // namespace
 
-Signature signature_of(const Variant& variant, std::uint32_t shared_bytes) {
+Signature signature_of(const Variant& variant) {
   const Expr batch = symbol("batch");
   const Expr heads = symbol("heads");
   const Expr kv_heads = symbol("kv_heads");
@@ -55,31 +55,21 @@ Signature signature_of(const Variant& variant, std::uint32_t shared_bytes) {
   const Expr keys = symbol("keys");
   const Expr tiles = batch * heads * ceil_div(queries, variant.cluster_queries());
   const int blocks = variant.cluster_blocks();
-  const int loaded_keys = variant.chunk_keys() / blocks;
   // The padding after the last query or key must still have coordinates that TMA takes.
   const std::int64_t max_length = max_size - (256 * blocks - 1);
-  const auto map = [](const char* tensor, int rows) {
-    return pass::Map{tensor, {1, 1, static_cast<std::uint32_t>(rows), panel_columns}, swizzle};
-  };
   Signature signature = {
       .tensors = {heads_of("q", Direction::input, variant, heads, queries),
                   heads_of("k", Direction::input, variant, kv_heads, keys),
                   heads_of("v", Direction::input, variant, kv_heads, keys),
                   heads_of("out", Direction::output, variant, heads, queries)},
-      .scalars = {{"scale", f32}},
       .requirements = {{kv_heads > 0, group_rule},
                        {heads % kv_heads == 0, group_rule},
                        {keys > 0 || tiles == 0, no_keys_rule},
                        {max(max(queries, keys), tiles) <= max_length,
                         "the kernel counts in 31 bits"}},
-      .parameters = {map("q", variant.tile_queries()), map("k", loaded_keys), map("v", loaded_keys),
-                     map("out", warp_queries), pass::Value{u32, batch}, pass::Value{u32, heads},
-                     pass::Value{u32, heads / kv_heads}, pass::Value{u32, queries},
-                     pass::Value{u32, keys}, pass::Scalar{"scale"}},
       .grid = {min(tiles, resident_clusters()) * blocks, 1, 1},
       .block = {static_cast<std::uint32_t>(variant.block_threads())},
       .cluster = {static_cast<std::uint32_t>(blocks)},
-      .shared_bytes = shared_bytes,
       .dependent = variant.config.dependent_launch};
   for (const TensorSpec& tensor : signature.tensors) {
     require_addressable(tensor, signature.requirements);

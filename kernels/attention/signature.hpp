@@ -1,8 +1,6 @@
 // What attention's caller must pass.
 #pragma once
 
-#include <cstdint>
-
 #include "attention/variant.hpp"
 #include "warpsmith/support/signature.hpp"
 
@@ -12,6 +10,7 @@ inline constexpr const char* group_rule =
     "each head of k and v serves the same number of heads of q";
 inline constexpr const char* no_keys_rule = "a softmax over no keys is undefined";
 
-Signature signature_of(const Variant& variant, std::uint32_t shared_bytes);
+/// The tensors, their rules and the launch's shape. The kernel's declarations add the rest.
+Signature signature_of(const Variant& variant);
 
 }  // namespace warpsmith::kernels::attention_sm90

@@ -41,12 +41,16 @@ void require_apart(std::string_view kernel, NamedTensor written,
   }
 }
 
-int alignment_of(const std::vector<Tensor>& tensors) {
+int alignment_of(std::span<const Tensor> tensors) {
   std::uintptr_t bits = 16;
   for (const Tensor& tensor : tensors) {
     bits |= reinterpret_cast<std::uintptr_t>(tensor.data);
   }
   return 1 << std::countr_zero(bits);
+}
+
+KernelPreset vector_preset(std::string summary, Type dtype) {
+  return {.summary = std::move(summary), .sizes = {"n"}, .large = {dtype, {1 << 26}}};
 }
 
 Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,

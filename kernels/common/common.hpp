@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "warpsmith/ptx/builder.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::tile {
 class Builder;
@@ -40,10 +41,13 @@ void require_apart(std::string_view kernel, NamedTensor written,
                    std::initializer_list<NamedTensor> others);
 
 /// The greatest power of two, up to 16, that divides every address.
-int alignment_of(const std::vector<Tensor>& tensors);
+int alignment_of(std::span<const Tensor> tensors);
 
 /// The threads in a block of each portable kernel.
 inline constexpr int portable_threads = 256;
+
+/// The preset of a kernel on vectors, whose length is the symbol n.
+KernelPreset vector_preset(std::string summary, Type dtype);
 
 Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
                    int threads, const std::function<void(tile::Builder&)>& body);

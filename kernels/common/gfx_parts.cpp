@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <utility>
 
 #include "common/folded_grid.hpp"
 
@@ -51,15 +50,14 @@ std::size_t index_of_width(int bytes) {
 
 }  // namespace
 
-Gprs own_workgroup(Builder& k, Signature& signature) {
-  const Expr count = signature.grid[0];
-  signature.grid = folded_grid(count);
-  signature.parameters.insert(signature.parameters.begin(),
-                              {pass::Value{u32, count}, pass::Value{u32, signature.grid[0]}});
+Gprs own_workgroup(Builder& k) {
+  std::array<Expr, 3>& grid = k.signature().grid;
+  const Expr count = grid[0];
+  grid = folded_grid(count);
   const Gprs number = k.sgprs(1, "workgroup");
   k.scope([&] {
-    const Gprs end = k.load_argument(u32, "workgroups");
-    const Gprs grid_x = k.load_argument(u32, "grid_x");
+    const Gprs end = k.load_argument(u32, "workgroups", count);
+    const Gprs grid_x = k.load_argument(u32, "grid_x", grid[0]);
     k << s_mul_i32(number, k.workgroup_id(1), grid_x);
     k << s_add_u32(number, number, k.workgroup_id(0));
     k << s_cmp_ge_u32(number, end);
@@ -130,15 +128,14 @@ Gprs narrow(Builder& k, Type dtype, Gprs values) {
   return packed;
 }
 
-Program build_program(const std::string& name, const std::string& target, Signature signature,
-                      const std::function<void(Builder&, Signature&)>& body) {
-  ModuleBuilder module(target, {.inserts_waits = true, .pads_code = true});
-  module.kernel(name, [&](Builder& k) {
-    k.workgroup_size(signature.block);
-    body(k, signature);
+Program program_of(const std::string& name, const std::string& target, const Signature& start,
+                   const ModuleBuilder::Body& body) {
+  return build_program(name, target, [&](Builder& k) {
+    k.signature() = start;
+    k.workgroup_size(start.block);
+    body(k);
     k << s_endpgm();
   });
-  return {module.text(), name, std::move(signature)};
 }
 
 }  // namespace warpsmith::kernels::gfx

@@ -18,8 +18,8 @@ inline constexpr int wave_size = 64;
 inline constexpr std::uint32_t out_of_range = 0x8000'0000;
 
 /// Turns the signature's grid of one axis into a `folded_grid`, and gives this workgroup's number.
-/// One beyond the count ends here. It declares the kernel's first two arguments.
-Gprs own_workgroup(amdgcn::Builder& k, Signature& signature);
+/// One beyond the count ends here. It declares two arguments.
+Gprs own_workgroup(amdgcn::Builder& k);
 
 /// A buffer resource, whose first two registers are its address.
 Gprs buffer_at(amdgcn::Builder& k, Gprs address, const amdgcn::Value& bytes);
@@ -35,8 +35,8 @@ void store(amdgcn::Builder& k, int bytes, Gprs from, Gprs buffer, Gprs offset);
 Gprs widen(amdgcn::Builder& k, Type dtype, Gprs packed, int count);
 Gprs narrow(amdgcn::Builder& k, Type dtype, Gprs values);
 
-/// `body` may add the signature's parameters.
-Program build_program(const std::string& name, const std::string& target, Signature signature,
-                      const std::function<void(amdgcn::Builder&, Signature&)>& body);
+/// The signature is `start`, with all that `body` declares.
+Program program_of(const std::string& name, const std::string& target, const Signature& start,
+                   const amdgcn::ModuleBuilder::Body& body);
 
 }  // namespace warpsmith::kernels::gfx

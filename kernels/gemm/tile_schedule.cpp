@@ -9,13 +9,13 @@ constexpr int stripe_rows = 2048;
 
 }  // namespace
 
-TileSchedule::TileSchedule(ptx::Builder& k, Parameters& parameters, const Variant& variant)
+TileSchedule::TileSchedule(ptx::Builder& k, const Variant& variant)
     : k(k),
       variant_(variant),
       cluster_rows_(variant.config.tile_m * variant.config.multicast),
       cluster_columns_(variant.out_tile_columns() * variant.config.multicast_a),
-      rows_(parameters.value(u32, "rows", variant.out_rows())),
-      columns_(parameters.value(u32, "columns", variant.out_columns())),
+      rows_(k.load_param(u32, "rows", variant.out_rows())),
+      columns_(k.load_param(u32, "columns", variant.out_columns())),
       rank_(k.let(ptx::ctaid.x % variant.cluster_blocks(), "rank")),
       tile_(k.let(ptx::ctaid.x / variant.cluster_blocks(), "tile")),
       step_(k.let(ptx::nctaid.x / variant.cluster_blocks(), "tile_step")),
@@ -23,11 +23,11 @@ TileSchedule::TileSchedule(ptx::Builder& k, Parameters& parameters, const Varian
       tiles_across_(k.let(ceil_div(as_size(columns_), cluster_columns_), "tiles_across")),
       end_tile_(k.let(tiles_down_ * tiles_across_, "end_tile")) {
   if (variant.batching != Batching::none) {
-    batches_ = parameters.value(u32, "batches", symbol("B"));
+    batches_ = k.load_param(u32, "batches", symbol("B"));
     k.set(end_tile_, variant.batching == Batching::groups ? Expr(0) : end_tile_ * *batches_);
   }
   if (variant.batching == Batching::groups) {
-    groups_ = {parameters.pointer("offsets"), k.let(0, "groups_entered"), k.let(0, "first_row"),
+    groups_ = {k.load_pointer("offsets"), k.let(0, "groups_entered"), k.let(0, "first_row"),
                k.let(0, "end_row"), k.let(0, "first_tile")};
   }
   if (variant.config.splits_last_wave) {

@@ -20,7 +20,7 @@ struct Tile {
 /// tiles in work at one time share their rows of A and B, and find them in L2.
 class TileSchedule {
  public:
-  TileSchedule(ptx::Builder& k, Parameters& parameters, const Variant& variant);
+  TileSchedule(ptx::Builder& k, const Variant& variant);
 
   /// This block's index in its cluster.
   Reg rank() const { return rank_; }

@@ -1,6 +1,6 @@
 // Clears the rows that a grouped GEMM leaves unwritten. Each offset is clamped between the one
 // before and M, so the groups cover the rows from 0 up to the greatest offset with no gap.
-#include <fmt/core.h>
+#include <utility>
 
 #include "common/common.hpp"
 #include "gemm/variant.hpp"
@@ -39,10 +39,14 @@ void build(tile::Builder& k, Type dtype) {
 
 }  // namespace
 
-Plan plan_unused_rows(const DeviceInfo& device, Type dtype) {
-  return portable_plan(device, "zero_unused_rows",
-                       fmt::format("zero_unused_rows.{}", to_string(dtype)), threads,
-                       [dtype](tile::Builder& k) { build(k, dtype); });
+Plan with_unused_rows_cleared(Plan grouped, const DeviceInfo& device, Type dtype) {
+  grouped.variant += "+zero_unused_rows";
+  grouped.build = [multiply = std::move(grouped.build), target = device.target, dtype] {
+    const auto clear = [dtype](tile::Builder& k) { build(k, dtype); };
+    return in_sequence("grouped_gemm",
+                       {{multiply()}, {tile::build("zero_unused_rows", target, threads, clear)}});
+  };
+  return grouped;
 }
 
 }  // namespace warpsmith::kernels::gemms

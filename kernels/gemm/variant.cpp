@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "gemm/epilogue/step_identity.hpp"
-#include "warpsmith/ptx/hopper.hpp"
 
 namespace warpsmith::kernels::gemms {
 namespace {
@@ -77,26 +76,6 @@ Expr stride_of(std::string_view tensor, std::string_view dimension) {
 
 std::vector<std::uint32_t> box_of(bool has_batch, std::uint32_t rows, std::uint32_t columns) {
   return has_batch ? std::vector{1U, rows, columns} : std::vector{rows, columns};
-}
-
-Reg Parameters::value(Type type, std::string_view name, const Expr& on_host) {
-  sources_.emplace_back(pass::Value{type, on_host});
-  return k.load_param(type, name);
-}
-
-Reg Parameters::pointer(const std::string& tensor) {
-  sources_.emplace_back(pass::Pointer{tensor});
-  return k.load_param(u64, tensor);
-}
-
-Reg Parameters::scalar(const std::string& name) {
-  sources_.emplace_back(pass::Scalar{name});
-  return k.load_param(f32, name);
-}
-
-Reg Parameters::map(const pass::Map& map) {
-  sources_.emplace_back(map);
-  return ptx::tensor_map_param(k, map.tensor + "_map");
 }
 
 }  // namespace warpsmith::kernels::gemms

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gemm/host/config.hpp"
+#include "warpsmith/ptx/builder.hpp"
 #include "warpsmith/support/tensor_map.hpp"
 
 namespace warpsmith::kernels::gemms {
@@ -78,34 +79,19 @@ Expr stride_of(std::string_view tensor, std::string_view dimension);
 /// TMA's box in a matrix, or in one matrix of a batch.
 std::vector<std::uint32_t> box_of(bool has_batch, std::uint32_t rows, std::uint32_t columns);
 
-/// Declares a kernel's parameters, and notes what each is to receive.
-class Parameters {
- public:
-  explicit Parameters(ptx::Builder& k) : k(k) {}
-
-  Reg value(Type type, std::string_view name, const Expr& on_host);
-  Reg pointer(const std::string& tensor);
-  Reg scalar(const std::string& name);
-  /// Gives its generic address.
-  Reg map(const pass::Map& map);
-
-  const std::vector<ParameterSource>& sources() const { return sources_; }
-
- private:
-  ptx::Builder& k;
-  std::vector<ParameterSource> sources_;
-};
-
-/// Each builds a kernel, and gives its threads.
-int build_wgmma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant);
-int build_mma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant);
+void build_wgmma_kernel(ptx::Builder& k, const Variant& variant);
+void build_mma_kernel(ptx::Builder& k, const Variant& variant);
 
 Program build_mfma_program(const Variant& variant, const std::string& target);
 
-/// Clears the rows of c that are in no group. The kernel takes the tensors c and offsets.
-Plan plan_unused_rows(const DeviceInfo& device, Type dtype);
+/// The grouped GEMM, and then a launch that clears the rows of c that are in no group.
+Plan with_unused_rows_cleared(Plan grouped, const DeviceInfo& device, Type dtype);
 
-/// The tensors, their rules and the grid.
+/// The problem that a grouped GEMM's tensors pose.
+GemmProblem grouped_problem(const Tensor& a, const Tensor& b, const Tensor& c);
+
+/// The tensors, their rules and the grid. A caller passes the tensors in an order that does not
+/// depend on the variant, so they come first, and the kernel's parameters then refer to them.
 Signature signature_of(const Variant& variant);
 
 /// As many as fit in the wgmma kernel's shared memory.

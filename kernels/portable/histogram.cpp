@@ -39,6 +39,10 @@ void build_histogram(tile::Builder& k, Type dtype, int slots) {
   });
 }
 
+Plan plan_for_counts(const DeviceInfo& device, const Tensor& values, const Tensor& counts) {
+  return plan_histogram(device, values.dtype, counts.shape.size() == 1 ? counts.shape[0] : 0);
+}
+
 }  // namespace
 
 Plan plan_histogram(const DeviceInfo& device, Type dtype, std::int64_t bins) {
@@ -56,9 +60,22 @@ Plan plan_histogram(const DeviceInfo& device, Type dtype, std::int64_t bins) {
 }
 
 void histogram(const Stream& stream, const Tensor& values, const Tensor& counts) {
-  const std::int64_t bins = counts.shape.size() == 1 ? counts.shape[0] : 0;
   const Device& device = stream.device();
-  device.load(plan_histogram(device.info(), values.dtype, bins)).launch(stream, {values, counts});
+  device.load(plan_for_counts(device.info(), values, counts)).launch(stream, {values, counts});
+}
+
+KernelDescription describe_histogram() {
+  KernelPreset preset = vector_preset("portable: counts of a vector's values, here in 256 bins", u8);
+  preset.other_sizes = {{"bins", 256}};
+  return {.name = "histogram",
+          .summary = "Adds 1 to counts[v] for each v among the values. The counts are uint32.",
+          .tensors = {{"values", Direction::input, {symbol("n")}},
+                      {"counts", Direction::inout, {symbol("bins")}, u32}},
+          .plan =
+              [](const DeviceInfo& device, const KernelCall& call) {
+                return plan_for_counts(device, call.tensors[0], call.tensors[1]);
+              },
+          .presets = {preset}};
 }
 
 }  // namespace warpsmith::kernels

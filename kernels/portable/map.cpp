@@ -1,6 +1,7 @@
 #include "warpsmith/kernels/map.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include <fmt/core.h>
 
@@ -64,6 +65,26 @@ Plan plan(const DeviceInfo& device, const Names& names, const MapProblem& proble
                        [=](tile::Builder& k) { build_map(k, names, problem, function); });
 }
 
+Plan plan_gate(const DeviceInfo& device, const KernelCall& call) {
+  if (!call.has("gate")) {
+    refuse("map", "only C++ can pass it a function; from elsewhere, give it the option 'gate'");
+  }
+  const Type dtype = call.tensors[0].dtype;
+  const auto gate = [dtype](const std::vector<Expr>& x) {
+    const Expr decay = math::exp2(cast(f32, x[1]) * -std::numbers::log2e);
+    return cast(dtype, cast(f32, x[0]) * math::rcp(1 + decay));
+  };
+  return plan_map(device, {{dtype, dtype}, dtype, alignment_of(call.tensors)}, {"gate", gate});
+}
+
+std::vector<TensorDescription> two_vectors_to_one(const char* first, const char* second,
+                                                  const char* output) {
+  const std::vector shape = {symbol("n")};
+  return {{first, Direction::input, shape},
+          {second, Direction::input, shape},
+          {output, Direction::output, shape}};
+}
+
 }  // namespace
 
 Plan plan_map(const DeviceInfo& device, const MapProblem& problem, const MapFunction& function) {
@@ -102,8 +123,31 @@ Plan plan_vector_add(const DeviceInfo& device, Type dtype, int alignment) {
 
 void vector_add(const Stream& stream, const Tensor& x, const Tensor& y, const Tensor& sum) {
   const Device& device = stream.device();
-  device.load(plan_vector_add(device.info(), x.dtype, alignment_of({x, y, sum})))
+  device.load(plan_vector_add(device.info(), x.dtype, alignment_of(std::array{x, y, sum})))
       .launch(stream, {x, y, sum});
+}
+
+KernelDescription describe_map() {
+  KernelPreset preset =
+      vector_preset("portable: a user's function of vectors, here x * sigmoid(y)", bf16);
+  preset.options = "gate";
+  return {.name = "map",
+          .summary = "An elementwise function of two vectors. With `gate` it is x0 * sigmoid(x1).",
+          .tensors = two_vectors_to_one("x0", "x1", "out"),
+          .options = {{"gate"}},
+          .plan = plan_gate,
+          .presets = {preset}};
+}
+
+KernelDescription describe_vector_add() {
+  return {.name = "vector_add",
+          .summary = "x + y, for two vectors.",
+          .tensors = two_vectors_to_one("x", "y", "sum"),
+          .plan =
+              [](const DeviceInfo& device, const KernelCall& call) {
+                return plan_vector_add(device, call.tensors[0].dtype, alignment_of(call.tensors));
+              },
+          .presets = {vector_preset("portable: x + y", f32)}};
 }
 
 }  // namespace warpsmith::kernels

@@ -108,6 +108,37 @@ Tensor as_s64(Tensor parts) {
   return parts;
 }
 
+Reduction reduction_of(const KernelCall& call) {
+  if (call.has("min") && call.has("max")) {
+    refuse("reduce", "it takes the option 'min' or 'max', but not both");
+  }
+  if (call.has("min")) {
+    return Reduction::min;
+  }
+  return call.has("max") ? Reduction::max : Reduction::sum;
+}
+
+// The same kernel runs twice: from x to a part for each block, and from the parts to the result.
+Plan plan_to_result(const DeviceInfo& device, const KernelCall& call) {
+  constexpr int most_parts = 1024;
+  const Reduction reduction = reduction_of(call);
+  const Type dtype = call.tensors[0].dtype;
+  const Type usual = usual_out_dtype(dtype);
+  const Type wide = total_type(reduction, dtype);
+  const Type out_dtype = call.tensors[1].dtype == wide ? wide : usual;
+  Plan first = plan_of(device, reduction, dtype, wide, alignment_of(call.tensors.first(1)));
+  Plan second = plan_of(device, reduction, wide, out_dtype, 16);
+  std::string variant = first.variant + "+" + second.variant;
+  const auto build = [to_parts = std::move(first.build), to_result = std::move(second.build), wide] {
+    const Expr parts = min(max(ceil_div(symbol("n"), 2 * reduce_part.columns), 1), most_parts);
+    Program both = in_sequence("reduce", {{to_parts()}, {to_result(), {"parts", "result"}}},
+                               {{"parts", Direction::output, wide, {parts}}});
+    both.signature.tensors.back().shape = {1};
+    return both;
+  };
+  return {std::move(variant), build, std::size_t{most_parts} * size_of(wide)};
+}
+
 }  // namespace
 
 Plan plan_reduce(const DeviceInfo& device, Reduction reduction, Type dtype, int alignment) {
@@ -129,7 +160,7 @@ void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Te
   // The signature names a tensor that has neither type.
   const auto kernel_for = [&](const Tensor& from, const Tensor& to) {
     return device.load(plan_of(device.info(), reduction, from.dtype,
-                               to.dtype == wide ? wide : usual, alignment_of({from})));
+                               to.dtype == wide ? wide : usual, alignment_of({&from, 1})));
   };
   // A part of a sum need not fit in s32 for the total to fit.
   const Tensor wide_parts = wide == s64 && parts.dtype == s32 ? as_s64(parts) : parts;
@@ -140,6 +171,19 @@ void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Te
   require_apart("reduce", {"result", result}, {{"x", x}, {"parts", parts}});
   kernel_for(x, wide_parts).launch(stream, {x, wide_parts});
   kernel_for(wide_parts, result).launch(stream, {wide_parts, result});
+}
+
+KernelDescription describe_reduce() {
+  return {.name = "reduce",
+          .summary =
+              "The sum of a vector, or with `min` or `max` its least or greatest element.\n\n"
+              "The result has one element: int32 for int32, and otherwise float32.",
+          .tensors = {{"x", Direction::input, {symbol("n")}},
+                      {"result", Direction::output, {1}, +[](Type x) { return x == s32 ? s32 : f32; }}},
+          .options = {{"min"}, {"max"}},
+          .takes_workspace = true,
+          .plan = plan_to_result,
+          .presets = {vector_preset("portable: a vector's sum, in two launches", f32)}};
 }
 
 }  // namespace warpsmith::kernels

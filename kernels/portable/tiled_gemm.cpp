@@ -62,6 +62,13 @@ void build_tiled_gemm(tile::Builder& k, Type dtype, int alignment) {
   k.if_(index < k.value(u32, tiles), [&] { multiply_tile(k, dtype, matrices, down, across); });
 }
 
+Plan plan_for_operands(const DeviceInfo& device, const Tensor& a, const Tensor& b) {
+  require_matrix("tiled_gemm", "a", a);
+  const auto alignment =
+      static_cast<int>(std::gcd(a.shape[1] * size_of(a.dtype), alignment_of(std::array{a, b})));
+  return plan_tiled_gemm(device, a.dtype, alignment);
+}
+
 }  // namespace
 
 Plan plan_tiled_gemm(const DeviceInfo& device, Type dtype, int alignment) {
@@ -76,11 +83,26 @@ Plan plan_tiled_gemm(const DeviceInfo& device, Type dtype, int alignment) {
 }
 
 void tiled_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c) {
-  require_matrix("tiled_gemm", "a", a);
-  const auto alignment =
-      static_cast<int>(std::gcd(a.shape[1] * size_of(a.dtype), alignment_of({a, b})));
   const Device& device = stream.device();
-  device.load(plan_tiled_gemm(device.info(), a.dtype, alignment)).launch(stream, {a, b, c});
+  device.load(plan_for_operands(device.info(), a, b)).launch(stream, {a, b, c});
+}
+
+KernelDescription describe_tiled_gemm() {
+  const Expr m = symbol("M");
+  const Expr n = symbol("N");
+  const Expr k = symbol("K");
+  return {.name = "tiled_gemm",
+          .summary = "a @ b.mT for packed matrices, in a few tile operations. `gemm` is faster.",
+          .tensors = {{"a", Direction::input, {m, k}},
+                      {"b", Direction::input, {n, k}},
+                      {"c", Direction::output, {m, n}}},
+          .plan =
+              [](const DeviceInfo& device, const KernelCall& call) {
+                return plan_for_operands(device, call.tensors[0], call.tensors[1]);
+              },
+          .presets = {{.summary = "portable: C = A * B^T in a few tile operations",
+                       .sizes = {"M", "N", "K"},
+                       .large = {bf16, {4096, 4096, 4096}}}}};
 }
 
 }  // namespace warpsmith::kernels

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/gfx_parts.hpp"
+#include "rows/operands.hpp"
 #include "rows/plan.hpp"
 
 namespace warpsmith::kernels::rows {
@@ -17,15 +18,15 @@ using gfx::wave_size;
 
 class RmsNorm {
  public:
-  RmsNorm(Builder& k, Signature& signature, const Variant& variant) : k(k), variant_(variant) {
-    row_ = gfx::own_workgroup(k, signature);
-    k.argument(u32, "rows");
-    width_ = k.load_argument(u32, "width");
+  RmsNorm(Builder& k, const Variant& variant) : k(k), variant_(variant) {
+    row_ = gfx::own_workgroup(k);
+    k.argument(u32, "rows", symbol("rows"));
+    width_ = k.load_argument(u32, "width", symbol("width"));
     row_bytes_ = k.sgprs(1, "row_bytes");
     k << s_mul_i32(row_bytes_, width_, size_of(variant.dtype));
-    x_ = row_of("x");
-    weight_ = gfx::buffer_at(k, k.load_pointer("weight"), row_bytes_);
-    y_ = row_of("y");
+    x_ = row_of("x", Direction::input);
+    weight_ = gfx::buffer_at(k, k.load_tensor(vector_spec(variant, "weight")), row_bytes_);
+    y_ = row_of("y", Direction::output);
     epsilon_ = k.load_argument(f32, "epsilon");
     offsets_ = k.vgprs(variant.accesses, "offsets");
     elements_ = new_chunk("x");
@@ -101,9 +102,10 @@ class RmsNorm {
 
   bool is_resident() const { return variant_.coverage == Coverage::resident; }
 
-  Gprs row_of(const std::string& matrix) {
-    const Gprs address = k.load_pointer(matrix);
-    gfx::advance(k, address, row_, k.load_argument(s64, matrix + "_stride"));
+  Gprs row_of(const std::string& matrix, Direction direction) {
+    const Gprs address = k.load_tensor(matrix_spec(k.signature(), variant_, matrix, direction));
+    const Gprs stride = k.load_argument(s64, matrix + "_stride", stride_bytes(variant_, matrix));
+    gfx::advance(k, address, row_, stride);
     return gfx::buffer_at(k, address, row_bytes_);
   }
 
@@ -242,8 +244,8 @@ class RmsNorm {
 
 }  // namespace
 
-void build_gfx_rms_norm(Builder& k, Signature& signature, const Variant& variant) {
-  RmsNorm(k, signature, variant).build();
+void build_gfx_rms_norm(Builder& k, const Variant& variant) {
+  RmsNorm(k, variant).build();
 }
 
 }  // namespace warpsmith::kernels::rows

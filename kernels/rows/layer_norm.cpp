@@ -42,10 +42,10 @@ Reg mean_of(ptx::Builder& k, const Team& team, const TeamReduction& reduction,
 
 void build_layer_norm(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
-  const Row x = team.row_of(team.matrix("x"));
+  const Row x = team.row_of(team.input("x"));
   const Row weight = team.vector("weight");
   const Row bias = team.vector("bias");
-  const Row y = team.align_to(team.row_of(team.matrix("y")));
+  const Row y = team.align_to(team.row_of(team.output("y")));
   const Reg epsilon = k.load_param(f32, "epsilon");
   const TeamReduction reduction(k, variant);
   const Reg inverse_width = reciprocal(k, cast(f32, team.width()));
@@ -96,15 +96,15 @@ void build_layer_norm(ptx::Builder& k, const Variant& variant) {
 }
 
 const RowKernel& layer_norm_kernel() {
-  static const RowKernel description = {.name = "layer_norm",
-                                        .operands = {{"x", Role::input},
-                                                     {"weight", Role::vector},
-                                                     {"bias", Role::vector},
-                                                     {"y", Role::output}},
-                                        .scalars = {{"epsilon", f32}},
+  static const RowKernel kernel = {.name = "layer_norm",
+                                        .tensors = {input_rows("x"),
+                                                     one_row("weight"),
+                                                     one_row("bias"),
+                                                     output_rows("y")},
+                                        .scalars = {{"epsilon", f32, layer_norm_epsilon}},
                                         .share = {.usual = 32, .most = 64},
                                         .build = build_layer_norm};
-  return description;
+  return kernel;
 }
 
 }  // namespace
@@ -120,6 +120,11 @@ Choices layer_norm_choices(const DeviceInfo& device, const RowProblem& problem) 
 void layer_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& bias,
                 const Tensor& y, float epsilon, const RowOptions& options) {
   launch(layer_norm_kernel(), stream, {x, weight, bias, y}, {epsilon}, options);
+}
+
+KernelDescription describe_layer_norm() {
+  return describe(layer_norm_kernel(), "(x - mean) / sqrt(variance + epsilon) * weight + bias.",
+                  "layer normalization of rows, with weight and bias");
 }
 
 }  // namespace warpsmith::kernels

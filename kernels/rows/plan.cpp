@@ -9,50 +9,10 @@
 #include "common/candidates.hpp"
 #include "common/common.hpp"
 #include "common/gfx_parts.hpp"
+#include "rows/operands.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {
-
-Requirement in_whole_accesses(const Expr& elements, const Variant& variant) {
-  return {elements % (variant.alignment() / size_of(variant.dtype)) == 0,
-          fmt::format("this variant moves {} bytes at a time", variant.alignment())};
-}
-
-std::vector<std::string> input_matrices(const RowKernel& kernel) {
-  std::vector<std::string> names;
-  for (const Operand& operand : kernel.operands) {
-    if (operand.role == Role::input) {
-      names.push_back(operand.name);
-    }
-  }
-  return names;
-}
-
-void add_operand(Signature& signature, const RowKernel& kernel, const Operand& operand,
-                 const Variant& variant) {
-  const Expr width = symbol("width");
-  signature.parameters.emplace_back(pass::Pointer{operand.name});
-  if (operand.role == Role::vector) {
-    signature.tensors.push_back(
-        {operand.name, Direction::input, variant.dtype, {width}, {}, variant.alignment()});
-    return;
-  }
-  const bool is_output = operand.role == Role::output;
-  const Expr stride = symbol(operand.name + "_stride");
-  signature.tensors.push_back({.name = operand.name,
-                               .direction = is_output ? Direction::output : Direction::input,
-                               .dtype = variant.dtype,
-                               .shape = {symbol("rows"), width},
-                               .strides = {stride, 1},
-                               .alignment = variant.alignment()});
-  signature.parameters.emplace_back(pass::Value{s64, stride * size_of(variant.dtype)});
-  signature.requirements.push_back(in_whole_accesses(stride, variant));
-  if (is_output) {
-    signature.requirements.push_back(
-        {stride >= width, fmt::format("the rows of {} must not overlap", operand.name)});
-    signature.tensors.back().may_be = input_matrices(kernel);
-  }
-}
 
 // The greatest power of two, up to 16, that divides the address of every row.
 int row_alignment(const Tensor& tensor) {
@@ -65,13 +25,13 @@ int row_alignment(const Tensor& tensor) {
 
 Program build_gfx_program(const RowKernel& kernel, const Variant& variant,
                           const std::string& target) {
-  Signature signature = signature_of(kernel, variant);
-  signature.dependent = false;
-  signature.requirements.push_back({symbol("width") * size_of(variant.dtype) <= max_size,
-                                    "on AMD GPUs, a row must be under 2 GiB"});
-  return gfx::build_program(
-      kernel.name, target, std::move(signature),
-      [&](amdgcn::Builder& k, Signature& own) { kernel.build_gfx(k, own, variant); });
+  Signature start = start_of_signature(variant);
+  start.dependent = false;
+  return gfx::program_of(kernel.name, target, start, [&](amdgcn::Builder& k) {
+    kernel.build_gfx(k, variant);
+    k.signature().requirements.push_back({symbol("width") * size_of(variant.dtype) <= max_size,
+                                          "on AMD GPUs, a row must be under 2 GiB"});
+  });
 }
 
 Variant variant_of(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem,
@@ -108,7 +68,7 @@ Plan plan_of(const RowKernel& kernel, const DeviceInfo& device, const Variant& v
       limit_registers(k, variant, kernel.share);
       kernel.build(k, variant);
     };
-    return build_program(kernel.name, ptx::Target(target), signature_of(kernel, variant), body);
+    return program_of(kernel.name, ptx::Target(target), start_of_signature(variant), body);
   };
   return {fmt::format("{}.{}.{}", kernel.name, to_string(variant), device.target), build};
 }
@@ -145,46 +105,18 @@ Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
                 : choose_variant(problem, kernel.share, ptx::Target(device.target));
 }
 
-Signature signature_of(const RowKernel& kernel, const Variant& variant) {
-  const Expr rows = symbol("rows");
-  const Expr width = symbol("width");
-  const bool is_resident = variant.coverage == Coverage::resident;
-  const Expr row_blocks = variant.coverage == Coverage::split
-                              ? ceil_div(width, variant.chunk_elements())
-                              : Expr(variant.cluster_blocks);
-  Signature signature = {
-      .scalars = kernel.scalars,
-      .requirements = {in_whole_accesses(width, variant),
-                       {rows <= max_size, "the row count must be below 2^31"},
-                       {width <= (is_resident ? variant.most_resident_width() : max_size),
-                        "this variant was planned for narrower rows"}},
-      .parameters = {pass::Value{u32, rows}, pass::Value{u32, width}},
-      .grid = {select(width > 0, ceil_div(rows, variant.block_rows()) * row_blocks, 0), 1, 1},
-      .block = {static_cast<std::uint32_t>(variant.block_threads())},
-      .cluster = {static_cast<std::uint32_t>(variant.cluster_blocks)},
-      .dependent = variant.dependent_launch};
-  for (const Operand& operand : kernel.operands) {
-    add_operand(signature, kernel, operand, variant);
-  }
-  for (const ScalarSpec& scalar : kernel.scalars) {
-    signature.parameters.emplace_back(pass::Scalar{scalar.name});
-  }
-  return signature;
-}
-
-Program build_program(const std::string& name, ptx::Target target, Signature signature,
-                      const ptx::ModuleBuilder::Body& body) {
-  signature.dependent = signature.dependent && target.sm() >= 90;
-  ptx::ModuleBuilder module(target.name());
-  module.kernel(name, [&](ptx::Builder& k) {
-    k.reqntid(signature.block);
-    if (signature.cluster.volume() > 1) {
-      k.reqnctapercluster(signature.cluster);
+Program program_of(const std::string& name, ptx::Target target, const Signature& start,
+                   const ptx::ModuleBuilder::Body& body) {
+  return ptx::build_program(name, target.name(), [&](ptx::Builder& k) {
+    k.signature() = start;
+    k.signature().dependent = start.dependent && target.sm() >= 90;
+    k.reqntid(start.block);
+    if (start.cluster.volume() > 1) {
+      k.reqnctapercluster(start.cluster);
     }
     body(k);
     k << ptx::ret();
   });
-  return {ptx::emit(module.ir()), name, std::move(signature)};
 }
 
 Plan plan(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem) {
@@ -244,9 +176,9 @@ Variant chosen_variant(const RowKernel& kernel, const DeviceInfo& device, const 
   return variant;
 }
 
-RowProblem problem_of(const RowKernel& kernel, std::initializer_list<Tensor> tensors) {
-  const Tensor& first = *tensors.begin();
-  require_matrix(kernel.name, kernel.operands.front().name, first);
+RowProblem problem_of(const RowKernel& kernel, std::span<const Tensor> tensors) {
+  const Tensor& first = tensors.front();
+  require_matrix(kernel.name, kernel.tensors.front().name, first);
   int alignment = widest_access;
   for (const Tensor& tensor : tensors) {
     alignment = std::min(alignment, row_alignment(tensor));
@@ -261,6 +193,38 @@ void launch(const RowKernel& kernel, const Stream& stream, std::initializer_list
   const Variant variant =
       chosen_variant(kernel, device.info(), problem_of(kernel, tensors), options);
   device.load(plan_of(kernel, device.info(), variant)).launch(stream, tensors, scalars);
+}
+
+TensorDescription input_rows(std::string name) {
+  return {.name = std::move(name), .shape = {symbol("rows"), symbol("width")}, .folds_rows = true};
+}
+
+TensorDescription output_rows(std::string name) {
+  TensorDescription matrix = input_rows(std::move(name));
+  matrix.direction = Direction::output;
+  return matrix;
+}
+
+TensorDescription one_row(std::string name, Direction direction) {
+  return {std::move(name), direction, {symbol("width")}};
+}
+
+KernelDescription describe(const RowKernel& kernel, std::string summary, std::string in_list) {
+  return {.name = kernel.name,
+          .summary = std::move(summary),
+          .tensors = kernel.tensors,
+          .scalars = kernel.scalars,
+          .plan =
+              [&kernel](const DeviceInfo& device, const KernelCall& call) {
+                return plan(kernel, device, problem_of(kernel, call.tensors));
+              },
+          .choices =
+              [&kernel](const DeviceInfo& device, const KernelCall& call) {
+                return choices(kernel, device, problem_of(kernel, call.tensors));
+              },
+          .presets = {{.summary = std::move(in_list),
+                       .sizes = {"rows", "width"},
+                       .large = {bf16, {4096, 4096}}}}};
 }
 
 }  // namespace warpsmith::kernels::rows

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,26 +11,28 @@
 #include "warpsmith/amdgcn/builder.hpp"
 #include "warpsmith/kernels/tuning.hpp"
 #include "warpsmith/ptx/builder.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels::rows {
 
-enum class Role : std::uint8_t { input, vector, output };
+/// A matrix of `rows` by `width`. In a call by name it may have any rank.
+TensorDescription input_rows(std::string name);
+TensorDescription output_rows(std::string name);
+/// A vector of `width`.
+TensorDescription one_row(std::string name, Direction direction = Direction::input);
 
-struct Operand {
-  std::string name;
-  Role role;
-};
-
-/// Its parameters are those of a `Team`, then those of each operand, then the scalars.
 struct RowKernel {
   std::string name;
-  std::vector<Operand> operands;  ///< The first is a matrix.
-  std::vector<ScalarSpec> scalars;
+  std::vector<TensorDescription> tensors;  ///< The first is a matrix.
+  std::vector<ScalarDescription> scalars;
   Share share;
+  /// Each declares the tensors and the scalars, in their order.
   void (*build)(ptx::Builder& k, const Variant& variant);
-  void (*build_gfx)(amdgcn::Builder& k, Signature& signature, const Variant& variant) = nullptr;
+  void (*build_gfx)(amdgcn::Builder& k, const Variant& variant) = nullptr;
 };
+
+/// It refers to `kernel`. `in_list` is its line in `warpsmith emit --list`.
+KernelDescription describe(const RowKernel& kernel, std::string summary, std::string in_list = "");
 
 /// What a tuner may change.
 struct Config {
@@ -40,17 +43,15 @@ struct Config {
 /// "256threads", and with no dependent launch, ".serial".
 std::string to_string(const Config& config);
 
-void build_gfx_rms_norm(amdgcn::Builder& k, Signature& signature, const Variant& variant);
+void build_gfx_rms_norm(amdgcn::Builder& k, const Variant& variant);
 
 /// Refuses a problem that no variant serves.
 Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
                         const RowProblem& problem);
 
-/// Its grid has a team for each row. It binds the symbols `rows` and `width`.
-Signature signature_of(const RowKernel& kernel, const Variant& variant);
-
-Program build_program(const std::string& name, ptx::Target target, Signature signature,
-                      const ptx::ModuleBuilder::Body& body);
+/// The signature is `start`, with all that `body` declares.
+Program program_of(const std::string& name, ptx::Target target, const Signature& start,
+                   const ptx::ModuleBuilder::Body& body);
 
 /// Plans refer to `kernel`.
 Plan plan(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem);
@@ -66,7 +67,7 @@ Variant chosen_variant(const RowKernel& kernel, const DeviceInfo& device, const 
                        const RowOptions& options);
 
 /// The problem that these operands pose.
-RowProblem problem_of(const RowKernel& kernel, std::initializer_list<Tensor> tensors);
+RowProblem problem_of(const RowKernel& kernel, std::span<const Tensor> tensors);
 
 /// Plans, loads and launches.
 void launch(const RowKernel& kernel, const Stream& stream, std::initializer_list<Tensor> tensors,

@@ -67,9 +67,9 @@ void normalize(ptx::Builder& k, const Variant& variant, const Team& team, const 
 
 void build_plain(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
-  const Row x = team.row_of(team.matrix("x"));
+  const Row x = team.row_of(team.input("x"));
   const Row weight = team.vector("weight");
-  const Row y = team.align_to(team.row_of(team.matrix("y")));
+  const Row y = team.align_to(team.row_of(team.output("y")));
   const Reg epsilon = k.load_param(f32, "epsilon");
   normalize(k, variant, team, {x, weight, y, epsilon},
             [&](const Chunk& chunk) { return team.load(x, chunk, Use::again); });
@@ -77,11 +77,11 @@ void build_plain(ptx::Builder& k, const Variant& variant) {
 
 void build_with_residual(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
-  const Row x = team.row_of(team.matrix("x"));
-  const Row residual = team.row_of(team.matrix("residual"));
+  const Row x = team.row_of(team.input("x"));
+  const Row residual = team.row_of(team.input("residual"));
   const Row weight = team.vector("weight");
-  const Row sum = team.row_of(team.matrix("sum"));
-  const Row y = team.align_to(team.row_of(team.matrix("y")), Stores::other_rows);
+  const Row sum = team.row_of(team.output("sum"));
+  const Row y = team.align_to(team.row_of(team.output("y")), Stores::other_rows);
   const Reg epsilon = k.load_param(f32, "epsilon");
   normalize(k, variant, team, {sum, weight, y, epsilon}, [&](const Chunk& chunk) {
     const Fragment xs = team.load(x, chunk, Use::last);
@@ -100,28 +100,28 @@ void build_with_residual(ptx::Builder& k, const Variant& variant) {
 }
 
 const RowKernel& plain_kernel() {
-  static const RowKernel description = {
+  static const RowKernel kernel = {
       .name = "rms_norm",
-      .operands = {{"x", Role::input}, {"weight", Role::vector}, {"y", Role::output}},
-      .scalars = {{"epsilon", f32}},
+      .tensors = {input_rows("x"), one_row("weight"), output_rows("y")},
+      .scalars = {{"epsilon", f32, rms_norm_epsilon}},
       .share = {.usual = 32, .most = 64},
       .build = build_plain,
       .build_gfx = build_gfx_rms_norm};
-  return description;
+  return kernel;
 }
 
 const RowKernel& residual_kernel() {
-  static const RowKernel description = {
+  static const RowKernel kernel = {
       .name = "rms_norm_residual",
-      .operands = {{"x", Role::input},
-                   {"residual", Role::input},
-                   {"weight", Role::vector},
-                   {"sum", Role::output},
-                   {"y", Role::output}},
-      .scalars = {{"epsilon", f32}},
+      .tensors = {input_rows("x"),
+                   input_rows("residual"),
+                   one_row("weight"),
+                   output_rows("sum"),
+                   output_rows("y")},
+      .scalars = {{"epsilon", f32, rms_norm_epsilon}},
       .share = {.usual = 32, .most = 64, .most_peeled_accesses = 12},
       .build = build_with_residual};
-  return description;
+  return kernel;
 }
 
 }  // namespace
@@ -151,6 +151,19 @@ void rms_norm_residual(const Stream& stream, const Tensor& x, const Tensor& resi
                        const Tensor& weight, const Tensor& sum, const Tensor& y, float epsilon,
                        const RowOptions& options) {
   launch(residual_kernel(), stream, {x, residual, weight, sum, y}, {epsilon}, options);
+}
+
+KernelDescription describe_rms_norm() {
+  KernelDescription description =
+      describe(plain_kernel(), "x / sqrt(mean(x ** 2) + epsilon) * weight.",
+               "RMS normalization of rows in f32, f16 or bf16, for sm_80 and later and for AMD");
+  description.gradient = "rms_norm_backward";
+  return description;
+}
+
+KernelDescription describe_rms_norm_residual() {
+  return describe(residual_kernel(), "x + residual, and its `rms_norm`.",
+                  "x + residual, and its rms_norm");
 }
 
 }  // namespace warpsmith::kernels

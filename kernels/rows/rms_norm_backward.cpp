@@ -1,13 +1,14 @@
 // The host side of RMSNorm's backward pass. Both launches take the number of partial sums from the
 // size of the workspace, so they agree on it.
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <utility>
 
 #include <fmt/core.h>
 
 #include "common/candidates.hpp"
 #include "common/common.hpp"
+#include "rows/operands.hpp"
 #include "rows/plan.hpp"
 #include "rows/rms_norm_backward_kernels.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
@@ -18,15 +19,15 @@ namespace {
 using namespace rows;
 
 const RowKernel& backward_kernel() {
-  static const RowKernel description = {.name = "rms_norm_backward",
-                                        .operands = {{"x", Role::input},
-                                                     {"weight", Role::vector},
-                                                     {"dy", Role::input},
-                                                     {"dx", Role::output}},
-                                        .scalars = {{"epsilon", f32}},
+  static const RowKernel kernel = {.name = "rms_norm_backward",
+                                        .tensors = {input_rows("x"),
+                                                     one_row("weight"),
+                                                     input_rows("dy"),
+                                                     output_rows("dx"), one_row("dweight", Direction::output)},
+                                        .scalars = {{"epsilon", f32, rms_norm_epsilon}},
                                         .share = {.usual = 16, .most = 16, .sums_over_rows = true},
                                         .build = build_rms_norm_backward};
-  return description;
+  return kernel;
 }
 
 // How the clusters of the first launch share the workspace.
@@ -42,12 +43,14 @@ class Partials {
     most_clusters_ = std::max(blocks / variant.cluster_blocks, 1);
   }
 
-  // Never 0, so that the kernels of an empty problem take the same tensors.
-  std::size_t workspace_bytes(const RowProblem& problem) const {
-    const auto clusters =
-        std::clamp<std::int64_t>(ceil_div(problem.rows, of_cluster_), 1, most_clusters_);
-    return static_cast<std::size_t>(clusters * of_cluster_ * size_of(f32) *
-                                    std::max<std::int64_t>(problem.width, 1));
+  // Of numbers or of symbols. It is never 0, so that an empty problem takes the same tensors.
+  template <class Size>
+  Size workspace_bytes(const Size& rows, const Size& width) const {
+    using std::max;
+    using std::min;
+    const Size one = 1;
+    const Size clusters = min(max(ceil_div(rows, of_cluster_), one), Size(most_clusters_));
+    return clusters * (of_cluster_ * size_of(f32)) * max(width, one);
   }
 
   Expr clusters() const {
@@ -57,12 +60,8 @@ class Partials {
 
   Expr count() const { return clusters() * of_cluster_; }
 
-  void add_workspace(Signature& signature, Direction direction) const {
-    signature.tensors.push_back(
-        {"workspace", direction, u8, {symbol("workspace_bytes")}, {}, widest_access});
-    signature.requirements.push_back(
-        {clusters() > 0, "the workspace is smaller than the plan's workspace_bytes"});
-    signature.parameters.emplace_back(pass::Pointer{"workspace"});
+  Requirement has_room() const {
+    return {clusters() > 0, "the workspace is smaller than the plan's workspace_bytes"};
   }
 
   std::string name() const { return fmt::format("{}x{}", most_clusters_, of_cluster_); }
@@ -78,91 +77,117 @@ int columns_of_block(std::int64_t width) {
   return static_cast<int>(std::bit_floor(for_128_blocks));
 }
 
-Signature dweight_signature(const Partials& partials, const Variant& variant, int block_columns) {
-  const Expr width = symbol("width");
-  Signature signature = {.tensors = {{"dweight", Direction::output, variant.dtype, {width}}},
-                         .parameters = {pass::Pointer{"dweight"}},
-                         .grid = {ceil_div(width, block_columns), 1, 1},
-                         .block = {most_block_threads},
-                         .dependent = variant.dependent_launch};
-  partials.add_workspace(signature, Direction::input);
-  signature.parameters.emplace_back(pass::Value{u32, partials.count()});
-  signature.parameters.emplace_back(pass::Value{u32, width});
-  return signature;
+// All that the two launches are built from.
+struct Launches {
+  Launches(const DeviceInfo& device, const RowProblem& problem)
+      : variant(checked_variant(backward_kernel(), device, problem)),
+        partials(device, variant),
+        columns(columns_of_block(problem.width)),
+        target(device.target),
+        workspace_bytes(
+            static_cast<std::size_t>(partials.workspace_bytes(problem.rows, problem.width))) {}
+
+  Program of_dx() const {
+    Signature start = start_of_signature(variant);
+    start.grid[0] = select(symbol("width") > 0, partials.clusters() * variant.cluster_blocks, 0);
+    return program_of(backward_kernel().name, target, start, [&](ptx::Builder& k) {
+      backward_kernel().build(k, variant);
+      k.signature().requirements.push_back(partials.has_room());
+    });
+  }
+
+  Program of_dweight() const {
+    const Signature start = {.requirements = {partials.has_room()},
+                             .grid = {ceil_div(symbol("width"), columns), 1, 1},
+                             .block = {most_block_threads},
+                             .dependent = variant.dependent_launch};
+    return program_of("rms_norm_dweight", target, start, [&](ptx::Builder& k) {
+      build_rms_norm_dweight(k, variant, partials.count(), columns);
+    });
+  }
+
+  // The launches see only the planned part of the caller's workspace, so the result does not
+  // depend on its size.
+  Program of_both() const {
+    const Expr bytes = partials.workspace_bytes(symbol("rows"), symbol("width"));
+    return in_sequence(backward_kernel().name, {{of_dx()}, {of_dweight()}},
+                       {{"workspace", Direction::output, u8, {bytes}}});
+  }
+
+  Variant variant;
+  Partials partials;
+  int columns;
+  ptx::Target target;
+  std::size_t workspace_bytes;
+};
+
+Plan plan_both_launches(const DeviceInfo& device, const RowProblem& problem) {
+  const Launches launches(device, problem);
+  return {fmt::format("rms_norm_backward.{}.{}.{}+dweight.{}", to_string(launches.variant),
+                      launches.partials.name(), device.target, launches.columns),
+          [launches] { return launches.of_both(); }, launches.workspace_bytes};
 }
 
-// No more than the plan asks for, so that the result does not depend on the workspace's size.
-Tensor planned_part(Tensor workspace, std::size_t bytes) {
-  const auto wanted = static_cast<std::int64_t>(bytes);
-  if (workspace.dtype != u8 || workspace.shape.size() != 1 || workspace.shape[0] < wanted) {
-    refuse(backward_kernel().name,
-           fmt::format("'workspace' must be a u8 vector of at least {} bytes", wanted));
-  }
-  workspace.shape = {wanted};
-  return workspace;
+Choices backward_choices(const DeviceInfo& device, const RowProblem& problem,
+                         Plan (*plan_with)(const DeviceInfo&, const RowProblem&)) {
+  const std::vector<Config> configs = candidates(backward_kernel(), device, problem);
+  return choices_from(key_of(backward_kernel(), problem), configs, [&](const Config& config) {
+    RowProblem configured = problem;
+    configured.dependent_launch = config.dependent_launch;
+    return plan_with(device, configured);
+  });
+}
+
+// The second launch stores single elements, so dweight has no say in the alignment.
+RowProblem backward_problem(std::span<const Tensor> tensors) {
+  return problem_of(backward_kernel(), tensors.first(4));
 }
 
 }  // namespace
 
 Plan plan_rms_norm_backward(const DeviceInfo& device, const RowProblem& problem) {
-  const Variant variant = checked_variant(backward_kernel(), device, problem);
-  const Partials partials(device, variant);
-  const auto build = [variant, partials, target = ptx::Target(device.target)] {
-    const RowKernel& backward = backward_kernel();
-    Signature signature = signature_of(backward, variant);
-    partials.add_workspace(signature, Direction::output);
-    signature.grid[0] =
-        select(symbol("width") > 0, partials.clusters() * variant.cluster_blocks, 0);
-    return build_program(backward.name, target, std::move(signature),
-                         [&](ptx::Builder& k) { backward.build(k, variant); });
-  };
-  return {
-      fmt::format("rms_norm_backward.{}.{}.{}", to_string(variant), partials.name(), device.target),
-      build, partials.workspace_bytes(problem)};
+  const Launches launches(device, problem);
+  return {fmt::format("rms_norm_backward.{}.{}.{}", to_string(launches.variant),
+                      launches.partials.name(), device.target),
+          [launches] { return launches.of_dx(); }, launches.workspace_bytes};
 }
 
 Plan plan_rms_norm_dweight(const DeviceInfo& device, const RowProblem& problem) {
-  const Variant variant = checked_variant(backward_kernel(), device, problem);
-  const Partials partials(device, variant);
-  const int columns = columns_of_block(problem.width);
-  const auto build = [partials, variant, columns, target = ptx::Target(device.target)] {
-    return build_program("rms_norm_dweight", target, dweight_signature(partials, variant, columns),
-                         [&](ptx::Builder& k) { build_rms_norm_dweight(k, variant, columns); });
-  };
-  return {fmt::format("rms_norm_dweight.{}.{}.{}{}.{}", to_string(problem.dtype), columns,
-                      partials.name(), variant.dependent_launch ? "" : ".serial", device.target),
-          build, partials.workspace_bytes(problem)};
+  const Launches launches(device, problem);
+  return {fmt::format("rms_norm_dweight.{}.{}.{}{}.{}", to_string(problem.dtype), launches.columns,
+                      launches.partials.name(), launches.variant.dependent_launch ? "" : ".serial",
+                      device.target),
+          [launches] { return launches.of_dweight(); }, launches.workspace_bytes};
 }
 
 Choices rms_norm_backward_choices(const DeviceInfo& device, const RowProblem& problem) {
-  const std::vector<Config> configs = candidates(backward_kernel(), device, problem);
-  return choices_from(key_of(backward_kernel(), problem), configs, [&](const Config& config) {
-    RowProblem configured = problem;
-    configured.dependent_launch = config.dependent_launch;
-    return plan_rms_norm_backward(device, configured);
-  });
+  return backward_choices(device, problem, plan_rms_norm_backward);
 }
 
 void rms_norm_backward(const Stream& stream, const Tensor& x, const Tensor& weight,
                        const Tensor& dy, const Tensor& dx, const Tensor& dweight,
                        const Tensor& workspace, float epsilon, const RowOptions& options) {
   const Device& device = stream.device();
-  RowProblem problem = problem_of(backward_kernel(), {x, weight, dy, dx});
+  const std::array tensors = {x, weight, dy, dx, dweight, workspace};
+  RowProblem problem = backward_problem(tensors);
   problem.dependent_launch =
       chosen_variant(backward_kernel(), device.info(), problem, options).dependent_launch;
-  const Plan first = plan_rms_norm_backward(device.info(), problem);
-  const Tensor partials = planned_part(workspace, first.workspace_bytes);
-  // The second launch does not see x, and would take any width.
-  if (dweight.dtype != x.dtype || dweight.shape.size() != 1 || dweight.shape[0] != problem.width) {
-    refuse(backward_kernel().name,
-           fmt::format("'dweight' must be a vector of {} {}", problem.width, to_string(x.dtype)));
-  }
-  require_apart(backward_kernel().name, {"dweight", dweight},
-                {{"x", x}, {"weight", weight}, {"dy", dy}, {"dx", dx}});
-  const Kernel second = device.load(plan_rms_norm_dweight(device.info(), problem));
-  second.check({dweight, partials});
-  device.load(first).launch(stream, {x, weight, dy, dx, partials}, {epsilon});
-  second.launch(stream, {dweight, partials});
+  device.load(plan_both_launches(device.info(), problem))
+      .launch(stream, tensors, std::array{Number(epsilon)});
+}
+
+KernelDescription describe_rms_norm_backward() {
+  KernelDescription description = describe(
+      backward_kernel(), "The gradients of x and of weight, from that of `rms_norm`'s result.",
+      "dx and dweight of rms_norm, in two launches");
+  description.takes_workspace = true;
+  description.plan = [](const DeviceInfo& device, const KernelCall& call) {
+    return plan_both_launches(device, backward_problem(call.tensors));
+  };
+  description.choices = [](const DeviceInfo& device, const KernelCall& call) {
+    return backward_choices(device, backward_problem(call.tensors), plan_both_launches);
+  };
+  return description;
 }
 
 }  // namespace warpsmith::kernels

@@ -15,18 +15,22 @@
 namespace warpsmith::kernels::rows {
 namespace {
 
+Reg load_workspace(ptx::Builder& k, Direction direction) {
+  return k.load_tensor({"workspace", direction, u8, {symbol("workspace_bytes")}, {}, widest_access});
+}
+
 class Backward {
  public:
   Backward(ptx::Builder& k, const Variant& variant)
       : k(k),
         variant_(variant),
         team_(k, variant),
-        x_(team_.matrix("x")),
+        x_(team_.input("x")),
         weight_(team_.vector("weight")),
-        dy_(team_.matrix("dy")),
-        dx_(team_.matrix("dx")),
+        dy_(team_.input("dy")),
+        dx_(team_.output("dx")),
         epsilon_(k.load_param(f32, "epsilon")),
-        partial_(team_.vector("workspace", f32)),
+        partial_(team_.row_at(load_workspace(k, Direction::output), f32)),
         reduction_(k, variant),
         inverse_width_(reciprocal(k, cast(f32, team_.width()))) {}
 
@@ -183,13 +187,13 @@ void build_rms_norm_backward(ptx::Builder& k, const Variant& variant) {
   Backward(k, variant).build();
 }
 
-void build_rms_norm_dweight(ptx::Builder& k, const Variant& variant, int block_columns) {
+void build_rms_norm_dweight(ptx::Builder& k, const Variant& variant, const Expr& partial_count, int block_columns) {
   const Type dtype = variant.dtype;
   const int column_threads = most_block_threads / block_columns;
-  const Reg dweight = k.load_param(u64, "dweight");
-  const Reg workspace = k.load_param(u64, "workspace");
-  const Reg partials = k.load_param(u32, "partials");
-  const Reg width = k.load_param(u32, "width");
+  const Reg dweight = k.load_tensor({"dweight", Direction::output, dtype, {symbol("width")}});
+  const Reg workspace = load_workspace(k, Direction::input);
+  const Reg partials = k.load_param(u32, "partials", partial_count);
+  const Reg width = k.load_param(u32, "width", symbol("width"));
   const Reg column = k.let(ptx::ctaid.x * block_columns + ptx::tid.x % block_columns, "column");
   k << ptx::mad.wide.u32(workspace, column, size_of(f32), workspace);
   k << ptx::mad.wide.u32(dweight, column, size_of(dtype), dweight);

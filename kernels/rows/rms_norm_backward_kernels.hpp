@@ -12,12 +12,13 @@ inline int partials_of_cluster(const Variant& variant) {
   return variant.block_rows() > 1 ? variant.block_threads() / warp_size : 1;
 }
 
-/// Its parameters are those of a `RowKernel` with the operands x, weight, dy and dx and the scalar
-/// epsilon, and then the workspace. Any number of clusters serves any number of rows.
+/// It takes x, weight, dy, dx and the workspace, whose size is the symbol `workspace_bytes`, and the
+/// scalar epsilon. Any number of clusters serves any number of rows.
 void build_rms_norm_backward(ptx::Builder& k, const Variant& variant);
 
-/// Its parameters are the pointers dweight and workspace, and the workspace's rows and width as
-/// u32. A block of `most_block_threads` sums `block_columns` columns.
-void build_rms_norm_dweight(ptx::Builder& k, const Variant& variant, int block_columns);
+/// It takes dweight and the workspace, which has `partial_count` rows. A block of
+/// `most_block_threads` sums `block_columns` columns.
+void build_rms_norm_dweight(ptx::Builder& k, const Variant& variant, const Expr& partial_count,
+                            int block_columns);
 
 }  // namespace warpsmith::kernels::rows

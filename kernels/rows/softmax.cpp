@@ -47,8 +47,8 @@ void include_in_peak(ptx::Builder& k, Reg peak, const Fragment& fragment) {
 
 void build_softmax(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
-  const Row x = team.row_of(team.matrix("x"));
-  const Row y = team.align_to(team.row_of(team.matrix("y")));
+  const Row x = team.row_of(team.input("x"));
+  const Row y = team.align_to(team.row_of(team.output("y")));
   const TeamReduction reduction(k, variant);
   const Regs summary = zeros(k, 2, "summary");
   const Reg peak = summary[0];
@@ -89,12 +89,12 @@ void build_softmax(ptx::Builder& k, const Variant& variant) {
 }
 
 const RowKernel& softmax_kernel() {
-  static const RowKernel description = {.name = "softmax",
-                                        .operands = {{"x", Role::input}, {"y", Role::output}},
+  static const RowKernel kernel = {.name = "softmax",
+                                        .tensors = {input_rows("x"), output_rows("y")},
                                         .scalars = {},
                                         .share = {.usual = 32, .most = 64},
                                         .build = build_softmax};
-  return description;
+  return kernel;
 }
 
 }  // namespace
@@ -109,6 +109,11 @@ Choices softmax_choices(const DeviceInfo& device, const RowProblem& problem) {
 
 void softmax(const Stream& stream, const Tensor& x, const Tensor& y, const RowOptions& options) {
   launch(softmax_kernel(), stream, {x, y}, {}, options);
+}
+
+KernelDescription describe_softmax() {
+  return describe(softmax_kernel(), "exp(x) / sum(exp(x)), along the last dimension.",
+                  "softmax of rows");
 }
 
 }  // namespace warpsmith::kernels

@@ -10,9 +10,9 @@ using namespace rows;
 
 void build_swiglu(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
-  const Row gate = team.row_of(team.matrix("gate"));
-  const Row up = team.row_of(team.matrix("up"));
-  const Row y = team.align_to(team.row_of(team.matrix("y")));
+  const Row gate = team.row_of(team.input("gate"));
+  const Row up = team.row_of(team.input("up"));
+  const Row y = team.align_to(team.row_of(team.output("y")));
   const Chunk chunk = team.first_chunk();
   wait_for_earlier_kernels(k, variant);
 
@@ -30,13 +30,13 @@ void build_swiglu(ptx::Builder& k, const Variant& variant) {
 }
 
 const RowKernel& swiglu_kernel() {
-  static const RowKernel description = {
+  static const RowKernel kernel = {
       .name = "swiglu",
-      .operands = {{"gate", Role::input}, {"up", Role::input}, {"y", Role::output}},
+      .tensors = {input_rows("gate"), input_rows("up"), output_rows("y")},
       .scalars = {},
       .share = {.usual = 16, .most = 16, .reduces = false},
       .build = build_swiglu};
-  return description;
+  return kernel;
 }
 
 }  // namespace
@@ -52,6 +52,10 @@ Choices swiglu_choices(const DeviceInfo& device, const RowProblem& problem) {
 void swiglu(const Stream& stream, const Tensor& gate, const Tensor& up, const Tensor& y,
             const RowOptions& options) {
   launch(swiglu_kernel(), stream, {gate, up, y}, {}, options);
+}
+
+KernelDescription describe_swiglu() {
+  return describe(swiglu_kernel(), "silu(gate) * up.", "silu(gate) * up");
 }
 
 }  // namespace warpsmith::kernels

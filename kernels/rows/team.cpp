@@ -1,6 +1,7 @@
 #include "rows/team.hpp"
 
 #include "common/common.hpp"
+#include "rows/operands.hpp"
 
 namespace warpsmith::kernels::rows {
 namespace {
@@ -22,8 +23,8 @@ void wait_for_earlier_kernels(ptx::Builder& k, const Variant& variant) {
 Team::Team(ptx::Builder& k, const Variant& variant)
     : k(k),
       variant_(variant),
-      rows_(k.load_param(u32, "rows")),
-      width_(k.load_param(u32, "width")),
+      rows_(k.load_param(u32, "rows", symbol("rows"))),
+      width_(k.load_param(u32, "width", symbol("width"))),
       row_(k.reg(u32, "row")),
       first_(k.reg(u32, "first")) {
   const int elements = variant.access_elements();
@@ -44,14 +45,27 @@ Team::Team(ptx::Builder& k, const Variant& variant)
   }
 }
 
-Row Team::vector(const std::string& name, std::optional<Type> dtype) const {
-  const Row row = {k.load_param(u64, name), dtype.value_or(variant_.dtype)};
-  k << ptx::mad.wide.u32(row.address, first_, size_of(row.dtype), row.address);
-  return row;
+Row Team::row_at(Reg address, Type dtype) const {
+  k << ptx::mad.wide.u32(address, first_, size_of(dtype), address);
+  return {address, dtype};
 }
 
-Matrix Team::matrix(const std::string& name) const {
-  return {vector(name), k.load_param(u64, name + "_stride")};
+Row Team::vector(const std::string& name) const {
+  return row_at(k.load_tensor(vector_spec(variant_, name)), variant_.dtype);
+}
+
+Matrix Team::matrix(const std::string& name, Direction direction) const {
+  const Reg address = k.load_tensor(matrix_spec(k.signature(), variant_, name, direction));
+  return {row_at(address, variant_.dtype),
+          k.load_param(u64, name + "_stride", stride_bytes(variant_, name))};
+}
+
+Matrix Team::input(const std::string& name) const {
+  return matrix(name, Direction::input);
+}
+
+Matrix Team::output(const std::string& name) const {
+  return matrix(name, Direction::output);
 }
 
 Row Team::row_of(const Matrix& matrix) const {

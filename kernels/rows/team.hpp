@@ -55,9 +55,12 @@ class Team {
   /// Declares the parameters rows and width.
   Team(ptx::Builder& k, const Variant& variant);
 
-  /// Each declares an operand's parameters: a pointer, and for a matrix its row stride.
-  Row vector(const std::string& name, std::optional<Type> dtype = {}) const;
-  Matrix matrix(const std::string& name) const;
+  /// Each declares a tensor and its parameters: a pointer, and for a matrix its row stride.
+  Matrix input(const std::string& name) const;
+  Matrix output(const std::string& name) const;
+  Row vector(const std::string& name) const;
+  /// The row that starts at this address. It changes the register.
+  Row row_at(Reg address, Type dtype) const;
 
   /// The last block's teams may lie beyond the last row. They then access nothing.
   Row row_of(const Matrix& matrix) const;
@@ -102,6 +105,7 @@ class Team {
     Stores stores;
   };
 
+  Matrix matrix(const std::string& name, Direction direction) const;
   Expr row_step() const;
   Reg body_columns() const { return peel_ ? peel_->body : width_; }
   std::optional<Expr> activity(std::optional<Reg> is_active) const;

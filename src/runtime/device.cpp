@@ -11,7 +11,7 @@
 #include "runtime/modules/entry_point.hpp"
 #include "runtime/modules/module_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -95,6 +95,11 @@ LoadedModule Device::load(const std::string& text, const std::string& name) cons
 }
 
 LoadedModule Device::load(const Bundle& bundle) const {
+  if (bundle.is_sequence()) {
+    throw Error(Diagnostic{FindingKind::bundle,
+                           "it has a module for each of its launches; load it as a Kernel",
+                           bundle.name()});
+  }
   return modules_->load(bundle);
 }
 

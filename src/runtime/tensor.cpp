@@ -23,6 +23,14 @@ Extents::Extents(std::span<const std::int64_t> values) : size_(values.size()) {
   std::ranges::copy(values, values_.begin());
 }
 
+std::string to_string(const Extents& extents) {
+  std::string sizes;
+  for (const std::int64_t size : extents) {
+    sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
+  }
+  return "[" + sizes + "]";
+}
+
 std::int64_t Tensor::stride(std::size_t dimension) const {
   if (strides.size() != 0) {
     return strides[dimension];

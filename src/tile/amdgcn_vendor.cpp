@@ -39,29 +39,11 @@ class AmdgcnVendor final : public Vendor {
     return k.typed(u32, k.workgroup_id(axis, where), where)[0];
   }
 
-  Reg pointer_param(const std::string& name, Location where) override {
-    return k.typed(u64, k.load_pointer(name, where))[0];
-  }
+  Signature& signature() override { return k.signature(); }
 
-  // A scalar load reads whole words.
-  std::vector<Expr> param(const std::string& name, const Struct& type, Location where) override {
-    const Type first = type.fields()[0].type;
-    const std::uint32_t start = type.fields().size() == 1 && first != pred
-                                    ? k.argument(first, name, where)
-                                    : k.argument({.name = name, .size = type.size()}, where);
-    std::vector<Expr> values;
-    for (const Struct::Field& field : type.fields()) {
-      const Type own = field.type == pred ? u8 : field.type;
-      const int size = size_of(own);
-      const std::uint32_t offset = start + field.offset;
-      const Gprs words = k.sgprs(ceil_div(size, 4), name, where);
-      k << (size == 8 ? amdgcn::s_load_dwordx2 : amdgcn::s_load_dword)(words, k.arguments(where),
-                                                                       offset / 4 * 4, {}, where);
-      const Reg loaded = k.typed(size < 4 ? b32 : own, words)[0];
-      values.push_back(size < 4 ? cast(own, cast(bits_type(size), loaded >> (offset % 4 * 8)))
-                                : Expr(loaded));
-    }
-    return values;
+  Record load_struct(const std::string& name, const Struct& type,
+                     const std::vector<FieldValue>& values, Location where) override {
+    return k.load_struct(name, type, values, where);
   }
 
   Expr shared(std::uint32_t bytes, std::uint32_t alignment, Location where) override {

@@ -24,7 +24,7 @@ Builder::Builder(std::unique_ptr<Vendor> vendor, int threads, Location where)
     throw Error(FindingKind::launch, fmt::format("a block has 1 to 1024 threads, not {}", threads),
                 where);
   }
-  signature_.block = {static_cast<std::uint32_t>(threads)};
+  signature().block = {static_cast<std::uint32_t>(threads)};
 }
 
 Builder::Builder(ptx::Builder& raw, int threads, Location where)
@@ -172,30 +172,24 @@ Builder::OnBehalfOf::~OnBehalfOf() {
 
 Program build(const std::string& name, std::string_view target, int threads,
               const std::function<void(Builder&)>& body, Location where) {
-  Signature signature;
   if (target.starts_with("gfx")) {
-    amdgcn::ModuleBuilder module(target, {.inserts_waits = true, .pads_code = true}, where);
     const auto kernel = [&](amdgcn::Builder& raw) {
       Builder k(raw, threads, where);
       raw.workgroup_size(k.signature().block, where);
       body(k);
       raw << amdgcn::s_endpgm(amdgcn::Modifiers(), where);
-      signature = k.finished_signature();
+      k.require_grid();
     };
-    module.kernel(name, kernel, where);
-    return {module.text(), name, signature};
+    return amdgcn::build_program(name, target, kernel, where);
   }
-  ptx::ModuleBuilder module(target, {}, where);
   const auto kernel = [&](ptx::Builder& raw) {
     Builder k(raw, threads, where);
     raw.reqntid(k.signature().block, where);
     body(k);
     raw << ptx::ret(where);
-    signature = k.finished_signature();
+    k.require_grid();
   };
-  const ptx::BuiltKernel built = module.kernel(name, kernel, ptx::Linkage::visible, where);
-  signature.shared_bytes = built.dynamic_shared_bytes;
-  return {ptx::emit(module.ir()), name, signature};
+  return ptx::build_program(name, target, kernel, where);
 }
 
 }  // namespace warpsmith::tile

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "support/expr/expr_types.hpp"
+#include "support/parameters.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -21,22 +22,6 @@ std::vector<Expr> strides_of(const TensorSpec& tensor) {
   return tensor.strides.empty() ? packed : tensor.strides;
 }
 
-void require_host_value(const Expr& value, Location where) {
-  for (const Expr* part : post_order(value)) {
-    const ExprNode& node = part->node();
-    if (const auto* wrong = node.as<Mistake>()) {
-      throw Error(FindingKind::type, wrong->message, where);
-    }
-    if (!known(*part) && node.as<Symbol>() == nullptr && node.as<Operation>() == nullptr) {
-      throw Error(FindingKind::type,
-                  fmt::format("the host computes this at each launch, so from symbols and "
-                              "integers, not {}",
-                              to_string(*part)),
-                  where);
-    }
-  }
-}
-
 }  // namespace
 
 std::string Builder::new_parameter(std::string_view wanted, Location where) {
@@ -51,30 +36,29 @@ std::string Builder::new_parameter(std::string_view wanted, Location where) {
   return name;
 }
 
-Reg Builder::parameter(std::string_view name, Type type, Location where) {
+Signature& Builder::signature() {
+  return vendor_->signature();
+}
+
+Reg Builder::parameter(std::string_view name, Type type, const ParameterValue& value,
+                       Location where) {
   const std::string unique = new_parameter(name, where);
-  const Expr value = cast(type, vendor_->param(unique, {{"value", type}}, blame(where))[0]);
-  const auto* reg = value.node().as<Reg>();
-  return reg != nullptr ? *reg : let(value, unique, where);
+  return vendor_->load_struct(unique, {{"value", type}}, {{"value", value}}, blame(where)).regs[0];
 }
 
 Expr Builder::scalar(const std::string& name, Type type, Location where) {
-  signature_.scalars.push_back({name, type});
-  signature_.parameters.emplace_back(pass::Scalar{name});
-  return parameter(name, type, where);
+  return parameter(name, type, ScalarSpec{name, stored_type(type)}, where);
 }
 
 Expr Builder::value(Type type, const Expr& on_host, Location where) {
   if (const std::optional<std::int64_t> number = known(on_host)) {
     return coerce(integer_literal(*number, on_host.type() == u64 ? u64 : s64), type);
   }
-  require_host_value(on_host, blame(where));
   const std::string key = fmt::format("{} {}", to_string(type), to_string(on_host));
   if (!host_values_.contains(key)) {
     const auto* named = on_host.node().as<Symbol>();
     const bool is_plain = named != nullptr && !named->name.ends_with(')');
-    host_values_[key] = parameter(is_plain ? named->name : "value", type, where);
-    signature_.parameters.emplace_back(pass::Value{type, on_host});
+    host_values_[key] = parameter(is_plain ? named->name : "value", type, on_host, where);
   }
   return host_values_[key];
 }
@@ -87,9 +71,7 @@ View Builder::tensor(const TensorSpec& tensor, Location where) {
         fmt::format("'{}' needs a type that memory holds, and a stride for each size", tensor.name),
         blame(where));
   }
-  const Reg address = vendor_->pointer_param(new_parameter(tensor.name, where), blame(where));
-  signature_.tensors.push_back(tensor);
-  signature_.parameters.emplace_back(pass::Pointer{tensor.name});
+  const Reg address = parameter(tensor.name, u64, tensor, where);
   View view = {
       {address, tensor.dtype}, {}, {}, std::max(tensor.alignment / size_of(tensor.dtype), 1)};
   view.may_end_in_a_run = strides.size() < 2;
@@ -120,8 +102,8 @@ void Builder::require(const Expr& condition, std::string reason) {
   const auto is_same = [text = to_string(condition)](const Requirement& earlier) {
     return to_string(earlier.condition) == text && known(earlier.unless) == 0;
   };
-  if (known(condition) != 1 && std::ranges::none_of(signature_.requirements, is_same)) {
-    signature_.requirements.push_back({condition, std::move(reason)});
+  if (known(condition) != 1 && std::ranges::none_of(signature().requirements, is_same)) {
+    signature().requirements.push_back({condition, std::move(reason)});
   }
 }
 
@@ -135,13 +117,15 @@ View Builder::output(const std::string& name, Type dtype, const std::vector<Expr
   return tensor({name, Direction::output, dtype, shape, {}, alignment}, where);
 }
 
-Record Builder::param(const std::string& name, const Struct& type, Location where) {
+Record Builder::param(const std::string& name, const Struct& type,
+                      const std::vector<FieldValue>& values, Location where) {
   const std::string unique = new_parameter(name, where);
+  // On AMD the loaded fields are in SGPRs, which a kernel cannot set.
   const Record copy = record(type, where);
   scope([&] {
-    const std::vector<Expr> values = vendor_->param(unique, type, blame(where));
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      set(copy.regs[i], cast(copy.regs[i].type, values[i]), where);
+    const Record loaded = vendor_->load_struct(unique, type, values, blame(where));
+    for (std::size_t i = 0; i < copy.regs.size(); ++i) {
+      set(copy.regs[i], loaded.regs[i], where);
     }
   });
   return copy;
@@ -149,24 +133,22 @@ Record Builder::param(const std::string& name, const Struct& type, Location wher
 
 Reg Builder::tensor_map(const pass::Map& map, Location where) {
   const std::string name = new_parameter(map.tensor + "_map", where);
-  signature_.parameters.emplace_back(map);
-  return ptx::tensor_map_param(ptx(where), name, blame(where));
+  return ptx::tensor_map_param(ptx(where), name, map, blame(where));
 }
 
 void Builder::grid(const Expr& x, const Expr& y, const Expr& z, Location where) {
   for (const Expr& size : {x, y, z}) {
     require_host_value(size, blame(where));
   }
-  signature_.grid = {x, y, z};
+  signature().grid = {x, y, z};
   has_grid_ = true;
 }
 
-Signature Builder::finished_signature() const {
-  if (first_block_id_ && !has_grid_ && !signature_.tensors.empty()) {
+void Builder::require_grid() {
+  if (first_block_id_ && !has_grid_ && !signature().tensors.empty()) {
     throw Error(FindingKind::launch,
                 "the kernel asks for its block's number, but never calls k.grid", *first_block_id_);
   }
-  return signature_;
 }
 
 }  // namespace warpsmith::tile

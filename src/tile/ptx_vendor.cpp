@@ -24,24 +24,11 @@ class PtxVendor final : public Vendor {
     return std::array{ptx::ctaid.x, ptx::ctaid.y, ptx::ctaid.z}.at(axis);
   }
 
-  Reg pointer_param(const std::string& name, Location where) override {
-    return k.load_param(u64, name, where);
-  }
+  Signature& signature() override { return k.signature(); }
 
-  std::vector<Expr> param(const std::string& name, const Struct& type, Location where) override {
-    const Caller caller(k, where);
-    const Type first = type.fields()[0].type;
-    if (type.fields().size() == 1 && first != pred) {
-      return {k.load_param(first, name)};
-    }
-    const Variable bytes = k.param_bytes(type.size(), type.alignment(), name);
-    std::vector<Expr> values;
-    for (const Struct::Field& field : type.fields()) {
-      const Reg value = k.reg(field.type == pred ? u8 : field.type);
-      k << ptx::ld.param[moved_type(value.type)](value, mem(bytes, field.offset));
-      values.emplace_back(value);
-    }
-    return values;
+  Record load_struct(const std::string& name, const Struct& type,
+                     const std::vector<FieldValue>& values, Location where) override {
+    return k.load_struct(name, type, values, where);
   }
 
   Expr shared(std::uint32_t bytes, std::uint32_t alignment, Location where) override {

@@ -23,9 +23,9 @@ class Vendor {
   virtual Expr thread(Location where) = 0;
   virtual Expr block_id(int axis, Location where) = 0;
 
-  virtual Reg pointer_param(const std::string& name, Location where) = 0;
-  /// One for each field. A `pred` comes as a u8.
-  virtual std::vector<Expr> param(const std::string& name, const Struct& type, Location where) = 0;
+  virtual Signature& signature() = 0;
+  virtual Record load_struct(const std::string& name, const Struct& type,
+                             const std::vector<FieldValue>& values, Location where) = 0;
   virtual Expr shared(std::uint32_t bytes, std::uint32_t alignment, Location where) = 0;
 
   virtual Regs regs(Type type, int count, std::string_view name, Location where) = 0;

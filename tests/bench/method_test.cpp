@@ -3,11 +3,11 @@
 #include <cmath>
 #include <limits>
 
-#include "bench/cublas.hpp"
-#include "bench/gemm_reference.hpp"
-#include "bench/report.hpp"
-#include "bench/row_operations.hpp"
-#include "bench/timing.hpp"
+#include "bench/baselines/cublas.hpp"
+#include "bench/workloads/gemm_reference.hpp"
+#include "bench/method/report.hpp"
+#include "bench/workloads/row_operations.hpp"
+#include "bench/method/timing.hpp"
 #include "embedding/fixtures.hpp"
 #include "harness/harness.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
@@ -106,13 +106,13 @@ int workloads_made = 0;
 TEST_CASE("tune makes one workload for all choices and verifies each choice's own code",
           "[stand-in]") {
   NEEDS_STAND_IN();
-  bench::LibraryKernel kernel = bench::gemm_swiglu_entry();
+  bench::Benchmark kernel = bench::find_benchmark("gemm_swiglu");
   kernel.workload = [](const Stream& stream, const bench::Problem& problem) {
     ++workloads_made;
-    return bench::gemm_swiglu_entry().workload(stream, problem);
+    return bench::find_benchmark("gemm_swiglu").workload(stream, problem);
   };
   kernel.choices = [](const DeviceInfo& device, const bench::Problem& problem) {
-    kernels::Choices choices = bench::gemm_swiglu_entry().choices(device, problem);
+    kernels::Choices choices = bench::find_benchmark("gemm_swiglu").choices(device, problem);
     choices.list.resize(1);
     kernels::EpilogueStep ungated = kernels::epilogues::swiglu();
     ungated.name = "ungated";
@@ -133,7 +133,7 @@ TEST_CASE("tune makes one workload for all choices and verifies each choice's ow
 // The workload calls the library's own function, which must find the choice that is loaded.
 TEST_CASE("a row workload launches the choice that it is given", "[stand-in]") {
   NEEDS_STAND_IN();
-  const bench::LibraryKernel kernel = bench::softmax_entry();
+  const bench::Benchmark kernel = bench::find_benchmark("softmax");
   const Stream stream = Device::cuda().create_stream();
   const kernels::Choices choices = kernel.choices(stream.device().info(), kernel.small);
   const std::unique_ptr<bench::Workload> workload = kernel.workload(stream, kernel.small);
@@ -157,7 +157,7 @@ TEST_CASE("a plan that asks for a workspace is launched with one") {
 }
 
 TEST_CASE("shapes beside the suite have a mean of their own") {
-  const bench::LibraryKernel gemm = bench::gemm_entry();
+  const bench::Benchmark gemm = bench::find_benchmark("gemm");
   bench::Report report;
   const auto add = [&](const bench::Problem& problem, double speed) {
     report.results.push_back({.kernel = &gemm,

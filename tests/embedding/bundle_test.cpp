@@ -1,7 +1,7 @@
 // Bundles, and the JSON of the signatures in them.
 #include <fmt/core.h>
 
-#include "bench/catalog.hpp"
+#include "bench/method/catalog.hpp"
 #include "embedding/fixtures.hpp"
 #include "harness/texts.hpp"
 #include "runtime/binding/formulas.hpp"
@@ -109,7 +109,7 @@ TEST_CASE("a module and its signature may be saved as Windows saves them") {
 }
 
 TEST_CASE("every library kernel's signature survives being stored") {
-  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+  for (const bench::Benchmark& kernel : bench::catalog()) {
     for (const bench::Problem& problem : {kernel.small, kernel.large}) {
       INFO(kernel.name);
       const Bundle bundle(kernel.plan({}, problem).build());

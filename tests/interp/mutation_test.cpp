@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "bench/host_data.hpp"
+#include "bench/workloads/host_data.hpp"
 #include "harness/harness.hpp"
 #include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/support/text.hpp"

@@ -1,6 +1,6 @@
 // The library's kernels for AMD GPUs: they assemble and link, and are right on the CPU device.
 #include "amdgcn/checking.hpp"
-#include "bench/catalog.hpp"
+#include "bench/method/catalog.hpp"
 #include "kernels/gemm_case.hpp"
 #include "kernels/inspect.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
@@ -18,7 +18,7 @@ TEST_CASE("each AMDGCN kernel passes check and assembles and links") {
   NEEDS_TOOL("llvm-mc-22");
   NEEDS_TOOL("ld.lld-22");
   for (const std::string target : targets) {
-    for (const bench::LibraryKernel& kernel : bench::catalog()) {
+    for (const bench::Benchmark& kernel : bench::catalog()) {
       if (kernel.has_amdgcn) {
         INFO(kernel.name << " on " << target);
         Bundle bundle(kernel.plan({.target = target}, kernel.large).build());
@@ -88,7 +88,7 @@ TEST_CASE("the AMDGCN rms_norm serves any width") {
     for (const Type dtype : {f32, f16, bf16}) {
       for (const std::int64_t width : {1, 6, 129, 132, 1024, 2049, 4104, 20000, 20001}) {
         INFO(target << " " << to_string(dtype) << " " << width);
-        CHECK_NOTHROW(bench::rms_norm_entry().workload(stream, {dtype, {3, width}})->verify());
+        CHECK_NOTHROW(bench::find_benchmark("rms_norm").workload(stream, {dtype, {3, width}})->verify());
       }
     }
   }

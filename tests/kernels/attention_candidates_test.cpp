@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "bench/attention_reference.hpp"
+#include "bench/workloads/attention_reference.hpp"
 #include "kernels/inspect.hpp"
 #include "warpsmith/kernels/attention.hpp"
 

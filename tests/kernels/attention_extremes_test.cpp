@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "bench/attention_reference.hpp"
+#include "bench/workloads/attention_reference.hpp"
 #include "harness/harness.hpp"
 
 namespace warpsmith::test {

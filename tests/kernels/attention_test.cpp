@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "bench/attention_reference.hpp"
-#include "bench/catalog.hpp"
+#include "bench/workloads/attention_reference.hpp"
+#include "bench/method/catalog.hpp"
 #include "kernels/inspect.hpp"
 
 namespace warpsmith::test {
@@ -113,8 +113,8 @@ TEST_CASE("attention's schedule covers every causal tile") {
 }
 
 TEST_CASE("attention's bench entries verify their small problems") {
-  for (const bench::LibraryKernel& kernel :
-       {bench::attention_entry(), bench::attention_causal_entry()}) {
+  for (const bench::Benchmark& kernel :
+       {bench::find_benchmark("attention"), bench::find_benchmark("attention_causal")}) {
     CHECK_NOTHROW(kernel.workload(Device::cpu().create_stream(), kernel.small)->verify());
   }
 }

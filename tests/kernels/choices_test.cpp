@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "bench/host_data.hpp"
+#include "bench/workloads/host_data.hpp"
 #include "harness/harness.hpp"
 #include "warpsmith/kernels/attention.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "bench/host_data.hpp"
+#include "bench/workloads/host_data.hpp"
 #include "harness/harness.hpp"
 #include "warpsmith/kernels/gemm.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "bench/catalog.hpp"
+#include "bench/method/catalog.hpp"
 #include "kernels/gemm_case.hpp"
 #include "kernels/inspect.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
@@ -43,7 +43,7 @@ TEST_CASE("every kind of wgmma GEMM assembles with no spill and no lost overlap"
                    {epilogues::alpha_beta(bf16), epilogues::bias(bf16), epilogues::gelu()});
   check_candidates({4096, 4096, 4096}, {epilogues::bias(bf16), epilogues::swiglu()});
   check_candidates({4096, 4096, 4096, e4m3}, {epilogues::row_scales()});
-  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+  for (const bench::Benchmark& kernel : bench::catalog()) {
     for (const bench::Problem& problem : kernel.suite) {
       if (kernel.name.find("gemm") != std::string_view::npos) {
         check_plan(kernel.plan({}, problem));

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "bench/catalog.hpp"
+#include "bench/method/catalog.hpp"
 #include "kernels/gemm_case.hpp"
 
 namespace warpsmith::test {
@@ -19,7 +19,7 @@ void check_shape(const Device& device, const bench::Shape& shape,
                  std::optional<GemmConfig> config = {}) {
   INFO(bench::to_string(shape));
   CHECK_NOTHROW(
-      bench::gemm_entry().workload(device.create_stream(), {bf16, shape, config})->verify());
+      bench::find_benchmark("gemm").workload(device.create_stream(), {bf16, shape, config})->verify());
 }
 
 TEST_CASE("gemm matches float64 on whole and ragged tiles") {

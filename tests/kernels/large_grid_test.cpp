@@ -1,8 +1,8 @@
 // Problems with more blocks than one axis of a grid takes.
 #include <algorithm>
 
-#include "bench/catalog.hpp"
-#include "bench/host_data.hpp"
+#include "bench/method/catalog.hpp"
+#include "bench/workloads/host_data.hpp"
 #include "harness/harness.hpp"
 #include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
@@ -63,7 +63,7 @@ TEST_CASE("the AMD kernels accept any count of batches or rows below 2^31") {
 
 TEST_CASE("the AMD rms_norm is right on more rows than grid y takes") {
   const Stream stream = Device::cpu({.target = "gfx942"}).create_stream();
-  CHECK_NOTHROW(bench::rms_norm_entry().workload(stream, {f32, {65537, 1}})->verify());
+  CHECK_NOTHROW(bench::find_benchmark("rms_norm").workload(stream, {f32, {65537, 1}})->verify());
 }
 
 // A GEMM of 65,536 tiles is too slow for the CPU device, so this folds a small grid as a large one

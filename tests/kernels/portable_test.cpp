@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "bench/catalog.hpp"
+#include "bench/method/catalog.hpp"
 #include "kernels/inspect.hpp"
 #include "tile/running.hpp"
 #include "warpsmith/kernels/histogram.hpp"
@@ -47,7 +47,7 @@ struct Operand {
 TEST_CASE("each portable kernel assembles for each target") {
   NEEDS_TOOL("ptxas");
   int count = 0;
-  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+  for (const bench::Benchmark& kernel : bench::catalog()) {
     if (kernel.summary.starts_with("portable")) {
       ++count;
       for (const std::string target : {"sm_80", "sm_90a", "gfx942"}) {

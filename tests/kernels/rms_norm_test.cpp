@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "bench/row_workload.hpp"
+#include "bench/workloads/row_workload.hpp"
 #include "harness/harness.hpp"
 
 namespace warpsmith::test {

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <set>
 
-#include "bench/row_workload.hpp"
+#include "bench/workloads/row_workload.hpp"
 #include "kernels/inspect.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"

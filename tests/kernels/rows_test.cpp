@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "bench/row_workload.hpp"
+#include "bench/workloads/row_workload.hpp"
 #include "harness/harness.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"

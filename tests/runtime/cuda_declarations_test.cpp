@@ -9,7 +9,7 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 
-#include "bench/cublas_lt.hpp"
+#include "bench/baselines/cublas_lt.hpp"
 #include "runtime/convention.hpp"
 #include "runtime/cuda/cuda_context.hpp"
 #include "runtime/gpu/gpu_calls.hpp"

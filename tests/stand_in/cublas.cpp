@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include "bench/cublas_lt.hpp"
+#include "bench/baselines/cublas_lt.hpp"
 #include "stand_in/state.hpp"
 
 namespace stand_in {

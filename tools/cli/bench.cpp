@@ -4,8 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "bench/report.hpp"
+#include "bench/host/build_time.hpp"
+#include "bench/output/report_files.hpp"
 #include "common.hpp"
+#include "named_kernels.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -13,22 +15,21 @@ namespace warpsmith::cli {
 namespace {
 
 using bench::Job;
-using bench::LibraryKernel;
-using kernels::Tuning;
+using bench::Benchmark;
 
 // With no name given, a shape picks the first kernel that has its rank.
-std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
-  std::vector<const LibraryKernel*> kernels;
+std::vector<const Benchmark*> chosen_kernels(const BenchOptions& options) {
+  std::vector<const Benchmark*> kernels;
   kernels.reserve(options.kernels.size());
   for (const std::string& name : options.kernels) {
-    kernels.push_back(&find_kernel(name));
+    kernels.push_back(&bench::find_benchmark(find_kernel(name).name));
   }
   if (!kernels.empty()) {
     return kernels;
   }
   const std::string& shape = options.problem.shape;
   const std::string& dtype = options.problem.dtype;
-  for (const LibraryKernel& kernel : bench::catalog()) {
+  for (const Benchmark& kernel : bench::catalog()) {
     const bool is_first_of_rank =
         kernels.empty() && split(shape, 'x').size() == kernel.large.shape.size();
     const bool takes_type =
@@ -43,7 +44,7 @@ std::vector<const LibraryKernel*> chosen_kernels(const BenchOptions& options) {
   return kernels;
 }
 
-std::vector<bench::Problem> problems_of(const LibraryKernel& kernel, const BenchOptions& options) {
+std::vector<bench::Problem> problems_of(const Benchmark& kernel, const BenchOptions& options) {
   if (!options.problem.shape.empty() || options.is_small) {
     return {options.is_small ? kernel.small : kernel.large};
   }
@@ -56,7 +57,7 @@ std::vector<bench::Problem> problems_of(const LibraryKernel& kernel, const Bench
 
 // Each is planned here, so that a problem which is refused costs no time on the GPU. What only
 // this GPU cannot run is skipped, unless the user has named it to be run.
-std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels,
+std::vector<Job> plan_jobs(const std::vector<const Benchmark*>& kernels,
                            const BenchOptions& options, bench::Report& report) {
   const DeviceInfo device = report.device.value_or(DeviceInfo());
   std::optional<Tuning> tuning;
@@ -64,7 +65,7 @@ std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels,
     tuning = Tuning::read(options.tuning_path);
   }
   std::vector<Job> jobs;
-  for (const LibraryKernel* kernel : kernels) {
+  for (const Benchmark* kernel : kernels) {
     for (const bench::Problem& problem : problems_of(*kernel, options)) {
       Job job = {kernel, apply(options.problem, *kernel, problem)};
       if (const std::optional<std::string> reason = why_not_on(device, *kernel, job.problem)) {
@@ -74,8 +75,8 @@ std::vector<Job> plan_jobs(const std::vector<const LibraryKernel*>& kernels,
         report.skipped.push_back({job, *reason});
         continue;
       }
-      if (tuning && kernel->choices != nullptr) {
-        const kernels::Choices choices = kernel->choices(device, job.problem);
+      if (tuning && kernel->has_choices()) {
+        const Choices choices = kernel->choices(device, job.problem);
         job.choice = tuning->pick(device, choices);
       }
       jobs.push_back(job);
@@ -117,9 +118,12 @@ std::vector<bench::FrontEndResult> measure_parser() {
 
 std::vector<bench::CpuDeviceResult> measure_cpu_device() {
   std::fflush(stdout);
-  const std::vector results = {bench::gemm_on_cpu_device(512), bench::gemm_on_cpu_device(1024),
-                               bench::vector_add_on_cpu_device(1'000'000),
-                               bench::vector_add_on_cpu_device(8'000'000)};
+  const Benchmark& gemm = bench::find_benchmark("gemm");
+  const Benchmark& add = bench::find_benchmark("vector_add");
+  const std::vector results = {measure_on_cpu_device(gemm, {bf16, {512, 512, 512}}),
+                               measure_on_cpu_device(gemm, {bf16, {1024, 1024, 1024}}),
+                               measure_on_cpu_device(add, {f32, {1'000'000}}),
+                               measure_on_cpu_device(add, {f32, {8'000'000}})};
   for (const bench::CpuDeviceResult& result : results) {
     fmt::print("  CPU device, {} {}: {:.2f} s, its own memory {:.1f} times the buffers\n",
                result.kernel, bench::to_string(result.shape), result.seconds, result.shadow_ratio);
@@ -135,10 +139,10 @@ bench::LaunchCost measure_launches(const Device& gpu) {
   return cost;
 }
 
-void measure_host(const std::vector<const LibraryKernel*>& kernels, const BenchOptions& options,
+void measure_host(const std::vector<const Benchmark*>& kernels, const BenchOptions& options,
                   bench::Report& report) {
   fmt::print("Host\n");
-  for (const LibraryKernel* kernel : kernels) {
+  for (const Benchmark* kernel : kernels) {
     report.builds.push_back({kernel, bench::measure_build(*kernel)});
     fmt::print("  build, check and emit {}: {:.0f} us\n", kernel->name,
                report.builds.back().microseconds);
@@ -177,7 +181,7 @@ int benchmark(const BenchOptions& options) {
   }
   bench::Report report = gpu ? bench::report_for(gpu->info()) : bench::Report();
   const auto kernels =
-      options.launch_only ? std::vector<const LibraryKernel*>() : chosen_kernels(options);
+      options.launch_only ? std::vector<const Benchmark*>() : chosen_kernels(options);
   const std::vector<Job> jobs = plan_jobs(kernels, options, report);
   if (options.list_only) {
     report.planned = jobs;

@@ -50,6 +50,7 @@ struct EmitOptions {
   std::string kernel;
   std::string target;
   ProblemOptions problem;
+  std::optional<std::size_t> launch;  ///< Counted from 1.
   bool list = false;
   bool signature = false;
 };
@@ -61,7 +62,7 @@ struct CompileOptions {
   std::string output;
   ProblemOptions problem;
   std::vector<std::string> signature_paths;
-  bool ptx_only = false;
+  bool text_only = false;
   bool line_info = false;
 };
 int compile(const CompileOptions& options);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <functional>
-#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -11,32 +9,9 @@
 #include "input.hpp"
 #include "warpsmith/amdgcn/builder.hpp"
 #include "warpsmith/support/files.hpp"
-#include "warpsmith/support/text.hpp"
+#include "warpsmith/ptx/target.hpp"
 
 namespace warpsmith::cli {
-namespace {
-
-bench::Shape parse_shape(const std::string& text, const bench::LibraryKernel& kernel) {
-  bench::Shape shape;
-  bool is_valid = true;
-  for (const std::string_view part : split(text, 'x')) {
-    shape.push_back(parse_number<std::int64_t>(part).value_or(0));
-    is_valid = is_valid && shape.back() > 0;
-  }
-  if (!is_valid || shape.size() != kernel.large.shape.size()) {
-    fail_usage(fmt::format("--shape for {} is {} with sizes of 1 or more, such as {}, not '{}'",
-                           kernel.name, kernel.shape_names, bench::to_string(kernel.large.shape),
-                           text));
-  }
-  // Counts of elements and of operations are 64-bit integers.
-  if (std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>()) > 0x1p62) {
-    throw Error(FindingKind::limit,
-                fmt::format("the sizes of {} multiply to more than 2^62", text));
-  }
-  return shape;
-}
-
-}  // namespace
 
 void fail_usage(std::string message) {
   throw Error(FindingKind::usage, std::move(message));
@@ -86,33 +61,6 @@ bool is_due(const std::string& output, Progress progress) {
   return !output.empty() && (progress == Progress::complete || !is_stream(output));
 }
 
-const bench::LibraryKernel& find_kernel(const std::string& name) {
-  std::vector<std::string> names;
-  for (const bench::LibraryKernel& kernel : bench::catalog()) {
-    if (kernel.name == name) {
-      return kernel;
-    }
-    names.emplace_back(kernel.name);
-  }
-  fail_usage(fmt::format("there is no kernel '{}'; use {}", name, one_of(names)));
-}
-
-bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& kernel,
-                     bench::Problem problem) {
-  if (!options.dtype.empty()) {
-    const std::optional<Type> dtype = element_type_named(options.dtype);
-    if (!dtype) {
-      fail_usage(
-          fmt::format("--dtype is a type such as f32, f16 or bf16, not '{}'", options.dtype));
-    }
-    problem.dtype = *dtype;
-  }
-  if (!options.shape.empty()) {
-    problem.shape = parse_shape(options.shape, kernel);
-  }
-  return problem;
-}
-
 std::optional<Device> find_gpu(const std::string& name, std::string& why_none) {
   if (name.starts_with("cpu")) {
     fail_usage("kernels are timed on a GPU, so --device is cuda or hip");
@@ -140,17 +88,6 @@ void require_target(const std::string& target) {
   } catch (const Error& error) {
     fail_usage(error.diagnostic().message);
   }
-}
-
-Program build_kernel(const std::string& name, const std::string& target,
-                     const ProblemOptions& problem) {
-  const bench::LibraryKernel& kernel = find_kernel(name);
-  require_target(target);
-  const Plan plan = kernel.plan({.target = target}, apply(problem, kernel, kernel.large));
-  if (!plan.note.empty()) {
-    note(plan.note);
-  }
-  return plan.build();
 }
 
 void Tally::fail(const std::exception& error) {

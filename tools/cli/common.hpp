@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "bench/catalog.hpp"
 #include "commands.hpp"
 
 namespace warpsmith::cli {
@@ -30,21 +29,11 @@ enum class Progress : std::uint8_t { partial, complete };
 /// or hang loses nothing. A stream cannot be rewritten, and gets only the complete result.
 bool is_due(const std::string& output, Progress progress);
 
-const bench::LibraryKernel& find_kernel(const std::string& name);
-
-/// `problem`, with whatever the options give in place of its own.
-bench::Problem apply(const ProblemOptions& options, const bench::LibraryKernel& kernel,
-                     bench::Problem problem);
-
 /// The GPU that `--device` names, or with no name the first of either vendor. If there is none of
 /// those, `why_none` gets the reasons.
 std::optional<Device> find_gpu(const std::string& name, std::string& why_none);
 
 void require_target(const std::string& target);
-
-/// A library kernel's variant for the problem, which is by default its large one.
-Program build_kernel(const std::string& name, const std::string& target,
-                     const ProblemOptions& problem);
 
 /// Counts the items of a command that goes on after a failure.
 class Tally {

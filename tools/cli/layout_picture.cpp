@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "support/bits.hpp"
+#include "bench/output/svg.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -35,23 +35,16 @@ std::string conflicts_of(const Fragment& fragment, const Layout& layout, Type dt
   return verdict(tile::bank_conflicts(fragment, run, layout, dtype));
 }
 
-std::string text_at(int x, int y, std::string_view style, std::string_view text) {
-  return fmt::format("<text x='{}' y='{}' {}>{}</text>\n", x, y, style, text);
-}
-
-std::string svg_of(const Picture::Square& square, int x, int y) {
+void draw_square(bench::Svg& svg, const Picture::Square& square, int x, int y) {
   const int middle = x + square_width / 2;
-  std::string svg =
-      fmt::format("<rect x='{}' y='{}' width='{}' height='{}' fill='{}' stroke='#fff'/>\n", x, y,
-                  square_width, square_height, colours.at(square.colour % colours.size()));
+  svg.rectangle(x, y, square_width, square_height,
+                fmt::format("fill='{}' stroke='#fff'", colours.at(square.colour % colours.size())));
   if (square.is_in_conflict) {
-    svg += fmt::format(
-        "<rect x='{}' y='{}' width='{}' height='{}' fill='none' stroke='#c00' "
-        "stroke-width='2'/>\n",
-        x + 2, y + 2, square_width - 4, square_height - 4);
+    svg.rectangle(x + 2, y + 2, square_width - 4, square_height - 4,
+                  "fill='none' stroke='#c00' stroke-width='2'");
   }
-  return svg + text_at(middle, y + 14, "text-anchor='middle' font-size='11'", square.label) +
-         text_at(middle, y + 25, "text-anchor='middle' font-size='9' fill='#444'", square.detail);
+  svg.text(middle, y + 14, square.label, "text-anchor='middle' font-size='11'");
+  svg.text(middle, y + 25, square.detail, "text-anchor='middle' font-size='9' fill='#444'");
 }
 
 }  // namespace
@@ -62,7 +55,8 @@ Picture picture_of(const std::string& name, const Fragment& fragment, Type dtype
       fmt::format("{}: {} of {}, in {} threads", name, to_string(fragment.shape()),
                   to_string(dtype), fragment.threads()),
       {"T is the thread, and v the number of its value. Copied to or from shared memory:"}};
-  const auto width = static_cast<int>(align_up(columns, 128 / size_of(dtype)));
+  const int in_128_bytes = 128 / size_of(dtype);
+  const int width = ceil_div(columns, in_128_bytes) * in_128_bytes;
   const Layout swizzled = tile::SharedLayout(dtype, {rows, width}, Swizzle::bytes128).layout();
   for (const auto& [kind, layout] :
        {std::pair("rows of a multiple of 128 bytes", Layout::row_major({rows, width})),
@@ -135,26 +129,24 @@ std::string to_svg(const Picture& picture) {
   const int top = line_height * static_cast<int>(picture.notes.size() + 4);
   const int width = std::max(2 * margin + columns * square_width, 680);
   const int height = top + static_cast<int>(picture.rows.size()) * square_height + margin / 2;
-  std::string svg = fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-      "font-family='sans-serif' font-size='12'>\n<rect width='100%' height='100%' fill='#fff'/>\n",
-      width, height);
-  svg += text_at(margin, 24, "font-size='14' font-weight='bold'", picture.title);
+  bench::Svg svg(width, height, 12);
+  svg.text(margin, 24, picture.title, "font-size='14' font-weight='bold'");
   for (int i = 0; i < std::ssize(picture.notes); ++i) {
-    svg += text_at(margin, 46 + i * line_height, "", picture.notes[i]);
+    svg.text(margin, 46 + i * line_height, picture.notes[i]);
   }
   for (int c = 0; c < columns; ++c) {
-    svg += text_at(margin + c * square_width + square_width / 2, top - 6,
-                   "text-anchor='middle' fill='#666'", std::to_string(c * picture.column_step));
+    const int middle = margin + c * square_width + square_width / 2;
+    svg.text(middle, top - 6, std::to_string(c * picture.column_step),
+             "text-anchor='middle' fill='#666'");
   }
   for (int r = 0; r < std::ssize(picture.rows); ++r) {
     const int y = top + r * square_height;
-    svg += text_at(margin - 6, y + 19, "text-anchor='end' fill='#666'", std::to_string(r));
+    svg.text(margin - 6, y + 19, std::to_string(r), "text-anchor='end' fill='#666'");
     for (int c = 0; c < columns; ++c) {
-      svg += svg_of(picture.rows[r][c], margin + c * square_width, y);
+      draw_square(svg, picture.rows[r][c], margin + c * square_width, y);
     }
   }
-  return svg + "</svg>\n";
+  return svg.document();
 }
 
 }  // namespace warpsmith::cli

@@ -102,6 +102,8 @@ class CommandLine {
     command.add_option("KERNEL", emit_.kernel, "Its name");
     command.add_option("--target", emit_.target, "The architecture, such as sm_90a");
     add_problem(command, emit_.problem);
+    command.add_option("--launch", emit_.launch, "Which of its launches; by default, the first")
+        ->check(CLI::PositiveNumber);
     command.add_flag("--list", emit_.list, "Name the kernels");
     command.add_flag("--signature", emit_.signature, "Print its signature instead, as JSON");
     command.callback([this] { status_ = emit(emit_); });
@@ -117,10 +119,10 @@ class CommandLine {
     command
         .add_option("--signature", compile_.signature_paths, "A JSON file, once for each kernel")
         ->allow_extra_args(false);
-    CLI::Option* ptx_only = command.add_flag("--ptx-only,--text-only", compile_.ptx_only,
+    CLI::Option* text_only = command.add_flag("--text-only", compile_.text_only,
                                              "Leave out the machine code, and need no assembler");
     command.add_flag("--line-info", compile_.line_info, "Map the code to lines, for a profiler")
-        ->excludes(ptx_only);
+        ->excludes(text_only);
     command.callback([this] { status_ = compile(compile_); });
   }
 

@@ -3,20 +3,19 @@
 
 #include <fmt/core.h>
 
-#include "bench/report.hpp"
+#include "bench/output/report_files.hpp"
 #include "common.hpp"
+#include "named_kernels.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {
 
-using kernels::Tuning;
-
 constexpr std::size_t default_candidates = 12;
 
 std::vector<bench::Problem> problems_of(const TuneOptions& options,
-                                        const bench::LibraryKernel& kernel) {
+                                        const bench::Benchmark& kernel) {
   std::vector<bench::Problem> problems;
   for (const bench::Problem& problem :
        options.shapes.empty() ? kernel.suite : std::vector<bench::Problem>()) {
@@ -37,7 +36,7 @@ bench::TuningLimits limits_of(const TuneOptions& options) {
 }
 
 // If a candidate hangs or faults, the last of these lines names it.
-void announce(const kernels::Choice& choice) {
+void announce(const Choice& choice) {
   print_error("  trying " + choice.config);
 }
 
@@ -81,8 +80,8 @@ void save(const bench::Report& report, const TuneOptions& options, Progress prog
 }  // namespace
 
 int tune(const TuneOptions& options) {
-  const bench::LibraryKernel& kernel = find_kernel(options.kernel);
-  if (kernel.choices == nullptr) {
+  const bench::Benchmark& kernel = bench::find_benchmark(find_kernel(options.kernel).name);
+  if (!kernel.has_choices()) {
     fail_usage(
         fmt::format("'{}' has nothing to tune: its variant follows from its sizes", kernel.name));
   }

@@ -1,5 +1,6 @@
 // PyTorch's plain eager call. It asks PyTorch only what Python could, but in a third of the time.
 #include <optional>
+#include <utility>
 
 #include <nanobind/stl/string_view.h>
 
@@ -14,8 +15,9 @@ namespace nb = nanobind;
 
 // The objects are never released: they last as long as PyTorch does.
 struct Torch {
-  explicit Torch(const nb::module_& torch)
-      : tensor_type(keep(torch.attr("Tensor"))),
+  Torch(const nb::module_& torch, nb::object new_workspace)
+      : new_workspace(keep(std::move(new_workspace))),
+        tensor_type(keep(torch.attr("Tensor"))),
         parameter_type(keep(torch.attr("nn").attr("Parameter"))),
         is_grad_enabled(keep(torch.attr("is_grad_enabled"))),
         count_dispatch_modes(keep(torch.attr("_C").attr("_len_torch_dispatch_stack"))),
@@ -27,6 +29,7 @@ struct Torch {
 
   static nb::handle keep(nb::object object) { return object.release(); }
 
+  nb::handle new_workspace;
   nb::handle tensor_type;
   nb::handle parameter_type;
   nb::handle is_grad_enabled;
@@ -79,7 +82,7 @@ bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64
     }
     overwritten >>= 1U;
   }
-  launch_objects(key, tensors, written, fresh, scalars, std::nullopt);
+  launch_objects(key, tensors, written, fresh, scalars, std::nullopt, torch->new_workspace);
   issue_warnings();
   return true;
 }
@@ -87,7 +90,8 @@ bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64
 }  // namespace
 
 void add_eager(nb::module_& module) {
-  module.def("serve_torch", [](const nb::module_& imported) { torch.emplace(imported); });
+  module.def("serve_torch", [](const nb::module_& imported, nb::object new_workspace) {
+ torch.emplace(imported, std::move(new_workspace)); });
   module.def("launch_if_plain", launch_if_plain);
 }
 

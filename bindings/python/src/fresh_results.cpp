@@ -1,14 +1,13 @@
 #include "fresh_results.hpp"
 
-#include "interp/memory/global_memory.hpp"
-#include "runtime/binding/footprint.hpp"
+#include "warpsmith/runtime/cpu_host.hpp"
 
 namespace warpsmith::python {
 namespace {
 
 // With any padding between its rows, which is the tensor's own too. No allocator gives a negative
 // stride.
-std::span<std::byte> bytes_of(const Tensor& tensor) {
+std::span<std::byte> memory_of(const Tensor& tensor) {
   std::int64_t last = 0;
   for (std::size_t d = 0; d < tensor.shape.size(); ++d) {
     last += (tensor.shape[d] - 1) * tensor.stride(d);
@@ -22,7 +21,7 @@ void for_each_fresh(std::span<const Tensor> tensors, std::uint64_t fresh, Device
                     const F& act) {
   for (const Tensor& tensor : tensors) {
     if ((fresh & 1U) != 0 && tensor.device == device && !is_empty(tensor)) {
-      act(bytes_of(tensor));
+      act(memory_of(tensor));
     }
     fresh >>= 1U;
   }
@@ -31,7 +30,7 @@ void for_each_fresh(std::span<const Tensor> tensors, std::uint64_t fresh, Device
 }  // namespace
 
 void mark_unwritten(std::span<const Tensor> tensors, std::uint64_t fresh) {
-  for_each_fresh(tensors, fresh, DeviceId(), interp::GlobalMemory::fill_with_poison);
+  for_each_fresh(tensors, fresh, DeviceId(), warpsmith::mark_unwritten);
 }
 
 void clear(const Stream& stream, std::span<const Tensor> tensors, std::uint64_t fresh) {

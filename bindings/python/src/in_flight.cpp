@@ -16,6 +16,7 @@ namespace nb = nanobind;
 struct Launch {
   Event end;
   nb::object tensors;
+  nb::object workspace;
 };
 
 // The GIL guards it.
@@ -59,7 +60,7 @@ void hold_until_done(LaunchPlace place, nb::object tensors, nb::object workspace
   const Event end = stream.device().create_event();
   stream.record(end);
   held().by_stream[{place.device.kind, place.device.index, place.stream}].push_back(
-      {end, std::move(tensors)});
+      {end, std::move(tensors), std::move(workspace)});
   take_ended();
 }
 

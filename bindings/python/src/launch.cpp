@@ -2,12 +2,11 @@
 
 #include <bit>
 
-#include "bindings/c/arguments.hpp"
 #include "registry.hpp"
 #include "tensors.hpp"
+#include "warpsmith/runtime/arguments.hpp"
 
 namespace warpsmith::python {
-namespace {
 
 namespace nb = nanobind;
 
@@ -24,13 +23,11 @@ Number number_of(nb::handle scalar) {
   return number_of(nb::module_::import_("warpsmith._scalars").attr("as_number")(scalar));
 }
 
-}  // namespace
-
-LaunchPlace launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
-                           std::uint64_t fresh, const nb::tuple& scalars,
-                           std::optional<std::uintptr_t> stream) {
+Launched launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
+                        std::uint64_t fresh, const nb::tuple& scalars,
+                        std::optional<std::uintptr_t> stream, nb::handle new_workspace) {
   Views views(stream ? std::optional(std::bit_cast<void*>(*stream)) : std::nullopt);
-  capi::Arguments arguments;
+  KernelArguments arguments;
   for (const nb::handle tensor : tensors) {
     arguments.add(views.view(tensor, arguments.tensors().size(), (written & 1U) != 0));
     written >>= 1U;
@@ -42,10 +39,24 @@ LaunchPlace launch_objects(std::string_view key, const nb::tuple& tensors, std::
     throw Error(FindingKind::argument, "a launch needs a tensor, to say which device it is for");
   }
   const DeviceId device = arguments.tensors()[0].device;
+  const Callee callee(key);
+  nb::object workspace = nb::none();
+  if (callee.takes_workspace()) {
+    const std::size_t bytes = [&] {
+      const nb::gil_scoped_release unlocked;
+      return callee.workspace_bytes(device, arguments.tensors(), arguments.scalars());
+    }();
+    const std::size_t position = arguments.tensors().size();
+    workspace = new_workspace(tensors[0], bytes);
+    arguments.add(views.view(workspace, position, true));
+    fresh |= position < 64 ? std::uint64_t{1} << position : 0;
+  }
   void* native = device.kind == DeviceKind::cpu ? nullptr : views.stream();
-  const nb::gil_scoped_release unlocked;
-  launch(key, device, native, arguments.tensors(), fresh, arguments.scalars());
-  return {device, native};
+  {
+    const nb::gil_scoped_release unlocked;
+    callee.launch(device, native, arguments.tensors(), fresh, arguments.scalars());
+  }
+  return {{device, native}, std::move(workspace)};
 }
 
 }  // namespace warpsmith::python

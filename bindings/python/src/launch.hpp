@@ -6,7 +6,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "warpsmith/runtime/tensor.hpp"
+#include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith::python {
 
@@ -15,10 +15,18 @@ struct LaunchPlace {
   void* stream;
 };
 
+struct Launched {
+  LaunchPlace place;
+  nanobind::object workspace;  ///< None if the kernel takes none.
+};
+
+Number number_of(nanobind::handle scalar);
+
 /// `written` has a bit for each tensor that the kernel writes, the first lowest, and `fresh` for
-/// each that was allocated for this call. The caller then calls `issue_warnings`.
-LaunchPlace launch_objects(std::string_view key, const nanobind::tuple& tensors,
-                           std::uint64_t written, std::uint64_t fresh,
-                           const nanobind::tuple& scalars, std::optional<std::uintptr_t> stream);
+/// each that was allocated for this call. If the kernel takes a workspace, that is made by
+/// `new_workspace(first_tensor, bytes)`. The caller then calls `issue_warnings`.
+Launched launch_objects(std::string_view key, const nanobind::tuple& tensors, std::uint64_t written,
+                        std::uint64_t fresh, const nanobind::tuple& scalars,
+                        std::optional<std::uintptr_t> stream, nanobind::handle new_workspace);
 
 }  // namespace warpsmith::python

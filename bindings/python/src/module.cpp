@@ -2,7 +2,6 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
-#include "bindings/c/library.hpp"
 #include "in_flight.hpp"
 #include "launch.hpp"
 #include "parts.hpp"
@@ -10,6 +9,7 @@
 #include "tensors.hpp"
 #include "turns.hpp"
 #include "warnings.hpp"
+#include "warpsmith/runtime/arguments.hpp"
 
 namespace warpsmith::python {
 namespace {
@@ -41,16 +41,17 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 void launch_on_own_stream(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
                           std::uint64_t fresh, const nb::tuple& scalars,
-                          std::optional<std::uintptr_t> stream) {
-  launch_objects(key, tensors, written, fresh, scalars, stream);
+                          std::optional<std::uintptr_t> stream, nb::handle new_workspace) {
+  launch_objects(key, tensors, written, fresh, scalars, stream, new_workspace);
   issue_warnings();
 }
 
 void launch_and_hold(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
                      std::uint64_t fresh, const nb::tuple& scalars,
-                     std::optional<std::uintptr_t> stream, nb::object workspace) {
-  hold_until_done(launch_objects(key, tensors, written, fresh, scalars, stream), tensors,
-                  std::move(workspace));
+                     std::optional<std::uintptr_t> stream, nb::handle new_workspace) {
+  const auto [place, workspace] =
+      launch_objects(key, tensors, written, fresh, scalars, stream, new_workspace);
+  hold_until_done(place, tensors, workspace);
   issue_warnings();
 }
 
@@ -61,21 +62,27 @@ nb::tuple describe(nb::handle object) {
   for (const std::int64_t size : tensor.shape) {
     shape.append(size);
   }
-  return nb::make_tuple(nb::tuple(shape), to_string(tensor.dtype), tensor.device.kind,
-                        tensor.device.index);
+  return nb::make_tuple(nb::tuple(shape), to_string(tensor.dtype));
 }
 
-std::size_t workspace_bytes(std::string_view key, const nb::tuple& shape, std::string_view dtype,
+// For a tracer, which has only a shape and a type for each tensor.
+std::size_t workspace_bytes(std::string_view key, const nb::tuple& tensors, const nb::tuple& scalars,
                             DeviceKind kind, int index) {
-  std::vector<std::int64_t> sizes;
-  for (const nb::handle size : shape) {
-    sizes.push_back(nb::cast<std::int64_t>(size));
+  KernelArguments arguments;
+  for (const nb::handle tensor : tensors) {
+    std::vector<std::int64_t> sizes;
+    for (const nb::handle size : nb::object(tensor[0])) {
+      sizes.push_back(nb::cast<std::int64_t>(size));
+    }
+    const Type dtype = element_type_named(nb::cast<std::string_view>(tensor[1])).value();
+    arguments.add(Tensor{.dtype = dtype, .shape = Extents(sizes)});
   }
-  const Tensor first = {.dtype = element_type_named(dtype).value(), .shape = Extents(sizes)};
+  for (const nb::handle scalar : scalars) {
+    arguments.add(number_of(scalar));
+  }
+  const Callee callee(key);
   const nb::gil_scoped_release unlocked;
-  const Turn turn(kind);
-  const Device device = device_for({kind, index});
-  return capi::library_workspace_bytes(key, device.info(), {&first, 1});
+  return callee.workspace_bytes({kind, index}, arguments.tensors(), arguments.scalars());
 }
 
 }  // namespace
@@ -95,16 +102,17 @@ NB_MODULE(_core, module) {
       .value("cuda", DeviceKind::cuda)
       .value("hip", DeviceKind::hip);
   module.def("launch", launch_on_own_stream, "key"_a, "tensors"_a, "written"_a, "fresh"_a,
-             "scalars"_a, "stream"_a.none());
+             "scalars"_a, "stream"_a.none(), "new_workspace"_a);
   module.def("launch_and_hold", launch_and_hold, "key"_a, "tensors"_a, "written"_a, "fresh"_a,
-             "scalars"_a, "stream"_a.none(), "workspace"_a.none());
+             "scalars"_a, "stream"_a.none(), "new_workspace"_a);
   module.def("describe", describe, "tensor"_a.none());
-  module.def("workspace_bytes", workspace_bytes, "key"_a, "shape"_a, "dtype"_a, "kind"_a,
-             "index"_a);
+  module.def("workspace_bytes", workspace_bytes, "key"_a, "tensors"_a, "scalars"_a, "kind"_a, "index"_a);
+  module.def("takes_workspace", [](std::string_view key) { return Callee(key).takes_workspace(); });
   module.def("close_all", [] {
     release_held_tensors();
     close_all();
   });
+  add_descriptions(module);
   add_eager(module);
   add_signatures(module);
   add_text(module);

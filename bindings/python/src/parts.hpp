@@ -7,6 +7,7 @@
 
 namespace warpsmith::python {
 
+void add_descriptions(nanobind::module_& module);
 void add_eager(nanobind::module_& module);
 void add_signatures(nanobind::module_& module);
 void add_text(nanobind::module_& module);

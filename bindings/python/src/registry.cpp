@@ -8,11 +8,10 @@
 
 #include <fmt/core.h>
 
-#include "bindings/c/library.hpp"
 #include "fresh_results.hpp"
-#include "runtime/modules/entry_point.hpp"
-#include "support/host/stored_file.hpp"
 #include "turns.hpp"
+#include "warpsmith/kernels/library.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::python {
 namespace {
@@ -58,11 +57,8 @@ void unload_dropped(const Stream& stream) {
 
 class UserKernel {
  public:
-  UserKernel(std::string key, Bundle bundle, std::string entry, bool has_variables)
-      : key_(std::move(key)),
-        bundle_(std::move(bundle)),
-        entry_(std::move(entry)),
-        has_variables_(has_variables) {}
+  UserKernel(std::string key, Bundle bundle, std::string entry)
+      : key_(std::move(key)), bundle_(std::move(bundle)), entry_(std::move(entry)) {}
   UserKernel(const UserKernel&) = delete;
   UserKernel& operator=(const UserKernel&) = delete;
 
@@ -79,7 +75,7 @@ class UserKernel {
     }
   }
 
-  bool has_variables() const { return has_variables_; }
+  const Bundle& bundle() const { return bundle_; }
 
   Kernel on(const Stream& stream) {
     const DeviceKey device = key_of(stream.device().info().id);
@@ -99,7 +95,6 @@ class UserKernel {
   std::string key_;
   Bundle bundle_;
   std::string entry_;
-  bool has_variables_;
   std::mutex mutex_;
   std::map<DeviceKey, Kernel> loaded_;
 };
@@ -114,8 +109,8 @@ Device device_for(DeviceId id) {
 }
 
 Registered add_kernel(const Bundle& bundle, const std::string& entry) {
-  const bool has_variables = read_contents(bundle.text(), bundle.name()).has_variables;
-  const std::string first_key = entry + key_separator + checksum(bundle.name() + bundle.bytes());
+  const bool has_variables = bundle.has_variables();
+  const std::string first_key = entry + key_separator + bundle.digest();
   const std::scoped_lock lock(registry().mutex);
   std::string key = first_key;
   for (int number = 2; has_variables && !registry().kernels[key].expired(); ++number) {
@@ -123,7 +118,7 @@ Registered add_kernel(const Bundle& bundle, const std::string& entry) {
   }
   std::shared_ptr<UserKernel> kernel = registry().kernels[key].lock();
   if (!kernel) {
-    kernel = std::make_shared<UserKernel>(key, bundle, entry, has_variables);
+    kernel = std::make_shared<UserKernel>(key, bundle, entry);
     registry().kernels[key] = kernel;
   }
   return {std::move(key), std::move(kernel)};
@@ -147,7 +142,7 @@ std::shared_ptr<UserKernel> find_kernel(std::string_view key) {
 
 bool has_variables(std::string_view key) {
   const std::shared_ptr<UserKernel> kernel = find_kernel(key);
-  return kernel && kernel->has_variables();
+  return kernel && kernel->bundle().has_variables();
 }
 
 void keep_for_good(std::string_view key) {
@@ -157,21 +152,40 @@ void keep_for_good(std::string_view key) {
   }
 }
 
-void launch(std::string_view key, DeviceId device, void* stream, std::span<const Tensor> tensors,
-            std::uint64_t fresh, std::span<const Number> scalars) {
+Callee::Callee(std::string_view key) : key_(key), own_(find_kernel(key)) {
+  if (!own_) {
+    options_ = cut(key, "+");
+    described_ = &kernels::find_kernel(key);
+  }
+}
+
+bool Callee::takes_workspace() const {
+  return own_ ? own_->bundle().takes_workspace() : described_->takes_workspace;
+}
+
+std::size_t Callee::workspace_bytes(DeviceId device, std::span<const Tensor> tensors,
+                                    std::span<const Number> scalars) const {
+  if (own_) {
+    return own_->bundle().workspace_bytes(tensors, scalars);
+  }
+  const Turn turn(device.kind);
+  return described_->workspace_bytes(device_for(device).info(), {tensors, scalars, options_});
+}
+
+void Callee::launch(DeviceId device, void* stream, std::span<const Tensor> tensors,
+                    std::uint64_t fresh, std::span<const Number> scalars) const {
   const Turn turn(device.kind);
   const Stream borrowed = device_for(device).borrow_stream(stream);
-  const std::shared_ptr<UserKernel> own = find_kernel(key);
   if (device.kind == DeviceKind::cpu) {
     mark_unwritten(tensors, fresh);
   }
-  if (!own) {
-    capi::call_library(key, borrowed, tensors, scalars);
+  if (!own_) {
+    described_->launch(borrowed, {tensors, scalars, options_});
     return;
   }
-  const Kernel kernel = own->on(borrowed);
+  const Kernel kernel = own_->on(borrowed);
   if (borrowed.is_capturing()) {
-    keep_for_good(key);
+    keep_for_good(key_);
   }
   // A kernel writes all of its outputs, unless it does not run at all.
   if (!kernel.launch(borrowed, tensors, scalars) && device.kind != DeviceKind::cpu) {

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::python {
 
@@ -34,10 +35,30 @@ bool has_variables(std::string_view key);
 /// For a key that has gone into a graph, since no framework says when a graph is gone.
 void keep_for_good(std::string_view key);
 
-/// A user's kernel is loaded on a device at its first launch there. `fresh` has a bit for each
-/// tensor that was allocated for this call, the first lowest. The GIL must not be held.
-void launch(std::string_view key, DeviceId device, void* stream, std::span<const Tensor> tensors,
-            std::uint64_t fresh, std::span<const Number> scalars);
+/// The kernel that a key names, the library's or a user's.
+class Callee {
+ public:
+  /// Throws if there is none. The key must outlive it.
+  explicit Callee(std::string_view key);
+
+  bool takes_workspace() const;
+
+  // The GIL must not be held for these.
+
+  /// `tensors` are those before the workspace.
+  std::size_t workspace_bytes(DeviceId device, std::span<const Tensor> tensors,
+                              std::span<const Number> scalars) const;
+  /// A user's kernel is loaded on a device at its first launch there. `fresh` has a bit for each
+  /// tensor that was allocated for this call, the first lowest.
+  void launch(DeviceId device, void* stream, std::span<const Tensor> tensors, std::uint64_t fresh,
+              std::span<const Number> scalars) const;
+
+ private:
+  std::string_view key_;
+  std::shared_ptr<UserKernel> own_;
+  const KernelDescription* described_ = nullptr;
+  std::string_view options_;
+};
 
 /// Frees everything, while the driver is still there.
 void close_all();

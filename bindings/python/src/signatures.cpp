@@ -6,45 +6,16 @@
 
 #include "parts.hpp"
 #include "registry.hpp"
-#include "runtime/formats/signature_json.hpp"
-#include "support/expr/expr_node.hpp"
+#include "shapes.hpp"
 
 namespace warpsmith::python {
 namespace {
 
 namespace nb = nanobind;
 
-// A number, a symbol's name, or a tuple of an operator and its operands. Under torch.compile a size
-// is no number, so Python has to do the arithmetic.
-nb::object tree_of(const Expr& expr) {
-  const ExprNode& node = expr.node();
-  if (const auto* integer = node.as<std::int64_t>()) {
-    return nb::int_(*integer);
-  }
-  if (const auto* named = node.as<Symbol>()) {
-    return nb::cast(named->name);
-  }
-  const auto& operation = std::get<Operation>(node.value);
-  const nb::object first = tree_of(operation.operands[0]);
-  if (operation.op == Operator::negate) {
-    return nb::make_tuple("-", 0, first);
-  }
-  if (operation.op == Operator::bit_not) {
-    return nb::make_tuple("^", first, node.type == pred ? 1 : -1);
-  }
-  const nb::object second = tree_of(operation.operands[1]);
-  return operation.op == Operator::select
-             ? nb::make_tuple("select", first, second, tree_of(operation.operands[2]))
-             : nb::make_tuple(spelling(operation.op), first, second);
-}
-
 nb::tuple describe(const TensorSpec& tensor) {
-  nb::list shape;
-  for (const Expr& size : tensor.shape) {
-    shape.append(tree_of(size));
-  }
-  return nb::make_tuple(tensor.name, direction_names.at(static_cast<std::size_t>(tensor.direction)),
-                        to_string(tensor.dtype), nb::tuple(shape));
+  return nb::make_tuple(tensor.name, to_string(tensor.direction), to_string(tensor.dtype),
+                        shape_formulas(tensor.shape));
 }
 
 nb::capsule owner_of(std::shared_ptr<UserKernel> kernel) {
@@ -72,12 +43,16 @@ nb::dict load(const nb::bytes& source, const std::string& name,
   for (const ScalarSpec& scalar : signature.scalars) {
     scalars.append(scalar.name);
   }
+  nb::list modules;
+  for (const Bundle& module : bundle.modules()) {
+    modules.append(nb::make_tuple(bytes_of(module.text()), module.name()));
+  }
   Registered registered = add_kernel(bundle, entry);
   nb::dict loaded;
   loaded["key"] = registered.key;
   loaded["owner"] = owner_of(std::move(registered.kernel));
   loaded["bundle"] = bytes_of(bundle.bytes());
-  loaded["text"] = bytes_of(bundle.text());
+  loaded["modules"] = modules;
   loaded["name"] = bundle.name();
   loaded["signature"] = to_json(signature, entry);
   loaded["tensors"] = tensors;

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "bindings/c/dlpack.hpp"
+#include "c/dlpack.hpp"
 
 namespace warpsmith::python {
 namespace {

@@ -7,7 +7,7 @@
 #include <nanobind/nanobind.h>
 #include <pthread.h>
 
-#include "runtime/cpu/cpu_pause.hpp"
+#include "warpsmith/runtime/cpu_host.hpp"
 
 namespace warpsmith::python {
 namespace {

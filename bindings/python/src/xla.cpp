@@ -8,10 +8,10 @@
 
 #include <xla/ffi/api/ffi.h>
 
-#include "bindings/c/arguments.hpp"
+#include "warpsmith/runtime/arguments.hpp"
 #include "parts.hpp"
 #include "registry.hpp"
-#include "runtime/cuda/cuda_context.hpp"
+#include "warpsmith/runtime/cuda_host.hpp"
 #include "warnings.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -58,19 +58,12 @@ Number number_in(std::string_view text) {
 }
 
 // An attribute is of one type, and scalars are of several, so they come as Python writes them.
-void add_scalars(std::string_view text, capi::Arguments& arguments) {
+void add_scalars(std::string_view text, KernelArguments& arguments) {
   while (!text.empty()) {
     const std::string_view rest = cut(text, " ");
     arguments.add(number_in(text));
     text = rest;
   }
-}
-
-// XLA has made its context current. Newer headers would tell the GPU, but older JAX refuses those.
-DeviceId current_gpu() {
-  int index = 0;
-  cuda::check(cuda::driver().cuCtxGetDevice(&index), "find the GPU that XLA runs on");
-  return {DeviceKind::cuda, index};
 }
 
 // XLA can pass on only text, and a KeyboardInterrupt must stay one.
@@ -88,8 +81,10 @@ ffi::Error run(void* stream, ffi::RemainingArgs inputs, ffi::RemainingRets resul
                std::string_view key, std::uint64_t written, std::uint64_t fresh, std::int64_t count,
                std::string_view scalars) {
   try {
-    const DeviceId device = kind == DeviceKind::cpu ? DeviceId() : current_gpu();
-    capi::Arguments arguments;
+    // XLA has made its context current. Newer headers would tell the GPU, but older JAX refuses
+    // those.
+    const DeviceId device = kind == DeviceKind::cpu ? DeviceId() : current_cuda_device();
+    KernelArguments arguments;
     std::size_t next_input = 0;
     std::size_t next_result = 0;
     for (std::int64_t i = 0; i < count; ++i, written >>= 1U) {
@@ -99,7 +94,7 @@ ffi::Error run(void* stream, ffi::RemainingArgs inputs, ffi::RemainingRets resul
       arguments.add(tensor_of(buffer, device));
     }
     add_scalars(scalars, arguments);
-    launch(key, device, stream, arguments.tensors(), fresh, arguments.scalars());
+    Callee(key).launch(device, stream, arguments.tensors(), fresh, arguments.scalars());
     issue_warnings_soon();
     return ffi::Error::Success();
   } catch (nanobind::python_error& error) {

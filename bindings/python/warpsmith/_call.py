@@ -23,9 +23,6 @@ DTYPE_NAMES = {
 }
 _OWN_NAMES = {theirs: ours for ours, theirs in DTYPE_NAMES.items()}
 
-# The library kernels that take a workspace last. An adapter provides it.
-TAKES_WORKSPACE = frozenset({"rms_norm_backward"})
-
 
 def dtype_name(dtype: object) -> str:
     """Our name for a framework's type, or for its name."""

@@ -1,7 +1,8 @@
 import enum
+from collections.abc import Callable
 from typing import Literal, TypedDict
 
-from ._call import Formula, Scalar
+from ._call import Formula, New, Scalar, Tensor
 
 version: str
 xla_cpu_handler: object
@@ -28,12 +29,24 @@ class Loaded(TypedDict):
     owner: object
     """The key is valid while this lives."""
     bundle: bytes
-    text: bytes
+    modules: list[tuple[bytes, str]]
+    """The text and the name of each."""
     name: str
     signature: str
     tensors: list[tuple[str, str, str, tuple[Formula, ...]]]
     scalars: list[str]
 
+class Described(TypedDict):
+    name: str
+    summary: str
+    tensors: list[tuple[str, str, dict[str, str], tuple[Formula, ...], bool]]
+    scalars: list[tuple[str, str]]
+    """Each one's name, and the source of its default if it has one."""
+    options: dict[str, bool]
+    """For each, whether it has arguments of its own."""
+    gradient: str
+
+def library() -> list[Described]: ...
 def launch(
     key: str,
     tensors: tuple[object, ...],
@@ -41,6 +54,7 @@ def launch(
     fresh: int,
     scalars: tuple[Scalar, ...],
     stream: int | None,
+    new_workspace: Callable[[Tensor, int], Tensor],
 ) -> None: ...
 def launch_and_hold(
     key: str,
@@ -49,15 +63,16 @@ def launch_and_hold(
     fresh: int,
     scalars: tuple[Scalar, ...],
     stream: int | None,
-    workspace: object,
+    new_workspace: Callable[[Tensor, int], Tensor],
 ) -> None: ...
-def serve_torch(torch: object, /) -> None: ...
+def serve_torch(torch: object, new_workspace: Callable[[Tensor, int], Tensor], /) -> None: ...
 def launch_if_plain(
     key: str, tensors: tuple[object, ...], written: int, fresh: int, scalars: tuple[Scalar, ...], /
 ) -> bool: ...
-def describe(tensor: object) -> tuple[tuple[int, ...], str, DeviceKind, int]: ...
+def describe(tensor: object) -> tuple[tuple[int, ...], str]: ...
+def takes_workspace(key: str, /) -> bool: ...
 def workspace_bytes(
-    key: str, shape: tuple[int, ...], dtype: str, kind: DeviceKind, index: int
+    key: str, tensors: tuple[New, ...], scalars: tuple[Scalar, ...], kind: DeviceKind, index: int
 ) -> int: ...
 def close_all() -> None: ...
 def load(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core
-from ._call import DTYPE_NAMES, TAKES_WORKSPACE, New, Pair, Scalar, Tensor, fresh_bits
+from ._call import DTYPE_NAMES, New, Pair, Scalar, Tensor, fresh_bits
 from ._errors import InputError
 
 _stream: contextvars.ContextVar[int | None] = contextvars.ContextVar("stream", default=None)
@@ -24,8 +24,7 @@ def use_stream(handle: int) -> Iterator[None]:
 
 
 def like(tensor: Tensor) -> New:
-    shape, dtype, *_ = _core.describe(tensor)
-    return New(shape, dtype)
+    return New(*_core.describe(tensor))
 
 
 def _library_of(tensor: Tensor) -> Any:
@@ -44,16 +43,17 @@ def _allocate(new: New, beside: Tensor) -> Tensor:
     return library.empty(new.shape, dtype=dtype)
 
 
+def _new_workspace(beside: Tensor, size: int) -> Tensor:
+    return _allocate(New((size,), "u8"), beside)
+
+
 def run(
     key: str, tensors: tuple[Tensor, ...], written: int, scalars: tuple[Scalar, ...]
 ) -> tuple[Tensor, ...]:
     first = next((tensor for tensor in tensors if not isinstance(tensor, New)), None)
-    if key in TAKES_WORKSPACE:
-        tensors += (New((_core.workspace_bytes(key, *_core.describe(first)),), "u8"),)
     fresh = fresh_bits(tensors)
     tensors = tuple(_allocate(one, first) if isinstance(one, New) else one for one in tensors)
-    workspace = tensors[-1] if key in TAKES_WORKSPACE else None
-    _core.launch_and_hold(key, tensors, written, fresh, scalars, _stream.get(), workspace)
+    _core.launch_and_hold(key, tensors, written, fresh, scalars, _stream.get(), _new_workspace)
     return tensors
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from . import _core
 from ._call import (
     DTYPE_NAMES,
-    TAKES_WORKSPACE,
     New,
     Pair,
     Scalar,
@@ -34,13 +33,14 @@ def like(tensor: Tensor) -> New:
     return New(tuple(tensor.shape), dtype_name(tensor.dtype))
 
 
-def _workspace(key: str, first: Tensor) -> New:
+def _workspace(key: str, tensors: tuple[Tensor, ...], scalars: tuple[Scalar, ...]) -> New:
     """A traced array has no device yet. What serves the GPU serves the CPU device too."""
     device = jax.local_devices()[0]
     is_gpu = device.platform == "gpu"
     kind = _core.DeviceKind.cuda if is_gpu else _core.DeviceKind.cpu
     index = device.local_hardware_id if is_gpu else 0
-    return New((_core.workspace_bytes(key, *like(first), kind, index),), "u8")
+    shaped = tuple(one if isinstance(one, New) else like(one) for one in tensors)
+    return New((_core.workspace_bytes(key, shaped, scalars, kind, index),), "u8")
 
 
 def _spelled(scalar: Scalar) -> str:
@@ -69,9 +69,10 @@ def run(
 ) -> tuple[Tensor, ...]:
     """An array cannot change, so one that is given to be written only starts off a new one."""
     require_own_outputs(tensors, written, jax.Array, "JAX")
-    if key in TAKES_WORKSPACE:
-        written |= 1 << len(tensors)
-        tensors += (_workspace(key, tensors[0]),)
+    given = len(tensors)
+    if _core.takes_workspace(key):
+        written |= 1 << given
+        tensors += (_workspace(key, tensors, scalars),)
     operands = [tensor for i, tensor in enumerate(tensors) if not written >> i & 1]
     outputs = [tensor for i, tensor in enumerate(tensors) if written >> i & 1]
     aliases = {}
@@ -100,7 +101,7 @@ def run(
     if is_users:
         _hold(key, results[-1])
     unread = iter(results)
-    return tuple(next(unread) if written >> i & 1 else one for i, one in enumerate(tensors))
+    return tuple(next(unread) if written >> i & 1 else one for i, one in enumerate(tensors[:given]))
 
 
 def with_gradient(

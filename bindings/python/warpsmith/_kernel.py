@@ -1,45 +1,15 @@
 """A user's own kernels."""
 
 import json
-import operator
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 from . import _core
-from ._call import Formula, Framework, New, Scalar, Tensor, as_tuple
-from ._dispatch import framework_of, run, split_arguments
+from ._call import Scalar, Tensor, as_tuple
+from ._dispatch import run, split_arguments
 from ._errors import InputError, warn
+from ._shapes import TensorSpec, new_outputs
 from ._text import Diagnostic, Source, read
-
-# For sizes, which are not negative, Python's division agrees with C's.
-_OPERATORS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "min": min,
-    "max": max,
-    "ceil_div": lambda a, b: (a + b - 1) // b,
-}
-
-
-class _TensorSpec(NamedTuple):
-    name: str
-    direction: str
-    dtype: str
-    shape: tuple[Formula, ...]
 
 
 class Kernel:
@@ -56,7 +26,7 @@ class Kernel:
         self._key = loaded["key"]
         self._owner = loaded["owner"]
         self._source = (loaded["bundle"], loaded["name"], self.name)
-        self._tensors = tuple(_TensorSpec(*fields) for fields in loaded["tensors"])
+        self._tensors = tuple(TensorSpec(*fields) for fields in loaded["tensors"])
         self._read = tuple(spec for spec in self._tensors if spec.direction != "output")
         self._outputs = tuple(spec for spec in self._tensors if spec.direction == "output")
         self._scalars = tuple(loaded["scalars"])
@@ -86,7 +56,8 @@ class Kernel:
         scalars = self._ordered_scalars(numbers, named)
         outputs = () if out is None else as_tuple(out)
         if out is None:
-            outputs = self._new_outputs(framework_of(*inputs), inputs, scalars)
+            symbols = dict(zip(self._scalars, scalars, strict=True))
+            outputs = new_outputs(self.name, self._read, self._outputs, inputs, symbols)
         self._require_count(outputs, self._outputs, "out= takes")
         unread, unwritten = list(inputs), list(outputs)
         tensors = tuple(
@@ -97,7 +68,7 @@ class Kernel:
         return results[0] if len(results) == 1 else results
 
     def _require_count(
-        self, given: tuple[Tensor, ...], specs: tuple[_TensorSpec, ...], subject: str
+        self, given: tuple[Tensor, ...], specs: tuple[TensorSpec, ...], subject: str
     ) -> None:
         if len(given) != len(specs):
             names = ", ".join(spec.name for spec in specs)
@@ -113,39 +84,6 @@ class Kernel:
                 f"but got {len(numbers)} in order and ({', '.join(named)}) by name"
             )
         return (*numbers, *(named[name] for name in rest))
-
-    def _new_outputs(
-        self, framework: Framework, inputs: tuple[Tensor, ...], scalars: tuple[Scalar, ...]
-    ) -> tuple[New, ...]:
-        """The launch checks that the symbols agree, so here the first value stands."""
-        symbols: dict[str, Any] = {}
-        for spec, tensor in zip(self._read, inputs, strict=True):
-            shape = framework.like(tensor).shape
-            if len(shape) != len(spec.shape):
-                raise InputError(
-                    f"{self.name}: '{spec.name}' must have rank {len(spec.shape)}, "
-                    f"but has rank {len(shape)}"
-                )
-            for formula, size in zip(spec.shape, shape, strict=True):
-                if isinstance(formula, str):
-                    symbols.setdefault(formula, size)
-        symbols = {**dict(zip(self._scalars, scalars, strict=True)), **symbols}
-        return tuple(
-            New(tuple(self._evaluate(size, symbols) for size in spec.shape), spec.dtype)
-            for spec in self._outputs
-        )
-
-    def _evaluate(self, formula: Formula, symbols: dict[str, Any]) -> Any:
-        if isinstance(formula, int):
-            return formula
-        if isinstance(formula, str):
-            if formula not in symbols:
-                raise InputError(f"{self.name}: no input gives the size {formula}; pass out=")
-            return symbols[formula]
-        first = self._evaluate(formula[1], symbols)
-        if formula[0] == "select":
-            return self._evaluate(formula[2 if first else 3], symbols)
-        return _OPERATORS[formula[0]](first, self._evaluate(formula[2], symbols))
 
 
 def load(
@@ -167,7 +105,8 @@ def load(
     text, name = read(signature, "<signature>") if signature is not None else (None, "")
     loaded = _core.load(*read(source, ""), text, name, kernel or "")
     if check:
-        _report([Diagnostic(*one) for one in _core.check(loaded["text"], loaded["name"], None)])
+        for module in loaded["modules"]:
+            _report([Diagnostic(*one) for one in _core.check(*module, None)])
     return Kernel(loaded)
 
 

@@ -9,16 +9,7 @@ import torch
 
 from . import _core
 from . import _torch_autograd as autograd
-from ._call import (
-    DTYPE_NAMES,
-    TAKES_WORKSPACE,
-    New,
-    Pair,
-    Scalar,
-    Tensor,
-    fresh_bits,
-    require_own_outputs,
-)
+from ._call import DTYPE_NAMES, New, Pair, Scalar, Tensor, fresh_bits, require_own_outputs
 from ._errors import InputError
 from ._scalars import as_number
 
@@ -27,8 +18,14 @@ _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 _HAS_EXCHANGE_API = (
     type(getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)).__name__ == "PyCapsule"
 )
+
+
+def _new_workspace(beside: Tensor, size: int) -> Tensor:
+    return beside.new_empty(size, dtype=torch.uint8)
+
+
 if _HAS_EXCHANGE_API:
-    _core.serve_torch(torch)
+    _core.serve_torch(torch, _new_workspace)
 
 
 def like(tensor: Tensor) -> New:
@@ -56,16 +53,13 @@ def _no_gradient(key: str) -> InputError:
 def _launch(
     key: str, tensors: tuple[Tensor, ...], written: int, fresh: int, scalars: tuple[Scalar, ...]
 ) -> None:
-    if key in TAKES_WORKSPACE:
-        fresh |= 1 << len(tensors)
-        size = _core.workspace_bytes(key, *_core.describe(tensors[0].detach()))
-        tensors += (tensors[0].new_empty(size, dtype=torch.uint8),)
     if _HAS_EXCHANGE_API:
-        _core.launch(key, tensors, written, fresh, scalars, None)
+        _core.launch(key, tensors, written, fresh, scalars, None, _new_workspace)
         return
     first = tensors[0]
     stream = torch.cuda.current_stream(first.device).cuda_stream if first.is_cuda else None
-    _core.launch(key, tuple(tensor.detach() for tensor in tensors), written, fresh, scalars, stream)
+    detached = tuple(tensor.detach() for tensor in tensors)
+    _core.launch(key, detached, written, fresh, scalars, stream, _new_workspace)
 
 
 def _operator(
@@ -134,8 +128,7 @@ def run(
         require_own_outputs(tensors, written, torch.Tensor, "PyTorch")
     tensors = _allocated(tensors)
     is_compiled = torch.compiler.is_dynamo_compiling()
-    may_be_plain = not is_compiled and key not in TAKES_WORKSPACE
-    if may_be_plain and _core.launch_if_plain(key, tensors, written, fresh, scalars):
+    if not is_compiled and _core.launch_if_plain(key, tensors, written, fresh, scalars):
         return tensors
     autograd.require_reverse_mode(tensors)
     if autograd.needs_gradient(tensors):

@@ -25,8 +25,8 @@
 
 #include "warpsmith/amdgcn/instructions.hpp"
 #include "warpsmith/amdgcn/symbol.hpp"
-#include "warpsmith/support/expr.hpp"
-#include "warpsmith/support/geometry.hpp"
+#include "warpsmith/support/signature.hpp"
+#include "warpsmith/support/struct.hpp"
 
 namespace warpsmith::amdgcn {
 
@@ -71,14 +71,32 @@ class Builder {
                         Location where = Location::here());
 
   /// Each declares the next argument, and gives its offset from `arguments()`. It needs no name.
+  /// It joins the kernel's signature too. A pointer receives the address of the signature's tensor
+  /// of that name, and a number with no `value` receives a scalar of its own name.
   std::uint32_t pointer(std::string_view name, Location where = Location::here());
   std::uint32_t argument(Type type, std::string_view name, Location where = Location::here());
+  std::uint32_t argument(Type type, std::string_view name, const ParameterValue& value,
+                         Location where = Location::here());
+  /// A signature cannot describe plain bytes, so a kernel that has them needs `Stream::launch`.
   std::uint32_t argument(const Argument& argument, Location where = Location::here());
   /// One that the runtime fills in, such as "block_count_x" or "group_size_x", after all others.
   std::uint32_t hidden_argument(std::string_view kind, Location where = Location::here());
   /// Each declares one, and emits the `s_load` that reads it. The wait is yours.
   Gprs load_pointer(std::string_view name, Location where = Location::here());
   Gprs load_argument(Type type, std::string_view name, Location where = Location::here());
+  Gprs load_argument(Type type, std::string_view name, const ParameterValue& value,
+                     Location where = Location::here());
+  /// The address of a tensor, which joins the signature.
+  Gprs load_tensor(const TensorSpec& tensor, Location where = Location::here());
+  /// A struct that is passed by value, with one `s_load` for each field. A field that is not among
+  /// `values` receives a scalar that is called "name.path". Fields of 32 bits or more stay in SGPRs,
+  /// and their wait is yours. A narrower one is waited for, and unpacked as by `let`.
+  Record load_struct(std::string_view name, const Struct& type,
+                     const std::vector<FieldValue>& values = {}, Location where = Location::here());
+
+  /// All that the arguments have added, with the block of `workgroup_size`. The grid and any
+  /// requirements are yours to set.
+  Signature& signature();
 
   /// s[0:1], s2 to s4, and v0, which is x | y << 10 | z << 20. They are allocated from the start.
   Gprs arguments(Location where = Location::here()) const;
@@ -180,10 +198,10 @@ class ModuleBuilder {
 
   using Body = std::function<void(Builder&)>;
 
-  /// If any of these throws, the module is as it was.
-  void kernel(std::string_view name, const Body& body, Location where = Location::here());
-  void kernel(std::string_view name, const Placement& placement, const Body& body,
-              Location where = Location::here());
+  /// If any of these throws, the module is as it was. A kernel gives its signature.
+  Signature kernel(std::string_view name, const Body& body, Location where = Location::here());
+  Signature kernel(std::string_view name, const Placement& placement, const Body& body,
+                   Location where = Location::here());
   /// It starts with no register allocated, and the convention of its calls is yours. With no name,
   /// a function or data has no symbol.
   void function(std::string_view name, const Placement& placement, const Body& body,
@@ -202,5 +220,10 @@ class ModuleBuilder {
  private:
   std::shared_ptr<ModuleState> state_;
 };
+
+/// One kernel in a module of its own, with the signature that its declarations have made. The module
+/// has `inserts_waits` and `pads_code`.
+warpsmith::Program build_program(const std::string& name, std::string_view target,
+                      const ModuleBuilder::Body& body, Location where = Location::here());
 
 }  // namespace warpsmith::amdgcn

@@ -19,7 +19,7 @@
 #include <vector>
 
 #include "warpsmith/kernels/tuning.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -72,5 +72,7 @@ Plan plan_attention(const DeviceInfo& device, const AttentionProblem& problem,
 /// Plans, loads and launches.
 void attention(const Stream& stream, const Tensor& q, const Tensor& k, const Tensor& v,
                const Tensor& out, const AttentionOptions& options = {});
+
+KernelDescription describe_attention();
 
 }  // namespace warpsmith::kernels

@@ -5,6 +5,8 @@
 //   }};
 //   gemm(stream, a, b, c, {.epilogue = {epilogues::bias(bf16), clamp},
 //                          .tensors = {bias}, .scalars = {6.0}});
+//
+// A step that emits instructions by name includes warpsmith/ptx/builder.hpp for them.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "warpsmith/ptx/builder.hpp"
+#include "warpsmith/ptx/function_builder.hpp"
 
 namespace warpsmith::kernels {
 

@@ -10,7 +10,8 @@
 #include <vector>
 
 #include "warpsmith/kernels/epilogue.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/kernels/tuning.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -73,8 +74,6 @@ std::vector<GemmConfig> gemm_candidates(const DeviceInfo& device, const GemmProb
 Plan plan_gemm(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue = {},
                const std::optional<GemmConfig>& config = {});
 
-class Tuning;
-
 struct GemmOptions {
   Epilogue epilogue = {};
   std::vector<Tensor> tensors = {};  ///< The epilogue's.
@@ -92,5 +91,8 @@ GemmProblem gemm_problem(const Tensor& a, const Tensor& b, const Tensor& c);
 /// Plans, loads and launches.
 void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
           const GemmOptions& options = {});
+
+/// Its options are the steps of `epilogues`, in order, and "fast_accumulation".
+KernelDescription describe_gemm();
 
 }  // namespace warpsmith::kernels

@@ -20,4 +20,7 @@ Plan plan_grouped_gemm(const DeviceInfo& device, const GemmProblem& problem,
 void grouped_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
                   const Tensor& offsets, const GemmOptions& options = {});
 
+/// Its options are those of the plain GEMM, and "zero_unused_rows".
+KernelDescription describe_grouped_gemm();
+
 }  // namespace warpsmith::kernels

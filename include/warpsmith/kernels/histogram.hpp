@@ -4,7 +4,7 @@
 // u32, and at most 8,192.
 #pragma once
 
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -12,5 +12,7 @@ namespace warpsmith::kernels {
 Plan plan_histogram(const DeviceInfo& device, Type dtype, std::int64_t bins);
 
 void histogram(const Stream& stream, const Tensor& values, const Tensor& counts);
+
+KernelDescription describe_histogram();
 
 }  // namespace warpsmith::kernels

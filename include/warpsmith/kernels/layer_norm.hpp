@@ -6,7 +6,7 @@
 #pragma once
 
 #include "warpsmith/kernels/row_problem.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -22,5 +22,7 @@ Choices layer_norm_choices(const DeviceInfo& device, const RowProblem& problem);
 void layer_norm(const Stream& stream, const Tensor& x, const Tensor& weight, const Tensor& bias,
                 const Tensor& y, float epsilon = layer_norm_epsilon,
                 const RowOptions& options = {});
+
+KernelDescription describe_layer_norm();
 
 }  // namespace warpsmith::kernels

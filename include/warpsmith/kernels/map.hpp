@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -29,5 +29,8 @@ Plan plan_map(const DeviceInfo& device, const MapProblem& problem, const MapFunc
 
 void map(const Stream& stream, const MapFunction& function, const std::vector<Tensor>& inputs,
          const Tensor& out);
+
+/// A call by name cannot pass a function, so its option names one: "gate" is x0 * sigmoid(x1).
+KernelDescription describe_map();
 
 }  // namespace warpsmith::kernels

@@ -8,7 +8,7 @@
 // the kernel traps, and the launch or the next wait throws. An s64 result holds every sum.
 #pragma once
 
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -23,5 +23,8 @@ Plan plan_reduce(const DeviceInfo& device, Reduction reduction, Type dtype = f32
 /// its type, since `parts` is scratch memory.
 void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Tensor& parts,
             const Tensor& result);
+
+/// Both launches, with the parts in a workspace. It sums, unless it has the option "min" or "max".
+KernelDescription describe_reduce();
 
 }  // namespace warpsmith::kernels

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "warpsmith/kernels/row_problem.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -52,5 +52,10 @@ void rms_norm_backward(const Stream& stream, const Tensor& x, const Tensor& weig
                        const Tensor& dy, const Tensor& dx, const Tensor& dweight,
                        const Tensor& workspace, float epsilon = rms_norm_epsilon,
                        const RowOptions& options = {});
+
+KernelDescription describe_rms_norm();
+KernelDescription describe_rms_norm_residual();
+/// It plans both launches as one sequence.
+KernelDescription describe_rms_norm_backward();
 
 }  // namespace warpsmith::kernels

@@ -1,4 +1,4 @@
-// What the kernels that work row by row are planned for: rms_norm, layer_norm, softmax and swiglu.
+// What the kernels that work row by row are planned for.
 //
 // The tensors of a call are f32, f16 or bf16 alike, and the arithmetic is in f32. A matrix is
 // [rows, width] with any row stride and alignment, and a vector is [width]. The row count and the

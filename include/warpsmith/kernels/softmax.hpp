@@ -5,7 +5,7 @@
 #pragma once
 
 #include "warpsmith/kernels/row_problem.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -18,5 +18,7 @@ Choices softmax_choices(const DeviceInfo& device, const RowProblem& problem);
 /// Plans, loads and launches.
 void softmax(const Stream& stream, const Tensor& x, const Tensor& y,
              const RowOptions& options = {});
+
+KernelDescription describe_softmax();
 
 }  // namespace warpsmith::kernels

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "warpsmith/kernels/row_problem.hpp"
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -18,5 +18,7 @@ Choices swiglu_choices(const DeviceInfo& device, const RowProblem& problem);
 /// Plans, loads and launches.
 void swiglu(const Stream& stream, const Tensor& gate, const Tensor& up, const Tensor& y,
             const RowOptions& options = {});
+
+KernelDescription describe_swiglu();
 
 }  // namespace warpsmith::kernels

@@ -4,7 +4,7 @@
 // The matrices are packed, and all bf16 or all f16. The sums are f32. M is below 2^22.
 #pragma once
 
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -13,5 +13,7 @@ namespace warpsmith::kernels {
 Plan plan_tiled_gemm(const DeviceInfo& device, Type dtype = bf16, int alignment = 16);
 
 void tiled_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c);
+
+KernelDescription describe_tiled_gemm();
 
 }  // namespace warpsmith::kernels

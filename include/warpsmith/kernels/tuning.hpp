@@ -1,52 +1,13 @@
-// The configurations that `warpsmith tune` has found fastest, by device, kernel and problem.
+// Tuning, under the names that the library's kernels use for it.
 #pragma once
 
-#include <filesystem>
-#include <map>
-#include <optional>
-#include <string>
-#include <tuple>
-#include <vector>
-
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/tuning.hpp"
 
 namespace warpsmith::kernels {
 
-/// What a choice is stored under. Tuning files hold these texts, so they must not change.
-struct TuningKey {
-  std::string kernel;
-  std::string problem;
-};
-
-/// One way to run a problem. All of a problem's choices take the same arguments.
-struct Choice {
-  std::string config;
-  Plan plan;
-};
-
-struct Choices {
-  TuningKey key;
-  std::vector<Choice> list;  ///< The default, and then those most worth timing.
-};
-
-class Tuning {
- public:
-  /// Throws, with the reason, for a file that is missing, malformed or of a later version.
-  static Tuning read(const std::filesystem::path& path);
-  /// Replaces the file in one step, so that a failure leaves the old one whole.
-  void write(const std::filesystem::path& path) const;
-  /// Adds these choices to those in the file, if it exists. Many processes may do so at once.
-  void add_to(const std::filesystem::path& path) const;
-
-  std::optional<std::string> find(const DeviceInfo& device, const TuningKey& key) const;
-  void set(const DeviceInfo& device, const TuningKey& key, std::string config);
-
-  /// The stored choice if it is on the list, and otherwise the default.
-  const Choice& pick(const DeviceInfo& device, const Choices& choices) const;
-
- private:
-  // By device name, kernel and problem.
-  std::map<std::tuple<std::string, std::string, std::string>, std::string> configs_;
-};
+using warpsmith::Choice;
+using warpsmith::Choices;
+using warpsmith::Tuning;
+using warpsmith::TuningKey;
 
 }  // namespace warpsmith::kernels

@@ -1,7 +1,7 @@
 // sum[i] = x[i] + y[i], on both vendors. It is a `map`, for vectors of one type of 16 to 64 bits.
 #pragma once
 
-#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/description.hpp"
 
 namespace warpsmith::kernels {
 
@@ -10,5 +10,7 @@ namespace warpsmith::kernels {
 Plan plan_vector_add(const DeviceInfo& device, Type dtype = f32, int alignment = 16);
 
 void vector_add(const Stream& stream, const Tensor& x, const Tensor& y, const Tensor& sum);
+
+KernelDescription describe_vector_add();
 
 }  // namespace warpsmith::kernels

@@ -12,6 +12,9 @@ namespace warpsmith::ptx {
 /// Declares a tensor map parameter, and returns the generic address that TMA instructions take.
 /// Emits `mov` and `cvta.param`.
 Reg tensor_map_param(Builder& k, std::string_view name, Location where = Location::here());
+/// The same, and the signature makes the map at each launch, from one of its tensors.
+Reg tensor_map_param(Builder& k, std::string_view name, const pass::Map& map,
+                     Location where = Location::here());
 
 /// The modifier `.m64nNkK`.
 Mod wgmma_shape(int n, int k, Location where = Location::here());

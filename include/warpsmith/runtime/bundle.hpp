@@ -9,14 +9,19 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "warpsmith/runtime/kernel.hpp"
 
 namespace warpsmith {
 
-/// A module's text, the signatures of any of its kernels, and perhaps its machine code.
+class CompiledSequence;
+
+/// A module's text, the signatures of any of its kernels, and perhaps its machine code. The bundle of
+/// a sequence has one signature, and a bundle of that kind for each launch.
 class Bundle {
  public:
   /// Throws if the text does not parse. `name` is for diagnostics, and an `.include` is looked for
@@ -24,6 +29,8 @@ class Bundle {
   explicit Bundle(std::string text, std::string name = "");
   explicit Bundle(Program program);
 
+  /// Whether the text would be read as AMDGCN, which needs its target or a kernel, and not as PTX.
+  static bool is_amdgcn_module(std::string_view text);
   /// Whether the bytes start as a bundle does.
   static bool is_bundle(std::string_view bytes);
   /// Each throws, with the reason, for what is damaged or of a later format.
@@ -41,28 +48,62 @@ class Bundle {
   /// spill or another loss of speed is a warning, here and wherever the machine code is loaded.
   void assemble(const std::string& target, bool line_info = false);
 
+  /// For a bundle that is not assembled: throws for text that the assembler would refuse for this
+  /// target.
+  void validate(const std::string& target) const;
+
   std::string bytes() const;
+  /// 16 hexadecimal digits that follow from its name and its bytes.
+  std::string digest() const;
   /// Replaces the file in one step, so that a failure leaves the old one whole. Its mode and any
   /// symbolic link to it stay.
   void write(const std::filesystem::path& path) const;
 
   const std::string& name() const { return name_; }
-  const std::string& text() const { return text_; }
   const std::map<std::string, Signature>& signatures() const { return signatures_; }
-  /// Both are empty until it is assembled.
+  /// Empty until it is assembled.
   const std::string& target() const { return target_; }
+  /// Whether it has variables in global memory, so that two loads of it differ.
+  bool has_variables() const;
+  /// The files that its text included as it was made.
+  const std::vector<std::string>& included_files() const { return included_files_; }
+
+  bool is_sequence() const { return sequence_ != nullptr; }
+  /// The bundles that hold its code: those of a sequence's launches, or else just this one.
+  std::span<const Bundle> modules() const;
+  /// Whether a launch takes a workspace, and its size as `Kernel::workspace_bytes` gives it.
+  bool takes_workspace() const;
+  std::size_t workspace_bytes(std::span<const Tensor> tensors,
+                              std::span<const Number> scalars = {}) const;
+
+  // Of one module. They are empty for a sequence.
+
+  const std::string& text() const { return text_; }
+  /// Empty until it is assembled.
   const std::string& machine_code() const { return machine_code_; }
   /// What `ptxas` reported, if that was a loss of speed.
   const std::string& log() const { return log_; }
 
  private:
+  friend class Kernel;
+  using Sections = std::map<std::string, std::string, std::less<>>;
+
+  Bundle() = default;
+  static Bundle module_from(Sections sections, const std::string& name);
+  static Bundle sequence_from(Sections sections, const std::string& name);
+  void set_sequence(const Program& sequence);
+  const ModuleContents& contents() const;
+
   std::string name_;
   std::string text_;
   std::shared_ptr<const ModuleContents> contents_;
+  std::vector<std::string> included_files_;
   std::map<std::string, Signature> signatures_;
   std::string target_;
   std::string machine_code_;
   std::string log_;
+  std::shared_ptr<const CompiledSequence> sequence_;
+  std::vector<Bundle> launches_;
 };
 
 /// A signature file, as `add_signature_json` reads it.

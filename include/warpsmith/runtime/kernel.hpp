@@ -28,7 +28,8 @@ struct Plan {
   /// kernel. A plan with none is built at each load.
   std::string variant;
   std::function<Program()> build;
-  /// If not 0, the signature's last tensor is a u8 workspace, for the caller to provide.
+  /// If not 0, the kernel's last tensor is a u8 workspace of at least this size, for the caller to
+  /// provide.
   std::size_t workspace_bytes = 0;
   /// Says why, if the problem cannot have the fastest kind of kernel.
   std::string note = {};
@@ -50,7 +51,7 @@ struct Number {
   std::variant<std::int64_t, double, std::uint64_t> value;  ///< Unsigned only from 2^63 on.
 };
 
-/// A loaded kernel with a signature. Any number of threads may launch it at once.
+/// A loaded kernel with a signature, or a sequence of them. Any number of threads may launch it at once.
 class Kernel {
  public:
   /// Throws if the signature does not describe the code.
@@ -61,22 +62,34 @@ class Kernel {
   const std::string& name() const;
   const Signature& signature() const;
 
-  /// Holds the arguments, in the signature's order, to the signature, and launches. On a GPU it
-  /// neither allocates nor waits. Gives false if the grid is empty, so that nothing is written.
+  /// The size of the workspace that a sequence with scratch tensors takes after its other tensors,
+  /// and otherwise 0. Only the types, sizes and strides of those tensors are read.
+  std::size_t workspace_bytes(std::span<const Tensor> tensors,
+                              std::span<const Number> scalars = {}) const;
+
+  /// Validates the arguments, which are in the signature's order, and launches. A sequence validates
+  /// those of all its launches before the first. On a GPU it neither allocates nor waits. Gives
+  /// false if no grid has a block, so that nothing is written.
   bool launch(const Stream& stream, std::span<const Tensor> tensors,
               std::span<const Number> scalars = {}) const;
   bool launch(const Stream& stream, std::initializer_list<Tensor> tensors,
               std::initializer_list<Number> scalars = {}) const {
     return launch(stream, std::span(tensors), std::span(scalars));
   }
-  /// Throws as `launch` does for arguments that do not suit the signature. An operation of several
-  /// launches calls it for the later ones, so that it is refused before it has written anything.
+  /// Throws as `launch` does for arguments that do not suit the signature, and launches nothing.
+  void check(std::span<const Tensor> tensors, std::span<const Number> scalars = {}) const;
   void check(std::initializer_list<Tensor> tensors,
-             std::initializer_list<Number> scalars = {}) const;
+             std::initializer_list<Number> scalars = {}) const {
+    check(std::span(tensors), std::span(scalars));
+  }
 
  private:
   struct State;
+  struct Sequence;
+
+  // It has one of the two.
   std::shared_ptr<const State> state_;
+  std::shared_ptr<const Sequence> sequence_;
 };
 
 }  // namespace warpsmith

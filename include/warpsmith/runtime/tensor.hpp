@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -45,6 +46,9 @@ class Extents {
   std::size_t size_ = 0;
 };
 
+/// "[2, 3]".
+std::string to_string(const Extents& extents);
+
 /// A view of memory: a `Buffer`'s, which it keeps alive, or any that the caller owns.
 struct Tensor {
   void* data = nullptr;
@@ -57,6 +61,15 @@ struct Tensor {
   /// The stride of a dimension, whether stated or packed.
   std::int64_t stride(std::size_t dimension) const;
 };
+
+inline bool is_empty(const Tensor& tensor) {
+  return std::ranges::find(tensor.shape, 0) != tensor.shape.end();
+}
+
+/// Frameworks give a dimension of size 1, or an empty tensor, any stride at all.
+inline bool stride_matters(const Tensor& tensor, std::size_t dimension) {
+  return tensor.shape[dimension] > 1 && !is_empty(tensor);
+}
 
 /// False only if the two are shown to share no byte. Column slices of one matrix do not overlap.
 bool may_overlap(const Tensor& a, const Tensor& b);

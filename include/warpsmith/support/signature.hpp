@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -14,6 +15,9 @@ namespace warpsmith {
 
 /// What a kernel does with a tensor: it reads it, it writes all of it, or it changes it in place.
 enum class Direction : std::uint8_t { input, output, inout };
+
+/// "input", "output" or "inout".
+std::string_view to_string(Direction direction);
 
 /// A tensor that the caller passes. A size or stride that is a lone `symbol` binds that symbol;
 /// any other expression must come out equal to the tensor's.
@@ -64,9 +68,37 @@ struct Map {
   bool is_transposed = false;  ///< Whether the map has the last two dimensions the other way round.
 };
 
+/// One field of a struct.
+struct Field {
+  std::uint32_t offset;
+  std::variant<Pointer, Scalar, Value> source;
+};
+
+/// A struct that is passed by value. The bytes between its fields are 0.
+struct Fields {
+  std::vector<Field> fields;
+  std::uint32_t size;
+};
+
 }  // namespace pass
 
-using ParameterSource = std::variant<pass::Pointer, pass::Scalar, pass::Value, pass::Map>;
+using ParameterSource =
+    std::variant<pass::Pointer, pass::Scalar, pass::Value, pass::Map, pass::Fields>;
+
+/// What a builder is told about a parameter that it declares. The parameter receives one of these:
+///
+///   Expr           the value of this expression of symbols, which the host computes at each launch
+///   pass::Value    the same in another type of the parameter's size, such as s64 for a u64
+///   TensorSpec     the address of this tensor, which joins the signature
+///   ScalarSpec     this number from the caller, which joins the signature
+///   pass::Pointer  the address of a tensor that the signature has already
+using ParameterValue = std::variant<Expr, pass::Value, TensorSpec, ScalarSpec, pass::Pointer>;
+
+/// The same for the field of a struct that has this path.
+struct FieldValue {
+  std::string path;
+  ParameterValue value;
+};
 
 /// Everything needed to call a kernel safely: what the caller passes, what must hold, and how the
 /// parameters and the grid follow from it. Sizes are symbols, so a new shape needs no new code.
@@ -83,12 +115,35 @@ struct Signature {
   bool dependent = false;  ///< See `LaunchConfig::dependent`.
 };
 
+struct ProgramLaunch;
+
 /// A kernel's code, and how to call it.
+///
+/// A program from `in_sequence` has several launches, and no text of its own. Its signature has only
+/// the tensors and the scalars that the caller passes.
 struct Program {
   std::string text;
   std::string entry;
   Signature signature;
+
+  std::vector<ProgramLaunch> launches = {};
+  /// Packed tensors that only the launches see. If there are any, the caller passes one more tensor
+  /// after the signature's: a u8 workspace, in which each starts at a multiple of 16 bytes.
+  std::vector<TensorSpec> scratch = {};
 };
+
+/// One launch of a sequence. It takes the sequence's scalars by their names.
+struct ProgramLaunch {
+  Program program;
+  /// The sequence's name for each of its tensors. By default these are their own names.
+  std::vector<std::string> tensors = {};
+};
+
+/// Joins kernels into one program that launches them in order. Tensors, scalars and symbols of the
+/// same name are the same in all of them. The caller passes those that are not `scratch`, in the
+/// order in which the launches first use them.
+Program in_sequence(std::string name, std::vector<ProgramLaunch> launches,
+                    std::vector<TensorSpec> scratch = {});
 
 /// The symbol for how many of this kernel's clusters the device runs at once, which is the grid
 /// of a persistent kernel.

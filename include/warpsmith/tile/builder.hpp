@@ -65,12 +65,15 @@ class Builder {
   Expr scalar(const std::string& name, Type type, Location where = Location::here());
   /// What the host computes from the symbols at each launch.
   Expr value(Type type, const Expr& on_host, Location where = Location::here());
-  /// A signature cannot describe a struct, so pass it with `Stream::launch`.
-  Record param(const std::string& name, const Struct& type, Location where = Location::here());
+  /// A struct that is passed by value. A field that is not among `values` receives a scalar that is
+  /// called "name.path".
+  Record param(const std::string& name, const Struct& type,
+               const std::vector<FieldValue>& values = {}, Location where = Location::here());
   /// For a tensor that is declared already. Gives the address that TMA takes.
   Reg tensor_map(const pass::Map& map, Location where = Location::here());
   void grid(const Expr& x, const Expr& y = 1, const Expr& z = 1, Location where = Location::here());
-  Signature& signature() { return signature_; }
+  /// The raw builder's, so parameters that are declared there join it too.
+  Signature& signature();
 
   // Threads
 
@@ -157,11 +160,11 @@ class Builder {
   Builder(std::unique_ptr<Vendor> vendor, int threads, Location where);
 
   Location blame(Location where) const { return callers_.empty() ? where : callers_.front(); }
-  Signature finished_signature() const;
+  void require_grid();
   void require_alignment(const TensorSpec& tensor, const std::vector<Expr>& strides, int run);
   void require(const Expr& condition, std::string reason);
   std::string new_parameter(std::string_view wanted, Location where);
-  Reg parameter(std::string_view name, Type type, Location where);
+  Reg parameter(std::string_view name, Type type, const ParameterValue& value, Location where);
   Pointer allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where);
   Reg exchange(const Expr& value, const Expr& lane, bool is_xor, Location where);
 
@@ -173,7 +176,6 @@ class Builder {
   bool has_grid_ = false;
   std::optional<Location> first_block_id_;
   std::vector<Location> callers_;
-  Signature signature_;
   std::set<std::string> parameter_names_;
   std::map<std::string, Reg> host_values_;
   Lowerers lowerers_ = Lowerers::standard();

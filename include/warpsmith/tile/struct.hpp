@@ -1,70 +1,15 @@
-// Structs, laid out as C lays them out.
-//
-//   const Struct point = {{"x", f32}, {"y", f32}};
-//   const Struct path = {{"closed", pred}, {"corners", point, 4}};
-//   path.field("corners[2].y").offset                                  24
+// Structs in memory.
 #pragma once
 
-#include <cstdint>
-#include <initializer_list>
-#include <string>
 #include <string_view>
-#include <vector>
 
+#include "warpsmith/support/struct.hpp"
 #include "warpsmith/tile/tile.hpp"
 
 namespace warpsmith::tile {
 
-class Struct {
- public:
-  /// One number, however deep it lies. A `pred` is a `bool`.
-  struct Field {
-    std::string path;
-    Type type;
-    std::uint32_t offset;
-
-    friend bool operator==(const Field&, const Field&) = default;
-  };
-
-  /// With a count, it is an array.
-  class Member {
-   public:
-    Member(const char* name, Type type, std::optional<int> count = {},
-           Location where = Location::here());
-    Member(const char* name, const Struct& type, std::optional<int> count = {},
-           Location where = Location::here());
-
-   private:
-    friend Struct;
-
-    std::string name_;
-    std::vector<Field> fields_;
-    std::uint32_t size_;
-    std::uint32_t alignment_;
-    std::optional<int> count_;
-    Location where_;
-  };
-
-  Struct(std::initializer_list<Member> members, Location where = Location::here());
-
-  std::uint32_t size() const { return size_; }
-  std::uint32_t alignment() const { return alignment_; }
-  const std::vector<Field>& fields() const { return fields_; }
-  const Field& field(std::string_view path, Location where = Location::here()) const;
-
- private:
-  std::vector<Field> fields_;
-  std::uint32_t size_ = 0;
-  std::uint32_t alignment_ = 1;
-};
-
-/// A struct in registers, one for each field.
-struct Record {
-  Reg field(std::string_view path, Location where = Location::here()) const;
-
-  Struct type;
-  std::vector<Reg> regs;
-};
+using warpsmith::Record;
+using warpsmith::Struct;
 
 struct StructPointer {
   Pointer field(std::string_view path, Location where = Location::here()) const;

@@ -54,15 +54,15 @@ class SquareReader {
 
 class MmaKernel {
  public:
-  MmaKernel(ptx::Builder& k, Parameters& parameters, const Variant& variant)
+  MmaKernel(ptx::Builder& k, const Variant& variant)
       : k(k),
         variant_(variant),
-        schedule_(k, parameters, variant),
+        schedule_(k, variant),
         tile_(schedule_.tile()),
-        depth_(parameters.value(u32, "depth", symbol("K"))),
-        left_(k, parameters, variant, tile_, schedule_.columns(), depth_, false),
-        right_(k, parameters, variant, tile_, schedule_.columns(), depth_, true),
-        output_(k, parameters, variant, schedule_.columns()),
+        depth_(k.load_param(u32, "depth", symbol("K"))),
+        left_(k, variant, tile_, schedule_.columns(), depth_, false),
+        right_(k, variant, tile_, schedule_.columns(), depth_, true),
+        output_(k, variant, schedule_.columns()),
         warp_row_(k.let(ptx::tid.x / 64 * warp_lines, "warp_row")),
         warp_column_(k.let(ptx::tid.x / 32 % 2 * warp_lines, "warp_column")),
         left_squares_(k, variant.a_major, warp_row_, false),
@@ -170,9 +170,8 @@ class MmaKernel {
 
 }  // namespace
 
-int build_mma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant) {
-  MmaKernel(k, parameters, variant).build();
-  return SliceLoader::threads;
+void build_mma_kernel(ptx::Builder& k, const Variant& variant) {
+  MmaKernel(k, variant).build();
 }
 
 }  // namespace warpsmith::kernels::gemms

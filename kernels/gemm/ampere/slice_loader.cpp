@@ -14,7 +14,7 @@ constexpr int rows_at_a_time = SliceLoader::threads / 8;
 
 }  // namespace
 
-SliceLoader::SliceLoader(ptx::Builder& k, Parameters& parameters, const Variant& variant,
+SliceLoader::SliceLoader(ptx::Builder& k, const Variant& variant,
                          const Tile& tile, Reg columns, Reg depth, bool is_right)
     : k(k),
       is_k_major_((is_right ? variant.b_major : variant.a_major) == Major::k),
@@ -24,10 +24,10 @@ SliceLoader::SliceLoader(ptx::Builder& k, Parameters& parameters, const Variant&
     if (is_inner && is_in_units_) {
       return k.let(cast(s64, element_bytes));
     }
-    return parameters.value(s64, fmt::format("{}_stride_{}", operand.name, dimension),
+    return k.load_param(s64, fmt::format("{}_stride_{}", operand.name, dimension),
                             stride_of(operand.name, dimension) * element_bytes);
   };
-  const Reg base = k.let(cast(s64, parameters.pointer(operand.name)));
+  const Reg base = k.let(cast(s64, k.load_pointer(operand.name)));
   if (tile.batch) {
     k.set(base, base + cast(s64, *tile.batch) * stride("B", false));
   }

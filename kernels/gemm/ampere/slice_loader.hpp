@@ -14,7 +14,7 @@ class SliceLoader {
   static constexpr int threads = 256;
   static constexpr int slice_bytes = 2 * panel_bytes;
 
-  SliceLoader(ptx::Builder& k, Parameters& parameters, const Variant& variant, const Tile& tile,
+  SliceLoader(ptx::Builder& k, const Variant& variant, const Tile& tile,
               Reg columns, Reg depth, bool is_right);
 
   /// Starts to load the next slice. Units go straight to `slice` with `cp.async`. Elements come to

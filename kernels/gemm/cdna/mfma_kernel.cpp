@@ -53,15 +53,14 @@ struct Share {
 
 class MfmaGemm {
  public:
-  MfmaGemm(Builder& k, Signature& signature, const Variant& variant)
-      : k(k), signature_(signature), variant_(variant) {
+  MfmaGemm(Builder& k, const Variant& variant) : k(k), variant_(variant) {
     k.lds(2 * stage_bytes);
     place_tile();
     out_of_range_ = k.vgprs(1, "out_of_range");
     k << v_mov_b32(out_of_range_, gfx::out_of_range);
     rows_left_ = lines_left("M", 1);
     columns_left_ = lines_left("N", 0);
-    k_left_ = parameter(s32, "K", symbol("K"));
+    k_left_ = k.load_argument(s32, "K", symbol("K"));
     shares_ = {share_of(variant.left(), 1), share_of(variant.right(), 0)};
     c_ = window_of("c", {"M", "N"}, variant.store == Store::pairs, variant.out_dtype);
     move_to_tile(c_, 0, 1);
@@ -91,20 +90,15 @@ class MfmaGemm {
   bool is_in_units() const { return variant_.load == Load::units; }
   int access_bytes() const { return is_in_units() ? unit_bytes : element_bytes; }
 
-  Gprs parameter(Type type, const std::string& name, const Expr& on_host) {
-    signature_.parameters.emplace_back(pass::Value{type, on_host});
-    return k.load_argument(type, name);
-  }
-
   // Workgroups are numbered along N, then M, then the batch. Only the vector unit can divide.
   void place_tile() {
-    const Gprs rest = gfx::own_workgroup(k, signature_);
+    const Gprs rest = gfx::own_workgroup(k);
     for (const int axis : {0, 1}) {
       const std::string name = axis == 0 ? "N" : "M";
       const Gprs first = k.sgprs(1, "first_line");
       first_lines_.at(axis) = first;
       k.scope([&] {
-        const Gprs tiles = parameter(u32, "tiles_" + name, ceil_div(symbol(name), tile_lines));
+        const Gprs tiles = k.load_argument(u32, "tiles_" + name, ceil_div(symbol(name), tile_lines));
         const Reg quotient = k.let(k.typed(u32, rest)[0] / k.typed(u32, tiles)[0]);
         k << s_mov_b32(first, rest);
         k << v_readfirstlane_b32(rest, k.gprs(quotient));
@@ -117,14 +111,13 @@ class MfmaGemm {
   }
 
   Gprs lines_left(const std::string& name, int axis) {
-    const Gprs left = parameter(u32, name, symbol(name));
+    const Gprs left = k.load_argument(u32, name, symbol(name));
     k << s_sub_u32(left, left, first_lines_.at(axis));
     return left;
   }
 
   Window window_of(const std::string& tensor, const std::array<std::string, 2>& dimensions,
                    bool is_contiguous, Type dtype) {
-    signature_.parameters.emplace_back(pass::Pointer{tensor});
     Window window = {gfx::buffer_at(k, k.load_pointer(tensor), max_size), {}};
     const auto stride = [&](const std::string& dimension) {
       return select(symbol(dimension) > 1, stride_of(tensor, dimension), 0) * size_of(dtype);
@@ -133,15 +126,15 @@ class MfmaGemm {
                               is_contiguous ? Expr(size_of(dtype)) : stride(dimensions[1])};
     Expr span = 0;
     for (const int i : {0, 1}) {
-      window.strides.at(i) = parameter(s64, tensor + "_stride_" + dimensions.at(i), bytes.at(i));
+      window.strides.at(i) = k.load_argument(s64, tensor + "_stride_" + dimensions.at(i), bytes.at(i));
       span = span + min(symbol(dimensions.at(i)), tile_lines) * bytes.at(i);
     }
-    signature_.requirements.push_back(
+    k.signature().requirements.push_back(
         {min(bytes[0], bytes[1]) >= 0 && span <= max_size,
          "on AMD GPUs, a tile of " + tensor + " must span under 2 GiB, with no negative stride"});
     if (variant_.batching == Batching::batches) {
       gfx::advance(k, window.buffer.slice(0, 2), batch_,
-                   parameter(s64, tensor + "_stride_B", stride("B")));
+                   k.load_argument(s64, tensor + "_stride_B", stride("B")));
     }
     return window;
   }
@@ -346,7 +339,6 @@ class MfmaGemm {
   }
 
   Builder& k;
-  Signature& signature_;
   const Variant& variant_;
   std::array<Gprs, 2> first_lines_;  // Of the tile, along N and along M.
   Gprs batch_;
@@ -374,8 +366,7 @@ Program build_mfma_program(const Variant& variant, const std::string& target) {
     signature.requirements.push_back(
         {symbol("K") % 8 == 0, "this variant loads 8 terms at a time"});
   }
-  return gfx::build_program("gemm", target, std::move(signature),
-                            [&](Builder& k, Signature& own) { MfmaGemm(k, own, variant).build(); });
+  return gfx::program_of("gemm", target, signature, [&](Builder& k) { MfmaGemm(k, variant).build(); });
 }
 
 }  // namespace warpsmith::kernels::gemms

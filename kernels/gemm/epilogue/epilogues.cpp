@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gemm/epilogue/step_identity.hpp"
+#include "warpsmith/ptx/builder.hpp"
 
 namespace warpsmith::kernels::epilogues {
 namespace {

@@ -12,14 +12,14 @@ using Kind = EpilogueInput::Kind;
 enum class Step : std::uint8_t { none, one, given };
 
 // Declares a tensor's parameters, by how it moves along the batch, M and N.
-TensorLayout declare(Parameters& parameters, const Variant& variant, const std::string& name,
+TensorLayout declare(ptx::Builder& k, const Variant& variant, const std::string& name,
                      Type dtype, std::array<Step, 3> steps) {
-  const Reg base = parameters.pointer(name);
+  const Reg base = k.load_pointer(name);
   const auto stride = [&](Step step, std::string_view dimension) -> Stride {
     if (step != Step::given) {
       return {step == Step::one ? size_of(dtype) : 0};
     }
-    return {0, parameters.value(s64, fmt::format("{}_stride_{}", name, dimension),
+    return {0, k.load_param(s64, fmt::format("{}_stride_{}", name, dimension),
                                 stride_of(name, dimension) * size_of(dtype))};
   };
   TensorLayout layout = {base, dtype, stride(steps[0], "B"), stride(steps[1], "M"),
@@ -53,11 +53,11 @@ Type pair_of(Type dtype) {
   return dtype == f16 ? f16x2 : bf16x2;
 }
 
-Output::Output(ptx::Builder& k, Parameters& parameters, const Variant& variant, Reg columns)
+Output::Output(ptx::Builder& k, const Variant& variant, Reg columns)
     : k(k), variant_(variant), columns_(columns) {
   if (variant.stores_from_registers()) {
     const Step along_rows = variant.store == Store::elements ? Step::given : Step::one;
-    c_ = declare(parameters, variant, "c", variant.out_dtype,
+    c_ = declare(k, variant, "c", variant.out_dtype,
                  {batch_step(variant), Step::given, along_rows});
   }
   bool has_halves = variant.is_gated();
@@ -65,10 +65,10 @@ Output::Output(ptx::Builder& k, Parameters& parameters, const Variant& variant, 
     has_halves = has_halves && !step.is_gate;
     for (const EpilogueInput& input : step.inputs) {
       if (input.kind == Kind::scalar) {
-        scalars_.emplace(input.name, parameters.scalar(input.name));
+        scalars_.emplace(input.name, k.load_param(f32, input.name));
       } else {
         const TensorLayout layout =
-            declare(parameters, variant, input.name, input.dtype, steps_of(input.kind, variant));
+            declare(k, variant, input.name, input.dtype, steps_of(input.kind, variant));
         tensors_.emplace(input.name, InputTensor{layout, has_halves});
       }
     }

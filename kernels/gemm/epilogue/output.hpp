@@ -17,7 +17,7 @@ struct Sums {
 /// Turns sums into output, in whichever kernel: runs the epilogue, and stores from registers.
 class Output {
  public:
-  Output(ptx::Builder& k, Parameters& parameters, const Variant& variant, Reg columns);
+  Output(ptx::Builder& k, const Variant& variant, Reg columns);
 
   bool reads_tensors() const { return !tensors_.empty(); }
 

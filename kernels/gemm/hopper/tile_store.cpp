@@ -19,9 +19,9 @@ Tile moved_across(ptx::Builder& k, Tile corner, int columns) {
 
 }  // namespace
 
-Reg TileStore::declare_map(Parameters& parameters, const Variant& variant) {
+Reg TileStore::declare_map(ptx::Builder& k, const Variant& variant) {
   const std::vector box = box_of(variant.batching == Batching::batches, warp_rows, part_columns);
-  return parameters.map({"c", box, swizzle});
+  return ptx::tensor_map_param(k, "c_map", {"c", box, swizzle});
 }
 
 TileStore::TileStore(ptx::Builder& k, const Variant& variant, const Output& output, Reg map,

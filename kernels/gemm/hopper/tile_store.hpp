@@ -15,7 +15,7 @@ class TileStore {
  public:
   static constexpr int bytes_for_a_warp = 2 * Staging::panel_bytes;
 
-  static Reg declare_map(Parameters& parameters, const Variant& variant);
+  static Reg declare_map(ptx::Builder& k, const Variant& variant);
 
   TileStore(ptx::Builder& k, const Variant& variant, const Output& output, Reg map,
             const Expr& buffers, Reg lane);

@@ -9,7 +9,7 @@ namespace warpsmith::kernels::gemms {
 class TmaOperand {
  public:
   /// The right operand is the one that a gate halves.
-  TmaOperand(ptx::Builder& k, Parameters& parameters, const Variant& variant, bool is_right);
+  TmaOperand(ptx::Builder& k, const Variant& variant, bool is_right);
 
   Reg map() const { return map_; }
   int bytes() const { return operand_.tile_lines * row_bytes; }

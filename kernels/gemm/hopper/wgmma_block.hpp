@@ -14,7 +14,7 @@ struct Depth {
 
 struct WgmmaBlock {
   /// Declares the parameters and the shared memory.
-  WgmmaBlock(ptx::Builder& k, Parameters& parameters, const Variant& variant);
+  WgmmaBlock(ptx::Builder& k, const Variant& variant);
 
   Depth whole_depth() const { return {std::nullopt, slices}; }
   /// Emits this block's share of a tile that its cluster splits.

@@ -55,19 +55,19 @@ int stage_count(const GemmConfig& config, bool stores_by_tma) {
   return std::min(usable / stage_bytes, most_stages);
 }
 
-WgmmaBlock::WgmmaBlock(ptx::Builder& k, Parameters& parameters, const Variant& variant)
+WgmmaBlock::WgmmaBlock(ptx::Builder& k, const Variant& variant)
     : k(k),
       variant(variant),
       config(variant.config),
-      left(k, parameters, variant, false),
-      right(k, parameters, variant, true),
-      c_map(variant.store == Store::tma ? std::optional(TileStore::declare_map(parameters, variant))
+      left(k, variant, false),
+      right(k, variant, true),
+      c_map(variant.store == Store::tma ? std::optional(TileStore::declare_map(k, variant))
                                         : std::nullopt),
-      slices(parameters.value(u32, "slices", ceil_div(symbol("K"), variant.slice_k()))),
+      slices(k.load_param(u32, "slices", ceil_div(symbol("K"), variant.slice_k()))),
       warp(uniform_warp_index(k)),
       lane(k.let(ptx::tid.x % 32, "lane")),
-      schedule(k, parameters, variant),
-      output(k, parameters, variant, schedule.columns()),
+      schedule(k, variant),
+      output(k, variant, schedule.columns()),
       layer_bytes(left.bytes() + right.bytes()),
       stage_bytes(layers_in_stage(config) * layer_bytes),
       stage_count(gemms::stage_count(config, c_map.has_value())),
@@ -99,10 +99,11 @@ int WgmmaBlock::consumer_registers() const {
   return (3 * 168 - producer_registers()) / 2;
 }
 
-int build_wgmma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& variant) {
-  const WgmmaBlock block(k, parameters, variant);
+void build_wgmma_kernel(ptx::Builder& k, const Variant& variant) {
+  const WgmmaBlock block(k, variant);
   const int threads = 128 * (1 + consumer_warpgroups(variant.config));
-  k.maxntid({static_cast<std::uint32_t>(threads)});
+  k.signature().block = {static_cast<std::uint32_t>(threads)};
+  k.maxntid(k.signature().block);
   k.minnctapersm(blocks_on_a_multiprocessor(variant.config));
   set_up_barriers(block);
   if (variant.config.dependent_launch) {
@@ -112,7 +113,6 @@ int build_wgmma_kernel(ptx::Builder& k, Parameters& parameters, const Variant& v
   }
   k.if_(block.warp / 4 == 0, [&] { produce(block); }, [&] { consume(block); });
   k << ptx::ret();
-  return threads;
 }
 
 }  // namespace warpsmith::kernels::gemms

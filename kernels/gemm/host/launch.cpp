@@ -89,6 +89,13 @@ GemmProblem gemm_problem(const Tensor& a, const Tensor& b, const Tensor& c) {
   return problem_of(a, b, c);
 }
 
+GemmProblem gemms::grouped_problem(const Tensor& a, const Tensor& b, const Tensor& c) {
+  require_rank("grouped_gemm", "a", a, 2);
+  require_rank("grouped_gemm", "b", b, 3);
+  require_rank("grouped_gemm", "c", c, 2);
+  return problem_of(a, b, c);
+}
+
 void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
           const GemmOptions& options) {
   const DeviceInfo& device = stream.device().info();
@@ -104,21 +111,18 @@ void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& 
 
 void grouped_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
                   const Tensor& offsets, const GemmOptions& options) {
-  require_rank("grouped_gemm", "a", a, 2);
-  require_rank("grouped_gemm", "b", b, 3);
-  require_rank("grouped_gemm", "c", c, 2);
+  GemmProblem problem = gemms::grouped_problem(a, b, c);
   if (options.tuning != nullptr) {
     refuse("grouped_gemm", "it takes no tuning, because only the device knows the groups' sizes");
   }
-  GemmProblem problem = problem_of(a, b, c);
   problem.fast_accumulation = options.fast_accumulation;
   problem.dependent_launch = options.dependent_launch;
-  launch(stream, plan_grouped_gemm(stream.device().info(), problem, options.epilogue),
-         {a, b, c, offsets}, options);
+  const DeviceInfo& device = stream.device().info();
+  Plan plan = plan_grouped_gemm(device, problem, options.epilogue);
   if (options.zero_unused_rows) {
-    const Device& device = stream.device();
-    device.load(gemms::plan_unused_rows(device.info(), c.dtype)).launch(stream, {c, offsets});
+    plan = gemms::with_unused_rows_cleared(std::move(plan), device, c.dtype);
   }
+  launch(stream, plan, {a, b, c, offsets}, options);
 }
 
 }  // namespace warpsmith::kernels

@@ -210,17 +210,12 @@ class Planner {
              "a step of the epilogue emits other code than when it was planned; plan again after "
              "a change to anything that it refers to");
     }
-    Signature signature = signature_of(variant);
-    ptx::ModuleBuilder module(target);
-    const ptx::BuiltKernel built = module.kernel(entry, [&](ptx::Builder& k) {
-      Parameters parameters(k);
+    return ptx::build_program(entry, target, [&](ptx::Builder& k) {
+      k.signature() = signature_of(variant);
+      k.signature().dependent = variant.config.dependent_launch && k.target().sm() >= 90;
       const auto build_kernel = variant.load == Load::tma ? build_wgmma_kernel : build_mma_kernel;
-      signature.block = {static_cast<std::uint32_t>(build_kernel(k, parameters, variant))};
-      signature.parameters = parameters.sources();
+      build_kernel(k, variant);
     });
-    signature.shared_bytes = built.dynamic_shared_bytes;
-    signature.dependent = variant.config.dependent_launch && ptx::Target(target).sm() >= 90;
-    return {ptx::emit(module.ir()), entry, std::move(signature)};
   }
 
   const DeviceInfo& device_;

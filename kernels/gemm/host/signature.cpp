@@ -107,8 +107,7 @@ class SignatureWriter {
 
   void add_input(const EpilogueInput& input, const Expr& columns) {
     if (input.kind == Kind::scalar) {
-      signature_.scalars.push_back({input.name, f32});
-      return;
+      return;  // It joins the signature where the kernel loads it.
     }
     const TensorSpec tensor = {input.name, Direction::input, input.dtype};
     const bool has_batch = variant_.batching == Batching::batches;

@@ -41,12 +41,6 @@ void require_inputs(const KernelState& kernel, Location where) {
   }
 }
 
-Gprs load(Builder& k, std::uint32_t offset, int words, std::string_view name, Location where) {
-  const Gprs value = k.sgprs(words, name, where);
-  k << (words == 1 ? s_load_dword : s_load_dwordx2)(value, k.arguments(where), offset, {}, where);
-  return value;
-}
-
 }  // namespace
 
 std::optional<HiddenArgument> hidden_argument_named(std::string_view kind) {
@@ -81,6 +75,7 @@ void Builder::workgroup_size(Dim3 threads, Location where) {
                 where);
   }
   state_.workgroup_size = threads;
+  signature().block = threads;
 }
 
 std::uint32_t Builder::lds(std::uint32_t bytes, std::uint32_t alignment, Location where) {
@@ -109,21 +104,6 @@ std::uint32_t Builder::scratch(std::uint32_t bytes, std::uint32_t alignment, Loc
   }
   state_.scratch_bytes = static_cast<std::uint32_t>(offset + bytes);
   return static_cast<std::uint32_t>(offset);
-}
-
-std::uint32_t Builder::pointer(std::string_view name, Location where) {
-  return argument({name, {}, 8, "global_buffer", ".address_space: global"}, where);
-}
-
-std::uint32_t Builder::argument(Type type, std::string_view name, Location where) {
-  if (size_of(type) == 0) {
-    throw Error(FindingKind::operand, "an argument cannot be a predicate, which has no size",
-                where);
-  }
-  const std::string_view type_name = argument_type_name(type);
-  const std::string more = type_name.empty() ? "" : fmt::format(".type_name: {}", type_name);
-  return argument({.name = name, .size = static_cast<std::uint32_t>(size_of(type)), .more = more},
-                  where);
 }
 
 std::uint32_t Builder::argument(const Argument& argument, Location where) {
@@ -167,20 +147,6 @@ std::uint32_t Builder::hidden_argument(std::string_view kind, Location where) {
         {"", offset, hidden->size, fmt::format("hidden_{}", kind), ""});
   }
   return offset;
-}
-
-Gprs Builder::load_pointer(std::string_view name, Location where) {
-  return load(*this, pointer(name, where), 2, name, where);
-}
-
-Gprs Builder::load_argument(Type type, std::string_view name, Location where) {
-  if (size_of(type) != 4 && size_of(type) != 8) {
-    throw Error(FindingKind::operand,
-                fmt::format("a scalar load reads 4 or 8 bytes, so declare a {} with argument()",
-                            to_string(type)),
-                where);
-  }
-  return load(*this, argument(type, name, where), size_of(type) / 4, name, where);
 }
 
 Gprs Builder::arguments(Location where) const {

@@ -224,16 +224,18 @@ ModuleBuilder::ModuleBuilder(std::string_view target, const ModuleOptions& optio
   state_ = std::make_shared<ModuleState>(ModuleState{*gpu, std::string(target), options});
 }
 
-void ModuleBuilder::kernel(std::string_view name, const Body& body, Location where) {
-  kernel(name, {}, body, where);
+Signature ModuleBuilder::kernel(std::string_view name, const Body& body, Location where) {
+  return kernel(name, {}, body, where);
 }
 
-void ModuleBuilder::kernel(std::string_view name, const Placement& placement, const Body& body,
-                           Location where) {
+Signature ModuleBuilder::kernel(std::string_view name, const Placement& placement, const Body& body,
+                                Location where) {
   KernelState code = begin_code(*state_, {SymbolKind::kernel, name, placement}, where);
   Builder builder(code, *state_);
   body(builder);
+  Signature signature = std::move(code.signature);
   add_code(*state_, std::move(code));
+  return signature;
 }
 
 void ModuleBuilder::function(std::string_view name, const Placement& placement, const Body& body,
@@ -281,6 +283,13 @@ std::string ModuleBuilder::text() const {
     }
   }
   return module_text(*state_);
+}
+
+warpsmith::Program build_program(const std::string& name, std::string_view target,
+                                 const ModuleBuilder::Body& body, Location where) {
+  ModuleBuilder module(target, {.inserts_waits = true, .pads_code = true}, where);
+  Signature signature = module.kernel(name, body, where);
+  return {module.text(), name, std::move(signature)};
 }
 
 }  // namespace warpsmith::amdgcn

@@ -102,6 +102,7 @@ struct KernelState {
   std::uint32_t scratch_bytes = 0;
   std::vector<KernelArgument> arguments;
   std::vector<KernelArgument> hidden_arguments;
+  Signature signature;
   Fields descriptor_overrides;
   Fields metadata_overrides;
   bool is_open = false;

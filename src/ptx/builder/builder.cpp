@@ -13,10 +13,12 @@ void Builder::maxntid(Dim3 threads, Location where) {
 
 void Builder::reqntid(Dim3 threads, Location where) {
   directive("reqntid", {threads.x, threads.y, threads.z}, where);
+  signature().block = threads;
 }
 
 void Builder::reqnctapercluster(Dim3 blocks, Location where) {
   directive("reqnctapercluster", {blocks.x, blocks.y, blocks.z}, where);
+  signature().cluster = blocks;
 }
 
 void Builder::minnctapersm(std::uint32_t blocks, Location where) {
@@ -30,24 +32,6 @@ void Builder::maxnreg(std::uint32_t registers, Location where) {
 void Builder::directive(std::string_view name, std::initializer_list<std::uint32_t> arguments,
                         Location where) {
   state_->add_directive(name, arguments, where);
-}
-
-Variable Builder::param(Type type, std::string_view name, Location where) {
-  return param({type, name}, where);
-}
-
-Variable Builder::param_bytes(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
-                              Location where) {
-  return param(state_->allocation(bytes, alignment, name, where), where);
-}
-
-Variable Builder::param(const Declaration& declaration, Location where) {
-  return state_->add_parameter(declaration, Role::parameter, {}, where);
-}
-
-Variable Builder::pointer_param(Space space, std::uint32_t alignment, std::string_view name,
-                                Location where) {
-  return state_->add_parameter({u64, name}, Role::parameter, Pointee{space, alignment}, where);
 }
 
 Variable Builder::result(const Declaration& declaration, Location where) {
@@ -92,14 +76,6 @@ Label Builder::call_targets(const std::vector<Function>& targets, Location where
 
 Label Builder::prototype(const std::function<void(Builder&)>& heading, Location where) {
   return state_->add_prototype(heading, where);
-}
-
-Reg Builder::load_param(Type type, std::string_view name, Location where) {
-  const OnBehalfOf scope(*this, where);
-  const Variable parameter = param(type, name);
-  const Reg value = reg(type, name);
-  *this << ld.param[moved_type(type)](value, mem(parameter));
-  return value;
 }
 
 Reg Builder::reg(Type type, std::string_view name, Location where) {

@@ -1,4 +1,5 @@
 // How a function's parts become one node: its heading, its directives and its scopes.
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -134,7 +135,8 @@ BuiltKernel FunctionState::finish(Location where) {
                          where);
   }
   module_.add_statement(node_);
-  return {dynamic_shared_bytes_, function};
+  signature.shared_bytes = std::max(signature.shared_bytes, dynamic_shared_bytes_);
+  return {dynamic_shared_bytes_, function, std::move(signature)};
 }
 
 }  // namespace warpsmith::ptx

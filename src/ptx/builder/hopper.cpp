@@ -44,6 +44,12 @@ Reg tensor_map_param(Builder& k, std::string_view name, Location where) {
   return address;
 }
 
+Reg tensor_map_param(Builder& k, std::string_view name, const pass::Map& map, Location where) {
+  const Reg address = tensor_map_param(k, name, where);
+  k.signature().parameters.emplace_back(map);
+  return address;
+}
+
 Mod wgmma_shape(int n, int k, Location where) {
   const std::optional<Mod> shape = spec::find_modifier(fmt::format(".m64n{}k{}", n, k));
   if (!shape) {

@@ -90,4 +90,11 @@ const Module& ModuleBuilder::ir() const {
   return state_->module;
 }
 
+Program build_program(const std::string& name, std::string_view target,
+                      const ModuleBuilder::Body& body, Location where) {
+  ModuleBuilder module(target, {}, where);
+  BuiltKernel built = module.kernel(name, body, Linkage::visible, where);
+  return {emit(module.ir()), name, std::move(built.signature)};
+}
+
 }  // namespace warpsmith::ptx

@@ -84,6 +84,7 @@ class FunctionState {
 
   std::optional<Location> caller;
   std::vector<Label> loop_exits;
+  Signature signature;
 
  private:
   friend class SpliceState;

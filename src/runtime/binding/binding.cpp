@@ -41,16 +41,9 @@ std::string advice_to_pass(const std::vector<Spec>& specs) {
 // Every launch runs this. The checks are inlined, because a call for each check of each tensor
 // would add a quarter to its time.
 Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
-                 std::span<const Number> scalars, DeviceId device, int resident_clusters)
+                 std::span<const Number> scalars, DeviceId device, std::int64_t resident_clusters)
     : signature_(signature), tensors_(tensors) {
-  const auto require_count = [&](const auto& wanted, std::size_t got, std::string_view noun) {
-    if (got != wanted.size()) {
-      refuse(fmt::format("it takes {}, but got {}{}", count_of(wanted.size(), noun), got,
-                         advice_to_pass(wanted)));
-    }
-  };
-  require_count(signature.declared.tensors, tensors.size(), "tensor");
-  require_count(signature.declared.scalars, scalars.size(), "scalar");
+  check_counts(scalars);
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     check_kind(i, device);
     measure(i);
@@ -74,6 +67,29 @@ Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> ten
       }
     }
   }
+}
+
+Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
+                 std::span<const Number> scalars)
+    : signature_(signature), tensors_(tensors) {
+  check_counts(scalars);
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    check_kind(i, tensors[i].device);
+    measure(i);
+  }
+  values_[signature.resident_clusters] = Formulas::undefined;
+  bind(scalars);
+}
+
+[[gnu::always_inline]] inline void Binding::check_counts(std::span<const Number> scalars) const {
+  const auto require_count = [&](const auto& wanted, std::size_t got, std::string_view noun) {
+    if (got != wanted.size()) {
+      refuse(fmt::format("it takes {}, but got {}{}", count_of(wanted.size(), noun), got,
+                         advice_to_pass(wanted)));
+    }
+  };
+  require_count(signature_.declared.tensors, tensors_.size(), "tensor");
+  require_count(signature_.declared.scalars, scalars.size(), "scalar");
 }
 
 [[gnu::always_inline]] inline void Binding::check_kind(std::size_t index, DeviceId device) const {

@@ -17,7 +17,11 @@ class Binding {
  public:
   /// Throws, naming the argument, unless all are as the signature says.
   Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
-          std::span<const Number> scalars, DeviceId device, int resident_clusters);
+          std::span<const Number> scalars, DeviceId device, std::int64_t resident_clusters);
+
+  /// Only gives the symbols their values. It reads no address, and so has no footprints.
+  Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
+          std::span<const Number> scalars);
 
   /// `expr` is what the slot holds, for the message if it has no value.
   std::int64_t value(Slot slot, const Expr& expr) const {
@@ -49,6 +53,7 @@ class Binding {
   };
 
   [[noreturn]] void refuse_undefined(const Expr& expr) const;
+  void check_counts(std::span<const Number> scalars) const;
   void check_kind(std::size_t index, DeviceId device) const;
   void measure(std::size_t index);
   void bind(std::span<const Number> scalars);

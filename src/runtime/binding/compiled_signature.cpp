@@ -81,13 +81,17 @@ std::vector<Origin> possible_origins(const CompiledSignature& signature) {
 
 }  // namespace
 
-CompiledSignature::CompiledSignature(Signature declared, const EntryPoint& entry)
-    : kernel(entry.name), declared(std::move(declared)) {
+CompiledSignature::CompiledSignature(Signature declared, std::string name)
+    : kernel(std::move(name)), declared(std::move(declared)) {
   try {
     compile();
   } catch (const Error& error) {
     reject(fmt::format("the signature of '{}' is wrong: {}", kernel, error.diagnostic().message));
   }
+}
+
+CompiledSignature::CompiledSignature(Signature declared, const EntryPoint& entry)
+    : CompiledSignature(std::move(declared), entry.name) {
   std::vector<ParameterBytes> sizes;
   sizes.reserve(parameters.size());
   for (const Parameter& parameter : parameters) {
@@ -110,7 +114,7 @@ void CompiledSignature::compile() {
     requirements.push_back({formulas.add(requirement.condition), formulas.add(requirement.unless)});
   }
   for (const ParameterSource& source : declared.parameters) {
-    parameters.push_back(compile(source));
+    parameters.push_back(std::visit([&](const auto& one) { return compile(one); }, source));
   }
   for (std::size_t axis = 0; axis < grid.size(); ++axis) {
     grid.at(axis) = formulas.add(declared.grid.at(axis));
@@ -150,22 +154,43 @@ CompiledSignature::TensorSlots CompiledSignature::compile(const TensorSpec& tens
   return slots;
 }
 
-CompiledSignature::Parameter CompiledSignature::compile(const ParameterSource& source) {
-  if (const auto* pointer = std::get_if<pass::Pointer>(&source)) {
-    return {index_of(declared.tensors, pointer->tensor), sizeof(void*), u64};
-  }
-  if (const auto* map = std::get_if<pass::Map>(&source)) {
-    const std::size_t index = index_of(declared.tensors, map->tensor);
-    check_map(*map, declared.tensors[index]);
-    return {index, sizeof(TensorMap), b8};
-  }
-  if (const auto* scalar = std::get_if<pass::Scalar>(&source)) {
-    const std::size_t index = index_of(declared.scalars, scalar->scalar);
-    const Type type = declared.scalars[index].type;
-    return {index, size_of_number(type), type};
-  }
-  const auto& value = std::get<pass::Value>(source);
+CompiledSignature::Parameter CompiledSignature::compile(const pass::Pointer& pointer) const {
+  return {index_of(declared.tensors, pointer.tensor), sizeof(void*), u64};
+}
+
+CompiledSignature::Parameter CompiledSignature::compile(const pass::Scalar& scalar) const {
+  const std::size_t index = index_of(declared.scalars, scalar.scalar);
+  const Type type = declared.scalars[index].type;
+  return {index, size_of_number(type), type};
+}
+
+CompiledSignature::Parameter CompiledSignature::compile(const pass::Value& value) {
   return {formulas.add(value.value), size_of_number(value.type), value.type};
+}
+
+CompiledSignature::Parameter CompiledSignature::compile(const pass::Map& map) const {
+  const std::size_t index = index_of(declared.tensors, map.tensor);
+  check_map(map, declared.tensors[index]);
+  return {index, sizeof(TensorMap), b8};
+}
+
+CompiledSignature::Parameter CompiledSignature::compile(const pass::Fields& fields) {
+  struct_bytes_ += fields.size;
+  if (struct_bytes_ > max_struct_bytes) {
+    reject(fmt::format("its structs have over {} bytes", max_struct_bytes));
+  }
+  Parameter parameter = {0, fields.size, b8};
+  std::size_t end = 0;
+  for (const auto& [offset, source] : fields.fields) {
+    parameter.fields.push_back(std::visit([&](const auto& one) { return compile(one); }, source));
+    if (offset < end || offset + parameter.fields.back().size > fields.size) {
+      reject(fmt::format("the field at offset {} must follow the one before it, and end within "
+                         "the struct's {} bytes",
+                         offset, fields.size));
+    }
+    end = offset + parameter.fields.back().size;
+  }
+  return parameter;
 }
 
 void CompiledSignature::find_origins() {

@@ -18,6 +18,8 @@ class CompiledSignature {
  public:
   /// The most tensors, scalars or parameters.
   static constexpr std::size_t max_arguments = 64;
+  /// Of all its struct parameters together. It is the most that every NVIDIA GPU takes.
+  static constexpr std::size_t max_struct_bytes = 4096;
 
   struct TensorSlots {
     std::int64_t element_bytes;
@@ -45,11 +47,14 @@ class CompiledSignature {
   struct Parameter {
     std::size_t index;  ///< Of its tensor or its scalar, or else the slot of its value.
     std::size_t size;
-    Type type;  ///< u64 for a pointer, and bits for a tensor map.
+    Type type;  ///< u64 for a pointer, and bits for a tensor map or a struct.
+    std::vector<Parameter> fields = {};
   };
 
   /// Throws unless the signature is sound, and describes the entry point.
   CompiledSignature(Signature declared, const EntryPoint& entry);
+  /// The same for a sequence, which has no entry point.
+  CompiledSignature(Signature declared, std::string name);
 
   std::string kernel;
   Signature declared;
@@ -67,8 +72,14 @@ class CompiledSignature {
   void compile();
   void check_names() const;
   TensorSlots compile(const TensorSpec& tensor);
-  Parameter compile(const ParameterSource& source);
+  Parameter compile(const pass::Pointer& pointer) const;
+  Parameter compile(const pass::Scalar& scalar) const;
+  Parameter compile(const pass::Value& value);
+  Parameter compile(const pass::Map& map) const;
+  Parameter compile(const pass::Fields& fields);
   void find_origins();
+
+  std::size_t struct_bytes_ = 0;
 };
 
 }  // namespace warpsmith

@@ -10,6 +10,7 @@
 #include "runtime/backend.hpp"
 #include "runtime/binding/binding.hpp"
 #include "runtime/binding/number.hpp"
+#include "runtime/binding/sequence.hpp"
 #include "runtime/graph_resources.hpp"
 #include "runtime/modules/module_warnings.hpp"
 #include "support/bits.hpp"
@@ -59,7 +60,7 @@ TensorMap encoded(const pass::Map& map, const Tensor& tensor, const Binding& bin
   }
 }
 
-std::uint64_t value_bits(const pass::Value& source, Slot slot, const Binding& binding) {
+[[gnu::always_inline]] inline std::uint64_t value_bits(const pass::Value& source, Slot slot, const Binding& binding) {
   const std::int64_t value = binding.value(slot, source.value);
   const auto bits =
       is_float(source.type) ? number_bits(value, source.type) : integer_bits(value, source.type);
@@ -69,6 +70,30 @@ std::uint64_t value_bits(const pass::Value& source, Slot slot, const Binding& bi
                    source.value);
   }
   return *bits;
+}
+
+// The low bytes of the result are the parameter's.
+template <class Source>
+[[gnu::always_inline]] inline std::uint64_t word_for(const Source& source, std::size_t index, std::span<const Tensor> tensors,
+                       const Binding& binding) {
+  if (const auto* value = std::get_if<pass::Value>(&source)) {
+    return value_bits(*value, static_cast<Slot>(index), binding);
+  }
+  if (std::holds_alternative<pass::Pointer>(source)) {
+    return reinterpret_cast<std::uintptr_t>(tensors[index].data);
+  }
+  return binding.scalar_bits(index);
+}
+
+void fill_struct(std::byte* bytes, const pass::Fields& fields,
+                 const CompiledSignature::Parameter& compiled, std::span<const Tensor> tensors,
+                 const Binding& binding) {
+  std::memset(bytes, 0, fields.size);
+  for (std::size_t i = 0; i < fields.fields.size(); ++i) {
+    const auto& [offset, source] = fields.fields[i];
+    const std::uint64_t word = word_for(source, compiled.fields[i].index, tensors, binding);
+    std::memcpy(bytes + offset, &word, compiled.fields[i].size);
+  }
 }
 
 Dim3 grid_of(const CompiledSignature& signature, const Binding& binding) {
@@ -108,7 +133,46 @@ struct Kernel::State {
   int resident_clusters;
 };
 
+struct Kernel::Sequence {
+  // Leaves the arguments of the whole sequence in `all`. A first launch that is about to run checks
+  // its own.
+  void check(std::span<const Tensor> tensors, std::span<const Number> scalars, std::size_t first,
+             KernelArguments& all) const {
+    compiled->bind(tensors, scalars, device, all);
+    for (std::size_t i = first; i < launches.size(); ++i) {
+      KernelArguments own;
+      compiled->pick(i, all, own);
+      launches[i].check(own.tensors(), own.scalars());
+    }
+  }
+
+  [[gnu::noinline]] bool launch(const Stream& stream, std::span<const Tensor> tensors,
+                                std::span<const Number> scalars) const {
+    KernelArguments all;
+    check(tensors, scalars, 1, all);
+    bool has_run = false;
+    for (std::size_t i = 0; i < launches.size(); ++i) {
+      KernelArguments own;
+      compiled->pick(i, all, own);
+      has_run = launches[i].launch(stream, own.tensors(), own.scalars()) || has_run;
+    }
+    return has_run;
+  }
+
+  std::shared_ptr<const CompiledSequence> compiled;
+  DeviceId device;
+  std::vector<Kernel> launches = {};
+};
+
 Kernel::Kernel(const Device& device, Program program) {
+  if (!program.launches.empty()) {
+    Sequence sequence = {std::make_shared<CompiledSequence>(program), device.info().id};
+    for (ProgramLaunch& launch : program.launches) {
+      sequence.launches.emplace_back(device, std::move(launch.program));
+    }
+    sequence_ = std::make_shared<Sequence>(std::move(sequence));
+    return;
+  }
   const LoadedModule module = device.load(program.text, program.entry + extension_of(program.text));
   state_ =
       std::make_shared<State>(device, module.function(program.entry), std::move(program.signature));
@@ -117,21 +181,37 @@ Kernel::Kernel(const Device& device, Program program) {
 
 Kernel::Kernel(const Device& device, const Bundle& bundle, const std::string& entry) {
   const std::string& name = bundle.signed_entry(entry);
+  if (bundle.sequence_) {
+    Sequence sequence = {bundle.sequence_, device.info().id};
+    for (const Bundle& launch : bundle.launches_) {
+      sequence.launches.emplace_back(device, launch);
+    }
+    sequence_ = std::make_shared<Sequence>(std::move(sequence));
+    return;
+  }
   const LoadedModule module = device.load(bundle);
   state_ = std::make_shared<State>(device, module.function(name), bundle.signatures().at(name));
   module.warnings_->check_formats(state_->signature);
 }
 
 const std::string& Kernel::name() const {
-  return state_->signature.kernel;
+  return sequence_ ? sequence_->compiled->name() : state_->signature.kernel;
 }
 
 const Signature& Kernel::signature() const {
-  return state_->signature.declared;
+  return sequence_ ? sequence_->compiled->signature() : state_->signature.declared;
+}
+
+std::size_t Kernel::workspace_bytes(std::span<const Tensor> tensors,
+                                    std::span<const Number> scalars) const {
+  return sequence_ ? sequence_->compiled->workspace_bytes(tensors, scalars) : 0;
 }
 
 bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
                     std::span<const Number> scalars) const {
+  if (sequence_) {
+    return sequence_->launch(stream, tensors, scalars);
+  }
   const CompiledSignature& signature = state_->signature;
   const Function& function = state_->function;
   Backend& backend = stream.backend_of(function.backend_, "kernel");
@@ -146,22 +226,21 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
   constexpr std::size_t most = CompiledSignature::max_arguments;
   std::array<TensorMap, most> storage;  // The largest kind of parameter.
   std::array<void*, most> parameters;
+  std::array<std::byte, CompiledSignature::max_struct_bytes> structs;
+  std::byte* next_struct = structs.data();
   for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
     const ParameterSource& source = signature.declared.parameters[i];
     const std::size_t index = signature.parameters[i].index;
-    const auto store = [&](auto word) {
-      std::memcpy(storage[i].bytes.data(), static_cast<const void*>(&word), sizeof word);
-    };
-    if (const auto* value = std::get_if<pass::Value>(&source)) {
-      store(value_bits(*value, static_cast<Slot>(index), binding));
-    } else if (const auto* map = std::get_if<pass::Map>(&source)) {
-      storage[i] = encoded(*map, tensors[index], binding, stream.device());
-    } else if (std::holds_alternative<pass::Pointer>(source)) {
-      store(tensors[index].data);
-    } else {
-      store(binding.scalar_bits(index));
-    }
     parameters[i] = &storage[i];
+    if (const auto* map = std::get_if<pass::Map>(&source)) {
+      storage[i] = encoded(*map, tensors[index], binding, stream.device());
+    } else if (const auto* fields = std::get_if<pass::Fields>(&source)) {
+      fill_struct(next_struct, *fields, signature.parameters[i], tensors, binding);
+      parameters[i] = std::exchange(next_struct, next_struct + fields->size);
+    } else {
+      const std::uint64_t word = word_for(source, index, tensors, binding);
+      std::memcpy(storage[i].bytes.data(), &word, sizeof word);
+    }
   }
   backend.launch(stream.native(), function.handle_, config, parameters.data(),
                  binding.footprints());
@@ -171,8 +250,12 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
   return true;
 }
 
-void Kernel::check(std::initializer_list<Tensor> tensors,
-                   std::initializer_list<Number> scalars) const {
+void Kernel::check(std::span<const Tensor> tensors, std::span<const Number> scalars) const {
+  if (sequence_) {
+    KernelArguments all;
+    sequence_->check(tensors, scalars, 0, all);
+    return;
+  }
   const Binding binding(state_->signature, tensors, scalars, state_->function.backend_->info().id,
                         state_->resident_clusters);
 }

@@ -14,7 +14,7 @@
 #include "amdgcn/analysis/kernels.hpp"
 #include "interp/interpreter.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/cpu/cpu_pause.hpp"
+#include "warpsmith/runtime/cpu_host.hpp"
 
 namespace warpsmith {
 namespace {
@@ -302,6 +302,10 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
 void set_cpu_pause(void (*pause)()) {
   hosts_pause = pause;
+}
+
+void mark_unwritten(std::span<std::byte> bytes) {
+  interp::GlobalMemory::fill_with_poison(bytes);
 }
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options) {

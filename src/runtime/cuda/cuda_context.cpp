@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "runtime/gpu/shared_library.hpp"
+#include "warpsmith/runtime/shared_library.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -1,15 +1,18 @@
 #include "warpsmith/runtime/bundle.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "amdgcn/analysis/includes.hpp"
-#include "runtime/binding/compiled_signature.hpp"
+#include "amdgcn/analysis/kernels.hpp"
+#include "runtime/binding/sequence.hpp"
 #include "runtime/cuda/ptxas.hpp"
 #include "runtime/formats/signature_json.hpp"
 #include "runtime/hip/code_object.hpp"
 #include "runtime/modules/module_warnings.hpp"
+#include "runtime/modules/validate_text.hpp"
 #include "runtime/warnings.hpp"
 #include "support/host/stored_file.hpp"
 #include "warpsmith/support/files.hpp"
@@ -19,8 +22,14 @@
 namespace warpsmith {
 namespace {
 
-constexpr SectionFormat bundle_format = {FindingKind::bundle, 1};
+// Only a sequence needs version 2, so releases that know only version 1 read every other bundle.
+constexpr SectionFormat module_format = {FindingKind::bundle, 1};
+constexpr SectionFormat bundle_format = {FindingKind::bundle, 2, 1};
 constexpr std::string_view signature_prefix = "signature.";
+
+std::string launch_section(std::size_t index) {
+  return fmt::format("launch.{}", index);
+}
 
 }  // namespace
 
@@ -29,13 +38,62 @@ Bundle::Bundle(std::string text, std::string name)
       text_(std::move(text)),
       contents_(std::make_shared<const ModuleContents>(read_contents(text_, name_))) {
   if (contents_->needs_other_files) {
+    std::vector<std::string> files;
+    for (const auto& file : amdgcn::read_loadable_program(text_, name_).included) {
+      files.push_back(file->module->name());
+    }
     // Its lines are no longer those of the file, and a diagnostic must not seem to name them.
     *this = Bundle(amdgcn::inline_includes(text_, name_), name_ + " (with its includes)");
+    included_files_ = std::move(files);
   }
 }
 
-Bundle::Bundle(Program program) : Bundle(program.text, program.entry + extension_of(program.text)) {
-  add_signature(program.entry, std::move(program.signature));
+Bundle::Bundle(Program program) {
+  if (program.launches.empty()) {
+    *this = Bundle(program.text, program.entry + extension_of(program.text));
+    add_signature(program.entry, std::move(program.signature));
+    return;
+  }
+  name_ = program.entry;
+  set_sequence(program);
+  for (ProgramLaunch& launch : program.launches) {
+    launches_.emplace_back(std::move(launch.program));
+  }
+}
+
+void Bundle::set_sequence(const Program& sequence) {
+  sequence_ = std::make_shared<const CompiledSequence>(sequence);
+  signatures_ = {{sequence.entry, sequence.signature}};
+}
+
+const ModuleContents& Bundle::contents() const {
+  if (is_sequence()) {
+    throw Error(Diagnostic{FindingKind::signature,
+                           "it is a sequence of launches, which has its signature already", name_});
+  }
+  return *contents_;
+}
+
+std::span<const Bundle> Bundle::modules() const {
+  return is_sequence() ? std::span(launches_) : std::span(this, 1);
+}
+
+bool Bundle::has_variables() const {
+  return std::ranges::any_of(modules(),
+                             [](const Bundle& module) { return module.contents_->has_variables; });
+}
+
+bool Bundle::takes_workspace() const {
+  return is_sequence() && !sequence_->scratch().empty();
+}
+
+std::size_t Bundle::workspace_bytes(std::span<const Tensor> tensors,
+                                    std::span<const Number> scalars) const {
+  return is_sequence() ? sequence_->workspace_bytes(tensors, scalars) : 0;
+}
+
+bool Bundle::is_amdgcn_module(std::string_view text) {
+  return amdgcn::is_amdgcn(text);
 }
 
 bool Bundle::is_bundle(std::string_view bytes) {
@@ -44,8 +102,31 @@ bool Bundle::is_bundle(std::string_view bytes) {
 
 Bundle Bundle::parse(std::string_view bytes, const std::string& name) {
   require_file_size(bytes.size(), name);
-  SectionFormat::Sections sections =
+  Sections sections =
       within_memory("read it", name, [&] { return bundle_format.unpack(bytes, name); });
+  return sections.contains("sequence") ? sequence_from(std::move(sections), name)
+                                       : module_from(std::move(sections), name);
+}
+
+Bundle Bundle::sequence_from(Sections sections, const std::string& name) {
+  NamedSignature named = parse_signature(sections["signature"], name);
+  SequenceLayout layout = parse_sequence_layout(sections["sequence"], name);
+  Program sequence = {"", named.entry, std::move(named.signature), {}, std::move(layout.scratch)};
+  Bundle bundle;
+  bundle.name_ = name;
+  for (std::size_t i = 0; i < layout.launches.size(); ++i) {
+    const std::string own_name = fmt::format("{} (launch {})", name, i + 1);
+    const Bundle& launch = bundle.launches_.emplace_back(
+        module_from(module_format.unpack(sections[launch_section(i)], own_name), own_name));
+    const std::string& entry = launch.signed_entry("");
+    sequence.launches.push_back({{"", entry, launch.signatures_.at(entry)}, layout.launches[i]});
+  }
+  bundle.target_ = bundle.launches_[0].target_;
+  bundle.set_sequence(sequence);
+  return bundle;
+}
+
+Bundle Bundle::module_from(Sections sections, const std::string& name) {
   Bundle bundle(sections["text"], name);
   if (bundle.text_ != sections["text"]) {
     Diagnostic warning = {FindingKind::bundle,
@@ -71,7 +152,7 @@ Bundle Bundle::read(const std::filesystem::path& path) {
 }
 
 void Bundle::add_signature(const std::string& entry, Signature signature) {
-  const EntryPoint& entry_point = contents_->entry_point(entry);
+  const EntryPoint& entry_point = contents().entry_point(entry);
   CompiledSignature compiled(std::move(signature), entry_point);
   if (!signatures_.emplace(entry, std::move(compiled.declared)).second) {
     throw Error(FindingKind::signature, fmt::format("'{}' has a signature already", entry));
@@ -80,7 +161,7 @@ void Bundle::add_signature(const std::string& entry, Signature signature) {
 
 void Bundle::add_signature_json(std::string_view json, const std::string& name) {
   NamedSignature named = parse_signature(json, name);
-  const std::vector<EntryPoint>& entries = contents_->entry_points;
+  const std::vector<EntryPoint>& entries = contents().entry_points;
   try {
     if (named.entry.empty() && entries.size() != 1) {
       throw Error(FindingKind::signature, fmt::format("it needs \"kernel\", because {} has {}",
@@ -112,6 +193,16 @@ const std::string& Bundle::signed_entry(const std::string& entry) const {
 }
 
 void Bundle::assemble(const std::string& target, bool line_info) {
+  if (is_sequence()) {
+    // A failure must not leave the launches assembled for different targets.
+    std::vector<Bundle> assembled = launches_;
+    for (Bundle& launch : assembled) {
+      launch.assemble(target, line_info);
+    }
+    launches_ = std::move(assembled);
+    target_ = target;
+    return;
+  }
   contents_->require_target(target, "the target");
   MachineCode code = contents_->gfx_target.empty()
                          ? run_ptxas(text_, name_, target, line_info)
@@ -125,8 +216,28 @@ void Bundle::assemble(const std::string& target, bool line_info) {
   }
 }
 
+void Bundle::validate(const std::string& target) const {
+  for (const Bundle& module : modules()) {
+    validate_text(module.text_, *module.contents_, target);
+  }
+}
+
+std::string Bundle::digest() const {
+  return checksum(name_ + bytes());
+}
+
 std::string Bundle::bytes() const {
-  SectionFormat::Sections sections = {
+  if (is_sequence()) {
+    Sections sections = {{"signature", to_json(sequence_->signature(), sequence_->name())}};
+    SequenceLayout layout = {sequence_->scratch(), {}};
+    for (std::size_t i = 0; i < launches_.size(); ++i) {
+      sections[launch_section(i)] = launches_[i].bytes();
+      layout.launches.push_back(sequence_->tensors_of(i));
+    }
+    sections["sequence"] = to_json(layout);
+    return bundle_format.pack(sections);
+  }
+  Sections sections = {
       {"text", text_}, {"target", target_}, {"machine_code", machine_code_}};
   if (!log_.empty()) {
     sections["log"] = log_;
@@ -134,7 +245,7 @@ std::string Bundle::bytes() const {
   for (const auto& [entry, signature] : signatures_) {
     sections[std::string(signature_prefix) + entry] = to_json(signature, entry);
   }
-  return bundle_format.pack(sections);
+  return module_format.pack(sections);
 }
 
 void Bundle::write(const std::filesystem::path& path) const {

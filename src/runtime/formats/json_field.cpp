@@ -18,6 +18,7 @@
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/syntax_tree.hpp"
+#include "support/host/stored_file.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -106,11 +107,11 @@ void Field::allow_keys(const std::vector<std::string>& allowed) const {
   }
 }
 
-void Field::require_version(std::uint64_t version) const {
+void Field::require_version(std::uint64_t newest) const {
   const std::uint64_t stated = has("version") ? (*this)["version"].integer(u32) : 1;
-  if (stated != version) {
-    fail(fmt::format("has format version {}, but this release reads only version {}", stated,
-                     version));
+  if (stated < 1 || stated > newest) {
+    fail(fmt::format("has format version {}, but this release reads only {}", stated,
+                     versions_from(1, newest)));
   }
 }
 

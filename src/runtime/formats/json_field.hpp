@@ -26,8 +26,8 @@ class Field {
   Field operator[](const std::string& key) const;
   std::vector<std::string> keys() const;
   void allow_keys(const std::vector<std::string>& allowed) const;
-  /// A file that states no "version" has version 1.
-  void require_version(std::uint64_t version) const;
+  /// Of 1 to `newest`. A file that states no "version" has version 1.
+  void require_version(std::uint64_t newest) const;
 
   std::vector<Field> elements() const;
   /// Those of the list at `key`, or none if there is no such key.

@@ -36,13 +36,20 @@ std::vector<T> read_each(const std::vector<Field>& fields, T (*read)(const Field
   return values;
 }
 
+Direction read_direction(const Field& field) {
+  std::vector<std::string> names;
+  for (const Direction direction : {Direction::input, Direction::output, Direction::inout}) {
+    names.emplace_back(to_string(direction));
+  }
+  return static_cast<Direction>(field.choice(names));
+}
+
 TensorSpec read_tensor(const Field& field) {
   field.allow_keys({"name", "direction", "dtype", "shape", "strides", "alignment", "may_be"});
   const std::optional<Type> dtype = element_type_named(field["dtype"].text());
   field["dtype"].require(dtype.has_value(), "a type, such as f32, bf16 or e4m3");
   return {field["name"].text(),
-          static_cast<Direction>(
-              field["direction"].choice({direction_names.begin(), direction_names.end()})),
+          read_direction(field["direction"]),
           *dtype,
           read_each(field["shape"].elements(), read_expr),
           read_each(field.elements_of("strides"), read_expr),
@@ -61,21 +68,48 @@ Requirement read_requirement(const Field& field) {
           field.has("unless") ? read_expr(field["unless"]) : 0};
 }
 
-ParameterSource read_parameter(const Field& field) {
-  if (field.has("pointer")) {
-    field.allow_keys({"pointer"});
+// A pointer, a scalar or a value, in an object that may also have the keys `allowed`.
+template <class Source>
+std::optional<Source> read_word(const Field& field, std::vector<std::string> allowed) {
+  const auto is = [&](std::initializer_list<std::string> keys) {
+    if (!field.has(*keys.begin())) {
+      return false;
+    }
+    allowed.insert(allowed.begin(), keys);
+    field.allow_keys(allowed);
+    return true;
+  };
+  if (is({"pointer"})) {
     return pass::Pointer{field["pointer"].text()};
   }
-  if (field.has("scalar")) {
-    field.allow_keys({"scalar"});
+  if (is({"scalar"})) {
     return pass::Scalar{field["scalar"].text()};
   }
-  if (field.has("value")) {
-    field.allow_keys({"value", "type"});
+  if (is({"value", "type"})) {
     return pass::Value{field["type"].type(), read_expr(field["value"])};
   }
+  return std::nullopt;
+}
+
+pass::Field read_struct_field(const Field& field) {
+  const auto source = read_word<decltype(pass::Field::source)>(field, {"offset"});
+  if (!source) {
+    field.fail(R"(needs "pointer", "scalar" or "value")");
+  }
+  return {read_size(field["offset"]), *source};
+}
+
+ParameterSource read_parameter(const Field& field) {
+  if (const std::optional word = read_word<ParameterSource>(field, {})) {
+    return *word;
+  }
+  if (field.has("struct")) {
+    field.allow_keys({"struct", "size"});
+    return pass::Fields{read_each(field["struct"].elements(), read_struct_field),
+                        read_size(field["size"])};
+  }
   if (!field.has("map")) {
-    field.fail(R"(needs "pointer", "scalar", "value" or "map")");
+    field.fail(R"(needs "pointer", "scalar", "value", "struct" or "map")");
   }
   field.allow_keys({"map", "box", "swizzle", "transposed"});
   return pass::Map{field["map"].text(), read_each(field["box"].elements(), read_size),
@@ -100,7 +134,7 @@ void read_geometry(const Field& root, Signature& signature) {
 NamedSignature parse_signature(std::string_view json, const std::string& name) {
   NamedSignature named;
   read_json(json, name, FindingKind::signature, [&](const Field& root) {
-    root.require_version(signature_format_version);
+    root.require_version(newest_signature_version);
     root.allow_keys({"version", "kernel", "tensors", "scalars", "requirements", "parameters",
                      "grid", "block", "cluster", "shared_bytes", "dependent"});
     named.entry = root.has("kernel") ? root["kernel"].text() : "";
@@ -111,6 +145,19 @@ NamedSignature parse_signature(std::string_view json, const std::string& name) {
     read_geometry(root, named.signature);
   });
   return named;
+}
+
+SequenceLayout parse_sequence_layout(std::string_view json, const std::string& name) {
+  SequenceLayout layout;
+  read_json(json, name, FindingKind::bundle, [&](const Field& root) {
+    root.allow_keys({"scratch", "launches"});
+    layout.scratch = read_each(root.elements_of("scratch"), read_tensor);
+    for (const Field& launch : root["launches"].elements()) {
+      layout.launches.push_back(read_each(launch.elements(), read_text));
+    }
+    root["launches"].require(!layout.launches.empty(), "a list of one or more launches");
+  });
+  return layout;
 }
 
 }  // namespace warpsmith

@@ -1,18 +1,16 @@
 // The stored form of a signature. docs/embedding.md has the format.
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "warpsmith/support/signature.hpp"
 
 namespace warpsmith {
 
-inline constexpr int signature_format_version = 1;
-
-/// In the order of `Direction`.
-inline constexpr std::array direction_names = {"input", "output", "inout"};
+/// Version 2 adds struct parameters. A signature that has none is written as version 1.
+inline constexpr int newest_signature_version = 2;
 
 struct NamedSignature {
   std::string entry;  ///< Empty if the file names no kernel.
@@ -21,5 +19,14 @@ struct NamedSignature {
 
 /// It checks the notation, and leaves the meaning to `CompiledSignature`.
 NamedSignature parse_signature(std::string_view json, const std::string& name);
+
+/// What a sequence has beside its signature and its kernels.
+struct SequenceLayout {
+  std::vector<TensorSpec> scratch;
+  std::vector<std::vector<std::string>> launches;  ///< The names of each one's tensors.
+};
+
+std::string to_json(const SequenceLayout& layout);
+SequenceLayout parse_sequence_layout(std::string_view json, const std::string& name);
 
 }  // namespace warpsmith

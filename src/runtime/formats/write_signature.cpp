@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -37,21 +39,36 @@ OrderedJson json_of(const Requirement& requirement) {
           {"unless", json_of(requirement.unless)}};
 }
 
-OrderedJson json_of(const ParameterSource& source) {
-  if (const auto* pointer = std::get_if<pass::Pointer>(&source)) {
-    return {{"pointer", pointer->tensor}};
-  }
-  if (const auto* scalar = std::get_if<pass::Scalar>(&source)) {
-    return {{"scalar", scalar->scalar}};
-  }
-  if (const auto* value = std::get_if<pass::Value>(&source)) {
-    return {{"value", json_of(value->value)}, {"type", to_string(value->type)}};
-  }
-  const auto& map = std::get<pass::Map>(source);
+OrderedJson json_of(const pass::Pointer& pointer) {
+  return {{"pointer", pointer.tensor}};
+}
+
+OrderedJson json_of(const pass::Scalar& scalar) {
+  return {{"scalar", scalar.scalar}};
+}
+
+OrderedJson json_of(const pass::Value& value) {
+  return {{"value", json_of(value.value)}, {"type", to_string(value.type)}};
+}
+
+OrderedJson json_of(const pass::Map& map) {
   return {{"map", map.tensor},
           {"box", map.box},
           {"swizzle", json_name(map.swizzle)},
           {"transposed", map.is_transposed}};
+}
+
+OrderedJson json_of(const pass::Fields& fields) {
+  OrderedJson list = OrderedJson::array();
+  for (const auto& [offset, source] : fields.fields) {
+    list.push_back(std::visit([](const auto& one) { return json_of(one); }, source));
+    list.back()["offset"] = offset;
+  }
+  return {{"struct", list}, {"size", fields.size}};
+}
+
+OrderedJson json_of(const ParameterSource& source) {
+  return std::visit([](const auto& one) { return json_of(one); }, source);
 }
 
 OrderedJson json_of(const TensorSpec& tensor);
@@ -67,7 +84,7 @@ OrderedJson list_of(const Range& values) {
 
 OrderedJson json_of(const TensorSpec& tensor) {
   return {{"name", tensor.name},
-          {"direction", direction_names.at(static_cast<std::size_t>(tensor.direction))},
+          {"direction", to_string(tensor.direction)},
           {"dtype", to_string(tensor.dtype)},
           {"shape", list_of(tensor.shape)},
           {"strides", list_of(tensor.strides)},
@@ -75,10 +92,25 @@ OrderedJson json_of(const TensorSpec& tensor) {
           {"may_be", tensor.may_be}};
 }
 
+int least_version(const Signature& signature) {
+  const auto is_struct = [](const ParameterSource& source) {
+    return std::holds_alternative<pass::Fields>(source);
+  };
+  return std::ranges::any_of(signature.parameters, is_struct) ? 2 : 1;
+}
+
+std::string dumped(const OrderedJson& json) {
+  return json.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
+}
+
 }  // namespace
 
+std::string to_json(const SequenceLayout& layout) {
+  return dumped({{"scratch", list_of(layout.scratch)}, {"launches", layout.launches}});
+}
+
 std::string to_json(const Signature& signature, const std::string& entry) {
-  const OrderedJson json = {{"version", signature_format_version},
+  const OrderedJson json = {{"version", least_version(signature)},
                             {"kernel", entry},
                             {"tensors", list_of(signature.tensors)},
                             {"scalars", list_of(signature.scalars)},
@@ -89,7 +121,7 @@ std::string to_json(const Signature& signature, const std::string& entry) {
                             {"cluster", json_of(signature.cluster)},
                             {"shared_bytes", signature.shared_bytes},
                             {"dependent", signature.dependent}};
-  return json.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
+  return dumped(json);
 }
 
 }  // namespace warpsmith

@@ -1,6 +1,5 @@
-#include "runtime/gpu/shared_library.hpp"
+#include "warpsmith/runtime/shared_library.hpp"
 
-#include <cstdlib>
 #include <utility>
 
 #include <dlfcn.h>
@@ -40,11 +39,6 @@ void* SharedLibrary::find(const char* name) const {
     throw Unavailable(fmt::format("{} is too old: it has no {}", purpose_, name));
   }
   return address;
-}
-
-std::string rocm_folder() {
-  const char* chosen = std::getenv("ROCM_PATH");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/opt/rocm";
 }
 
 }  // namespace warpsmith

@@ -3,7 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "runtime/gpu/shared_library.hpp"
+#include "runtime/hip/rocm_folder.hpp"
+#include "warpsmith/runtime/shared_library.hpp"
 #include "runtime/hip/assembler.hpp"
 #include "runtime/hip/comgr_api.hpp"
 #include "warpsmith/support/error.hpp"

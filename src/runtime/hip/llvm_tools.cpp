@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "runtime/gpu/shared_library.hpp"
+#include "runtime/hip/rocm_folder.hpp"
 #include "runtime/hip/assembler.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/process.hpp"

@@ -35,6 +35,11 @@ std::string checksum(std::string_view bytes) {
   return fmt::format("{:016x}", hash);
 }
 
+std::string versions_from(std::uint64_t oldest, std::uint64_t newest) {
+  return oldest == newest ? fmt::format("version {}", newest)
+                          : fmt::format("{} to {}", oldest, newest);
+}
+
 bool SectionFormat::matches(std::string_view bytes) const {
   remove_prefix(bytes, byte_order_mark);  // So that a file which an editor has saved is explained.
   return bytes.starts_with(first_words(kind));
@@ -63,9 +68,9 @@ SectionFormat::Sections SectionFormat::unpack(std::string_view bytes,
   require(remove_prefix(first, first_words(kind)) && !first.ends_with('\r'),
           "it was saved or copied as text, which damaged it; it is a binary file");
   const std::optional<int> stated = parse_number<int>(first);
-  require(!stated || stated == version,
-          fmt::format("it has format version {}, but this release reads only version {}",
-                      stated.value_or(0), version));
+  require(!stated || (*stated >= oldest && *stated <= version),
+          fmt::format("it has format version {}, but this release reads only {}",
+                      stated.value_or(0), versions_from(oldest, version)));
   const std::size_t tail = last_line("").size();
   require(stated && rest.size() >= tail &&
               remove_suffix(rest, last_line(bytes.substr(0, bytes.size() - tail))),

@@ -1,6 +1,7 @@
 // Files that other processes may read at any moment, or years later.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@ namespace warpsmith {
 
 /// 64-bit FNV-1a, as 16 hexadecimal digits. It tells damage, and is no defence against forgery.
 std::string checksum(std::string_view bytes);
+
+/// "version 1" or "1 to 2", for a message about the versions that a reader takes.
+std::string versions_from(std::uint64_t oldest, std::uint64_t newest);
 
 /// Named runs of bytes, with a version and a checksum:
 ///
@@ -24,7 +28,8 @@ struct SectionFormat {
   Sections unpack(std::string_view bytes, const std::string& file) const;
 
   FindingKind kind;  ///< Of its errors. Its name also opens the file.
-  int version;
+  int version;       ///< The one that it writes.
+  int oldest = version;  ///< It reads those from this one on.
 };
 
 }  // namespace warpsmith

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import pytorch_baselines
-from gpu_check.stages import WITH_PYTORCH_BASELINE
+from gpu_check.stages import with_pytorch_baseline
 from pytorch_baselines import BASELINES, compare, find_difference
 
 SHAPES = {
@@ -18,7 +18,7 @@ SHAPES = {
 
 
 def test_gpu_check_runs_every_baseline():
-    assert set(WITH_PYTORCH_BASELINE) == set(BASELINES)
+    assert with_pytorch_baseline() == list(BASELINES)
 
 
 @pytest.mark.parametrize("kernel", BASELINES)

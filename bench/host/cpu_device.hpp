@@ -1,0 +1,20 @@
+// Times the CPU device, with every check on.
+#pragma once
+
+#include <string_view>
+
+#include "bench/method/catalog.hpp"
+
+namespace warpsmith::bench {
+
+struct CpuDeviceResult {
+  std::string_view kernel;
+  Shape shape;
+  double seconds;       ///< Of one launch: the median of three.
+  double shadow_ratio;  ///< What a launch adds to the process, over the bytes of its buffers.
+};
+
+/// Throws if the result is wrong.
+CpuDeviceResult measure_on_cpu_device(const Benchmark& kernel, const Problem& problem);
+
+}  // namespace warpsmith::bench

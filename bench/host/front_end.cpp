@@ -1,0 +1,56 @@
+#include "bench/host/front_end.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <string>
+
+#include "bench/method/catalog.hpp"
+#include "bench/host/memory_growth.hpp"
+#include "warpsmith/ptx/ir.hpp"
+
+namespace warpsmith::bench {
+namespace {
+
+std::string repeated(const std::string& unit, std::size_t bytes) {
+  std::string text;
+  text.reserve(bytes + unit.size());
+  while (text.size() < bytes) {
+    text += unit;
+  }
+  return text;
+}
+
+}  // namespace
+
+FrontEndResult measure_front_end(std::size_t bytes) {
+  using Clock = std::chrono::steady_clock;
+  std::string unit;
+  for (const char* name : {"gemm", "rms_norm"}) {
+    const Benchmark& kernel = find_benchmark(name);
+    unit += kernel.plan({}, kernel.large).build().text;
+  }
+  FrontEndResult result = {};
+  std::array<double, 5> seconds = {};
+  for (double& time : seconds) {
+    const MemoryGrowth growth;
+    std::string text = repeated(unit, bytes);
+    result.bytes = text.size();
+    const Clock::time_point start = Clock::now();
+    const ptx::Module module = ptx::parse(std::move(text));
+    const std::string emitted = ptx::emit(module);
+    time = std::chrono::duration<double>(Clock::now() - start).count();
+    // Neither step frees anything large, so the peak is now.
+    const double ratio = growth.bytes() / static_cast<double>(result.bytes);
+    result.peak_memory_ratio = std::max(result.peak_memory_ratio, ratio);
+    if (emitted != module.tree().source()) {
+      throw Error(FindingKind::roundtrip, "the emitted text differs from the input");
+    }
+  }
+  std::ranges::sort(seconds);
+  result.megabytes_per_second =
+      static_cast<double>(result.bytes) / 1e6 / seconds[seconds.size() / 2];
+  return result;
+}
+
+}  // namespace warpsmith::bench

@@ -1,0 +1,14 @@
+// A report in the formats that `--svg` and `--json` write.
+#pragma once
+
+#include <string>
+
+#include "bench/method/report.hpp"
+
+namespace warpsmith::bench {
+
+/// A bar for each result that has a baseline: its speed as a multiple of that.
+std::string to_svg(const Report& report);
+std::string to_json(const Report& report);
+
+}  // namespace warpsmith::bench

@@ -1,0 +1,33 @@
+// The kinds of GEMM that the benchmark knows, and their inputs on the host.
+#pragma once
+
+#include "bench/method/catalog.hpp"
+#include "bench/workloads/host_data.hpp"
+#include "warpsmith/kernels/gemm.hpp"
+
+namespace warpsmith::bench {
+
+enum class GemmKind : std::uint8_t { plain, swiglu, fp8_fast, fp8_promoted, grouped, tiled };
+
+/// The scale of both A and B in an 8-bit GEMM.
+inline constexpr float fp8_scale = 0.5;
+
+constexpr bool is_fp8(GemmKind kind) {
+  return kind == GemmKind::fp8_fast || kind == GemmKind::fp8_promoted;
+}
+
+/// Random A and B, both packed and K-major.
+struct GemmInputs {
+  /// The shape is M, N and K. With groups, their count comes first, and M is that of each.
+  GemmInputs(GemmKind kind, const Problem& posed);
+
+  GemmKind kind;
+  kernels::GemmProblem problem;  ///< Its M counts the rows of all groups.
+  std::int64_t groups;
+  std::int64_t columns;  ///< Of C.
+  Type out_dtype;
+  HostArray a;
+  HostArray b;
+};
+
+}  // namespace warpsmith::bench

@@ -1,0 +1,96 @@
+#include "bench/workloads/gemm_reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+namespace warpsmith::bench {
+namespace {
+
+// The multiplications that the host spends on a reference.
+constexpr std::int64_t reference_budget = 100'000'000;
+
+constexpr std::int64_t band_rows = 64;
+constexpr double both_scales = fp8_scale * fp8_scale;
+
+}  // namespace
+
+GemmReference::GemmReference(const GemmInputs& inputs)
+    : inputs_(&inputs), rounding_(rounding_error(inputs.out_dtype)) {
+  const std::int64_t m = inputs.problem.m;
+  const std::int64_t k = inputs.problem.k;
+  const std::int64_t elements = ceil_div(reference_budget, std::max<std::int64_t>(k, 1));
+  const std::int64_t whole_rows = elements / std::max<std::int64_t>(inputs.columns, 1);
+  const std::vector<std::int64_t> rows =
+      sample_rows(m, std::max(whole_rows, ceil_div(m, band_rows)));
+  const std::int64_t step = std::max<std::int64_t>(std::ssize(rows) * inputs.columns / elements, 1);
+  std::mt19937_64 engine(m);
+  std::uniform_int_distribution<std::int64_t> first_column(0, step - 1);
+  for (const std::int64_t row : rows) {
+    const std::vector<double> a_row = inputs.a.values(row * k, k);
+    for (std::int64_t column = first_column(engine); column < inputs.columns; column += step) {
+      sample_.push_back(evaluate(row, column, a_row));
+    }
+  }
+}
+
+GemmReference::Element GemmReference::evaluate(std::int64_t row, std::int64_t column,
+                                               std::span<const double> a_row) const {
+  const kernels::GemmProblem& problem = inputs_->problem;
+  const std::int64_t group = row / (problem.m / inputs_->groups);
+  const auto dot = [&](std::int64_t b_row) {
+    return inputs_->b.dot((group * problem.n + b_row) * problem.k, a_row);
+  };
+  const std::int64_t index = row * inputs_->columns + column;
+  const double sum = dot(column) * (is_fp8(inputs_->kind) ? both_scales : 1);
+  if (inputs_->kind != GemmKind::swiglu) {
+    return {index, sum, error_of_a_sum()};
+  }
+  const double up = dot(inputs_->columns + column);
+  return {index, sum / (1 + std::exp(-sum)) * up,
+          error_of_a_sum() * (1 + 1.1 * std::abs(up) + std::abs(sum))};
+}
+
+void GemmReference::compare(const HostArray& c) const {
+  for (const Element& want : sample_) {
+    compare(c, want);
+  }
+  // What the kernel did not write is NaN, which a sample could miss.
+  if (const std::int64_t index = c.find_not_finite(); index < c.size()) {
+    const std::int64_t row = index / inputs_->columns;
+    const std::int64_t k = inputs_->problem.k;
+    compare(c, evaluate(row, index % inputs_->columns, inputs_->a.values(row * k, k)));
+  }
+}
+
+void GemmReference::compare(const HostArray& c, const Element& want) const {
+  const Tolerance tolerance = {rounding_ + 1e-5, want.absolute_tolerance};
+  if (!tolerance.admits(c[want.index], want.value)) {
+    report_mismatch("the float64 reference", want.index / inputs_->columns,
+                    want.index % inputs_->columns, c[want.index], want.value);
+  }
+}
+
+// The tensor core truncates each term to the last place of the sum so far, which is about the root
+// of the terms that it has. For 8-bit floats that place is the 14th bit.
+double GemmReference::error_of_a_sum() const {
+  const auto k = static_cast<double>(inputs_->problem.k);
+  if (!is_fp8(inputs_->kind)) {
+    return std::ldexp(k, -17);
+  }
+  const double run = inputs_->kind == GemmKind::fp8_fast ? k : std::min(k, 128.0);
+  return std::ldexp(k * (std::sqrt(run) + 8), -16) * both_scales + 0.01;
+}
+
+// A sum is about the root of K, and cuBLAS may round its parts to bf16. An unfused gate also
+// rounds both of its factors, and multiplies the error of one by the other.
+Tolerance GemmReference::between_libraries() const {
+  const double typical_sum = std::sqrt(static_cast<double>(inputs_->problem.k));
+  if (inputs_->kind == GemmKind::swiglu) {
+    return {6 * rounding_error(bf16), typical_sum * typical_sum / 8};
+  }
+  return {2 * rounding_error(bf16),
+          typical_sum / 32 + (is_fp8(inputs_->kind) ? 2 * error_of_a_sum() : 0)};
+}
+
+}  // namespace warpsmith::bench

@@ -1,0 +1,23 @@
+// For a host, such as an interpreter, that runs the CPU device on memory and threads of its own.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <span>
+
+namespace warpsmith {
+
+inline constexpr std::chrono::milliseconds cpu_pause_interval{20};
+
+/// Lets a host that has signal handlers, or that forks, act during a long launch.
+///
+/// From now on, every launch on a CPU device calls `pause` at about that interval, and ends if it
+/// throws. The device is unlocked meanwhile, so the host must keep the launch's memory alive, and
+/// keep its launches in order. Call this before any launch.
+void set_cpu_pause(void (*pause)());
+
+/// Makes host memory like one of the CPU device's new buffers: it holds NaNs, and a kernel that
+/// reads it before writing it gets a finding.
+void mark_unwritten(std::span<std::byte> bytes);
+
+}  // namespace warpsmith

@@ -1,0 +1,126 @@
+// The one description of a kernel: what its caller passes, and how to plan it. The C interface,
+// Python, `emit`, `compile`, `bench` and `tune` know a kernel only through this.
+// docs/describing.md explains each part.
+//
+//   const KernelDescription scale = {
+//       .name = "scale",
+//       .summary = "x * factor.",
+//       .tensors = {{"x", Direction::input, {symbol("n")}}, {"y", Direction::output, {symbol("n")}}},
+//       .scalars = {{"factor", f32, 2.0}},
+//       .plan = [](const DeviceInfo& device, const KernelCall& call) {
+//         return plan_scale(device, call.tensors[0].dtype);
+//       }};
+//   scale.launch(stream, {x, y});
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/runtime/tuning.hpp"
+
+namespace warpsmith {
+
+/// The arguments of one call. It owns none of them.
+struct KernelCall {
+  std::span<const Tensor> tensors;
+  std::span<const Number> scalars = {};
+  std::string_view options = {};  ///< Their names in order, as in "bias+gelu".
+  const Tuning* tuning = nullptr;
+
+  bool has(std::string_view option) const;
+};
+
+/// Its shape and type are those of a new output or a generated input. What a launch accepts is up to
+/// the signature of the variant.
+struct TensorDescription {
+  std::string name;
+  Direction direction = Direction::input;
+  /// In symbols. A lone symbol in a tensor that the kernel reads takes its value from that tensor.
+  std::vector<Expr> shape = {};
+  /// By default that of the first tensor. A function gives it from that one.
+  std::variant<std::monostate, Type, Type (*)(Type)> dtype = {};
+  /// Whether its first dimension stands for any number of them, as long as its rows are evenly
+  /// spaced. The plan and the kernel see them folded into one. All such tensors have the same ones.
+  bool folds_rows = false;
+
+  Type dtype_beside(Type first) const;
+};
+
+struct ScalarDescription {
+  std::string name;
+  Type type = f32;
+  /// For a call that leaves it out. The last scalar may have a function of the call's tensors.
+  std::variant<std::monostate, Number, Number (*)(std::span<const Tensor>)> default_value = {};
+};
+
+/// A word that a call may add to the kernel's name, as in "attention+causal". Its arguments follow
+/// the kernel's own. In a shape, the symbol of its name is 1 if the call has it, and otherwise 0.
+struct OptionDescription {
+  std::string name;
+  std::vector<TensorDescription> tensors = {};
+  std::vector<ScalarDescription> scalars = {};
+};
+
+/// The type of a call's first tensor, and the values of a preset's `sizes`.
+struct KernelProblem {
+  Type dtype;
+  std::vector<std::int64_t> shape;
+};
+
+/// A way to make a whole call from a type and a few sizes, which is how the command line names one.
+struct KernelPreset {
+  std::string name = {};     ///< By default the kernel's.
+  std::string summary = {};  ///< By default the first line of the kernel's.
+  std::vector<std::string> sizes;  ///< The symbols that `--shape` gives, in order.
+  KernelProblem large;             ///< The problem for when none is given.
+  std::string options = {};
+  std::map<std::string, Expr> other_sizes = {};  ///< The remaining symbols, in terms of those.
+  std::vector<Type> dtypes = {};                 ///< If there are any, it takes only these.
+};
+
+struct KernelDescription {
+  std::string name;
+  std::string summary;  ///< What it computes. Python shows it as the docstring.
+  std::vector<TensorDescription> tensors;
+  std::vector<ScalarDescription> scalars = {};
+  std::vector<OptionDescription> options = {};
+  /// Whether a call passes a u8 workspace after all its other tensors.
+  bool takes_workspace = false;
+
+  /// Picks the variant, which may have several launches, or throws the reason why none serves. The
+  /// call has the right number of arguments, with the defaults, and no workspace. Its tensors have
+  /// whatever ranks and types the caller gave, and their addresses may be null.
+  std::function<Plan(const DeviceInfo&, const KernelCall&)> plan;
+  /// The plans that a tuner may try for such a call. Null if there is nothing to tune.
+  std::function<Choices(const DeviceInfo&, const KernelCall&)> choices = {};
+
+  /// The name of the kernel that gives the gradient of each input. It takes the inputs, the
+  /// gradients of the outputs, and the same scalars.
+  std::string gradient = {};
+  std::vector<KernelPreset> presets = {};
+
+  /// Validates the call, and then plans, loads and launches.
+  void launch(const Stream& stream, const KernelCall& call) const;
+  void launch(const Stream& stream, std::initializer_list<Tensor> given,
+              std::initializer_list<Number> numbers = {}, std::string_view words = {}) const {
+    launch(stream, {given, numbers, words});
+  }
+
+  /// The size of the call's workspace, or 0 if it takes none. Only types and shapes are read. The
+  /// call may end after the tensors that give all the symbols.
+  std::size_t workspace_bytes(const DeviceInfo& device, const KernelCall& call) const;
+
+  /// All that a call with these options passes before any workspace. Throws for an unknown option.
+  std::vector<const TensorDescription*> tensors_with(std::string_view words) const;
+  std::vector<const ScalarDescription*> scalars_with(std::string_view words) const;
+};
+
+}  // namespace warpsmith

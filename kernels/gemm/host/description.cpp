@@ -1,0 +1,167 @@
+// The GEMMs by name, with the steps of an epilogue as their options.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "gemm/variant.hpp"
+#include "warpsmith/kernels/gemm_tuning.hpp"
+#include "warpsmith/kernels/grouped_gemm.hpp"
+#include "warpsmith/support/text.hpp"
+
+namespace warpsmith::kernels {
+namespace {
+
+struct NamedStep {
+  std::string_view name;
+  EpilogueStep (*make)(Type of_tensor);
+};
+
+template <EpilogueStep (*make)()>
+EpilogueStep untyped(Type /*of_tensor*/) {
+  return make();
+}
+
+constexpr std::array<NamedStep, 9> named_steps = {
+    {{"alpha", untyped<epilogues::alpha>},
+     {"alpha_beta", epilogues::alpha_beta},
+     {"bias", epilogues::bias},
+     {"tensor_scales", untyped<epilogues::tensor_scales>},
+     {"row_scales", untyped<epilogues::row_scales>},
+     {"relu", untyped<epilogues::relu>},
+     {"gelu", untyped<epilogues::gelu>},
+     {"gelu_tanh", untyped<epilogues::gelu_tanh>},
+     {"swiglu", untyped<epilogues::swiglu>}}};
+
+// A step takes the type of its first tensor. The call's own tensors come before those.
+Epilogue epilogue_of(const KernelCall& call, std::size_t own_tensors) {
+  Epilogue epilogue;
+  std::size_t next = own_tensors;
+  for (std::string_view name = call.options; !name.empty();) {
+    const std::string_view rest = cut(name, "+");
+    const auto* step = std::ranges::find(named_steps, name, &NamedStep::name);
+    if (step != named_steps.end()) {
+      epilogue.push_back(step->make(next < call.tensors.size() ? call.tensors[next].dtype : f32));
+      next += std::ranges::count_if(epilogue.back().inputs, [](const EpilogueInput& input) {
+        return input.kind != EpilogueInput::Kind::scalar;
+      });
+    }
+    name = rest;
+  }
+  return epilogue;
+}
+
+// The gate halves the columns.
+Expr columns_of_c() {
+  return symbol("N") / (1 + symbol("swiglu"));
+}
+
+Type type_of_c(Type of_a) {
+  return gemms::out_dtype_of({.dtype = of_a});
+}
+
+// `columns` is the shape of a tensor with a value for each column.
+std::vector<OptionDescription> epilogue_options(const Expr& rows, const std::vector<Expr>& columns) {
+  using enum EpilogueInput::Kind;
+  const std::map<EpilogueInput::Kind, std::vector<Expr>> shapes = {{per_tensor, {1}},
+                                                                   {per_row, {rows}},
+                                                                   {per_column, columns},
+                                                                   {matrix, {rows, symbol("N")}}};
+  std::vector<OptionDescription> options;
+  for (const NamedStep& step : named_steps) {
+    OptionDescription option = {std::string(step.name)};
+    for (const EpilogueInput& input : step.make(f32).inputs) {
+      if (input.kind == scalar) {
+        option.scalars.push_back({input.name});
+      } else {
+        option.tensors.push_back({input.name, Direction::input, shapes.at(input.kind), f32});
+      }
+    }
+    options.push_back(std::move(option));
+  }
+  options.push_back({"fast_accumulation"});
+  return options;
+}
+
+GemmProblem problem_of_call(const KernelCall& call) {
+  GemmProblem problem = gemm_problem(call.tensors[0], call.tensors[1], call.tensors[2]);
+  problem.fast_accumulation = call.has("fast_accumulation");
+  return problem;
+}
+
+Plan plan_grouped_call(const DeviceInfo& device, const KernelCall& call) {
+  const Tensor& c = call.tensors[2];
+  GemmProblem problem = gemms::grouped_problem(call.tensors[0], call.tensors[1], c);
+  problem.fast_accumulation = call.has("fast_accumulation");
+  Plan plan = plan_grouped_gemm(device, problem, epilogue_of(call, 4));
+  if (call.has("zero_unused_rows")) {
+    return gemms::with_unused_rows_cleared(std::move(plan), device, c.dtype);
+  }
+  return plan;
+}
+
+KernelPreset gemm_preset(std::string name, std::string summary, Type dtype, std::int64_t n,
+                         std::string options) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .sizes = {"M", "N", "K"},
+          .large = {dtype, {4096, n, 4096}},
+          .options = std::move(options),
+          .dtypes = dtype == e4m3 ? std::vector{e4m3} : std::vector{bf16, f16}};
+}
+
+}  // namespace
+
+KernelDescription describe_gemm() {
+  const Expr m = symbol("M");
+  const Expr n = symbol("N");
+  const Expr k = symbol("K");
+  return {
+      .name = "gemm",
+      .summary = "c = epilogue(a @ b.mT), for a [M, K] and b [N, K].",
+      .tensors = {{"a", Direction::input, {m, k}},
+                  {"b", Direction::input, {n, k}},
+                  {"c", Direction::output, {m, columns_of_c()}, type_of_c}},
+      .options = epilogue_options(m, {n}),
+      .plan =
+          [](const DeviceInfo& device, const KernelCall& call) {
+            return plan_gemm(device, problem_of_call(call), epilogue_of(call, 3));
+          },
+      .choices =
+          [](const DeviceInfo& device, const KernelCall& call) {
+            return gemm_choices(device, problem_of_call(call), epilogue_of(call, 3));
+          },
+      .presets = {
+          gemm_preset("gemm", "C = A * B^T in bf16 or f16, for sm_80 and later and for AMD", bf16,
+                      4096, ""),
+          gemm_preset("gemm_swiglu", "a GEMM whose two halves of N are SwiGLU's gate and up", bf16,
+                      28672, "swiglu"),
+          gemm_preset("gemm_fp8", "an e4m3 GEMM with scales and fast accumulation, for sm_90a",
+                      e4m3, 4096, "tensor_scales+fast_accumulation"),
+          gemm_preset("gemm_fp8_promoted",
+                      "an e4m3 GEMM with scales and f32 accumulation, for sm_90a", e4m3, 4096,
+                      "tensor_scales")}};
+}
+
+KernelDescription describe_grouped_gemm() {
+  const Expr groups = symbol("groups");
+  const Expr rows = symbol("rows");
+  const Expr n = symbol("N");
+  const Expr k = symbol("K");
+  std::vector<OptionDescription> options = epilogue_options(rows, {groups, n});
+  options.push_back({"zero_unused_rows"});
+  return {.name = "grouped_gemm",
+          .summary = "A GEMM of each group of a's rows with its own matrix of b.",
+          .tensors = {{"a", Direction::input, {rows, k}},
+                      {"b", Direction::input, {groups, n, k}},
+                      {"c", Direction::inout, {rows, columns_of_c()}, type_of_c},
+                      {"offsets", Direction::input, {groups}, s32}},
+          .options = std::move(options),
+          .plan = plan_grouped_call,
+          .presets = {{.summary = "a GEMM for each group of A's rows, for sm_90a",
+                       .sizes = {"groups", "M", "N", "K"},
+                       .large = {bf16, {8, 2048, 4096, 4096}},
+                       .other_sizes = {{"rows", groups * symbol("M")}},
+                       .dtypes = {bf16, f16}}}};
+}
+
+}  // namespace warpsmith::kernels

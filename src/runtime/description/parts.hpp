@@ -1,0 +1,28 @@
+// What the calls of a described kernel and of its presets share.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "warpsmith/runtime/description.hpp"
+#include "warpsmith/runtime/formula.hpp"
+
+namespace warpsmith {
+
+[[noreturn]] void refuse_call(const std::string& kernel, const std::string& reason);
+
+std::optional<Number> default_of(const ScalarDescription& scalar, std::span<const Tensor> tensors);
+
+/// For each of the kernel's options, whether the call has it.
+SymbolValues option_symbols(const KernelDescription& kernel, const KernelCall& call);
+
+/// A packed tensor with no memory.
+Tensor shaped_tensor(const KernelDescription& kernel, const TensorDescription& described,
+                     Type first, const SymbolValues& symbols);
+
+/// The tensor with its leading dimensions folded into one. They must be the `leading` ones.
+Tensor with_folded_rows(const KernelDescription& kernel, const TensorDescription& described,
+                        const Tensor& tensor, std::span<const std::int64_t> leading);
+
+}  // namespace warpsmith

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/modules/entry_point.hpp"
+
+namespace warpsmith {
+
+/// Throws for a module that the assembler would refuse for this target. The checker finds that out,
+/// so it needs no assembler.
+void validate_text(const std::string& text, const ModuleContents& contents,
+                   const std::string& target);
+
+}  // namespace warpsmith

@@ -1,0 +1,21 @@
+// The library's kernels and their problems, from what the user has typed.
+#pragma once
+
+#include <string>
+
+#include "commands.hpp"
+#include "warpsmith/runtime/preset.hpp"
+
+namespace warpsmith::cli {
+
+const PresetKernel& find_kernel(const std::string& name);
+
+/// `problem`, with whatever the options give in place of its own.
+KernelProblem apply(const ProblemOptions& options, const PresetKernel& kernel,
+                    KernelProblem problem);
+
+/// A library kernel's variant for the problem, which is by default its large one.
+Program build_kernel(const std::string& name, const std::string& target,
+                     const ProblemOptions& problem);
+
+}  // namespace warpsmith::cli
