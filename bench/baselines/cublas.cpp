@@ -89,10 +89,10 @@ Cublas::Cublas(const Stream& stream)
       workspace_(stream.device().allocate(cublas::workspace_bytes)),
       handle_(stream.device(), api_.create, api_.destroy) {
   handle_.context().run([&] {
-  // Setting the stream forgets the workspace, so it comes first.
-  check(api_.set_stream(handle_.get(), stream_.native()), "take the stream");
-  check(api_.set_workspace(handle_.get(), workspace_.data(), workspace_.size()),
-        "take a workspace");
+    // Setting the stream forgets the workspace, so it comes first.
+    check(api_.set_stream(handle_.get(), stream_.native()), "take the stream");
+    check(api_.set_workspace(handle_.get(), workspace_.data(), workspace_.size()),
+          "take a workspace");
   });
 }
 
@@ -105,10 +105,10 @@ void Cublas::gemm(const Tensor& a, const Tensor& b, const Tensor& c) const {
   const auto k = static_cast<int>(a.shape[1]);
   const int type = a.dtype == f16 ? cublas::type_f16 : cublas::type_bf16;
   handle_.context().run([&] {
-  check(api_.gemm(handle_.get(), cublas::transposed, cublas::as_is, n, m, k, &one, b.data, type, k,
-                  a.data, type, k, &zero, c.data, type, n, cublas::compute_f32,
-                  cublas::default_algorithm),
-        "multiply");
+    check(api_.gemm(handle_.get(), cublas::transposed, cublas::as_is, n, m, k, &one, b.data, type,
+                    k, a.data, type, k, &zero, c.data, type, n, cublas::compute_f32,
+                    cublas::default_algorithm),
+          "multiply");
   });
 }
 

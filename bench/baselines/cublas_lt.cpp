@@ -79,11 +79,11 @@ void CublasLt::gemm(const Tensor& a, const Tensor& b, const Tensor& c) const {
   const float one = 1;
   const float zero = 0;
   library_.context().run([&] {
-  check(
-      api_.multiply(library_.get(), operation_.get(), &one, b.data, layouts_[0].get(), a.data,
-                    layouts_[1].get(), &zero, c.data, layouts_[2].get(), c.data, layouts_[2].get(),
-                    &choice_.algorithm, workspace_.data(), workspace_.size(), stream_.native()),
-      "multiply");
+    check(api_.multiply(library_.get(), operation_.get(), &one, b.data, layouts_[0].get(), a.data,
+                        layouts_[1].get(), &zero, c.data, layouts_[2].get(), c.data,
+                        layouts_[2].get(), &choice_.algorithm, workspace_.data(), workspace_.size(),
+                        stream_.native()),
+          "multiply");
   });
 }
 

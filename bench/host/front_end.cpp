@@ -5,8 +5,8 @@
 #include <chrono>
 #include <string>
 
-#include "bench/method/catalog.hpp"
 #include "bench/host/memory_growth.hpp"
+#include "bench/method/catalog.hpp"
 #include "warpsmith/ptx/ir.hpp"
 
 namespace warpsmith::bench {

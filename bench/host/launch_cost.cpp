@@ -20,8 +20,14 @@ constexpr std::int64_t row_width = 64;
 // The parameters for one row of RMSNorm, as the driver takes them.
 struct BareParameters {
   std::vector<void*> addresses() {
-    return {&rows, &width, static_cast<void*>(&x), &row_bytes, static_cast<void*>(&weight),
-            static_cast<void*>(&y), &row_bytes, &epsilon};
+    return {&rows,
+            &width,
+            static_cast<void*>(&x),
+            &row_bytes,
+            static_cast<void*>(&weight),
+            static_cast<void*>(&y),
+            &row_bytes,
+            &epsilon};
   }
 
   void* x;
@@ -58,7 +64,8 @@ LaunchCost measure_in_context(const Device& gpu) {
   BareParameters parameters = {tensors[0].data, tensors[1].data, tensors[2].data};
 
   const std::array<std::function<void()>, 3> ways = {
-      bare_cuda_launch(plan.build(), stream, {1}, parameters.addresses()), [&] { kernel.launch(stream, tensors, scalars); },
+      bare_cuda_launch(plan.build(), stream, {1}, parameters.addresses()),
+      [&] { kernel.launch(stream, tensors, scalars); },
       [&] { kernels::rms_norm(stream, tensors[0], tensors[1], tensors[2]); }};
   std::array<std::vector<double>, 3> times;
   for (int round = 0; round < rounds; ++round) {

@@ -75,7 +75,7 @@ using NewWorkload =
 /// bench/references defines `Reference reference_for_NAME()`.
 struct Reference {
   NewWorkload new_workload;
-  Problem small;  ///< Ragged, and quick on the CPU device.
+  Problem small;                    ///< Ragged, and quick on the CPU device.
   std::vector<Problem> suite = {};  ///< By default the preset's large problem.
   std::vector<ProblemSet> beside_suite = {};
   std::string_view baseline = no_baseline;

@@ -88,8 +88,7 @@ std::size_t pick_winner(const std::vector<double>& microseconds) {
 }
 
 Tuned tune(const Stream& stream, const Benchmark& kernel, const Problem& problem,
-           const TuningLimits& limits,
-           const std::function<void(const Choice&)>& announce) {
+           const TuningLimits& limits, const std::function<void(const Choice&)>& announce) {
   const Clock::time_point start = Clock::now();
   const Choices choices = kernel.choices(stream.device().info(), problem);
   Track track(stream, kernel, problem);

@@ -41,7 +41,6 @@ std::size_t pick_winner(const std::vector<double>& microseconds);
 /// Verifies and times the likeliest choices, and then races the best few against the default.
 /// `announce` is told of each before it runs.
 Tuned tune(const Stream& stream, const Benchmark& kernel, const Problem& problem,
-           const TuningLimits& limits,
-           const std::function<void(const Choice&)>& announce = {});
+           const TuningLimits& limits, const std::function<void(const Choice&)>& announce = {});
 
 }  // namespace warpsmith::bench

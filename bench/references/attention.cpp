@@ -1,5 +1,5 @@
-#include "bench/workloads/attention_reference.hpp"
 #include "bench/references/references.hpp"
+#include "bench/workloads/attention_reference.hpp"
 
 namespace warpsmith::bench {
 namespace {

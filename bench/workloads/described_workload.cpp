@@ -109,13 +109,13 @@ NewWorkload checked_by(OutputCheck check) {
 }
 
 NewWorkload elementwise(double (*function)(double, double)) {
-  return checked_by([function](const Problem& problem, const HostArrays& read,
-                               const HostArrays& written) {
-    const Tolerance tolerance = {rounding_error(problem.dtype) + 1e-5, 1e-7};
-    for (std::int64_t i = 0; i < written[0].size(); ++i) {
-      expect_element(i, written[0][i], function(read[0][i], read[1][i]), tolerance);
-    }
-  });
+  return checked_by(
+      [function](const Problem& problem, const HostArrays& read, const HostArrays& written) {
+        const Tolerance tolerance = {rounding_error(problem.dtype) + 1e-5, 1e-7};
+        for (std::int64_t i = 0; i < written[0].size(); ++i) {
+          expect_element(i, written[0][i], function(read[0][i], read[1][i]), tolerance);
+        }
+      });
 }
 
 }  // namespace warpsmith::bench

@@ -156,7 +156,7 @@ std::vector<float> HostArray::floats() const {
 
 void HostArray::set(std::int64_t index, double value) {
   const std::uint64_t bits = is_float(dtype_) ? encode_float(dtype_, value)
- : static_cast<std::uint64_t>(std::llround(value));
+                                              : static_cast<std::uint64_t>(std::llround(value));
   std::memcpy(&bytes_.at(byte_count(dtype_, index)), &bits, size_of(dtype_));
 }
 

@@ -205,7 +205,8 @@ WarpsmithStatus warpsmith_kernel_workspace_bytes(const WarpsmithKernel* kernel,
   return guarded([&] {
     KernelArguments converted;
     convert(arguments, converted);
-    *not_null(bytes, "bytes") = not_null(kernel, "kernel")
-                                    ->kernel.workspace_bytes(converted.tensors(), converted.scalars());
+    *not_null(bytes, "bytes") =
+        not_null(kernel, "kernel")
+            ->kernel.workspace_bytes(converted.tensors(), converted.scalars());
   });
 }

@@ -8,6 +8,7 @@
 #include <random>
 
 #include <warpsmith/runtime/bundle.hpp>
+#include <warpsmith/runtime/preset.hpp>
 #include <warpsmith/tile/operations.hpp>
 
 using namespace warpsmith;
@@ -64,10 +65,32 @@ void rotary(tile::Builder& k, Type dtype, int run) {
   tile::map(k, Scope::block, own(y[token], half), held, turned_right);
 }
 
-// The variant with the widest accesses that `head_size` allows. It serves its multiples too.
-Program build_rotary(std::string_view target, Type dtype, int head_size) {
-  const int run = std::gcd(head_size / 2, widest_access / size_of(dtype));
-  return tile::build("rotary", target, threads, [&](tile::Builder& k) { rotary(k, dtype, run); });
+// The variant with the widest accesses that the head size allows. It serves its multiples too.
+Plan plan_rotary(const DeviceInfo& device, const KernelCall& call) {
+  const Tensor& x = call.tensors[0];
+  if (x.shape.size() != 3 || (x.dtype != bf16 && x.dtype != f16 && x.dtype != f32)) {
+    throw Error(FindingKind::argument, "rotary: 'x' must have rank 3, and be bf16, f16 or f32");
+  }
+  const Type dtype = x.dtype;
+  const auto run = static_cast<int>(std::gcd(x.shape[2] / 2, widest_access / size_of(dtype)));
+  const auto build = [=, target = device.target] {
+    return tile::build("rotary", target, threads, [&](tile::Builder& k) { rotary(k, dtype, run); });
+  };
+  return {"rotary." + std::string(to_string(dtype)) + "." + std::to_string(run), build};
+}
+
+KernelDescription describe_rotary() {
+  const std::vector heads = {symbol("tokens"), symbol("heads"), symbol("head_size")};
+  const std::vector angles = {symbol("tokens"), symbol("head_size") / 2};
+  return {
+      .name = "rotary",
+      .summary = "Turns each pair of a head's elements by its token's angle.",
+      .tensors = {{"x", Direction::input, heads},
+                  {"cos", Direction::input, angles, f32},
+                  {"sin", Direction::input, angles, f32},
+                  {"y", Direction::output, heads}},
+      .plan = plan_rotary,
+      .presets = {{.sizes = {"tokens", "heads", "head_size"}, .large = {bf16, {4096, 32, 16}}}}};
 }
 
 // Eighths, so that every type holds the results exactly.
@@ -98,10 +121,9 @@ void verify(const Device& device, Type dtype, int tokens, int heads, int head_si
   const Buffer sin_there = device.upload_as(f32, sin);
   const Buffer y_there = device.allocate(x_there.size());
   const Extents shape = {tokens, heads, head_size};
-  const Kernel kernel(device, build_rotary(device.info().target, dtype, head_size));
-  kernel.launch(device.create_stream(),
-                {x_there.tensor(dtype, shape), cos_there.tensor(f32, {tokens, half}),
-                 sin_there.tensor(f32, {tokens, half}), y_there.tensor(dtype, shape)});
+  describe_rotary().launch(device.create_stream(),
+                           {x_there.tensor(dtype, shape), cos_there.tensor(f32, {tokens, half}),
+                            sin_there.tensor(f32, {tokens, half}), y_there.tensor(dtype, shape)});
   if (y_there.download_as(dtype) != y) {
     throw std::runtime_error("wrong for a head size of " + std::to_string(head_size));
   }
@@ -120,7 +142,9 @@ int main(int argc, char** argv) try {
     std::cout << name << " is right\n";
   }
   if (argc == 3) {
-    Bundle(build_rotary(argv[1], bf16, /*head_size=*/16)).write(argv[2]);
+    const KernelDescription description = describe_rotary();
+    const PresetKernel preset = presets_of(description).front();
+    Bundle(preset.plan({.target = argv[1]}, preset.large).build()).write(argv[2]);
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << "\n";

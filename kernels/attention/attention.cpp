@@ -217,24 +217,23 @@ KernelDescription describe_attention() {
   const auto default_scale = [](std::span<const Tensor> tensors) {
     return Number(usual_scale(tensors[0]));
   };
-  return {
-      .name = "attention",
-      .summary =
-          "softmax(scale * q @ k.mT) @ v, each [batch, heads, length, 64 or 128].\n\n"
-          "k and v may have fewer heads than q. If it is causal, query i sees keys 0 to i.",
-      .tensors = {{"q", Direction::input, of_queries},
-                  {"k", Direction::input, of_keys},
-                  {"v", Direction::input, of_keys},
-                  {"out", Direction::output, of_queries}},
-      .scalars = {{"scale", f32, +default_scale}},
-      .options = {{"causal"}},
-      .plan = plan_call,
-      .choices = choices_of_call,
-      .presets = {self_attention(
-                      "attention",
-                      "softmax(Q * K^T / sqrt(head size)) * V in bf16 or f16, for sm_90a", ""),
-                  self_attention("attention_causal", "attention in which no query sees a later key",
-                                 "causal")}};
+  return {.name = "attention",
+          .summary =
+              "softmax(scale * q @ k.mT) @ v, each [batch, heads, length, 64 or 128].\n\n"
+              "k and v may have fewer heads than q. If it is causal, query i sees keys 0 to i.",
+          .tensors = {{"q", Direction::input, of_queries},
+                      {"k", Direction::input, of_keys},
+                      {"v", Direction::input, of_keys},
+                      {"out", Direction::output, of_queries}},
+          .scalars = {{"scale", f32, +default_scale}},
+          .options = {{"causal"}},
+          .plan = plan_call,
+          .choices = choices_of_call,
+          .presets = {self_attention(
+                          "attention",
+                          "softmax(Q * K^T / sqrt(head size)) * V in bf16 or f16, for sm_90a", ""),
+                      self_attention("attention_causal",
+                                     "attention in which no query sees a later key", "causal")}};
 }
 
 }  // namespace warpsmith::kernels

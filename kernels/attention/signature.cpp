@@ -57,20 +57,19 @@ Signature signature_of(const Variant& variant) {
   const int blocks = variant.cluster_blocks();
   // The padding after the last query or key must still have coordinates that TMA takes.
   const std::int64_t max_length = max_size - (256 * blocks - 1);
-  Signature signature = {
-      .tensors = {heads_of("q", Direction::input, variant, heads, queries),
-                  heads_of("k", Direction::input, variant, kv_heads, keys),
-                  heads_of("v", Direction::input, variant, kv_heads, keys),
-                  heads_of("out", Direction::output, variant, heads, queries)},
-      .requirements = {{kv_heads > 0, group_rule},
-                       {heads % kv_heads == 0, group_rule},
-                       {keys > 0 || tiles == 0, no_keys_rule},
-                       {max(max(queries, keys), tiles) <= max_length,
-                        "the kernel counts in 31 bits"}},
-      .grid = {min(tiles, resident_clusters()) * blocks, 1, 1},
-      .block = {static_cast<std::uint32_t>(variant.block_threads())},
-      .cluster = {static_cast<std::uint32_t>(blocks)},
-      .dependent = variant.config.dependent_launch};
+  Signature signature = {.tensors = {heads_of("q", Direction::input, variant, heads, queries),
+                                     heads_of("k", Direction::input, variant, kv_heads, keys),
+                                     heads_of("v", Direction::input, variant, kv_heads, keys),
+                                     heads_of("out", Direction::output, variant, heads, queries)},
+                         .requirements = {{kv_heads > 0, group_rule},
+                                          {heads % kv_heads == 0, group_rule},
+                                          {keys > 0 || tiles == 0, no_keys_rule},
+                                          {max(max(queries, keys), tiles) <= max_length,
+                                           "the kernel counts in 31 bits"}},
+                         .grid = {min(tiles, resident_clusters()) * blocks, 1, 1},
+                         .block = {static_cast<std::uint32_t>(variant.block_threads())},
+                         .cluster = {static_cast<std::uint32_t>(blocks)},
+                         .dependent = variant.config.dependent_launch};
   for (const TensorSpec& tensor : signature.tensors) {
     require_addressable(tensor, signature.requirements);
   }

@@ -42,7 +42,9 @@ void build(tile::Builder& k, Type dtype) {
 Plan with_unused_rows_cleared(Plan grouped, const DeviceInfo& device, Type dtype) {
   grouped.variant += "+zero_unused_rows";
   grouped.build = [multiply = std::move(grouped.build), target = device.target, dtype] {
-    const auto clear = [dtype](tile::Builder& k) { build(k, dtype); };
+    const auto clear = [dtype](tile::Builder& k) {
+      build(k, dtype);
+    };
     return in_sequence("grouped_gemm",
                        {{multiply()}, {tile::build("zero_unused_rows", target, threads, clear)}});
   };

@@ -65,7 +65,8 @@ void histogram(const Stream& stream, const Tensor& values, const Tensor& counts)
 }
 
 KernelDescription describe_histogram() {
-  KernelPreset preset = vector_preset("portable: counts of a vector's values, here in 256 bins", u8);
+  KernelPreset preset =
+      vector_preset("portable: counts of a vector's values, here in 256 bins", u8);
   preset.other_sizes = {{"bins", 256}};
   return {.name = "histogram",
           .summary = "Adds 1 to counts[v] for each v among the values. The counts are uint32.",

@@ -129,7 +129,8 @@ Plan plan_to_result(const DeviceInfo& device, const KernelCall& call) {
   Plan first = plan_of(device, reduction, dtype, wide, alignment_of(call.tensors.first(1)));
   Plan second = plan_of(device, reduction, wide, out_dtype, 16);
   std::string variant = first.variant + "+" + second.variant;
-  const auto build = [to_parts = std::move(first.build), to_result = std::move(second.build), wide] {
+  const auto build = [to_parts = std::move(first.build), to_result = std::move(second.build),
+                      wide] {
     const Expr parts = min(max(ceil_div(symbol("n"), 2 * reduce_part.columns), 1), most_parts);
     Program both = in_sequence("reduce", {{to_parts()}, {to_result(), {"parts", "result"}}},
                                {{"parts", Direction::output, wide, {parts}}});
@@ -174,16 +175,17 @@ void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Te
 }
 
 KernelDescription describe_reduce() {
-  return {.name = "reduce",
-          .summary =
-              "The sum of a vector, or with `min` or `max` its least or greatest element.\n\n"
-              "The result has one element: int32 for int32, and otherwise float32.",
-          .tensors = {{"x", Direction::input, {symbol("n")}},
-                      {"result", Direction::output, {1}, +[](Type x) { return x == s32 ? s32 : f32; }}},
-          .options = {{"min"}, {"max"}},
-          .takes_workspace = true,
-          .plan = plan_to_result,
-          .presets = {vector_preset("portable: a vector's sum, in two launches", f32)}};
+  return {
+      .name = "reduce",
+      .summary =
+          "The sum of a vector, or with `min` or `max` its least or greatest element.\n\n"
+          "The result has one element: int32 for int32, and otherwise float32.",
+      .tensors = {{"x", Direction::input, {symbol("n")}},
+                  {"result", Direction::output, {1}, +[](Type x) { return x == s32 ? s32 : f32; }}},
+      .options = {{"min"}, {"max"}},
+      .takes_workspace = true,
+      .plan = plan_to_result,
+      .presets = {vector_preset("portable: a vector's sum, in two launches", f32)}};
 }
 
 }  // namespace warpsmith::kernels

@@ -96,14 +96,12 @@ void build_layer_norm(ptx::Builder& k, const Variant& variant) {
 }
 
 const RowKernel& layer_norm_kernel() {
-  static const RowKernel kernel = {.name = "layer_norm",
-                                        .tensors = {input_rows("x"),
-                                                     one_row("weight"),
-                                                     one_row("bias"),
-                                                     output_rows("y")},
-                                        .scalars = {{"epsilon", f32, layer_norm_epsilon}},
-                                        .share = {.usual = 32, .most = 64},
-                                        .build = build_layer_norm};
+  static const RowKernel kernel = {
+      .name = "layer_norm",
+      .tensors = {input_rows("x"), one_row("weight"), one_row("bias"), output_rows("y")},
+      .scalars = {{"epsilon", f32, layer_norm_epsilon}},
+      .share = {.usual = 32, .most = 64},
+      .build = build_layer_norm};
   return kernel;
 }
 

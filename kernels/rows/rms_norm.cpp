@@ -113,11 +113,8 @@ const RowKernel& plain_kernel() {
 const RowKernel& residual_kernel() {
   static const RowKernel kernel = {
       .name = "rms_norm_residual",
-      .tensors = {input_rows("x"),
-                   input_rows("residual"),
-                   one_row("weight"),
-                   output_rows("sum"),
-                   output_rows("y")},
+      .tensors = {input_rows("x"), input_rows("residual"), one_row("weight"), output_rows("sum"),
+                  output_rows("y")},
       .scalars = {{"epsilon", f32, rms_norm_epsilon}},
       .share = {.usual = 32, .most = 64, .most_peeled_accesses = 12},
       .build = build_with_residual};

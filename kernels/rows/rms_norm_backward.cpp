@@ -19,14 +19,13 @@ namespace {
 using namespace rows;
 
 const RowKernel& backward_kernel() {
-  static const RowKernel kernel = {.name = "rms_norm_backward",
-                                        .tensors = {input_rows("x"),
-                                                     one_row("weight"),
-                                                     input_rows("dy"),
-                                                     output_rows("dx"), one_row("dweight", Direction::output)},
-                                        .scalars = {{"epsilon", f32, rms_norm_epsilon}},
-                                        .share = {.usual = 16, .most = 16, .sums_over_rows = true},
-                                        .build = build_rms_norm_backward};
+  static const RowKernel kernel = {
+      .name = "rms_norm_backward",
+      .tensors = {input_rows("x"), one_row("weight"), input_rows("dy"), output_rows("dx"),
+                  one_row("dweight", Direction::output)},
+      .scalars = {{"epsilon", f32, rms_norm_epsilon}},
+      .share = {.usual = 16, .most = 16, .sums_over_rows = true},
+      .build = build_rms_norm_backward};
   return kernel;
 }
 

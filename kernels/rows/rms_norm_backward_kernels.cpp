@@ -16,7 +16,8 @@ namespace warpsmith::kernels::rows {
 namespace {
 
 Reg load_workspace(ptx::Builder& k, Direction direction) {
-  return k.load_tensor({"workspace", direction, u8, {symbol("workspace_bytes")}, {}, widest_access});
+  return k.load_tensor(
+      {"workspace", direction, u8, {symbol("workspace_bytes")}, {}, widest_access});
 }
 
 class Backward {
@@ -187,7 +188,8 @@ void build_rms_norm_backward(ptx::Builder& k, const Variant& variant) {
   Backward(k, variant).build();
 }
 
-void build_rms_norm_dweight(ptx::Builder& k, const Variant& variant, const Expr& partial_count, int block_columns) {
+void build_rms_norm_dweight(ptx::Builder& k, const Variant& variant, const Expr& partial_count,
+                            int block_columns) {
   const Type dtype = variant.dtype;
   const int column_threads = most_block_threads / block_columns;
   const Reg dweight = k.load_tensor({"dweight", Direction::output, dtype, {symbol("width")}});

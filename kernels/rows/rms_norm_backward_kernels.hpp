@@ -12,8 +12,8 @@ inline int partials_of_cluster(const Variant& variant) {
   return variant.block_rows() > 1 ? variant.block_threads() / warp_size : 1;
 }
 
-/// It takes x, weight, dy, dx and the workspace, whose size is the symbol `workspace_bytes`, and the
-/// scalar epsilon. Any number of clusters serves any number of rows.
+/// It takes x, weight, dy, dx and the workspace, whose size is the symbol `workspace_bytes`, and
+/// the scalar epsilon. Any number of clusters serves any number of rows.
 void build_rms_norm_backward(ptx::Builder& k, const Variant& variant);
 
 /// It takes dweight and the workspace, which has `partial_count` rows. A block of

@@ -90,10 +90,10 @@ void build_softmax(ptx::Builder& k, const Variant& variant) {
 
 const RowKernel& softmax_kernel() {
   static const RowKernel kernel = {.name = "softmax",
-                                        .tensors = {input_rows("x"), output_rows("y")},
-                                        .scalars = {},
-                                        .share = {.usual = 32, .most = 64},
-                                        .build = build_softmax};
+                                   .tensors = {input_rows("x"), output_rows("y")},
+                                   .scalars = {},
+                                   .share = {.usual = 32, .most = 64},
+                                   .build = build_softmax};
   return kernel;
 }
 

@@ -68,10 +68,11 @@ void require_receivable(Type type, const ParameterValue& value, Location where) 
     given = scalar->type;
   }
   if (size_of(given) != size_of(type)) {
-    throw Error(FindingKind::type,
-                fmt::format("a parameter of {} cannot receive a number of {}, which has another size",
-                            to_string(type), to_string(given)),
-                where);
+    throw Error(
+        FindingKind::type,
+        fmt::format("a parameter of {} cannot receive a number of {}, which has another size",
+                    to_string(type), to_string(given)),
+        where);
   }
 }
 
@@ -94,7 +95,8 @@ std::vector<ParameterValue> field_values(std::string_view name, const Struct& ty
                                          const std::vector<FieldValue>& given, Location where) {
   std::vector<ParameterValue> values;
   for (const Struct::Field& field : type.fields()) {
-    values.emplace_back(ScalarSpec{fmt::format("{}.{}", name, field.path), stored_type(field.type)});
+    values.emplace_back(
+        ScalarSpec{fmt::format("{}.{}", name, field.path), stored_type(field.type)});
   }
   std::vector<bool> is_given(values.size());
   for (const auto& [path, value] : given) {

@@ -24,10 +24,10 @@ void name_tensors(const std::string& sequence, ProgramLaunch& launch) {
     }
   }
   if (launch.tensors.size() != own.size()) {
-    throw Error(FindingKind::signature,
-                fmt::format("{}: its launch of '{}' takes {}, but names {}", sequence,
-                            launch.program.entry, count_of(own.size(), "tensor"),
-                            launch.tensors.size()));
+    throw Error(
+        FindingKind::signature,
+        fmt::format("{}: its launch of '{}' takes {}, but names {}", sequence, launch.program.entry,
+                    count_of(own.size(), "tensor"), launch.tensors.size()));
   }
 }
 

@@ -1,11 +1,12 @@
 // What the caller passes: each declaration makes both the parameter and its part of the signature.
+#include "support/parameters.hpp"
+
 #include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
 
 #include "support/expr/expr_types.hpp"
-#include "support/parameters.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {

@@ -4,12 +4,13 @@
 #include <limits>
 
 #include "bench/baselines/cublas.hpp"
-#include "bench/workloads/gemm_reference.hpp"
-#include "bench/method/report.hpp"
-#include "bench/workloads/row_operations.hpp"
 #include "bench/method/timing.hpp"
+#include "bench/output/report_files.hpp"
+#include "bench/output/svg.hpp"
+#include "bench/workloads/gemm_reference.hpp"
 #include "embedding/fixtures.hpp"
 #include "harness/harness.hpp"
+#include "kernels/row_kernels.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 
 namespace warpsmith::test {
@@ -68,8 +69,8 @@ TEST_CASE("the sample of a large GEMM finds any wrong tile and any unwritten ele
 std::int64_t evaluated_rows = 0;
 
 TEST_CASE("a large row problem evaluates a sample once and still finds an unwritten element") {
-  bench::RowOperation zeros = bench::row_operation("softmax");
-  zeros.reference = [](const bench::RowValues& in, Type) {
+  bench::RowOperation zeros = row_operation("softmax");
+  zeros.formula.of_row = [](const bench::RowValues& in, Type) {
     ++evaluated_rows;
     return std::vector(1, bench::ExpectedRow(in[0].size()));
   };
@@ -107,12 +108,15 @@ TEST_CASE("tune makes one workload for all choices and verifies each choice's ow
           "[stand-in]") {
   NEEDS_STAND_IN();
   bench::Benchmark kernel = bench::find_benchmark("gemm_swiglu");
-  kernel.workload = [](const Stream& stream, const bench::Problem& problem) {
+  kernel.new_workload = [usual = kernel.new_workload](const auto&... arguments) {
     ++workloads_made;
-    return bench::find_benchmark("gemm_swiglu").workload(stream, problem);
+    return usual(arguments...);
   };
-  kernel.choices = [](const DeviceInfo& device, const bench::Problem& problem) {
-    kernels::Choices choices = bench::find_benchmark("gemm_swiglu").choices(device, problem);
+  KernelDescription description = *kernel.description;
+  kernel.description = &description;
+  description.choices = [usual = description.choices](const DeviceInfo& device,
+                                                      const KernelCall& call) {
+    Choices choices = usual(device, call);
     choices.list.resize(1);
     kernels::EpilogueStep ungated = kernels::epilogues::swiglu();
     ungated.name = "ungated";
@@ -130,14 +134,13 @@ TEST_CASE("tune makes one workload for all choices and verifies each choice's ow
   CHECK(tuned.winner == 0);
 }
 
-// The workload calls the library's own function, which must find the choice that is loaded.
 TEST_CASE("a row workload launches the choice that it is given", "[stand-in]") {
   NEEDS_STAND_IN();
   const bench::Benchmark kernel = bench::find_benchmark("softmax");
   const Stream stream = Device::cuda().create_stream();
-  const kernels::Choices choices = kernel.choices(stream.device().info(), kernel.small);
+  const Choices choices = kernel.choices(stream.device().info(), kernel.small);
   const std::unique_ptr<bench::Workload> workload = kernel.workload(stream, kernel.small);
-  workload->use({stream.device(), choices.key, choices.list.at(1)});
+  workload->use({stream.device(), choices.list.at(1).plan});
   const std::uint64_t loads = stand_in_controls()->count_calls("cuModuleLoad");
   workload->verify();
   CHECK(stand_in_controls()->count_calls("cuModuleLoad") == loads);
@@ -172,6 +175,25 @@ TEST_CASE("shapes beside the suite have a mean of their own") {
   const std::string table = bench::results_table(report);
   CHECK(has(table, "gemm: geometric mean 2.000x, lowest 1.000x\n"));
   CHECK(has(table, "gemm, prefill: geometric mean 0.500x, lowest 0.250x\n"));
+}
+
+TEST_CASE("text in a drawing is escaped") {
+  bench::Svg svg(100, 20, 12);
+  svg.text(1, 2.5, "a < b && c > d\x01</text>", "fill='red'");
+  CHECK(
+      has(svg.document(),
+          "<text x='1' y='2.5' fill='red'>a &#60; b &#38;&#38; c &#62; d &#60;/text&#62;</text>"));
+  bench::Report report;
+  report.device = DeviceInfo{.name = "R&D <board>"};
+  CHECK(has(to_svg(report), "on R&#38;D &#60;board&#62;: "));
+}
+
+TEST_CASE("a described workload notices a kernel that computes something else") {
+  const Stream stream = Device::cpu().create_stream();
+  bench::Benchmark add = bench::find_benchmark("vector_add");
+  CHECK_NOTHROW(add.workload(stream, {s16, {100}})->verify());
+  add.new_workload = bench::find_benchmark("map").new_workload;
+  CHECK(error_of([&] { add.workload(stream, add.small)->verify(); }).kind == FindingKind::mismatch);
 }
 
 TEST_CASE("a library that only pip has installed is found") {

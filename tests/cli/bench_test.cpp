@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/running.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -27,6 +28,26 @@ Measured measured(Words environment, Words arguments) {
 
 std::size_t count_with(const Json& entries, const char* key, const Json& value) {
   return std::ranges::count_if(entries, [&](const Json& entry) { return entry.at(key) == value; });
+}
+
+TEST_CASE("emit prints each launch of a kernel, and compile bundles them all") {
+  const CommandResult first = warpsmith({"emit", "rms_norm_backward", "--target=sm_80"});
+  CHECK(has(first.out, ".entry rms_norm_backward"));
+  CHECK(has(first.err, "the first of 2 launches"));
+  CHECK(has(warpsmith({"emit", "rms_norm_backward", "--target=sm_80", "--launch=2"}).out,
+            ".entry rms_norm_dweight"));
+  check_failure({"emit", "softmax", "--target=sm_80", "--launch=2"}, 2, "softmax has 1 launch,");
+  check_failure({"emit", "gemm_fp8", "--target=sm_90a", "--dtype=f16"}, 1, "must be e4m3");
+
+  const TempFolder folder;
+  const std::string path = folder.path() / "both.wsb";
+  check_failure({"compile", "reduce", "--target=sm_80", "--ptx-only", "-o", path}, 2, "--ptx-only");
+  NEEDS_TOOL("ptxas");
+  REQUIRE(warpsmith({"compile", "rms_norm_backward", "--target=sm_80", "-o", path}).status == 0);
+  const Bundle bundle = Bundle::read(path);
+  CHECK(bundle.target() == "sm_80");
+  REQUIRE(bundle.modules().size() == 2);
+  CHECK(bundle.modules()[1].machine_code().substr(1, 3) == "ELF");
 }
 
 TEST_CASE("with no GPU bench times no kernel and says so") {

@@ -78,7 +78,7 @@ TEST_CASE("a wrong signature file is refused by its key") {
     CHECK(error.file == "my.json");
     return error.message;
   };
-  CHECK(has(refusal(R"("version": 1)", R"("version": 2)"), "format version 2"));
+  CHECK(has(refusal(R"("version": 1)", R"("version": 3)"), "format version 3"));
   CHECK(has(refusal("\"shape\"", "\"shpae\""), "did you mean 'shape'?"));
   CHECK(has(refusal("f32", "float"), "tensors[0].dtype must be a type"));
   CHECK(has(refusal("inout", "both"), "input, output or inout"));
@@ -137,7 +137,7 @@ TEST_CASE("a damaged bundle is refused") {
     CHECK(!refusal(whole.substr(0, i)).empty());
   }
   CHECK(has(refusal(whole.substr(0, 100)), "cut short"));
-  CHECK(has(refusal(replaced(whole, "bundle 1", "bundle 2")), "format version 2"));
+  CHECK(has(refusal(replaced(whole, "bundle 1", "bundle 3")), "format version 3"));
   CHECK(has(refusal(replaced(whole, "\n", "\r\n")), "copied as text"));
   CHECK(has(refusal(embedding_file("saxpy.ptx")), "no Warpsmith bundle"));
 }
@@ -208,16 +208,16 @@ TEST_CASE("compile takes a file and its signature and names what is wrong") {
     const CommandResult result = compile(arguments);
     return fmt::format("{} {}", result.status, result.err);
   };
-  CHECK(failure({text, "--target=sm_80", "--signature", json, "--ptx-only", "-o", out}) == "0 ");
+  CHECK(failure({text, "--target=sm_80", "--signature", json, "--text-only", "-o", out}) == "0 ");
   const Device device = Device::cpu();
   check_saxpy(device, Kernel(device, Bundle::read(out)));
-  CHECK(has(failure({text, "--target=sm_80", "--ptx-only", "-o", out}), "0 warpsmith: note:"));
+  CHECK(has(failure({text, "--target=sm_80", "--text-only", "-o", out}), "0 warpsmith: note:"));
   CHECK(has(failure({text, "--target=sm_80", "-o", out}), "2 warpsmith: error: cannot run ptxas"));
   CHECK(has(failure({text, "--target=sm_80", "-o", text}), "would replace its input"));
   CHECK(has(failure({text, "--target=sm_1", "-o", out}), "2 warpsmith"));
   CHECK(has(failure({text, "--target=sm_80", "--dtype=f16", "-o", out}), "do not apply to a file"));
   CHECK(has(failure({"gem", "--target=sm_80", "-o", out}), "there is no kernel 'gem'"));
-  CHECK(has(failure({text, "--target=sm_80", "--ptx-only", "-o", out + "/x"}), "cannot write"));
+  CHECK(has(failure({text, "--target=sm_80", "--text-only", "-o", out + "/x"}), "cannot write"));
 }
 
 }  // namespace

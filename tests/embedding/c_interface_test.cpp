@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "embedding/fixtures.hpp"
+#include "warpsmith/kernels/library.hpp"
 #include "warpsmith/support/text.hpp"
 #include "warpsmith/warpsmith.h"
 
@@ -93,7 +94,7 @@ TEST_ON_EVERY_DEVICE(c_epilogue, "C names a GEMM's epilogue") {
   CHECK(host.floats(2)[63] == 10);
   CHECK(host.call("gemm+bias+alpha").empty());
   CHECK(host.floats(2)[63] == 13);
-  CHECK(has(host.call("gemm+alpha"), "it takes 3 tensors, but got 4"));
+  CHECK(has(host.call("gemm+alpha"), "it takes the 3 tensors a, b, c, but got 4"));
   CHECK(has(host.call("gemm+gleu"), "no option 'gleu'; use alpha, "));
 }
 
@@ -116,6 +117,55 @@ TEST_ON_EVERY_DEVICE(c_workspace, "C provides a workspace") {
   CHECK(std::abs(host.floats(4)[3] - 12) < 1e-3);
   --host.tensors.back().shape[0];
   CHECK(has(host.call("rms_norm_backward"), "'workspace' must be a u8 vector of at least"));
+}
+
+TEST_ON_EVERY_DEVICE(c_portable, "C calls the portable kernels by name") {
+  Host host(device);
+  host.add({200}, 2);
+  host.add({200}, 0);
+  host.add({200}, 0);
+  CHECK(host.call("map+gate").empty());
+  CHECK(host.floats(2)[199] == 1);
+  CHECK(has(host.call("map"), "only C++ can pass it a function"));
+  CHECK(host.call("vector_add").empty());
+  CHECK(host.floats(2)[199] == 2);
+
+  host.tensors.resize(2);
+  host.tensors[1].shape[0] = 1;
+  std::size_t bytes = 0;
+  REQUIRE(warpsmith_workspace_bytes(host.opened, "reduce", host.arguments(), &bytes) ==
+          WARPSMITH_OK);
+  const Buffer workspace = device.allocate(bytes);
+  host.add({static_cast<std::int64_t>(bytes)}, 0, {kDLUInt, 8, 1}).data = workspace.data();
+  CHECK(host.call("reduce").empty());
+  CHECK(host.floats(1)[0] == 400);
+  CHECK(host.call("reduce+max").empty());
+  CHECK(host.floats(1)[0] == 2);
+  CHECK(has(host.call("reduce+max+min"), "but not both"));
+}
+
+TEST_ON_EVERY_DEVICE(c_sequence, "C launches a bundle of two launches with its workspace") {
+  const PresetKernel backward = presets_of(kernels::find_kernel("rms_norm_backward")).front();
+  const std::string stored = Bundle(backward.plan(device.info(), {f32, {6, 4}}).build()).bytes();
+  Host host(device);
+  WarpsmithKernel* kernel = nullptr;
+  REQUIRE(warpsmith_load_bundle(host.opened, stored.data(), stored.size(), nullptr, &kernel) ==
+          WARPSMITH_OK);
+  host.add({6, 4}, 1);
+  host.add({4}, 1);
+  host.add({6, 4}, 2);
+  host.add({6, 4}, 0);
+  host.add({4}, 0);
+  host.scalars.resize(1);
+  CHECK(warpsmith_launch(kernel, nullptr, host.arguments()) == WARPSMITH_BAD_INPUT);
+  CHECK(has(warpsmith_last_error(), "5 tensors and then a workspace"));
+  std::size_t bytes = 0;
+  REQUIRE(warpsmith_kernel_workspace_bytes(kernel, host.arguments(), &bytes) == WARPSMITH_OK);
+  const Buffer workspace = device.allocate(bytes);
+  host.add({static_cast<std::int64_t>(bytes)}, 0, {kDLUInt, 8, 1}).data = workspace.data();
+  CHECK(warpsmith_launch(kernel, nullptr, host.arguments()) == WARPSMITH_OK);
+  CHECK(std::abs(host.floats(4)[3] - 12) < 1e-3);
+  warpsmith_unload(kernel);
 }
 
 TEST_CASE("a row kernel takes any rank whose rows are evenly spaced") {
@@ -187,7 +237,7 @@ TEST_CASE("the shared library exports only its own symbols") {
       run_command({"nm", "--dynamic", "--defined-only", WARPSMITH_SHARED_LIBRARY}).out;
   const std::string header = read_file(source_path("include/warpsmith/warpsmith.h"));
   const std::vector<std::string_view> lines = split(trim(listing), '\n');
-  CHECK(lines.size() == 12);
+  CHECK(lines.size() == 13);
   for (const std::string_view line : lines) {
     CHECK(has(header, std::string(line.substr(line.rfind(' '))) + "("));
   }

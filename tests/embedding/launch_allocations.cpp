@@ -1,12 +1,14 @@
-// Fails if a launch of a loaded GEMM, with its tensor maps, takes any memory from the heap. It is a
-// program of its own because it replaces `new`. It needs a driver that allocates nothing itself.
-// Given the stem of saxpy.s and saxpy.json, it launches that on the HIP device instead.
+// Fails if a launch of a loaded GEMM, with its tensor maps, or of a sequence takes any memory from
+// the heap. It is a program of its own because it replaces `new`. It needs a driver that allocates
+// nothing itself. Given the stem of saxpy.s and saxpy.json, it launches that on the HIP device
+// instead.
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include "warpsmith/kernels/gemm.hpp"
+#include "warpsmith/kernels/library.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 
 namespace {
@@ -45,7 +47,11 @@ int count_on_cuda() {
   const Buffer input = device.allocate(512 * 512 * 2);
   const Buffer output = device.allocate(input.size());
   const Kernel gemm = device.load(kernels::plan_gemm(device.info(), {512, 512, 512}));
+  const PresetKernel reduce = presets_of(kernels::find_kernel("reduce")).front();
+  const Kernel sequence = device.load(reduce.plan(device.info(), reduce.large));
   return count_in([&](std::int64_t rows) {
+    sequence.launch(stream, {input.tensor(f32, {rows}), output.tensor(f32, {1}),
+                             output.tensor(u8, {4096}, 16)});
     gemm.launch(stream, {input.tensor(bf16, {rows, 512}), input.tensor(bf16, {512, 512}),
                          output.tensor(bf16, {rows, 512})});
   });

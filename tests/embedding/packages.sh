@@ -30,7 +30,7 @@ check_installed() {
   c++ -std=c++20 consumer/main.cpp "${flags[@]}" -o from-cpp
   ./from-cpp
   cc -std=c11 -Wall -Werror example-c-host/main.c "${flags[@]}" -lm -o from-c
-  "$prefix/bin/warpsmith" compile rms_norm --target sm_90a --dtype f32 --shape 4x256 --ptx-only \
+  "$prefix/bin/warpsmith" compile rms_norm --target sm_90a --dtype f32 --shape 4x256 --text-only \
     -o rms_norm.wsb
   ./from-c rms_norm.wsb
 }

@@ -18,17 +18,22 @@ TEST_CASE("each AMDGCN kernel passes check and assembles and links") {
   NEEDS_TOOL("llvm-mc-22");
   NEEDS_TOOL("ld.lld-22");
   for (const std::string target : targets) {
+    int count = 0;
     for (const bench::Benchmark& kernel : bench::catalog()) {
-      if (kernel.has_amdgcn) {
+      if (!why_not_on({.target = target}, kernel, kernel.large)) {
+        ++count;
         INFO(kernel.name << " on " << target);
         Bundle bundle(kernel.plan({.target = target}, kernel.large).build());
-        CHECK(findings(bundle.text(), target).empty());
         bundle.assemble(target);
-        CHECK(bundle.machine_code().substr(1, 3) == "ELF");
+        for (const Bundle& module : bundle.modules()) {
+          CHECK(findings(module.text(), target).empty());
+          CHECK(module.machine_code().substr(1, 3) == "ELF");
+        }
         const Stream stream = Device::cpu({.seed = 1, .target = target}).create_stream();
         CHECK_NOTHROW(kernel.workload(stream, kernel.small)->verify());
       }
     }
+    CHECK(count >= 7);
   }
 }
 
@@ -88,7 +93,8 @@ TEST_CASE("the AMDGCN rms_norm serves any width") {
     for (const Type dtype : {f32, f16, bf16}) {
       for (const std::int64_t width : {1, 6, 129, 132, 1024, 2049, 4104, 20000, 20001}) {
         INFO(target << " " << to_string(dtype) << " " << width);
-        CHECK_NOTHROW(bench::find_benchmark("rms_norm").workload(stream, {dtype, {3, width}})->verify());
+        CHECK_NOTHROW(
+            bench::find_benchmark("rms_norm").workload(stream, {dtype, {3, width}})->verify());
       }
     }
   }

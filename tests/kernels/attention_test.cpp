@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "bench/workloads/attention_reference.hpp"
 #include "bench/method/catalog.hpp"
+#include "bench/workloads/attention_reference.hpp"
 #include "kernels/inspect.hpp"
 
 namespace warpsmith::test {

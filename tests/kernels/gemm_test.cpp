@@ -18,8 +18,13 @@ constexpr std::array majors = {Major::k, Major::mn};
 void check_shape(const Device& device, const bench::Shape& shape,
                  std::optional<GemmConfig> config = {}) {
   INFO(bench::to_string(shape));
-  CHECK_NOTHROW(
-      bench::find_benchmark("gemm").workload(device.create_stream(), {bf16, shape, config})->verify());
+  const auto workload =
+      bench::find_benchmark("gemm").workload(device.create_stream(), {bf16, shape});
+  if (config) {
+    workload->use(
+        {device, kernels::plan_gemm(device.info(), {shape[0], shape[1], shape[2]}, {}, config)});
+  }
+  CHECK_NOTHROW(workload->verify());
 }
 
 TEST_CASE("gemm matches float64 on whole and ragged tiles") {

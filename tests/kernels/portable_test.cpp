@@ -11,6 +11,7 @@
 #include "warpsmith/kernels/reduce.hpp"
 #include "warpsmith/kernels/tiled_gemm.hpp"
 #include "warpsmith/kernels/vector_add.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -52,8 +53,10 @@ TEST_CASE("each portable kernel assembles for each target") {
       ++count;
       for (const std::string target : {"sm_80", "sm_90a", "gfx942"}) {
         INFO(kernel.name << " on " << target);
-        const std::string text = kernel.plan({.target = target}, kernel.large).build().text;
-        (target == "gfx942" ? check_assembles : check_assembles_cleanly)(text, target);
+        const Bundle bundle(kernel.plan({.target = target}, kernel.large).build());
+        for (const Bundle& module : bundle.modules()) {
+          (target == "gfx942" ? check_assembles : check_assembles_cleanly)(module.text(), target);
+        }
       }
     }
   }

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "bench/workloads/row_workload.hpp"
 #include "harness/harness.hpp"
+#include "kernels/row_kernels.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -110,7 +110,7 @@ TEST_ON_EVERY_DEVICE(many_turns, "rms_norm_backward sums dweight over each team'
   for (const kernels::RowProblem& problem :
        {kernels::RowProblem{1500, 40, bf16}, {110, 600, f32}, {19, 5000, f16}, {3, 66000, f32}}) {
     INFO(problem.width);
-    bench::RowWorkload workload(stream, bench::row_operation("rms_norm_backward"), problem);
+    bench::RowWorkload workload(stream, row_operation("rms_norm_backward"), problem);
     CHECK_NOTHROW(workload.verify());
   }
 }
@@ -161,7 +161,7 @@ TEST_CASE("rms_norm_backward refuses a small workspace and a wrong dweight") {
               kernels::rms_norm_backward(device.create_stream(), x, data.tensor(f32, {4}), x, x,
                                          data.tensor(f32, {3}), data.tensor(u8, {128}));
             }).message,
-            "'dweight' must be a vector of 4 f32"));
+            "dimension 0 of 'dweight' must be width (width = 4), but is 3"));
 }
 
 TEST_CASE("the guards of an output notice a stray write") {

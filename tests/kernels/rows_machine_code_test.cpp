@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <set>
 
-#include "bench/workloads/row_workload.hpp"
 #include "kernels/inspect.hpp"
+#include "kernels/row_kernels.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
@@ -99,7 +99,7 @@ TEST_CASE("two of the forward row kernels' largest usual blocks fit on a multipr
   NEEDS_TOOL("ptxas");
   for (const std::string_view name : {"rms_norm", "rms_norm_residual", "layer_norm", "softmax"}) {
     for (const Type dtype : {f32, bf16}) {
-      const Plan plan = bench::row_operation(name).plan({}, {1, 65536, dtype});
+      const Plan plan = row_operation(name).plan({}, {1, 65536, dtype});
       const std::string log = assemble(plan.build().text, "sm_90a").log;
       INFO(plan.variant << ": " << log);
       REQUIRE(has(log, "Used "));
@@ -111,7 +111,7 @@ TEST_CASE("two of the forward row kernels' largest usual blocks fit on a multipr
 TEST_CASE("row kernels issue all of a row's loads before they use any") {
   NEEDS_TOOL("ptxas");
   NEEDS_TOOL("nvdisasm");
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     INFO(operation.name);
     const Listing code = instructions_of(operation.plan({}, {4096, 4096}).build().text);
     CHECK(loads_before_first_use(code) == 2 * operation.inputs);
@@ -147,7 +147,7 @@ TEST_CASE("rms_norm is nearly as tight as the study kernel, whose sizes are cons
 }
 
 TEST_CASE("row kernels have no bank conflicts") {
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     INFO(operation.name);
     CHECK(bank_conflicts_in([&](const Device& device) {
             for (const std::int64_t width : {1000, 16392}) {
@@ -172,18 +172,18 @@ std::uint64_t global_requests(const RowOperation& operation, const RowProblem& p
 
 // With two-byte accesses there would be eight times as many. A shifted weight takes two loads.
 TEST_CASE("rows of odd width take under twice the requests of aligned ones") {
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     INFO(operation.name);
     CHECK(global_requests(operation, {16, 4095}) < 2 * global_requests(operation, {16, 4096}));
   }
-  const RowOperation& softmax = bench::row_operation("softmax");
+  const RowOperation& softmax = row_operation("softmax");
   CHECK(global_requests(softmax, {2, 50257}) < global_requests(softmax, {2, 50256}) * 102 / 100);
 }
 
 TEST_CASE("rows of up to 262,144 elements are read once where there are clusters") {
   for (const std::string_view name : {"rms_norm", "rms_norm_residual", "layer_norm", "softmax"}) {
     for (const Type dtype : {f32, f16, bf16}) {
-      CHECK(has(bench::row_operation(name).plan({}, {1, 262144, dtype}).variant, "resident"));
+      CHECK(has(row_operation(name).plan({}, {1, 262144, dtype}).variant, "resident"));
     }
   }
 }

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "bench/workloads/row_workload.hpp"
 #include "harness/harness.hpp"
+#include "kernels/row_kernels.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
@@ -13,7 +13,6 @@ namespace warpsmith::test {
 namespace {
 
 using bench::HostArray;
-using bench::row_operation;
 using bench::RowOperands;
 using bench::RowOperation;
 using bench::RowWorkload;
@@ -156,8 +155,12 @@ class SideBuffers {
     for (const Buffer& sum : sums_) {
       tensors.sums.push_back(sum.tensor(problem_.dtype, {problem_.width}));
     }
-    operation_->launch(stream, tensors,
-                       workspace_.tensor(u8, {static_cast<std::int64_t>(workspace_.size())}));
+    const KernelDescription& kernel = *operation_->kernel->description;
+    std::vector<Tensor> all = operation_->in_order(tensors);
+    if (kernel.takes_workspace) {
+      all.push_back(workspace_.tensor(u8, {static_cast<std::int64_t>(workspace_.size())}));
+    }
+    kernel.launch(stream, {all, operation_->formula.scalars});
     stream.synchronize();
     std::vector<HostArray> sums;
     for (const Buffer& sum : sums_) {
@@ -201,7 +204,7 @@ void check_with_gaps(const Stream& stream, const RowOperation& operation, const 
 // The widths reach every access size and team, and rows that end inside a chunk.
 TEST_ON_EVERY_DEVICE(widths, "row kernels match float64 at any width") {
   const Stream stream = device.create_stream();
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     for (const Type dtype : {f32, f16, bf16}) {
       for (const std::int64_t width : {1, 2, 7, 8, 100, 128, 1000, 1026, 4096, 4097, 5120}) {
         check_random(stream, operation, {width < 128 ? 133 : 3, width, dtype});
@@ -220,7 +223,7 @@ TEST_ON_EVERY_DEVICE(wide, "row kernels match float64 in clusters and in two pas
     }
   }
   const Stream stream = device.create_stream();
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     for (const RowProblem& problem : problems) {
       check_random(stream, operation, problem);
     }
@@ -229,7 +232,7 @@ TEST_ON_EVERY_DEVICE(wide, "row kernels match float64 in clusters and in two pas
 
 TEST_ON_EVERY_DEVICE(in_place, "row kernels work in place on strided and misaligned rows") {
   const Stream stream = device.create_stream();
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     for (const std::int64_t width : widths_of_each_team()) {
       check_with_gaps(stream, operation, {2, width, bf16}, Outputs::in_place, {{}});
     }
@@ -242,7 +245,7 @@ TEST_ON_EVERY_DEVICE(peeled, "row kernels peel rows of any alignment, alike or n
   const Stream stream = device.create_stream();
   const std::vector<Padding> alike = {{0, 0}};
   const std::vector<Padding> unlike = {{0, 0}, {3, 1}, {5, 2}, {2, 7}};
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     for (const RowProblem& problem :
          {RowProblem{9, 279, bf16}, {9, 281, f16}, {5, 139, f32}, {5, 141, f32}, {9, 2071, f16}}) {
       check_with_gaps(stream, operation, problem, Outputs::apart, alike);
@@ -256,7 +259,7 @@ TEST_ON_EVERY_DEVICE(peeled, "row kernels peel rows of any alignment, alike or n
 // With no clusters, two passes begin at a width that is quick to check.
 TEST_CASE("row kernels peel rows that take two passes") {
   const Stream stream = Device::cpu({.seed = 3, .target = "sm_80"}).create_stream();
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     check_with_gaps(stream, operation, {2, 32793, bf16}, Outputs::in_place, {{0, 0}, {3, 1}});
     check_with_gaps(stream, operation, {2, 32793, f32}, Outputs::apart, {{1, 0}, {2, 1}});
   }
@@ -321,7 +324,7 @@ TEST_ON_EVERY_DEVICE(far_rows, "row kernels reach rows past 2^31 elements") {
       move(array.bytes().subspan(row * row_bytes, row_bytes), 2 * stride * row + index * row_bytes);
     }
   };
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     INFO(operation.name);
     RowOperands<HostArray> host = bench::random_operands(operation, problem);
     RowOperands<Tensor> tensors;
@@ -344,7 +347,7 @@ TEST_ON_EVERY_DEVICE(far_rows, "row kernels reach rows past 2^31 elements") {
 
 // With no rows, dweight is still written: it is 0.
 TEST_ON_EVERY_DEVICE(nothing, "row kernels take no rows and no columns") {
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     for (const RowProblem& problem : {RowProblem{0, 8}, RowProblem{0, 9000}, RowProblem{4, 0}}) {
       check_random(device.create_stream(), operation, problem);
     }
@@ -353,7 +356,7 @@ TEST_ON_EVERY_DEVICE(nothing, "row kernels take no rows and no columns") {
 
 TEST_CASE("row kernels take more rows than a grid's y could", "[gpu][hardware]") {
   NEEDS_GPU();
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     check_random(Device::cuda().create_stream(), operation, {70000, 1032, bf16});
   }
 }
@@ -445,16 +448,17 @@ TEST_ON_EVERY_DEVICE(halves, "swiglu takes the halves of one matrix") {
 }
 
 TEST_CASE("row kernels refuse what they cannot serve and give the reason") {
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     const auto refusal = [&](const DeviceInfo& device, const RowProblem& problem) {
       return error_of([&] { operation.plan(device, problem); }).message;
     };
     CHECK(has(refusal({}, {1, 8, f64}), std::string(operation.name) + ": the type must be f32"));
-    CHECK(has(refusal({}, {1, 8, f32, 2}), "at least 4"));
     CHECK(has(refusal({}, {-1, 8}), "the row count"));
     CHECK(has(refusal({}, {1, std::int64_t{1} << 31}), "the width"));
     CHECK(has(refusal({.target = "sm_75"}, {1, 8}), "sm_80"));
   }
+  CHECK(row_operations().size() >= 6);
+  CHECK(has(error_of([] { kernels::plan_softmax({}, {1, 8, f32, 2}); }).message, "at least 4"));
   const Stream stream = Device::cpu().create_stream();
   const Buffer data = stream.device().allocate(256);
   const Tensor x = data.tensor(f32, {2, 8});
@@ -471,7 +475,7 @@ TEST_CASE("row kernels refuse what they cannot serve and give the reason") {
 }
 
 TEST_CASE("the reference of a row kernel notices a wrong element") {
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     const RowProblem problem = {2, 8, f32};
     RowWorkload workload(Device::cpu().create_stream(), operation, problem);
     workload.verify();
@@ -485,7 +489,7 @@ TEST_CASE("the reference of a row kernel notices a wrong element") {
 }
 
 TEST_ON_EVERY_DEVICE(contenders, "the launchers that bench times for a row kernel run") {
-  for (const RowOperation& operation : bench::row_operations()) {
+  for (const RowOperation& operation : row_operations()) {
     const Stream stream = device.create_stream();
     RowWorkload workload(stream, operation, {5, 72, bf16});
     const bench::Contenders set = workload.new_buffer_set();

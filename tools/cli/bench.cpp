@@ -14,8 +14,8 @@
 namespace warpsmith::cli {
 namespace {
 
-using bench::Job;
 using bench::Benchmark;
+using bench::Job;
 
 // With no name given, a shape picks the first kernel that has its rank.
 std::vector<const Benchmark*> chosen_kernels(const BenchOptions& options) {

@@ -8,8 +8,8 @@
 
 #include "input.hpp"
 #include "warpsmith/amdgcn/builder.hpp"
-#include "warpsmith/support/files.hpp"
 #include "warpsmith/ptx/target.hpp"
+#include "warpsmith/support/files.hpp"
 
 namespace warpsmith::cli {
 

@@ -120,7 +120,7 @@ class CommandLine {
         .add_option("--signature", compile_.signature_paths, "A JSON file, once for each kernel")
         ->allow_extra_args(false);
     CLI::Option* text_only = command.add_flag("--text-only", compile_.text_only,
-                                             "Leave out the machine code, and need no assembler");
+                                              "Leave out the machine code, and need no assembler");
     command.add_flag("--line-info", compile_.line_info, "Map the code to lines, for a profiler")
         ->excludes(text_only);
     command.callback([this] { status_ = compile(compile_); });

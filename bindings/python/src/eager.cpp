@@ -91,7 +91,8 @@ bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64
 
 void add_eager(nb::module_& module) {
   module.def("serve_torch", [](const nb::module_& imported, nb::object new_workspace) {
- torch.emplace(imported, std::move(new_workspace)); });
+    torch.emplace(imported, std::move(new_workspace));
+  });
   module.def("launch_if_plain", launch_if_plain);
 }
 

@@ -66,8 +66,8 @@ nb::tuple describe(nb::handle object) {
 }
 
 // For a tracer, which has only a shape and a type for each tensor.
-std::size_t workspace_bytes(std::string_view key, const nb::tuple& tensors, const nb::tuple& scalars,
-                            DeviceKind kind, int index) {
+std::size_t workspace_bytes(std::string_view key, const nb::tuple& tensors,
+                            const nb::tuple& scalars, DeviceKind kind, int index) {
   KernelArguments arguments;
   for (const nb::handle tensor : tensors) {
     std::vector<std::int64_t> sizes;
@@ -106,7 +106,8 @@ NB_MODULE(_core, module) {
   module.def("launch_and_hold", launch_and_hold, "key"_a, "tensors"_a, "written"_a, "fresh"_a,
              "scalars"_a, "stream"_a.none(), "new_workspace"_a);
   module.def("describe", describe, "tensor"_a.none());
-  module.def("workspace_bytes", workspace_bytes, "key"_a, "tensors"_a, "scalars"_a, "kind"_a, "index"_a);
+  module.def("workspace_bytes", workspace_bytes, "key"_a, "tensors"_a, "scalars"_a, "kind"_a,
+             "index"_a);
   module.def("takes_workspace", [](std::string_view key) { return Callee(key).takes_workspace(); });
   module.def("close_all", [] {
     release_held_tensors();

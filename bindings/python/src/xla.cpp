@@ -8,11 +8,11 @@
 
 #include <xla/ffi/api/ffi.h>
 
-#include "warpsmith/runtime/arguments.hpp"
 #include "parts.hpp"
 #include "registry.hpp"
-#include "warpsmith/runtime/cuda_host.hpp"
 #include "warnings.hpp"
+#include "warpsmith/runtime/arguments.hpp"
+#include "warpsmith/runtime/cuda_host.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::python {

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -200,6 +201,14 @@ def interrupt_once_set(flag, handler=signal.default_int_handler):
 
 def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+
+def load_compiled(folder, kernel, *options):
+    """A library kernel, by way of its bundle."""
+    path = folder / "kernel.wsb"
+    compile_it = [BUILD / "bin/warpsmith", "compile", kernel, "--target", "sm_80", "--text-only"]
+    subprocess.check_call([*compile_it, *options, "-o", path])
+    return warpsmith.load(path)
 
 
 def normal(*shape, dtype="float32", seed=0):

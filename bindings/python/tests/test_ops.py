@@ -1,5 +1,7 @@
 """The library on NumPy's arrays."""
 
+import inspect
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import warpsmith
-from samples import normal, rms_norm
+from samples import BUILD, normal, rms_norm
 from warpsmith import ops
 
 SINGLE = {"rtol": 1e-4, "atol": 1e-5}
@@ -109,6 +111,42 @@ def test_attention():
     assert_allclose(ops.attention(q, k, v), softmax(product(q, k) / 8) @ v, **HALF)
 
 
+def test_the_portable_kernels():
+    x, y = normal(5000), normal(5000, seed=1)
+    assert_allclose(ops.vector_add(x, y), x + y)
+    assert_allclose(ops.map(x, y, gate=True), x / (1 + np.exp(-y)), **SINGLE)
+    assert_allclose(ops.reduce(x), [x.sum(dtype="float64")], rtol=1e-4)
+    least = ops.reduce(x.astype("float16"), min=True)
+    assert (least.dtype, list(least)) == ("float32", [x.astype("float16").min()])
+    total = np.zeros(1, "int32")
+    assert ops.reduce(np.arange(100, dtype="int32"), out=total) is total
+    assert (total[0], ops.reduce(total).dtype) == (4950, "int32")
+    counts = np.ones(4, "uint32")
+    assert ops.histogram(np.array([0, 2, 2, 9], "uint8"), counts) is counts
+    assert list(counts) == [2, 1, 3, 1]
+    a, b = normal(5, 16, dtype="float16"), normal(7, 16, dtype="float16")
+    assert_allclose(ops.tiled_gemm(a, b), product(a, b), **HALF)
+
+
+def test_a_function_has_the_names_and_defaults_of_its_description():
+    assert str(inspect.signature(ops.layer_norm)) == "(x, weight, bias, epsilon=1e-05, *, out=None)"
+    assert (
+        str(inspect.signature(ops.attention)) == "(q, k, v, scale=None, *, causal=False, out=None)"
+    )
+    assert ops.swiglu.__doc__ == "silu(gate) * up."
+    assert pickle.loads(pickle.dumps(ops.softmax)) is ops.softmax
+    x, weight = normal(2, 8), normal(8)
+    assert_allclose(ops.rms_norm(epsilon=3, weight=weight, x=x), rms_norm(x, weight, 3), **SINGLE)
+
+
+def test_every_kernel_of_the_command_line_has_a_function():
+    listed = subprocess.check_output([BUILD / "bin/warpsmith", "emit", "--list"], text=True)
+    names = {line.split()[0] for line in listed.splitlines()}
+    assert set(ops.__all__) <= names
+    assert all(any(name.startswith(function) for function in ops.__all__) for name in names)
+    assert all(callable(getattr(ops, function)) for function in ops.__all__)
+
+
 X, WEIGHT, SQUARE = normal(4, 8), normal(8), normal(8, 8, dtype="float16")
 
 
@@ -126,6 +164,8 @@ X, WEIGHT, SQUARE = normal(4, 8), normal(8), normal(8, 8, dtype="float16")
         (lambda: ops.softmax(X, out=np.broadcast_to(X, X.shape)), "is read-only"),
         (lambda: ops.softmax(X[:3], out=X[1:]), "'y' is written, and overlaps 'x'"),
         (lambda: ops.gemm(SQUARE, SQUARE, out=SQUARE), "'c' is written, and overlaps 'a'"),
+        (lambda: ops.rms_norm_residual(X, X, WEIGHT, out=X), "out= takes a tuple of 2 tensors"),
+        (lambda: ops.tiled_gemm(SQUARE, SQUARE[0]), "'b' must have rank 2, but has rank 1"),
         (lambda: ops.gemm(SQUARE, SQUARE[0]), "must be matrices"),
         (lambda: ops.gemm(SQUARE, SQUARE, activation="tanh"), "no option 'tanh'"),
         (lambda: ops.gemm(SQUARE, SQUARE, activation="fast_accumulation"), "no option 'fast"),

@@ -1,5 +1,6 @@
 """A user's own PTX: loading and calling it, and parsing, checking and emitting it."""
 
+import copy
 import subprocess
 
 import numpy as np
@@ -13,6 +14,7 @@ from samples import (
     SAXPY,
     SAXPY_SIGNATURE,
     SCALARS,
+    load_compiled,
     load_product,
     load_put,
     load_scale,
@@ -76,13 +78,24 @@ def test_a_scalar_outside_its_type_is_refused(dtype, scalar):
 
 
 def test_a_library_kernel_is_called_from_its_bundle(tmp_path):
-    options = ["--target", "sm_90a", "--dtype", "f32", "--shape", "4x256", "--ptx-only", "-o"]
+    options = ["--target", "sm_90a", "--dtype", "f32", "--shape", "4x256", "--text-only", "-o"]
     subprocess.check_call(
         [BUILD / "bin/warpsmith", "compile", "rms_norm", *options, tmp_path / "b"]
     )
     x, weight = normal(7, 200), normal(200)
     y = warpsmith.load(tmp_path / "b")(x, weight, epsilon=1e-6)
     assert_allclose(y, rms_norm(x, weight), rtol=1e-4)
+
+
+def test_a_bundle_of_two_launches_gets_its_workspace(tmp_path):
+    backward = load_compiled(tmp_path, "rms_norm_backward", "--dtype", "f32", "--shape", "4x256")
+    for rows in (1, 50):
+        x, weight, dy = normal(rows, 200), normal(200), normal(rows, 200, seed=1)
+        dx, dweight = copy.deepcopy(backward)(x, weight, dy, epsilon=1e-6)
+        assert_allclose(dx, warpsmith.ops.rms_norm_backward(x, weight, dy)[0], atol=1e-5)
+        assert_allclose(dweight, (rms_norm(x, 1) * dy).sum(0), atol=1e-4)
+    with pytest.raises(warpsmith.InputError, match="'dweight' is written, and overlaps 'weight'"):
+        backward(x, weight, dy, 1e-6, out=(dx, weight))
 
 
 A = normal(3, 5)

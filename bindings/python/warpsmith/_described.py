@@ -48,7 +48,9 @@ class _Source:
         self.inputs = _listed(_parameter(spec.name) for spec in self.read)
         self.numbers = _listed(_parameter(name) for name, _ in kernel["scalars"])
         # An option with arguments has a place among the others, which a keyword cannot give it.
-        self.flags = [name for name, has_arguments in kernel["options"].items() if not has_arguments]
+        self.flags = [
+            name for name, has_arguments in kernel["options"].items() if not has_arguments
+        ]
 
     def lines(self) -> list[str]:
         body = [*self._allocation(), *self._launch()]
@@ -128,7 +130,9 @@ class _Source:
         ]
 
 
-def function_for(kernel: "_core.Described", module: str, functions: Mapping[str, Function]) -> Function:
+def function_for(
+    kernel: "_core.Described", module: str, functions: Mapping[str, Function]
+) -> Function:
     """`functions` must have that of its gradient by the time of a call."""
     source = _Source(kernel)
     given = {

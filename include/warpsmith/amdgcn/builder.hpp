@@ -89,8 +89,8 @@ class Builder {
   /// The address of a tensor, which joins the signature.
   Gprs load_tensor(const TensorSpec& tensor, Location where = Location::here());
   /// A struct that is passed by value, with one `s_load` for each field. A field that is not among
-  /// `values` receives a scalar that is called "name.path". Fields of 32 bits or more stay in SGPRs,
-  /// and their wait is yours. A narrower one is waited for, and unpacked as by `let`.
+  /// `values` receives a scalar that is called "name.path". Fields of 32 bits or more stay in
+  /// SGPRs, and their wait is yours. A narrower one is waited for, and unpacked as by `let`.
   Record load_struct(std::string_view name, const Struct& type,
                      const std::vector<FieldValue>& values = {}, Location where = Location::here());
 
@@ -221,9 +221,10 @@ class ModuleBuilder {
   std::shared_ptr<ModuleState> state_;
 };
 
-/// One kernel in a module of its own, with the signature that its declarations have made. The module
-/// has `inserts_waits` and `pads_code`.
+/// One kernel in a module of its own, with the signature that its declarations have made. The
+/// module has `inserts_waits` and `pads_code`.
 warpsmith::Program build_program(const std::string& name, std::string_view target,
-                      const ModuleBuilder::Body& body, Location where = Location::here());
+                                 const ModuleBuilder::Body& body,
+                                 Location where = Location::here());
 
 }  // namespace warpsmith::amdgcn

@@ -20,8 +20,8 @@ namespace warpsmith {
 
 class CompiledSequence;
 
-/// A module's text, the signatures of any of its kernels, and perhaps its machine code. The bundle of
-/// a sequence has one signature, and a bundle of that kind for each launch.
+/// A module's text, the signatures of any of its kernels, and perhaps its machine code. The bundle
+/// of a sequence has one signature, and a bundle of that kind for each launch.
 class Bundle {
  public:
   /// Throws if the text does not parse. `name` is for diagnostics, and an `.include` is looked for

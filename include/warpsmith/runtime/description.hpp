@@ -5,9 +5,9 @@
 //   const KernelDescription scale = {
 //       .name = "scale",
 //       .summary = "x * factor.",
-//       .tensors = {{"x", Direction::input, {symbol("n")}}, {"y", Direction::output, {symbol("n")}}},
-//       .scalars = {{"factor", f32, 2.0}},
-//       .plan = [](const DeviceInfo& device, const KernelCall& call) {
+//       .tensors = {{"x", Direction::input, {symbol("n")}}, {"y", Direction::output,
+//       {symbol("n")}}}, .scalars = {{"factor", f32, 2.0}}, .plan = [](const DeviceInfo& device,
+//       const KernelCall& call) {
 //         return plan_scale(device, call.tensors[0].dtype);
 //       }};
 //   scale.launch(stream, {x, y});
@@ -38,8 +38,8 @@ struct KernelCall {
   bool has(std::string_view option) const;
 };
 
-/// Its shape and type are those of a new output or a generated input. What a launch accepts is up to
-/// the signature of the variant.
+/// Its shape and type are those of a new output or a generated input. What a launch accepts is up
+/// to the signature of the variant.
 struct TensorDescription {
   std::string name;
   Direction direction = Direction::input;
@@ -77,8 +77,8 @@ struct KernelProblem {
 
 /// A way to make a whole call from a type and a few sizes, which is how the command line names one.
 struct KernelPreset {
-  std::string name = {};     ///< By default the kernel's.
-  std::string summary = {};  ///< By default the first line of the kernel's.
+  std::string name = {};           ///< By default the kernel's.
+  std::string summary = {};        ///< By default the first line of the kernel's.
   std::vector<std::string> sizes;  ///< The symbols that `--shape` gives, in order.
   KernelProblem large;             ///< The problem for when none is given.
   std::string options = {};

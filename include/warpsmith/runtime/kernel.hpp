@@ -51,7 +51,8 @@ struct Number {
   std::variant<std::int64_t, double, std::uint64_t> value;  ///< Unsigned only from 2^63 on.
 };
 
-/// A loaded kernel with a signature, or a sequence of them. Any number of threads may launch it at once.
+/// A loaded kernel with a signature, or a sequence of them. Any number of threads may launch it at
+/// once.
 class Kernel {
  public:
   /// Throws if the signature does not describe the code.
@@ -67,9 +68,9 @@ class Kernel {
   std::size_t workspace_bytes(std::span<const Tensor> tensors,
                               std::span<const Number> scalars = {}) const;
 
-  /// Validates the arguments, which are in the signature's order, and launches. A sequence validates
-  /// those of all its launches before the first. On a GPU it neither allocates nor waits. Gives
-  /// false if no grid has a block, so that nothing is written.
+  /// Validates the arguments, which are in the signature's order, and launches. A sequence
+  /// validates those of all its launches before the first. On a GPU it neither allocates nor waits.
+  /// Gives false if no grid has a block, so that nothing is written.
   bool launch(const Stream& stream, std::span<const Tensor> tensors,
               std::span<const Number> scalars = {}) const;
   bool launch(const Stream& stream, std::initializer_list<Tensor> tensors,

@@ -119,8 +119,8 @@ struct ProgramLaunch;
 
 /// A kernel's code, and how to call it.
 ///
-/// A program from `in_sequence` has several launches, and no text of its own. Its signature has only
-/// the tensors and the scalars that the caller passes.
+/// A program from `in_sequence` has several launches, and no text of its own. Its signature has
+/// only the tensors and the scalars that the caller passes.
 struct Program {
   std::string text;
   std::string entry;

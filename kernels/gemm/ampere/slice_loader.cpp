@@ -14,8 +14,8 @@ constexpr int rows_at_a_time = SliceLoader::threads / 8;
 
 }  // namespace
 
-SliceLoader::SliceLoader(ptx::Builder& k, const Variant& variant,
-                         const Tile& tile, Reg columns, Reg depth, bool is_right)
+SliceLoader::SliceLoader(ptx::Builder& k, const Variant& variant, const Tile& tile, Reg columns,
+                         Reg depth, bool is_right)
     : k(k),
       is_k_major_((is_right ? variant.b_major : variant.a_major) == Major::k),
       is_in_units_(variant.load == Load::units) {
@@ -25,7 +25,7 @@ SliceLoader::SliceLoader(ptx::Builder& k, const Variant& variant,
       return k.let(cast(s64, element_bytes));
     }
     return k.load_param(s64, fmt::format("{}_stride_{}", operand.name, dimension),
-                            stride_of(operand.name, dimension) * element_bytes);
+                        stride_of(operand.name, dimension) * element_bytes);
   };
   const Reg base = k.let(cast(s64, k.load_pointer(operand.name)));
   if (tile.batch) {

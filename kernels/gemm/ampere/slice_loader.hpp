@@ -14,8 +14,8 @@ class SliceLoader {
   static constexpr int threads = 256;
   static constexpr int slice_bytes = 2 * panel_bytes;
 
-  SliceLoader(ptx::Builder& k, const Variant& variant, const Tile& tile,
-              Reg columns, Reg depth, bool is_right);
+  SliceLoader(ptx::Builder& k, const Variant& variant, const Tile& tile, Reg columns, Reg depth,
+              bool is_right);
 
   /// Starts to load the next slice. Units go straight to `slice` with `cp.async`. Elements come to
   /// the registers that it returns, which `finish` stores, so that other work can hide the wait.

@@ -98,7 +98,8 @@ class MfmaGemm {
       const Gprs first = k.sgprs(1, "first_line");
       first_lines_.at(axis) = first;
       k.scope([&] {
-        const Gprs tiles = k.load_argument(u32, "tiles_" + name, ceil_div(symbol(name), tile_lines));
+        const Gprs tiles =
+            k.load_argument(u32, "tiles_" + name, ceil_div(symbol(name), tile_lines));
         const Reg quotient = k.let(k.typed(u32, rest)[0] / k.typed(u32, tiles)[0]);
         k << s_mov_b32(first, rest);
         k << v_readfirstlane_b32(rest, k.gprs(quotient));
@@ -126,7 +127,8 @@ class MfmaGemm {
                               is_contiguous ? Expr(size_of(dtype)) : stride(dimensions[1])};
     Expr span = 0;
     for (const int i : {0, 1}) {
-      window.strides.at(i) = k.load_argument(s64, tensor + "_stride_" + dimensions.at(i), bytes.at(i));
+      window.strides.at(i) =
+          k.load_argument(s64, tensor + "_stride_" + dimensions.at(i), bytes.at(i));
       span = span + min(symbol(dimensions.at(i)), tile_lines) * bytes.at(i);
     }
     k.signature().requirements.push_back(
@@ -366,7 +368,8 @@ Program build_mfma_program(const Variant& variant, const std::string& target) {
     signature.requirements.push_back(
         {symbol("K") % 8 == 0, "this variant loads 8 terms at a time"});
   }
-  return gfx::program_of("gemm", target, signature, [&](Builder& k) { MfmaGemm(k, variant).build(); });
+  return gfx::program_of("gemm", target, signature,
+                         [&](Builder& k) { MfmaGemm(k, variant).build(); });
 }
 
 }  // namespace warpsmith::kernels::gemms

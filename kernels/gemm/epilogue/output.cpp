@@ -12,15 +12,15 @@ using Kind = EpilogueInput::Kind;
 enum class Step : std::uint8_t { none, one, given };
 
 // Declares a tensor's parameters, by how it moves along the batch, M and N.
-TensorLayout declare(ptx::Builder& k, const Variant& variant, const std::string& name,
-                     Type dtype, std::array<Step, 3> steps) {
+TensorLayout declare(ptx::Builder& k, const Variant& variant, const std::string& name, Type dtype,
+                     std::array<Step, 3> steps) {
   const Reg base = k.load_pointer(name);
   const auto stride = [&](Step step, std::string_view dimension) -> Stride {
     if (step != Step::given) {
       return {step == Step::one ? size_of(dtype) : 0};
     }
     return {0, k.load_param(s64, fmt::format("{}_stride_{}", name, dimension),
-                                stride_of(name, dimension) * size_of(dtype))};
+                            stride_of(name, dimension) * size_of(dtype))};
   };
   TensorLayout layout = {base, dtype, stride(steps[0], "B"), stride(steps[1], "M"),
                          stride(steps[2], "N")};
@@ -57,8 +57,8 @@ Output::Output(ptx::Builder& k, const Variant& variant, Reg columns)
     : k(k), variant_(variant), columns_(columns) {
   if (variant.stores_from_registers()) {
     const Step along_rows = variant.store == Store::elements ? Step::given : Step::one;
-    c_ = declare(k, variant, "c", variant.out_dtype,
-                 {batch_step(variant), Step::given, along_rows});
+    c_ =
+        declare(k, variant, "c", variant.out_dtype, {batch_step(variant), Step::given, along_rows});
   }
   bool has_halves = variant.is_gated();
   for (const EpilogueStep& step : variant.epilogue) {

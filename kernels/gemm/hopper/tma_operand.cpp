@@ -8,8 +8,7 @@ namespace warpsmith::kernels::gemms {
 
 using ptx::Mod;
 
-TmaOperand::TmaOperand(ptx::Builder& k, const Variant& variant,
-                       bool is_right)
+TmaOperand::TmaOperand(ptx::Builder& k, const Variant& variant, bool is_right)
     : k(k),
       operand_(is_right ? variant.right() : variant.left()),
       blocks_down_(variant.config.multicast),
@@ -19,7 +18,8 @@ TmaOperand::TmaOperand(ptx::Builder& k, const Variant& variant,
       layer_k_(variant.layer_k()) {
   const std::vector box =
       box_of(operand_.has_batch, box_lines(), is_transposed() ? layer_k_ / sharers_ : layer_k_);
-  map_ = ptx::tensor_map_param(k, operand_.name + "_map", {operand_.name, box, swizzle, is_transposed()});
+  map_ = ptx::tensor_map_param(k, operand_.name + "_map",
+                               {operand_.name, box, swizzle, is_transposed()});
 }
 
 int TmaOperand::box_lines() const {

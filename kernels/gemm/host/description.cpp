@@ -60,12 +60,11 @@ Type type_of_c(Type of_a) {
 }
 
 // `columns` is the shape of a tensor with a value for each column.
-std::vector<OptionDescription> epilogue_options(const Expr& rows, const std::vector<Expr>& columns) {
+std::vector<OptionDescription> epilogue_options(const Expr& rows,
+                                                const std::vector<Expr>& columns) {
   using enum EpilogueInput::Kind;
-  const std::map<EpilogueInput::Kind, std::vector<Expr>> shapes = {{per_tensor, {1}},
-                                                                   {per_row, {rows}},
-                                                                   {per_column, columns},
-                                                                   {matrix, {rows, symbol("N")}}};
+  const std::map<EpilogueInput::Kind, std::vector<Expr>> shapes = {
+      {per_tensor, {1}}, {per_row, {rows}}, {per_column, columns}, {matrix, {rows, symbol("N")}}};
   std::vector<OptionDescription> options;
   for (const NamedStep& step : named_steps) {
     OptionDescription option = {std::string(step.name)};
@@ -82,16 +81,29 @@ std::vector<OptionDescription> epilogue_options(const Expr& rows, const std::vec
   return options;
 }
 
-GemmProblem problem_of_call(const KernelCall& call) {
-  GemmProblem problem = gemm_problem(call.tensors[0], call.tensors[1], call.tensors[2]);
+GemmProblem with_options(GemmProblem problem, const KernelCall& call) {
   problem.fast_accumulation = call.has("fast_accumulation");
+  // A size of 1 lets a tensor pass for either layout. A bundle that is planned from bare shapes
+  // must serve other sizes too, so it gets the layout of packed tensors in general.
+  const auto is_bare = [](const Tensor& tensor) {
+    return tensor.data == nullptr && tensor.strides.size() == 0;
+  };
+  if (std::ranges::all_of(call.tensors, is_bare)) {
+    problem.a_major = Major::k;
+    problem.b_major = Major::k;
+    problem.alignment = std::nullopt;
+  }
   return problem;
+}
+
+GemmProblem problem_of_call(const KernelCall& call) {
+  return with_options(gemm_problem(call.tensors[0], call.tensors[1], call.tensors[2]), call);
 }
 
 Plan plan_grouped_call(const DeviceInfo& device, const KernelCall& call) {
   const Tensor& c = call.tensors[2];
-  GemmProblem problem = gemms::grouped_problem(call.tensors[0], call.tensors[1], c);
-  problem.fast_accumulation = call.has("fast_accumulation");
+  const GemmProblem problem =
+      with_options(gemms::grouped_problem(call.tensors[0], call.tensors[1], c), call);
   Plan plan = plan_grouped_gemm(device, problem, epilogue_of(call, 4));
   if (call.has("zero_unused_rows")) {
     return gemms::with_unused_rows_cleared(std::move(plan), device, c.dtype);
@@ -115,31 +127,30 @@ KernelDescription describe_gemm() {
   const Expr m = symbol("M");
   const Expr n = symbol("N");
   const Expr k = symbol("K");
-  return {
-      .name = "gemm",
-      .summary = "c = epilogue(a @ b.mT), for a [M, K] and b [N, K].",
-      .tensors = {{"a", Direction::input, {m, k}},
-                  {"b", Direction::input, {n, k}},
-                  {"c", Direction::output, {m, columns_of_c()}, type_of_c}},
-      .options = epilogue_options(m, {n}),
-      .plan =
-          [](const DeviceInfo& device, const KernelCall& call) {
-            return plan_gemm(device, problem_of_call(call), epilogue_of(call, 3));
-          },
-      .choices =
-          [](const DeviceInfo& device, const KernelCall& call) {
-            return gemm_choices(device, problem_of_call(call), epilogue_of(call, 3));
-          },
-      .presets = {
-          gemm_preset("gemm", "C = A * B^T in bf16 or f16, for sm_80 and later and for AMD", bf16,
-                      4096, ""),
-          gemm_preset("gemm_swiglu", "a GEMM whose two halves of N are SwiGLU's gate and up", bf16,
-                      28672, "swiglu"),
-          gemm_preset("gemm_fp8", "an e4m3 GEMM with scales and fast accumulation, for sm_90a",
-                      e4m3, 4096, "tensor_scales+fast_accumulation"),
-          gemm_preset("gemm_fp8_promoted",
-                      "an e4m3 GEMM with scales and f32 accumulation, for sm_90a", e4m3, 4096,
-                      "tensor_scales")}};
+  return {.name = "gemm",
+          .summary = "c = epilogue(a @ b.mT), for a [M, K] and b [N, K].",
+          .tensors = {{"a", Direction::input, {m, k}},
+                      {"b", Direction::input, {n, k}},
+                      {"c", Direction::output, {m, columns_of_c()}, type_of_c}},
+          .options = epilogue_options(m, {n}),
+          .plan =
+              [](const DeviceInfo& device, const KernelCall& call) {
+                return plan_gemm(device, problem_of_call(call), epilogue_of(call, 3));
+              },
+          .choices =
+              [](const DeviceInfo& device, const KernelCall& call) {
+                return gemm_choices(device, problem_of_call(call), epilogue_of(call, 3));
+              },
+          .presets =
+              {gemm_preset("gemm", "C = A * B^T in bf16 or f16, for sm_80 and later and for AMD",
+                           bf16, 4096, ""),
+               gemm_preset("gemm_swiglu", "a GEMM whose two halves of N are SwiGLU's gate and up",
+                           bf16, 28672, "swiglu"),
+               gemm_preset("gemm_fp8", "an e4m3 GEMM with scales and fast accumulation, for sm_90a",
+                           e4m3, 4096, "tensor_scales+fast_accumulation"),
+               gemm_preset("gemm_fp8_promoted",
+                           "an e4m3 GEMM with scales and f32 accumulation, for sm_90a", e4m3, 4096,
+                           "tensor_scales")}};
 }
 
 KernelDescription describe_grouped_gemm() {

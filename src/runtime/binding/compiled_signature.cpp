@@ -184,9 +184,10 @@ CompiledSignature::Parameter CompiledSignature::compile(const pass::Fields& fiel
   for (const auto& [offset, source] : fields.fields) {
     parameter.fields.push_back(std::visit([&](const auto& one) { return compile(one); }, source));
     if (offset < end || offset + parameter.fields.back().size > fields.size) {
-      reject(fmt::format("the field at offset {} must follow the one before it, and end within "
-                         "the struct's {} bytes",
-                         offset, fields.size));
+      reject(
+          fmt::format("the field at offset {} must follow the one before it, and end within "
+                      "the struct's {} bytes",
+                      offset, fields.size));
     }
     end = offset + parameter.fields.back().size;
   }

@@ -60,7 +60,8 @@ TensorMap encoded(const pass::Map& map, const Tensor& tensor, const Binding& bin
   }
 }
 
-[[gnu::always_inline]] inline std::uint64_t value_bits(const pass::Value& source, Slot slot, const Binding& binding) {
+[[gnu::always_inline]] inline std::uint64_t value_bits(const pass::Value& source, Slot slot,
+                                                       const Binding& binding) {
   const std::int64_t value = binding.value(slot, source.value);
   const auto bits =
       is_float(source.type) ? number_bits(value, source.type) : integer_bits(value, source.type);
@@ -74,8 +75,9 @@ TensorMap encoded(const pass::Map& map, const Tensor& tensor, const Binding& bin
 
 // The low bytes of the result are the parameter's.
 template <class Source>
-[[gnu::always_inline]] inline std::uint64_t word_for(const Source& source, std::size_t index, std::span<const Tensor> tensors,
-                       const Binding& binding) {
+[[gnu::always_inline]] inline std::uint64_t word_for(const Source& source, std::size_t index,
+                                                     std::span<const Tensor> tensors,
+                                                     const Binding& binding) {
   if (const auto* value = std::get_if<pass::Value>(&source)) {
     return value_bits(*value, static_cast<Slot>(index), binding);
   }

@@ -161,7 +161,11 @@ void CompiledSequence::add_scratch(const Binding& binding, const Tensor& workspa
     }
   }
   lay_out_scratch(binding, [&](const TensorSpec& spec, const Extents& shape, std::int64_t offset) {
-    all.add(Tensor{static_cast<std::byte*>(workspace.data) + offset, device, spec.dtype, shape, {},
+    all.add(Tensor{static_cast<std::byte*>(workspace.data) + offset,
+                   device,
+                   spec.dtype,
+                   shape,
+                   {},
                    workspace.owner});
   });
 }

@@ -52,8 +52,9 @@ std::function<void()> bare_cuda_launch(const Program& program, const Stream& str
   cuda::check(api.cuModuleGetFunction(&launch->function, module, program.entry.c_str()),
               "find " + program.entry);
   const Dim3 block = program.signature.block;
-  launch->config = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, 0, stream.native(),
-                    &launch->dependent,       program.signature.dependent ? 1U : 0U};
+  launch->config = {
+      {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, 0,
+      stream.native(),          &launch->dependent,          program.signature.dependent ? 1U : 0U};
   launch->parameters = std::move(parameters);
   return [&api, launch] {
     cuda::check(

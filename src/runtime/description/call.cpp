@@ -36,8 +36,8 @@ class Expected {
  public:
   void add(const KernelDescription& kernel, const std::vector<Description>& more) {
     if (size_ + more.size() > list_.size()) {
-      refuse_call(kernel.name, fmt::format("a call has at most {} tensors, and as many scalars",
-                                           list_.size()));
+      refuse_call(kernel.name,
+                  fmt::format("a call has at most {} tensors, and as many scalars", list_.size()));
     }
     for (const Description& description : more) {
       list_[size_++] = &description;

@@ -237,8 +237,7 @@ std::string Bundle::bytes() const {
     sections["sequence"] = to_json(layout);
     return bundle_format.pack(sections);
   }
-  Sections sections = {
-      {"text", text_}, {"target", target_}, {"machine_code", machine_code_}};
+  Sections sections = {{"text", text_}, {"target", target_}, {"machine_code", machine_code_}};
   if (!log_.empty()) {
     sections["log"] = log_;
   }

@@ -15,10 +15,10 @@
 #include "runtime/binding/number.hpp"
 #include "support/bits.hpp"
 #include "support/encoding.hpp"
+#include "support/host/stored_file.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/syntax_tree.hpp"
-#include "support/host/stored_file.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {

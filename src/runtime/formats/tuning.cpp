@@ -53,7 +53,8 @@ void read_choices(const Field& root, Tuning& tuning) {
   const std::string list = version == 1 ? "gemm" : "choices";
   root.allow_keys({"version", list});
   for (const Field& field : root[list].elements()) {
-    const TuningEntry entry = version == 1 ? read_tuning_entry_of_version_1(field) : read_tuning_entry(field);
+    const TuningEntry entry =
+        version == 1 ? read_tuning_entry_of_version_1(field) : read_tuning_entry(field);
     const DeviceInfo device = {.name = entry.device};
     if (tuning.find(device, entry.key).value_or(entry.config) != entry.config) {
       field.fail("makes a second choice for the same device, kernel and problem; keep one");

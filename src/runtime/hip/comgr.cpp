@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "runtime/hip/rocm_folder.hpp"
-#include "warpsmith/runtime/shared_library.hpp"
 #include "runtime/hip/assembler.hpp"
 #include "runtime/hip/comgr_api.hpp"
+#include "runtime/hip/rocm_folder.hpp"
+#include "warpsmith/runtime/shared_library.hpp"
 #include "warpsmith/support/error.hpp"
 
 namespace warpsmith {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "runtime/hip/rocm_folder.hpp"
 #include "runtime/hip/assembler.hpp"
+#include "runtime/hip/rocm_folder.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/process.hpp"
 #include "warpsmith/support/text.hpp"

@@ -27,8 +27,8 @@ struct SectionFormat {
   /// Throws, naming `file`, for another kind of file, another version, or any damage.
   Sections unpack(std::string_view bytes, const std::string& file) const;
 
-  FindingKind kind;  ///< Of its errors. Its name also opens the file.
-  int version;       ///< The one that it writes.
+  FindingKind kind;      ///< Of its errors. Its name also opens the file.
+  int version;           ///< The one that it writes.
   int oldest = version;  ///< It reads those from this one on.
 };
 

@@ -12,6 +12,7 @@ from samples import (
     SCALARS,
     differentiable_product,
     load_byte_copy,
+    load_compiled,
     load_counter,
     load_put,
     load_scale,
@@ -180,3 +181,17 @@ def test_a_wrong_call_is_explained():
         ops.softmax(array(8), out=normal(8))
     with pytest.raises(warpsmith.InputError, match="known as JAX traces"):
         jax.jit(ops.rms_norm)(array(2, 8), array(8), 0.5)
+
+
+def test_described_kernels_and_bundles_of_two_launches(tmp_path):
+    total = load_compiled(tmp_path, "reduce")
+
+    def function(x):
+        counts = ops.histogram((x > 0).astype("uint8"), jnp.zeros(2, "uint32"))
+        return ops.reduce(ops.vector_add(x, x), min=True), total(x), counts
+
+    x = array(5000)
+    least, summed, counts = jax.jit(function)(x)
+    assert_allclose(least, [2 * x.min()])
+    assert_allclose(summed, [x.sum()], rtol=1e-4)
+    assert counts.tolist() == [(x <= 0).sum(), (x > 0).sum()]

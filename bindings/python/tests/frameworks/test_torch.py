@@ -17,6 +17,7 @@ from samples import (
     differentiable_product,
     interrupt_once_set,
     load_byte_copy,
+    load_compiled,
     load_counter,
     load_endless,
     load_product,
@@ -296,3 +297,21 @@ def test_two_ranks_share_one_cache(device, tmp_path, monkeypatch, capfd):
     torch.multiprocessing.spawn(run_rank, (tmp_path, device.type), nprocs=2)
     assert "[cache]" not in capfd.readouterr().err
     assert len(list((tmp_path / "cache").iterdir())) == 1
+
+
+def test_described_kernels_and_bundles_of_two_launches(device, prepare, tmp_path):
+    total = load_compiled(tmp_path, "reduce")
+
+    def function(x, a, b, counts):
+        ops.histogram((x > 0).to(torch.uint8), counts)
+        doubled = ops.vector_add(x, x)
+        return ops.reduce(doubled, max=True), total(doubled), ops.tiled_gemm(a, b)
+
+    for size in (300, 5000):
+        x, a = randn(device, size), randn(device, size // 100, 16, dtype=torch.float16)
+        counts = torch.zeros(2, dtype=torch.int32, device=device).view(torch.uint32)
+        greatest, summed, product = prepare(function)(x, a, a[:2], counts)
+        assert_close(greatest[0], 2 * x.max())
+        assert_close(summed[0], 2 * x.sum(), rtol=1e-4, atol=1e-3)
+        assert_close(product, a @ a[:2].T, **BFLOAT)
+        assert counts.view(torch.int32).tolist() == [(x <= 0).sum(), (x > 0).sum()]
