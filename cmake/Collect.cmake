@@ -21,6 +21,7 @@ function(warpsmith_collect target header macro prefix glob)
   list(SORT names)
   list(JOIN names ") X(" calls)
   set(folder ${WARPSMITH_GENERATED}/${target})
-  file(CONFIGURE OUTPUT ${folder}/${header} @ONLY CONTENT "${text}#define ${macro}(X) X(${calls})\n")
+  file(CONFIGURE OUTPUT ${folder}/${header} @ONLY
+    CONTENT "${text}#define ${macro}(X) X(${calls})\n")
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()

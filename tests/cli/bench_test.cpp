@@ -57,6 +57,7 @@ TEST_CASE("with no GPU bench times no kernel and says so") {
   CHECK(result.status == 0);
   CHECK(has(result.out, "No GPU, so no kernel was timed"));
   const auto json = nlohmann::json::parse(read_file(path));
+  CHECK(json.at("version") == 1);
   CHECK(json.at("device").is_null());
   CHECK(json.at("results").empty());
   CHECK(json.at("host").at(0).at("build_us") > 0);

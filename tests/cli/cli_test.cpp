@@ -113,7 +113,7 @@ TEST_CASE("the exit status tells usage from input") {
   check_failure({"lift", "--target", "gfx1100", "k.s"}, 2, "lift knows gfx90a");
   check_failure({"run", "no/such"}, 2, "no/such");
   check_failure({"emit", "gemm"}, 2, "--target");
-  check_failure({"emit", "gem", "--target", "sm_90a"}, 2, "use gemm, gemm_swiglu");
+  check_failure({"emit", "gem", "--target", "sm_90a"}, 2, ", gemm, gemm_swiglu");
   check_failure({"emit", "gemm", "--target", "sm_9"}, 2, "not a PTX target");
   check_failure({"emit", "gemm", "--target", "sm_75"}, 1, "needs sm_80");
   check_failure({"emit", "gemm", "--target", "sm_80"}, 0, "note: it uses mma.sync");

@@ -125,6 +125,30 @@ TEST_ON_EVERY_DEVICE(first_format, "a bundle of format 1 loads") {
   check_saxpy(device, Kernel(device, bundle));
 }
 
+TEST_CASE("a stored bundle of one launch still takes its workspace as a tensor") {
+  const Device device = Device::cpu();
+  const Kernel first(device,
+                     Bundle::read(source_path("tests/data/embedding/backward.format1.wsb")));
+  const Buffer ones = device.upload(std::vector<float>(4, 1));
+  const Buffer dy = device.upload(std::vector<float>{1, -1, 1, -1});
+  const Buffer dx = device.allocate(16);
+  first.launch(device.create_stream(),
+               {ones.tensor(f32, {1, 4}), ones.tensor(f32, {4}), dy.tensor(f32, {1, 4}),
+                dx.tensor(f32, {1, 4}), device.allocate(64).tensor(u8, {64})},
+               {0});
+  CHECK(dx.download<float>() == dy.download<float>());
+}
+
+TEST_ON_EVERY_DEVICE(second_format, "a bundle of format 2 loads") {
+  const Kernel sum(device, Bundle::read(source_path("tests/data/embedding/reduce.format2.wsb")));
+  const Buffer x = device.upload(std::vector<float>(5000, 2));
+  const Buffer total = device.allocate(4);
+  const Buffer workspace = device.allocate(8);
+  sum.launch(device.create_stream(),
+             {x.tensor(f32, {5000}), total.tensor(f32, {1}), workspace.tensor(u8, {8})});
+  CHECK(total.download<float>()[0] == 10000);
+}
+
 TEST_CASE("a damaged bundle is refused") {
   const std::string whole = saxpy_bundle().bytes();
   const auto refusal = [](const std::string& bytes) {

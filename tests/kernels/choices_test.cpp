@@ -7,9 +7,11 @@
 #include "harness/harness.hpp"
 #include "warpsmith/kernels/attention.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
+#include "warpsmith/kernels/library.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -32,10 +34,14 @@ class Call {
     if (name_ == "attention") {
       return kernels::attention_choices(device, {1, 1, 1, 2, 2, 128, problem_.dtype});
     }
+    if (name_ == "rms_norm_backward") {
+      // A call loads both launches as one sequence, and the description's choices are those.
+      const PresetKernel both = presets_of(kernels::find_kernel(name_)).front();
+      return both.choices(device, {problem_.dtype, {problem_.rows, problem_.width}});
+    }
     const std::map<std::string, Choices (*)(const DeviceInfo&, const RowProblem&)> of_rows = {
         {"rms_norm", kernels::rms_norm_choices},
         {"rms_norm_residual", kernels::rms_norm_residual_choices},
-        {"rms_norm_backward", kernels::rms_norm_backward_choices},
         {"layer_norm", kernels::layer_norm_choices},
         {"softmax", kernels::softmax_choices},
         {"swiglu", kernels::swiglu_choices}};
@@ -165,11 +171,13 @@ TEST_CASE("the option turns dependent launch off, and keeps the rest of a tuned 
 TEST_CASE("a dependent launch waits and has no ld.global.nc, and a serial one has no part in it") {
   const auto check = [](const Plan& plan, bool is_dependent) {
     INFO(plan.variant);
-    const Program program = plan.build();
-    CHECK(program.signature.dependent == is_dependent);
-    CHECK(has(program.text, "griddepcontrol.wait") == is_dependent);
-    CHECK(has(program.text, "griddepcontrol.launch_dependents") == is_dependent);
-    CHECK(program.text.find(".nc.") == std::string::npos);
+    const Bundle bundle(plan.build());
+    for (const Bundle& launch : bundle.modules()) {
+      CHECK(launch.signatures().begin()->second.dependent == is_dependent);
+      CHECK(has(launch.text(), "griddepcontrol.wait") == is_dependent);
+      CHECK(has(launch.text(), "griddepcontrol.launch_dependents") == is_dependent);
+      CHECK(launch.text().find(".nc.") == std::string::npos);
+    }
   };
   for (const char* name : Call::names) {
     for (const std::int64_t width : {100, 4096, 300001}) {
@@ -182,6 +190,7 @@ TEST_CASE("a dependent launch waits and has no ld.global.nc, and a serial one ha
     const RowProblem problem = {.rows = 3, .width = 4096, .dependent_launch = is_dependent};
     check(kernels::plan_softmax({}, problem), is_dependent);
     check(kernels::plan_rms_norm_dweight({}, problem), is_dependent);
+    check(kernels::rms_norm_backward_choices({}, problem).list.at(0).plan, is_dependent);
   }
 }
 

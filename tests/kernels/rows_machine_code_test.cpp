@@ -9,6 +9,7 @@
 #include "warpsmith/kernels/rms_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
@@ -113,7 +114,8 @@ TEST_CASE("row kernels issue all of a row's loads before they use any") {
   NEEDS_TOOL("nvdisasm");
   for (const RowOperation& operation : row_operations()) {
     INFO(operation.name);
-    const Listing code = instructions_of(operation.plan({}, {4096, 4096}).build().text);
+    const Bundle bundle(operation.plan({}, {4096, 4096}).build());
+    const Listing code = instructions_of(bundle.modules().front().text());
     CHECK(loads_before_first_use(code) == 2 * operation.inputs);
   }
 }

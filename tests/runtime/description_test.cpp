@@ -183,6 +183,8 @@ TEST_CASE("a sequence is stored as a bundle of format 2, and a single kernel as 
     CHECK(kernel.workspace_bytes(std::array{of.x, of.y}, std::array{Number(3)}) == 32 + 24);
     CHECK(kernel.launch(of.stream, {of.x, of.y, of.workspace(56)}, {3}));
     CHECK(of.out.download<float>() == Floats{27, 54, 81, 108, 135, 162});
+    const Tensor empty = of.in.tensor(f32, {0, 3});
+    CHECK(!kernel.launch(of.stream, {empty, empty}, {3}));
     CHECK(has(error_of([&] { device.load(bundle); }).message, "load it as a Kernel"));
     CHECK(has(error_of([&] { bundle.add_signature("scale", {}); }).message, "is a sequence"));
   }
@@ -207,7 +209,9 @@ TEST_CASE("a sequence validates all its launches before it writes anything") {
   CHECK(has(refusal({of.x, of.y, of.workspace(55)}), "a u8 vector of at least 56 bytes"));
   CHECK(has(refusal({of.x, of.y, of.spare.tensor(u8, {100}, 4)}), "a multiple of 16"));
   CHECK(has(refusal({of.x, of.spare.tensor(f32, {2, 3}), of.workspace()}),
-            "'workspace' is written, and overlaps 'y'"));
+            "'y' is written, and overlaps 'workspace'"));
+  CHECK(has(refusal({of.spare.tensor(f32, {2, 3}), of.y, of.workspace()}),
+            "'workspace' is written, and overlaps 'x'"));
   program.launches[2].program.signature.requirements.push_back({symbol("rows") > 2, "too few"});
   CHECK(has(refusal({of.x, of.y, of.workspace()}), "too few"));
 }

@@ -3,9 +3,9 @@
 import mmap
 import os
 import signal
+import subprocess
 import threading
 import time
-import subprocess
 from pathlib import Path
 
 import numpy as np

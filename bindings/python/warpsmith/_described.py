@@ -1,8 +1,8 @@
 """Makes the function for a library kernel from its description.
 
 As `dataclasses` does, it writes the function's source. The function then has real parameters for
-`help` and for torch.compile, and a call costs no more than that of one written by hand. For a kernel
-that scales x into y, the source amounts to this:
+`help` and for torch.compile, and a call costs no more than that of one written by hand. For a
+kernel that scales x into y, the source amounts to this:
 
     def scale(x, factor=2.0, *, out=None):
         if out is None:

@@ -21,6 +21,10 @@ class KernelArguments {
 
   void add(const Tensor& tensor) { tensors_.push_back(tensor); }
   void add(Number scalar) { scalars_.push_back(scalar); }
+  void clear() {
+    tensors_.clear();
+    scalars_.clear();
+  }
 
   std::span<const Tensor> tensors() const { return tensors_; }
   std::span<const Number> scalars() const { return scalars_; }

@@ -120,6 +120,9 @@ class Planner {
   }
 
   void check_epilogue() const {
+    if (epilogue_.empty()) {
+      return;  // Every call plans, and the set of names below takes memory from the heap.
+    }
     if (std::ranges::count(epilogue_, true, &EpilogueStep::is_gate) > 1) {
       fail("an epilogue has at most one gate");
     }

@@ -73,6 +73,12 @@ TensorMap encoded(const pass::Map& map, const Tensor& tensor, const Binding& bin
   return *bits;
 }
 
+bool is_word(const ParameterSource& source) {
+  return std::holds_alternative<pass::Pointer>(source) ||
+         std::holds_alternative<pass::Scalar>(source) ||
+         std::holds_alternative<pass::Value>(source);
+}
+
 // The low bytes of the result are the parameter's.
 template <class Source>
 [[gnu::always_inline]] inline std::uint64_t word_for(const Source& source, std::size_t index,
@@ -136,28 +142,38 @@ struct Kernel::State {
 };
 
 struct Kernel::Sequence {
-  // Leaves the arguments of the whole sequence in `all`. A first launch that is about to run checks
-  // its own.
-  void check(std::span<const Tensor> tensors, std::span<const Number> scalars, std::size_t first,
-             KernelArguments& all) const {
-    compiled->bind(tensors, scalars, device, all);
+  // Calls `act` with each launch from `first` on, and its arguments.
+  template <class Act>
+  void for_each_launch(std::size_t first, std::span<const Tensor> tensors,
+                       std::span<const Number> scalars, const KernelArguments& scratch,
+                       const Act& act) const {
+    KernelArguments own;
     for (std::size_t i = first; i < launches.size(); ++i) {
-      KernelArguments own;
-      compiled->pick(i, all, own);
-      launches[i].check(own.tensors(), own.scalars());
+      own.clear();
+      compiled->pick(i, tensors, scalars, scratch, own);
+      act(launches[i], own);
     }
   }
 
+  void check(std::size_t first, std::span<const Tensor> tensors, std::span<const Number> scalars,
+             KernelArguments& scratch) const {
+    compiled->bind(tensors, scalars, device, scratch);
+    for_each_launch(first, tensors, scalars, scratch,
+                    [](const Kernel& kernel, const KernelArguments& own) {
+                      kernel.check(own.tensors(), own.scalars());
+                    });
+  }
+
+  // Inlined, its lists of arguments would enlarge the stack frame of every single launch.
   [[gnu::noinline]] bool launch(const Stream& stream, std::span<const Tensor> tensors,
                                 std::span<const Number> scalars) const {
-    KernelArguments all;
-    check(tensors, scalars, 1, all);
+    KernelArguments scratch;
+    check(1, tensors, scalars, scratch);  // The first launch validates its own before it runs.
     bool has_run = false;
-    for (std::size_t i = 0; i < launches.size(); ++i) {
-      KernelArguments own;
-      compiled->pick(i, all, own);
-      has_run = launches[i].launch(stream, own.tensors(), own.scalars()) || has_run;
-    }
+    for_each_launch(0, tensors, scalars, scratch,
+                    [&](const Kernel& kernel, const KernelArguments& own) {
+                      has_run = kernel.launch(stream, own.tensors(), own.scalars()) || has_run;
+                    });
     return has_run;
   }
 
@@ -234,14 +250,15 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
     const ParameterSource& source = signature.declared.parameters[i];
     const std::size_t index = signature.parameters[i].index;
     parameters[i] = &storage[i];
-    if (const auto* map = std::get_if<pass::Map>(&source)) {
-      storage[i] = encoded(*map, tensors[index], binding, stream.device());
-    } else if (const auto* fields = std::get_if<pass::Fields>(&source)) {
-      fill_struct(next_struct, *fields, signature.parameters[i], tensors, binding);
-      parameters[i] = std::exchange(next_struct, next_struct + fields->size);
-    } else {
+    if (is_word(source)) {
       const std::uint64_t word = word_for(source, index, tensors, binding);
       std::memcpy(storage[i].bytes.data(), &word, sizeof word);
+    } else if (const auto* map = std::get_if<pass::Map>(&source)) {
+      storage[i] = encoded(*map, tensors[index], binding, stream.device());
+    } else {
+      const auto& fields = std::get<pass::Fields>(source);
+      fill_struct(next_struct, fields, signature.parameters[i], tensors, binding);
+      parameters[i] = std::exchange(next_struct, next_struct + fields.size);
     }
   }
   backend.launch(stream.native(), function.handle_, config, parameters.data(),
@@ -254,8 +271,8 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
 
 void Kernel::check(std::span<const Tensor> tensors, std::span<const Number> scalars) const {
   if (sequence_) {
-    KernelArguments all;
-    sequence_->check(tensors, scalars, 0, all);
+    KernelArguments scratch;
+    sequence_->check(0, tensors, scalars, scratch);
     return;
   }
   const Binding binding(state_->signature, tensors, scalars, state_->function.backend_->info().id,

@@ -1,6 +1,7 @@
 #include "runtime/binding/sequence.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include <fmt/core.h>
@@ -133,7 +134,7 @@ std::size_t CompiledSequence::lay_out_scratch(const Binding& binding, const Plac
       }
     }
     const auto offset = static_cast<std::int64_t>(align_up(end, scratch_alignment));
-    place(tensor, Extents(std::span(sizes).first(tensor.shape.size())), offset);
+    place(tensor.dtype, Extents(std::span(sizes).first(tensor.shape.size())), offset);
     end = offset + bytes;
   }
   return static_cast<std::size_t>(end);
@@ -149,55 +150,50 @@ std::size_t CompiledSequence::workspace_bytes(std::span<const Tensor> tensors,
   return lay_out_scratch(binding, [](const auto&...) {});
 }
 
-void CompiledSequence::add_scratch(const Binding& binding, const Tensor& workspace, DeviceId device,
-                                   KernelArguments& all) const {
-  const std::size_t bytes = lay_out_scratch(binding, [](const auto&...) {});
+void CompiledSequence::bind(std::span<const Tensor> tensors, std::span<const Number> scalars,
+                            DeviceId device, KernelArguments& scratch) const {
+  const std::size_t count = declared_.tensors.size();
+  const bool has_workspace = !scratch_.empty() && tensors.size() == count + 1;
+  const std::span passed = has_workspace ? tensors.first(count) : tensors;
+  const Binding binding(caller_, passed, scalars, device, Formulas::undefined);
+  if (scratch_.empty()) {
+    return;
+  }
+  // A problem whose scratch tensors are all empty needs no workspace.
+  const Tensor none = {nullptr, device, u8, {0}};
+  const Tensor& workspace = has_workspace ? tensors.back() : none;
+  // The workspace is validated only once its size is known, so this must not be pointer arithmetic.
+  const auto start = reinterpret_cast<std::uintptr_t>(workspace.data);
+  const std::size_t bytes =
+      lay_out_scratch(binding, [&](Type dtype, const Extents& shape, std::int64_t offset) {
+        scratch.add(Tensor{
+            std::bit_cast<void*>(start + offset), device, dtype, shape, {}, workspace.owner});
+      });
+  if (!has_workspace && bytes > 0) {
+    binding.refuse(fmt::format("it takes {} and then a workspace of {} bytes, but got no workspace",
+                               count_of(count, "tensor"), bytes));
+  }
   require_workspace(binding, workspace, bytes, device);
-  const Tensor used = {workspace.data, device, u8, {static_cast<std::int64_t>(bytes)}};
-  for (std::size_t i = 0; i < declared_.tensors.size(); ++i) {
-    if (may_overlap(used, all.tensors()[i])) {
-      binding.refuse(
-          fmt::format("'workspace' is written, and overlaps '{}'", declared_.tensors[i].name));
+  for (std::size_t i = 0; i < count; ++i) {
+    const Footprint& other = binding.footprints()[i];
+    if (other.begin < start + bytes && start < other.end &&
+        may_overlap({workspace.data, device, u8, {static_cast<std::int64_t>(bytes)}}, passed[i])) {
+      binding.refuse(other.is_written
+                         ? fmt::format("'{}' is written, and overlaps 'workspace'", other.name)
+                         : fmt::format("'workspace' is written, and overlaps '{}'", other.name));
     }
   }
-  lay_out_scratch(binding, [&](const TensorSpec& spec, const Extents& shape, std::int64_t offset) {
-    all.add(Tensor{static_cast<std::byte*>(workspace.data) + offset,
-                   device,
-                   spec.dtype,
-                   shape,
-                   {},
-                   workspace.owner});
-  });
 }
 
-void CompiledSequence::bind(std::span<const Tensor> tensors, std::span<const Number> scalars,
-                            DeviceId device, KernelArguments& all) const {
-  const std::size_t count = declared_.tensors.size();
-  if (!scratch_.empty() && tensors.size() != count + 1) {
-    throw Error(FindingKind::argument,
-                fmt::format("{}: it takes {} and then a workspace, but got {}", name(),
-                            count_of(count, "tensor"), count_of(tensors.size(), "tensor")));
-  }
-  const std::span passed = scratch_.empty() ? tensors : tensors.first(count);
-  const Binding binding(caller_, passed, scalars, device, Formulas::undefined);
-  for (const Tensor& tensor : passed) {
-    all.add(tensor);
-  }
-  for (const Number scalar : scalars) {
-    all.add(scalar);
-  }
-  if (!scratch_.empty()) {
-    add_scratch(binding, tensors.back(), device, all);
-  }
-}
-
-void CompiledSequence::pick(std::size_t launch, const KernelArguments& all,
+void CompiledSequence::pick(std::size_t launch, std::span<const Tensor> tensors,
+                            std::span<const Number> scalars, const KernelArguments& scratch,
                             KernelArguments& own) const {
+  const std::size_t passed = declared_.tensors.size();
   for (const std::size_t index : launches_[launch].tensors) {
-    own.add(all.tensors()[index]);
+    own.add(index < passed ? tensors[index] : scratch.tensors()[index - passed]);
   }
   for (const std::size_t index : launches_[launch].scalars) {
-    own.add(all.scalars()[index]);
+    own.add(scalars[index]);
   }
 }
 

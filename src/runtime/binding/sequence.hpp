@@ -27,12 +27,13 @@ class CompiledSequence {
   std::size_t workspace_bytes(std::span<const Tensor> tensors,
                               std::span<const Number> scalars) const;
 
-  /// Checks the caller's arguments against one another, since no single launch sees them all. Then
-  /// adds them to `all`, with the scratch tensors in place of the workspace.
+  /// Checks the caller's arguments against one another, since no single launch sees them all, and
+  /// adds the tensors that lie in the workspace to `scratch`.
   void bind(std::span<const Tensor> tensors, std::span<const Number> scalars, DeviceId device,
-            KernelArguments& all) const;
-  /// Picks one launch's arguments from what `bind` gave.
-  void pick(std::size_t launch, const KernelArguments& all, KernelArguments& own) const;
+            KernelArguments& scratch) const;
+  /// Picks one launch's arguments from those that `bind` has taken and given.
+  void pick(std::size_t launch, std::span<const Tensor> tensors, std::span<const Number> scalars,
+            const KernelArguments& scratch, KernelArguments& own) const;
 
  private:
   struct Indices {
@@ -42,11 +43,9 @@ class CompiledSequence {
   };
 
   Indices indices_of(const ProgramLaunch& launch) const;
-  /// Gives the bytes that they take, and tells `place` each one with its offset.
+  /// Gives the bytes that they take, and tells `place` each one's type, shape and offset.
   template <class Place>
   std::size_t lay_out_scratch(const Binding& binding, const Place& place) const;
-  void add_scratch(const Binding& binding, const Tensor& workspace, DeviceId device,
-                   KernelArguments& all) const;
 
   Signature declared_;
   std::vector<TensorSpec> scratch_;
