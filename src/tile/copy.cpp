@@ -31,7 +31,7 @@ bool is_in(const Tile& tile, Space space) {
 
 int widest_vector(const Tile& tile, int axis) {
   const Tile::Memory& memory = *tile.memory;
-  const bool may_split = memory.may_end_in_a_run && memory.ends.at(axis);
+  const bool may_split = memory.may_end_mid_vector && memory.ends.at(axis);
   return may_split ? 1 : std::gcd(memory.runs.at(axis), widest_access / size_of(tile.dtype));
 }
 

@@ -199,7 +199,7 @@ Tile Tile::whole() const {
   Tile unguarded = *this;
   if (memory) {
     unguarded.memory->ends = {};
-    unguarded.memory->may_end_in_a_run = false;
+    unguarded.memory->may_end_mid_vector = false;
   }
   return unguarded;
 }
@@ -259,7 +259,7 @@ View View::operator[](const Expr& index) const {
           {sizes.begin() + 1, sizes.end()},
           {strides.begin() + 1, strides.end()},
           run,
-          may_end_in_a_run};
+          may_end_mid_vector};
 }
 
 View View::slice(int dimension, const Expr& start, const Expr& size, Location where) const {
@@ -276,7 +276,7 @@ View View::slice(int dimension, const Expr& start, const Expr& size, Location wh
   if (known(strides[dimension]) == 1) {
     part.run = common_factor(start, run);
     // The slice ends where the tensor does if it is clipped.
-    part.may_end_in_a_run = may_end_in_a_run || common_factor(size, part.run) < part.run;
+    part.may_end_mid_vector = may_end_mid_vector || common_factor(size, part.run) < part.run;
   }
   return part;
 }
@@ -306,7 +306,7 @@ Tile View::tile(Shape part, const Expr& down, const Expr& across, Location where
   Tile::Memory memory = {.base = base,
                          .strides = {is_matrix ? strides[0] : Expr(0), strides.back()},
                          .ends = {is_matrix ? sizes[0] : Expr(1), sizes.back()},
-                         .may_end_in_a_run = may_end_in_a_run};
+                         .may_end_mid_vector = may_end_mid_vector};
   for (const int axis : {0, 1}) {
     memory.runs.at(axis) = known(memory.strides.at(axis)) == 1 ? run : 1;
   }

@@ -1,7 +1,7 @@
 // Bundles, and the JSON of the signatures in them.
 #include <fmt/core.h>
 
-#include "bench/catalog.hpp"
+#include "bench/method/catalog.hpp"
 #include "embedding/fixtures.hpp"
 #include "harness/texts.hpp"
 #include "runtime/binding/formulas.hpp"
@@ -78,7 +78,7 @@ TEST_CASE("a wrong signature file is refused by its key") {
     CHECK(error.file == "my.json");
     return error.message;
   };
-  CHECK(has(refusal(R"("version": 1)", R"("version": 2)"), "format version 2"));
+  CHECK(has(refusal(R"("version": 1)", R"("version": 3)"), "format version 3"));
   CHECK(has(refusal("\"shape\"", "\"shpae\""), "did you mean 'shape'?"));
   CHECK(has(refusal("f32", "float"), "tensors[0].dtype must be a type"));
   CHECK(has(refusal("inout", "both"), "input, output or inout"));
@@ -109,7 +109,7 @@ TEST_CASE("a module and its signature may be saved as Windows saves them") {
 }
 
 TEST_CASE("every library kernel's signature survives being stored") {
-  for (const bench::LibraryKernel& kernel : bench::catalog()) {
+  for (const bench::Benchmark& kernel : bench::catalog()) {
     for (const bench::Problem& problem : {kernel.small, kernel.large}) {
       INFO(kernel.name);
       const Bundle bundle(kernel.plan({}, problem).build());
@@ -125,6 +125,30 @@ TEST_ON_EVERY_DEVICE(first_format, "a bundle of format 1 loads") {
   check_saxpy(device, Kernel(device, bundle));
 }
 
+TEST_CASE("a stored bundle of one launch still takes its workspace as a tensor") {
+  const Device device = Device::cpu();
+  const Kernel first(device,
+                     Bundle::read(source_path("tests/data/embedding/backward.format1.wsb")));
+  const Buffer ones = device.upload(std::vector<float>(4, 1));
+  const Buffer dy = device.upload(std::vector<float>{1, -1, 1, -1});
+  const Buffer dx = device.allocate(16);
+  first.launch(device.create_stream(),
+               {ones.tensor(f32, {1, 4}), ones.tensor(f32, {4}), dy.tensor(f32, {1, 4}),
+                dx.tensor(f32, {1, 4}), device.allocate(64).tensor(u8, {64})},
+               {0});
+  CHECK(dx.download<float>() == dy.download<float>());
+}
+
+TEST_ON_EVERY_DEVICE(second_format, "a bundle of format 2 loads") {
+  const Kernel sum(device, Bundle::read(source_path("tests/data/embedding/reduce.format2.wsb")));
+  const Buffer x = device.upload(std::vector<float>(5000, 2));
+  const Buffer total = device.allocate(4);
+  const Buffer workspace = device.allocate(8);
+  sum.launch(device.create_stream(),
+             {x.tensor(f32, {5000}), total.tensor(f32, {1}), workspace.tensor(u8, {8})});
+  CHECK(total.download<float>()[0] == 10000);
+}
+
 TEST_CASE("a damaged bundle is refused") {
   const std::string whole = saxpy_bundle().bytes();
   const auto refusal = [](const std::string& bytes) {
@@ -137,7 +161,7 @@ TEST_CASE("a damaged bundle is refused") {
     CHECK(!refusal(whole.substr(0, i)).empty());
   }
   CHECK(has(refusal(whole.substr(0, 100)), "cut short"));
-  CHECK(has(refusal(replaced(whole, "bundle 1", "bundle 2")), "format version 2"));
+  CHECK(has(refusal(replaced(whole, "bundle 1", "bundle 3")), "format version 3"));
   CHECK(has(refusal(replaced(whole, "\n", "\r\n")), "copied as text"));
   CHECK(has(refusal(embedding_file("saxpy.ptx")), "no Warpsmith bundle"));
 }
@@ -208,16 +232,16 @@ TEST_CASE("compile takes a file and its signature and names what is wrong") {
     const CommandResult result = compile(arguments);
     return fmt::format("{} {}", result.status, result.err);
   };
-  CHECK(failure({text, "--target=sm_80", "--signature", json, "--ptx-only", "-o", out}) == "0 ");
+  CHECK(failure({text, "--target=sm_80", "--signature", json, "--text-only", "-o", out}) == "0 ");
   const Device device = Device::cpu();
   check_saxpy(device, Kernel(device, Bundle::read(out)));
-  CHECK(has(failure({text, "--target=sm_80", "--ptx-only", "-o", out}), "0 warpsmith: note:"));
+  CHECK(has(failure({text, "--target=sm_80", "--text-only", "-o", out}), "0 warpsmith: note:"));
   CHECK(has(failure({text, "--target=sm_80", "-o", out}), "2 warpsmith: error: cannot run ptxas"));
   CHECK(has(failure({text, "--target=sm_80", "-o", text}), "would replace its input"));
   CHECK(has(failure({text, "--target=sm_1", "-o", out}), "2 warpsmith"));
   CHECK(has(failure({text, "--target=sm_80", "--dtype=f16", "-o", out}), "do not apply to a file"));
   CHECK(has(failure({"gem", "--target=sm_80", "-o", out}), "there is no kernel 'gem'"));
-  CHECK(has(failure({text, "--target=sm_80", "--ptx-only", "-o", out + "/x"}), "cannot write"));
+  CHECK(has(failure({text, "--target=sm_80", "--text-only", "-o", out + "/x"}), "cannot write"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 import mmap
 import os
 import signal
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -200,6 +201,14 @@ def interrupt_once_set(flag, handler=signal.default_int_handler):
 
 def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+
+def load_compiled(folder, kernel, *options):
+    """A library kernel, by way of its bundle."""
+    path = folder / "kernel.wsb"
+    compile_it = [BUILD / "bin/warpsmith", "compile", kernel, "--target", "sm_80", "--text-only"]
+    subprocess.check_call([*compile_it, *options, "-o", path])
+    return warpsmith.load(path)
 
 
 def normal(*shape, dtype="float32", seed=0):

@@ -34,7 +34,7 @@ struct Tile {
     /// contiguous, and aligned to the group's size.
     std::array<int, 2> runs = {1, 1};
     /// Whether the tensor may end in the middle of such a group, which rules out vector accesses.
-    bool may_end_in_a_run = false;
+    bool may_end_mid_vector = false;
     std::uint32_t stage_bytes = 0;
     int stages = 1;
     std::optional<SharedLayout> panels = {};
@@ -94,7 +94,7 @@ struct View {
   std::vector<Expr> sizes;       ///< u32
   std::vector<Expr> strides;     ///< s64, in elements
   int run = 1;                   ///< Like `Tile::Memory::runs`, for a dimension of stride 1.
-  bool may_end_in_a_run = true;  ///< Like the field of `Tile::Memory`.
+  bool may_end_mid_vector = true;  ///< Like the field of `Tile::Memory`.
 };
 
 }  // namespace warpsmith::tile

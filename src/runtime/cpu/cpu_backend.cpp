@@ -13,9 +13,9 @@
 
 #include "interp/interpreter.hpp"
 #include "runtime/backend.hpp"
-#include "runtime/cpu/cpu_pause.hpp"
 #include "runtime/findings/sink.hpp"
 #include "warpsmith/support/language.hpp"
+#include "warpsmith/runtime/cpu_host.hpp"
 
 namespace warpsmith {
 namespace {
@@ -303,6 +303,10 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
 
 void set_cpu_pause(void (*pause)()) {
   hosts_pause = pause;
+}
+
+void mark_unwritten(std::span<std::byte> bytes) {
+  interp::GlobalMemory::fill_with_poison(bytes);
 }
 
 std::shared_ptr<Backend> open_cpu(const CpuOptions& options, const ModuleOptions& modules) {
