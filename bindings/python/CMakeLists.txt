@@ -6,9 +6,6 @@ nanobind_add_module(warpsmith_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 warpsmith_configure(warpsmith_python)
 target_compile_definitions(warpsmith_python PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
 target_include_directories(warpsmith_python PRIVATE ${PROJECT_SOURCE_DIR}/bindings)
-# Only this one still uses private headers.
-set_source_files_properties(src/text.cpp
-  PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(warpsmith_python SYSTEM BEFORE PRIVATE
   ${WARPSMITH_PYTHON_tvm_ffi}/include ${WARPSMITH_PYTHON_jaxlib}/include)
 target_link_libraries(warpsmith_python PRIVATE warpsmith::warpsmith fmt::fmt)

@@ -55,19 +55,15 @@ KernelPreset vector_preset(std::string summary, Type dtype) {
 
 Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
                    int threads, const std::function<void(tile::Builder&)>& body) {
-  if (!is_gfx(device.target) && ptx::Target(device.target).sm() < 80) {
+  if (!is_supported(Target(device.target, {}))) {
     refuse(kernel, "it needs sm_80 or later or an AMD GPU, but the target is " + device.target);
   }
   return {std::move(variant) + "." + device.target,
           [=, target = device.target] { return tile::build(kernel, target, threads, body); }};
 }
 
-bool is_gfx(std::string_view target) {
-  if (!target.starts_with("gfx")) {
-    return false;
-  }
-  const amdgcn::ModuleBuilder known(target, {}, Location());
-  return true;
+bool is_supported(Target target) {
+  return target.is_amd() || target.sm() >= 80;
 }
 
 }  // namespace warpsmith::kernels

@@ -52,7 +52,7 @@ KernelPreset vector_preset(std::string summary, Type dtype);
 Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
                    int threads, const std::function<void(tile::Builder&)>& body);
 
-/// Whether the target is an AMD GPU. Throws for one that the builder does not know.
-bool is_gfx(std::string_view target);
+/// Whether the library's kernels can be built for it: sm_80 or later, or an AMD GPU.
+bool is_supported(Target target);
 
 }  // namespace warpsmith::kernels

@@ -36,11 +36,11 @@ Program build_gfx_program(const RowKernel& kernel, const Variant& variant,
 
 Variant variant_of(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem,
                    const Config& config) {
-  if (is_gfx(device.target)) {
+  if (Target(device.target, {}).is_amd()) {
     return choose_gfx_variant(problem);
   }
   Variant variant =
-      choose_variant(problem, kernel.share, ptx::Target(device.target), config.team_threads);
+      choose_variant(problem, kernel.share, Target(device.target), config.team_threads);
   variant.dependent_launch = config.dependent_launch;
   return variant;
 }
@@ -61,14 +61,14 @@ void limit_registers(ptx::Builder& k, const Variant& variant, Share share) {
 
 Plan plan_of(const RowKernel& kernel, const DeviceInfo& device, const Variant& variant) {
   const auto build = [&kernel, variant, target = device.target] {
-    if (is_gfx(target)) {
+    if (Target(target, {}).is_amd()) {
       return build_gfx_program(kernel, variant, target);
     }
     const auto body = [&](ptx::Builder& k) {
       limit_registers(k, variant, kernel.share);
       kernel.build(k, variant);
     };
-    return program_of(kernel.name, ptx::Target(target), start_of_signature(variant), body);
+    return program_of(kernel.name, Target(target), start_of_signature(variant), body);
   };
   return {fmt::format("{}.{}.{}", kernel.name, to_string(variant), device.target), build};
 }
@@ -81,11 +81,11 @@ std::string to_string(const Config& config) {
 
 Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
                         const RowProblem& problem) {
-  const bool is_amd = is_gfx(device.target);
+  const bool is_amd = Target(device.target, {}).is_amd();
   if (is_amd && kernel.build_gfx == nullptr) {
     refuse(kernel.name, "it has no AMDGCN form, but the target is " + device.target);
   }
-  if (!is_amd && ptx::Target(device.target).sm() < 80) {
+  if (!is_supported(Target(device.target, {}))) {
     refuse(kernel.name,
            fmt::format("it needs sm_80 or later, but the target is {}", device.target));
   }
@@ -102,10 +102,10 @@ Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
   require_size(kernel.name, "the row count", problem.rows);
   require_size(kernel.name, "the width", problem.width);
   return is_amd ? choose_gfx_variant(problem)
-                : choose_variant(problem, kernel.share, ptx::Target(device.target));
+                : choose_variant(problem, kernel.share, Target(device.target));
 }
 
-Program program_of(const std::string& name, ptx::Target target, const Signature& start,
+Program program_of(const std::string& name, Target target, const Signature& start,
                    const ptx::ModuleBuilder::Body& body) {
   return ptx::build_program(name, target.name(), [&](ptx::Builder& k) {
     k.signature() = start;
@@ -136,7 +136,7 @@ std::vector<Config> candidates(const RowKernel& kernel, const DeviceInfo& device
                                const RowProblem& problem) {
   const Variant usual = checked_variant(kernel, device, problem);
   std::vector<Config> configs = {{usual.team_threads()}};
-  if (is_gfx(device.target)) {
+  if (Target(device.target, {}).is_amd()) {
     return configs;
   }
   for (const int threads : {2 * usual.team_threads(), usual.team_threads() / 2}) {
@@ -149,7 +149,7 @@ std::vector<Config> candidates(const RowKernel& kernel, const DeviceInfo& device
       configs.push_back({threads});
     }
   }
-  if (ptx::Target(device.target).sm() >= 90) {
+  if (Target(device.target).sm() >= 90) {
     configs = with_serial_twins(configs);
     std::erase_if(configs, [&](const Config& config) {
       return config.dependent_launch && !problem.dependent_launch;

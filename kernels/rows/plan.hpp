@@ -50,7 +50,7 @@ Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
                         const RowProblem& problem);
 
 /// The signature is `start`, with all that `body` declares.
-Program program_of(const std::string& name, ptx::Target target, const Signature& start,
+Program program_of(const std::string& name, Target target, const Signature& start,
                    const ptx::ModuleBuilder::Body& body);
 
 /// Plans refer to `kernel`.

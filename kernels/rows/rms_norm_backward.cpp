@@ -116,7 +116,7 @@ struct Launches {
   Variant variant;
   Partials partials;
   int columns;
-  ptx::Target target;
+  Target target;
   std::size_t workspace_bytes;
 };
 

@@ -64,7 +64,7 @@ int natural_access_bytes(const RowProblem& problem) {
   return static_cast<int>(std::gcd(row_bytes, std::min(problem.alignment, widest_access)));
 }
 
-Variant choose_variant(const RowProblem& problem, Share share, ptx::Target target,
+Variant choose_variant(const RowProblem& problem, Share share, Target target,
                        std::optional<int> team_threads) {
   Variant variant = {.dtype = problem.dtype,
                      .access_bytes = natural_access_bytes(problem),

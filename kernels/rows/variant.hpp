@@ -67,7 +67,7 @@ int natural_access_bytes(const RowProblem& problem);
 
 /// By default, the team's blocks, and whether it is wider than a warp, do not depend on the
 /// alignment. `team_threads` is a power of two, which is cut to the most that a team can have.
-Variant choose_variant(const RowProblem& problem, Share share, ptx::Target target,
+Variant choose_variant(const RowProblem& problem, Share share, Target target,
                        std::optional<int> team_threads = {});
 
 /// A team is one wavefront or four.

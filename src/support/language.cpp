@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/affixes.hpp"
 #include "support/encoding.hpp"
 #include "warpsmith/support/target.hpp"
 #include "warpsmith/support/text.hpp"

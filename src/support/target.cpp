@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
 #include "support/target_table.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/register_types.hpp"
+
 namespace warpsmith {
 namespace {
 

@@ -93,17 +93,6 @@ ptx::MatrixLayout SharedLayout::mn_major() const {
   return {swizzle_, panel_bytes, alignment()};
 }
 
-std::uint32_t SharedLayout::start_of(Cell cell, Location where) const {
-  if (cell.row % pattern_rows != 0 || cell.column * size_of(dtype_) % unit_bytes != 0) {
-    throw Error(FindingKind::layout,
-                fmt::format("a TMA box or a wgmma descriptor must start at a multiple of 8 rows "
-                            "and a multiple of 16 bytes into the row, not at row {}, byte {}",
-                            cell.row, cell.column * size_of(dtype_)),
-                where);
-  }
-  return layout().at({cell.row, cell.column}, where) * size_of(dtype_);
-}
-
 int bank_conflicts(const Fragment& fragment, int run, const Layout& matrix, Type dtype) {
   if (run < 1 || fragment.values() % run != 0 || size_of(dtype) == 0) {
     throw Error(FindingKind::layout,

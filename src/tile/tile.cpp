@@ -8,6 +8,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/expr_node.hpp"
+#include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::tile {

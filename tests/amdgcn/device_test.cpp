@@ -7,6 +7,7 @@
 
 #include "amdgcn/checking.hpp"
 #include "amdgcn/sweep.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {

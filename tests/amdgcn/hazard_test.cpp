@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "amdgcn/checking.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "amdgcn/sweep.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test::amdgcn_sweep {

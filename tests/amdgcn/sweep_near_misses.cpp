@@ -1,5 +1,6 @@
 // The mistakes that a writer might make in a valid line.
 #include "amdgcn/sweep.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test::amdgcn_sweep {

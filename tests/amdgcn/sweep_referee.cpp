@@ -5,6 +5,7 @@
 
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/sweep.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/process.hpp"
 #include "warpsmith/support/text.hpp"

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "harness/harness.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {

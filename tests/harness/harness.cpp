@@ -30,7 +30,7 @@ bool has_tool(const std::string& name) {
 std::string why_no_gpu() {
   try {
     const std::string target = Device::cuda().info().target;
-    return ptx::Target(target).sm() >= 80 ? "" : "the GPU is " + target + ", older than sm_80";
+    return Target(target).sm() >= 80 ? "" : "the GPU is " + target + ", older than sm_80";
   } catch (const Unavailable& error) {
     return "there is no GPU: " + error.diagnostic().message;
   }

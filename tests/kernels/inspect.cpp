@@ -91,7 +91,7 @@ void check_with(const Compiler& compiler, const std::string& text, const std::st
 
 void check_assembles_cleanly(const std::string& text, const std::string& target) {
   for (const Compiler& compiler : compilers) {
-    if (ptx::Target(target).sm() <= compiler.newest_sm) {
+    if (Target(target).sm() <= compiler.newest_sm) {
       check_with(compiler, text, target);
     }
   }

@@ -150,6 +150,9 @@ TEST_CASE("rms_norm is nearly as tight as the study kernel, whose sizes are cons
 
 TEST_CASE("row kernels have no bank conflicts") {
   for (const RowOperation& operation : row_operations()) {
+    if (operation.name == "swiglu") {
+      continue;  // It reduces nothing, so it has no shared memory.
+    }
     INFO(operation.name);
     CHECK(bank_conflicts_in([&](const Device& device) {
             for (const std::int64_t width : {1000, 16392}) {
@@ -159,15 +162,13 @@ TEST_CASE("row kernels have no bank conflicts") {
   }
 }
 
-// The warps' requests to global memory, in the last row of each launch's statistics.
+// The warps' requests to global memory, over all launches.
 std::uint64_t global_requests(const RowOperation& operation, const RowProblem& problem) {
   std::uint64_t requests = 0;
-  const auto add_last_row = [&](std::string_view table) {
-    const std::size_t end_of_column = table.find("global") + 6;
-    const std::string_view total = table.substr(table.rfind('\n', table.size() - 2) + 1);
-    requests += parse_number<std::uint64_t>(trim(total.substr(end_of_column - 8, 8))).value();
+  const auto add = [&](const LaunchCounts& counts) {
+    requests += counts.global_requests;
   };
-  const Device device = Device::cpu({.stats = true, .print = add_last_row});
+  const Device device = Device::cpu({.stats = true, .counted = add});
   bench::RowWorkload(device.create_stream(), operation, problem).verify();
   return requests;
 }

@@ -37,8 +37,7 @@ TEST_CASE("check agrees with the recorded verdicts of ptxas") {
     if (columns.size() < 4 || columns[0] == "version") {
       continue;
     }
-    const ptx::Dialect dialect = {ptx::Target(columns[1]),
-                                  {columns[0][0] - '0', columns[0][2] - '0'}};
+    const ptx::Dialect dialect = {Target(columns[1]), {columns[0][0] - '0', columns[0][2] - '0'}};
     if (has_error(sweep::module_text(std::string(columns[3]), dialect)) !=
         (columns[2] == "reject")) {
       differing.emplace_back(row.substr(0, 250));
@@ -125,7 +124,7 @@ TEST_CASE("check needs a header or a target") {
   CHECK(only_diagnostic("").message == "the module has no .version");
   CHECK(has(only_diagnostic(".version 9.9\n.target sm_90\n").message,
             "newest version that it knows is 9.0"));
-  CHECK(ptx::check(kernel("ret;"), "test", {ptx::Target("sm_80")}).empty());
+  CHECK(ptx::check(kernel("ret;"), "test", {Target("sm_80")}).empty());
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "harness/harness.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/splice.hpp"
 #include "warpsmith/support/text.hpp"

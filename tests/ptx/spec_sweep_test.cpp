@@ -76,10 +76,10 @@ TEST_CASE("ptxas and check agree on every special register") {
   std::vector<sweep::Line> lines;
   for (const ptx::spec::SpecialRegister& special : ptx::spec::tables.special_registers) {
     const std::string name = std::string(special.name) + (special.has_components ? ".y" : "");
-    for (const ptx::Dialect dialect : {ptx::Dialect{ptx::Target("sm_53"), {6, 0}},
-                                       {ptx::Target("sm_80"), {7, 5}},
-                                       {ptx::Target("sm_90"), {7, 8}},
-                                       {ptx::Target("sm_90"), {9, 0}}}) {
+    for (const ptx::Dialect dialect : {ptx::Dialect{Target("sm_53"), {6, 0}},
+                                       {Target("sm_80"), {7, 5}},
+                                       {Target("sm_90"), {7, 8}},
+                                       {Target("sm_90"), {9, 0}}}) {
       for (const auto& [type, result] :
            {std::pair{".u16", "%rs0"}, {".u32", "%r0"}, {".u64", "%rd0"}, {".pred", "%p0"}}) {
         lines.push_back({dialect, "mov", {type}, {result, name}});

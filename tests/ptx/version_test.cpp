@@ -101,7 +101,7 @@ TEST_CASE("ptxas takes the least version and refuses the one before") {
 TEST_CASE("a version that is given is a limit") {
   for (const Need& need : needs()) {
     INFO(need.what);
-    const ptx::Version first = ptx::Target(need.target).first_version();
+    const ptx::Version first = Target(need.target).first_version();
     if (to_string(first) != need.version) {
       CHECK_THROWS_AS(text_of(need, {.version = first}), Error);
     }

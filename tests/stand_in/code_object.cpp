@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "stand_in/stand_in.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/process.hpp"
 #include "warpsmith/support/text.hpp"
 

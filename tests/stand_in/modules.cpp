@@ -7,6 +7,7 @@
 #include "stand_in/jit.hpp"
 #include "stand_in/state.hpp"
 #include "stand_in/tensor_maps.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace stand_in {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "harness/harness.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith::test {
 namespace {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "ptx/checker/modifiers.hpp"
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "sweep/sweep.hpp"
 #include "warpsmith/support/text.hpp"
@@ -140,8 +141,8 @@ const ptx::spec::Choice* random_choice(const ptx::spec::Slot& slot, ptx::Rigor r
   return is_wanted ? &choice : slot.choices.data();
 }
 
-std::vector<ptx::Target> targets_of(const ptx::spec::Gate& gate) {
-  std::vector<ptx::Target> targets;
+std::vector<Target> targets_of(const ptx::spec::Gate& gate) {
+  std::vector<Target> targets;
   for (const Target target : Target::all(GpuVendor::nvidia)) {
     if (is_usable(target) && gate.admits(target)) {
       targets.push_back(target);
@@ -152,7 +153,7 @@ std::vector<ptx::Target> targets_of(const ptx::spec::Gate& gate) {
 
 // Few dialects make few runs of ptxas.
 ptx::Dialect random_dialect(const Match& match, Dice& dice) {
-  const std::vector<ptx::Target> targets = targets_of(combined_gate(match));
+  const std::vector<Target> targets = targets_of(combined_gate(match));
   if (targets.empty() || match.form->retired != nullptr || dice.one_in(4)) {
     return oldest_dialect(match);
   }
@@ -193,8 +194,8 @@ ptx::spec::Gate combined_gate(const Match& match) {
 
 ptx::Dialect oldest_dialect(const Match& match) {
   const ptx::spec::Gate gate = combined_gate(match);
-  const std::vector<ptx::Target> targets = targets_of(gate);
-  const ptx::Target target = targets.empty() ? ptx::Target("sm_100a") : targets.front();
+  const std::vector<Target> targets = targets_of(gate);
+  const Target target = targets.empty() ? Target("sm_100a") : targets.front();
   return {target, std::max({gate.version, target.first_version(), ptx::Version{6, 0}})};
 }
 

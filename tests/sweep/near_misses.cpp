@@ -125,7 +125,7 @@ std::string change_target(Line& line, Dice& dice) {
   const std::vector<std::string_view> names = split(
       "53 60 61 70 72 75 80 86 89 90 90a 100 100a 100f 103a 103f 110 110a 110f 120 120a 120f 121a",
       ' ');
-  const ptx::Target target(fmt::format("sm_{}", dice.pick(names)));
+  const Target target(fmt::format("sm_{}", dice.pick(names)));
   line.dialect = {target, spec::tables.versions.back()};
   return "another target";
 }

@@ -81,9 +81,9 @@ std::optional<Device> find_gpu(const std::string& name, std::string& why_none) {
 void require_target(const std::string& target) {
   try {
     if (vendor_of(target) == GpuVendor::amd) {
-      const amdgcn::ModuleBuilder known(target);
+      const amdgcn::ModuleBuilder known(target);  // It also validates any features.
     } else {
-      ptx::Target(target).name();
+      const Target known(target);
     }
   } catch (const Error& error) {
     fail_usage(error.diagnostic().message);

@@ -16,8 +16,9 @@ class CommandLine {
     app_.set_version_flag("--version", "warpsmith " WARPSMITH_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "Exit status: 0 good; 1 the input is at fault or a result differs;\n"
-        "2 wrong usage, or something is missing on this machine.");
+        "Run 'warpsmith COMMAND --help' for a command's options.\n\n"
+        "The exit status is 0 on success, 1 if the input is invalid or a result is wrong, and 2\n"
+        "if the command line is wrong or this machine lacks something that is needed.");
     add_roundtrip();
     add_format();
     add_check();
@@ -46,16 +47,21 @@ class CommandLine {
 
  private:
   static void add_problem(CLI::App& command, ProblemOptions& problem) {
-    command.add_option("--dtype", problem.dtype, "The element type: f32, f16 or bf16");
-    command.add_option("--shape", problem.shape, "The sizes, such as 4096x4096x4096");
+    command.add_option("--dtype", problem.dtype, "The element type, such as f32, f16 or bf16");
+    command.add_option("--shape", problem.shape,
+                       "The problem's sizes, such as 4096x4096x4096 (MxNxK) for a GEMM");
   }
 
   static void add_target(CLI::App& command, std::string& target) {
-    command.add_option("--target", target, "Such as sm_90a or gfx942, for a file that names none");
+    command.add_option(
+        "--target", target,
+        "The GPU architecture, such as sm_90a or gfx942, for a file that does not name its own");
   }
 
   void add_files(CLI::App& command) {
-    command.add_option("PATH", files_.paths, "Files and folders, or - for standard input")
+    command
+        .add_option("PATH", files_.paths,
+                    "Files, folders to search for .ptx and .s files, or - for standard input")
         ->required();
     add_target(command, files_.target);
   }
@@ -77,22 +83,24 @@ class CommandLine {
   }
 
   void add_roundtrip() {
-    CLI::App& command = *app_.add_subcommand("roundtrip", "Parse, emit and compare files");
+    CLI::App& command = *app_.add_subcommand(
+        "roundtrip", "Check that parsing and emitting a file reproduces it exactly");
     add_files(command);
     command.callback([this] { status_ = roundtrip(files_); });
   }
 
   void add_format() {
-    CLI::App& command = *app_.add_subcommand("fmt", "Print a file in canonical layout");
+    CLI::App& command =
+        *app_.add_subcommand("fmt", "Print an assembly file in the canonical format");
     command.add_option("FILE", format_.path, "The file, or - for standard input")->required();
     add_target(command, format_.target);
-    command.add_flag("--strip", format_.strip, "Drop the comments");
+    command.add_flag("--strip", format_.strip, "Remove the comments");
     command.callback([this] { status_ = format(format_); });
   }
 
   void add_check() {
-    CLI::App& command =
-        *app_.add_subcommand("check", "Hold files to the spec; AMDGCN also for waits and hazards");
+    CLI::App& command = *app_.add_subcommand(
+        "check", "Report errors in assembly files, including missing waits in AMDGCN");
     add_files(command);
     add_finding_options(command);
     command.callback([this] { status_ = check(files_, findings_); });
@@ -100,72 +108,93 @@ class CommandLine {
 
   void add_lift() {
     CLI::App& command =
-        *app_.add_subcommand("lift", "Print builder C++ that emits the same module");
+        *app_.add_subcommand("lift", "Translate an assembly file into builder C++ that emits it");
     command.add_option("FILE", lift_.path, "The file, or - for standard input")->required();
     add_target(command, lift_.target);
-    command.add_flag("--main", lift_.with_main, "Add a main that prints the module");
+    command.add_flag("--main", lift_.with_main, "Add a main function that prints the module");
     command.callback([this] { status_ = lift(lift_); });
   }
 
   void add_isa() {
-    CLI::App& command = *app_.add_subcommand("isa", "Show an instruction's forms and C++ spelling");
-    command.add_option("NAME", isa_.name, "Such as ld, %laneid or v_add_f32; by default, list all");
-    command.add_option("--target", isa_.target, "Any gfx target, to list AMDGCN and not PTX");
+    CLI::App& command = *app_.add_subcommand(
+        "isa", "Describe an instruction, with its operands and its C++ spelling");
+    command.add_option("NAME", isa_.name,
+                       "An instruction or special register, such as ld, %laneid or v_add_f32; "
+                       "without one, all are listed");
+    command.add_option("--target", isa_.target,
+                       "With an AMD target, such as gfx942, list AMDGCN instead of PTX");
     command.callback([this] { status_ = isa(isa_); });
   }
 
   void add_emit() {
-    CLI::App& command = *app_.add_subcommand("emit", "Print a library kernel");
-    command.add_option("KERNEL", emit_.kernel, "Its name");
-    command.add_option("--target", emit_.target, "The architecture, such as sm_90a");
+    CLI::App& command =
+        *app_.add_subcommand("emit", "Print the assembly of one of the library's kernels");
+    command.add_option("KERNEL", emit_.kernel, "The kernel's name, as --list shows it");
+    command.add_option("--target", emit_.target, "The GPU architecture, such as sm_90a or gfx942");
     add_problem(command, emit_.problem);
-    command.add_option("--launch", emit_.launch, "Which of its launches; by default, the first")
+    command
+        .add_option("--launch", emit_.launch,
+                    "For a kernel of several launches, which one to print (default: 1)")
         ->check(CLI::PositiveNumber);
-    command.add_flag("--list", emit_.list, "Name the kernels");
-    command.add_flag("--signature", emit_.signature, "Print its signature instead, as JSON");
+    command.add_flag("--list", emit_.list, "List the library's kernels");
+    command.add_flag("--signature", emit_.signature,
+                     "Print the kernel's signature as JSON, instead of its assembly");
     command.callback([this] { status_ = emit(emit_); });
   }
 
   void add_compile() {
-    CLI::App& command = *app_.add_subcommand("compile", "Make a bundle ahead of time, with no GPU");
-    command.add_option("SOURCE", compile_.source, "A .ptx or .s file, or a library kernel")
+    CLI::App& command = *app_.add_subcommand(
+        "compile", "Compile a kernel ahead of time into a bundle file; this needs no GPU");
+    command
+        .add_option("SOURCE", compile_.source, "A .ptx or .s file, or the name of a library kernel")
         ->required();
-    command.add_option("--target", compile_.target, "Such as sm_90a or gfx942")->required();
+    command
+        .add_option("--target", compile_.target, "The GPU architecture, such as sm_90a or gfx942")
+        ->required();
     command.add_option("-o,--output", compile_.output, "The bundle to write")->required();
     add_problem(command, compile_.problem);
     command
-        .add_option("--signature", compile_.signature_paths, "A JSON file, once for each kernel")
+        .add_option("--signature", compile_.signature_paths,
+                    "A JSON file that describes a kernel's arguments; repeat it for each kernel")
         ->allow_extra_args(false);
-    CLI::Option* text_only = command.add_flag("--text-only", compile_.text_only,
-                                              "Leave out the machine code, and need no assembler");
-    command.add_flag("--line-info", compile_.line_info, "Map the code to lines, for a profiler")
+    CLI::Option* text_only =
+        command.add_flag("--text-only", compile_.text_only,
+                         "Store only the assembly text, so that no assembler is needed");
+    command.add_flag("--line-info", compile_.line_info, "Include line numbers for a profiler")
         ->excludes(text_only);
     command.callback([this] { status_ = compile(compile_); });
   }
 
   void add_run() {
-    CLI::App& command =
-        *app_.add_subcommand("run", "Run launch.json cases and compare their outputs");
-    command.add_option("CASE", run_.cases, "Case folders, or folders of them")->required();
-    command.add_option("--device", run_.device, "cpu, cuda, cuda:N, hip or hip:N")
+    CLI::App& command = *app_.add_subcommand(
+        "run", "Run stored launches, find races and deadlocks, and compare outputs");
+    command
+        .add_option("CASE", run_.cases,
+                    "A folder with a kernel and a launch.json, or a folder of such folders")
+        ->required();
+    command
+        .add_option("--device", run_.device,
+                    "Where to run: cpu, cpu:TARGET, cuda, cuda:N, hip or hip:N")
         ->capture_default_str();
     add_finding_options(command);
     CLI::App& cpu = *command.add_option_group("CPU device");
     cpu.add_option("--budget", run_.cpu.instruction_budget,
-                   "The warp instructions after which a cluster counts as a runaway loop")
+                   "Report an endless loop once a cluster has run this many warp instructions")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
-    cpu.add_option("--seed", run_.cpu.seed, "Vary the schedule; 0 runs warps in order")
+    cpu.add_option("--seed", run_.cpu.seed,
+                   "Run the warps in a different, repeatable order; 0 runs them in sequence")
         ->check(CLI::NonNegativeNumber);
     cpu.add_flag("--stats", run_.cpu.stats,
-                 "Count instructions, bank conflicts and sectors by source line");
+                 "Print the instructions, bank conflicts and memory sectors of each source line");
     CLI::Option* trace =
         cpu.add_flag("--trace", run_.trace, "Print each instruction that one thread runs");
-    cpu.add_option("--thread", run_.thread,
-                   "Which to trace: [BLOCK:]THREAD, by flat index; by default 0:0")
+    cpu.add_option(
+           "--thread", run_.thread,
+           "The thread to trace, as THREAD or BLOCK:THREAD in linear indices (default: 0:0)")
         ->needs(trace);
     cpu.add_flag("--tensor-core-rounding", run_.cpu.tensor_core_rounding,
-                 "Truncate matrix products as an H100 does");
+                 "Truncate the sums of matrix products as an H100 does, instead of rounding");
     command.callback([this, &cpu] {
       run_.has_cpu_options = cpu.count_all() > 0;
       status_ = run(run_, findings_);
@@ -173,53 +202,70 @@ class CommandLine {
   }
 
   void add_bench() {
-    CLI::App& command = *app_.add_subcommand("bench", "Verify library kernels, then time them");
-    command.add_option("KERNEL", bench_.kernels, "Their names; by default, all");
+    CLI::App& command = *app_.add_subcommand(
+        "bench", "Verify the library's kernels, and time them against a baseline");
+    command.add_option("KERNEL", bench_.kernels, "The kernels to run (default: all)");
     add_problem(command, bench_.problem);
-    command.add_option("--json", bench_.json_path, "Also write the results to this file");
-    command.add_option("--svg", bench_.svg_path, "Also draw the comparison in this file");
-    command.add_option("--tuning", bench_.tuning_path, "Use the choices that tune stored here");
-    command.add_option("--device", bench_.device, "cuda, hip or hip:1; by default, the first GPU");
-    command.add_flag("--launch", bench_.launch_only, "Time only what a launch costs the host")
+    command.add_option("--json", bench_.json_path, "Also write the results to this file, as JSON");
+    command.add_option("--svg", bench_.svg_path,
+                       "Also draw the results in this file, as an SVG chart");
+    command.add_option("--tuning", bench_.tuning_path,
+                       "Use the configurations that tune stored in this file");
+    command.add_option("--device", bench_.device,
+                       "The GPU, such as cuda, cuda:1 or hip (default: the first one)");
+    command.add_flag("--launch", bench_.launch_only, "Measure only the host's time for a launch")
         ->excludes("KERNEL", "--shape", "--svg");
-    command.add_flag("--list", bench_.list_only, "Name the GPU and the problems, and run none")
+    command
+        .add_flag("--list", bench_.list_only, "List the GPU and the problems without running them")
         ->excludes("--launch", "--svg");
-    command.add_flag("--small", bench_.is_small, "Take one small, ragged problem of each kernel")
+    command
+        .add_flag("--small", bench_.is_small,
+                  "Run each kernel on one small problem with uneven sizes")
         ->excludes("--launch", "--shape");
     command.callback([this] { status_ = benchmark(bench_); });
   }
 
   void add_tune() {
-    CLI::App& command =
-        *app_.add_subcommand("tune", "Measure a kernel's variants, and store the best");
-    command.add_option("KERNEL", tune_.kernel, "Its name")->required();
-    command.add_option("--dtype", tune_.problem.dtype, "The type of its elements");
-    command.add_option("--shape", tune_.shapes, "Once for each problem; by default, the suite")
+    CLI::App& command = *app_.add_subcommand(
+        "tune", "Time a kernel's configurations on a GPU, and store the fastest");
+    command.add_option("KERNEL", tune_.kernel, "The name of a library kernel")->required();
+    command.add_option("--dtype", tune_.problem.dtype,
+                       "The element type, such as f32, f16 or bf16");
+    command
+        .add_option("--shape", tune_.shapes,
+                    "A problem's sizes; repeat it for more (default: the problems that bench runs)")
         ->allow_extra_args(false);
-    command.add_option("-o,--output", tune_.path, "The file to add the choices to")
+    command.add_option("-o,--output", tune_.path, "The tuning file to add the results to")
         ->capture_default_str();
     command
         .add_option("--candidates", tune_.most_candidates,
-                    "How many of the likeliest to try; by default 12, or all with --seconds")
+                    "How many configurations to try, most promising first (default: 12, or all "
+                    "with --seconds)")
         ->check(CLI::PositiveNumber);
     command.add_option("--seconds", tune_.seconds, "The time to spend on each problem")
         ->check(CLI::PositiveNumber);
-    command.add_option("--json", tune_.json_path, "Also write every trial to this file");
-    command.add_option("--device", tune_.device, "cuda, hip or hip:1; by default, the first GPU");
+    command.add_option("--json", tune_.json_path,
+                       "Also write the time of every configuration to this file, as JSON");
+    command.add_option("--device", tune_.device,
+                       "The GPU, such as cuda, cuda:1 or hip (default: the first one)");
     command.callback([this] { status_ = tune(tune_); });
   }
 
   void add_layout() {
     CLI::App& command = *app_.add_subcommand(
-        "layout", "Draw a fragment or a layout of shared memory, with its bank conflicts");
-    command.add_option("NAME", layout_.name, "Such as mma.m16n8k16.a or shared.swizzle128");
-    command.add_option("--svg", layout_.svg_path, "Draw it in this file, and not as text");
-    command.add_option("--dtype", layout_.dtype, "The elements of shared memory; by default, f16");
-    command.add_flag("--list")->description("Name them all")->excludes("NAME", "--svg");
+        "layout", "Show how a matrix is laid out in registers or in shared memory");
+    command.add_option("NAME", layout_.name,
+                       "The layout, such as mma.m16n8k16.a or shared.swizzle128");
+    command.add_option("--svg", layout_.svg_path,
+                       "Draw it in this file as SVG, instead of printing it");
+    command.add_option("--dtype", layout_.dtype,
+                       "The element type of a shared-memory layout (default: f16)");
+    command.add_flag("--list")->description("List the layouts")->excludes("NAME", "--svg");
     command.callback([this] { status_ = layout(layout_); });
   }
 
-  CLI::App app_{"Warpsmith: GPU kernels at the assembler level", "warpsmith"};
+  CLI::App app_{"Warpsmith checks, runs, builds and times GPU kernels written in PTX or AMDGCN.",
+                "warpsmith"};
   FindingOptions findings_;
   FilesOptions files_;
   FormatOptions format_;

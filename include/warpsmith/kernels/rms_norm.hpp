@@ -13,8 +13,6 @@ namespace warpsmith::kernels {
 
 inline constexpr float rms_norm_epsilon = 1e-6F;
 
-using RmsNormProblem = RowProblem;
-
 /// The kernel takes the tensors x, weight and y, and the scalar epsilon.
 Plan plan_rms_norm(const DeviceInfo& device, const RowProblem& problem);
 Choices rms_norm_choices(const DeviceInfo& device, const RowProblem& problem);

@@ -22,10 +22,6 @@ std::optional<T> parse_number(std::string_view text, Base... base) {
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
-/// Both return whether the prefix or suffix was present.
-bool remove_prefix(std::string_view& text, std::string_view prefix);
-bool remove_suffix(std::string_view& text, std::string_view suffix);
-
 /// Removes the separator and all that follows it, and returns what followed.
 std::string_view cut(std::string_view& text, std::string_view separator);
 

@@ -56,10 +56,6 @@ constexpr bool is_integer(Type type) {
   return is_unsigned(type) || is_signed(type);
 }
 
-constexpr bool is_integer_or_bits(Type type) {
-  return is_integer(type) || is_bits(type);
-}
-
 constexpr bool is_float(Type type) {
   return type >= f16;
 }
@@ -96,8 +92,6 @@ constexpr int size_of(Type type) {
 }
 
 std::string_view to_string(Type type);
-/// `type_named` finds only register types. `element_type_named` also finds the 8-bit floats.
-std::optional<Type> type_named(std::string_view name);
 std::optional<Type> element_type_named(std::string_view name);
 
 /// Returns the value that `bits` encode. The type must be a scalar float, not a packed pair.

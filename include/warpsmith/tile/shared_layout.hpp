@@ -36,10 +36,6 @@ class SharedLayout {
   ptx::MatrixLayout k_major() const;
   ptx::MatrixLayout mn_major() const;
 
-  /// Returns the byte offset of a box or a descriptor that starts at `cell`. The row must be a
-  /// multiple of 8, and the column a multiple of 16 bytes.
-  std::uint32_t start_of(Cell cell, Location where = Location::here()) const;
-
  private:
   int span() const;
 

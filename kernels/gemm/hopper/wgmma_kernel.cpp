@@ -14,8 +14,7 @@ namespace {
 
 constexpr int most_stages = 12;
 
-// A multiprocessor has 228 KiB, and keeps 1 KiB for each block. The barriers need under 1 KiB.
-constexpr int multiprocessor_shared_bytes = 228 * 1024;
+// The driver keeps 1 KiB of shared memory for each block, and the barriers need under 1 KiB.
 constexpr int block_overhead_bytes = 2 * 1024;
 
 // A swapped kernel only streams memory. With room for two blocks, the next launch's can start
@@ -49,6 +48,8 @@ void set_up_barriers(const WgmmaBlock& block) {
 }  // namespace
 
 int stage_count(const GemmConfig& config, bool stores_by_tma) {
+  static const auto multiprocessor_shared_bytes =
+      static_cast<int>(Target("sm_90a").limits().shared_bytes);
   const int usable = multiprocessor_shared_bytes / blocks_on_a_multiprocessor(config) -
                      block_overhead_bytes - staging_bytes(config, stores_by_tma);
   const int stage_bytes = layers_in_stage(config) * (config.tile_m + config.tile_n) * row_bytes;

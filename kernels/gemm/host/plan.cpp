@@ -61,7 +61,7 @@ class Planner {
                        batching_,        is_fp8() && !problem_.fast_accumulation,
                        Load::tma,        Store::elements,
                        {128, 128},       epilogue_};
-    if (is_gfx(device_.target)) {
+    if (Target(device_.target, {}).is_amd()) {
       return plan_mfma(variant);
     }
     if (reason.empty()) {
@@ -97,7 +97,7 @@ class Planner {
   }
 
   void check_problem() const {
-    if (!is_gfx(device_.target) && ptx::Target(device_.target).sm() < 80) {
+    if (!is_supported(Target(device_.target, {}))) {
       fail("it needs sm_80 or later, but the target is " + device_.target);
     }
     if (problem_.dtype != bf16 && problem_.dtype != f16 && !is_fp8()) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "amdgcn/analysis/kernels.hpp"
+#include "support/affixes.hpp"
 #include "support/encoding.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -10,6 +10,8 @@
 #include "amdgcn/ir/expand.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/read_operands.hpp"
+#include "support/affixes.hpp"
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"
 

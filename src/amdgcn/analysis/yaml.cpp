@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "amdgcn/ir/trivia.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

@@ -11,6 +11,7 @@
 #include "amdgcn/checker/tables.hpp"
 #include "amdgcn/ir/expand.hpp"
 #include "support/bits.hpp"
+#include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

@@ -6,6 +6,7 @@
 
 #include "amdgcn/analysis/program.hpp"
 #include "amdgcn/builder/state.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

@@ -6,6 +6,7 @@
 #include "support/bits.hpp"
 #include "support/expr/constants.hpp"
 #include "support/expr/narrow_floats.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {

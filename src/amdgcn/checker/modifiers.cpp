@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "amdgcn/checker/attempt.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn::spec {

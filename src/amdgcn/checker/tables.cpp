@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/affixes.hpp"
 #include "warpsmith/amdgcn/describe.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -5,7 +5,10 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/token_stream.hpp"
+#include "support/affixes.hpp"
 #include "support/encoding.hpp"
+#include "support/host/file_updates.hpp"
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"

@@ -10,6 +10,7 @@
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/operators.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

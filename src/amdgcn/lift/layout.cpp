@@ -12,6 +12,7 @@
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/macro.hpp"
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "warpsmith/support/text.hpp"
 

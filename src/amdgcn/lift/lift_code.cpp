@@ -9,6 +9,7 @@
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/trivia.hpp"
 #include "amdgcn/lift/lifting.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {

@@ -9,6 +9,7 @@
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/lift/lifting.hpp"
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "warpsmith/support/text.hpp"
 

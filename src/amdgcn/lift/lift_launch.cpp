@@ -9,6 +9,7 @@
 #include "amdgcn/analysis/kernels.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/lift/lifting.hpp"
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -5,6 +5,7 @@
 #include "interp/amdgcn/in_flight.hpp"
 #include "interp/machine/barriers.hpp"
 #include "interp/machine/calls.hpp"
+#include "support/affixes.hpp"
 #include "support/expr/print_format.hpp"
 #include "warpsmith/support/text.hpp"
 

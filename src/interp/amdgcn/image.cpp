@@ -11,7 +11,9 @@
 #include "amdgcn/analysis/kernels.hpp"
 #include "amdgcn/analysis/sections.hpp"
 #include "interp/interpreter.hpp"
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "warpsmith/support/text.hpp"
 

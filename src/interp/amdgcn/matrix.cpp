@@ -4,6 +4,8 @@
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/operations.hpp"
 #include "interp/float_writer.hpp"
+#include "support/affixes.hpp"
+#include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {

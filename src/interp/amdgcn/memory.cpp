@@ -5,6 +5,7 @@
 #include "interp/amdgcn/launch.hpp"
 #include "interp/amdgcn/transfers.hpp"
 #include "interp/races/ordering.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {

@@ -4,6 +4,7 @@
 
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/operations.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {

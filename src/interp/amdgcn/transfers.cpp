@@ -8,6 +8,7 @@
 
 #include "interp/amdgcn/in_flight.hpp"
 #include "interp/races/ordering.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {

@@ -5,6 +5,7 @@
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/float_mode.hpp"
 #include "interp/amdgcn/operations.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp::gcn {

@@ -5,6 +5,7 @@
 #include <fmt/printf.h>
 
 #include "interp/machine/calls.hpp"
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
 
 namespace warpsmith::interp {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "interp/machine/scheduler.hpp"
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"
 

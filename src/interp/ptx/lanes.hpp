@@ -7,6 +7,7 @@
 
 #include "interp/bits.hpp"
 #include "interp/ptx/decoder.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith::interp {
 

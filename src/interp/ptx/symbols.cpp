@@ -8,6 +8,7 @@
 #include "interp/machine/calls.hpp"
 #include "interp/machine/machine.hpp"
 #include "support/bits.hpp"
+#include "support/host/memory_limits.hpp"
 #include "support/target_table.hpp"
 #include "warpsmith/support/host_memory.hpp"
 

@@ -7,6 +7,7 @@
 #include "ptx/checker/module_checks.hpp"
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/words.hpp"
+#include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {

@@ -5,7 +5,9 @@
 
 #include "ptx/checker/module_checks.hpp"
 #include "ptx/ir/constant.hpp"
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
+#include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {

@@ -3,6 +3,7 @@
 
 #include "ptx/checker/module_checks.hpp"
 #include "ptx/ir/constant.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
+#include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {

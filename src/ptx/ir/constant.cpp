@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
 #include "warpsmith/ptx/views.hpp"
 #include "warpsmith/support/text.hpp"
 

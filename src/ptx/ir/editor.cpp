@@ -8,6 +8,7 @@
 
 #include "ptx/ir/lexer.hpp"
 #include "ptx/ir/parser.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {

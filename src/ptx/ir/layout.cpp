@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ptx/ir/lexer.hpp"
+#include "support/affixes.hpp"
 #include "support/syntax/source_text.hpp"
 #include "warpsmith/support/text.hpp"
 

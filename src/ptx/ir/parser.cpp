@@ -10,6 +10,8 @@
 #include "ptx/ir/token_stream.hpp"
 #include "ptx/ir/words.hpp"
 #include "support/encoding.hpp"
+#include "support/host/file_updates.hpp"
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"

@@ -7,6 +7,7 @@
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/words.hpp"
 #include "support/bits.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith::ptx {
 namespace {

@@ -8,6 +8,7 @@
 #include "ptx/ir/words.hpp"
 #include "ptx/lift/lifting.hpp"
 #include "ptx/lift/structure.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::ptx {

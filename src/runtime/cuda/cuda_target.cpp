@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
 #include "warpsmith/support/target.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -14,6 +14,8 @@
 #include "runtime/hip/code_object.hpp"
 #include "runtime/modules/module_warnings.hpp"
 #include "runtime/modules/validate_text.hpp"
+#include "support/host/file_updates.hpp"
+#include "support/host/memory_limits.hpp"
 #include "support/host/stored_file.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"

@@ -4,6 +4,7 @@
 
 #include "runtime/formats/json_field.hpp"
 #include "runtime/formats/launch_case.hpp"
+#include "support/register_types.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"

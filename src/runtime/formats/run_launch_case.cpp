@@ -6,6 +6,7 @@
 
 #include "runtime/formats/launch_case.hpp"
 #include "runtime/modules/entry_point.hpp"
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/formats/json_field.hpp"
+#include "support/host/file_updates.hpp"
 #include "warpsmith/support/files.hpp"
 
 namespace warpsmith {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "runtime/hip/assembler.hpp"
+#include "support/affixes.hpp"
 #include "support/encoding.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/text.hpp"

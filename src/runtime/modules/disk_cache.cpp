@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "support/host/file_updates.hpp"
 #include "support/host/stored_file.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/files.hpp"

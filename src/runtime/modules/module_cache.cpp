@@ -12,6 +12,7 @@
 #include "runtime/hip/code_object.hpp"
 #include "runtime/modules/disk_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
+#include "support/host/memory_limits.hpp"
 #include "support/host/stored_file.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"

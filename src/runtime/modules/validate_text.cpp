@@ -10,7 +10,7 @@ namespace warpsmith {
 namespace {
 
 // As ptxas has it, a suffix binds the text to its own GPU or to that GPU's family.
-bool compiles_for(const ptx::Target& own, const ptx::Target& wanted) {
+bool compiles_for(const Target& own, const Target& wanted) {
   if (own.name().ends_with('a')) {
     return own.name() == wanted.name();
   }
@@ -34,7 +34,7 @@ void validate_text(const std::string& text, const ModuleContents& contents,
   }
   for (const ptx::Node word : ptx::find_directive(module.root(), ".target").children()) {
     const std::string_view own = word.text();
-    if (own.starts_with("sm_") && !compiles_for(ptx::Target(own), ptx::Target(target))) {
+    if (vendor_of(own) && !compiles_for(Target(own), Target(target))) {
       throw Error(word.diagnose(
           FindingKind::target,
           fmt::format("this module is for {}, and cannot be compiled for {}", own, target)));

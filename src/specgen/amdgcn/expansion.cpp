@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "specgen/amdgcn/model.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/target.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "specgen/amdgcn/model.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::specgen::amdgcn {

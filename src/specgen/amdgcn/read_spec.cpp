@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "specgen/amdgcn/model.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "specgen/ptx/model.hpp"
+#include "support/affixes.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/text.hpp"
 

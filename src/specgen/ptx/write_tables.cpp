@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "specgen/ptx/model.hpp"
+#include "support/register_types.hpp"
 #include "support/syntax/cpp_names.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/target.hpp"

@@ -8,6 +8,7 @@
 
 #include "support/expr/constants.hpp"
 #include "support/expr/widen.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith {
 namespace {

@@ -9,6 +9,7 @@
 #include "support/expr/constants.hpp"
 #include "support/expr/expr_types.hpp"
 #include "support/expr/fold.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith {
 namespace {

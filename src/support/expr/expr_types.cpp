@@ -8,6 +8,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/constants.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith {
 namespace {

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
 #include "support/expr/expr_node.hpp"
 #include "warpsmith/support/signature.hpp"
 #include "warpsmith/support/text.hpp"

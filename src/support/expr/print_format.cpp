@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "support/expr/expr_types.hpp"
 #include "warpsmith/support/text.hpp"

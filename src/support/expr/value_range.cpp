@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "support/expr/expr_node.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith {
 namespace {

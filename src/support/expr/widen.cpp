@@ -7,6 +7,7 @@
 
 #include "support/expr/constants.hpp"
 #include "support/expr/expr_types.hpp"
+#include "support/register_types.hpp"
 
 namespace warpsmith {
 namespace {

@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/host/file_updates.hpp"
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "support/host/memory_limits.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
 #include "support/encoding.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/text.hpp"

@@ -12,6 +12,8 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 
+#include "support/affixes.hpp"
+#include "support/register_types.hpp"
 #include "support/syntax/cpp_names.hpp"
 #include "warpsmith/support/text.hpp"
 #include "warpsmith/support/type.hpp"

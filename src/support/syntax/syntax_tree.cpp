@@ -4,6 +4,7 @@
 #include <limits>
 #include <mutex>
 
+#include "support/affixes.hpp"
 #include "support/encoding.hpp"
 #include "support/host/huge_pages.hpp"
 #include "support/syntax/source_text.hpp"
