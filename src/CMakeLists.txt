@@ -39,3 +39,10 @@ warpsmith_share_precompiled(warpsmith_support warpsmith_ptx_ir warpsmith_ptx_che
   warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_amdgcn_ir warpsmith_amdgcn_checker
   warpsmith_amdgcn_analysis warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_tile
   warpsmith_runtime)
+
+# GCC limits how much inlining may grow a large file, and a unity batch is one. The parser and the
+# emitter lose 5% of their speed to that limit.
+target_compile_options(warpsmith_ptx_ir PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300>)
+
+# In one batch, GCC inlines less into the parser and the emitter, and they lose 5% of their speed.
+set_target_properties(warpsmith_ptx_ir PROPERTIES UNITY_BUILD OFF)

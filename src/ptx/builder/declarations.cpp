@@ -27,18 +27,26 @@ void FunctionState::require_open(std::size_t scope, std::string_view name, Locat
   }
 }
 
+// Every operand of every instruction comes here, so the errors are worded elsewhere.
 const RegisterFile::Register& FunctionState::info(Reg reg, Location where) const {
+  if (reg.id.owner == owner_ && reg.id.index < registers_.all().size()) {
+    const RegisterFile::Register& found = registers_.all()[reg.id.index];
+    if (scopes_[found.scope].is_open && !found.has_ended) {
+      return found;
+    }
+  }
+  refuse_register(reg, where);
+}
+
+void FunctionState::refuse_register(Reg reg, Location where) const {
   require_own(reg.id, registers_.all().size(), "register", where);
   const RegisterFile::Register& found = registers_.all()[reg.id.index];
   require_open(found.scope, found.name, where);
-  if (found.has_ended) {
-    fail(FindingKind::operand,
-         fmt::format("{} was declared in a scope, if_ or loop that has ended; declare it before "
-                     "that block, and assign to it with set",
-                     found.name),
-         where);
-  }
-  return found;
+  fail(FindingKind::operand,
+       fmt::format("{} was declared in a scope, if_ or loop that has ended; declare it before "
+                   "that block, and assign to it with set",
+                   found.name),
+       where);
 }
 
 const VariableInfo& FunctionState::info(Variable variable, Location where) const {

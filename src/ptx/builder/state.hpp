@@ -107,6 +107,7 @@ class FunctionState {
   bool is_kernel() const { return heading_.keyword == ".entry"; }
   std::vector<NodeId>& statements() { return scopes_[scope_].statements; }
   void require_own(HandleId id, std::size_t count, std::string_view what, Location where) const;
+  [[noreturn]] void refuse_register(Reg reg, Location where) const;
   void require_open(std::size_t scope, std::string_view name, Location where) const;
 
   std::vector<NodeId> take_declarations();
