@@ -3,6 +3,7 @@ warpsmith_link(${CMAKE_CURRENT_SOURCE_DIR} ${WARPSMITH_VIEWS}/bench/bench)
 
 # What verifies and times a kernel, which is all that the demo needs.
 warpsmith_sources(sources baselines method references workloads)
+warpsmith_join_batches(baselines INTO method)
 add_library(warpsmith_bench STATIC ${sources})
 target_include_directories(warpsmith_bench PUBLIC ${WARPSMITH_VIEWS}/bench)
 target_link_libraries(warpsmith_bench PUBLIC warpsmith_kernels PRIVATE fmt::fmt)
@@ -13,7 +14,7 @@ warpsmith_collect(warpsmith_bench found_references.hpp WARPSMITH_EACH_REFERENCE
 warpsmith_sources(sources host output)
 add_library(warpsmith_bench_reports STATIC ${sources})
 target_link_libraries(warpsmith_bench_reports
-  PUBLIC warpsmith_bench
+  PUBLIC warpsmith_bench warpsmith_formats
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 add_executable(warpsmith-demo demo.cpp)
@@ -22,4 +23,5 @@ target_link_libraries(warpsmith-demo PRIVATE warpsmith_bench fmt::fmt)
 foreach(target warpsmith_bench warpsmith_bench_reports warpsmith-demo)
   warpsmith_configure(${target})
 endforeach()
-warpsmith_share_precompiled(warpsmith_bench warpsmith_bench_reports)
+warpsmith_share_precompiled(warpsmith_bench warpsmith_bench_reports warpsmith-demo)
+warpsmith_optimize_lightly(warpsmith-demo)

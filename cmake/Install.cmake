@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 # Each comes before those that it needs, as a linker wants them.
-set(layers kernels tile runtime interp amdgcn_lift amdgcn_builder amdgcn_analysis amdgcn_checker
+set(layers kernels tile formats runtime interp amdgcn_lift amdgcn_builder amdgcn_analysis amdgcn_checker
   amdgcn_ir ptx_builder ptx_lift ptx_checker ptx_ir support)
 list(TRANSFORM layers PREPEND warpsmith_)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/warpsmith)

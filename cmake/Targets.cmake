@@ -24,20 +24,42 @@ function(warpsmith_configure target)
   endif()
 endfunction()
 
+function(warpsmith_batch_of variable folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+  string(MAKE_C_IDENTIFIER ${folder} batch)
+  set(${variable} ${batch} PARENT_SCOPE)
+endfunction()
+
 # Sets `variable` to every C++ source file in the given folders and their subfolders.
+#
+# A unity build compiles each folder as one file, so that its headers and templates are compiled
+# once. The local names of a folder's files must therefore differ.
 function(warpsmith_sources variable)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-  # A unity build compiles each folder as one file, so that its headers and templates are compiled
-  # once. The local names of a folder's files must therefore differ.
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
-    cmake_path(NORMAL_PATH folder)
-    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    warpsmith_batch_of(batch ${folder})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${batch})
   endforeach()
   set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# warpsmith_join_batches(FOLDER... INTO FOLDER): compiles small folders with another one, because
+# every batch costs about two seconds whatever its size.
+function(warpsmith_join_batches)
+  cmake_parse_arguments(PARSE_ARGV 0 joined "" INTO "")
+  warpsmith_sources(sources ${joined_UNPARSED_ARGUMENTS})
+  warpsmith_batch_of(batch ${joined_INTO})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${batch})
+endfunction()
+
+# For code that no benchmark and no launch waits for. It compiles in a quarter less time.
+function(warpsmith_optimize_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
 endfunction()
 
 # Parsing the standard headers is a third of the time that a file takes. The sanitizer builds do

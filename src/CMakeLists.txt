@@ -27,10 +27,11 @@ warpsmith_layer(amdgcn/lift ABOVE amdgcn_builder PUBLIC amdgcn/lift.hpp)
 warpsmith_layer(tile ABOVE amdgcn_builder ptx_builder PUBLIC tile)
 warpsmith_layer(interp ABOVE amdgcn_analysis ptx_ir)
 warpsmith_layer(runtime ABOVE interp ptx_checker PUBLIC runtime)
+warpsmith_layer(formats ABOVE runtime)
 
-target_compile_definitions(warpsmith_runtime PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpsmith_runtime
-  PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_compile_definitions(warpsmith_formats PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(warpsmith_formats PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(warpsmith_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # The interpreter changes the host's rounding mode.
 target_compile_options(warpsmith_interp PRIVATE -frounding-math)
@@ -38,7 +39,14 @@ warpsmith_precompile(warpsmith_interp)
 warpsmith_share_precompiled(warpsmith_support warpsmith_ptx_ir warpsmith_ptx_checker
   warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_amdgcn_ir warpsmith_amdgcn_checker
   warpsmith_amdgcn_analysis warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_tile
-  warpsmith_runtime)
+  warpsmith_runtime warpsmith_formats)
+
+warpsmith_join_batches(support/findings support/host support/syntax INTO support)
+warpsmith_join_batches(interp/matrix interp/races INTO interp/memory)
+warpsmith_join_batches(interp/ptx/matrix interp/ptx/memory INTO interp/ptx)
+warpsmith_join_batches(runtime/cpu runtime/description runtime/findings runtime/hip
+  INTO runtime/modules)
+warpsmith_optimize_lightly(warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_ptx_lift)
 
 # GCC limits how much inlining may grow a large file, and a unity batch is one. The parser and the
 # emitter lose 5% of their speed to that limit.

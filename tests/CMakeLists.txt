@@ -10,7 +10,7 @@ set_target_properties(warpsmith_stand_in PROPERTIES
 target_include_directories(warpsmith_stand_in
   PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(warpsmith_stand_in
-  PRIVATE warpsmith_headers warpsmith_runtime fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE warpsmith_headers warpsmith_formats fmt::fmt nlohmann_json::nlohmann_json)
 add_custom_command(TARGET warpsmith_stand_in POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libamdhip64.so.7
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13

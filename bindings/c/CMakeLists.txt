@@ -1,11 +1,12 @@
 # warpsmith::warpsmith is the whole library, static. warpsmith::c is the C interface alone, shared.
 warpsmith_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(warpsmith STATIC ${sources})
-target_link_libraries(warpsmith PUBLIC warpsmith_kernels warpsmith_amdgcn_lift warpsmith_ptx_lift)
+target_link_libraries(warpsmith
+  PUBLIC warpsmith_kernels warpsmith_formats warpsmith_amdgcn_lift warpsmith_ptx_lift)
 set_target_properties(warpsmith PROPERTIES OUTPUT_NAME warpsmith_capi)
 
 add_library(warpsmith_c SHARED $<TARGET_OBJECTS:warpsmith>)
-target_link_libraries(warpsmith_c PRIVATE warpsmith_kernels)
+target_link_libraries(warpsmith_c PRIVATE warpsmith_kernels warpsmith_formats)
 target_link_options(warpsmith_c PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(warpsmith_c PROPERTIES

@@ -1,4 +1,4 @@
-#include "runtime/formats/launch_case.hpp"
+#include "formats/launch_case.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "runtime/formats/json_field.hpp"
-#include "runtime/formats/signature_json.hpp"
+#include "formats/json_field.hpp"
+#include "formats/signature_json.hpp"
 #include "support/expr/parse_expr.hpp"
 
 namespace warpsmith {

@@ -1,13 +1,10 @@
-#include "warpsmith/runtime/tuning.hpp"
-
-#include <algorithm>
-#include <utility>
-
+// The stored form of a `Tuning`. docs/tuning.md gives the format.
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "runtime/formats/json_field.hpp"
+#include "formats/json_field.hpp"
 #include "support/host/file_updates.hpp"
+#include "warpsmith/runtime/tuning.hpp"
 #include "warpsmith/support/files.hpp"
 
 namespace warpsmith {
@@ -65,21 +62,6 @@ void read_choices(const Field& root, Tuning& tuning) {
 }
 
 }  // namespace
-
-std::optional<std::string> Tuning::find(const DeviceInfo& device, const TuningKey& key) const {
-  const auto found = configs_.find({device.name, key.kernel, key.problem});
-  return found == configs_.end() ? std::nullopt : std::optional(found->second);
-}
-
-void Tuning::set(const DeviceInfo& device, const TuningKey& key, std::string config) {
-  configs_[{device.name, key.kernel, key.problem}] = std::move(config);
-}
-
-const Choice& Tuning::pick(const DeviceInfo& device, const Choices& choices) const {
-  const std::string config = find(device, choices.key).value_or("");
-  const auto stored = std::ranges::find(choices.list, config, &Choice::config);
-  return stored == choices.list.end() ? choices.list.at(0) : *stored;
-}
 
 Tuning Tuning::read(const std::filesystem::path& path) {
   Tuning tuning;

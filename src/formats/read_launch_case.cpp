@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "runtime/formats/json_field.hpp"
-#include "runtime/formats/launch_case.hpp"
+#include "formats/json_field.hpp"
+#include "formats/launch_case.hpp"
 #include "support/register_types.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"

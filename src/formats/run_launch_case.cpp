@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "runtime/formats/launch_case.hpp"
+#include "formats/launch_case.hpp"
 #include "runtime/modules/entry_point.hpp"
 #include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"

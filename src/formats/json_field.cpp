@@ -1,4 +1,4 @@
-#include "runtime/formats/json_field.hpp"
+#include "formats/json_field.hpp"
 
 #include <algorithm>
 #include <array>

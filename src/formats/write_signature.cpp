@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "formats/json_field.hpp"
+#include "formats/signature_json.hpp"
 #include "runtime/binding/formulas.hpp"
-#include "runtime/formats/json_field.hpp"
-#include "runtime/formats/signature_json.hpp"
 #include "support/expr/parse_expr.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 
