@@ -55,10 +55,11 @@ function(warpsmith_join_batches)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${batch})
 endfunction()
 
-# For code that no benchmark and no launch waits for. It compiles in a quarter less time.
+# For code that no benchmark and no launch waits for. It compiles in a quarter less time. Clang is
+# left out, because it rejects a precompiled header of another level.
 function(warpsmith_optimize_lightly)
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1>)
   endforeach()
 endfunction()
 

@@ -83,6 +83,7 @@ struct Reference {
   bool leads = false;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): both bases are plain data, with no name in common.
 struct Benchmark : PresetKernel, Reference {
   /// It launches the default plan.
   std::unique_ptr<Workload> workload(const Stream& stream, const Problem& problem) const;

@@ -115,7 +115,14 @@ struct Signature {
   bool dependent = false;  ///< See `LaunchConfig::dependent`.
 };
 
-struct ProgramLaunch;
+/// One launch of a sequence. It takes the sequence's scalars by their names. It is a template only
+/// so that a `Program` can have a vector of these before it is complete.
+template <class ProgramType>
+struct LaunchOf {
+  ProgramType program;
+  /// The sequence's name for each of its tensors. By default these are their own names.
+  std::vector<std::string> tensors = {};
+};
 
 /// A kernel's code, and how to call it.
 ///
@@ -126,18 +133,13 @@ struct Program {
   std::string entry;
   Signature signature;
 
-  std::vector<ProgramLaunch> launches = {};
+  std::vector<LaunchOf<Program>> launches = {};
   /// Packed tensors that only the launches see. If there are any, the caller passes one more tensor
   /// after the signature's: a u8 workspace, in which each starts at a multiple of 16 bytes.
   std::vector<TensorSpec> scratch = {};
 };
 
-/// One launch of a sequence. It takes the sequence's scalars by their names.
-struct ProgramLaunch {
-  Program program;
-  /// The sequence's name for each of its tensors. By default these are their own names.
-  std::vector<std::string> tensors = {};
-};
+using ProgramLaunch = LaunchOf<Program>;
 
 /// Joins kernels into one program that launches them in order. Tensors, scalars and symbols of the
 /// same name are the same in all of them. The caller passes those that are not `scratch`, in the
