@@ -24,7 +24,7 @@ RACY = """
 }
 """
 RACY_SIGNATURE = {
-    "entry": "racy",
+    "kernel": "racy",
     "tensors": [{"name": "out", "direction": "output", "dtype": "s32", "shape": [1]}],
     "parameters": [{"pointer": "out"}],
     "block": [64, 1, 1],
@@ -74,3 +74,12 @@ def test_a_fault_has_its_findings_and_can_be_allowed():
     warpsmith.set_finding_rules(allow="race:racy")
     racy(out=out)
     assert out[0] == 7
+
+
+def test_a_load_follows_the_rules_of_the_process():
+    faulty = RACY.replace("}", "  bra done;\n  rett;\ndone:\n  ret;\n}")
+    with pytest.raises(warpsmith.InputError) as raised:
+        warpsmith.load(faulty, RACY_SIGNATURE)
+    assert [finding.kind for finding in raised.value.findings] == ["opcode"]
+    warpsmith.set_finding_rules(allow="opcode")
+    assert isinstance(warpsmith.load(faulty, RACY_SIGNATURE), warpsmith.Kernel)

@@ -1,6 +1,6 @@
 import enum
 from collections.abc import Callable
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 from ._call import Formula, New, Scalar, Tensor
 from ._errors import Diagnostic

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from . import _core
 from ._core import Module
-from ._errors import Diagnostic
+from ._errors import Diagnostic, InputError, warn
 from ._text import Source, read
 
 Kinds = str | Iterable[str]
+
+_process_rules: tuple[list[str], list[str]] = ([], [])
 
 
 def _listed(kinds: Kinds) -> list[str]:
@@ -34,7 +36,21 @@ def set_finding_rules(*, allow: Kinds = (), deny: Kinds = ()) -> None:
     `allow` drops findings: "KIND" drops all of that kind, and "KIND:TEXT" those whose location or
     kernel name contains TEXT. `deny` makes the warnings of a kind errors.
     """
-    _core.set_finding_rules(_listed(allow), _listed(deny))
+    global _process_rules
+    rules = (_listed(allow), _listed(deny))
+    _core.set_finding_rules(*rules)
+    _process_rules = rules
+
+
+def require_valid(text: bytes, name: str) -> None:
+    """Checks a module that is being loaded, under the rules of the process."""
+    found = _core.check(text, name, "", *_process_rules)
+    if errors := [one for one in found if one.severity == "error"]:
+        refusal = InputError("\n".join(error.text for error in errors))
+        refusal.findings = errors
+        raise refusal
+    for warning in found:
+        warn(warning.text)
 
 
 def to_sarif(findings: Iterable[Diagnostic]) -> str:

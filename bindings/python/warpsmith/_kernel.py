@@ -7,9 +7,10 @@ from typing import Any
 from . import _core
 from ._call import Scalar, Tensor, as_tuple
 from ._dispatch import run, split_arguments
-from ._errors import InputError, warn
+from ._errors import InputError
+from ._findings import require_valid
 from ._shapes import TensorSpec, new_outputs
-from ._text import Diagnostic, Source, read
+from ._text import Source, read
 
 
 class Kernel:
@@ -106,15 +107,8 @@ def load(
     loaded = _core.load(*read(source, ""), text, name, kernel or "")
     if check:
         for module in loaded["modules"]:
-            _report([Diagnostic(*one) for one in _core.check(*module, None)])
+            require_valid(*module)
     return Kernel(loaded)
-
-
-def _report(found: list[Diagnostic]) -> None:
-    if errors := [one.text for one in found if one.severity == "error"]:
-        raise InputError("\n".join(errors))
-    for warning in found:
-        warn(warning.text)
 
 
 def _load_again(bundle: bytes, name: str, entry: str) -> Kernel:
