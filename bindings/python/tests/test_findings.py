@@ -27,6 +27,7 @@ RACY_SIGNATURE = {
     "kernel": "racy",
     "tensors": [{"name": "out", "direction": "output", "dtype": "s32", "shape": [1]}],
     "parameters": [{"pointer": "out"}],
+    "grid": [1],
     "block": [64, 1, 1],
 }
 
