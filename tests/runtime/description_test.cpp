@@ -138,7 +138,7 @@ TEST_CASE("a wrong call of a described kernel names the cause") {
 
 TEST_CASE("a preset makes a call from a type and sizes") {
   std::vector<int> built;
-  KernelDescription scale = describe_scale(built);
+  const KernelDescription scale = describe_scale(built);
   PresetKernel preset = presets_of(scale).at(0);
   CHECK(preset.name == "scale");
   CHECK(preset.summary == "x * factor.");
