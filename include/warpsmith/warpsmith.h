@@ -1,8 +1,8 @@
 /* The C interface: kernels called with DLPack tensors. examples/c_host has a whole program.
  *
- * No function throws, and each may be called from any thread. A tensor is never copied, and is held
- * to the kernel's signature before the device sees it. A stream is a CUstream or hipStream_t of
- * the device; null is the default stream, and the only one that the CPU device takes.
+ * No function throws, and each may be called from any thread. A tensor is never copied, and is
+ * validated against the kernel's signature before the launch. A stream is a CUstream or hipStream_t
+ * of the device; null is the default stream, and the only one that the CPU device takes.
  */
 #ifndef WARPSMITH_WARPSMITH_H
 #define WARPSMITH_WARPSMITH_H
@@ -29,7 +29,7 @@ typedef struct WarpsmithDevice WarpsmithDevice;
 /* A loaded kernel. It keeps its device open. */
 typedef struct WarpsmithKernel WarpsmithKernel;
 
-/* As `is_integer`, it says that `integer` holds the bits of a uint64_t. */
+/* This value of `is_integer` says that `integer` holds the bits of a uint64_t. */
 enum { WARPSMITH_UINT64 = 64 };
 
 /* Write {.real = 0.5} or {.integer = 7}. An integer serves for a float too. A value from 2^63 on is
@@ -56,7 +56,7 @@ const char* warpsmith_version(void);
 const char* warpsmith_last_error(void);
 
 /* Sends this process's warnings to `handler`, each once, in place of standard error; null sends
- * them there again. A warning tells of a register spill or another loss of speed in a kernel, or of
+ * them there again. A warning reports a register spill or another loss of speed in a kernel, or
  * trouble with the cache. The handler runs on the thread that loads, and must not call Warpsmith.
  */
 typedef void (*WarpsmithWarningHandler)(const char* text, void* user_data);
@@ -68,17 +68,17 @@ WarpsmithStatus warpsmith_set_warning_handler(WarpsmithWarningHandler handler, v
 WarpsmithStatus warpsmith_open(DLDevice id, WarpsmithDevice** device);
 void warpsmith_close(WarpsmithDevice* device);
 
-/* From the bytes that `warpsmith compile` wrote. `entry` may be null if one kernel has a
+/* Loads the bytes that `warpsmith compile` wrote. `entry` may be null if one kernel has a
  * signature. */
 WarpsmithStatus warpsmith_load_bundle(const WarpsmithDevice* device, const void* bytes, size_t size,
                                       const char* entry, WarpsmithKernel** kernel);
-/* From PTX, and the JSON of a signature. */
+/* Loads PTX, with a signature in JSON. */
 WarpsmithStatus warpsmith_load_ptx(const WarpsmithDevice* device, const char* text,
                                    const char* signature, WarpsmithKernel** kernel);
-/* The same, from AMDGCN. */
+/* Loads AMDGCN, with a signature in JSON. */
 WarpsmithStatus warpsmith_load_amdgcn(const WarpsmithDevice* device, const char* text,
                                       const char* signature, WarpsmithKernel** kernel);
-/* Its launches must have ended, and any graph that holds one must be gone. */
+/* The kernel's launches must have ended, and any graph that holds one must be destroyed. */
 void warpsmith_unload(WarpsmithKernel* kernel);
 
 /* On a GPU it neither allocates nor waits. */

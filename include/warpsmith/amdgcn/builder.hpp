@@ -11,8 +11,8 @@
 //   });
 //   std::string text = module.text();
 //
-// Every call checks what it is given, and throws an `Error` that names the C++ line. A missing wait
-// or wait state is thrown when the kernel ends.
+// Every call checks its arguments, and throws an `Error` that names the C++ line. A missing
+// `s_waitcnt` or wait state is reported when the kernel's body ends.
 #pragma once
 
 #include <cstdint>
@@ -33,16 +33,16 @@ namespace warpsmith::amdgcn {
 struct KernelState;
 struct ModuleState;
 
-/// Any argument, in the metadata's terms.
+/// A kernel argument of any kind, described by its keys in the code object's metadata.
 struct Argument {
   std::string_view name = {};
-  std::optional<std::uint32_t> offset = {};  ///< Or else the next that is aligned for its size.
+  std::optional<std::uint32_t> offset = {};  ///< By default the next one aligned for its size.
   std::uint32_t size = 0;
   std::string_view value_kind = "by_value";
   std::string_view more = {};  ///< Other keys, such as ".address_space: local, .pointee_align: 4".
 };
 
-/// Builds one kernel or function. A kernel's descriptor and metadata follow from what is done here.
+/// Builds one kernel or function. A kernel's descriptor and metadata are derived from these calls.
 class Builder {
  public:
   using Body = std::function<void()>;
@@ -53,67 +53,70 @@ class Builder {
   std::string_view target() const;
 
   Builder& operator<<(const Call& call);
-  /// Data among the code.
+  /// Emits data between the instructions.
   void data(const Data& data, Location where = Location::here());
   /// Pads with `s_nop 0`.
   void align(std::uint32_t bytes, Location where = Location::here());
 
   // What a kernel is launched with
 
-  /// Without it, a workgroup may have as many threads as its registers allow.
+  /// If this is not called, a workgroup may have as many threads as its register use allows.
   void workgroup_size(Dim3 threads, Location where = Location::here());
-  /// The offset of new memory in LDS.
+  /// Allocates LDS, and returns its offset.
   std::uint32_t lds(std::uint32_t bytes, std::uint32_t alignment = 16,
                     Location where = Location::here());
-  /// The offset of new memory that each thread has to itself, for `scratch_load_dword` and its
-  /// like. On gfx90a the kernel then opens with five instructions that set up `flat_scratch`.
+  /// Allocates per-thread scratch memory, and returns its offset for the `scratch_*` instructions.
+  /// On gfx90a the kernel then starts with five instructions that set up `flat_scratch`.
   std::uint32_t scratch(std::uint32_t bytes, std::uint32_t alignment = 4,
                         Location where = Location::here());
 
-  /// Each declares the next argument, and gives its offset from `arguments()`. It needs no name.
-  /// It joins the kernel's signature too. A pointer receives the address of the signature's tensor
-  /// of that name, and a number with no `value` receives a scalar of its own name.
+  /// Each declares the next argument, adds it to the kernel's signature, and returns its offset
+  /// from `arguments()`. The name may be empty. A pointer receives the address of the signature's
+  /// tensor of that name, and a number with no `value` receives the scalar of that name.
   std::uint32_t pointer(std::string_view name, Location where = Location::here());
   std::uint32_t argument(Type type, std::string_view name, Location where = Location::here());
   std::uint32_t argument(Type type, std::string_view name, const ParameterValue& value,
                          Location where = Location::here());
   /// A signature cannot describe plain bytes, so a kernel that has them needs `Stream::launch`.
   std::uint32_t argument(const Argument& argument, Location where = Location::here());
-  /// One that the runtime fills in, such as "block_count_x" or "group_size_x", after all others.
+  /// Declares an argument that the runtime fills in, such as "block_count_x" or "group_size_x".
+  /// Hidden arguments come after all others.
   std::uint32_t hidden_argument(std::string_view kind, Location where = Location::here());
-  /// Each declares one, and emits the `s_load` that reads it. The wait is yours.
+  /// Each declares an argument and emits the `s_load` that reads it, but not the `s_waitcnt`.
   Gprs load_pointer(std::string_view name, Location where = Location::here());
   Gprs load_argument(Type type, std::string_view name, Location where = Location::here());
   Gprs load_argument(Type type, std::string_view name, const ParameterValue& value,
                      Location where = Location::here());
-  /// The address of a tensor, which joins the signature.
+  /// Adds a tensor to the signature, and loads its address.
   Gprs load_tensor(const TensorSpec& tensor, Location where = Location::here());
-  /// A struct that is passed by value, with one `s_load` for each field. A field that is not among
-  /// `values` receives a scalar that is called "name.path". Fields of 32 bits or more stay in
-  /// SGPRs, and their wait is yours. A narrower one is waited for, and unpacked as by `let`.
+  /// Declares a struct that is passed by value, and emits one `s_load` for each field. A field that
+  /// is not in `values` receives the scalar "name.path". Fields of 32 bits or more stay in SGPRs,
+  /// and you must wait for them. Narrower fields are waited for, and unpacked as by `let`.
   Record load_struct(std::string_view name, const Struct& type,
                      const std::vector<FieldValue>& values = {}, Location where = Location::here());
 
-  /// All that the arguments have added, with the block of `workgroup_size`. The grid and any
-  /// requirements are yours to set.
+  /// The signature so far: the declared arguments, and the block size from `workgroup_size`. You
+  /// must set the grid and any requirements.
   Signature& signature();
 
-  /// s[0:1], s2 to s4, and v0, which is x | y << 10 | z << 20. They are allocated from the start.
+  /// The kernel's inputs, which are allocated from the start: the address of the arguments in
+  /// s[0:1], the workgroup ids in s2 to s4, and the thread ids in v0, as x | y << 10 | z << 20.
   Gprs arguments(Location where = Location::here()) const;
   Gprs workgroup_id(int axis, Location where = Location::here());
   Gprs thread_ids(Location where = Location::here()) const;
-  /// Frees them all, for code that knows what the hardware puts where.
+  /// Frees the input registers, for code that manages the hardware's initial registers itself.
   void release_inputs();
 
-  /// Overrides a field, which is named without `.amdhsa_`. One that moves the inputs to other
-  /// registers needs `release_inputs()` first.
+  /// Overrides a field of the kernel descriptor, named without `.amdhsa_`. If the field moves the
+  /// inputs to other registers, call `release_inputs()` first.
   void descriptor(std::string_view field, std::int64_t value, Location where = Location::here());
-  /// Overrides or adds a key such as ".language" with one line of YAML. An empty one takes it out.
+  /// Sets a metadata key such as ".language" to one line of YAML. An empty `yaml` removes the key.
   void metadata(std::string_view key, std::string_view yaml, Location where = Location::here());
 
   // Registers
 
-  /// The lowest that are free and aligned as instructions need them. The name is for errors.
+  /// Each allocates the lowest free registers that have the alignment that instructions require.
+  /// The name is used in error messages.
   Gprs sgprs(int count, std::string_view name = {}, Location where = Location::here());
   Gprs vgprs(int count, std::string_view name = {}, Location where = Location::here());
   Gprs agprs(int count, std::string_view name = {}, Location where = Location::here());
@@ -121,21 +124,22 @@ class Builder {
            Location where = Location::here());
   /// Frees a whole allocation before its scope ends.
   void release(Gprs registers, Location where = Location::here());
-  /// What the body allocates is free after it. The body of an `if_` or a loop is a scope too.
+  /// Frees the registers that `body` allocates when it ends, as an `if_` or a loop also does.
   void scope(const Body& body);
 
-  // Typed values, which any instruction takes too. Each has a VGPR, or two, or as a `pred` two
-  // SGPRs. One of under 32 bits is extended, by its sign if it is a signed integer.
+  // Typed values, which instructions also accept as operands. A value occupies one or two VGPRs,
+  // and a `pred` two SGPRs. A value narrower than 32 bits is sign-extended if it is a signed
+  // integer, and otherwise zero-extended.
 
   Reg reg(Type type, std::string_view name = {}, Location where = Location::here());
   Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
-  /// Registers as values, and back. A number in SGPRs can only be read.
+  /// Convert registers to typed values, and back. A number in SGPRs is read-only.
   Regs typed(Type type, Gprs registers, Location where = Location::here());
   Gprs gprs(Reg value, Location where = Location::here()) const;
   Gprs gprs(Regs values, Location where = Location::here()) const;
 
-  /// These emit vector instructions, and may overwrite `scc`. They leave the waits and wait states
-  /// to `inserts_waits`.
+  /// These emit vector instructions, and may overwrite `scc`. They rely on `inserts_waits` for
+  /// their waits and wait states.
   Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
   void set(Reg target, const Expr& value, Location where = Location::here());
   /// As in `printf("{} is {:.2f}\n", {i, x})`. Only the CPU device runs a module that prints.
@@ -154,14 +158,15 @@ class Builder {
   /// Lets the code end with no `s_endpgm`, branch or return.
   void leave_open();
 
-  /// With a mask it narrows `exec`, skips a side that no lane takes, and overwrites `scc`.
+  /// With a lane mask, this narrows `exec`, skips a side that no lane takes, and overwrites `scc`.
   void if_(Gprs condition, const Body& then, const Body& otherwise = {},
            Location where = Location::here());
-  /// `condition` emits the test, which runs before each turn. Lanes that fail it wait for the rest.
+  /// `condition` emits the test, which runs before each iteration. Lanes that fail the test stay
+  /// inactive until the loop ends.
   void while_(const std::function<Gprs()>& condition, const Body& body,
               Location where = Location::here());
 
-  /// With an expression, each lane goes its own way.
+  /// An expression is evaluated per lane, so lanes may diverge.
   void if_(const Expr& condition, const Body& then, const Body& otherwise = {},
            Location where = Location::here());
   void while_(const Expr& condition, const Body& body, Location where = Location::here());
@@ -178,11 +183,11 @@ class Builder {
 };
 
 struct ModuleOptions {
-  /// Puts in each `s_waitcnt` and `s_nop` that is missing, as late and as small as may be.
+  /// Inserts each missing `s_waitcnt` and `s_nop`, as late and as short as possible.
   bool inserts_waits = false;
-  /// `.loc` lines that point at the C++.
+  /// Emits `.loc` lines that tie each instruction to its C++ line.
   bool line_info = true;
-  /// Without it, a missing wait or wait state is no error.
+  /// Whether a missing wait or wait state is an error.
   bool checks_waits = true;
   /// 4, 5 or 6.
   int code_object_version = 5;
@@ -198,31 +203,31 @@ class ModuleBuilder {
 
   using Body = std::function<void(Builder&)>;
 
-  /// If any of these throws, the module is as it was. A kernel gives its signature.
+  /// If any of these throws, the module is unchanged. `kernel` returns the kernel's signature.
   Signature kernel(std::string_view name, const Body& body, Location where = Location::here());
   Signature kernel(std::string_view name, const Placement& placement, const Body& body,
                    Location where = Location::here());
-  /// It starts with no register allocated, and the convention of its calls is yours. With no name,
-  /// a function or data has no symbol.
+  /// A function starts with no registers allocated, and you choose its calling convention. A
+  /// function or data with an empty name gets no symbol.
   void function(std::string_view name, const Placement& placement, const Body& body,
                 Location where = Location::here());
   void data(std::string_view name, const Placement& placement, const std::vector<Data>& contents,
             Location where = Location::here());
-  /// A symbol that stands for a number or an expression, or with none, one of another module.
+  /// Defines a symbol as a number or an expression. With no `value`, declares an external symbol.
   void declare(std::string_view name, const Placement& placement, std::optional<Value> value = {},
                Location where = Location::here());
-  /// As a kernel's, for a key such as "amdhsa.printf".
+  /// Like `Builder::metadata`, for a module-level key such as "amdhsa.printf".
   void metadata(std::string_view key, std::string_view yaml, Location where = Location::here());
 
-  /// In canonical layout.
+  /// The module's assembly text, in canonical layout.
   std::string text() const;
 
  private:
   std::shared_ptr<ModuleState> state_;
 };
 
-/// One kernel in a module of its own, with the signature that its declarations have made. The
-/// module has `inserts_waits` and `pads_code`.
+/// Builds a module with one kernel, and returns it with the kernel's signature. The options
+/// `inserts_waits` and `pads_code` are on.
 warpsmith::Program build_program(const std::string& name, std::string_view target,
                                  const ModuleBuilder::Body& body,
                                  Location where = Location::here());

@@ -37,7 +37,7 @@ struct AttentionProblem {
 /// How the kernel divides the work.
 struct AttentionConfig {
   int tile_queries = 128;
-  int tile_keys = 128;  ///< A tile of queries meets this many keys at a time.
+  int tile_keys = 128;  ///< How many keys a tile of queries processes at a time.
   int multicast = 1;    ///< Blocks that share their loads of k and v.
   bool dependent_launch = true;
 
@@ -51,21 +51,21 @@ struct AttentionOptions {
   bool causal = false;
   /// Any finite number. By default 1 / sqrt(head_size).
   std::optional<float> scale = {};
-  /// Whether the kernel may start while the one before it ends. If not, no tuning turns that on.
+  /// Whether the kernel may start before the previous one ends. Tuning never overrides `false`.
   bool dependent_launch = true;
   const Tuning* tuning = nullptr;
 };
 
-/// All that serve the problem, the default first.
+/// All configurations that support the problem, the default first.
 std::vector<AttentionConfig> attention_candidates(const DeviceInfo& device,
                                                   const AttentionProblem& problem);
 
 /// The candidates and their plans, for a tuner.
 Choices attention_choices(const DeviceInfo& device, const AttentionProblem& problem);
 
-/// The kernel takes the tensors q, k, v and out, and the scalar scale, and traps unless that is
-/// finite. `config` must be a candidate, and is by default the first. Throws, with the reason,
-/// for a problem it cannot serve.
+/// The kernel takes the tensors q, k, v and out, and the scalar scale. It traps if scale is not
+/// finite. `config` must be a candidate, and is by default the first. Throws, with the reason, for
+/// an unsupported problem.
 Plan plan_attention(const DeviceInfo& device, const AttentionProblem& problem,
                     const std::optional<AttentionConfig>& config = {});
 

@@ -21,8 +21,8 @@ namespace warpsmith::kernels {
 
 /// A number or a tensor that the caller passes, in the order of the steps.
 ///
-/// With batches, the last three kinds have a leading batch dimension, whose stride may be 0. With
-/// groups, `per_column` has one for the group.
+/// In a batched GEMM, the last three kinds have a leading batch dimension, whose stride may be 0.
+/// In a grouped GEMM, `per_column` has a leading group dimension.
 struct EpilogueInput {
   enum class Kind : std::uint8_t {
     scalar,      ///< A number on the host.
@@ -34,17 +34,18 @@ struct EpilogueInput {
 
   std::string name;
   Kind kind = Kind::scalar;
-  Type dtype = f32;  ///< Of a tensor: f32, f16 or bf16.
-  /// Of a matrix: one of the step's scalars. If that is 0, the matrix is not read, and gives zeros.
+  Type dtype = f32;  ///< A tensor's element type: f32, f16 or bf16.
+  /// A matrix may name one of the step's scalars here. If that scalar is 0, the matrix is not read,
+  /// and its elements count as 0.
   std::string factor = {};
 };
 
 struct EpilogueElement {
   ptx::Builder& k;
   Reg value;  ///< The step changes it in place.
-  Reg up;     ///< For a gate: the element of the right half that belongs with `value`.
-  /// This element's value of one of the step's inputs, as f32. Other elements may share the
-  /// register, so leave it as it is, and ask for it outside any branch.
+  Reg up;     ///< In a gate, the element of the right half that pairs with `value`.
+  /// Returns this element's value of one of the step's inputs, as f32. Other elements may share the
+  /// register, so do not modify it, and call this outside any branch.
   std::function<Reg(std::string_view name)> input;
 };
 
@@ -66,17 +67,18 @@ namespace epilogues {
 
 /// value * alpha. As in BLAS, an alpha of 0 gives 0 even for a sum that is NaN or infinite.
 EpilogueStep alpha();
-/// That, plus addend * beta. If beta is 0, the matrix `addend` is not read.
+/// value * alpha + addend * beta. If beta is 0, the matrix `addend` is not read.
 EpilogueStep alpha_beta(Type addend);
 /// value + bias[column].
 EpilogueStep bias(Type dtype);
-/// value * a_scale * b_scale, from two f32 tensors: of one element each, or of M and of N. No
-/// partial product overflows or underflows unless the result does.
+/// value * a_scale * b_scale. The scales are f32 tensors, with one element each or, in
+/// `row_scales`, M and N elements. No partial product overflows or underflows unless the result
+/// does.
 EpilogueStep tensor_scales();
 EpilogueStep row_scales();
 
 EpilogueStep relu();
-/// With the error function, or with its usual approximation by tanh.
+/// `gelu` uses the error function, and `gelu_tanh` the usual approximation by tanh.
 EpilogueStep gelu();
 EpilogueStep gelu_tanh();
 /// The gate silu(value) * up.

@@ -28,13 +28,14 @@ struct GemmProblem {
   Major b_major = Major::k;
   std::optional<std::int64_t> batches = {};  ///< If set, the tensors have rank 3.
 
-  /// A power of two that divides the addresses and outer strides of A and B, and of C, in bytes.
-  /// The size of one element admits any strides at all. By default, what packed tensors have.
+  /// A power of two, in bytes, that divides the addresses and outer strides of A and B, or for
+  /// `out_alignment`, of C. An alignment of one element allows any strides. The default is that of
+  /// packed tensors.
   std::optional<int> alignment = {};
   std::optional<int> out_alignment = {};
 
-  /// The tensor cores keep only 14 bits of a sum of 8-bit floats. Unless this is set, each 128
-  /// terms are added to a true f32 sum, which is slower.
+  /// The tensor cores keep only 14 bits of a sum of 8-bit floats. Unless this is set, the partial
+  /// sum is added to a true f32 sum after every 128 terms, which is slower.
   bool fast_accumulation = false;
 
   /// From sm_90 on, the kernel sets itself up while the one before it ends, and lets the next one
@@ -46,14 +47,15 @@ struct GemmProblem {
 struct GemmConfig {
   int tile_m = 128;
   int tile_n = 256;
-  int multicast = 1;        ///< Blocks that lie one above the other, and share their loads of B.
+  int multicast = 1;        ///< Blocks that are adjacent along M, and share their loads of B.
   int splits = 1;           ///< Blocks that share a tile, and each take a part of K.
-  bool is_swapped = false;  ///< It computes the transpose, so that a small M is the tile's width.
-  int multicast_a = 1;      ///< Blocks that lie side by side, and share their loads of A.
-  int slice_k = 64;         ///< A stage's depth in 16-bit elements. It has twice as many of 8 bits.
+  bool is_swapped = false;  ///< Computes the transpose, so that a small M is the tile's width.
+  int multicast_a = 1;      ///< Blocks that are adjacent along N, and share their loads of A.
+  /// A stage's depth along K in 16-bit elements. It holds twice as many 8-bit elements.
+  int slice_k = 64;
   /// With `splits`, blocks first take whole tiles, and split only those of a last, partial wave.
   bool splits_last_wave = false;
-  /// Two warpgroups take whole tiles in turn, so that one's epilogue overlaps the other's products.
+  /// Two warpgroups alternate whole tiles, so that one's epilogue overlaps the other's main loop.
   bool is_ping_pong = false;
   bool dependent_launch = true;
 
@@ -64,19 +66,20 @@ struct GemmConfig {
 /// ".last_wave", ".swapped", ".ping_pong", and ".serial" for no dependent launch.
 std::string to_string(const GemmConfig& config);
 
-/// All that serve the problem: the default, and then the others, those most worth timing first.
-/// Any may also have `dependent_launch` cleared. Empty if the sm_90a kernel does not serve.
+/// All configurations that support the problem: the default, then the others, the most promising
+/// first. Each is also valid with `dependent_launch` cleared. Empty if the sm_90a kernel does not
+/// support the problem.
 std::vector<GemmConfig> gemm_candidates(const DeviceInfo& device, const GemmProblem& problem,
                                         const Epilogue& epilogue = {});
 
 /// The kernel takes the tensors a, b and c, and then the epilogue's inputs. `config` must be a
-/// candidate, and is by default the first. Throws, with the reason, for what it cannot serve.
+/// candidate, and is by default the first. Throws, with the reason, for an unsupported problem.
 Plan plan_gemm(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue = {},
                const std::optional<GemmConfig>& config = {});
 
 struct GemmOptions {
   Epilogue epilogue = {};
-  std::vector<Tensor> tensors = {};  ///< The epilogue's.
+  std::vector<Tensor> tensors = {};  ///< The epilogue's input tensors.
   std::vector<Number> scalars = {};
   bool fast_accumulation = false;
   const Tuning* tuning = nullptr;
@@ -85,7 +88,7 @@ struct GemmOptions {
   bool zero_unused_rows = false;
 };
 
-/// The problem that these tensors pose.
+/// Derives the problem from the tensors of a call.
 GemmProblem gemm_problem(const Tensor& a, const Tensor& b, const Tensor& c);
 
 /// Plans, loads and launches.

@@ -16,7 +16,7 @@ namespace warpsmith::kernels {
 Plan plan_grouped_gemm(const DeviceInfo& device, const GemmProblem& problem,
                        const Epilogue& epilogue = {});
 
-/// Plans, loads and launches. It takes no tuning.
+/// Plans, loads and launches. It does not use tuning.
 void grouped_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
                   const Tensor& offsets, const GemmOptions& options = {});
 

@@ -1,7 +1,7 @@
 // Adds 1 to counts[v] for each v of a packed vector, on both vendors.
 //
-// The values are u8, u16, u32 or s32, and those outside the bins are passed over. The counts are
-// u32, and at most 8,192.
+// The values are u8, u16, u32 or s32, and those outside the bins are ignored. The counts are u32,
+// and there are at most 8,192 bins.
 #pragma once
 
 #include "warpsmith/runtime/description.hpp"

@@ -15,7 +15,7 @@ inline constexpr float layer_norm_epsilon = 1e-5F;
 /// The kernel takes the tensors x, weight, bias and y, and the scalar epsilon.
 Plan plan_layer_norm(const DeviceInfo& device, const RowProblem& problem);
 
-/// That plan and the others that a tuner may try.
+/// The default plan, and the others that a tuner may try.
 Choices layer_norm_choices(const DeviceInfo& device, const RowProblem& problem);
 
 /// Plans, loads and launches.

@@ -14,10 +14,10 @@ namespace warpsmith::kernels {
 /// the order of their names.
 std::span<const KernelDescription> library();
 
-/// Throws, naming those that there are, if there is none.
+/// Throws if no kernel has this name. The message lists the known names.
 const KernelDescription& find_kernel(std::string_view name);
 
-/// The presets of them all.
+/// The presets of all the library's kernels.
 std::span<const PresetKernel> library_presets();
 
 }  // namespace warpsmith::kernels

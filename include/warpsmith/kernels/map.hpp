@@ -12,9 +12,9 @@
 namespace warpsmith::kernels {
 
 struct MapFunction {
-  std::string name;  ///< A label. The cache knows a function by what it computes.
-  /// From one element of each input to one of the output's type. Each plan calls it once. A number
-  /// that it captures is part of the code, so each new value builds a kernel.
+  std::string name;  ///< Only a label. The cache identifies a function by what it computes.
+  /// Maps one element of each input to a value of the output's type. Each plan calls it once. A
+  /// captured number becomes part of the code, so each new value builds a new kernel.
   std::function<Expr(const std::vector<Expr>&)> apply;
 };
 

@@ -41,7 +41,8 @@ Plan plan_rms_norm_backward(const DeviceInfo& device, const RowProblem& problem)
 /// workspace. It adds in a fixed order, so a device gives the same bits on every run.
 Plan plan_rms_norm_dweight(const DeviceInfo& device, const RowProblem& problem);
 
-/// Plans for the first launch, which differ in `dependent_launch`. A tuned choice holds for both.
+/// Plans for the first launch, which differ in `dependent_launch`. A tuned choice applies to both
+/// launches.
 Choices rms_norm_backward_choices(const DeviceInfo& device, const RowProblem& problem);
 
 /// Both launches. The workspace is a u8 vector of at least the plans' `workspace_bytes`. After a

@@ -1,8 +1,8 @@
-// What the kernels that work row by row are planned for.
+// The problem description that all row-wise kernels share.
 //
-// The tensors of a call are f32, f16 or bf16 alike, and the arithmetic is in f32. A matrix is
-// [rows, width] with any row stride and alignment, and a vector is [width]. The row count and the
-// width are anything below 2^31, and may be 0. The target is sm_80 or later.
+// All tensors of a call have the same type, f32, f16 or bf16, and the arithmetic is in f32. A
+// matrix is [rows, width] with any row stride and alignment, and a vector is [width]. The row count
+// and the width are below 2^31, and may be 0. The target is sm_80 or later.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ struct RowProblem {
   bool dependent_launch = true;
 };
 
-/// For the functions that plan, load and launch.
+/// Options of the functions that plan, load and launch in one call.
 struct RowOptions {
   bool dependent_launch = true;  ///< As in `RowProblem`. If it is off, no tuning turns it on.
   const Tuning* tuning = nullptr;

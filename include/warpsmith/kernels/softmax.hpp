@@ -12,7 +12,7 @@ namespace warpsmith::kernels {
 /// The kernel takes the tensors x and y.
 Plan plan_softmax(const DeviceInfo& device, const RowProblem& problem);
 
-/// That plan and the others that a tuner may try.
+/// The default plan, and the others that a tuner may try.
 Choices softmax_choices(const DeviceInfo& device, const RowProblem& problem);
 
 /// Plans, loads and launches.

@@ -27,8 +27,8 @@ namespace warpsmith::ptx {
 class ModuleState;
 
 struct ModuleOptions {
-  /// By default the least that the target and the module's contents need, so that the oldest
-  /// possible driver loads it. With a version given, whatever needs a later one is an error.
+  /// By default the lowest PTX version that the target and the module's contents need, so that the
+  /// oldest possible driver loads it. If a version is set, using a later feature is an error.
   std::optional<Version> version = {};
   /// Whether `.loc` lines tie each instruction to its C++ line.
   bool line_info = true;
@@ -43,7 +43,7 @@ struct BuiltKernel {
   Signature signature = {};
 };
 
-/// The names of a module are its symbols, so one that is taken is an error.
+/// Module-level names are linker symbols, so a duplicate is an error and gets no suffix.
 class ModuleBuilder {
  public:
   using Body = std::function<void(Builder&)>;
@@ -60,13 +60,13 @@ class ModuleBuilder {
   Function function(std::string_view name, const Body& body, Linkage linkage = Linkage::internal,
                     Location where = Location::here());
 
-  /// For what is external, or is called before it is defined. `heading` declares the result and
-  /// the parameters, and emits nothing.
+  /// Declares a function that is external, or is called before it is defined. `heading` builds the
+  /// prototype: it declares the result and the parameters, and emits no instructions.
   Function declare_function(std::string_view name, const Body& heading,
                             Linkage linkage = Linkage::external, Location where = Location::here());
   Function declare_kernel(std::string_view name, const Body& heading,
                           Linkage linkage = Linkage::external, Location where = Location::here());
-  /// Defines a function that was only declared as another name of one that has a body.
+  /// Makes `declared`, which has no body, an alias of `defined`.
   void alias(Function declared, Function defined, Location where = Location::here());
 
   Variable variable(Space space, const Declaration& declaration, Location where = Location::here());
@@ -80,7 +80,7 @@ class ModuleBuilder {
   std::unique_ptr<ModuleState> state_;
 };
 
-/// One kernel in a module of its own, with the signature that its declarations have made.
+/// Builds a module with one kernel, and returns it with the kernel's signature.
 Program build_program(const std::string& name, std::string_view target,
                       const ModuleBuilder::Body& body, Location where = Location::here());
 

@@ -19,8 +19,8 @@ namespace warpsmith::ptx {
 
 class FunctionState;
 
-/// Builds the body of one kernel or device function. A name is an identifier, and gets a suffix if
-/// it is taken.
+/// Builds the body of one kernel or device function. Each `name` must be an identifier, and gets a
+/// suffix if it is already in use.
 class Builder {
  public:
   using Body = std::function<void()>;
@@ -37,14 +37,14 @@ class Builder {
   void reqnctapercluster(Dim3 blocks, Location where = Location::here());
   void minnctapersm(std::uint32_t blocks, Location where = Location::here());
   void maxnreg(std::uint32_t registers, Location where = Location::here());
-  /// Any other, named without its dot: "explicitcluster", "maxclusterrank", "noreturn".
+  /// Any other directive, named without its dot: "explicitcluster", "maxclusterrank", "noreturn".
   void directive(std::string_view name, std::initializer_list<std::uint32_t> arguments = {},
                  Location where = Location::here());
 
   // Declarations
 
-  /// Parameters are passed in the order in which they are declared, and each joins the kernel's
-  /// signature. One with no `value` receives a scalar of its own name.
+  /// Parameters are passed in the order in which they are declared, and each is added to the
+  /// kernel's signature. A parameter with no `value` receives the scalar of the same name.
   Variable param(Type type, std::string_view name, Location where = Location::here());
   Variable param(Type type, std::string_view name, const ParameterValue& value,
                  Location where = Location::here());
@@ -61,20 +61,20 @@ class Builder {
   Reg load_param(Type type, std::string_view name, Location where = Location::here());
   Reg load_param(Type type, std::string_view name, const ParameterValue& value,
                  Location where = Location::here());
-  /// The address of a tensor, which joins the signature.
+  /// Adds a tensor to the signature, and loads its address.
   Reg load_tensor(const TensorSpec& tensor, Location where = Location::here());
-  /// The address of a tensor that the signature has already.
+  /// Loads the address of a tensor that is already in the signature.
   Reg load_pointer(std::string_view tensor, Location where = Location::here());
-  /// A struct that is passed by value, with one `ld.param` for each field. A field that is not
-  /// among `values` receives a scalar that is called "name.path".
+  /// Declares a struct that is passed by value, and emits one `ld.param` for each field. A field
+  /// that is not in `values` receives the scalar "name.path".
   Record load_struct(std::string_view name, const Struct& type,
                      const std::vector<FieldValue>& values = {}, Location where = Location::here());
 
-  /// All that the parameters have added, with the block of `reqntid` and the cluster of
-  /// `reqnctapercluster`. The grid and any requirements are yours to set.
+  /// The signature so far: the declared parameters, the block size from `reqntid` and the cluster
+  /// size from `reqnctapercluster`. You must set the grid and any requirements.
   Signature& signature();
 
-  /// A device function has at most one result. It and the parameters may also be registers.
+  /// A device function has at most one result. The result and the parameters may be registers.
   Variable result(const Declaration& declaration, Location where = Location::here());
   Reg reg_result(Type type, std::string_view name, Location where = Location::here());
   Reg reg_param(Type type, std::string_view name, Location where = Location::here());
@@ -84,11 +84,12 @@ class Builder {
   /// A `.v2` or `.v4` register. Its parts are `.x`, `.y` and so on.
   Regs vector_reg(Type type, int width, std::string_view name, Location where = Location::here());
 
-  /// In any state space. One in `Space::param` carries an argument or the result of a call.
+  /// Declares a variable in any state space. A `Space::param` variable carries an argument or the
+  /// result of a call.
   Variable variable(Space space, const Declaration& declaration, Location where = Location::here());
   Variable shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name = {},
                   Location where = Location::here());
-  /// Takes the next aligned part of the shared memory that the launch provides.
+  /// Allocates the next aligned part of the dynamic shared memory, which the launch provides.
   Variable dynamic_shared(std::uint32_t bytes, std::uint32_t alignment,
                           Location where = Location::here());
 
@@ -111,7 +112,7 @@ class Builder {
     bool is_negated_;
   };
 
-  /// `k.when(!p) << ...`. Any condition but `p` or `!p` is first computed, as by `let`.
+  /// `k.when(!p) << ...`. A condition other than `p` or `!p` is first computed, as by `let`.
   [[nodiscard]] Predicated when(const Expr& condition, Location where = Location::here());
 
   /// Computes an expression into a new register: one instruction for each operator, left to right.
@@ -124,15 +125,15 @@ class Builder {
   void printf(std::string_view format, const std::vector<Expr>& values = {},
               Location where = Location::here());
 
-  /// Stands before the next statement. Each line of `text` becomes a `//` line.
+  /// Emits a comment before the next statement. Each line of `text` becomes a `//` line.
   void comment(std::string_view text);
 
-  /// Stands here in the body, as "nounroll" does at the head of a loop.
+  /// Emits a `.pragma` at this point, such as "nounroll" at the head of a loop.
   void pragma(std::string_view text, Location where = Location::here());
 
-  /// `{ ... }`. What `body` declares ends with it, and no branch from outside may enter it.
+  /// Emits `{ ... }`. What `body` declares is local to the block, and no branch may enter it.
   void scope(const Body& body);
-  /// The registers that `body` declares end with it, as in an `if_` or a loop. It writes no braces.
+  /// Limits the registers that `body` declares to `body`, as an `if_` does, but emits no braces.
   void confine(const Body& body);
 
   // Control flow
@@ -143,14 +144,14 @@ class Builder {
   /// The lists that `brx.idx` and an indirect `call` take.
   Label branch_targets(const std::vector<Label>& targets, Location where = Location::here());
   Label call_targets(const std::vector<Function>& targets, Location where = Location::here());
-  /// For an indirect `call`. `heading` declares the result and the parameters.
+  /// Declares the prototype of an indirect `call`. `heading` declares its result and parameters.
   Label prototype(const std::function<void(Builder&)>& heading, Location where = Location::here());
 
   void if_(const Expr& condition, const Body& then, Location where = Location::here());
   void if_(const Expr& condition, const Body& then, const Body& otherwise,
            Location where = Location::here());
 
-  /// A loop computes its condition anew on every turn.
+  /// A loop evaluates its condition again on every iteration.
   void while_(const Expr& condition, const Body& body, Location where = Location::here());
   void do_while(const Body& body, const Expr& condition, Location where = Location::here());
   /// `for (i = first; i < end; i += step)`, with `i > end` for a negative step. `i` never wraps.
@@ -159,7 +160,8 @@ class Builder {
   /// Leaves the innermost loop.
   void break_if(const Expr& condition, Location where = Location::here());
 
-  /// For helpers: while it lives, `.loc` lines and errors name `caller`, not the helper's source.
+  /// Used in helper functions: while this object lives, `.loc` lines and errors name `caller`
+  /// instead of the helper's source.
   class OnBehalfOf {
    public:
     OnBehalfOf(Builder& k, Location caller);
@@ -167,7 +169,7 @@ class Builder {
     OnBehalfOf& operator=(const OnBehalfOf&) = delete;
     ~OnBehalfOf();
 
-    /// The line that is named: that of the outermost helper's caller.
+    /// The location that is reported, which is the call of the outermost helper.
     Location caller() const;
 
    private:

@@ -12,7 +12,7 @@ namespace warpsmith::ptx {
 /// Declares a tensor map parameter, and returns the generic address that TMA instructions take.
 /// Emits `mov` and `cvta.param`.
 Reg tensor_map_param(Builder& k, std::string_view name, Location where = Location::here());
-/// The same, and the signature makes the map at each launch, from one of its tensors.
+/// The same, but the runtime encodes the map at each launch, from a tensor of the signature.
 Reg tensor_map_param(Builder& k, std::string_view name, const pass::Map& map,
                      Location where = Location::here());
 
@@ -23,8 +23,8 @@ Mod wgmma_shape(int n, int k, Location where = Location::here());
 /// A `tile::SharedLayout` derives them.
 struct MatrixLayout {
   Swizzle swizzle = Swizzle::none;
-  std::uint32_t leading_bytes = 0;  ///< The manual's leading dimension byte offset.
-  std::uint32_t stride_bytes = 0;   ///< The manual's stride dimension byte offset.
+  std::uint32_t leading_bytes = 0;  ///< The PTX ISA's leading dimension byte offset.
+  std::uint32_t stride_bytes = 0;   ///< The PTX ISA's stride dimension byte offset.
 };
 
 /// The descriptor of a wgmma operand. It is kept as two halves, so that a step along K is one
@@ -70,7 +70,7 @@ class MbarrierRing {
   void init(std::uint32_t full_arrivals, std::uint32_t empty_arrivals,
             Location where = Location::here()) const;
 
-  /// Each emits two `mov`. A producer's first lap does not wait, since every stage starts empty.
+  /// Each emits two `mov`. A producer does not wait on its first pass: every stage starts empty.
   Cursor producer(Location where = Location::here()) const;
   Cursor consumer(Location where = Location::here()) const;
 
@@ -90,7 +90,7 @@ class MbarrierRing {
 
   Builder* k_;
   int stages_;
-  Reg barriers_;  // The full ones, then the empty ones.
+  Reg barriers_;  // The `full` barriers, then the `empty` barriers.
 };
 
 }  // namespace warpsmith::ptx

@@ -10,8 +10,8 @@
 
 namespace warpsmith {
 
-/// Collects the arguments of one launch. As many as a signature may have fit on the stack, so it
-/// takes no memory from the heap.
+/// Collects the arguments of one launch. It has inline storage for as many arguments as a signature
+/// may have, so it does not allocate.
 class KernelArguments {
  public:
   KernelArguments() {

@@ -20,8 +20,8 @@ namespace warpsmith {
 
 class CompiledSequence;
 
-/// A module's text, the signatures of any of its kernels, and perhaps its machine code. The bundle
-/// of a sequence has one signature, and a bundle of that kind for each launch.
+/// A module's text, signatures for some or all of its kernels, and optionally its machine code. The
+/// bundle of a sequence has one signature, and holds a module's bundle for each launch.
 class Bundle {
  public:
   /// Throws if the text does not parse. `name` is for diagnostics, and an `.include` is looked for
@@ -29,41 +29,42 @@ class Bundle {
   explicit Bundle(std::string text, std::string name = "");
   explicit Bundle(Program program);
 
-  /// Whether the bytes start as a bundle does.
+  /// Whether the bytes start with a bundle's header.
   static bool is_bundle(std::string_view bytes);
-  /// Each throws, with the reason, for what is damaged or of a later format.
+  /// Each throws, with the reason, if the bundle is damaged or has a newer format.
   static Bundle parse(std::string_view bytes, const std::string& name = "<bundle>");
   static Bundle read(const std::filesystem::path& path);
 
-  /// Each throws unless the signature describes one of the module's kernels, which has none yet.
+  /// Each throws unless the signature describes a kernel of the module that has no signature yet.
   void add_signature(const std::string& entry, Signature signature);
   void add_signature_json(std::string_view json, const std::string& name = "<signature>");
 
-  /// `entry`, or if that is empty, the only kernel with a signature. Throws if it has none.
+  /// Returns `entry`, or if that is empty, the name of the only kernel with a signature. Throws if
+  /// there is no such kernel with a signature.
   const std::string& signed_entry(const std::string& entry) const;
 
   /// Runs `ptxas`, or for a gfx target, comgr or LLVM. Throws `Unavailable` if there is none. A
   /// spill or another loss of speed is a warning, here and wherever the machine code is loaded.
   void assemble(const std::string& target, bool line_info = false);
 
-  /// For a bundle that is not assembled: throws for text that the assembler would refuse for this
+  /// Checks a bundle that is not assembled. Throws if the assembler would reject its text for this
   /// target.
   void validate(const std::string& target) const;
 
   std::string bytes() const;
-  /// 16 hexadecimal digits that follow from its name and its bytes.
+  /// A hash of the bundle's name and bytes, as 16 hexadecimal digits.
   std::string digest() const;
-  /// Replaces the file in one step, so that a failure leaves the old one whole. Its mode and any
-  /// symbolic link to it stay.
+  /// Replaces the file atomically, so that a failure leaves the old file intact. The file's mode
+  /// and any symbolic link to it are preserved.
   void write(const std::filesystem::path& path) const;
 
   const std::string& name() const { return name_; }
   const std::map<std::string, Signature>& signatures() const { return signatures_; }
   /// Empty until it is assembled.
   const std::string& target() const { return target_; }
-  /// Whether it has variables in global memory, so that two loads of it differ.
+  /// Whether the module has variables in global memory, so that each load has its own state.
   bool has_variables() const;
-  /// The files that its text included as it was made.
+  /// The files that the text included when the bundle was made.
   const std::vector<std::string>& included_files() const { return included_files_; }
 
   bool is_sequence() const { return sequence_ != nullptr; }
@@ -74,12 +75,12 @@ class Bundle {
   std::size_t workspace_bytes(std::span<const Tensor> tensors,
                               std::span<const Number> scalars = {}) const;
 
-  // Of one module. They are empty for a sequence.
+  // These describe a single module, and are empty for a sequence.
 
   const std::string& text() const { return text_; }
   /// Empty until it is assembled.
   const std::string& machine_code() const { return machine_code_; }
-  /// What `ptxas` reported, if that was a loss of speed.
+  /// The output of `ptxas`, if it reported a performance problem.
   const std::string& log() const { return log_; }
 
  private:

@@ -1,4 +1,4 @@
-// For a host, such as an interpreter, that runs the CPU device on memory and threads of its own.
+// Hooks for a host, such as an interpreter, that runs the CPU device on its own memory and threads.
 #pragma once
 
 #include <chrono>

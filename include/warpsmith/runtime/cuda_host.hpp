@@ -1,4 +1,4 @@
-// For a host that calls CUDA or its libraries itself, beside Warpsmith.
+// Helpers for a host that also calls CUDA or its libraries directly.
 #pragma once
 
 #include <functional>
@@ -23,7 +23,7 @@ class CudaContext {
  public:
   explicit CudaContext(int index);
 
-  /// Makes it current for `work`, and afterwards gives the thread back whichever it had.
+  /// Makes the context current while `work` runs, and then restores the thread's previous context.
   void run(const std::function<void()>& work) const;
   /// The same for a destructor: `work` runs even if the context cannot be made current.
   void clean_up(const std::function<void()>& work) const noexcept;
@@ -32,8 +32,8 @@ class CudaContext {
   std::shared_ptr<const cuda::Context> context_;
 };
 
-/// Loads the program into the current context, and gives a function that only calls
-/// `cuLaunchKernelEx`, for measuring what the driver alone costs. Nothing is validated, and it has
+/// Loads the program into the current context, and returns a function that only calls
+/// `cuLaunchKernelEx`, to measure the driver's own cost. Nothing is validated, and the launch has
 /// no clusters or dynamic shared memory. What `parameters` point to must outlive the function.
 std::function<void()> bare_cuda_launch(const Program& program, const Stream& stream, Dim3 grid,
                                        std::vector<void*> parameters);

@@ -5,9 +5,10 @@
 //   const KernelDescription scale = {
 //       .name = "scale",
 //       .summary = "x * factor.",
-//       .tensors = {{"x", Direction::input, {symbol("n")}}, {"y", Direction::output,
-//       {symbol("n")}}}, .scalars = {{"factor", f32, 2.0}}, .plan = [](const DeviceInfo& device,
-//       const KernelCall& call) {
+//       .tensors = {{"x", Direction::input, {symbol("n")}},
+//                   {"y", Direction::output, {symbol("n")}}},
+//       .scalars = {{"factor", f32, 2.0}},
+//       .plan = [](const DeviceInfo& device, const KernelCall& call) {
 //         return plan_scale(device, call.tensors[0].dtype);
 //       }};
 //   scale.launch(stream, {x, y});
@@ -32,23 +33,25 @@ namespace warpsmith {
 struct KernelCall {
   std::span<const Tensor> tensors;
   std::span<const Number> scalars = {};
-  std::string_view options = {};  ///< Their names in order, as in "bias+gelu".
+  std::string_view options = {};  ///< Option names in order, as in "bias+gelu".
   const Tuning* tuning = nullptr;
 
   bool has(std::string_view option) const;
 };
 
-/// Its shape and type are those of a new output or a generated input. What a launch accepts is up
-/// to the signature of the variant.
+/// The shape and type are used to allocate an output or generate an input. The signature of the
+/// chosen variant decides what a launch accepts.
 struct TensorDescription {
   std::string name;
   Direction direction = Direction::input;
-  /// In symbols. A lone symbol in a tensor that the kernel reads takes its value from that tensor.
+  /// Expressions of symbols. A size that is just a symbol, in a tensor that the kernel reads, gives
+  /// that symbol its value.
   std::vector<Expr> shape = {};
-  /// By default that of the first tensor. A function gives it from that one.
+  /// By default the first tensor's type. A function computes the type from the first tensor's.
   std::variant<std::monostate, Type, Type (*)(Type)> dtype = {};
-  /// Whether its first dimension stands for any number of them, as long as its rows are evenly
-  /// spaced. The plan and the kernel see them folded into one. All such tensors have the same ones.
+  /// Whether the first dimension stands for any number of leading dimensions, provided that the
+  /// rows are evenly spaced. The plan and the kernel see them folded into one. All tensors with
+  /// this flag must have the same leading dimensions.
   bool folds_rows = false;
 
   Type dtype_beside(Type first) const;
@@ -57,12 +60,13 @@ struct TensorDescription {
 struct ScalarDescription {
   std::string name;
   Type type = f32;
-  /// For a call that leaves it out. The last scalar may have a function of the call's tensors.
+  /// Used if a call omits the scalar. The last scalar's default may be a function of the tensors.
   std::variant<std::monostate, Number, Number (*)(std::span<const Tensor>)> default_value = {};
 };
 
 /// A word that a call may add to the kernel's name, as in "attention+causal". Its arguments follow
-/// the kernel's own. In a shape, the symbol of its name is 1 if the call has it, and otherwise 0.
+/// the kernel's own. In a shape, the symbol with the option's name is 1 if the call has the option,
+/// and otherwise 0.
 struct OptionDescription {
   std::string name;
   std::vector<TensorDescription> tensors = {};
@@ -75,15 +79,15 @@ struct KernelProblem {
   std::vector<std::int64_t> shape;
 };
 
-/// A way to make a whole call from a type and a few sizes, which is how the command line names one.
+/// A recipe for a whole call from a type and a few sizes, which is all that the command line gives.
 struct KernelPreset {
   std::string name = {};           ///< By default the kernel's.
   std::string summary = {};        ///< By default the first line of the kernel's.
   std::vector<std::string> sizes;  ///< The symbols that `--shape` gives, in order.
-  KernelProblem large;             ///< The problem for when none is given.
+  KernelProblem large;             ///< The default problem.
   std::string options = {};
-  std::map<std::string, Expr> other_sizes = {};  ///< The remaining symbols, in terms of those.
-  std::vector<Type> dtypes = {};                 ///< If there are any, it takes only these.
+  std::map<std::string, Expr> other_sizes = {};  ///< The other symbols, in terms of `sizes`.
+  std::vector<Type> dtypes = {};                 ///< The allowed types. Empty allows any.
 };
 
 struct KernelDescription {
@@ -95,9 +99,9 @@ struct KernelDescription {
   /// Whether a call passes a u8 workspace after all its other tensors.
   bool takes_workspace = false;
 
-  /// Picks the variant, which may have several launches, or throws the reason why none serves. The
-  /// call has the right number of arguments, with the defaults, and no workspace. Its tensors have
-  /// whatever ranks and types the caller gave, and their addresses may be null.
+  /// Picks the variant, which may have several launches, or throws if no variant supports the call.
+  /// The call has the right number of arguments, with defaults filled in, and no workspace. Its
+  /// tensors have whatever ranks and types the caller gave, and their addresses may be null.
   std::function<Plan(const DeviceInfo&, const KernelCall&)> plan;
   /// The plans that a tuner may try for such a call. Null if there is nothing to tune.
   std::function<Choices(const DeviceInfo&, const KernelCall&)> choices = {};
@@ -115,10 +119,11 @@ struct KernelDescription {
   }
 
   /// The size of the call's workspace, or 0 if it takes none. Only types and shapes are read. The
-  /// call may end after the tensors that give all the symbols.
+  /// call may omit trailing tensors, once the earlier ones determine all the symbols.
   std::size_t workspace_bytes(const DeviceInfo& device, const KernelCall& call) const;
 
-  /// All that a call with these options passes before any workspace. Throws for an unknown option.
+  /// The arguments of a call with these options, except the workspace. Throws for an unknown
+  /// option.
   std::vector<const TensorDescription*> tensors_with(std::string_view words) const;
   std::vector<const ScalarDescription*> scalars_with(std::string_view words) const;
 };

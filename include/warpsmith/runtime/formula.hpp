@@ -13,11 +13,11 @@ namespace warpsmith {
 
 using SymbolValues = std::map<std::string, std::int64_t>;
 
-/// Its value in 64 bits. Throws if a symbol has no value, or it overflows or divides by zero.
+/// Evaluates in 64 bits. Throws if a symbol has no value, and on overflow or division by zero.
 std::int64_t evaluate(const Expr& expr, const SymbolValues& symbols);
 
-/// An expression as a tree, for a host whose sizes are no plain numbers. It is an integer, a
-/// symbol, or an operator with its operands.
+/// An expression as a tree, for a host whose sizes are symbolic. Each node is an integer, a symbol,
+/// or an operator with its operands.
 struct SizeFormula {
   std::optional<std::int64_t> integer = {};
   /// A symbol's name, a binary operator of C, "min", "max", "ceil_div" or "select".

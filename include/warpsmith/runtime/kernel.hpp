@@ -22,21 +22,21 @@
 
 namespace warpsmith {
 
-/// The choice of a variant for a problem. Making one builds nothing.
+/// The choice of a variant for a problem. Making a plan builds no code.
 struct Plan {
-  /// Names the code and its signature: on one device, plans with the same variant share a loaded
-  /// kernel. A plan with none is built at each load.
+  /// Identifies the code and its signature: on one device, plans with the same variant share a
+  /// loaded kernel. A plan with an empty variant is built at each load.
   std::string variant;
   std::function<Program()> build;
   /// If not 0, the kernel's last tensor is a u8 workspace of at least this size, for the caller to
   /// provide.
   std::size_t workspace_bytes = 0;
-  /// Says why, if the problem cannot have the fastest kind of kernel.
+  /// If the fastest kind of kernel does not support the problem, this says why.
   std::string note = {};
 };
 
-/// A scalar argument. An integer type takes the integers in its range. A float type takes any
-/// number, rounded to nearest, but for one that would overflow or become zero.
+/// A scalar argument. An integer parameter accepts the integers in its range. A float parameter
+/// accepts any number, rounded to nearest, unless it would overflow or underflow to zero.
 struct Number {
   Number(double real) : value(real) {}
   template <std::integral T>
@@ -69,8 +69,8 @@ class Kernel {
                               std::span<const Number> scalars = {}) const;
 
   /// Validates the arguments, which are in the signature's order, and launches. A sequence
-  /// validates those of all its launches before the first. On a GPU it neither allocates nor waits.
-  /// Gives false if no grid has a block, so that nothing is written.
+  /// validates the arguments of all its launches before the first. On a GPU this neither allocates
+  /// nor waits. Returns false if every grid is empty, so that nothing is written.
   bool launch(const Stream& stream, std::span<const Tensor> tensors,
               std::span<const Number> scalars = {}) const;
   bool launch(const Stream& stream, std::initializer_list<Tensor> tensors,
@@ -88,7 +88,7 @@ class Kernel {
   struct State;
   struct Sequence;
 
-  // It has one of the two.
+  // Exactly one of these is set.
   std::shared_ptr<const State> state_;
   std::shared_ptr<const Sequence> sequence_;
 };

@@ -1,4 +1,4 @@
-// A described kernel's calls from a type and a few sizes, with no memory behind them.
+// Makes calls of a described kernel from a type and a few sizes, without allocating tensors.
 #pragma once
 
 #include <string>
@@ -20,11 +20,11 @@ struct PresetKernel : KernelPreset {
 
   Plan plan(const DeviceInfo& device, const KernelProblem& problem) const;
   bool has_choices() const { return description->choices != nullptr; }
-  /// Throws unless it has any.
+  /// Throws unless `has_choices()`.
   Choices choices(const DeviceInfo& device, const KernelProblem& problem) const;
 };
 
-/// They refer to the description.
+/// The results point to `description`, which must outlive them.
 std::vector<PresetKernel> presets_of(const KernelDescription& description);
 
 }  // namespace warpsmith

@@ -1,4 +1,4 @@
-// For calling a vendor's library with no link-time dependency on it.
+// Calls a vendor's library without a link-time dependency on it.
 #pragma once
 
 #include <string>
@@ -9,8 +9,8 @@ namespace warpsmith {
 /// A library opened with `dlopen`. It is never closed: GPU libraries leave threads behind.
 class SharedLibrary {
  public:
-  /// Takes whichever of `files` the process has already, so as to share a framework's, and else
-  /// opens the first that it can. Otherwise throws `Unavailable`, naming `purpose`.
+  /// Prefers one of `files` that the process has already loaded, so as to share a framework's copy.
+  /// Otherwise opens the first that it can. If none opens, throws `Unavailable`, naming `purpose`.
   SharedLibrary(std::string purpose, const std::vector<std::string>& files);
 
   bool has(const char* name) const;

@@ -49,7 +49,7 @@ class Extents {
 /// "[2, 3]".
 std::string to_string(const Extents& extents);
 
-/// A view of memory: a `Buffer`'s, which it keeps alive, or any that the caller owns.
+/// A view of a `Buffer`, which it keeps alive, or of memory that the caller owns.
 struct Tensor {
   void* data = nullptr;
   DeviceId device = {};
@@ -71,7 +71,7 @@ inline bool stride_matters(const Tensor& tensor, std::size_t dimension) {
   return tensor.shape[dimension] > 1 && !is_empty(tensor);
 }
 
-/// False only if the two are shown to share no byte. Column slices of one matrix do not overlap.
+/// False only if the tensors provably share no byte, as with disjoint column slices of one matrix.
 bool may_overlap(const Tensor& a, const Tensor& b);
 
 }  // namespace warpsmith

@@ -12,7 +12,8 @@
 
 namespace warpsmith {
 
-/// What a choice is stored under. Tuning files hold these texts, so they must not change.
+/// The key under which a choice is stored. Tuning files hold these strings, so they must not
+/// change.
 struct TuningKey {
   std::string kernel;
   std::string problem;
@@ -33,7 +34,7 @@ class Tuning {
  public:
   /// Throws, with the reason, for a file that is missing, malformed or of a later version.
   static Tuning read(const std::filesystem::path& path);
-  /// Replaces the file in one step, so that a failure leaves the old one whole.
+  /// Replaces the file atomically, so that a failure leaves the old file intact.
   void write(const std::filesystem::path& path) const;
   /// Adds these choices to those in the file, if it exists. Many processes may do so at once.
   void add_to(const std::filesystem::path& path) const;

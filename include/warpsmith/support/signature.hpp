@@ -19,16 +19,17 @@ enum class Direction : std::uint8_t { input, output, inout };
 /// "input", "output" or "inout".
 std::string_view to_string(Direction direction);
 
-/// A tensor that the caller passes. A size or stride that is a lone `symbol` binds that symbol;
-/// any other expression must come out equal to the tensor's.
+/// A tensor that the caller passes. A size or stride that is just a `symbol` gives that symbol its
+/// value. Any other expression must equal the tensor's actual size or stride.
 struct TensorSpec {
   std::string name;
   Direction direction = Direction::input;
   Type dtype = f32;
   std::vector<Expr> shape = {};
   std::vector<Expr> strides = {};  ///< In elements. Empty means packed, last dimension innermost.
-  int alignment = 0;               ///< Of the first element, in bytes. 0 means the element's size.
-  /// The inputs that a written tensor may be, to work in place. It overlaps no other tensor.
+  int alignment = 0;               ///< In bytes, of the address. 0 means the element's size.
+  /// The inputs that this tensor may alias exactly, so that the kernel works in place. Apart from
+  /// these, a written tensor must not overlap any other tensor.
   std::vector<std::string> may_be = {};
 };
 
@@ -38,11 +39,11 @@ struct ScalarSpec {
   Type type = f32;
 };
 
-/// A condition on the symbols, and the reason that a caller who breaks it is told.
+/// A condition on the symbols, and the reason to report if a launch violates it.
 struct Requirement {
   Expr condition;
   std::string reason;
-  Expr unless = 0;  ///< Where this holds, the condition need not.
+  Expr unless = 0;  ///< If this is true, the condition is not required.
 };
 
 /// What each of the kernel's parameters receives.
@@ -65,7 +66,7 @@ struct Map {
   std::string tensor;
   std::vector<std::uint32_t> box;  ///< In the order of the tensor's shape.
   Swizzle swizzle = Swizzle::none;
-  bool is_transposed = false;  ///< Whether the map has the last two dimensions the other way round.
+  bool is_transposed = false;  ///< Whether the map swaps the last two dimensions.
 };
 
 /// One field of a struct.
@@ -89,12 +90,12 @@ using ParameterSource =
 ///
 ///   Expr           the value of this expression of symbols, which the host computes at each launch
 ///   pass::Value    the same in another type of the parameter's size, such as s64 for a u64
-///   TensorSpec     the address of this tensor, which joins the signature
-///   ScalarSpec     this number from the caller, which joins the signature
+///   TensorSpec     the address of this tensor, which is added to the signature
+///   ScalarSpec     this number from the caller, which is added to the signature
 ///   pass::Pointer  the address of a tensor that the signature has already
 using ParameterValue = std::variant<Expr, pass::Value, TensorSpec, ScalarSpec, pass::Pointer>;
 
-/// The same for the field of a struct that has this path.
+/// What one field of a struct parameter receives.
 struct FieldValue {
   std::string path;
   ParameterValue value;
@@ -115,12 +116,12 @@ struct Signature {
   bool dependent = false;  ///< See `LaunchConfig::dependent`.
 };
 
-/// One launch of a sequence. It takes the sequence's scalars by their names. It is a template only
-/// so that a `Program` can have a vector of these before it is complete.
+/// One launch of a sequence. It takes the sequence's scalars by name. This is a template only so
+/// that `Program` can hold a vector of launches while it is still an incomplete type.
 template <class ProgramType>
 struct LaunchOf {
   ProgramType program;
-  /// The sequence's name for each of its tensors. By default these are their own names.
+  /// The sequence's name for each of the program's tensors. By default the names are the same.
   std::vector<std::string> tensors = {};
 };
 
@@ -141,14 +142,14 @@ struct Program {
 
 using ProgramLaunch = LaunchOf<Program>;
 
-/// Joins kernels into one program that launches them in order. Tensors, scalars and symbols of the
-/// same name are the same in all of them. The caller passes those that are not `scratch`, in the
+/// Joins kernels into one program that launches them in order. Tensors, scalars and symbols with
+/// the same name are shared by all launches. The caller passes those that are not `scratch`, in the
 /// order in which the launches first use them.
 Program in_sequence(std::string name, std::vector<ProgramLaunch> launches,
                     std::vector<TensorSpec> scratch = {});
 
-/// The symbol for how many of this kernel's clusters the device runs at once, which is the grid
-/// of a persistent kernel.
+/// A symbol for the number of this kernel's clusters that the device can run at once. A persistent
+/// kernel sizes its grid with it.
 Expr resident_clusters();
 
 }  // namespace warpsmith

@@ -18,7 +18,7 @@ namespace warpsmith {
 
 class Struct {
  public:
-  /// One number, however deep it lies. A `pred` is a `bool`.
+  /// One scalar field, at any depth of nesting. A `pred` is laid out as a `bool`.
   struct Field {
     std::string path;
     Type type;
@@ -27,7 +27,7 @@ class Struct {
     friend bool operator==(const Field&, const Field&) = default;
   };
 
-  /// With a count, it is an array.
+  /// A member that has a count is an array.
   class Member {
    public:
     Member(const char* name, Type type, std::optional<int> count = {},

@@ -8,7 +8,8 @@
 //     k.if_(i < out.sizes[0], [&] { k.store(out.at({i}), i); });
 //   });
 //
-// A value ends with the `scope`, `if_` or loop that made it, where AMDGCN frees its registers.
+// A value lives until the end of the `scope`, `if_` or loop that made it. On AMDGCN its registers
+// are then freed.
 #pragma once
 
 #include <array>
@@ -35,7 +36,8 @@ class Builder {
  public:
   using Body = std::function<void()>;
 
-  /// Within a raw kernel, whose block is `threads` by 1 by 1. AMDGCN needs `inserts_waits`.
+  /// Wraps the raw builder of a kernel whose block is `threads` by 1 by 1. An AMDGCN module must
+  /// have `inserts_waits`.
   Builder(ptx::Builder& raw, int threads, Location where = Location::here());
   Builder(amdgcn::Builder& raw, int threads, Location where = Location::here());
   Builder(const Builder&) = delete;
@@ -49,13 +51,13 @@ class Builder {
   amdgcn::Builder& amdgcn(Location where = Location::here()) const;
   Builder& operator<<(const ptx::Instruction& instruction);
   Builder& operator<<(amdgcn::Call call);
-  /// As an operand of a PTX instruction. It emits what computes the address.
+  /// Emits code that computes the pointer's address, and returns it as a PTX operand.
   Address<Reg> address(const Pointer& pointer, Location where = Location::here());
 
-  // What the caller passes. Each declares parameters, loads them and adds to the signature, and
-  // must stand outside any scope. A size is a `symbol`, or an expression of them, below 2^31.
-  // An alignment in bytes allows accesses that wide, and a launch then holds the address, and each
-  // row of a matrix, to a multiple of it.
+  // Kernel arguments. Each call declares parameters, loads them and adds to the signature, and must
+  // be made outside any scope. A size is a `symbol`, or an expression of symbols, below 2^31. An
+  // alignment in bytes allows accesses of that width. Each launch then checks that the address, and
+  // the start of each row of a matrix, is a multiple of it.
 
   View input(const std::string& name, Type dtype, const std::vector<Expr>& shape, int alignment = 0,
              Location where = Location::here());
@@ -63,29 +65,29 @@ class Builder {
               int alignment = 0, Location where = Location::here());
   View tensor(const TensorSpec& tensor, Location where = Location::here());
   Expr scalar(const std::string& name, Type type, Location where = Location::here());
-  /// What the host computes from the symbols at each launch.
+  /// A value that the host computes from the symbols at each launch.
   Expr value(Type type, const Expr& on_host, Location where = Location::here());
-  /// A struct that is passed by value. A field that is not among `values` receives a scalar that is
-  /// called "name.path".
+  /// Declares a struct that is passed by value. A field that is not in `values` receives the scalar
+  /// "name.path".
   Record param(const std::string& name, const Struct& type,
                const std::vector<FieldValue>& values = {}, Location where = Location::here());
-  /// For a tensor that is declared already. Gives the address that TMA takes.
+  /// Declares a tensor map of an already declared tensor, and returns the address that TMA takes.
   Reg tensor_map(const pass::Map& map, Location where = Location::here());
   void grid(const Expr& x, const Expr& y = 1, const Expr& z = 1, Location where = Location::here());
-  /// The raw builder's, so parameters that are declared there join it too.
+  /// The raw builder's signature, which also has the parameters declared through that builder.
   Signature& signature();
 
   // Threads
 
-  /// Of a whole warp: 32 or 64.
+  /// The number of lanes in a warp or wavefront: 32 or 64.
   int lanes() const;
-  /// Throws unless they divide the block's.
+  /// The number of threads in the scope. Throws unless that divides the block size.
   int threads(Scope scope = Scope::block, Location where = Location::here()) const;
   /// This thread's number within its scope.
   Expr thread(Scope scope = Scope::block, Location where = Location::here()) const;
   Expr block_id(int axis = 0, Location where = Location::here());
 
-  // Values and control flow. An `if_` whose condition is known builds only one side.
+  // Values and control flow. An `if_` with a constant condition builds only one side.
 
   Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
   Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
@@ -106,14 +108,15 @@ class Builder {
   StructPointer shared(const Struct& type, int count, Location where = Location::here());
   Tile shared(Type dtype, const Layout& layout, int stages = 1, Location where = Location::here());
   Tile shared(const SharedLayout& layout, int stages = 1, Location where = Location::here());
-  /// A tile in registers, which hold nothing yet.
+  /// Allocates a tile in registers, and leaves it uninitialized.
   Tile registers(Type dtype, const Fragment& fragment, Location where = Location::here());
 
   // Atoms. Each is one instruction, after those that compute its operands.
 
   Reg load(const Pointer& from, Location where = Location::here());
   void store(const Pointer& to, const Expr& value, Location where = Location::here());
-  /// One register, or 8 or 16 bytes of registers that have at least 32 bits, if `condition` holds.
+  /// If `condition` holds, these access one register, or a vector of 8 or 16 bytes whose elements
+  /// have at least 32 bits.
   void load(Regs to, const Pointer& from, const Expr& condition = true,
             Location where = Location::here());
   void store(const Pointer& to, Regs values, const Expr& condition = true,
@@ -122,11 +125,11 @@ class Builder {
   Record load(const StructPointer& from, Location where = Location::here());
   void store(const StructPointer& to, const Record& record, Location where = Location::here());
 
-  /// Relaxed, of u32, s32, u64, f32 or f64. The second gives the value before.
+  /// Relaxed atomic addition of u32, s32, u64, f32 or f64. `fetch_add` returns the old value.
   void atomic_add(const Pointer& to, const Expr& value, Location where = Location::here());
   Reg fetch_add(const Pointer& to, const Expr& value, Location where = Location::here());
 
-  /// The value that another lane has. The whole warp must run it. 64 bits take two.
+  /// Reads another lane's value. The whole warp must execute it. A 64-bit value takes two shuffles.
   Reg shuffle(const Expr& value, const Expr& lane, Location where = Location::here());
   Reg shuffle_xor(const Expr& value, int mask, Location where = Location::here());
   void barrier(Scope scope = Scope::block, Location where = Location::here());
@@ -135,10 +138,11 @@ class Builder {
   void printf(std::string_view format, const std::vector<Expr>& values = {},
               Location where = Location::here());
 
-  /// This builder's own, to add to or to replace.
+  /// This builder's lowerers, which you may add to or replace.
   Lowerers& lowerers() { return lowerers_; }
 
-  /// For helpers: while it lives, `.loc` lines and errors name `caller`, not the helper's source.
+  /// Used in helper functions: while this object lives, `.loc` lines and errors name `caller`
+  /// instead of the helper's source.
   class OnBehalfOf {
    public:
     OnBehalfOf(Builder& k, Location caller);
@@ -146,7 +150,7 @@ class Builder {
     OnBehalfOf& operator=(const OnBehalfOf&) = delete;
     ~OnBehalfOf();
 
-    /// The line that is named: that of the outermost helper's caller.
+    /// The location that is reported, which is the call of the outermost helper.
     Location caller() const { return k_.blame({}); }
 
    private:
@@ -181,7 +185,7 @@ class Builder {
   Lowerers lowerers_ = Lowerers::standard();
 };
 
-/// One kernel in a module of its own, for a target such as "sm_80" or "gfx942".
+/// Builds a module with one kernel, for a target such as "sm_80" or "gfx942".
 Program build(const std::string& name, std::string_view target, int threads,
               const std::function<void(Builder&)>& body, Location where = Location::here());
 

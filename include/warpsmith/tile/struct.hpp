@@ -15,7 +15,7 @@ struct StructPointer {
   Pointer field(std::string_view path, Location where = Location::here()) const;
 
   Struct type;
-  Pointer start;  ///< Its own type does not matter.
+  Pointer start;  ///< The pointer's element type is ignored.
 };
 
 StructPointer operator+(const StructPointer& pointer, const Expr& index);
