@@ -31,8 +31,9 @@ using Json = nlohmann::json;
 
 constexpr int max_depth = 32;
 
-// The parser would let the last of two equal keys win in silence, and its values copy themselves by
-// recursion. This pass keeps no value, since a parser that is watched takes quadratic time to.
+// The parser silently keeps the last of two equal keys, and copies values recursively, so the text
+// is checked first. This pass discards every value, because keeping them takes quadratic time when
+// the parser has a callback.
 void check_syntax(const SyntaxTree& file, FindingKind kind) {
   using Event = Json::parse_event_t;
   std::istringstream stream{std::string(file.source())};
@@ -155,7 +156,8 @@ bool Field::boolean() const {
 double Field::real() const {
   require(value_->is_number(), "a number");
   const auto value = value_->get<double>();
-  // Only what has a minus sign is read as signed, and as an integer, -0 has lost it.
+  // Only a number with a minus sign is parsed as signed. Restore the sign, which the integer -0
+  // loses.
   return value_->type() == Json::value_t::number_integer ? -std::abs(value) : value;
 }
 

@@ -1,4 +1,4 @@
-// Reads JSON that people write, so that every complaint names the value and what it must be.
+// Reads hand-written JSON. Every error names the value and says what it must be.
 #pragma once
 
 #include <cstdint>
@@ -26,11 +26,11 @@ class Field {
   Field operator[](const std::string& key) const;
   std::vector<std::string> keys() const;
   void allow_keys(const std::vector<std::string>& allowed) const;
-  /// Of 1 to `newest`. A file that states no "version" has version 1.
+  /// Throws unless the version is 1 to `newest`. A file that states no "version" has version 1.
   void require_version(std::uint64_t newest) const;
 
   std::vector<Field> elements() const;
-  /// Those of the list at `key`, or none if there is no such key.
+  /// The elements of the list at `key`, or none if there is no such key.
   std::vector<Field> elements_of(const std::string& key) const;
 
   bool is_text() const;
@@ -39,8 +39,8 @@ class Field {
   bool boolean() const;
   double real() const;
   std::uint64_t integer(Type type) const;
-  /// The bits of the nearest value of a float type, which must not be an infinity or a zero that
-  /// the number is not. It may also be "inf", "-inf" or "nan".
+  /// The bits of the nearest value of a float type. Throws if the number overflows or underflows to
+  /// zero. The strings "inf", "-inf" and "nan" are also accepted.
   std::uint64_t float_bits(Type type) const;
   Type type() const;
   Dim3 dim3() const;
@@ -56,8 +56,8 @@ class Field {
 /// "none" or "128B", as `Field::swizzle` reads it.
 std::string json_name(Swizzle swizzle);
 
-/// Parses the text and gives `read` its root. An error is thrown with this file name, and
-/// unless it is of a limit, with this `kind`.
+/// Parses the text and passes its root to `read`. Errors carry this file name and, unless they
+/// report an exceeded limit, this `kind`.
 void read_json(std::string_view text, const std::string& name, FindingKind kind,
                const std::function<void(const Field&)>& read);
 

@@ -17,13 +17,13 @@ struct NamedSignature {
   Signature signature;
 };
 
-/// It checks the notation, and leaves the meaning to `CompiledSignature`.
+/// Checks only the syntax. `CompiledSignature` checks the meaning.
 NamedSignature parse_signature(std::string_view json, const std::string& name);
 
 /// What a sequence has beside its signature and its kernels.
 struct SequenceLayout {
   std::vector<TensorSpec> scratch;
-  std::vector<std::vector<std::string>> launches;  ///< The names of each one's tensors.
+  std::vector<std::vector<std::string>> launches;  ///< The names of each launch's tensors.
 };
 
 std::string to_json(const SequenceLayout& layout);

@@ -11,14 +11,14 @@
 #include "runtime/modules/entry_point.hpp"
 #include "runtime/modules/module_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/runtime/kernel.hpp"
 #include "warpsmith/support/language.hpp"
-#include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 
-// A thread that builds one variant holds up only those that want the same.
+// A thread that builds a variant blocks only the threads that want the same variant.
 class KernelCache {
  public:
   Kernel find_or_load(const Device& device, const Plan& plan) {

@@ -1,4 +1,4 @@
-// How a declared parameter joins its kernel's signature. Every builder goes through these.
+// Adds declared parameters to a kernel's signature. Every builder uses these functions.
 #pragma once
 
 #include <optional>
@@ -10,10 +10,10 @@
 
 namespace warpsmith {
 
-/// Throws unless the host can compute it from a launch's symbols.
+/// Throws unless the host can compute the value from a launch's symbols.
 void require_host_value(const Expr& value, Location where);
 
-/// Whether it is a tensor's address.
+/// Whether the value is a tensor's address.
 bool is_address(const ParameterValue& value);
 
 /// Throws unless a parameter of this type can receive the value.
@@ -24,8 +24,8 @@ void add_parameter(Signature& signature, const ParameterValue& value, Type type)
 void add_parameter(Signature& signature, const std::vector<ParameterValue>& values,
                    const Struct& type);
 
-/// What each field of a struct parameter receives. One that `given` does not name is a scalar that
-/// is called "name.path".
+/// What each field of a struct parameter receives. A field that is not in `given` receives the
+/// scalar "name.path".
 std::vector<ParameterValue> field_values(std::string_view name, const Struct& type,
                                          const std::vector<FieldValue>& given, Location where);
 

@@ -31,7 +31,7 @@ void name_tensors(const std::string& sequence, ProgramLaunch& launch) {
   }
 }
 
-// The launch's tensor, with the sequence's names for it and for those that it may be.
+// The launch's tensor, with its `name` and `may_be` translated to the sequence's names.
 TensorSpec renamed_tensor(const Program& sequence, const ProgramLaunch& launch, std::size_t index) {
   const std::vector<TensorSpec>& own = launch.program.signature.tensors;
   TensorSpec tensor = own[index];

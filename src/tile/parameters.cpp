@@ -1,4 +1,4 @@
-// What the caller passes: each declaration makes both the parameter and its part of the signature.
+// Kernel arguments. Each declaration adds both a parameter and its part of the signature.
 #include "support/parameters.hpp"
 
 #include <algorithm>

@@ -40,7 +40,7 @@ class Vendor {
                         Location where) = 0;
   virtual void atomic_add(std::optional<Reg> before, const Pointer& to, const Expr& value,
                           Location where) = 0;
-  /// Of 32 bits.
+  /// Shuffles one 32-bit value.
   virtual void shuffle(Reg to, const Expr& value, const Expr& lane, bool is_xor,
                        Location where) = 0;
   virtual void barrier(Scope scope, Location where) = 0;

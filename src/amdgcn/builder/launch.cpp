@@ -14,7 +14,7 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// The block of code object versions 5 and 6.
+// The size and layout of the hidden arguments in code object versions 5 and 6.
 constexpr std::uint32_t hidden_bytes = 256;
 constexpr auto hidden_layout = std::to_array<HiddenArgument>(
     {{"block_count_x", 0, 4},       {"block_count_y", 4, 4},      {"block_count_z", 8, 4},
@@ -154,7 +154,8 @@ Gprs Builder::arguments(Location where) const {
   return state_.argument_pointer;
 }
 
-// The hardware packs those that are enabled, so each needs the ones before it.
+// The hardware packs the enabled ids into consecutive SGPRs, so each axis also enables those before
+// it.
 Gprs Builder::workgroup_id(int axis, Location where) {
   require_inputs(state_, where);
   if (axis < 0 || axis > 2) {

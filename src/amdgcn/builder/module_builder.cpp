@@ -1,4 +1,5 @@
-// Adds to a module: holds code to what only its whole shows, and puts in its waits if asked to.
+// Adds kernels, functions and data to a module. Runs the checks that need a function's complete
+// code, and inserts missing waits if `inserts_waits` is set.
 #include <algorithm>
 #include <utility>
 
@@ -39,7 +40,7 @@ void require_whole(const KernelState& kernel) {
 }
 
 // The hardware puts the base of scratch memory in s[2:3], and the wavefront's offset in s7, after
-// the workgroup's ids. Those then move to where they are with no scratch memory.
+// the workgroup ids. The prologue moves the ids to where a kernel without scratch memory has them.
 void set_up_flat_scratch(KernelState& kernel) {
   for (const auto& [field, value] : kernel.descriptor_overrides) {
     if (moves_inputs(field)) {
@@ -56,7 +57,7 @@ void set_up_flat_scratch(KernelState& kernel) {
   kernel.allocator.reach(File::scalar, 8);
 }
 
-// Of one item by itself, so that a branch to another's symbol goes nowhere.
+// Analyzes one item in isolation, so a branch to another item's symbol has no target.
 Program program_of(const ModuleState& module, Item item, Location where) {
   const Report refuse = [&](const Diagnostic& error) {
     if (error.severity == Severity::error && error.kind != FindingKind::label) {
@@ -77,7 +78,7 @@ Program program_of(const ModuleState& module, Item item, Location where) {
   return std::move(*program);
 }
 
-// Its steps are the kernel's instructions, and know their C++ lines.
+// The result has one step for each of the kernel's instructions, with its C++ line.
 Program program_of(const ModuleState& module, const KernelState& kernel) {
   Program program = program_of(module, kernel, kernel.where);
   std::size_t step = 0;
@@ -89,7 +90,7 @@ Program program_of(const ModuleState& module, const KernelState& kernel) {
   return program;
 }
 
-// Each goes after any label, right before the instruction that needs it.
+// Inserts each wait after any label, directly before the instruction that needs it.
 void insert(const std::vector<Lack>& lacks, KernelState& kernel) {
   std::vector<Line> lines;
   std::size_t step = 0;
@@ -107,7 +108,7 @@ void insert(const std::vector<Lack>& lacks, KernelState& kernel) {
   kernel.lines = std::move(lines);
 }
 
-// Waits come first, because each is a wait state too.
+// `s_waitcnt` is inserted before `s_nop`, because each `s_waitcnt` also counts as a wait state.
 void settle_waits(const ModuleState& module, KernelState& kernel) {
   Program program = program_of(module, kernel);
   if (!module.options.checks_waits && !module.options.inserts_waits) {
@@ -164,7 +165,7 @@ void add_code(ModuleState& module, KernelState kernel) {
 }
 
 void add_data(ModuleState& module, DataState data, Location where) {
-  program_of(module, data, where);  // It throws for text that the assembler would not read.
+  program_of(module, data, where);  // Throws for text that the assembler would reject.
   add(module, std::move(data));
 }
 
@@ -175,7 +176,7 @@ KernelState begin_code(const ModuleState& module, Heading heading, Location wher
   return code;
 }
 
-// Each feature is there at most once, and they come in alphabetical order.
+// Each feature may appear at most once, in alphabetical order.
 bool are_features(std::string_view text) {
   for (const std::string feature : {":sramecc", ":xnack"}) {
     if (!remove_prefix(text, feature + "+")) {

@@ -1,4 +1,4 @@
-// A kernel's typed arguments. Each declaration also makes its part of the signature.
+// A kernel's typed arguments. Each declaration also adds to the signature.
 #include "support/parameters.hpp"
 
 #include <fmt/core.h>

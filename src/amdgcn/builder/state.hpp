@@ -1,4 +1,4 @@
-// All that a builder has been told.
+// The state behind `Builder` and `ModuleBuilder`.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ namespace warpsmith::amdgcn {
 
 struct Line {
   enum class Kind : std::uint8_t {
-    step,  ///< An instruction, or words that the analysis takes for one.
+    step,  ///< An instruction, or data words that the analysis treats as one.
     label,
     directive,
   };
@@ -62,25 +62,25 @@ struct KernelLabel {
   bool is_used = false;
 };
 
-/// Of a function too, which uses only the registers, the labels and the lines.
+/// The state of a kernel or a function. A function uses only the registers, labels and lines.
 struct KernelState {
   KernelState(Gpu gpu, Heading heading, Location where);
 
   bool is_kernel() const { return heading.kind == SymbolKind::kernel; }
-  /// Throws in a function, which has no `what`.
+  /// Throws if this is a function, since only a kernel has `what`.
   void require_kernel(std::string_view what, Location where) const;
 
   KernelLabel& label_of(Label label, Location where);
-  /// Of `count` typed values in a row.
+  /// The registers of `count` consecutive typed values.
   Gprs registers_for(HandleId id, int count, Location where) const;
   std::uint32_t argument_bytes() const;
-  /// Where the block of hidden arguments starts, or would.
+  /// The offset of the hidden arguments, whether or not the kernel has any.
   std::uint32_t hidden_start() const;
   bool sets_up_flat_scratch() const { return gpu == Gpu::gfx90a && scratch_bytes > 0; }
   /// VGPRs and AGPRs share one file, in which the AGPRs start here.
   int accum_offset() const;
   int vector_registers() const;
-  /// In one workgroup, as far as the registers allow.
+  /// The largest workgroup that the kernel's register use allows.
   std::uint64_t most_threads() const;
 
   Gpu gpu;
@@ -94,7 +94,7 @@ struct KernelState {
   Gprs thread_ids;
   bool has_inputs = false;
   std::vector<Gprs> typed;
-  Fields strings;  ///< By name, for the module to hold.
+  Fields strings;  ///< Strings that the module must define, by name.
 
   int workgroup_axes = 1;
   std::optional<Dim3> workgroup_size;
@@ -107,12 +107,12 @@ struct KernelState {
   Fields metadata_overrides;
   bool is_open = false;
   std::vector<std::string> symbols;
-  std::vector<Line> named_branches;  ///< The symbol that each goes to.
+  std::vector<Line> named_branches;  ///< The target symbol of each branch to a name.
   std::vector<KernelLabel> labels;
   std::vector<Line> lines;
 };
 
-/// Data has a line for each run, and a declared symbol at most its `.set`.
+/// Data has one line for each `Data` item. A declared symbol has at most its `.set` line.
 struct DataState {
   Heading heading;
   std::vector<Line> lines;
@@ -129,10 +129,10 @@ struct ModuleState {
   Fields metadata_overrides = {};
 };
 
-/// Empty unless it is a known GPU, with any of its features.
+/// Empty unless `target` is a known GPU, optionally followed by features.
 std::optional<Gpu> gpu_of_target(std::string_view target);
 
-/// Throws unless the name is as in C.
+/// Throws unless the name is a C identifier.
 void require_name(std::string_view name, Location where);
 bool is_c_name(std::string_view name);
 /// Whether the assembler takes the symbol with no quotes.
@@ -140,7 +140,7 @@ bool is_plain_symbol(std::string_view name);
 void require_alignment(std::uint32_t alignment, Location where);
 void require_one_line(std::string_view text, Location where);
 
-/// Where a hidden argument lies in their block, by its kind without `hidden_`.
+/// A hidden argument's place among the hidden arguments. `kind` has no `hidden_` prefix.
 struct HiddenArgument {
   std::string_view kind;
   std::uint32_t offset;
@@ -153,19 +153,19 @@ std::uint32_t next_argument_offset(const KernelState& kernel, std::uint32_t size
 /// Whether the descriptor's field decides which register has which input.
 bool moves_inputs(std::string_view field);
 
-/// The instruction as the assembler reads it. Throws unless the spec has it.
+/// The instruction's assembly text. Throws unless the spec accepts the instruction.
 std::string checked_text(const Call& call, KernelState& kernel);
 bool is_accepted(const Call& call, KernelState& kernel);
-/// Of a number or of text.
+/// The assembly text of a value that is a number or text.
 std::string constant_text(const Value& value, Location where);
 Line line_of(const Data& data, Location where);
 
-/// With the overrides. A descriptor's fields are without `.amdhsa_`.
+/// These apply the user's overrides. Descriptor fields are named without `.amdhsa_`.
 Fields descriptor_fields(const KernelState& kernel);
 Fields metadata_fields(const KernelState& kernel);
 Fields metadata_fields(const ModuleState& module);
 
-/// `s_nop 0`, and how many of it `pads_code` writes.
+/// The encoding of `s_nop 0`, and the number of them that `pads_code` writes.
 inline constexpr std::int64_t nop_word = 0xBF80'0000;
 inline constexpr std::int64_t padding_words = 256;
 

@@ -1,4 +1,4 @@
-// How a function's parts become one node: its heading, its directives and its scopes.
+// Assembles a function's prototype, directives and scopes into one IR node.
 #include <algorithm>
 #include <utility>
 

@@ -93,7 +93,7 @@ void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, Location
   const Reg is_over = k.reg(pred);
   const Label retry = k.label("wait");
   k.bind(retry);
-  // Before sm_90 there is only the form that returns at once.
+  // `try_wait` needs sm_90. Earlier targets have only `test_wait`, which returns at once.
   const Mod wait = k.target().sm() >= 90 ? Mod::try_wait : Mod::test_wait;
   k << mbarrier[wait][Mod::parity][Mod::shared][b64](is_over, mem(barrier_address), awaited);
   k.when(!is_over) << bra(retry);

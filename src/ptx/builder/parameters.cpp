@@ -1,4 +1,4 @@
-// A function's parameters. Each declaration also makes its part of the signature.
+// A function's parameters. Each declaration also adds to the signature.
 #include "support/parameters.hpp"
 
 #include "ptx/builder/state.hpp"

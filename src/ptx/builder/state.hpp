@@ -1,4 +1,4 @@
-// What stands behind `Builder`.
+// The state behind `Builder`.
 #pragma once
 
 #include <deque>
@@ -32,7 +32,7 @@ class FunctionState {
 
   Dialect dialect() const { return module_.dialect(); }
 
-  /// The line to blame: that of a helper's caller, if a helper is at work.
+  /// The location to report. Inside an `OnBehalfOf`, this is the helper's caller.
   Location blame(Location where) const { return caller.value_or(where); }
   [[noreturn]] void fail(FindingKind kind, std::string message, Location where) const;
 
@@ -56,10 +56,10 @@ class FunctionState {
   Reg add_register_parameter(Type type, std::string_view name, Role role, Location where);
   Variable add_variable(Space space, Declaration declaration, Location where);
   Variable add_dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, Location where);
-  /// With a count, a numbered range. Returns the first.
+  /// Declares one register, or a numbered range if `count` is set. Returns the first.
   Reg add_registers(Type type, std::optional<int> count, std::string_view name, Location where);
   Reg add_vector_register(Type type, int width, std::string_view name, Location where);
-  /// Runs `body`, and ends the registers that it adds.
+  /// Runs `body`, and ends the lifetime of the registers that it declares.
   void confine_registers(const Builder::Body& body);
 
   // labels.cpp
@@ -78,7 +78,7 @@ class FunctionState {
 
   // print.cpp
 
-  /// Each adds to the module.
+  /// Each adds a declaration to the module.
   Function vprintf_function(Location where);
   Variable add_string(std::string_view text, Location where);
 
@@ -94,7 +94,7 @@ class FunctionState {
     ScalarFacts::Class of = ScalarFacts::Class::label;
     Prototype prototype = {};
     std::optional<std::size_t> scope = {};                    // Empty until it is bound.
-    std::vector<std::pair<std::size_t, Location>> uses = {};  // The first in each scope.
+    std::vector<std::pair<std::size_t, Location>> uses = {};  // The first use in each scope.
   };
 
   struct Scope {
@@ -141,13 +141,13 @@ class FunctionState {
   Heading heading_;
   std::uint32_t owner_ = new_owner();
 
-  NameTable names_;  // Of parameters, variables and labels.
+  NameTable names_;  // The names of parameters, variables and labels.
   RegisterFile registers_;
   std::vector<Regs> live_registers_;  // In the order of their declarations.
   std::deque<VariableInfo> variables_;
   std::deque<LabelInfo> labels_;
 
-  NodeId node_;  // The function, which until the end has only its directives.
+  NodeId node_;  // The function's node, which holds only directives until `finish`.
   std::vector<NodeId> results_;
   std::vector<NodeId> parameters_;
   std::deque<Scope> scopes_ = {{0}};

@@ -134,14 +134,15 @@ Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> ten
   }
 }
 
-// A stride's symbol takes the first stride that matters, or else that of a packed tensor.
+// A stride symbol takes its value from the first stride that matters, or else from the packed
+// stride.
 [[gnu::always_inline]] inline void Binding::bind(std::span<const Number> scalars) {
   const Origin* previous = nullptr;
   for (const Origin& origin : signature_.origins) {
     std::int64_t& value = values_[origin.slot];
     if (origin.kind == Origin::Kind::scalar) {
       const auto* integer = std::get_if<std::int64_t>(&scalars[origin.argument].value);
-      value = integer != nullptr ? *integer : 0;  // `check_scalar` refuses any other.
+      value = integer != nullptr ? *integer : 0;  // `check_scalar` rejects a non-integer.
     } else if (origin.kind == Origin::Kind::size) {
       value = tensors_[origin.argument].shape[origin.dimension];
     } else if (layouts_[origin.argument].matters(origin.dimension)) {
@@ -274,7 +275,7 @@ Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> ten
                spec.name.c_str()};
 }
 
-// A tensor that was pointed at other memory has nothing to do with its first buffer.
+// A tensor whose `data` was redirected to other memory is not checked against its original buffer.
 [[gnu::always_inline]] inline void Binding::check_owner(std::size_t index) const {
   const Tensor& tensor = tensors_[index];
   const Footprint& footprint = footprints_[index];

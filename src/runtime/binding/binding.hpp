@@ -1,4 +1,5 @@
-// Holds the arguments of one launch to a signature, and gives its symbols their values.
+// Validates the arguments of one launch against a signature, and computes the values of its
+// symbols.
 #pragma once
 
 #include <array>
@@ -12,10 +13,10 @@
 
 namespace warpsmith {
 
-/// It allocates only to throw.
+/// A `Binding` allocates only when it throws.
 class Binding {
  public:
-  /// Throws, naming the argument, unless all are as the signature says.
+  /// Throws, naming the argument, unless all arguments match the signature.
   Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
           std::span<const Number> scalars, DeviceId device, std::int64_t resident_clusters);
 
@@ -23,7 +24,7 @@ class Binding {
   Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
           std::span<const Number> scalars);
 
-  /// `expr` is what the slot holds, for the message if it has no value.
+  /// `expr` is the slot's expression, which the error message quotes if the value is undefined.
   std::int64_t value(Slot slot, const Expr& expr) const {
     if (values_[slot] == Formulas::undefined) {
       refuse_undefined(expr);
@@ -35,7 +36,7 @@ class Binding {
   std::span<const Footprint> footprints() const { return {footprints_.data(), tensors_.size()}; }
 
   [[noreturn]] void refuse(const std::string& reason) const;
-  /// Also says where the symbols in `expr` came from.
+  /// Throws `reason`, and says where the symbols in `expr` came from.
   [[noreturn]] void refuse(const std::string& reason, const Expr& expr) const;
 
   /// " (M = 3, K = 8)", for the symbols in `expr`.
@@ -45,7 +46,7 @@ class Binding {
   // What one pass over a tensor's dimensions finds.
   struct Layout {
     std::array<std::int64_t, Extents::max_rank> packed;
-    const std::int64_t* strides;  ///< The tensor's own, or else those.
+    const std::int64_t* strides;  ///< The tensor's own strides, or else `packed`.
     unsigned stride_matters;      ///< A bit for each dimension.
     bool is_empty;
 
@@ -68,7 +69,7 @@ class Binding {
 
   const CompiledSignature& signature_;
   std::span<const Tensor> tensors_;
-  // These are large, and a launch fills in the little that it uses.
+  // These are large and left uninitialized. A launch fills in only the entries that it uses.
   Formulas::Values values_;
   std::array<std::uint64_t, CompiledSignature::max_arguments> scalar_bits_;
   std::array<Layout, CompiledSignature::max_arguments> layouts_;

@@ -58,7 +58,7 @@ void check_map(const pass::Map& map, const TensorSpec& tensor) {
   }
 }
 
-// Sizes, then scalars, then strides: the first is the surest.
+// Lists sizes, then scalars, then strides: the most reliable source of a symbol's value first.
 std::vector<Origin> possible_origins(const CompiledSignature& signature) {
   std::vector<Origin> origins;
   for (std::size_t i = 0; i < signature.tensors.size(); ++i) {

@@ -1,4 +1,4 @@
-// A signature that is known to be sound, with its names looked up once.
+// A validated signature, whose names are resolved to indices once.
 #pragma once
 
 #include <array>
@@ -16,9 +16,10 @@ namespace warpsmith {
 
 class CompiledSignature {
  public:
-  /// The most tensors, scalars or parameters.
+  /// The maximum number of tensors, of scalars, and of parameters.
   static constexpr std::size_t max_arguments = 64;
-  /// Of all its struct parameters together. It is the most that every NVIDIA GPU takes.
+  /// The maximum total size of the struct parameters, which is the most that every NVIDIA GPU
+  /// takes.
   static constexpr std::size_t max_struct_bytes = 4096;
 
   struct TensorSlots {
@@ -45,13 +46,13 @@ class CompiledSignature {
   };
 
   struct Parameter {
-    std::size_t index;  ///< Of its tensor or its scalar, or else the slot of its value.
+    std::size_t index;  ///< The index of its tensor or scalar, or the slot of its value.
     std::size_t size;
     Type type;  ///< u64 for a pointer, and bits for a tensor map or a struct.
     std::vector<Parameter> fields = {};
   };
 
-  /// Throws unless the signature is sound, and describes the entry point.
+  /// Throws unless the signature is valid and describes the entry point.
   CompiledSignature(Signature declared, const EntryPoint& entry);
   /// The same for a sequence, which has no entry point.
   CompiledSignature(Signature declared, std::string name);
@@ -60,10 +61,11 @@ class CompiledSignature {
   Signature declared;
   Formulas formulas;
   Slot resident_clusters = 0;
-  /// A symbol has one size or scalar. Failing that, it has all its strides, last to first.
+  /// Each symbol has one origin that is a size or a scalar. If there is none, all the strides that
+  /// name the symbol are listed, last to first.
   std::vector<Origin> origins;
   std::vector<TensorSlots> tensors;
-  std::vector<std::optional<Slot>> scalar_slots;  ///< Of those that are also symbols.
+  std::vector<std::optional<Slot>> scalar_slots;  ///< Set for scalars that are also symbols.
   std::vector<RequirementSlots> requirements;
   std::vector<Parameter> parameters;
   std::array<Slot, 3> grid = {};

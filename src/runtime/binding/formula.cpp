@@ -54,7 +54,7 @@ std::int64_t evaluate(const Expr& expr, const SymbolValues& symbols) {
 }
 
 SizeFormula formula_of(const Expr& expr) {
-  Formulas().add(expr);  // It refuses what the host cannot compute.
+  Formulas().add(expr);  // Throws if the host cannot compute the expression.
   return tree_of(expr);
 }
 

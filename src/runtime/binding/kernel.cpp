@@ -79,7 +79,7 @@ bool is_word(const ParameterSource& source) {
          std::holds_alternative<pass::Value>(source);
 }
 
-// The low bytes of the result are the parameter's.
+// The parameter's value is in the low bytes of the result.
 template <class Source>
 [[gnu::always_inline]] inline std::uint64_t word_for(const Source& source, std::size_t index,
                                                      std::span<const Tensor> tensors,
@@ -164,11 +164,12 @@ struct Kernel::Sequence {
                     });
   }
 
-  // Inlined, its lists of arguments would enlarge the stack frame of every single launch.
+  // If this were inlined, its argument lists would enlarge the stack frame of every ordinary
+  // launch.
   [[gnu::noinline]] bool launch(const Stream& stream, std::span<const Tensor> tensors,
                                 std::span<const Number> scalars) const {
     KernelArguments scratch;
-    check(1, tensors, scalars, scratch);  // The first launch validates its own before it runs.
+    check(1, tensors, scalars, scratch);  // Launch 0 validates its own arguments as it runs.
     bool has_run = false;
     for_each_launch(0, tensors, scalars, scratch,
                     [&](const Kernel& kernel, const KernelArguments& own) {

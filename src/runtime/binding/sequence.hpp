@@ -1,4 +1,4 @@
-// A program of several launches, with its names looked up once.
+// A program of several launches, whose names are resolved to indices once.
 #pragma once
 
 #include <cstddef>
@@ -31,7 +31,7 @@ class CompiledSequence {
   /// adds the tensors that lie in the workspace to `scratch`.
   void bind(std::span<const Tensor> tensors, std::span<const Number> scalars, DeviceId device,
             KernelArguments& scratch) const;
-  /// Picks one launch's arguments from those that `bind` has taken and given.
+  /// Selects one launch's arguments from the caller's and from the `scratch` that `bind` filled.
   void pick(std::size_t launch, std::span<const Tensor> tensors, std::span<const Number> scalars,
             const KernelArguments& scratch, KernelArguments& own) const;
 
@@ -43,7 +43,7 @@ class CompiledSequence {
   };
 
   Indices indices_of(const ProgramLaunch& launch) const;
-  /// Gives the bytes that they take, and tells `place` each one's type, shape and offset.
+  /// Calls `place` with each scratch tensor's type, shape and offset, and returns their total size.
   template <class Place>
   std::size_t lay_out_scratch(const Binding& binding, const Place& place) const;
 

@@ -14,8 +14,8 @@
 #include "interp/interpreter.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/findings/sink.hpp"
-#include "warpsmith/support/language.hpp"
 #include "warpsmith/runtime/cpu_host.hpp"
+#include "warpsmith/support/language.hpp"
 
 namespace warpsmith {
 namespace {
@@ -259,7 +259,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     interp::run(program, launch);
   }
 
-  // A launch that has paused would otherwise have the lock back before a waiting thread wakes.
+  // Locks fairly. Otherwise a paused launch would retake the lock before a waiting thread wakes.
   std::unique_lock<std::mutex> lock_in_turn() {
     const std::scoped_lock first_in_line(line_);
     return std::unique_lock(mutex_);
@@ -271,7 +271,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     return act();
   }
 
-  // An image frees its variables as it goes.
+  // An image frees its variables when it is destroyed, which needs the lock.
   template <class Image>
   std::shared_ptr<Image> unloaded_under_lock(std::shared_ptr<Image> image) {
     Image* const pointer = image.get();

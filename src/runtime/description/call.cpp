@@ -1,4 +1,4 @@
-// From a caller's arguments to those that a plan and its kernel take.
+// Converts a caller's arguments to those that a plan and its kernel take.
 #include <algorithm>
 #include <array>
 
@@ -149,7 +149,7 @@ Plan chosen_plan(const KernelDescription& kernel, const DeviceInfo& device,
   return kernel.plan(device, call);
 }
 
-// Adds the tensors that the call lacks, with the sizes that its own give.
+// Adds the tensors that the call omits, with sizes derived from the tensors that it has.
 void add_missing(const KernelDescription& kernel, TensorList expected, const KernelCall& call,
                  KernelArguments& arguments) {
   const std::span given = arguments.tensors();

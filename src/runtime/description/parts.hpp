@@ -1,4 +1,4 @@
-// What the calls of a described kernel and of its presets share.
+// Helpers shared by the calls of a described kernel and by its presets.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@ SymbolValues option_symbols(const KernelDescription& kernel, const KernelCall& c
 Tensor shaped_tensor(const KernelDescription& kernel, const TensorDescription& described,
                      Type first, const SymbolValues& symbols);
 
-/// The tensor with its leading dimensions folded into one. They must be the `leading` ones.
+/// The tensor with its leading dimensions folded into one. Their sizes must equal `leading`.
 Tensor with_folded_rows(const KernelDescription& kernel, const TensorDescription& described,
                         const Tensor& tensor, std::span<const std::int64_t> leading);
 

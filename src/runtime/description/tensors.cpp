@@ -1,4 +1,4 @@
-// Tensors as their descriptions shape them.
+// Derives the shapes and types of tensors from their descriptions.
 #include <algorithm>
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-// Assembly in this process, by the library that comes with ROCm.
+// Assembles in this process, with ROCm's comgr library.
 #include <mutex>
 
 #include <fmt/core.h>
@@ -92,7 +92,7 @@ Assembly run(Step step, const std::string& isa, const std::string& input) {
 }
 
 Assembly assemble(comgr::Actions actions, int newest_version, const AssemblyJob& job) {
-  // Given any other, it ends the process.
+  // comgr ends the process if it is given an unsupported version.
   if (job.code_object_version < 4 || job.code_object_version > newest_version) {
     return {"", fmt::format("it makes only code object versions 4 to {}", newest_version)};
   }
@@ -105,7 +105,7 @@ Assembly assemble(comgr::Actions actions, int newest_version, const AssemblyJob&
   if (job.line_info) {
     options.push_back("-g");
   }
-  // Its options are LLVM's globals, which older releases do not guard.
+  // comgr keeps its options in LLVM's globals, which older releases do not lock.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   Assembly object =

@@ -49,7 +49,7 @@ std::string release_name() {
 }
 
 std::string architecture_of(const Runtime& api, int index) {
-  // Releases of ROCm 5 differ in the fields at its end, so there is room to spare.
+  // Releases of ROCm 5 differ in the struct's last fields, so the buffer is oversized.
   std::vector<char> properties(2 * api.properties.size);
   Context::check(api.get_properties(properties.data(), index), "query the GPU's target");
   return &properties.at(api.properties.architecture);
@@ -86,7 +86,7 @@ void Context::check(Result result, std::string_view action) {
 
 bool Context::answers(Result result, Result answer, std::string_view action) {
   if (result == answer) {
-    runtime().hipGetLastError();  // The host's own next check would find it.
+    runtime().hipGetLastError();  // Clears the error, or the host's next check would see it.
     return true;
   }
   check(result, action);

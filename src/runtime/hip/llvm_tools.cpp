@@ -1,4 +1,4 @@
-// Assembly by llvm-mc and ld.lld. No file is written.
+// Assembles with llvm-mc and ld.lld, without writing a file.
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
@@ -15,7 +15,7 @@
 namespace warpsmith {
 namespace {
 
-// Before 15 there is no code object version 5.
+// LLVM before 15 has no code object version 5.
 constexpr int oldest_release = 15;
 constexpr int newest_release = 40;
 

@@ -27,7 +27,7 @@ Bundle::Bundle(std::string text, std::string name)
     for (const auto& file : amdgcn::read_loadable_program(text_, name_).included) {
       files.push_back(file->module->name());
     }
-    // Its lines are no longer those of the file, and a diagnostic must not seem to name them.
+    // Line numbers no longer match the file's, so diagnostics must use a different name.
     *this = Bundle(amdgcn::inline_includes(text_, name_), name_ + " (with its includes)");
     included_files_ = std::move(files);
   }

@@ -9,7 +9,7 @@
 namespace warpsmith {
 namespace {
 
-// As ptxas has it, a suffix binds the text to its own GPU or to that GPU's family.
+// As in ptxas, a target's suffix restricts the text to that GPU or to that GPU's family.
 bool compiles_for(const Target& own, const Target& wanted) {
   if (own.name().ends_with('a')) {
     return own.name() == wanted.name();
@@ -24,7 +24,7 @@ void validate_text(const std::string& text, const ModuleContents& contents,
                    const std::string& target) {
   contents.require_target(target, "the target");
   if (!contents.gfx_target.empty()) {
-    return;  // Reading AMDGCN has checked it.
+    return;  // AMDGCN was already checked when it was read.
   }
   const ptx::Module module = ptx::parse(text, contents.name);
   for (const Diagnostic& diagnostic : ptx::check(module)) {

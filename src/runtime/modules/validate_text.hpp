@@ -6,8 +6,8 @@
 
 namespace warpsmith {
 
-/// Throws for a module that the assembler would refuse for this target. The checker finds that out,
-/// so it needs no assembler.
+/// Throws for a module that the assembler would reject for this target. It uses Warpsmith's own
+/// checker, so it needs no assembler.
 void validate_text(const std::string& text, const ModuleContents& contents,
                    const std::string& target);
 

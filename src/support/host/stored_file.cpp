@@ -42,7 +42,7 @@ std::string versions_from(std::uint64_t oldest, std::uint64_t newest) {
 }
 
 bool SectionFormat::matches(std::string_view bytes) const {
-  remove_prefix(bytes, byte_order_mark);  // So that a file which an editor has saved is explained.
+  remove_prefix(bytes, byte_order_mark);  // Still recognize a file that an editor has saved.
   return bytes.starts_with(first_words(kind));
 }
 
