@@ -16,8 +16,8 @@ namespace {
 
 using namespace attention_sm90;
 
-// At head size 64 the softmax takes longer than the products, so a third warpgroup pays, unless its
-// taller tiles add over an eighth in padding.
+// At head size 64 the softmax takes longer than the matrix products, so a third warpgroup helps,
+// unless its taller tiles increase the padded query count by more than an eighth.
 AttentionConfig default_config(const AttentionProblem& problem) {
   const auto padded_queries = [&](int tile_queries) {
     return ceil_div(problem.queries, tile_queries) * tile_queries;
@@ -164,7 +164,7 @@ std::vector<AttentionConfig> attention_candidates(const DeviceInfo& device,
   require_served(device, problem);
   std::vector<AttentionConfig> configs = {default_config(problem)};
   for (const AttentionConfig& tile : tiles_for(problem)) {
-    // A second block needs queries of its own, and the same keys as the first.
+    // Multicast applies only if the second block has its own queries and reads the same keys.
     if (!problem.causal && problem.queries > tile.tile_queries) {
       configs.push_back({tile.tile_queries, tile.tile_keys, 2});
     }

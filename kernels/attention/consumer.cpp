@@ -1,7 +1,7 @@
-// In each turn a warpgroup starts two products: the scores of one chunk, and the weights of the
-// chunk before times its values. The softmax runs as soon as the first is done, under the second
-// and under the other warpgroups' turns. The two chunks may be of different tiles, so the tensor
-// cores do not rest between tiles either.
+// In each iteration a warpgroup starts two matrix products: the scores of the current chunk, and
+// the previous chunk's weights times its values. The softmax starts when the first finishes, and
+// overlaps the second and the other warpgroups' products. The two chunks may belong to different
+// tiles, so the tensor cores also stay busy between tiles.
 #include "attention/consumer.hpp"
 
 #include "attention/output_store.hpp"
@@ -12,8 +12,8 @@ namespace {
 
 constexpr int mma_k = 16;
 
-// Passes the right to start products round the warpgroups. Each waits at a named barrier of its
-// own, at which the one before it arrives. Barrier 0 is the whole block's.
+// Lets the warpgroups start their products in round-robin order. Each waits at its own named
+// barrier, on which the previous warpgroup arrives. Barrier 0 is reserved for the whole block.
 class Turns {
  public:
   Turns(ptx::Builder& k, Reg warpgroup, int warpgroups)
@@ -147,8 +147,8 @@ class Consumer {
     turns_.pass();
   }
 
-  // The wait for the next turn's keys stands between the softmax and `finish_values`. Its loop ends
-  // a basic block there, without which ptxas lifts the `wait_group` above the exponentials.
+  // The wait for the next iteration's keys sits between the softmax and `finish_values`. Its loop
+  // ends the basic block, which stops ptxas from hoisting the `wait_group` above the exponentials.
   void wait_for_keys() const { pipelines_.keys().barriers().wait_full(key_at_); }
 
   void multiply_keys() const {
@@ -190,7 +190,8 @@ class Consumer {
     return ptx::wgmma.mma_async.sync.aligned[shape][f32][variant_.dtype][variant_.dtype];
   }
 
-  // A lone stage of queries is released at once, so that the next arrives during the softmax.
+  // If there is only one query stage, it is released early, so that the next tile's queries load
+  // during the softmax.
   void finish_keys(int products_left_in_flight, const Expr& is_last_of_tile) const {
     k << ptx::wgmma.wait_group.sync.aligned(products_left_in_flight);
     pipelines_.keys().release(key_at_, lane_);
@@ -213,7 +214,8 @@ class Consumer {
     pipelines_.values().barriers().advance(value_at_);
   }
 
-  // A tile's first chunk holds its last keys: the only one that is ragged or meets the diagonal.
+  // A tile's first chunk holds its last keys, so only that chunk can be partial or cross the causal
+  // diagonal.
   void start_softmax(const Tile& tile) const {
     const Reg first_key = k.let((tile.chunks - 1) * variant_.chunk_keys());
     const auto mask = [&] {
@@ -230,7 +232,7 @@ class Consumer {
     }
   }
 
-  // Two neighbours of an accumulator make one register of a wgmma's left operand.
+  // Two adjacent accumulator elements pack into one register of a wgmma's A operand.
   void round_weights() const {
     for (int i = 0; i < weights_.size(); ++i) {
       k << ptx::cvt.rn[weights_.type()][f32](weights_[i], scores_[2 * i + 1], scores_[2 * i]);
@@ -243,11 +245,11 @@ class Consumer {
   Reg keys_;
   Reg lane_;
   Reg warpgroup_;
-  Reg row_;  // The first of this thread's, in the tile.
+  Reg row_;  // This thread's first row within the tile.
   MatrixRing::Cursor query_at_;
   MatrixRing::Cursor key_at_;
   MatrixRing::Cursor value_at_;
-  ptx::MatrixDescriptor first_queries_;  // This warpgroup's, in stage 0.
+  ptx::MatrixDescriptor first_queries_;  // This warpgroup's queries in stage 0.
   ptx::MatrixDescriptor first_keys_;
   ptx::MatrixDescriptor first_values_;
   Regs scores_;

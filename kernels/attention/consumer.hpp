@@ -7,14 +7,14 @@
 namespace warpsmith::kernels::attention_sm90 {
 
 struct ConsumerInputs {
-  Reg warp;  ///< From 0, among the consumers.
+  Reg warp;  ///< The warp's index among the consumer warps.
   Reg keys;
   Scale scale;
   Reg out_map;
   Variable staging;
 };
 
-/// Emits all that a consumer warpgroup does.
+/// Emits the code of a consumer warpgroup.
 void consume(ptx::Builder& k, const Variant& variant, const Pipelines& pipelines,
              const ConsumerInputs& inputs);
 

@@ -56,7 +56,7 @@ void build(ptx::Builder& k, const Variant& variant) {
   });
   wait_for_barrier_setup(k, variant.cluster_blocks() > 1);
   if (variant.config.dependent_launch) {
-    // All before this overlaps with the end of the previous kernel.
+    // Everything before this point overlaps the end of the previous kernel.
     k << ptx::griddepcontrol.wait();
     k << ptx::griddepcontrol.launch_dependents();
   }

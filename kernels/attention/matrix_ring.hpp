@@ -7,8 +7,8 @@ namespace warpsmith::kernels::attention_sm90 {
 /// A ring of stages in shared memory, each holding some rows of one head of a tensor. One thread
 /// fills them with TMA, and each consumer warp releases them.
 ///
-/// The blocks of a cluster may share a ring. Each then loads a part of a stage's rows into all of
-/// them, so a stage is empty only when the consumers of all have released it.
+/// The blocks of a cluster may share a ring. Each block then multicasts some of a stage's rows to
+/// all blocks, so a stage is empty only when every block's consumers have released it.
 class MatrixRing {
  public:
   using Cursor = ptx::MbarrierRing::Cursor;
@@ -25,7 +25,7 @@ class MatrixRing {
 
   const ptx::MbarrierRing& barriers() const { return barriers_; }
   Variable first_stage() const { return stages_; }
-  /// Of one stage.
+  /// The layout of one stage.
   tile::SharedLayout layout() const;
   int panel_bytes() const;
   int stage_bytes() const;
@@ -33,14 +33,14 @@ class MatrixRing {
   /// Run it in one thread, and follow it with a barrier.
   void init(int consumer_warps) const;
 
-  /// Starts to fill a stage that is empty, and moves on. Rows past the end come as zeros.
+  /// Starts filling an empty stage, and advances the cursor. Rows past the end are zero-filled.
   void load(Cursor at, Reg batch, Reg head, Reg first_row) const;
 
   /// Starts to bring into L2 what `load` would read.
   void prefetch(Reg batch, Reg head, Reg first_row) const;
 
-  /// Declares an empty stage full, with no data. This is the producer's last stage: when it
-  /// returns, no other block still reaches this one through the ring.
+  /// Marks an empty stage as full without loading data. This must be the producer's last stage.
+  /// Afterwards, no other block accesses this block through the ring.
   void close(Cursor at) const;
 
   /// Gives a stage back for this warp, if `is_due`.

@@ -5,7 +5,7 @@
 namespace warpsmith::kernels::attention_sm90 {
 namespace {
 
-// Of a square of 16 rows by 16 columns, in each lane.
+// The elements that each lane holds of a 16x16 square.
 constexpr int square_elements = 8;
 
 }  // namespace

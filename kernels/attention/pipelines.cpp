@@ -41,7 +41,7 @@ void Pipelines::produce_queries(const Schedule& schedule) const {
   const MatrixRing::Cursor at = barriers.producer();
   schedule.for_each_tile([&](const Tile& tile) {
     if (variant_.query_stages() == 1) {
-      // The only stage comes free just before its next queries are needed.
+      // A single stage is released only just before the next queries are needed, so prefetch them.
       queries_.prefetch(tile.batch, tile.head, tile.first_query);
     }
     barriers.wait_empty(at);

@@ -6,12 +6,12 @@
 
 namespace warpsmith::kernels::attention_sm90 {
 
-/// All that goes from the producers to the consumers.
+/// The rings that carry queries, keys and values from the producers to the consumers.
 ///
-/// Each stage of queries comes with its `Tile`, so the consumers spend no time on the schedule's
-/// divisions. A tile of no chunks tells them that there are no more. The chunks of a tile come last
-/// first, so that the one which needs a mask is the first. Every ring ends with a stage that holds
-/// nothing, so a consumer may always wait one stage ahead.
+/// Each query stage comes with its `Tile`, so the consumers do not repeat the schedule's divisions.
+/// A tile with zero chunks marks the end. A tile's chunks arrive in reverse order, so the chunk
+/// that needs a mask comes first. Every ring ends with a stage without data, so a consumer may
+/// always wait one stage ahead.
 class Pipelines {
  public:
   Pipelines(ptx::Builder& k, const Variant& variant, Reg q_map, Reg k_map, Reg v_map);
@@ -19,11 +19,11 @@ class Pipelines {
   /// Run it in one thread, and follow it with a barrier.
   void init(int consumer_warps) const;
 
-  /// For the producers' warpgroup. Each ring has a warp of its own, so that a stage which is late
-  /// in one holds up no other.
+  /// Emits the producer warpgroup's code. Each ring has its own warp, so a stall in one ring does
+  /// not delay the others.
   void produce(Reg warp, const Schedule& schedule, Reg group) const;
 
-  /// Waits for a stage of queries, and says whose they are.
+  /// Waits for a stage of queries, and returns the tile that they belong to.
   Tile wait_for_tile(MatrixRing::Cursor at) const;
 
   const MatrixRing& queries() const { return queries_; }

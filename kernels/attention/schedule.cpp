@@ -5,8 +5,8 @@
 namespace warpsmith::kernels::attention_sm90 {
 namespace {
 
-// A head has up to 64 KiB of keys and values for each causal tile: 33 MiB in four waves on an H100,
-// whose L2 holds 50.
+// A head has up to 64 KiB of keys and values per causal tile. Four waves then take 33 MiB on an
+// H100, which fits in its 50 MiB of L2.
 constexpr int section_waves = 4;
 
 }  // namespace
@@ -23,7 +23,8 @@ Schedule::Schedule(ptx::Builder& k, const Variant& variant, const Sizes& sizes)
       section_heads_(heads_in_section()) {}
 
 Reg Schedule::heads_in_section() const {
-  // Tiles of equal cost need no sorting, and share the most if they go head by head.
+  // Non-causal tiles all cost the same, so they need no sorting. Taking one head at a time gives
+  // the most reuse of keys and values.
   if (!variant_.is_causal) {
     return k.let(1, "section_heads");
   }

@@ -10,7 +10,7 @@ namespace warpsmith::kernels::attention_sm90 {
 struct Sizes {
   Reg batch;
   Reg heads;
-  Reg group;  ///< The heads that share their keys and values.
+  Reg group;  ///< The number of query heads that share one head of keys and values.
   Reg queries;
   Reg keys;
 };
@@ -19,16 +19,17 @@ struct Tile {
   Reg batch;
   Reg head;
   Reg first_query;
-  Reg chunks;  ///< Of the keys that it sees.
+  Reg chunks;  ///< The number of key chunks that the tile attends to.
 };
 
-/// Deals tiles to the blocks of a persistent grid. A cluster is dealt consecutive tiles as one, so
-/// a block's tile may lie wholly past the last query.
+/// Assigns tiles to the blocks of a persistent grid. A cluster gets consecutive tiles as a unit, so
+/// a block's tile may lie entirely past the last query.
 ///
-/// The heads of all batches are cut into sections, whose keys and values stay in L2 while they are
-/// in work. Within one, tiles are sorted by their queries, which for causal ones is by their cost.
-/// Sections rise and fall by turns, and the last one falls, so the cost never jumps and the
-/// lightest tiles come last. Every second wave is dealt backwards, which evens out the rest.
+/// The heads of all batches are divided into sections whose keys and values fit in L2. Within a
+/// section, tiles are sorted by query position, which for causal attention determines their cost.
+/// Sections alternate between ascending and descending order, and the last one descends, so the
+/// cost changes gradually and the cheapest tiles come last. Every second wave is assigned in
+/// reverse, which evens out the remaining imbalance.
 class Schedule {
  public:
   Schedule(ptx::Builder& k, const Variant& variant, const Sizes& sizes);

@@ -30,7 +30,7 @@ void require_addressable(const TensorSpec& tensor, std::vector<Requirement>& req
   }
 }
 
-// Of any two dimensions, one must step over the whole of the other.
+// For every pair of dimensions, the stride of one must span the whole extent of the other.
 void require_no_overlap(const TensorSpec& tensor, const Expr& is_empty,
                         std::vector<Requirement>& requirements) {
   const std::vector<Expr>& sizes = tensor.shape;

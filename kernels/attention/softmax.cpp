@@ -9,12 +9,12 @@ namespace {
 // Weights of up to 2^8 are far inside the range of f16.
 constexpr double largest_exponent = 8;
 
-// An addend below this is rounded by at most 2^-13, which no 16-bit weight shows.
+// An addend below this has a rounding error of at most 2^-13, too small for a 16-bit weight.
 constexpr double largest_addend = 4096;
 
 constexpr double largest_float = std::numeric_limits<float>::max();
 
-// Counted from the thread's first.
+// An element's column, relative to the thread's first column.
 constexpr int column_of(int element) {
   return element / 4 * 8 + element % 2;
 }
@@ -130,7 +130,7 @@ void OnlineSoftmax::apply_prefactor() const {
   }
 }
 
-// Even and odd columns go apart, so that no `max` waits for the one before it.
+// Even and odd columns have separate maxima, so that no `max` depends on the previous one.
 void OnlineSoftmax::find_lane_maxima(Regs maxima) const {
   const Regs partial = k.regs(f32, 2 * thread_rows);
   for (int i = 0; i < scores_.size(); ++i) {

@@ -15,7 +15,7 @@ constexpr int row_of(int element) {
 /// The scale of the scores, times log2(e), as two factors. The softmax masks and takes maxima
 /// before it multiplies by `slope`, so that must be positive and finite.
 struct Scale {
-  Reg prefactor;  ///< 1, but for a scale that is negative, 0 or nearly the largest f32.
+  Reg prefactor;  ///< 1, unless the scale is negative, 0 or close to the largest f32.
   Reg slope;
 };
 
@@ -24,10 +24,10 @@ Scale split_scale(ptx::Builder& k, Reg scale);
 
 /// The softmax of a thread's rows, a chunk of scores at a time.
 ///
-/// A score becomes the weight 2^((score - peak) * slope), in place. Any peak gives the same
-/// softmax, as long as no weight overflows, so it is the row's maximum as it was when last raised.
-/// It is raised only once a weight would pass 256. That is rare after the first chunk, so most need
-/// no shuffle and no rescaling of the output.
+/// Each score is replaced by the weight 2^((score - peak) * slope). Any peak gives the same softmax
+/// as long as no weight overflows, so the peak is raised to the row's maximum only when a weight
+/// would exceed 256. That is rare after the first chunk, so most chunks need no shuffle and no
+/// rescaling of the output.
 ///
 /// The exponent is computed as (score - shift) * slope + addend. Usually the shift is 0 and the
 /// addend is -peak * slope, so one fma does it. For a huge peak, the rounding of that addend would
@@ -37,7 +37,8 @@ class OnlineSoftmax {
  public:
   OnlineSoftmax(ptx::Builder& k, Regs scores, const Scale& scale, Reg lane);
 
-  /// Leaves one of the thread's rows only its first `columns` scores, an s32 of at least 1.
+  /// Masks all but the first `columns` scores of one of the thread's rows. `columns` is an s32 of
+  /// at least 1.
   void mask(int row, const Expr& columns) const;
 
   /// Turns the first chunk of new rows into weights. `masks` makes the calls of `mask`.
@@ -46,7 +47,7 @@ class OnlineSoftmax {
   /// Turns a later chunk into weights. `rescale` must follow.
   void extend() const;
 
-  /// Brings what was summed with earlier weights to the present peaks.
+  /// Rescales the output accumulated so far to match the current peaks.
   void rescale(Regs output) const;
 
   /// One over the sum of each row's weights, or 0 for a row whose scores were all -inf.
@@ -68,7 +69,7 @@ class OnlineSoftmax {
   Regs addends_;
   Regs lane_sums_;
   Reg needs_branch_;  // Whether any row of the warp has a shift, or the scale has a prefactor.
-  Reg took_branch_;   // In the last `extend`.
+  Reg took_branch_;   // Whether the last `extend` took the slow path.
   Regs corrections_;
 };
 

@@ -14,7 +14,7 @@ inline constexpr Swizzle swizzle = Swizzle::bytes128;
 inline constexpr int panel_row_bytes = 128;
 inline constexpr int panel_columns = panel_row_bytes / element_bytes;
 
-// A tile is some queries of one head. It meets the keys and the values a chunk at a time.
+// A tile is a range of queries of one head. It processes the keys and values one chunk at a time.
 inline constexpr int warp_queries = 16;
 inline constexpr int warpgroup_queries = 4 * warp_queries;
 
@@ -30,7 +30,7 @@ struct Variant {
   /// The blocks of a cluster take consecutive tiles of one head, and share their keys and values.
   int cluster_blocks() const { return config.multicast; }
   int cluster_queries() const { return cluster_blocks() * tile_queries(); }
-  /// Warpgroups that compute, 2 or 3.
+  /// The number of consumer warpgroups: 2 or 3.
   int consumers() const { return tile_queries() / warpgroup_queries; }
   int consumer_warps() const { return 4 * consumers(); }
   int block_threads() const { return 128 * (1 + consumers()); }
@@ -41,7 +41,7 @@ struct Variant {
   bool is_short_of_memory() const { return panels() > 1 && chunk_keys() > 128; }
   int query_stages() const { return is_short_of_memory() ? 1 : 2; }
   int staged_panels() const { return is_short_of_memory() ? 1 : panels(); }
-  /// As many as it takes to hold 64 KiB.
+  /// The number of stages needed to hold 64 KiB.
   int chunk_stages() const { return ceil_div(64 * 1024, chunk_keys() * head_size * element_bytes); }
 };
 

@@ -1,4 +1,4 @@
-// Between a kernel's typed configurations and the texts that a tuning file stores.
+// Converts between a kernel's typed configurations and the strings that a tuning file stores.
 #pragma once
 
 #include <vector>
@@ -28,7 +28,7 @@ Choices choices_from(const TuningKey& key, const std::vector<Config>& candidates
   return choices;
 }
 
-/// As `Tuning::pick`, but it gives the configuration, and plans nothing.
+/// Like `Tuning::pick`, but returns the configuration without planning it.
 template <class Config>
 Config tuned_config(const Tuning& tuning, const DeviceInfo& device, const TuningKey& key,
                     const std::vector<Config>& candidates) {

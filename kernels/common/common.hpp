@@ -21,7 +21,8 @@ namespace warpsmith::kernels {
 /// Sizes reach a kernel as 32-bit numbers, and TMA's coordinates are signed.
 inline constexpr std::int64_t max_size = 0x7FFFFFFF;
 
-/// A loop up to a size, or its `ceil_div`, needs no instruction to keep it from wrapping around.
+/// Declares that `size` is at most `max_size`, so that a loop bound or `ceil_div` needs no overflow
+/// guard.
 inline Expr as_size(const Expr& size) {
   return assume_at_most(size, max_size);
 }
@@ -36,7 +37,8 @@ struct NamedTensor {
   const Tensor& tensor;
 };
 
-/// For an operation of several launches, none of which sees all of its tensors.
+/// Throws if `written` may overlap another tensor. An operation with several launches needs this
+/// check, because no single launch sees all of its tensors.
 void require_apart(std::string_view kernel, NamedTensor written,
                    std::initializer_list<NamedTensor> others);
 
@@ -52,7 +54,7 @@ KernelPreset vector_preset(std::string summary, Type dtype);
 Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
                    int threads, const std::function<void(tile::Builder&)>& body);
 
-/// Whether the library's kernels can be built for it: sm_80 or later, or an AMD GPU.
+/// Whether the library's kernels can be built for the target: sm_80 or later, or an AMD GPU.
 bool is_supported(Target target);
 
 }  // namespace warpsmith::kernels

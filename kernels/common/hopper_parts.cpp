@@ -15,7 +15,8 @@ void in_elected_lane(ptx::Builder& k, const ptx::Builder::Body& body) {
   k.if_(is_elected, body);
 }
 
-// The fence is all that a barrier's initialization needs to reach another block.
+// The cluster barrier can be relaxed, because `fence.mbarrier_init` already makes the
+// initialization visible to the other blocks.
 void wait_for_barrier_setup(ptx::Builder& k, bool are_shared) {
   if (are_shared) {
     k << ptx::barrier.cluster.arrive.relaxed();

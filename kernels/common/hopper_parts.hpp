@@ -11,12 +11,12 @@ Reg uniform_warp_index(ptx::Builder& k);
 /// Runs `body` in one lane of the warp.
 void in_elected_lane(ptx::Builder& k, const ptx::Builder::Body& body);
 
-/// Waits until the block, or if its barriers are shared the cluster, may use the barriers that one
-/// thread has initialized. That thread must have run `fence.mbarrier_init`.
+/// Waits until the mbarriers that one thread has initialized are usable by the block, or by the
+/// whole cluster if `are_shared`. That thread must have run `fence.mbarrier_init`.
 void wait_for_barrier_setup(ptx::Builder& k, bool are_shared);
 
-/// A warp's own shared memory, on its output's way to a TMA store. It holds panels of 16 rows by 64
-/// columns of a 16-bit type, swizzled by 128 bytes.
+/// A per-warp buffer in shared memory that stages output for a TMA store. It holds panels of 16
+/// rows by 64 columns of a 16-bit type, with the 128-byte swizzle.
 class Staging {
  public:
   static constexpr int panel_bytes = 16 * 128;
@@ -28,9 +28,9 @@ class Staging {
   Reg is_leader() const { return is_leader_; }
   Address<Reg> panel(int index) const { return mem(address_, index * panel_bytes); }
 
-  /// The leader waits until TMA has read all but so many of its groups of stores.
+  /// Makes the leader wait until at most `groups_left` of its store groups are still being read.
   void wait_until_read(int groups_left) const;
-  /// So does the whole warp.
+  /// Like `wait_until_read`, but the whole warp waits.
   void reclaim(int groups_left) const;
 
   /// Writes 16 rows by 16 columns, from four registers in each lane. Squares count across panels.

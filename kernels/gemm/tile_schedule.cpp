@@ -35,8 +35,8 @@ TileSchedule::TileSchedule(ptx::Builder& k, const Variant& variant)
   }
 }
 
-// Each block takes whole tiles on its own. Those of a partial wave are split if that leaves none
-// without a cluster, because a second round of splitting would take as long as whole tiles do.
+// Each block computes whole tiles on its own. The tiles of a partial last wave are split only if
+// each gets a cluster, because two rounds of split tiles would take as long as whole tiles.
 void TileSchedule::set_aside_last_wave() {
   const Reg rest = k.let(end_tile_ % ptx::nctaid.x);
   split_tiles_ = k.let(select(rest <= step_, rest, 0), "split_tiles");
@@ -45,7 +45,7 @@ void TileSchedule::set_aside_last_wave() {
   k.set(step_, ptx::nctaid.x);
 }
 
-// A block's tiles only go up, so each thread reads each offset once.
+// A block's tile indices only increase, so each thread reads each offset once.
 void TileSchedule::enter_group_of_tile(const Groups& groups) const {
   k.while_(tile_ >= end_tile_ && groups.entered < *batches_, [&] {
     const Reg offset = k.reg(s32, "offset");

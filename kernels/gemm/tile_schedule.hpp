@@ -10,21 +10,21 @@ namespace warpsmith::kernels::gemms {
 struct Tile {
   Reg row;
   Reg column;
-  Reg row_end;               ///< Of the matrix, or of the group.
-  std::optional<Reg> batch;  ///< Or the group.
+  Reg row_end;               ///< The end row of the matrix, or of the group.
+  std::optional<Reg> batch;  ///< The index of the batch or group.
 };
 
-/// Deals the tiles of the output to the clusters of the grid.
+/// Assigns the output tiles to the clusters of the grid.
 ///
-/// Tiles are numbered down the columns of one stripe of rows, then back along the next one. So the
-/// tiles in work at one time share their rows of A and B, and find them in L2.
+/// Tiles are numbered down the columns of one stripe of rows, then back along the next stripe.
+/// Tiles that run at the same time therefore share rows of A and B, and find them in L2.
 class TileSchedule {
  public:
   TileSchedule(ptx::Builder& k, const Variant& variant);
 
   /// This block's index in its cluster.
   Reg rank() const { return rank_; }
-  /// Its place there, if the cluster's blocks have different tiles.
+  /// This block's position in its cluster, if the cluster's blocks have different tiles.
   Expr place_down() const { return rank_ % variant_.config.multicast; }
   Expr place_across() const { return rank_ / variant_.config.multicast; }
   /// The width of the output.
@@ -32,7 +32,7 @@ class TileSchedule {
 
   /// Emits a loop over this block's whole tiles. A thread may run only one such loop.
   void for_each_tile(const ptx::Builder::Body& body) const;
-  /// The same, from this block's tile `first`, which is 0 or 1.
+  /// Like `for_each_tile`, but visits every second tile, starting at `first` (0 or 1).
   void for_every_other_tile(Reg first, const ptx::Builder::Body& body) const;
 
   /// Runs `body` if this block's cluster has a tile to split, which comes after all whole ones.
@@ -43,7 +43,7 @@ class TileSchedule {
   Tile tile() const;
 
  private:
-  // How far a thread has come among the groups.
+  // A thread's progress through the groups.
   struct Groups {
     Reg offsets;
     Reg entered;
@@ -67,8 +67,8 @@ class TileSchedule {
   Reg step_;
   Reg tiles_down_;
   Reg tiles_across_;
-  Reg end_tile_;                    // Of all whole tiles, or of the current group.
-  std::optional<Reg> split_tiles_;  // In the last wave.
+  Reg end_tile_;                    // The end of the whole tiles, or of the current group's.
+  std::optional<Reg> split_tiles_;  // The number of split tiles in the last wave.
   std::optional<Reg> batches_;
   std::optional<Groups> groups_;
 };

@@ -32,7 +32,7 @@ enum class Store : std::uint8_t { tma, pairs, elements };
 
 struct Operand {
   std::string name;
-  std::string lines;  ///< The symbol for their count.
+  std::string lines;  ///< The name of the symbol for the line count: "M" or "N".
   Major major;
   int tile_lines;
   bool has_batch;
@@ -45,7 +45,7 @@ struct Variant {
   Major b_major;
   Batching batching;
   bool promotes;
-  Load load;  ///< TMA feeds the wgmma kernel, and the others the mma and MFMA ones.
+  Load load;  ///< `tma` selects the wgmma kernel; the other values select the mma or MFMA kernel.
   Store store;
   GemmConfig config;
   Epilogue epilogue;
@@ -56,17 +56,18 @@ struct Variant {
   int layer_k() const { return row_bytes / size_of(dtype); }
   int slice_k() const { return layers_in_stage(config) * layer_k(); }
   int cluster_blocks() const { return gemms::cluster_blocks(config); }
-  /// Even with TMA, it does so for the end of a group, a split tile, or less than a part.
+  /// This can be true even with a TMA store: for the last rows of a group, for a split tile, or for
+  /// the columns after the last whole part.
   bool stores_from_registers() const;
   /// A gate halves a tile.
   int out_tile_columns() const { return is_gated() ? config.tile_n / 2 : config.tile_n; }
 
-  /// For the host to compute: the width of C, and the output's sizes as the code sees them.
+  /// Host-side expressions for the width of C, and for the output's sizes after any swap.
   Expr c_columns() const;
   Expr out_rows() const;
   Expr out_columns() const;
 
-  /// It runs the user's steps, to name them by what they emit for the target.
+  /// Runs the user's epilogue steps, because their emitted code is part of the name.
   std::string name(std::string_view target) const;
 };
 
@@ -94,7 +95,7 @@ GemmProblem grouped_problem(const Tensor& a, const Tensor& b, const Tensor& c);
 /// depend on the variant, so they come first, and the kernel's parameters then refer to them.
 Signature signature_of(const Variant& variant);
 
-/// As many as fit in the wgmma kernel's shared memory.
+/// The number of stages that fit in the wgmma kernel's shared memory.
 int stage_count(const GemmConfig& config, bool stores_by_tma);
 
 bool is_candidate(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue,

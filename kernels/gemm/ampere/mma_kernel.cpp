@@ -1,7 +1,8 @@
 // The GEMM for sm_80 and later, and for whatever TMA cannot address.
 //
-// A block takes one tile of 128 by 128, through three stages of shared memory. Each of its eight
-// warps has 32 rows of it, and 32 columns in each half, so that a gate finds both of its values.
+// A block computes one 128x128 tile with three stages of shared memory. Each of its eight warps
+// takes 32 rows, and 32 columns in each half of the tile, so that both inputs of a gate are in the
+// same thread.
 #include "common/common.hpp"
 #include "gemm/ampere/slice_loader.hpp"
 #include "gemm/epilogue/output.hpp"
@@ -14,7 +15,7 @@ using ptx::Mod;
 constexpr int stage_count = 3;
 constexpr int stage_bytes = 2 * SliceLoader::slice_bytes;
 constexpr int warp_lines = 32;
-constexpr int square = 16;  // One `ldmatrix.x4` reads this many lines, and as much of K.
+constexpr int square = 16;  // One `ldmatrix.x4` reads 16 lines by 16 elements of K.
 
 // Reads a warp's squares of one operand. An mma takes its operand in adjacent registers, and ptxas
 // would have to move any others, so the 8x8 matrices come in the order that each operand needs.
@@ -33,8 +34,8 @@ class SquareReader {
     offset_ = k.let(swizzled(Expr(k.let(is_k_major_ ? along_k : along_lines)), swizzle));
   }
 
-  // Of the left operand, register j has the lines from 8 * (j % 2), and the part of K from
-  // 8 * (j / 2). Of the right one, it is the other way round.
+  // For the left operand, register j starts at line 8 * (j % 2) and at K offset 8 * (j / 2). For
+  // the right operand, the two are exchanged.
   Regs read(Address<Reg> slice, int line, int depth) const {
     const int within_row = is_k_major_ ? depth : line % panel_lines;
     const int rows = is_k_major_ ? line : line / panel_lines * panel_lines + depth;
@@ -102,7 +103,7 @@ class MmaKernel {
     right_.finish(right, mem(stage, SliceLoader::slice_bytes));
   }
 
-  // After the barrier, the next slice has come, and nobody reads the last one's stage any more.
+  // After the barrier, the next slice has arrived, and no thread still reads the previous stage.
   void run_main_loop() const {
     const Reg last_stage = k.let(stages_ + (stage_count - 1) * stage_bytes);
     const Reg reading = k.let(stages_, "reading");

@@ -7,8 +7,8 @@
 
 namespace warpsmith::kernels::gemms {
 
-/// Has a block's 256 threads bring 128 lines of one operand into shared memory, a slice at a time,
-/// in the layout that TMA would give them. What lies outside the matrix becomes zero.
+/// Loads 128 lines of one operand into shared memory, one K slice at a time, with the block's 256
+/// threads. The layout is the same as TMA's. Elements outside the matrix become zero.
 class SliceLoader {
  public:
   static constexpr int threads = 256;
@@ -17,8 +17,9 @@ class SliceLoader {
   SliceLoader(ptx::Builder& k, const Variant& variant, const Tile& tile, Reg columns, Reg depth,
               bool is_right);
 
-  /// Starts to load the next slice. Units go straight to `slice` with `cp.async`. Elements come to
-  /// the registers that it returns, which `finish` stores, so that other work can hide the wait.
+  /// Starts loading the next slice. Aligned 16-byte units go directly to `slice` with `cp.async`.
+  /// Otherwise single elements are loaded into the returned registers, and `finish` stores them
+  /// later, so that other work can hide the latency.
   std::vector<Regs> start(Address<Reg> slice) const;
   void finish(const std::vector<Regs>& elements, Address<Reg> slice) const;
 

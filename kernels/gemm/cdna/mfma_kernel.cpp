@@ -46,7 +46,7 @@ struct Share {
   int k_step;
   Gprs slice_bytes;
   Gprs first_k;
-  Gprs lds_addresses;  // Of its first access, and of the other units of that line if it needs them.
+  Gprs lds_addresses;  // The address of the first access, and of that line's other units if needed.
   Gprs offsets;
   std::vector<Gprs> loaded;
 };
@@ -78,7 +78,8 @@ class MfmaGemm {
       k << s_cmp_gt_i32(k_left_, -slice_k);
       return scc;
     };
-    // One barrier a turn is enough: the next parts the reads of a stage from its next writes.
+    // One barrier per slice is enough, because the next slice's barrier separates the reads of a
+    // stage from the next writes to it.
     k.while_(has_slice, [&] {
       turn(0);
       k.if_(has_slice(), [&] { turn(stage_bytes); });
@@ -145,7 +146,7 @@ class MfmaGemm {
     gfx::advance(k, window.buffer.slice(0, 2), first_lines_.at(axis), window.strides.at(dimension));
   }
 
-  // Of the byte `in_line` of a line, in the first stage's first operand.
+  // Computes the LDS address of byte `in_line` of a line, for the first operand in the first stage.
   void locate_in_lds(Gprs address, Gprs line, Gprs in_line) {
     const Gprs part = k.vgprs(1);
     k << v_bfe_u32(address, line, 2, 2);
@@ -213,7 +214,7 @@ class MfmaGemm {
     return share;
   }
 
-  // The waves lie two by two. A lane has line `lane % 32` of an MFMA, and a half of its K.
+  // The waves form a 2x2 grid. A lane holds line `lane % 32` of an MFMA, and half of its K range.
   void place_lane() {
     row_ = k.vgprs(1, "row");
     column_ = k.vgprs(1, "column");
@@ -264,7 +265,8 @@ class MfmaGemm {
     int base = stage;
     for (const Share& share : shares_) {
       for (int i = 0; i < share.offsets.count; ++i) {
-        // These share no bit with the thread's first line and byte, so the swizzles combine.
+        // These offsets share no bit with the thread's first line and byte, so their swizzles can
+        // be combined with an exclusive or.
         const int line = i * share.line_step;
         const int in_line = i * share.k_step * element_bytes;
         const Gprs address = share.lds_addresses[(in_line / unit_bytes) ^ swizzle_of(line)];
@@ -285,7 +287,7 @@ class MfmaGemm {
     });
   }
 
-  // Two of A and then two of B, each 16 terms deep.
+  // Returns two fragments of A and then two of B, each covering 16 elements of K.
   Gprs read_fragments(int stage, int step) {
     const Gprs fragments = k.vgprs(16, "fragments");
     for (const int i : {0, 2, 1, 3}) {
@@ -307,8 +309,9 @@ class MfmaGemm {
     return is_f16 ? v_mfma_f32_32x32x8_f16 : v_mfma_f32_32x32x8_bf16;
   }
 
-  // B is the MFMA's first operand, so that a lane gets runs along a row of C. Where an MFMA takes
-  // half a fragment, the terms are added in another order, alike for A and B.
+  // B is the MFMA's first operand, so that a lane gets contiguous elements of a row of C. If an
+  // MFMA takes only half a fragment, K is summed in a different order, which is the same for A and
+  // B.
   void multiply(Gprs fragments) {
     const int size = k.target() == "gfx950" ? 4 : 2;
     for (int part = 0; part < 4; part += size) {
@@ -342,12 +345,12 @@ class MfmaGemm {
 
   Builder& k;
   const Variant& variant_;
-  std::array<Gprs, 2> first_lines_;  // Of the tile, along N and along M.
+  std::array<Gprs, 2> first_lines_;  // The tile's first column and first row.
   Gprs batch_;
   Gprs out_of_range_;
   Gprs rows_left_;
   Gprs columns_left_;
-  Gprs k_left_;  // Beyond the slice that was last fetched.
+  Gprs k_left_;  // The part of K that remains after the last fetched slice.
   std::vector<Share> shares_;
   Window c_;
   Gprs row_;

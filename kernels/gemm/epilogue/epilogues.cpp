@@ -60,8 +60,9 @@ void apply_bias(Element e) {
   e.k.set(e.value, e.value + e.input("bias"));
 }
 
-// Scales on opposite sides of 1 have a product between them. Any others move the value in one
-// direction, so they are applied in turn.
+// The order avoids intermediate overflow and underflow. If one scale is above 1 and the other is
+// not, their product lies between them and is applied once. Otherwise both move the value in the
+// same direction, so they are applied one after the other.
 void apply_scales(Element e) {
   const Reg a = e.input("a_scale");
   const Reg b = e.input("b_scale");

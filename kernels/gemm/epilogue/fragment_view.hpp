@@ -1,6 +1,6 @@
 // Global memory, as one lane of an accumulator fragment sees it.
 //
-// Lane 4g + q holds, of every eight columns, 2q and 2q + 1 in the rows g and g + 8.
+// In every group of eight columns, lane 4g + q holds columns 2q and 2q + 1 of rows g and g + 8.
 #pragma once
 
 #include <array>
@@ -10,9 +10,9 @@
 
 namespace warpsmith::kernels::gemms {
 
-/// From a lane's first element to another of its elements.
+/// The offset from a lane's first element to another of its elements.
 struct Offset {
-  int half;  ///< Eight rows each.
+  int half;  ///< The row offset, in units of eight rows.
   int columns;
 
   static Offset of_element(int index) { return {index / 2 % 2, index / 4 * 8 + index % 2}; }
@@ -21,7 +21,7 @@ struct Offset {
 /// Which of a lane's elements lie inside the output.
 class LaneBounds {
  public:
-  /// `corner` is where the warp's fragment starts, and `first_column` where the lane does in it.
+  /// `corner` is the start of the warp's fragment, and `first_column` is the lane's offset in it.
   LaneBounds(ptx::Builder& k, const Tile& corner, Reg columns,
              const Expr& first_column = ptx::tid.x % 4 * 2);
 
@@ -41,7 +41,7 @@ class LaneBounds {
   Reg columns_left_;
 };
 
-/// In bytes. It is known as the code is built, unless there is a register.
+/// A stride in bytes: either a build-time constant (`fixed`) or a register (`given`).
 struct Stride {
   int fixed = 0;
   std::optional<Reg> given = {};
@@ -52,7 +52,8 @@ struct Stride {
   }
 };
 
-/// A tensor that is indexed like the output. Its rows and columns are the code's, not the caller's.
+/// A tensor that is indexed like the output. In a swapped configuration, its rows are the caller's
+/// columns.
 struct TensorLayout {
   Reg base;
   Type dtype;
@@ -63,12 +64,12 @@ struct TensorLayout {
 
 class FragmentView {
  public:
-  /// `shift` moves it along by that many columns.
+  /// `shift` offsets the view by that many columns.
   FragmentView(ptx::Builder& k, const TensorLayout& layout, const LaneBounds& lane,
                std::optional<Reg> shift = {});
 
-  /// If the column stride is in a register, it steps on from the last address that it gave. ptxas
-  /// would keep a product of the stride for each column, and spill them.
+  /// If the column stride is in a register, this advances from the previously returned address.
+  /// Otherwise ptxas would keep one multiple of the stride per column, and spill them.
   Address<Reg> at(Offset offset);
 
  private:

@@ -10,7 +10,7 @@ namespace {
 // A warp loads this many columns with one instruction.
 constexpr int group_columns = 32;
 
-// One tensor, or its right half, where a fragment lies.
+// The part of a tensor, or of its right half, that a fragment covers.
 struct Window {
   ptx::Builder* k;
   TensorLayout layout;
@@ -19,7 +19,7 @@ struct Window {
 
   int groups() const { return ceil_div(fragment.width, group_columns); }
 
-  // Into the low bits of a whole register, because ptxas must merge a write to half of one.
+  // Loads into the low bits of a 32-bit register, because a write to half a register costs a merge.
   Reg load_if(const Expr& condition, Address<Reg> address) const {
     const Reg word = k->reg(b32);
     k->set(word, 0);
@@ -108,7 +108,7 @@ class ColumnSource {
   std::map<int, Reg> values_;
 };
 
-// Lane q of each four ends with register q of each of the four.
+// Transposes a 4x4 matrix within each quad: lane q receives register q of all four lanes.
 void transpose_in_quads(ptx::Builder& k, Regs words) {
   for (const int bit : {1, 2}) {
     const Reg is_upper = k.let((ptx::tid.x & bit) != 0);
@@ -122,9 +122,9 @@ void transpose_in_quads(ptx::Builder& k, Regs words) {
   }
 }
 
-// A lane loads vectors along the rows of a matrix: its own two elements of f32, or eight of a
-// 16-bit type, which the four lanes of a row then trade. Only the launch knows whether the matrix
-// is aligned for that, so the kernel tests it, and can also fill the vectors element by element.
+// Each lane loads vectors along the rows of a matrix: its own two f32 elements, or eight 16-bit
+// elements that the four lanes of a row then exchange. The alignment is known only at launch, so
+// the kernel tests it and falls back to loading single elements.
 class MatrixSource {
  public:
   MatrixSource(const Window& window, int groups_at_once)
@@ -168,8 +168,8 @@ class MatrixSource {
     return bits % (run_ * size_of(layout.dtype)) == 0 && window_.fragment.columns % run_ == 0;
   }
 
-  // The matrix may be the output itself, so what lies past the fragment is another block's to
-  // write.
+  // The matrix may alias the output, so elements past the fragment must not be read: another block
+  // may be writing them.
   Expr is_in_fragment(Offset offset) const {
     return ptx::tid.x % 4 * run_ < window_.fragment.width - offset.columns;
   }
@@ -248,7 +248,7 @@ InputReader::InputReader(ptx::Builder& k, const InputTensors& tensors, const Fra
   for (const auto& [name, tensor] : tensors) {
     Fragment own = fragment;
     if (tensor.factor) {
-      // With no rows, every element lies outside the matrix.
+      // A factor of 0 sets the row count to 0, which disables every load of the matrix.
       own.corner.row_end = k.let(select(*tensor.factor == 0.0, 0, fragment.corner.row_end));
     }
     windows.insert({{name, false}, {&k, tensor.layout, own, std::nullopt}});

@@ -21,10 +21,10 @@ using InputTensors = std::map<std::string, InputTensor, std::less<>>;
 struct Fragment {
   Tile corner;
   int width;
-  Reg columns;  ///< Of the whole output.
+  Reg columns;  ///< The width of the whole output.
 };
 
-/// Starts its loads as it is made, so that whatever comes before the first `read` hides their wait.
+/// The constructor starts the loads, so that the code before the first `read` hides their latency.
 /// All lanes of the warp must read together.
 class InputReader {
  public:
@@ -34,7 +34,7 @@ class InputReader {
 
   const Tile& corner() const { return corner_; }
 
-  /// As f32. Other elements may share the register.
+  /// Returns the element as f32. Other elements may share the register.
   Reg read(const std::string& name, Offset offset, bool is_up);
 
  private:

@@ -11,7 +11,7 @@ using Kind = EpilogueInput::Kind;
 
 enum class Step : std::uint8_t { none, one, given };
 
-// Declares a tensor's parameters, by how it moves along the batch, M and N.
+// Declares a tensor's parameters. `steps` describes its strides along the batch, M and N.
 TensorLayout declare(ptx::Builder& k, const Variant& variant, const std::string& name, Type dtype,
                      std::array<Step, 3> steps) {
   const Reg base = k.load_pointer(name);
@@ -108,8 +108,8 @@ void Output::run_steps(const Sums& sums, int element, InputReader& inputs) const
   }
 }
 
-// It stops at the edge of the matrix. These branches also keep ptxas from interleaving all the
-// elements, for which it takes more registers than there are.
+// Skips the columns past the edge of the matrix. These branches also keep ptxas from interleaving
+// all the elements, which would spill registers.
 void Output::run_epilogue(const Sums& sums, InputReader& inputs) const {
   constexpr int elements_between_branches = 16;
   if (variant_.epilogue.empty()) {
@@ -126,7 +126,8 @@ void Output::run_epilogue(const Sums& sums, InputReader& inputs) const {
   k.bind(done);
 }
 
-// Two elements, as they go to memory. ptxas serializes all wgmma if a sum is rounded on its own.
+// Returns two elements in their storage format. They are rounded together, because ptxas serializes
+// every wgmma if an accumulator is rounded on its own.
 Regs Output::rounded_pair(Regs values, int pair) const {
   if (values.type() != f32) {
     return values.slice(pair, 1);

@@ -14,7 +14,7 @@ struct Sums {
   std::optional<Regs> up;
 };
 
-/// Turns sums into output, in whichever kernel: runs the epilogue, and stores from registers.
+/// Runs the epilogue and stores results from registers. The mma and wgmma kernels both use it.
 class Output {
  public:
   Output(ptx::Builder& k, const Variant& variant, Reg columns);

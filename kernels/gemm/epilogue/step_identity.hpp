@@ -1,4 +1,4 @@
-// Names an epilogue by its content, so that a device never takes one kernel for another.
+// Names an epilogue by its content, so that a device's cache never confuses two kernels.
 #pragma once
 
 #include <string>
@@ -17,10 +17,11 @@ struct LibraryCode {
   void operator()(const EpilogueElement& element) const { emit(element); }
 };
 
-/// Each step after a `+`, with its inputs. A user's step also has a hash of what it emits now.
+/// Lists each step after a `+`, with its inputs. A user's step also gets a hash of its emitted
+/// code.
 std::string identity_of(const Epilogue& epilogue, std::string_view target);
 
-/// Throws if the step has none of this name.
+/// Throws if the step has no input with this name.
 const EpilogueInput& input_named(const EpilogueStep& step, std::string_view name);
 
 }  // namespace warpsmith::kernels::gemms

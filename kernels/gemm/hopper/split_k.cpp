@@ -15,7 +15,7 @@ struct Exchange {
   ptx::Builder& k;
   int splits;
   int quad_pitch;
-  Reg start;  // Of the first quad that this thread adds up.
+  Reg start;  // The address of the first quad that this thread adds up.
 
   Regs gather(int first_quad, int quads) const {
     const Regs sums = k.regs(f32, 4 * quads, "sums");

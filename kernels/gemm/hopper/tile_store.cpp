@@ -7,7 +7,7 @@ namespace {
 constexpr int values_in_part = part_columns / 2;
 constexpr int pairs_in_part = part_columns / 4;
 
-// TMA would write on into the next group's rows.
+// Whether the warp's rows cross the end of a group, where TMA would overwrite the next group.
 Expr ends_group(const Tile& corner) {
   return corner.row + warp_rows > corner.row_end;
 }
@@ -83,7 +83,7 @@ void TileStore::defer(Regs values, const Tile& corner, int band) const {
   }
 }
 
-// Each part is rounded only as it leaves, because there are few registers to spare.
+// Each part is rounded just before it is stored, because few registers are free.
 void TileStore::store_now(Regs values, const Tile& corner) const {
   const auto store_parts = [&] {
     for (int part = 0; part < parts_in_band_; ++part) {
@@ -137,8 +137,8 @@ void TileStore::store_part(Regs packed, const Tile& corner, int part) const {
   constexpr int squares = Staging::squares_in_panel;
   const int buffer = part % 2;
 
-  // TMA must have read the part that used this buffer last. With an odd count of parts, that is the
-  // very last one for a band's first.
+  // TMA must have finished reading the part that last used this buffer. If a band has an odd number
+  // of parts, its first part reuses the buffer of the most recent store.
   staging_.reclaim(part == 0 && parts_in_band_ % 2 == 1 ? 0 : 1);
   for (int square = 0; square < squares; ++square) {
     staging_.write_square(buffer * squares + square, packed.slice(4 * square, 4));

@@ -5,12 +5,12 @@
 
 namespace warpsmith::kernels::gemms {
 
-/// Stores a warp's rows of a tile with TMA, if it can while the tensor cores work on the next tile.
+/// Stores a warp's rows of a tile with TMA, overlapped with the next tile's wgmma where possible.
 ///
-/// The sums are rounded to 16 bits, which halves them, so that they may fit in spare registers and
-/// wait there. They leave a part at a time: `stmatrix` to a staging buffer, then a TMA store, which
-/// clips at the edges of the matrix. Each warp has two buffers, so warps never wait for each other.
-/// The columns after the last whole part are stored straight from registers.
+/// The sums are rounded to 16 bits, which halves their size, so they may fit in spare registers
+/// until they are stored. Each 64-column part goes through `stmatrix` to a staging buffer, and then
+/// through a TMA store, which clips at the matrix edges. Each warp has two buffers, so warps never
+/// wait for each other. Columns after the last whole part are stored directly from registers.
 class TileStore {
  public:
   static constexpr int bytes_for_a_warp = 2 * Staging::panel_bytes;
@@ -23,7 +23,8 @@ class TileStore {
   /// Takes one band's values, which belong at `corner`. The tile before must have been flushed.
   void take(Regs values, const Tile& corner, int band) const;
 
-  /// For the main loop. It stores a waiting part on every second turn, so that each can drain.
+  /// Called from the main loop. Stores one deferred part every second iteration, which gives each
+  /// store time to finish.
   void store_some(Reg slice) const;
   /// Stores all parts that still wait.
   void flush() const;
@@ -32,7 +33,7 @@ class TileStore {
   void wait_until_read() const;
 
  private:
-  // The tile that waits.
+  // The tile whose store is deferred.
   struct Deferred {
     Regs packed;
     Reg next_part;

@@ -58,8 +58,8 @@ std::vector<TmaOperand::Box> TmaOperand::boxes(const Tile& tile,
   return list;
 }
 
-// Ranks run down a cluster first. Two blocks in a column share the right operand, and two in a row
-// the left one.
+// Cluster ranks are numbered in column-major order. Two blocks in a column share the right operand,
+// and two blocks in a row share the left operand.
 TmaOperand::Loads TmaOperand::loads(const Tile& tile, const TileSchedule& schedule) const {
   Loads loads = {boxes(tile, schedule), std::nullopt};
   if (sharers_ > 1) {

@@ -16,7 +16,7 @@ class TmaOperand {
   bool is_transposed() const { return operand_.major == Major::mn; }
 
   ptx::MatrixLayout layout() const;
-  /// From one wgmma's part of the layer to the next one's.
+  /// The distance between the parts of a layer that consecutive wgmma instructions read.
   int step_bytes() const { return is_transposed() ? 16 * row_bytes : 32; }
 
   /// One of the boxes that this block loads in every layer of a tile.
@@ -24,7 +24,7 @@ class TmaOperand {
     Reg line;
     std::optional<Reg> extra_depth;
     std::optional<Reg> batch;
-    std::optional<Reg> share;  ///< These two add up to its offset in the layer.
+    std::optional<Reg> share;  ///< The box's offset in the layer is `share + offset`.
     int offset;
   };
 
@@ -33,7 +33,7 @@ class TmaOperand {
     std::optional<Reg> receivers;  ///< The multicast mask.
   };
 
-  /// Emits what is the same for all layers of the tile.
+  /// Emits the arithmetic that all layers of the tile share.
   Loads loads(const Tile& tile, const TileSchedule& schedule) const;
   void load(const Loads& loads, Reg depth, Address<Reg> layer, Reg barrier) const;
 

@@ -20,7 +20,8 @@ struct WgmmaBlock {
   /// Emits this block's share of a tile that its cluster splits.
   Depth split_depth() const;
 
-  /// The blocks that read what this one loads, with itself. Their ranks are `rank ^ i`.
+  /// The number of blocks that read what this block loads, including itself. Their ranks are `rank
+  /// ^ i`.
   int sharers() const { return config.multicast + config.multicast_a - 1; }
 
   /// A multiprocessor has 65,536 registers. The producer gives up what large sums need.
@@ -49,7 +50,7 @@ struct WgmmaBlock {
   std::optional<ptx::MbarrierRing> turns;
 };
 
-/// Emits the code of the first warpgroup, and of the others.
+/// These emit the code of the producer warpgroup and of the consumer warpgroups.
 void produce(const WgmmaBlock& block);
 void consume(const WgmmaBlock& block);
 

@@ -11,7 +11,7 @@ using Body = ptx::Builder::Body;
 
 constexpr int steps_in_layer = 4;
 
-// ptxas interleaves the epilogues of many elements, and spills unless it has this many for them.
+// ptxas interleaves the epilogues of many elements, and spills unless this many registers are free.
 constexpr int epilogue_registers = 16;
 
 class Consumer {
@@ -75,8 +75,8 @@ class Consumer {
     }
   }
 
-  // The turns also keep a warpgroup from waiting on a stage that is a whole lap ahead, where it
-  // would take an older phase for the one that it wants.
+  // Taking turns also keeps a warpgroup from waiting on a stage a full trip around the ring ahead,
+  // where it would mistake an older phase of the same parity for the one that it needs.
   void take_tiles_in_turn() const {
     const Expr is_first = warpgroup_ == 0;
     const Reg own = k.let(select(is_first, block_.turns->empty(0), block_.turns->full(0)));
@@ -153,7 +153,7 @@ class Consumer {
     }
   }
 
-  // `meanwhile` runs while the last slice is in flight, which hides it.
+  // `meanwhile` is overlapped with the last slice's wgmma, except when the sums are promoted.
   void sum(Reg slices, const Body& meanwhile) const {
     if (variant_.promotes) {
       sum_with_promotion(slices);
@@ -183,7 +183,7 @@ class Consumer {
     release(previous_stage, releases_);
   }
 
-  // While one warpgroup adds, the other has the tensor cores.
+  // While one warpgroup adds its partial sums, the other uses the tensor cores.
   void sum_with_promotion(Reg slices) const {
     for (const Reg total : accumulator_) {
       k.set(total, 0.0);
@@ -258,7 +258,7 @@ class Consumer {
   Regs accumulator_;
   Regs products_;  // What wgmma writes: the accumulator, or with promotion, one slice's sums.
   ptx::MbarrierRing::Cursor at_;
-  Reg releases_;     // Whether this lane arrives on an `empty` barrier. One does for each sharer.
+  Reg releases_;     // Whether this lane arrives on an `empty` barrier (one lane per sharer).
   Reg first_empty_;  // That sharer's barrier for stage 0.
   std::optional<TileStore> store_;
 };

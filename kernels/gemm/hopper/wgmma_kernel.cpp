@@ -17,8 +17,7 @@ constexpr int most_stages = 12;
 // The driver keeps 1 KiB of shared memory for each block, and the barriers need under 1 KiB.
 constexpr int block_overhead_bytes = 2 * 1024;
 
-// A swapped kernel only streams memory. With room for two blocks, the next launch's can start
-// early.
+// A swapped kernel is memory-bound. Leaving room for two blocks lets the next launch start early.
 int blocks_on_a_multiprocessor(const GemmConfig& config) {
   return config.is_swapped ? 2 : 1;
 }
@@ -90,7 +89,8 @@ bool WgmmaBlock::trades_registers() const {
   return consumer_warpgroups(config) == 2 && accumulators(config, variant.promotes) > 64;
 }
 
-// The study ran with 40 and 232. An epilogue's tensors need the most that a consumer can have.
+// The GEMM study (docs/performance.md) used 40 producer and 232 consumer registers. If the epilogue
+// reads tensors, the consumers need as many as they can get.
 int WgmmaBlock::producer_registers() const {
   return output.reads_tensors() ? 24 : 40;
 }
@@ -108,7 +108,7 @@ void build_wgmma_kernel(ptx::Builder& k, const Variant& variant) {
   k.minnctapersm(blocks_on_a_multiprocessor(variant.config));
   set_up_barriers(block);
   if (variant.config.dependent_launch) {
-    // All before this overlaps with the end of the previous kernel.
+    // Everything before this point overlaps the end of the previous kernel.
     k << ptx::griddepcontrol.wait();
     k << ptx::griddepcontrol.launch_dependents();
   }

@@ -24,8 +24,8 @@ namespace {
 
 using Configs = std::vector<GemmConfig>;
 
-// Two blocks gain most by sharing the operand of which each needs more. The common widths come
-// with either pair.
+// Two blocks gain most by multicasting the operand with the larger tile. Common widths are also
+// listed with the other operand multicast.
 void add_with_pairs(Configs& configs, GemmConfig config) {
   configs.push_back(config);
   const bool is_common = config.tile_n % 64 == 0;

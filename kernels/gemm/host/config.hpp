@@ -1,4 +1,4 @@
-// The configurations of the wgmma kernel, and what follows from one alone.
+// The configurations of the wgmma kernel, and the quantities derived from them.
 #pragma once
 
 #include <vector>
@@ -24,7 +24,7 @@ inline int consumer_warpgroups(const GemmConfig& config) {
   return config.tile_m > band_rows || config.is_ping_pong ? 2 : 1;
 }
 
-/// Those that work on one tile.
+/// The number of warpgroups that work on one tile.
 inline int warpgroups_in_tile(const GemmConfig& config) {
   return config.is_ping_pong ? 1 : consumer_warpgroups(config);
 }
@@ -46,8 +46,8 @@ inline int accumulators(const GemmConfig& config, bool promotes) {
 /// The registers that a consumer can give to sums and to other data of the tile's size.
 inline constexpr int most_data_registers = 192;
 
-/// Whether a finished tile can wait in registers, rounded to 16 bits, during the next one. In
-/// ping-pong it need not, because the other warpgroup has the tensor cores.
+/// Whether a finished tile can stay in registers, rounded to 16 bits, while the next is computed.
+/// Ping-pong does not need this, because the other warpgroup keeps the tensor cores busy.
 inline bool can_defer_store(const GemmConfig& config, bool promotes, int out_columns) {
   const int packed = bands_in_warpgroup(config) * (out_columns / part_columns) * part_columns / 4;
   return !config.is_ping_pong && accumulators(config, promotes) + packed <= most_data_registers;

@@ -6,15 +6,15 @@
 namespace warpsmith::kernels::gemms {
 namespace {
 
-// "The study" is a race of plain PTX kernels, like those in tests/data/study, on an H100 80GB HBM3.
-// docs/gemm.md has its results. Rates are for one clock of one multiprocessor.
+// "The study" is a benchmark of hand-scheduled PTX kernels, like those in tests/data/study, on an
+// H100 80GB HBM3. Its results are in docs/performance.md. Rates are per clock and multiprocessor.
 
-// NVIDIA's H100 whitepaper. There are twice as many for 8-bit floats, so a layer takes as long.
+// From NVIDIA's H100 whitepaper. The rate doubles for 8-bit floats, so a layer takes the same time.
 constexpr double multiply_adds = 2048;
 // The CUDA programming guide: 32 banks of 4 bytes. In the study, this limit explains why 128x128
 // is far from the peak, and why 128x192 won no shape.
 constexpr double shared_bytes = 128;
-// DeepGEMM's model of the H100: what L2 sends to one multiprocessor, and to each if all ask.
+// From DeepGEMM's H100 model: L2 bandwidth to a single multiprocessor, and to each when all load.
 constexpr double l2_bytes_to_one = 64;
 constexpr double l2_bytes_to_each = 47;
 // The study: 16x8192x8192 streams 2.9 TB/s, at about 1.7 GHz. This rate is the whole card's.
@@ -22,23 +22,23 @@ constexpr double memory_bytes = 1700;
 // The study: deferring the store of 64 KiB gains 6% of the 16,384 clocks of a tile with K = 1024.
 constexpr double store_bytes = 64;
 
-// The study: multicast saves a third of 128x256's traffic, which is not its limit, and gains 2%.
-// Traffic costs power, and so clocks.
+// The study: multicast gains 2% by saving a third of 128x256's traffic, although that tile is not
+// bandwidth-bound. Traffic uses power, which lowers the clock rate.
 constexpr double cost_of_hidden_traffic = 1.0 / 12;
 // The study, on an H200: 64 blocks stream at 0.87 of cuBLAS, and 128 blocks at 0.96.
 constexpr double cost_of_idle_streams = 0.2;
 // The study: at 128x8192x8192, the tile that reads B once is the fastest. The size is a guess.
 constexpr double cost_of_streaming_twice = 0.05;
-// The study: a ring of three stages in place of four.
+// The study: the cost of a ring of three stages instead of four.
 constexpr double cost_of_a_short_ring = 0.02;
 // cuOccupancyMaxActiveClusters on an H100: 30 clusters of 4.
 constexpr double share_for_large_clusters = 120.0 / 132;
 
-// The SASS: a turn of the main loop has about 48 instructions. At a clock each, the model gives the
-// study's time at 4096 cubed, and a K slice of 128 wins at 1024 cubed.
+// In the SASS, one main-loop iteration has about 48 instructions. At one clock each, the model
+// matches the study's time at 4096 cubed, and a K slice of 128 wins at 1024 cubed.
 constexpr double clocks_for_a_turn = 48;
 
-// Guesses that no card has checked, from the latencies of wgmma and of a cluster barrier.
+// These are estimated from the latencies of wgmma and of a cluster barrier, and not measured.
 constexpr double clocks_to_start_a_tile = 300;
 constexpr double clocks_to_join_a_block = 400;
 constexpr double clocks_to_meet = 1500;
@@ -91,7 +91,7 @@ class Model {
            static_cast<double>(ceil_div(rows_, height) * ceil_div(columns_, width));
   }
 
-  // As the signature's grid and the kernel's schedule do.
+  // Mirrors how the signature's grid and the kernel's schedule assign tiles to blocks.
   void deal_tiles() {
     const int blocks = cluster_blocks(config_);
     const double usable = work_.multiprocessors * (blocks > 2 ? share_for_large_clusters : 1);
@@ -120,7 +120,7 @@ class Model {
 
   double clocks_to_multiply() const { return elements_ * 64 / multiply_adds; }
 
-  // For one block and one layer. TMA fetches nothing for lines outside the matrix.
+  // The bytes that one block loads per layer. TMA fetches nothing for lines outside the matrix.
   double l2_traffic() const {
     const auto left = static_cast<double>(std::min<std::int64_t>(config_.tile_m, rows_));
     const auto right = static_cast<double>(std::min<std::int64_t>(config_.tile_n, columns_));
@@ -143,7 +143,7 @@ class Model {
     double clocks = std::max({clocks_to_multiply(), clocks_in_shared_memory(), clocks_to_fill()});
     clocks += l2_traffic() / l2_bytes_to_one * cost_of_hidden_traffic;
     clocks += clocks_for_a_turn / layers_in_stage(config_);
-    // With one warpgroup, nothing else fills the tensor cores while it adds.
+    // With only one warpgroup, the tensor cores are idle while it adds the promoted sums.
     clocks += work_.promotes && consumer_warpgroups(config_) == 1 ? config_.tile_n : 0;
     return clocks * (stage_count(config_, true) < 4 ? 1 + cost_of_a_short_ring : 1);
   }
@@ -158,7 +158,7 @@ class Model {
     return config_.tile_m * columns * work_.out_bytes / store_bytes;
   }
 
-  // While the tensor cores rest.
+  // The time for which the tensor cores are idle between two tiles.
   double clocks_between_tiles(double main_loop) const {
     const bool defers =
         work_.out_bytes == 2 && can_defer_store(config_, work_.promotes, out_columns());
@@ -179,7 +179,7 @@ class Model {
            (1 + idle * cost_of_idle_streams + (m_ > height ? cost_of_streaming_twice : 0));
   }
 
-  // What no load can hide: the last tile's store, and the meetings of a cluster.
+  // The time that cannot overlap with loads: the last tile's store, and cluster synchronization.
   double exposed_clocks() const {
     const double exchanging = 2 * elements_ * size_of(f32) / store_bytes;
     const double share = (clocks_for_epilogue() + clocks_to_store(out_columns())) / config_.splits;
@@ -190,13 +190,13 @@ class Model {
 
   const GemmConfig& config_;
   const Work& work_;
-  std::int64_t m_;     // Of one matrix, or of the average group.
-  std::int64_t rows_;  // As the code sees them.
+  std::int64_t m_;     // The M of one matrix, or of the average group.
+  std::int64_t rows_;  // M, or N in a swapped configuration.
   std::int64_t columns_;
   double elements_;
   double whole_waves_ = 0;
   double split_waves_ = 0;
-  double busy_ = 0;  // Multiprocessors, on average.
+  double busy_ = 0;  // The average number of busy multiprocessors.
 };
 
 }  // namespace

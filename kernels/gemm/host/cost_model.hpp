@@ -1,4 +1,4 @@
-// Estimates how long an H100 takes over a GEMM. `warpsmith tune` measures it instead.
+// Estimates a GEMM's run time on an H100. `warpsmith tune` measures it instead.
 #pragma once
 
 #include <compare>
@@ -7,7 +7,7 @@
 
 namespace warpsmith::kernels::gemms {
 
-/// A problem that TMA can address, with what matters of its epilogue.
+/// A problem that TMA can address, with the properties of its epilogue that affect the cost.
 struct Work {
   Work(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue,
        Batching batching);
@@ -25,7 +25,7 @@ struct Work {
   bool is_gated;
   bool promotes;
   int out_bytes;
-  std::int64_t layers;  ///< Of 128 bytes along K.
+  std::int64_t layers;  ///< The number of 128-byte layers along K.
   bool reads_matrix = false;
   int epilogue_instructions = 0;  ///< For each element.
 };
@@ -35,8 +35,7 @@ struct Estimate {
   /// The share of the card that does useful work. The rest is lost to multiprocessors without a
   /// tile, to the parts of tiles outside the matrix, and to epilogues that nothing overlaps.
   double use_of_card;
-  /// Whether the tensor cores need more than L2 can send to one multiprocessor, and for that reason
-  /// set the time.
+  /// Whether the run time is limited by the bandwidth from L2 to a single multiprocessor.
   bool is_starved;
 };
 

@@ -83,8 +83,8 @@ std::vector<OptionDescription> epilogue_options(const Expr& rows,
 
 GemmProblem with_options(GemmProblem problem, const KernelCall& call) {
   problem.fast_accumulation = call.has("fast_accumulation");
-  // A size of 1 lets a tensor pass for either layout. A bundle that is planned from bare shapes
-  // must serve other sizes too, so it gets the layout of packed tensors in general.
+  // A dimension of size 1 makes a tensor fit either layout. A bundle planned from shapes alone must
+  // also work for other sizes, so it gets the usual layout of packed tensors.
   const auto is_bare = [](const Tensor& tensor) {
     return tensor.data == nullptr && tensor.strides.size() == 0;
   };

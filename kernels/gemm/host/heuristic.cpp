@@ -12,7 +12,8 @@
 namespace warpsmith::kernels::gemms {
 namespace {
 
-// Each was the fastest of about 15 on some shape, as plain PTX on an H100. See docs/gemm.md.
+// Each of these was the fastest on some shape in a study of about 15 PTX kernels on an H100. See
+// docs/performance.md.
 constexpr std::array<GemmConfig, 8> measured_winners = {{
     {.tile_m = 128, .tile_n = 256, .multicast = 2},
     {.tile_m = 128, .tile_n = 256},
@@ -31,8 +32,8 @@ constexpr double least_use_of_card = 0.85;
 constexpr double most_model_error = 1.15;
 
 bool fits_in_registers(const GemmConfig& config, const Work& work) {
-  // Promotion adds up after every 128 terms, and needs a second warpgroup on the same stages to
-  // keep the tensor cores busy meanwhile.
+  // Promotion adds the partial sums after every 128 terms, and needs a second warpgroup on the same
+  // stages to keep the tensor cores busy meanwhile.
   const bool can_promote = layers_in_stage(config) == 1 && bands_in_warpgroup(config) == 1 &&
                            !config.is_ping_pong && !config.splits_last_wave;
   // An epilogue's matrix is loaded beside the finished sums.
@@ -60,8 +61,8 @@ struct Rated {
   Estimate estimate;
 };
 
-// L2's rate is the least certain of the model's limits, so a tile that rests on it must win
-// clearly.
+// L2 bandwidth is the model's least certain limit, so a tile that is bound by it must win by a
+// clear margin.
 double score_of(const Estimate& estimate) {
   return estimate.clocks * (estimate.is_starved ? most_model_error : 1);
 }
@@ -79,14 +80,14 @@ Rated best_of(std::span<const GemmConfig> configs, const Work& work) {
 
 GemmConfig choose(const Work& work) {
   const Rated measured = best_of(measured_winners, work);
-  // No race had promoted sums, which leave no room for the widest tile.
+  // The study did not cover promoted sums, which leave too few registers for the widest tile.
   const bool keeps_card_busy = measured.estimate.use_of_card >= least_use_of_card &&
                                !measured.estimate.is_starved && !work.promotes;
   return keeps_card_busy ? measured.config : best_of(all_configs(), work).config;
 }
 
-// The model ranks similar configurations better than different ones, and a tuner has time for few.
-// So the best of each kind comes first, if it has any chance.
+// The model ranks similar configurations more reliably than different ones, and a tuner can try
+// only a few. So the best of each kind comes first, if its estimate is close enough to win.
 void put_each_kind_first(std::vector<Rated>& ranked, const Rated& first) {
   const auto kind_of = [](const GemmConfig& config) {
     return std::tuple(config.tile_m, config.slice_k, config.splits > 1, config.splits_last_wave,

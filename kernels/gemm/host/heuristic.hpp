@@ -7,8 +7,8 @@ namespace warpsmith::kernels::gemms {
 
 bool serves(const GemmConfig& config, const Work& work);
 
-/// The best estimate among the configurations that have won a race on an H100. Only where that one
-/// leaves the card idle may any other take its place.
+/// Picks the best estimate among the configurations that were measured fastest on an H100. All
+/// others are considered only if that one underuses the GPU, or if the sums are promoted.
 GemmConfig default_config(const Work& work);
 
 /// The default, the same without a dependent launch, the best of each other kind, and then the

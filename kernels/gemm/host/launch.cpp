@@ -1,4 +1,4 @@
-// From tensors to a GEMM problem, and on to its launch.
+// Derives a GEMM problem from tensors, and launches it.
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
@@ -24,7 +24,8 @@ void require_rank(std::string_view kernel, std::string_view name, const Tensor& 
   }
 }
 
-// Of the runs along one dimension. It is an element's size if they are not contiguous.
+// The alignment in bytes of the contiguous elements along dimension `inner`. Returns the element
+// size if that dimension is not contiguous.
 int alignment_along(const Tensor& tensor, std::size_t inner) {
   const int element = std::max(size_of(tensor.dtype), 1);
   auto offsets = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(tensor.data));
@@ -35,7 +36,7 @@ int alignment_along(const Tensor& tensor, std::size_t inner) {
     }
     offsets |= tensor.shape[d] > 1 && d != inner ? static_cast<std::uint64_t>(stride) * element : 0;
   }
-  // What is not even aligned to its elements is left for the signature to name.
+  // A tensor that is not even aligned to its element size is reported by the signature check.
   return std::max(static_cast<int>(std::gcd(offsets, std::uint64_t{gemms::unit_bytes})), element);
 }
 

@@ -121,7 +121,7 @@ class Planner {
 
   void check_epilogue() const {
     if (epilogue_.empty()) {
-      return;  // Every call plans, and the set of names below takes memory from the heap.
+      return;  // Every call plans, so avoid the heap allocation of the set below.
     }
     if (std::ranges::count(epilogue_, true, &EpilogueStep::is_gate) > 1) {
       fail("an epilogue has at most one gate");
@@ -174,7 +174,7 @@ class Planner {
                : "TMA needs each row of a and b to be contiguous, and aligned to 16 bytes";
   }
 
-  // TMA would clip a row only in whole units, and so write past the end of any other.
+  // TMA clips rows only at 16-byte boundaries, so it would write past the end of an unaligned row.
   Store store_for(const Variant& variant) const {
     const int element = size_of(variant.out_dtype);
     const int of_rows = packed_alignment(c_columns(), variant.out_dtype);

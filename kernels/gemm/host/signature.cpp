@@ -87,7 +87,8 @@ class SignatureWriter {
     const Expr m = symbol("M");
     const Expr n = variant_.c_columns();
     const bool has_batch = variant_.batching == Batching::batches;
-    // Groups need not cover all rows, so nobody may pass new memory and take it for written.
+    // Groups need not cover all rows, so c is `inout`: a caller must not assume that it is fully
+    // written.
     const Direction direction =
         variant_.batching == Batching::groups ? Direction::inout : Direction::output;
     add_tensor({"c", direction, variant_.out_dtype, {}, {}, has_runs ? run * element : 0},
@@ -159,12 +160,12 @@ class SignatureWriter {
     if (variant_.load != Load::tma || !is_persistent(variant_.config)) {
       return tiles;
     }
-    // The host has only a bound for the tiles of groups, and a split wave evens out the work
-    // itself.
+    // The host knows only an upper bound on a grouped GEMM's tiles, and a split last wave balances
+    // the work by itself.
     if (variant_.batching == Batching::groups || variant_.config.splits_last_wave) {
       return min(tiles, resident_clusters());
     }
-    // More clusters would end no sooner, and would take L2's bandwidth and power from the others.
+    // More clusters would not finish sooner, and would compete for L2 bandwidth and power.
     const Expr waves = ceil_div(tiles, resident_clusters());
     return ceil_div(tiles, max(waves, 1));
   }

@@ -36,7 +36,8 @@ GemmConfig config_named(const std::string& name) {
 
 }  // namespace
 
-// The same sizes at an odd address are another kernel's work.
+// The stored configuration may not apply: the same sizes at an unaligned address use another
+// kernel.
 std::optional<GemmConfig> gemms::tuned_config(const Tuning& tuning, const DeviceInfo& device,
                                               const GemmProblem& problem,
                                               const Epilogue& epilogue) {
@@ -68,7 +69,7 @@ std::optional<GemmConfig> GemmTuning::find(const DeviceInfo& device, const GemmP
 
 void GemmTuning::set(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue,
                      const GemmConfig& config) {
-  plan_gemm(device, problem, epilogue, config);  // Throws unless it serves.
+  plan_gemm(device, problem, epilogue, config);  // Throws if the configuration is not valid here.
   set(device, key_of(problem, epilogue), to_string(config));
 }
 
