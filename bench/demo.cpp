@@ -40,7 +40,7 @@ int verify_on_the_cpu(const Stream& stream) {
   return 0;
 }
 
-// Gives the job the fastest of its likeliest choices. Says whether all that it tried were right.
+// Tunes the job over its most promising choices. Returns whether all of them gave correct results.
 bool tune(const Stream& stream, bench::Job& job) {
   const bench::Benchmark& kernel = *job.kernel;
   if (count_choices(stream.device().info(), kernel, job.problem) == 1) {

@@ -34,7 +34,7 @@ void cublas::check(int status, std::string_view action) {
 }
 
 std::vector<std::string> cublas::files_from_pip(const std::string& name) {
-  // Through env, a missing python3 gives no folders and no exception.
+  // Run through `env`, so that a missing python3 gives an empty list instead of an exception.
   const CommandResult folders =
       run_command({"env", "python3", "-c", R"(import nvidia; print(*nvidia.__path__, sep="\n"))"});
   std::vector<std::string> files;
@@ -89,7 +89,7 @@ Cublas::Cublas(const Stream& stream)
       workspace_(stream.device().allocate(cublas::workspace_bytes)),
       handle_(stream.device(), api_.create, api_.destroy) {
   handle_.context().run([&] {
-    // Setting the stream forgets the workspace, so it comes first.
+    // Setting the stream resets the workspace, so the stream is set first.
     check(api_.set_stream(handle_.get(), stream_.native()), "take the stream");
     check(api_.set_workspace(handle_.get(), workspace_.data(), workspace_.size()),
           "take a workspace");

@@ -36,7 +36,7 @@ struct Api {
               int, const void*, void*, int, int, int, int);
 };
 
-/// What NVIDIA recommends for Hopper. With less, cuBLAS passes over some of its kernels.
+/// The size that NVIDIA recommends for Hopper. With less, cuBLAS skips some of its kernels.
 inline constexpr std::size_t workspace_bytes = std::size_t{32} << 20U;
 
 void check(int status, std::string_view action);
@@ -45,7 +45,7 @@ void check(int status, std::string_view action);
 /// with PyTorch and no CUDA toolkit there are no others, and the loader does not know of these.
 std::vector<std::string> files_from_pip(const std::string& name);
 
-/// From the loader's path, the toolkit or pip, in that order. Throws `Unavailable` if none has it.
+/// Searches the loader's path, the toolkit and pip, in that order. Throws `Unavailable` on failure.
 SharedLibrary open_library(const std::string& name, const std::string& purpose);
 
 /// Such as "13.1.0", or nothing if cuBLAS is not installed.

@@ -34,7 +34,7 @@ std::shared_ptr<void> make(int (*create)(void**, Arguments...), int (*destroy)(v
 
 }  // namespace
 
-// It is column-major, so it is asked for the transpose: c^T = b * a^T.
+// cuBLASLt is column-major, so it is asked for the transpose: c^T = b * a^T.
 CublasLt::CublasLt(const Stream& stream, const Problem& problem)
     : api_(open_library()),
       stream_(stream),

@@ -17,7 +17,7 @@ class GemmBaseline {
 
   std::string_view library() const { return cublas_ ? "cuBLAS" : "cuBLASLt"; }
 
-  /// For packed tensors, which must outlive the launcher, as this must.
+  /// The tensors must be packed. They and this object must outlive the launcher.
   Launcher launcher(const Tensor& a, const Tensor& b, const Tensor& c) const;
 
  private:

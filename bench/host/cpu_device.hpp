@@ -10,8 +10,8 @@ namespace warpsmith::bench {
 struct CpuDeviceResult {
   std::string_view kernel;
   Shape shape;
-  double seconds;       ///< Of one launch: the median of three.
-  double shadow_ratio;  ///< What a launch adds to the process, over the bytes of its buffers.
+  double seconds;       ///< The time of one launch: the median of three.
+  double shadow_ratio;  ///< A launch's memory growth divided by the size of its buffers.
 };
 
 /// Throws if the result is wrong.

@@ -40,7 +40,7 @@ FrontEndResult measure_front_end(std::size_t bytes) {
     const ptx::Module module = ptx::parse(std::move(text));
     const std::string emitted = ptx::emit(module);
     time = std::chrono::duration<double>(Clock::now() - start).count();
-    // Neither step frees anything large, so the peak is now.
+    // Neither step frees anything large, so memory use is at its peak here.
     const double ratio = growth.bytes() / static_cast<double>(result.bytes);
     result.peak_memory_ratio = std::max(result.peak_memory_ratio, ratio);
     if (emitted != module.tree().source()) {

@@ -8,10 +8,10 @@ namespace warpsmith::bench {
 struct FrontEndResult {
   std::size_t bytes;
   double megabytes_per_second;  ///< To parse and emit: the median of five runs, on one core.
-  double peak_memory_ratio;     ///< To the input, which is counted, as is the output.
+  double peak_memory_ratio;     ///< Peak memory, including input and output, over input size.
 };
 
-/// On the GEMM and RMSNorm, repeated until they are about this long.
+/// Measures on the GEMM and RMSNorm kernels, repeated to a length of about `bytes`.
 FrontEndResult measure_front_end(std::size_t bytes);
 
 }  // namespace warpsmith::bench

@@ -22,7 +22,7 @@ double resident_bytes() {
   throw Unavailable("cannot read VmRSS in /proc/self/status");
 }
 
-// So that what follows pays for its own pages, and is charged for them.
+// Trims the heap first, so that later allocations need new pages and are counted.
 double resident_bytes_when_trimmed() {
   malloc_trim(0);
   return resident_bytes();

@@ -36,7 +36,7 @@ class Workload {
  public:
   virtual ~Workload() = default;
 
-  /// From now on it verifies and launches this one of the kernel's choices.
+  /// Selects the plan that later calls verify and launch.
   void use(const LoadedPlan& plan) { chosen_ = plan; }
 
   /// Runs the kernel once, and throws unless its output matches a float64 reference.
@@ -79,7 +79,8 @@ struct Reference {
   std::vector<Problem> suite = {};  ///< By default the preset's large problem.
   std::vector<ProblemSet> beside_suite = {};
   std::string_view baseline = no_baseline;
-  /// Whether it stands for its family. It then comes first in the catalog, and the demo tunes it.
+  /// Whether this kernel represents its family. If so, it comes first in the catalog, and the demo
+  /// tunes it.
   bool leads = false;
 };
 
@@ -89,18 +90,18 @@ struct Benchmark : PresetKernel, Reference {
   std::unique_ptr<Workload> workload(const Stream& stream, const Problem& problem) const;
 };
 
-/// Its name, the type and the shape, with spaces between them.
+/// The kernel's name, the type and the shape, separated by spaces.
 std::string to_string(const Benchmark& kernel, const Problem& problem);
 
 /// The name of the set beside the suite that has this shape, or else `suite_name`.
 std::string_view set_of(const Benchmark& kernel, const Shape& shape);
 
-/// 1 if there is nothing to tune.
+/// Returns 1 if there is nothing to tune.
 std::size_t count_choices(const DeviceInfo& device, const Benchmark& kernel,
                           const Problem& problem);
 
-/// Why this device cannot run a problem that an H100 can, or nothing if it can. Throws for a
-/// problem that is at fault itself.
+/// Returns why this device cannot run a problem that an H100 can, or nullopt if it can. Throws if
+/// the problem itself is invalid.
 std::optional<std::string> why_not_on(const DeviceInfo& device, const Benchmark& kernel,
                                       const Problem& problem);
 

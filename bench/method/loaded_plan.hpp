@@ -12,7 +12,7 @@ class LoadedPlan {
  public:
   LoadedPlan(const Device& device, const Plan& plan);
 
-  /// `tensors` are all but the workspace.
+  /// `tensors` excludes the workspace.
   void launch(const Stream& stream, std::vector<Tensor> tensors,
               std::span<const Number> scalars = {}) const;
 

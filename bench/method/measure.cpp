@@ -9,7 +9,7 @@ void time_contenders(const Stream& stream, Workload& workload, Result& result) {
   const std::vector<Contenders> sets = buffer_sets(stream.device().info(), workload);
   std::vector<TimedGraph> graphs = {{stream, sets, &Contenders::ours}};
   if (sets[0].baseline) {
-    sets[0].baseline();  // A library may not set itself up during a capture.
+    sets[0].baseline();  // A library must not initialize itself during graph capture.
     graphs.emplace_back(stream, sets, &Contenders::baseline);
   }
   const std::vector<double> rested = time_rested(graphs);

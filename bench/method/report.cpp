@@ -44,7 +44,7 @@ std::string row(const Result& result) {
                      throughput(result), result.baseline_name, comparison(result));
 }
 
-// For each set of a kernel's problems that has several results with a baseline.
+// Summarizes each set of a kernel's problems that has several results with a baseline.
 std::string summaries(const std::vector<Result>& results) {
   std::map<std::string, std::vector<double>> speeds;
   for (const Result& result : results) {

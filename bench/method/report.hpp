@@ -36,7 +36,7 @@ struct Report {
   std::vector<Tuned> tuned;
 };
 
-/// One that names the GPU and its libraries, and has no results yet.
+/// Returns a report that names the GPU and its libraries, and has no results yet.
 Report report_for(const DeviceInfo& gpu);
 
 /// "NVIDIA H100 (sm_90a), driver for CUDA 13.0, cuBLAS 13.1.0".

@@ -60,7 +60,7 @@ std::size_t TimedGraph::count_launches(const Stream& stream, const std::vector<C
                                        Launcher Contenders::* which) {
   constexpr std::size_t probe_launches = 4;
   const double estimate = TimedGraph(stream, sets, which, probe_launches).time_one_replay();
-  // Whole laps, so that every set waits equally long for its next use.
+  // Round up to whole passes over the buffer sets, so that all sets have the same reuse distance.
   return ceil_div(count_to_cover(graph_microseconds, estimate), sets.size()) * sets.size();
 }
 

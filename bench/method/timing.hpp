@@ -11,7 +11,7 @@ inline constexpr int timing_rounds = 7;
 
 double median(std::vector<double> values);
 
-/// How many sets of buffers of this size keep the device's last cache from serving any launch.
+/// The number of buffer sets of this size needed so that no launch hits in the last-level cache.
 std::size_t count_buffer_sets(const DeviceInfo& device, double bytes_in_each);
 
 std::vector<Contenders> buffer_sets(const DeviceInfo& device, Workload& workload);
@@ -24,7 +24,7 @@ class TimedGraph {
              Launcher Contenders::* which);
 
   double time_one_replay() const;
-  /// With no pause, so that the card may reach its power limit.
+  /// Times the graph without pauses, so the GPU may reach its power limit.
   double time_sustained() const;
 
  private:
@@ -40,7 +40,7 @@ class TimedGraph {
   Event end_;
 };
 
-/// The median time of each. In a round they run in shuffled order, each after a rest.
+/// Returns each graph's median time. Every round runs them in shuffled order, each after a pause.
 std::vector<double> time_rested(const std::vector<TimedGraph>& graphs, int rounds = timing_rounds);
 
 }  // namespace warpsmith::bench

@@ -32,7 +32,8 @@ class Track {
     return trial;
   }
 
-  // The least of many quick timings is partly luck, and the card's clock drifts between them.
+  // The finalists are timed again, because the best of many quick timings is partly luck, and the
+  // GPU's clock drifts between them.
   std::vector<double> race(const std::vector<Choice>& choices) {
     std::vector<LoadedPlan> loaded;
     std::vector<TimedGraph> graphs;
@@ -49,7 +50,7 @@ class Track {
   std::vector<Contenders> sets_;
 };
 
-// Of the trials with a right result: the likeliest, and then the fastest few of the others.
+// Among the trials with correct results, picks the first and then the fastest few of the rest.
 std::vector<std::size_t> finalists_of(const std::vector<Trial>& trials) {
   std::vector<std::size_t> finalists;
   for (std::size_t i = 0; i < trials.size(); ++i) {

@@ -11,7 +11,7 @@
 
 namespace warpsmith::bench {
 
-/// The default is tried whatever these say.
+/// The default choice is always tried, regardless of these limits.
 struct TuningLimits {
   std::size_t candidates = std::numeric_limits<std::size_t>::max();
   double seconds = std::numeric_limits<double>::infinity();  ///< No later candidate is started.
@@ -30,16 +30,16 @@ struct Tuned {
   TuningKey key;
   std::size_t choices;        ///< How many there were to try.
   std::vector<Trial> trials;  ///< In the order of the choices, so the default is first.
-  /// An index into `trials`, unless all were wrong.
+  /// An index into `trials`, or nullopt if every result was wrong.
   std::optional<std::size_t> winner = {};
 };
 
-/// The fastest, but the first unless another beats it by more than the noise of a measurement.
-/// Another choice may give other bits, which is not worth risking for nothing.
+/// Picks the first entry, unless the fastest beats it by more than measurement noise. Another
+/// choice may round differently, which is not worth risking for no gain.
 std::size_t pick_winner(const std::vector<double>& microseconds);
 
-/// Verifies and times the likeliest choices, and then races the best few against the default.
-/// `announce` is told of each before it runs.
+/// Verifies and times the most promising choices, then times the best few again with the default.
+/// `announce` is called before each choice runs.
 Tuned tune(const Stream& stream, const Benchmark& kernel, const Problem& problem,
            const TuningLimits& limits, const std::function<void(const Choice&)>& announce = {});
 

@@ -7,7 +7,7 @@
 
 namespace warpsmith::bench {
 
-/// A bar for each result that has a baseline: its speed as a multiple of that.
+/// Draws a bar for each result that has a baseline, showing its speed relative to that baseline.
 std::string to_svg(const Report& report);
 std::string to_json(const Report& report);
 

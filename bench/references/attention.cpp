@@ -38,7 +38,7 @@ class AttentionWorkload final : public Workload {
     return static_cast<double>(4 * case_.q.size() * size_of(case_.problem.dtype));
   }
 
-  // By custom, a causal problem counts as exactly half.
+  // By convention, a causal problem counts as exactly half the operations.
   double flops() const override {
     return (case_.problem.causal ? 2 : 4) * static_cast<double>(case_.q.size()) *
            static_cast<double>(case_.problem.keys);

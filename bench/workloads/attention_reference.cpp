@@ -77,7 +77,7 @@ void AttentionReference::compare(const HostArray& out) const {
   for (const auto& [row, want] : sample_) {
     compare_row(out, row, want);
   }
-  // What the kernel did not write is NaN, which a sample could miss.
+  // Unwritten elements are NaN. The whole output is scanned, because a sample could miss them.
   if (const std::int64_t index = out.find_not_finite(); index < out.size()) {
     const std::int64_t row = index / problem_.head_size;
     compare_row(out, row, evaluate(row));

@@ -19,7 +19,8 @@ struct AttentionCase {
   /// them in a small problem, and a sample in a large one. Returns the output.
   HostArray verify(const Stream& stream) const;
 
-  /// What `launch` writes at the address that it is given, which has guard bytes on both sides.
+  /// Calls `launch` with an output buffer that has guard bytes on both sides, and returns the
+  /// output.
   HostArray output_of(const Stream& stream, const std::function<void(void*)>& launch) const;
 
   /// The buffers of q, k and v.
@@ -37,8 +38,8 @@ struct AttentionCase {
   HostArray v;
 };
 
-/// What float64 makes of a case: every row of a small one, and a sample of a large one. Rows are
-/// counted through all batches and heads.
+/// The float64 result for every row of a small case, or for a sample of the rows of a large one.
+/// Rows are numbered across all batches and heads.
 class AttentionReference {
  public:
   /// `inputs` must outlive it.

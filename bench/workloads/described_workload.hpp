@@ -13,8 +13,8 @@ namespace warpsmith::bench {
 /// Packed tensors, in the description's order.
 using HostArrays = std::vector<HostArray>;
 
-/// Gets the tensors that the kernel reads as they were before it, and those that it writes as they
-/// are after it. It throws a mismatch unless they are right, as `expect_element` does.
+/// Receives the kernel's inputs as they were before the launch, and its outputs after it. Throws a
+/// mismatch, as `expect_element` does, if the outputs are wrong.
 using OutputCheck =
     std::function<void(const Problem& problem, const HostArrays& read, const HostArrays& written)>;
 

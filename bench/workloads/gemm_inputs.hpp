@@ -18,13 +18,13 @@ constexpr bool is_fp8(GemmKind kind) {
 
 /// Random A and B, both packed and K-major.
 struct GemmInputs {
-  /// The shape is M, N and K. With groups, their count comes first, and M is that of each.
+  /// The shape is M, N and K. A grouped GEMM has the group count first, and M is per group.
   GemmInputs(GemmKind kind, const Problem& posed);
 
   GemmKind kind;
   kernels::GemmProblem problem;  ///< Its M counts the rows of all groups.
   std::int64_t groups;
-  std::int64_t columns;  ///< Of C.
+  std::int64_t columns;  ///< The width of C.
   Type out_dtype;
   HostArray a;
   HostArray b;

@@ -55,7 +55,7 @@ void GemmReference::compare(const HostArray& c) const {
   for (const Element& want : sample_) {
     compare(c, want);
   }
-  // What the kernel did not write is NaN, which a sample could miss.
+  // Unwritten elements are NaN. The whole output is scanned, because a sample could miss them.
   if (const std::int64_t index = c.find_not_finite(); index < c.size()) {
     const std::int64_t row = index / inputs_->columns;
     const std::int64_t k = inputs_->problem.k;
@@ -71,8 +71,8 @@ void GemmReference::compare(const HostArray& c, const Element& want) const {
   }
 }
 
-// The tensor core truncates each term to the last place of the sum so far, which is about the root
-// of the terms that it has. For 8-bit floats that place is the 14th bit.
+// The tensor core truncates each term to the last place of the running sum, whose magnitude is
+// about the square root of its term count. For 8-bit floats that place is the 14th bit.
 double GemmReference::error_of_a_sum() const {
   const auto k = static_cast<double>(inputs_->problem.k);
   if (!is_fp8(inputs_->kind)) {
@@ -82,8 +82,8 @@ double GemmReference::error_of_a_sum() const {
   return std::ldexp(k * (std::sqrt(run) + 8), -16) * both_scales + 0.01;
 }
 
-// A sum is about the root of K, and cuBLAS may round its parts to bf16. An unfused gate also
-// rounds both of its factors, and multiplies the error of one by the other.
+// A sum's magnitude is about sqrt(K), and cuBLAS may round partial sums to bf16. An unfused gate
+// also rounds both of its factors, and multiplies the error of one by the other.
 Tolerance GemmReference::between_libraries() const {
   const double typical_sum = std::sqrt(static_cast<double>(inputs_->problem.k));
   if (inputs_->kind == GemmKind::swiglu) {

@@ -6,8 +6,8 @@
 
 namespace warpsmith::bench {
 
-/// What float64 makes of a GEMM: all of a small one. Of a large one it has a row from each band of
-/// 64, and evenly spaced columns in each such row, so that the sample reaches across all of C.
+/// The float64 result of a GEMM. A small GEMM is computed in full. A large one is sampled at evenly
+/// spaced columns in one row of every 64, so that the sample spans all of C.
 class GemmReference {
  public:
   /// `inputs` must outlive it.

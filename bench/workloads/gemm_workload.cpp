@@ -43,7 +43,7 @@ class GemmWorkload final : public Workload {
     const Operands operands = upload();
     const Buffer output = stream_.device().allocate(output_bytes());
     const Tensor c = output.tensor(inputs_.out_dtype, {inputs_.problem.m, inputs_.columns});
-    // A call for each group is good for checking, but no rival of one launch for all.
+    // One call per group is fine for verification, but is not a fair baseline for a single launch.
     const bool has_rival = baseline_ && inputs_.kind != GemmKind::grouped;
     return {[this, operands, output, c] { launch(operands, c); },
             has_rival ? baseline_->launcher(operands.a, operands.b, c) : nullptr};
@@ -102,7 +102,7 @@ class GemmWorkload final : public Workload {
     chosen()->launch(stream_, tensors);
   }
 
-  // Without the vendor's library, the kernel can still be held to float64 and timed.
+  // Without the vendor's library, the kernel can still be validated against float64 and timed.
   void run_baseline() {
     try {
       baseline_.emplace(stream_, inputs_, extra_.data());
@@ -117,7 +117,7 @@ class GemmWorkload final : public Workload {
     }
   }
 
-  // It covers what the sample leaves out, and shows that the baseline does the same work.
+  // This covers the elements outside the sample, and shows that the baseline does the same work.
   void compare_with_baseline(const HostArray& ours) const {
     const HostArray& theirs = *baseline_output_;
     const std::int64_t index = ours.find_difference(theirs, reference_.between_libraries());

@@ -16,7 +16,7 @@ struct Tolerance {
   double relative;
   double absolute;
 
-  /// Never for a NaN.
+  /// Returns false for a NaN.
   bool admits(double got, double want) const;
 };
 
@@ -82,7 +82,7 @@ double rounding_error(Type dtype);
 [[noreturn]] void report_mismatch(std::string_view what, std::int64_t row, std::int64_t column,
                                   double got, double want);
 
-/// Throws unless an element of a vector is what float64 makes of it.
+/// Throws unless a vector's element matches its float64 reference.
 void expect_element(std::int64_t index, double got, double want, Tolerance tolerance);
 
 }  // namespace warpsmith::bench

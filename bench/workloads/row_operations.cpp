@@ -101,7 +101,7 @@ RowReference::RowReference(const RowOperation& operation, const kernels::RowProb
   for (const std::int64_t row : sample_rows(problem.rows, count)) {
     sample_[row] = evaluate(operands, row);
   }
-  // No sample can stand for a sum over all rows.
+  // A sum over all rows cannot be checked from a sample.
   for (std::int64_t row = 0; row < problem.rows && operation.sums > 0; ++row) {
     const std::vector<ExpectedRow> expected = evaluate(operands, row);
     for (int i = 0; i < operation.sums; ++i) {

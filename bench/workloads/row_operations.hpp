@@ -34,7 +34,7 @@ using RealRow = std::vector<double>;
 /// One row of each input, and then each vector.
 using RowValues = std::vector<RealRow>;
 
-/// What the norms are verified with.
+/// The epsilon with which the normalization kernels are verified.
 inline constexpr float norm_epsilon = 1e-5F;
 
 /// The mean of `term(i)` over the row's columns.
@@ -54,11 +54,12 @@ Expected with_error_of_power(double value, double power);
 struct RowFormula {
   /// One row of each output, and then this row's term of each sum.
   std::vector<ExpectedRow> (*of_row)(const RowValues&, Type dtype);
-  std::vector<Number> scalars = {};  ///< Those that it assumes. By default, the kernel's defaults.
+  /// The scalars that the formula assumes, or empty for the kernel's defaults.
+  std::vector<Number> scalars = {};
 };
 
 struct RowOperation {
-  /// It refers to the kernel, whose matrices are the tensors that fold their rows.
+  /// `kernel` must outlive this object. Its tensors with `folds_rows` are the matrices.
   RowOperation(const PresetKernel& kernel, RowFormula formula);
 
   /// For packed tensors, whatever else the problem says.
@@ -79,14 +80,14 @@ struct RowOperation {
 RowOperands<HostArray> random_operands(const RowOperation& operation,
                                        const kernels::RowProblem& problem);
 
-/// What float64 makes of the inputs: every row of a small problem, and a sample of a large one.
+/// The float64 result for every row of a small problem, or for a sample of a large one.
 class RowReference {
  public:
   RowReference(const RowOperation& operation, const kernels::RowProblem& problem,
                const RowOperands<HostArray>& operands);
 
-  /// Throws unless the outputs and the sums match the reference, which may ask for a NaN. A row
-  /// outside the sample is compared too if it has a NaN, as any that was not written does.
+  /// Throws unless the outputs and sums match the reference, which may expect a NaN. A row outside
+  /// the sample is also compared if it contains a NaN, as an unwritten row does.
   void compare(const RowOperands<HostArray>& operands) const;
 
  private:

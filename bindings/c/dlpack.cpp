@@ -11,7 +11,7 @@
 namespace warpsmith::capi {
 namespace {
 
-// DLPack 1.1 named these, and older headers serve as well.
+// DLPack 1.1 added these codes. They are defined here so that older headers also work.
 constexpr std::uint8_t code_e4m3 = 10;
 constexpr std::uint8_t code_e4m3fnuz = 11;
 constexpr std::uint8_t code_e5m2 = 12;
@@ -59,7 +59,7 @@ void refuse_tensor(std::size_t position, std::string_view problem) {
 }
 
 DeviceId from_dlpack(DLDevice device) {
-  // C may store any number in it, which C++ must not read as the enum.
+  // A C caller may store any integer in this field, so reading it as the enum could be undefined.
   const auto type = std::bit_cast<std::array<int, 2>>(device)[0];
   if (type == kDLCPU || type == kDLCUDAHost || type == kDLROCMHost) {
     return {};

@@ -1,4 +1,4 @@
-// DLPack's descriptions, as our own. Each throws for what has no counterpart.
+// Converts DLPack's descriptions to Warpsmith's. Each function throws if there is no equivalent.
 #pragma once
 
 #include <cstddef>

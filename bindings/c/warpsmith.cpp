@@ -153,7 +153,7 @@ WarpsmithStatus warpsmith_load_ptx(const WarpsmithDevice* device, const char* te
   });
 }
 
-// The text itself tells its language.
+// The language is detected from the text.
 WarpsmithStatus warpsmith_load_amdgcn(const WarpsmithDevice* device, const char* text,
                                       const char* signature, WarpsmithKernel** kernel) {
   return warpsmith_load_ptx(device, text, signature, kernel);

@@ -1,4 +1,4 @@
-// Each block counts in shared memory, and then adds its counts to the whole.
+// Each block counts in shared memory, and then adds its counts to the global histogram.
 #include "warpsmith/kernels/histogram.hpp"
 
 #include <algorithm>

@@ -15,7 +15,7 @@ namespace {
 
 constexpr tile::Shape map_part = {1, 8 * portable_threads};
 
-// The kernel's, its inputs' and its output's.
+// The names of the kernel, its inputs and its output.
 struct Names {
   std::string kernel;
   std::vector<std::string> inputs;
@@ -48,7 +48,7 @@ void build_map(tile::Builder& k, const Names& names, const MapProblem& problem,
       [&] { tile::map(k, tile::Scope::block, out, inputs, function); });
 }
 
-// `key` tells the function from every other that the kernel of this name may have.
+// `key` distinguishes this function from any other that a kernel of the same name may apply.
 Plan plan(const DeviceInfo& device, const Names& names, const MapProblem& problem,
           const std::string& key, const tile::Elementwise& function) {
   require_alignment(names.kernel, problem.alignment);

@@ -22,7 +22,7 @@ Expr combine(Reduction reduction, const Expr& a, const Expr& b) {
   if (reduction == Reduction::sum) {
     return a + b;
   }
-  // AMD's min and max pass over a quiet NaN only. A signaling one would replace `a`.
+  // AMD's min and max ignore only quiet NaNs. A signaling NaN would replace `a`.
   const Expr number = is_float(b.type()) ? select(b <= infinity, cast(f32, b), a) : b;
   return reduction == Reduction::min ? min(a, number) : max(a, number);
 }
@@ -32,7 +32,7 @@ double neutral_for(Reduction reduction) {
   return std::array{0.0, infinity, -infinity}.at(static_cast<std::size_t>(reduction));
 }
 
-// Fewer than 2^31 numbers of 32 bits cannot wrap a sum of 64.
+// A 64-bit sum of fewer than 2^31 32-bit values cannot overflow.
 Type total_type(Reduction reduction, Type dtype) {
   if (is_float(dtype)) {
     return f32;
@@ -118,7 +118,7 @@ Reduction reduction_of(const KernelCall& call) {
   return call.has("max") ? Reduction::max : Reduction::sum;
 }
 
-// The same kernel runs twice: from x to a part for each block, and from the parts to the result.
+// The same kernel runs twice: it reduces x to one partial result per block, and then reduces those.
 Plan plan_to_result(const DeviceInfo& device, const KernelCall& call) {
   constexpr int most_parts = 1024;
   const Reduction reduction = reduction_of(call);
@@ -158,12 +158,12 @@ void reduce(const Stream& stream, Reduction reduction, const Tensor& x, const Te
   const Type usual = usual_out_dtype(x.dtype);
   const Type wide = total_type(reduction, x.dtype);
   const Device& device = stream.device();
-  // The signature names a tensor that has neither type.
+  // If `to` has neither type, the signature check reports it.
   const auto kernel_for = [&](const Tensor& from, const Tensor& to) {
     return device.load(plan_of(device.info(), reduction, from.dtype,
                                to.dtype == wide ? wide : usual, alignment_of({&from, 1})));
   };
-  // A part of a sum need not fit in s32 for the total to fit.
+  // A partial sum may overflow s32 even when the total fits.
   const Tensor wide_parts = wide == s64 && parts.dtype == s32 ? as_s64(parts) : parts;
   if (wide_parts.shape[0] == 0) {
     kernel_for(x, result).launch(stream, {x, result});

@@ -28,7 +28,7 @@ void multiply_tile(tile::Builder& k, Type dtype, const Matrices& matrices, Reg d
   const tile::View& a = matrices.a;
   const tile::View& b = matrices.b;
 
-  // 16 bytes after each row spread a fragment's rows over the banks.
+  // Padding each row by 16 bytes spreads a fragment's rows over the banks.
   const tile::Layout padded({slice.rows, slice.columns}, {slice.columns + 8, 1});
   const Tile a_slice = k.shared(dtype, padded);
   const Tile b_slice = k.shared(dtype, padded);

@@ -6,15 +6,15 @@
 
 namespace warpsmith::kernels::rows {
 
-/// Reads a vector's part of a chunk some accesses before their use. ptxas cannot do that itself: it
-/// lifts no plain load above a barrier or a store.
+/// Loads a vector's elements for a chunk several accesses before they are used. ptxas cannot do
+/// this itself, because it never hoists a plain load above a barrier or a store.
 class Constants {
  public:
-  /// Starts the loads of the first `lead` accesses, or in a peeled row, of fewer.
+  /// Starts the loads for the first `lead` accesses, or for fewer if the row is peeled.
   Constants(ptx::Builder& k, const Team& team, const Row& vector, Chunk chunk, int lead,
             std::optional<double> padding = {});
 
-  /// Call it for each access in turn. It starts one more load, and gives new f32 registers.
+  /// Call this once per access, in order. It starts one more load, and returns new f32 registers.
   Regs take(const Access& access);
 
  private:

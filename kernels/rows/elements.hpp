@@ -1,4 +1,4 @@
-// Elements as memory holds them, and the f32 arithmetic that the row kernels share.
+// Elements in their storage format, and the f32 arithmetic that the row kernels share.
 #pragma once
 
 #include "warpsmith/ptx/builder.hpp"
@@ -19,7 +19,7 @@ Packed declare_packed(ptx::Builder& k, Type dtype, int elements);
 /// Sets every element.
 void fill(ptx::Builder& k, const Packed& packed, double value);
 
-/// Into new f32 registers.
+/// Converts the elements into new f32 registers.
 Regs widen(ptx::Builder& k, const Packed& packed);
 
 /// Rounds to nearest.

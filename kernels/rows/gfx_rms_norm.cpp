@@ -1,8 +1,8 @@
-// rms_norm in AMDGCN: a workgroup for each row. Each row is a buffer that ends with it, so no
-// access needs a mask.
+// rms_norm in AMDGCN, with one workgroup per row. Each row has a buffer resource that ends where
+// the row ends, so no access needs a mask.
 //
-// A peeled row is aligned in y. The others may then be unaligned, which buffer instructions allow
-// under ROCm, and LLVM relies on too.
+// Peeling aligns the accesses to y. Accesses to the other tensors may then be unaligned, which
+// buffer instructions allow under ROCm. LLVM relies on this too.
 #include <optional>
 #include <vector>
 
@@ -70,7 +70,7 @@ class RmsNorm {
     Gprs y;  // The buffer of the whole row.
   };
 
-  // Starts the loads of the edge, and then ends the rows' buffers with their bodies.
+  // Starts loading the head and tail, then shortens each buffer to end where the row's body ends.
   Edge peel() {
     const int bytes = size_of(variant_.dtype);
     const Gprs body_bytes = k.sgprs(1, "body_bytes");
@@ -159,7 +159,7 @@ class RmsNorm {
     });
   }
 
-  // A scan within each row of 16 lanes, and then across the rows, leaves the total in the last.
+  // A scan within each row of 16 lanes, and then across rows, leaves the total in the last lane.
   void sum_over_wave(Gprs sum) {
     for (const int distance : {1, 2, 4, 8}) {
       k << v_add_f32(sum, sum, sum, {.row_shr = distance});
@@ -190,7 +190,7 @@ class RmsNorm {
     k << v_add_f32(sum, partials[0], partials[2]);
   }
 
-  // v_rsq_f32 takes a subnormal number for 0, so a small one is first multiplied by 2^64.
+  // v_rsq_f32 treats a subnormal input as 0, so a small value is first multiplied by 2^64.
   void take_inverse_root(Gprs value) {
     k.scope([&] {
       const Gprs exponent = k.vgprs(1, "exponent");

@@ -1,7 +1,7 @@
-// The moments are taken about a centre near the mean, so that no large squares cancel. The centre
-// is the mean of the first chunk, which is all of a resident row. What it misses the mean by, from
-// rounding or from later chunks, is measured with the variance and kept apart from it: a large
-// mean in one f32 would have too few bits.
+// The moments are computed about a centre near the mean, to avoid cancellation between large
+// squares. The centre is the mean of the first chunk, which for a resident row is the whole row.
+// Its difference from the true mean (`miss`), caused by rounding or by later chunks, is computed
+// along with the variance. It is kept separate, because one f32 has too few bits for a large mean.
 //
 // The centre is itself summed about the row's first element. So a huge mean does not overflow the
 // sum, and a constant row's deviations are exactly 0.
@@ -71,7 +71,7 @@ void build_layer_norm(ptx::Builder& k, const Variant& variant) {
   });
   reduction.sum(moments);
   const Reg miss = k.let(sum * inverse_width, "miss");
-  // Rounding can leave a nearly constant row's squares below 0.
+  // Rounding can make the sum of squares negative for a nearly constant row.
   k << ptx::max.NaN.f32(squares, k.let(squares - miss * sum), 0.0);
   const Reg scale = inverse_root_mean(k, squares, inverse_width, epsilon);
   // Elements that equal the mean give the bias, even if an epsilon of 0 makes the scale inf.

@@ -8,14 +8,15 @@
 
 namespace warpsmith::kernels::rows {
 
-/// It has no tensors yet, and a team for each row. Its symbols are `rows` and `width`.
+/// Returns a signature with one team per row and no tensors yet. Its symbols are `rows` and
+/// `width`.
 Signature start_of_signature(const Variant& variant);
 
-/// For a vector that is as wide as the rows.
+/// Describes an input vector that is as wide as the rows.
 TensorSpec vector_spec(const Variant& variant, const std::string& name);
 
-/// Also adds the rules for its row stride to the signature. An output may be any of the input
-/// matrices that the signature has so far.
+/// Describes a matrix, and adds the rules for its row stride to the signature. An output may alias
+/// any input matrix that is already in the signature.
 TensorSpec matrix_spec(Signature& signature, const Variant& variant, const std::string& name,
                        Direction direction);
 

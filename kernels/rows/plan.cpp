@@ -45,10 +45,10 @@ Variant variant_of(const RowKernel& kernel, const DeviceInfo& device, const RowP
   return variant;
 }
 
-// With no stated limit, ptxas spills a little, or uses one load before it issues the next, to fit
-// one more block. The usual share of a block's aligned rows fits in 64 registers. Wider aligned
-// rows need about as many, so that limit could force a spill, and a higher one would halve the
-// blocks.
+// Without a stated limit, ptxas spills a little or serializes loads to fit one more block. Aligned
+// rows with the usual number of elements per thread fit in 64 registers. Wider aligned rows get no
+// limit: they need about 64, so that limit could force a spill, and a higher one would halve the
+// occupancy.
 void limit_registers(ptx::Builder& k, const Variant& variant, Share share) {
   const bool is_usual = variant.cluster_blocks == 1 && variant.coverage != Coverage::two_passes &&
                         variant.accesses * variant.access_elements() <= share.usual;
@@ -130,8 +130,8 @@ Choices choices(const RowKernel& kernel, const DeviceInfo& device, const RowProb
   });
 }
 
-// Beside the default team, those of twice and of half its threads, if they cover a row in the same
-// way. A kernel that sums over rows keeps its team, for which its workspace is sized.
+// The candidates are the default team size, and twice and half that size if the coverage stays the
+// same. A kernel that sums over rows keeps its team size, because its workspace depends on it.
 std::vector<Config> candidates(const RowKernel& kernel, const DeviceInfo& device,
                                const RowProblem& problem) {
   const Variant usual = checked_variant(kernel, device, problem);
@@ -183,7 +183,7 @@ RowProblem problem_of(const RowKernel& kernel, std::span<const Tensor> tensors) 
   for (const Tensor& tensor : tensors) {
     alignment = std::min(alignment, row_alignment(tensor));
   }
-  // A tensor that is not even aligned to its elements is left for the signature to name.
+  // A tensor that is not even aligned to its element size is reported by the signature check.
   return {first.shape[0], first.shape[1], first.dtype, std::max(alignment, size_of(first.dtype))};
 }
 

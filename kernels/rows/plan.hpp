@@ -26,12 +26,12 @@ struct RowKernel {
   std::vector<TensorDescription> tensors;  ///< The first is a matrix.
   std::vector<ScalarDescription> scalars;
   Share share;
-  /// Each declares the tensors and the scalars, in their order.
+  /// Each of these must declare the tensors and scalars in the order listed above.
   void (*build)(ptx::Builder& k, const Variant& variant);
   void (*build_gfx)(amdgcn::Builder& k, const Variant& variant) = nullptr;
 };
 
-/// It refers to `kernel`. `in_list` is its line in `warpsmith emit --list`.
+/// `kernel` must outlive the result. `in_list` is its line in `warpsmith emit --list`.
 KernelDescription describe(const RowKernel& kernel, std::string summary, std::string in_list = "");
 
 /// What a tuner may change.
@@ -53,16 +53,16 @@ Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
 Program program_of(const std::string& name, Target target, const Signature& start,
                    const ptx::ModuleBuilder::Body& body);
 
-/// Plans refer to `kernel`.
+/// `kernel` must outlive the returned plans.
 Plan plan(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem);
 Choices choices(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem);
 
-/// The default first. None has a dependent launch that the problem forbids.
+/// The default comes first. Dependent launches are omitted if the problem forbids them.
 std::vector<Config> candidates(const RowKernel& kernel, const DeviceInfo& device,
                                const RowProblem& problem);
 TuningKey key_of(const RowKernel& kernel, const RowProblem& problem);
 
-/// The default or the tuned one, with no dependent launch that the options forbid.
+/// Returns the tuned or default variant, without a dependent launch if the options forbid it.
 Variant chosen_variant(const RowKernel& kernel, const DeviceInfo& device, const RowProblem& problem,
                        const RowOptions& options);
 

@@ -7,9 +7,9 @@
 namespace warpsmith::kernels::rows {
 namespace {
 
-// A buffer has a slot for each warp, a slot for each block, and an mbarrier. Turns alternate
-// between two buffers: nobody can start turn t + 2 until all have sent their part of turn t + 1,
-// and so have read turn t.
+// A buffer has a slot per warp, a slot per block, and an mbarrier. Successive reductions alternate
+// between two buffers. That is safe because no thread can start reduction t + 2 until all have sent
+// their part of t + 1, and so have finished reading t.
 constexpr int slot_bytes = 8;
 constexpr int block_slots_at = most_block_threads / warp_size * slot_bytes;
 constexpr int mbarrier_at = block_slots_at + most_cluster_blocks * slot_bytes;
@@ -84,8 +84,8 @@ void TeamReduction::exchange_between_warps(Regs values, Reg buffer) const {
   read_slots(k, values, buffer, row_threads_ / warp_size);
 }
 
-// Thread b sends to block b. Unlike a cluster barrier that releases, st.async does not wait for
-// earlier stores to global memory. No block exits early, since each waits for all that it is sent.
+// Thread b sends to block b. Unlike a releasing cluster barrier, st.async does not wait for earlier
+// global stores. No block exits too early, because each waits for all the data sent to it.
 void TeamReduction::exchange_between_blocks(Regs values, Reg buffer) const {
   k.when(turn_ == 0) << ptx::barrier.cluster.wait();
   k.when(ptx::tid.x == 0) << ptx::mbarrier.arrive.expect_tx.shared.b64(

@@ -10,8 +10,8 @@
 
 namespace warpsmith::kernels::rows {
 
-/// Reduces `value` over the lanes whose numbers differ only in the bits from `nearest` up to, but
-/// without, `lanes`. The whole warp must run it.
+/// Reduces `value` across lanes with butterfly shuffles at the distances `lanes / 2` down to
+/// `nearest`. The whole warp must run it.
 void reduce_lanes(ptx::Builder& k, Reg value, const tile::Combine& combine, int lanes,
                   int nearest = 1);
 
@@ -35,7 +35,7 @@ class TeamReduction {
   int row_threads_;
   int blocks_;
   Variable buffers_;
-  Reg turn_;  // The reductions so far.
+  Reg turn_;  // The number of reductions done so far.
 };
 
 }  // namespace warpsmith::kernels::rows

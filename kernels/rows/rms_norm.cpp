@@ -10,7 +10,7 @@ namespace {
 
 using namespace rows;
 
-// Gives the elements to normalize, and leaves them in `source` for a second pass.
+// Returns the elements to normalize, which a second pass can read again from `source`.
 using FirstPass = std::function<Fragment(const Chunk&)>;
 
 struct Normalization {

@@ -32,7 +32,7 @@ const RowKernel& backward_kernel() {
 // How the clusters of the first launch share the workspace.
 class Partials {
  public:
-  // A cluster must fit within one GPC, which strands some multiprocessors: an H100 runs 30
+  // A cluster must fit within one GPC, which leaves some multiprocessors unused: an H100 runs 30
   // clusters of 4 on its 132. One cluster too many would double the time.
   Partials(const DeviceInfo& device, const Variant& variant)
       : of_cluster_(partials_of_cluster(variant)) {
@@ -42,7 +42,8 @@ class Partials {
     most_clusters_ = std::max(blocks / variant.cluster_blocks, 1);
   }
 
-  // Of numbers or of symbols. It is never 0, so that an empty problem takes the same tensors.
+  // `Size` is an integer or an `Expr`. The result is never 0, so that an empty problem takes the
+  // same tensors.
   template <class Size>
   Size workspace_bytes(const Size& rows, const Size& width) const {
     using std::max;
@@ -70,7 +71,8 @@ class Partials {
   int most_clusters_;
 };
 
-// From one sector of each partial, so that a narrow dweight still has several blocks.
+// A block may take as little as one 32-byte sector of each partial sum, so that a narrow dweight
+// still gets several blocks.
 int columns_of_block(std::int64_t width) {
   const auto for_128_blocks = static_cast<unsigned>(std::clamp<std::int64_t>(width / 128, 8, 256));
   return static_cast<int>(std::bit_floor(for_128_blocks));
@@ -137,7 +139,7 @@ Choices backward_choices(const DeviceInfo& device, const RowProblem& problem,
   });
 }
 
-// The second launch stores single elements, so dweight has no say in the alignment.
+// The second launch stores single elements, so dweight does not affect the alignment.
 RowProblem backward_problem(std::span<const Tensor> tensors) {
   return problem_of(backward_kernel(), tensors.first(4));
 }

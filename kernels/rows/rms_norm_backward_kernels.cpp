@@ -3,8 +3,8 @@
 //   dx = (g - x * mean(g * x) * scale^2) * scale
 //   dweight = the sum over rows of dy * x * scale
 //
-// A team takes many rows, and keeps their part of dweight in registers. For rows that are not
-// resident it keeps it in its row of the workspace.
+// A team processes many rows, and accumulates their contribution to dweight in registers. If the
+// rows are not resident, it accumulates in its row of the workspace instead.
 #include "rows/rms_norm_backward_kernels.hpp"
 
 #include "common/common.hpp"
@@ -129,7 +129,7 @@ class Backward {
     return dx;
   }
 
-  // The first team of a warp stores for them all.
+  // Teams that share a warp add up their sums, and the first team stores the result.
   void store_dweight() const {
     for (const Regs values : dweight_) {
       for (const Reg value : values) {
@@ -183,7 +183,7 @@ Reg sum_of_rows(ptx::Builder& k, Reg column, Reg row_bytes, const Expr& first, R
 }  // namespace
 
 void build_rms_norm_backward(ptx::Builder& k, const Variant& variant) {
-  // The grid is sized for this many.
+  // The grid size assumes this many blocks per multiprocessor.
   k.minnctapersm(variant.blocks_at_128_registers());
   Backward(k, variant).build();
 }

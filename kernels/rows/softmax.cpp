@@ -1,8 +1,9 @@
-// Each thread takes its exponentials below its own peak, so that one reduction finds both the
-// row's peak and its sum.
+// Each thread computes its exponentials relative to its own maximum (its peak), so one reduction
+// finds both the row's maximum and its sum.
 //
-// A peak is never below the lowest finite number, so -inf always gives 0. PyTorch's special rows
-// then need no code: only -inf ends in 0 * (1 / 0), and a NaN or inf - inf reaches the sum.
+// A peak is never below the lowest finite number, so -inf always gives 0. The rows for which
+// PyTorch returns NaN then need no special code: a row of only -inf ends in 0 * (1 / 0), and a NaN
+// or inf - inf propagates to the sum.
 #include "warpsmith/kernels/softmax.hpp"
 
 #include <limits>
@@ -30,7 +31,7 @@ std::vector<Regs> exponentials(ptx::Builder& k, const Fragment& fragment, Reg pe
   return powers;
 }
 
-// Keeps `sum` the sum of the exponentials below `peak`, while `raise` changes the peak.
+// Calls `raise` to change `peak`, and rescales `sum` to be relative to the new peak.
 void raise_peak(ptx::Builder& k, Reg peak, Reg sum, const std::function<void()>& raise) {
   const Reg old_peak = k.let(peak);
   raise();

@@ -92,7 +92,7 @@ Row Team::align_to(Row output, Stores stores) {
   return output;
 }
 
-// A team peels all its rows alike, so they should have the same alignment.
+// A team peels all its rows the same way, so the step should preserve their alignment.
 Expr Team::row_step() const {
   const Expr teams = ptx::nctaid.x / variant_.cluster_blocks * variant_.block_rows();
   if (!variant_.is_peeled) {
@@ -105,7 +105,7 @@ Expr Team::row_step() const {
 void Team::for_each_row(const std::function<void()>& body) const {
   const Reg step = k.let(row_step(), "row_step");
   if (variant_.is_peeled) {
-    // Teams beyond the step start beyond any row.
+    // Surplus teams, whose index is at least the step, start past the last row and do nothing.
     k.set(row_, select(row_ < step, row_, 1U << 31U));
   }
   k.while_((row_ & ~static_cast<std::uint32_t>(variant_.block_rows() - 1)) < rows_, [&] {
@@ -114,7 +114,7 @@ void Team::for_each_row(const std::function<void()>& body) const {
   });
 }
 
-// Nothing if the team is always active.
+// Returns nullopt if the team is always active.
 std::optional<Expr> Team::activity(std::optional<Reg> is_active) const {
   if (is_active) {
     return *is_active;
@@ -122,7 +122,7 @@ std::optional<Expr> Team::activity(std::optional<Reg> is_active) const {
   return variant_.block_rows() > 1 ? std::optional(has_row()) : std::nullopt;
 }
 
-// From this thread's first column on. It is negative for a thread that starts beyond the row.
+// The columns from this thread's first to the end of the body. Negative if it starts past the end.
 Reg Team::columns_left(std::optional<Reg> is_active) const {
   const std::optional<Expr> condition = activity(is_active);
   const Expr columns = condition ? select(*condition, body_columns(), 0) : Expr(body_columns());
@@ -169,7 +169,7 @@ int Team::elements_of(const Access& access) const {
   return is_edge(access) ? 1 : variant_.access_elements();
 }
 
-// Of the body. All the team's threads agree.
+// Whether the row's body is aligned to 16 bytes. The result is uniform across the team.
 Expr Team::is_aligned(const Row& row) const {
   return (cast(u32, row.address) + peel_.value().head * size_of(row.dtype)) % widest_access == 0;
 }
@@ -211,7 +211,7 @@ Fragment Team::load(const Row& row, const Chunk& chunk, Use use, double padding)
     load_aligned(k, fragment.back(), transfer(row, chunk.back(), cache_for(use)), padding);
   }
   if (may_be_skewed(row)) {
-    // An f32 loads straight into its register, and a shift would double those in flight.
+    // An f32 loads directly into its register, and shifting would double the registers in flight.
     const bool shifts = peel_.value().stores == Stores::anchor_only && row.dtype != f32;
     k.if_(
         is_aligned(row), [&] { load_body(load_aligned); },
@@ -227,7 +227,7 @@ Reg Team::first_element(const Row& row) const {
   const Packed packed = declare_packed(k, row.dtype, 1);
   load_aligned(k, packed, {mem(start), k.let(has_row()), Mod::none}, 0.0);
   if (variant_.row_threads <= warp_size) {
-    // Such a team reduces by shuffles alone, and those order no access to memory.
+    // Such a team reduces with shuffles only, and shuffles do not order memory accesses.
     k << ptx::bar.warp.sync(-1);
   }
   return widen(k, packed)[0];

@@ -27,12 +27,12 @@ struct Matrix {
   Reg stride;  ///< In bytes.
 };
 
-/// One of a thread's accesses to a chunk. In a peeled row, the last is to one element of the head
-/// or the tail, which count as part of the first chunk.
+/// One of a thread's accesses to a chunk. In a peeled row, the last access is to one element of the
+/// head or tail. Both count as part of the first chunk.
 struct Access {
   int index;
   Reg is_in_row;
-  std::optional<Reg> skipped;  ///< The elements of the chunks before, in a loop over them.
+  std::optional<Reg> skipped;  ///< In a loop over chunks, the elements in earlier chunks.
 };
 
 using Chunk = std::vector<Access>;
@@ -43,8 +43,8 @@ using Fragment = std::vector<Packed>;
 /// Whether a later pass wants the same elements. If not, L2 is told to evict them first.
 enum class Use : std::uint8_t { again, last };
 
-/// Whether a kernel stores to any row but its anchor. If it does, a thread must not read beyond its
-/// own elements, since in place its neighbour may be writing them.
+/// Whether a kernel stores to any row other than its anchor. If so, a thread must not read beyond
+/// its own elements, because in an in-place call a neighbouring thread may be writing them.
 enum class Stores : std::uint8_t { anchor_only, other_rows };
 
 /// Lets a dependent launch overlap with the kernel before it, up to here.
@@ -72,7 +72,8 @@ class Team {
   /// anchor. It must come before any chunk. Other rows may have any alignment.
   Row align_to(Row output, Stores stores = Stores::anchor_only);
 
-  /// For a grid with fewer teams than rows. All the teams of a block take every turn.
+  /// Loops over rows, for a grid with fewer teams than rows. All teams of a block run every
+  /// iteration.
   void for_each_row(const std::function<void()>& body) const;
 
   /// A team that is not active accesses nothing. By default, each that has a row is active.
@@ -84,24 +85,25 @@ class Team {
 
   /// What lies beyond the row reads as `padding`.
   Fragment load(const Row& row, const Chunk& chunk, Use use, double padding = 0) const;
-  /// As f32, in every thread. A reduction must come between this and a store in place.
+  /// Loads the row's first element as f32 in every thread. A reduction must separate this from any
+  /// in-place store.
   Reg first_element(const Row& row) const;
-  /// For a later pass. A resident row is still in `fragment`, and is not read again.
+  /// Loads the chunk again for a later pass, unless the row is resident and still in `fragment`.
   void reload(Fragment& fragment, const Row& row, const Chunk& chunk, Use use) const;
-  /// For a vector that every row reads, and the kernel does not write. With no padding, what
-  /// lies beyond the row is undefined.
+  /// Loads from a vector that every row reads and the kernel never writes. Without `padding`,
+  /// values past the end of the row are undefined.
   Packed load_constants(const Row& row, const Access& access, std::optional<double> padding) const;
-  /// Gives the values as they were rounded.
+  /// Rounds and stores the values, and returns the rounded values.
   Packed store(const Row& row, const Access& access, Regs values, Use use = Use::last) const;
-  /// Brings the chunk into L2, from the row of the next turn of `for_each_row`.
+  /// Prefetches into L2 the same chunk of the row for the next iteration of `for_each_row`.
   void prefetch_next_row(const Matrix& matrix, const Chunk& chunk) const;
 
  private:
   struct Peel {
-    Reg head;  // In elements, as is the body.
+    Reg head;  // `head` and `body` are counted in elements.
     Reg body;
     Reg has_edge;  // Whether this thread has an element of the head or the tail.
-    Reg to_edge;   // From its first column to that element's, as an s32.
+    Reg to_edge;   // The s32 distance from the thread's first column to that element.
     Stores stores;
   };
 
@@ -123,7 +125,7 @@ class Team {
   Reg rows_;
   Reg width_;
   Reg row_;
-  Reg first_;  // This thread's first column, or in a peeled row, its distance from the body's.
+  Reg first_;  // This thread's first column; in a peeled row, relative to the body.
   std::optional<Peel> peel_;
 };
 

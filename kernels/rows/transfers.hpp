@@ -16,18 +16,19 @@ struct Transfer {
   ptx::Mod cache;
 };
 
-/// By vectors of up to 16 bytes, to which the address is aligned. A load that is not wanted gives
-/// `padding`, or with none, anything.
+/// These use vectors of up to 16 bytes, and the address must be aligned to the vector. If
+/// `is_wanted` is false, a load gives `padding`, or undefined values without it.
 void load_aligned(ptx::Builder& k, const Packed& to, const Transfer& from,
                   std::optional<double> padding);
 void store_aligned(ptx::Builder& k, const Transfer& to, const Packed& from);
 
-/// Gives 16 bytes at any element's address, whose offset is a multiple of 16. It reads both the
-/// aligned 16 bytes in which they start and the next 16, so it may read that much on either side.
+/// Loads 16 bytes from an element-aligned address, whose constant offset must be a multiple of 16.
+/// It reads the aligned 16 bytes in which the data starts and the next 16, so it may read up to 16
+/// extra bytes on either side.
 void load_shifted(ptx::Builder& k, const Packed& to, const Transfer& from,
                   std::optional<double> padding);
 
-/// One access for each element, and so at any element's address.
+/// These use one access per element, so the address only needs element alignment.
 void load_by_element(ptx::Builder& k, const Packed& to, const Transfer& from,
                      std::optional<double> padding);
 void store_by_element(ptx::Builder& k, const Transfer& to, const Packed& from);

@@ -19,14 +19,15 @@ std::int64_t power_of_two_from(std::int64_t count) {
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
 }
 
-// 1, 2, 3, 4, 6, 8, 12 and so on, so that few variants serve all widths.
+// Rounds up to 1, 2, 3, 4, 6, 8, 12 and so on, so that a few variants cover all widths.
 int round_accesses(std::int64_t needed) {
   const auto power = static_cast<int>(power_of_two_from(needed));
   const int three_quarters = power / 4 * 3;
   return needed <= three_quarters && needed > 0 ? three_quarters : power;
 }
 
-// 32 bytes a thread until there are 256 threads, then up to the usual share, then more threads.
+// Each thread takes 32 bytes until there are 256 threads. Wider rows first raise each thread's
+// elements to `share.usual`, and then add more threads.
 std::int64_t threads_wanted(const RowProblem& problem, Share share, int access_bytes) {
   const std::int64_t width = power_of_two_from(problem.width);
   const std::int64_t bytes = width * size_of(problem.dtype);
@@ -36,8 +37,8 @@ std::int64_t threads_wanted(const RowProblem& problem, Share share, int access_b
                    width / share.usual, for_a_whole_sector, std::int64_t{1}});
 }
 
-// A warp has a lane for each element of a head and a tail. Teams that sum over rows work in whole
-// sets of 8, which would leave too many large clusters idle.
+// Peeling needs a full warp, to have a lane for each element of the head and tail. Peeled teams
+// that sum over rows work in sets of 8, which would leave too many large clusters idle.
 bool can_peel(const Variant& variant, Share share, std::int64_t width) {
   const bool suits_sums =
       variant.cluster_blocks <= 2 && width <= variant.team_threads() * share.most;

@@ -55,8 +55,8 @@ std::vector<bench::Problem> problems_of(const Benchmark& kernel, const BenchOpti
   return problems;
 }
 
-// Each is planned here, so that a problem which is refused costs no time on the GPU. What only
-// this GPU cannot run is skipped, unless the user has named it to be run.
+// Plans every job first, so that an invalid problem costs no GPU time. A job that only this GPU
+// cannot run is skipped, unless the user asked for it by name.
 std::vector<Job> plan_jobs(const std::vector<const Benchmark*>& kernels,
                            const BenchOptions& options, bench::Report& report) {
   const DeviceInfo device = report.device.value_or(DeviceInfo());

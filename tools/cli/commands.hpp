@@ -42,7 +42,7 @@ struct LiftOptions {
 int lift(const LiftOptions& options);
 
 struct IsaOptions {
-  std::string name;  ///< With none, it lists them all.
+  std::string name;  ///< If empty, the command lists all names.
   std::string target;
 };
 int isa(const IsaOptions& options);

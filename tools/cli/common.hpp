@@ -12,7 +12,7 @@ namespace warpsmith::cli {
 
 [[noreturn]] void fail_usage(std::string message);
 
-/// Writes a line to standard error. If that fails, there is nobody left to tell.
+/// Writes a line to standard error. A failure is ignored, because it cannot be reported.
 void print_error(const std::string& line);
 void note(const std::string& message);
 
@@ -29,8 +29,8 @@ enum class Progress : std::uint8_t { partial, complete };
 /// or hang loses nothing. A stream cannot be rewritten, and gets only the complete result.
 bool is_due(const std::string& output, Progress progress);
 
-/// The GPU that `--device` names, or with no name the first of either vendor. If there is none of
-/// those, `why_none` gets the reasons.
+/// Returns the GPU that `--device` names, or by default the first NVIDIA or AMD GPU. If the default
+/// search finds none, `why_none` receives the reasons.
 std::optional<Device> find_gpu(const std::string& name, std::string& why_none);
 
 void require_target(const std::string& target);

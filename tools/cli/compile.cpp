@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A bare word is a kernel's name, unless only a file has it.
+// A bare word names a kernel, unless there is a file of that name and no such kernel.
 bool names_a_file(const std::string& source) {
   const bool is_kernel =
       std::ranges::count(kernels::library_presets(), source, &PresetKernel::name) > 0;

@@ -10,7 +10,7 @@
 namespace warpsmith::cli {
 namespace {
 
-// Each launch is a module of its own, and two modules in a row would be no valid file.
+// Each launch is a separate module, and two concatenated modules would not be a valid file.
 const Program& chosen_launch(const Program& whole, const EmitOptions& options) {
   const std::size_t count = std::max<std::size_t>(whole.launches.size(), 1);
   const std::size_t number = options.launch.value_or(1);

@@ -29,7 +29,7 @@ FindingRules rules_of(const FindingOptions& options) try {
 FindingLog::FindingLog(const FindingOptions& options, const std::vector<std::string>& inputs)
     : rules_(rules_of(options)), path_(options.sarif_path) {
   require_separate_files(inputs, {path_});
-  // `--findings *.ptx` is an easy slip, and a folder's files are not among `inputs`.
+  // `--findings *.ptx` is an easy mistake, and `inputs` does not list the files inside a folder.
   std::error_code unknown;
   if ((language_of_file(path_) || is_launch_file(path_)) &&
       std::filesystem::exists(path_, unknown)) {

@@ -45,7 +45,7 @@ class Walker {
     const fs::file_status status = entry.status(error);
     const bool is_link = entry.is_symlink(same_error);
     if (fs::is_directory(status)) {
-      // Links come last, so that a folder is known by its own name if it has one here.
+      // Links are visited last, so that a folder is reported under its real path where possible.
       waiting_.insert(is_link ? waiting_.end() : waiting_.begin(), entry.path());
     } else if (is_wanted_(entry.path()) && fs::is_other(status)) {
       fail(entry.path(), "it is not a regular file");

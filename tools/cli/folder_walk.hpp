@@ -1,4 +1,4 @@
-// Finds the files under a folder, for a command that must not pass over any in silence.
+// Finds the files under a folder, for commands that must not skip any file silently.
 #pragma once
 
 #include <filesystem>
@@ -10,13 +10,13 @@
 namespace warpsmith::cli {
 
 struct FolderContents {
-  /// Sorted. One that cannot be read is here too, so that reading it gives the reason.
+  /// The files, sorted. Unreadable files are included, so that reading them reports the reason.
   std::vector<std::filesystem::path> files;
-  /// A folder that cannot be listed, or a pipe or a device that has a wanted name.
+  /// Folders that cannot be listed, and pipes or devices whose names match.
   std::vector<Unavailable> failures;
 };
 
-/// It follows links, and enters each folder once. A link that leads nowhere gets a note.
+/// Follows symbolic links, and enters each folder once. Prints a note for a dangling link.
 FolderContents walk_folder(const std::filesystem::path& folder,
                            const std::function<bool(const std::filesystem::path&)>& is_wanted);
 

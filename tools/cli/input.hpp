@@ -19,8 +19,8 @@ struct Input {
 
 bool is_launch_file(const std::filesystem::path& path);
 
-/// Visits each path, and for a folder, the `.ptx` and `.s` files under it. It goes on after a
-/// failure, of `visit` or of the walk, and passes it to `fail`.
+/// Visits each path, or for a folder, the `.ptx` and `.s` files under it. An error from `visit` or
+/// from the folder walk is passed to `fail`, and the remaining files are still visited.
 void for_each_assembly_file(const std::vector<std::string>& paths,
                             const std::function<void(const std::string&)>& visit,
                             const std::function<void(const std::exception&)>& fail);

@@ -280,8 +280,8 @@ class CommandLine {
   int status_ = exit_good;
 };
 
-// The next file to be opened would take a closed stream's number, and with it that stream's text.
-// What holds the place can be neither read nor written.
+// If a standard stream is closed, the next file opened would get its descriptor and receive its
+// output. So the descriptor is filled with a placeholder that cannot be read or written.
 void hold_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) {
@@ -292,7 +292,8 @@ void hold_closed_streams() {
 
 int run_command_line(int argc, char** argv) {
   hold_closed_streams();
-  std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit then fails, and its draft is removed.
+  // A write past the file size limit then fails, and its temporary file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
   const int status = CommandLine().execute(argc, argv);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     throw Unavailable("cannot write to standard output");

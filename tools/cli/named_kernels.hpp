@@ -10,7 +10,7 @@ namespace warpsmith::cli {
 
 const PresetKernel& find_kernel(const std::string& name);
 
-/// `problem`, with whatever the options give in place of its own.
+/// Returns `problem` with the type and shape overridden by any that the options give.
 KernelProblem apply(const ProblemOptions& options, const PresetKernel& kernel,
                     KernelProblem problem);
 

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 using OnFailure = std::function<void(const std::exception&)>;
 
-// A folder with only a kernel is a case too, which fails for what it lacks.
+// A folder with only a kernel also counts as a case, so that its missing launch file is reported.
 bool marks_a_case(const fs::path& file) {
   return is_launch_file(file) ||
          (language_of_file(file.string()) && lower_case(file.stem().string()) == "kernel");

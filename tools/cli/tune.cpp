@@ -40,7 +40,7 @@ void announce(const Choice& choice) {
   print_error("  trying " + choice.config);
 }
 
-// Fastest first. Says whether all were right.
+// Prints the trials, fastest first. Returns whether all gave correct results.
 bool print_trials(const bench::Tuned& tuned) {
   std::vector<bench::Trial> trials = tuned.trials;
   std::ranges::stable_sort(trials, {}, &bench::Trial::microseconds);

@@ -12,7 +12,7 @@ namespace {
 
 namespace nb = nanobind;
 
-// Its type is given for each type that the call's first tensor may have.
+// The result lists the tensor's type for each type that the call's first tensor may have.
 nb::tuple described_tensor(const TensorDescription& tensor) {
   nb::dict dtypes;
   for (int i = 0; i < type_count; ++i) {
@@ -23,7 +23,7 @@ nb::tuple described_tensor(const TensorDescription& tensor) {
                         shape_formulas(tensor.shape), tensor.folds_rows);
 }
 
-// As Python's source: empty if there is none, and "None" if the library computes it.
+// The default as Python source: empty if there is none, and "None" if the library computes it.
 std::string spelled_default(const ScalarDescription& scalar) {
   const auto* number = std::get_if<Number>(&scalar.default_value);
   if (number == nullptr) {

@@ -1,4 +1,5 @@
-// PyTorch's plain eager call. It asks PyTorch only what Python could, but in a third of the time.
+// The fast path for eager PyTorch calls. It makes the same queries as Python code would, in a third
+// of the time.
 #include <optional>
 #include <utility>
 
@@ -50,7 +51,7 @@ bool is_true(const nb::object& answer) {
   return PyObject_IsTrue(answer.ptr()) != 0;
 }
 
-// Whether the tensors are no more than their memory, and nothing needs to see the call.
+// Whether the tensors are plain memory, and no PyTorch feature needs to intercept the call.
 bool is_plain(const nb::tuple& tensors) {
   bool has_gradient = false;
   for (const nb::handle tensor : tensors) {
@@ -74,7 +75,8 @@ bool launch_if_plain(std::string_view key, const nb::tuple& tensors, std::uint64
   if (!torch || !is_plain(tensors)) {
     return false;
   }
-  // So that autograd notices if it has saved what is overwritten, even by a launch that then fails.
+  // Tell autograd before the launch, so that it detects an overwritten saved tensor even if the
+  // launch then fails.
   std::uint64_t overwritten = written & ~fresh;
   for (const nb::handle tensor : tensors) {
     if ((overwritten & 1U) != 0) {

@@ -5,7 +5,7 @@
 namespace warpsmith::python {
 namespace {
 
-// With any padding between its rows, which is the tensor's own too. No allocator gives a negative
+// The tensor's memory, including any padding between its rows. No allocator gives a negative
 // stride.
 std::span<std::byte> memory_of(const Tensor& tensor) {
   std::int64_t last = 0;

@@ -1,6 +1,6 @@
-// A framework allocates a result without clearing it, and it must not show what lay there before.
-// `fresh` has a bit for each such tensor, the first lowest. One that is on another device is left
-// alone, since the launch refuses it.
+// A framework allocates results without clearing them, and their old contents must not leak out.
+// Bit i of `fresh` is set if tensor i is such a result. A tensor on another device is left alone,
+// because the launch rejects it.
 #pragma once
 
 #include <cstdint>

@@ -8,9 +8,9 @@
 
 namespace warpsmith::python {
 
-/// Holds `tensors` until a later call finds that the stream has run all that it has now. During a
-/// capture it holds only `workspace`, and for good: the graph needs it, and the caller never sees
-/// it.
+/// Holds `tensors` until a later call finds that the stream has finished its current work. During
+/// graph capture it holds only `workspace`, permanently, because the graph needs it and the caller
+/// never sees it.
 void hold_until_done(LaunchPlace place, nanobind::object tensors, nanobind::object workspace);
 
 void release_held_tensors();

@@ -22,9 +22,9 @@ struct Launched {
 
 Number number_of(nanobind::handle scalar);
 
-/// `written` has a bit for each tensor that the kernel writes, the first lowest, and `fresh` for
-/// each that was allocated for this call. If the kernel takes a workspace, that is made by
-/// `new_workspace(first_tensor, bytes)`. The caller then calls `issue_warnings`.
+/// Bit i of `written` is set if the kernel writes tensor i, and bit i of `fresh` if that tensor was
+/// allocated for this call. Any workspace is allocated with `new_workspace(first_tensor, bytes)`.
+/// The caller must call `issue_warnings` afterwards.
 Launched launch_objects(std::string_view key, const nanobind::tuple& tensors, std::uint64_t written,
                         std::uint64_t fresh, const nanobind::tuple& scalars,
                         std::optional<std::uintptr_t> stream, nanobind::handle new_workspace);

@@ -16,7 +16,7 @@
 namespace warpsmith::python {
 namespace {
 
-// No library kernel's name has it.
+// No library kernel's name contains this character.
 constexpr char key_separator = '@';
 
 using DeviceKey = std::pair<DeviceKind, int>;
@@ -25,13 +25,14 @@ DeviceKey key_of(DeviceId id) {
   return {id.kind, id.index};
 }
 
-// A `UserKernel` takes the mutex as it goes, so none may go while that is held.
+// Destroying a `UserKernel` locks the mutex, so none may be destroyed while it is held.
 struct Registry {
   std::mutex mutex;
   std::map<DeviceKey, Device> devices;
   std::map<std::string, std::weak_ptr<UserKernel>, std::less<>> kernels;
   std::set<std::shared_ptr<UserKernel>> in_graphs;
-  // Unloading a GPU's module spoils a capture, and Python may collect a kernel at any time.
+  // Unloading a GPU module invalidates a graph capture, and Python may collect a kernel at any
+  // time.
   std::multimap<DeviceKey, Kernel> dropped;
 };
 

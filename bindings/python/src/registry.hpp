@@ -13,14 +13,14 @@
 
 namespace warpsmith::python {
 
-/// It is opened at its first use.
+/// Opens the device on first use.
 Device device_for(DeviceId id);
 
 class UserKernel;
 
 struct Registered {
-  /// It follows from the bundle's content, so a graph that is cached on disk stays right. Only
-  /// loads that are alive at once, and have module variables, are told apart by a number.
+  /// The key is derived from the bundle's content, so a graph cached on disk stays valid. A number
+  /// is added only to distinguish loads that are alive at the same time and have module variables.
   std::string key;
   std::shared_ptr<UserKernel> kernel;  ///< The key is valid while a copy of this lives.
 };
@@ -32,7 +32,8 @@ std::shared_ptr<UserKernel> find_kernel(std::string_view key);
 
 bool has_variables(std::string_view key);
 
-/// For a key that has gone into a graph, since no framework says when a graph is gone.
+/// Keeps a kernel that a graph uses alive permanently, because no framework reports when a graph is
+/// destroyed.
 void keep_for_good(std::string_view key);
 
 /// The kernel that a key names, the library's or a user's.

@@ -9,7 +9,7 @@
 namespace warpsmith::python {
 
 /// Each size is a number, a symbol's name, or a tuple of an operator and its operands. Under
-/// torch.compile a size is no number, so Python has to do the arithmetic.
+/// torch.compile sizes are symbolic, so Python has to do the arithmetic.
 nanobind::tuple shape_formulas(const std::vector<Expr>& shape);
 
 }  // namespace warpsmith::python

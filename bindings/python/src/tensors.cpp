@@ -23,7 +23,7 @@ const T* content_of(nb::handle capsule, const char* name) {
              : nullptr;
 }
 
-// Null unless the type can give a view with no call of Python.
+// Returns null unless the object's type can provide a view without calling into Python.
 const DLPackExchangeAPI* exchange_api_of(nb::handle object) {
   static const nb::handle name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
   static nb::handle last_type;
@@ -113,7 +113,7 @@ nb::object Views::export_capsule(nb::handle object) {
       throw;
     }
   }
-  return exporter("stream"_a = waiting);  // From before DLPack 1.
+  return exporter("stream"_a = waiting);  // For producers older than DLPack 1.0.
 }
 
 }  // namespace warpsmith::python

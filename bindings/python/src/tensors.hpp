@@ -13,7 +13,7 @@ struct DLPackExchangeAPI;
 
 namespace warpsmith::python {
 
-/// The views last as long as it does, and as their objects do.
+/// The views are valid as long as both this object and their Python objects are alive.
 class Views {
  public:
   /// With no stream given, the work goes on the first tensor's current one, or else the default.

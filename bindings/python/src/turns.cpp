@@ -38,7 +38,8 @@ void step_out() {
   state->changed.notify_all();
 }
 
-// No other thread runs them, and a daemon thread must not ask for the GIL as Python ends.
+// Only the main thread runs signal handlers, and a daemon thread must not take the GIL while Python
+// shuts down.
 void run_signal_handlers() {
   if (PyThread_get_thread_ident() != state->main_thread) {
     return;
@@ -60,7 +61,7 @@ void pause_outside() {
   step_in();
 }
 
-// False if this thread has it already.
+// Returns false if this thread already holds the CPU device.
 bool take_cpu() {
   std::unique_lock lock(state->mutex);
   if (state->cpu_user == std::this_thread::get_id()) {
@@ -90,7 +91,7 @@ void after_fork_in_parent() {
   state->changed.notify_all();
 }
 
-// The threads that waited, or that had the CPU device, do not exist here.
+// The threads that were waiting or using the CPU device do not exist in the child process.
 void after_fork_in_child() {
   state = new State;
 }

@@ -1,13 +1,14 @@
-// Who may be in the library without the GIL. A fork waits until no thread is, so that the child
-// inherits no lock that is held. A launch on the CPU device may take minutes, so it steps out at
-// each of its pauses: then a fork goes ahead, and on the main thread Python's signal handlers run.
+// Tracks the threads that are in the library without the GIL. A fork waits until there are none, so
+// that the child inherits no held lock. A launch on the CPU device may take minutes, so it gives up
+// its turn at each pause. A fork can then proceed, and the main thread can run Python's signal
+// handlers.
 #pragma once
 
 #include "warpsmith/runtime/tensor.hpp"
 
 namespace warpsmith::python {
 
-/// It needs the GIL.
+/// The GIL must be held.
 void start_taking_turns();
 
 /// The GIL must not be held. On the CPU device, it waits until no other thread has a turn there.

@@ -37,7 +37,7 @@ class Collected {
  private:
   std::mutex mutex_;
   std::deque<std::string> texts_;
-  std::atomic<bool> is_empty_ = true;  // Every launch asks, so it needs no lock.
+  std::atomic<bool> is_empty_ = true;  // Atomic, so that each launch can check it without the lock.
 };
 
 // Never destroyed: a daemon thread may still launch while the process ends.

@@ -9,7 +9,8 @@ void start_collecting_warnings();
 /// It needs the GIL, and throws if a filter turns the warning into an error.
 void issue_warnings();
 
-/// For a thread that is not Python's: the main thread issues them when it next runs Python code.
+/// Call this from a non-Python thread. The main thread issues the warnings when it next runs Python
+/// code.
 void issue_warnings_soon();
 
 }  // namespace warpsmith::python

@@ -57,7 +57,7 @@ Number number_in(std::string_view text) {
   return parse_number<double>(text).value();
 }
 
-// An attribute is of one type, and scalars are of several, so they come as Python writes them.
+// An XLA attribute has a single type but the scalars have several, so they are passed as text.
 void add_scalars(std::string_view text, KernelArguments& arguments) {
   while (!text.empty()) {
     const std::string_view rest = cut(text, " ");
@@ -66,7 +66,7 @@ void add_scalars(std::string_view text, KernelArguments& arguments) {
   }
 }
 
-// XLA can pass on only text, and a KeyboardInterrupt must stay one.
+// XLA can propagate only an error message, but a KeyboardInterrupt must keep its type.
 void raise_soon(nanobind::python_error error) {
   const auto raise = [](void* pending) {
     std::unique_ptr<nanobind::python_error>(static_cast<nanobind::python_error*>(pending))
@@ -81,8 +81,8 @@ ffi::Error run(void* stream, ffi::RemainingArgs inputs, ffi::RemainingRets resul
                std::string_view key, std::uint64_t written, std::uint64_t fresh, std::int64_t count,
                std::string_view scalars) {
   try {
-    // XLA has made its context current. Newer headers would tell the GPU, but older JAX refuses
-    // those.
+    // XLA has made its context current. Newer FFI headers can report the GPU, but older JAX
+    // versions reject those headers.
     const DeviceId device = kind == DeviceKind::cpu ? DeviceId() : current_cuda_device();
     KernelArguments arguments;
     std::size_t next_input = 0;
