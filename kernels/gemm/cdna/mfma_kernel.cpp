@@ -310,8 +310,7 @@ class MfmaGemm {
   }
 
   // B is the MFMA's first operand, so that a lane gets contiguous elements of a row of C. If an
-  // MFMA takes only half a fragment, K is summed in a different order, which is the same for A and
-  // B.
+  // MFMA takes only half a fragment, K is summed in a different order, but A and B still agree.
   void multiply(Gprs fragments) {
     const int size = k.target() == "gfx950" ? 4 : 2;
     for (int part = 0; part < 4; part += size) {

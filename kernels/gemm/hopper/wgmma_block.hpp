@@ -20,8 +20,7 @@ struct WgmmaBlock {
   /// Emits this block's share of a tile that its cluster splits.
   Depth split_depth() const;
 
-  /// The number of blocks that read what this block loads, including itself. Their ranks are `rank
-  /// ^ i`.
+  /// How many blocks, including this one, read what it loads. Their ranks are `rank ^ i`.
   int sharers() const { return config.multicast + config.multicast_a - 1; }
 
   /// A multiprocessor has 65,536 registers. The producer gives up what large sums need.
