@@ -91,9 +91,9 @@ struct View {
             Location where = Location::here()) const;
 
   Pointer base;
-  std::vector<Expr> sizes;       ///< u32
-  std::vector<Expr> strides;     ///< s64, in elements
-  int run = 1;                   ///< Like `Tile::Memory::runs`, for a dimension of stride 1.
+  std::vector<Expr> sizes;         ///< u32
+  std::vector<Expr> strides;       ///< s64, in elements
+  int run = 1;                     ///< Like `Tile::Memory::runs`, for a dimension of stride 1.
   bool may_end_mid_vector = true;  ///< Like the field of `Tile::Memory`.
 };
 
