@@ -11,7 +11,7 @@ namespace warpsmith::cli {
 namespace {
 
 // Each launch is a separate module, and two concatenated modules would not be a valid file.
-const Program& chosen_launch(const Program& whole, const EmitOptions& options) {
+Program chosen_launch(const Program& whole, const EmitOptions& options) {
   const std::size_t count = std::max<std::size_t>(whole.launches.size(), 1);
   const std::size_t number = options.launch.value_or(1);
   if (number < 1 || number > count) {
@@ -38,7 +38,7 @@ int emit(const EmitOptions& options) {
         "emit needs a kernel and a target, as in 'emit gemm --target sm_90a', or else --list");
   }
   const Program whole = build_kernel(options.kernel, options.target, options.problem);
-  const Program& program = chosen_launch(whole, options);
+  const Program program = chosen_launch(whole, options);
   fmt::print("{}", options.signature ? to_json(program.signature, program.entry) : program.text);
   return exit_good;
 }
