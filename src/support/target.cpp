@@ -27,19 +27,30 @@ Target require_target(GpuVendor vendor, std::string_view name, Location where) {
   return *target;
 }
 
+Target require_any_target(std::string_view name, Location where) {
+  if (const std::optional<Target> target = Target::find(name)) {
+    return *target;
+  }
+  return require_target(vendor_of(name).value_or(GpuVendor::nvidia), name, where);
+}
+
 }  // namespace
 
 std::string to_string(PtxVersion version) {
   return fmt::format("{}.{}", version.major, version.minor);
 }
 
-Target::Target(std::string_view name, Location where)
-    : Target(vendor_of(name).value_or(GpuVendor::nvidia), name, where) {}
+Target::Target(std::string_view name, Location where) : Target(require_any_target(name, where)) {}
 
 Target::Target(GpuVendor vendor, std::string_view name, Location where)
     : Target(require_target(vendor, name, where)) {}
 
 std::optional<Target> Target::find(std::string_view name) {
+  // Every call of a library kernel looks up its device's target, several times.
+  thread_local std::size_t last_found = 0;
+  if (target_rows[last_found].name == name) {
+    return Target(last_found);
+  }
   if (vendor_of(name) == GpuVendor::amd) {
     cut(name, ":");
   }
@@ -47,7 +58,8 @@ std::optional<Target> Target::find(std::string_view name) {
   if (row == target_rows.end()) {
     return std::nullopt;
   }
-  return Target(static_cast<std::size_t>(row - target_rows.begin()));
+  last_found = static_cast<std::size_t>(row - target_rows.begin());
+  return Target(last_found);
 }
 
 std::vector<Target> Target::all(GpuVendor vendor) {
@@ -65,7 +77,8 @@ std::string_view Target::name() const {
 }
 
 GpuVendor Target::vendor() const {
-  return vendor_of(name()).value();
+  // Only a PTX target has a first version.
+  return first_version().major == 0 ? GpuVendor::amd : GpuVendor::nvidia;
 }
 
 int Target::lanes() const {
