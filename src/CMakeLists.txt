@@ -48,9 +48,5 @@ warpsmith_join_batches(runtime/cpu runtime/description runtime/findings runtime/
   INTO runtime/modules)
 warpsmith_optimize_lightly(warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_ptx_lift)
 
-# GCC limits how much inlining may grow a large file, and a unity batch is one. The parser and the
-# emitter lose 5% of their speed to that limit.
-target_compile_options(warpsmith_ptx_ir PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300>)
-
 # In one batch, GCC inlines less into the parser and the emitter, and they lose 5% of their speed.
 set_target_properties(warpsmith_ptx_ir PROPERTIES UNITY_BUILD OFF)
