@@ -85,7 +85,8 @@ Address<Reg> Builder::address(const Pointer& pointer, Location where) {
   return address_in(ptx(where), checked(pointer, blame(where)), blame(where));
 }
 
-Pointer Builder::allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where) {
+Pointer Builder::allocate(Type type, std::int64_t bytes, std::uint32_t alignment,
+                          std::string_view name, int count, Location where) {
   constexpr std::int64_t beyond_any_gpu = 1 << 20;
   if (bytes < 1 || bytes > beyond_any_gpu) {
     throw Error(FindingKind::limit,
@@ -94,22 +95,26 @@ Pointer Builder::allocate(Type type, std::int64_t bytes, std::uint32_t alignment
                             bytes),
                 blame(where));
   }
-  const Expr address = vendor_->shared(static_cast<std::uint32_t>(bytes), alignment, blame(where));
+  const Expr address =
+      vendor_->shared(static_cast<std::uint32_t>(bytes), alignment, name, count, blame(where));
   if (const std::optional<std::int64_t> offset = known(address)) {
     return {cast(u32, 0), type, Space::shared, *offset};
   }
   return {address, type, Space::shared};
 }
 
-Pointer Builder::shared(Type type, int count, Location where) {
-  return allocate(type, std::int64_t{count} * std::max(size_of(type), 1), widest_access, where);
+Pointer Builder::shared(Type type, int count, std::string_view name, Location where) {
+  return allocate(type, std::int64_t{count} * std::max(size_of(type), 1), widest_access, name,
+                  count, where);
 }
 
-StructPointer Builder::shared(const Struct& type, int count, Location where) {
-  return {type, allocate(u8, std::int64_t{count} * type.size(), widest_access, where)};
+StructPointer Builder::shared(const Struct& type, int count, std::string_view name,
+                              Location where) {
+  return {type, allocate(u8, std::int64_t{count} * type.size(), widest_access, name, count, where)};
 }
 
-Tile Builder::shared(Type dtype, const Layout& layout, int stages, Location where) {
+Tile Builder::shared(Type dtype, const Layout& layout, int stages, std::string_view name,
+                     Location where) {
   if (layout.rank() != 2 || size_of(dtype) == 0 || dtype == b128) {
     throw Error(FindingKind::tile,
                 fmt::format("a tile needs a layout of rank 2 and elements of 1 to 8 bytes, but has "
@@ -119,13 +124,16 @@ Tile Builder::shared(Type dtype, const Layout& layout, int stages, Location wher
   }
   const auto bytes = static_cast<std::int64_t>(
       align_up(static_cast<std::uint64_t>(layout.cosize()) * size_of(dtype), widest_access));
-  return tile_at(allocate(dtype, bytes * stages, widest_access, where), layout, bytes, stages);
+  return tile_at(allocate(dtype, bytes * stages, widest_access, name, stages, where), layout, bytes,
+                 stages);
 }
 
-Tile Builder::shared(const SharedLayout& layout, int stages, Location where) {
+Tile Builder::shared(const SharedLayout& layout, int stages, std::string_view name,
+                     Location where) {
   const std::int64_t bytes = layout.bytes();
-  Tile tile = tile_at(allocate(layout.dtype(), bytes * stages, layout.alignment(), where),
-                      layout.layout(), bytes, stages);
+  Tile tile =
+      tile_at(allocate(layout.dtype(), bytes * stages, layout.alignment(), name, stages, where),
+              layout.layout(), bytes, stages);
   tile.memory->panels = layout;
   return tile;
 }

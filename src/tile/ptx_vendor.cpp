@@ -31,8 +31,9 @@ class PtxVendor final : public Vendor {
     return k.load_struct(name, type, values, where);
   }
 
-  Expr shared(std::uint32_t bytes, std::uint32_t alignment, Location where) override {
-    return k.dynamic_shared(bytes, alignment, where);
+  Expr shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name, int count,
+              Location where) override {
+    return k.dynamic_shared(bytes, alignment, name, count, where);
   }
 
   Regs regs(Type type, int count, std::string_view name, Location where) override {

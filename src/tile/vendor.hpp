@@ -26,7 +26,8 @@ class Vendor {
   virtual Signature& signature() = 0;
   virtual Record load_struct(const std::string& name, const Struct& type,
                              const std::vector<FieldValue>& values, Location where) = 0;
-  virtual Expr shared(std::uint32_t bytes, std::uint32_t alignment, Location where) = 0;
+  virtual Expr shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
+                      int count, Location where) = 0;
 
   virtual Regs regs(Type type, int count, std::string_view name, Location where) = 0;
   virtual Reg let(const Expr& value, std::string_view name, Location where) = 0;

@@ -41,7 +41,7 @@ TEST_CASE("misused barriers are findings") {
   CHECK(has(finding_in("mbarrier.arrive.shared.b64 _, [smem];"), "before mbarrier.init"));
   CHECK(has(
       finding_in("mbarrier.init.shared.b64 [smem], 1; mbarrier.arrive.shared.b64 _, [smem], 2;"),
-      "2 arrivals at an mbarrier whose current phase needs only 1 more"));
+      "2 arrivals at the mbarrier smem, whose current phase needs only 1 more"));
   CHECK(has(finding_in("barrier.cluster.wait;"), "without having arrived"));
   CHECK(has(finding_in("mov.u32 r, 16; bar.sync r;"), "must be 0 to 15"));
   CHECK(
@@ -92,7 +92,7 @@ TEST_CASE("a finding names the C++ line") {
 TEST_CASE("unwritten memory is a finding once its value is used") {
   const std::string load = "ld.shared.u32 r, [smem]; setp.lt.u32 q, t, 100;\n";
   const std::string finding = finding_in(load + "add.u32 r, r, 1;\nst.global.u32 [out], r;");
-  CHECK(has(finding, "k.ptx:5:1: error: a read of 4 bytes at offset 0"));
+  CHECK(has(finding, "k.ptx:5:1: error: a read of 4 bytes at smem in"));
   CHECK(has(finding, "[uninitialized]"));
   CHECK(has(finding, "used at line 7"));
   CHECK(kinds_in(load + "selp.u32 r, r, 1, q; st.global.u32 [out], r;") == "uninitialized");

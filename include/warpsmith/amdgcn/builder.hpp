@@ -62,9 +62,10 @@ class Builder {
 
   /// If this is not called, a workgroup may have as many threads as its register use allows.
   void workgroup_size(Dim3 threads, Location where = Location::here());
-  /// Allocates LDS, and returns its offset.
-  std::uint32_t lds(std::uint32_t bytes, std::uint32_t alignment = 16,
-                    Location where = Location::here());
+  /// Allocates LDS, and returns its offset. Findings refer to it by `name`, as an array of `count`
+  /// equal elements: `tiles[1] + 256`. The name is emitted as a comment.
+  std::uint32_t lds(std::uint32_t bytes, std::uint32_t alignment = 16, std::string_view name = {},
+                    int count = 1, Location where = Location::here());
   /// Allocates per-thread scratch memory, and returns its offset for the `scratch_*` instructions.
   /// On gfx90a the kernel then starts with five instructions that set up `flat_scratch`.
   std::uint32_t scratch(std::uint32_t bytes, std::uint32_t alignment = 4,

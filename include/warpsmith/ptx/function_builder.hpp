@@ -90,8 +90,10 @@ class Builder {
   Variable shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name = {},
                   Location where = Location::here());
   /// Allocates the next aligned part of the dynamic shared memory, which the launch provides.
-  Variable dynamic_shared(std::uint32_t bytes, std::uint32_t alignment,
-                          Location where = Location::here());
+  /// Findings refer to it by `name`, which may contain dots, as an array of `count` equal elements:
+  /// `tiles[1] + 256`. The name is emitted as a comment.
+  Variable dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name = {},
+                          int count = 1, Location where = Location::here());
 
   // Instructions
 

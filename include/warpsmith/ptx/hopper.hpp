@@ -64,7 +64,9 @@ class MbarrierRing {
   };
 
   /// Takes 16 bytes of dynamic shared memory for each stage. Emits a `mov` of their address.
-  MbarrierRing(Builder& k, int stages, Location where = Location::here());
+  /// Findings call the barriers `full[i]` and `empty[i]`, or `name.full[i]` and `name.empty[i]`.
+  MbarrierRing(Builder& k, int stages, std::string_view name = {},
+               Location where = Location::here());
 
   /// Emits `mbarrier.init` for each barrier. Run it in one thread, and follow it with a barrier.
   void init(std::uint32_t full_arrivals, std::uint32_t empty_arrivals,

@@ -102,12 +102,17 @@ class Builder {
   void for_(const Expr& first, const Expr& end, const Expr& step,
             const std::function<void(Reg)>& body, Location where = Location::here());
 
-  // Shared memory and tiles
+  // Shared memory and tiles. Findings refer to an allocation by its name, with the index of the
+  // element or the stage.
 
-  Pointer shared(Type type, int count, Location where = Location::here());
-  StructPointer shared(const Struct& type, int count, Location where = Location::here());
-  Tile shared(Type dtype, const Layout& layout, int stages = 1, Location where = Location::here());
-  Tile shared(const SharedLayout& layout, int stages = 1, Location where = Location::here());
+  Pointer shared(Type type, int count, std::string_view name = {},
+                 Location where = Location::here());
+  StructPointer shared(const Struct& type, int count, std::string_view name = {},
+                       Location where = Location::here());
+  Tile shared(Type dtype, const Layout& layout, int stages = 1, std::string_view name = {},
+              Location where = Location::here());
+  Tile shared(const SharedLayout& layout, int stages = 1, std::string_view name = {},
+              Location where = Location::here());
   /// Allocates a tile in registers, and leaves it uninitialized.
   Tile registers(Type dtype, const Fragment& fragment, Location where = Location::here());
 
@@ -169,7 +174,8 @@ class Builder {
   void require(const Expr& condition, std::string reason);
   std::string new_parameter(std::string_view wanted, Location where);
   Reg parameter(std::string_view name, Type type, const ParameterValue& value, Location where);
-  Pointer allocate(Type type, std::int64_t bytes, std::uint32_t alignment, Location where);
+  Pointer allocate(Type type, std::int64_t bytes, std::uint32_t alignment, std::string_view name,
+                   int count, Location where);
   Reg exchange(const Expr& value, const Expr& lane, bool is_xor, Location where);
 
   std::unique_ptr<Vendor> vendor_;

@@ -101,8 +101,8 @@ Fields overridden(Fields fields, const Fields& overrides) {
 }
 
 std::string descriptor_of(const KernelState& kernel) {
-  std::string text =
-      fmt::format("\n\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel {}\n", kernel.heading.name);
+  std::string text = fmt::format("\n\t.rodata\n\t.p2align 6\n{}\t.amdhsa_kernel {}\n",
+                                 kernel.lds_names.comments("\t"), kernel.heading.name);
   for (const auto& [name, value] : descriptor_fields(kernel)) {
     text += fmt::format("\t\t.amdhsa_{} {}\n", name, value);
   }

@@ -78,7 +78,8 @@ void Builder::workgroup_size(Dim3 threads, Location where) {
   signature().block = threads;
 }
 
-std::uint32_t Builder::lds(std::uint32_t bytes, std::uint32_t alignment, Location where) {
+std::uint32_t Builder::lds(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
+                           int count, Location where) {
   state_.require_kernel("LDS of its own", where);
   require_alignment(alignment, where);
   const std::uint64_t offset = align_up(state_.lds_bytes, alignment);
@@ -88,6 +89,7 @@ std::uint32_t Builder::lds(std::uint32_t bytes, std::uint32_t alignment, Locatio
                             target(), lds_bytes_of(state_.gpu)),
                 where);
   }
+  state_.lds_names.claim(name, static_cast<std::uint32_t>(offset), bytes, count, where);
   state_.lds_bytes = static_cast<std::uint32_t>(offset + bytes);
   return static_cast<std::uint32_t>(offset);
 }

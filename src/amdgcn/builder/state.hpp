@@ -11,6 +11,7 @@
 
 #include "amdgcn/builder/allocator.hpp"
 #include "amdgcn/checker/match.hpp"
+#include "support/shared_names.hpp"
 #include "warpsmith/amdgcn/builder.hpp"
 
 namespace warpsmith::amdgcn {
@@ -99,6 +100,7 @@ struct KernelState {
   int workgroup_axes = 1;
   std::optional<Dim3> workgroup_size;
   std::uint32_t lds_bytes = 0;
+  SharedNames lds_names;
   std::uint32_t scratch_bytes = 0;
   std::vector<KernelArgument> arguments;
   std::vector<KernelArgument> hidden_arguments;

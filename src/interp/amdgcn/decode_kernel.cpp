@@ -62,6 +62,15 @@ Step decode_step(Image& image, std::uint32_t index, RegisterFile registers) {
   return step;
 }
 
+// The names are comments before the kernel's descriptor.
+SharedNames lds_names_of(const amdgcn::Program& program, std::string_view kernel) {
+  const auto found = std::ranges::find(program.descriptors, kernel, &amdgcn::Descriptor::kernel);
+  if (found == program.descriptors.end()) {
+    return {};
+  }
+  return SharedNames::from_comments(found->place.node.first_token().trivia());
+}
+
 class WaveFrontend final : public Frontend {
  public:
   WaveFrontend(std::shared_ptr<Image> image, amdgcn::KernelMetadata metadata)
@@ -172,6 +181,7 @@ std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
   program->kernel.name = frontend->name;
   program->parameter_offsets = frontend->kernel.parameter_offsets();
   program->dynamic_shared_start = shared_base + found->lds_bytes;
+  program->shared_names = gcn::lds_names_of(image->program, kernel);
   for (std::uint32_t step = 0; step < image->program.steps.size(); ++step) {
     program->steps.push_back(gcn::decode_step(*image, step, frontend->kernel.registers()));
   }

@@ -53,8 +53,7 @@ std::string describe_phase(const Mbarrier& barrier) {
 }
 
 std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
-  const std::string name =
-      fmt::format("the mbarrier at shared offset {}", shared_address(0, address) - shared_base);
+  const std::string name = mbarrier_in_words(cluster.program, address);
   const auto found = cluster.mbarriers.find(address);
   if (found == cluster.mbarriers.end()) {
     return name + ", which has been invalidated";

@@ -32,6 +32,12 @@ int line_of(const Program& program, std::uint32_t step) {
   return program.frontend->diagnose(step, {}, "").line;
 }
 
+std::string mbarrier_in_words(const Program& program, std::uint32_t address) {
+  const std::uint32_t offset = shared_address(0, address) - shared_base;
+  return "the mbarrier " +
+         program.shared_names.describe(offset).value_or(fmt::format("at shared offset {}", offset));
+}
+
 Whereabouts whereabouts(const Cluster& cluster, Site site) {
   return {site.step, cluster.blocks[site.block].index,
           site.warp * cluster.program.warp_threads + site.first_thread()};

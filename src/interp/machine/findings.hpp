@@ -71,6 +71,9 @@ class FindingLog {
 /// Reports a finding after which the launch cannot continue.
 [[noreturn]] void stop(const Cluster& cluster, Site site, Finding finding);
 
+/// "the mbarrier empty[2]", or its offset if it has no name.
+std::string mbarrier_in_words(const Program& program, std::uint32_t address);
+
 /// Describes where each group of threads waits, and for what. The likeliest cause comes first.
 std::vector<std::string> waiters_in_words(const Cluster& cluster);
 [[noreturn]] void report_deadlock(const Cluster& cluster);

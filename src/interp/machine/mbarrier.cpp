@@ -57,8 +57,7 @@ Mbarrier& mbarrier_at(Cluster& cluster, Site site, std::uint32_t address) {
   if (found == cluster.mbarriers.end()) {
     stop(cluster, site,
          {FindingKind::barrier,
-          fmt::format("the mbarrier at shared offset {} is used before mbarrier.init",
-                      shared_address(0, address) - shared_base),
+          mbarrier_in_words(cluster.program, address) + " is used before mbarrier.init",
           "put a barrier between mbarrier.init and every other thread's use"});
   }
   return found->second;
@@ -77,9 +76,10 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
   if (update.arrivals > barrier.pending) {
     stop(cluster, site,
          {FindingKind::barrier,
-          fmt::format("this makes {} at an mbarrier whose current phase needs only {} more (with "
+          fmt::format("this makes {} at {}, whose current phase needs only {} more (with "
                       "{} bytes outstanding)",
-                      count_of(update.arrivals, "arrival"), barrier.pending, barrier.bytes),
+                      count_of(update.arrivals, "arrival"),
+                      mbarrier_in_words(cluster.program, address), barrier.pending, barrier.bytes),
           "raise the count in mbarrier.init, or wait for the phase to complete before arriving "
           "again"});
   }
@@ -89,8 +89,9 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
   if (std::abs(barrier.bytes) > max_mbarrier_count) {
     stop(cluster, site,
          {FindingKind::barrier,
-          fmt::format("an mbarrier can have at most {} bytes outstanding, but this makes it {}",
-                      max_mbarrier_count, barrier.bytes),
+          fmt::format("{} can have at most {} bytes outstanding, but this makes it {}",
+                      mbarrier_in_words(cluster.program, address), max_mbarrier_count,
+                      barrier.bytes),
           "make expect_tx equal to the bytes of one phase's copies"});
   }
   ++cluster.progress;

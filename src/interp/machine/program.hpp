@@ -12,6 +12,7 @@
 #include "interp/lane_mask.hpp"
 #include "interp/machine/frontend.hpp"
 #include "interp/ptx/module_image.hpp"
+#include "support/shared_names.hpp"
 
 namespace warpsmith::interp {
 
@@ -130,6 +131,7 @@ struct Program {
   std::vector<std::uint64_t> parameter_offsets;
   std::uint32_t slot_count = static_cast<std::uint32_t>(Slot::first_free);
   std::uint32_t dynamic_shared_start = shared_base;
+  SharedNames shared_names;  ///< Their offsets are from `shared_base`.
   bool has_products = false;
 };
 

@@ -1,6 +1,7 @@
 // Resolves addresses, checks bounds and alignment, and then calls the race checks.
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -17,6 +18,23 @@ std::byte* within(std::vector<std::byte>& memory, std::uint64_t offset, std::uin
 
 std::uint64_t shared_offset(const Access& access) {
   return std::uint64_t{shared_address(0, access.address)} - shared_base;
+}
+
+// `size` is that of the shared memory of the block that is addressed.
+std::string describe_shared(const SharedNames& names, const Access& access, std::uint64_t size) {
+  const std::uint64_t rank = access.address >> 24U;
+  const std::string owner =
+      rank == access.site.block ? "the block's" : fmt::format("block {}'s", rank);
+  const auto offset = static_cast<std::int64_t>(shared_offset(access));
+  std::string place = fmt::format("offset {} of {} {} bytes of shared memory", offset, owner, size);
+  const std::optional<std::string> name =
+      offset < 0 ? std::nullopt : names.describe_overrun(shared_offset(access), size);
+  if (!name) {
+    return place;
+  }
+  return shared_offset(access) + access.size <= size
+             ? fmt::format("{} in {} shared memory", *name, owner)
+             : fmt::format("{}, which is {}", *name, place);
 }
 
 bool changes_memory(const Access& access, const std::byte* bytes) {
@@ -108,13 +126,9 @@ std::string Cluster::describe_address(const Access& access) const {
     return fmt::format("shared address {:#x}, which is in no block of this cluster",
                        access.address);
   }
-  const std::string owner =
-      rank == access.site.block ? "the block's" : fmt::format("block {}'s", rank);
   const bool is_unreachable = rank != access.site.block && !access.may_be_remote;
-  return fmt::format(
-      "offset {} of {} {} bytes of shared memory{}",
-      static_cast<std::int64_t>(shared_offset(access)), owner, blocks[rank].shared.size(),
-      is_unreachable ? ", which another block cannot access without .shared::cluster" : "");
+  return describe_shared(program.shared_names, access, blocks[rank].shared.size()) +
+         (is_unreachable ? ", which another block cannot access without .shared::cluster" : "");
 }
 
 std::string Cluster::describe(const Access& access) const {

@@ -7,6 +7,7 @@
 
 #include "interp/machine/calls.hpp"
 #include "interp/machine/machine.hpp"
+#include "ptx/ir/shared_variables.hpp"
 #include "support/bits.hpp"
 #include "support/host/memory_limits.hpp"
 #include "support/target_table.hpp"
@@ -117,18 +118,21 @@ void Symbols::enter(Routine& routine, const ptx::FunctionView& function) {
   }
 }
 
-Slot Symbols::place_shared(const ptx::VariableView& variable) {
+Slot Symbols::place_shared(const ptx::Symbol& declared) {
+  const ptx::VariableView& variable = *declared.variable;
   // A launch applies the limit of the device's own target.
   static const std::uint32_t max_shared_bytes =
       greatest_limit(GpuVendor::nvidia, &TargetLimits::shared_bytes);
   if (variable.linkage != ".extern") {
-    return preset([start = append(shared_end_, variable, max_shared_bytes)](const ThreadPlace& at) {
-      return shared_address(at.rank, start);
-    });
+    const std::uint64_t start = append(shared_end_, variable, max_shared_bytes);
+    program_.shared_names.add(ptx::names_of_shared(declared),
+                              static_cast<std::uint32_t>(start - shared_base));
+    return preset([start](const ThreadPlace& at) { return shared_address(at.rank, start); });
   }
   std::uint64_t end = shared_end_;
   append(end, variable, max_shared_bytes);
   dynamic_alignment_ = std::max(dynamic_alignment_, variable.alignment);
+  dynamic_names_.add(ptx::names_of_shared(declared), 0);
   if (!dynamic_shared_) {
     dynamic_shared_ = new_slots(1);
   }
@@ -157,7 +161,7 @@ Symbol Symbols::place(const ptx::Symbol& declared) {
     return {Class::reg, new_slots(type == b128 ? 2 * parts : parts), type, Space::generic, parts};
   }
   if (variable.space == Space::shared) {
-    return {Class::variable, place_shared(variable), type, Space::shared, 1, bytes};
+    return {Class::variable, place_shared(declared), type, Space::shared, 1, bytes};
   }
   if ((variable.space == Space::local || variable.space == Space::param) && is_in_function) {
     return {Class::variable, place_in_frame(variable), type, Space::local, 1, bytes};
@@ -234,6 +238,7 @@ void Symbols::finish() {
   const std::uint64_t start =
       dynamic_shared_ ? align_up(shared_end_, dynamic_alignment_) : shared_end_;
   program_.dynamic_shared_start = static_cast<std::uint32_t>(start);
+  program_.shared_names.add(dynamic_names_, static_shared_bytes(program_));
   if (dynamic_shared_) {
     program_.presets.push_back(
         {*dynamic_shared_,

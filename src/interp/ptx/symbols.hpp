@@ -58,7 +58,7 @@ class Symbols {
   void place_labels(ptx::Node block, std::uint32_t& step);
   Passed place_passed(const ptx::VariableView& variable);
   Symbol place(const ptx::Symbol& declared);
-  Slot place_shared(const ptx::VariableView& variable);
+  Slot place_shared(const ptx::Symbol& declared);
   Slot place_in_frame(const ptx::VariableView& variable);
 
   Program& program_;
@@ -72,6 +72,7 @@ class Symbols {
   std::uint64_t shared_end_ = shared_base;
   std::uint64_t dynamic_alignment_ = 16;
   std::optional<Slot> dynamic_shared_;
+  SharedNames dynamic_names_;
 };
 
 /// Describes a register or a variable as an argument or result of a call.

@@ -93,8 +93,9 @@ Variable Builder::shared(std::uint32_t bytes, std::uint32_t alignment, std::stri
                   where);
 }
 
-Variable Builder::dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, Location where) {
-  return state_->add_dynamic_shared(bytes, alignment, where);
+Variable Builder::dynamic_shared(std::uint32_t bytes, std::uint32_t alignment,
+                                 std::string_view name, int count, Location where) {
+  return state_->add_dynamic_shared(bytes, alignment, name, count, where);
 }
 
 Builder& Builder::operator<<(const Instruction& instruction) {

@@ -153,7 +153,7 @@ Variable FunctionState::add_variable(Space space, Declaration declaration, Locat
 }
 
 Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t alignment,
-                                           Location where) {
+                                           std::string_view name, int count, Location where) {
   allocation(bytes, alignment, "", where);
   if (!is_kernel() || !heading_.has_body) {
     fail(FindingKind::declaration,
@@ -172,6 +172,7 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
              offset + bytes, max_shared_bytes),
          where);
   }
+  dynamic_shared_names_.claim(name, static_cast<std::uint32_t>(offset), bytes, count, blame(where));
   if (!dynamic_shared_) {
     // The symbol is added to the module later, once its alignment is known.
     variables_.push_back({names_.claim(fmt::format("$shared${}", heading_.name)), {b8, true}});

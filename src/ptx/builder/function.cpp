@@ -132,7 +132,7 @@ BuiltKernel FunctionState::finish(Location where) {
                           .count = 0,
                           .alignment = dynamic_shared_alignment_,
                           .linkage = Linkage::external},
-                         where);
+                         where, dynamic_shared_names_.comments());
   }
   module_.add_statement(node_);
   signature.shared_bytes = std::max(signature.shared_bytes, dynamic_shared_bytes_);

@@ -1,5 +1,7 @@
 #include "warpsmith/ptx/hopper.hpp"
 
+#include <string>
+
 #include <fmt/core.h>
 
 #include "ptx/checker/spec.hpp"
@@ -99,13 +101,18 @@ void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, Location
   k.when(!is_over) << bra(retry);
 }
 
-MbarrierRing::MbarrierRing(Builder& k, int stages, Location where) : k_(&k), stages_(stages) {
+MbarrierRing::MbarrierRing(Builder& k, int stages, std::string_view name, Location where)
+    : k_(&k), stages_(stages) {
   const Builder::OnBehalfOf scope(k, where);
   if (stages < 1 || stages > 1024) {
     throw Error(FindingKind::operand, fmt::format("a ring has 1 to 1024 stages, not {}", stages),
                 scope.caller());
   }
-  barriers_ = k.let(k.dynamic_shared(2 * stages * barrier_bytes, barrier_bytes), "barriers");
+  const std::string prefix = name.empty() ? "" : fmt::format("{}.", name);
+  const std::uint32_t bytes = stages * barrier_bytes;
+  const Variable first = k.dynamic_shared(bytes, barrier_bytes, prefix + "full", stages);
+  k.dynamic_shared(bytes, barrier_bytes, prefix + "empty", stages);
+  barriers_ = k.let(first, "barriers");
 }
 
 void MbarrierRing::init(std::uint32_t full_arrivals, std::uint32_t empty_arrivals,

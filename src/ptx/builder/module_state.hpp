@@ -78,7 +78,9 @@ class ModuleState {
 
   /// Throws unless the name is a valid identifier that the module does not already use.
   void require_new(std::string_view name, Location where) const;
-  Variable add_variable(Space space, const Declaration& declaration, Location where);
+  /// `comments` are whole lines, which go before the declaration.
+  Variable add_variable(Space space, const Declaration& declaration, Location where,
+                        const std::string& comments = {});
   Variable add_opaque(Opaque type, std::string_view name, Linkage linkage, Location where);
   /// A function may be declared before it is defined.
   Function add_function(const FunctionInfo& function, Location where);

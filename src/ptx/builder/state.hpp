@@ -9,6 +9,7 @@
 
 #include "ptx/builder/module_state.hpp"
 #include "ptx/builder/registers.hpp"
+#include "support/shared_names.hpp"
 
 namespace warpsmith::ptx {
 
@@ -55,7 +56,8 @@ class FunctionState {
                          Location where);
   Reg add_register_parameter(Type type, std::string_view name, Role role, Location where);
   Variable add_variable(Space space, Declaration declaration, Location where);
-  Variable add_dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, Location where);
+  Variable add_dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
+                              int count, Location where);
   /// Declares one register, or a numbered range if `count` is set. Returns the first.
   Reg add_registers(Type type, std::optional<int> count, std::string_view name, Location where);
   Reg add_vector_register(Type type, int width, std::string_view name, Location where);
@@ -157,6 +159,7 @@ class FunctionState {
   std::optional<Variable> dynamic_shared_;
   std::uint32_t dynamic_shared_bytes_ = 0;
   std::uint32_t dynamic_shared_alignment_ = 1;
+  SharedNames dynamic_shared_names_;
 
   std::string pending_comments_;
   Location marked_line_;

@@ -147,9 +147,13 @@ NodeId ModuleState::write_declaration(Space space, const Declaration& declaratio
   return node;
 }
 
-Variable ModuleState::add_variable(Space space, const Declaration& declaration, Location where) {
+Variable ModuleState::add_variable(Space space, const Declaration& declaration, Location where,
+                                   const std::string& comments) {
   require_new(declaration.name, where);
   const NodeId node = write_declaration(space, declaration, Site::module, where);
+  if (!comments.empty()) {
+    writer.tree().set_trivia(writer.node(node).first_token().id(), "\n" + comments);
+  }
   add_statement(node);
   variables_.push_back(
       {names.claim(declaration.name), storage_of(variables(writer.node(node))[0])});
