@@ -8,7 +8,6 @@
 
 #include "ptx/builder/instruction_data.hpp"
 #include "support/expr/expr_node.hpp"
-#include "support/expr/loop.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -139,17 +138,17 @@ void Builder::while_(const Expr& condition, const Body& body, Location where) {
   scope([&] { vendor_->while_(condition, body, blame(where)); });
 }
 
+void Builder::do_while(const Body& body, const Expr& condition, Location where) {
+  scope([&] { vendor_->do_while(body, condition, blame(where)); });
+}
+
 void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
                    const std::function<void(Reg)>& body, Location where) {
-  scope([&] {
-    const Loop loop(first, end, step);
-    const Reg index = let(loop.first(), "i", where);
-    const auto turn = [&] {
-      body(index);
-      set(index, loop.next(index), where);
-    };
-    while_(loop.goes_on(index), turn, where);
-  });
+  scope([&] { vendor_->for_(first, end, step, body, blame(where)); });
+}
+
+void Builder::break_if(const Expr& condition, Location where) {
+  vendor_->break_if(condition, blame(where));
 }
 
 void Builder::printf(std::string_view format, const std::vector<Expr>& values, Location where) {

@@ -59,6 +59,17 @@ class PtxVendor final : public Vendor {
     k.while_(condition, body, where);
   }
 
+  void do_while(const Body& body, const Expr& condition, Location where) override {
+    k.do_while(body, condition, where);
+  }
+
+  void for_(const Expr& first, const Expr& end, const Expr& step,
+            const std::function<void(Reg)>& body, Location where) override {
+    k.for_(first, end, step, body, where);
+  }
+
+  void break_if(const Expr& condition, Location where) override { k.break_if(condition, where); }
+
   void transfer(bool is_load, Regs values, const Pointer& pointer, const Expr& condition,
                 Location where) override {
     const Caller caller(k, where);

@@ -1,6 +1,7 @@
 // What differs between PTX and AMDGCN. The builder has checked every argument.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,6 +36,10 @@ class Vendor {
   virtual void if_(const Expr& condition, const Body& then, const Body& otherwise,
                    Location where) = 0;
   virtual void while_(const Expr& condition, const Body& body, Location where) = 0;
+  virtual void do_while(const Body& body, const Expr& condition, Location where) = 0;
+  virtual void for_(const Expr& first, const Expr& end, const Expr& step,
+                    const std::function<void(Reg)>& body, Location where) = 0;
+  virtual void break_if(const Expr& condition, Location where) = 0;
 
   virtual void transfer(bool is_load, Regs values, const Pointer& pointer, const Expr& condition,
                         Location where) = 0;

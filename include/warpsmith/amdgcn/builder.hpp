@@ -165,11 +165,17 @@ class Builder {
   /// inactive until the loop ends.
   void while_(const std::function<Gprs()>& condition, const Body& body,
               Location where = Location::here());
+  void do_while(const Body& body, const std::function<Gprs()>& condition,
+                Location where = Location::here());
+  /// Leaves the innermost loop. Lanes that leave stay inactive until the loop ends.
+  void break_if(Gprs condition, Location where = Location::here());
 
   /// An expression is evaluated per lane, so lanes may diverge.
   void if_(const Expr& condition, const Body& then, const Body& otherwise = {},
            Location where = Location::here());
   void while_(const Expr& condition, const Body& body, Location where = Location::here());
+  void do_while(const Body& body, const Expr& condition, Location where = Location::here());
+  void break_if(const Expr& condition, Location where = Location::here());
   /// `for (i = first; i < end; i += step)`, with `i > end` for a negative step. `i` never wraps.
   void for_(const Expr& first, const Expr& end, const Expr& step,
             const std::function<void(Reg)>& body, Location where = Location::here());

@@ -98,9 +98,13 @@ class Builder {
   void if_(const Expr& condition, const Body& then, const Body& otherwise = {},
            Location where = Location::here());
   void while_(const Expr& condition, const Body& body, Location where = Location::here());
+  /// Tests the condition after each iteration. It cannot use a value that the body declares.
+  void do_while(const Body& body, const Expr& condition, Location where = Location::here());
   /// `for (i = first; i < end; i += step)`, with `i > end` for a negative step. `i` never wraps.
   void for_(const Expr& first, const Expr& end, const Expr& step,
             const std::function<void(Reg)>& body, Location where = Location::here());
+  /// The threads for which the condition holds leave the innermost loop.
+  void break_if(const Expr& condition, Location where = Location::here());
 
   // Shared memory and tiles
 

@@ -54,6 +54,30 @@ Gprs Allocator::allocate(File file, int count, std::string_view name, Location w
       return pin({file, first, count}, name, where);
     }
   }
+  fail_for_room(file, count, where);
+}
+
+Gprs Allocator::allocate_mask_since(std::uint32_t reserved, std::string_view name, Location where) {
+  for (int first = 0; first < size_of(File::scalar); first += 2) {
+    const Registers mask = {File::scalar, first, 2};
+    const bool was_used = std::max(last_used_.at(first), last_used_.at(first + 1)) > reserved;
+    if (!was_used && holder_of(mask) == nullptr) {
+      note_use(mask);
+      live_[reserved] = {mask, std::string(name), where};
+      return {File::scalar, first, 2, {owner_, reserved}};
+    }
+  }
+  fail_for_room(File::scalar, 2, where);
+}
+
+void Allocator::note_use(const Registers& registers) {
+  reach(registers.file, registers.first + registers.count);
+  if (registers.file == File::scalar) {
+    std::fill_n(last_used_.begin() + registers.first, registers.count, next_index_);
+  }
+}
+
+void Allocator::fail_for_room(File file, int count, Location where) const {
   Diagnostic full = {
       FindingKind::registers,
       fmt::format(
@@ -81,7 +105,7 @@ Gprs Allocator::pin(const Registers& wanted, std::string_view name, Location whe
                 fmt::format("{} is not free: it overlaps {}", to_string(wanted), describe(*holder)),
                 where);
   }
-  reach(wanted.file, wanted.first + wanted.count);
+  note_use(wanted);
   live_[next_index_] = {wanted, std::string(name), where};
   return {wanted.file, wanted.first, wanted.count, {owner_, next_index_++}};
 }
@@ -115,6 +139,7 @@ void Allocator::release(Gprs registers, Location where) {
                 fmt::format("{} is not a whole allocation", to_string(registers_of(registers))),
                 where);
   }
+  note_use(found->second.registers);
   live_.erase(found);
 }
 

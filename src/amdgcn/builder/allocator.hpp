@@ -26,6 +26,10 @@ class Allocator {
   /// `release_from` frees all that was allocated after `mark`.
   std::uint32_t mark() const { return next_index_; }
   void release_from(std::uint32_t mark);
+  /// Returns a mark for one later call of `allocate_mask_since`.
+  std::uint32_t reserve() { return next_index_++; }
+  /// Allocates two SGPRs that have been free ever since `reserved`, as if it had been done then.
+  Gprs allocate_mask_since(std::uint32_t reserved, std::string_view name, Location where);
   /// Frees the allocation, if it is still live.
   void forget(Gprs registers) { live_.erase(registers.id.index); }
 
@@ -42,12 +46,16 @@ class Allocator {
   };
 
   const Allocation* holder_of(const Registers& wanted) const;
+  void note_use(const Registers& registers);
+  [[noreturn]] void fail_for_room(File file, int count, Location where) const;
   static std::string describe(const Allocation& allocation);
 
   std::uint32_t owner_;
   std::uint32_t next_index_ = 0;
   std::map<std::uint32_t, Allocation> live_;
   std::array<int, 3> extents_ = {};
+  /// For each SGPR, the mark when it was last allocated or released by name.
+  std::array<std::uint32_t, scalar::flat_scratch> last_used_ = {};
 };
 
 inline Registers registers_of(Gprs handle) {

@@ -1,21 +1,13 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
+#include "amdgcn/builder/regions.hpp"
 #include "amdgcn/builder/state.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
-
-bool is_uniform(Gprs condition, Location where) {
-  const bool is_scc = registers_of(condition) == registers_of(scc);
-  if (!is_scc && (condition.file != File::scalar || condition.count != 2)) {
-    throw Error(FindingKind::operand,
-                fmt::format("a condition must be scc, vcc or two SGPRs, not {}",
-                            to_string(registers_of(condition))),
-                where);
-  }
-  return is_scc;
-}
 
 void uniform_if(Builder& k, const Builder::Body& then, const Builder::Body& otherwise,
                 Location where) {
@@ -33,15 +25,24 @@ void uniform_if(Builder& k, const Builder::Body& then, const Builder::Body& othe
   k.bind(end, where);
 }
 
+// No code may run once every lane has left a loop, because a scalar instruction ignores exec.
+void skip_rest_if_idle(Builder& k, const KernelState& kernel, Location where) {
+  k << s_cbranch_execz(kernel.regions.back().end, {}, where);
+}
+
 // A body restores exec, so the else branch's lanes are the saved lanes minus the current ones.
-void masked_if(Builder& k, Gprs mask, const Builder::Body& then, const Builder::Body& otherwise,
-               Location where) {
+void masked_if(Builder& k, KernelState& kernel, Gprs mask, const Builder::Body& then,
+               const Builder::Body& otherwise, Location where) {
   const Gprs saved = k.sgprs(2, "exec before if_", where);
+  bool has_break = false;
   const auto side = [&](const Builder::Body& body, std::string_view end_name) {
     const Label end = k.label(end_name, where);
+    const OpenRegion region(kernel,
+                            {Region::Kind::masked_side, end, kernel.allocator.mark(), saved});
     k << s_cbranch_execz(end, {}, where);
     k.scope(body);
     k.bind(end, where);
+    has_break = has_break || region.get().has_break;
   };
   k << s_and_saveexec_b64(saved, mask, {}, where);
   side(then, otherwise ? "else" : "end_if");
@@ -50,6 +51,22 @@ void masked_if(Builder& k, Gprs mask, const Builder::Body& then, const Builder::
     side(otherwise, "end_if");
   }
   k << s_mov_b64(exec, saved, {}, where);
+  if (has_break) {
+    skip_rest_if_idle(k, kernel, where);
+  }
+}
+
+// Takes the lanes that leave a loop out of the masks that the `if_`s within that loop restore.
+void leave_masked_sides(Builder& k, KernelState& kernel, Gprs condition, Location where) {
+  const Gprs leaving = k.sgprs(2, "the lanes that leave a loop", where);
+  k << (is_scc(condition, where) ? s_cselect_b64(leaving, exec, 0, {}, where)
+                                 : s_and_b64(leaving, exec, condition, {}, where));
+  for (auto side = kernel.regions.rbegin(); side->kind != Region::Kind::loop; ++side) {
+    const Gprs saved = side->saved_exec.value();
+    k << s_andn2_b64(saved, saved, leaving, {}, where);
+    side->has_break = true;
+  }
+  k << s_andn2_b64(exec, exec, leaving, {}, where);
 }
 
 }  // namespace
@@ -89,39 +106,49 @@ void Builder::leave_open() {
 }
 
 void Builder::if_(Gprs condition, const Body& then, const Body& otherwise, Location where) {
-  if (is_uniform(condition, where)) {
+  if (is_scc(condition, where)) {
     uniform_if(*this, then, otherwise, where);
   } else {
-    scope([&] { masked_if(*this, condition, then, otherwise, where); });
+    scope([&] { masked_if(*this, state_, condition, then, otherwise, where); });
   }
 }
 
 void Builder::while_(const std::function<Gprs()>& condition, const Body& body, Location where) {
-  const Label again = label("while", where);
-  const Label end = label("end_while", where);
   scope([&] {
-    // Whether exec must be saved is known only after the condition is built, but the save must come
-    // before the loop, so it is inserted afterwards.
-    const Gprs saved = sgprs(2, "exec before while_", where);
-    const auto save_at = static_cast<std::ptrdiff_t>(state_.lines.size());
-    bind(again, where);
-    const Gprs tested = condition();
-    const bool is_masked = !is_uniform(tested, where);
-    if (is_masked) {
-      state_.lines.insert(state_.lines.begin() + save_at,
-                          {checked_text(s_mov_b64(saved, exec, {}, where), state_), where});
-      *this << s_and_b64(exec, exec, tested, {}, where);
-    } else {
-      release(saved, where);
-    }
-    *this << (is_masked ? s_cbranch_execz : s_cbranch_scc0)(end, {}, where);
+    LoopCode loop(*this, state_, "while", where);
+    loop.leave_unless(condition());
     scope(body);
-    *this << s_branch(again, {}, where);
-    bind(end, where);
-    if (is_masked) {
-      *this << s_mov_b64(exec, saved, {}, where);
-    }
+    loop.repeat();
   });
+}
+
+void Builder::do_while(const Body& body, const std::function<Gprs()>& condition, Location where) {
+  scope([&] {
+    LoopCode loop(*this, state_, "do", where);
+    scope(body);
+    loop.repeat_if(condition());
+  });
+}
+
+void Builder::break_if(Gprs condition, Location where) {
+  const auto loop =
+      std::find_if(state_.regions.rbegin(), state_.regions.rend(),
+                   [](const Region& open) { return open.kind == Region::Kind::loop; });
+  if (loop == state_.regions.rend()) {
+    throw Error(FindingKind::control, "break_if is outside any while_, do_while or for_", where);
+  }
+  const bool is_in_masked_side = loop != state_.regions.rbegin();
+  if (is_scc(condition, where) && !is_in_masked_side) {
+    *this << s_cbranch_scc1(loop->end, {}, where);
+    return;
+  }
+  let_lanes_leave(state_, *loop, where);
+  if (is_in_masked_side) {
+    scope([&] { leave_masked_sides(*this, state_, condition, where); });
+  } else {
+    *this << s_andn2_b64(exec, exec, condition, {}, where);
+  }
+  skip_rest_if_idle(*this, state_, where);
 }
 
 }  // namespace warpsmith::amdgcn

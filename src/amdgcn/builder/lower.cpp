@@ -220,6 +220,14 @@ void Builder::while_(const Expr& condition, const Body& body, Location where) {
   while_([&] { return mask_of(*this, condition, where); }, body, where);
 }
 
+void Builder::do_while(const Body& body, const Expr& condition, Location where) {
+  do_while(body, [&] { return mask_of(*this, condition, where); }, where);
+}
+
+void Builder::break_if(const Expr& condition, Location where) {
+  scope([&] { break_if(mask_of(*this, condition, where), where); });
+}
+
 void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
                    const std::function<void(Reg)>& body, Location where) {
   scope([&] {

@@ -62,6 +62,19 @@ struct KernelLabel {
   bool is_used = false;
 };
 
+/// A loop, or one side of an `if_` on a lane mask, whose body is being built.
+struct Region {
+  enum class Kind : std::uint8_t { loop, masked_side };
+
+  Kind kind;
+  Label end;           ///< Where to go once no lane is active.
+  std::uint32_t mark;  ///< The allocator's mark when the region began.
+  /// The lanes that are active again after the region. A loop that all lanes leave together has
+  /// none.
+  std::optional<Gprs> saved_exec = {};
+  bool has_break = false;  ///< Whether lanes leave a loop from within this masked side.
+};
+
 /// The state of a kernel or a function. A function uses only the registers, labels and lines.
 struct KernelState {
   KernelState(Gpu gpu, Heading heading, Location where);
@@ -109,6 +122,7 @@ struct KernelState {
   std::vector<std::string> symbols;
   std::vector<Line> named_branches;  ///< The target symbol of each branch to a name.
   std::vector<KernelLabel> labels;
+  std::vector<Region> regions;  ///< Outermost first.
   std::vector<Line> lines;
 };
 
