@@ -1,79 +1,110 @@
-// A persistent, warp-specialized attention kernel. The first warpgroup loads with TMA, and each of
-// the others computes 64 queries of the block's tile.
+// A persistent, warp-specialized attention kernel. Three warps of the first warpgroup load with
+// TMA, and each of the other warpgroups computes 64 queries of the block's tile.
 #include "attention/kernel.hpp"
 
-#include "attention/consumer.hpp"
-#include "attention/output_store.hpp"
 #include "attention/signature.hpp"
-#include "common/hopper_parts.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {
 
-// A multiprocessor has 65,536 registers. The producers give up what the accumulators need.
-struct RegisterShares {
-  int producer;
-  int consumer;
-};
+using Producer = tile::Pipeline::Producer;
 
-RegisterShares register_shares(const Variant& variant) {
-  return variant.consumers() == 2 ? RegisterShares{40, 232} : RegisterShares{32, 160};
+constexpr int tile_fields = 4;
+
+Ring declare_ring(tile::Builder& k, const Variant& variant, const char* tensor, int rows,
+                  int stages, int multicast) {
+  const tile::SharedLayout layout(variant.dtype, {rows, variant.head_size}, Swizzle::bytes128);
+  const tile::TmaLoad load(k, tensor, layout, {.multicast = multicast});
+  return {load, tile::Pipeline(k, {load}, {stages, variant.consumer_warps(), tensor})};
+}
+
+Block declare_block(tile::Builder& k, const Variant& variant) {
+  const auto chunks = [&](const char* tensor) {
+    return declare_ring(k, variant, tensor, variant.chunk_keys(), variant.chunk_stages(),
+                        variant.cluster_blocks());
+  };
+  const Ring queries =
+      declare_ring(k, variant, "q", variant.tile_queries(), variant.query_stages(), 1);
+  const Ring keys = chunks("k");
+  const Ring values = chunks("v");
+  const tile::Pointer tiles = k.shared(u32, variant.query_stages() * tile_fields, "tiles");
+  const tile::TmaStore out(k, "out", {warpgroup_queries, variant.head_size},
+                           {.buffers = variant.staging_buffers()});
+  const Sizes sizes = load_sizes(k.ptx());
+  const Scale scale = split_scale(k.ptx(), k.ptx().load_param(f32, "scale"));
+  return {variant, queries, keys, values, tiles, out, sizes, scale};
+}
+
+void produce_queries(tile::Builder& k, const Block& block, const Producer& producer) {
+  const auto announce = [&](const std::vector<Reg>& fields) {
+    producer.wait();
+    k << ptx::st.shared.v4.u32(k.address(block.tiles + producer.stage() * tile_fields), fields);
+  };
+  for_each_tile(k.ptx(), block.variant, block.sizes, [&](const Tile& tile) {
+    const tile::Coordinates first = {tile.batch, tile.head, tile.first_query, 0};
+    if (block.variant.query_stages() == 1) {
+      // A single stage is released only just before the next queries are needed, so prefetch them.
+      block.queries.load.prefetch(first);
+    }
+    announce({tile.batch, tile.head, tile.first_query, tile.chunks});
+    producer.load({first});
+  });
+  announce(std::vector(tile_fields, k.let(0)));
+  producer.close();
+}
+
+void produce_chunks(tile::Builder& k, const Block& block, const Producer& producer) {
+  const int chunk_keys = block.variant.chunk_keys();
+  for_each_tile(k.ptx(), block.variant, block.sizes, [&](const Tile& tile) {
+    const Reg head = k.let(tile.head / block.sizes.group, "kv_head");
+    const Reg first_key = k.let(tile.chunks * chunk_keys, "first_key");
+    const auto load_chunk = [&] {
+      k.set(first_key, first_key - chunk_keys);
+      producer.load({{tile.batch, head, first_key, 0}});
+    };
+    k.do_while(load_chunk, first_key != 0);
+  });
+  producer.close();
+}
+
+// Each ring has its own warp, so a stall in one ring does not delay the others.
+void produce(tile::Builder& k, const Block& block) {
+  const auto queries = [&](const Producer& producer) {
+    produce_queries(k, block, producer);
+  };
+  const auto chunks = [&](const Producer& producer) {
+    produce_chunks(k, block, producer);
+  };
+  k.ptx().comment("Producers");
+  block.queries.pipeline.produce(queries, 0);
+  block.keys.pipeline.produce(chunks, 1);
+  block.values.pipeline.produce(chunks, 2);
 }
 
 }  // namespace
 
-void build(ptx::Builder& k, const Variant& variant) {
-  k.signature() = signature_of(variant);
-  k.maxntid(k.signature().block);
-  k.minnctapersm(1);
+Tile wait_for_tile(tile::Builder& k, const Block& block, const tile::Pipeline::Consumer& queries) {
+  const Regs fields = k.regs(u32, tile_fields, "tile");
+  queries.wait();
+  k.load(fields, block.tiles + queries.stage() * tile_fields);
+  return {fields[0], fields[1], fields[2], fields[3]};
+}
+
+void build(ptx::Builder& raw, const Variant& variant) {
+  raw.signature() = signature_of(variant);
+  tile::Builder k(raw, variant.block_threads());
+  raw.maxntid(k.signature().block);
   if (variant.cluster_blocks() > 1) {
-    k.reqnctapercluster({static_cast<std::uint32_t>(variant.cluster_blocks())});
+    raw.reqnctapercluster(k.signature().cluster);
   }
-  const auto map = [&](const char* tensor, int rows) {
-    const std::vector<std::uint32_t> box = {1, 1, static_cast<std::uint32_t>(rows), panel_columns};
-    return ptx::tensor_map_param(k, tensor, {tensor, box, swizzle});
-  };
-  const int loaded_keys = variant.chunk_keys() / variant.cluster_blocks();
-  const Reg q_map = map("q", variant.tile_queries());
-  const Reg k_map = map("k", loaded_keys);
-  const Reg v_map = map("v", loaded_keys);
-  const Reg out_map = map("out", warp_queries);
-  const Sizes sizes = {.batch = k.load_param(u32, "batch", symbol("batch")),
-                       .heads = k.load_param(u32, "heads", symbol("heads")),
-                       .group = k.load_param(u32, "group", symbol("heads") / symbol("kv_heads")),
-                       .queries = k.load_param(u32, "queries", symbol("queries")),
-                       .keys = k.load_param(u32, "keys", symbol("keys"))};
-  const Scale scale = split_scale(k, k.load_param(f32, "scale"));
-  const Reg warp = uniform_warp_index(k);
-  const Schedule schedule(k, variant, sizes);
-  const Variable staging = OutputStore::allocate(k, variant);
-  const Pipelines pipelines(k, variant, q_map, k_map, v_map);
-
-  k.if_(ptx::tid.x == 0, [&] {
-    pipelines.init(variant.consumer_warps());
-    k << ptx::prefetch.tensormap(mem(out_map));
-    k << ptx::fence.mbarrier_init.release.cluster();
-  });
-  wait_for_barrier_setup(k, variant.cluster_blocks() > 1);
+  const Block block = declare_block(k, variant);
+  k.set_up();
   if (variant.config.dependent_launch) {
-    // Everything before this point overlaps the end of the previous kernel.
-    k << ptx::griddepcontrol.wait();
-    k << ptx::griddepcontrol.launch_dependents();
+    k.wait_for_previous_kernel();
   }
-
-  const RegisterShares registers = register_shares(variant);
-  k.if_(
-      warp / 4 == 0,
-      [&] {
-        k.comment("Producers");
-        k << ptx::setmaxnreg.dec.sync.aligned.u32(registers.producer);
-        pipelines.produce(warp, schedule, sizes.group);
-      },
-      [&] {
-        k.comment("Consumers");
-        k << ptx::setmaxnreg.inc.sync.aligned.u32(registers.consumer);
-        consume(k, variant, pipelines, {k.let(warp - 4), sizes.keys, scale, out_map, staging});
-      });
+  const bool has_two = variant.consumers() == 2;
+  k.specialize({{1, has_two ? 40 : 32, [&] { produce(k, block); }},
+                {variant.consumers(), has_two ? 232 : 160, [&] { consume(k, block); }}});
   k << ptx::ret();
 }
 

@@ -15,6 +15,9 @@ struct Sizes {
   Reg keys;
 };
 
+/// Declares a parameter for each size.
+Sizes load_sizes(ptx::Builder& k);
+
 struct Tile {
   Reg batch;
   Reg head;
@@ -30,25 +33,9 @@ struct Tile {
 /// Sections alternate between ascending and descending order, and the last one descends, so the
 /// cost changes gradually and the cheapest tiles come last. Every second wave is assigned in
 /// reverse, which evens out the remaining imbalance.
-class Schedule {
- public:
-  Schedule(ptx::Builder& k, const Variant& variant, const Sizes& sizes);
-
-  /// Emits a loop over this block's tiles, of which there is at least one.
-  void for_each_tile(const std::function<void(const Tile&)>& body) const;
-
- private:
-  Reg heads_in_section() const;
-  Tile tile_at(Reg index) const;
-
-  ptx::Builder& k;
-  Variant variant_;
-  Sizes sizes_;
-  Builtin own_cluster_;
-  Builtin clusters_;
-  Reg all_heads_;
-  Reg tiles_in_head_;
-  Reg section_heads_;
-};
+///
+/// This emits a loop over the block's tiles, of which there is at least one.
+void for_each_tile(ptx::Builder& k, const Variant& variant, const Sizes& sizes,
+                   const std::function<void(const Tile&)>& body);
 
 }  // namespace warpsmith::kernels::attention_sm90

@@ -1,5 +1,6 @@
 #include "attention/softmax.hpp"
 
+#include <array>
 #include <limits>
 #include <numbers>
 
@@ -13,11 +14,6 @@ constexpr double largest_exponent = 8;
 constexpr double largest_addend = 4096;
 
 constexpr double largest_float = std::numeric_limits<float>::max();
-
-// An element's column, relative to the thread's first column.
-constexpr int column_of(int element) {
-  return element / 4 * 8 + element % 2;
-}
 
 void reduce_over_quad(ptx::Builder& k, Reg value, Expr (*combine)(const Expr&, const Expr&)) {
   const Reg other = k.reg(f32);
@@ -44,25 +40,26 @@ Scale split_scale(ptx::Builder& k, Reg scale) {
   return {prefactor, k.let(rest * std::numbers::log2e, "slope")};
 }
 
-OnlineSoftmax::OnlineSoftmax(ptx::Builder& k, Regs scores, const Scale& scale, Reg lane)
-    : k(k),
-      scores_(scores),
-      scale_(scale),
-      first_column_(k.let(cast(s32, lane % 4 * 2), "first_column")),
-      shifts_(k.regs(f32, thread_rows, "shift")),
-      addends_(k.regs(f32, thread_rows, "addend")),
-      lane_sums_(k.regs(f32, thread_rows, "lane_sum")),
-      needs_branch_(k.reg(pred, "needs_branch")),
-      took_branch_(k.reg(pred, "took_branch")),
-      corrections_(k.regs(f32, thread_rows, "correction")) {}
+OnlineSoftmax::OnlineSoftmax(ptx::Builder& k, const tile::Tile& scores, const Scale& scale)
+    : k(k), tile_(scores), scores_(scores.regs), scale_(scale) {
+  shifts_ = k.regs(f32, thread_rows, "shift");
+  addends_ = k.regs(f32, thread_rows, "addend");
+  lane_sums_ = k.regs(f32, thread_rows, "lane_sum");
+  needs_branch_ = k.reg(pred, "needs_branch");
+  took_branch_ = k.reg(pred, "took_branch");
+  corrections_ = k.regs(f32, thread_rows, "correction");
+}
 
-void OnlineSoftmax::mask(int row, const Expr& columns) const {
-  const Reg end = k.let(columns - first_column_);
+void OnlineSoftmax::mask(const std::function<Expr(const Expr& row)>& columns) const {
+  const tile::Fragment& fragment = tile_.fragment.value();
+  const Reg thread = k.let(ptx::tid.x % fragment.threads());
+  const Reg first_row = k.let(fragment.rows().offset({thread, 0}));
+  const Reg first_column = k.let(cast(s32, fragment.columns().offset({thread, 0})));
+  const std::array ends = {k.let(columns(first_row) - first_column),
+                           k.let(columns(first_row + 8) - first_column)};
   for (int i = 0; i < scores_.size(); ++i) {
-    if (row_of(i) == row) {
-      k.when(end <= column_of(i)) << ptx::mov.f32(scores_[i],
-                                                  -std::numeric_limits<float>::infinity());
-    }
+    k.when(ends.at(row_of(tile_, i)) <= fragment.cell(0, i).column)
+        << ptx::mov.f32(scores_[i], -std::numeric_limits<float>::infinity());
   }
 }
 
@@ -106,10 +103,10 @@ void OnlineSoftmax::extend() const {
   k.when(min(lane_sums_[0], lane_sums_[1]) < 0.0) << ptx::pmevent(0);
 }
 
-void OnlineSoftmax::rescale(Regs output) const {
+void OnlineSoftmax::rescale(const tile::Tile& output) const {
   k.if_(took_branch_, [&] {
-    for (int i = 0; i < output.size(); ++i) {
-      k.set(output[i], output[i] * corrections_[row_of(i)]);
+    for (int i = 0; i < output.regs.size(); ++i) {
+      k.set(output.regs[i], output.regs[i] * corrections_[row_of(output, i)]);
     }
   });
 }
@@ -164,14 +161,14 @@ void OnlineSoftmax::subtract_shifts() const {
   k << ptx::vote.sync.any.pred(needs_branch_, needs_branch_, -1);
   k.if_(needs_branch_, [&] {
     for (int i = 0; i < scores_.size(); ++i) {
-      k.set(scores_[i], scores_[i] - shifts_[row_of(i)]);
+      k.set(scores_[i], scores_[i] - shifts_[row_of(tile_, i)]);
     }
   });
 }
 
 void OnlineSoftmax::exponentiate() const {
   for (int i = 0; i < scores_.size(); ++i) {
-    const int row = row_of(i);
+    const int row = row_of(tile_, i);
     k << ptx::fma.rn.f32(scores_[i], scores_[i], scale_.slope, addends_[row]);
     k << ptx::ex2.approx.ftz.f32(scores_[i], scores_[i]);
     k.set(lane_sums_[row], lane_sums_[row] + scores_[i]);

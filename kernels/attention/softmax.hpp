@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "warpsmith/ptx/builder.hpp"
+#include "warpsmith/tile/tile.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 
@@ -8,8 +11,9 @@ namespace warpsmith::kernels::attention_sm90 {
 /// hold the whole of them.
 inline constexpr int thread_rows = 2;
 
-constexpr int row_of(int element) {
-  return element / 2 % 2;
+/// Which of those rows holds a thread's value.
+inline int row_of(const tile::Tile& sums, int value) {
+  return sums.fragment.value().cell(0, value).row / 8;
 }
 
 /// The scale of the scores, times log2(e), as two factors. The softmax masks and takes maxima
@@ -35,20 +39,19 @@ Scale split_scale(ptx::Builder& k, Reg scale);
 /// branch that subtracts it.
 class OnlineSoftmax {
  public:
-  OnlineSoftmax(ptx::Builder& k, Regs scores, const Scale& scale, Reg lane);
+  OnlineSoftmax(ptx::Builder& k, const tile::Tile& scores, const Scale& scale);
 
-  /// Masks all but the first `columns` scores of one of the thread's rows. `columns` is an s32 of
-  /// at least 1.
-  void mask(int row, const Expr& columns) const;
+  /// Masks all but the first `columns(row)` scores of each row, which is an s32 of at least 1.
+  void mask(const std::function<Expr(const Expr& row)>& columns) const;
 
-  /// Turns the first chunk of new rows into weights. `masks` makes the calls of `mask`.
+  /// Turns the first chunk of new rows into weights. `masks` may call `mask`.
   void start(const ptx::Builder::Body& masks) const;
 
   /// Turns a later chunk into weights. `rescale` must follow.
   void extend() const;
 
   /// Rescales the output accumulated so far to match the current peaks.
-  void rescale(Regs output) const;
+  void rescale(const tile::Tile& output) const;
 
   /// One over the sum of each row's weights, or 0 for a row whose scores were all -inf.
   Regs normalizers() const;
@@ -62,9 +65,9 @@ class OnlineSoftmax {
   void exponentiate() const;
 
   ptx::Builder& k;
+  tile::Tile tile_;
   Regs scores_;
   Scale scale_;
-  Reg first_column_;
   Regs shifts_;
   Regs addends_;
   Regs lane_sums_;

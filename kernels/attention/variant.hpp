@@ -3,20 +3,13 @@
 
 #include "warpsmith/kernels/attention.hpp"
 #include "warpsmith/support/expr.hpp"
-#include "warpsmith/support/tensor_map.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 
 inline constexpr int element_bytes = 2;
 
-// A matrix lies in shared memory as panels, each of whose rows is one span of the swizzle.
-inline constexpr Swizzle swizzle = Swizzle::bytes128;
-inline constexpr int panel_row_bytes = 128;
-inline constexpr int panel_columns = panel_row_bytes / element_bytes;
-
 // A tile is a range of queries of one head. It processes the keys and values one chunk at a time.
-inline constexpr int warp_queries = 16;
-inline constexpr int warpgroup_queries = 4 * warp_queries;
+inline constexpr int warpgroup_queries = 64;
 
 struct Variant {
   Type dtype;
@@ -24,7 +17,6 @@ struct Variant {
   bool is_causal;
   AttentionConfig config;
 
-  int panels() const { return head_size / panel_columns; }
   int tile_queries() const { return config.tile_queries; }
   int chunk_keys() const { return config.tile_keys; }
   /// The blocks of a cluster take consecutive tiles of one head, and share their keys and values.
@@ -34,13 +26,12 @@ struct Variant {
   int consumers() const { return tile_queries() / warpgroup_queries; }
   int consumer_warps() const { return 4 * consumers(); }
   int block_threads() const { return 128 * (1 + consumers()); }
-  Type pair_type() const { return dtype == bf16 ? bf16x2 : f16x2; }
 
   /// Two stages of keys and two of values take 176 of a block's 227 KiB at 176 keys of size 128.
   /// The queries and the output's staging then get half of their usual shared memory.
-  bool is_short_of_memory() const { return panels() > 1 && chunk_keys() > 128; }
+  bool is_short_of_memory() const { return head_size > 64 && chunk_keys() > 128; }
   int query_stages() const { return is_short_of_memory() ? 1 : 2; }
-  int staged_panels() const { return is_short_of_memory() ? 1 : panels(); }
+  int staging_buffers() const { return is_short_of_memory() ? 1 : head_size / 64; }
   /// The number of stages needed to hold 64 KiB.
   int chunk_stages() const { return ceil_div(64 * 1024, chunk_keys() * head_size * element_bytes); }
 };

@@ -15,21 +15,21 @@ std::string_view word_for(Enum value, std::initializer_list<std::string_view> wo
   return words.begin()[static_cast<std::size_t>(value)];
 }
 
-Operand operand_of(const Variant& variant, bool is_a, int tile_lines) {
+Operand operand_of(const Variant& variant, bool is_a) {
   if (is_a) {
-    return {"a", "M", variant.a_major, tile_lines, variant.batching == Batching::batches};
+    return {"a", "M", variant.a_major, variant.batching == Batching::batches};
   }
-  return {"b", "N", variant.b_major, tile_lines, variant.batching != Batching::none};
+  return {"b", "N", variant.b_major, variant.batching != Batching::none};
 }
 
 }  // namespace
 
 Operand Variant::left() const {
-  return operand_of(*this, !config.is_swapped, config.tile_m);
+  return operand_of(*this, !config.is_swapped);
 }
 
 Operand Variant::right() const {
-  return operand_of(*this, config.is_swapped, config.tile_n);
+  return operand_of(*this, config.is_swapped);
 }
 
 bool Variant::is_gated() const {
@@ -37,8 +37,11 @@ bool Variant::is_gated() const {
 }
 
 bool Variant::stores_from_registers() const {
-  return store != Store::tma || batching == Batching::groups || config.splits > 1 ||
-         out_tile_columns() % part_columns != 0;
+  return batching == Batching::groups || config.splits > 1 || columns_by_tma() < out_tile_columns();
+}
+
+int Variant::columns_by_tma() const {
+  return store == Store::tma ? out_tile_columns() / part_columns * part_columns : 0;
 }
 
 Expr Variant::c_columns() const {
@@ -74,8 +77,27 @@ Expr stride_of(std::string_view tensor, std::string_view dimension) {
   return symbol(fmt::format("{}_stride_{}", tensor, dimension));
 }
 
-std::vector<std::uint32_t> box_of(bool has_batch, std::uint32_t rows, std::uint32_t columns) {
-  return has_batch ? std::vector{1U, rows, columns} : std::vector{rows, columns};
+tile::Coordinates in_batch(bool has_batch, const Corner& corner, const Expr& row,
+                           const Expr& column) {
+  return has_batch ? tile::Coordinates{corner.batch.value(), row, column}
+                   : tile::Coordinates{row, column};
+}
+
+tile::TileSchedule schedule_of(tile::Builder& k, const Variant& variant) {
+  const GemmConfig& config = variant.config;
+  const tile::OutputSizes sizes = {
+      variant.out_rows(), variant.out_columns(),
+      variant.batching == Batching::none ? std::nullopt : std::optional(symbol("B")),
+      variant.batching == Batching::groups ? "offsets" : ""};
+  tile::TileSchedule schedule(
+      k, sizes, {config.tile_m, variant.out_tile_columns()},
+      {.cluster = tile::Shape{config.multicast, config.multicast_a},
+       .is_persistent = variant.load == Load::tma && is_persistent(config)});
+  if (config.splits_last_wave) {
+    // Splitting balances the work by itself, so every cluster that fits is of use.
+    k.grid(min(schedule.host_count(), resident_clusters()) * config.splits);
+  }
+  return schedule;
 }
 
 }  // namespace warpsmith::kernels::gemms

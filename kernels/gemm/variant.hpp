@@ -9,9 +9,11 @@
 
 #include "gemm/host/config.hpp"
 #include "warpsmith/ptx/builder.hpp"
-#include "warpsmith/support/tensor_map.hpp"
+#include "warpsmith/tile/schedule.hpp"
 
 namespace warpsmith::kernels::gemms {
+
+using tile::Corner;
 
 // In shared memory, a row of either operand is one span of the swizzle: a layer of K, or in an
 // MN-major operand, a panel of 64 lines.
@@ -34,7 +36,6 @@ struct Operand {
   std::string name;
   std::string lines;  ///< The name of the symbol for the line count: "M" or "N".
   Major major;
-  int tile_lines;
   bool has_batch;
 };
 
@@ -62,6 +63,9 @@ struct Variant {
   /// A gate halves a tile.
   int out_tile_columns() const { return is_gated() ? config.tile_n / 2 : config.tile_n; }
 
+  /// The first columns of a tile, which go through TMA in whole parts.
+  int columns_by_tma() const;
+
   /// Host-side expressions for the width of C, and for the output's sizes after any swap.
   Expr c_columns() const;
   Expr out_rows() const;
@@ -77,11 +81,15 @@ Type out_dtype_of(const GemmProblem& problem);
 /// The symbol for a tensor's stride along "M", "N", "K" or "B", the batch.
 Expr stride_of(std::string_view tensor, std::string_view dimension);
 
-/// TMA's box in a matrix, or in one matrix of a batch.
-std::vector<std::uint32_t> box_of(bool has_batch, std::uint32_t rows, std::uint32_t columns);
+/// The coordinates of an element in a matrix, or in the corner's matrix of a batch.
+tile::Coordinates in_batch(bool has_batch, const Corner& corner, const Expr& row,
+                           const Expr& column);
 
-void build_wgmma_kernel(ptx::Builder& k, const Variant& variant);
-void build_mma_kernel(ptx::Builder& k, const Variant& variant);
+/// The schedule of either PTX kernel. It sets the grid.
+tile::TileSchedule schedule_of(tile::Builder& k, const Variant& variant);
+
+void build_wgmma_kernel(ptx::Builder& raw, const Variant& variant);
+void build_mma_kernel(ptx::Builder& raw, const Variant& variant);
 
 Program build_mfma_program(const Variant& variant, const std::string& target);
 
@@ -91,7 +99,7 @@ Plan with_unused_rows_cleared(Plan grouped, const DeviceInfo& device, Type dtype
 /// The problem that a grouped GEMM's tensors pose.
 GemmProblem grouped_problem(const Tensor& a, const Tensor& b, const Tensor& c);
 
-/// The tensors, their rules and the grid. A caller passes the tensors in an order that does not
+/// The tensors, their rules and the cluster. A caller passes the tensors in an order that does not
 /// depend on the variant, so they come first, and the kernel's parameters then refer to them.
 Signature signature_of(const Variant& variant);
 

@@ -20,13 +20,11 @@ void wait_for_earlier_kernels(ptx::Builder& k, const Variant& variant) {
   }
 }
 
-Team::Team(ptx::Builder& k, const Variant& variant)
-    : k(k),
-      variant_(variant),
-      rows_(k.load_param(u32, "rows", symbol("rows"))),
-      width_(k.load_param(u32, "width", symbol("width"))),
-      row_(k.reg(u32, "row")),
-      first_(k.reg(u32, "first")) {
+Team::Team(ptx::Builder& k, const Variant& variant) : k(k), variant_(variant) {
+  rows_ = k.load_param(u32, "rows", symbol("rows"));
+  width_ = k.load_param(u32, "width", symbol("width"));
+  row_ = k.reg(u32, "row");
+  first_ = k.reg(u32, "first");
   const int elements = variant.access_elements();
   if (variant.coverage == Coverage::split) {
     const Reg row_blocks = k.let(ceil_div(as_size(width_), variant.chunk_elements()), "row_blocks");

@@ -8,6 +8,7 @@
 
 #include "ptx/builder/instruction_data.hpp"
 #include "support/expr/expr_node.hpp"
+#include "tile/hopper/part_state.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -18,7 +19,7 @@ constexpr std::size_t deepest_helper = 64;
 }  // namespace
 
 Builder::Builder(std::unique_ptr<Vendor> vendor, int threads, Location where)
-    : vendor_(std::move(vendor)), threads_(threads) {
+    : vendor_(std::move(vendor)), parts_(std::make_unique<PartState>()), threads_(threads) {
   if (threads < 1 || threads > 1024) {
     throw Error(FindingKind::launch, fmt::format("a block has 1 to 1024 threads, not {}", threads),
                 where);
@@ -181,14 +182,18 @@ Program build(const std::string& name, std::string_view target, int threads,
     };
     return amdgcn::build_program(name, target, kernel, where);
   }
+  PartState parts;
   const auto kernel = [&](ptx::Builder& raw) {
     Builder k(raw, threads, where);
+    k.parts_->may_have_scratch = true;
     raw.reqntid(k.signature().block, where);
     body(k);
     raw << ptx::ret(where);
     k.require_grid();
+    parts = std::move(*k.parts_);
   };
-  return ptx::build_program(name, target, kernel, where);
+  Program program = ptx::build_program(name, target, kernel, where);
+  return finish_parts(parts, std::move(program), target);
 }
 
 }  // namespace warpsmith::tile

@@ -101,8 +101,8 @@ void require_sm(Builder& k, const Copy& copy, int sm) {
   copy.require(!k.is_amdgcn() && k.ptx().target().sm() >= sm, fmt::format("sm_{} or later", sm));
 }
 
-// ldmatrix needs each register to hold one 8 x 8 matrix across the warp, as in the fragments of
-// mma.sync.
+// ldmatrix and stmatrix need each register to hold one 8 x 8 matrix across the warp, as in the
+// fragments of mma.sync.
 bool is_in_8x8_matrices(const Fragment& fragment) {
   if (fragment.threads() % 32 != 0 || fragment.values() % 2 != 0) {
     return false;
@@ -113,6 +113,35 @@ bool is_in_8x8_matrices(const Fragment& fragment) {
     }
   }
   return true;
+}
+
+// Lane 8j + r supplies the address of row r of the j-th 8 x 8 matrix.
+void copy_8x8_matrices(Builder& k, const Copy& copy, const Tile& held, const Tile& shared) {
+  copy.require(size_of(held.dtype) == 2, "elements of 16 bits");
+  const Fragment& fragment = *held.fragment;
+  copy.require(is_in_8x8_matrices(fragment),
+               "a fragment that is made of 8x8 matrices, like those of mma.sync");
+  const bool is_transposed = widest_vector(shared, 1) < 8;
+  copy.require(widest_vector(shared, is_transposed ? 0 : 1) == 8 && copy.bytes % widest_access == 0,
+               "contiguous, aligned pieces of 16 bytes in shared memory");
+  const int matrices = std::gcd(held.regs.size(), 4);
+  const Mod count = std::array{Mod::x1, Mod::x2, Mod::x4}.at(matrices / 2);
+  const Mod order = is_transposed ? Mod::trans : Mod::none;
+  in_threads_of(k, copy.scope, fragment, [&] {
+    const Reg thread = k.let(k.thread(copy.scope));
+    for (int first = 0; first < held.regs.size(); first += matrices) {
+      const std::vector<Expr> corner = {thread / 32 * 32, (thread / 8 % matrices + first) * 2};
+      const Address<Reg> line = k.address(
+          shared.at(fragment.rows().offset(corner) + (is_transposed ? Expr(0) : thread % 8),
+                    fragment.columns().offset(corner) + (is_transposed ? thread % 8 : Expr(0))));
+      const Regs words = held.regs.slice(first, matrices);
+      if (copy.to.fragment) {
+        k << ptx::ldmatrix.sync.aligned.m8n8[count][order][Mod::shared][b16](words, line);
+      } else {
+        k << ptx::stmatrix.sync.aligned.m8n8[count][order][Mod::shared][b16](line, words);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -218,34 +247,18 @@ void copy_by_cp_async(Builder& k, const Copy& copy) {
   });
 }
 
-// Lane 8j + r supplies the address of row r of the j-th 8 x 8 matrix.
 void copy_by_ldmatrix(Builder& k, const Copy& copy) {
   require_sm(k, copy, 75);
   copy.require(is_in(copy.from, Space::shared) && copy.to.fragment,
                "a source in shared memory and a destination in registers");
-  copy.require(size_of(copy.to.dtype) == 2, "elements of 16 bits");
-  const Fragment& fragment = *copy.to.fragment;
-  copy.require(is_in_8x8_matrices(fragment),
-               "a fragment that is made of 8x8 matrices, like those of mma.sync");
-  const bool is_transposed = widest_vector(copy.from, 1) < 8;
-  copy.require(
-      widest_vector(copy.from, is_transposed ? 0 : 1) == 8 && copy.bytes % widest_access == 0,
-      "contiguous, aligned pieces of 16 bytes in shared memory");
-  const int matrices = std::gcd(copy.to.regs.size(), 4);
-  const Mod count = std::array{Mod::x1, Mod::x2, Mod::x4}.at(matrices / 2);
-  const auto instruction =
-      ptx::ldmatrix.sync.aligned
-          .m8n8[count][is_transposed ? Mod::trans : Mod::none][Mod::shared][b16];
-  in_threads_of(k, copy.scope, fragment, [&] {
-    const Reg thread = k.let(k.thread(copy.scope));
-    for (int first = 0; first < copy.to.regs.size(); first += matrices) {
-      const std::vector<Expr> corner = {thread / 32 * 32, (thread / 8 % matrices + first) * 2};
-      const Pointer line =
-          copy.from.at(fragment.rows().offset(corner) + (is_transposed ? Expr(0) : thread % 8),
-                       fragment.columns().offset(corner) + (is_transposed ? thread % 8 : Expr(0)));
-      k << instruction(copy.to.regs.slice(first, matrices), k.address(line));
-    }
-  });
+  copy_8x8_matrices(k, copy, copy.to, copy.from);
+}
+
+void copy_by_stmatrix(Builder& k, const Copy& copy) {
+  require_sm(k, copy, 90);
+  copy.require(copy.from.fragment && is_in(copy.to, Space::shared),
+               "a source in registers and a destination in shared memory");
+  copy_8x8_matrices(k, copy, copy.from, copy.to);
 }
 
 }  // namespace warpsmith::tile

@@ -177,6 +177,18 @@ Fragment wgmma_a(Type dtype, Location where) {
   return mma_a(dtype, where).spread({4, 1});
 }
 
+Fragment wgmma_a(Type dtype, Shape shape, Location where) {
+  const Fragment one = wgmma_a(dtype, where);
+  if (shape.rows < 1 || shape.columns < 1 || shape.rows % one.shape().rows != 0 ||
+      shape.columns % one.shape().columns != 0) {
+    throw Error(FindingKind::layout,
+                fmt::format("wgmma's A must be a multiple of {}, not {}", to_string(one.shape()),
+                            to_string(shape)),
+                where);
+  }
+  return one.repeated({shape.rows / one.shape().rows, shape.columns / one.shape().columns});
+}
+
 Fragment wgmma_accumulator(int n, Location where) {
   if (n < 8 || n > 256 || n % 8 != 0) {
     throw Error(FindingKind::layout,

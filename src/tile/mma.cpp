@@ -59,22 +59,6 @@ std::optional<Shape> grid_of_warps(Builder& k, Shape shape) {
   return best;
 }
 
-std::optional<Fragment> sums_for(Builder& k, Scope scope, Shape shape) {
-  if (scope == Scope::thread) {
-    return covering(Fragment({}, {}), shape);
-  }
-  if (scope == Scope::warp) {
-    return covering(warp_sums(k), shape);
-  }
-  if (scope == Scope::warpgroup) {
-    return divides({64, 8}, shape) && shape.columns <= 256
-               ? covering(wgmma_accumulator(shape.columns), shape)
-               : std::nullopt;
-  }
-  const std::optional<Shape> grid = grid_of_warps(k, shape);
-  return grid ? std::optional(covering(warp_sums(k), shape / *grid)->spread(*grid)) : std::nullopt;
-}
-
 void require_tensor_core_tiles(Builder& k, const Mma& mma, Scope scope) {
   constexpr std::array scopes = {"a thread", "a warp", "a warpgroup", "a block"};
   mma.require(mma.scope == scope,
@@ -127,53 +111,6 @@ void multiply_by_atoms(Builder& k, const Mma& mma, const Atom& atom) {
   }
 }
 
-// A wgmma descriptor holds the unswizzled address, because the hardware applies the swizzle.
-class WgmmaOperand {
- public:
-  WgmmaOperand(Builder& k, const Mma& mma, const Tile& tile, int first_line)
-      : memory_(checked(mma, tile)),
-        plain_(unswizzled(memory_)),
-        descriptor_(k.ptx(), start(first_line),
-                    memory_.is_transposed ? memory_.panels->mn_major() : memory_.panels->k_major(),
-                    mma.where),
-        where_(mma.where) {}
-
-  int transposes() const { return memory_.is_transposed ? 1 : 0; }
-  Reg at(int depth) const {
-    const auto first = static_cast<int>(*known(memory_.origin[1]));
-    return descriptor_.advanced(2 * plain_.at({0, first + depth}), where_);
-  }
-
- private:
-  static const Tile::Memory& checked(const Mma& mma, const Tile& tile) {
-    mma.require(tile.memory && tile.memory->panels, "operands in a SharedLayout");
-    mma.require(known(tile.memory->origin[1]).has_value(),
-                "operands whose offset along K is a constant");
-    const int width = tile.memory->panels->box().columns;
-    const int lines = tile.shape.rows;
-    mma.require(!tile.memory->is_transposed || lines % width == 0 || width % lines == 0,
-                "a transposed operand that covers whole panels (TMA boxes) of its SharedLayout, or "
-                "fits within one panel");
-    return *tile.memory;
-  }
-
-  static Layout unswizzled(const Tile::Memory& memory) {
-    const Layout layout = memory.panels->layout();
-    const int lines = memory.is_transposed ? 1 : 0;
-    return Layout::of({layout.modes(lines), layout.modes(1 - lines)});
-  }
-
-  Expr start(int first_line) const {
-    const Pointer pointer = memory_.base + plain_.offset({memory_.origin[0] + first_line, 0});
-    return pointer.address + cast(u32, pointer.offset);
-  }
-
-  Tile::Memory memory_;
-  Layout plain_;
-  ptx::MatrixDescriptor descriptor_;
-  Location where_;
-};
-
 // Returns the operand's elements at index `depth` along K, for each row of the operand that this
 // thread's accumulator values need.
 std::map<int, Expr> terms_of(Builder& k, const Tile& operand, const Fragment& sums,
@@ -193,6 +130,22 @@ std::map<int, Expr> terms_of(Builder& k, const Tile& operand, const Fragment& su
 }
 
 }  // namespace
+
+std::optional<Fragment> sums_for(Builder& k, Scope scope, Shape shape) {
+  if (scope == Scope::thread) {
+    return covering(Fragment({}, {}), shape);
+  }
+  if (scope == Scope::warp) {
+    return covering(warp_sums(k), shape);
+  }
+  if (scope == Scope::warpgroup) {
+    return divides({64, 8}, shape) && shape.columns <= 256
+               ? covering(wgmma_accumulator(shape.columns), shape)
+               : std::nullopt;
+  }
+  const std::optional<Shape> grid = grid_of_warps(k, shape);
+  return grid ? std::optional(covering(warp_sums(k), shape / *grid)->spread(*grid)) : std::nullopt;
+}
 
 Tile accumulator(Builder& k, Scope scope, Shape shape, Location where) {
   const Builder::OnBehalfOf helper(k, where);
@@ -257,28 +210,6 @@ void mma_by_mfma(Builder& k, const Mma& mma) {
   };
   const Fragment operand = mfma_operand(16, step_k);
   multiply_by_atoms(k, mma, {operand, operand, warp_sums(k), emit});
-}
-
-void mma_by_wgmma(Builder& k, const Mma& mma) {
-  mma.require(!k.is_amdgcn() && k.ptx().target().name() == "sm_90a", "sm_90a");
-  require_tensor_core_tiles(k, mma, Scope::warpgroup);
-  const Type type = mma.a.dtype;
-  const int n = mma.sums.shape.columns;
-  const auto instruction =
-      ptx::wgmma.mma_async.sync.aligned[ptx::wgmma_shape(n, step_k)][f32][type][type];
-  const WgmmaOperand b(k, mma, mma.b, 0);
-  k << ptx::wgmma.fence.sync.aligned();
-  for (int band = 0; band < mma.sums.shape.rows / 64; ++band) {
-    const WgmmaOperand a(k, mma, mma.a, 64 * band);
-    for (int depth = 0; depth < mma.a.shape.columns; depth += step_k) {
-      const Reg of_a = a.at(depth);
-      const Reg of_b = b.at(depth);
-      k << instruction(mma.sums.regs.slice(band * n / 2, n / 2), of_a, of_b, 1, 1, 1,
-                       a.transposes(), b.transposes());
-    }
-  }
-  k << ptx::wgmma.commit_group.sync.aligned();
-  k << ptx::wgmma.wait_group.sync.aligned(0);
 }
 
 void mma_by_warps(Builder& k, const Mma& mma) {

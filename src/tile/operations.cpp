@@ -3,6 +3,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/expr_node.hpp"
+#include "tile/hopper/part_state.hpp"
 #include "tile/standard_lowerers.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -38,6 +39,46 @@ void require_in_scope(Builder& k, const Request& request, const Tile& tile) {
   }
 }
 
+void require_product(Builder& k, const Mma& mma) {
+  for (const Tile* tile : {&mma.sums, &mma.a, &mma.b}) {
+    require_in_scope(k, mma, *tile);
+  }
+  const Shape a = mma.a.shape;
+  const Shape b = mma.b.shape;
+  mma.require(mma.sums.shape == Shape{a.rows, b.rows} && a.columns == b.columns,
+              fmt::format("the shapes MxN, MxK and NxK, not {}, {} and {}",
+                          to_string(mma.sums.shape), to_string(a), to_string(b)));
+}
+
+// Returns x if the element is cast(f16, x) or cast(bf16, x) of an f32.
+std::optional<Expr> before_rounding(const Expr& element) {
+  const auto* operation = element.node().as<Operation>();
+  const bool is_rounded = operation != nullptr && operation->op == Operator::cast &&
+                          operation->operand_type == f32 &&
+                          (element.type() == f16 || element.type() == bf16);
+  return is_rounded ? std::optional(operation->operands[0]) : std::nullopt;
+}
+
+// Rounding in pairs is not only shorter: ptxas serializes every wgmma if an accumulator is rounded
+// on its own.
+void set_word(Builder& k, Reg word, const std::vector<Expr>& elements) {
+  const Type type = elements[0].type();
+  const std::optional<Expr> low = before_rounding(elements.front());
+  const std::optional<Expr> high = before_rounding(elements.back());
+  if (elements.size() == 2 && low && high && !k.is_amdgcn() && k.ptx().target().sm() >= 80) {
+    const Reg first = in_register(k, *low);
+    const Reg second = in_register(k, *high);
+    k << ptx::cvt.rn[type == f16 ? f16x2 : bf16x2][f32](word, second, first);
+    return;
+  }
+  const int size = size_of(type);
+  Expr packed = 0;
+  for (int i = 0; i < std::ssize(elements); ++i) {
+    packed = packed | cast(b32, cast(bits_type(size), elements[i])) << (8 * size * i);
+  }
+  k.set(word, packed);
+}
+
 std::string default_mma_family(const Builder& k, Scope scope) {
   const std::array families = {"fma", k.is_amdgcn() ? "mfma" : "mma.sync", "wgmma", "warps"};
   return families.at(static_cast<std::size_t>(scope));
@@ -55,7 +96,8 @@ void Request::require(bool holds, std::string_view condition) const {
 const Lowerers& Lowerers::standard() {
   static const Lowerers lowerers = {.copy = {{"vector", copy_by_vectors},
                                              {"cp.async", copy_by_cp_async},
-                                             {"ldmatrix", copy_by_ldmatrix}},
+                                             {"ldmatrix", copy_by_ldmatrix},
+                                             {"stmatrix", copy_by_stmatrix}},
                                     .mma = {{"fma", mma_by_fma},
                                             {"mma.sync", mma_by_mma_sync},
                                             {"mfma", mma_by_mfma},
@@ -92,14 +134,16 @@ void mma(Builder& k, Scope scope, const Tile& sums, const Tile& a, const Tile& b
       sums,
       a,
       b};
-  for (const Tile* tile : {&sums, &a, &b}) {
-    require_in_scope(k, request, *tile);
-  }
-  request.require(
-      sums.shape == Shape{a.shape.rows, b.shape.rows} && a.shape.columns == b.shape.columns,
-      fmt::format("the shapes MxN, MxK and NxK, not {}, {} and {}", to_string(sums.shape),
-                  to_string(a.shape), to_string(b.shape)));
+  require_product(k, request);
   lower(k, k.lowerers().mma, request);
+}
+
+void mma_async(Builder& k, const Tile& sums, const Tile& a, const Tile& b, const Expr& accumulates,
+               Location where) {
+  const Builder::OnBehalfOf helper(k, where);
+  const Mma request = {{"mma_async", "wgmma", Scope::warpgroup, helper.caller()}, sums, a, b};
+  require_product(k, request);
+  start_wgmma(k, request, accumulates);
 }
 
 Tile reduce(Builder& k, Scope scope, const Tile& from, Per per, const Combine& combine,
@@ -143,12 +187,16 @@ void assign(Builder& k, const Tile& to, const std::function<Expr(int)>& value, L
   const int in_word = std::max(4 / size, 1);
   for (int word = 0; word < to.regs.size(); ++word) {
     k.scope([&] {
-      Expr packed = size < 4 ? Expr(0) : value(word);
-      for (int i = 0; size < 4 && i < in_word && word * in_word + i < to.fragment->values(); ++i) {
-        const Expr element = coerce(value(word * in_word + i), to.dtype);
-        packed = packed | cast(b32, cast(bits_type(size), element)) << (8 * size * i);
+      if (size >= 4) {
+        k.set(to.regs[word], value(word));
+        return;
       }
-      k.set(to.regs[word], packed);
+      std::vector<Expr> elements;
+      const int end = std::min((word + 1) * in_word, to.fragment->values());
+      for (int index = word * in_word; index < end; ++index) {
+        elements.push_back(coerce(value(index), to.dtype));
+      }
+      set_word(k, to.regs[word], elements);
     });
   }
 }

@@ -76,6 +76,7 @@ View Builder::tensor(const TensorSpec& tensor, Location where) {
   View view = {
       {address, tensor.dtype}, {}, {}, std::max(tensor.alignment / size_of(tensor.dtype), 1)};
   view.may_end_mid_vector = strides.size() < 2;
+  view.name = tensor.name;
   for (std::size_t d = 0; d < strides.size(); ++d) {
     view.sizes.push_back(assume_at_most(value(u32, tensor.shape[d], where), most_size));
     view.strides.push_back(value(s64, strides[d], where));

@@ -1,6 +1,7 @@
 // The lowerers that every builder starts with, and the helpers that they share.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "warpsmith/tile/operations.hpp"
@@ -10,6 +11,7 @@ namespace warpsmith::tile {
 void copy_by_vectors(Builder& k, const Copy& copy);
 void copy_by_cp_async(Builder& k, const Copy& copy);
 void copy_by_ldmatrix(Builder& k, const Copy& copy);
+void copy_by_stmatrix(Builder& k, const Copy& copy);
 
 void mma_by_fma(Builder& k, const Mma& mma);
 void mma_by_mma_sync(Builder& k, const Mma& mma);
@@ -19,6 +21,12 @@ void mma_by_warps(Builder& k, const Mma& mma);
 
 void reduce_by_shuffles(Builder& k, const Reduce& reduce);
 void map_elementwise(Builder& k, const Map& map);
+
+/// Emits `mma_by_wgmma` without its wait.
+void start_wgmma(Builder& k, const Mma& mma, const Expr& accumulates);
+
+/// The fragment of an accumulator for the scope's default `mma`, if there is one of this shape.
+std::optional<Fragment> sums_for(Builder& k, Scope scope, Shape shape);
 
 /// Chooses a fragment for accessing tiles in memory. Each access is as wide as the tiles allow, or
 /// `bytes` wide if that is not 0. A small tile may leave some of the threads idle.

@@ -168,6 +168,8 @@ Tile Tile::stage(const Expr& index, Location where) const {
   }
   Tile other = *this;
   other.memory->base = stepped(first.base, index, first.stage_bytes / size_of(dtype));
+  other.memory->stage = first.stage ? Stage{first.stage->first, first.stage->index + index}
+                                    : Stage{first.base, index};
   return other;
 }
 
@@ -270,6 +272,7 @@ View View::slice(int dimension, const Expr& start, const Expr& size, Location wh
                 where);
   }
   View part = *this;
+  part.name.clear();
   part.base = stepped(base, start, strides[dimension]);
   const Expr whole = as_coordinate(sizes[dimension]);
   const Expr rest = whole - min(at_most(start, beyond_any_size), whole);
@@ -284,6 +287,7 @@ View View::slice(int dimension, const Expr& start, const Expr& size, Location wh
 
 View View::broadcast(const Expr& count) const {
   View repeated = *this;
+  repeated.name.clear();
   repeated.sizes.insert(repeated.sizes.begin(), as_size(count));
   repeated.strides.insert(repeated.strides.begin(), 0);
   return repeated;

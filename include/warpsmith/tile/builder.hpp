@@ -31,6 +31,15 @@
 namespace warpsmith::tile {
 
 class Vendor;
+struct PartState;
+
+/// Some of a block's warpgroups, and the code that only they run.
+struct Role {
+  int warpgroups = 1;
+  /// For each thread. If it is 0 in every role, all threads keep what the assembler gives them.
+  int registers = 0;
+  std::function<void()> body;
+};
 
 class Builder {
  public:
@@ -86,6 +95,26 @@ class Builder {
   /// This thread's number within its scope.
   Expr thread(Scope scope = Scope::block, Location where = Location::here()) const;
   Expr block_id(int axis = 0, Location where = Location::here());
+
+  /// The number of warps in the current role, or else in the block, and this thread's warp and
+  /// warpgroup among them. Outside a role each index takes a shuffle, which tells the assembler
+  /// that all lanes agree.
+  int warps() const;
+  Expr warp(Location where = Location::here());
+  Expr warpgroup(Location where = Location::here());
+
+  // Kernels that are made of the parts in hopper.hpp
+
+  /// Thread 0 prefetches the parts' tensor maps, initializes their mbarriers, and runs `more`. The
+  /// block then meets at a barrier, or with multicast, the cluster does.
+  void set_up(const Body& more = {}, Location where = Location::here());
+  /// Runs `set_up` if that has not run, and then branches to the roles, which take the block's
+  /// warpgroups in order. If they have registers, it checks their sum, and emits `.maxnreg` and
+  /// each role's `setmaxnreg`.
+  void specialize(const std::vector<Role>& roles, Location where = Location::here());
+  /// Lets this kernel start while the previous one in its stream is ending, and waits for that end
+  /// with `griddepcontrol`. No access to a tensor may come before it. It does nothing before sm_90.
+  void wait_for_previous_kernel(Location where = Location::here());
 
   // Values and control flow. An `if_` with a constant condition builds only one side.
 
@@ -169,6 +198,7 @@ class Builder {
  private:
   friend Program build(const std::string& name, std::string_view target, int threads,
                        const std::function<void(Builder&)>& body, Location where);
+  friend PartState& parts_of(Builder& k) { return *k.parts_; }
 
   Builder(std::unique_ptr<Vendor> vendor, int threads, Location where);
 
@@ -183,6 +213,7 @@ class Builder {
   Reg exchange(const Expr& value, const Expr& lane, bool is_xor, Location where);
 
   std::unique_ptr<Vendor> vendor_;
+  std::unique_ptr<PartState> parts_;
   ptx::Builder* ptx_ = nullptr;
   amdgcn::Builder* amdgcn_ = nullptr;
   int threads_;

@@ -79,6 +79,9 @@ Fragment mma_b(Type dtype, Location where = Location::here());
 Fragment mma_accumulator();
 
 Fragment wgmma_a(Type dtype, Location where = Location::here());
+/// The same for an A of several instructions. With 16-bit elements it equals the fragment of an
+/// accumulator of that shape, so one product's result can be rounded into the next one's A.
+Fragment wgmma_a(Type dtype, Shape shape, Location where = Location::here());
 Fragment wgmma_accumulator(int n, Location where = Location::here());
 
 /// The fragments of a single-block MFMA whose M and N are both `lines` (16 or 32). A and B have the

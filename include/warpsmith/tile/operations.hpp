@@ -24,6 +24,15 @@ void copy(Builder& k, Scope scope, const Tile& to, const Tile& from,
 void mma(Builder& k, Scope scope, const Tile& sums, const Tile& a, const Tile& b,
          const std::string& family = {}, Location where = Location::here());
 
+/// Starts a warpgroup's sums += a * b^T, or sums = a * b^T unless it `accumulates`. Emits
+/// `wgmma.fence`, one `wgmma.mma_async` for each 64 rows and 32 bytes of K, and a commit. B is in a
+/// `SharedLayout`, and so is A unless it is in registers with the fragment of `wgmma_a`. Until
+/// `wait_for_mma`, only another `mma_async` may use the sums, and nothing may change an operand.
+void mma_async(Builder& k, const Tile& sums, const Tile& a, const Tile& b,
+               const Expr& accumulates = true, Location where = Location::here());
+/// Emits `wgmma.wait_group`, which waits for all but the latest `left_running` calls.
+void wait_for_mma(Builder& k, int left_running = 0, Location where = Location::here());
+
 /// Returns a zeroed f32 tile, in the fragment that the scope's default `mma` family needs.
 Tile accumulator(Builder& k, Scope scope, Shape shape, Location where = Location::here());
 
@@ -41,7 +50,8 @@ void map(Builder& k, Scope scope, const Tile& to, const std::vector<Tile>& from,
          const Elementwise& function, const std::string& family = "elementwise",
          Location where = Location::here());
 
-/// Sets each thread's i-th value of a tile in registers to `value(i)`.
+/// Sets each thread's i-th value of a tile in registers to `value(i)`. On sm_80 and later, two
+/// casts from f32 that share a register take one `cvt`.
 void assign(Builder& k, const Tile& to, const std::function<Expr(int)>& value,
             Location where = Location::here());
 

@@ -36,6 +36,8 @@ class SharedLayout {
   ptx::MatrixLayout k_major() const;
   ptx::MatrixLayout mn_major() const;
 
+  friend bool operator==(const SharedLayout&, const SharedLayout&) = default;
+
  private:
   int span() const;
 

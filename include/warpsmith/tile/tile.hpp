@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "warpsmith/tile/shared_layout.hpp"
@@ -23,6 +24,11 @@ Pointer operator+(const Pointer& pointer, const Expr& index);
 
 /// A matrix of a fixed shape: in memory, or in the registers of a group of threads.
 struct Tile {
+  struct Stage {
+    Pointer first;
+    Expr index;
+  };
+
   /// In each array, element 0 applies to the row index and element 1 to the column index.
   struct Memory {
     Pointer base;
@@ -38,7 +44,8 @@ struct Tile {
     std::uint32_t stage_bytes = 0;
     int stages = 1;
     std::optional<SharedLayout> panels = {};
-    bool is_transposed = false;  ///< Relative to `panels`.
+    bool is_transposed = false;       ///< Relative to `panels`.
+    std::optional<Stage> stage = {};  ///< Which stage `base` is, if it came from `stage()`.
   };
 
   // These need a tile in memory.
@@ -95,6 +102,7 @@ struct View {
   std::vector<Expr> strides;       ///< s64, in elements
   int run = 1;                     ///< Like `Tile::Memory::runs`, for a dimension of stride 1.
   bool may_end_mid_vector = true;  ///< Like the field of `Tile::Memory`.
+  std::string name = {};           ///< In the signature. It is empty unless this is a whole tensor.
 };
 
 }  // namespace warpsmith::tile

@@ -12,7 +12,7 @@ namespace {
 
 using ptx::Mod;
 
-constexpr int stage_count = 3;
+constexpr int mma_stages = 3;
 constexpr int stage_bytes = 2 * SliceLoader::slice_bytes;
 constexpr int warp_lines = 32;
 constexpr int square = 16;  // One `ldmatrix.x4` reads 16 lines by 16 elements of K.
@@ -53,34 +53,24 @@ class SquareReader {
   Reg offset_;
 };
 
-class MmaKernel {
- public:
-  MmaKernel(ptx::Builder& k, const Variant& variant)
-      : k(k),
-        variant_(variant),
-        schedule_(k, variant),
-        tile_(schedule_.tile()),
-        depth_(k.load_param(u32, "depth", symbol("K"))),
-        left_(k, variant, tile_, schedule_.columns(), depth_, false),
-        right_(k, variant, tile_, schedule_.columns(), depth_, true),
-        output_(k, variant, schedule_.columns()),
-        warp_row_(k.let(ptx::tid.x / 64 * warp_lines, "warp_row")),
-        warp_column_(k.let(ptx::tid.x / 32 % 2 * warp_lines, "warp_column")),
-        left_squares_(k, variant.a_major, warp_row_, false),
-        right_squares_(k, variant.b_major, warp_column_, true),
-        stages_(k.let(k.dynamic_shared(stage_count * stage_bytes, 1024), "stages")),
-        accumulator_(k.regs(f32, 64, "acc")) {}
+struct MmaKernel {
+  ptx::Builder& k;
+  const Variant& variant;
+  Reg whole_depth;
+  SliceLoader left_loader;
+  SliceLoader right_loader;
+  Output output;
+  Corner warp;  // Where this warp's part of the tile starts.
+  SquareReader left_squares;
+  SquareReader right_squares;
+  Reg stages;
+  Regs accumulator;
 
   void build() const {
-    k.reqntid({SliceLoader::threads});
-    if (variant_.config.dependent_launch && k.target().sm() >= 90) {
-      k << ptx::griddepcontrol.wait();
-      k << ptx::griddepcontrol.launch_dependents();
+    for (int stage = 0; stage < mma_stages - 1; ++stage) {
+      load_slice(k.let(stages + stage * stage_bytes), [] {});
     }
-    for (int stage = 0; stage < stage_count - 1; ++stage) {
-      load_slice(k.let(stages_ + stage * stage_bytes), [] {});
-    }
-    for (const Reg sum : accumulator_) {
+    for (const Reg sum : accumulator) {
       k.set(sum, 0.0);
     }
     run_main_loop();
@@ -90,47 +80,46 @@ class MmaKernel {
     k << ptx::ret();
   }
 
- private:
   // The sums of 16 rows and 32 columns.
-  Regs sums(int band, int half) const { return accumulator_.slice(16 * (2 * band + half), 16); }
+  Regs sums(int band, int half) const { return accumulator.slice(16 * (2 * band + half), 16); }
 
   void load_slice(Reg stage, const ptx::Builder::Body& meanwhile) const {
-    const std::vector<Regs> left = left_.start(mem(stage));
-    const std::vector<Regs> right = right_.start(mem(stage, SliceLoader::slice_bytes));
+    const std::vector<Regs> of_left = left_loader.start(mem(stage));
+    const std::vector<Regs> of_right = right_loader.start(mem(stage, SliceLoader::slice_bytes));
     k << ptx::cp.async.commit_group();
     meanwhile();
-    left_.finish(left, mem(stage));
-    right_.finish(right, mem(stage, SliceLoader::slice_bytes));
+    left_loader.finish(of_left, mem(stage));
+    right_loader.finish(of_right, mem(stage, SliceLoader::slice_bytes));
   }
 
   // After the barrier, the next slice has arrived, and no thread still reads the previous stage.
   void run_main_loop() const {
-    const Reg last_stage = k.let(stages_ + (stage_count - 1) * stage_bytes);
-    const Reg reading = k.let(stages_, "reading");
+    const Reg last_stage = k.let(stages + (mma_stages - 1) * stage_bytes);
+    const Reg reading = k.let(stages, "reading");
     const Reg writing = k.let(last_stage, "writing");
     k.comment("Main loop");
-    k.for_(0, as_size(depth_), variant_.slice_k(), [&](Reg /*done*/) {
-      k << ptx::cp.async.wait_group(stage_count - 2);
+    k.for_(0, as_size(whole_depth), variant.slice_k(), [&](Reg /*done*/) {
+      k << ptx::cp.async.wait_group(mma_stages - 2);
       k << ptx::bar.sync(0);
       load_slice(writing, [&] {
-        for (int depth = 0; depth < variant_.slice_k(); depth += square) {
+        for (int depth = 0; depth < variant.slice_k(); depth += square) {
           multiply_squares(reading, depth);
         }
       });
       k.set(writing, reading);
-      k.set(reading, select(reading == last_stage, stages_, reading + stage_bytes));
+      k.set(reading, select(reading == last_stage, stages, reading + stage_bytes));
     });
   }
 
   void multiply_squares(Reg stage, int depth) const {
     const ptx::Mnemonic multiply =
-        ptx::mma.sync.aligned.m16n8k16.row.col[f32][variant_.dtype][variant_.dtype][f32];
-    const std::array left = {left_squares_.read(mem(stage), 0, depth),
-                             left_squares_.read(mem(stage), square, depth)};
+        ptx::mma.sync.aligned.m16n8k16.row.col[f32][variant.dtype][variant.dtype][f32];
+    const std::array left = {left_squares.read(mem(stage), 0, depth),
+                             left_squares.read(mem(stage), square, depth)};
     for (int i = 0; i < 4; ++i) {
       const int half = i / 2;
-      const Regs right = right_squares_.read(mem(stage, SliceLoader::slice_bytes),
-                                             half * panel_lines + i % 2 * square, depth);
+      const Regs right = right_squares.read(mem(stage, SliceLoader::slice_bytes),
+                                            half * panel_lines + i % 2 * square, depth);
       for (int j = 0; j < 4; ++j) {
         const int band = j / 2;
         const int eight = j % 2;
@@ -141,38 +130,51 @@ class MmaKernel {
   }
 
   void store_band(int band) const {
-    const std::optional<Regs> up =
-        variant_.is_gated() ? std::optional(sums(band, 1)) : std::nullopt;
+    const std::optional<Regs> up = variant.is_gated() ? std::optional(sums(band, 1)) : std::nullopt;
     for (int half = 0; half < (up ? 1 : 2); ++half) {
-      Tile corner = tile_;
-      corner.row = k.let(tile_.row + warp_row_ + band * warp_rows);
-      corner.column = k.let(tile_.column + warp_column_ + half * panel_lines);
-      InputReader inputs = output_.read_inputs(corner, warp_lines, 0);
-      output_.run_epilogue({sums(band, half), up}, inputs);
-      output_.store(sums(band, half), corner);
+      Corner corner = warp;
+      corner.row = k.let(warp.row + band * warp_rows);
+      corner.column = k.let(warp.column + half * panel_lines);
+      InputReader inputs = output.read_inputs(corner, warp_lines, 0);
+      output.run_epilogue({sums(band, half), up}, inputs);
+      output.store(sums(band, half), corner);
     }
   }
-
-  ptx::Builder& k;
-  const Variant& variant_;
-  TileSchedule schedule_;
-  Tile tile_;
-  Reg depth_;
-  SliceLoader left_;
-  SliceLoader right_;
-  Output output_;
-  Reg warp_row_;
-  Reg warp_column_;
-  SquareReader left_squares_;
-  SquareReader right_squares_;
-  Reg stages_;
-  Regs accumulator_;
 };
 
 }  // namespace
 
-void build_mma_kernel(ptx::Builder& k, const Variant& variant) {
-  MmaKernel(k, variant).build();
+void build_mma_kernel(ptx::Builder& raw, const Variant& variant) {
+  tile::Builder k(raw, SliceLoader::threads);
+  raw.reqntid(k.signature().block);
+  Corner corner = schedule_of(k, variant).tile(k.block_id()).corner();
+  const Output output(k, variant);
+  const Reg depth = raw.load_param(u32, "depth", symbol("K"));
+  const SliceLoader left(raw, variant, corner, output.columns(), depth, false);
+  const SliceLoader right(raw, variant, corner, output.columns(), depth, true);
+  const Reg row = k.let(ptx::tid.x / 64 * warp_lines, "warp_row");
+  const Reg column = k.let(ptx::tid.x / 32 % 2 * warp_lines, "warp_column");
+  const SquareReader left_squares(raw, variant.a_major, row, false);
+  const SquareReader right_squares(raw, variant.b_major, column, true);
+  const Reg stages =
+      k.let(raw.dynamic_shared(mma_stages * stage_bytes, 1024, "stages", mma_stages), "stages");
+  corner.row = k.let(corner.row + row);
+  corner.column = k.let(corner.column + column);
+  if (variant.config.dependent_launch) {
+    k.wait_for_previous_kernel();
+  }
+  MmaKernel{raw,
+            variant,
+            depth,
+            left,
+            right,
+            output,
+            corner,
+            left_squares,
+            right_squares,
+            stages,
+            k.regs(f32, 64, "acc")}
+      .build();
 }
 
 }  // namespace warpsmith::kernels::gemms

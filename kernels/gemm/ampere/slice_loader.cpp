@@ -14,7 +14,7 @@ constexpr int rows_at_a_time = SliceLoader::threads / 8;
 
 }  // namespace
 
-SliceLoader::SliceLoader(ptx::Builder& k, const Variant& variant, const Tile& tile, Reg columns,
+SliceLoader::SliceLoader(ptx::Builder& k, const Variant& variant, const Corner& tile, Reg columns,
                          Reg depth, bool is_right)
     : k(k),
       is_k_major_((is_right ? variant.b_major : variant.a_major) == Major::k),

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "gemm/tile_schedule.hpp"
+#include "gemm/variant.hpp"
 
 namespace warpsmith::kernels::gemms {
 
@@ -14,7 +14,7 @@ class SliceLoader {
   static constexpr int threads = 256;
   static constexpr int slice_bytes = 2 * panel_bytes;
 
-  SliceLoader(ptx::Builder& k, const Variant& variant, const Tile& tile, Reg columns, Reg depth,
+  SliceLoader(ptx::Builder& k, const Variant& variant, const Corner& tile, Reg columns, Reg depth,
               bool is_right);
 
   /// Starts loading the next slice. Aligned 16-byte units go directly to `slice` with `cp.async`.

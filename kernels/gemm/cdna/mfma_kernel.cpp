@@ -365,6 +365,8 @@ Program build_mfma_program(const Variant& variant, const std::string& target) {
   const Expr batches = variant.batching == Batching::batches ? symbol("B") : Expr(1);
   signature.grid = {ceil_div(symbol("N"), tile_lines) * ceil_div(symbol("M"), tile_lines) * batches,
                     1, 1};
+  signature.requirements.push_back(
+      {signature.grid[0] <= max_size, "the kernel counts its tiles in 31 bits"});
   signature.block = {threads};
   if (variant.load == Load::units) {
     signature.requirements.push_back(

@@ -1,37 +1,36 @@
 // Global memory, as one lane of an accumulator fragment sees it.
-//
-// In every group of eight columns, lane 4g + q holds columns 2q and 2q + 1 of rows g and g + 8.
 #pragma once
 
 #include <array>
 #include <optional>
 
-#include "gemm/tile_schedule.hpp"
+#include "gemm/variant.hpp"
 
 namespace warpsmith::kernels::gemms {
 
-/// The offset from a lane's first element to another of its elements.
-struct Offset {
-  int half;  ///< The row offset, in units of eight rows.
-  int columns;
+using tile::Cell;
 
-  static Offset of_element(int index) { return {index / 2 % 2, index / 4 * 8 + index % 2}; }
-};
+/// The offset from a lane's first sum to the one with this index. A lane has sums in two rows,
+/// which are 8 apart.
+Cell offset_of(int value);
+
+/// The column of this lane's first sum.
+Expr first_column_of_lane();
 
 /// Which of a lane's elements lie inside the output.
 class LaneBounds {
  public:
   /// `corner` is the start of the warp's fragment, and `first_column` is the lane's offset in it.
-  LaneBounds(ptx::Builder& k, const Tile& corner, Reg columns,
-             const Expr& first_column = ptx::tid.x % 4 * 2);
+  LaneBounds(ptx::Builder& k, const Corner& corner, Reg columns,
+             const Expr& first_column = first_column_of_lane());
 
   Reg row() const { return row_; }
   Reg column() const { return column_; }
   std::optional<Reg> batch() const { return batch_; }
 
-  Expr has_row(Offset offset) const { return has_row_.at(offset.half); }
-  Expr has_column(Offset offset) const { return columns_left_ > offset.columns; }
-  Expr has(Offset offset) const { return has_row(offset) && has_column(offset); }
+  Expr has_row(Cell offset) const { return has_row_.at(offset.row / 8); }
+  Expr has_column(Cell offset) const { return columns_left_ > offset.column; }
+  Expr has(Cell offset) const { return has_row(offset) && has_column(offset); }
 
  private:
   Reg row_;
@@ -70,7 +69,7 @@ class FragmentView {
 
   /// If the column stride is in a register, this advances from the previously returned address.
   /// Otherwise ptxas would keep one multiple of the stride per column, and spill them.
-  Address<Reg> at(Offset offset);
+  Address<Reg> at(Cell offset);
 
  private:
   ptx::Builder* k_;

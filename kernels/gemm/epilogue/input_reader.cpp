@@ -10,14 +10,14 @@ namespace {
 // A warp loads this many columns with one instruction.
 constexpr int group_columns = 32;
 
-// The part of a tensor, or of its right half, that a fragment covers.
+// The part of a tensor, or of its right half, that a warp's rows cover.
 struct Window {
   ptx::Builder* k;
   TensorLayout layout;
-  Fragment fragment;
+  WarpRows rows;
   std::optional<Reg> shift;
 
-  int groups() const { return ceil_div(fragment.width, group_columns); }
+  int groups() const { return ceil_div(rows.width, group_columns); }
 
   // Loads into the low bits of a 32-bit register, because a write to half a register costs a merge.
   Reg load_if(const Expr& condition, Address<Reg> address) const {
@@ -43,19 +43,17 @@ struct Window {
 // are not contiguous, one for each element.
 class ElementSource {
  public:
-  explicit ElementSource(const Window& window)
-      : window_(window),
-        lane_(*window.k, window.fragment.corner, window.fragment.columns),
-        view_(*window.k, window.layout, lane_, window.shift) {
+  ElementSource(const Window& window, const LaneBounds& lane, const FragmentView& view)
+      : window_(window), lane_(lane), view_(view) {
     (*this)({0, 0});
-    (*this)({1, 0});
+    (*this)({8, 0});
   }
 
-  Reg operator()(Offset offset) {
+  Reg operator()(Cell offset) {
     const bool has_rows = !window_.layout.row.is_zero();
     const bool has_columns = !window_.layout.column.is_zero();
-    const Offset used = {has_rows ? offset.half : 0, has_columns ? offset.columns : 0};
-    const auto [known, is_new] = values_.try_emplace({used.half, used.columns});
+    const Cell used = {has_rows ? offset.row : 0, has_columns ? offset.column : 0};
+    const auto [known, is_new] = values_.try_emplace({used.row, used.column});
     if (is_new) {
       const Expr is_inside = has_columns ? lane_.has(used) : lane_.has_row(used);
       known->second = window_.to_f32(window_.load_if(is_inside, view_.at(used)));
@@ -76,25 +74,25 @@ class ColumnSource {
  public:
   explicit ColumnSource(const Window& window) : window_(window) {
     ptx::Builder& k = *window.k;
-    const LaneBounds lane(k, window.fragment.corner, window.fragment.columns, ptx::tid.x % 32);
+    const LaneBounds lane(k, window.rows.corner, window.rows.columns, ptx::tid.x % 32);
     FragmentView view(k, window.layout, lane, window.shift);
     for (int group = 0; group < window.groups(); ++group) {
-      const Offset offset = {0, group * group_columns};
+      const Cell offset = {0, group * group_columns};
       loaded_.push_back(window.load_if(lane.has_column(offset), view.at(offset)));
     }
-    first_holder_ = k.let(ptx::tid.x % 4 * 2);
+    first_holder_ = k.let(first_column_of_lane());
   }
 
-  Reg operator()(Offset offset) {
+  Reg operator()(Cell offset) {
     ptx::Builder& k = *window_.k;
-    const int group = offset.columns / group_columns;
+    const int group = offset.column / group_columns;
     if (!converted_.contains(group)) {
       converted_[group] = window_.to_f32(loaded_.at(group));
     }
-    const auto [known, is_new] = values_.try_emplace(offset.columns);
+    const auto [known, is_new] = values_.try_emplace(offset.column);
     if (is_new) {
       known->second = k.reg(f32);
-      const Reg holder = k.let(first_holder_ + offset.columns % group_columns);
+      const Reg holder = k.let(first_holder_ + offset.column % group_columns);
       k << ptx::shfl.sync.idx.b32(known->second, converted_[group], holder, 31, -1);
     }
     return known->second;
@@ -127,30 +125,33 @@ void transpose_in_quads(ptx::Builder& k, Regs words) {
 // the kernel tests it and falls back to loading single elements.
 class MatrixSource {
  public:
-  MatrixSource(const Window& window, int groups_at_once)
+  static int run_of(Type dtype) { return dtype == f32 ? 2 : 8; }
+
+  MatrixSource(const Window& window, const LaneBounds& lane, const FragmentView& view,
+               int groups_at_once)
       : k(*window.k),
         window_(window),
         is_f32_(window.layout.dtype == f32),
-        run_(is_f32_ ? 2 : 8),
+        run_(run_of(window.layout.dtype)),
         groups_at_once_(groups_at_once),
-        lane_(k, window.fragment.corner, window.fragment.columns, ptx::tid.x % 4 * run_),
-        view_(k, window.layout, lane_, window.shift) {
+        lane_(lane),
+        view_(view) {
     load_more();
   }
 
-  Reg operator()(Offset offset) {
+  Reg operator()(Cell offset) {
     const int span = 4 * run_;
-    while (offset.columns >= loaded_columns_) {
+    while (offset.column >= loaded_columns_) {
       load_more();
     }
-    Vector& vector = vectors_.at({offset.half, offset.columns / span * span});
+    Vector& vector = vectors_.at({offset.row, offset.column / span * span});
     if (is_f32_) {
-      return window_.to_f32(vector.words[offset.columns % 2]);
+      return window_.to_f32(vector.words[offset.column % 2]);
     }
     if (!std::exchange(vector.is_traded, true)) {
       transpose_in_quads(k, vector.words);
     }
-    return window_.to_f32(vector.words[offset.columns % span / 8], offset.columns % 2);
+    return window_.to_f32(vector.words[offset.column % span / 8], offset.column % 2);
   }
 
  private:
@@ -159,36 +160,35 @@ class MatrixSource {
     bool is_traded = false;
   };
 
-  using Loads = std::vector<std::pair<Offset, Regs>>;
+  using Loads = std::vector<std::pair<Cell, Regs>>;
 
   Expr is_aligned() const {
     const TensorLayout& layout = window_.layout;
     Expr bits = cast(u32, layout.base) | cast(u32, *layout.row.given);
     bits = layout.batch.given ? bits | cast(u32, *layout.batch.given) : bits;
-    return bits % (run_ * size_of(layout.dtype)) == 0 && window_.fragment.columns % run_ == 0;
+    return bits % (run_ * size_of(layout.dtype)) == 0 && window_.rows.columns % run_ == 0;
   }
 
-  // The matrix may alias the output, so elements past the fragment must not be read: another block
-  // may be writing them.
-  Expr is_in_fragment(Offset offset) const {
-    return ptx::tid.x % 4 * run_ < window_.fragment.width - offset.columns;
+  // The matrix may alias the output, so elements past the warp's columns must not be read: another
+  // block may be writing them.
+  Expr is_in_fragment(Cell offset) const {
+    return ptx::tid.x % 4 * run_ < window_.rows.width - offset.column;
   }
 
-  Expr has(Offset vector, int element) const {
-    const Expr is_inside = lane_.has({vector.half, vector.columns + element});
-    const bool is_whole = vector.columns + 4 * run_ <= window_.fragment.width;
+  Expr has(Cell vector, int element) const {
+    const Expr is_inside = lane_.has({vector.row, vector.column + element});
+    const bool is_whole = vector.column + 4 * run_ <= window_.rows.width;
     return is_whole ? is_inside : is_inside && is_in_fragment(vector);
   }
 
   void load_more() {
-    const int end =
-        std::min(loaded_columns_ + groups_at_once_ * group_columns, window_.fragment.width);
+    const int end = std::min(loaded_columns_ + groups_at_once_ * group_columns, window_.rows.width);
     Loads loads;
     for (; loaded_columns_ < end; loaded_columns_ += 4 * run_) {
-      for (const int half : {0, 1}) {
+      for (const int row : {0, 8}) {
         const Regs words = k.regs(b32, is_f32_ ? 2 : 4);
-        loads.push_back({{half, loaded_columns_}, words});
-        vectors_[{half, loaded_columns_}] = {words};
+        loads.push_back({{row, loaded_columns_}, words});
+        vectors_[{row, loaded_columns_}] = {words};
       }
     }
     k.if_(is_aligned(), [&] { load_vectors(loads); }, [&] { load_elements(loads); });
@@ -207,7 +207,7 @@ class MatrixSource {
   void load_elements(const Loads& loads) {
     for (const auto& [offset, words] : loads) {
       const auto element = [this, first = offset](int index) {
-        return window_.load_if(has(first, index), view_.at({first.half, first.columns + index}));
+        return window_.load_if(has(first, index), view_.at({first.row, first.column + index}));
       };
       for (int i = 0; i < words.size(); ++i) {
         if (is_f32_) {
@@ -241,19 +241,19 @@ bool is_by_vectors(const TensorLayout& layout) {
 
 }  // namespace
 
-InputReader::InputReader(ptx::Builder& k, const InputTensors& tensors, const Fragment& fragment,
+InputReader::InputReader(ptx::Builder& k, const InputTensors& tensors, const WarpRows& rows,
                          int spare_registers)
-    : corner_(fragment.corner) {
+    : corner_(rows.corner) {
   std::map<std::pair<std::string, bool>, Window> windows;
   for (const auto& [name, tensor] : tensors) {
-    Fragment own = fragment;
+    WarpRows own = rows;
     if (tensor.factor) {
       // A factor of 0 sets the row count to 0, which disables every load of the matrix.
-      own.corner.row_end = k.let(select(*tensor.factor == 0.0, 0, fragment.corner.row_end));
+      own.corner.row_end = k.let(select(*tensor.factor == 0.0, 0, rows.corner.row_end));
     }
     windows.insert({{name, false}, {&k, tensor.layout, own, std::nullopt}});
     if (tensor.has_halves && !tensor.layout.column.is_zero()) {
-      windows.insert({{name, true}, {&k, tensor.layout, own, fragment.columns}});
+      windows.insert({{name, true}, {&k, tensor.layout, own, rows.columns}});
     }
   }
   int registers_in_group = 0;
@@ -262,17 +262,23 @@ InputReader::InputReader(ptx::Builder& k, const InputTensors& tensors, const Fra
     spare_registers -= is_by_columns(window.layout) ? window.groups() : 0;
   }
   for (const auto& [key, window] : windows) {
-    if (is_by_vectors(window.layout)) {
-      sources_[key] = MatrixSource(window, std::max(spare_registers / registers_in_group, 1));
-    } else if (is_by_columns(window.layout)) {
+    if (is_by_columns(window.layout)) {
       sources_[key] = ColumnSource(window);
+      continue;
+    }
+    const int run = is_by_vectors(window.layout) ? MatrixSource::run_of(window.layout.dtype) : 2;
+    const LaneBounds lane(k, window.rows.corner, window.rows.columns, ptx::tid.x % 4 * run);
+    const FragmentView view(k, window.layout, lane, window.shift);
+    if (is_by_vectors(window.layout)) {
+      sources_[key] =
+          MatrixSource(window, lane, view, std::max(spare_registers / registers_in_group, 1));
     } else {
-      sources_[key] = ElementSource(window);
+      sources_[key] = ElementSource(window, lane, view);
     }
   }
 }
 
-Reg InputReader::read(const std::string& name, Offset offset, bool is_up) {
+Reg InputReader::read(const std::string& name, Cell offset, bool is_up) {
   return sources_.at({name, is_up && sources_.contains({name, true})})(offset);
 }
 

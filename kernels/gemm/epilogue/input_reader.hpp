@@ -18,8 +18,8 @@ struct InputTensor {
 using InputTensors = std::map<std::string, InputTensor, std::less<>>;
 
 /// A warp's 16 rows of the output.
-struct Fragment {
-  Tile corner;
+struct WarpRows {
+  Corner corner;
   int width;
   Reg columns;  ///< The width of the whole output.
 };
@@ -29,17 +29,17 @@ struct Fragment {
 class InputReader {
  public:
   /// A matrix is loaded as far ahead as `spare_registers` allow.
-  InputReader(ptx::Builder& k, const InputTensors& tensors, const Fragment& fragment,
+  InputReader(ptx::Builder& k, const InputTensors& tensors, const WarpRows& rows,
               int spare_registers);
 
-  const Tile& corner() const { return corner_; }
+  const Corner& corner() const { return corner_; }
 
   /// Returns the element as f32. Other elements may share the register.
-  Reg read(const std::string& name, Offset offset, bool is_up);
+  Reg read(const std::string& name, Cell offset, bool is_up);
 
  private:
-  Tile corner_;
-  std::map<std::pair<std::string, bool>, std::function<Reg(Offset)>> sources_;
+  Corner corner_;
+  std::map<std::pair<std::string, bool>, std::function<Reg(Cell)>> sources_;
 };
 
 }  // namespace warpsmith::kernels::gemms

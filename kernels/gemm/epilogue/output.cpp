@@ -49,12 +49,9 @@ std::array<Step, 3> steps_of(Kind kind, const Variant& variant) {
 
 }  // namespace
 
-Type pair_of(Type dtype) {
-  return dtype == f16 ? f16x2 : bf16x2;
-}
-
-Output::Output(ptx::Builder& k, const Variant& variant, Reg columns)
-    : k(k), variant_(variant), columns_(columns) {
+Output::Output(tile::Builder& builder, const Variant& variant)
+    : k(builder.ptx()), variant_(variant) {
+  columns_ = k.let(builder.value(u32, variant.out_columns()), "columns");
   if (variant.stores_from_registers()) {
     const Step along_rows = variant.store == Store::elements ? Step::given : Step::one;
     c_ =
@@ -80,12 +77,12 @@ Output::Output(ptx::Builder& k, const Variant& variant, Reg columns)
   }
 }
 
-InputReader Output::read_inputs(const Tile& corner, int width, int spare_registers) const {
+InputReader Output::read_inputs(const Corner& corner, int width, int spare_registers) const {
   return {k, tensors_, {corner, width, columns_}, spare_registers};
 }
 
 Reg Output::input_of(const EpilogueStep& step, std::string_view name, InputReader& inputs,
-                     Offset offset, bool is_up) const {
+                     Cell offset, bool is_up) const {
   const EpilogueInput& input = input_named(step, name);
   return input.kind == Kind::scalar ? scalars_.at(input.name)
                                     : inputs.read(input.name, offset, is_up);
@@ -97,7 +94,7 @@ void Output::run_steps(const Sums& sums, int element, InputReader& inputs) const
   for (const EpilogueStep& step : variant_.epilogue) {
     const auto apply = [&](Reg value, bool is_up) {
       step.apply({k, value, up, [&](std::string_view name) {
-                    return input_of(step, name, inputs, Offset::of_element(element), is_up);
+                    return input_of(step, name, inputs, offset_of(element), is_up);
                   }});
     };
     has_halves = has_halves && !step.is_gate;
@@ -118,7 +115,7 @@ void Output::run_epilogue(const Sums& sums, InputReader& inputs) const {
   const Label done = k.label("epilogue_done");
   for (int element = 0; element < sums.values.size(); ++element) {
     if (element > 0 && element % elements_between_branches == 0) {
-      const Expr column = inputs.corner().column + Offset::of_element(element).columns;
+      const Expr column = inputs.corner().column + offset_of(element).column;
       k.when(column >= columns_) << ptx::bra(done);
     }
     run_steps(sums, element, inputs);
@@ -129,15 +126,12 @@ void Output::run_epilogue(const Sums& sums, InputReader& inputs) const {
 // Returns two elements in their storage format. They are rounded together, because ptxas serializes
 // every wgmma if an accumulator is rounded on its own.
 Regs Output::rounded_pair(Regs values, int pair) const {
-  if (values.type() != f32) {
-    return values.slice(pair, 1);
-  }
   if (variant_.out_dtype == f32) {
     return values.slice(2 * pair, 2);
   }
   const Regs packed = k.regs(b32, 1);
-  k << ptx::cvt.rn[pair_of(variant_.out_dtype)][f32](packed[0], values[2 * pair + 1],
-                                                     values[2 * pair]);
+  k << ptx::cvt.rn[variant_.out_dtype == f16 ? f16x2 : bf16x2][f32](packed[0], values[2 * pair + 1],
+                                                                    values[2 * pair]);
   if (variant_.store != Store::elements) {
     return packed;
   }
@@ -146,17 +140,16 @@ Regs Output::rounded_pair(Regs values, int pair) const {
   return halves;
 }
 
-void Output::store(Regs values, const Tile& corner) const {
+void Output::store(Regs values, const Corner& corner) const {
   const LaneBounds lane(k, corner, columns_);
   FragmentView c(k, *c_, lane);
   const auto store_at = [&](int element, Regs data) {
-    const Offset offset = Offset::of_element(element);
+    const Cell offset = offset_of(element);
     const Address<Reg> address = c.at(offset);
     const ptx::Mod vector = data.size() == 2 ? ptx::Mod::v2 : ptx::Mod::none;
     k.when(lane.has(offset)) << ptx::st.global[vector][data.type()](address, data);
   };
-  const int pairs = values.type() == f32 ? values.size() / 2 : values.size();
-  for (int pair = 0; pair < pairs; ++pair) {
+  for (int pair = 0; pair < values.size() / 2; ++pair) {
     const Regs data = rounded_pair(values, pair);
     if (variant_.store == Store::elements) {
       store_at(2 * pair, data.slice(0, 1));

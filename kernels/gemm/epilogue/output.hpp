@@ -17,21 +17,24 @@ struct Sums {
 /// Runs the epilogue and stores results from registers. The mma and wgmma kernels both use it.
 class Output {
  public:
-  Output(ptx::Builder& k, const Variant& variant, Reg columns);
+  /// Declares and loads the parameters.
+  Output(tile::Builder& builder, const Variant& variant);
 
+  /// The width of the output.
+  Reg columns() const { return columns_; }
   bool reads_tensors() const { return !tensors_.empty(); }
 
   /// Starts to load the epilogue's tensors for a warp's `width` columns from `corner`.
-  InputReader read_inputs(const Tile& corner, int width, int spare_registers) const;
+  InputReader read_inputs(const Corner& corner, int width, int spare_registers) const;
 
   /// Leaves the results in `sums.values`.
   void run_epilogue(const Sums& sums, InputReader& inputs) const;
 
-  /// Takes f32 registers, or pairs that are already rounded.
-  void store(Regs values, const Tile& corner) const;
+  /// Rounds and stores a warp's 16 rows.
+  void store(Regs values, const Corner& corner) const;
 
  private:
-  Reg input_of(const EpilogueStep& step, std::string_view name, InputReader& inputs, Offset offset,
+  Reg input_of(const EpilogueStep& step, std::string_view name, InputReader& inputs, Cell offset,
                bool is_up) const;
   void run_steps(const Sums& sums, int element, InputReader& inputs) const;
   Regs rounded_pair(Regs values, int pair) const;
@@ -43,8 +46,5 @@ class Output {
   std::map<std::string, Reg, std::less<>> scalars_;
   InputTensors tensors_;
 };
-
-/// The type of two elements of a 16-bit float in one register.
-Type pair_of(Type dtype);
 
 }  // namespace warpsmith::kernels::gemms

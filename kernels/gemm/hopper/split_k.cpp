@@ -43,13 +43,40 @@ void cluster_barrier(ptx::Builder& k) {
 
 }  // namespace
 
+// The tiles of a partial last wave are split only if each gets a cluster, because two rounds of
+// split tiles would take as long as whole tiles.
+Reg TileDivision::count_split_tiles() const {
+  const Reg rest = k.let(schedule_.count() % ptx::nctaid.x);
+  return k.let(select(rest <= schedule_.own_range().step, rest, 0), "split_tiles");
+}
+
+void TileDivision::for_each_whole_tile(const tile::TileSchedule::Body& body) const {
+  if (config_.splits_last_wave) {
+    const Expr end = schedule_.count() - count_split_tiles();
+    schedule_.for_each_tile({ptx::ctaid.x, ptx::nctaid.x, end}, body);
+  } else if (config_.splits == 1) {
+    schedule_.for_each_tile(body);
+  }
+}
+
+void TileDivision::with_split_tile(const tile::TileSchedule::Body& body) const {
+  const Expr cluster = schedule_.own_range().first;
+  if (config_.splits_last_wave) {
+    const Reg count = count_split_tiles();
+    k.if_(cluster < count, [&] { body(schedule_.tile(schedule_.count() - count + cluster)); });
+  } else if (config_.splits > 1) {
+    body(schedule_.tile(cluster));
+  }
+}
+
 void attend_exchange(ptx::Builder& k) {
   cluster_barrier(k);
   cluster_barrier(k);
 }
 
 void add_up_and_store(ptx::Builder& k, const Variant& variant, const Output& output,
-                      Regs accumulator, const Tile& corner, Reg scratch, Reg rank) {
+                      Regs accumulator, const Corner& corner, const Expr& scratch) {
+  const Reg rank = k.let(ptx::cluster_ctarank, "rank");
   const int threads = 2 * variant.config.tile_m;
   const int quad_pitch = threads * quad_bytes;
   const Reg own = k.let(ptx::tid.x % threads * quad_bytes + scratch);
@@ -67,7 +94,7 @@ void add_up_and_store(ptx::Builder& k, const Variant& variant, const Output& out
     const Sums sums = {
         exchange.gather(0, share),
         variant.is_gated() ? std::optional(exchange.gather(out_quads, share)) : std::nullopt};
-    Tile place = corner;
+    Corner place = corner;
     place.column = k.let(corner.column + rank * (8 * share));
     InputReader inputs = output.read_inputs(place, 8 * share, spare_registers);
     output.run_epilogue(sums, inputs);

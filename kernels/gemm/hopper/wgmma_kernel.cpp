@@ -1,47 +1,333 @@
-// A persistent, warp-specialized GEMM.
+// A persistent, warp-specialized GEMM, made of the tile layer's parts.
 //
 // One thread of the first warpgroup feeds a ring of shared-memory stages with TMA. The other
 // warpgroups multiply with wgmma. They share each tile, and store the one before it as they go, or
 // in ping-pong they take whole tiles in turn.
 #include <algorithm>
 
-#include "common/hopper_parts.hpp"
-#include "gemm/hopper/tile_store.hpp"
-#include "gemm/hopper/wgmma_block.hpp"
+#include "gemm/epilogue/output.hpp"
+#include "gemm/hopper/split_k.hpp"
+#include "warpsmith/tile/hopper.hpp"
 
 namespace warpsmith::kernels::gemms {
 namespace {
+
+using tile::ScheduledTile;
+using tile::Tile;
+using Body = tile::Builder::Body;
 
 constexpr int most_stages = 12;
 
 // The driver keeps 1 KiB of shared memory for each block, and the barriers need under 1 KiB.
 constexpr int block_overhead_bytes = 2 * 1024;
 
+// ptxas interleaves the epilogues of many elements, and spills unless this many registers are free.
+constexpr int epilogue_registers = 16;
+
 // A swapped kernel is memory-bound. Leaving room for two blocks lets the next launch start early.
 int blocks_on_a_multiprocessor(const GemmConfig& config) {
   return config.is_swapped ? 2 : 1;
 }
 
-int staging_bytes(const GemmConfig& config, bool stores_by_tma) {
-  return stores_by_tma ? 4 * consumer_warpgroups(config) * TileStore::bytes_for_a_warp : 0;
+// The slices of K that a block takes of one tile.
+struct Depth {
+  Expr first;
+  Expr count;
+};
+
+// What the producer and the consumers share.
+struct Block {
+  tile::Builder& k;
+  const Variant& variant;
+  const GemmConfig& config;
+  tile::TmaLoad left;
+  tile::TmaLoad right;
+  tile::Pipeline ring;
+  std::optional<tile::TmaStore> store;
+  tile::TileSchedule schedule;
+  Output output;
+  Expr slices;
+  // In ping-pong, the first consumer waits for its turn on this ring's one `empty` barrier, and the
+  // second on its `full` one.
+  std::optional<ptx::MbarrierRing> turns;
+};
+
+// Cluster ranks count down the columns. The blocks of a column share the right operand, and those
+// of a row share the left. A gate takes the lower half of the right tile from the other half of B.
+Block declare_block(tile::Builder& k, const Variant& variant) {
+  const GemmConfig& config = variant.config;
+  const auto layout = [&](int lines) {
+    return tile::SharedLayout(variant.dtype, {lines, variant.slice_k()}, swizzle);
+  };
+  const tile::TmaLoad left(k, variant.left().name, layout(config.tile_m),
+                           {.multicast = config.multicast_a, .multicast_stride = config.multicast});
+  const tile::TmaLoad right(k, variant.right().name, layout(config.tile_n),
+                            {.multicast = config.multicast, .is_in_halves = variant.is_gated()});
+  const tile::Pipeline ring(k, {left, right},
+                            {.stages = stage_count(config, variant.store == Store::tma),
+                             .consumer_warps = 4 * warpgroups_in_tile(config)});
+  std::optional<tile::TmaStore> store;
+  if (variant.store == Store::tma) {
+    const tile::Shape shape = {bands_in_warpgroup(config) * band_rows, variant.columns_by_tma()};
+    const bool defers = can_defer_store(config, variant.promotes, variant.out_tile_columns());
+    store.emplace(k, "c", shape, tile::TmaStoreOptions{.is_deferred = defers});
+  }
+  const tile::TileSchedule schedule = schedule_of(k, variant);
+  const Output output(k, variant);
+  const Expr slices = k.value(u32, ceil_div(symbol("K"), variant.slice_k()));
+  std::optional<ptx::MbarrierRing> turns;
+  if (config.is_ping_pong) {
+    turns.emplace(k.ptx(), 1, "turns");
+  }
+  return {k, variant, config, left, right, ring, store, schedule, output, slices, turns};
 }
 
-void set_up_barriers(const WgmmaBlock& block) {
-  ptx::Builder& k = block.k;
-  k.if_(ptx::tid.x == 0, [&] {
-    k << ptx::prefetch.tensormap(mem(block.left.map()));
-    k << ptx::prefetch.tensormap(mem(block.right.map()));
-    if (block.c_map) {
-      k << ptx::prefetch.tensormap(mem(*block.c_map));
+Depth share_of_depth(const Block& block) {
+  const Expr rank = ptx::cluster_ctarank;
+  const Reg first = block.k.let(rank * block.slices / block.config.splits, "first_slice");
+  return {first, block.k.let((rank + 1) * block.slices / block.config.splits - first, "slices")};
+}
+
+// Past the edge of a matrix TMA loads zeros, so a ragged tile needs no code of its own.
+void load_tile(const Block& block, const tile::Pipeline::Producer& producer,
+               const ScheduledTile& tile, const Depth& depth) {
+  tile::Builder& k = block.k;
+  const Variant& variant = block.variant;
+  const Corner corner = tile.corner();
+  const Reg slice = k.let(0, "slice");
+  const auto load_slice = [&] {
+    const Reg along_k = k.let((depth.first + slice) * variant.slice_k(), "along_k");
+    tile::Coordinates right = in_batch(variant.right().has_batch, corner, corner.column, along_k);
+    if (variant.is_gated()) {
+      right.push_back(corner.column + block.output.columns());
     }
-    // Multicast writes a stage in several blocks, so it is empty only when all have read it.
-    block.ring.init(1, block.sharers() * 4 * warpgroups_in_tile(block.config));
-    if (block.turns) {
-      block.turns->init(4, 4);
-    }
-    k << ptx::fence.mbarrier_init.release.cluster();
+    producer.load({in_batch(variant.left().has_batch, corner, corner.row, along_k), right});
+    k.set(slice, slice + 1);
+  };
+  k.do_while(load_slice, slice < depth.count);
+}
+
+void produce(const Block& block) {
+  const TileDivision division(block.k, block.config, block.schedule);
+  block.k.ptx().comment("Producer");
+  block.ring.produce([&](const tile::Pipeline::Producer& producer) {
+    division.for_each_whole_tile(
+        [&](const ScheduledTile& tile) { load_tile(block, producer, tile, {0, block.slices}); });
+    division.with_split_tile([&](const ScheduledTile& tile) {
+      load_tile(block, producer, tile, share_of_depth(block));
+    });
   });
-  wait_for_barrier_setup(k, block.sharers() > 1);
+  division.with_split_tile([&](const ScheduledTile& /*tile*/) { attend_exchange(block.k.ptx()); });
+}
+
+struct Consumer {
+  tile::Builder& k;
+  const Block& block;
+  Expr place;  // This warpgroup's place among those that share a tile.
+  Tile sums;
+  tile::Pipeline::Consumer stage;
+  std::optional<tile::TmaStore::Writer> writer;
+
+  void run() const {
+    const TileDivision division(k, block.config, block.schedule);
+    if (block.turns) {
+      take_tiles_in_turn(*block.turns);
+    } else {
+      division.for_each_whole_tile([&](const ScheduledTile& tile) { take_tile(tile, [] {}); });
+    }
+    division.with_split_tile([&](const ScheduledTile& tile) { take_split_tile(tile); });
+    if (writer) {
+      writer->finish();
+    }
+  }
+
+  // Unless it accumulates, the first wgmma overwrites the sums, so nothing has to clear them.
+  void multiply_slice(const Tile& into, const Expr& accumulates) const {
+    const Tile left = stage.tile(block.left);
+    stage.wait();
+    tile::mma_async(k, into, left.tile({into.shape.rows, left.shape.columns}, place, 0),
+                    stage.tile(block.right), accumulates);
+  }
+
+  // `meanwhile` is overlapped with the last slice's wgmma, except when the sums are promoted.
+  void sum(const Expr& slices, const Body& meanwhile) const {
+    k.ptx().comment("Main loop");
+    if (block.variant.promotes) {
+      sum_with_promotion(slices);
+      flush();
+      meanwhile();
+      return;
+    }
+    const Reg slice = k.let(0, "slice");
+    const auto take_slice = [&] {
+      const Reg is_later_slice = k.let(slice != 0);
+      multiply_slice(sums, is_later_slice);
+      // This slice stays in flight, so the tensor cores never rest. The one before is done.
+      tile::wait_for_mma(k, 1);
+      stage.release_previous(is_later_slice);
+      store_some(slice);
+      stage.advance();
+      k.set(slice, slice + 1);
+    };
+    k.do_while(take_slice, slice < slices);
+    flush();
+    meanwhile();
+    tile::wait_for_mma(k);
+    stage.release_previous();
+  }
+
+  // While one warpgroup adds its partial sums, the other uses the tensor cores.
+  void sum_with_promotion(const Expr& slices) const {
+    const Tile partial = k.registers(f32, sums.fragment.value());
+    tile::assign(k, sums, [](int /*value*/) { return Expr(0.0); });
+    k.for_(0, slices, 1, [&](Reg slice) {
+      multiply_slice(partial, false);
+      store_some(slice);
+      tile::wait_for_mma(k);
+      stage.release();
+      tile::assign(k, sums, [&](int value) { return sums.regs[value] + partial.regs[value]; });
+      stage.advance();
+    });
+  }
+
+  void store_some(Reg slice) const {
+    if (writer) {
+      writer->store_some(slice);
+    }
+  }
+
+  void flush() const {
+    if (writer) {
+      writer->flush();
+    }
+  }
+
+  void take_tile(const ScheduledTile& tile, const Body& after_last_wgmma) const {
+    Corner corner;
+    std::optional<InputReader> inputs;
+    sum(block.slices, [&] {
+      after_last_wgmma();
+      corner = warpgroup_corner(tile);
+      inputs.emplace(read_inputs(corner, 0));
+    });
+    for (int band = 0; band < bands_in_warpgroup(block.config); ++band) {
+      if (band > 0) {
+        inputs.emplace(read_inputs(corner, band));
+      }
+      finish_band(band, inputs.value());
+    }
+    if (writer) {
+      store_by_tma(*writer, corner);
+    }
+  }
+
+  // Taking turns also keeps a warpgroup from waiting on a stage a full trip around the ring ahead,
+  // where it would mistake an older phase of the same parity for the one that it needs.
+  void take_tiles_in_turn(const ptx::MbarrierRing& turns) const {
+    const Expr order = k.warpgroup();
+    const Reg own = k.let(select(order == 0, turns.empty(0), turns.full(0)));
+    const Reg other = k.let(select(order == 0, turns.full(0), turns.empty(0)));
+    const Reg phase = k.let(1 - order, "turn_phase");
+    const auto pass_turn = [&] {
+      k.ptx().when(k.thread(tile::Scope::warp) == 0)
+          << ptx::mbarrier.arrive.shared_cta.b64(ptx::sink, mem(other));
+    };
+    const tile::TileRange all = block.schedule.own_range();
+    const tile::TileRange every_other = {all.first + order * all.step, all.step * 2};
+    stage.skip(order * block.slices);
+    block.schedule.for_each_tile(every_other, [&](const ScheduledTile& tile) {
+      ptx::mbarrier_wait(k.ptx(), own, phase);
+      k.set(phase, phase ^ 1);
+      take_tile(tile, pass_turn);
+      stage.skip(block.slices);
+    });
+  }
+
+  void take_split_tile(const ScheduledTile& tile) const {
+    Corner corner;
+    sum(share_of_depth(block).count, [&] { corner = warp_corner(warpgroup_corner(tile), 0); });
+    const Expr scratch = block.ring.tiles(block.left).memory.value().base.address;
+    add_up_and_store(k.ptx(), block.variant, block.output, sums.regs, corner, scratch);
+  }
+
+  Corner warpgroup_corner(const ScheduledTile& tile) const {
+    Corner corner = tile.corner();
+    corner.row = k.let(corner.row + place * sums.shape.rows);
+    return corner;
+  }
+
+  Corner warp_corner(Corner corner, int band) const {
+    corner.row = k.let(corner.row + k.warp() % 4 * warp_rows + band * band_rows);
+    return corner;
+  }
+
+  InputReader read_inputs(const Corner& corner, int band) const {
+    const int taken = accumulators(block.config, block.variant.promotes) + epilogue_registers;
+    return block.output.read_inputs(warp_corner(corner, band), block.variant.out_tile_columns(),
+                                    most_data_registers - taken);
+  }
+
+  // A thread's sums for some columns of one band.
+  Regs sums_of(int band, int first_column, int columns) const {
+    return sums.regs.slice((band * block.config.tile_n + first_column) / 2, columns / 2);
+  }
+
+  // Runs the epilogue, and stores the columns that TMA will not.
+  void finish_band(int band, InputReader& inputs) const {
+    const int columns = block.variant.out_tile_columns();
+    const std::optional<Regs> up =
+        block.variant.is_gated() ? std::optional(sums_of(band, columns, columns)) : std::nullopt;
+    block.output.run_epilogue({sums_of(band, 0, columns), up}, inputs);
+    if (const int by_tma = block.variant.columns_by_tma(); by_tma < columns) {
+      Corner rest = inputs.corner();
+      rest.column = k.let(rest.column + by_tma);
+      block.output.store(sums_of(band, by_tma, columns - by_tma), rest);
+    }
+  }
+
+  void store_by_tma(const tile::TmaStore::Writer& to, const Corner& corner) const {
+    const int columns = block.variant.columns_by_tma();
+    const auto value = [&](int index) {
+      return Expr(sums_of(index / (columns / 2), 0, columns)[index % (columns / 2)]);
+    };
+    const auto store = [&] {
+      const bool has_batch = block.variant.batching == Batching::batches;
+      to.store_after_flush(value, in_batch(has_batch, corner, corner.row, corner.column));
+    };
+    if (block.variant.batching != Batching::groups) {
+      store();
+      return;
+    }
+    // Where a warp's rows cross the end of a group, TMA would overwrite the next group.
+    const Corner last = warp_corner(corner, bands_in_warpgroup(block.config) - 1);
+    const auto store_directly = [&] {
+      for (int band = 0; band < bands_in_warpgroup(block.config); ++band) {
+        block.output.store(sums_of(band, 0, columns), warp_corner(corner, band));
+      }
+    };
+    k.if_(last.row + warp_rows > last.row_end, store_directly, store);
+  }
+};
+
+void consume(const Block& block) {
+  tile::Builder& k = block.k;
+  k.ptx().comment("Consumers");
+  const tile::Shape shape = {bands_in_warpgroup(block.config) * band_rows, block.config.tile_n};
+  const Tile sums = tile::accumulator(k, tile::Scope::warpgroup, shape);
+  const tile::Pipeline::Consumer stage = block.ring.consumer();
+  const auto writer = block.store ? std::optional(block.store->writer()) : std::nullopt;
+  const Expr place = warpgroups_in_tile(block.config) == 1 ? Expr(0) : k.warpgroup();
+  Consumer{k, block, place, sums, stage, writer}.run();
+}
+
+// Three warpgroups start with 168 registers each, and the producer gives up what large sums need.
+// If the epilogue reads tensors, the consumers need as many as they can get.
+std::pair<int, int> producer_and_consumer_registers(const Block& block) {
+  if (consumer_warpgroups(block.config) == 1 ||
+      accumulators(block.config, block.variant.promotes) <= 64) {
+    return {0, 0};
+  }
+  return block.output.reads_tensors() ? std::pair(24, 240) : std::pair(40, 232);
 }
 
 }  // namespace
@@ -49,70 +335,30 @@ void set_up_barriers(const WgmmaBlock& block) {
 int stage_count(const GemmConfig& config, bool stores_by_tma) {
   static const auto multiprocessor_shared_bytes =
       static_cast<int>(Target("sm_90a").limits().shared_bytes);
+  const int buffers = stores_by_tma ? 2 * 4 * consumer_warpgroups(config) : 0;
   const int usable = multiprocessor_shared_bytes / blocks_on_a_multiprocessor(config) -
-                     block_overhead_bytes - staging_bytes(config, stores_by_tma);
+                     block_overhead_bytes - buffers * tile::TmaStore::buffer_bytes;
   const int stage_bytes = layers_in_stage(config) * (config.tile_m + config.tile_n) * row_bytes;
   return std::min(usable / stage_bytes, most_stages);
 }
 
-WgmmaBlock::WgmmaBlock(ptx::Builder& k, const Variant& variant)
-    : k(k),
-      variant(variant),
-      config(variant.config),
-      left(k, variant, false),
-      right(k, variant, true),
-      c_map(variant.store == Store::tma ? std::optional(TileStore::declare_map(k, variant))
-                                        : std::nullopt),
-      slices(k.load_param(u32, "slices", ceil_div(symbol("K"), variant.slice_k()))),
-      warp(uniform_warp_index(k)),
-      lane(k.let(ptx::tid.x % 32, "lane")),
-      schedule(k, variant),
-      output(k, variant, schedule.columns()),
-      layer_bytes(left.bytes() + right.bytes()),
-      stage_bytes(layers_in_stage(config) * layer_bytes),
-      stage_count(gemms::stage_count(config, c_map.has_value())),
-      stages(k.let(k.dynamic_shared(
-                       stage_count * stage_bytes + staging_bytes(config, c_map.has_value()), 1024),
-                   "stages")),
-      ring(k, stage_count) {
-  if (config.is_ping_pong) {
-    turns.emplace(k, 1);
-  }
-}
-
-Depth WgmmaBlock::split_depth() const {
-  const Reg first = k.let(schedule.rank() * slices / config.splits, "first_slice");
-  return {first, k.let((schedule.rank() + 1) * slices / config.splits - first, "own_slices")};
-}
-
-bool WgmmaBlock::trades_registers() const {
-  return consumer_warpgroups(config) == 2 && accumulators(config, variant.promotes) > 64;
-}
-
-// The GEMM study (docs/performance.md) used 40 producer and 232 consumer registers. If the epilogue
-// reads tensors, the consumers need as many as they can get.
-int WgmmaBlock::producer_registers() const {
-  return output.reads_tensors() ? 24 : 40;
-}
-
-// The three warpgroups start with 168 each.
-int WgmmaBlock::consumer_registers() const {
-  return (3 * 168 - producer_registers()) / 2;
-}
-
-void build_wgmma_kernel(ptx::Builder& k, const Variant& variant) {
-  const WgmmaBlock block(k, variant);
-  const int threads = 128 * (1 + consumer_warpgroups(variant.config));
-  k.signature().block = {static_cast<std::uint32_t>(threads)};
-  k.maxntid(k.signature().block);
-  k.minnctapersm(blocks_on_a_multiprocessor(variant.config));
-  set_up_barriers(block);
+void build_wgmma_kernel(ptx::Builder& raw, const Variant& variant) {
+  const int consumers = consumer_warpgroups(variant.config);
+  tile::Builder k(raw, 128 * (1 + consumers));
+  raw.maxntid(k.signature().block);
+  raw.minnctapersm(blocks_on_a_multiprocessor(variant.config));
+  const Block block = declare_block(k, variant);
+  k.set_up([&] {
+    if (block.turns) {
+      block.turns->init(4, 4);
+    }
+  });
   if (variant.config.dependent_launch) {
-    // Everything before this point overlaps the end of the previous kernel.
-    k << ptx::griddepcontrol.wait();
-    k << ptx::griddepcontrol.launch_dependents();
+    k.wait_for_previous_kernel();
   }
-  k.if_(block.warp / 4 == 0, [&] { produce(block); }, [&] { consume(block); });
+  const auto [of_producer, of_consumers] = producer_and_consumer_registers(block);
+  k.specialize({{1, of_producer, [&] { produce(block); }},
+                {consumers, of_consumers, [&] { consume(block); }}});
   k << ptx::ret();
 }
 

@@ -215,7 +215,6 @@ class Planner {
     }
     return ptx::build_program(entry, target, [&](ptx::Builder& k) {
       k.signature() = signature_of(variant);
-      k.signature().dependent = variant.config.dependent_launch && k.target().sm() >= 90;
       const auto build_kernel = variant.load == Load::tma ? build_wgmma_kernel : build_mma_kernel;
       build_kernel(k, variant);
     });

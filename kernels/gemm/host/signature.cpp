@@ -41,7 +41,7 @@ class SignatureWriter {
       }
     }
     add_size_rules();
-    add_grid();
+    signature_.cluster = {static_cast<std::uint32_t>(variant_.cluster_blocks())};
     return std::move(signature_);
   }
 
@@ -130,44 +130,12 @@ class SignatureWriter {
     if (variant_.load == Load::tma) {
       require(ceil_div(k, variant_.slice_k()) >= variant_.config.splits,
               "this variant was planned for a greater K");
-      const int width = variant_.out_tile_columns() * variant_.config.multicast_a;
-      require(ceil_div(variant_.out_columns(), width) * width <= max_size + 1,
-              "this variant's last tile must end within 2^31 columns");
     }
     if (variant_.is_gated()) {
       const bool starts_a_unit = variant_.b_major == Major::mn && variant_.load != Load::elements;
       require(symbol("N") % (starts_a_unit ? 16 : 2) == 0,
               "a gate needs two equal halves, each aligned like b");
     }
-  }
-
-  // Each group may end in a tile that it does not fill.
-  void add_grid() {
-    const GemmConfig& config = variant_.config;
-    const Expr down = ceil_div(variant_.out_rows(), config.tile_m * config.multicast);
-    const Expr all_down = variant_.batching == Batching::groups
-                              ? select(min(down, batches()) == 0, 0, down + batches())
-                              : down * batches();
-    const Expr tiles = all_down * ceil_div(variant_.out_columns(),
-                                           variant_.out_tile_columns() * config.multicast_a);
-    require(tiles * variant_.cluster_blocks() <= max_size,
-            "the kernel counts its tiles in 31 bits");
-    signature_.grid = {clusters_for(tiles) * variant_.cluster_blocks(), 1, 1};
-    signature_.cluster = {static_cast<std::uint32_t>(variant_.cluster_blocks())};
-  }
-
-  Expr clusters_for(const Expr& tiles) const {
-    if (variant_.load != Load::tma || !is_persistent(variant_.config)) {
-      return tiles;
-    }
-    // The host knows only an upper bound on a grouped GEMM's tiles, and a split last wave balances
-    // the work by itself.
-    if (variant_.batching == Batching::groups || variant_.config.splits_last_wave) {
-      return min(tiles, resident_clusters());
-    }
-    // More clusters would not finish sooner, and would compete for L2 bandwidth and power.
-    const Expr waves = ceil_div(tiles, resident_clusters());
-    return ceil_div(tiles, max(waves, 1));
   }
 
   const Variant& variant_;

@@ -1,0 +1,109 @@
+// A ring of stages in shared memory, which one thread fills with TMA while other warps read them.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "warpsmith/tile/tma.hpp"
+
+namespace warpsmith::tile {
+
+struct PipelineOptions {
+  int stages = 2;
+  /// The warps of one block that release each stage.
+  int consumer_warps = 4;
+  /// Findings call the barriers "full" and "empty", after this name and a dot if it is set.
+  std::string name = {};
+};
+
+/// Each stage has a tile for each load, and two mbarriers. `full` completes when all the tiles have
+/// arrived. `empty` completes when they have been released by every consumer warp of every block
+/// that this block's loads write to.
+///
+/// The constructor emits no instruction. `Builder::set_up` initializes the barriers.
+class Pipeline {
+ public:
+  class Producer;
+  class Consumer;
+
+  Pipeline(Builder& k, std::vector<TmaLoad> loads, const PipelineOptions& options,
+           Location where = Location::here());
+
+  /// Runs `body` in one thread of the given warp of the current role, which `elect.sync` picks.
+  /// With multicast, that thread then waits until all stages are empty, because a block must not
+  /// exit while others may still arrive on its barriers.
+  void produce(const std::function<void(const Producer&)>& body, int warp = 0,
+               Location where = Location::here()) const;
+
+  /// Emits a warp's cursor, which starts at the first stage.
+  Consumer consumer(Location where = Location::here()) const;
+
+  /// All the stages of one load. They follow those of the previous load in shared memory.
+  const Tile& tiles(const TmaLoad& load, Location where = Location::here()) const;
+
+ private:
+  struct State;
+
+  std::shared_ptr<State> state_;
+};
+
+class Pipeline::Producer {
+ public:
+  Reg stage() const { return at_.stage; }
+
+  /// Fills the next stage, given the coordinates for each load. Emits a wait on `empty`, an
+  /// `mbarrier.arrive.expect_tx` on `full` and the copies, and advances to the next stage.
+  void load(const std::vector<Coordinates>& at, Location where = Location::here()) const;
+
+  /// Emits only the wait. Consumers of the stage see what the thread stores between it and `load`.
+  void wait(Location where = Location::here()) const;
+  /// Ends the stream with a stage that has no tiles, and that the consumers must not release. Emits
+  /// the wait, and an `mbarrier.arrive` on `full`.
+  void close(Location where = Location::here()) const;
+
+ private:
+  friend Pipeline;
+  Producer(Pipeline pipeline, ptx::MbarrierRing::Cursor at)
+      : pipeline_(std::move(pipeline)), at_(at) {}
+
+  Pipeline pipeline_;
+  ptx::MbarrierRing::Cursor at_;
+};
+
+/// All lanes of a warp must call each function together.
+class Pipeline::Consumer {
+ public:
+  Reg stage() const { return at_.stage; }
+  /// The current stage's tile of one load.
+  Tile tile(const TmaLoad& load, Location where = Location::here()) const;
+
+  /// Emits a wait on the current stage's `full`.
+  void wait(Location where = Location::here()) const;
+
+  /// Each emits an `mbarrier.arrive` on a stage's `empty`, in one lane for each block that writes
+  /// the stage. The previous stage is the one before the last `advance`. If the warp has read the
+  /// stage with ordinary loads, put a barrier of the warp first.
+  void release(const Expr& condition = true, Location where = Location::here()) const;
+  void release_previous(const Expr& condition = true, Location where = Location::here()) const;
+
+  void advance(Location where = Location::here()) const;
+  /// Passes over stages that other warps consume. A wait cannot tell phases two laps apart, so the
+  /// caller must make sure that those warps have finished their waits before this one waits.
+  void skip(const Expr& stages, Location where = Location::here()) const;
+
+ private:
+  friend Pipeline;
+  explicit Consumer(Pipeline pipeline) : pipeline_(std::move(pipeline)) {}
+
+  void arrive(Reg stage, const Expr& condition, Location where) const;
+
+  Pipeline pipeline_;
+  ptx::MbarrierRing::Cursor at_;
+  Reg previous_;
+  Reg arrives_;      // Whether this lane arrives for the warp.
+  Reg first_empty_;  // The barrier of stage 0, in the block where this lane arrives.
+};
+
+}  // namespace warpsmith::tile
