@@ -40,13 +40,14 @@ void fast_gemm(Builder& k) {
   const auto consume = [&] {
     const Tile sums = accumulator(k, Scope::warpgroup, {64, 256});
     const Pipeline::Consumer stage = ring.consumer();
+    const Tile a_rows = mma_operand(k, stage.tile(a_tiles).tile({64, depth}, k.warpgroup(), 0));
+    const Tile b_rows = mma_operand(k, stage.tile(b_tiles));
     const TmaStore::Writer out = c_tiles.writer();
     tiles.for_each_tile([&](const ScheduledTile& tile) {
       const Reg slice = k.let(0, "slice");
       const auto take_slice = [&] {
-        const Tile own_rows = stage.tile(a_tiles).tile({64, depth}, k.warpgroup(), 0);
         stage.wait();
-        mma_async(k, sums, own_rows, stage.tile(b_tiles), slice != 0);
+        mma_async(k, sums, a_rows, b_rows, slice != 0);
         wait_for_mma(k, 1);  // This slice keeps the tensor cores busy. The one before is done.
         stage.release_previous(slice != 0);
         out.store_some(slice);

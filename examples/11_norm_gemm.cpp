@@ -43,6 +43,7 @@ void norm_gemm(Builder& k) {
   const auto consume = [&] {
     constexpr Scope scope = Scope::warpgroup;
     const Pipeline::Consumer stage = ring.consumer();
+    const Tile b_rows = mma_operand(k, stage.tile(b_tiles));
     const TmaStore::Writer out = c_tiles.writer();
     tiles.for_each_tile([&](const ScheduledTile& tile) {
       const Tile sums = accumulator(k, scope, {64, 256});
@@ -58,7 +59,7 @@ void norm_gemm(Builder& k) {
         map(k, scope, x, {x, w},
             [](Elements e) { return cast(bf16, cast(f32, e[0]) * cast(f32, e[1])); });
         // While this warpgroup waits, and then prepares its next A, the other one multiplies.
-        mma_async(k, sums, x, stage.tile(b_tiles));
+        mma_async(k, sums, x, b_rows);
         wait_for_mma(k);
         stage.release();
         stage.advance();

@@ -31,12 +31,23 @@ class Turns {
   Reg next_;
 };
 
+// A warpgroup's place in a ring, and what it multiplies of the current stage.
+struct Operand : tile::Pipeline::Consumer {
+  tile::Tile matrix;
+};
+
+Operand operand_of(tile::Builder& k, const Ring& ring,
+                   const std::function<tile::Tile(const tile::Tile&)>& part) {
+  const tile::Pipeline::Consumer consumer = ring.pipeline.consumer();
+  return {consumer, tile::mma_operand(k, part(consumer.tile(ring.load)))};
+}
+
 struct Consumer {
   tile::Builder& k;
   const Block& block;
-  tile::Pipeline::Consumer queries;
-  tile::Pipeline::Consumer keys;
-  tile::Pipeline::Consumer values;
+  Operand queries;
+  Operand keys;
+  Operand values;
   tile::Tile scores;
   tile::Tile weights;
   tile::Tile output;
@@ -119,16 +130,12 @@ struct Consumer {
     turns.pass();
   }
 
-  void multiply_keys() const {
-    const tile::Shape own = {warpgroup_queries, block.variant.head_size};
-    tile::mma_async(k, scores, queries.tile(block.queries.load).tile(own, k.warpgroup(), 0),
-                    keys.tile(block.keys.load), false);
-  }
+  void multiply_keys() const { tile::mma_async(k, scores, queries.matrix, keys.matrix, false); }
 
   // The first wgmma of a tile overwrites the output, so nothing has to clear it between tiles.
   void multiply_values() const {
     values.wait();
-    tile::mma_async(k, output, weights, values.tile(block.values.load).transposed(), has_output);
+    tile::mma_async(k, output, weights, values.matrix, has_output);
     k << ptx::mov.pred(has_output, 1);
   }
 
@@ -195,9 +202,11 @@ void consume(tile::Builder& k, const Block& block) {
   const Variant& variant = block.variant;
   const tile::Shape chunk = {warpgroup_queries, variant.chunk_keys()};
   k.ptx().comment("Consumers");
-  const tile::Pipeline::Consumer queries = block.queries.pipeline.consumer();
-  const tile::Pipeline::Consumer keys = block.keys.pipeline.consumer();
-  const tile::Pipeline::Consumer values = block.values.pipeline.consumer();
+  const Operand queries = operand_of(k, block.queries, [&](const tile::Tile& all) {
+    return all.tile({warpgroup_queries, variant.head_size}, k.warpgroup(), 0);
+  });
+  const Operand keys = operand_of(k, block.keys, std::identity());
+  const Operand values = operand_of(k, block.values, &tile::Tile::transposed);
   const tile::Tile scores = k.registers(f32, tile::wgmma_accumulator(chunk.columns));
   const tile::Tile weights = k.registers(variant.dtype, tile::wgmma_a(variant.dtype, chunk));
   const tile::Tile output =

@@ -110,6 +110,7 @@ Tile part_of(Tile tile, Shape part, const Expr& down, const Expr& across) {
   memory.origin = {start_of_part(memory, 0, down, part.rows),
                    start_of_part(memory, 1, across, part.columns)};
   memory.runs = {std::gcd(memory.runs[0], part.rows), std::gcd(memory.runs[1], part.columns)};
+  memory.descriptor.reset();
   tile.shape = part;
   return tile;
 }
@@ -220,6 +221,7 @@ Tile Tile::transposed() const {
   std::swap(place.ends[0], place.ends[1]);
   std::swap(place.runs[0], place.runs[1]);
   place.is_transposed = !place.is_transposed;
+  place.descriptor.reset();
   if (const std::optional<Layout>& layout = memory->layout) {
     place.layout = Layout::of({layout->modes(1), layout->modes(0)}).swizzled(layout->swizzle());
   }

@@ -30,6 +30,10 @@ void mma(Builder& k, Scope scope, const Tile& sums, const Tile& a, const Tile& b
 /// `wait_for_mma`, only another `mma_async` may use the sums, and nothing may change an operand.
 void mma_async(Builder& k, const Tile& sums, const Tile& a, const Tile& b,
                const Expr& accumulates = true, Location where = Location::here());
+/// Emits the descriptor of a tile in a `SharedLayout`, and returns the tile with it. Call it before
+/// the main loop: each `mma_async` then needs only a `mad` for the stage, and not five
+/// instructions.
+Tile mma_operand(Builder& k, Tile tile, Location where = Location::here());
 /// Emits `wgmma.wait_group`, which waits for all but the latest `left_running` calls.
 void wait_for_mma(Builder& k, int left_running = 0, Location where = Location::here());
 

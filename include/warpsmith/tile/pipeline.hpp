@@ -76,7 +76,7 @@ class Pipeline::Producer {
 class Pipeline::Consumer {
  public:
   Reg stage() const { return at_.stage; }
-  /// The current stage's tile of one load.
+  /// The tile of one load in whichever stage is current when the tile is used.
   Tile tile(const TmaLoad& load, Location where = Location::here()) const;
 
   /// Emits a wait on the current stage's `full`.

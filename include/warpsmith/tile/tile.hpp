@@ -46,6 +46,7 @@ struct Tile {
     std::optional<SharedLayout> panels = {};
     bool is_transposed = false;       ///< Relative to `panels`.
     std::optional<Stage> stage = {};  ///< Which stage `base` is, if it came from `stage()`.
+    std::optional<ptx::MatrixDescriptor> descriptor = {};  ///< Of stage 0, from `mma_operand`.
   };
 
   // These need a tile in memory.

@@ -158,6 +158,7 @@ class TmaStore::Writer {
   TmaStore store_;
   Tile part_;  // One part in registers. Only its type and its fragment are set.
   Tile buffers_ = {};
+  Reg map_;
   Reg is_leader_;
   Regs squares_;  // This lane's address for each 16 columns of its first buffer.
   std::optional<Waiting> waiting_;

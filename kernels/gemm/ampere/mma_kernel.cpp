@@ -60,7 +60,9 @@ struct MmaKernel {
   SliceLoader left_loader;
   SliceLoader right_loader;
   Output output;
-  Corner warp;  // Where this warp's part of the tile starts.
+  Corner tile;
+  Reg warp_row;
+  Reg warp_column;
   SquareReader left_squares;
   SquareReader right_squares;
   Reg stages;
@@ -132,9 +134,9 @@ struct MmaKernel {
   void store_band(int band) const {
     const std::optional<Regs> up = variant.is_gated() ? std::optional(sums(band, 1)) : std::nullopt;
     for (int half = 0; half < (up ? 1 : 2); ++half) {
-      Corner corner = warp;
-      corner.row = k.let(warp.row + band * warp_rows);
-      corner.column = k.let(warp.column + half * panel_lines);
+      Corner corner = tile;
+      corner.row = k.let(tile.row + warp_row + band * warp_rows);
+      corner.column = k.let(tile.column + warp_column + half * panel_lines);
       InputReader inputs = output.read_inputs(corner, warp_lines, 0);
       output.run_epilogue({sums(band, half), up}, inputs);
       output.store(sums(band, half), corner);
@@ -147,7 +149,7 @@ struct MmaKernel {
 void build_mma_kernel(ptx::Builder& raw, const Variant& variant) {
   tile::Builder k(raw, SliceLoader::threads);
   raw.reqntid(k.signature().block);
-  Corner corner = schedule_of(k, variant).tile(k.block_id()).corner();
+  const Corner corner = schedule_of(k, variant).tile(k.block_id()).corner();
   const Output output(k, variant);
   const Reg depth = raw.load_param(u32, "depth", symbol("K"));
   const SliceLoader left(raw, variant, corner, output.columns(), depth, false);
@@ -158,8 +160,6 @@ void build_mma_kernel(ptx::Builder& raw, const Variant& variant) {
   const SquareReader right_squares(raw, variant.b_major, column, true);
   const Reg stages =
       k.let(raw.dynamic_shared(mma_stages * stage_bytes, 1024, "stages", mma_stages), "stages");
-  corner.row = k.let(corner.row + row);
-  corner.column = k.let(corner.column + column);
   if (variant.config.dependent_launch) {
     k.wait_for_previous_kernel();
   }
@@ -170,6 +170,8 @@ void build_mma_kernel(ptx::Builder& raw, const Variant& variant) {
             right,
             output,
             corner,
+            row,
+            column,
             left_squares,
             right_squares,
             stages,

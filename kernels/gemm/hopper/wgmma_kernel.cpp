@@ -126,6 +126,8 @@ struct Consumer {
   Expr place;  // This warpgroup's place among those that share a tile.
   Tile sums;
   tile::Pipeline::Consumer stage;
+  Tile left;  // This warpgroup's rows, in the current stage.
+  Tile right;
   std::optional<tile::TmaStore::Writer> writer;
 
   void run() const {
@@ -143,10 +145,8 @@ struct Consumer {
 
   // Unless it accumulates, the first wgmma overwrites the sums, so nothing has to clear them.
   void multiply_slice(const Tile& into, const Expr& accumulates) const {
-    const Tile left = stage.tile(block.left);
     stage.wait();
-    tile::mma_async(k, into, left.tile({into.shape.rows, left.shape.columns}, place, 0),
-                    stage.tile(block.right), accumulates);
+    tile::mma_async(k, into, left, right, accumulates);
   }
 
   // `meanwhile` is overlapped with the last slice's wgmma, except when the sums are promoted.
@@ -317,7 +317,10 @@ void consume(const Block& block) {
   const tile::Pipeline::Consumer stage = block.ring.consumer();
   const auto writer = block.store ? std::optional(block.store->writer()) : std::nullopt;
   const Expr place = warpgroups_in_tile(block.config) == 1 ? Expr(0) : k.warpgroup();
-  Consumer{k, block, place, sums, stage, writer}.run();
+  const tile::Shape own_rows = {shape.rows, block.variant.slice_k()};
+  const Tile left = tile::mma_operand(k, stage.tile(block.left).tile(own_rows, place, 0));
+  const Tile right = tile::mma_operand(k, stage.tile(block.right));
+  Consumer{k, block, place, sums, stage, left, right, writer}.run();
 }
 
 // Three warpgroups start with 168 registers each, and the producer gives up what large sums need.

@@ -79,6 +79,7 @@ TmaStore::Writer TmaStore::writer(Location where) const {
   writer.buffers_ = all.stage(k.warp() * options_.buffers);
   Expr& address = writer.buffers_.memory->base.address;
   address = k.let(address, "staging");
+  writer.map_ = map_address(k, map_);
   const Reg lane = k.let(k.thread(Scope::warp), "lane");
   writer.is_leader_ = k.let(lane == 0, "is_leader");
 
@@ -225,7 +226,7 @@ void TmaStore::Writer::store_part(Regs rounded, const Coordinates& at, int part)
   Coordinates corner = at;
   corner.end()[-2] = corner.end()[-2] + part / parts_in_band() * band_rows;
   corner.back() = corner.back() + part % parts_in_band() * part_.shape.columns;
-  const ptx::Compound to = box_operand(k, map_address(k, store_.map_), corner);
+  const ptx::Compound to = box_operand(k, map_, corner);
   const Address<Reg> from = k.address(buffers_.stage(part % buffers).memory->base);
   const ptx::Mnemonic copy =
       ptx::cp.async.bulk

@@ -19,30 +19,35 @@ bool is_fp8(Type type) {
 // A descriptor holds the unswizzled address, because the hardware applies the swizzle.
 class SharedOperand {
  public:
-  SharedOperand(const Mma& mma, const Tile& tile)
-      : memory_(checked(mma, tile)), plain_(unswizzled(memory_)), size_(size_of(tile.dtype)) {}
+  SharedOperand(const Request& request, const Tile& tile)
+      : memory_(checked(request, tile)), plain_(unswizzled(memory_)), size_(size_of(tile.dtype)) {}
 
-  // Only the step to the stage depends on the main loop, so ptxas moves the rest out of it.
-  ptx::MatrixDescriptor describe(Builder& k, int first_line) const {
+  ptx::MatrixDescriptor in_first_stage(Builder& k) const {
+    if (memory_.descriptor) {
+      return *memory_.descriptor;
+    }
     const SharedLayout& panels = memory_.panels.value();
     const Pointer first = (memory_.stage ? memory_.stage->first : memory_.base) +
-                          plain_.offset({memory_.origin[0] + first_line, 0});
-    const ptx::MatrixDescriptor descriptor(
-        k.ptx(), first.address + cast(u32, first.offset),
-        memory_.is_transposed ? panels.mn_major() : panels.k_major());
-    return memory_.stage ? descriptor.nth(in_register(k, cast(u32, memory_.stage->index)),
-                                          memory_.stage_bytes)
-                         : descriptor;
+                          plain_.offset({memory_.origin[0], 0});
+    return {k.ptx(), first.address + cast(u32, first.offset),
+            memory_.is_transposed ? panels.mn_major() : panels.k_major()};
   }
 
-  int bytes_to(int depth) const {
-    return size_ * plain_.at({0, static_cast<int>(known(memory_.origin[1]).value()) + depth});
+  ptx::MatrixDescriptor in_own_stage(Builder& k) const {
+    const ptx::MatrixDescriptor first = in_first_stage(k);
+    return memory_.stage
+               ? first.nth(in_register(k, cast(u32, memory_.stage->index)), memory_.stage_bytes)
+               : first;
+  }
+
+  int bytes_to(int line, int depth) const {
+    return size_ * plain_.at({line, static_cast<int>(known(memory_.origin[1]).value()) + depth});
   }
 
   int transposes() const { return memory_.is_transposed ? 1 : 0; }
 
  private:
-  static const Tile::Memory& checked(const Mma& mma, const Tile& tile) {
+  static const Tile::Memory& checked(const Request& mma, const Tile& tile) {
     mma.require(tile.memory && tile.memory->panels, "operands in a SharedLayout");
     mma.require(known(tile.memory->origin[1]).has_value(),
                 "operands whose offset along K is a constant");
@@ -100,11 +105,8 @@ void start_wgmma(Builder& k, const Mma& mma, const Expr& accumulates) {
 
   const std::optional a = mma.a.memory ? std::optional(SharedOperand(mma, mma.a)) : std::nullopt;
   const SharedOperand b(mma, mma.b);
-  std::vector<ptx::MatrixDescriptor> of_bands;
-  for (int band = 0; a && band < bands; ++band) {
-    of_bands.push_back(a->describe(k, band * wgmma_rows));
-  }
-  const ptx::MatrixDescriptor of_b = b.describe(k, 0);
+  const std::optional of_a = a ? std::optional(a->in_own_stage(k)) : std::nullopt;
+  const ptx::MatrixDescriptor of_b = b.in_own_stage(k);
 
   k << ptx::wgmma.fence.sync.aligned();
   for (int i = 0; i < steps * bands; ++i) {
@@ -112,9 +114,9 @@ void start_wgmma(Builder& k, const Mma& mma, const Expr& accumulates) {
     const int band = i % bands;
     const Regs sums = mma.sums.regs.slice(band * n / 2, n / 2);
     const ptx::Operand left =
-        a ? ptx::Operand(of_bands[band].advanced(a->bytes_to(step * step_k)))
+        a ? ptx::Operand(of_a.value().advanced(a->bytes_to(band * wgmma_rows, step * step_k)))
           : ptx::Operand(mma.a.regs.slice((band * steps + step) * registers_of_a, registers_of_a));
-    const Reg right = of_b.advanced(b.bytes_to(step * step_k));
+    const Reg right = of_b.advanced(b.bytes_to(0, step * step_k));
     const ptx::Operand scale = step == 0 ? first_scale : ptx::Operand(1);
     if (is_fp8(mma.a.dtype)) {
       k << wgmma(sums, left, right, scale, 1, 1);
@@ -130,6 +132,13 @@ void start_wgmma(Builder& k, const Mma& mma, const Expr& accumulates) {
 void mma_by_wgmma(Builder& k, const Mma& mma) {
   start_wgmma(k, mma, true);
   wait_for_mma(k, 0, mma.where);
+}
+
+Tile mma_operand(Builder& k, Tile tile, Location where) {
+  const PartCall call(k, where);
+  const SharedOperand operand({"mma_operand", "wgmma", Scope::warpgroup, call.caller()}, tile);
+  tile.memory.value().descriptor = operand.in_first_stage(k);
+  return tile;
 }
 
 void wait_for_mma(Builder& k, int left_running, Location where) {
