@@ -58,6 +58,10 @@ class AmdgcnVendor final : public Vendor {
     return k.let(value, name, where);
   }
 
+  Reg uniform(const Expr& value, std::string_view name, Location where) override {
+    return k.uniform(value, name, where);
+  }
+
   void set(Reg target, const Expr& value, Location where) override { k.set(target, value, where); }
   void scope(const Body& body) override { k.scope(body); }
 

@@ -107,6 +107,10 @@ Reg Builder::let(const Expr& value, std::string_view name, Location where) {
   return vendor_->let(value, name, blame(where));
 }
 
+Reg Builder::uniform(const Expr& value, std::string_view name, Location where) {
+  return vendor_->uniform(value, name, blame(where));
+}
+
 void Builder::set(Reg target, const Expr& value, Location where) {
   vendor_->set(target, value, blame(where));
 }

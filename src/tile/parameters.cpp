@@ -121,7 +121,7 @@ View Builder::output(const std::string& name, Type dtype, const std::vector<Expr
 Record Builder::param(const std::string& name, const Struct& type,
                       const std::vector<FieldValue>& values, Location where) {
   const std::string unique = new_parameter(name, where);
-  // On AMD the loaded fields are in SGPRs, which a kernel cannot set.
+  // On AMD the loaded fields are in SGPRs, which cannot be set differently for each lane.
   const Record copy = record(type, where);
   scope([&] {
     const Record loaded = vendor_->load_struct(unique, type, values, blame(where));

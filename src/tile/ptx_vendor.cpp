@@ -43,6 +43,11 @@ class PtxVendor final : public Vendor {
     return k.let(value, name, where);
   }
 
+  // ptxas finds the uniform values by itself.
+  Reg uniform(const Expr& value, std::string_view name, Location where) override {
+    return k.let(value, name, where);
+  }
+
   void set(Reg target, const Expr& value, Location where) override { k.set(target, value, where); }
   void scope(const Body& body) override { k.confine(body); }
 

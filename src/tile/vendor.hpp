@@ -31,6 +31,7 @@ class Vendor {
 
   virtual Regs regs(Type type, int count, std::string_view name, Location where) = 0;
   virtual Reg let(const Expr& value, std::string_view name, Location where) = 0;
+  virtual Reg uniform(const Expr& value, std::string_view name, Location where) = 0;
   virtual void set(Reg target, const Expr& value, Location where) = 0;
   virtual void scope(const Body& body) = 0;
   virtual void if_(const Expr& condition, const Body& then, const Body& otherwise,

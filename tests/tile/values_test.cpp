@@ -72,22 +72,48 @@ bool is_nan(Type type, Bits bits) {
   return is_float(type) && std::isnan(decode_float(type, bits));
 }
 
-// A block for each first operand, and a thread for each second one.
-std::vector<Bits> computed(const Machine& machine, Type type, const Formulas& formulas) {
+// Where an operand is kept on an AMD GPU.
+enum class Home : std::uint8_t { vgprs, sgprs };
+
+Reg in_sgprs(amdgcn::Builder& k, Reg value) {
+  const amdgcn::Gprs per_lane = k.gprs(value);
+  const amdgcn::Gprs shared = k.sgprs(per_lane.count);
+  for (int i = 0; i < shared.count; ++i) {
+    k << amdgcn::v_readfirstlane_b32(shared[i], per_lane[i]);
+  }
+  return k.typed(value.type, shared)[0];
+}
+
+// A block for each first operand. Each second one has a thread, or in SGPRs an iteration.
+std::vector<Bits> computed(const Machine& machine, Type type, const Formulas& formulas, Home home) {
   const auto count = static_cast<int>(formulas.size());
-  const Program program = machine.build(sample_count, [&](tile::Builder& k) {
-    const tile::View samples = k.input("samples", u64, {sample_count});
-    const tile::View out = k.output("out", u64, {count, sample_count, sample_count});
-    k.grid(sample_count);
-    const auto sample = [&](const Expr& index) {
-      return k.load({samples.at({index}).address, type});
-    };
-    const Reg a = sample(k.block_id());
-    const Reg b = sample(k.thread());
-    for (int i = 0; i < count; ++i) {
-      k.store(out.at({i, k.block_id(), k.thread()}), as_bits(formulas[i].second(a, b)));
-    }
-  });
+  const Program program =
+      machine.build(home == Home::sgprs ? 1 : sample_count, [&](tile::Builder& k) {
+        const tile::View samples = k.input("samples", u64, {sample_count});
+        const tile::View out = k.output("out", u64, {count, sample_count, sample_count});
+        k.grid(sample_count);
+        const auto sample = [&](const Expr& index) {
+          return k.load({samples.at({index}).address, type});
+        };
+        const auto apply = [&](Reg a, Reg b, const Expr& second) {
+          for (int i = 0; i < count; ++i) {
+            const Expr result = as_bits(formulas[i].second(a, b));
+            k.scope([&] {
+              k.store(out.at({i, k.block_id(), second}),
+                      home == Home::sgprs ? k.uniform(result) : result);
+            });
+          }
+        };
+        const Reg a = sample(k.block_id());
+        if (home == Home::vgprs) {
+          apply(a, sample(k.thread()), k.thread());
+          return;
+        }
+        k.for_(0, sample_count, 1, [&](Reg second) {
+          const Reg shared_a = in_sgprs(k.amdgcn(), a);
+          apply(shared_a, in_sgprs(k.amdgcn(), sample(second)), second);
+        });
+      });
   const Buffer samples = machine.device.upload(samples_of(type));
   const Buffer out = machine.device.allocate(sizeof(Bits) * count * sample_count * sample_count);
   Kernel(machine.device, program)
@@ -97,10 +123,10 @@ std::vector<Bits> computed(const Machine& machine, Type type, const Formulas& fo
   return out.download<Bits>();
 }
 
-void check_against_folding(const Machine& machine, Type type) {
+void check_against_folding(const Machine& machine, Type type, Home home = Home::vgprs) {
   const Formulas formulas = formulas_for(type);
   const std::vector<Bits> samples = samples_of(type);
-  const std::vector<Bits> results = computed(machine, type, formulas);
+  const std::vector<Bits> results = computed(machine, type, formulas, home);
   auto got = results.begin();
   for (const auto& [name, formula] : formulas) {
     int compared = 0;
@@ -136,6 +162,12 @@ TEST_CASE("the other AMD GPUs compute what folds too") {
       INFO(target);
       check_against_folding(on_cpu(target), type);
     }
+  }
+}
+
+TEST_CASE("uniform operands in SGPRs compute what folds too") {
+  for (const Type type : numbers) {
+    check_against_folding(on_cpu("gfx942"), type, Home::sgprs);
   }
 }
 

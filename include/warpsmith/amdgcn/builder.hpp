@@ -133,14 +133,19 @@ class Builder {
 
   Reg reg(Type type, std::string_view name = {}, Location where = Location::here());
   Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
-  /// Convert registers to typed values, and back. A number in SGPRs is read-only.
+  /// Convert registers to typed values, and back. A number in SGPRs is uniform.
   Regs typed(Type type, Gprs registers, Location where = Location::here());
   Gprs gprs(Reg value, Location where = Location::here()) const;
   Gprs gprs(Regs values, Location where = Location::here()) const;
 
-  /// These emit vector instructions, and may overwrite `scc`. They rely on `inserts_waits` for
-  /// their waits and wait states.
+  /// These may overwrite `scc`, and rely on `inserts_waits` for their waits and wait states. They
+  /// use scalar instructions for the parts of an expression that are uniform: made only of
+  /// constants and numbers in SGPRs.
   Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
+  /// Like `let`, but the result is in SGPRs, and so the value must be uniform. The counter of a
+  /// `for_` with uniform bounds may be part of it.
+  Reg uniform(const Expr& value, std::string_view name = {}, Location where = Location::here());
+  /// A target in SGPRs needs a uniform value, and all lanes that can read it must be active.
   void set(Reg target, const Expr& value, Location where = Location::here());
   /// As in `printf("{} is {:.2f}\n", {i, x})`. Only the CPU device runs a module that prints.
   void printf(std::string_view format, const std::vector<Expr>& values = {},
@@ -170,13 +175,14 @@ class Builder {
   /// Leaves the innermost loop. Lanes that leave stay inactive until the loop ends.
   void break_if(Gprs condition, Location where = Location::here());
 
-  /// An expression is evaluated per lane, so lanes may diverge.
+  /// A uniform condition is tested in `scc`, and any other becomes a lane mask.
   void if_(const Expr& condition, const Body& then, const Body& otherwise = {},
            Location where = Location::here());
   void while_(const Expr& condition, const Body& body, Location where = Location::here());
   void do_while(const Body& body, const Expr& condition, Location where = Location::here());
   void break_if(const Expr& condition, Location where = Location::here());
   /// `for (i = first; i < end; i += step)`, with `i > end` for a negative step. `i` never wraps.
+  /// With uniform integer bounds, the loop counts in SGPRs unless its body sets `i`.
   void for_(const Expr& first, const Expr& end, const Expr& step,
             const std::function<void(Reg)>& body, Location where = Location::here());
 

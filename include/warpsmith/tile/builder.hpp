@@ -91,6 +91,9 @@ class Builder {
 
   Regs regs(Type type, int count, std::string_view name = {}, Location where = Location::here());
   Reg let(const Expr& value, std::string_view name = {}, Location where = Location::here());
+  /// Like `let`, for a number that is made only of constants, arguments, block ids and other such
+  /// numbers. On AMDGCN it is kept in SGPRs, and setting it differently for some lanes is an error.
+  Reg uniform(const Expr& value, std::string_view name = {}, Location where = Location::here());
   void set(Reg target, const Expr& value, Location where = Location::here());
   Record record(const Struct& type, Location where = Location::here());
 

@@ -110,6 +110,14 @@ Gprs Allocator::pin(const Registers& wanted, std::string_view name, Location whe
   return {wanted.file, wanted.first, wanted.count, {owner_, next_index_++}};
 }
 
+int Allocator::free_count(File file) const {
+  int count = size_of(file);
+  for (const auto& [index, allocation] : live_) {
+    count -= allocation.registers.file == file ? allocation.registers.count : 0;
+  }
+  return count;
+}
+
 void Allocator::reach(File file, int extent) {
   int& known = extents_.at(static_cast<std::size_t>(file));
   known = std::max(known, extent);

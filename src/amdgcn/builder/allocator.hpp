@@ -33,6 +33,8 @@ class Allocator {
   /// Frees the allocation, if it is still live.
   void forget(Gprs registers) { live_.erase(registers.id.index); }
 
+  int free_count(File file) const;
+
   /// One past the highest register that has ever been allocated.
   int extent(File file) const { return extents_.at(static_cast<std::size_t>(file)); }
   /// Raises the extent to at least `extent`, to cover registers that other code uses.
@@ -60,6 +62,10 @@ class Allocator {
 
 inline Registers registers_of(Gprs handle) {
   return {handle.file, handle.first, handle.count};
+}
+
+inline bool is_scc(Gprs handle) {
+  return registers_of(handle) == registers_of(scc);
 }
 
 }  // namespace warpsmith::amdgcn

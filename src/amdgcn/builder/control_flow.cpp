@@ -4,6 +4,7 @@
 
 #include "amdgcn/builder/regions.hpp"
 #include "amdgcn/builder/state.hpp"
+#include "amdgcn/builder/uniform.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
@@ -59,8 +60,8 @@ void masked_if(Builder& k, KernelState& kernel, Gprs mask, const Builder::Body& 
 // Takes the lanes that leave a loop out of the masks that the `if_`s within that loop restore.
 void leave_masked_sides(Builder& k, KernelState& kernel, Gprs condition, Location where) {
   const Gprs leaving = k.sgprs(2, "the lanes that leave a loop", where);
-  k << (is_scc(condition, where) ? s_cselect_b64(leaving, exec, 0, {}, where)
-                                 : s_and_b64(leaving, exec, condition, {}, where));
+  k << (is_scc(condition) ? s_cselect_b64(leaving, exec, 0, {}, where)
+                          : s_and_b64(leaving, exec, condition, {}, where));
   for (auto side = kernel.regions.rbegin(); side->kind != Region::Kind::loop; ++side) {
     const Gprs saved = side->saved_exec.value();
     k << s_andn2_b64(saved, saved, leaving, {}, where);
@@ -106,10 +107,10 @@ void Builder::leave_open() {
 }
 
 void Builder::if_(Gprs condition, const Body& then, const Body& otherwise, Location where) {
-  if (is_scc(condition, where)) {
-    uniform_if(*this, then, otherwise, where);
-  } else {
+  if (is_lane_mask(condition, where)) {
     scope([&] { masked_if(*this, state_, condition, then, otherwise, where); });
+  } else {
+    uniform_if(*this, then, otherwise, where);
   }
 }
 
@@ -138,7 +139,7 @@ void Builder::break_if(Gprs condition, Location where) {
     throw Error(FindingKind::control, "break_if is outside any while_, do_while or for_", where);
   }
   const bool is_in_masked_side = loop != state_.regions.rbegin();
-  if (is_scc(condition, where) && !is_in_masked_side) {
+  if (!is_lane_mask(condition, where) && !is_in_masked_side) {
     *this << s_cbranch_scc1(loop->end, {}, where);
     return;
   }

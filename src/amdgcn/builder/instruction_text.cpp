@@ -8,6 +8,7 @@
 #include "amdgcn/analysis/directives.hpp"
 #include "amdgcn/builder/formats.hpp"
 #include "amdgcn/builder/state.hpp"
+#include "amdgcn/builder/uniform.hpp"
 #include "amdgcn/checker/tables.hpp"
 #include "amdgcn/ir/expand.hpp"
 #include "support/bits.hpp"
@@ -236,6 +237,7 @@ std::string checked_text(const Call& call, KernelState& kernel) {
                            .notes = {"the instruction is: " + text}});
   }
   require_own_formats(call, instruction, verdict.match.value(), kernel.gpu);
+  note_counter_accesses(kernel, verdict.match.value(), call.where);
   return text;
 }
 

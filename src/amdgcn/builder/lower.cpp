@@ -1,42 +1,40 @@
 // Turns an expression into instructions: operands first, left to right. A subexpression that is
-// used twice is computed once, and its registers are freed after its last use.
+// used twice is computed once, and its registers are freed after its last use. Uniform
+// subexpressions are computed in SGPRs, where the scalar unit has their operators.
+#include <algorithm>
 #include <deque>
 #include <unordered_map>
 
-#include <fmt/core.h>
-
 #include "amdgcn/builder/operator_code.hpp"
 #include "amdgcn/builder/rewrite.hpp"
+#include "amdgcn/builder/scalar_code.hpp"
+#include "amdgcn/builder/uniform.hpp"
 #include "support/expr/constants.hpp"
-#include "support/expr/loop.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
 
+// With fewer free SGPRs than this, they are left for the lane masks that nothing else can hold.
+constexpr int spare_sgprs = 16;
+
 class Lowering {
  public:
   Lowering(Builder& k, KernelState& kernel, Location where)
-      : k(k), kernel_(kernel), where_(where), code_(k, kernel, where) {}
+      : k(k), kernel_(kernel), where_(where), vector_(k, kernel, where), scalar_(k, where) {}
 
   void into(Gprs target, const ExprNode& whole) {
-    const ExprNode& node = final_form(whole);
-    count_uses(node);
-    if (node.as<Operation>() == nullptr) {
-      code_.move(target, source_of(node));
+    const ExprNode& root = final_form(whole);
+    if (root.as<Operation>() == nullptr) {
+      move(target, source_of(root));
       return;
     }
-    std::vector<std::pair<const ExprNode*, std::size_t>> pending = {{&node, 0}};
-    while (!pending.empty()) {
-      auto& [top, next] = pending.back();
-      const std::vector<Expr>& operands = top->as<Operation>()->operands;
-      if (next == operands.size()) {
-        compute(*top, top == &node ? target : code_.temporary(top->type));
-        pending.pop_back();
-        continue;
-      }
-      const ExprNode& source = final_form(operands[next++].node());
-      if (source.as<Operation>() != nullptr && !parts_[&source].registers) {
-        pending.emplace_back(&source, 0);
+    const std::vector<const ExprNode*> order = operations_of(root);
+    for (const ExprNode* node : order) {
+      defer_condition(*node);
+    }
+    for (const ExprNode* node : order) {
+      if (!parts_[node].is_deferred) {
+        compute(*node, node == &root ? std::optional(target) : std::nullopt);
       }
     }
   }
@@ -44,7 +42,10 @@ class Lowering {
  private:
   struct Part {
     const ExprNode* form = nullptr;
+    std::vector<const ExprNode*> operands;  // In their final forms.
     int uses = 0;
+    bool is_uniform = false;
+    bool is_deferred = false;  // Whether the operation that uses it also computes it.
     std::optional<Gprs> registers;
   };
 
@@ -66,33 +67,121 @@ class Lowering {
     return *form;
   }
 
-  void count_uses(const ExprNode& whole) {
-    std::vector<const ExprNode*> used = {&whole};
-    while (!used.empty()) {
-      const ExprNode* node = used.back();
-      used.pop_back();
-      const auto* operation = node->as<Operation>();
-      if (parts_[node].uses++ == 0 && operation != nullptr) {
-        for (const Expr& operand : operation->operands) {
-          used.push_back(&final_form(operand.node()));
-        }
+  // Lists each operation after its operands, and fills in the parts.
+  std::vector<const ExprNode*> operations_of(const ExprNode& root) {
+    std::vector<const ExprNode*> order;
+    std::vector<const ExprNode*> pending = {&root};
+    while (!pending.empty()) {
+      Part& top = parts_[pending.back()];
+      const std::vector<Expr>& operands = pending.back()->as<Operation>()->operands;
+      if (top.operands.size() == operands.size()) {
+        top.is_uniform = std::ranges::all_of(
+            top.operands, [&](const ExprNode* operand) { return parts_[operand].is_uniform; });
+        order.push_back(pending.back());
+        pending.pop_back();
+        continue;
       }
+      const ExprNode& source = final_form(operands[top.operands.size()].node());
+      top.operands.push_back(&source);
+      Part& part = parts_[&source];
+      if (source.as<Operation>() == nullptr) {
+        part.is_uniform = is_uniform_leaf(kernel_, source, where_);
+      } else if (part.uses++ == 0) {
+        pending.push_back(&source);
+      }
+    }
+    return order;
+  }
+
+  // A comparison that comes directly before its `select` can pass its result in scc.
+  void defer_condition(const ExprNode& node) {
+    const Part& part = parts_[&node];
+    if (node.as<Operation>()->op == Operator::select && part.is_uniform) {
+      const auto* condition = part.operands[0]->as<Operation>();
+      Part& tested = parts_[part.operands[0]];
+      tested.is_deferred = condition != nullptr && is_comparison(condition->op) && tested.uses == 1;
     }
   }
 
-  // The node's operands must already be computed.
-  void compute(const ExprNode& node, Gprs to) {
-    const Operation& operation = *node.as<Operation>();
-    std::vector<Input> sources;
-    sources.reserve(operation.operands.size());
-    for (const Expr& operand : operation.operands) {
-      sources.push_back(source_of(final_form(operand.node())));
+  bool suits_scalar_unit(const ExprNode& node, std::optional<Gprs> target) {
+    const Part& part = parts_[&node];
+    if (!part.is_uniform || !has_scalar_form(*node.as<Operation>(), node.type)) {
+      return false;
     }
-    k.scope([&] { code_.compute(to, node.type, operation, sources); });
-    parts_[&node].registers = to;
-    for (const Expr& operand : operation.operands) {
-      Part& part = parts_[&final_form(operand.node())];
-      if (--part.uses == 0 && part.registers) {
+    int in_sgprs = 0;
+    for (const ExprNode* operand : part.operands) {
+      const Input source = operand->type == pred ? Input(0) : source_of(*operand);
+      if (source.is_in_vgprs()) {
+        return false;
+      }
+      in_sgprs += source.registers ? 1 : 0;
+    }
+    if (target && target->file == File::vgpr && in_sgprs <= 1) {
+      return false;  // A vector instruction can read one SGPR, which saves the copy.
+    }
+    return kernel_.allocator.free_count(File::scalar) >= spare_sgprs;
+  }
+
+  // The node's operands must already be computed, unless they are deferred.
+  void compute(const ExprNode& node, std::optional<Gprs> target) {
+    const bool is_scalar = suits_scalar_unit(node, target);
+    Part& part = parts_[&node];
+    if (parts_[part.operands[0]].is_deferred) {
+      compute(*part.operands[0], is_scalar ? std::optional(scc) : std::nullopt);
+    }
+    std::vector<Input> sources;
+    sources.reserve(part.operands.size());
+    for (const ExprNode* operand : part.operands) {
+      sources.push_back(source_of(*operand));
+    }
+    const auto emit = [&](Gprs to) {
+      const Operation& operation = *node.as<Operation>();
+      if (is_scalar) {
+        k.scope([&] { scalar_.compute(to, node.type, operation, sources); });
+      } else {
+        k.scope([&] { vector_.compute(to, node.type, operation, sources); });
+      }
+      part.registers = to;
+    };
+    if (!target) {
+      emit(temporary(node.type, is_scalar));
+    } else if (can_write(*target, node.type, is_scalar)) {
+      emit(*target);
+    } else {
+      k.scope([&] {
+        emit(temporary(node.type, is_scalar));
+        move(*target, source_of(node));
+      });
+      part.registers = target;
+    }
+    release_operands(part);
+  }
+
+  static bool can_write(Gprs target, Type type, bool is_scalar) {
+    if (type == pred) {
+      return is_scalar || !is_scc(target);
+    }
+    return is_scalar == (target.file == File::scalar);
+  }
+
+  Gprs temporary(Type type, bool is_scalar) {
+    return is_scalar ? scalar_.temporary(words_of(type)) : vector_.temporary(type);
+  }
+
+  void move(Gprs to, const Input& from) {
+    if (is_scc(to)) {
+      scalar_.test(from);
+    } else if (to.file == File::scalar && !from.is_mask) {
+      scalar_.move(to, from);
+    } else {
+      vector_.move(to, from);
+    }
+  }
+
+  void release_operands(const Part& user) {
+    for (const ExprNode* operand : user.operands) {
+      Part& part = parts_[operand];
+      if (part.registers && --part.uses == 0 && !is_scc(*part.registers)) {
         k.release(*part.registers, where_);
       }
     }
@@ -107,7 +196,7 @@ class Lowering {
 
   Input leaf(const ExprNode& node) const {
     if (const auto* reg = node.as<Reg>()) {
-      return k.gprs(*reg, where_);
+      return home_of(kernel_, *reg, where_);
     }
     if (const std::optional<std::uint64_t> bits = bits_of(node)) {
       const bool is_extended = is_signed(node.type);
@@ -122,123 +211,16 @@ class Lowering {
   Builder& k;
   KernelState& kernel_;
   Location where_;
-  OperatorCode code_;
+  OperatorCode vector_;
+  ScalarCode scalar_;
   std::deque<Expr> rewrites_;
   std::unordered_map<const ExprNode*, Part> parts_;
 };
 
-void lower_into(Builder& k, KernelState& kernel, Gprs target, const Expr& value, Location where) {
-  k.scope([&] { Lowering(k, kernel, where).into(target, value.node()); });
-}
-
-// Returns the condition as a lane mask, which can be used to narrow `exec`.
-Gprs mask_of(Builder& k, const Expr& condition, Location where) {
-  const Expr predicate = coerce(condition, pred);
-  const auto* reg = predicate.node().as<Reg>();
-  return k.gprs(reg != nullptr ? *reg : k.let(predicate, "a condition", where), where);
-}
-
 }  // namespace
 
-Gprs KernelState::registers_for(HandleId id, int count, Location where) const {
-  if (id.owner != owner || count < 1 || id.index + count > typed.size()) {
-    throw Error(FindingKind::registers, "this value was not made by this kernel's builder", where);
-  }
-  Gprs all = typed[id.index];
-  all.count *= count;
-  allocator.require_live(all, where);
-  return all;
-}
-
-Regs Builder::typed(Type type, Gprs registers, Location where) {
-  state_.allocator.require_live(registers, where);
-  const int words = words_of(type);
-  const bool is_in_place =
-      type == pred ? registers.file == File::scalar : registers.file != File::agpr;
-  if (type == b128 || !is_in_place || registers.count % words != 0) {
-    throw Error(FindingKind::type,
-                fmt::format("{} cannot hold values of type {}", to_string(registers_of(registers)),
-                            to_string(type)),
-                where);
-  }
-  const Reg first = {{state_.owner, static_cast<std::uint32_t>(state_.typed.size())}, type};
-  for (int i = 0; i < registers.count; i += words) {
-    state_.typed.push_back(registers.slice(i, words));
-  }
-  return {first, registers.count / words};
-}
-
-Gprs Builder::gprs(Regs values, Location where) const {
-  return state_.registers_for(values.begin().reg.id, values.size(), where);
-}
-
-Gprs Builder::gprs(Reg value, Location where) const {
-  return state_.registers_for(value.id, 1, where);
-}
-
-Regs Builder::regs(Type type, int count, std::string_view name, Location where) {
-  const int words = words_of(type) * std::clamp(count, -4096, 4096);
-  return typed(type, type == pred ? sgprs(words, name, where) : vgprs(words, name, where), where);
-}
-
-Reg Builder::reg(Type type, std::string_view name, Location where) {
-  return regs(type, 1, name, where)[0];
-}
-
-Reg Builder::let(const Expr& value, std::string_view name, Location where) {
-  const Reg result = reg(value.type(), name, where);
-  lower_into(*this, state_, gprs(result), coerce(value, result.type), where);
-  return result;
-}
-
-void Builder::set(Reg target, const Expr& value, Location where) {
-  const Gprs to = gprs(target, where);
-  if (target.type == pred) {
-    // Inactive lanes keep their bits.
-    scope([&] {
-      const Gprs own = gprs(let(coerce(value, pred), "a condition", where));
-      *this << s_and_b64(own, own, exec, {}, where);
-      *this << s_andn2_b64(to, to, exec, {}, where);
-      *this << s_or_b64(to, to, own, {}, where);
-    });
-    return;
-  }
-  if (to.file != File::vgpr) {
-    throw Error(
-        FindingKind::type,
-        "this value is in SGPRs, which all lanes share; make a copy with let() and set that",
-        where);
-  }
-  lower_into(*this, state_, to, coerce(value, target.type), where);
-}
-
-void Builder::if_(const Expr& condition, const Body& then, const Body& otherwise, Location where) {
-  scope([&] { if_(mask_of(*this, condition, where), then, otherwise, where); });
-}
-
-void Builder::while_(const Expr& condition, const Body& body, Location where) {
-  while_([&] { return mask_of(*this, condition, where); }, body, where);
-}
-
-void Builder::do_while(const Body& body, const Expr& condition, Location where) {
-  do_while(body, [&] { return mask_of(*this, condition, where); }, where);
-}
-
-void Builder::break_if(const Expr& condition, Location where) {
-  scope([&] { break_if(mask_of(*this, condition, where), where); });
-}
-
-void Builder::for_(const Expr& first, const Expr& end, const Expr& step,
-                   const std::function<void(Reg)>& body, Location where) {
-  scope([&] {
-    const Loop loop(first, end, step);
-    const Reg index = let(loop.first(), "i", where);
-    const auto iteration = [&] {
-      body(index);
-      set(index, loop.next(index), where);
-    };
-    while_(loop.goes_on(index), iteration, where);
-  });
+void lower_into(Builder& k, KernelState& kernel, Gprs target, const Expr& value, Location where) {
+  k.scope([&] { Lowering(k, kernel, where).into(target, value.node()); });
 }
 
 }  // namespace warpsmith::amdgcn

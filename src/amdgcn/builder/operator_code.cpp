@@ -10,17 +10,16 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-bool is_in_vgprs(const Input& source) {
-  return source.registers && source.registers->file == File::vgpr;
+std::string shift_for(Operator op, Type type) {
+  const int width = 32 * words_of(type);
+  if (op == Operator::shift_left) {
+    return fmt::format("v_lshlrev_b{}", width);
+  }
+  return fmt::format("v_{}{}", is_signed(type) ? "ashrrev_i" : "lshrrev_b", width);
 }
 
-bool is_inline(const Input& source) {
-  const auto word = static_cast<std::int32_t>(source.bits);
-  const bool is_small = source.words == 1 ? word >= -16 && word <= 64 : source.bits == 0;
-  return !source.registers && is_small;
-}
+}  // namespace
 
-// "i32", "u64" or "f16".
 std::string suffix_of(Type type) {
   if (is_float(type)) {
     return std::string(to_string(type));
@@ -38,20 +37,15 @@ std::string_view verb_of(Operator op) {
   return verbs.at(op);
 }
 
-std::string shift_for(Operator op, Type type) {
-  const int width = 32 * words_of(type);
-  if (op == Operator::shift_left) {
-    return fmt::format("v_lshlrev_b{}", width);
-  }
-  return fmt::format("v_{}{}", is_signed(type) ? "ashrrev_i" : "lshrrev_b", width);
+bool Input::is_in_vgprs() const {
+  return registers && registers->file == File::vgpr;
 }
 
-bool is_bitwise(Operator op) {
-  return op == Operator::bit_and || op == Operator::bit_or || op == Operator::bit_xor ||
-         op == Operator::bit_not;
+bool Input::is_inline() const {
+  const auto word = static_cast<std::int32_t>(bits);
+  const bool is_small = words == 1 ? word >= -16 && word <= 64 : bits == 0;
+  return !registers && is_small;
 }
-
-}  // namespace
 
 Input Input::half(int index) const {
   return registers ? Input((*registers)[index]) : Input(bits >> (32 * index) & 0xFFFF'FFFFU);
@@ -80,7 +74,7 @@ void OperatorCode::move(Gprs to, const Input& from) {
   }
   for (int i = 0; i < to.count; ++i) {
     const Input word = from.half(i);
-    if (!is_in_vgprs(word) || word.registers->first != to.first + i) {
+    if (!word.is_in_vgprs() || word.registers->first != to.first + i) {
       k << v_mov_b32(to[i], word.value(), {}, where_);
     }
   }
@@ -103,13 +97,13 @@ void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& r
     };
     // A literal has only 32 bits.
     for (Input& source : sources) {
-      if (!source.registers && source.words > 1 && !source.is_mask && !is_inline(source)) {
+      if (!source.registers && source.words > 1 && !source.is_mask && !source.is_inline()) {
         load(source);
       }
     }
     for (std::size_t i = sources.size(); i-- > 0;) {
-      const bool may_move = !is_in_vgprs(sources[i]) && !sources[i].is_mask;
-      if (may_move && !is_inline(sources[i]) && !is_accepted(as_call(), kernel_)) {
+      const bool may_move = !sources[i].is_in_vgprs() && !sources[i].is_mask;
+      if (may_move && !sources[i].is_inline() && !is_accepted(as_call(), kernel_)) {
         load(sources[i]);
       }
     }
@@ -131,7 +125,7 @@ void OperatorCode::compute(Gprs to, Type result, const Operation& operation,
   const Operator op = operation.op;
   const Type type = operation.operand_type;
   // The short encodings take an SGPR or a literal only as their first source.
-  if (is_commutative(op) && is_in_vgprs(sources[0])) {
+  if (is_commutative(op) && sources[0].is_in_vgprs()) {
     std::swap(sources[0], sources[1]);
   }
   if (type == pred) {

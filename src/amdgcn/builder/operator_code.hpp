@@ -16,6 +16,9 @@ struct Input {
   Input(Gprs registers) : registers(registers), words(registers.count) {}
   Input(std::uint64_t bits, int words = 1) : bits(bits), words(words) {}
 
+  bool is_in_vgprs() const;
+  /// Whether it is a constant that needs no literal.
+  bool is_inline() const;
   Input half(int index) const;
   Input negated() const;
   Value value() const;
@@ -32,7 +35,17 @@ constexpr int words_of(Type type) {
   return type == pred ? 2 : ceil_div(size_of(type), 4);
 }
 
-/// Emits the code for each operator. The result is written last, so it may be one of the sources.
+constexpr bool is_bitwise(Operator op) {
+  return op == Operator::bit_and || op == Operator::bit_or || op == Operator::bit_xor ||
+         op == Operator::bit_not;
+}
+
+/// The parts of a mnemonic: "add" or "xor", and "i32", "u64" or "f16".
+std::string_view verb_of(Operator op);
+std::string suffix_of(Type type);
+
+/// Emits the vector code for each operator. The result is written last, so it may be one of the
+/// sources.
 class OperatorCode {
  public:
   OperatorCode(Builder& k, KernelState& kernel, Location where)

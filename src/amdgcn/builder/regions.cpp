@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/builder/uniform.hpp"
+
 namespace warpsmith::amdgcn {
 
 OpenRegion::OpenRegion(KernelState& kernel, const Region& region)
@@ -27,7 +29,7 @@ LoopCode::LoopCode(Builder& k, KernelState& kernel, const std::string& name, Loc
 }
 
 void LoopCode::leave_unless(Gprs condition) {
-  const bool is_masked = !is_scc(condition, where_);
+  const bool is_masked = is_lane_mask(condition, where_);
   if (is_masked) {
     keep_lanes(condition);
   }
@@ -40,7 +42,7 @@ void LoopCode::repeat() {
 }
 
 void LoopCode::repeat_if(Gprs condition) {
-  const bool is_masked = !is_scc(condition, where_);
+  const bool is_masked = is_lane_mask(condition, where_);
   if (is_masked) {
     keep_lanes(condition);
   }
@@ -62,15 +64,14 @@ void LoopCode::finish() {
   }
 }
 
-bool is_scc(Gprs condition, Location where) {
-  const bool is_flag = registers_of(condition) == registers_of(scc);
-  if (!is_flag && (condition.file != File::scalar || condition.count != 2)) {
+bool is_lane_mask(Gprs condition, Location where) {
+  if (!is_scc(condition) && (condition.file != File::scalar || condition.count != 2)) {
     throw Error(FindingKind::operand,
                 fmt::format("a condition must be scc, vcc or two SGPRs, not {}",
                             to_string(registers_of(condition))),
                 where);
   }
-  return is_flag;
+  return !is_scc(condition);
 }
 
 void emit_at(KernelState& kernel, std::size_t position, const Builder::Body& code) {
@@ -78,12 +79,6 @@ void emit_at(KernelState& kernel, std::size_t position, const Builder::Body& cod
   code();
   const auto first = kernel.lines.begin();
   std::rotate(first + static_cast<std::ptrdiff_t>(position), first + old_size, kernel.lines.end());
-}
-
-void let_lanes_leave(KernelState& kernel, Region& loop, Location where) {
-  if (!loop.saved_exec) {
-    loop.saved_exec = kernel.allocator.allocate_mask_since(loop.mark, "exec before a loop", where);
-  }
 }
 
 }  // namespace warpsmith::amdgcn

@@ -47,13 +47,10 @@ class LoopCode {
   OpenRegion region_;
 };
 
-/// Whether the condition is `scc`. Throws unless it is that or a lane mask.
-bool is_scc(Gprs condition, Location where);
+/// Throws unless the condition is a lane mask or `scc`.
+bool is_lane_mask(Gprs condition, Location where);
 
 /// Puts the instructions that `code` emits before the line at `position`.
 void emit_at(KernelState& kernel, std::size_t position, const Builder::Body& code);
-
-/// Notes that some lanes may leave the loop before others.
-void let_lanes_leave(KernelState& kernel, Region& loop, Location where);
 
 }  // namespace warpsmith::amdgcn

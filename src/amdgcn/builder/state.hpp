@@ -62,6 +62,17 @@ struct KernelLabel {
   bool is_used = false;
 };
 
+/// The counter of a `for_` with uniform bounds. The loop counts in SGPRs, and its body gets a copy
+/// in VGPRs, which any vector instruction accepts. If the body writes the copy, the loop counts in
+/// that instead.
+struct Counter {
+  Gprs shared;
+  Gprs per_lane;
+  bool is_read = false;
+  bool is_written = false;
+  bool is_used_as_uniform = false;  ///< If so, expressions read `shared` in place of the copy.
+};
+
 /// A loop, or one side of an `if_` on a lane mask, whose body is being built.
 struct Region {
   enum class Kind : std::uint8_t { loop, masked_side };
@@ -73,6 +84,9 @@ struct Region {
   /// none.
   std::optional<Gprs> saved_exec = {};
   bool has_break = false;  ///< Whether lanes leave a loop from within this masked side.
+  /// Where the loop sets a uniform value that was declared outside it.
+  std::optional<Location> uniform_write = {};
+  std::optional<Counter> counter = {};
 };
 
 /// The state of a kernel or a function. A function uses only the registers, labels and lines.
@@ -166,6 +180,10 @@ std::optional<HiddenArgument> hidden_argument_named(std::string_view kind);
 std::uint32_t next_argument_offset(const KernelState& kernel, std::uint32_t size);
 /// Whether the descriptor's field decides which register has which input.
 bool moves_inputs(std::string_view field);
+
+/// Emits the code that computes `value` into `target`. For a predicate that is a lane mask, and for
+/// a number it is VGPRs. If the value is uniform, it may also be `scc` or SGPRs.
+void lower_into(Builder& k, KernelState& kernel, Gprs target, const Expr& value, Location where);
 
 /// The instruction's assembly text. Throws unless the spec accepts the instruction.
 std::string checked_text(const Call& call, KernelState& kernel);
