@@ -21,17 +21,15 @@ class RmsNorm {
   RmsNorm(Builder& k, const Variant& variant) : k(k), variant_(variant) {
     row_ = gfx::own_workgroup(k);
     k.argument(u32, "rows", symbol("rows"));
-    width_ = k.load_argument(u32, "width", symbol("width"));
-    row_bytes_ = k.sgprs(1, "row_bytes");
-    k << s_mul_i32(row_bytes_, width_, size_of(variant.dtype));
+    width_ = k.typed(u32, k.load_argument(u32, "width", symbol("width")))[0];
+    row_bytes_ = k.uniform(width_ * size_of(variant.dtype), "row_bytes");
     x_ = row_of("x", Direction::input);
     weight_ = gfx::buffer_at(k, k.load_tensor(vector_spec(variant, "weight")), row_bytes_);
     y_ = row_of("y", Direction::output);
     epsilon_ = k.load_argument(f32, "epsilon");
     offsets_ = k.vgprs(variant.accesses, "offsets");
     elements_ = new_chunk("x");
-    body_start_ = k.sgprs(1, "body_start");
-    k << s_mov_b32(body_start_, 0);
+    body_start_ = k.uniform(0, "body_start");
   }
 
   void build() {
@@ -73,15 +71,10 @@ class RmsNorm {
   // Starts loading the head and tail, then shortens each buffer to end where the row's body ends.
   Edge peel() {
     const int bytes = size_of(variant_.dtype);
-    const Gprs body_bytes = k.sgprs(1, "body_bytes");
-    k << s_sub_u32(body_start_, 0, y_[0]);
-    k << s_and_b32(body_start_, body_start_, widest_access - 1);
-    k << s_add_u32(body_start_, body_start_, widest_access);
-    k << s_min_u32(body_start_, body_start_, row_bytes_);
-    k << s_sub_u32(body_bytes, row_bytes_, body_start_);
-    k << s_sub_i32(body_bytes, body_bytes, widest_access);
-    k << s_max_i32(body_bytes, body_bytes, 0);
-    k << s_and_b32(body_bytes, body_bytes, -widest_access);
+    const Expr to_aligned = -k.typed(u32, y_[0])[0] % widest_access;
+    k.set(body_start_, min(to_aligned + widest_access, row_bytes_));
+    const Expr rest = max(cast(s32, row_bytes_ - body_start_) - widest_access, 0);
+    const Reg body_bytes = k.uniform(rest & -widest_access, "body_bytes");
 
     const Edge edge = {k.vgprs(1, "edge"), k.vgprs(1, "edge_x"), k.vgprs(1, "edge_weight"),
                        gfx::buffer_at(k, y_.slice(0, 2), row_bytes_)};
@@ -137,16 +130,11 @@ class RmsNorm {
       k.scope(body);
       return;
     }
-    const Gprs start = k.sgprs(1, "start");
-    const auto is_in_row = [&] {
-      k << s_cmp_lt_u32(start, row_bytes_);
-      return scc;
-    };
-    k << s_mov_b32(start, body_start_);
-    k.while_(is_in_row, [&] {
+    const Reg start = k.uniform(body_start_, "start");
+    k.while_(start < row_bytes_, [&] {
       place_offsets(start);
       body();
-      k << s_add_u32(start, start, variant_.chunk_elements() * size_of(variant_.dtype));
+      k.set(start, start + variant_.chunk_elements() * size_of(variant_.dtype));
     });
   }
 
@@ -231,9 +219,9 @@ class RmsNorm {
   Builder& k;
   const Variant& variant_;
   Gprs row_;
-  Gprs width_;
-  Gprs row_bytes_;
-  Gprs body_start_;  // In bytes.
+  Reg width_;
+  Reg row_bytes_;
+  Reg body_start_;  // In bytes.
   Gprs x_;
   Gprs weight_;
   Gprs y_;

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "support/expr/expr_types.hpp"
+#include "support/expr/pairs.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -64,7 +65,33 @@ Expr Builder::value(Type type, const Expr& on_host, Location where) {
   return host_values_[key];
 }
 
+// The caller passes a tensor of halves, and the view has a pair for every two along its last axis.
+View Builder::tensor_of_pairs(const TensorSpec& pairs, Location where) {
+  TensorSpec halves = pairs;
+  halves.dtype = half_of(pairs.dtype);
+  halves.alignment = std::max(pairs.alignment, size_of(pairs.dtype));
+  if (halves.shape.empty() || known(strides_of(halves).back()) != 1) {
+    throw Error(
+        FindingKind::declaration,
+        fmt::format("'{}' is read as pairs, so it needs a last dimension of stride 1", pairs.name),
+        blame(where));
+  }
+  require(halves.shape.back() % 2 == 0,
+          fmt::format("the kernel moves the elements of {} in pairs", pairs.name));
+  View view = tensor(halves, where);
+  view.base.type = pairs.dtype;
+  view.run /= 2;
+  view.sizes.back() = view.sizes.back() / 2;
+  for (std::size_t d = 0; d + 1 < view.strides.size(); ++d) {
+    view.strides[d] = view.strides[d] >> 1;
+  }
+  return view;
+}
+
 View Builder::tensor(const TensorSpec& tensor, Location where) {
+  if (is_pair(tensor.dtype)) {
+    return tensor_of_pairs(tensor, where);
+  }
   const std::vector<Expr> strides = strides_of(tensor);
   if (strides.size() != tensor.shape.size() || size_of(tensor.dtype) == 0) {
     throw Error(

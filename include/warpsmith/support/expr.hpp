@@ -81,8 +81,14 @@ Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false);
 
 /// Converts the value, rounding to nearest for a float result and toward zero for an integer
 /// result. A cast to or from a `b` type of the same size keeps the bits. Floats narrower than 32
-/// bits are converted through f32.
+/// bits are converted through f32. A float that is cast to a pair fills both halves.
 Expr cast(Type type, const Expr& value);
+
+/// Makes an f16x2 or a bf16x2 from two numbers, each converted as by `cast`. `low` is the one that
+/// comes first in memory. Arithmetic on a pair applies to each half.
+Expr pack(Type type, const Expr& low, const Expr& high);
+Expr low_half(const Expr& pair);
+Expr high_half(const Expr& pair);
 
 /// Returns the index as a u64. Every operator in it is recomputed in 64 bits, so none wraps around
 /// at 32 bits.
@@ -98,7 +104,7 @@ std::optional<std::int64_t> known(const Expr& value);
 
 namespace math {
 
-/// a * b + c, rounded once, in f32 or f64.
+/// a * b + c, rounded once, in f32, f64, f16x2 or bf16x2.
 Expr fma(const Expr& a, const Expr& b, const Expr& c);
 Expr abs(const Expr& a);
 

@@ -57,7 +57,9 @@ class Builder {
   // Kernel arguments. Each call declares parameters, loads them and adds to the signature, and must
   // be made outside any scope. A size is a `symbol`, or an expression of symbols, below 2^31. An
   // alignment in bytes allows accesses of that width. Each launch then checks that the address, and
-  // the start of each row of a matrix, is a multiple of it.
+  // the start of each row of a matrix, is a multiple of it. With the type f16x2 or bf16x2, the
+  // caller passes a tensor of f16 or bf16 that has the given shape, and the view's last size is
+  // half of it.
 
   View input(const std::string& name, Type dtype, const std::vector<Expr>& shape, int alignment = 0,
              Location where = Location::here());
@@ -171,6 +173,7 @@ class Builder {
   Builder(std::unique_ptr<Vendor> vendor, int threads, Location where);
 
   Location blame(Location where) const { return callers_.empty() ? where : callers_.front(); }
+  View tensor_of_pairs(const TensorSpec& pairs, Location where);
   void require_grid();
   void require_alignment(const TensorSpec& tensor, const std::vector<Expr>& strides, int run);
   void require(const Expr& condition, std::string reason);

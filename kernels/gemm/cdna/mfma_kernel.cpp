@@ -60,7 +60,7 @@ class MfmaGemm {
     k << v_mov_b32(out_of_range_, gfx::out_of_range);
     rows_left_ = lines_left("M", 1);
     columns_left_ = lines_left("N", 0);
-    k_left_ = k.load_argument(s32, "K", symbol("K"));
+    k_left_ = k.typed(s32, k.load_argument(s32, "K", symbol("K")))[0];
     shares_ = {share_of(variant.left(), 1), share_of(variant.right(), 0)};
     c_ = window_of("c", {"M", "N"}, variant.store == Store::pairs, variant.out_dtype);
     move_to_tile(c_, 0, 1);
@@ -74,15 +74,12 @@ class MfmaGemm {
       k << v_accvgpr_write_b32(sums_[i], 0);
     }
     fetch();
-    const auto has_slice = [&] {
-      k << s_cmp_gt_i32(k_left_, -slice_k);
-      return scc;
-    };
+    const Expr has_slice = k_left_ > -slice_k;
     // One barrier per slice is enough, because the next slice's barrier separates the reads of a
     // stage from the next writes to it.
     k.while_(has_slice, [&] {
       turn(0);
-      k.if_(has_slice(), [&] { turn(stage_bytes); });
+      k.if_(has_slice, [&] { turn(stage_bytes); });
     });
     store_tile();
   }
@@ -257,7 +254,7 @@ class MfmaGemm {
         k << s_add_u32(address[0], address[0], share.slice_bytes);
         k << s_addc_u32(address[1], address[1], 0);
       }
-      k << s_sub_i32(k_left_, k_left_, slice_k);
+      k.set(k_left_, k_left_ - slice_k);
     });
   }
 
@@ -349,7 +346,7 @@ class MfmaGemm {
   Gprs out_of_range_;
   Gprs rows_left_;
   Gprs columns_left_;
-  Gprs k_left_;  // The part of K that remains after the last fetched slice.
+  Reg k_left_;  // The part of K that remains after the last fetched slice.
   std::vector<Share> shares_;
   Window c_;
   Gprs row_;

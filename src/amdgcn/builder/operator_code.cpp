@@ -81,7 +81,7 @@ void OperatorCode::move(Gprs to, const Input& from) {
 }
 
 void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& results,
-                        std::vector<Input> sources) {
+                        std::vector<Input> sources, const Modifiers& with) {
   k.scope([&] {
     const auto load = [&](Input& source) {
       source.registers = [&] {
@@ -91,7 +91,8 @@ void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& r
       }();
     };
     const auto as_call = [&] {
-      Call call = {mnemonic, results, {}, where_};
+      Call call = Mnemonic(mnemonic)(with, where_);
+      call.operands = results;
       std::ranges::transform(sources, std::back_inserter(call.operands), &Input::value);
       return call;
     };
@@ -138,6 +139,10 @@ void OperatorCode::compute(Gprs to, Type result, const Operation& operation,
     convert(to, result, type, sources[0]);
   } else if (is_comparison(op)) {
     compare(to, op, type, sources);
+  } else if (op == Operator::pack) {
+    pack(to, result, type, sources[0], sources[1]);
+  } else if (type == f16x2) {
+    compute_f16x2(to, op, sources);
   } else if (is_float(type)) {
     compute_reals(to, op, type, sources);
   } else if (op == Operator::fma) {
@@ -237,6 +242,30 @@ void OperatorCode::divide_pairs(Gprs to, const Input& a, const Input& b) {
   };
   k.for_(0, 64, 1, iteration, where_);
   move(to, k.gprs(quotient));
+}
+
+void OperatorCode::pack(Gprs to, Type result, Type type, const Input& low, const Input& high) {
+  if (type == f32) {
+    emit(result == f16x2 ? "v_cvt_pk_f16_f32" : "v_cvt_pk_bf16_f32", {to}, {low, high});
+  } else {
+    emit("v_lshl_or_b32", {to}, {high, 16, low});
+  }
+}
+
+void OperatorCode::compute_f16x2(Gprs to, Operator op, std::vector<Input> sources) {
+  // A packed instruction takes no literal, and an inline constant stands for just one half.
+  for (Input& source : sources) {
+    if (!source.registers && source.bits != 0) {
+      const Gprs copy = temporary(f16x2);
+      move(copy, source);
+      source = copy;
+    }
+  }
+  if (op == Operator::subtract) {
+    emit("v_pk_add_f16", {to}, sources, {.neg_hi = {0, 1}, .neg_lo = {0, 1}});
+  } else {
+    emit(fmt::format("v_pk_{}_f16", verb_of(op)), {to}, sources);
+  }
 }
 
 void OperatorCode::compute_reals(Gprs to, Operator op, Type type,

@@ -59,7 +59,7 @@ class OperatorCode {
  private:
   /// An instruction accepts only a few SGPRs and literals, so any others are first moved to VGPRs.
   void emit(const std::string& mnemonic, const std::vector<Value>& results,
-            std::vector<Input> sources);
+            std::vector<Input> sources, const Modifiers& with = {});
   void extend(Gprs to, const Input& from, Type type);
   void compute_masks(Gprs to, Operator op, const std::vector<Input>& sources);
   void compare(Gprs to, Operator op, Type type, const std::vector<Input>& sources);
@@ -67,6 +67,8 @@ class OperatorCode {
   void compute_words(Gprs to, Operator op, Type type, const Input& a, const Input& b);
   void compute_pairs(Gprs to, Operator op, Type type, const Input& a, const Input& b);
   void divide_pairs(Gprs to, const Input& a, const Input& b);
+  void pack(Gprs to, Type result, Type type, const Input& low, const Input& high);
+  void compute_f16x2(Gprs to, Operator op, std::vector<Input> sources);
   void compute_reals(Gprs to, Operator op, Type type, const std::vector<Input>& sources);
   void divide_reals(Gprs to, Type type, const Input& a, const Input& b);
 

@@ -6,6 +6,7 @@
 #include "support/bits.hpp"
 #include "support/expr/constants.hpp"
 #include "support/expr/narrow_floats.hpp"
+#include "support/expr/pairs.hpp"
 #include "support/register_types.hpp"
 
 namespace warpsmith::amdgcn {
@@ -133,12 +134,27 @@ std::optional<Expr> rewrite_reals(const Operation& operation, Type result) {
   const Type type = operation.operand_type;
   if (operation.op == Operator::negate || operation.op == Operator::abs) {
     const Type bits = bits_type(size_of(type));
-    const std::uint64_t sign = std::uint64_t{1} << (8 * size_of(type) - 1);
+    const std::uint64_t top = std::uint64_t{1} << (8 * size_of(type) - 1);
+    const std::uint64_t signs = is_pair(type) ? top | top >> 16U : top;
     const Expr value = cast(bits, operation.operands[0]);
-    return operation.op == Operator::negate ? value ^ sign : value & (sign - 1);
+    return operation.op == Operator::negate ? value ^ signs : value & (~signs & (top - 1));
+  }
+  if (type == bf16x2 || (type == f16x2 && operation.op == Operator::divide)) {
+    return by_halves(operation);
   }
   if (type == bf16 || (type == f16 && operation.op == Operator::divide)) {
     return through_f32(operation, result);
+  }
+  return std::nullopt;
+}
+
+std::optional<Expr> rewrite_packing(const Operation& operation, Type result, Gpu gpu) {
+  const Expr& first = operation.operands[0];
+  if (operation.op != Operator::pack) {
+    return operation.op == Operator::low_half ? cast(b32, first) & 0xFFFF : cast(b32, first) >> 16;
+  }
+  if (operation.operand_type == f32 && gpu != Gpu::gfx950) {
+    return pack(result, cast(half_of(result), first), operation.operands[1]);
   }
   return std::nullopt;
 }
@@ -180,7 +196,7 @@ std::optional<Expr> rewrite_cast(Type to, const Expr& value, Gpu gpu) {
   if (keeps_register(to, from)) {
     return value;
   }
-  if (is_bit_cast(to, from) || is_pair(to) || is_pair(from)) {
+  if (is_bit_cast(to, from)) {
     return std::nullopt;
   }
   if (is_narrow_float(to) || is_narrow_float(from)) {
@@ -215,6 +231,9 @@ std::optional<Expr> rewritten(const ExprNode& node, Gpu gpu) {
   }
   if (operation->op == Operator::cast) {
     return rewrite_cast(node.type, operation->operands[0], gpu);
+  }
+  if (is_packing(operation->op)) {
+    return rewrite_packing(*operation, node.type, gpu);
   }
   if (is_float(operation->operand_type)) {
     return rewrite_reals(*operation, node.type);

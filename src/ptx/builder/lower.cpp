@@ -9,6 +9,7 @@
 #include "support/bits.hpp"
 #include "support/expr/constants.hpp"
 #include "support/expr/narrow_floats.hpp"
+#include "support/expr/pairs.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -132,6 +133,35 @@ bool is_fp8_cast(const Operation& operation, Type result) {
   return operation.op == Operator::cast && low == f32 && is_8_bit_float(high);
 }
 
+// Before sm_90, bf16x2 has `fma` but no `add`, `sub` or `mul`. Adding -0 keeps the sign of a zero.
+std::optional<Expr> as_bf16x2_fma(Operator op, const Expr& a, const Expr& b) {
+  switch (op) {
+    case Operator::add:
+      return math::fma(a, 1, b);
+    case Operator::subtract:
+      return math::fma(b, -1, a);
+    case Operator::multiply:
+      return math::fma(a, b, -0.0);
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Expr> rewritten_for_pair(const Operation& operation, Type type, int sm) {
+  const Operator op = operation.op;
+  const Expr& a = operation.operands.front();
+  const Expr& b = operation.operands.back();
+  if (op == Operator::pack) {
+    const bool is_missing = operation.operand_type == f32 && sm < 80;
+    return is_missing ? std::optional(pack(type, cast(half_of(type), a), b)) : std::nullopt;
+  }
+  const bool needs_sm_80 = type == bf16x2 || op == Operator::min || op == Operator::max;
+  if (op == Operator::divide || (needs_sm_80 && sm < 80)) {
+    return by_halves(operation);
+  }
+  return type == bf16x2 && sm < 90 ? as_bf16x2_fma(op, a, b) : std::nullopt;
+}
+
 // Rewrites an operation that the target has no suitable instruction for. Returns nothing otherwise.
 std::optional<Expr> rewritten(const Operation& operation, Type result, int sm) {
   const Type type = operation.operand_type;
@@ -141,6 +171,9 @@ std::optional<Expr> rewritten(const Operation& operation, Type result, int sm) {
                             (type == bf16 && result == f32 && sm < 90) ||
                             (type == f32 && result == bf16 && sm < 80);
     return is_missing ? std::optional(cast_by_bits(result, operation.operands[0])) : std::nullopt;
+  }
+  if (is_pair(result) && operation.op != Operator::select) {
+    return rewritten_for_pair(operation, result, sm);
   }
   if (is_narrow_float(type) && operation.op != Operator::select &&
       (operation.op == Operator::divide || sm < (type == f16 ? 80 : 90))) {
@@ -153,7 +186,7 @@ bool is_immediate(const ExprNode& source, const Operation& operation) {
   const bool is_constant = source.as<std::int64_t>() != nullptr || source.as<double>() != nullptr;
   const bool is_condition = operation.op == Operator::select && source.type == pred;
   return is_constant && !is_condition && operation.op != Operator::cast &&
-         !is_narrow_float(source.type);
+         !is_narrow_float(source.type) && !is_pair(source.type);
 }
 
 class Lowering {
@@ -232,10 +265,29 @@ class Lowering {
       const ExprNode& value = source.node();
       operands.push_back(is_immediate(value, *operation) ? leaf(value) : register_of(value));
     }
+    if (is_packing(operation->op)) {
+      pack_or_unpack(*operation, node.type, operands);
+      return;
+    }
     if (operation->op == Operator::select) {  // `selp` takes the condition last.
       std::rotate(operands.begin() + 1, operands.begin() + 2, operands.end());
     }
     kernel_.emit({mnemonic_for(*operation, node.type), operands, where_});
+  }
+
+  // `operands` starts with the destination. `cvt` takes the high half first, and `mov` the low.
+  void pack_or_unpack(const Operation& operation, Type result,
+                      const std::vector<Operand>& operands) {
+    const Operand& to = operands[0];
+    if (operation.op == Operator::low_half) {
+      kernel_.emit(mov.b32({to, sink}, operands[1], where_));
+    } else if (operation.op == Operator::high_half) {
+      kernel_.emit(mov.b32({sink, to}, operands[1], where_));
+    } else if (operation.operand_type == f32) {
+      kernel_.emit(cvt.rn[result][f32](to, operands[2], operands[1], where_));
+    } else {
+      kernel_.emit(mov.b32(to, {operands[1], operands[2]}, where_));
+    }
   }
 
   // The fp8 instructions only convert pairs of values.

@@ -6,6 +6,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/fold.hpp"
+#include "support/expr/pairs.hpp"
 #include "support/expr/widen.hpp"
 
 namespace warpsmith {
@@ -127,7 +128,7 @@ std::optional<Expr> fold_cast(Type to, Type from, const ExprNode& node) {
     const Expr same = constant_of(to, bits);
     return bits_of(same.node()) == bits ? std::optional(same) : std::nullopt;
   }
-  if (is_pair(to) || is_pair(from) || to == b128 || (real != nullptr && std::isnan(*real))) {
+  if (to == b128 || (real != nullptr && std::isnan(*real))) {
     return std::nullopt;
   }
   if (real != nullptr) {
@@ -152,6 +153,9 @@ std::optional<Expr> fold_constants(const Operation& operation, Type result) {
   const ExprNode& last = operation.operands.back().node();
   if (op == Operator::cast) {
     return fold_cast(result, type, first);
+  }
+  if (is_pair(type) || is_pair(result)) {
+    return fold_pair(operation, result);
   }
   std::optional<Bits> bits;
   if (is_float(type) && is_comparison(op)) {
@@ -256,7 +260,7 @@ std::optional<Expr> folded(const Operation& operation, Type result) {
 
 std::optional<std::int64_t> known(const Expr& value) {
   const auto* integer = value.node().as<std::int64_t>();
-  return integer != nullptr ? std::optional(*integer) : std::nullopt;
+  return integer != nullptr && !is_pair(value.type()) ? std::optional(*integer) : std::nullopt;
 }
 
 }  // namespace warpsmith

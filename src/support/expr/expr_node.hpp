@@ -46,6 +46,9 @@ enum class Operator : std::uint8_t {
   exp2,
   log2,
   ceil_div,  ///< Only in host expressions. In a kernel it is expanded into other operators.
+  pack,      ///< Its operands are both f32, or both of the type of the halves.
+  low_half,
+  high_half,
 };
 
 constexpr bool is_commutative(Operator op) {
@@ -75,7 +78,7 @@ std::string_view spelling(Operator op);
 
 struct Operation {
   Operator op;
-  Type operand_type;  ///< Differs from the result's type for a comparison or a cast.
+  Type operand_type;  ///< Differs from the result's type for a comparison or a conversion.
   std::vector<Expr> operands;
 };
 

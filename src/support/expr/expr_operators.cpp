@@ -66,7 +66,7 @@ bool applies_to(Operator op, Type type) {
     case Operator::shift_right:
       return is_word;
     default:
-      return is_word || (is_float(type) && !is_pair(type));
+      return is_word || (is_float(type) && !(is_pair(type) && is_comparison(op)));
   }
 }
 
@@ -111,7 +111,10 @@ Expr divided_up(Type type, const Expr& a, const Expr& b) {
 Expr computed(const Operation& typed) {
   const auto& [op, type, operands] = typed;
   if (!applies_to(op, type)) {
-    return mistake(fmt::format("'{}' does not apply to {}", spelling(op), to_string(type)));
+    const char* cure = is_pair(type) && is_comparison(op)
+                           ? ", which holds two numbers; compare low_half or high_half"
+                           : "";
+    return mistake(fmt::format("'{}' does not apply to {}{}", spelling(op), to_string(type), cure));
   }
   if (is_division(op) && !is_float(type) && known(operands[1]) == 0) {
     return mistake("division by zero");
@@ -261,6 +264,9 @@ Expr compared_with_real(Operation typed, int side, double literal) {
 }
 
 Type type_by_table(Operator op, std::span<const Expr> values) {
+  if (const auto pair = std::ranges::find_if(values, is_pair, &Expr::type); pair != values.end()) {
+    return pair->type();
+  }
   if (op == Operator::fma) {
     return std::ranges::count(values, f64, &Expr::type) > 0 ? f64 : f32;
   }

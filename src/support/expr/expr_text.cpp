@@ -25,6 +25,12 @@ std::string_view spelling_for(const Operation& node) {
 
 std::string leaf_text(const ExprNode& node) {
   if (const auto* integer = node.as<std::int64_t>()) {
+    if (is_pair(node.type)) {
+      const FloatFormat half = format_of(node.type);
+      const auto bits = static_cast<std::uint64_t>(*integer);
+      return fmt::format("pack({}, {:#}, {:#})", to_string(node.type), half.value(bits),
+                         half.value(bits >> 16U));
+    }
     return node.type == u64 ? std::to_string(static_cast<std::uint64_t>(*integer))
                             : std::to_string(*integer);
   }
@@ -48,6 +54,9 @@ std::string leaf_text(const ExprNode& node) {
 std::string text_before(const Operation& node, Type type, std::size_t operand) {
   if (node.op == Operator::cast) {
     return fmt::format("cast({}, ", to_string(type));
+  }
+  if (node.op == Operator::pack && operand == 0) {
+    return fmt::format("pack({}, ", to_string(type));
   }
   if (is_function(node.op)) {
     return operand == 0 ? fmt::format("{}(", spelling(node.op)) : ", ";
@@ -136,10 +145,11 @@ class Speller {
 }  // namespace
 
 std::string_view spelling(Operator op) {
-  constexpr std::array<std::string_view, 30> spellings = {
-      "+",      "-",    "*",   "/",   "%",    "min",   "max", "&",    "|",    "^",
-      "<<",     ">>",   "==",  "!=",  "<",    "<=",    ">",   ">=",   "-",    "~",
-      "select", "cast", "fma", "abs", "sqrt", "rsqrt", "rcp", "exp2", "log2", "ceil_div"};
+  constexpr std::array<std::string_view, 33> spellings = {
+      "+",    "-",    "*",        "/",    "%",        "min",      "max",  "&",     "|",
+      "^",    "<<",   ">>",       "==",   "!=",       "<",        "<=",   ">",     ">=",
+      "-",    "~",    "select",   "cast", "fma",      "abs",      "sqrt", "rsqrt", "rcp",
+      "exp2", "log2", "ceil_div", "pack", "low_half", "high_half"};
   return spellings.at(static_cast<std::size_t>(op));
 }
 

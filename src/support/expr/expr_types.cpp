@@ -8,6 +8,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/constants.hpp"
+#include "support/expr/pairs.hpp"
 #include "support/register_types.hpp"
 
 namespace warpsmith {
@@ -47,7 +48,10 @@ double real_value(const ExprNode& literal, Type type) {
 
 Expr coerce_literal(const Expr& literal, Type type) {
   const ExprNode& node = literal.node();
-  if (is_float(type) && !is_pair(type) && is_in_range(real_value(node, type), type)) {
+  if (is_pair(type)) {
+    return cast(type, coerce_literal(literal, half_of(type)));
+  }
+  if (is_float(type) && is_in_range(real_value(node, type), type)) {
     return constant_of(type, encode_float(type, real_value(node, type)));
   }
   if (const auto* integer = node.as<std::int64_t>(); integer != nullptr && !is_float(type)) {
@@ -93,7 +97,10 @@ Expr source_of_cast(Type type, const Promotion& promotion) {
 }
 
 Expr cast_literal(Type type, const Expr& literal) {
-  if (is_float(type) && !is_pair(type)) {
+  if (is_pair(type)) {
+    return coerce(literal, type);
+  }
+  if (is_float(type)) {
     return real_constant(type, real_value(literal.node(), type));
   }
   const Expr constant = coerce(literal, type);
@@ -163,6 +170,9 @@ Expr coerce(const Expr& value, Type type) {
   if (own == type || is_same_bits || is_mistake(value)) {
     return plain(value);
   }
+  if (is_pair(own) && !is_pair(type) && type != b32) {
+    return pair_cast(type, value);
+  }
   if (type == pred) {
     return mistake(fmt::format("a condition must be a predicate, not {}; compare it, as in x != 0",
                                to_string(own)));
@@ -189,6 +199,9 @@ Expr cast(Type type, const Expr& value) {
   const Type from = value.type();
   if (from == type || is_mistake(value)) {
     return value;
+  }
+  if ((is_pair(type) || is_pair(from)) && !is_bit_cast(type, from)) {
+    return pair_cast(type, value);
   }
   if (type == pred) {
     return value != 0;

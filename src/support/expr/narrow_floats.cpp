@@ -62,12 +62,26 @@ Expr to_fp8(Type type, const Expr& value) {
   return cast(type, cast(b8, select(is_nan(value), is_fnuz(type) ? 0x80 : 0x7F, finite)));
 }
 
+// The f32 result can be rounded to exactly halfway between two bf16 values, by losing low bits of
+// `c`. It is then moved one step toward the exact sum, so that the next rounding goes the right
+// way.
+Expr fma_for_bf16(const Expr& a, const Expr& b, const Expr& c) {
+  const Expr sum = math::fma(a, b, c);
+  const Expr lost = math::fma(a, b, -sum) + c;
+  const Expr bits = bits_of_real(sum);
+  const Expr toward_exact = select((bits ^ bits_of_real(lost)) >> 31 == 0, bits + 1, bits - 1);
+  return cast(f32, cast(b32, select((bits & 0xFFFF) == 0x8000 && lost != 0, toward_exact, bits)));
+}
+
 }  // namespace
 
 Expr through_f32(const Operation& narrow, Type result) {
   std::vector<Expr> operands = narrow.operands;
   for (Expr& operand : operands) {
     operand = cast(f32, operand);
+  }
+  if (narrow.op == Operator::fma && result == bf16) {
+    return cast(bf16, fma_for_bf16(operands[0], operands[1], operands[2]));
   }
   return cast(result, operation(narrow.op, result == pred ? pred : f32, f32, operands));
 }
