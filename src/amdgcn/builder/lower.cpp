@@ -33,7 +33,9 @@ class Lowering {
       defer_condition(*node);
     }
     for (const ExprNode* node : order) {
-      if (!parts_[node].is_deferred) {
+      Part& part = parts_[node];
+      part.is_deferred = part.is_deferred && suits_scalar_unit(*node, std::nullopt);
+      if (!part.is_deferred) {
         compute(*node, node == &root ? std::optional(target) : std::nullopt);
       }
     }
@@ -93,7 +95,7 @@ class Lowering {
     return order;
   }
 
-  // A comparison that comes directly before its `select` can pass its result in scc.
+  // A scalar comparison that comes directly before its `select` can pass its result in scc.
   void defer_condition(const ExprNode& node) {
     const Part& part = parts_[&node];
     if (node.as<Operation>()->op == Operator::select && part.is_uniform) {
