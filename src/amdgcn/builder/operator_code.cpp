@@ -10,17 +10,16 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-bool is_in_vgprs(const Input& source) {
-  return source.registers && source.registers->file == File::vgpr;
+std::string shift_for(Operator op, Type type) {
+  const int width = 32 * words_of(type);
+  if (op == Operator::shift_left) {
+    return fmt::format("v_lshlrev_b{}", width);
+  }
+  return fmt::format("v_{}{}", is_signed(type) ? "ashrrev_i" : "lshrrev_b", width);
 }
 
-bool is_inline(const Input& source) {
-  const auto word = static_cast<std::int32_t>(source.bits);
-  const bool is_small = source.words == 1 ? word >= -16 && word <= 64 : source.bits == 0;
-  return !source.registers && is_small;
-}
+}  // namespace
 
-// "i32", "u64" or "f16".
 std::string suffix_of(Type type) {
   if (is_float(type)) {
     return std::string(to_string(type));
@@ -38,20 +37,15 @@ std::string_view verb_of(Operator op) {
   return verbs.at(op);
 }
 
-std::string shift_for(Operator op, Type type) {
-  const int width = 32 * words_of(type);
-  if (op == Operator::shift_left) {
-    return fmt::format("v_lshlrev_b{}", width);
-  }
-  return fmt::format("v_{}{}", is_signed(type) ? "ashrrev_i" : "lshrrev_b", width);
+bool Input::is_in_vgprs() const {
+  return registers && registers->file == File::vgpr;
 }
 
-bool is_bitwise(Operator op) {
-  return op == Operator::bit_and || op == Operator::bit_or || op == Operator::bit_xor ||
-         op == Operator::bit_not;
+bool Input::is_inline() const {
+  const auto word = static_cast<std::int32_t>(bits);
+  const bool is_small = words == 1 ? word >= -16 && word <= 64 : bits == 0;
+  return !registers && is_small;
 }
-
-}  // namespace
 
 Input Input::half(int index) const {
   return registers ? Input((*registers)[index]) : Input(bits >> (32 * index) & 0xFFFF'FFFFU);
@@ -80,14 +74,14 @@ void OperatorCode::move(Gprs to, const Input& from) {
   }
   for (int i = 0; i < to.count; ++i) {
     const Input word = from.half(i);
-    if (!is_in_vgprs(word) || word.registers->first != to.first + i) {
+    if (!word.is_in_vgprs() || word.registers->first != to.first + i) {
       k << v_mov_b32(to[i], word.value(), {}, where_);
     }
   }
 }
 
 void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& results,
-                        std::vector<Input> sources) {
+                        std::vector<Input> sources, const Modifiers& with) {
   k.scope([&] {
     const auto load = [&](Input& source) {
       source.registers = [&] {
@@ -97,19 +91,20 @@ void OperatorCode::emit(const std::string& mnemonic, const std::vector<Value>& r
       }();
     };
     const auto as_call = [&] {
-      Call call = {mnemonic, results, {}, where_};
+      Call call = Mnemonic(mnemonic)(with, where_);
+      call.operands = results;
       std::ranges::transform(sources, std::back_inserter(call.operands), &Input::value);
       return call;
     };
     // A literal has only 32 bits.
     for (Input& source : sources) {
-      if (!source.registers && source.words > 1 && !source.is_mask && !is_inline(source)) {
+      if (!source.registers && source.words > 1 && !source.is_mask && !source.is_inline()) {
         load(source);
       }
     }
     for (std::size_t i = sources.size(); i-- > 0;) {
-      const bool may_move = !is_in_vgprs(sources[i]) && !sources[i].is_mask;
-      if (may_move && !is_inline(sources[i]) && !is_accepted(as_call(), kernel_)) {
+      const bool may_move = !sources[i].is_in_vgprs() && !sources[i].is_mask;
+      if (may_move && !sources[i].is_inline() && !is_accepted(as_call(), kernel_)) {
         load(sources[i]);
       }
     }
@@ -131,7 +126,7 @@ void OperatorCode::compute(Gprs to, Type result, const Operation& operation,
   const Operator op = operation.op;
   const Type type = operation.operand_type;
   // The short encodings take an SGPR or a literal only as their first source.
-  if (is_commutative(op) && is_in_vgprs(sources[0])) {
+  if (is_commutative(op) && sources[0].is_in_vgprs()) {
     std::swap(sources[0], sources[1]);
   }
   if (type == pred) {
@@ -144,6 +139,10 @@ void OperatorCode::compute(Gprs to, Type result, const Operation& operation,
     convert(to, result, type, sources[0]);
   } else if (is_comparison(op)) {
     compare(to, op, type, sources);
+  } else if (op == Operator::pack) {
+    pack(to, result, type, sources[0], sources[1]);
+  } else if (type == f16x2) {
+    compute_f16x2(to, op, sources);
   } else if (is_float(type)) {
     compute_reals(to, op, type, sources);
   } else if (op == Operator::fma) {
@@ -243,6 +242,30 @@ void OperatorCode::divide_pairs(Gprs to, const Input& a, const Input& b) {
   };
   k.for_(0, 64, 1, iteration, where_);
   move(to, k.gprs(quotient));
+}
+
+void OperatorCode::pack(Gprs to, Type result, Type type, const Input& low, const Input& high) {
+  if (type == f32) {
+    emit(result == f16x2 ? "v_cvt_pk_f16_f32" : "v_cvt_pk_bf16_f32", {to}, {low, high});
+  } else {
+    emit("v_lshl_or_b32", {to}, {high, 16, low});
+  }
+}
+
+void OperatorCode::compute_f16x2(Gprs to, Operator op, std::vector<Input> sources) {
+  // A packed instruction takes no literal, and an inline constant stands for just one half.
+  for (Input& source : sources) {
+    if (!source.registers && source.bits != 0) {
+      const Gprs copy = temporary(f16x2);
+      move(copy, source);
+      source = copy;
+    }
+  }
+  if (op == Operator::subtract) {
+    emit("v_pk_add_f16", {to}, sources, {.neg_hi = {0, 1}, .neg_lo = {0, 1}});
+  } else {
+    emit(fmt::format("v_pk_{}_f16", verb_of(op)), {to}, sources);
+  }
 }
 
 void OperatorCode::compute_reals(Gprs to, Operator op, Type type,
