@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "interp/ptx/module_image.hpp"
@@ -29,6 +30,10 @@ std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::s
 std::shared_ptr<gcn::Image> load_amdgcn(std::string text, std::string name, GlobalMemory& memory);
 std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
                                       std::string_view kernel);
+
+/// The bytes of a variable that the module defines outside any function.
+std::span<std::byte> find_variable(const ModuleImage& image, const std::string& name);
+std::span<std::byte> find_variable(const gcn::Image& image, const std::string& name);
 
 /// The size of static shared memory, including the padding that aligns the dynamic part.
 std::uint32_t static_shared_bytes(const Program& program);

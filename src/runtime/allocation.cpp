@@ -21,7 +21,11 @@ LiveAllocations& live() {
 void forget(const Allocation* allocation) {
   const std::unique_ptr<const Allocation> freed_after_unlocking(allocation);
   const std::scoped_lock lock(live().mutex);
-  live().by_address.erase(allocation->begin());
+  // Another thread may have registered the same variable of a module again.
+  const auto found = live().by_address.find(allocation->begin());
+  if (found != live().by_address.end() && found->second.expired()) {
+    live().by_address.erase(found);
+  }
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "runtime/binding/footprint.hpp"
 #include "runtime/modules/entry_point.hpp"
@@ -40,6 +41,10 @@ class Backend {
   virtual CompiledModule load_module(const std::string& image, const std::string& name,
                                      bool line_info) = 0;
   virtual Handle find_function(const Handle& module, const EntryPoint& entry) = 0;
+  /// The device's addresses of a variable that `ModuleContents::variables` lists.
+  virtual std::span<std::byte> find_variable(const Handle& module, const std::string& name) = 0;
+  /// Prepares a new module's bounded waits, of which there is at least one. Only PTX has them.
+  virtual void prepare_waits(const Handle& /*module*/, const std::vector<BoundedWait>& /*waits*/) {}
   virtual std::uint32_t static_shared_bytes(void* function) = 0;
   /// The local memory per thread. It is 0 unless a compiler has allocated the registers.
   virtual std::uint32_t local_bytes(void* function) = 0;

@@ -38,6 +38,9 @@ Buffer::Buffer(std::shared_ptr<Backend> backend, std::size_t size)
     : backend_(std::move(backend)),
       memory_(Allocation::of(backend_->allocate(std::max<std::size_t>(size, 1)), size)) {}
 
+Buffer::Buffer(std::shared_ptr<Backend> backend, std::shared_ptr<const Allocation> memory)
+    : backend_(std::move(backend)), memory_(std::move(memory)) {}
+
 void* Buffer::data() const {
   return memory_->memory.get();
 }

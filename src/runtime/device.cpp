@@ -7,12 +7,14 @@
 
 #include <fmt/core.h>
 
+#include "runtime/allocation.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/modules/entry_point.hpp"
 #include "runtime/modules/module_cache.hpp"
 #include "runtime/modules/module_warnings.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/runtime/kernel.hpp"
+#include "warpsmith/support/debug_options.hpp"
 #include "warpsmith/support/language.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -22,7 +24,7 @@ namespace warpsmith {
 class KernelCache {
  public:
   Kernel find_or_load(const Device& device, const Plan& plan) {
-    Entry& entry = entry_for(plan.variant);
+    Entry& entry = entry_for_current_options(plan.variant);
     const std::scoped_lock lock(entry.mutex);
     if (!entry.kernel) {
       entry.kernel.emplace(device, plan.build());
@@ -35,6 +37,16 @@ class KernelCache {
     std::mutex mutex;
     std::optional<Kernel> kernel;
   };
+
+  // The environment's debug options change the code that a variant builds.
+  Entry& entry_for_current_options(const std::string& variant) {
+    const DebugOptions debug = DebugOptions::from_environment();
+    if (debug.wait_limit.count() == 0 && !debug.counts_cycles) {
+      return entry_for(variant);
+    }
+    return entry_for(
+        fmt::format("{}\n{} {}", variant, debug.wait_limit.count(), debug.counts_cycles));
+  }
 
   Entry& entry_for(const std::string& variant) {
     const std::scoped_lock lock(mutex_);
@@ -152,6 +164,21 @@ Function LoadedModule::function(std::string_view name) const {
   warnings_->check_local_memory(entry.name, backend_->local_bytes(function.handle_.get()));
   function.entry_ = std::make_shared<const EntryPoint>(std::move(entry));
   return function;
+}
+
+const std::vector<std::string>& LoadedModule::variables() const {
+  return contents_->variables;
+}
+
+Buffer LoadedModule::variable(std::string_view name) const {
+  contents_->require_variable(name);
+  const std::span<std::byte> bytes = backend_->find_variable(handle_, std::string(name));
+  // All the buffers of a variable share one allocation, which a graph finds by its address.
+  auto memory = Allocation::containing(reinterpret_cast<std::uintptr_t>(bytes.data()));
+  if (!memory || memory->memory.get() != bytes.data() || memory->size != bytes.size()) {
+    memory = Allocation::of(Handle(handle_, bytes.data()), bytes.size());
+  }
+  return {backend_, std::move(memory)};
 }
 
 int Function::resident_clusters(const LaunchConfig& config) const {

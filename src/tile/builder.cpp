@@ -156,6 +156,14 @@ void Builder::printf(std::string_view format, const std::vector<Expr>& values, L
   vendor_->printf(format, values, blame(where));
 }
 
+void Builder::timed(std::string_view name, const Body& body, Location where) {
+  if (is_amdgcn()) {
+    body();
+  } else {
+    ptx_->timed(name, body, blame(where));
+  }
+}
+
 Builder::OnBehalfOf::OnBehalfOf(Builder& k, Location caller) : k_(k) {
   if (k.callers_.size() == deepest_helper) {
     throw Error(FindingKind::lowering,
@@ -172,6 +180,12 @@ Builder::OnBehalfOf::~OnBehalfOf() {
 
 Program build(const std::string& name, std::string_view target, int threads,
               const std::function<void(Builder&)>& body, Location where) {
+  return build(name, target, threads, body, DebugOptions::from_environment(), where);
+}
+
+Program build(const std::string& name, std::string_view target, int threads,
+              const std::function<void(Builder&)>& body, const DebugOptions& debug,
+              Location where) {
   if (vendor_of(target) == GpuVendor::amd) {
     const auto kernel = [&](amdgcn::Builder& raw) {
       Builder k(raw, threads, where);
@@ -189,7 +203,7 @@ Program build(const std::string& name, std::string_view target, int threads,
     raw << ptx::ret(where);
     k.require_grid();
   };
-  return ptx::build_program(name, target, kernel, where);
+  return ptx::build_program(name, target, kernel, {.debug = debug}, where);
 }
 
 }  // namespace warpsmith::tile

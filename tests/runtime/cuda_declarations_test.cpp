@@ -32,6 +32,7 @@ TEST_CASE("our CUDA declarations agree with NVIDIA's headers") {
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   CHECK(cuda::function_static_shared_bytes == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   CHECK(cuda::function_max_dynamic_shared_bytes == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  CHECK(cuda::host_memory_mapped == CU_MEMHOSTALLOC_DEVICEMAP);
   CHECK(cuda::jit_error_log == CU_JIT_ERROR_LOG_BUFFER);
   CHECK(cuda::jit_error_log_size == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
   CHECK(cuda::jit_info_log == CU_JIT_INFO_LOG_BUFFER);

@@ -60,6 +60,29 @@ CodeObject::Kernel read_kernel(const nlohmann::json& map) {
   return kernel;
 }
 
+std::map<std::string, std::string> variables_in(const std::string& bytes, const Elf64_Ehdr& file) {
+  const auto section = [&](std::size_t index) {
+    return read_at<Elf64_Shdr>(bytes.data(), file.e_shoff + index * file.e_shentsize);
+  };
+  std::map<std::string, std::string> variables;
+  for (std::size_t i = 0; i < file.e_shnum; ++i) {
+    const Elf64_Shdr table = section(i);
+    for (std::size_t at = 0; table.sh_type == SHT_DYNSYM && at < table.sh_size;
+         at += sizeof(Elf64_Sym)) {
+      const auto symbol = read_at<Elf64_Sym>(bytes.data(), table.sh_offset + at);
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx >= file.e_shnum) {
+        continue;
+      }
+      const Elf64_Shdr home = section(symbol.st_shndx);
+      variables[bytes.c_str() + section(table.sh_link).sh_offset + symbol.st_name] =
+          home.sh_type == SHT_NOBITS
+              ? std::string(symbol.st_size, '\0')
+              : bytes.substr(home.sh_offset + symbol.st_value - home.sh_addr, symbol.st_size);
+    }
+  }
+  return variables;
+}
+
 std::string run_objdump(const std::string& bytes, const char* section) {
   const CommandResult result = run_command(
       {disassembler, "-D", "-j", section, "--symbolize-operands", "--no-leading-addr", "-"}, bytes);
@@ -108,6 +131,7 @@ CodeObject::CodeObject(const void* image) {
   std::map<unsigned, std::string> targets = {{0x3F, "gfx90a"}, {0x4C, "gfx942"}};
   target = targets[file.e_flags & machine_mask];
   needs_xnack = (file.e_flags & xnack_on) == xnack_on;
+  variables = variables_in(bytes, file);
   const auto root = nlohmann::json::from_msgpack(metadata_note(bytes, file));
   for (const nlohmann::json& kernel : root.at("amdhsa.kernels")) {
     kernels.emplace(kernel.at(".name"), read_kernel(kernel));

@@ -27,6 +27,8 @@ struct CodeObject {
   bool needs_xnack;
   std::string metadata;  ///< As YAML.
   std::map<std::string, Kernel> kernels;
+  std::map<std::string, std::string>
+      variables;  ///< The initial bytes of each dynamic symbol of data.
 };
 
 }  // namespace stand_in

@@ -27,6 +27,7 @@ struct FakeFunction {
 struct FakeModule {
   const void* image;
   CodeObject code;
+  std::map<std::string, std::string> variables = code.variables;
   std::map<std::string, FakeFunction> functions = {};
 };
 
@@ -188,6 +189,16 @@ Result hipModuleGetFunction(void** function, void* handle, const char* name) {
     require(module.code.kernels.contains(name), "the metadata names the kernel");
     const FakeFunction found = {handle, name, module.code.kernels.at(name)};
     return give(function, &module.functions.emplace(name, found).first->second);
+  });
+}
+
+// The host can use a variable, but no kernel can: see `CodeObject::disassemble`.
+Result hipModuleGetGlobal(void** address, std::size_t* bytes, void* handle, const char* name) {
+  return hip_call([&] {
+    std::map<std::string, std::string>& variables = object<FakeModule>(handle).variables;
+    require(variables.contains(name), "the code object exports the variable");
+    *bytes = variables.at(name).size();
+    return give(address, variables.at(name).data());
   });
 }
 

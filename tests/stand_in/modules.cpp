@@ -8,6 +8,7 @@
 #include "stand_in/state.hpp"
 #include "stand_in/tensor_maps.hpp"
 #include "support/affixes.hpp"
+#include "support/debug_variables.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace stand_in {
@@ -59,6 +60,16 @@ void write_log(JitOptions& options, int buffer, int size, const std::string& tex
                 "%s", text.c_str());
 }
 
+// The CPU device lifts the limit of bounded waits, which a GPU keeps.
+FakeModule module_for(const std::string& text, int local_bytes) {
+  FakeModule loaded = {state().device.load(text), read_contents(text, ""), local_bytes};
+  if (!loaded.contents.bounded_waits.empty()) {
+    const std::int64_t limit = loaded.contents.bounded_waits[0].limit.count();
+    loaded.module.variable(debug::wait_limit_variable).upload(std::vector{limit});
+  }
+  return loaded;
+}
+
 Result load(void** module, std::string_view image, JitOptions options) {
   const bool is_machine_code = remove_prefix(image, machine_code_mark);
   ++state().calls[is_machine_code ? "loads of machine code" : "loads of text"];
@@ -67,8 +78,7 @@ Result load(void** module, std::string_view image, JitOptions options) {
     const std::string text(image);
     compiled = is_machine_code ? Compilation() : compile(text);
     if (compiled.result == success) {
-      create(module,
-             FakeModule{state().device.load(text), read_contents(text, ""), compiled.local_bytes});
+      create(module, module_for(text, compiled.local_bytes));
     }
   } catch (const Error& error) {
     compiled = {invalid_ptx, error.what()};
@@ -129,6 +139,16 @@ Result cuModuleGetFunction(void** function, void* handle, const char* name) {
     const FakeFunction found = {handle, module.module.function(name),
                                 module.contents.entry_point(name)};
     return give(function, &module.functions.emplace(name, found).first->second);
+  });
+}
+
+Result cuModuleGetGlobal_v2(Pointer* address, std::size_t* bytes, void* handle, const char* name) {
+  return call_unless_faulted([&] {
+    const LoadedModule& module = object<FakeModule>(handle).module;
+    require(contains(module.variables(), name), "the module defines the variable");
+    const Buffer variable = module.variable(name);
+    *bytes = variable.size();
+    return give(address, reinterpret_cast<std::uintptr_t>(variable.data()));
   });
 }
 

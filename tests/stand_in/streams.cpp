@@ -65,6 +65,19 @@ Result cuMemFree_v2(Pointer pointer) {
   });
 }
 
+// The CPU device's memory is the host's.
+Result cuMemHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
+  require(flags == warpsmith::cuda::host_memory_mapped, "host memory is mapped");
+  Pointer pointer = 0;
+  const Result result = cuMemAlloc_v2(&pointer, bytes);
+  *memory = host(pointer);
+  return result;
+}
+
+Result cuMemFreeHost(void* memory) {
+  return cuMemFree_v2(std::bit_cast<Pointer>(memory));
+}
+
 // Pageable memory is staged before the call returns.
 Result cuMemcpyHtoDAsync_v2(Pointer to, const void* from, std::size_t bytes, void* stream) {
   std::vector<char> staged(bytes);

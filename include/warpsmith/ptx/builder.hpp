@@ -21,6 +21,7 @@
 #include "warpsmith/ptx/function_builder.hpp"
 #include "warpsmith/ptx/instructions.hpp"
 #include "warpsmith/ptx/ir.hpp"
+#include "warpsmith/support/debug_options.hpp"
 
 namespace warpsmith::ptx {
 
@@ -34,6 +35,8 @@ struct ModuleOptions {
   bool line_info = true;
   /// `texmode_independent`: textures and samplers are separate objects.
   bool independent_samplers = false;
+  /// Bounded waits and cycle counters. They are off unless the environment turns them on.
+  DebugOptions debug = DebugOptions::from_environment();
 };
 
 /// What a launch must know about a finished kernel.
@@ -83,5 +86,8 @@ class ModuleBuilder {
 /// Builds a module with one kernel, and returns it with the kernel's signature.
 Program build_program(const std::string& name, std::string_view target,
                       const ModuleBuilder::Body& body, Location where = Location::here());
+Program build_program(const std::string& name, std::string_view target,
+                      const ModuleBuilder::Body& body, const ModuleOptions& options,
+                      Location where = Location::here());
 
 }  // namespace warpsmith::ptx

@@ -127,6 +127,11 @@ class Builder {
   void printf(std::string_view format, const std::vector<Expr>& values = {},
               Location where = Location::here());
 
+  /// Builds `body`, and nothing else unless `DebugOptions::counts_cycles` is set. Then it reads
+  /// `%clock64` before and after, and one lane of each warp adds the difference to the counter of
+  /// that name with `red`. Regions may nest, and those of the same name share a counter.
+  void timed(std::string_view name, const Body& body, Location where = Location::here());
+
   /// Emits a comment before the next statement. Each line of `text` becomes a `//` line.
   void comment(std::string_view text);
 

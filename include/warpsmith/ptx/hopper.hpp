@@ -48,6 +48,8 @@ class MatrixDescriptor {
 };
 
 /// Emits a loop of `mbarrier.try_wait.parity` that ends when the phase of this parity has ended.
+/// With `DebugOptions::wait_limit`, the loop also reads `%globaltimer`, and reports and traps once
+/// the limit has passed.
 void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity,
                    Location where = Location::here());
 

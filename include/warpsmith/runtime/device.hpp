@@ -71,6 +71,13 @@ class Buffer {
   void read(std::span<std::byte> bytes, std::size_t offset = 0) const;
   void fill(std::byte value) const;
 
+  /// Copies the values to the start of the buffer. Throws if they do not fit.
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  void upload(const std::vector<T>& values) const {
+    write(std::as_bytes(std::span(values)));
+  }
+
   /// Copies as many whole elements as the buffer holds to the host.
   template <class T>
     requires std::is_trivially_copyable_v<T>
@@ -89,7 +96,9 @@ class Buffer {
 
  private:
   friend class Device;
+  friend class LoadedModule;
   Buffer(std::shared_ptr<Backend> backend, std::size_t size);
+  Buffer(std::shared_ptr<Backend> backend, std::shared_ptr<const Allocation> memory);
   std::byte* checked(std::size_t offset, std::size_t bytes) const;
 
   std::shared_ptr<Backend> backend_;
@@ -118,6 +127,12 @@ class Function {
 class LoadedModule {
  public:
   Function function(std::string_view name) const;
+
+  /// The memory of a `.global` or `.const` variable, or of AMDGCN data with global linkage and a
+  /// `.size`. The buffer keeps the module loaded. Each load of a module has its own variables.
+  Buffer variable(std::string_view name) const;
+  /// The names that `variable` takes.
+  const std::vector<std::string>& variables() const;
 
  private:
   friend class Kernel;
@@ -201,7 +216,7 @@ class Device {
     requires std::is_trivially_copyable_v<T>
   Buffer upload(const std::vector<T>& values) const {
     Buffer buffer = allocate(values.size() * sizeof(T));
-    buffer.write(std::as_bytes(std::span(values)));
+    buffer.upload(values);
     return buffer;
   }
   /// Like `upload`, but converts each value to `dtype`. Floats are rounded to nearest, and 8-bit

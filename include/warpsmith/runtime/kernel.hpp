@@ -14,8 +14,10 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "warpsmith/runtime/device.hpp"
 #include "warpsmith/support/signature.hpp"
@@ -62,6 +64,11 @@ class Kernel {
 
   const std::string& name() const;
   const Signature& signature() const;
+
+  /// The kernel's module, or one for each launch of a sequence.
+  std::vector<LoadedModule> modules() const;
+  /// As `LoadedModule::variable`. In a sequence, only one launch may have a variable of that name.
+  Buffer variable(std::string_view name) const;
 
   /// The size of the workspace that a sequence with scratch tensors takes after its other tensors,
   /// and otherwise 0. Only the types, sizes and strides of those tensors are read.

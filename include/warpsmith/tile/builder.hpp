@@ -143,6 +143,9 @@ class Builder {
   void printf(std::string_view format, const std::vector<Expr>& values = {},
               Location where = Location::here());
 
+  /// A region whose cycles are counted, as in `ptx::Builder::timed`. AMDGCN gets only the body.
+  void timed(std::string_view name, const Body& body, Location where = Location::here());
+
   /// This builder's lowerers, which you may add to or replace.
   Lowerers& lowerers() { return lowerers_; }
 
@@ -164,7 +167,8 @@ class Builder {
 
  private:
   friend Program build(const std::string& name, std::string_view target, int threads,
-                       const std::function<void(Builder&)>& body, Location where);
+                       const std::function<void(Builder&)>& body, const DebugOptions& debug,
+                       Location where);
 
   Builder(std::unique_ptr<Vendor> vendor, int threads, Location where);
 
@@ -194,5 +198,9 @@ class Builder {
 /// Builds a module with one kernel, for a target such as "sm_80" or "gfx942".
 Program build(const std::string& name, std::string_view target, int threads,
               const std::function<void(Builder&)>& body, Location where = Location::here());
+/// The same with these options in place of the environment's. They apply to PTX only.
+Program build(const std::string& name, std::string_view target, int threads,
+              const std::function<void(Builder&)>& body, const DebugOptions& debug,
+              Location where = Location::here());
 
 }  // namespace warpsmith::tile

@@ -1,6 +1,7 @@
 #include "amdgcn/analysis/sections.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "amdgcn/ir/blocks.hpp"
@@ -16,6 +17,22 @@ constexpr std::int64_t most_copies = std::int64_t{1} << 48U;
 
 std::int64_t value_at(const Directive& directive, std::size_t index, std::int64_t absent) {
   return index < directive.values.size() ? directive.values[index].value_or(absent) : absent;
+}
+
+using SymbolNames = std::set<std::string>;
+
+SymbolNames symbols_named_by(const Program& program, std::string_view directives) {
+  const std::vector<std::string_view> wanted = split(directives, ' ');
+  SymbolNames names;
+  for (const Directive& directive : program.directives) {
+    if (directive.is_label() || !contains(wanted, directive.name)) {
+      continue;
+    }
+    for (const Node argument : arguments_of(directive.place.node)) {
+      names.emplace(unquoted(argument.first_token()));
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -47,6 +64,34 @@ std::map<std::string, std::vector<const Directive*>> sections_of(const Program& 
     }
   }
   return sections;
+}
+
+bool holds_data(std::string_view section) {
+  return section.starts_with(".rodata") || section.starts_with(".data") ||
+         section.starts_with(".bss") || section == ".common";
+}
+
+std::vector<std::string> exported_variables(const Program& program) {
+  const SymbolNames global = symbols_named_by(program, ".globl .global .weak .comm");
+  const SymbolNames hidden = symbols_named_by(program, ".hidden .internal .local");
+  const SymbolNames sized = symbols_named_by(program, ".size .comm");
+  std::vector<std::string> names;
+  for (const auto& [section, directives] : sections_of(program)) {
+    for (const Directive* directive : directives) {
+      if (!holds_data(section) || (!directive->is_label() && directive->name != ".comm")) {
+        continue;
+      }
+      const std::string name = directive->is_label() ? directive->name : symbol_of(*directive);
+      if (global.contains(name) && sized.contains(name) && !hidden.contains(name)) {
+        names.push_back(name);
+      }
+    }
+  }
+  return names;
+}
+
+std::string symbol_of(const Directive& directive) {
+  return std::string(unquoted(directive.place.node.first().next().first_token()));
 }
 
 std::optional<Fill> fill_of(const Directive& directive, std::uint64_t offset) {

@@ -18,6 +18,14 @@ bool is_among(std::string_view name, std::string_view names);
 /// The labels and directives of each section, in order. ".common" has `.comm` and `.lcomm`.
 std::map<std::string, std::vector<const Directive*>> sections_of(const Program& program);
 
+bool holds_data(std::string_view section);
+
+/// The data that a runtime can look up in the code object: it has a size, and is a dynamic symbol.
+std::vector<std::string> exported_variables(const Program& program);
+
+/// The symbol that a directive such as `.size` or `.comm` is about.
+std::string symbol_of(const Directive& directive);
+
 /// Repeated copies of one value, described without allocating them.
 struct Fill {
   std::uint64_t bytes() const { return count * size; }

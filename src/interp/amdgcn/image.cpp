@@ -27,11 +27,6 @@ using amdgcn::Kind;
 using amdgcn::Node;
 using Bytes = std::vector<std::byte>;
 
-bool holds_data(std::string_view section) {
-  return section.starts_with(".rodata") || section.starts_with(".data") ||
-         section.starts_with(".bss") || section == ".common";
-}
-
 // Returns the element size of a directive that lists numbers, and 0 for any other directive.
 std::size_t size_of_numbers(std::string_view name) {
   constexpr std::array lists = {".byte", ".short .2byte .value", ".long .int .4byte .float .single",
@@ -94,18 +89,20 @@ Image::Image(amdgcn::Program loaded, GlobalMemory& memory)
   for (const auto& [name, step] : program.labels) {
     symbols_.set(name, static_cast<std::int64_t>(address_of_step(step)));
   }
+  for (const Directive& directive : program.directives) {
+    if (!directive.is_label() && is_among(directive.name, ".size .comm")) {
+      note_size(directive);
+    }
+  }
   sort_into_sections();
-  std::vector<std::uint64_t> sizes;
-  sizes.reserve(sections_.size());
   std::uint64_t total = 0;
-  for (const auto& [name, section] : sections_) {
-    sizes.push_back(lay_out(section));
-    total += sizes.back();
+  for (auto& [name, section] : sections_) {
+    section.size = lay_out(section);
+    total += section.size;
     amdgcn::require_data_size(*section.directives.back(), total);
   }
-  auto size = sizes.begin();
   for (auto& [name, section] : sections_) {
-    section.bytes = allocate(*size++);
+    section.bytes = allocate(section.size);
   }
   // Data may hold the address of a later label.
   for (int pass = 0; pass < 2; ++pass) {
@@ -132,7 +129,7 @@ std::byte* Image::allocate(std::uint64_t size) {
 
 void Image::sort_into_sections() {
   for (auto& [name, directives] : amdgcn::sections_of(program)) {
-    if (holds_data(name)) {
+    if (amdgcn::holds_data(name)) {
       sections_[name].directives = std::move(directives);
     }
   }
@@ -152,6 +149,10 @@ std::uint64_t Image::lay_out(const Section& section) {
     if (directive->is_label()) {
       define(directive->name);
       continue;
+    }
+    if (directive->name == ".size") {
+      define(".");
+      note_size(*directive);
     }
     if (directive->name.ends_with("comm")) {
       offset = align_up(offset, 256);
@@ -173,6 +174,29 @@ std::uint64_t Image::lay_out(const Section& section) {
     amdgcn::require_data_size(*directive, offset);
   }
   return offset;
+}
+
+void Image::note_size(const Directive& directive) {
+  const std::vector<Node> arguments = amdgcn::arguments_of(directive.place.node);
+  if (directive.values.size() < 2) {
+    return;
+  }
+  const auto size = directive.values[1] ? directive.values[1] : symbols_.evaluate(arguments[1]);
+  sizes_[amdgcn::symbol_of(directive)] = static_cast<std::uint64_t>(size.value_or(0));
+}
+
+std::span<std::byte> Image::variable(const std::string& name) const {
+  const auto address = static_cast<std::uint64_t>(symbols_.value_of(name).value_or(0));
+  const std::uint64_t size = sizes_.contains(name) ? sizes_.at(name) : 0;
+  for (const auto& [section_name, section] : sections_) {
+    const GlobalMemory::Region region = {std::bit_cast<std::uintptr_t>(section.bytes), section.size,
+                                         section.bytes};
+    if (region.holds(address, size)) {
+      return {section.bytes + (address - region.start), size};
+    }
+  }
+  throw Error(FindingKind::declaration,
+              fmt::format("the .size of '{}' reaches beyond its section", name));
 }
 
 Bytes Image::bytes_of(const Directive& directive) const {
@@ -239,6 +263,10 @@ bool Image::has_ecc() const {
 }
 
 }  // namespace gcn
+
+std::span<std::byte> find_variable(const gcn::Image& image, const std::string& name) {
+  return image.variable(name);
+}
 
 std::shared_ptr<gcn::Image> load_amdgcn(std::string text, std::string name, GlobalMemory& memory) {
   return std::make_shared<gcn::Image>(

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ class Image {
   /// Evaluates an expression of labels as the linker would, for the literal of the given step.
   std::int64_t resolve(amdgcn::Node expression, std::size_t step);
 
+  /// The bytes of a symbol in a data section, as many as its `.size` says.
+  std::span<std::byte> variable(const std::string& name) const;
+
   /// With ECC, a load into half of a register clears the other half.
   bool has_ecc() const;
 
@@ -42,18 +46,21 @@ class Image {
   struct Section {
     std::vector<const amdgcn::Directive*> directives;
     std::byte* bytes = nullptr;
+    std::uint64_t size = 0;
   };
 
   void sort_into_sections();
   /// Returns the section's size. Once the section is allocated, this also fills in its data and
   /// gives its labels their real addresses.
   std::uint64_t lay_out(const Section& section);
+  void note_size(const amdgcn::Directive& directive);
   std::vector<std::byte> bytes_of(const amdgcn::Directive& directive) const;
   std::byte* allocate(std::uint64_t size);
   std::int64_t table_entry_for(std::int64_t address);
 
   amdgcn::Symbols symbols_;
   std::map<std::string, Section> sections_;
+  std::map<std::string, std::uint64_t> sizes_;
   std::map<std::int64_t, std::byte*> table_entries_;
   std::vector<std::byte*> allocations_;
 };

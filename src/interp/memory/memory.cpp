@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@
 namespace warpsmith::interp {
 namespace {
 
-std::byte* within(std::vector<std::byte>& memory, std::uint64_t offset, std::uint64_t size) {
+std::byte* within(std::span<std::byte> memory, std::uint64_t offset, std::uint64_t size) {
   return offset <= memory.size() && size <= memory.size() - offset ? memory.data() + offset
                                                                    : nullptr;
 }
@@ -97,8 +98,8 @@ std::byte* Cluster::find(const Access& access) {
                     access.size);
     case Space::param:
     case Space::constant: {
-      std::vector<std::byte>& memory =
-          access.space == Space::param ? grid.parameters : program.image->constants;
+      const std::span<std::byte> memory =
+          access.space == Space::param ? std::span(grid.parameters) : program.image->constants;
       return access.use == Use::read ? within(memory, access.address, access.size) : nullptr;
     }
     default:

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "interp/interpreter.hpp"
 #include "interp/memory/access.hpp"
 #include "ptx/ir/constant.hpp"
 #include "support/bits.hpp"
@@ -60,6 +61,7 @@ ModuleImage::ModuleImage(ptx::Module parsed, GlobalMemory& memory)
         place(symbol);
       }
     }
+    allocate_constants();
     for (const ptx::Symbol& symbol : symbols.symbols()) {
       if (is_defined_here(symbol)) {
         initialize(symbol);
@@ -84,6 +86,7 @@ void ModuleImage::free_all() {
   for (const auto& [address, size] : heap_) {
     memory.free(address);
   }
+  memory.free(std::bit_cast<std::uintptr_t>(constants.data()));
 }
 
 void ModuleImage::place(const ptx::Symbol& symbol) {
@@ -96,11 +99,11 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
   }
   if (symbol.variable->space == Space::constant) {
     const std::uint64_t start =
-        align_up(constants.size(), std::min(symbol.variable->alignment, max_constant_bytes));
+        align_up(constant_bytes_, std::min(symbol.variable->alignment, max_constant_bytes));
     if (start + bytes > max_constant_bytes) {
       throw Error(symbol.name.diagnose(FindingKind::limit, "constant memory holds at most 64 KiB"));
     }
-    constants.resize(start + bytes);
+    constant_bytes_ = start + bytes;
     addresses_[key] = start;
     return;
   }
@@ -111,6 +114,18 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
   }
   std::fill_n(start, bytes, std::byte{0});
   addresses_[key] = std::bit_cast<std::uintptr_t>(start);
+}
+
+void ModuleImage::allocate_constants() {
+  if (constant_bytes_ == 0) {
+    return;
+  }
+  std::byte* start = memory.allocate(constant_bytes_);
+  if (start == nullptr) {
+    throw Unavailable("the CPU device has no room for the module's constants");
+  }
+  constants = {start, constant_bytes_};
+  std::ranges::fill(constants, std::byte{0});
 }
 
 // The value is a number, `name` or `generic(name)` with an optional offset, or a mask such as
@@ -189,6 +204,21 @@ bool ModuleImage::heap_free(std::uint64_t address) {
   heap_bytes_ -= found->second;
   heap_.erase(found);
   return memory.free(address);
+}
+
+std::span<std::byte> find_variable(const ModuleImage& image, const std::string& name) {
+  for (const ptx::Symbol& symbol : image.symbols.symbols()) {
+    if (symbol.function != NodeId::none || !is_defined_here(symbol) ||
+        symbol.variable->name != name) {
+      continue;
+    }
+    const std::uint64_t address = image.address_of(symbol).value();
+    const std::uint64_t bytes = bytes_of(*symbol.variable);
+    return symbol.variable->space == Space::constant
+               ? image.constants.subspan(address, bytes)
+               : std::span(std::bit_cast<std::byte*>(address), bytes);
+  }
+  throw Error(FindingKind::argument, fmt::format("the module does not define '{}'", name));
 }
 
 }  // namespace warpsmith::interp

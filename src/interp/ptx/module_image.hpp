@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <vector>
+#include <span>
 
 #include "interp/memory/global_memory.hpp"
 #include "ptx/ir/symbol_table.hpp"
@@ -33,11 +33,13 @@ class ModuleImage {
   const ptx::Module module;
   const ptx::SymbolTable symbols;
   GlobalMemory& memory;
-  std::vector<std::byte> constants;
+  /// It lies in `memory`, so that the host can copy to a variable in it.
+  std::span<std::byte> constants;
   std::set<const ptx::Symbol*> functions_in_tables;
 
  private:
   void place(const ptx::Symbol& symbol);
+  void allocate_constants();
   void initialize(const ptx::Symbol& symbol);
   std::uint64_t initial_value(ptx::Node value, Type type);
   void free_all();
@@ -45,6 +47,7 @@ class ModuleImage {
   std::map<const ptx::Symbol*, std::uint64_t> addresses_;
   std::map<std::uint64_t, std::uint64_t> heap_;  // Sizes, by address.
   std::uint64_t heap_bytes_ = 0;
+  std::uint64_t constant_bytes_ = 0;
 };
 
 }  // namespace warpsmith::interp

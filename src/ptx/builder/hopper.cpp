@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "ptx/builder/state.hpp"
 #include "ptx/checker/spec.hpp"
 
 namespace warpsmith::ptx {
@@ -93,11 +94,17 @@ void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, Location
   const Reg barrier_address = k.let(address);
   const Reg awaited = k.let(parity);
   const Reg is_over = k.reg(pred);
-  const Label retry = k.label("wait");
-  k.bind(retry);
   // `try_wait` needs sm_90. Earlier targets have only `test_wait`, which returns at once.
   const Mod wait = k.target().sm() >= 90 ? Mod::try_wait : Mod::test_wait;
-  k << mbarrier[wait][Mod::parity][Mod::shared][b64](is_over, mem(barrier_address), awaited);
+  const Instruction poll =
+      mbarrier[wait][Mod::parity][Mod::shared][b64](is_over, mem(barrier_address), awaited);
+  if (FunctionState::of(k).debug_options().wait_limit.count() > 0) {
+    emit_bounded_wait(k, poll, {is_over, barrier_address, awaited});
+    return;
+  }
+  const Label retry = k.label("wait");
+  k.bind(retry);
+  k << poll;
   k.when(!is_over) << bra(retry);
 }
 

@@ -20,6 +20,9 @@ Dialect dialect_for(std::string_view target_name, const ModuleOptions& options, 
                     target.name(), to_string(target.first_version()), to_string(known.back())),
         where);
   }
+  if (options.debug.wait_limit.count() < 0) {
+    throw Error(FindingKind::argument, "a wait limit cannot be negative; 0 turns it off", where);
+  }
   return {target, version};
 }
 
@@ -92,7 +95,13 @@ const Module& ModuleBuilder::ir() const {
 
 Program build_program(const std::string& name, std::string_view target,
                       const ModuleBuilder::Body& body, Location where) {
-  ModuleBuilder module(target, {}, where);
+  return build_program(name, target, body, ModuleOptions(), where);
+}
+
+Program build_program(const std::string& name, std::string_view target,
+                      const ModuleBuilder::Body& body, const ModuleOptions& options,
+                      Location where) {
+  ModuleBuilder module(target, options, where);
   BuiltKernel built = module.kernel(name, body, Linkage::visible, where);
   return {emit(module.ir()), name, std::move(built.signature)};
 }

@@ -6,17 +6,6 @@
 #include <fmt/core.h>
 
 namespace warpsmith::ptx {
-namespace {
-
-// A PTX string has no escapes, and ptxas refuses a file with any character outside ASCII.
-std::string quoted_path(std::string_view path) {
-  std::string text(path);
-  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~' || c == '"'; }, '?');
-  return '"' + text + '"';
-}
-
-}  // namespace
-
 std::uint32_t new_owner() {
   static std::atomic<std::uint32_t> last = 0;
   return ++last;
@@ -112,8 +101,9 @@ int ModuleState::file_number(std::string_view path) {
   const int number = static_cast<int>(index) + 1;
   if (index == files_.size()) {
     files_.emplace_back(path);
-    add_to_header(writer.group(Kind::directive, {writer.word(".file"), writer.integer(number),
-                                                 writer.token(Kind::string, quoted_path(path))}));
+    add_to_header(writer.group(Kind::directive,
+                               {writer.word(".file"), writer.integer(number),
+                                writer.token(Kind::string, '"' + printable_path(path) + '"')}));
   }
   return number;
 }

@@ -96,6 +96,7 @@ class ModuleState {
   IrWriter writer;
   NameTable names;
   std::size_t strings = 0;  ///< How many names `printf` has tried for its format strings.
+  std::map<std::string, Variable> debug_variables;
 
  private:
   void add_to_header(NodeId directive);

@@ -38,6 +38,12 @@ void require_string(std::string_view text, Location where) {
   }
 }
 
+std::string printable_path(std::string_view path) {
+  std::string text(path);
+  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~' || c == '"'; }, '?');
+  return text;
+}
+
 bool NameTable::is_free(std::string_view name) const {
   const std::string_view stem = without_number(name);
   return !names_.contains(name) && (stem == name || !stems_.contains(stem)) &&

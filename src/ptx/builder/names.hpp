@@ -16,6 +16,10 @@ void require_identifier(std::string_view name, Location where);
 /// Throws unless `text` can be put in quotes, given that a PTX string has no escapes.
 void require_string(std::string_view text, Location where);
 
+/// Replaces what a PTX string cannot hold. It has no escapes, and ptxas refuses a file with any
+/// character outside ASCII.
+std::string printable_path(std::string_view path);
+
 /// Hands out unique names.
 class NameTable {
  public:

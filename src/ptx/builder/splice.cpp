@@ -12,14 +12,15 @@
 namespace warpsmith::ptx {
 namespace {
 
-// The edited module keeps its `.version`, which limits what can be spliced in.
+// The edited module keeps its `.version`, which limits what can be spliced in. It does not get this
+// module's variables, which the debug options would need.
 ModuleState state_for(const Module& module, Location where) {
   Report report;
   const std::optional<Dialect> dialect = check_header(module, {}, report);
   if (!dialect) {
     throw Error(FindingKind::edit, report.diagnostics.at(0).message, where);
   }
-  return {*dialect, {.version = dialect->version, .line_info = false}};
+  return {*dialect, {.version = dialect->version, .line_info = false, .debug = {}}};
 }
 
 }  // namespace

@@ -31,7 +31,10 @@ class FunctionState {
  public:
   FunctionState(ModuleState& module, Heading heading);
 
+  static FunctionState& of(Builder& k) { return *k.state_; }
+
   Dialect dialect() const { return module_.dialect(); }
+  const DebugOptions& debug_options() const { return module_.options.debug; }
 
   /// The location to report. Inside an `OnBehalfOf`, this is the helper's caller.
   Location blame(Location where) const { return caller.value_or(where); }
@@ -84,6 +87,16 @@ class FunctionState {
   Function vprintf_function(Location where);
   Variable add_string(std::string_view text, Location where);
 
+  // debugging.cpp
+
+  /// Adds a variable to the module, unless an earlier call has added one of that name.
+  Variable debug_variable(Space space, const Declaration& declaration, Location where,
+                          const std::string& comments = {});
+  /// Adds the variable of a bounded wait that reports the addresses of `shared`.
+  Variable add_wait_variable(std::span<const Variable> shared, Location where);
+  /// The shared variables that the function has used so far, and can still name.
+  std::vector<Variable> shared_in_scope() const;
+
   std::optional<Location> caller;
   std::vector<Label> loop_exits;
   Signature signature;
@@ -127,6 +140,7 @@ class FunctionState {
   const FunctionInfo& info(Function function, Location where) const;
   const LabelInfo& use(Label label, Location where);
 
+  void note_use_of_shared(Variable variable);
   NodeId first_token(Kind kind, std::string_view text);
   void mark_line(Location where);
   ScalarFacts facts_of(const Scalar& scalar, Location where);
@@ -160,6 +174,7 @@ class FunctionState {
   std::uint32_t dynamic_shared_bytes_ = 0;
   std::uint32_t dynamic_shared_alignment_ = 1;
   SharedNames dynamic_shared_names_;
+  std::vector<Variable> used_shared_;
 
   std::string pending_comments_;
   Location marked_line_;
@@ -172,6 +187,16 @@ class FunctionState {
 
 /// Emits the instructions that leave `value` in `target`.
 void lower_into(FunctionState& kernel, Reg target, const Expr& value, Location where);
+
+struct WaitOperands {
+  Reg is_over;
+  Reg address;
+  Reg parity;
+};
+
+/// Emits a loop of `poll` that reports and traps once `DebugOptions::wait_limit` has passed. Call
+/// it inside an `OnBehalfOf`.
+void emit_bounded_wait(Builder& k, const Instruction& poll, const WaitOperands& wait);
 
 /// Emits whatever a condition needs, which for `p` and `!p` is nothing.
 Guard lower_condition(FunctionState& kernel, const Expr& condition, Location where);

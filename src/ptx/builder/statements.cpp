@@ -99,6 +99,9 @@ ScalarFacts FunctionState::facts_of(const Scalar& scalar, Location where) {
   }
   if (const auto* variable = std::get_if<Variable>(&scalar)) {
     const VariableInfo& found = info(*variable, where);
+    if (variable->space == Space::shared) {
+      note_use_of_shared(*variable);
+    }
     return {.of = found.opaque_type.empty() ? Class::variable : Class::opaque,
             .space = variable->space,
             .role = found.role,

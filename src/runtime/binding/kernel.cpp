@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -15,6 +16,7 @@
 #include "runtime/modules/module_warnings.hpp"
 #include "support/bits.hpp"
 #include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -124,8 +126,9 @@ LaunchConfig config_of(const Signature& signature) {
 }  // namespace
 
 struct Kernel::State {
-  State(const Device& device, Function loaded, Signature declared)
-      : function(std::move(loaded)),
+  State(const Device& device, LoadedModule loaded, std::string_view entry, Signature declared)
+      : module(std::move(loaded)),
+        function(module.function(entry)),
         signature(std::move(declared), *function.entry_),
         config(checked_block(*function.entry_, device.info(), config_of(signature.declared))),
         resident_clusters(function.resident_clusters(config)) {
@@ -135,6 +138,7 @@ struct Kernel::State {
     }
   }
 
+  LoadedModule module;
   Function function;
   CompiledSignature signature;
   LaunchConfig config;
@@ -193,8 +197,7 @@ Kernel::Kernel(const Device& device, Program program) {
     return;
   }
   const LoadedModule module = device.load(program.text, file_name_of(program));
-  state_ =
-      std::make_shared<State>(device, module.function(program.entry), std::move(program.signature));
+  state_ = std::make_shared<State>(device, module, program.entry, std::move(program.signature));
   module.warnings_->check_formats(state_->signature);
 }
 
@@ -209,7 +212,7 @@ Kernel::Kernel(const Device& device, const Bundle& bundle, const std::string& en
     return;
   }
   const LoadedModule module = device.load(bundle);
-  state_ = std::make_shared<State>(device, module.function(name), bundle.signatures().at(name));
+  state_ = std::make_shared<State>(device, module, name, bundle.signatures().at(name));
   module.warnings_->check_formats(state_->signature);
 }
 
@@ -219,6 +222,37 @@ const std::string& Kernel::name() const {
 
 const Signature& Kernel::signature() const {
   return sequence_ ? sequence_->compiled->signature() : state_->signature.declared;
+}
+
+std::vector<LoadedModule> Kernel::modules() const {
+  if (!sequence_) {
+    return {state_->module};
+  }
+  std::vector<LoadedModule> all;
+  for (const Kernel& launch : sequence_->launches) {
+    std::ranges::move(launch.modules(), std::back_inserter(all));
+  }
+  return all;
+}
+
+Buffer Kernel::variable(std::string_view name) const {
+  if (!sequence_) {
+    return state_->module.variable(name);
+  }
+  std::vector<LoadedModule> owners = modules();
+  std::erase_if(owners,
+                [&](const LoadedModule& module) { return !contains(module.variables(), name); });
+  if (owners.empty()) {
+    throw Error(FindingKind::argument,
+                fmt::format("no launch of '{}' has a variable named '{}'", this->name(), name));
+  }
+  if (owners.size() > 1) {
+    throw Error(
+        FindingKind::argument,
+        fmt::format("{} launches of '{}' have a variable named '{}'; choose one from modules()",
+                    owners.size(), this->name(), name));
+  }
+  return owners[0].variable(name);
 }
 
 std::size_t Kernel::workspace_bytes(std::span<const Tensor> tensors,

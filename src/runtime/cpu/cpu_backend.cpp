@@ -4,6 +4,7 @@
 #include <cfenv>
 #include <chrono>
 #include <cstring>
+#include <limits>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "interp/interpreter.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/findings/sink.hpp"
+#include "support/debug_variables.hpp"
 #include "warpsmith/runtime/cpu_host.hpp"
 #include "warpsmith/support/language.hpp"
 
@@ -152,6 +154,22 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
       function.parameter_sizes.push_back(parameter.size);
     }
     return std::make_shared<CpuFunction>(std::move(function));
+  }
+
+  std::span<std::byte> find_variable(const Handle& module, const std::string& name) override {
+    const auto find = [&](const auto& image) {
+      return interp::find_variable(*image, name);
+    };
+    return std::visit(find, *static_cast<CpuModule*>(module.get()));
+  }
+
+  // Time means little here, and the device's own report of a deadlock says more. So no wait gives
+  // up.
+  void prepare_waits(const Handle& module, const std::vector<BoundedWait>& /*waits*/) override {
+    constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+    const std::span<std::byte> limit =
+        find_variable(module, std::string(debug::wait_limit_variable));
+    std::memcpy(limit.data(), &never, std::min(limit.size(), sizeof never));
   }
 
   std::uint32_t static_shared_bytes(void* function) override {

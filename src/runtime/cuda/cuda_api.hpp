@@ -25,6 +25,8 @@ inline constexpr int function_static_shared_bytes = 1;
 inline constexpr int function_local_bytes = 3;
 inline constexpr int function_max_dynamic_shared_bytes = 8;
 
+inline constexpr unsigned host_memory_mapped = 2;
+
 inline constexpr int jit_info_log = 3;
 inline constexpr int jit_info_log_size = 4;
 inline constexpr int jit_error_log = 5;
@@ -68,6 +70,8 @@ struct LaunchConfig {
   X(cuCtxPopCurrent_v2, void**)                                                     \
   X(cuMemAlloc_v2, Pointer*, std::size_t)                                           \
   X(cuMemFree_v2, Pointer)                                                          \
+  X(cuMemHostAlloc, void**, std::size_t, unsigned)                                  \
+  X(cuMemFreeHost, void*)                                                           \
   X(cuMemcpyHtoDAsync_v2, Pointer, const void*, std::size_t, void*)                 \
   X(cuMemcpyDtoHAsync_v2, void*, Pointer, std::size_t, void*)                       \
   X(cuMemcpyDtoDAsync_v2, Pointer, Pointer, std::size_t, void*)                     \
@@ -75,6 +79,7 @@ struct LaunchConfig {
   X(cuModuleLoadDataEx, void**, const void*, unsigned, int*, void**)                \
   X(cuModuleUnload, void*)                                                          \
   X(cuModuleGetFunction, void**, void*, const char*)                                \
+  X(cuModuleGetGlobal_v2, Pointer*, std::size_t*, void*, const char*)               \
   X(cuFuncGetAttribute, int*, int, void*)                                           \
   X(cuFuncSetAttribute, void*, int, int)                                            \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, void*, int, std::size_t)     \

@@ -1,6 +1,7 @@
 // The CUDA device, over the Driver API.
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -8,6 +9,7 @@
 #include "runtime/cuda/cuda_context.hpp"
 #include "runtime/cuda/cuda_load_failure.hpp"
 #include "runtime/cuda/cuda_target.hpp"
+#include "runtime/cuda/wait_reports.hpp"
 #include "runtime/gpu/gpu_backend.hpp"
 #include "support/encoding.hpp"
 #include "warpsmith/support/text.hpp"
@@ -17,6 +19,15 @@ namespace {
 
 cuda::Pointer device_pointer(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+struct CudaModule {
+  void* handle = nullptr;
+  std::optional<cuda::WaitReports> wait_reports;
+};
+
+CudaModule& module_of(const Handle& module) {
+  return *static_cast<CudaModule*>(module.get());
 }
 
 struct CudaFunction {
@@ -176,15 +187,20 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
                                                 number(1),     number(line_info ? 1 : 0)};
     // The driver rejects a byte order mark as a stray character.
     const std::size_t start = image.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-    void* module = nullptr;
+    const auto module = std::make_shared<CudaModule>();
     const Current current(context());
     const RelaxedCapture relaxed = relax_capture();
     const cuda::Result result = api_.cuModuleLoadDataEx(
-        &module, image.c_str() + start, options.size(), options.data(), values.data());
+        &module->handle, image.c_str() + start, options.size(), options.data(), values.data());
     if (result != cuda::success) {
+      cuda::WaitReports::throw_if_any();
       throw Error(cuda::load_failure(result, image, name, errors.substr(0, errors.find('\0'))));
     }
-    return {own_module(module, api_.cuModuleUnload), log.substr(0, log.find('\0'))};
+    // The deleter holds the wait reports, which a kernel may write until its module is unloaded.
+    const auto unload = [unload = api_.cuModuleUnload, module](void* /*same*/) {
+      unload(module->handle);
+    };
+    return {own_module(module.get(), unload), log.substr(0, log.find('\0'))};
   }
 
   // A kernel must opt in to more than 48 KiB of shared memory. The limit belongs to the CUfunction,
@@ -193,11 +209,32 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
     const auto function = std::make_shared<CudaFunction>(CudaFunction{module});
     // With lazy loading, the driver may load the module only now.
     call_relaxed(fmt::format("find the kernel '{}'", entry.name), api_.cuModuleGetFunction,
-                 &function->handle, module.get(), entry.name.c_str());
+                 &function->handle, module_of(module).handle, entry.name.c_str());
     call_relaxed("reserve shared memory", api_.cuFuncSetAttribute, function->handle,
                  cuda::function_max_dynamic_shared_bytes,
                  static_cast<int>(info_.max_shared_bytes - static_shared_bytes(function.get())));
     return function;
+  }
+
+  std::span<std::byte> find_variable(const Handle& module, const std::string& name) override {
+    cuda::Pointer address = 0;
+    std::size_t bytes = 0;
+    call_relaxed(fmt::format("find the variable '{}'", name), api_.cuModuleGetGlobal_v2, &address,
+                 &bytes, module_of(module).handle, name.c_str());
+    return {std::bit_cast<std::byte*>(address), bytes};
+  }
+
+  // With unified addressing, a kernel reaches mapped host memory at the host's own address.
+  void prepare_waits(const Handle& module, const std::vector<BoundedWait>& waits) override {
+    void* memory = nullptr;
+    call_relaxed("allocate the reports of bounded waits", api_.cuMemHostAlloc, &memory,
+                 cuda::WaitReports::bytes_for(waits), cuda::host_memory_mapped);
+    const cuda::WaitReports& reports = module_of(module).wait_reports.emplace(
+        context().id(), waits, own(memory, api_.cuMemFreeHost));
+    for (std::size_t i = 0; i < waits.size(); ++i) {
+      const cuda::Pointer address = device_pointer(reports.report_of(i));
+      write(find_variable(module, waits[i].variable).data(), std::as_bytes(std::span(&address, 1)));
+    }
   }
 
   std::uint32_t static_shared_bytes(void* function) override {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/cuda/wait_reports.hpp"
 #include "warpsmith/runtime/shared_library.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/text.hpp"
@@ -59,6 +60,7 @@ void check(Result result, std::string_view action) {
   if (result == success) {
     return;
   }
+  WaitReports::throw_if_any();
   const std::string message = fmt::format("cannot {}: {}", action, describe(result));
   if (result == error_out_of_memory) {
     throw Unavailable(message);

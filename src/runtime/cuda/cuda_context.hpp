@@ -20,7 +20,8 @@ std::string release_name(int version);
 /// Returns text such as "CUDA_ERROR_INVALID_VALUE (invalid argument)".
 std::string describe(Result result);
 
-/// Throws "cannot <action>: <result>" unless the call succeeded.
+/// Throws "cannot <action>: <result>" unless the call succeeded. If a bounded wait has ended the
+/// context, it throws that wait's report instead.
 void check(Result result, std::string_view action);
 
 /// These convert to the driver's enumeration values.

@@ -42,6 +42,7 @@ inline constexpr PropertiesLayout properties_since_rocm6 = {1472, 1160};
   X(hipModuleLoadData, void**, const void*)                                                   \
   X(hipModuleUnload, void*)                                                                   \
   X(hipModuleGetFunction, void**, void*, const char*)                                         \
+  X(hipModuleGetGlobal, void**, std::size_t*, void*, const char*)                             \
   X(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, int*, void*, int, std::size_t)        \
   X(hipModuleLaunchKernel, void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, void*, void**, void**)                                                          \

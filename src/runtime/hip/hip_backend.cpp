@@ -118,6 +118,14 @@ class HipBackend final : public GpuBackend<hip::Context> {
     return std::make_shared<HipFunction>(HipFunction{module, handle, entry.static_shared_bytes});
   }
 
+  std::span<std::byte> find_variable(const Handle& module, const std::string& name) override {
+    void* address = nullptr;
+    std::size_t bytes = 0;
+    call_relaxed(fmt::format("find the variable '{}'", name), api_.hipModuleGetGlobal, &address,
+                 &bytes, module.get(), name.c_str());
+    return {static_cast<std::byte*>(address), bytes};
+  }
+
   std::uint32_t static_shared_bytes(void* function) override {
     return static_cast<HipFunction*>(function)->static_shared_bytes;
   }

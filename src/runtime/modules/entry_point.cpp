@@ -7,6 +7,8 @@
 
 #include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
+#include "amdgcn/analysis/sections.hpp"
+#include "support/debug_variables.hpp"
 #include "support/expr/print_format.hpp"
 #include "warpsmith/ptx/views.hpp"
 #include "warpsmith/support/language.hpp"
@@ -96,7 +98,25 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
         directive.name == ".section" ? directive.place.node.first().next().text() : directive.name;
     return section.starts_with(".data") || section.starts_with(".bss") || section == ".comm";
   });
+  contents.variables = amdgcn::exported_variables(program);
+  contents.has_variables |= !contents.variables.empty();
   return contents;
+}
+
+std::vector<std::string> variables_defined_in(const ptx::Module& module) {
+  std::vector<std::string> names;
+  for (const ptx::Node statement : module.root().children()) {
+    if (statement.kind() != ptx::Kind::declaration) {
+      continue;
+    }
+    for (const ptx::VariableView& variable : ptx::variables(statement)) {
+      const bool is_data = variable.space == Space::global || variable.space == Space::constant;
+      if (is_data && variable.type && variable.linkage != ".extern") {
+        names.emplace_back(variable.name);
+      }
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -130,6 +150,11 @@ ModuleContents read_contents(const std::string& text, const std::string& name) {
       contents.has_own_stack |= opcode == "call" || opcode == "alloca";
     }
   });
+  contents.variables = variables_defined_in(module);
+  contents.has_variables |= !contents.variables.empty();
+  if (contains(contents.variables, debug::wait_limit_variable)) {
+    contents.bounded_waits = bounded_waits_of(module);
+  }
   return contents;
 }
 
@@ -143,6 +168,22 @@ const EntryPoint& ModuleContents::entry_point(std::string_view kernel) const {
                             names.empty() ? "none" : join(names, ", ")));
   }
   return *found;
+}
+
+void ModuleContents::require_variable(std::string_view variable) const {
+  if (contains(variables, variable)) {
+    return;
+  }
+  const char* rule =
+      gfx_target.empty()
+          ? "the host can reach the .global and .const variables that are defined outside any "
+            "function"
+          : "the host can reach data that has a .size, is .globl or .weak, and is not .hidden";
+  throw Error(
+      Diagnostic{.kind = FindingKind::argument,
+                 .message = fmt::format("{} has no variable named '{}'; it has {}", name, variable,
+                                        variables.empty() ? "none" : join(variables, ", ")),
+                 .notes = {rule}});
 }
 
 void ModuleContents::require_target(const std::string& target, const std::string& whose) const {

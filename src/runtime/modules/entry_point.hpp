@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/modules/bounded_waits.hpp"
 #include "warpsmith/runtime/device.hpp"
 #include "warpsmith/support/signature.hpp"
 
@@ -35,14 +36,18 @@ struct ModuleContents {
   std::string name;
   std::vector<EntryPoint> entry_points;
   std::string gfx_target = {};  ///< Empty for PTX.
-  bool has_variables = false;   ///< It has global variables, so each load needs its own copy.
+  bool has_variables = false;   ///< It has data that can change, so each load needs its own copy.
   bool prints_by_trap = false;
   bool has_own_stack = false;      ///< It declares local memory, or makes calls.
   bool uses_fp8 = false;           ///< It uses AMD's instructions for 8-bit floats.
   bool needs_other_files = false;  ///< It includes files, so its text alone does not identify it.
+  std::vector<std::string> variables = {};  ///< Those that the host can read and write.
+  std::vector<BoundedWait> bounded_waits = {};
 
   /// Throws, listing the module's kernels, if none has that name.
   const EntryPoint& entry_point(std::string_view kernel) const;
+  /// Throws, listing the module's variables, if none has that name.
+  void require_variable(std::string_view variable) const;
   /// Throws unless the module is in the target's language and, for AMDGCN, is written for that
   /// target. `whose` names the owner of the target in the message.
   void require_target(const std::string& target, const std::string& whose) const;

@@ -92,6 +92,9 @@ LoadedModule ModuleCache::load(const std::string& text, const std::string& name,
   if (!module.contents_) {
     module.contents_ = std::make_shared<const ModuleContents>(read_contents(text, name));
   }
+  if (!module.contents_->bounded_waits.empty()) {
+    backend_->prepare_waits(module.handle_, module.contents_->bounded_waits);
+  }
   module.warnings_ = std::make_shared<ModuleWarnings>(module.contents_, compiled.log, sink_);
   // The CPU device reads included files itself, so that its findings name their lines.
   if (!module.contents_->has_variables && !module.contents_->needs_other_files) {
