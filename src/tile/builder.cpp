@@ -160,6 +160,14 @@ void Builder::printf(std::string_view format, const std::vector<Expr>& values, L
   vendor_->printf(format, values, blame(where));
 }
 
+void Builder::timed(std::string_view name, const Body& body, Location where) {
+  if (is_amdgcn()) {
+    body();
+  } else {
+    ptx_->timed(name, body, blame(where));
+  }
+}
+
 Builder::OnBehalfOf::OnBehalfOf(Builder& k, Location caller) : k_(k) {
   if (k.callers_.size() == deepest_helper) {
     throw Error(FindingKind::lowering,
@@ -176,6 +184,12 @@ Builder::OnBehalfOf::~OnBehalfOf() {
 
 Program build(const std::string& name, std::string_view target, int threads,
               const std::function<void(Builder&)>& body, Location where) {
+  return build(name, target, threads, body, DebugOptions::from_environment(), where);
+}
+
+Program build(const std::string& name, std::string_view target, int threads,
+              const std::function<void(Builder&)>& body, const DebugOptions& debug,
+              Location where) {
   if (vendor_of(target) == GpuVendor::amd) {
     const auto kernel = [&](amdgcn::Builder& raw) {
       Builder k(raw, threads, where);
@@ -196,7 +210,7 @@ Program build(const std::string& name, std::string_view target, int threads,
     k.require_grid();
     parts = std::move(*k.parts_);
   };
-  Program program = ptx::build_program(name, target, kernel, where);
+  Program program = ptx::build_program(name, target, kernel, {.debug = debug}, where);
   return finish_parts(parts, std::move(program), target);
 }
 
