@@ -1,9 +1,14 @@
 #include "bench/method/loaded_plan.hpp"
 
+#include <utility>
+
 namespace warpsmith::bench {
 
 LoadedPlan::LoadedPlan(const Device& device, const Plan& plan)
-    : kernel_(device.load(plan)), workspace_(device.allocate(plan.workspace_bytes)) {
+    : LoadedPlan(device, device.load(plan), plan.workspace_bytes) {}
+
+LoadedPlan::LoadedPlan(const Device& device, Kernel kernel, std::size_t workspace_bytes)
+    : kernel_(std::move(kernel)), workspace_(device.allocate(workspace_bytes)) {
   // A workspace may hold anything, and fresh memory is often zeros, which would hide a fault.
   workspace_.fill(std::byte{0xFF});
 }

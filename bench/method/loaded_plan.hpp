@@ -11,6 +11,7 @@ namespace warpsmith::bench {
 class LoadedPlan {
  public:
   LoadedPlan(const Device& device, const Plan& plan);
+  LoadedPlan(const Device& device, Kernel kernel, std::size_t workspace_bytes);
 
   /// `tensors` excludes the workspace.
   void launch(const Stream& stream, std::vector<Tensor> tensors,

@@ -19,6 +19,17 @@ void time_contenders(const Stream& stream, Workload& workload, Result& result) {
   }
 }
 
+std::pair<std::string, LoadedPlan> load_job(const Device& device, const Job& job) {
+  if (job.own) {
+    const Kernel kernel(device, *job.own);
+    const std::size_t workspace =
+        kernel.workspace_bytes(job.kernel->tensors(job.problem), job.kernel->scalars(job.problem));
+    return {kernel.name(), {device, kernel, workspace}};
+  }
+  const Plan plan = job.choice ? job.choice->plan : job.kernel->plan(device.info(), job.problem);
+  return {plan.variant, {device, plan}};
+}
+
 }  // namespace
 
 std::optional<std::string> find_mismatch(Workload& workload) {
@@ -35,14 +46,13 @@ std::optional<std::string> find_mismatch(Workload& workload) {
 
 Result measure(const Stream& stream, const Job& job) {
   const Device& device = stream.device();
-  const Plan plan = job.choice ? job.choice->plan : job.kernel->plan(device.info(), job.problem);
-  const std::unique_ptr<Workload> workload = job.kernel->workload(stream, job.problem);
-  if (job.choice) {
-    workload->use({device, plan});
-  }
+  const auto [variant, loaded] = load_job(device, job);
+  const std::unique_ptr<Workload> workload =
+      job.kernel->new_workload(stream, *job.kernel, job.problem);
+  workload->use(loaded);
   Result result = {.kernel = job.kernel,
                    .problem = job.problem,
-                   .variant = plan.variant,
+                   .variant = variant,
                    .mismatch = find_mismatch(*workload),
                    .why_no_baseline = workload->why_no_baseline(),
                    .bytes = workload->bytes(),

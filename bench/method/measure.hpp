@@ -5,6 +5,7 @@
 #include <string>
 
 #include "bench/method/catalog.hpp"
+#include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith::bench {
 
@@ -12,6 +13,7 @@ struct Job {
   const Benchmark* kernel;
   Problem problem;
   std::optional<Choice> choice = {};  ///< In place of the default.
+  std::optional<Bundle> own = {};     ///< A user's kernel, in place of the library's.
 };
 
 /// Microseconds for one launch.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <deque>
 #include <optional>
 
 #include <fmt/core.h>
@@ -81,6 +82,21 @@ std::vector<Job> plan_jobs(const std::vector<const Benchmark*>& kernels,
       }
       jobs.push_back(job);
     }
+  }
+  return jobs;
+}
+
+// Each bundle runs the library kernel's problem under its own name. The jobs point into `renamed`.
+std::vector<Job> plan_bundles(const BenchOptions& options, std::deque<Benchmark>& renamed) {
+  const Benchmark& like = bench::find_benchmark(find_kernel(options.like).name);
+  const bench::Problem problem =
+      apply(options.problem, like, options.is_small ? like.small : like.large);
+  std::vector<Job> jobs;
+  for (const std::string& path : options.kernels) {
+    const Bundle bundle = Bundle::read(path);
+    Benchmark& kernel = renamed.emplace_back(like);
+    kernel.name = bundle.signed_entry("");
+    jobs.push_back({.kernel = &kernel, .problem = problem, .own = bundle});
   }
   return jobs;
 }
@@ -180,19 +196,22 @@ int benchmark(const BenchOptions& options) {
     throw Unavailable("--svg draws what a GPU has measured, and there is none: " + why_no_gpu);
   }
   bench::Report report = gpu ? bench::report_for(gpu->info()) : bench::Report();
+  const bool is_own = !options.like.empty();
   const auto kernels =
-      options.launch_only ? std::vector<const Benchmark*>() : chosen_kernels(options);
-  const std::vector<Job> jobs = plan_jobs(kernels, options, report);
+      options.launch_only || is_own ? std::vector<const Benchmark*>() : chosen_kernels(options);
+  std::deque<Benchmark> renamed;
+  const std::vector<Job> jobs =
+      is_own ? plan_bundles(options, renamed) : plan_jobs(kernels, options, report);
   if (options.list_only) {
     report.planned = jobs;
     print_list(report);
-  } else {
+  } else if (!is_own) {
     measure_host(kernels, options, report);
   }
   if (!gpu) {
     fmt::print("\nNo GPU, so no kernel was timed: {}.\n", why_no_gpu);
   } else if (!options.list_only) {
-    const bool can_launch = !is_amd && (options.launch_only || !jobs.empty());
+    const bool can_launch = !is_amd && !is_own && (options.launch_only || !jobs.empty());
     if (can_launch && options.problem.shape.empty() && !options.is_small) {
       report.launch = measure_launches(*gpu);
     }

@@ -90,6 +90,7 @@ struct BenchOptions {
   std::string json_path;
   std::string svg_path;
   std::string tuning_path;
+  std::string like;
   std::string device;
   bool launch_only = false;
   bool list_only = false;

@@ -206,6 +206,8 @@ class CommandLine {
         "bench", "Verify the library's kernels, and time them against a baseline");
     command.add_option("KERNEL", bench_.kernels, "The kernels to run (default: all)");
     add_problem(command, bench_.problem);
+    command.add_option("--like", bench_.like,
+                       "Verify and time bundles as this library kernel, whose tensors they take");
     command.add_option("--json", bench_.json_path, "Also write the results to this file, as JSON");
     command.add_option("--svg", bench_.svg_path,
                        "Also draw the results in this file, as an SVG chart");
