@@ -11,8 +11,6 @@ namespace {
 
 using namespace warpsmith;
 
-constexpr bench::TuningLimits quick_tuning = {.candidates = 6, .seconds = 5};
-
 Device best_device() {
   const bench::Benchmark& first = bench::catalog().front();
   for (const char* kind : {"cuda", "hip"}) {
@@ -46,16 +44,17 @@ bool tune(const Stream& stream, bench::Job& job) {
   if (count_choices(stream.device().info(), kernel, job.problem) == 1) {
     return true;
   }
-  const bench::Tuned tuned = bench::tune(stream, kernel, job.problem, quick_tuning);
+  const bench::TunedProblem tuned =
+      bench::tune(stream, kernel, job.problem, {.candidates = 6, .seconds = 5});
   bool is_right = true;
-  for (const bench::Trial& trial : tuned.trials) {
+  for (const Trial& trial : tuned.trials) {
     if (trial.mismatch) {
-      fmt::print("{} {} is WRONG: {}\n", kernel.name, trial.choice.config, *trial.mismatch);
+      fmt::print("{} {} is WRONG: {}\n", kernel.name, trial.config, *trial.mismatch);
       is_right = false;
     }
   }
   if (tuned.winner) {
-    job.choice = tuned.trials[*tuned.winner].choice;
+    job.choice = kernel.choices(stream.device().info(), job.problem).list.at(*tuned.winner);
     fmt::print("Tuned {}: {} is the best of {}\n", to_string(kernel, job.problem),
                job.choice->config, tuned.trials.size());
   }

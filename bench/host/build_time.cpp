@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "bench/method/timing.hpp"
+#include "warpsmith/runtime/timing.hpp"
 
 namespace warpsmith::bench {
 

@@ -5,9 +5,9 @@
 #include <functional>
 #include <vector>
 
-#include "bench/method/timing.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
 #include "warpsmith/runtime/cuda_host.hpp"
+#include "warpsmith/runtime/timing.hpp"
 
 namespace warpsmith::bench {
 namespace {

@@ -36,6 +36,12 @@ std::unique_ptr<Workload> Benchmark::workload(const Stream& stream, const Proble
   return made;
 }
 
+std::vector<Contenders> buffer_sets(const DeviceInfo& device, Workload& workload) {
+  std::vector<Contenders> sets(count_buffer_sets(device, workload.bytes()));
+  std::ranges::generate(sets, [&] { return workload.new_buffer_set(); });
+  return sets;
+}
+
 std::string to_string(const Shape& shape) {
   std::string text;
   for (const std::int64_t size : shape) {
@@ -45,6 +51,9 @@ std::string to_string(const Shape& shape) {
 }
 
 std::string to_string(const Benchmark& kernel, const Problem& problem) {
+  if (problem.shape.empty()) {
+    return kernel.name;
+  }
   return fmt::format("{} {} {}", kernel.name, to_string(problem.dtype), to_string(problem.shape));
 }
 

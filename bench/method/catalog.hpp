@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/method/loaded_plan.hpp"
 #include "warpsmith/runtime/preset.hpp"
+#include "warpsmith/runtime/timing.hpp"
 
 namespace warpsmith::bench {
 
@@ -59,6 +59,9 @@ class Workload {
   std::optional<LoadedPlan> chosen_;
 };
 
+/// As many sets as timing needs. They launch the plan that the workload uses at the time.
+std::vector<Contenders> buffer_sets(const DeviceInfo& device, Workload& workload);
+
 /// Problems that are measured beside a kernel's suite, and have a mean of their own.
 struct ProblemSet {
   std::string_view name;
@@ -90,7 +93,8 @@ struct Benchmark : PresetKernel, Reference {
   std::unique_ptr<Workload> workload(const Stream& stream, const Problem& problem) const;
 };
 
-/// The kernel's name, the type and the shape, separated by spaces.
+/// The kernel's name, the type and the shape, separated by spaces. A launch case has no shape, and
+/// its type means nothing.
 std::string to_string(const Benchmark& kernel, const Problem& problem);
 
 /// The name of the set beside the suite that has this shape, or else `suite_name`.

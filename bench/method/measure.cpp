@@ -1,59 +1,37 @@
 #include "bench/method/measure.hpp"
 
-#include "bench/method/timing.hpp"
-
 namespace warpsmith::bench {
 namespace {
 
 void time_contenders(const Stream& stream, Workload& workload, Result& result) {
   const std::vector<Contenders> sets = buffer_sets(stream.device().info(), workload);
-  std::vector<TimedGraph> graphs = {{stream, sets, &Contenders::ours}};
+  std::vector<SetLauncher> launchers = {[&](std::size_t set) { sets[set].ours(); }};
   if (sets[0].baseline) {
-    sets[0].baseline();  // A library must not initialize itself during graph capture.
-    graphs.emplace_back(stream, sets, &Contenders::baseline);
+    launchers.emplace_back([&](std::size_t set) { sets[set].baseline(); });
   }
-  const std::vector<double> rested = time_rested(graphs);
-  result.ours = {rested[0], graphs[0].time_sustained()};
+  const std::vector<Timing> timings = time_launches(stream, sets.size(), launchers);
+  result.ours = timings[0];
   if (sets[0].baseline) {
-    result.baseline = {rested[1], graphs[1].time_sustained()};
+    result.baseline = timings[1];
   }
-}
-
-std::pair<std::string, LoadedPlan> load_job(const Device& device, const Job& job) {
-  if (job.own) {
-    const Kernel kernel(device, *job.own);
-    const std::size_t workspace =
-        kernel.workspace_bytes(job.kernel->tensors(job.problem), job.kernel->scalars(job.problem));
-    return {kernel.name(), {device, kernel, workspace}};
-  }
-  const Plan plan = job.choice ? job.choice->plan : job.kernel->plan(device.info(), job.problem);
-  return {plan.variant, {device, plan}};
 }
 
 }  // namespace
 
-std::optional<std::string> find_mismatch(Workload& workload) {
-  try {
-    workload.verify();
-    return std::nullopt;
-  } catch (const Error& error) {
-    if (error.diagnostic().kind != FindingKind::mismatch) {
-      throw;
-    }
-    return error.diagnostic().message;
-  }
-}
-
 Result measure(const Stream& stream, const Job& job) {
   const Device& device = stream.device();
-  const auto [variant, loaded] = load_job(device, job);
+  const Plan plan = job.choice ? job.choice->plan : job.kernel->plan(device.info(), job.problem);
+  return measure(stream, job, {plan.variant, {device, plan}});
+}
+
+Result measure(const Stream& stream, const Job& job, const LoadedVariant& variant) {
   const std::unique_ptr<Workload> workload =
       job.kernel->new_workload(stream, *job.kernel, job.problem);
-  workload->use(loaded);
+  workload->use(variant.plan);
   Result result = {.kernel = job.kernel,
                    .problem = job.problem,
-                   .variant = variant,
-                   .mismatch = find_mismatch(*workload),
+                   .variant = variant.name,
+                   .mismatch = find_mismatch([&] { workload->verify(); }),
                    .why_no_baseline = workload->why_no_baseline(),
                    .bytes = workload->bytes(),
                    .flops = workload->flops()};
@@ -61,7 +39,7 @@ Result measure(const Stream& stream, const Job& job) {
     return result;
   }
   time_contenders(stream, *workload, result);
-  if (!result.baseline && device.info().id.kind == DeviceKind::hip) {
+  if (!result.baseline && stream.device().info().id.kind == DeviceKind::hip) {
     result.baseline_name = no_baseline;
   }
   return result;

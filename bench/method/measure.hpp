@@ -5,7 +5,6 @@
 #include <string>
 
 #include "bench/method/catalog.hpp"
-#include "warpsmith/runtime/bundle.hpp"
 
 namespace warpsmith::bench {
 
@@ -13,13 +12,6 @@ struct Job {
   const Benchmark* kernel;
   Problem problem;
   std::optional<Choice> choice = {};  ///< In place of the default.
-  std::optional<Bundle> own = {};     ///< A user's kernel, in place of the library's.
-};
-
-/// Microseconds for one launch.
-struct Timing {
-  double rested = 0;     ///< After a pause: the figure to quote.
-  double sustained = 0;  ///< With no pause, when the card may be at its power limit.
 };
 
 struct Result {
@@ -34,11 +26,12 @@ struct Result {
   std::string why_no_baseline = {};  ///< Set if this machine lacks the vendor's library.
   double bytes = 0;
   double flops = 0;
+  std::string why_not_verified = {};  ///< Set if there was nothing to compare the output with.
+  bool names_variant = false;         ///< Whether the table says which variant this was.
 };
 
-/// Verifies, and gives the reason if the output is wrong.
-std::optional<std::string> find_mismatch(Workload& workload);
-
 Result measure(const Stream& stream, const Job& job);
+/// The same with this variant in place of the job's.
+Result measure(const Stream& stream, const Job& job, const LoadedVariant& variant);
 
 }  // namespace warpsmith::bench

@@ -35,7 +35,8 @@ std::string comparison(const Result& result) {
 
 std::string row(const Result& result) {
   const std::string problem =
-      fmt::format("{:<17} {:<5} {:<19}", result.kernel->name, to_string(result.problem.dtype),
+      fmt::format("{:<17} {:<5} {:<19}", result.kernel->name,
+                  result.problem.shape.empty() ? "" : to_string(result.problem.dtype),
                   to_string(result.problem.shape));
   if (result.mismatch) {
     return fmt::format("{} WRONG, so not timed: {}\n", problem, *result.mismatch);
@@ -67,7 +68,7 @@ std::string summaries(const std::vector<Result>& results) {
   return text;
 }
 
-std::string omissions(const Report& report) {
+std::string remarks(const Report& report) {
   std::set<std::string> missing_baselines;
   for (const Result& result : report.results) {
     if (!result.why_no_baseline.empty()) {
@@ -77,6 +78,15 @@ std::string omissions(const Report& report) {
   std::string text;
   for (const std::string& reason : missing_baselines) {
     text += fmt::format("No baseline: {}\n", reason);
+  }
+  for (const Result& result : report.results) {
+    const std::string name = to_string(*result.kernel, result.problem);
+    if (result.names_variant) {
+      text += fmt::format("Variant of {}: {}\n", name, result.variant);
+    }
+    if (!result.mismatch && !result.why_not_verified.empty()) {
+      text += fmt::format("Not verified: {} ({})\n", name, result.why_not_verified);
+    }
   }
   for (const auto& [job, reason] : report.skipped) {
     text += fmt::format("Skipped {} ({})\n", to_string(*job.kernel, job.problem), reason);
@@ -113,7 +123,7 @@ std::string results_table(const Report& report) {
   for (const Result& result : report.results) {
     table += row(result);
   }
-  return table + summaries(report.results) + omissions(report);
+  return table + summaries(report.results) + remarks(report);
 }
 
 }  // namespace warpsmith::bench

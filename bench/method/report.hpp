@@ -33,7 +33,7 @@ struct Report {
   std::vector<Result> results;
   std::vector<Skipped> skipped;
   std::vector<Job> planned;  ///< What `bench --list` would run.
-  std::vector<Tuned> tuned;
+  std::vector<TunedProblem> tuned;
 };
 
 /// Returns a report that names the GPU and its libraries, and has no results yet.

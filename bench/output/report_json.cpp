@@ -19,7 +19,7 @@ Json or_null(const std::optional<T>& value) {
 Json entry(const Benchmark& kernel, const Problem& problem, const Json& more) {
   Json json = {{"kernel", kernel.name},
                {"shape", problem.shape},
-               {"dtype", to_string(problem.dtype)},
+               {"dtype", problem.shape.empty() ? Json() : Json(to_string(problem.dtype))},
                {"set", set_of(kernel, problem.shape)}};
   json.update(more);
   return json;
@@ -39,15 +39,15 @@ Json result_json(const Result& result) {
                 {"baseline_us", baseline ? Json(baseline->rested) : Json()},
                 {"sustained_us", timed(result.ours.sustained)},
                 {"baseline_sustained_us", baseline ? Json(baseline->sustained) : Json()},
-                {"verified", !result.mismatch},
+                {"verified", !result.mismatch && result.why_not_verified.empty()},
                 {"mismatch", or_null(result.mismatch)},
                 {"why_no_baseline", missing.empty() ? Json() : Json(missing)}});
 }
 
-Json tuned_json(const Tuned& tuned) {
+Json tuned_json(const TunedProblem& tuned) {
   Json trials = Json::array();
   for (const Trial& trial : tuned.trials) {
-    trials.push_back({{"config", trial.choice.config},
+    trials.push_back({{"config", trial.config},
                       {"time_us", trial.mismatch ? Json() : Json(trial.microseconds)},
                       {"mismatch", or_null(trial.mismatch)}});
   }
@@ -102,10 +102,10 @@ std::string to_json(const Report& report) {
         count_choices(device.value_or(DeviceInfo()), *job.kernel, job.problem);
     json["planned"].push_back(entry(*job.kernel, job.problem, {{"choices", choices}}));
   }
-  for (const Tuned& tuned : report.tuned) {
+  for (const TunedProblem& tuned : report.tuned) {
     json["tuned"].push_back(tuned_json(tuned));
   }
-  return json.dump(2) + "\n";
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace warpsmith::bench

@@ -1,14 +1,29 @@
 #include "bench/workloads/described_workload.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace warpsmith::bench {
 namespace {
 
-std::int64_t elements_in(const Tensor& tensor) {
-  return std::accumulate(tensor.shape.begin(), tensor.shape.end(), std::int64_t{1},
-                         std::multiplies<>());
+// An integer input takes all of a byte's values, which no kernel of the library uses as an address.
+RandomArguments arguments_of(const PresetKernel& kernel, const Problem& problem) {
+  const std::vector described = kernel.description->tensors_with(kernel.options);
+  Signature signature;
+  TimingProblem given;
+  for (const Tensor& tensor : kernel.tensors(problem)) {
+    const TensorDescription& own = *described[signature.tensors.size()];
+    signature.tensors.push_back({own.name, own.direction, tensor.dtype,
+                                 std::vector<Expr>(tensor.shape.begin(), tensor.shape.end())});
+    if (own.direction != Direction::output && !is_float(tensor.dtype)) {
+      given.fills[own.name] = is_signed(tensor.dtype) ? ValueRange{-128, 127} : ValueRange{0, 255};
+    }
+  }
+  const std::vector<Number> scalars = kernel.scalars(problem);
+  for (const ScalarDescription* own : kernel.description->scalars_with(kernel.options)) {
+    given.scalars.emplace(own->name, scalars[signature.scalars.size()]);
+    signature.scalars.push_back({own->name, own->type});
+  }
+  return {signature, given};
 }
 
 class DescribedWorkload final : public Workload {
@@ -17,86 +32,29 @@ class DescribedWorkload final : public Workload {
                     OutputCheck check)
       : stream_(std::move(stream)),
         problem_(problem),
-        described_(kernel.description->tensors_with(kernel.options)),
-        shapes_(kernel.tensors(problem)),
-        scalars_(kernel.scalars(problem)),
-        check_(std::move(check)) {
-    for (std::size_t i = 0; i < shapes_.size(); ++i) {
-      if (described_[i]->direction != Direction::output) {
-        read_.push_back(HostArray::random(shapes_[i].dtype, elements_in(shapes_[i]), i + 1));
-      }
-    }
-  }
+        arguments_(arguments_of(kernel, problem)),
+        check_(std::move(check)) {}
 
   void verify() override {
-    std::vector<Tensor> tensors = upload();
-    std::vector<GuardedOutput> outputs;
-    for (std::size_t i = 0; i < tensors.size(); ++i) {
-      if (described_[i]->direction != Direction::input) {
-        tensors[i] = guarded(tensors[i], described_[i]->direction, outputs);
-      }
-    }
-    chosen()->launch(stream_, tensors, scalars_);
-    stream_.synchronize();
-    HostArrays written;
-    for (const GuardedOutput& output : outputs) {
-      written.push_back(output.download());
-    }
-    check_(problem_, read_, written);
+    const HostArrays written = arguments_.outputs_of(stream_, chosen().value());
+    check_(problem_, arguments_.inputs(), written);
   }
 
   Contenders new_buffer_set() override {
-    return {[this, tensors = upload()] { chosen()->launch(stream_, tensors, scalars_); }, nullptr};
+    return {[this, tensors = arguments_.upload(stream_.device())] {
+              chosen()->launch(stream_, tensors, arguments_.scalars());
+            },
+            nullptr};
   }
 
-  double bytes() const override {
-    double total = 0;
-    for (const Tensor& tensor : shapes_) {
-      total += static_cast<double>(bytes_in(tensor));
-    }
-    return total;
-  }
-
+  double bytes() const override { return arguments_.bytes(); }
   double flops() const override { return 0; }
 
  private:
-  static std::size_t bytes_in(const Tensor& tensor) {
-    return static_cast<std::size_t>(elements_in(tensor)) * size_of(tensor.dtype);
-  }
-
-  // Each tensor keeps its buffer alive.
-  std::vector<Tensor> upload() const {
-    std::vector<Tensor> tensors;
-    auto next = read_.begin();
-    for (std::size_t i = 0; i < shapes_.size(); ++i) {
-      const Buffer buffer = described_[i]->direction == Direction::output
-                                ? stream_.device().allocate(bytes_in(shapes_[i]))
-                                : (next++)->upload(stream_.device());
-      tensors.push_back(buffer.tensor(shapes_[i].dtype, shapes_[i].shape));
-    }
-    return tensors;
-  }
-
-  // A tensor like this one between guard bytes, with the same elements if the kernel reads them.
-  Tensor guarded(const Tensor& plain, Direction direction,
-                 std::vector<GuardedOutput>& outputs) const {
-    Tensor tensor =
-        outputs.emplace_back(stream_.device(), plain.dtype, 1, elements_in(plain)).tensor();
-    tensor.shape = plain.shape;
-    if (direction == Direction::inout) {
-      stream_.copy(tensor.data, plain.data, bytes_in(plain));
-      stream_.synchronize();
-    }
-    return tensor;
-  }
-
   Stream stream_;
   Problem problem_;
-  std::vector<const TensorDescription*> described_;
-  std::vector<Tensor> shapes_;
-  std::vector<Number> scalars_;
+  RandomArguments arguments_;
   OutputCheck check_;
-  HostArrays read_;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "warpsmith/warpsmith.h"
 
 #include <bit>
+#include <memory>
 #include <new>
+#include <optional>
 #include <string>
 
 #include <fmt/core.h>
@@ -10,15 +12,18 @@
 #include "warpsmith/kernels/library.hpp"
 #include "warpsmith/runtime/arguments.hpp"
 #include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/runtime/current_tuning.hpp"
 #include "warpsmith/support/text.hpp"
 
 struct WarpsmithDevice {
   warpsmith::Device device;
+  std::shared_ptr<warpsmith::CurrentTuning> tuning = std::make_shared<warpsmith::CurrentTuning>();
 };
 
 struct WarpsmithKernel {
   warpsmith::Device device;
   warpsmith::Kernel kernel;
+  std::shared_ptr<const warpsmith::CurrentTuning> tuning;  ///< Null if it has no variants.
 };
 
 namespace {
@@ -103,7 +108,8 @@ void convert(const WarpsmithArguments& from, KernelArguments& to) {
 WarpsmithKernel* new_kernel(const WarpsmithDevice* opened, const Bundle& bundle,
                             const char* entry) {
   const Device& device = not_null(opened, "device")->device;
-  return new WarpsmithKernel{device, Kernel(device, bundle, entry != nullptr ? entry : "")};
+  return new WarpsmithKernel{device, Kernel(device, bundle, entry != nullptr ? entry : ""),
+                             bundle.variants().empty() ? nullptr : opened->tuning};
 }
 
 }  // namespace
@@ -132,6 +138,12 @@ WarpsmithStatus warpsmith_open(DLDevice id, WarpsmithDevice** device) {
 
 void warpsmith_close(WarpsmithDevice* device) {
   delete device;
+}
+
+WarpsmithStatus warpsmith_use_tuning(WarpsmithDevice* device, const char* path) {
+  return guarded([&] {
+    not_null(device, "device")->tuning->use(path != nullptr ? std::optional(path) : std::nullopt);
+  });
 }
 
 WarpsmithStatus warpsmith_load_bundle(const WarpsmithDevice* device, const void* bytes, size_t size,
@@ -169,8 +181,9 @@ WarpsmithStatus warpsmith_launch(const WarpsmithKernel* kernel, void* stream,
     not_null(kernel, "kernel");
     KernelArguments converted;
     convert(arguments, converted);
+    const auto tuning = kernel->tuning ? kernel->tuning->get() : nullptr;
     kernel->kernel.launch(kernel->device.borrow_stream(stream), converted.tensors(),
-                          converted.scalars());
+                          converted.scalars(), tuning.get());
   });
 }
 
@@ -182,8 +195,9 @@ WarpsmithStatus warpsmith_call(const WarpsmithDevice* device, const char* name, 
     std::string_view kernel = not_null(name, "name");
     const std::string_view options = cut(kernel, "+");
     const Stream borrowed = not_null(device, "device")->device.borrow_stream(stream);
-    kernels::find_kernel(kernel).launch(borrowed,
-                                        {converted.tensors(), converted.scalars(), options});
+    const auto tuning = device->tuning->get();
+    kernels::find_kernel(kernel).launch(
+        borrowed, {converted.tensors(), converted.scalars(), options, tuning.get()});
   });
 }
 
@@ -195,8 +209,9 @@ WarpsmithStatus warpsmith_workspace_bytes(const WarpsmithDevice* device, const c
     std::string_view kernel = not_null(name, "name");
     const std::string_view options = cut(kernel, "+");
     const DeviceInfo& info = not_null(device, "device")->device.info();
+    const auto tuning = device->tuning->get();
     *not_null(bytes, "bytes") = kernels::find_kernel(kernel).workspace_bytes(
-        info, {converted.tensors(), converted.scalars(), options});
+        info, {converted.tensors(), converted.scalars(), options, tuning.get()});
   });
 }
 

@@ -68,6 +68,11 @@ WarpsmithStatus warpsmith_set_warning_handler(WarpsmithWarningHandler handler, v
 WarpsmithStatus warpsmith_open(DLDevice id, WarpsmithDevice** device);
 void warpsmith_close(WarpsmithDevice* device);
 
+/* Reads a file that `warpsmith tune` wrote. From then on it picks the configurations for this
+ * device's calls by name, and the variants of the bundles loaded on it. Null goes back to the
+ * defaults. If the file cannot be used, nothing changes. Ask for a workspace's size afterwards. */
+WarpsmithStatus warpsmith_use_tuning(WarpsmithDevice* device, const char* path);
+
 /* Loads the bytes that `warpsmith compile` wrote. `entry` may be null if one kernel has a
  * signature. */
 WarpsmithStatus warpsmith_load_bundle(const WarpsmithDevice* device, const void* bytes, size_t size,
@@ -81,7 +86,8 @@ WarpsmithStatus warpsmith_load_amdgcn(const WarpsmithDevice* device, const char*
 /* The kernel's launches must have ended, and any graph that holds one must be destroyed. */
 void warpsmith_unload(WarpsmithKernel* kernel);
 
-/* On a GPU it neither allocates nor waits. */
+/* On a GPU it neither allocates nor waits. Of a bundle's variants it launches the tuned one, or
+ * else the first that accepts the arguments. */
 WarpsmithStatus warpsmith_launch(const WarpsmithKernel* kernel, void* stream,
                                  WarpsmithArguments arguments);
 

@@ -16,13 +16,19 @@
 namespace warpsmith {
 namespace {
 
-// Only a sequence needs version 2, so releases that know only version 1 read every other bundle.
+// A bundle is written in the lowest version that holds it, so that older releases read what they
+// can.
 constexpr SectionFormat module_format = {FindingKind::bundle, 1};
-constexpr SectionFormat bundle_format = {FindingKind::bundle, 2, 1};
+constexpr SectionFormat sequence_format = {FindingKind::bundle, 2, 1};
+constexpr SectionFormat bundle_format = {FindingKind::bundle, 3, 1};
 constexpr std::string_view signature_prefix = "signature.";
 
 std::string launch_section(std::size_t index) {
   return fmt::format("launch.{}", index);
+}
+
+std::string variant_section(std::size_t index) {
+  return fmt::format("variant.{}", index);
 }
 
 }  // namespace
@@ -35,8 +41,25 @@ Bundle Bundle::parse(std::string_view bytes, const std::string& name) {
   require_file_size(bytes.size(), name);
   Sections sections =
       within_memory("read it", name, [&] { return bundle_format.unpack(bytes, name); });
+  if (sections.contains("variants")) {
+    return variants_from(std::move(sections), name);
+  }
   return sections.contains("sequence") ? sequence_from(std::move(sections), name)
                                        : module_from(std::move(sections), name);
+}
+
+Bundle Bundle::variants_from(Sections sections, const std::string& name) {
+  const VariantList list = parse_variant_list(sections["variants"], name);
+  std::vector<BundleVariant> variants;
+  for (const VariantList::Entry& entry : list.entries) {
+    const std::string own_name = fmt::format("{} (variant {})", name, entry.name);
+    Sections own = sequence_format.unpack(sections[variant_section(variants.size())], own_name);
+    variants.push_back({entry.name,
+                        own.contains("sequence") ? sequence_from(std::move(own), own_name)
+                                                 : module_from(std::move(own), own_name),
+                        entry.condition});
+  }
+  return of_variants(list.kernel, std::move(variants), name);
 }
 
 Bundle Bundle::sequence_from(Sections sections, const std::string& name) {
@@ -47,12 +70,12 @@ Bundle Bundle::sequence_from(Sections sections, const std::string& name) {
   bundle.name_ = name;
   for (std::size_t i = 0; i < layout.launches.size(); ++i) {
     const std::string own_name = fmt::format("{} (launch {})", name, i + 1);
-    const Bundle& launch = bundle.launches_.emplace_back(
+    const Bundle& launch = bundle.modules_.emplace_back(
         module_from(module_format.unpack(sections[launch_section(i)], own_name), own_name));
     const std::string& entry = launch.signed_entry("");
     sequence.launches.push_back({{"", entry, launch.signatures_.at(entry)}, layout.launches[i]});
   }
-  bundle.target_ = bundle.launches_[0].target_;
+  bundle.target_ = bundle.modules_[0].target_;
   bundle.set_sequence(sequence);
   return bundle;
 }
@@ -101,15 +124,25 @@ std::string Bundle::digest() const {
 }
 
 std::string Bundle::bytes() const {
+  if (!variants_.empty()) {
+    Sections sections;
+    VariantList list = {signed_entry(""), {}};
+    for (const BundleVariant& variant : variants_) {
+      sections[variant_section(list.entries.size())] = variant.bundle.bytes();
+      list.entries.push_back({variant.name, variant.condition});
+    }
+    sections["variants"] = to_json(list);
+    return bundle_format.pack(sections);
+  }
   if (is_sequence()) {
     Sections sections = {{"signature", to_json(sequence_->signature(), sequence_->name())}};
     SequenceLayout layout = {sequence_->scratch(), {}};
-    for (std::size_t i = 0; i < launches_.size(); ++i) {
-      sections[launch_section(i)] = launches_[i].bytes();
+    for (std::size_t i = 0; i < modules_.size(); ++i) {
+      sections[launch_section(i)] = modules_[i].bytes();
       layout.launches.push_back(sequence_->tensors_of(i));
     }
     sections["sequence"] = to_json(layout);
-    return bundle_format.pack(sections);
+    return sequence_format.pack(sections);
   }
   Sections sections = {{"text", text_}, {"target", target_}, {"machine_code", machine_code_}};
   if (!log_.empty()) {

@@ -43,6 +43,7 @@ struct LaunchCase {
 
   std::filesystem::path launch_path;
   std::filesystem::path kernel_path;
+  std::vector<std::filesystem::path> data_paths;
   std::string text;
   std::string kernel;
   LaunchConfig config;

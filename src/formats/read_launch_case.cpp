@@ -47,14 +47,15 @@ fs::path only_file_named(const fs::path& folder, const std::vector<std::string>&
 }
 
 // A missing file is an error in the case, so it is not reported as `Unavailable`.
-std::string read_named_file(const Field& name, const fs::path& folder) {
-  fs::path path = folder / name.text();
+std::string read_named_file(const Field& name, LaunchCase& launch) {
+  fs::path path = launch.launch_path.parent_path() / name.text();
   std::error_code missing;
   try {
     if (!fs::exists(path, missing)) {
       const auto others = files_named(path.parent_path(), {lower_case(path.filename().string())});
       path = others.size() == 1 ? others[0] : path;
     }
+    launch.data_paths.push_back(path);
     // The device makes a copy, so a file may take only half of the host's memory.
     return read_file(path,
                      fs::is_regular_file(path, missing) ? host_memory_bytes() / 2 : max_file_bytes);
@@ -63,8 +64,8 @@ std::string read_named_file(const Field& name, const fs::path& folder) {
   }
 }
 
-Expectation read_expectation(const Field& field, const fs::path& folder, std::size_t size) {
-  Expectation expectation = {read_named_file(field["expect"], folder), {}};
+Expectation read_expectation(const Field& field, LaunchCase& launch, std::size_t size) {
+  Expectation expectation = {read_named_file(field["expect"], launch), {}};
   if (expectation.bytes.size() != size) {
     field.fail(fmt::format("has {} bytes, but its \"expect\" file has {}", size,
                            expectation.bytes.size()));
@@ -89,11 +90,11 @@ Expectation read_expectation(const Field& field, const fs::path& folder, std::si
   return expectation;
 }
 
-CaseBuffer read_buffer(const Field& field, const fs::path& folder) {
+CaseBuffer read_buffer(const Field& field, LaunchCase& launch) {
   field.allow_keys({"file", "bytes", "fill", "expect", "dtype", "rtol", "atol"});
   CaseBuffer buffer;
   if (field.has("file")) {
-    buffer.content = read_named_file(field["file"], folder);
+    buffer.content = read_named_file(field["file"], launch);
     buffer.size = buffer.content->size();
     if (field.has("fill") || (field.has("bytes") && field["bytes"].integer(u64) != buffer.size)) {
       field.fail(
@@ -104,7 +105,7 @@ CaseBuffer read_buffer(const Field& field, const fs::path& folder) {
     buffer.fill = static_cast<std::byte>(field.has("fill") ? field["fill"].integer(u8) : 0);
   }
   if (field.has("expect")) {
-    buffer.expectation = read_expectation(field, folder, buffer.size);
+    buffer.expectation = read_expectation(field, launch, buffer.size);
   } else if (field.has("rtol") || field.has("atol")) {
     field.fail(R"(has a tolerance, but no "expect" to compare with)");
   }
@@ -176,7 +177,7 @@ void read_launch(const Field& root, LaunchCase& launch) {
     launch.config.shared_bytes = static_cast<std::uint32_t>(root["shared_bytes"].integer(u32));
   }
   for (const std::string& name : root["buffers"].keys()) {
-    launch.buffers[name] = read_buffer(root["buffers"][name], launch.launch_path.parent_path());
+    launch.buffers[name] = read_buffer(root["buffers"][name], launch);
   }
   for (const Field& argument : root["args"].elements()) {
     launch.arguments.push_back(read_argument(argument, launch));

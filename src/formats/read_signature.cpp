@@ -160,4 +160,17 @@ SequenceLayout parse_sequence_layout(std::string_view json, const std::string& n
   return layout;
 }
 
+VariantList parse_variant_list(std::string_view json, const std::string& name) {
+  VariantList list;
+  read_json(json, name, FindingKind::bundle, [&](const Field& root) {
+    root.allow_keys({"kernel", "variants"});
+    list.kernel = root["kernel"].text();
+    for (const Field& entry : root["variants"].elements()) {
+      entry.allow_keys({"name", "condition"});
+      list.entries.push_back({entry["name"].text(), read_expr(entry["condition"])});
+    }
+  });
+  return list;
+}
+
 }  // namespace warpsmith

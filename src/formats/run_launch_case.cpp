@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <deque>
 
 #include <fmt/core.h>
 
 #include "formats/launch_case.hpp"
 #include "runtime/modules/entry_point.hpp"
+#include "runtime/timing/method.hpp"
 #include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
 
@@ -124,27 +126,46 @@ void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry
   }
 }
 
-int run_and_compare(const LaunchCase& launch, const Device& device) {
-  const Function function =
-      device.load(launch.text, launch.kernel_path.string()).function(launch.kernel);
-  warn_of_misread_arguments(launch, function.entry_point(), device);
-  const Buffers buffers = upload(launch, device);
-  std::vector<TensorMap> storage(launch.arguments.size());
-  std::vector<ParameterBytes> parameters;
-  parameters.reserve(storage.size());
-  for (std::size_t i = 0; i < storage.size(); ++i) {
-    parameters.emplace_back(&storage[i],
-                            encode_argument(launch.arguments[i], buffers, device, storage[i]));
+// A launch's arguments, with buffers of its own.
+class CaseArguments {
+ public:
+  CaseArguments(const LaunchCase& launch, const Device& device)
+      : buffers_(upload(launch, device)), storage_(launch.arguments.size()) {
+    parameters_.reserve(storage_.size());
+    for (std::size_t i = 0; i < storage_.size(); ++i) {
+      parameters_.emplace_back(&storage_[i],
+                               encode_argument(launch.arguments[i], buffers_, device, storage_[i]));
+    }
   }
+  CaseArguments(const CaseArguments&) = delete;
+  CaseArguments& operator=(const CaseArguments&) = delete;
+
+  const Buffers& buffers() const { return buffers_; }
+  std::span<const ParameterBytes> parameters() const { return parameters_; }
+
+ private:
+  Buffers buffers_;
+  std::vector<TensorMap> storage_;
+  std::vector<ParameterBytes> parameters_;
+};
+
+Function load_function(const LaunchCase& launch, const Device& device) {
+  return device.load(launch.text, launch.kernel_path.string()).function(launch.kernel);
+}
+
+int run_and_compare(const LaunchCase& launch, const Device& device) {
+  const Function function = load_function(launch, device);
+  warn_of_misread_arguments(launch, function.entry_point(), device);
+  const CaseArguments arguments(launch, device);
   const Stream stream = device.create_stream();
-  stream.launch(function, launch.config, parameters);
+  stream.launch(function, launch.config, arguments.parameters());
   stream.synchronize();
 
   int compared = 0;
   for (const auto& [name, spec] : launch.buffers) {
     if (spec.expectation) {
       std::string got(spec.size, '\0');
-      buffers.at(name).read(std::as_writable_bytes(std::span(got)));
+      arguments.buffers().at(name).read(std::as_writable_bytes(std::span(got)));
       if (const std::optional<std::string> mismatch =
               describe_mismatch(name, got, *spec.expectation)) {
         device.report(finding_in(launch, FindingKind::mismatch, *mismatch, Severity::error));
@@ -174,6 +195,37 @@ int run_launch_case(const LaunchCase& launch, const Device& device) {
 
 int run_launch_case(const std::filesystem::path& path, const Device& device) {
   return run_launch_case(read_launch_case(path), device);
+}
+
+std::vector<std::filesystem::path> launch_case_files(const std::filesystem::path& path) {
+  LaunchCase launch = read_launch_case(path);
+  launch.data_paths.insert(launch.data_paths.begin(), {launch.launch_path, launch.kernel_path});
+  return launch.data_paths;
+}
+
+CaseTiming time_launch_case(const std::filesystem::path& path, const Stream& stream) {
+  require_timeable(stream);
+  const Device& device = stream.device();
+  const LaunchCase launch = read_launch_case(path);
+  CaseTiming result = {launch.kernel};
+  for (const auto& [name, spec] : launch.buffers) {
+    result.bytes += static_cast<double>(spec.size);
+    result.compared += spec.expectation ? 1 : 0;
+  }
+  result.mismatch = find_mismatch([&] { run_launch_case(launch, device); });
+  if (result.mismatch) {
+    return result;
+  }
+  const Function function = load_function(launch, device);
+  std::deque<CaseArguments> sets;
+  while (sets.size() < count_buffer_sets(device.info(), result.bytes)) {
+    sets.emplace_back(launch, device);
+  }
+  const SetLauncher launcher = [&](std::size_t set) {
+    stream.launch(function, launch.config, sets[set].parameters());
+  };
+  result.timing = time_launches(stream, sets.size(), {launcher})[0];
+  return result;
 }
 
 }  // namespace warpsmith

@@ -29,4 +29,18 @@ struct SequenceLayout {
 std::string to_json(const SequenceLayout& layout);
 SequenceLayout parse_sequence_layout(std::string_view json, const std::string& name);
 
+/// What a bundle of variants has beside their own bundles.
+struct VariantList {
+  struct Entry {
+    std::string name;
+    Expr condition;
+  };
+
+  std::string kernel;
+  std::vector<Entry> entries;
+};
+
+std::string to_json(const VariantList& list);
+VariantList parse_variant_list(std::string_view json, const std::string& name);
+
 }  // namespace warpsmith

@@ -109,6 +109,14 @@ std::string to_json(const SequenceLayout& layout) {
   return dumped({{"scratch", list_of(layout.scratch)}, {"launches", layout.launches}});
 }
 
+std::string to_json(const VariantList& list) {
+  OrderedJson entries = OrderedJson::array();
+  for (const VariantList::Entry& entry : list.entries) {
+    entries.push_back({{"name", entry.name}, {"condition", json_of(entry.condition)}});
+  }
+  return dumped({{"kernel", list.kernel}, {"variants", entries}});
+}
+
 std::string to_json(const Signature& signature, const std::string& entry) {
   const OrderedJson json = {{"version", least_version(signature)},
                             {"kernel", entry},

@@ -98,9 +98,10 @@ LoadedModule Device::load(const std::string& text, const std::string& name) cons
 }
 
 LoadedModule Device::load(const Bundle& bundle) const {
-  if (bundle.is_sequence()) {
+  if (bundle.is_sequence() || !bundle.variants().empty()) {
     throw Error(Diagnostic{FindingKind::bundle,
-                           "it has a module for each of its launches; load it as a Kernel",
+                           fmt::format("it has a module for each of its {}; load it as a Kernel",
+                                       bundle.is_sequence() ? "launches" : "variants"),
                            bundle.name()});
   }
   return modules_->load(bundle);

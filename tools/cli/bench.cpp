@@ -1,14 +1,20 @@
 #include <algorithm>
 #include <cstdio>
-#include <deque>
+#include <filesystem>
+#include <functional>
+#include <iterator>
+#include <memory>
 #include <optional>
 
 #include <fmt/core.h>
 
 #include "bench/host/build_time.hpp"
 #include "bench/output/report_files.hpp"
+#include "cases.hpp"
 #include "common.hpp"
 #include "named_kernels.hpp"
+#include "own_kernels.hpp"
+#include "warpsmith/runtime/launch_case.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -32,7 +38,8 @@ std::vector<const Benchmark*> chosen_kernels(const BenchOptions& options) {
   const std::string& dtype = options.problem.dtype;
   for (const Benchmark& kernel : bench::catalog()) {
     const bool is_first_of_rank =
-        kernels.empty() && split(shape, 'x').size() == kernel.large.shape.size();
+        kernels.empty() &&
+        split(shape, contains(shape, '=') ? ',' : 'x').size() == kernel.large.shape.size();
     const bool takes_type =
         dtype.empty() || (size_of(kernel.large.dtype) == 1) == dtype.starts_with('e');
     if (takes_type && (shape.empty() || is_first_of_rank)) {
@@ -59,12 +66,9 @@ std::vector<bench::Problem> problems_of(const Benchmark& kernel, const BenchOpti
 // Plans every job first, so that an invalid problem costs no GPU time. A job that only this GPU
 // cannot run is skipped, unless the user asked for it by name.
 std::vector<Job> plan_jobs(const std::vector<const Benchmark*>& kernels,
-                           const BenchOptions& options, bench::Report& report) {
+                           const BenchOptions& options, const Tuning& tuning,
+                           bench::Report& report) {
   const DeviceInfo device = report.device.value_or(DeviceInfo());
-  std::optional<Tuning> tuning;
-  if (!options.tuning_path.empty()) {
-    tuning = Tuning::read(options.tuning_path);
-  }
   std::vector<Job> jobs;
   for (const Benchmark* kernel : kernels) {
     for (const bench::Problem& problem : problems_of(*kernel, options)) {
@@ -76,9 +80,9 @@ std::vector<Job> plan_jobs(const std::vector<const Benchmark*>& kernels,
         report.skipped.push_back({job, *reason});
         continue;
       }
-      if (tuning && kernel->has_choices()) {
+      if (!options.tuning_path.empty() && kernel->has_choices()) {
         const Choices choices = kernel->choices(device, job.problem);
-        job.choice = tuning->pick(device, choices);
+        job.choice = tuning.pick(device, choices);
       }
       jobs.push_back(job);
     }
@@ -86,19 +90,42 @@ std::vector<Job> plan_jobs(const std::vector<const Benchmark*>& kernels,
   return jobs;
 }
 
-// Each bundle runs the library kernel's problem under its own name. The jobs point into `renamed`.
-std::vector<Job> plan_bundles(const BenchOptions& options, std::deque<Benchmark>& renamed) {
-  const Benchmark& like = bench::find_benchmark(find_kernel(options.like).name);
-  const bench::Problem problem =
-      apply(options.problem, like, options.is_small ? like.small : like.large);
-  std::vector<Job> jobs;
-  for (const std::string& path : options.kernels) {
-    const Bundle bundle = Bundle::read(path);
-    Benchmark& kernel = renamed.emplace_back(like);
-    kernel.name = bundle.signed_entry("");
-    jobs.push_back({.kernel = &kernel, .problem = problem, .own = bundle});
+using OwnKernels = std::vector<std::unique_ptr<const bench::OwnKernel>>;
+
+void add_cases(const std::string& path, const BenchOptions& options, OwnKernels& kernels) {
+  const auto stop = [](const Unavailable& error) {
+    throw error;
+  };
+  for (const std::filesystem::path& found : cases_at(path, stop)) {
+    kernels.push_back(std::make_unique<bench::OwnCase>(found));
+    for (const std::filesystem::path& file : launch_case_files(found)) {
+      require_separate_files({file.string()}, {options.json_path, options.svg_path});
+    }
   }
-  return jobs;
+}
+
+// Reads every file first, so that a faulty one costs no GPU time.
+OwnKernels read_own_kernels(const std::vector<std::string>& paths, const BenchOptions& options) {
+  if (std::ranges::all_of(paths, names_cases)) {
+    require_no_bundle_options(options.bundle);
+    const bool has_problem = !options.problem.shape.empty() || !options.problem.dtype.empty();
+    if (has_problem && !paths.empty() && options.kernels.empty()) {
+      fail_usage("a launch case brings its own inputs, so --dtype and --shape do not apply");
+    }
+  }
+  if (!paths.empty() && options.list_only) {
+    fail_usage("--list lists the problems of library kernels, and takes no file");
+  }
+  OwnKernels kernels;
+  for (const std::string& path : paths) {
+    if (names_cases(path)) {
+      add_cases(path, options, kernels);
+    } else {
+      const Bundle bundle = read_own_bundle(path, options.bundle, options.problem.dtype);
+      kernels.push_back(with_problem(bundle, options.bundle, options.problem, options.is_small));
+    }
+  }
+  return kernels;
 }
 
 void save(const bench::Report& report, const BenchOptions& options, Progress progress) {
@@ -110,14 +137,20 @@ void save(const bench::Report& report, const BenchOptions& options, Progress pro
   }
 }
 
-void measure_jobs(const Device& gpu, const std::vector<Job>& jobs, const BenchOptions& options,
-                  bench::Report& report) {
+void measure_jobs(const Device& gpu, const OwnKernels& own, const std::vector<Job>& jobs,
+                  const Tuning& tuning, const BenchOptions& options, bench::Report& report) {
   const Stream stream = gpu.create_stream();
-  for (const Job& job : jobs) {
-    print_error(fmt::format("[{}/{}] {}", report.results.size() + 1, jobs.size(),
+  const auto run_job = [&](const Job& job, const std::function<bench::Result()>& measure) {
+    print_error(fmt::format("[{}/{}] {}", report.results.size() + 1, own.size() + jobs.size(),
                             to_string(*job.kernel, job.problem)));
-    report.results.push_back(bench::measure(stream, job));
+    report.results.push_back(measure());
     save(report, options, Progress::partial);
+  };
+  for (const auto& kernel : own) {
+    run_job(kernel->job(), [&] { return kernel->measure(stream, &tuning); });
+  }
+  for (const Job& job : jobs) {
+    run_job(job, [&] { return bench::measure(stream, job); });
   }
 }
 
@@ -179,14 +212,13 @@ void print_list(const bench::Report& report) {
   fmt::print("{}", results_table(report));
 }
 
-}  // namespace
+bool is_amd_gpu(const std::optional<Device>& gpu) {
+  return gpu && gpu->info().id.kind == DeviceKind::hip;
+}
 
-int benchmark(const BenchOptions& options) {
-  require_separate_files({options.tuning_path}, {options.json_path, options.svg_path});
-  std::string why_no_gpu;
-  const std::optional<Device> gpu = find_gpu(options.device, why_no_gpu);
-  const bool is_amd = gpu && gpu->info().id.kind == DeviceKind::hip;
-  if (is_amd && options.launch_only) {
+void require_gpu_for(const BenchOptions& options, const std::optional<Device>& gpu,
+                     const std::string& why_no_gpu) {
+  if (is_amd_gpu(gpu) && options.launch_only) {
     throw Unavailable("--launch compares with the CUDA driver, and this is a HIP device");
   }
   if (!gpu && options.launch_only) {
@@ -195,27 +227,38 @@ int benchmark(const BenchOptions& options) {
   if (!gpu && !options.svg_path.empty()) {
     throw Unavailable("--svg draws what a GPU has measured, and there is none: " + why_no_gpu);
   }
+}
+
+// `options.kernels` has only the library's.
+int benchmark_all(const std::vector<std::string>& paths, const BenchOptions& options) {
+  std::vector<std::string> inputs = fill_files(options.bundle);
+  inputs.insert(inputs.end(), paths.begin(), paths.end());
+  inputs.push_back(options.tuning_path);
+  require_separate_files(inputs, {options.json_path, options.svg_path});
+  const OwnKernels own = read_own_kernels(paths, options);
+  std::string why_no_gpu;
+  const std::optional<Device> gpu = find_gpu(options.device, why_no_gpu);
+  require_gpu_for(options, gpu, why_no_gpu);
   bench::Report report = gpu ? bench::report_for(gpu->info()) : bench::Report();
-  const bool is_own = !options.like.empty();
-  const auto kernels =
-      options.launch_only || is_own ? std::vector<const Benchmark*>() : chosen_kernels(options);
-  std::deque<Benchmark> renamed;
-  const std::vector<Job> jobs =
-      is_own ? plan_bundles(options, renamed) : plan_jobs(kernels, options, report);
+  const bool is_only_own = !paths.empty() && options.kernels.empty();
+  const auto kernels = options.launch_only || is_only_own ? std::vector<const Benchmark*>()
+                                                          : chosen_kernels(options);
+  const Tuning tuning = options.tuning_path.empty() ? Tuning() : Tuning::read(options.tuning_path);
+  const std::vector<Job> jobs = plan_jobs(kernels, options, tuning, report);
   if (options.list_only) {
     report.planned = jobs;
     print_list(report);
-  } else if (!is_own) {
+  } else if (!is_only_own) {
     measure_host(kernels, options, report);
   }
   if (!gpu) {
     fmt::print("\nNo GPU, so no kernel was timed: {}.\n", why_no_gpu);
   } else if (!options.list_only) {
-    const bool can_launch = !is_amd && !is_own && (options.launch_only || !jobs.empty());
+    const bool can_launch = !is_amd_gpu(gpu) && (options.launch_only || !jobs.empty());
     if (can_launch && options.problem.shape.empty() && !options.is_small) {
       report.launch = measure_launches(*gpu);
     }
-    measure_jobs(*gpu, jobs, options, report);
+    measure_jobs(*gpu, own, jobs, tuning, options, report);
     fmt::print("\n{}\n{}", describe_machine(report), results_table(report));
   }
   save(report, options, Progress::complete);
@@ -223,6 +266,17 @@ int benchmark(const BenchOptions& options) {
     return result.mismatch.has_value();
   };
   return std::ranges::any_of(report.results, is_wrong) ? exit_input_at_fault : exit_good;
+}
+
+}  // namespace
+
+int benchmark(const BenchOptions& options) {
+  std::vector<std::string> paths;
+  BenchOptions library = options;
+  library.kernels.clear();
+  std::ranges::partition_copy(options.kernels, std::back_inserter(paths),
+                              std::back_inserter(library.kernels), names_a_file);
+  return benchmark_all(paths, library);
 }
 
 }  // namespace warpsmith::cli

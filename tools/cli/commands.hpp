@@ -68,6 +68,8 @@ struct CompileOptions {
   std::string target;
   std::string output;
   ProblemOptions problem;
+  std::vector<std::string> shapes;
+  std::size_t choices = 1;
   std::vector<std::string> signature_paths;
   bool text_only = false;
   bool line_info = false;
@@ -84,13 +86,23 @@ struct RunOptions {
 };
 int run(const RunOptions& options, const FindingOptions& finding_options);
 
+/// What `bench` and `tune` are told about a bundle, as typed.
+struct BundleOptions {
+  std::string like;
+  std::string entry;
+  std::vector<std::string> variants;
+  std::vector<std::string> scalars;
+  std::vector<std::string> fills;
+  std::optional<double> tolerance;
+};
+
 struct BenchOptions {
   std::vector<std::string> kernels;
   ProblemOptions problem;
   std::string json_path;
   std::string svg_path;
   std::string tuning_path;
-  std::string like;
+  BundleOptions bundle;
   std::string device;
   bool launch_only = false;
   bool list_only = false;
@@ -109,6 +121,7 @@ struct TuneOptions {
   std::string kernel;
   ProblemOptions problem;
   std::vector<std::string> shapes;
+  BundleOptions bundle;
   std::string path = "warpsmith-tuning.json";
   std::string json_path;
   std::string device;

@@ -48,8 +48,9 @@ class CommandLine {
  private:
   static void add_problem(CLI::App& command, ProblemOptions& problem) {
     command.add_option("--dtype", problem.dtype, "The element type, such as f32, f16 or bf16");
-    command.add_option("--shape", problem.shape,
-                       "The problem's sizes, such as 4096x4096x4096 (MxNxK) for a GEMM");
+    command.add_option(
+        "--shape", problem.shape,
+        "The problem's sizes, such as 4096x4096x4096 or M=4096,N=4096,K=4096 for a GEMM");
   }
 
   static void add_target(CLI::App& command, std::string& target) {
@@ -152,7 +153,16 @@ class CommandLine {
         .add_option("--target", compile_.target, "The GPU architecture, such as sm_90a or gfx942")
         ->required();
     command.add_option("-o,--output", compile_.output, "The bundle to write")->required();
-    add_problem(command, compile_.problem);
+    command.add_option("--dtype", compile_.problem.dtype,
+                       "The element type, such as f32, f16 or bf16");
+    command
+        .add_option("--shape", compile_.shapes,
+                    "A problem's sizes; repeat it to bundle a variant for each")
+        ->allow_extra_args(false);
+    command
+        .add_option("--candidates", compile_.choices,
+                    "Bundle this many configurations for each problem, for tune to choose among")
+        ->check(CLI::PositiveNumber);
     command
         .add_option("--signature", compile_.signature_paths,
                     "A JSON file that describes a kernel's arguments; repeat it for each kernel")
@@ -201,13 +211,38 @@ class CommandLine {
     });
   }
 
+  static CLI::App& add_bundle_options(CLI::App& command, BundleOptions& options) {
+    CLI::App& group = *command.add_option_group("Bundles");
+    const auto add_repeated = [&](const char* name, auto& values, const char* help) {
+      return group.add_option(name, values, help)->allow_extra_args(false);
+    };
+    CLI::Option* like =
+        group
+            .add_option("--like", options.like,
+                        "Use the reference and the baseline of this library kernel, whose tensors "
+                        "the bundle takes")
+            ->type_name("KERNEL");
+    add_repeated("--scalar", options.scalars, "A scalar's value (default for a float: 1)")
+        ->type_name("NAME=VALUE");
+    add_repeated("--fill", options.fills,
+                 "An input's contents, as VALUE, LEAST:MOST or @FILE; an integer input needs this")
+        ->type_name("NAME=FILL")
+        ->excludes(like);
+    add_repeated("--variant", options.variants, "Use only this variant; repeat it for more")
+        ->type_name("NAME");
+    group.add_option("--kernel", options.entry, "The kernel, if the bundle has several")
+        ->type_name("NAME");
+    return group;
+  }
+
   void add_bench() {
-    CLI::App& command = *app_.add_subcommand(
-        "bench", "Verify the library's kernels, and time them against a baseline");
-    command.add_option("KERNEL", bench_.kernels, "The kernels to run (default: all)");
+    CLI::App& command =
+        *app_.add_subcommand("bench", "Verify and time your own kernels, or the library's");
+    command.add_option(
+        "KERNEL", bench_.kernels,
+        "Bundles, launch cases, or the names of library kernels (default: all of those)");
     add_problem(command, bench_.problem);
-    command.add_option("--like", bench_.like,
-                       "Verify and time bundles as this library kernel, whose tensors they take");
+    add_bundle_options(command, bench_.bundle);
     command.add_option("--json", bench_.json_path, "Also write the results to this file, as JSON");
     command.add_option("--svg", bench_.svg_path,
                        "Also draw the results in this file, as an SVG chart");
@@ -230,7 +265,9 @@ class CommandLine {
   void add_tune() {
     CLI::App& command = *app_.add_subcommand(
         "tune", "Time a kernel's configurations on a GPU, and store the fastest");
-    command.add_option("KERNEL", tune_.kernel, "The name of a library kernel")->required();
+    command
+        .add_option("KERNEL", tune_.kernel, "A bundle of variants, or the name of a library kernel")
+        ->required();
     command.add_option("--dtype", tune_.problem.dtype,
                        "The element type, such as f32, f16 or bf16");
     command
@@ -250,6 +287,11 @@ class CommandLine {
                        "Also write the time of every configuration to this file, as JSON");
     command.add_option("--device", tune_.device,
                        "The GPU, such as cuda, cuda:1 or hip (default: the first one)");
+    add_bundle_options(command, tune_.bundle)
+        .add_option("--tolerance", tune_.bundle.tolerance,
+                    "By what fraction a variant's results may differ from the first variant's")
+        ->check(CLI::NonNegativeNumber)
+        ->excludes(command.get_option("--like"));
     command.callback([this] { status_ = tune(tune_); });
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <functional>
 #include <numeric>
 
@@ -9,6 +10,7 @@
 
 #include "bench/method/catalog.hpp"
 #include "common.hpp"
+#include "sizes.hpp"
 #include "warpsmith/kernels/library.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -25,13 +27,12 @@ std::string shape_names(const PresetKernel& kernel) {
 }
 
 bench::Shape parse_shape(const std::string& text, const PresetKernel& kernel) {
+  const SymbolValues sizes = parse_sizes(text, kernel.sizes).value_or(SymbolValues());
   bench::Shape shape;
-  bool is_valid = true;
-  for (const std::string_view part : split(text, 'x')) {
-    shape.push_back(parse_number<std::int64_t>(part).value_or(0));
-    is_valid = is_valid && shape.back() > 0;
+  for (const std::string& name : kernel.sizes) {
+    shape.push_back(sizes.contains(name) ? sizes.at(name) : 0);
   }
-  if (!is_valid || shape.size() != kernel.large.shape.size()) {
+  if (contains(shape, 0) || shape.size() != sizes.size()) {
     fail_usage(fmt::format("--shape for {} is {} with sizes of 1 or more, such as {}, not '{}'",
                            kernel.name, shape_names(kernel), bench::to_string(kernel.large.shape),
                            text));
@@ -45,6 +46,19 @@ bench::Shape parse_shape(const std::string& text, const PresetKernel& kernel) {
 }
 
 }  // namespace
+
+bool names_a_file(const std::string& source) {
+  const bool is_kernel =
+      std::ranges::count(kernels::library_presets(), source, &PresetKernel::name) > 0;
+  return source == "-" || source.find_first_of("./") != std::string::npos ||
+         (!is_kernel && std::filesystem::exists(source));
+}
+
+void require_no_problem(const ProblemOptions& problem) {
+  if (!problem.dtype.empty() || !problem.shape.empty()) {
+    fail_usage("--dtype and --shape choose a library kernel's variant, and do not apply to a file");
+  }
+}
 
 const PresetKernel& find_kernel(const std::string& name) {
   std::vector<std::string> names;

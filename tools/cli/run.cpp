@@ -1,12 +1,10 @@
 #include <filesystem>
-#include <set>
 
 #include <fmt/core.h>
 
+#include "cases.hpp"
 #include "common.hpp"
 #include "finding_log.hpp"
-#include "folder_walk.hpp"
-#include "input.hpp"
 #include "warpsmith/runtime/launch_case.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -14,48 +12,6 @@ namespace warpsmith::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-using OnFailure = std::function<void(const std::exception&)>;
-
-// A folder with only a kernel also counts as a case, so that its missing launch file is reported.
-bool marks_a_case(const fs::path& file) {
-  return is_launch_file(file) ||
-         (language_of_file(file.string()) && lower_case(file.stem().string()) == "kernel");
-}
-
-void note_skipped(const fs::path& file) {
-  note(fmt::format("skipping '{}', which is not a case or its kernel", file.string()));
-}
-
-// A case is a folder or its launch.json. A folder also stands for all the cases under it.
-std::set<fs::path> cases_at(const fs::path& path, const OnFailure& fail) {
-  std::error_code missing;
-  if (fs::is_regular_file(path, missing) && lower_case(path.extension().string()) != ".json") {
-    note_skipped(path);
-    return {};
-  }
-  if (!fs::is_directory(path, missing)) {
-    return {path};
-  }
-  const FolderContents found = walk_folder(path, [](const fs::path& file) {
-    return is_launch_file(file) || language_of_file(file.string());
-  });
-  std::set<fs::path> cases;
-  for (const fs::path& file : found.files) {
-    if (marks_a_case(file)) {
-      cases.insert(file.parent_path());
-    } else {
-      note_skipped(file);
-    }
-  }
-  for (const Unavailable& failure : found.failures) {
-    fail(failure);
-  }
-  if (cases.empty() && found.failures.empty()) {
-    fail(Unavailable(fmt::format("there is no launch.json in '{}'", path.string())));
-  }
-  return cases;
-}
 
 void run_case(const fs::path& path, const Device& device) {
   const int compared = run_launch_case(path, device);
@@ -108,7 +64,7 @@ int run(const RunOptions& options, const FindingOptions& finding_options) {
   });
   const Device device = open_device(options);
   Tally tally;
-  const OnFailure fail = [&](const std::exception& error) {
+  const auto fail = [&](const std::exception& error) {
     tally.fail(error);
     log->add(error);
   };

@@ -86,6 +86,12 @@ NB_MODULE(_core, module) {
   module.def("workspace_bytes", workspace_bytes, "key"_a, "tensors"_a, "scalars"_a, "kind"_a,
              "index"_a);
   module.def("takes_workspace", [](std::string_view key) { return Callee(key).takes_workspace(); });
+  module.def(
+      "use_tuning",
+      [](const std::optional<nanobind::bytes>& path) {
+        use_tuning(path ? std::optional(string_of(*path)) : std::nullopt);
+      },
+      "path"_a.none());
   module.def("close_all", [] {
     release_held_tensors();
     close_all();

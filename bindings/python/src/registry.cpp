@@ -11,6 +11,7 @@
 #include "fresh_results.hpp"
 #include "turns.hpp"
 #include "warpsmith/kernels/library.hpp"
+#include "warpsmith/runtime/current_tuning.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::python {
@@ -34,6 +35,7 @@ struct Registry {
   // Unloading a GPU module invalidates a graph capture, and Python may collect a kernel at any
   // time.
   std::multimap<DeviceKey, Kernel> dropped;
+  CurrentTuning tuning;
 };
 
 // Never destroyed: a daemon thread may still launch while the process ends.
@@ -109,6 +111,10 @@ Device device_for(DeviceId id) {
   return devices.emplace(key_of(id), Device::open(to_string(id))).first->second;
 }
 
+void use_tuning(const std::optional<std::filesystem::path>& path) {
+  registry().tuning.use(path);
+}
+
 Registered add_kernel(const Bundle& bundle, const std::string& entry) {
   const bool has_variables = bundle.has_variables();
   const std::string first_key = entry + key_separator + bundle.digest();
@@ -170,7 +176,9 @@ std::size_t Callee::workspace_bytes(DeviceId device, std::span<const Tensor> ten
     return own_->bundle().workspace_bytes(tensors, scalars);
   }
   const Turn turn(device.kind);
-  return described_->workspace_bytes(device_for(device).info(), {tensors, scalars, options_});
+  const auto tuning = registry().tuning.get();
+  return described_->workspace_bytes(device_for(device).info(),
+                                     {tensors, scalars, options_, tuning.get()});
 }
 
 void Callee::launch(DeviceId device, void* stream, std::span<const Tensor> tensors,
@@ -180,8 +188,9 @@ void Callee::launch(DeviceId device, void* stream, std::span<const Tensor> tenso
   if (device.kind == DeviceKind::cpu) {
     mark_unwritten(tensors, fresh);
   }
+  const auto tuning = registry().tuning.get();
   if (!own_) {
-    described_->launch(borrowed, {tensors, scalars, options_});
+    described_->launch(borrowed, {tensors, scalars, options_, tuning.get()});
     return;
   }
   const Kernel kernel = own_->on(borrowed);
@@ -189,7 +198,7 @@ void Callee::launch(DeviceId device, void* stream, std::span<const Tensor> tenso
     keep_for_good(key_);
   }
   // A kernel writes all of its outputs, unless it does not run at all.
-  if (!kernel.launch(borrowed, tensors, scalars) && device.kind != DeviceKind::cpu) {
+  if (!kernel.launch(borrowed, tensors, scalars, tuning.get()) && device.kind != DeviceKind::cpu) {
     clear(borrowed, tensors, fresh);
   }
 }

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +17,9 @@ namespace warpsmith::python {
 
 /// Opens the device on first use.
 Device device_for(DeviceId id);
+
+/// Makes every later launch follow this tuning file, or with no path, the defaults.
+void use_tuning(const std::optional<std::filesystem::path>& path);
 
 class UserKernel;
 

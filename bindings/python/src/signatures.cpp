@@ -13,9 +13,22 @@ namespace {
 
 namespace nb = nanobind;
 
-nb::tuple describe(const TensorSpec& tensor) {
-  return nb::make_tuple(tensor.name, to_string(tensor.direction), to_string(tensor.dtype),
-                        shape_formulas(tensor.shape));
+nb::list describe_tensors(const Signature& signature) {
+  nb::list tensors;
+  for (const TensorSpec& tensor : signature.tensors) {
+    tensors.append(nb::make_tuple(tensor.name, to_string(tensor.direction), to_string(tensor.dtype),
+                                  shape_formulas(tensor.shape)));
+  }
+  return tensors;
+}
+
+nb::list describe_variants(const Bundle& bundle) {
+  nb::list variants;
+  for (const auto& [name, own, condition] : bundle.variants()) {
+    variants.append(nb::make_tuple(text_of(name), describe_tensors(own.signature()),
+                                   nb::object(shape_formulas({condition})[0])));
+  }
+  return variants;
 }
 
 nb::capsule owner_of(std::shared_ptr<UserKernel> kernel) {
@@ -35,10 +48,6 @@ nb::dict load(const nb::bytes& source, const std::string& name,
   }
   const std::string& entry = bundle.signed_entry(wanted);
   const Signature& signature = bundle.signatures().at(entry);
-  nb::list tensors;
-  for (const TensorSpec& tensor : signature.tensors) {
-    tensors.append(describe(tensor));
-  }
   nb::list scalars;
   for (const ScalarSpec& scalar : signature.scalars) {
     scalars.append(scalar.name);
@@ -55,7 +64,8 @@ nb::dict load(const nb::bytes& source, const std::string& name,
   loaded["modules"] = modules;
   loaded["name"] = bundle.name();
   loaded["signature"] = to_json(signature, entry);
-  loaded["tensors"] = tensors;
+  loaded["tensors"] = describe_tensors(signature);
+  loaded["variants"] = describe_variants(bundle);
   loaded["scalars"] = scalars;
   return loaded;
 }

@@ -9,6 +9,7 @@ from ._errors import Diagnostic, Error, InputError, KernelFault, KernelWarning, 
 from ._findings import check, set_finding_rules, to_sarif
 from ._kernel import Kernel, load
 from ._text import Module, emit, parse
+from ._tuning import use_tuning
 
 __version__: str = _core.version
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "set_finding_rules",
     "to_sarif",
     "use_stream",
+    "use_tuning",
 ]
 
 atexit.register(_core.close_all)

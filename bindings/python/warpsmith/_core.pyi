@@ -35,6 +35,8 @@ class Loaded(TypedDict):
     name: str
     signature: str
     tensors: list[tuple[str, str, str, tuple[Formula, ...]]]
+    variants: list[tuple[str, list[tuple[str, str, str, tuple[Formula, ...]]], Formula]]
+    """The name, the tensors and the condition of each."""
     scalars: list[str]
 
 class Described(TypedDict):
@@ -75,6 +77,7 @@ def takes_workspace(key: str, /) -> bool: ...
 def workspace_bytes(
     key: str, tensors: tuple[New, ...], scalars: tuple[Scalar, ...], kind: DeviceKind, index: int
 ) -> int: ...
+def use_tuning(path: bytes | None) -> None: ...
 def close_all() -> None: ...
 def load(
     source: bytes, name: str, signature: bytes | None, signature_name: str, entry: str

@@ -9,7 +9,7 @@ from ._call import Scalar, Tensor, as_tuple
 from ._dispatch import run, split_arguments
 from ._errors import InputError
 from ._findings import require_valid
-from ._shapes import TensorSpec, new_outputs
+from ._shapes import Form, TensorSpec, form_of, new_outputs, suits
 from ._text import Source, read
 
 
@@ -19,6 +19,7 @@ class Kernel:
     Call it with the tensors that it reads, in the signature's order, and then its scalars, in order
     or by name. It gives the tensor that it writes, or a tuple of them. Outputs are allocated unless
     they are given as `out`. A pickled or deep copy is another load of the same code.
+    `variants` has the names of a bundle's variants, among which each call chooses.
     """
 
     def __init__(self, loaded: "_core.Loaded") -> None:
@@ -28,8 +29,15 @@ class Kernel:
         self._owner = loaded["owner"]
         self._source = (loaded["bundle"], loaded["name"], self.name)
         self._tensors = tuple(TensorSpec(*fields) for fields in loaded["tensors"])
-        self._read = tuple(spec for spec in self._tensors if spec.direction != "output")
-        self._outputs = tuple(spec for spec in self._tensors if spec.direction == "output")
+        self._read, self._outputs, _ = form_of(self._tensors)
+        self.variants = tuple(name for name, _, _ in loaded["variants"])
+        forms = tuple(
+            form_of((TensorSpec(*fields) for fields in tensors), condition)
+            for _, tensors, condition in loaded["variants"]
+        )
+        # Variants that agree on their tensors need no choice here, and so add no guard to a graph.
+        differ = any((form.read, form.outputs) != (self._read, self._outputs) for form in forms)
+        self._forms = forms if differ else ()
         self._scalars = tuple(loaded["scalars"])
         self._written = sum(
             1 << i for i, spec in enumerate(self._tensors) if spec.direction != "input"
@@ -58,7 +66,8 @@ class Kernel:
         outputs = () if out is None else as_tuple(out)
         if out is None:
             symbols = dict(zip(self._scalars, scalars, strict=True))
-            outputs = new_outputs(self.name, self._read, self._outputs, inputs, symbols)
+            form = self._form_for(inputs, symbols)
+            outputs = new_outputs(self.name, form.read, form.outputs, inputs, symbols)
         self._require_count(outputs, self._outputs, "out= takes")
         unread, unwritten = list(inputs), list(outputs)
         tensors = tuple(
@@ -67,6 +76,13 @@ class Kernel:
         tensors = run(self._key, tensors, self._written, scalars)
         results = tuple(tensor for i, tensor in enumerate(tensors) if self._written >> i & 1)
         return results[0] if len(results) == 1 else results
+
+    def _form_for(self, inputs: tuple[Tensor, ...], symbols: dict[str, Scalar]) -> Form:
+        """If no variant suits the inputs, the launch says why."""
+        for form in self._forms:
+            if suits(form, inputs, symbols):
+                return form
+        return Form(self._read, self._outputs)
 
     def _require_count(
         self, given: tuple[Tensor, ...], specs: tuple[TensorSpec, ...], subject: str

@@ -5,7 +5,7 @@ They are computed here and not in C++, so that a tracer's symbolic sizes pass th
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from ._call import Formula, New, Tensor
@@ -44,6 +44,45 @@ class TensorSpec(NamedTuple):
     shape: tuple[Formula, ...]
     folds_rows: bool = False
     """Whether its first dimension stands for any number of them."""
+
+
+class Form(NamedTuple):
+    """The tensors of one variant of a user's kernel."""
+
+    read: tuple[TensorSpec, ...]
+    outputs: tuple[TensorSpec, ...]
+    condition: Formula = 1
+
+
+def form_of(tensors: Iterable[TensorSpec], condition: Formula = 1) -> Form:
+    specs = tuple(tensors)
+    return Form(
+        tuple(spec for spec in specs if spec.direction != "output"),
+        tuple(spec for spec in specs if spec.direction == "output"),
+        condition,
+    )
+
+
+def suits(form: Form, inputs: tuple[Tensor, ...], other_symbols: dict[str, Any]) -> bool:
+    """Whether the inputs have its types and fixed sizes, and its condition may hold."""
+    framework = framework_of(*inputs)
+    symbols = dict(other_symbols)
+    for spec, tensor in zip(form.read, inputs, strict=True):
+        shape, dtype = framework.like(tensor)
+        if dtype != spec.dtype or len(shape) != len(spec.shape):
+            return False
+        for formula, size in zip(spec.shape, shape, strict=True):
+            if isinstance(formula, str):
+                symbols[formula] = size
+            elif isinstance(formula, int) and formula != size:
+                return False
+    return not _is_known(form.condition, symbols) or bool(_evaluate("", form.condition, symbols))
+
+
+def _is_known(formula: Formula, symbols: dict[str, Any]) -> bool:
+    if isinstance(formula, tuple):
+        return all(_is_known(operand, symbols) for operand in formula[1:])
+    return isinstance(formula, int) or formula in symbols
 
 
 def new_outputs(

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "warpsmith/support/expr.hpp"
+#include "warpsmith/support/signature.hpp"
 
 namespace warpsmith {
 
@@ -15,6 +16,10 @@ using SymbolValues = std::map<std::string, std::int64_t>;
 
 /// Evaluates in 64 bits. Throws if a symbol has no value, and on overflow or division by zero.
 std::int64_t evaluate(const Expr& expr, const SymbolValues& symbols);
+
+/// The symbols that a signature's shapes use. Those of the tensors that the kernel writes come
+/// first, so a GEMM's are in the order M, N, K.
+std::vector<std::string> size_symbols(const Signature& signature);
 
 /// An expression as a tree, for a host whose sizes are symbolic. Each node is an integer, a symbol,
 /// or an operator with its operands.

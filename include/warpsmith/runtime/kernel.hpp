@@ -14,13 +14,19 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "warpsmith/runtime/device.hpp"
 #include "warpsmith/support/signature.hpp"
 
 namespace warpsmith {
+
+class LoadedVariants;
+class Tuning;
+struct TuningKey;
 
 /// The choice of a variant for a problem. Making a plan builds no code.
 struct Plan {
@@ -51,8 +57,8 @@ struct Number {
   std::variant<std::int64_t, double, std::uint64_t> value;  ///< Unsigned only from 2^63 on.
 };
 
-/// A loaded kernel with a signature, or a sequence of them. Any number of threads may launch it at
-/// once.
+/// A loaded kernel with a signature, a sequence of them, or the variants of a bundle. Any number of
+/// threads may launch it at once.
 class Kernel {
  public:
   /// Throws if the signature does not describe the code.
@@ -71,11 +77,14 @@ class Kernel {
   /// Validates the arguments, which are in the signature's order, and launches. A sequence
   /// validates the arguments of all its launches before the first. On a GPU this neither allocates
   /// nor waits. Returns false if every grid is empty, so that nothing is written.
+  ///
+  /// Of several variants, it launches the one that `tuning` names if that accepts the arguments,
+  /// and otherwise the first that does. If none does, the error gives the reason for each.
   bool launch(const Stream& stream, std::span<const Tensor> tensors,
-              std::span<const Number> scalars = {}) const;
+              std::span<const Number> scalars = {}, const Tuning* tuning = nullptr) const;
   bool launch(const Stream& stream, std::initializer_list<Tensor> tensors,
-              std::initializer_list<Number> scalars = {}) const {
-    return launch(stream, std::span(tensors), std::span(scalars));
+              std::initializer_list<Number> scalars = {}, const Tuning* tuning = nullptr) const {
+    return launch(stream, std::span(tensors), std::span(scalars), tuning);
   }
   /// Throws as `launch` does for arguments that do not suit the signature, and launches nothing.
   void check(std::span<const Tensor> tensors, std::span<const Number> scalars = {}) const;
@@ -84,13 +93,28 @@ class Kernel {
     check(std::span(tensors), std::span(scalars));
   }
 
+  /// The names of the variants that accept the arguments, beginning with the one that `launch`
+  /// takes. It is empty for a kernel that has no variants. Throws as `check` does.
+  std::vector<std::string> variants_for(std::span<const Tensor> tensors,
+                                        std::span<const Number> scalars = {},
+                                        const Tuning* tuning = nullptr) const;
+  /// This kernel without its other variants. Throws if none has this name.
+  Kernel only(std::string_view variant) const;
+  /// The key of the tuned variant for tensors of these types and shapes.
+  TuningKey tuning_key(std::span<const Tensor> tensors) const;
+
  private:
+  friend class LoadedVariants;
   struct State;
   struct Sequence;
+
+  /// A quick test that does not throw for the usual reasons. If it fails, so does `check`.
+  bool may_accept(std::span<const Tensor> tensors, std::span<const Number> scalars) const;
 
   // Exactly one of these is set.
   std::shared_ptr<const State> state_;
   std::shared_ptr<const Sequence> sequence_;
+  std::shared_ptr<const LoadedVariants> variants_;
 };
 
 }  // namespace warpsmith

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -30,6 +33,8 @@ struct Choices {
   std::vector<Choice> list;  ///< The default, and then those most worth timing.
 };
 
+class TunedPlans;
+
 class Tuning {
  public:
   /// Throws, with the reason, for a file that is missing, malformed or of a later version.
@@ -40,14 +45,20 @@ class Tuning {
   void add_to(const std::filesystem::path& path) const;
 
   std::optional<std::string> find(const DeviceInfo& device, const TuningKey& key) const;
+  /// The same without allocating. The result is null, or lasts until the next `set`.
+  const std::string* find(std::string_view device, std::string_view kernel,
+                          std::string_view problem) const;
   void set(const DeviceInfo& device, const TuningKey& key, std::string config);
 
   /// The stored choice if it is on the list, and otherwise the default.
   const Choice& pick(const DeviceInfo& device, const Choices& choices) const;
 
  private:
+  friend class TunedPlans;
+
   // By device name, kernel and problem.
-  std::map<std::tuple<std::string, std::string, std::string>, std::string> configs_;
+  std::map<std::tuple<std::string, std::string, std::string>, std::string, std::less<>> configs_;
+  std::shared_ptr<TunedPlans> plans_;  // Null while there is no choice.
 };
 
 }  // namespace warpsmith

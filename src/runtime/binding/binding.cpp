@@ -70,15 +70,67 @@ Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> ten
 }
 
 Binding::Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
-                 std::span<const Number> scalars)
+                 std::span<const Number> scalars, std::int64_t resident_clusters)
     : signature_(signature), tensors_(tensors) {
   check_counts(scalars);
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     check_kind(i, tensors[i].device);
     measure(i);
   }
-  values_[signature.resident_clusters] = Formulas::undefined;
+  values_[signature.resident_clusters] = resident_clusters;
   bind(scalars);
+}
+
+bool Binding::fits(const CompiledSignature& signature, std::span<const Tensor> tensors,
+                   std::span<const Number> scalars, std::int64_t resident_clusters) {
+  const auto has_kind = [](const Tensor& tensor, const TensorSpec& spec) {
+    return tensor.dtype == spec.dtype && tensor.shape.size() == spec.shape.size();
+  };
+  if (!std::ranges::equal(tensors, signature.declared.tensors, has_kind)) {
+    return false;
+  }
+  try {
+    const Binding binding(signature, tensors, scalars, resident_clusters);
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      if (!binding.has_layout(i)) {
+        return false;
+      }
+    }
+    return std::ranges::all_of(signature.requirements,
+                               [&](auto requirement) { return binding.meets(requirement); });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool Binding::is_aligned(const CompiledSignature& signature, std::span<const Tensor> tensors) {
+  return std::ranges::equal(
+      tensors, signature.tensors,
+      [](const Tensor& tensor, const CompiledSignature::TensorSlots& slots) {
+        return reinterpret_cast<std::uintptr_t>(tensor.data) % slots.alignment == 0 ||
+               is_empty(tensor);
+      });
+}
+
+bool Binding::has_layout(std::size_t index) const {
+  const CompiledSignature::TensorSlots& slots = signature_.tensors[index];
+  const Layout& layout = layouts_[index];
+  for (std::size_t d = 0; d < slots.shape.size(); ++d) {
+    const std::int64_t stride =
+        slots.strides.empty() ? layout.packed[d] : values_[slots.strides[d]];
+    if (values_[slots.shape[d]] != tensors_[index].shape[d] ||
+        (layout.matters(d) && layout.strides[d] != stride)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Binding::meets(CompiledSignature::RequirementSlots requirement) const {
+  const auto is_true = [&](Slot slot) {
+    return values_[slot] != 0 && values_[slot] != Formulas::undefined;
+  };
+  return is_true(requirement.unless) || is_true(requirement.condition);
 }
 
 [[gnu::always_inline]] inline void Binding::check_counts(std::span<const Number> scalars) const {

@@ -22,7 +22,17 @@ class Binding {
 
   /// Only gives the symbols their values. It reads no address, and so has no footprints.
   Binding(const CompiledSignature& signature, std::span<const Tensor> tensors,
-          std::span<const Number> scalars);
+          std::span<const Number> scalars, std::int64_t resident_clusters = Formulas::undefined);
+
+  // Between them, these two find the usual reasons why the constructor refuses arguments, and
+  // neither throws nor allocates for those. They serve to choose among variants.
+
+  /// Whether the types, sizes, strides and requirements match. It reads no address.
+  static bool fits(const CompiledSignature& signature, std::span<const Tensor> tensors,
+                   std::span<const Number> scalars,
+                   std::int64_t resident_clusters = Formulas::undefined);
+  /// For tensors that fit.
+  static bool is_aligned(const CompiledSignature& signature, std::span<const Tensor> tensors);
 
   /// `expr` is the slot's expression, which the error message quotes if the value is undefined.
   std::int64_t value(Slot slot, const Expr& expr) const {
@@ -66,6 +76,8 @@ class Binding {
   void check_self_overlap(std::size_t index) const;
   void check_overlap(std::size_t written, std::size_t other) const;
   void check_requirements() const;
+  bool has_layout(std::size_t index) const;
+  bool meets(CompiledSignature::RequirementSlots requirement) const;
 
   const CompiledSignature& signature_;
   std::span<const Tensor> tensors_;

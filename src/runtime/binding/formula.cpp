@@ -1,8 +1,12 @@
 #include "warpsmith/runtime/formula.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/core.h>
 
 #include "runtime/binding/formulas.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -51,6 +55,20 @@ std::int64_t evaluate(const Expr& expr, const SymbolValues& symbols) {
                 fmt::format("{} overflows or divides by zero", to_string(expr)));
   }
   return values[result];
+}
+
+std::vector<std::string> size_symbols(const Signature& signature) {
+  std::vector<TensorSpec> tensors = signature.tensors;
+  std::ranges::stable_partition(
+      tensors, [](const TensorSpec& tensor) { return tensor.direction != Direction::input; });
+  std::vector<std::string> names;
+  for (const TensorSpec& tensor : tensors) {
+    for (const Expr& size : tensor.shape) {
+      std::ranges::copy_if(symbols_in(size), std::back_inserter(names),
+                           [&](const std::string& name) { return !contains(names, name); });
+    }
+  }
+  return names;
 }
 
 SizeFormula formula_of(const Expr& expr) {

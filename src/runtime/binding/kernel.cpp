@@ -11,10 +11,12 @@
 #include "runtime/binding/binding.hpp"
 #include "runtime/binding/number.hpp"
 #include "runtime/binding/sequence.hpp"
+#include "runtime/binding/variants.hpp"
 #include "runtime/graph_resources.hpp"
 #include "runtime/modules/module_warnings.hpp"
 #include "support/bits.hpp"
 #include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/runtime/tuning.hpp"
 
 namespace warpsmith {
 namespace {
@@ -46,11 +48,12 @@ TensorMapSpec map_of(const pass::Map& map, const Tensor& tensor, const Binding& 
   return spec;
 }
 
-TensorMap encoded(const pass::Map& map, const Tensor& tensor, const Binding& binding,
-                  const Device& device) {
+// Passes the map to `use`, which throws if TMA does not allow it.
+template <class Use>
+auto with_map(const pass::Map& map, const Tensor& tensor, const Binding& binding, const Use& use) {
   const TensorMapSpec spec = map_of(map, tensor, binding);
   try {
-    return device.encode(spec);
+    return use(spec);
   } catch (const Error& error) {
     if (error.diagnostic().kind != FindingKind::tensor_map) {
       throw;
@@ -117,6 +120,28 @@ Dim3 grid_of(const CompiledSignature& signature, const Binding& binding) {
   return {size(0), size(1), size(2)};
 }
 
+bool is_empty_grid(Dim3 grid) {
+  return grid.x == 0 || grid.y == 0 || grid.z == 0;
+}
+
+// Throws as a launch does when it computes the parameters.
+void check_sources(const CompiledSignature& signature, std::span<const Tensor> tensors,
+                   const Binding& binding) {
+  for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+    const ParameterSource& source = signature.declared.parameters[i];
+    const std::size_t index = signature.parameters[i].index;
+    if (is_word(source)) {
+      word_for(source, index, tensors, binding);
+    } else if (const auto* map = std::get_if<pass::Map>(&source)) {
+      with_map(*map, tensors[index], binding, [](const TensorMapSpec& spec) { validate(spec); });
+    } else {
+      std::array<std::byte, CompiledSignature::max_struct_bytes> bytes;
+      fill_struct(bytes.data(), std::get<pass::Fields>(source), signature.parameters[i], tensors,
+                  binding);
+    }
+  }
+}
+
 LaunchConfig config_of(const Signature& signature) {
   return {{}, signature.block, signature.cluster, signature.shared_bytes, signature.dependent};
 }
@@ -164,6 +189,17 @@ struct Kernel::Sequence {
                     });
   }
 
+  bool may_accept(std::span<const Tensor> tensors, std::span<const Number> scalars) const {
+    KernelArguments scratch;
+    compiled->bind(tensors, scalars, device, scratch);
+    bool all_may = true;
+    for_each_launch(0, tensors, scalars, scratch,
+                    [&](const Kernel& kernel, const KernelArguments& own) {
+                      all_may = all_may && kernel.may_accept(own.tensors(), own.scalars());
+                    });
+    return all_may;
+  }
+
   // If this were inlined, its argument lists would enlarge the stack frame of every ordinary
   // launch.
   [[gnu::noinline]] bool launch(const Stream& stream, std::span<const Tensor> tensors,
@@ -200,9 +236,13 @@ Kernel::Kernel(const Device& device, Program program) {
 
 Kernel::Kernel(const Device& device, const Bundle& bundle, const std::string& entry) {
   const std::string& name = bundle.signed_entry(entry);
+  if (bundle.compiled_variants_) {
+    variants_ = std::make_shared<LoadedVariants>(device, bundle);
+    return;
+  }
   if (bundle.sequence_) {
     Sequence sequence = {bundle.sequence_, device.info().id};
-    for (const Bundle& launch : bundle.launches_) {
+    for (const Bundle& launch : bundle.modules_) {
       sequence.launches.emplace_back(device, launch);
     }
     sequence_ = std::make_shared<Sequence>(std::move(sequence));
@@ -214,22 +254,32 @@ Kernel::Kernel(const Device& device, const Bundle& bundle, const std::string& en
 }
 
 const std::string& Kernel::name() const {
+  if (variants_) {
+    return variants_->compiled().kernel();
+  }
   return sequence_ ? sequence_->compiled->name() : state_->signature.kernel;
 }
 
 const Signature& Kernel::signature() const {
+  if (variants_) {
+    return variants_->compiled().signature();
+  }
   return sequence_ ? sequence_->compiled->signature() : state_->signature.declared;
 }
 
 std::size_t Kernel::workspace_bytes(std::span<const Tensor> tensors,
                                     std::span<const Number> scalars) const {
+  if (variants_) {
+    return variants_->compiled().workspace_bytes(tensors, scalars);
+  }
   return sequence_ ? sequence_->compiled->workspace_bytes(tensors, scalars) : 0;
 }
 
 bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
-                    std::span<const Number> scalars) const {
-  if (sequence_) {
-    return sequence_->launch(stream, tensors, scalars);
+                    std::span<const Number> scalars, const Tuning* tuning) const {
+  if (!state_) {
+    return sequence_ ? sequence_->launch(stream, tensors, scalars)
+                     : variants_->launch(stream, tensors, scalars, tuning);
   }
   const CompiledSignature& signature = state_->signature;
   const Function& function = state_->function;
@@ -237,7 +287,7 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
   const Binding binding(signature, tensors, scalars, backend.info().id, state_->resident_clusters);
   LaunchConfig config = state_->config;
   config.grid = grid_of(signature, binding);
-  if (config.grid.x == 0 || config.grid.y == 0 || config.grid.z == 0) {
+  if (is_empty_grid(config.grid)) {
     return false;
   }
   check_grid(*function.entry_, config);
@@ -255,7 +305,9 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
       const std::uint64_t word = word_for(source, index, tensors, binding);
       std::memcpy(storage[i].bytes.data(), &word, sizeof word);
     } else if (const auto* map = std::get_if<pass::Map>(&source)) {
-      storage[i] = encoded(*map, tensors[index], binding, stream.device());
+      storage[i] = with_map(*map, tensors[index], binding, [&](const TensorMapSpec& spec) {
+        return stream.device().encode(spec);
+      });
     } else {
       const auto& fields = std::get<pass::Fields>(source);
       fill_struct(next_struct, fields, signature.parameters[i], tensors, binding);
@@ -271,6 +323,10 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
 }
 
 void Kernel::check(std::span<const Tensor> tensors, std::span<const Number> scalars) const {
+  if (variants_) {
+    variants_->check(tensors, scalars);
+    return;
+  }
   if (sequence_) {
     KernelArguments scratch;
     sequence_->check(0, tensors, scalars, scratch);
@@ -278,6 +334,44 @@ void Kernel::check(std::span<const Tensor> tensors, std::span<const Number> scal
   }
   const Binding binding(state_->signature, tensors, scalars, state_->function.backend_->info().id,
                         state_->resident_clusters);
+  LaunchConfig config = state_->config;
+  config.grid = grid_of(state_->signature, binding);
+  if (!is_empty_grid(config.grid)) {
+    check_grid(*state_->function.entry_, config);
+    check_sources(state_->signature, tensors, binding);
+  }
+}
+
+bool Kernel::may_accept(std::span<const Tensor> tensors, std::span<const Number> scalars) const {
+  if (sequence_) {
+    return sequence_->may_accept(tensors, scalars);
+  }
+  return Binding::fits(state_->signature, tensors, scalars, state_->resident_clusters) &&
+         Binding::is_aligned(state_->signature, tensors);
+}
+
+std::vector<std::string> Kernel::variants_for(std::span<const Tensor> tensors,
+                                              std::span<const Number> scalars,
+                                              const Tuning* tuning) const {
+  if (variants_) {
+    return variants_->variants_for(tensors, scalars, tuning);
+  }
+  check(tensors, scalars);
+  return {};
+}
+
+Kernel Kernel::only(std::string_view variant) const {
+  if (!variants_) {
+    throw Error(FindingKind::argument, fmt::format("{}: it has no variants", name()));
+  }
+  Kernel one = *this;
+  one.variants_ = std::make_shared<LoadedVariants>(variants_->only(variant));
+  return one;
+}
+
+TuningKey Kernel::tuning_key(std::span<const Tensor> tensors) const {
+  return {name(),
+          tuning_problem(tensors.first(std::min(tensors.size(), signature().tensors.size())))};
 }
 
 }  // namespace warpsmith

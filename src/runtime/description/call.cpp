@@ -6,6 +6,7 @@
 
 #include "runtime/binding/compiled_signature.hpp"
 #include "runtime/description/parts.hpp"
+#include "runtime/description/tuned_plans.hpp"
 #include "warpsmith/runtime/arguments.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -143,8 +144,7 @@ Plan chosen_plan(const KernelDescription& kernel, const DeviceInfo& device,
     refuse_call(kernel.name, "its description has no plan");
   }
   if (call.tuning != nullptr && kernel.choices) {
-    const Choices choices = kernel.choices(device, call);
-    return call.tuning->pick(device, choices).plan;
+    return TunedPlans::pick(kernel, device, call);
   }
   return kernel.plan(device, call);
 }

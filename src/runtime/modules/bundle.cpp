@@ -1,6 +1,7 @@
 #include "warpsmith/runtime/bundle.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -8,6 +9,7 @@
 #include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
 #include "runtime/binding/sequence.hpp"
+#include "runtime/binding/variants.hpp"
 #include "runtime/cuda/ptxas.hpp"
 #include "runtime/findings/sink.hpp"
 #include "runtime/hip/code_object.hpp"
@@ -42,7 +44,7 @@ Bundle::Bundle(Program program) {
   name_ = program.entry;
   set_sequence(program);
   for (ProgramLaunch& launch : program.launches) {
-    launches_.emplace_back(std::move(launch.program));
+    modules_.emplace_back(std::move(launch.program));
   }
 }
 
@@ -51,16 +53,48 @@ void Bundle::set_sequence(const Program& sequence) {
   signatures_ = {{sequence.entry, sequence.signature}};
 }
 
+Bundle Bundle::of_variants(const std::string& kernel, std::vector<BundleVariant> variants,
+                           const std::string& name) {
+  Bundle bundle;
+  bundle.name_ = name.empty() ? kernel : name;
+  bundle.set_variants(kernel, std::move(variants));
+  return bundle;
+}
+
+void Bundle::set_variants(const std::string& kernel, std::vector<BundleVariant> variants) {
+  std::vector<std::shared_ptr<const CompiledSequence>> sequences(variants.size());
+  std::ranges::transform(variants, sequences.begin(),
+                         [](const BundleVariant& variant) { return variant.bundle.sequence_; });
+  compiled_variants_ = std::make_shared<const CompiledVariants>(kernel, variants, sequences);
+  signatures_ = {{kernel, compiled_variants_->signature()}};
+  variants_ = std::move(variants);
+  target_ = variants_[0].bundle.target_;
+  modules_.clear();
+  for (const BundleVariant& variant : variants_) {
+    std::ranges::copy(variant.bundle.modules(), std::back_inserter(modules_));
+    if (variant.bundle.target_ != target_) {
+      target_.clear();
+    }
+  }
+}
+
 const ModuleContents& Bundle::contents() const {
-  if (is_sequence()) {
+  if (!contents_) {
     throw Error(Diagnostic{FindingKind::signature,
-                           "it is a sequence of launches, which has its signature already", name_});
+                           is_sequence()
+                               ? "it is a sequence of launches, which has its signature already"
+                               : "it is a bundle of variants, which have their signatures already",
+                           name_});
   }
   return *contents_;
 }
 
+std::span<const BundleVariant> Bundle::variants() const {
+  return variants_;
+}
+
 std::span<const Bundle> Bundle::modules() const {
-  return is_sequence() ? std::span(launches_) : std::span(this, 1);
+  return contents_ ? std::span(this, 1) : std::span(modules_);
 }
 
 bool Bundle::has_variables() const {
@@ -69,11 +103,17 @@ bool Bundle::has_variables() const {
 }
 
 bool Bundle::takes_workspace() const {
+  if (compiled_variants_) {
+    return compiled_variants_->takes_workspace();
+  }
   return is_sequence() && !sequence_->scratch().empty();
 }
 
 std::size_t Bundle::workspace_bytes(std::span<const Tensor> tensors,
                                     std::span<const Number> scalars) const {
+  if (compiled_variants_) {
+    return compiled_variants_->workspace_bytes(tensors, scalars);
+  }
   return is_sequence() ? sequence_->workspace_bytes(tensors, scalars) : 0;
 }
 
@@ -104,14 +144,27 @@ const std::string& Bundle::signed_entry(const std::string& entry) const {
                          name_});
 }
 
+const Signature& Bundle::signature(const std::string& entry) const {
+  return signatures_.at(signed_entry(entry));
+}
+
 void Bundle::assemble(const std::string& target, bool line_info) {
+  if (compiled_variants_) {
+    std::vector<BundleVariant> assembled = variants_;
+    for (BundleVariant& variant : assembled) {
+      variant.bundle.assemble(target, line_info);
+    }
+    const std::string kernel = compiled_variants_->kernel();
+    set_variants(kernel, std::move(assembled));
+    return;
+  }
   if (is_sequence()) {
     // A failure must not leave the launches assembled for different targets.
-    std::vector<Bundle> assembled = launches_;
+    std::vector<Bundle> assembled = modules_;
     for (Bundle& launch : assembled) {
       launch.assemble(target, line_info);
     }
-    launches_ = std::move(assembled);
+    modules_ = std::move(assembled);
     target_ = target;
     return;
   }

@@ -1,4 +1,4 @@
-#include "bench/method/timing.hpp"
+#include "runtime/timing/method.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -7,7 +7,7 @@
 #include <random>
 #include <thread>
 
-namespace warpsmith::bench {
+namespace warpsmith {
 namespace {
 
 // A cache does not evict strictly the oldest line, so merely exceeding its size is not enough.
@@ -18,37 +18,37 @@ constexpr std::chrono::milliseconds rest{30};
 constexpr int warming_replays = 50;
 
 std::size_t count_to_cover(double total, double each) {
-  return static_cast<std::size_t>(std::clamp(std::ceil(total / each), 1.0, most_launches));
+  const double count = each > 0 ? std::ceil(total / each) : most_launches;
+  return static_cast<std::size_t>(std::clamp(count, 1.0, most_launches));
 }
 
 }  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
-  return values[values.size() / 2];
+  return values.at(values.size() / 2);
 }
 
 std::size_t count_buffer_sets(const DeviceInfo& device, double bytes_in_each) {
   return count_to_cover(rotated_caches * static_cast<double>(device.cache_bytes), bytes_in_each);
 }
 
-std::vector<Contenders> buffer_sets(const DeviceInfo& device, Workload& workload) {
-  std::vector<Contenders> sets(count_buffer_sets(device, workload.bytes()));
-  std::ranges::generate(sets, [&] { return workload.new_buffer_set(); });
-  return sets;
+void require_timeable(const Stream& stream) {
+  if (stream.device().info().id.kind == DeviceKind::cpu) {
+    throw Unavailable("kernels are timed on a GPU, and this is the CPU device");
+  }
 }
 
-TimedGraph::TimedGraph(const Stream& stream, const std::vector<Contenders>& sets,
-                       Launcher Contenders::* which)
-    : TimedGraph(stream, sets, which, count_launches(stream, sets, which)) {}
+TimedGraph::TimedGraph(const Stream& stream, std::size_t sets, const SetLauncher& launch)
+    : TimedGraph(stream, sets, launch, count_launches(stream, sets, launch)) {}
 
-TimedGraph::TimedGraph(const Stream& stream, const std::vector<Contenders>& sets,
-                       Launcher Contenders::* which, std::size_t launches)
+TimedGraph::TimedGraph(const Stream& stream, std::size_t sets, const SetLauncher& launch,
+                       std::size_t launches)
     : stream_(stream),
       launches_(launches),
       graph_(stream.capture([&] {
         for (std::size_t i = 0; i < launches; ++i) {
-          (sets[i % sets.size()].*which)();
+          launch(i % sets);
         }
       })),
       start_(stream.device().create_event()),
@@ -56,12 +56,15 @@ TimedGraph::TimedGraph(const Stream& stream, const std::vector<Contenders>& sets
   time_one_replay();  // The first replay uploads the graph.
 }
 
-std::size_t TimedGraph::count_launches(const Stream& stream, const std::vector<Contenders>& sets,
-                                       Launcher Contenders::* which) {
+std::size_t TimedGraph::count_launches(const Stream& stream, std::size_t sets,
+                                       const SetLauncher& launch) {
+  if (sets == 0) {
+    throw Error(FindingKind::argument, "a launch is timed on at least one set of buffers");
+  }
   constexpr std::size_t probe_launches = 4;
-  const double estimate = TimedGraph(stream, sets, which, probe_launches).time_one_replay();
+  const double estimate = TimedGraph(stream, sets, launch, probe_launches).time_one_replay();
   // Round up to whole passes over the buffer sets, so that all sets have the same reuse distance.
-  return ceil_div(count_to_cover(graph_microseconds, estimate), sets.size()) * sets.size();
+  return ceil_div(count_to_cover(graph_microseconds, estimate), sets) * sets;
 }
 
 double TimedGraph::time_one_replay() const {
@@ -97,4 +100,23 @@ std::vector<double> time_rested(const std::vector<TimedGraph>& graphs, int round
   return medians;
 }
 
-}  // namespace warpsmith::bench
+std::vector<Timing> time_launches(const Stream& stream, std::size_t sets,
+                                  const std::vector<SetLauncher>& launchers) {
+  require_timeable(stream);
+  std::vector<TimedGraph> graphs;
+  graphs.reserve(launchers.size());
+  for (const SetLauncher& launch : launchers) {
+    if (sets > 0) {
+      launch(0);
+    }
+    graphs.emplace_back(stream, sets, launch);
+  }
+  std::vector<Timing> timings;
+  timings.reserve(graphs.size());
+  for (const double rested : time_rested(graphs)) {
+    timings.push_back({rested, graphs[timings.size()].time_sustained()});
+  }
+  return timings;
+}
+
+}  // namespace warpsmith
