@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "bench/baselines/cublas.hpp"
-#include "bench/method/timing.hpp"
 #include "bench/output/report_files.hpp"
 #include "bench/output/svg.hpp"
 #include "bench/workloads/gemm_reference.hpp"
@@ -91,15 +90,15 @@ TEST_CASE("a large row problem evaluates a sample once and still finds an unwrit
 }
 
 TEST_CASE("the buffers that rotate are three times the device's last cache") {
-  CHECK(bench::count_buffer_sets({.cache_bytes = 50U << 20U}, 10 << 20) == 15);
-  CHECK(bench::count_buffer_sets({.cache_bytes = 256U << 20U}, 10 << 20) == 77);
-  CHECK(bench::count_buffer_sets({.cache_bytes = 256U << 20U}, 1e9) == 1);
+  CHECK(count_buffer_sets({.cache_bytes = 50U << 20U}, 10 << 20) == 15);
+  CHECK(count_buffer_sets({.cache_bytes = 256U << 20U}, 10 << 20) == 77);
+  CHECK(count_buffer_sets({.cache_bytes = 256U << 20U}, 1e9) == 1);
 }
 
 TEST_CASE("the default wins unless another choice is clearly faster") {
-  CHECK(bench::pick_winner({100, 99.9, 101}) == 0);
-  CHECK(bench::pick_winner({100, 99, 95, 97}) == 2);
-  CHECK(bench::pick_winner({100}) == 0);
+  CHECK(pick_winner({100, 99.9, 101}) == 0);
+  CHECK(pick_winner({100, 99, 95, 97}) == 2);
+  CHECK(pick_winner({100}) == 0);
 }
 
 int workloads_made = 0;
@@ -126,7 +125,7 @@ TEST_CASE("tune makes one workload for all choices and verifies each choice's ow
     return choices;
   };
   const Stream stream = Device::cuda().create_stream();
-  const bench::Tuned tuned = bench::tune(stream, kernel, {bf16, {8, 16, 8}}, {});
+  const Tuned tuned = bench::tune(stream, kernel, {bf16, {8, 16, 8}}, {});
   CHECK(workloads_made == 1);
   REQUIRE(tuned.trials.size() == 2);
   CHECK(!tuned.trials[0].mismatch);
@@ -153,7 +152,7 @@ TEST_CASE("a plan that asks for a workspace is launched with one") {
   const Buffer zeros = device.upload(std::vector<float>(8, 0));
   const Buffer dx = device.upload(std::vector<float>(8, 1));
   const Tensor row = zeros.tensor(f32, {1, 8});
-  bench::LoadedPlan(device, plan)
+  LoadedPlan(device, plan)
       .launch(device.create_stream(), {row, zeros.tensor(f32, {8}), row, dx.tensor(f32, {1, 8})},
               std::array{Number(1.0)});
   CHECK(dx.download<float>() == std::vector<float>(8, 0));
@@ -166,7 +165,7 @@ TEST_CASE("shapes beside the suite have a mean of their own") {
     report.results.push_back({.kernel = &gemm,
                               .problem = problem,
                               .ours = {10, 10},
-                              .baseline = bench::Timing{10 * speed, 10 * speed}});
+                              .baseline = Timing{10 * speed, 10 * speed}});
   };
   add(gemm.suite[0], 1);
   add(gemm.suite[1], 4);

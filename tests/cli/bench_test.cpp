@@ -4,7 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/running.hpp"
-#include "warpsmith/runtime/bundle.hpp"
+#include "embedding/fixtures.hpp"
+#include "harness/texts.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -271,6 +272,128 @@ TEST_CASE("tune goes on after a wrong choice and does not store it") {
   CHECK(run.status == 1);
   CHECK(count_with(run.json.at("tuned").at(0).at("trials"), "time_us", nullptr) == 3);
   CHECK(!std::filesystem::exists(path));
+}
+
+std::string compiled(const TempFolder& folder, Words arguments) {
+  const std::string path = folder.path() / (arguments[0] + ".wsb");
+  arguments.insert(arguments.begin(), {"compile", "--target=sm_90a", "--text-only", "-o", path});
+  REQUIRE(warpsmith(arguments).status == 0);
+  return path;
+}
+
+TEST_CASE("a bundle like a library kernel has its reference and its baseline") {
+  const TempFolder folder;
+  const std::string path = compiled(folder, {"tiled_gemm", "--dtype=f16", "--shape=16x32x64"});
+  const Words arguments = {"bench", path, "--like", "gemm", "--shape", "K=64,m=16,N=32"};
+  const Measured run = measured({}, arguments);
+  CHECK(run.status == 0);
+  CHECK(has(run.out, "1.25x"));
+  const Json& result = run.json.at("results").at(0);
+  CHECK(result.at("kernel") == path);
+  CHECK(result.at("dtype") == "f16");
+  CHECK(result.at("shape") == Json{16, 32, 64});
+  CHECK(result.at("verified") == true);
+  CHECK(has(measured({"STAND_IN_DROPS_LAUNCHES=1"}, arguments).out, "WRONG, so not timed"));
+  check_failure({"bench", path, "--like=softmax"}, 1, "it takes 3 tensors, but softmax takes x, y");
+}
+
+TEST_CASE("a bundle like a library kernel gets its scalars unless others are given") {
+  const TempFolder folder;
+  Words arguments = {"bench", compiled(folder, {"rms_norm", "--shape=4x64"}), "rms_norm",
+                     "--like=rms_norm", "--shape=4x64"};
+  CHECK(count_with(measured({}, arguments).json.at("results"), "verified", true) == 2);
+  arguments.emplace_back("--scalar=epsilon=1");
+  CHECK(count_with(measured({}, arguments).json.at("results"), "verified", true) == 1);
+}
+
+TEST_CASE("a bundle with no reference is timed and said to be unverified") {
+  const TempFolder folder;
+  const std::string path = folder.write("add.wsb", adding_variants().bytes());
+  const Measured run = measured({}, {"bench", path, "--shape", "n=8", "--dtype", "f64"});
+  CHECK(run.status == 0);
+  CHECK(has(run.out, "Not verified: " + path + " f64 8 ("));
+  const Json& result = run.json.at("results").at(0);
+  CHECK(result.at("variant") == "double");
+  CHECK(result.at("verified") == false);
+  CHECK(result.at("bytes") == 128);
+  CHECK(std::lround(result.at("time_us").get<double>()) == 100);
+  CHECK(has(warpsmith({"bench", path, "--shape=8"}).out, "No GPU, so no kernel was timed"));
+  check_failure({"bench", path}, 2, "needs --shape n or --shape n=...");
+  check_failure({"bench", path, "--shape=8x8"}, 2, "not '8x8'");
+  check_failure({"bench", path, "--shape=8", "--scalar=a=1"}, 1, "no scalar 'a'");
+  check_failure({"bench", path, "--shape=8", "--variant=long"}, 2, "use short, aligned,");
+  check_failure({"bench", path, "--shape=8", "--json", path}, 2, "would replace its input");
+  check_failure({"bench", "gemm", "--like=gemm"}, 2, "apply only to a bundle");
+}
+
+TEST_CASE("an integer input is filled only as the user says") {
+  const TempFolder folder;
+  const std::string path = compiled(folder, {"vector_add", "--dtype=s32"});
+  check_failure({"bench", path, "--shape=2"}, 1, "the s32 tensor 'x' needs a fill");
+  check_failure({"bench", path, "--shape=2", "--fill=x=1:"}, 2, "--fill is NAME=VALUE");
+  const std::string file = "--fill=y=@" + folder.write("y.bin", "12345678");
+  CHECK(measured({}, {"bench", path, "--shape=2", "--fill=x=-5:5", file}).status == 0);
+}
+
+TEST_CASE("a launch case is compared with its expected output and then timed") {
+  const TempFolder folder;
+  folder.write("kernel.ptx", adding(2).text);
+  const std::string expected = folder.write("y.bin", std::string_view("\0\0\0\x40", 4));
+  const std::string launch = R"({"kernel": "plus", "grid": [1], "block": [1],
+      "buffers": {"x": {"bytes": 4}, "y": {"bytes": 4, "expect": "y.bin"}},
+      "args": [{"buffer": "x"}, {"buffer": "y"}]})";
+  folder.write("launch.json", launch);
+  const Json result = measured({}, {"bench", folder.path()}).json.at("results").at(0);
+  CHECK(result.at("verified") == true);
+  CHECK(result.at("dtype").is_null());
+  CHECK(std::lround(result.at("time_us").get<double>()) == 100);
+  check_failure({"bench", folder.path(), "--json", expected}, 2, "would replace its input");
+  check_failure({"bench", folder.path(), "--shape=4"}, 2, "brings its own inputs");
+  check_failure({"tune", folder.path()}, 2, "nothing to tune");
+
+  folder.write("y.bin", "1234");
+  const Measured wrong = measured({}, {"bench", folder.path()});
+  CHECK(wrong.status == 1);
+  CHECK(has(wrong.out, "WRONG, so not timed: buffer 'y' differs"));
+  const std::string bare =
+      folder.write("launch.json", replaced(launch, R"(, "expect": "y.bin")", ""));
+  CHECK(has(measured({}, {"bench", bare}).out, "Not verified"));
+}
+
+TEST_CASE("compile bundles a variant for each shape and candidate") {
+  const TempFolder folder;
+  const std::string path =
+      compiled(folder, {"softmax", "--shape=4x1024", "--shape=2x2048", "--candidates=2"});
+  const Bundle bundle = Bundle::read(path);
+  REQUIRE(bundle.variants().size() == 4);
+  for (const auto& [shape, first] : {std::pair{"4x1024", 0}, std::pair{"3x1024", 2}}) {
+    const Json json = measured({}, {"bench", path, "--like=softmax", "--shape", shape}).json;
+    CHECK(json.at("results").at(0).at("variant") == bundle.variants()[first].name);
+    CHECK(json.at("results").at(0).at("verified") == true);
+  }
+  const Measured tuned = measured(
+      {}, {"tune", path, "--like=softmax", "--shape=3x1024", "-o", folder.path() / "tuning.json"});
+  CHECK(tuned.status == 0);
+  CHECK(has(tuned.out, "2 of 2 tried"));
+}
+
+TEST_CASE("tune stores a bundle's fastest variant and bench follows it") {
+  const TempFolder folder;
+  const Program slow = in_sequence("slow", {{adding(1)}, {adding(1)}});
+  const std::string path =
+      folder.write("add.wsb", Bundle::of_variants("add", {{"slow", Bundle(slow)},
+                                                          {"wrong", Bundle(adding(2))},
+                                                          {"fast", Bundle(adding(1))}})
+                                  .bytes());
+  const std::string tuning = folder.path() / "tuning.json";
+  const Measured tuned = measured({}, {"tune", path, "--shape=8", "-o", tuning});
+  CHECK(tuned.status == 1);
+  CHECK(has(tuned.out, "WRONG  wrong: element 0 of 'y'"));
+  CHECK(has(tuned.out, "fast (stored)"));
+  CHECK(has(measured({}, {"bench", path, "--shape=8", "--tuning", tuning}).out, "f32 8: fast\n"));
+  CHECK(has(measured({}, {"bench", path, "--shape=9", "--tuning", tuning}).out, "f32 9: slow\n"));
+  check_failure({"tune", path, "--shape=8", "-o", path}, 2, "would replace its input");
+  check_failure({"tune", folder.write("one.wsb", Bundle(adding(1)).bytes())}, 2, "no variants");
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ TEST_CASE("a damaged bundle is refused") {
     CHECK(!refusal(whole.substr(0, i)).empty());
   }
   CHECK(has(refusal(whole.substr(0, 100)), "cut short"));
-  CHECK(has(refusal(replaced(whole, "bundle 1", "bundle 3")), "format version 3"));
+  CHECK(has(refusal(replaced(whole, "bundle 1", "bundle 4")), "format version 4"));
   CHECK(has(refusal(replaced(whole, "\n", "\r\n")), "copied as text"));
   CHECK(has(refusal(embedding_file("saxpy.ptx")), "no Warpsmith bundle"));
 }

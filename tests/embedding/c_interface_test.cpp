@@ -83,6 +83,52 @@ TEST_ON_EVERY_DEVICE(c_launch, "C loads PTX or a bundle and launches it") {
   std::ranges::for_each(kernels, warpsmith_unload);
 }
 
+TEST_ON_EVERY_DEVICE(c_tuned_bundle, "C follows a tuning file among a bundle's variants") {
+  const TempFolder folder;
+  const std::string path = folder.path() / "tuning.json";
+  Tuning tuning;
+  tuning.set(device.info(), {"add", "f32 3, f32 3"}, "any");
+  tuning.write(path);
+  Host host(device);
+  host.add({3}, 0);
+  host.add({3}, 0);
+  const std::string bytes = adding_variants().bytes();
+  WarpsmithKernel* add = nullptr;
+  REQUIRE(warpsmith_load_bundle(host.opened, bytes.data(), bytes.size(), nullptr, &add) ==
+          WARPSMITH_OK);
+  const auto amount = [&] {
+    REQUIRE(warpsmith_launch(add, nullptr, host.arguments()) == WARPSMITH_OK);
+    return host.floats(1).at(0);
+  };
+  CHECK(amount() == 1);
+  CHECK(warpsmith_use_tuning(host.opened, path.c_str()) == WARPSMITH_OK);
+  CHECK(amount() == 3);
+  CHECK(warpsmith_use_tuning(host.opened, folder.write("bad", "{").c_str()) == WARPSMITH_BAD_INPUT);
+  CHECK(amount() == 3);
+  CHECK(warpsmith_use_tuning(host.opened, nullptr) == WARPSMITH_OK);
+  CHECK(amount() == 1);
+  warpsmith_unload(add);
+}
+
+TEST_ON_EVERY_DEVICE(c_tuned_call, "C follows a tuning file in a call by name") {
+  const TempFolder folder;
+  const TempFolder dumps;
+  const std::string path = folder.path() / "tuning.json";
+  const Choices choices =
+      presets_of(kernels::find_kernel("softmax")).at(0).choices(device.info(), {f32, {1, 256}});
+  Tuning tuning;
+  tuning.set(device.info(), choices.key, choices.list.at(1).config);
+  tuning.write(path);
+  const ScopedVariable dumping("WARPSMITH_DUMP_DIR", dumps.path().string());
+  Host host(device);
+  host.add({1, 256}, 1);
+  host.add({1, 256}, 0);
+  REQUIRE(warpsmith_use_tuning(host.opened, path.c_str()) == WARPSMITH_OK);
+  CHECK(host.call("softmax").empty());
+  CHECK(host.floats(1).at(0) == Approx(1.0 / 256));
+  CHECK(read_file(files_under(dumps.path(), ".ptx").at(0)) == choices.list[1].plan.build().text);
+}
+
 TEST_ON_EVERY_DEVICE(c_epilogue, "C names a GEMM's epilogue") {
   Host host(device);
   host.add({8, 16}, 1, dl_f16);

@@ -54,6 +54,36 @@ Bundle saxpy_bundle() {
   return bundle;
 }
 
+Program adding(double amount, Type dtype) {
+  const std::string text = fmt::format(R"(.version 8.0
+.target sm_80
+.address_size 64
+.visible .entry plus(.param .u64 x, .param .u64 y) {{
+  .reg .u32 i; .reg .u64 at; .reg .{0} v;
+  mov.u32 i, %ctaid.x;
+  ld.param.u64 at, [x]; mad.wide.u32 at, i, {1}, at; ld.global.{0} v, [at];
+  add.{0} v, v, {2:.7f};
+  ld.param.u64 at, [y]; mad.wide.u32 at, i, {1}, at; st.global.{0} [at], v;
+}}
+)",
+                                       to_string(dtype), size_of(dtype), amount);
+  const Expr n = symbol("n");
+  return {text,
+          "plus",
+          {.tensors = {{"x", Direction::input, dtype, {n}}, {"y", Direction::output, dtype, {n}}},
+           .parameters = {pass::Pointer{"x"}, pass::Pointer{"y"}},
+           .grid = {n, 1, 1}}};
+}
+
+Bundle adding_variants() {
+  Program aligned = adding(2);
+  aligned.signature.tensors[1].alignment = 16;
+  return Bundle::of_variants("add", {{"short", Bundle(adding(1)), symbol("n") <= 4},
+                                     {"aligned", Bundle(aligned)},
+                                     {"any", Bundle(adding(3))},
+                                     {"double", Bundle(adding(4, f64))}});
+}
+
 std::string amdgcn_saxpy(const std::string& target) {
   constexpr std::string_view own = "gfx942";
   std::string text = embedding_file("saxpy.s");

@@ -31,6 +31,13 @@ std::string embedding_file(const std::string& name);
 Bundle saxpy_bundle();
 std::string amdgcn_saxpy(const std::string& target);
 
+/// y = x + amount, for vectors of n elements, so that its output tells which variant ran.
+Program adding(double amount, Type dtype = f32);
+
+/// The variants of "add", which add 1 to 4: "short" for n <= 4, "aligned" for a y at a multiple of
+/// 16 bytes, "any", and "double" for f64. add.format3.wsb holds them.
+Bundle adding_variants();
+
 /// Fails the test unless it computes what saxpy does.
 void check_saxpy(const Device& device, const Kernel& saxpy);
 

@@ -1,7 +1,7 @@
-// Fails if a launch of a loaded GEMM, with its tensor maps, or of a sequence takes any memory from
-// the heap. It is a program of its own because it replaces `new`. It needs a driver that allocates
-// nothing itself. Given the stem of saxpy.s and saxpy.json, it launches that on the HIP device
-// instead.
+// Fails if a launch of a loaded GEMM, with its tensor maps, of a sequence or of a variant takes any
+// memory from the heap. It is a program of its own because it replaces `new`. It needs a driver
+// that allocates nothing itself. Given the stem of saxpy.s and saxpy.json, it launches that on the
+// HIP device instead.
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -49,7 +49,16 @@ int count_on_cuda() {
   const Kernel gemm = device.load(kernels::plan_gemm(device.info(), {512, 512, 512}));
   const PresetKernel reduce = presets_of(kernels::find_kernel("reduce")).front();
   const Kernel sequence = device.load(reduce.plan(device.info(), reduce.large));
+  const Bundle bundle(kernels::plan_gemm(device.info(), {512, 512, 512}).build());
+  const Kernel variants(
+      device, Bundle::of_variants("gemm", {{"small", bundle, symbol("M") < 64}, {"any", bundle}}));
+  Tuning tuning;
+  tuning.set(device.info(), {"gemm", "bf16 300x512, bf16 512x512, bf16 300x512"}, "small");
   return count_in([&](std::int64_t rows) {
+    variants.launch(stream,
+                    {input.tensor(bf16, {rows, 512}), input.tensor(bf16, {512, 512}),
+                     output.tensor(bf16, {rows, 512})},
+                    {}, &tuning);
     sequence.launch(stream, {input.tensor(f32, {rows}), output.tensor(f32, {1}),
                              output.tensor(u8, {4096}, 16)});
     gemm.launch(stream, {input.tensor(bf16, {rows, 512}), input.tensor(bf16, {512, 512}),
