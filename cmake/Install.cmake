@@ -2,8 +2,8 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 # Each comes before those that it needs, as a linker wants them.
-set(layers kernels tile formats runtime interp amdgcn_lift amdgcn_builder amdgcn_analysis amdgcn_checker
-  amdgcn_ir ptx_builder ptx_lift ptx_checker ptx_ir support)
+set(layers kernels tile inspect formats runtime interp amdgcn_lift amdgcn_builder amdgcn_analysis
+  amdgcn_checker amdgcn_ir ptx_builder ptx_lift ptx_checker ptx_ir support)
 list(TRANSFORM layers PREPEND warpsmith_)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/warpsmith)
 

@@ -28,6 +28,7 @@ warpsmith_layer(tile ABOVE amdgcn_builder ptx_builder PUBLIC tile)
 warpsmith_layer(interp ABOVE amdgcn_analysis ptx_ir)
 warpsmith_layer(runtime ABOVE interp ptx_checker PUBLIC runtime)
 warpsmith_layer(formats ABOVE runtime)
+warpsmith_layer(inspect ABOVE formats)
 
 target_compile_definitions(warpsmith_formats PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpsmith_formats PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -39,14 +40,15 @@ warpsmith_precompile(warpsmith_interp)
 warpsmith_share_precompiled(warpsmith_support warpsmith_ptx_ir warpsmith_ptx_checker
   warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_amdgcn_ir warpsmith_amdgcn_checker
   warpsmith_amdgcn_analysis warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_tile
-  warpsmith_runtime warpsmith_formats)
+  warpsmith_runtime warpsmith_formats warpsmith_inspect)
 
 warpsmith_join_batches(support/findings support/host support/syntax INTO support)
 warpsmith_join_batches(interp/matrix interp/races INTO interp/memory)
 warpsmith_join_batches(interp/ptx/matrix interp/ptx/memory INTO interp/ptx)
 warpsmith_join_batches(runtime/cpu runtime/description runtime/findings runtime/hip
   INTO runtime/modules)
-warpsmith_optimize_lightly(warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_ptx_lift)
+warpsmith_optimize_lightly(warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_ptx_lift
+  warpsmith_inspect)
 
 # In one batch, GCC inlines less into the parser and the emitter, and they lose 5% of their speed.
 set_target_properties(warpsmith_ptx_ir PROPERTIES UNITY_BUILD OFF)

@@ -2,7 +2,8 @@
 warpsmith_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(warpsmith STATIC ${sources})
 target_link_libraries(warpsmith
-  PUBLIC warpsmith_kernels warpsmith_formats warpsmith_amdgcn_lift warpsmith_ptx_lift)
+  PUBLIC warpsmith_kernels warpsmith_inspect warpsmith_formats warpsmith_amdgcn_lift
+         warpsmith_ptx_lift)
 set_target_properties(warpsmith PROPERTIES OUTPUT_NAME warpsmith_capi)
 
 add_library(warpsmith_c SHARED $<TARGET_OBJECTS:warpsmith>)

@@ -2,7 +2,8 @@
 # layer that holds the table.
 
 set(WARPSMITH_TARGET_FIELDS name ptx card multiprocessors l2_kib infinity_cache_kib block_shared_kib
-  static_shared_kib shared_kib reserved_shared_kib threads blocks registers cluster_blocks fnuz)
+  static_shared_kib shared_kib reserved_shared_kib threads blocks registers cluster_blocks fnuz
+  shared_unit_bytes barriers)
 
 # Sets a variable PREFIX_KEY for each member of the JSON object.
 function(warpsmith_read_fields prefix object)
@@ -36,7 +37,7 @@ function(warpsmith_target_row variable row)
   string(REPLACE . ", " ptx ${ptx})
   string(REPLACE ON true fnuz ${fnuz})
   string(REPLACE OFF false fnuz ${fnuz})
-  set(${variable} "    {\"${name}\", {${ptx}}, ${fnuz},
+  set(${variable} "    {\"${name}\", {${ptx}}, ${fnuz}, ${shared_unit_bytes}, ${barriers},
      {.card = \"${card}\", .multiprocessors = ${multiprocessors},
       .l2_bytes = ${l2_kib} * kib, .infinity_cache_bytes = ${infinity_cache_kib} * kib,
       .block_shared_bytes = ${block_shared_kib} * kib,

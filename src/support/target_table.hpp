@@ -18,6 +18,8 @@ struct TargetRow {
   std::string_view name;
   PtxVersion first_version;
   bool has_fnuz_floats;
+  std::uint32_t shared_unit_bytes;  ///< A block's shared memory is allocated in multiples of this.
+  std::uint32_t barriers;  ///< The named barriers of a multiprocessor, or 0 if they never run out.
   TargetLimits limits;
 };
 

@@ -8,6 +8,7 @@
 #include <elf.h>
 #include <unistd.h>
 
+#include "inspect/sass.hpp"
 #include "warpsmith/ptx/target.hpp"
 #include "warpsmith/ptx/views.hpp"
 #include "warpsmith/support/text.hpp"
@@ -107,17 +108,15 @@ std::map<std::string, std::string> machine_code(const std::string& text) {
 std::vector<std::string> disassemble(const Assembled& assembled) {
   INFO(assembled.log);
   REQUIRE(assembled.is_accepted);
-  const TempFolder folder;
-  const CommandResult result =
-      run_command({"nvdisasm", "-c", folder.write("in.cubin", assembled.cubin)});
-  REQUIRE(result.status == 0);
   std::vector<std::string> lines;
-  for (const std::string_view untrimmed : split(result.out, '\n')) {
-    const std::string_view line = trim(untrimmed);
-    if (line.starts_with("/*")) {
-      lines.emplace_back(trim(line.substr(line.find("*/") + 2)));
-    } else if (line.starts_with(".L")) {
-      lines.emplace_back(line);
+  for (const auto& [kernel, code] : inspection::read_sass(assembled.cubin)) {
+    for (const MachineInstruction& instruction : code) {
+      for (const std::string& label : instruction.labels) {
+        if (label.starts_with(".L")) {
+          lines.push_back(label + ":");
+        }
+      }
+      lines.push_back(instruction.text);
     }
   }
   return lines;

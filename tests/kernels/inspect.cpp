@@ -2,30 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <regex>
 
 #include "warpsmith/ptx/target.hpp"
 #include "warpsmith/ptx/views.hpp"
+#include "warpsmith/runtime/inspect.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {
 
-using Listing = std::vector<std::string>;
-
-// The line that a branch goes to, or else the line itself.
-std::size_t destination(const Listing& code, std::size_t line) {
-  const std::size_t start = code[line].find("(.L");
-  if (start == std::string::npos || code[line].find("BRA") == std::string::npos) {
-    return line;
-  }
-  const std::string label =
-      code[line].substr(start + 1, code[line].find(')', start) - start - 1) + ":";
-  return static_cast<std::size_t>(std::ranges::find(code, label) - code.begin());
-}
-
-bool is_multiply(const std::string& line) {
-  return line.find("GMMA.") == 1 || line.starts_with("HMMA.");
+bool is_multiply(const MachineInstruction& instruction) {
+  return instruction.opcode.ends_with("GMMA") || instruction.opcode == "HMMA";
 }
 
 // A driver compiles PTX with the ptxas of its own release.
@@ -64,10 +51,8 @@ std::optional<RegisterTrade> register_trade_in(const std::string& text) {
 
 // Warpgroups can trade only the registers that the block was launched with. If ptxas gave it too
 // few, `setmaxnreg.inc` waits forever.
-void check_register_trade(const RegisterTrade& trade, const std::string& log) {
-  std::smatch used;
-  REQUIRE(std::regex_search(log, used, std::regex("Used ([0-9]+) registers")));
-  const int at_launch = (std::stoi(used[1]) + 7) / 8 * 8;  // The hardware allocates them in eights.
+void check_register_trade(const RegisterTrade& trade, int registers) {
+  const int at_launch = (registers + 7) / 8 * 8;  // The hardware allocates them in eights.
   CHECK(trade.producer > 0);
   CHECK(trade.producer <= at_launch);
   CHECK(at_launch <= trade.consumer);
@@ -76,14 +61,14 @@ void check_register_trade(const RegisterTrade& trade, const std::string& log) {
 
 void check_with(const Compiler& compiler, const std::string& text, const std::string& target) {
   SKIP_UNLESS(has_tool(compiler.program), compiler.program + std::string(" is not on the PATH"));
-  const Assembled result = assemble(text, target, {}, compiler.program);
-  INFO(compiler.program << ": " << result.log);
-  CHECK(result.is_accepted);
-  CHECK(has(result.log, " 0 bytes spill stores, 0 bytes spill loads"));
-  CHECK(result.log.find("C75") == std::string::npos);
-  CHECK(result.log.find("warning") == std::string::npos);
+  const Inspection inspection =
+      inspect(text, {.target = target, .ptxas = compiler.program, .disassemble = false});
+  INFO(to_string(inspection));
+  for (const KernelReport& kernel : inspection.kernels) {
+    CHECK(kernel.warnings.empty());
+  }
   if (const std::optional<RegisterTrade> trade = register_trade_in(text)) {
-    check_register_trade(*trade, result.log);
+    check_register_trade(*trade, static_cast<int>(inspection.kernels[0].registers));
   }
 }
 
@@ -98,29 +83,19 @@ void check_assembles_cleanly(const std::string& text, const std::string& target)
 }
 
 MainLoop measure_main_loop(const std::string& text, const std::string& target) {
-  const Listing code = disassemble(assemble(text, target));
+  const Inspection inspection = inspect(text, {.target = target});
+  const KernelReport& kernel = inspection.kernels.at(0);
+  const auto code = kernel.code.begin();
   const auto first_mma =
-      static_cast<std::size_t>(std::ranges::find_if(code, is_multiply) - code.begin());
-  std::size_t last = first_mma;
-  while (last < code.size() && destination(code, last) >= first_mma) {
-    ++last;
-  }
-  REQUIRE(last < code.size());
-
-  MainLoop loop;
-  std::size_t skipping_to = 0;
-  for (std::size_t line = destination(code, last); line <= last; ++line) {
-    if (code[line].starts_with(".L")) {
-      continue;
-    }
-    ++loop.instructions;
-    loop.multiplies += is_multiply(code[line]) ? 1 : 0;
-    if (line >= skipping_to) {
-      ++loop.in_a_plain_turn;
-      skipping_to = destination(code, line) <= last ? destination(code, line) : line;
-    }
-  }
-  return loop;
+      static_cast<std::size_t>(std::find_if(code, kernel.code.end(), is_multiply) - code);
+  const auto loop =
+      std::find_if(kernel.loops.rbegin(), kernel.loops.rend(), [&](const MachineLoop& around) {
+        return around.first <= first_mma && first_mma <= around.last;
+      });
+  INFO(to_string(inspection));
+  REQUIRE(loop != kernel.loops.rend());
+  const auto multiplies = std::count_if(code + loop->first, code + loop->last + 1, is_multiply);
+  return {loop->instructions, loop->shortest_iteration, static_cast<std::size_t>(multiplies)};
 }
 
 std::uint64_t bank_conflicts_in(const std::function<void(const Device&)>& work) {

@@ -10,6 +10,7 @@
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
 #include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/runtime/inspect.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
@@ -101,10 +102,10 @@ TEST_CASE("two of the forward row kernels' largest usual blocks fit on a multipr
   for (const std::string_view name : {"rms_norm", "rms_norm_residual", "layer_norm", "softmax"}) {
     for (const Type dtype : {f32, bf16}) {
       const Plan plan = row_operation(name).plan({}, {1, 65536, dtype});
-      const std::string log = assemble(plan.build().text, "sm_90a").log;
-      INFO(plan.variant << ": " << log);
-      REQUIRE(has(log, "Used "));
-      CHECK(std::stoi(log.substr(log.find("Used ") + 5)) <= 64);
+      const Inspection inspection = inspect(plan.build(), {.disassemble = false});
+      INFO(plan.variant << ": " << to_string(inspection));
+      CHECK(inspection.kernels.at(0).registers <= 64);
+      CHECK(inspection.kernels.at(0).occupancy.blocks >= 2);
     }
   }
 }

@@ -74,6 +74,18 @@ struct CompileOptions {
 };
 int compile(const CompileOptions& options);
 
+struct InspectArguments {
+  std::string source;
+  std::string target;
+  ProblemOptions problem;
+  std::optional<std::uint32_t> threads;
+  std::optional<std::uint32_t> shared_bytes;
+  std::string ptxas = "ptxas";
+  std::string json_path;
+  bool with_code = false;
+};
+int inspect(const InspectArguments& arguments);
+
 struct RunOptions {
   std::vector<std::string> cases;
   std::string device = "cpu";

@@ -1,39 +1,21 @@
-#include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "common.hpp"
 #include "input.hpp"
 #include "named_kernels.hpp"
-#include "warpsmith/kernels/library.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/support/files.hpp"
 
 namespace warpsmith::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-// A bare word names a kernel, unless there is a file of that name and no such kernel.
-bool names_a_file(const std::string& source) {
-  const bool is_kernel =
-      std::ranges::count(kernels::library_presets(), source, &PresetKernel::name) > 0;
-  return source == "-" || source.find_first_of("./") != std::string::npos ||
-         (!is_kernel && fs::exists(source));
-}
-
 Bundle bundle_of(const CompileOptions& options) {
   if (!names_a_file(options.source)) {
     return Bundle(build_kernel(options.source, options.target, options.problem));
   }
-  if (!options.problem.dtype.empty() || !options.problem.shape.empty()) {
-    fail_usage("--dtype and --shape choose a library kernel's variant, and do not apply to a file");
-  }
+  require_no_problem(options.problem);
   Input input = read_assembly(options.source, options.target);
-  if (input.language == Language::amdgcn && language_of(input.text) != Language::amdgcn) {
-    throw Error(Diagnostic{FindingKind::target,
-                           "an AMDGCN module needs .amdgcn_target, and a kernel", input.name});
-  }
+  require_module(input);
   require_separate_files({options.source == "-" ? "/dev/stdin" : options.source}, {options.output});
   Bundle bundle(std::move(input.text), input.name);
   require_separate_files(bundle.included_files(), {options.output});

@@ -59,4 +59,11 @@ Input read_assembly(const std::string& path, const std::string& target) {
   return {path == "-" ? "<stdin>" : path, std::move(text), language};
 }
 
+void require_module(const Input& input) {
+  if (input.language == Language::amdgcn && language_of(input.text) != Language::amdgcn) {
+    throw Error(Diagnostic{FindingKind::target,
+                           "an AMDGCN module needs .amdgcn_target, and a kernel", input.name});
+  }
+}
+
 }  // namespace warpsmith::cli

@@ -28,4 +28,7 @@ void for_each_assembly_file(const std::vector<std::string>& paths,
 /// `-` is standard input.
 Input read_assembly(const std::string& path, const std::string& target);
 
+/// Throws for a bare list of AMDGCN instructions, which only the tools for text accept.
+void require_module(const Input& input);
+
 }  // namespace warpsmith::cli

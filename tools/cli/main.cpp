@@ -26,6 +26,7 @@ class CommandLine {
     add_isa();
     add_emit();
     add_compile();
+    add_inspect();
     add_run();
     add_bench();
     add_tune();
@@ -165,6 +166,35 @@ class CommandLine {
     command.callback([this] { status_ = compile(compile_); });
   }
 
+  void add_inspect() {
+    CLI::App& command = *app_.add_subcommand(
+        "inspect", "Report a kernel's registers, occupancy, loops and losses; this needs no GPU");
+    command
+        .add_option("SOURCE", inspect_.source,
+                    "A .ptx or .s file, a bundle, a launch case, or the name of a library kernel")
+        ->required();
+    command.add_option("--target", inspect_.target,
+                       "The GPU architecture (default: the source's own, or sm_90a for a library "
+                       "kernel)");
+    add_problem(command, inspect_.problem);
+    command
+        .add_option("--threads", inspect_.threads,
+                    "The threads of a block, for the occupancy (default: what the source says)")
+        ->check(CLI::PositiveNumber);
+    command
+        .add_option("--shared-bytes", inspect_.shared_bytes,
+                    "A block's dynamic shared memory (default: what the source says)")
+        ->check(CLI::NonNegativeNumber);
+    command.add_flag("--sass", inspect_.with_code,
+                     "Also list the machine code, with its source lines");
+    command
+        .add_option("--ptxas", inspect_.ptxas, "The ptxas to run (default: the one on the PATH)")
+        ->type_name("PATH");
+    command.add_option("--json", inspect_.json_path, "Also write the report to this file, as JSON")
+        ->type_name("FILE");
+    command.callback([this] { status_ = inspect(inspect_); });
+  }
+
   void add_run() {
     CLI::App& command = *app_.add_subcommand(
         "run", "Run stored launches, find races and deadlocks, and compare outputs");
@@ -273,6 +303,7 @@ class CommandLine {
   IsaOptions isa_;
   EmitOptions emit_;
   CompileOptions compile_;
+  InspectArguments inspect_;
   RunOptions run_;
   BenchOptions bench_;
   TuneOptions tune_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
 #include <functional>
 #include <numeric>
 
@@ -45,6 +46,19 @@ bench::Shape parse_shape(const std::string& text, const PresetKernel& kernel) {
 }
 
 }  // namespace
+
+bool names_a_file(const std::string& source) {
+  const bool is_kernel =
+      std::ranges::count(kernels::library_presets(), source, &PresetKernel::name) > 0;
+  return source == "-" || source.find_first_of("./") != std::string::npos ||
+         (!is_kernel && std::filesystem::exists(source));
+}
+
+void require_no_problem(const ProblemOptions& problem) {
+  if (!problem.dtype.empty() || !problem.shape.empty()) {
+    fail_usage("--dtype and --shape choose a library kernel's variant, and do not apply to a file");
+  }
+}
 
 const PresetKernel& find_kernel(const std::string& name) {
   std::vector<std::string> names;

@@ -8,6 +8,12 @@
 
 namespace warpsmith::cli {
 
+/// A bare word names a kernel, unless there is a file of that name and no such kernel.
+bool names_a_file(const std::string& source);
+
+/// Fails if `--dtype` or `--shape` was given, for a command whose source is a file.
+void require_no_problem(const ProblemOptions& problem);
+
 const PresetKernel& find_kernel(const std::string& name);
 
 /// Returns `problem` with the type and shape overridden by any that the options give.

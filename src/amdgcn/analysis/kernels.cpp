@@ -50,7 +50,14 @@ KernelMetadata read_kernel(const Yaml& map) {
                            .label = symbol.substr(0, symbol.rfind(".kd")),
                            .argument_bytes = number_of(map.find(".kernarg_segment_size")),
                            .lds_bytes = number_of(map.find(".group_segment_fixed_size")),
-                           .most_threads = number_of(map.find(".max_flat_workgroup_size"))};
+                           .most_threads = number_of(map.find(".max_flat_workgroup_size")),
+                           .vector_registers = number_of(map.find(".vgpr_count")),
+                           .sgprs = number_of(map.find(".sgpr_count")),
+                           .spilled_vgprs = number_of(map.find(".vgpr_spill_count")),
+                           .spilled_sgprs = number_of(map.find(".sgpr_spill_count"))};
+  if (const Yaml* agprs = map.find(".agpr_count")) {
+    kernel.agprs = number_of(agprs);
+  }
   if (const Yaml* arguments = map.find(".args")) {
     for (const Yaml& argument : arguments->children) {
       kernel.arguments.push_back({text_of(argument.find(".name")),

@@ -37,6 +37,13 @@ struct KernelMetadata {
   std::uint32_t lds_bytes = 0;
   std::uint32_t most_threads = 0;
   std::optional<Dim3> required_size = {};
+
+  // These only inform tools. The hardware allocates what the descriptor says.
+  std::uint32_t vector_registers = 0;  ///< The VGPRs and the AGPRs together.
+  std::optional<std::uint32_t> agprs = {};
+  std::uint32_t sgprs = 0;
+  std::uint32_t spilled_vgprs = 0;
+  std::uint32_t spilled_sgprs = 0;
 };
 
 /// Returns the OpenCL `.type_name` for an argument of this type, or "" for a bits type.

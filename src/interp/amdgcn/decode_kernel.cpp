@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/origins.hpp"
 #include "interp/amdgcn/in_flight.hpp"
 #include "interp/amdgcn/launch.hpp"
 #include "interp/amdgcn/unwritten.hpp"
@@ -78,23 +79,7 @@ class WaveFrontend final : public Frontend {
   }
 
   std::string source(std::uint32_t step) const override {
-    const amdgcn::Directive* mark = nullptr;
-    std::map<std::optional<std::int64_t>, const amdgcn::Directive*> files;
-    for (const amdgcn::Directive& directive : image_->program.directives) {
-      if (directive.name == ".loc" && directive.values.size() > 1 && directive.step <= step) {
-        mark = &directive;
-      } else if (directive.name == ".file" && directive.values.size() > 1) {
-        files[directive.values[0]] = &directive;
-      }
-    }
-    if (mark == nullptr || !files.contains(mark->values[0])) {
-      return "";
-    }
-    std::string file;  // The last string is the file. A directory may precede it.
-    for (const amdgcn::Node part : files[mark->values[0]]->place.node.children()) {
-      file = part.kind() == amdgcn::Kind::string ? text_of_string(part) : file;
-    }
-    return fmt::format("{}:{}", file, mark->values[1].value_or(0));
+    return amdgcn::Origins(image_->program).of(step);
   }
 
   void complete(std::vector<std::byte>& parameters, const LaunchConfig& config) const override {

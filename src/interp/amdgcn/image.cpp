@@ -10,8 +10,8 @@
 #include "amdgcn/analysis/includes.hpp"
 #include "amdgcn/analysis/kernels.hpp"
 #include "amdgcn/analysis/sections.hpp"
+#include "amdgcn/ir/strings.hpp"
 #include "interp/interpreter.hpp"
-#include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
@@ -66,28 +66,6 @@ void for_each_name(Node node, const std::function<void(std::string_view)>& act) 
 }
 
 }  // namespace
-
-std::string text_of_string(Node string) {
-  std::string_view rest = string.text().substr(1, string.text().size() - 2);
-  std::string text;
-  while (!rest.empty()) {
-    const bool is_escaped = remove_prefix(rest, "\\");
-    const bool is_hexadecimal = is_escaped && remove_prefix(rest, "x");
-    const std::string_view digits = rest.substr(0, is_hexadecimal ? 2 : 3);
-    unsigned code = 0;
-    const char* end =
-        std::from_chars(digits.begin(), digits.end(), code, is_hexadecimal ? 16 : 8).ptr;
-    if (is_escaped && end != digits.begin()) {
-      text += static_cast<char>(code);
-      rest.remove_prefix(end - digits.begin());
-    } else if (!rest.empty()) {
-      const std::size_t letter = std::string_view("bfnrt").find(rest[0]);
-      text += is_escaped && letter != std::string_view::npos ? "\b\f\n\r\t"[letter] : rest[0];
-      rest.remove_prefix(1);
-    }
-  }
-  return text;
-}
 
 Image::Image(amdgcn::Program loaded, GlobalMemory& memory)
     : program(std::move(loaded)), memory(memory), symbols_(program.symbols) {
@@ -186,7 +164,7 @@ Bytes Image::bytes_of(const Directive& directive) const {
   const std::vector<Node> arguments = amdgcn::arguments_of(directive.place.node);
   for (std::size_t i = 0; i < directive.values.size(); ++i) {
     if (is_among(name, ".ascii .asciz .string") && arguments[i].kind() == Kind::string) {
-      const std::string text = text_of_string(arguments[i]);
+      const std::string text = amdgcn::text_of_string(arguments[i]);
       std::ranges::for_each(text, [&](unsigned char c) { append(bytes, c, 1); });
       append(bytes, 0, name == ".ascii" ? 0 : 1);
     } else if (is_among(name, ".float .single .double")) {

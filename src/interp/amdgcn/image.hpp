@@ -58,7 +58,4 @@ class Image {
   std::vector<std::byte*> allocations_;
 };
 
-/// Decodes a quoted string, with its escape sequences.
-std::string text_of_string(amdgcn::Node string);
-
 }  // namespace warpsmith::interp::gcn

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "interp/machine/calls.hpp"
+#include "ptx/ir/origin.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -37,19 +38,8 @@ class PtxFrontend final : public Frontend {
   }
 
   std::string source(std::uint32_t step) const override {
-    const std::vector<ptx::Node> mark =
-        ptx::items(program_.image->module.node(program_.steps[step].source_mark));
-    if (mark.size() < 3) {
-      return "";
-    }
-    for (const ptx::Node statement : program_.image->module.root().children()) {
-      const ptx::Node name = statement.first();
-      const std::string_view quoted = statement.child(ptx::Kind::string).text();
-      if (name.text() == ".file" && name.next().text() == mark[1].text() && !quoted.empty()) {
-        return fmt::format("{}:{}", quoted.substr(1, quoted.size() - 2), mark[2].text());
-      }
-    }
-    return "";
+    const ptx::Module& module = program_.image->module;
+    return ptx::origin_of(module, module.node(program_.steps[step].source_mark));
   }
 
   void start(Cluster& cluster, Warp& warp) const override {

@@ -23,10 +23,10 @@ std::string without_times(std::string_view log) {
 
 }  // namespace
 
-std::string ptxas_version() {
-  const CommandResult result = run_command({"ptxas", "--version"});
+std::string ptxas_version(const std::string& program) {
+  const CommandResult result = run_command({program, "--version"});
   if (result.status != 0) {
-    throw Unavailable(fmt::format("ptxas does not run: {}", trim(result.err)));
+    throw Unavailable(fmt::format("{} does not run: {}", program, trim(result.err)));
   }
   return result.out;
 }
@@ -41,12 +41,15 @@ std::optional<int> release_in(std::string_view version) {
 }
 
 MachineCode run_ptxas(const std::string& text, const std::string& name, const std::string& target,
-                      bool line_info) {
+                      const PtxasOptions& options) {
   const std::string input = "/proc/self/fd/0";
-  std::vector<std::string> command = {"ptxas",           "-v", "-arch=" + target, "-o",
+  std::vector<std::string> command = {options.program,   "-v", "-arch=" + target, "-o",
                                       "/proc/self/fd/1", input};
-  if (line_info) {
+  if (options.line_info) {
     command.emplace_back("-lineinfo");
+  }
+  if (!options.only_kernel.empty()) {
+    command.push_back("--entry=" + options.only_kernel);
   }
   std::string_view source = text;
   remove_prefix(source, byte_order_mark);
@@ -56,8 +59,8 @@ MachineCode run_ptxas(const std::string& text, const std::string& name, const st
   }
   Diagnostic failure = {FindingKind::ptxas, "ptxas refused this module for " + target, name};
   for (std::string_view line : split(trim(result.err), '\n')) {
-    remove_prefix(line, "ptxas " + input + ", ");
-    failure.notes.emplace_back(line);
+    const std::string_view located = cut(line, input + ", ");
+    failure.notes.emplace_back(located.empty() ? line : located);
   }
   throw Error(failure);
 }

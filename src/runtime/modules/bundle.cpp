@@ -117,7 +117,7 @@ void Bundle::assemble(const std::string& target, bool line_info) {
   }
   contents_->require_target(target, "the target");
   MachineCode code = contents_->gfx_target.empty()
-                         ? run_ptxas(text_, name_, target, line_info)
+                         ? run_ptxas(text_, name_, target, {line_info})
                          : MachineCode{make_code_object(text_, name_, target, line_info)};
   const std::optional<Diagnostic> loss = loss_of_speed(code.log, name_);
   target_ = target;

@@ -26,7 +26,7 @@ bool is_within(Dim3 size, Dim3 limit) {
 
 void check_threads(const EntryPoint& entry, Dim3 block) {
   const Dim3 largest = {1024, 1024, entry.amd_target ? 1024U : 64U};
-  if (!is_within(block, largest) || block.volume() > 1024) {
+  if (!is_within(block, largest) || block.volume() > max_block_threads) {
     refuse(entry, fmt::format("the block is {}, but must have 1 to 1024 threads{}",
                               to_string(block), entry.amd_target ? "" : ", and at most 64 in z"));
   }

@@ -14,6 +14,7 @@ namespace warpsmith {
 
 /// The most parameters that a launch can pass.
 inline constexpr std::size_t max_parameters = 256;
+inline constexpr std::uint32_t max_block_threads = 1024;
 
 struct EntryPoint {
   struct Parameter {

@@ -143,7 +143,7 @@ MachineCode ModuleCache::image_of(const std::string& text, const std::string& na
   if (is_hip()) {
     return {make_code_object(text, name, backend_->architecture(), options_.line_info)};
   }
-  return run_ptxas(text, name, backend_->architecture(), options_.line_info);
+  return run_ptxas(text, name, backend_->architecture(), {options_.line_info});
 }
 
 // Returns the log of the original compilation, so that a later process gets the same warnings.

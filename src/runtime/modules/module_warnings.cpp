@@ -6,39 +6,26 @@
 
 #include <fmt/core.h>
 
+#include "runtime/cuda/ptxas_log.hpp"
 #include "support/expr/expr_node.hpp"
-#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {
 
-// ptxas info    : (C7508) Potential Performance Loss: 'setmaxnreg' ignored; unable to ...
-// ptxas info    : Function properties for gemm
-//     24 bytes stack frame, 20 bytes spill stores, 28 bytes spill loads
-constexpr std::string_view code_mark = "(C75";
-constexpr std::string_view loss_mark = "Potential Performance Loss";
-constexpr std::string_view function_mark = "Function properties for ";
-constexpr std::string_view frame_mark = "bytes stack frame, ";
-constexpr std::string_view no_spill = "0 bytes spill stores, 0 bytes spill loads";
-
-std::vector<std::string> losses_in(std::string_view log) {
+std::vector<std::string> losses_in(const PtxasLog& log) {
   std::vector<std::string> losses;
-  std::set<std::string_view> causes;
-  std::string_view function;
-  for (std::string_view line : split(log, '\n')) {
-    if (const std::size_t start = std::min(line.find(code_mark), line.find(loss_mark));
-        start != std::string_view::npos) {
-      const std::string_view message = trim(line.substr(start));
-      // Some messages are repeated for each instruction, and differ only in the line number.
-      if (causes.insert(message.substr(0, message.find(" around line"))).second) {
-        losses.emplace_back(message);
-      }
-    } else if (const std::string_view name = cut(line, function_mark); !name.empty()) {
-      function = trim(name);
-    } else if (const std::string_view spills = cut(line, frame_mark);
-               !spills.empty() && !spills.starts_with(no_spill)) {
-      losses.push_back(
-          fmt::format("'{}' spills registers to local memory: {}", function, trim(spills)));
+  std::set<std::string> causes;
+  for (const PtxasMessage& message : log.messages) {
+    // Some messages are repeated for each instruction, and differ only in the line number.
+    const std::string cause = message.text.substr(0, message.text.find(" around line"));
+    if (message.is_loss && causes.insert(cause).second) {
+      losses.push_back(message.code.empty() ? message.text
+                                            : fmt::format("({}) {}", message.code, message.text));
+    }
+  }
+  for (const FunctionUsage& function : log.functions) {
+    if (function.spills()) {
+      losses.push_back(describe_spills(function));
     }
   }
   return losses;
@@ -47,7 +34,7 @@ std::vector<std::string> losses_in(std::string_view log) {
 }  // namespace
 
 std::optional<Diagnostic> loss_of_speed(std::string_view log, const std::string& file) {
-  const std::vector<std::string> losses = losses_in(log);
+  const std::vector<std::string> losses = losses_in(read_ptxas_log(log));
   if (losses.empty()) {
     return std::nullopt;
   }
@@ -62,7 +49,7 @@ ModuleWarnings::ModuleWarnings(std::shared_ptr<const ModuleContents> contents, s
                                FindingSink sink)
     : contents_(std::move(contents)),
       sink_(std::move(sink)),
-      has_spill_counts_(log.find(frame_mark) != std::string_view::npos) {
+      has_spill_counts_(!read_ptxas_log(log).functions.empty()) {
   if (const std::optional<Diagnostic> loss = loss_of_speed(log, contents_->name)) {
     sink_.report(*loss);
   }
