@@ -33,7 +33,9 @@ std::vector<DeclaredKernel> kernels_in(const ModuleText& module, const InspectOp
                                             ? inspection::report_amdgcn(module, options)
                                             : inspection::report_ptx(module, options, notes);
   if (kernels.empty()) {
-    throw Error(Diagnostic{FindingKind::argument, "this module has no kernel", module.name});
+    throw Error(Diagnostic{FindingKind::argument,
+                           "this module has no kernel, which is an .entry or an .amdhsa_kernel",
+                           module.name});
   }
   for (std::string& note : notes) {
     add_note(inspection, std::move(note));

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "inspect/cures.hpp"
 #include "inspect/module_report.hpp"
 #include "inspect/ptx_lines.hpp"
 #include "inspect/sass.hpp"

@@ -54,8 +54,8 @@ TEST_CASE("inspect takes a bundle, and notices machine code of another ptxas") {
   NEEDS_TOOL("ptxas");
   NEEDS_TOOL("nvdisasm");
   const TempFolder folder;
-  const std::string bundle = folder.write("norm.wsb", "");
-  REQUIRE(warpsmith({"compile", "rms_norm", "--target", "sm_86", "-o", bundle}).status == 0);
+  const std::string bundle = folder.write("gemm.wsb", "");
+  REQUIRE(warpsmith({"compile", "gemm", "--target", "sm_86", "-o", bundle}).status == 0);
   const Json report = report_of({bundle});
   CHECK(report["kernels"][0]["target"] == "sm_86");
   CHECK(report["kernels"][0]["dynamic_shared_bytes"].is_number());

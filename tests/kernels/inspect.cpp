@@ -87,9 +87,9 @@ MainLoop measure_main_loop(const std::string& text, const std::string& target) {
   const KernelReport& kernel = inspection.kernels.at(0);
   const auto code = kernel.code.begin();
   const auto first_mma =
-      static_cast<std::size_t>(std::find_if(code, kernel.code.end(), is_multiply) - code);
-  const auto loop =
-      std::find_if(kernel.loops.rbegin(), kernel.loops.rend(), [&](const MachineLoop& around) {
+      static_cast<std::size_t>(std::ranges::find_if(kernel.code, is_multiply) - code);
+  const auto loop = std::ranges::find_if(
+      kernel.loops.rbegin(), kernel.loops.rend(), [&](const MachineLoop& around) {
         return around.first <= first_mma && first_mma <= around.last;
       });
   INFO(to_string(inspection));

@@ -12,7 +12,7 @@
 #include "inspect/loops.hpp"
 #include "inspect/occupancy.hpp"
 #include "warpsmith/kernels/gemm.hpp"
-#include "warpsmith/kernels/rms_norm.hpp"
+#include "warpsmith/kernels/library.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
@@ -150,7 +150,9 @@ TEST_CASE("inspect takes a block from the kernel, its signature or the options")
 
 TEST_CASE("inspect reports each launch of a program") {
   NEEDS_TOOL("ptxas");
-  const Program program = kernels::plan_rms_norm_backward({}, {4096, 4096}).build();
+  const auto backward =
+      std::ranges::find(kernels::library_presets(), "rms_norm_backward", &PresetKernel::name);
+  const Program program = backward->plan({}, backward->large).build();
   const Inspection inspection = inspect(program, {.disassemble = false});
   REQUIRE(inspection.kernels.size() == 2);
   for (std::size_t i = 0; i < 2; ++i) {
