@@ -19,10 +19,7 @@ Bundle bundle_of(const CompileOptions& options) {
     fail_usage("--candidates counts a library kernel's configurations, and a file has none");
   }
   Input input = read_assembly(options.source, options.target);
-  if (input.language == Language::amdgcn && language_of(input.text) != Language::amdgcn) {
-    throw Error(Diagnostic{FindingKind::target,
-                           "an AMDGCN module needs .amdgcn_target, and a kernel", input.name});
-  }
+  require_module(input);
   require_separate_files({options.source == "-" ? "/dev/stdin" : options.source}, {options.output});
   Bundle bundle(std::move(input.text), input.name);
   require_separate_files(bundle.included_files(), {options.output});
