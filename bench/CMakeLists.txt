@@ -10,8 +10,8 @@ target_link_libraries(warpsmith_bench PUBLIC warpsmith_kernels PRIVATE fmt::fmt)
 warpsmith_collect(warpsmith_bench found_references.hpp WARPSMITH_EACH_REFERENCE
   "Reference reference_for_" ${CMAKE_CURRENT_SOURCE_DIR}/references/*.cpp)
 
-# What only the command line adds: the benchmarks of the host, and reports as JSON and SVG.
-warpsmith_sources(sources host output)
+# What only the command line adds: benchmarks of the host and of a user's kernel, and reports.
+warpsmith_sources(sources host output own)
 add_library(warpsmith_bench_reports STATIC ${sources})
 target_link_libraries(warpsmith_bench_reports
   PUBLIC warpsmith_bench warpsmith_formats

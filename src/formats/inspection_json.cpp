@@ -82,23 +82,25 @@ ReportJson reported(const std::vector<Item>& items) {
 // Without the machine code, an empty list would claim that the kernel has no loop.
 ReportJson reported(const KernelReport& kernel, WithCode with_code) {
   const bool has_code = !kernel.code.empty();
-  ReportJson json = {{"name", kernel.name},
-                     {"source", reported(kernel.source)},
-                     {"target", kernel.target},
-                     {"assembler", text_or_null(kernel.assembler)},
-                     {"launch", kernel.launch == 0 ? ReportJson() : ReportJson(kernel.launch)},
-                     {"registers", kernel.registers},
-                     {"amd", kernel.amd ? reported(*kernel.amd) : ReportJson()},
-                     {"spill_store_bytes", kernel.spill_store_bytes},
-                     {"spill_load_bytes", kernel.spill_load_bytes},
-                     {"stack_bytes", kernel.stack_bytes},
-                     {"static_shared_bytes", kernel.static_shared_bytes},
-                     {"dynamic_shared_bytes", number_or_null(kernel.dynamic_shared_bytes)},
-                     {"barriers", number_or_null(kernel.barriers)},
-                     {"occupancy", reported(kernel.occupancy)},
-                     {"instructions", has_code ? ReportJson(kernel.code.size()) : ReportJson()},
-                     {"loops", has_code ? reported(kernel.loops) : ReportJson()},
-                     {"warnings", reported(kernel.warnings)}};
+  ReportJson json = {
+      {"name", kernel.name},
+      {"source", reported(kernel.source)},
+      {"target", kernel.target},
+      {"assembler", text_or_null(kernel.assembler)},
+      {"variant", kernel.variant.empty() ? ReportJson() : ReportJson(kernel.variant)},
+      {"launch", kernel.launch == 0 ? ReportJson() : ReportJson(kernel.launch)},
+      {"registers", kernel.registers},
+      {"amd", kernel.amd ? reported(*kernel.amd) : ReportJson()},
+      {"spill_store_bytes", kernel.spill_store_bytes},
+      {"spill_load_bytes", kernel.spill_load_bytes},
+      {"stack_bytes", kernel.stack_bytes},
+      {"static_shared_bytes", kernel.static_shared_bytes},
+      {"dynamic_shared_bytes", number_or_null(kernel.dynamic_shared_bytes)},
+      {"barriers", number_or_null(kernel.barriers)},
+      {"occupancy", reported(kernel.occupancy)},
+      {"instructions", has_code ? ReportJson(kernel.code.size()) : ReportJson()},
+      {"loops", has_code ? reported(kernel.loops) : ReportJson()},
+      {"warnings", reported(kernel.warnings)}};
   if (with_code == WithCode::yes) {
     json["code"] = has_code ? reported(kernel.code) : ReportJson();
   }

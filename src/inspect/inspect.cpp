@@ -78,6 +78,24 @@ std::optional<LaunchConfig> launch_in(const Bundle& module, const std::string& k
   return LaunchConfig{.block = found->second.block, .shared_bytes = found->second.shared_bytes};
 }
 
+void add_bundle(Inspection& inspection, const Bundle& bundle, const std::string& variant,
+                const InspectOptions& options) {
+  std::size_t number = 0;
+  for (const Bundle& module : bundle.modules()) {
+    number += bundle.is_sequence() ? 1 : 0;
+    InspectOptions own = options;
+    own.target = options.target.empty() ? module.target() : options.target;
+    const ModuleText source = {module.text(), module.name(),
+                               own.target == module.target() ? module.machine_code() : ""};
+    for (DeclaredKernel& kernel : kernels_in(source, own, inspection)) {
+      const std::optional<LaunchConfig> launch = launch_in(module, kernel.report.name);
+      kernel.report.variant = variant;
+      kernel.report.launch = launch ? number : 0;
+      add_kernel(inspection, std::move(kernel), launch, options);
+    }
+  }
+}
+
 }  // namespace
 
 Inspection inspect(const std::string& text, const InspectOptions& options,
@@ -97,18 +115,11 @@ Inspection inspect(const Program& program, const InspectOptions& options) {
 
 Inspection inspect(const Bundle& bundle, const InspectOptions& options) {
   Inspection inspection;
-  std::size_t number = 0;
-  for (const Bundle& module : bundle.modules()) {
-    number += bundle.is_sequence() ? 1 : 0;
-    InspectOptions own = options;
-    own.target = options.target.empty() ? module.target() : options.target;
-    const ModuleText source = {module.text(), module.name(),
-                               own.target == module.target() ? module.machine_code() : ""};
-    for (DeclaredKernel& kernel : kernels_in(source, own, inspection)) {
-      const std::optional<LaunchConfig> launch = launch_in(module, kernel.report.name);
-      kernel.report.launch = launch ? number : 0;
-      add_kernel(inspection, std::move(kernel), launch, options);
-    }
+  if (bundle.variants().empty()) {
+    add_bundle(inspection, bundle, "", options);
+  }
+  for (const BundleVariant& variant : bundle.variants()) {
+    add_bundle(inspection, variant.bundle, variant.name, options);
   }
   return inspection;
 }

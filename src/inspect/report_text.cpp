@@ -25,7 +25,8 @@ std::string where(const AssemblyLine& source) {
 }
 
 std::string heading_of(const KernelReport& kernel) {
-  return fmt::format("kernel {}{} for {}{}\n", kernel.name,
+  return fmt::format("kernel {}{}{} for {}{}\n", kernel.name,
+                     kernel.variant.empty() ? "" : fmt::format(" (variant {})", kernel.variant),
                      kernel.launch == 0 ? "" : fmt::format(" (launch {})", kernel.launch),
                      kernel.target, kernel.assembler.empty() ? "" : ", by " + kernel.assembler);
 }

@@ -7,6 +7,7 @@
 
 #include "support/bits.hpp"
 #include "support/expr/expr_node.hpp"
+#include "tile/hopper/part_state.hpp"
 #include "tile/vendor.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -260,6 +261,12 @@ Reg Builder::shuffle_xor(const Expr& value, int mask, Location where) {
 
 void Builder::barrier(Scope scope, Location where) {
   const int count = threads(scope, where);
+  if (parts_->role && count > warps() * lanes()) {
+    throw Error(FindingKind::tile,
+                "the other roles never reach this barrier of the whole block; use the scope of a "
+                "warp or a warpgroup",
+                blame(where));
+  }
   if (scope != Scope::thread) {
     vendor_->barrier(count == threads_ ? Scope::block : scope, blame(where));
   }

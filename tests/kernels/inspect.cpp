@@ -43,7 +43,9 @@ std::optional<RegisterTrade> register_trade_in(const std::string& text) {
   if (trade.producer == 0 && trade.consumer == 0) {
     return std::nullopt;
   }
-  const std::optional<Dim3> bound = ptx::kernels(module).at(0).dimensions(".maxntid");
+  const ptx::FunctionView kernel = ptx::kernels(module).at(0);
+  std::optional<Dim3> bound = kernel.dimensions(".maxntid");
+  bound = bound ? bound : kernel.dimensions(".reqntid");
   REQUIRE(bound);
   trade.warpgroups = static_cast<int>(bound->volume() / 128);
   return trade;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/method/own_kernel.hpp"
+#include "bench/own/own_kernel.hpp"
 #include "commands.hpp"
 
 namespace warpsmith::cli {

@@ -97,6 +97,7 @@ struct KernelReport {
   AssemblyLine source = {};
   std::string target = {};
   std::string assembler = {};  ///< Such as "ptxas 13.0". AMDGCN needs none.
+  std::string variant = {};    ///< In a bundle of variants, the name of its variant.
   std::size_t launch = 0;      ///< In a program of several launches, counted from 1.
 
   std::uint32_t registers = 0;  ///< For each thread. On AMD, the VGPRs and AGPRs together.

@@ -69,9 +69,9 @@ class Kernel {
   const std::string& name() const;
   const Signature& signature() const;
 
-  /// The kernel's module, or one for each launch of a sequence.
+  /// The kernel's module, or one for each launch of a sequence or of the loaded variants.
   std::vector<LoadedModule> modules() const;
-  /// As `LoadedModule::variable`. In a sequence, only one launch may have a variable of that name.
+  /// As `LoadedModule::variable`. Only one of the modules may have a variable of that name.
   Buffer variable(std::string_view name) const;
 
   /// The size of the workspace that a sequence with scratch tensors takes after its other tensors,

@@ -271,18 +271,18 @@ const Signature& Kernel::signature() const {
 }
 
 std::vector<LoadedModule> Kernel::modules() const {
-  if (!sequence_) {
+  if (state_) {
     return {state_->module};
   }
   std::vector<LoadedModule> all;
-  for (const Kernel& launch : sequence_->launches) {
-    std::ranges::move(launch.modules(), std::back_inserter(all));
+  for (const Kernel& part : sequence_ ? sequence_->launches : variants_->kernels()) {
+    std::ranges::move(part.modules(), std::back_inserter(all));
   }
   return all;
 }
 
 Buffer Kernel::variable(std::string_view name) const {
-  if (!sequence_) {
+  if (state_) {
     return state_->module.variable(name);
   }
   std::vector<LoadedModule> owners = modules();
@@ -290,12 +290,12 @@ Buffer Kernel::variable(std::string_view name) const {
                 [&](const LoadedModule& module) { return !contains(module.variables(), name); });
   if (owners.empty()) {
     throw Error(FindingKind::argument,
-                fmt::format("no launch of '{}' has a variable named '{}'", this->name(), name));
+                fmt::format("no module of '{}' has a variable named '{}'", this->name(), name));
   }
   if (owners.size() > 1) {
     throw Error(
         FindingKind::argument,
-        fmt::format("{} launches of '{}' have a variable named '{}'; choose one from modules()",
+        fmt::format("{} modules of '{}' have a variable named '{}'; choose one from modules()",
                     owners.size(), this->name(), name));
   }
   return owners[0].variable(name);

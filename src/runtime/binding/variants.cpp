@@ -178,6 +178,16 @@ LoadedVariants LoadedVariants::only(std::string_view name) const {
   return one;
 }
 
+std::vector<Kernel> LoadedVariants::kernels() const {
+  std::vector<Kernel> all;
+  for (const Loaded& loaded : loaded_) {
+    if (loaded.kernel) {
+      all.push_back(*loaded.kernel);
+    }
+  }
+  return all;
+}
+
 std::span<const Tensor> LoadedVariants::tensors_of(const Loaded& loaded,
                                                    std::span<const Tensor> tensors) const {
   return loaded.variant->scratch ? tensors : compiled_->without_workspace(tensors);

@@ -55,6 +55,7 @@ class LoadedVariants {
 
   const CompiledVariants& compiled() const { return *compiled_; }
   LoadedVariants only(std::string_view name) const;
+  std::vector<Kernel> kernels() const;
 
   // These do what the members of `Kernel` with the same names do.
 

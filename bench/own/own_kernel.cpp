@@ -1,4 +1,4 @@
-#include "bench/method/own_kernel.hpp"
+#include "bench/own/own_kernel.hpp"
 
 #include <algorithm>
 #include <utility>
