@@ -62,6 +62,7 @@ TEST_CASE("inspect takes a bundle, and notices machine code of another ptxas") {
   CHECK(report["notes"].empty());
 
   NEEDS_TOOL("ptxas-12.4");
+  REQUIRE(warpsmith({"compile", "attention", "--target", "sm_90a", "-o", bundle}).status == 0);
   const Json older = report_of({bundle, "--ptxas", "ptxas-12.4"});
   CHECK(older["kernels"][0]["assembler"] == "ptxas 12.4");
   CHECK(has(older["notes"].at(0), "differs from what ptxas 12.4 makes of its text"));

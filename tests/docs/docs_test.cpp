@@ -141,7 +141,9 @@ TEST_CASE("each link in the manual leads to a file and a heading") {
       REQUIRE(fs::exists(target));
       if (at->length(2) > 0) {
         const std::string heading = as_name("## " + at->str(2).substr(1) + "\n");
-        CHECK(as_name(read_file(target)).find(heading) != std::string::npos);
+        std::string headings = read_file(target);
+        std::erase(headings, '.');  // An anchor has no full stops.
+        CHECK(as_name(headings).find(heading) != std::string::npos);
       }
     }
   }

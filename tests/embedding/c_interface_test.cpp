@@ -283,7 +283,7 @@ TEST_CASE("the shared library exports only its own symbols") {
       run_command({"nm", "--dynamic", "--defined-only", WARPSMITH_SHARED_LIBRARY}).out;
   const std::string header = read_file(source_path("include/warpsmith/warpsmith.h"));
   const std::vector<std::string_view> lines = split(trim(listing), '\n');
-  CHECK(lines.size() == 13);
+  CHECK(lines.size() == 14);
   for (const std::string_view line : lines) {
     CHECK(has(header, std::string(line.substr(line.rfind(' '))) + "("));
   }

@@ -6,6 +6,7 @@
 #include "runtime/cuda/cuda_context.hpp"
 #include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
+#include "warpsmith/ptx/hopper.hpp"
 #include "warpsmith/support/text.hpp"
 
 #ifdef __x86_64__
@@ -14,6 +15,16 @@
 
 namespace warpsmith::test {
 namespace {
+
+// Loading it takes host memory for the wait's report, and the address of a variable.
+void load_bounded_wait(const Device& device) {
+  const auto body = [](ptx::Builder& k) {
+    k.reqntid({32});
+    ptx::mbarrier_wait(k, k.shared(8, 8, "ready"), 1);
+  };
+  const DebugOptions debug = {.wait_limit = std::chrono::seconds(1)};
+  device.load(ptx::build_program("waits", "sm_90a", body, {.debug = debug}).text);
+}
 
 // Calls every function of the driver that the runtime has a use for, and then `at_end`.
 void use_everything(const std::function<void()>& at_end) {
@@ -25,6 +36,7 @@ void use_everything(const std::function<void()>& at_end) {
   const Kernel saxpy(device, saxpy_bundle());
   const Kernel gemm = device.load(
       kernels::plan_gemm(device.info(), {8, 8, 8}, {}, kernels::GemmConfig{128, 256, 2}));
+  load_bounded_wait(device);
   y.fill(std::byte{0});
   gemm.launch(stream, {x.tensor(bf16, {8, 8}), x.tensor(bf16, {8, 8}), y.tensor(bf16, {8, 8})});
   stream.copy(y.data(), x.data(), x.size());
@@ -51,7 +63,7 @@ TEST_CASE("a failure of each driver call in turn is reported and leaks nothing",
   // These start the driver, explain a failure, or free what the test holds to its end.
   failed.insert({"cuInit", "cuGetErrorName", "cuGetErrorString", "cuDevicePrimaryCtxRelease_v2",
                  "cuMemFree_v2", "cuModuleUnload", "cuStreamDestroy_v2", "cuGraphExecDestroy",
-                 "cuEventDestroy_v2"});
+                 "cuEventDestroy_v2", "cuMemFreeHost"});
 #define CHECK_FAILED(name, ...) CHECK(failed.contains(#name));
   WARPSMITH_CUDA_FUNCTIONS(CHECK_FAILED)
 }

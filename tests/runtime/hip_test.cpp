@@ -19,7 +19,10 @@ namespace {
   NEEDS_TOOL("llvm-objdump-22")
 
 Bundle bundle_for(const std::string& target) {
-  Bundle bundle(amdgcn_saxpy(target), "saxpy.s");
+  const std::string variable =
+      ".data\n.protected count\n.globl count\n.type count,@object\n"
+      "count:\n.long 0\n.size count, 4\n";
+  Bundle bundle(amdgcn_saxpy(target) + variable, "saxpy.s");
   bundle.add_signature_json(embedding_file("saxpy.json"));
   return bundle;
 }
@@ -64,6 +67,7 @@ void use_everything(const Bundle& bundle, const std::function<void()>& at_end) {
   const Event start = device.create_event();
   const Event end = device.create_event();
   const Kernel saxpy(device, bundle);
+  saxpy.variable("count").fill(std::byte{0});
   y.fill(std::byte{0});
   stream.copy(y.data(), x.data(), x.size());
   const Stream borrowed = device.borrow_stream(stream.native());

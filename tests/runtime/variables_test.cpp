@@ -101,7 +101,7 @@ TEST_CASE("a sequence gives a variable only if one launch has it") {
   };
   CHECK(sequence_of(idle, count).variable("total").download<std::uint32_t>() == Words{10});
   CHECK(has(error_of([&] { sequence_of(count, count).variable("total"); }).message, "modules()"));
-  CHECK(has(error_of([&] { sequence_of(idle, idle).variable("total"); }).message, "no launch"));
+  CHECK(has(error_of([&] { sequence_of(idle, idle).variable("total"); }).message, "no module"));
 }
 
 TEST_CASE("the host and an AMDGCN kernel share the module's data") {

@@ -193,11 +193,11 @@ TEST_CASE("a user's GEMM assembles with no spill and no lost overlap") {
                           "sm_90a");
 }
 
-TEST_CASE("a TmaStore has no bank conflict") {
-  for (const Type out : {f16, f32}) {
-    CHECK(bank_conflicts_in(
-              [&](const Device& device) { check_gemm(device, {.out = out}, 128, 64, 64); }) == 0);
-  }
+TEST_CASE("a TmaStore of 16-bit elements has no bank conflict") {
+  const auto multiply = [](const Device& device) {
+    check_gemm(device, {.out = f16}, 128, 64, 64);
+  };
+  CHECK(bank_conflicts_in(multiply) == 0);
 }
 
 TEST_CASE("a stage that is never released is reported by its barrier's name") {

@@ -138,7 +138,7 @@ void TmaLoad::for_each_box(const Coordinates& at, const BoxAction& action, Locat
       const Expr across = is_transposed_ ? first + row : Expr(column);
       Coordinates corner(at.begin(), at.begin() + rank_);
       Expr& top = corner.end()[-2];
-      top = options_.is_in_halves ? select(down < half, top + down, at.back() + (down - half))
+      top = options_.is_in_halves ? select(down < half, top + down, at.back() + down - half)
                                   : top + down;
       corner.back() = corner.back() + across;
       if (is_transposed_) {
