@@ -18,11 +18,8 @@ namespace {
   NEEDS_TOOL("ld.lld-22");   \
   NEEDS_TOOL("llvm-objdump-22")
 
-Bundle bundle_for(const std::string& target) {
-  const std::string variable =
-      ".data\n.protected count\n.globl count\n.type count,@object\n"
-      "count:\n.long 0\n.size count, 4\n";
-  Bundle bundle(amdgcn_saxpy(target) + variable, "saxpy.s");
+Bundle bundle_for(const std::string& target, const std::string& more = "") {
+  Bundle bundle(amdgcn_saxpy(target) + more, "saxpy.s");
   bundle.add_signature_json(embedding_file("saxpy.json"));
   return bundle;
 }
@@ -89,7 +86,10 @@ void use_everything(const Bundle& bundle, const std::function<void()>& at_end) {
 
 TEST_CASE("a failure of each HIP call in turn is reported and leaks nothing", "[.hip]") {
   NEEDS_HIP_STAND_IN();
-  const Bundle bundle = assembled_for("gfx90a");
+  Bundle bundle = bundle_for("gfx90a",
+                             ".data\n.protected count\n.globl count\n.type count,@object\n"
+                             "count:\n.long 0\n.size count, 4\n");
+  bundle.assemble("gfx90a");
   std::set<std::string> failed = fail_each_call_in_turn(
       [&](const std::function<void()>& at_end) { use_everything(bundle, at_end); },
       "hipErrorUnknown");

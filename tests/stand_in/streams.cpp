@@ -39,22 +39,24 @@ Result wait_for(const Position& position, const char* name = __builtin_FUNCTION(
   return result != success ? result : context().fault;
 }
 
+Result allocate(Pointer* pointer, std::size_t bytes) {
+  require(bytes > 0, "an allocation has a size");
+  require_safe_from_capture();
+  try {
+    const auto buffer = std::make_shared<warpsmith::Buffer>(state().device.allocate(bytes));
+    state().objects[buffer->data()] = {buffer, &context()};
+    return give(pointer, reinterpret_cast<std::uintptr_t>(buffer->data()));
+  } catch (const warpsmith::Unavailable&) {
+    return warpsmith::cuda::error_out_of_memory;
+  }
+}
+
 }  // namespace
 
 namespace exported {
 
 Result cuMemAlloc_v2(Pointer* pointer, std::size_t bytes) {
-  return call_unless_faulted([&] {
-    require(bytes > 0, "an allocation has a size");
-    require_safe_from_capture();
-    try {
-      const auto buffer = std::make_shared<warpsmith::Buffer>(state().device.allocate(bytes));
-      state().objects[buffer->data()] = {buffer, &context()};
-      return give(pointer, reinterpret_cast<std::uintptr_t>(buffer->data()));
-    } catch (const warpsmith::Unavailable&) {
-      return warpsmith::cuda::error_out_of_memory;
-    }
-  });
+  return call_unless_faulted([&] { return allocate(pointer, bytes); });
 }
 
 Result cuMemFree_v2(Pointer pointer) {
@@ -69,7 +71,7 @@ Result cuMemFree_v2(Pointer pointer) {
 Result cuMemHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
   require(flags == warpsmith::cuda::host_memory_mapped, "host memory is mapped");
   Pointer pointer = 0;
-  const Result result = cuMemAlloc_v2(&pointer, bytes);
+  const Result result = call_unless_faulted([&] { return allocate(&pointer, bytes); });
   *memory = host(pointer);
   return result;
 }

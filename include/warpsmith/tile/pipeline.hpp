@@ -103,7 +103,7 @@ class Pipeline::Consumer {
   ptx::MbarrierRing::Cursor at_;
   Reg previous_;
   Reg arrives_;      // Whether this lane arrives for the warp.
-  Reg first_empty_;  // The barrier of stage 0, in the block where this lane arrives.
+  Reg first_empty_;  // With multicast, stage 0's barrier in the block where this lane arrives.
 };
 
 }  // namespace warpsmith::tile

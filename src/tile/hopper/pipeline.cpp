@@ -150,8 +150,8 @@ Pipeline::Consumer Pipeline::consumer(Location where) const {
   consumer.at_ = ring.consumer();
   consumer.previous_ = k.let(0, "previous_stage");
   consumer.arrives_ = k.let(lane < blocks, "releases");
-  consumer.first_empty_ = k.let(ring.empty(0), "first_empty");
   if (blocks > 1) {
+    consumer.first_empty_ = k.let(ring.empty(0), "first_empty");
     const Expr partner = state_->partner_of(select(consumer.arrives_, lane, 0));
     const Reg rank = k.let(ptx::cluster_ctarank ^ partner);
     k << ptx::mapa.shared_cluster.u32(consumer.first_empty_, consumer.first_empty_, rank);
@@ -183,8 +183,10 @@ void Pipeline::Consumer::arrive(Reg stage, const Expr& condition, Location where
   const State& state = *pipeline_.state_;
   Builder& k = state.k;
   const PartCall call(k, where);
-  const Reg empty = k.let(stage * ptx::MbarrierRing::barrier_bytes + first_empty_);
-  const Mod space = state.partners.size() > 1 ? Mod::shared_cluster : Mod::shared_cta;
+  const bool is_remote = state.partners.size() > 1;
+  const Reg empty = k.let(is_remote ? stage * ptx::MbarrierRing::barrier_bytes + first_empty_
+                                    : state.barriers(where).empty(stage));
+  const Mod space = is_remote ? Mod::shared_cluster : Mod::shared_cta;
   k.ptx().when(arrives_ && condition) << ptx::mbarrier.arrive[space][b64](ptx::sink, mem(empty));
 }
 

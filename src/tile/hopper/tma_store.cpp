@@ -79,7 +79,8 @@ TmaStore::Writer TmaStore::writer(Location where) const {
   writer.buffers_ = all.stage(k.warp() * options_.buffers);
   Expr& address = writer.buffers_.memory->base.address;
   address = k.let(address, "staging");
-  writer.map_ = map_address(k, map_);
+  // Without the shuffle, ptxas moves the address into uniform registers anew for every store.
+  writer.map_ = k.shuffle(map_address(k, map_), 0);
   const Reg lane = k.let(k.thread(Scope::warp), "lane");
   writer.is_leader_ = k.let(lane == 0, "is_leader");
 
