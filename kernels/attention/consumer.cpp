@@ -13,21 +13,20 @@ class Turns {
  public:
   Turns(ptx::Builder& k, const Expr& warpgroup, int warpgroups) : k(k) {
     own_ = k.let(warpgroup + 1, "own_barrier");
-    is_last_ = k.let(own_ == warpgroups, "is_last");
-    next_ = k.let(select(is_last_, 1, own_ + 1), "next_barrier");
+    next_ = k.let(select(own_ == warpgroups, 1, own_ + 1), "next_barrier");
   }
 
-  void open() const { k.when(is_last_) << ptx::bar.arrive(next_, threads); }
+  // Two different tests for the last warpgroup keep ptxas from holding one result to the end.
+  void open() const { k.when(own_ > next_) << ptx::bar.arrive(next_, threads); }
   void wait() const { k << ptx::bar.sync(own_, threads); }
   void pass() const { k << ptx::bar.arrive(next_, threads); }
-  void close() const { k.when(!is_last_) << ptx::bar.arrive(next_, threads); }
+  void close() const { k.when(next_ != 1) << ptx::bar.arrive(next_, threads); }
 
  private:
   static constexpr int threads = 2 * 128;
 
   ptx::Builder& k;
   Reg own_;
-  Reg is_last_;
   Reg next_;
 };
 

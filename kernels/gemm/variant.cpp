@@ -79,8 +79,7 @@ Expr stride_of(std::string_view tensor, std::string_view dimension) {
 
 tile::Coordinates in_batch(bool has_batch, const Corner& corner, const Expr& row,
                            const Expr& column) {
-  return has_batch ? tile::Coordinates{corner.batch.value(), row, column}
-                   : tile::Coordinates{row, column};
+  return has_batch ? tile::Coordinates{corner.batch, row, column} : tile::Coordinates{row, column};
 }
 
 tile::TileSchedule schedule_of(tile::Builder& k, const Variant& variant) {

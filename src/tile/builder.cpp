@@ -125,9 +125,9 @@ Record Builder::record(const Struct& type, Location where) {
 }
 
 void Builder::scope(const Body& body) {
-  ++open_scopes_;
+  ++parts_->open_scopes;
   vendor_->scope(body);
-  --open_scopes_;
+  --parts_->open_scopes;
 }
 
 void Builder::if_(const Expr& condition, const Body& then, const Body& otherwise, Location where) {

@@ -46,7 +46,8 @@ void require_product(Builder& k, const Mma& mma) {
   const Shape a = mma.a.shape;
   const Shape b = mma.b.shape;
   mma.require(mma.sums.shape == Shape{a.rows, b.rows} && a.columns == b.columns,
-              fmt::format("the shapes MxN, MxK and NxK, not {}, {} and {}",
+              fmt::format("sums of MxN, an A of MxK and a B of NxK, but the sums are {}, A is {} "
+                          "and B is {}",
                           to_string(mma.sums.shape), to_string(a), to_string(b)));
 }
 

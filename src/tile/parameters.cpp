@@ -8,6 +8,7 @@
 
 #include "support/expr/expr_types.hpp"
 #include "support/expr/pairs.hpp"
+#include "tile/hopper/part_state.hpp"
 #include "tile/vendor.hpp"
 
 namespace warpsmith::tile {
@@ -27,7 +28,7 @@ std::vector<Expr> strides_of(const TensorSpec& tensor) {
 }  // namespace
 
 std::string Builder::new_parameter(std::string_view wanted, Location where) {
-  if (open_scopes_ > 0) {
+  if (parts_->open_scopes > 0) {
     throw Error(FindingKind::declaration, "declare a parameter outside any scope, if_ or loop",
                 blame(where));
   }

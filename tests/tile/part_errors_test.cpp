@@ -70,6 +70,22 @@ TEST_CASE("parts must be declared and set up in order") {
   check_refused(unfinished, "call finish()");
 }
 
+TEST_CASE("a pipeline checks how its consumers use it") {
+  const auto consumed = [](int warps, bool advances) -> TileBody {
+    return [=](Builder& k) {
+      const Pipeline ring(k, {TmaLoad(k, matrix(k), tile_layout())}, {.consumer_warps = warps});
+      const auto consume = [&] {
+        const Pipeline::Consumer stage = ring.consumer();
+        stage.wait();
+        k.if_(advances, [&] { stage.advance(); });
+      };
+      k.specialize({{1, 0, [] {}}, {2, 0, consume}});
+    };
+  };
+  check_refused(consumed(4, true), "consumer_warps is 4, but 8 warps call consumer()");
+  check_refused(consumed(8, false), "nothing calls advance()");
+}
+
 TEST_CASE("a multicast of the operand that the blocks do not share is refused") {
   const auto body = [](Builder& k) {
     const View a = matrix(k);

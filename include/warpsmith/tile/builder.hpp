@@ -227,7 +227,6 @@ class Builder {
   ptx::Builder* ptx_ = nullptr;
   amdgcn::Builder* amdgcn_ = nullptr;
   int threads_;
-  int open_scopes_ = 0;
   bool has_grid_ = false;
   std::optional<Location> first_block_id_;
   std::vector<Location> callers_;

@@ -102,8 +102,8 @@ class Pipeline::Consumer {
   Pipeline pipeline_;
   ptx::MbarrierRing::Cursor at_;
   Reg previous_;
-  Reg arrives_;      // Whether this lane arrives for the warp.
-  Reg first_empty_;  // With multicast, stage 0's barrier in the block where this lane arrives.
+  Reg arrives_;          // Whether this lane arrives for the warp.
+  Expr to_partner_ = 0;  // From an address in this block to that in the one where it arrives.
 };
 
 }  // namespace warpsmith::tile

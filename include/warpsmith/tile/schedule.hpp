@@ -36,8 +36,8 @@ struct ScheduleOptions {
 struct Corner {
   Reg row;
   Reg column;
-  Reg row_end;               ///< The end of the matrix, or of the group.
-  std::optional<Reg> batch;  ///< The index of the matrix, or of the group.
+  Reg row_end;     ///< The end of the matrix, or of the group.
+  Expr batch = 0;  ///< The index of the matrix, or of the group.
 };
 
 struct ScheduledTile {

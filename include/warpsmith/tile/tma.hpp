@@ -160,7 +160,7 @@ class TmaStore::Writer {
   Tile buffers_ = {};
   Reg map_;
   Reg is_leader_;
-  Regs squares_;  // This lane's address for each 16 columns of its first buffer.
+  std::vector<Expr> squares_;  // This lane's address for each 16 columns of its first buffer.
   std::optional<Waiting> waiting_;
   std::size_t id_ = 0;
 };

@@ -28,8 +28,8 @@ SliceLoader::SliceLoader(ptx::Builder& k, const Variant& variant, const Corner& 
                         stride_of(operand.name, dimension) * element_bytes);
   };
   const Reg base = k.let(cast(s64, k.load_pointer(operand.name)));
-  if (tile.batch) {
-    k.set(base, base + cast(s64, *tile.batch) * stride("B", false));
+  if (variant.batching != Batching::none) {
+    k.set(base, base + cast(s64, tile.batch) * stride("B", false));
   }
   const Reg line_stride = stride(operand.lines, !is_k_major_);
   const Reg depth_stride = stride("K", is_k_major_);

@@ -33,7 +33,7 @@ FragmentView::FragmentView(ptx::Builder& k, const TensorLayout& layout, const La
                            std::optional<Reg> shift)
     : k_(&k), column_(layout.column) {
   const Reg first = k.let(layout.base);
-  const auto move = [&](const Stride& stride, std::optional<Reg> count) {
+  const auto move = [&](const Stride& stride, const std::optional<Expr>& count) {
     if (!stride.is_zero() && count) {
       k.set(first, first + cast(u64, stride.times(*count)));
     }

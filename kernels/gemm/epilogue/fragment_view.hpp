@@ -26,7 +26,7 @@ class LaneBounds {
 
   Reg row() const { return row_; }
   Reg column() const { return column_; }
-  std::optional<Reg> batch() const { return batch_; }
+  const Expr& batch() const { return batch_; }
 
   Expr has_row(Cell offset) const { return has_row_.at(offset.row / 8); }
   Expr has_column(Cell offset) const { return columns_left_ > offset.column; }
@@ -35,7 +35,7 @@ class LaneBounds {
  private:
   Reg row_;
   Reg column_;
-  std::optional<Reg> batch_;
+  Expr batch_;
   std::array<Reg, 2> has_row_;
   Reg columns_left_;
 };

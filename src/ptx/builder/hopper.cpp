@@ -1,5 +1,6 @@
 #include "warpsmith/ptx/hopper.hpp"
 
+#include <bit>
 #include <string>
 
 #include <fmt/core.h>
@@ -164,6 +165,11 @@ void MbarrierRing::advance(Cursor at, Location where) const {
   Builder& k = *k_;
   const Builder::OnBehalfOf scope(k, where);
   k.set(at.stage, at.stage + 1);
+  if (std::has_single_bit(static_cast<unsigned>(stages_))) {
+    k.set(at.phase, at.phase ^ (at.stage / stages_));
+    k.set(at.stage, at.stage % stages_);
+    return;
+  }
   k.when(at.stage == stages_) << mov.u32(at.stage, 0) << xor_.b32(at.phase, at.phase, 1);
 }
 

@@ -61,7 +61,8 @@ auto with_map(const pass::Map& map, const Tensor& tensor, const Binding& binding
       throw;
     }
     binding.refuse(
-        fmt::format("TMA cannot address '{}': {}", map.tensor, error.diagnostic().message));
+        fmt::format("TMA cannot address '{}': {} (a map counts the dimensions of {} from the last)",
+                    map.tensor, error.diagnostic().message, to_string(tensor.shape)));
   }
 }
 

@@ -102,6 +102,9 @@ Program finish_parts(const PartState& parts, Program program, std::string_view t
                  "after the loop over tiles",
                  writer.value_or(Location()));
   }
+  for (const Builder::Body& check : parts.final_checks) {
+    check();
+  }
   if (!parts.cleared) {
     return program;
   }

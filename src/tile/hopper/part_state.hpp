@@ -16,6 +16,7 @@ struct PartState {
   struct RoleWarps {
     Reg warp;
     int warps;
+    int open_scopes;  ///< Around its body.
   };
 
   /// A coordinate that differs between blocks whose ranks are `rank_stride` apart.
@@ -26,14 +27,18 @@ struct PartState {
 
   std::vector<Builder::Body> before_set_up;  ///< These run in every thread.
   std::vector<Builder::Body> set_up_steps;   ///< These run in thread 0.
+  int open_scopes = 0;
   bool has_barriers = false;
   bool has_multicast = false;
   bool is_set_up = false;
   bool has_schedule = false;
+  /// Every pipeline maps this one address to the other blocks, so ptxas keeps a single register.
+  std::optional<Expr> first_barrier;
   std::optional<RoleWarps> role;
   std::vector<Varying> varying;
   /// Where each writer was made, until it is finished.
   std::vector<std::optional<Location>> open_writers;
+  std::vector<Builder::Body> final_checks;
 
   bool may_have_scratch = false;
   std::vector<TensorSpec> scratch;

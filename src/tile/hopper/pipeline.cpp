@@ -19,6 +19,22 @@ struct Pipeline::State {
   std::set<int> partners = {0};
   std::optional<ptx::MbarrierRing> ring = {};
 
+  // How the consumers use it
+  int consuming_warps = 0;
+  bool is_shared_out = false;  // Whether some of those warps may leave a stage to others.
+  std::optional<Location> first_wait = {};
+  bool advances = false;
+
+  void check_consumers(Location where) const {
+    require_part(is_shared_out || consuming_warps == 0 || consuming_warps == options.consumer_warps,
+                 fmt::format("consumer_warps is {}, but {} warps call consumer()",
+                             options.consumer_warps, consuming_warps),
+                 where);
+    require_part(!first_wait || advances || options.stages == 1,
+                 "this always waits for the first stage, because nothing calls advance()",
+                 first_wait.value_or(where));
+  }
+
   const ptx::MbarrierRing& barriers(Location where) const {
     require_part(parts_of(k).is_set_up,
                  "the pipeline's barriers are not initialized; call k.set_up() or k.specialize() "
@@ -60,8 +76,11 @@ Pipeline::Pipeline(Builder& k, std::vector<TmaLoad> loads, const PipelineOptions
     }
   }
   parts.has_barriers = true;
+  parts.final_checks.emplace_back([state = state_, where] { state->check_consumers(where); });
   parts.before_set_up.emplace_back([state = state_, where] {
     state->ring.emplace(state->k.ptx(), state->options.stages, state->options.name, where);
+    std::optional<Expr>& first_barrier = parts_of(state->k).first_barrier;
+    first_barrier = first_barrier.value_or(state->ring->full(0));
   });
   parts.set_up_steps.emplace_back([state = state_, where] {
     const auto blocks = static_cast<std::uint32_t>(state->partners.size());
@@ -146,15 +165,20 @@ Pipeline::Consumer Pipeline::consumer(Location where) const {
   const ptx::MbarrierRing& ring = state_->barriers(call.caller());
   const auto blocks = static_cast<int>(state_->partners.size());
   const Expr lane = k.thread(Scope::warp);
+  const PartState& parts = parts_of(k);
+  state_->consuming_warps += k.warps();
+  state_->is_shared_out |= !parts.role || parts.open_scopes > parts.role->open_scopes;
   Consumer consumer(*this);
   consumer.at_ = ring.consumer();
   consumer.previous_ = k.let(0, "previous_stage");
   consumer.arrives_ = k.let(lane < blocks, "releases");
   if (blocks > 1) {
-    consumer.first_empty_ = k.let(ring.empty(0), "first_empty");
     const Expr partner = state_->partner_of(select(consumer.arrives_, lane, 0));
     const Reg rank = k.let(ptx::cluster_ctarank ^ partner);
-    k << ptx::mapa.shared_cluster.u32(consumer.first_empty_, consumer.first_empty_, rank);
+    const Reg own = k.let(parts_of(k).first_barrier.value());
+    const Reg remote = k.regs(u32, 1)[0];
+    k << ptx::mapa.shared_cluster.u32(remote, own, rank);
+    consumer.to_partner_ = k.let(remote - own, "to_partner");
   }
   return consumer;
 }
@@ -164,8 +188,9 @@ Tile Pipeline::Consumer::tile(const TmaLoad& load, Location where) const {
 }
 
 void Pipeline::Consumer::wait(Location where) const {
-  const State& state = *pipeline_.state_;
+  State& state = *pipeline_.state_;
   const PartCall call(state.k, where);
+  state.first_wait = state.first_wait.value_or(call.caller());
   state.barriers(where).wait_full(at_);
 }
 
@@ -183,24 +208,25 @@ void Pipeline::Consumer::arrive(Reg stage, const Expr& condition, Location where
   const State& state = *pipeline_.state_;
   Builder& k = state.k;
   const PartCall call(k, where);
-  const bool is_remote = state.partners.size() > 1;
-  const Reg empty = k.let(is_remote ? stage * ptx::MbarrierRing::barrier_bytes + first_empty_
-                                    : state.barriers(where).empty(stage));
-  const Mod space = is_remote ? Mod::shared_cluster : Mod::shared_cta;
+  const Reg empty = k.let(state.barriers(where).empty(stage) + to_partner_);
+  const Mod space = state.partners.size() > 1 ? Mod::shared_cluster : Mod::shared_cta;
   k.ptx().when(arrives_ && condition) << ptx::mbarrier.arrive[space][b64](ptx::sink, mem(empty));
 }
 
 void Pipeline::Consumer::advance(Location where) const {
-  const State& state = *pipeline_.state_;
+  State& state = *pipeline_.state_;
   const PartCall call(state.k, where);
+  state.advances = true;
   state.k.set(previous_, at_.stage);
   state.barriers(where).advance(at_);
 }
 
 void Pipeline::Consumer::skip(const Expr& stages, Location where) const {
-  const State& state = *pipeline_.state_;
+  State& state = *pipeline_.state_;
   Builder& k = state.k;
   const PartCall call(k, where);
+  state.advances = true;
+  state.is_shared_out = true;
   const Reg ahead = k.let(at_.stage + stages);
   const Reg laps = k.let(ahead / state.options.stages);
   k.set(at_.stage, ahead - laps * state.options.stages);

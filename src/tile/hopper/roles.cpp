@@ -73,7 +73,7 @@ struct RoleDispatch {
       k << ptx::setmaxnreg[change][ptx::Mod::sync][ptx::Mod::aligned][u32](role.registers);
     }
     parts_of(k).role = {k.let(warp - first_warp, "warp", where),
-                        role.warpgroups * warps_in_warpgroup};
+                        role.warpgroups * warps_in_warpgroup, parts_of(k).open_scopes};
     role.body();
     parts_of(k).role.reset();
   }
@@ -95,8 +95,8 @@ struct RoleDispatch {
 // initialization visible to the other blocks.
 void Builder::set_up(const Body& more, Location where) {
   PartState& parts = *parts_;
-  require_part(open_scopes_ == 0, "all threads must run set_up, outside any scope, if_ or loop",
-               blame(where));
+  require_part(parts_->open_scopes == 0,
+               "all threads must run set_up, outside any scope, if_ or loop", blame(where));
   require_part(!parts.is_set_up, "a kernel is set up once, and specialize also sets it up",
                blame(where));
   parts.is_set_up = true;
@@ -129,8 +129,8 @@ void Builder::set_up(const Body& more, Location where) {
 
 void Builder::specialize(const std::vector<Role>& roles, Location where) {
   where = blame(where);
-  require_part(open_scopes_ == 0, "all threads must run specialize, outside any scope, if_ or loop",
-               where);
+  require_part(parts_->open_scopes == 0,
+               "all threads must run specialize, outside any scope, if_ or loop", where);
   check_roles(roles, threads_, where);
   int at_entry = 0;
   if (roles[0].registers != 0) {

@@ -192,7 +192,7 @@ Corner TileSchedule::place(const Expr& number, const Expr& tiles_down, Location 
   for (int stride = 1; stride < cluster_.rows * cluster_.columns; stride *= 2) {
     parts_of(k).varying.push_back({stride < cluster_.rows ? row : column, stride});
   }
-  return {row, column, in_register(k, rows_), std::nullopt};
+  return {row, column, in_register(k, rows_)};
 }
 
 }  // namespace warpsmith::tile

@@ -86,11 +86,13 @@ TmaStore::Writer TmaStore::writer(Location where) const {
 
   if (part_.dtype() != f32) {
     // Lanes 0 to 15 address the rows of a square's left half, and the others those of its right.
-    const Reg first = k.let(part_.layout().offset({lane % warp_rows, lane / warp_rows * 8}) * 2);
-    writer.squares_ = k.regs(u32, part_.shape().columns / square_columns, "square");
-    for (int square = 0; square < writer.squares_.size(); ++square) {
-      // Within a row, the swizzle turns an add into an exclusive or.
-      k.set(writer.squares_[square], (first ^ (square * square_columns * 2)) + address);
+    const Expr offset = part_.layout().offset({lane % warp_rows, lane / warp_rows * 8});
+    const Reg first = k.let(offset * 2 + address, "square");
+    for (int column = 0; column < part_.shape().columns; column += square_columns) {
+      // Within a row, the swizzle turns an add into an exclusive or. Only a store inside the main
+      // loop is worth a register for each square.
+      const Expr square = first ^ (column * 2);
+      writer.squares_.push_back(options_.is_deferred ? k.let(square) : square);
     }
   }
   if (options_.is_deferred) {
@@ -203,9 +205,9 @@ void TmaStore::Writer::stage(Regs rounded, int buffer) const {
     copy(k, Scope::warp, buffers_.stage(buffer), from);
     return;
   }
-  for (int square = 0; square < squares_.size(); ++square) {
+  for (int square = 0; square < std::ssize(squares_); ++square) {
     k << ptx::stmatrix.sync.aligned.m8n8.x4.shared.b16(
-        mem(squares_[square], std::int64_t{buffer} * store_.part_.bytes()),
+        mem(in_register(k, squares_[square]), std::int64_t{buffer} * store_.part_.bytes()),
         rounded.slice(square * square_registers, square_registers));
   }
 }

@@ -78,7 +78,9 @@ void check_wgmma(Builder& k, const Mma& mma) {
   const Type type = mma.a.dtype;
   mma.require((type == mma.b.dtype && (type == f16 || type == bf16)) ||
                   (is_fp8(type) && is_fp8(mma.b.dtype)),
-              "operands that are both f16 or both bf16, or both 8-bit floats");
+              fmt::format("operands that are both f16 or both bf16, or both 8-bit floats, but A "
+                          "is {} and B is {}",
+                          to_string(type), to_string(mma.b.dtype)));
   const int step = wgmma_k_bytes / size_of(type);
   mma.require(mma.a.shape.columns % step == 0, fmt::format("a K that is a multiple of {}", step));
   mma.require(mma.sums.dtype == f32 && mma.sums.fragment &&
