@@ -44,7 +44,7 @@ class Backend {
   /// The device's addresses of a variable that `ModuleContents::variables` lists.
   virtual std::span<std::byte> find_variable(const Handle& module, const std::string& name) = 0;
   /// Prepares a new module's bounded waits, of which there is at least one. Only PTX has them.
-  virtual void prepare_waits(const Handle& /*module*/, const std::vector<BoundedWait>& /*waits*/) {}
+  virtual void prepare_waits(const Handle& module, const std::vector<BoundedWait>& waits) = 0;
   virtual std::uint32_t static_shared_bytes(void* function) = 0;
   /// The local memory per thread. It is 0 unless a compiler has allocated the registers.
   virtual std::uint32_t local_bytes(void* function) = 0;

@@ -68,6 +68,18 @@ TEST_CASE("inspect takes a bundle, and notices machine code of another ptxas") {
   CHECK(has(older["notes"].at(0), "differs from what ptxas 12.4 makes of its text"));
 }
 
+TEST_CASE("inspect names each variant of a bundle") {
+  NEEDS_TOOL("ptxas");
+  const TempFolder folder;
+  const std::string bundle = folder.write("norm.wsb", "");
+  REQUIRE(
+      warpsmith({"compile", "rms_norm", "--target", "sm_90a", "--candidates", "2", "-o", bundle})
+          .status == 0);
+  const Json kernels = report_of({bundle})["kernels"];
+  REQUIRE(kernels.size() == 2);
+  CHECK(kernels[0]["variant"] != kernels[1]["variant"]);
+}
+
 TEST_CASE("inspect prints its report and also writes it as JSON") {
   const TempFolder folder;
   const std::string json = folder.write("report.json", "old");

@@ -67,6 +67,12 @@ TEST_CASE("if no variant accepts a launch the error says why for each") {
   CHECK(has(error_of([&] { add.only("any"); }).message, "use short, aligned or double"));
 }
 
+TEST_CASE("a kernel of variants has the modules of them all") {
+  const Kernel add(Device::cpu(), adding_variants());
+  CHECK(add.modules().size() == 4);
+  CHECK(has(error_of([&] { add.variable("total"); }).message, "no module of 'add'"));
+}
+
 TEST_CASE("a variant is passed over if its launch cannot be made") {
   Program tall = adding(1);
   tall.signature.grid[1] = symbol("n") * 65536;
@@ -99,7 +105,7 @@ TEST_CASE("a variant for another GPU is left out", "[stand-in]") {
 }
 
 TEST_CASE("variants may differ in whether they need a workspace") {
-  Program twice =
+  const Program twice =
       in_sequence("twice", {{adding(10), {"x", "between"}}, {adding(20), {"between", "y"}}},
                   {{"between", Direction::output, f32, {symbol("n")}}});
   const Bundle bundle =

@@ -10,12 +10,12 @@
 namespace warpsmith::test {
 namespace {
 
-const std::string fence = "wgmma.fence.sync.aligned;\n";
-const std::string commit = "wgmma.commit_group.sync.aligned;\n";
-const std::string wait = "wgmma.wait_group.sync.aligned 0;\n";
-const std::string raise_registers = "setmaxnreg.inc.sync.aligned.u32 64;\n";
-const std::string clear_one = "mov.f32 %f0, 0f00000000;\n";
-const std::string load_a = "ld.volatile.global.v4.b32 {%a0, %a1, %a2, %a3}, [%data];\n";
+constexpr const char* fence = "wgmma.fence.sync.aligned;\n";
+constexpr const char* commit = "wgmma.commit_group.sync.aligned;\n";
+constexpr const char* wait = "wgmma.wait_group.sync.aligned 0;\n";
+constexpr const char* raise_registers = "setmaxnreg.inc.sync.aligned.u32 64;\n";
+constexpr const char* clear_one = "mov.f32 %f0, 0f00000000;\n";
+constexpr const char* load_a = "ld.volatile.global.v4.b32 {%a0, %a1, %a2, %a3}, [%data];\n";
 
 std::string kernel(const std::string& body, const std::string& directives = "",
                    const std::string& name = "k") {
@@ -158,7 +158,7 @@ TEST_CASE("inspect names wgmma serialized for lack of registers, and its cure") 
 }
 
 TEST_CASE("inspect names wgmma serialized by another instruction, and its cure") {
-  const std::string finish = commit + wait + stores(4);
+  const std::string finish = std::string(commit) + wait + stores(4);
   check_loss(
       {"C7514", "st.volatile", "wgmma.wait_group",
        kernel(loads(4) + fence + wgmma() + stores(1) + wgmma() + finish),

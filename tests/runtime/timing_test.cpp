@@ -7,7 +7,9 @@
 namespace warpsmith::test {
 namespace {
 
-const TimingProblem eight = {.sizes = {{"n", 8}}};
+TimingProblem eight_elements() {
+  return {.sizes = {{"n", 8}}};
+}
 
 Signature gather() {
   const Expr m = symbol("M");
@@ -57,7 +59,7 @@ TEST_CASE("a problem that leaves something open is refused") {
 
 TEST_CASE("the CPU device is not timed") {
   const Device device = Device::cpu();
-  CHECK_THROWS_AS(time_kernel(device.create_stream(), Kernel(device, adding(1)), eight),
+  CHECK_THROWS_AS(time_kernel(device.create_stream(), Kernel(device, adding(1)), eight_elements()),
                   Unavailable);
 }
 
@@ -65,14 +67,16 @@ TEST_CASE("a kernel is timed after one run that must fill its output", "[stand-i
   NEEDS_STAND_IN();
   const Device device = Device::cuda();
   const Stream stream = device.create_stream();
-  const KernelTiming timing = time_kernel(stream, Kernel(device, adding_variants()), eight);
+  const KernelTiming timing =
+      time_kernel(stream, Kernel(device, adding_variants()), eight_elements());
   CHECK(timing.rested == Approx(100));
   CHECK(timing.variant == "aligned");
   const auto failure_with_grid = [&](int blocks) {
     Program program = adding(1);
     program.signature.grid[0] = blocks;
     program.signature.tensors[0].shape = {16};
-    return error_of([&] { time_kernel(stream, Kernel(device, program), eight); }).message;
+    return error_of([&] { time_kernel(stream, Kernel(device, program), eight_elements()); })
+        .message;
   };
   CHECK(has(failure_with_grid(7), "did not write element 7 of its output 'y'"));
   CHECK(has(failure_with_grid(9), "wrote past its output"));
@@ -106,13 +110,13 @@ TEST_CASE("the fastest variant that agrees with the default wins", "[stand-in]")
                                                        {"wrong", Bundle(adding(1.01))},
                                                        {"long", Bundle(adding(1)), symbol("n") > 8},
                                                        {"close", Bundle(adding(1.00001))}}));
-  const Tuned tuned = tune(device.create_stream(), add, eight);
+  const Tuned tuned = tune(device.create_stream(), add, eight_elements());
   REQUIRE(tuned.trials.size() == 3);
   CHECK(tuned.trials[0].microseconds == Approx(200));
   CHECK(has(tuned.trials[1].mismatch.value_or(""), "but the default gives"));
   Tuning tuning;
   tuned.store_in(tuning, device.info());
-  CHECK(time_kernel(device.create_stream(), add, eight, &tuning).variant == "close");
+  CHECK(time_kernel(device.create_stream(), add, eight_elements(), &tuning).variant == "close");
 }
 
 TEST_CASE("choices are tuned under their own key and tolerance", "[stand-in]") {
@@ -121,7 +125,7 @@ TEST_CASE("choices are tuned under their own key and tolerance", "[stand-in]") {
       {"add", "8"},
       {{"exact", {"", [] { return adding(1); }}}, {"rough", {"", [] { return adding(1.01); }}}}};
   const Stream stream = Device::cuda().create_stream();
-  const Tuned tuned = tune(stream, choices, {.sizes = eight.sizes, .tolerance = 0.1});
+  const Tuned tuned = tune(stream, choices, {.sizes = eight_elements().sizes, .tolerance = 0.1});
   CHECK(tuned.key.problem == "8");
   CHECK(!tuned.trials.at(1).mismatch);
   CHECK(tuned.winner == 0);

@@ -138,7 +138,7 @@ void check_gemm(const Device& device, const Recipe& recipe, int m, int n, int de
   const Kernel kernel(device, program_of(recipe));
   const Buffer c = device.allocate(std::size_t{4} * m * n);
   std::optional<Tensor> workspace;
-  for (unsigned launch = 0; launch < (recipe.stream_k_blocks ? 2 : 1); ++launch) {
+  for (unsigned launch = 0; launch < (recipe.stream_k_blocks ? 2U : 1U); ++launch) {
     const Array a = Array::random(f16, {m, depth}, launch);
     const Array b = Array::random(f16, {n, depth}, launch + 2);
     std::vector tensors = {device.upload_as(f16, a.values).tensor(f16, a.shape),

@@ -43,8 +43,8 @@ struct Window {
 // are not contiguous, one for each element.
 class ElementSource {
  public:
-  ElementSource(const Window& window, const LaneBounds& lane, const FragmentView& view)
-      : window_(window), lane_(lane), view_(view) {
+  ElementSource(Window window, LaneBounds lane, const FragmentView& view)
+      : window_(std::move(window)), lane_(std::move(lane)), view_(view) {
     (*this)({0, 0});
     (*this)({8, 0});
   }
@@ -127,14 +127,13 @@ class MatrixSource {
  public:
   static int run_of(Type dtype) { return dtype == f32 ? 2 : 8; }
 
-  MatrixSource(const Window& window, const LaneBounds& lane, const FragmentView& view,
-               int groups_at_once)
+  MatrixSource(const Window& window, LaneBounds lane, const FragmentView& view, int groups_at_once)
       : k(*window.k),
         window_(window),
         is_f32_(window.layout.dtype == f32),
         run_(run_of(window.layout.dtype)),
         groups_at_once_(groups_at_once),
-        lane_(lane),
+        lane_(std::move(lane)),
         view_(view) {
     load_more();
   }

@@ -132,9 +132,8 @@ void Builder::do_while(const Body& body, const std::function<Gprs()>& condition,
 }
 
 void Builder::break_if(Gprs condition, Location where) {
-  const auto loop =
-      std::find_if(state_.regions.rbegin(), state_.regions.rend(),
-                   [](const Region& open) { return open.kind == Region::Kind::loop; });
+  const auto loop = std::ranges::find(state_.regions.rbegin(), state_.regions.rend(),
+                                      Region::Kind::loop, &Region::kind);
   if (loop == state_.regions.rend()) {
     throw Error(FindingKind::control, "break_if is outside any while_, do_while or for_", where);
   }

@@ -118,6 +118,10 @@ class HipBackend final : public GpuBackend<hip::Context> {
     return std::make_shared<HipFunction>(HipFunction{module, handle, entry.static_shared_bytes});
   }
 
+  // AMDGCN has no bounded waits.
+  void prepare_waits(const Handle& /*module*/, const std::vector<BoundedWait>& /*waits*/) override {
+  }
+
   std::span<std::byte> find_variable(const Handle& module, const std::string& name) override {
     void* address = nullptr;
     std::size_t bytes = 0;

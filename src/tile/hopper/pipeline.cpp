@@ -1,5 +1,6 @@
 #include "warpsmith/tile/pipeline.hpp"
 
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -49,8 +50,8 @@ struct Pipeline::State {
       return lane;
     }
     std::uint64_t table = 0;
-    for (auto partner = partners.rbegin(); partner != partners.rend(); ++partner) {
-      table = table * 16 + *partner;
+    for (const int partner : std::views::reverse(partners)) {
+      table = table * 16 + partner;
     }
     return cast(u32, table >> (lane * 4)) % 16;
   }

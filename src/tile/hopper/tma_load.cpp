@@ -31,7 +31,7 @@ void make_room_in_cluster(Builder& k, const TmaLoadOptions& options, Location wh
   const std::int64_t blocks = std::int64_t{options.multicast} * options.multicast_stride;
   const std::uint32_t most = k.ptx().target().limits().cluster_blocks;
   require_part(is_power_of_two(options.multicast) && is_power_of_two(options.multicast_stride) &&
-                   blocks <= most,
+                   std::cmp_less_equal(blocks, most),
                fmt::format("a multicast and its stride must be powers of two whose product is at "
                            "most {}, not {} and {}",
                            most, options.multicast, options.multicast_stride),
@@ -90,7 +90,7 @@ TmaLoad::TmaLoad(Builder& k, const WholeTensor& tensor, const SharedLayout& layo
   const int rows = layout_.shape().rows;
   const int panels = layout_.shape().columns / layout_.box().columns;
   require_part(box_rows() > 0 && box_rows() % 8 == 0 && rows % box_rows() == 0 &&
-                   !(options.is_in_halves && is_transposed_ && panels % 2 != 0),
+                   (!options.is_in_halves || !is_transposed_ || panels % 2 == 0),
                fmt::format("a tile of {} cannot be divided among its blocks and halves in whole "
                            "panels and multiples of 8 rows",
                            to_string(layout.shape())),
@@ -154,9 +154,9 @@ void TmaLoad::start(const Tile& to, const Coordinates& at, const Expr& mbarrier,
   using ptx::Mod;
   Builder& k = *k_;
   const PartCall call(k, where);
-  const bool is_stage = to.memory && to.memory->panels == layout_ &&
-                        to.memory->is_transposed == is_transposed_ &&
-                        to.shape.rows * to.shape.columns * size_of(to.dtype) == int(bytes());
+  const bool is_stage =
+      to.memory && to.memory->panels == layout_ && to.memory->is_transposed == is_transposed_ &&
+      std::cmp_equal(to.shape.rows * to.shape.columns * size_of(to.dtype), bytes());
   require_part(is_stage, "the destination must be a whole stage from this load's allocate()",
                call.caller());
   const Reg map = map_address(k, map_);
