@@ -53,14 +53,9 @@ std::string own_target(const ptx::Module& module) {
 // The names of the arrays whose size the launch gives.
 std::set<std::string_view> dynamic_shared_arrays(const ptx::Module& module) {
   std::set<std::string_view> names;
-  for (const ptx::Node statement : module.root().children()) {
-    if (statement.kind() != ptx::Kind::declaration) {
-      continue;
-    }
-    for (const ptx::VariableView& variable : ptx::variables(statement)) {
-      if (variable.space == Space::shared && variable.bytes() == 0) {
-        names.insert(variable.name);
-      }
+  for (const ptx::VariableView& variable : ptx::variables(module)) {
+    if (variable.space == Space::shared && variable.bytes() == 0) {
+      names.insert(variable.name);
     }
   }
   return names;

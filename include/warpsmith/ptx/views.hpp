@@ -62,6 +62,8 @@ struct VariableView {
 };
 
 std::vector<VariableView> variables(Node declaration);
+/// Those that the module declares outside its functions.
+std::vector<VariableView> variables(const Module& module);
 
 struct FunctionView {
   explicit FunctionView(Node function);

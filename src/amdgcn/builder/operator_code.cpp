@@ -190,7 +190,7 @@ void OperatorCode::compute_words(Gprs to, Operator op, Type type, const Input& a
     emit("v_not_b32", {to}, {a});
   } else if (is_bitwise(op)) {
     emit(fmt::format("v_{}_b32", verb_of(op)), {to}, {a, b});
-  } else if (op == Operator::shift_left || op == Operator::shift_right) {
+  } else if (is_shift(op)) {
     emit(shift_for(op, type), {to}, {b, a});
   } else if (op == Operator::multiply) {
     emit("v_mul_lo_u32", {to}, {a, b});

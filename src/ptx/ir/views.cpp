@@ -180,6 +180,17 @@ std::vector<FunctionView> functions(const Module& module) {
   return found;
 }
 
+std::vector<VariableView> variables(const Module& module) {
+  std::vector<VariableView> found;
+  for (const Node statement : module.root().children()) {
+    if (statement.kind() == Kind::declaration) {
+      const std::vector<VariableView> declared = variables(statement);
+      found.insert(found.end(), declared.begin(), declared.end());
+    }
+  }
+  return found;
+}
+
 std::vector<FunctionView> kernels(const Module& module) {
   std::vector<FunctionView> found = functions(module);
   std::erase_if(found, [](const FunctionView& function) { return !function.is_kernel; });

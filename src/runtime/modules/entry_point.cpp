@@ -105,15 +105,10 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
 
 std::vector<std::string> variables_defined_in(const ptx::Module& module) {
   std::vector<std::string> names;
-  for (const ptx::Node statement : module.root().children()) {
-    if (statement.kind() != ptx::Kind::declaration) {
-      continue;
-    }
-    for (const ptx::VariableView& variable : ptx::variables(statement)) {
-      const bool is_data = variable.space == Space::global || variable.space == Space::constant;
-      if (is_data && variable.type && variable.linkage != ".extern") {
-        names.emplace_back(variable.name);
-      }
+  for (const ptx::VariableView& variable : ptx::variables(module)) {
+    const bool is_data = variable.space == Space::global || variable.space == Space::constant;
+    if (is_data && variable.type && variable.linkage != ".extern") {
+      names.emplace_back(variable.name);
     }
   }
   return names;
