@@ -20,8 +20,8 @@ SharedNames names_of_shared(const Symbol& symbol) {
   }
   // Compilers declare every array as bytes, so an index into bytes is shown as an offset.
   const std::uint64_t count = variable.dimensions.empty() ? 1 : variable.dimensions[0];
-  names.add({short_name(variable.name), 0, bytes,
-             count < bytes ? static_cast<std::uint32_t>(count) : 1});
+  names.add(
+      {short_name(variable.name), 0, bytes, count < bytes ? static_cast<std::uint32_t>(count) : 1});
   return names;
 }
 
