@@ -15,11 +15,27 @@ namespace {
 constexpr int most_bins = 8192;
 constexpr int most_blocks = 1024;
 
+// With one load in flight, a thread would spend its time waiting for memory.
+constexpr int loads_in_flight = 16;
+constexpr int block_values = loads_in_flight * portable_threads;
+
+// A value past the end gets a bin that no histogram has.
+std::vector<Reg> load_bins(tile::Builder& k, const tile::View& values, Reg first) {
+  const tile::Pointer start = values.at({first});
+  const Reg left = k.let(values.sizes[0] - first, "left");
+  std::vector<Reg> bins;
+  for (int offset = 0; offset < block_values; offset += portable_threads) {
+    bins.push_back(k.let(most_bins, "bin"));
+    k.if_(left > offset, [&] { k.set(bins.back(), cast(u32, k.load(start + offset))); });
+  }
+  return bins;
+}
+
 void build_histogram(tile::Builder& k, Type dtype, int slots) {
   const tile::View values = k.input("values", dtype, {symbol("n")});
   const tile::View counts = k.tensor({"counts", Direction::inout, u32, {symbol("bins")}});
-  const Expr blocks = min(ceil_div(symbol("n"), 16 * portable_threads), most_blocks);
-  const Expr step = as_size(k.value(u32, blocks * portable_threads));
+  const Expr blocks = min(ceil_div(symbol("n"), block_values), most_blocks);
+  const Expr step = as_size(k.value(u32, blocks * block_values));
   const Expr& bins = counts.sizes[0];
   k.grid(blocks);
   k.signature().requirements.push_back(
@@ -28,9 +44,10 @@ void build_histogram(tile::Builder& k, Type dtype, int slots) {
   const tile::Pointer own = k.shared(u32, slots);
   k.for_(k.thread(), bins, portable_threads, [&](Reg bin) { k.store(own + bin, 0); });
   k.barrier();
-  k.for_(k.block_id() * portable_threads + k.thread(), values.sizes[0], step, [&](Reg i) {
-    const Reg bin = k.let(cast(u32, k.load(values.at({i}))), "bin");
-    k.if_(bin < bins, [&] { k.atomic_add(own + bin, 1); });
+  k.for_(k.block_id() * block_values + k.thread(), values.sizes[0], step, [&](Reg first) {
+    for (const Reg bin : load_bins(k, values, first)) {
+      k.if_(bin < bins, [&] { k.atomic_add(own + bin, 1); });
+    }
   });
   k.barrier();
   k.for_(k.thread(), bins, portable_threads, [&](Reg bin) {
