@@ -131,7 +131,8 @@ Choices choices(const RowKernel& kernel, const DeviceInfo& device, const RowProb
 }
 
 // The candidates are the default team size, and twice and half that size if the coverage stays the
-// same. A kernel that sums over rows keeps its team size, because its workspace depends on it.
+// same. A single warp is not halved, but tried at four times its size. A kernel that sums over rows
+// keeps its team size, because its workspace depends on it.
 std::vector<Config> candidates(const RowKernel& kernel, const DeviceInfo& device,
                                const RowProblem& problem) {
   const Variant usual = checked_variant(kernel, device, problem);
@@ -139,7 +140,8 @@ std::vector<Config> candidates(const RowKernel& kernel, const DeviceInfo& device
   if (Target(device.target, {}).is_amd()) {
     return configs;
   }
-  for (const int threads : {2 * usual.team_threads(), usual.team_threads() / 2}) {
+  const int team = usual.team_threads();
+  for (const int threads : {2 * team, team == warp_size ? 4 * team : team / 2}) {
     if (kernel.share.sums_over_rows || threads < warp_size) {
       continue;
     }

@@ -33,8 +33,13 @@ std::int64_t threads_wanted(const RowProblem& problem, Share share, int access_b
   const std::int64_t bytes = width * size_of(problem.dtype);
   const std::int64_t for_a_whole_sector =
       std::min<std::int64_t>(bytes, sector_bytes) / access_bytes;
-  return std::max({std::min<std::int64_t>(bytes / (2 * widest_access), usual_block_threads),
-                   width / share.usual, for_a_whole_sector, std::int64_t{1}});
+  const std::int64_t threads =
+      std::min<std::int64_t>(bytes / (2 * widest_access), usual_block_threads);
+  // A team of two warps is a whole block. With only 2 KiB each, such blocks reached 0.82 of a copy
+  // on an H200, and blocks of several single warps 1.00 on narrower rows.
+  const bool takes_one_warp = threads == 2 * warp_size && !share.sums_over_rows;
+  return std::max({takes_one_warp ? warp_size : threads, width / share.usual, for_a_whole_sector,
+                   std::int64_t{1}});
 }
 
 // Peeling needs a full warp, to have a lane for each element of the head and tail. Peeled teams

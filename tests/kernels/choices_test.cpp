@@ -203,6 +203,8 @@ TEST_CASE("choices have stable keys and names, and the default comes first") {
   CHECK(norm.list.front().plan.variant == kernels::plan_rms_norm({}, {32, 4096}).variant);
   CHECK(configs_of(norm) == Texts{"256threads", "512threads", "128threads", "256threads.serial",
                                   "512threads.serial", "128threads.serial"});
+  CHECK(configs_of(kernels::rms_norm_choices({}, {32, 1024, bf16, 16, false})) ==
+        Texts{"32threads.serial", "64threads.serial", "128threads.serial"});
   CHECK(kernels::softmax_choices({}, {8, 50257}).key.problem == "8x50257 bf16 unaligned");
 
   const Choices attention = kernels::attention_choices({}, {4, 16, 2, 4096, 2048, 128});
