@@ -230,8 +230,11 @@ TEST_CASE("promoted accumulation keeps what fast accumulation drops") {
   const Buffer c = device.allocate(4);
   const auto product = [&](bool is_fast) {
     const Tensor a = operand.tensor(e4m3, {1, 1024});
-    kernels::gemm(device.create_stream(), a, a, c.tensor(f32, {1, 1}),
-                  {.fast_accumulation = is_fast});
+    kernels::GemmProblem problem = kernels::gemm_problem(a, a, c.tensor(f32, {1, 1}));
+    problem.fast_accumulation = is_fast;
+    // Splitting K would also add partial sums in f32.
+    const Plan unsplit = kernels::plan_gemm(device.info(), problem, {}, {{64, 64}});
+    device.load(unsplit).launch(device.create_stream(), {a, a, c.tensor(f32, {1, 1})});
     return c.download<float>().at(0);
   };
   CHECK(product(false) == 65536 + 1024 - 128);

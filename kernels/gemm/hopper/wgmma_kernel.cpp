@@ -24,11 +24,6 @@ constexpr int block_overhead_bytes = 2 * 1024;
 // ptxas interleaves the epilogues of many elements, and spills unless this many registers are free.
 constexpr int epilogue_registers = 16;
 
-// A swapped kernel is memory-bound. Leaving room for two blocks lets the next launch start early.
-int blocks_on_a_multiprocessor(const GemmConfig& config) {
-  return config.is_swapped ? 2 : 1;
-}
-
 // The slices of K that a block takes of one tile.
 struct Depth {
   Expr first;

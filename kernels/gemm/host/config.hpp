@@ -24,6 +24,11 @@ inline int consumer_warpgroups(const GemmConfig& config) {
   return config.tile_m > band_rows || config.is_ping_pong ? 2 : 1;
 }
 
+/// A swapped kernel is memory-bound. Leaving room for two blocks lets the next launch start early.
+inline int blocks_on_a_multiprocessor(const GemmConfig& config) {
+  return config.is_swapped ? 2 : 1;
+}
+
 /// The number of warpgroups that work on one tile.
 inline int warpgroups_in_tile(const GemmConfig& config) {
   return config.is_ping_pong ? 1 : consumer_warpgroups(config);

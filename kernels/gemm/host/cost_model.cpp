@@ -6,45 +6,53 @@
 namespace warpsmith::kernels::gemms {
 namespace {
 
-// "The study" is a benchmark of hand-scheduled PTX kernels, like those in tests/data/study, on an
-// H100 80GB HBM3. Its results are in docs/performance.md. Rates are per clock and multiprocessor.
+// Rates are for one clock and one multiprocessor, unless they say otherwise.
 
 // From NVIDIA's H100 whitepaper. The rate doubles for 8-bit floats, so a layer takes the same time.
 constexpr double multiply_adds = 2048;
-// The CUDA programming guide: 32 banks of 4 bytes. In the study, this limit explains why 128x128
-// is far from the peak, and why 128x192 won no shape.
-constexpr double shared_bytes = 128;
-// From DeepGEMM's H100 model: L2 bandwidth to a single multiprocessor, and to each when all load.
-constexpr double l2_bytes_to_one = 64;
-constexpr double l2_bytes_to_each = 47;
-// The study: 16x8192x8192 streams 2.9 TB/s, at about 1.7 GHz. This rate is the whole card's.
-constexpr double memory_bytes = 1700;
-// The study: deferring the store of 64 KiB gains 6% of the 16,384 clocks of a tile with K = 1024.
-constexpr double store_bytes = 64;
-
-// The study: multicast gains 2% by saving a third of 128x256's traffic, although that tile is not
-// bandwidth-bound. Traffic uses power, which lowers the clock rate.
-constexpr double cost_of_hidden_traffic = 1.0 / 12;
-// The study, on an H200: 64 blocks stream at 0.87 of cuBLAS, and 128 blocks at 0.96.
-constexpr double cost_of_idle_streams = 0.2;
-// The study: at 128x8192x8192, the tile that reads B once is the fastest. The size is a guess.
-constexpr double cost_of_streaming_twice = 0.05;
-// The study: the cost of a ring of three stages instead of four.
-constexpr double cost_of_a_short_ring = 0.02;
 // cuOccupancyMaxActiveClusters on an H100: 30 clusters of 4.
 constexpr double share_for_large_clusters = 120.0 / 132;
+// A large problem is limited by power, so an idle multiprocessor costs less than it seems to. The
+// tile that moves the fewest bytes for its arithmetic therefore wins a near tie.
+constexpr double margin_for_the_widest_tile = 0.02;
 
-// In the SASS, one main-loop iteration has about 48 instructions. At one clock each, the model
-// matches the study's time at 4096 cubed, and a K slice of 128 wins at 1024 cubed.
-constexpr double clocks_for_a_turn = 48;
+// The other constants are fitted to times on an H200, as docs/gemm.md describes. An H100 differs
+// only in its slower memory, which hides differences between configurations and adds none.
 
-// These are estimated from the latencies of wgmma and of a cluster barrier, and not measured.
-constexpr double clocks_to_start_a_tile = 300;
-constexpr double clocks_to_join_a_block = 400;
-constexpr double clocks_to_meet = 1500;
+constexpr double shared_bytes = 160;
+// L2 bandwidth to a single multiprocessor, and to each when all load.
+constexpr double l2_bytes_to_one = 110;
+constexpr double l2_bytes_to_each = 75;
+constexpr double memory_bytes_of_card = 2700;
+constexpr double store_bytes = 41;
+
+// TMA is several times slower with a box that is taller than its matrix.
+constexpr double clocks_for_a_missing_line = 5;
+constexpr double clocks_for_a_line_beside_missing = 2.8;
+
+// Traffic that hides behind arithmetic still uses power, which lowers the clock rate.
+constexpr double cost_of_hidden_traffic = 0.048;
+// The shorter of computing and loading does not hide completely behind the longer.
+constexpr double cost_of_hidden_time = 0.09;
+// A line that does not start on a 128-byte boundary lies in two lines of L2.
+constexpr double cost_of_skewed_lines = 0.69;
+// Fewer blocks have fewer loads in flight.
+constexpr double cost_of_idle_streams = 0.59;
+// Two clusters that read the same part of B drift apart, so L2 does not serve all of the second.
+constexpr double cost_of_streaming_twice = 0.057;
+// A ring of three stages instead of four.
+constexpr double cost_of_a_short_ring = 0.016;
+
+constexpr double clocks_to_launch = 2700;
+constexpr double clocks_between_layers = 84;
+constexpr double clocks_between_promoted_layers = 210;
+constexpr double clocks_to_start_a_tile = 250;
+constexpr double clocks_to_join_a_block = 700;
+constexpr double clocks_to_meet = 1000;
+constexpr double exchanged_bytes = 13;
 
 double overlapped(double first, double second) {
-  return std::max(first, second) + std::min(first, second) * cost_of_hidden_traffic;
+  return std::max(first, second) + std::min(first, second) * cost_of_hidden_time;
 }
 
 class Model {
@@ -59,33 +67,19 @@ class Model {
     deal_tiles();
   }
 
-  Estimate estimate() const {
+  double clocks() const {
     const double whole_layers = layers_of(1);
     const double split_layers = layers_of(config_.splits);
     const double layers = whole_waves_ * whole_layers + split_waves_ * split_layers;
     const double between = clocks_between_tiles(whole_layers * clocks_for_a_layer());
     const double computing = layers * clocks_for_a_layer() + whole_waves_ * between;
-    const double loading = clocks_to_load();
-
-    const double useful = static_cast<double>(work_.matrices * rows_) *
-                          static_cast<double>(columns_) * static_cast<double>(work_.layers) * 64 /
-                          multiply_adds;
-    const double epilogues = config_.is_ping_pong ? 0 : whole_waves_ * clocks_for_epilogue();
-    return {overlapped(computing, loading) + exposed_clocks(),
-            useful / work_.multiprocessors / (layers * clocks_to_multiply() + epilogues),
-            is_starved(layers, loading)};
+    const double starting = clocks_to_launch + layers_in_stage(config_) * clocks_to_fill();
+    const double all = starting + overlapped(computing, clocks_to_load()) + exposed_clocks();
+    const bool is_widest = config_.tile_m == 128 && config_.tile_n == 256 && config_.splits == 1;
+    return is_widest ? all : all * (1 + margin_for_the_widest_tile);
   }
 
  private:
-  bool is_starved(double layers, double loading) const {
-    // The study: 64x128 needs more than L2 gives, and still wins as one wave with K = 1024, where
-    // starting and storing take much of the time.
-    const bool has_won =
-        config_.tile_m == 64 && config_.tile_n == 128 && layers == 16 && whole_waves_ == 1;
-    return l2_traffic() / clocks_to_multiply() > l2_bytes_to_one && !has_won &&
-           layers * clocks_to_fill() > loading;
-  }
-
   double tiles_of(int height, int width) const {
     return static_cast<double>(work_.matrices) *
            static_cast<double>(ceil_div(rows_, height) * ceil_div(columns_, width));
@@ -124,12 +118,24 @@ class Model {
   double l2_traffic() const {
     const auto left = static_cast<double>(std::min<std::int64_t>(config_.tile_m, rows_));
     const auto right = static_cast<double>(std::min<std::int64_t>(config_.tile_n, columns_));
-    return (left / config_.multicast_a + right / config_.multicast) * row_bytes;
+    const double bytes = (left / config_.multicast_a + right / config_.multicast) * row_bytes;
+    return bytes * (work_.has_skewed_lines ? 1 + cost_of_skewed_lines : 1);
+  }
+
+  // Multicast does not lessen this time.
+  double clocks_with_missing_lines() const {
+    const auto missing = static_cast<double>(std::max<std::int64_t>(config_.tile_m - rows_, 0) +
+                                             std::max<std::int64_t>(config_.tile_n - columns_, 0));
+    const double present = config_.tile_m + config_.tile_n - missing;
+    return missing > 0
+               ? missing * clocks_for_a_missing_line + present * clocks_for_a_line_beside_missing
+               : 0;
   }
 
   double clocks_to_fill() const {
     const double card_rate = l2_bytes_to_each * work_.multiprocessors;
-    return l2_traffic() / std::min(l2_bytes_to_one, card_rate / busy_);
+    return std::max(l2_traffic() / std::min(l2_bytes_to_one, card_rate / busy_),
+                    clocks_with_missing_lines());
   }
 
   // TMA writes each line once. Each band's wgmma reads that band, and all of the right operand.
@@ -142,7 +148,7 @@ class Model {
   double clocks_for_a_layer() const {
     double clocks = std::max({clocks_to_multiply(), clocks_in_shared_memory(), clocks_to_fill()});
     clocks += l2_traffic() / l2_bytes_to_one * cost_of_hidden_traffic;
-    clocks += clocks_for_a_turn / layers_in_stage(config_);
+    clocks += work_.promotes ? clocks_between_promoted_layers : clocks_between_layers;
     // With only one warpgroup, the tensor cores are idle while it adds the promoted sums.
     clocks += work_.promotes && consumer_warpgroups(config_) == 1 ? config_.tile_n : 0;
     return clocks * (stage_count(config_, true) < 4 ? 1 + cost_of_a_short_ring : 1);
@@ -175,17 +181,19 @@ class Model {
     const auto lines = static_cast<double>(work_.matrices) * static_cast<double>(rows_ + columns_);
     const int height = config_.is_swapped ? config_.tile_n : config_.tile_m * config_.multicast;
     const double idle = std::max(1 - busy_ / work_.multiprocessors, 0.0);
-    return lines * static_cast<double>(work_.layers) * row_bytes / memory_bytes *
+    return lines * static_cast<double>(work_.layers) * row_bytes / memory_bytes_of_card *
            (1 + idle * cost_of_idle_streams + (m_ > height ? cost_of_streaming_twice : 0));
   }
 
   // The time that cannot overlap with loads: the last tile's store, and cluster synchronization.
   double exposed_clocks() const {
-    const double exchanging = 2 * elements_ * size_of(f32) / store_bytes;
+    const double exchanging = elements_ * size_of(f32) / exchanged_bytes;
     const double share = (clocks_for_epilogue() + clocks_to_store(out_columns())) / config_.splits;
     const double splitting = clocks_to_start_a_tile + clocks_to_meet + exchanging + share;
     const double joining = (cluster_blocks(config_) - 1) * clocks_to_join_a_block;
-    return split_waves_ > 0 ? split_waves_ * splitting : joining + clocks_to_store(out_columns());
+    // Blocks that share a multiprocessor hide each other's exchanges.
+    const double exchanges = std::ceil(split_waves_ / blocks_on_a_multiprocessor(config_));
+    return split_waves_ > 0 ? exchanges * splitting : joining + clocks_to_store(out_columns());
   }
 
   const GemmConfig& config_;
@@ -214,7 +222,8 @@ Work::Work(const DeviceInfo& device, const GemmProblem& problem, const Epilogue&
       is_gated(has_gate(epilogue)),
       promotes(size_of(problem.dtype) == 1 && !problem.fast_accumulation),
       out_bytes(size_of(out_dtype_of(problem))),
-      layers(ceil_div(problem.k * size_of(problem.dtype), row_bytes)) {
+      layers(ceil_div(problem.k * size_of(problem.dtype), row_bytes)),
+      has_skewed_lines(a_major == Major::k && problem.k * size_of(problem.dtype) % row_bytes != 0) {
   for (const EpilogueStep& step : epilogue) {
     epilogue_instructions += step.instructions;
     reads_matrix = reads_matrix || std::ranges::count(step.inputs, EpilogueInput::Kind::matrix,
@@ -222,8 +231,8 @@ Work::Work(const DeviceInfo& device, const GemmProblem& problem, const Epilogue&
   }
 }
 
-Estimate estimate(const GemmConfig& config, const Work& work) {
-  return Model(config, work).estimate();
+double estimate_clocks(const GemmConfig& config, const Work& work) {
+  return Model(config, work).clocks();
 }
 
 }  // namespace warpsmith::kernels::gemms

@@ -1,4 +1,4 @@
-// Estimates a GEMM's run time on an H100. `warpsmith tune` measures it instead.
+// Estimates a GEMM's run time on a Hopper GPU. `warpsmith tune` measures it instead.
 #pragma once
 
 #include <compare>
@@ -25,20 +25,12 @@ struct Work {
   bool is_gated;
   bool promotes;
   int out_bytes;
-  std::int64_t layers;  ///< The number of 128-byte layers along K.
+  std::int64_t layers;    ///< The number of 128-byte layers along K.
+  bool has_skewed_lines;  ///< Whether the rows of a dense operand start within a layer.
   bool reads_matrix = false;
   int epilogue_instructions = 0;  ///< For each element.
 };
 
-struct Estimate {
-  double clocks;
-  /// The share of the card that does useful work. The rest is lost to multiprocessors without a
-  /// tile, to the parts of tiles outside the matrix, and to epilogues that nothing overlaps.
-  double use_of_card;
-  /// Whether the run time is limited by the bandwidth from L2 to a single multiprocessor.
-  bool is_starved;
-};
-
-Estimate estimate(const GemmConfig& config, const Work& work);
+double estimate_clocks(const GemmConfig& config, const Work& work);
 
 }  // namespace warpsmith::kernels::gemms

@@ -1,8 +1,6 @@
 #include "gemm/host/heuristic.hpp"
 
 #include <algorithm>
-#include <array>
-#include <limits>
 #include <map>
 #include <set>
 #include <tuple>
@@ -12,23 +10,7 @@
 namespace warpsmith::kernels::gemms {
 namespace {
 
-// Each of these was the fastest on some shape in a study of about 15 PTX kernels on an H100. See
-// docs/performance.md.
-constexpr std::array<GemmConfig, 8> measured_winners = {{
-    {.tile_m = 128, .tile_n = 256, .multicast = 2},
-    {.tile_m = 128, .tile_n = 256},
-    {.tile_m = 128, .tile_n = 256, .multicast = 2, .multicast_a = 2},
-    {.tile_m = 128, .tile_n = 128, .multicast = 2},
-    {.tile_m = 128, .tile_n = 128},
-    {.tile_m = 128, .tile_n = 64},
-    {.tile_m = 64, .tile_n = 128},
-    {.tile_m = 64, .tile_n = 128, .slice_k = 128},
-}};
-
-// At 3000x5000x2000, 128x256 uses 0.86 of the card, and still beat 128x192, which uses 0.92.
-constexpr double least_use_of_card = 0.85;
-
-// At 512x4096x4096, the model's time is about this many times the study's.
+// A configuration whose estimate is further than this from the best one does not win when timed.
 constexpr double most_model_error = 1.15;
 
 bool fits_in_registers(const GemmConfig& config, const Work& work) {
@@ -58,46 +40,35 @@ bool suits(const GemmConfig& config, const Work& work) {
 
 struct Rated {
   GemmConfig config;
-  Estimate estimate;
+  double clocks;
 };
 
-// L2 bandwidth is the model's least certain limit, so a tile that is bound by it must win by a
-// clear margin.
-double score_of(const Estimate& estimate) {
-  return estimate.clocks * (estimate.is_starved ? most_model_error : 1);
-}
-
-Rated best_of(std::span<const GemmConfig> configs, const Work& work) {
-  Rated best = {{}, {std::numeric_limits<double>::infinity(), 0, true}};
-  for (const GemmConfig& config : configs) {
+std::vector<Rated> rate_configs(const Work& work) {
+  std::vector<Rated> rated;
+  for (const GemmConfig& config : all_configs()) {
     if (suits(config, work)) {
-      const Rated rated = {config, estimate(config, work)};
-      best = score_of(rated.estimate) < score_of(best.estimate) ? rated : best;
+      rated.push_back({config, estimate_clocks(config, work)});
     }
   }
-  return best;
+  return rated;
 }
 
 GemmConfig choose(const Work& work) {
-  const Rated measured = best_of(measured_winners, work);
-  // The study did not cover promoted sums, which leave too few registers for the widest tile.
-  const bool keeps_card_busy = measured.estimate.use_of_card >= least_use_of_card &&
-                               !measured.estimate.is_starved && !work.promotes;
-  return keeps_card_busy ? measured.config : best_of(all_configs(), work).config;
+  return std::ranges::min(rate_configs(work), {}, &Rated::clocks).config;
 }
 
 // The model ranks similar configurations more reliably than different ones, and a tuner can try
 // only a few. So the best of each kind comes first, if its estimate is close enough to win.
-void put_each_kind_first(std::vector<Rated>& ranked, const Rated& first) {
+void put_each_kind_first(std::vector<Rated>& ranked) {
   const auto kind_of = [](const GemmConfig& config) {
     return std::tuple(config.tile_m, config.slice_k, config.splits > 1, config.splits_last_wave,
                       config.is_swapped, config.is_ping_pong, cluster_blocks(config) > 2);
   };
-  std::set kinds = {kind_of(first.config)};
+  const double most_clocks = ranked.at(0).clocks * most_model_error;
+  std::set<decltype(kind_of({}))> kinds;
   auto next = ranked.begin();
   for (auto rated = ranked.begin(); rated != ranked.end(); ++rated) {
-    const bool has_chance = rated->estimate.clocks <= first.estimate.clocks * most_model_error;
-    if (has_chance && kinds.insert(kind_of(rated->config)).second) {
+    if (rated->clocks <= most_clocks && kinds.insert(kind_of(rated->config)).second) {
       std::rotate(next++, rated, rated + 1);
     }
   }
@@ -125,22 +96,16 @@ GemmConfig default_config(const Work& work) {
 }
 
 std::vector<GemmConfig> rank_configs(const Work& work) {
-  const GemmConfig first = default_config(work);
-  std::vector<Rated> others;
-  for (const GemmConfig& config : all_configs()) {
-    if (config != first && suits(config, work)) {
-      others.push_back({config, estimate(config, work)});
-    }
-  }
-  std::ranges::stable_sort(others, {}, [](const Rated& rated) { return rated.estimate.clocks; });
-  put_each_kind_first(others, {first, estimate(first, work)});
+  std::vector<Rated> rated = rate_configs(work);
+  std::ranges::stable_sort(rated, {}, &Rated::clocks);
+  put_each_kind_first(rated);
 
-  std::vector<GemmConfig> ranked = {first};
-  if (work.dependent_launch) {
-    ranked.emplace_back(first).dependent_launch = false;
-  }
-  for (const Rated& other : others) {
-    ranked.push_back(other.config);
+  std::vector<GemmConfig> ranked;
+  for (const Rated& each : rated) {
+    ranked.push_back(each.config);
+    if (ranked.size() == 1 && work.dependent_launch) {
+      ranked.emplace_back(each.config).dependent_launch = false;
+    }
   }
   return ranked;
 }
