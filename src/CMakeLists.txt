@@ -36,6 +36,7 @@ target_link_libraries(warpsmith_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS
 
 # The interpreter changes the host's rounding mode.
 target_compile_options(warpsmith_interp PRIVATE -frounding-math)
+target_link_libraries(warpsmith_interp PRIVATE Threads::Threads)
 warpsmith_precompile(warpsmith_interp)
 warpsmith_share_precompiled(warpsmith_support warpsmith_ptx_ir warpsmith_ptx_checker
   warpsmith_ptx_builder warpsmith_ptx_lift warpsmith_amdgcn_ir warpsmith_amdgcn_checker

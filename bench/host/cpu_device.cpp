@@ -50,6 +50,7 @@ CpuDeviceResult measure_on_cpu_device(const Benchmark& kernel, const Problem& pr
   const double buffer_bytes = verified->bytes();
   verified.reset();
   return {kernel.name, problem.shape, median_seconds(prepare(Device::cpu().create_stream())),
+          median_seconds(prepare(Device::cpu({.threads = 1}).create_stream())),
           bytes_added_by(prepare) / buffer_bytes};
 }
 

@@ -10,7 +10,8 @@ namespace warpsmith::bench {
 struct CpuDeviceResult {
   std::string_view kernel;
   Shape shape;
-  double seconds;       ///< The time of one launch: the median of three.
+  double seconds;  ///< The time of one launch: the median of three.
+  double seconds_on_one_thread;
   double shadow_ratio;  ///< A launch's memory growth divided by the size of its buffers.
 };
 

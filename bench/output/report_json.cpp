@@ -68,6 +68,7 @@ void add_host_results(const Report& report, Json& json) {
     json["cpu_device"].push_back({{"kernel", result.kernel},
                                   {"shape", result.shape},
                                   {"seconds", result.seconds},
+                                  {"seconds_on_one_thread", result.seconds_on_one_thread},
                                   {"shadow_ratio", result.shadow_ratio}});
   }
   if (report.launch) {

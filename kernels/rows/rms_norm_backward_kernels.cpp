@@ -16,8 +16,10 @@ namespace warpsmith::kernels::rows {
 namespace {
 
 Reg load_workspace(ptx::Builder& k, Direction direction) {
-  return k.load_tensor(
-      {"workspace", direction, u8, {symbol("workspace_bytes")}, {}, widest_access});
+  TensorSpec workspace = {"workspace", direction,    u8, {symbol("workspace_bytes")},
+                          {},          widest_access};
+  workspace.is_partly_written = direction == Direction::output;
+  return k.load_tensor(workspace);
 }
 
 class Backward {

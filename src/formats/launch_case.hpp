@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -20,11 +21,18 @@ struct Expectation {
   double atol = 0;
 };
 
+struct CaseMap {
+  std::string buffer;
+  TensorMapSpec spec;
+};
+
 struct CaseBuffer {
   std::size_t size = 0;
   std::optional<std::string> content;  ///< If empty, every byte is `fill`.
   std::byte fill = {};
   std::optional<Expectation> expectation;
+  std::vector<CaseMap> tensor_maps;  ///< They are encoded into the start of the buffer.
+  bool is_written_by_previous = false;
 };
 
 struct LaunchCase {
@@ -35,11 +43,15 @@ struct LaunchCase {
     Type type;
     std::uint64_t bits;
   };
-  struct MapArgument {
-    std::string buffer;
-    TensorMapSpec spec;
+  using Member = std::variant<BufferArgument, ScalarArgument, CaseMap>;
+
+  /// One value, or a struct's members at their offsets.
+  struct Argument {
+    std::vector<std::pair<std::size_t, Member>> members = {};
+    std::size_t size = 0;
+    std::size_t alignment = 1;
+    bool is_struct = false;
   };
-  using Argument = std::variant<BufferArgument, ScalarArgument, MapArgument>;
 
   std::filesystem::path launch_path;
   std::filesystem::path kernel_path;

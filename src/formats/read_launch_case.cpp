@@ -4,6 +4,7 @@
 
 #include "formats/json_field.hpp"
 #include "formats/launch_case.hpp"
+#include "support/bits.hpp"
 #include "support/register_types.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/host_memory.hpp"
@@ -90,9 +91,15 @@ Expectation read_expectation(const Field& field, LaunchCase& launch, std::size_t
   return expectation;
 }
 
+bool is_set(const Field& field, const std::string& key) {
+  return field.has(key) && field[key].boolean();
+}
+
 CaseBuffer read_buffer(const Field& field, LaunchCase& launch) {
-  field.allow_keys({"file", "bytes", "fill", "expect", "dtype", "rtol", "atol"});
+  field.allow_keys({"file", "bytes", "fill", "expect", "dtype", "rtol", "atol", "tensor_maps",
+                    "written_by_previous"});
   CaseBuffer buffer;
+  buffer.is_written_by_previous = is_set(field, "written_by_previous");
   if (field.has("file")) {
     buffer.content = read_named_file(field["file"], launch);
     buffer.size = buffer.content->size();
@@ -119,7 +126,7 @@ std::string buffer_name(const Field& field, const LaunchCase& launch) {
   return field.text();
 }
 
-LaunchCase::MapArgument read_tensor_map(const Field& field, const LaunchCase& launch) {
+CaseMap read_tensor_map(const Field& field, const LaunchCase& launch) {
   field.allow_keys({"buffer", "dtype", "dims", "strides", "box", "swizzle", "oob"});
   const std::vector<Field> dims = field["dims"].elements();
   const std::vector<Field> box = field["box"].elements();
@@ -129,7 +136,10 @@ LaunchCase::MapArgument read_tensor_map(const Field& field, const LaunchCase& la
       strides.size() + 1 != dims.size()) {
     field.fail(R"(needs 1 to 5 "dims", as many sizes in "box", and one fewer "strides")");
   }
-  TensorMapSpec spec = {.dtype = field["dtype"].type(), .rank = static_cast<int>(dims.size())};
+  const bool is_tf32 = field["dtype"].text() == "tf32";
+  TensorMapSpec spec = {.dtype = is_tf32 ? f32 : field["dtype"].type(),
+                        .rank = static_cast<int>(dims.size()),
+                        .is_tf32 = is_tf32};
   for (std::size_t i = 0; i < dims.size(); ++i) {
     spec.dims.at(i) = dims[i].integer(u64);
     spec.box.at(i) = static_cast<std::uint32_t>(box[i].integer(u32));
@@ -146,27 +156,61 @@ LaunchCase::MapArgument read_tensor_map(const Field& field, const LaunchCase& la
   return {buffer_name(field["buffer"], launch), spec};
 }
 
+void read_stored_maps(const Field& field, CaseBuffer& buffer, const LaunchCase& launch) {
+  for (const Field& map : field.elements_of("tensor_maps")) {
+    buffer.tensor_maps.push_back(read_tensor_map(map, launch));
+  }
+  if (buffer.tensor_maps.size() > buffer.size / sizeof(TensorMap)) {
+    field.fail(fmt::format(R"(has {} bytes, but each of its "tensor_maps" takes {})", buffer.size,
+                           sizeof(TensorMap)));
+  }
+}
+
+LaunchCase::Argument read_argument(const Field& field, const LaunchCase& launch);
+
+// The members get the layout that C gives them.
+LaunchCase::Argument read_struct(const Field& field, const LaunchCase& launch) {
+  LaunchCase::Argument whole = {.is_struct = true};
+  for (const Field& element : field.elements()) {
+    const LaunchCase::Argument part = read_argument(element, launch);
+    const std::size_t start = align_up(whole.size, part.alignment);
+    for (const auto& [offset, member] : part.members) {
+      whole.members.emplace_back(start + offset, member);
+    }
+    whole.size = start + part.size;
+    whole.alignment = std::max(whole.alignment, part.alignment);
+  }
+  field.require(whole.size > 0, "a list of at least one member");
+  whole.size = align_up(whole.size, whole.alignment);
+  return whole;
+}
+
 LaunchCase::Argument read_argument(const Field& field, const LaunchCase& launch) {
-  field.allow_keys({"buffer", "tensor_map", "u8", "s8", "u16", "s16", "u32", "s32", "u64", "s64",
-                    "f16", "bf16", "f32", "f64"});
+  field.allow_keys({"buffer", "tensor_map", "struct", "u8", "s8", "u16", "s16", "u32", "s32", "u64",
+                    "s64", "f16", "bf16", "f32", "f64"});
   if (field.keys().size() != 1) {
     field.fail(R"(must have exactly one key, as in {"u32": 5})");
   }
   const std::string key = field.keys()[0];
   if (const std::optional<Type> type = type_named(key)) {
-    return LaunchCase::ScalarArgument{
+    const LaunchCase::ScalarArgument scalar = {
         *type, is_float(*type) ? field[key].float_bits(*type) : field[key].integer(*type)};
+    const auto size = static_cast<std::size_t>(size_of(*type));
+    return {{{0, scalar}}, size, size};
   }
   if (key == "buffer") {
-    return LaunchCase::BufferArgument{buffer_name(field[key], launch)};
+    return {{{0, LaunchCase::BufferArgument{buffer_name(field[key], launch)}}}, 8, 8};
   }
-  return read_tensor_map(field[key], launch);
+  if (key == "tensor_map") {
+    return {{{0, read_tensor_map(field[key], launch)}}, sizeof(TensorMap), alignof(TensorMap)};
+  }
+  return read_struct(field[key], launch);
 }
 
 void read_launch(const Field& root, LaunchCase& launch) {
   root.require_version(format_version);
-  root.allow_keys(
-      {"version", "kernel", "grid", "block", "cluster", "shared_bytes", "buffers", "args"});
+  root.allow_keys({"version", "kernel", "grid", "block", "cluster", "shared_bytes", "dependent",
+                   "cooperative", "buffers", "args"});
   launch.kernel = root["kernel"].text();
   launch.config.grid = root["grid"].dim3();
   launch.config.block = root["block"].dim3();
@@ -176,8 +220,13 @@ void read_launch(const Field& root, LaunchCase& launch) {
   if (root.has("shared_bytes")) {
     launch.config.shared_bytes = static_cast<std::uint32_t>(root["shared_bytes"].integer(u32));
   }
+  launch.config.dependent = is_set(root, "dependent");
+  launch.config.cooperative = is_set(root, "cooperative");
   for (const std::string& name : root["buffers"].keys()) {
     launch.buffers[name] = read_buffer(root["buffers"][name], launch);
+  }
+  for (auto& [name, buffer] : launch.buffers) {
+    read_stored_maps(root["buffers"][name], buffer, launch);
   }
   for (const Field& argument : root["args"].elements()) {
     launch.arguments.push_back(read_argument(argument, launch));

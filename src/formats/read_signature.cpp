@@ -45,7 +45,8 @@ Direction read_direction(const Field& field) {
 }
 
 TensorSpec read_tensor(const Field& field) {
-  field.allow_keys({"name", "direction", "dtype", "shape", "strides", "alignment", "may_be"});
+  field.allow_keys(
+      {"name", "direction", "dtype", "shape", "strides", "alignment", "may_be", "partly_written"});
   const std::optional<Type> dtype = element_type_named(field["dtype"].text());
   field["dtype"].require(dtype.has_value(), "a type, such as f32, bf16 or e4m3");
   return {field["name"].text(),
@@ -54,7 +55,8 @@ TensorSpec read_tensor(const Field& field) {
           read_each(field["shape"].elements(), read_expr),
           read_each(field.elements_of("strides"), read_expr),
           field.has("alignment") ? static_cast<int>(field["alignment"].integer(s32)) : 0,
-          read_each(field.elements_of("may_be"), read_text)};
+          read_each(field.elements_of("may_be"), read_text),
+          field.has("partly_written") && field["partly_written"].boolean()};
 }
 
 ScalarSpec read_scalar(const Field& field) {
@@ -129,6 +131,14 @@ void read_geometry(const Field& root, Signature& signature) {
   signature.dependent = root.has("dependent") && root["dependent"].boolean();
 }
 
+// The first release stored these outputs of the library's kernels without the mark.
+void mark_partly_written(NamedSignature& named) {
+  for (TensorSpec& tensor : named.signature.tensors) {
+    tensor.is_partly_written |= tensor.direction == Direction::output &&
+                                (tensor.name == "workspace" || named.entry == "grouped_gemm");
+  }
+}
+
 }  // namespace
 
 NamedSignature parse_signature(std::string_view json, const std::string& name) {
@@ -143,6 +153,7 @@ NamedSignature parse_signature(std::string_view json, const std::string& name) {
                        read_each(root.elements_of("requirements"), read_requirement),
                        read_each(root.elements_of("parameters"), read_parameter)};
     read_geometry(root, named.signature);
+    mark_partly_written(named);
   });
   return named;
 }

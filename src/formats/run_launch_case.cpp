@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "formats/launch_case.hpp"
+#include "formats/previous_launch.hpp"
 #include "runtime/modules/entry_point.hpp"
 #include "runtime/timing/method.hpp"
 #include "support/host/memory_limits.hpp"
@@ -69,6 +70,22 @@ void require_room_on_host(const LaunchCase& launch) {
   require_host_memory(total, "hold this case's buffers");
 }
 
+TensorMap encode_map(const CaseMap& map, const Buffers& buffers, const Device& device) {
+  TensorMapSpec spec = map.spec;
+  spec.base = buffers.at(map.buffer).data();
+  return device.encode(spec);
+}
+
+void store_maps(const CaseBuffer& spec, const Buffer& buffer, const Buffers& buffers,
+                const Device& device) {
+  std::vector<std::byte> bytes = buffer.download<std::byte>();
+  auto next = bytes.begin();
+  for (const CaseMap& map : spec.tensor_maps) {
+    next = std::ranges::copy(encode_map(map, buffers, device).bytes, next).out;
+  }
+  buffer.write(bytes);
+}
+
 Buffers upload(const LaunchCase& launch, const Device& device) {
   if (device.info().id.kind == DeviceKind::cpu) {
     require_room_on_host(launch);
@@ -82,26 +99,27 @@ Buffers upload(const LaunchCase& launch, const Device& device) {
       buffer.fill(spec.fill);
     }
   }
+  for (const auto& [name, spec] : launch.buffers) {
+    if (!spec.tensor_maps.empty()) {
+      store_maps(spec, buffers.at(name), buffers, device);
+    }
+  }
   return buffers;
 }
 
-// Fills `storage` with an argument's bytes, and returns their number.
-std::size_t encode_argument(const LaunchCase::Argument& argument, const Buffers& buffers,
-                            const Device& device, TensorMap& storage) {
-  if (const auto* map = std::get_if<LaunchCase::MapArgument>(&argument)) {
-    TensorMapSpec spec = map->spec;
-    spec.base = buffers.at(map->buffer).data();
-    storage = device.encode(spec);
-    return sizeof storage;
+void encode_member(const LaunchCase::Member& member, const Buffers& buffers, const Device& device,
+                   std::byte* to) {
+  if (const auto* map = std::get_if<CaseMap>(&member)) {
+    std::ranges::copy(encode_map(*map, buffers, device).bytes, to);
+    return;
   }
   LaunchCase::ScalarArgument word = {u64, 0};
-  if (const auto* pointer = std::get_if<LaunchCase::BufferArgument>(&argument)) {
+  if (const auto* pointer = std::get_if<LaunchCase::BufferArgument>(&member)) {
     word.bits = reinterpret_cast<std::uintptr_t>(buffers.at(pointer->buffer).data());
   } else {
-    word = std::get<LaunchCase::ScalarArgument>(argument);
+    word = std::get<LaunchCase::ScalarArgument>(member);
   }
-  std::memcpy(storage.bytes.data(), &word.bits, sizeof word.bits);
-  return size_of(word.type);
+  std::memcpy(to, &word.bits, size_of(word.type));
 }
 
 Diagnostic finding_in(const LaunchCase& launch, FindingKind kind, std::string message,
@@ -117,9 +135,10 @@ Diagnostic finding_in(const LaunchCase& launch, FindingKind kind, std::string me
 void warn_of_misread_arguments(const LaunchCase& launch, const EntryPoint& entry,
                                const Device& device) {
   for (std::size_t i = 0; i < std::min(launch.arguments.size(), entry.parameters.size()); ++i) {
-    const auto* scalar = std::get_if<LaunchCase::ScalarArgument>(&launch.arguments[i]);
+    const LaunchCase::Argument& argument = launch.arguments[i];
+    const auto* scalar = std::get_if<LaunchCase::ScalarArgument>(&argument.members[0].second);
     const Type type = scalar != nullptr ? scalar->type : u64;
-    if (is_misread(entry, i, type)) {
+    if (!argument.is_struct && is_misread(entry, i, type)) {
       device.report(finding_in(launch, FindingKind::argument, describe_misreading(entry, i, type),
                                Severity::warning));
     }
@@ -133,8 +152,12 @@ class CaseArguments {
       : buffers_(upload(launch, device)), storage_(launch.arguments.size()) {
     parameters_.reserve(storage_.size());
     for (std::size_t i = 0; i < storage_.size(); ++i) {
-      parameters_.emplace_back(&storage_[i],
-                               encode_argument(launch.arguments[i], buffers_, device, storage_[i]));
+      const LaunchCase::Argument& argument = launch.arguments[i];
+      storage_[i].resize(argument.size);
+      for (const auto& [offset, member] : argument.members) {
+        encode_member(member, buffers_, device, &storage_[i][offset]);
+      }
+      parameters_.emplace_back(storage_[i].data(), argument.size);
     }
   }
   CaseArguments(const CaseArguments&) = delete;
@@ -145,7 +168,7 @@ class CaseArguments {
 
  private:
   Buffers buffers_;
-  std::vector<TensorMap> storage_;
+  std::vector<std::vector<std::byte>> storage_;
   std::vector<ParameterBytes> parameters_;
 };
 
@@ -158,6 +181,15 @@ int run_and_compare(const LaunchCase& launch, const Device& device) {
   warn_of_misread_arguments(launch, function.entry_point(), device);
   const CaseArguments arguments(launch, device);
   const Stream stream = device.create_stream();
+  std::vector<const Buffer*> written_before;
+  for (const auto& [name, spec] : launch.buffers) {
+    if (spec.is_written_by_previous && launch.config.dependent) {
+      written_before.push_back(&arguments.buffers().at(name));
+    }
+  }
+  if (!written_before.empty()) {
+    launch_previous(stream, written_before);
+  }
   stream.launch(function, launch.config, arguments.parameters());
   stream.synchronize();
 

@@ -83,13 +83,17 @@ OrderedJson list_of(const Range& values) {
 }
 
 OrderedJson json_of(const TensorSpec& tensor) {
-  return {{"name", tensor.name},
-          {"direction", to_string(tensor.direction)},
-          {"dtype", to_string(tensor.dtype)},
-          {"shape", list_of(tensor.shape)},
-          {"strides", list_of(tensor.strides)},
-          {"alignment", tensor.alignment},
-          {"may_be", tensor.may_be}};
+  OrderedJson json = {{"name", tensor.name},
+                      {"direction", to_string(tensor.direction)},
+                      {"dtype", to_string(tensor.dtype)},
+                      {"shape", list_of(tensor.shape)},
+                      {"strides", list_of(tensor.strides)},
+                      {"alignment", tensor.alignment},
+                      {"may_be", tensor.may_be}};
+  if (tensor.is_partly_written) {
+    json["partly_written"] = true;
+  }
+  return json;
 }
 
 int least_version(const Signature& signature) {

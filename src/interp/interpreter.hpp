@@ -8,8 +8,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "interp/ptx/module_image.hpp"
+#include "interp/memory/global_memory.hpp"
+#include "interp/memory/touched_bytes.hpp"
 #include "warpsmith/support/cpu_options.hpp"
 #include "warpsmith/support/finding_rules.hpp"
 #include "warpsmith/support/geometry.hpp"
@@ -18,6 +20,7 @@
 
 namespace warpsmith::interp {
 
+class ModuleImage;
 struct Program;
 namespace gcn {
 class Image;
@@ -47,13 +50,21 @@ struct Launch {
   const CpuOptions* options;
   Target target;  ///< Its limits decide how many blocks are resident at once.
   FindingRules rules = {};
-  /// Called after each scheduling round. An exception from it ends the launch.
+  /// Called often, while no other thread of the launch runs. An exception from it ends the launch.
   std::function<void()> between_rounds = [] {
   };
+  /// The work that nothing orders before this launch.
+  std::vector<std::shared_ptr<const EarlierWork>> on_other_streams = {};
+  /// For a dependent launch, the one that `griddepcontrol.wait` waits for. It may be null.
+  std::shared_ptr<const EarlierWork> previous = {};
 };
 
-/// Throws a `KernelFault` if there is any finding that the rules do not allow.
-void run(const Program& program, const Launch& launch);
+struct Outcome {
+  std::vector<Diagnostic> findings;  ///< The errors and warnings that the rules keep.
+  TouchedBytes touched;
+};
+
+Outcome run(const Program& program, const Launch& launch);
 
 /// Encodes a tensor map in the format that this device's TMA reads.
 TensorMap encode_tensor_map(const TensorMapSpec& spec);

@@ -26,6 +26,19 @@ void for_each_lane(LaneMask lanes, const F& act) {
   }
 }
 
+/// The same with a separate loop for a whole warp, which is worth its size for a small `act`.
+template <class F>
+void for_each_lane_unrolled(LaneMask lanes, const F& act) {
+  if (lanes != all_lanes) {
+    for_each_lane(lanes, act);
+    return;
+  }
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    act(lane);
+  }
+}
+
 template <class F>
 LaneMask lanes_with(LaneMask among, const F& test) {
   LaneMask lanes = 0;

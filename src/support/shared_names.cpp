@@ -28,12 +28,14 @@ std::optional<SharedName> shared_name_in(std::string_view line) {
   if (!remove_prefix(line, "// shared ")) {
     return std::nullopt;
   }
-  std::string_view size = cut(line, ": ");
+  const bool is_named = line.find(": ") != std::string_view::npos;
+  std::string_view size = is_named ? cut(line, ": ") : std::exchange(line, {});
   const auto offset = parse_number<std::uint32_t>(cut(size, " bytes at offset "));
   const auto bytes = parse_number<std::uint32_t>(size);
   const std::optional<std::uint32_t> count =
       remove_suffix(line, "]") ? parse_number<std::uint32_t>(cut(line, "[")) : 1;
-  if (!offset || !bytes || !count || *count == 0 || *count > *bytes || !is_shared_name(line)) {
+  if (!offset || !bytes || !count || *count == 0 || *count > *bytes ||
+      (is_named && !is_shared_name(line))) {
     return std::nullopt;
   }
   return SharedName{std::string(line), *offset, *bytes, *count};
@@ -64,9 +66,9 @@ SharedNames SharedNames::from_comments(std::string_view text) {
 std::string SharedNames::comments(std::string_view indent) const {
   std::string text;
   for (const SharedName& part : parts_) {
-    text +=
-        fmt::format("{}// shared {}{}: {} bytes at offset {}\n", indent, part.name,
-                    part.count > 1 ? fmt::format("[{}]", part.count) : "", part.bytes, part.offset);
+    const std::string count = part.count > 1 ? fmt::format("[{}]", part.count) : "";
+    text += fmt::format("{}// shared {}{} bytes at offset {}\n", indent,
+                        part.name.empty() ? "" : part.name + count + ": ", part.bytes, part.offset);
   }
   return text;
 }
@@ -80,6 +82,7 @@ void SharedNames::claim(std::string_view name, std::uint32_t offset, std::uint32
         where);
   }
   if (name.empty()) {
+    add({"", offset, bytes});
     return;
   }
   if (!is_shared_name(name)) {
@@ -104,10 +107,21 @@ void SharedNames::add(const SharedNames& inner, std::uint32_t offset) {
   }
 }
 
+const SharedName* SharedNames::part_at(std::uint64_t offset) const {
+  const SharedName* largest = nullptr;
+  for (const SharedName& part : parts_) {
+    const bool holds = part.offset <= offset && offset < part.end();
+    if (holds && (largest == nullptr || part.bytes > largest->bytes)) {
+      largest = &part;
+    }
+  }
+  return largest;
+}
+
 std::optional<std::string> SharedNames::describe(std::uint64_t offset) const {
   const SharedName* smallest = nullptr;
   for (const SharedName& part : parts_) {
-    const bool holds = part.offset <= offset && offset < part.end();
+    const bool holds = !part.name.empty() && part.offset <= offset && offset < part.end();
     if (holds && (smallest == nullptr || part.bytes < smallest->bytes)) {
       smallest = &part;
     }
@@ -118,7 +132,7 @@ std::optional<std::string> SharedNames::describe(std::uint64_t offset) const {
 std::optional<std::string> SharedNames::describe_overrun(std::uint64_t offset,
                                                          std::uint64_t size) const {
   const auto last = std::ranges::find(parts_, size, &SharedName::end);
-  if (last != parts_.end() && offset >= size) {
+  if (last != parts_.end() && !last->name.empty() && offset >= size) {
     return last->describe(offset);
   }
   return describe(offset);

@@ -2,6 +2,7 @@
 // them as comments:
 //
 //   // shared a_tiles[4]: 65536 bytes at offset 1024
+//   // shared 128 bytes at offset 66560
 #pragma once
 
 #include <cstdint>
@@ -21,7 +22,7 @@ struct SharedName {
   /// Names a byte at or after the start, as in "a_tiles[1] + 256". A single element has no index.
   std::string describe(std::uint64_t at) const;
 
-  std::string name;
+  std::string name;  ///< Empty for an allocation that has none.
   std::uint32_t offset;
   std::uint32_t bytes;
   std::uint32_t count = 1;
@@ -34,7 +35,7 @@ class SharedNames {
   /// One line for each name, each starting with `indent`.
   std::string comments(std::string_view indent = {}) const;
 
-  /// Adds a builder's allocation, unless it has no name. A name that is already in use gets a
+  /// Adds a builder's allocation. A name that is already in use gets a
   /// suffix. Throws unless the name is identifiers joined by dots, and `count` divides `bytes`.
   void claim(std::string_view name, std::uint32_t offset, std::uint32_t bytes, int count,
              Location where);
@@ -43,6 +44,8 @@ class SharedNames {
   void add(const SharedNames& inner, std::uint32_t offset);
 
   bool empty() const { return parts_.empty(); }
+  /// The largest part that holds the byte, or null.
+  const SharedName* part_at(std::uint64_t offset) const;
   /// Names a byte. Where parts overlap, the smallest one is used.
   std::optional<std::string> describe(std::uint64_t offset) const;
   /// The same for an access beyond the `size` bytes that a block has. It is taken as an overrun of

@@ -60,6 +60,8 @@ void validate(const TensorMapSpec& spec) {
       is_element_type(spec.dtype),
       "a tensor map cannot hold {}; it takes u8, u16, u32, s32, u64, s64, f16, bf16, f32 or f64",
       to_string(spec.dtype));
+  require(!spec.is_tf32 || spec.dtype == f32, "a tensor map of {} cannot be tf32; only f32 can",
+          to_string(spec.dtype));
   require(spec.base != nullptr, "a tensor map's base address is null");
   const std::uint64_t excess = reinterpret_cast<std::uintptr_t>(spec.base) % unit_bytes;
   require(excess == 0,

@@ -9,7 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "warpsmith/kernels/gemm.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
+#include "warpsmith/kernels/vector_add.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/warpsmith.h"
 
@@ -92,6 +94,21 @@ class Worker {
   int number_;
 };
 
+// The CPU device runs the blocks of one launch on threads of its own.
+void launch_on_many_threads() {
+  constexpr std::int64_t size = 384;
+  const Device device = Device::cpu({.multiprocessors = 8, .threads = 4});
+  const Stream stream = device.create_stream();
+  const Buffer ones = device.upload(std::vector<std::uint16_t>(size * size, 0x3F80));
+  const Buffer sums = device.allocate(size * size * sizeof(float));
+  const Tensor square = ones.tensor(bf16, {size, size});
+  kernels::gemm(stream, square, square, sums.tensor(f32, {size, size}));
+  const Tensor flat = sums.tensor(f32, {size * size});
+  kernels::vector_add(stream, flat, flat, flat);
+  require(sums.download<float>() == std::vector<float>(size * size, 2 * size),
+          "a result on threads is wrong");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -109,6 +126,9 @@ int main(int argc, char** argv) try {
     thread.get();
   }
   warpsmith_close(opened);
+  if (id.device_type == kDLCPU) {
+    launch_on_many_threads();
+  }
   std::puts("all right");
   return 0;
 } catch (const std::exception& error) {

@@ -21,6 +21,11 @@ void announce_skip(std::string_view reason) {
   std::cout << "SKIPPED because " << reason << '\n';
 }
 
+Device strict_cpu(const CpuOptions& options) {
+  return Device::cpu(options,
+                     {.warn = [](const Diagnostic& warning) { FAIL_CHECK(to_string(warning)); }});
+}
+
 bool has_tool(const std::string& name) {
   const char* path = std::getenv("PATH");
   return std::ranges::any_of(split(path != nullptr ? path : "", ':'), [&](std::string_view folder) {

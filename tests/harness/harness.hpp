@@ -32,10 +32,13 @@ void announce_skip(std::string_view reason);
 #define NEEDS_HOPPER() \
   SKIP_UNLESS(::warpsmith::test::why_no_hopper().empty(), ::warpsmith::test::why_no_hopper())
 
+/// A CPU device on which a warning fails the test.
+Device strict_cpu(const CpuOptions& options = {});
+
 #define TEST_ON_CPU_AND_GPU(function, name, NEEDS)  \
   void function(const ::warpsmith::Device& device); \
   TEST_CASE(name " (cpu)") {                        \
-    function(::warpsmith::Device::cpu());           \
+    function(::warpsmith::test::strict_cpu());      \
   }                                                 \
   TEST_CASE(name " (cuda)", "[gpu]") {              \
     NEEDS();                                        \

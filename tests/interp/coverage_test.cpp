@@ -5,6 +5,7 @@
 
 #include "harness/harness.hpp"
 #include "interp/machine/machine.hpp"
+#include "interp/ptx/module_image.hpp"
 #include "sweep/sweep.hpp"
 #include "warpsmith/ptx/check.hpp"
 
@@ -68,18 +69,16 @@ std::string refusal_in(const interp::Program& program) {
 // a finding, but it must do nothing worse.
 void run_on_nonsense(const interp::Program& program) {
   constexpr std::size_t words = 512;
-  std::byte* buffer = program.image->memory.allocate(words * sizeof(std::uint64_t));
+  std::byte* buffer = program.memory->allocate(words * sizeof(std::uint64_t));
   const std::array parameters = {buffer, buffer};
   const CpuOptions options = {.instruction_budget = 10'000};
   for (const std::uint64_t word : {std::bit_cast<std::uint64_t>(buffer), std::uint64_t{0},
                                    std::uint64_t{0x400'0000'0400}, ~std::uint64_t{0}}) {
     std::fill_n(reinterpret_cast<std::uint64_t*>(buffer), words, word);
-    try {
-      interp::run(
-          program,
-          {{.block = {128}}, std::as_bytes(std::span(parameters)), &options, Target("sm_90a")});
-    } catch (const KernelFault& fault) {
-      CHECK(fault.diagnostic().line > 0);
+    const interp::Launch launch = {
+        {.block = {128}}, std::as_bytes(std::span(parameters)), &options, Target("sm_90a")};
+    for (const Diagnostic& finding : interp::run(program, launch).findings) {
+      CHECK(finding.line > 0);
     }
   }
 }

@@ -92,7 +92,7 @@ TEST_CASE("a kernel may make its own tensor map") {
   const Launch launch = {
       .threads = 1,
       .functions = ".shared .align 128 .b8 map[128], tile[16]; .global .align 128 .b8 made[128];"};
-  std::string body = "st.global.v4.u32 [out+16], {5, 6, 7, 8};";
+  std::string body = "st.global.v4.u32 [out+16], {5, 6, 7, 8}; fence.proxy.async.global;";
   for (int offset = 0; offset < 128; offset += 8) {
     body += "st.shared.u64 [map+" + std::to_string(offset) + "], 0;";
   }

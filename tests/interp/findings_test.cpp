@@ -103,7 +103,8 @@ TEST_CASE("unwritten memory is a finding once its value is used") {
   CHECK(kinds_in("red.shared.add.u32 [smem], 1;") == "uninitialized");
 
   const Device device = Device::cpu();
-  const Function reader = device.load(module_with("ld.global.u32 r, [out];")).function("k");
+  const Function reader =
+      device.load(module_with("ld.global.u32 r, [out];" + std::string(use_r))).function("k");
   CHECK(error_of([&] {
           device.create_stream().launch(reader, {}, {device.allocate(64).data()});
         }).kind == "uninitialized");

@@ -1,141 +1,176 @@
-// Breaks each synchronizing instruction of the library's GEMM in turn.
+// Every planted mistake that changes a result or could hang a GPU must get the right finding.
 #include <algorithm>
 #include <regex>
 #include <set>
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
-#include "bench/workloads/host_data.hpp"
 #include "harness/harness.hpp"
+#include "interp/mutations.hpp"
+#include "warpsmith/kernels/attention.hpp"
 #include "warpsmith/kernels/gemm.hpp"
+#include "warpsmith/kernels/rms_norm.hpp"
+#include "warpsmith/runtime/bundle.hpp"
+#include "warpsmith/runtime/random_arguments.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 namespace {
 
-Plan plan() {
-  return kernels::plan_gemm({}, {4096, 4096, 4096});
-}
-
-struct Mutation {
-  const char* pattern;
-  const char* replacement;
+struct Verdict {
+  std::set<std::string> kinds;
+  std::vector<std::vector<std::byte>> outputs;
 };
 
-// Each applies to one line.
-constexpr std::array<Mutation, 11> mutations = {{
-    {R"(mbarrier\.try_wait\S* (%\w+),.*)", "mov.pred $1, 1;"},
-    {R"((mbarrier\.try_wait.*), %\w+;)", "$1, 0;"},
-    {R"(^\s*(@\S+ )?(bar|fence|mbarrier\.(init|arrive)|griddep|\S*\.(commit|wait|fence)).*)", ""},
-    {R"((mbarrier\.init.*), \d+;)", "$1, 17;"},
-    {R"((mbarrier\.init.*), 16;)", "$1, 8;"},
-    {R"((expect_tx.*), 49152;)", "$1, 49168;"},
-    {R"((expect_tx.*), 49152;)", "$1, 16384;"},
-    {R"((wait_group\S*) 0;)", "$1 1;"},
-    {R"((wait_group\S*) 1;)", "$1 2;"},
-    {R"(bar\.warp\.sync -1;)", "bar.warp.sync 1;"},
-    {R"(fence\.proxy\.async\S*;)", "fence.acq_rel.cta;"},
-}};
-
-struct Mutant {
-  std::string change;  // What came before the line, the line, and what it has become.
-  std::string text;
-};
-
-// A quick run takes only the first copy of each C++ line.
-std::vector<Mutant> mutants_of(const std::string& text) {
-  std::vector<Mutant> mutants;
-  std::set<std::string> seen;
-  const std::vector<std::regex> patterns = [] {
-    std::vector<std::regex> compiled;
-    compiled.reserve(mutations.size());
-    for (const Mutation& mutation : mutations) {
-      compiled.emplace_back(mutation.pattern);
+class Subject {
+ public:
+  Subject(Program program, const std::vector<SymbolValues>& problems, int multiprocessors)
+      : program_(std::move(program)), multiprocessors_(multiprocessors) {
+    for (const SymbolValues& sizes : problems) {
+      arguments_.emplace_back(program_.signature, TimingProblem{sizes});
     }
-    return compiled;
-  }();
-  std::string_view source;
-  std::string_view previous;
-  for (const std::string_view line : split(text, '\n')) {
-    if (trim(line).starts_with(".loc")) {
-      source = line;
-      continue;
+  }
+
+  const std::string& text() const { return program_.text; }
+
+  // A dependent launch needs one before it.
+  Verdict run(const std::string& text, std::uint64_t seed, int launches = 1) {
+    Verdict verdict;
+    const auto note = [&](const Diagnostic& finding) {
+      verdict.kinds.emplace(to_string(finding.kind));
+    };
+    const Device device = Device::cpu(
+        {.multiprocessors = multiprocessors_, .instruction_budget = 5'000'000, .seed = seed},
+        {.warn = note});
+    const Kernel kernel(device, Program{text, program_.entry, program_.signature});
+    const Stream stream = device.create_stream();
+    try {
+      for (std::size_t i = 0; i < arguments_.size() && verdict.kinds.empty(); ++i) {
+        const std::vector<Tensor> tensors = arguments_[i].upload(device);
+        for (int launch = 0; launch < launches; ++launch) {
+          kernel.launch(stream, tensors, arguments_[i].scalars());
+        }
+        keep_outputs(tensors, verdict);
+      }
+    } catch (const KernelFault& fault) {
+      std::ranges::for_each(fault.findings(), note);
     }
-    const std::string before(line);
-    for (std::size_t i = 0; i < mutations.size(); ++i) {
-      const std::string after =
-          std::regex_replace(before, patterns[i], mutations.at(i).replacement);
-      if (after != before &&
-          (is_full_run() || seen.insert(fmt::format("{} {} {}", source, i,
-                                                    line.substr(line.rfind(' ') + 1).substr(0, 2)))
-                                .second)) {
-        const auto offset = static_cast<std::size_t>(line.data() - text.data());
-        mutants.push_back(
-            {fmt::format("after '{}', '{}' becomes '{}'", trim(previous), trim(line), trim(after)),
-             std::string(text).replace(offset, line.size(), after)});
+    return verdict;
+  }
+
+ private:
+  void keep_outputs(const std::vector<Tensor>& tensors, Verdict& verdict) const {
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      if (program_.signature.tensors[i].direction == Direction::output) {
+        const auto* bytes = static_cast<const std::byte*>(tensors[i].data);
+        const std::int64_t count = tensors[i].shape[0] * tensors[i].stride(0);
+        verdict.outputs.emplace_back(bytes, bytes + count * size_of(tensors[i].dtype));
       }
     }
-    previous = line;
   }
-  return mutants;
+
+  Program program_;
+  int multiprocessors_;
+  std::vector<RandomArguments> arguments_;
+};
+
+// The mutants that get no finding, because they leave the kernel right. Each pattern matches the
+// mistake and then the change.
+constexpr std::array harmless_mutants = {
+    // The stmatrix that comes next makes the warp's lanes wait for each other too.
+    R"(no barrier: after .*wait_group.read \d;', 'bar.warp.sync)",
+    // The stmatrix before has done so, and the fence of the lane that copies covers the whole warp.
+    R"(no barrier: after 'fence.proxy.async.*', 'bar.warp.sync)",
+    // .minnctapersm settles the same number of registers.
+    R"(no launch bound: after '.minnctapersm)",
+    // Without a cluster, bar.sync publishes the barriers.
+    R"(no fence: .*'fence.mbarrier_init)",
+    // Only the wgmma before has touched these accumulators.
+    R"(no fence: after 'mad.lo.u32 .*%stage.*'wgmma.fence)",
+    // Only the last access of a row can reach past its end.
+    R"(no bounds check: .*st.global.cs)",
+    // Attention's producer has waited for the tile before, which was released after these reads.
+    R"(no mbarrier wait: after '.L_wait_[13]:)",
+    // In attention, these belong to the first tile, or to the stage that says that none is left.
+    R"(constant parity: after '.L_wait_(8|9|10):)",
+    R"(no arrival: .*(%releases_2|%full_5))",
+};
+
+bool is_known_to_be_harmless(const Mutant& mutant) {
+  const std::string text = fmt::format("{}: {}", mutant.mistake, mutant.change);
+  return std::ranges::any_of(harmless_mutants, [&](const char* pattern) {
+    return std::regex_search(text, std::regex(pattern));
+  });
 }
 
-// One cluster meets three tiles, and stores each after the next one's main loop or within it.
-std::vector<std::uint16_t> product_by(const std::string& text, std::int64_t k, std::uint64_t seed) {
-  constexpr std::int64_t m = 256;
-  constexpr std::int64_t n = 768;
-  const Device device = Device::cpu({.multiprocessors = 2, .seed = seed});
-  Program program = plan().build();
-  program.text = text;
-  const Buffer a = bench::HostArray::random(bf16, m * k, 1).upload(device);
-  const Buffer b = bench::HostArray::random(bf16, n * k, 2).upload(device);
-  const Buffer c = device.allocate(m * n * size_of(bf16));
-  Kernel(device, program)
-      .launch(device.create_stream(),
-              {a.tensor(bf16, {m, k}), b.tensor(bf16, {n, k}), c.tensor(bf16, {m, n})});
-  return c.download<std::uint16_t>();
-}
-
-constexpr std::array<std::int64_t, 2> depths = {64, 576};
-
-bool is_reported(const Mutant& mutant) {
-  try {
-    for (const std::int64_t k : depths) {
-      product_by(mutant.text, k, 0);
-    }
-    return false;
-  } catch (const KernelFault& fault) {
-    return fault.diagnostic().kind != "unsupported" && fault.diagnostic().kind != "operand";
-  }
-}
-
-bool has_reason_to_be_harmless(const std::string& change) {
-  // It orders this launch after the one before, and there is none.
-  const bool orders_launches = change.find("griddepcontrol") != std::string::npos;
-  // The stmatrix that comes next makes the warp's lanes wait for each other too.
-  const bool precedes_stmatrix = std::regex_search(
-      change, std::regex(R"(wait_group.read 1;', 'bar.warp.sync -1;' becomes '')"));
-  // The stmatrix before has done so, and the fence of the lane that copies covers the whole warp.
-  const bool follows_stmatrix =
-      change.ends_with("async.shared::cta;', 'bar.warp.sync -1;' becomes ''");
-  return orders_launches || precedes_stmatrix || follows_stmatrix;
-}
-
-TEST_CASE("every mutant of the GEMM's synchronization is reported or is harmless") {
-  const std::string text = plan().build().text;
-  const std::vector<Mutant> mutants = mutants_of(text);
-  REQUIRE(mutants.size() >= 30);
+void check_mutants(Subject subject, std::size_t least) {
+  const Verdict original = subject.run(subject.text(), 0, 2);
+  REQUIRE(original.kinds.empty());
+  const std::vector<Mutant> mutants = mutants_of(subject.text());
+  REQUIRE(mutants.size() >= least);
   int harmless = 0;
   for (const Mutant& mutant : mutants) {
-    INFO(mutant.change);
-    if (!is_reported(mutant)) {
-      ++harmless;
-      CHECK(has_reason_to_be_harmless(mutant.change));
-      CHECK((product_by(mutant.text, depths[1], harmless) == product_by(text, depths[1], 0)));
+    const Verdict verdict = subject.run(mutant.text, 0, mutant.mistake.ends_with("launch") ? 2 : 1);
+    INFO(fmt::format("{}: {} gets [{}]", mutant.mistake, mutant.change,
+                     fmt::join(verdict.kinds, " ")));
+    if (!verdict.kinds.empty()) {
+      CHECK(std::ranges::any_of(split(mutant.kinds, ' '), [&](std::string_view kind) {
+        return verdict.kinds.contains(std::string(kind));
+      }));
+      continue;
     }
+    ++harmless;
+    CHECK(is_known_to_be_harmless(mutant));
+    CHECK((verdict.outputs == original.outputs));
+    CHECK((subject.run(mutant.text, harmless).outputs == original.outputs));
   }
   fmt::print("{} mutants: {} reported, {} harmless\n", mutants.size(), mutants.size() - harmless,
              harmless);
+}
+
+Program program_of_example(const std::string& name) {
+  const TempFolder folder;
+  const std::string file = (folder.path() / "kernel.wsb").string();
+  REQUIRE(run_command({WARPSMITH_BINARY_DIR "/example-" + name, "cpu", file}).status == 0);
+  const Bundle bundle = Bundle::read(file);
+  return {bundle.text(), bundle.signed_entry(""), bundle.signature()};
+}
+
+// One cluster meets three tiles, and stores each after the next one's main loop or within it.
+std::vector<SymbolValues> gemm_problems() {
+  return {{{"M", 250}, {"N", 760}, {"K", 64}}, {{"M", 250}, {"N", 760}, {"K", 576}}};
+}
+
+TEST_CASE("mistakes in the tutorial's GEMM are found") {
+  check_mutants({program_of_example("10-fast-gemm"), gemm_problems(), 2}, 30);
+}
+
+TEST_CASE("mistakes in the tutorial's fused RMSNorm and GEMM are found") {
+  check_mutants({program_of_example("11-norm-gemm"), gemm_problems(), 2}, 30);
+}
+
+TEST_CASE("mistakes in the library's GEMM are found") {
+  check_mutants({kernels::plan_gemm({}, {4096, 4096, 4096}).build(), gemm_problems(), 2}, 30);
+}
+
+TEST_CASE("mistakes in the library's GEMM for sm_80 are found") {
+  const Plan plan = kernels::plan_gemm({.target = "sm_80"}, {4096, 4096, 4096});
+  check_mutants({plan.build(), {{{"M", 100}, {"N", 120}, {"K", 320}}}, 2}, 5);
+}
+
+TEST_CASE("mistakes in the library's attention are found") {
+  const Plan plan = kernels::plan_attention({}, {1, 4, 4, 4096, 4096, 64});
+  const auto with_keys = [](std::int64_t keys) {
+    return SymbolValues{
+        {"batch", 1}, {"heads", 5}, {"kv_heads", 1}, {"queries", 100}, {"keys", keys}};
+  };
+  check_mutants({plan.build(), {with_keys(100), with_keys(500), with_keys(600)}, 1}, 30);
+}
+
+TEST_CASE("mistakes in the library's RMSNorm are found") {
+  const Plan plan = kernels::plan_rms_norm({}, {4096, 8000});
+  check_mutants({plan.build(), {{{"rows", 5}, {"width", 8000}}}, 2}, 5);
 }
 
 }  // namespace

@@ -1,29 +1,10 @@
 // Each rule of ordering, with the code that keeps it and the code that breaks it.
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "interp/snippets.hpp"
 
 namespace warpsmith::test {
 namespace {
-
-// The two are the same under every schedule.
-void check_needs(const std::string& before, const std::string& cure, const std::string& after,
-                 const std::string& kind, Launch launch = {}) {
-  for (const std::uint64_t seed : {0, 1, 2, 3}) {
-    INFO(before << "\n" << cure << "\n" << after << "\nseed " << seed);
-    launch.options.seed = seed;
-    CHECK(kinds_in(fmt::format("{}\n{}\n{}", before, cure, after), launch).empty());
-    CHECK(has(kinds_in(fmt::format("{}\n{}", before, after), launch), kind));
-  }
-}
-
-std::string by_thread(int thread, const std::string& instruction) {
-  return fmt::format("setp.eq.u32 q, t, {}; @q {};", thread, instruction);
-}
-
-std::string by_block(int block, const std::string& instruction) {
-  return fmt::format("setp.eq.u32 q, b, {}; @q {};", block, instruction);
-}
 
 constexpr const char* cluster_barrier = "barrier.cluster.arrive; barrier.cluster.wait;";
 constexpr const char* wait_for_phase =
@@ -31,7 +12,7 @@ constexpr const char* wait_for_phase =
 
 TEST_CASE("a race in shared memory names both accesses") {
   const std::string finding = finding_in(by_thread(0, "st.shared.u32 [smem], 1") + "\n" +
-                                         by_thread(40, "ld.shared.u32 r, [smem]"));
+                                         by_thread(40, "ld.shared.u32 r, [smem]") + use_r);
   CHECK(has(finding, "k.ptx:6:"));
   CHECK(has(finding, "races with the write at line 5 [race]"));
   CHECK(has(finding, "in thread (40, 0, 0)"));
@@ -62,7 +43,7 @@ TEST_CASE("an mbarrier orders what came before its arrivals") {
               wait_for_phase, "ld.shared.u32 r, [smem+8];", "race");
   CHECK(has(
       kinds_in(start + "@q mbarrier.arrive.shared.b64 _, [smem]; @q st.shared.u32 [smem+8], 1;" +
-               wait_for_phase + "ld.shared.u32 r, [smem+8];"),
+               wait_for_phase + "ld.shared.u32 r, [smem+8];" + use_r),
       "race"));
 }
 
@@ -78,7 +59,7 @@ TEST_CASE("blocks need a fence and a flag to share global memory") {
             two)
             .empty());
   CHECK(kinds_in(by_block(1, "st.u32 [out], 5") + "@q membar.cta; @q st.volatile.u32 [out+4], 1;" +
-                     read_after_flag,
+                     read_after_flag + use_r,
                  two) == "race");
   CHECK(kinds_in("st.global.u32 [out], b;", two) == "race");
   CHECK(kinds_in("atom.cta.global.add.u32 r, [out], 1;", two) == "race");
@@ -102,7 +83,7 @@ TEST_CASE("a buffer is not touched while a copy is in flight") {
   check_needs(copy + "cp.async.commit_group;", "cp.async.wait_group 0;", read, "in-flight", one);
   check_needs(copy, "cp.async.commit_group;", "cp.async.wait_group 0;" + read, "in-flight", one);
   const std::string by_first = "setp.eq.u32 q, t, 0; @q " + copy + "cp.async.wait_all;";
-  CHECK(kinds_in(by_first + read) == "in-flight");
+  CHECK(kinds_in(by_first + read + use_r) == "in-flight");
   CHECK(kinds_in(by_first + "bar.sync 0;" + read).empty());
 
   const std::string load =
@@ -140,6 +121,128 @@ TEST_CASE("wgmma needs its fence and its wait") {
               "bar.sync 0; st.shared.u32 [tile], 1;" + wait, "in-flight", group);
   check_needs(start, "fence.proxy.async;", "bar.sync 0;" + fence + product + wait, "proxy-fence",
               group);
+}
+
+TEST_CASE("a barrier orders global memory within a block") {
+  check_needs(by_thread(0, "st.global.u32 [out], 1"), "bar.sync 0;", "ld.global.u32 r, [out];",
+              "race");
+  check_needs("ld.global.u32 r, [out];", "bar.sync 0;", by_thread(40, "st.global.u32 [out], 1"),
+              "race");
+  CHECK(kinds_in("st.global.u32 [out], t;") == "race");
+  CHECK(kinds_in("atom.cta.global.add.u32 r, [out], 1;").empty());
+}
+
+TEST_CASE("a flag with block scope orders the threads of a block") {
+  check_needs(by_thread(0, "st.u32 [out], 5"), "@q membar.cta;",
+              "@q st.relaxed.cta.u32 [out+4], 1; spin: ld.relaxed.cta.u32 r, [out+4];"
+              "setp.eq.u32 q, r, 0; @q bra spin; ld.u32 r, [out];",
+              "race");
+}
+
+TEST_CASE("one reader among many that the writer has not waited for is a race") {
+  const int careless = GENERATE(0, 17, 38);
+  // Every block reads and then arrives, and the last to arrive writes.
+  const std::string arrive = "atom.acq_rel.gpu.add.u32 s, [out+4], 1;";
+  const std::string read = "ld.u32 r, [out];" + std::string(use_r);
+  const std::string write = "setp.eq.u32 q, s, 39; @q st.u32 [out], 1;";
+  const Launch many = {.threads = 1, .blocks = 40};
+  CHECK(kinds_in(read + arrive + write, many).empty());
+  CHECK(kinds_in(read + arrive + by_block(careless, "ld.u32 r, [out]") + use_r + write, many) ==
+        "race");
+}
+
+TEST_CASE("a plain access races with an atomic, unless it opens a compare-and-swap") {
+  const Launch two = {.threads = 1, .blocks = 2};
+  for (const std::uint64_t seed : {0, 1}) {
+    const Launch seeded = {.threads = 1, .blocks = 2, .options = {.seed = seed}};
+    CHECK(kinds_in(by_block(0, "st.u32 [out], 0") + "red.add.u32 [out], 0;", seeded) == "race");
+  }
+  CHECK(has(finding_in("ld.u32 r, [out]; red.add.u32 [out], r;", two), "[race]"));
+  const std::string swap_loop =
+      "ld.u32 r, [out]; again: add.u32 s, r, 1; atom.cas.b32 s, [out], r, s;"
+      "setp.ne.u32 q, s, r; mov.u32 r, s; @q bra again;";
+  CHECK(run_body(swap_loop, {.blocks = 2}).at(0) == 128);
+}
+
+TEST_CASE("volatile does not stand in for a barrier") {
+  const std::string write =
+      "st.shared.u32 [smem], 0; bar.sync 0;" + by_thread(0, "st.volatile.shared.u32 [smem], 1");
+  const auto read_by = [](int thread) {
+    return by_thread(thread, "ld.volatile.shared.u32 s, [smem]") + "@q st.u32 [out], s;";
+  };
+  check_needs(write, "bar.sync 0;", read_by(40), "race");
+  check_needs(write, "bar.warp.sync -1;", read_by(1), "(race)");
+  CHECK(
+      kinds_in(write + "spin: ld.volatile.shared.u32 r, [smem]; setp.eq.u32 q, r, 0; @q bra spin;")
+          .empty());
+}
+
+TEST_CASE("a race whose value is never used is a warning under every schedule") {
+  const std::string race = "st.shared.u32 [smem], 0; bar.sync 0; ld.shared.u32 r, [smem];" +
+                           by_thread(0, "st.shared.u32 [smem], 1") + "add.u32 r, r, 1;";
+  for (const std::uint64_t seed : {0, 1, 2, 3}) {
+    const Launch launch = {.options = {.seed = seed}};
+    CHECK(std::ranges::count(findings_in(race, launch), Severity::error, &Diagnostic::severity) ==
+          0);
+    CHECK(has(kinds_in(race, launch), "(race)"));
+    CHECK(has(finding_in(race + use_r, launch), "[race]"));
+  }
+}
+
+TEST_CASE("a load's value is followed however many other loads there are") {
+  std::string body = "st.shared.v2.u32 [smem], {0, 0}; bar.sync 0;";
+  for (int i = 0; i < 200; ++i) {
+    body += "ld.shared.u32 r, [smem+4];" + std::string(use_r);
+  }
+  body += by_thread(40, "ld.shared.u32 s, [smem]") + by_thread(0, "st.shared.u32 [smem], 1");
+  CHECK(kinds_in(body) == "(race)");
+  CHECK(kinds_in(body + "mov.u32 r, s;" + use_r) == "race");
+}
+
+TEST_CASE("ld.global.nc must not read what the launch wrote") {
+  const std::string write = by_thread(0, "st.global.u32 [out], 1") + "bar.sync 0;";
+  CHECK(kinds_in(write + "ld.global.nc.u32 r, [out];" + use_r) == "(race)");
+  CHECK(kinds_in("ld.global.nc.u32 r, [out]; bar.sync 0;" + write + use_r).empty());
+}
+
+TEST_CASE("a bulk copy needs a proxy fence for global memory and before a refill") {
+  const Launch one = {.threads = 1};
+  const std::string init = "mbarrier.init.shared.b64 [smem], 1;";
+  const std::string load =
+      "mbarrier.arrive.expect_tx.shared.b64 _, [smem], 16; cp.async.bulk.shared::cluster.global."
+      "mbarrier::complete_tx::bytes [smem+16], [out], 16, [smem];" +
+      std::string(wait_for_phase);
+  check_needs(init + "st.global.u32 [out], 1; fence.proxy.async.shared::cta;",
+              "fence.proxy.async.global;", load, "proxy-fence", one);
+  check_needs(init + "st.shared.u32 [smem+16], 1; fence.proxy.async; ld.shared.u32 r, [smem+16];",
+              "fence.proxy.async;", load, "(proxy-fence)", one);
+}
+
+TEST_CASE("two bulk stores to the same bytes race") {
+  const std::string fill = by_thread(0, "st.shared.v4.u32 [smem], {1, 1, 1, 1}") +
+                           "@q st.shared.v4.u32 [smem+16], {2, 2, 2, 2}; fence.proxy.async; "
+                           "bar.sync 0;";
+  const std::string store = "cp.async.bulk.global.shared::cta.bulk_group [out], ";
+  const std::string wait = "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;";
+  check_needs(fill + by_thread(0, store + "[smem], 16") + wait, "bar.sync 0;",
+              by_thread(32, store + "[smem+16], 16") + wait, "in-flight");
+  check_needs(fill + by_thread(0, store + "[smem], 16"), wait, "", "(in-flight)");
+}
+
+TEST_CASE("several threads may initialize an mbarrier alike") {
+  const std::string use = "bar.sync 0; mbarrier.arrive.shared.b64 _, [smem];";
+  const std::string first = by_thread(0, "mbarrier.init.shared.b64 [smem], 64");
+  CHECK(kinds_in(first + by_thread(32, "mbarrier.init.shared.b64 [smem], 64") + use).empty());
+  CHECK(kinds_in(first + by_thread(32, "mbarrier.init.shared.b64 [smem], 65") + use) == "race");
+}
+
+TEST_CASE("blocks that take a lock in turn see all that came before") {
+  const std::string locked =
+      "again: atom.cas.b32 r, [out], 0, 1; setp.ne.u32 q, r, 0; @q bra again; membar.gl;"
+      "ld.u32 r, [out+4]; add.u32 r, r, 1; st.u32 [out+4], r;";
+  const Launch many = {.threads = 1, .blocks = 700};
+  check_needs(locked, "membar.gl;", "atom.exch.b32 s, [out], 0;", "race", many);
+  CHECK(run_body(locked + "st.release.gpu.u32 [out], 0;", many).at(1) == 700);
 }
 
 }  // namespace

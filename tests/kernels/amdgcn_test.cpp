@@ -29,7 +29,7 @@ TEST_CASE("each AMDGCN kernel passes check and assembles and links") {
           CHECK(findings(module.text(), target).empty());
           CHECK(module.machine_code().substr(1, 3) == "ELF");
         }
-        const Stream stream = Device::cpu({.seed = 1, .target = target}).create_stream();
+        const Stream stream = strict_cpu({.seed = 1, .target = target}).create_stream();
         CHECK_NOTHROW(kernel.workload(stream, kernel.small)->verify());
       }
     }
@@ -39,7 +39,7 @@ TEST_CASE("each AMDGCN kernel passes check and assembles and links") {
 
 TEST_CASE("the MFMA GEMM serves ragged sizes and every layout and type") {
   for (const std::string target : targets) {
-    const Device device = Device::cpu({.seed = 5, .target = target});
+    const Device device = strict_cpu({.seed = 5, .target = target});
     for (GemmCase one : std::vector<GemmCase>{
              {{129, 130, 104}},
              {.problem = {130, 257, 8, bf16, bf16, Major::k, Major::k, 2}},
@@ -89,7 +89,7 @@ TEST_CASE("the AMDGCN rms_norm peels rows of odd width") {
 
 TEST_CASE("the AMDGCN rms_norm serves any width") {
   for (const std::string target : targets) {
-    const Stream stream = Device::cpu({.seed = 2, .target = target}).create_stream();
+    const Stream stream = strict_cpu({.seed = 2, .target = target}).create_stream();
     for (const Type dtype : {f32, f16, bf16}) {
       for (const std::int64_t width : {1, 6, 129, 132, 1024, 2049, 4104, 20000, 20001}) {
         INFO(target << " " << to_string(dtype) << " " << width);

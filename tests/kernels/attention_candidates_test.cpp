@@ -84,7 +84,7 @@ TEST_CASE("attention's candidates are right on large problems on a GPU", "[gpu][
 TEST_CASE("attention's wide tiles and clusters reuse every stage, in any order of warps") {
   for (std::uint64_t seed = 1; seed <= (is_full_run() ? 8U : 1U); ++seed) {
     INFO("seed " << seed);
-    const Device device = Device::cpu({.multiprocessors = 2, .seed = seed});
+    const Device device = strict_cpu({.multiprocessors = 2, .seed = seed});
     check_configs(device, {1, 1, 1, 257, 353, 128, f16}, {{128, 176}, {128, 176, 2}});
     check_configs(device, {1, 2, 1, 129, 3, 128}, {{128, 176}, {128, 176, 2}});
     check_configs(device, {1, 2, 1, 129, 384, 64, f16}, {{128, 192, 2}});

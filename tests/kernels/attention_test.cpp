@@ -98,7 +98,7 @@ TEST_CASE("attention reuses every stage from tile to tile, in any order of warps
   for (std::uint64_t seed = 0; seed < (is_full_run() ? 12U : 3U); ++seed) {
     INFO("seed " << seed);
     const Device device =
-        Device::cpu({.multiprocessors = 1, .seed = seed, .tensor_core_rounding = seed == 2});
+        strict_cpu({.multiprocessors = 1, .seed = seed, .tensor_core_rounding = seed == 2});
     check_problem(device, {1, 1, 1, 300, 300, 128, bf16, causal});
     check_problem(device, {1, 3, 1, 130, 130, 64});
     check_problem(device, {1, 3, 1, 10, 10, 64});
@@ -107,15 +107,15 @@ TEST_CASE("attention reuses every stage from tile to tile, in any order of warps
 
 // In sections of 4, 4 and 2 heads, of 2 and 1, and of one head each.
 TEST_CASE("attention's schedule covers every causal tile") {
-  check_problem(Device::cpu({.multiprocessors = 2}), {2, 5, 5, 129, 3, 64, f16, causal});
-  check_problem(Device::cpu({.multiprocessors = 1}), {1, 3, 1, 129, 3, 64, f16, causal});
-  check_problem(Device::cpu({.multiprocessors = 1}), {2, 1, 1, 520, 3, 64, f16, causal});
+  check_problem(strict_cpu({.multiprocessors = 2}), {2, 5, 5, 129, 3, 64, f16, causal});
+  check_problem(strict_cpu({.multiprocessors = 1}), {1, 3, 1, 129, 3, 64, f16, causal});
+  check_problem(strict_cpu({.multiprocessors = 1}), {2, 1, 1, 520, 3, 64, f16, causal});
 }
 
 TEST_CASE("attention's bench entries verify their small problems") {
   for (const bench::Benchmark& kernel :
        {bench::find_benchmark("attention"), bench::find_benchmark("attention_causal")}) {
-    CHECK_NOTHROW(kernel.workload(Device::cpu().create_stream(), kernel.small)->verify());
+    CHECK_NOTHROW(kernel.workload(strict_cpu().create_stream(), kernel.small)->verify());
   }
 }
 
@@ -187,7 +187,7 @@ TEST_CASE("attention refuses what it cannot serve and gives the reason") {
 }
 
 TEST_CASE("attention checks each launch") {
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   const Stream stream = device.create_stream();
   const Buffer memory = device.allocate(8192);
   const auto tensor = [&](Extents shape, Extents strides = {}) {

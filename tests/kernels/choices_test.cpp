@@ -30,7 +30,7 @@ class Call {
 
   Call(std::string name, const RowProblem& problem) : name_(std::move(name)), problem_(problem) {}
 
-  Choices choices(const DeviceInfo& device = Device::cpu().info()) const {
+  Choices choices(const DeviceInfo& device = strict_cpu().info()) const {
     if (name_ == "attention") {
       return kernels::attention_choices(device, {1, 1, 1, 2, 2, 128, problem_.dtype});
     }
@@ -117,11 +117,11 @@ TEST_CASE("a tuning selects any choice, and each gives the default's result") {
   for (const char* name : Call::names) {
     for (const std::int64_t width : {1024, 1031}) {
       const Call call(name, {3, width, f16});
-      const std::vector<double> expected = call.launch(Device::cpu(), {});
+      const std::vector<double> expected = call.launch(strict_cpu(), {});
       const Choices choices = call.choices();
       for (const Choice& choice : choices.list) {
         INFO(choice.plan.variant);
-        const Device device = Device::cpu();
+        const Device device = strict_cpu();
         kernels::Tuning tuning;
         tuning.set(device.info(), choices.key, choice.config);
         const std::vector<double> got = call.launch(device, {.tuning = &tuning});
@@ -138,7 +138,7 @@ TEST_CASE("a tuning with no such problem or no such choice leaves the default") 
   for (const char* name : Call::names) {
     const Call call(name, {3, 1024});
     const Choices choices = call.choices();
-    const Device device = Device::cpu();
+    const Device device = strict_cpu();
     kernels::Tuning tuning;
     tuning.set(device.info(), {name, "another"}, choices.list.back().config);
     call.launch(device, {.tuning = &tuning});
@@ -156,7 +156,7 @@ TEST_CASE("the option turns dependent launch off, and keeps the rest of a tuned 
     const Call call(name, {3, 1024});
     const Choices choices = call.choices();
     const Choice& tuned = choices.list.at(choices.list.size() / 2 - 1);
-    const Device device = Device::cpu();
+    const Device device = strict_cpu();
     kernels::Tuning tuning;
     tuning.set(device.info(), choices.key, tuned.config);
     call.launch(device, {.dependent_launch = false, .tuning = &tuning});

@@ -24,7 +24,7 @@ struct Product {
     return out.download_as(bf16)[0];
   }
 
-  Device device = Device::cpu();
+  Device device = strict_cpu();
   Buffer ones = device.upload_as(bf16, std::vector(64, 1.0));
   Buffer out = device.allocate(128);
   Tensor a = ones.tensor(bf16, {8, 8});

@@ -10,7 +10,7 @@ using kernels::GemmProblem;
 using kernels::Major;
 
 Device small_device(int multiprocessors, std::uint64_t seed = 0) {
-  return Device::cpu({.multiprocessors = multiprocessors, .seed = seed});
+  return strict_cpu({.multiprocessors = multiprocessors, .seed = seed});
 }
 
 GemmCase with_bias(const GemmProblem& problem) {
@@ -88,7 +88,7 @@ TEST_CASE("a split last wave gives the same bits in any order of execution") {
 
 // Five tiles take two waves on three blocks, as they would on four.
 TEST_CASE("only as many clusters are launched as get equal work") {
-  const Device device = Device::cpu({.multiprocessors = 4, .trace = TracedThread{3, 0}});
+  const Device device = strict_cpu({.multiprocessors = 4, .trace = TracedThread{3, 0}});
   const auto launch = [&] {
     GemmCase{{8, 5 * 16, 8}}.check_configs(device, {"64x16"});
   };

@@ -28,7 +28,7 @@ void check_shape(const Device& device, const bench::Shape& shape,
 }
 
 TEST_CASE("gemm matches float64 on whole and ragged tiles") {
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   for (const bench::Shape& shape : std::vector<bench::Shape>{{1, 8, 8},
                                                              {256, 256, 64},
                                                              {129, 264, 72},
@@ -41,7 +41,7 @@ TEST_CASE("gemm matches float64 on whole and ragged tiles") {
 
 // With 1 to 9 slices of K, the previous tile is stored in the main loop, after it, or both.
 TEST_CASE("gemm stores each tile while it computes the next") {
-  const Device one_cluster = Device::cpu({.multiprocessors = 2});
+  const Device one_cluster = strict_cpu({.multiprocessors = 2});
   for (const std::int64_t k : {64, 128, 264, 448, 576}) {
     check_shape(one_cluster, {140, 520, k}, GemmConfig{128, 256, 2});
   }
@@ -51,7 +51,7 @@ TEST_CASE("gemm stores each tile while it computes the next") {
 }
 
 TEST_CASE("gemm covers every tile of several bands") {
-  check_shape(Device::cpu({.multiprocessors = 6}), {4400, 264, 8}, GemmConfig{128, 256, 2});
+  check_shape(strict_cpu({.multiprocessors = 6}), {4400, 264, 8}, GemmConfig{128, 256, 2});
 }
 
 TEST_CASE("gemm matches float64 and cuBLAS on a GPU", "[gpu][hardware]") {
@@ -119,7 +119,7 @@ TEST_ON_EVERY_DEVICE(tiny, "gemm takes sizes of 0 and 1") {
 }
 
 TEST_CASE("the sm_80 gemm copies aligned rows with cp.async") {
-  const Device device = Device::cpu({.seed = 3});
+  const Device device = strict_cpu({.seed = 3});
   for (const Major a : majors) {
     for (const Major b : majors) {
       const Plan plan =
@@ -182,7 +182,7 @@ TEST_CASE("gemm refuses what it cannot serve and gives the reason") {
 }
 
 TEST_CASE("one gemm module serves every shape and checks each launch") {
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   const Plan plan = kernels::plan_gemm(device.info(), {4096, 4096, 4096});
   const Kernel gemm = device.load(plan);
   const Stream stream = device.create_stream();
@@ -223,7 +223,7 @@ TEST_ON_EVERY_HOPPER(fp8, "8-bit gemm applies its scales") {
 
 // After 256 * 256, the tensor core's 14 bits have no place for a product of 1.
 TEST_CASE("promoted accumulation keeps what fast accumulation drops") {
-  const Device device = Device::cpu({.tensor_core_rounding = true});
+  const Device device = strict_cpu({.tensor_core_rounding = true});
   std::vector<std::uint8_t> row(1024, encode_float(e4m3, 1));
   row[0] = encode_float(e4m3, 256);
   const Buffer operand = device.upload(row);

@@ -18,7 +18,7 @@ TEST_CASE("a tuning file gives its choice for that device and problem only") {
   const TempFolder folder;
   GemmTuning tuning =
       GemmTuning::read(folder.write("t.json", "\xEF\xBB\xBF\r\n" + std::string(version_1)));
-  const DeviceInfo device = Device::cpu().info();
+  const DeviceInfo device = strict_cpu().info();
   tuning.set(device, {8, 8, 8}, {}, {64, 64});
   tuning.write(folder.path() / "t.json");
   tuning = GemmTuning::read(folder.path() / "t.json");
@@ -32,7 +32,7 @@ TEST_CASE("a tuning file gives its choice for that device and problem only") {
 
 TEST_CASE("a tuning file holds the choices of any kernel") {
   const TempFolder folder;
-  const DeviceInfo device = Device::cpu().info();
+  const DeviceInfo device = strict_cpu().info();
   const kernels::Choices choices = {{"mine", "8 rows"}, {{"first", {}}, {"second", {}}}};
   kernels::Tuning tuning = kernels::Tuning::read(folder.write("t.json", version_1));
   CHECK(tuning.pick(device, choices).config == "first");
@@ -50,7 +50,7 @@ TEST_CASE("gemm runs the tuned configuration") {
   const TempFolder folder;
   const GemmTuning tuning = GemmTuning::read(folder.write("t.json", version_1));
   std::string trace;
-  const Device device = Device::cpu(
+  const Device device = strict_cpu(
       {.trace = TracedThread{7, 0}, .print = [&](std::string_view text) { trace += text; }});
   const Buffer zeros = device.upload(std::vector<std::uint16_t>(64 * 512));
   const Buffer c = device.allocate(2048);

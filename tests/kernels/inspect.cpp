@@ -107,7 +107,7 @@ std::uint64_t bank_conflicts_in(const std::function<void(const Device&)>& work) 
     requests += counts.shared_requests;
     conflicts += counts.bank_conflicts;
   };
-  work(Device::cpu({.stats = true, .counted = add}));
+  work(strict_cpu({.stats = true, .counted = add}));
   REQUIRE(requests > 0);  // Otherwise, that there is no conflict would mean nothing.
   return conflicts;
 }

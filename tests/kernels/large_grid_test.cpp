@@ -17,7 +17,7 @@ constexpr std::int64_t largest = 0x7FFFFFFF;
 class Unlaunched {
  public:
   explicit Unlaunched(const std::string& target)
-      : stream_(Device::cpu({.target = target}).create_stream()) {}
+      : stream_(strict_cpu({.target = target}).create_stream()) {}
 
   Tensor tensor(const Extents& shape) {
     std::size_t bytes = size_of(bf16);
@@ -62,7 +62,7 @@ TEST_CASE("the AMD kernels accept any count of batches or rows below 2^31") {
 }
 
 TEST_CASE("the AMD rms_norm is right on more rows than grid y takes") {
-  const Stream stream = Device::cpu({.target = "gfx942"}).create_stream();
+  const Stream stream = strict_cpu({.target = "gfx942"}).create_stream();
   CHECK_NOTHROW(bench::find_benchmark("rms_norm").workload(stream, {f32, {65537, 1}})->verify());
 }
 
@@ -99,11 +99,11 @@ void check_folded(const Device& device, const Plan& plan, const Extents& of_a, c
 
 TEST_CASE("a GEMM gives the same product on a folded grid") {
   for (const std::string target : {"gfx942", "sm_80"}) {
-    const Device device = Device::cpu({.target = target});
+    const Device device = strict_cpu({.target = target});
     check_folded(device, kernels::plan_tiled_gemm(device.info(), bf16), {130, 8}, {70, 8},
                  {130, 70});
   }
-  const Device amd = Device::cpu({.target = "gfx942"});
+  const Device amd = strict_cpu({.target = "gfx942"});
   check_folded(amd, kernels::plan_gemm(amd.info(), {.m = 130, .n = 258, .k = 8, .batches = 2}),
                {2, 130, 8}, {2, 258, 8}, {2, 130, 258});
 }

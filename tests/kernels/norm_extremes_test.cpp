@@ -67,7 +67,7 @@ TEST_ON_EVERY_DEVICE(constant, "layer_norm gives exactly the bias for a constant
 }
 
 TEST_CASE("layer_norm gives the bias for a constant row that takes two passes") {
-  check_constant_rows(Device::cpu({.target = "sm_80"}), bf16, 32793, 0);
+  check_constant_rows(strict_cpu({.target = "sm_80"}), bf16, 32793, 0);
 }
 
 TEST_ON_EVERY_DEVICE(spreads, "layer_norm takes a spread of one bit, and subnormal squares") {
@@ -82,7 +82,7 @@ TEST_ON_EVERY_DEVICE(spreads, "layer_norm takes a spread of one bit, and subnorm
 TEST_CASE("rms_norm takes huge and subnormal squares on both vendors") {
   for (const std::string target : {"sm_90a", "gfx942"}) {
     INFO(target);
-    const Device device = Device::cpu({.target = target});
+    const Device device = strict_cpu({.target = target});
     const Rows x(device, bf16, 1000, {{-0x1p58, 0x1p58}, {-0x1p-70, 0x1p-70}, {-0.5, 0.5}});
     const Rows weight(device, bf16, 1000, {{2, 3}});
     kernels::rms_norm(device.create_stream(), x.matrix(), weight.vector(), x.matrix(), 0);

@@ -139,7 +139,7 @@ TEST_ON_EVERY_TARGET(maps, "map applies a user's function to vectors of mixed ty
 }
 
 TEST_CASE("map knows a function by what it computes, not by its name") {
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   const Operand x(device, Array::filled(f32, {4}, 1));
   const Operand y(device, Array::filled(f32, {4}, 0));
   double factor = 0;

@@ -27,7 +27,7 @@ TEST_ON_EVERY_DEVICE(in_place, "rms_norm works in place on strided and misaligne
 }
 
 TEST_CASE("rms_norm of nothing does nothing") {
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   const Buffer data = device.upload(std::vector<float>{1, 2, 3, 4});
   for (const Extents& shape : {Extents{0, 4}, Extents{4, 0}}) {
     kernels::rms_norm(device.create_stream(), data.tensor(f32, shape), data.tensor(f32, {shape[1]}),
@@ -42,7 +42,7 @@ TEST_CASE("rms_norm refuses what it cannot serve and gives the reason") {
   CHECK(
       has(error_of([] { kernels::plan_rms_norm({.target = "sm_75"}, {1, 8}); }).message, "sm_80"));
 
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   const Kernel narrow = device.load(kernels::plan_rms_norm(device.info(), {1, 8, f32}));
   const Buffer data = device.allocate(4096);
   const std::array wide = {data.tensor(f32, {1, 1024}), data.tensor(f32, {1024}),
@@ -127,7 +127,7 @@ TEST_ON_EVERY_DEVICE(same_bits, "rms_norm_backward gives the same bits from any 
 
 TEST_CASE("rms_norm_backward gives the same bits in any order of warps and blocks") {
   const auto dweight = [](std::uint64_t seed) {
-    const Device device = Device::cpu({.seed = seed});
+    const Device device = strict_cpu({.seed = seed});
     const Gradients gradients(device, 50, 520);
     return gradients.in_one_call(device.allocate(gradients.workspace_bytes()));
   };
@@ -151,7 +151,7 @@ TEST_CASE("the backward pass's workspace does not depend on the alignment") {
 }
 
 TEST_CASE("rms_norm_backward refuses a small workspace and a wrong dweight") {
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   const Gradients gradients(device, 3, 16);
   const Buffer data = device.allocate(gradients.workspace_bytes() - 1);
   CHECK(has(error_of([&] { gradients.in_one_call(data); }).message, "at least 256 bytes"));
@@ -165,7 +165,7 @@ TEST_CASE("rms_norm_backward refuses a small workspace and a wrong dweight") {
 }
 
 TEST_CASE("the guards of an output notice a stray write") {
-  const Device device = Device::cpu();
+  const Device device = strict_cpu();
   const bench::GuardedOutput output(device, f32, 1, 4);
   CHECK(std::isnan(output.download()[3]));
   const Buffer zeros = HostArray(f32, 5).upload(device);

@@ -169,7 +169,7 @@ std::uint64_t global_requests(const RowOperation& operation, const RowProblem& p
   const auto add = [&](const LaunchCounts& counts) {
     requests += counts.global_requests;
   };
-  const Device device = Device::cpu({.stats = true, .counted = add});
+  const Device device = strict_cpu({.stats = true, .counted = add});
   bench::RowWorkload(device.create_stream(), operation, problem).verify();
   return requests;
 }

@@ -258,7 +258,7 @@ TEST_ON_EVERY_DEVICE(peeled, "row kernels peel rows of any alignment, alike or n
 
 // With no clusters, two passes begin at a width that is quick to check.
 TEST_CASE("row kernels peel rows that take two passes") {
-  const Stream stream = Device::cpu({.seed = 3, .target = "sm_80"}).create_stream();
+  const Stream stream = strict_cpu({.seed = 3, .target = "sm_80"}).create_stream();
   for (const RowOperation& operation : row_operations()) {
     check_with_gaps(stream, operation, {2, 32793, bf16}, Outputs::in_place, {{0, 0}, {3, 1}});
     check_with_gaps(stream, operation, {2, 32793, f32}, Outputs::apart, {{1, 0}, {2, 1}});
@@ -266,7 +266,7 @@ TEST_CASE("row kernels peel rows that take two passes") {
 }
 
 TEST_CASE("the AMDGCN rms_norm peels rows of any alignment, alike or not") {
-  const Stream stream = Device::cpu({.target = "gfx942"}).create_stream();
+  const Stream stream = strict_cpu({.target = "gfx942"}).create_stream();
   for (const RowProblem& problem : {RowProblem{9, 535, bf16}, {9, 537, f16}, {5, 8205, f32}}) {
     check_with_gaps(stream, row_operation("rms_norm"), problem, Outputs::in_place, {{}});
     check_with_gaps(stream, row_operation("rms_norm"), problem, Outputs::apart, {{0, 0}, {3, 1}});
@@ -275,7 +275,7 @@ TEST_CASE("the AMDGCN rms_norm peels rows of any alignment, alike or not") {
 
 TEST_CASE("a kernel that was planned for peeled rows serves every narrower one") {
   for (const std::string target : {"sm_90a", "gfx942"}) {
-    const Device device = Device::cpu({.target = target});
+    const Device device = strict_cpu({.target = target});
     const RowOperation& operation = row_operation("rms_norm");
     const Kernel kernel = device.load(operation.plan(device.info(), {8, 279}));
     for (std::int64_t width = 1; width <= 41; width += 2) {
@@ -299,7 +299,7 @@ TEST_CASE("a kernel that was planned for peeled rows serves every narrower one")
 // alignment.
 TEST_CASE("rms_norm_backward peels each team's many rows") {
   const auto check = [](int multiprocessors, const RowProblem& problem) {
-    const Stream stream = Device::cpu({.multiprocessors = multiprocessors}).create_stream();
+    const Stream stream = strict_cpu({.multiprocessors = multiprocessors}).create_stream();
     check_with_gaps(stream, row_operation("rms_norm_backward"), problem, Outputs::in_place,
                     {{0, 0}});
   };
@@ -363,7 +363,7 @@ TEST_CASE("row kernels take more rows than a grid's y could", "[gpu][hardware]")
 
 TEST_CASE("row kernels are right in other orders of warps and blocks") {
   for (const std::uint64_t seed : {1, 2}) {
-    const Stream stream = Device::cpu({.seed = seed}).create_stream();
+    const Stream stream = strict_cpu({.seed = seed}).create_stream();
     check_random(stream, row_operation("layer_norm"), {1, 16392, bf16});
     check_random(stream, row_operation("rms_norm_backward"), {9, 8200, bf16});
   }
@@ -459,7 +459,7 @@ TEST_CASE("row kernels refuse what they cannot serve and give the reason") {
   }
   CHECK(row_operations().size() >= 6);
   CHECK(has(error_of([] { kernels::plan_softmax({}, {1, 8, f32, 2}); }).message, "at least 4"));
-  const Stream stream = Device::cpu().create_stream();
+  const Stream stream = strict_cpu().create_stream();
   const Buffer data = stream.device().allocate(256);
   const Tensor x = data.tensor(f32, {2, 8});
   const Tensor vector = data.tensor(f32, {8});
@@ -477,7 +477,7 @@ TEST_CASE("row kernels refuse what they cannot serve and give the reason") {
 TEST_CASE("the reference of a row kernel notices a wrong element") {
   for (const RowOperation& operation : row_operations()) {
     const RowProblem problem = {2, 8, f32};
-    RowWorkload workload(Device::cpu().create_stream(), operation, problem);
+    RowWorkload workload(strict_cpu().create_stream(), operation, problem);
     workload.verify();
     RowOperands<HostArray>& operands = workload.operands();
     HostArray& output = operands.sums.empty() ? operands.outputs.back() : operands.sums.back();

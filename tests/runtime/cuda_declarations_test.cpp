@@ -45,6 +45,8 @@ TEST_CASE("our CUDA declarations agree with NVIDIA's headers") {
   CHECK(error_capture_implicit == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
   CHECK(cuda::jit_line_info == CU_JIT_GENERATE_LINE_INFO);
   CHECK(capture_relaxed == CU_STREAM_CAPTURE_MODE_RELAXED);
+  CHECK(cuda::tensor_map_tf32 == CU_TENSOR_MAP_DATA_TYPE_TFLOAT32);
+  CHECK(cuda::launch_cooperative == CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
   CHECK(cuda::launch_cluster_dimension == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
   CHECK(cuda::launch_programmatic_serialization ==
         CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);

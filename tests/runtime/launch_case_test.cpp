@@ -110,7 +110,7 @@ std::uint64_t bits_of_argument(const std::string& argument) {
                                   "args": [{)" +
                                   argument + "}]}");
   const LaunchCase launch = read_launch_case(folder.path());
-  return std::get<LaunchCase::ScalarArgument>(launch.arguments.at(0)).bits;
+  return std::get<LaunchCase::ScalarArgument>(launch.arguments.at(0).members.at(0).second).bits;
 }
 
 TEST_CASE("an argument has the whole range of its type and no more") {
@@ -135,6 +135,58 @@ TEST_CASE("an argument has the whole range of its type and no more") {
     CHECK(has(error_of([&] { bits_of_argument(argument); }).message, " must be "));
   }
   CHECK(error_of([] { bits_of_argument(R"("f64": 1e999)"); }).line == 2);
+}
+
+// Runs a kernel whose one parameter is a struct, and whose body sees it as `args`.
+void run_with_struct(int bytes, const std::string& body, const std::string& json) {
+  const TempFolder folder;
+  folder.write("kernel.ptx",
+               ".version 8.7 .target sm_90a .address_size 64 .entry k(.param .align 8 .b8 args[" +
+                   std::to_string(bytes) + "]) { .reg .b64 p; .reg .b32 r; .reg .pred q;" + body +
+                   "}");
+  folder.write("seven.bin", std::string("\7\0\0\0", 4));
+  folder.write("launch.json", R"({"kernel": "k", "grid": [1], "block": [1], )" + json + "}");
+  const int compared = run_launch_case(folder.path(), Device::cpu());
+  CHECK(compared == 1);
+}
+
+TEST_CASE("a struct argument has the layout that C gives it") {
+  run_with_struct(32, "ld.param.u64 p, [args+8]; ld.param.u16 r, [args+24]; st.u32 [p], r;",
+                  R"("buffers": {"out": {"bytes": 4, "expect": "seven.bin"}},
+                     "args": [{"struct": [{"u8": 1}, {"struct": [{"buffer": "out"}, {"u8": 2}]},
+                                          {"u16": 7}]}])");
+}
+
+TEST_CASE("a buffer can hold tensor maps") {
+  const std::string body =
+      ".shared .align 128 .b32 tile[4]; .shared .b64 full; ld.param.u64 p, [args];"
+      "add.u64 p, p, 128; mbarrier.init.shared.b64 [full], 1;"
+      "mbarrier.arrive.expect_tx.shared.b64 _, [full], 16;"
+      "cp.async.bulk.tensor.1d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], "
+      "[p, {0}], [full]; again: mbarrier.try_wait.parity.shared.b64 q, [full], 0; @!q bra again;"
+      "ld.shared.u32 r, [tile]; ld.param.u64 p, [args+8]; st.u32 [p], r;";
+  const auto json_with = [](const std::string& bytes) {
+    return R"("args": [{"struct": [{"buffer": "maps"}, {"buffer": "out"}]}],
+              "buffers": {"in": {"file": "seven.bin"}, "out": {"bytes": 4, "expect": "seven.bin"},
+              "maps": {"tensor_maps": [{"buffer": "out", "dtype": "tf32", "dims": [1], "box": [4]},
+                                       {"buffer": "in", "dtype": "u32", "dims": [1], "box": [4]}],
+                       "bytes": )" +
+           bytes + "}}";
+  };
+  run_with_struct(16, body, json_with("256"));
+  CHECK(has(error_of([&] { run_with_struct(16, body, json_with("255")); }).message, "takes 128"));
+}
+
+TEST_CASE("a dependent case waits before it reads what the previous launch wrote") {
+  const std::string read = "ld.param.u64 p, [args]; ld.u32 r, [p];";
+  const std::string write = "ld.param.u64 p, [args+8]; st.u32 [p], r;";
+  const std::string json =
+      R"("dependent": true, "args": [{"struct": [{"buffer": "in"}, {"buffer": "out"}]}],
+         "buffers": {"in": {"file": "seven.bin", "written_by_previous": true},
+                     "out": {"bytes": 4, "expect": "seven.bin"}})";
+  run_with_struct(16, "griddepcontrol.wait;" + read + write, json);
+  CHECK(error_of([&] { run_with_struct(16, read + "griddepcontrol.wait;" + write, json); }).kind ==
+        "race");
 }
 
 TEST_CASE("a wrong launch.json names its fault") {

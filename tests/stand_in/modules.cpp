@@ -49,6 +49,7 @@ LaunchConfig read_config(const cuda::LaunchConfig& native, const FakeFunction& f
     if (attribute.id == cuda::launch_cluster_dimension) {
       config.cluster = {attribute.value[0], attribute.value[1], attribute.value[2]};
     }
+    config.cooperative |= attribute.id == cuda::launch_cooperative;
   }
   return config;
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "interp/memory/tma.hpp"
+#include "interp/ptx/memory/tma.hpp"
 #include "stand_in/state.hpp"
 
 namespace stand_in {
@@ -51,13 +51,15 @@ Result cuTensorMapEncodeTiled(void* map, int type, std::uint32_t rank, void* bas
   require(reinterpret_cast<std::uintptr_t>(map) % 64 == 0, "a tensor map is aligned");
   require(rank >= 1 && rank <= 5 && element_strides[0] == 1,
           "the rank is 1 to 5, and no element is skipped");
-  TensorMapSpec spec = {base, std::array{u8, u16, u32, s32, u64, s64, f16, f32, f64, bf16}.at(type),
-                        static_cast<int>(rank)};
+  TensorMapSpec spec = {
+      base, std::array{u8, u16, u32, s32, u64, s64, f16, f32, f64, bf16, f32, f32}.at(type),
+      static_cast<int>(rank)};
   std::copy_n(dims, rank, spec.dims.begin());
   std::copy_n(box, rank, spec.box.begin());
   std::copy_n(strides, rank - 1, spec.strides.begin());
   spec.swizzle =
       std::array{Swizzle::none, Swizzle::bytes32, Swizzle::bytes64, Swizzle::bytes128}.at(swizzle);
+  spec.is_tf32 = type == cuda::tensor_map_tf32;
   spec.fill = static_cast<OutOfBoundsFill>(fill);
   return call([&] {
     context();

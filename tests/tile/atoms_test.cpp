@@ -91,7 +91,7 @@ TEST_CASE("printf formats with braces on both instruction sets") {
     };
     const Machine machine = {target, Device::cpu({.print = print, .target = target})};
     machine.run(64, {Array::filled(u32, {1}, 0)}, [](tile::Builder& k) {
-      k.output("unused", u32, {1});
+      k.input("unused", u32, {1});
       const Reg t = k.let(k.thread());
       k.if_(t == 3 || t == 40, [&] {
         k.printf("{:3}|{}|{:#06x}|{:.2f}|{}|{}|{{100%}}\n",

@@ -101,7 +101,12 @@ TEST_ON_EVERY_TARGET(clips_slices, "a slice of a vector stops at the vector's en
       return vector.slice(0, 8, 8).tile({1, 8}, 0, 0);
     };
     const Tile from = last_eight(k.input("from", f32, {symbol("n")}, 16));
-    copy(k, Scope::thread, last_eight(k.output("to", f32, {symbol("n")}, 16)), from);
+    const TensorSpec to = {.name = "to",
+                           .direction = Direction::output,
+                           .shape = {symbol("n")},
+                           .alignment = 16,
+                           .is_partly_written = true};
+    copy(k, Scope::thread, last_eight(k.tensor(to)), from);
   });
   CHECK(std::vector(got.begin() + 8, got.end()) ==
         std::vector(source.values.begin() + 8, source.values.end()));

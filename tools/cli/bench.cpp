@@ -174,8 +174,11 @@ std::vector<bench::CpuDeviceResult> measure_cpu_device() {
                                measure_on_cpu_device(add, {f32, {1'000'000}}),
                                measure_on_cpu_device(add, {f32, {8'000'000}})};
   for (const bench::CpuDeviceResult& result : results) {
-    fmt::print("  CPU device, {} {}: {:.2f} s, its own memory {:.1f} times the buffers\n",
-               result.kernel, bench::to_string(result.shape), result.seconds, result.shadow_ratio);
+    fmt::print(
+        "  CPU device, {} {}: {:.2f} s ({:.2f} s on one thread), its own memory {:.1f} "
+        "times the buffers\n",
+        result.kernel, bench::to_string(result.shape), result.seconds, result.seconds_on_one_thread,
+        result.shadow_ratio);
   }
   return results;
 }

@@ -225,6 +225,9 @@ class CommandLine {
     cpu.add_option("--seed", run_.cpu.seed,
                    "Run the warps in a different, repeatable order; 0 runs them in sequence")
         ->check(CLI::NonNegativeNumber);
+    cpu.add_option("--threads", run_.cpu.threads,
+                   "The host threads that run a launch (default: one for each core, up to 16)")
+        ->check(CLI::Range(1, 1024));
     cpu.add_flag("--stats", run_.cpu.stats,
                  "Print the instructions, bank conflicts and memory sectors of each source line");
     CLI::Option* trace =

@@ -33,16 +33,25 @@ TracedThread parse_thread(const std::string& text) {
   return {*block, *thread};
 }
 
+void show_progress(const LaunchProgress& progress) {
+  note(fmt::format("'{}' has run for {:.0f} s: {} of {} done, {} million warp instructions",
+                   progress.kernel, progress.seconds, progress.finished_blocks,
+                   count_of(progress.blocks, "block"), progress.instructions / 1'000'000));
+}
+
 Device open_device(const RunOptions& options) {
   std::string_view kind = options.device;
   const std::string_view target = cut(kind, ":");
   if (kind != "cpu") {
     if (options.has_cpu_options) {
-      fail_usage("--budget, --seed, --stats, --trace and --tensor-core-rounding need --device cpu");
+      fail_usage(
+          "--budget, --seed, --threads, --stats, --trace and --tensor-core-rounding need "
+          "--device cpu");
     }
     return Device::open(options.device);
   }
   CpuOptions cpu = options.cpu;
+  cpu.progress = show_progress;
   if (kind != options.device) {
     cpu.target = target;
     require_target(cpu.target);

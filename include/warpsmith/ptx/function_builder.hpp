@@ -94,6 +94,9 @@ class Builder {
   /// `tiles[1] + 256`. The name is emitted as a comment.
   Variable dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name = {},
                           int count = 1, Location where = Location::here());
+  /// Declares that the dynamic shared memory allocated so far is also used as one array. The CPU
+  /// device then lets an address from one of those allocations reach the others.
+  void reuse_dynamic_shared(std::string_view name, Location where = Location::here());
 
   // Instructions
 

@@ -29,6 +29,15 @@ struct LaunchCounts {
   std::uint64_t sectors = 0;          ///< The 32-byte sectors that global requests touched.
 };
 
+/// How far a launch has come.
+struct LaunchProgress {
+  std::string_view kernel;
+  std::uint64_t blocks = 0;
+  std::uint64_t finished_blocks = 0;
+  std::uint64_t instructions = 0;  ///< One for each time that a warp has run an instruction.
+  double seconds = 0;
+};
+
 struct CpuOptions {
   /// The default is small, so that each block of a persistent kernel processes several tiles even
   /// in a small problem.
@@ -51,6 +60,12 @@ struct CpuOptions {
   std::string target = "sm_90a";
   /// If this is set along with `stats`, it receives each launch's totals and no table is printed.
   std::function<void(const LaunchCounts&)> counted = {};
+  /// The host threads that run a launch. 0 means one for each core, up to 16. The results and the
+  /// findings do not depend on it.
+  unsigned threads = 0;
+  /// Called every `progress_seconds` during a launch. It must not use the device.
+  std::function<void(const LaunchProgress&)> progress = {};
+  double progress_seconds = 5;
 };
 
 /// `diagnostic()` is the first finding, and `what()` has them all.

@@ -26,6 +26,9 @@ struct LaunchConfig {
   /// Lets the kernel start before the previous one in its stream ends. It must then run
   /// `griddepcontrol.wait` before it touches global memory.
   bool dependent = false;
+  /// Makes all blocks run at once, so that they can meet at a grid-wide barrier. The launch is
+  /// refused if they do not fit on the device.
+  bool cooperative = false;
 };
 
 }  // namespace warpsmith

@@ -31,6 +31,8 @@ struct TensorSpec {
   /// The inputs that this tensor may alias exactly, so that the kernel works in place. Apart from
   /// these, a written tensor must not overlap any other tensor.
   std::vector<std::string> may_be = {};
+  /// Whether an output may keep some of its old elements. Otherwise the CPU device reports that.
+  bool is_partly_written = false;
 };
 
 /// A number that the caller passes. An integer binds the symbol of the same name.

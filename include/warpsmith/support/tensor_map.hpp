@@ -34,6 +34,7 @@ struct TensorMapSpec {
   std::array<std::uint32_t, max_rank> box = {};
   Swizzle swizzle = Swizzle::none;
   OutOfBoundsFill fill = OutOfBoundsFill::zero;
+  bool is_tf32 = false;  ///< For f32 elements, whether a load rounds them to tf32.
 };
 
 /// Throws an error that names the first of the hardware's rules that `spec` breaks.

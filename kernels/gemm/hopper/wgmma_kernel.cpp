@@ -241,6 +241,7 @@ struct Consumer {
   void take_split_tile(const ScheduledTile& tile) const {
     Corner corner;
     sum(share_of_depth(block).count, [&] { corner = warp_corner(warpgroup_corner(tile), 0); });
+    k.ptx().reuse_dynamic_shared("partial_sums");
     const Expr scratch = block.ring.tiles(block.left).memory.value().base.address;
     add_up_and_store(k.ptx(), block.variant, block.output, sums.regs, corner, scratch);
   }

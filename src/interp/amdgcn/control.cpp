@@ -4,7 +4,7 @@
 #include "interp/amdgcn/decoder.hpp"
 #include "interp/amdgcn/in_flight.hpp"
 #include "interp/machine/barriers.hpp"
-#include "interp/machine/calls.hpp"
+#include "interp/machine/printing.hpp"
 #include "support/affixes.hpp"
 #include "support/expr/print_format.hpp"
 #include "warpsmith/support/text.hpp"

@@ -35,7 +35,7 @@ Action decode_by_unit(Decoder& in) {
 
 Step decode_step(Image& image, std::uint32_t index, RegisterFile registers) {
   const amdgcn::Step& source = image.program.steps[index];
-  Step step = {{}, {}, NodeId::none, NodeId::none};
+  Step step;
   try {
     if (source.match.form == nullptr) {
       throw Error(FindingKind::unsupported,
@@ -163,7 +163,8 @@ std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
   auto program = std::make_shared<Program>();
   program->memory = &image->memory;
   program->warp_threads = gcn::wave_size;
-  program->kernel.name = frontend->name;
+  program->name = frontend->name;
+  program->warp_bytes = frontend->kernel.registers().total * sizeof(gcn::VectorRegister);
   program->parameter_offsets = frontend->kernel.parameter_offsets();
   program->dynamic_shared_start = shared_base + found->lds_bytes;
   program->shared_names = gcn::lds_names_of(image->program, kernel);
@@ -172,7 +173,7 @@ std::shared_ptr<const Program> decode(const std::shared_ptr<gcn::Image>& image,
   }
   const Refusal end = {FindingKind::out_of_bounds,
                        "the wave runs past this last instruction, because s_endpgm is missing"};
-  program->steps.push_back({end, {}, NodeId::none, NodeId::none});
+  program->steps.push_back({end});
   program->frontend = std::move(frontend);
   return program;
 }

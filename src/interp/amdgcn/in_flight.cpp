@@ -18,16 +18,15 @@ amdgcn::Counts needs_of(const Pending& pending) {
           pending.is_in_lgkm ? count : amdgcn::most_lgkm};
 }
 
-void report(const Execution& execution, const Pending& pending, std::string_view action) {
-  FindingLog& log = execution.cluster.grid.findings;
-  if (log.is_new(FindingKind::in_flight, execution.step, pending.index)) {
-    log.add(whereabouts(execution.cluster, site_of(execution)),
-            {FindingKind::in_flight,
-             fmt::format("this {} {}, which '{}' at {} may still be loading", action,
-                         to_string(amdgcn::result_of(pending.step->match)->registers),
-                         pending.step->instruction.mnemonic, log.line_in_words(pending.index)),
-             fmt::format("put {} before it", amdgcn::waitcnt_for(needs_of(pending)))});
-  }
+void report_use(const Execution& execution, const Pending& pending, std::string_view action) {
+  report(execution.cluster, {FindingKind::in_flight, site_of(execution), pending.index},
+         [&]() -> Explanation {
+           return {fmt::format("this {} {}, which '{}' at {} may still be loading", action,
+                               to_string(amdgcn::result_of(pending.step->match)->registers),
+                               pending.step->instruction.mnemonic,
+                               execution.cluster.grid.findings.line_in_words(pending.index)),
+                   fmt::format("put {} before it", amdgcn::waitcnt_for(needs_of(pending)))};
+         });
 }
 
 }  // namespace
@@ -36,7 +35,7 @@ void check_in_flight(const Execution& execution, const amdgcn::Step& step) {
   for (const Pending& pending : wave_of(execution).pending) {
     const std::string_view action = amdgcn::early_use(step.match, pending.step->match);
     if (!action.empty()) {
-      report(execution, pending, action);
+      report_use(execution, pending, action);
     }
   }
 }

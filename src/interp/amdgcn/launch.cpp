@@ -124,7 +124,7 @@ std::uint32_t KernelStart::initial_mode() const {
 
 // Sets the initial SGPRs that the descriptor enables. They are packed in this order.
 void KernelStart::set_scalars(const Cluster& cluster, const Warp& warp) const {
-  Wave& wave = *warp.wave;
+  Wave& wave = wave_of(warp);
   int next = 0;
   const auto give = [&](std::uint32_t is_enabled, int count, std::uint64_t value) {
     if (is_enabled != 0) {
@@ -163,8 +163,8 @@ void KernelStart::start(Cluster& cluster, Warp& warp) const {
   warp.alive = 1;
   warp.next_step[0] = entry_;
   warp.registers.resize(1);  // Only the sink is needed, for a barrier's result.
-  warp.wave = std::make_shared<Wave>();
-  Wave& wave = *warp.wave;
+  warp.state = std::make_unique<Wave>();
+  Wave& wave = wave_of(warp);
   wave.mode = initial_mode();
   wave.scalars.fill(unset_register);
   VectorRegister unset;

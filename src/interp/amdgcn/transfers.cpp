@@ -27,7 +27,7 @@ bool may_release(const Execution& execution) {
   const std::vector<Pending>& pending = wave_of(execution).pending;
   return std::ranges::count(pending, true, &Pending::is_in_vm) == 1 &&
          std::ranges::any_of(execution.block().warps,
-                             [](const Warp& warp) { return warp.wave->has_stored; });
+                             [](const Warp& warp) { return wave_of(warp).has_stored; });
 }
 
 struct Load : Transfer {
@@ -36,9 +36,12 @@ struct Load : Transfer {
     for_each_active(wave_of(execution).exec(), [&](unsigned lane) {
       const Target target = locate(execution, lane);
       for (const Piece& piece : pieces) {
-        Access access = {};
-        put(wave_of(execution), piece, lane, fetch(execution, lane, target, piece, access, digest));
-        mark(wave_of(execution), piece, lane, access);
+        std::vector<Access> flawed;
+        put(wave_of(execution), piece, lane,
+            fetch(execution, lane, target, piece, &flawed, digest));
+        if (!flawed.empty()) {
+          mark(wave_of(execution), piece, lane, flawed.front());
+        }
       }
     });
     if (strength != Strength::weak) {
@@ -47,17 +50,17 @@ struct Load : Transfer {
   }
 
   Words fetch(Execution& execution, unsigned lane, Target target, const Piece& piece,
-              Access& access, PollDigest& digest) const {
+              std::vector<Access>* flawed, PollDigest& digest) const {
     Words words = {};
     target.address += piece.offset;
     const std::uint32_t size = bytes_in_range(target, width.bytes);
     if (size == 0) {
       return words;
     }
-    access = access_to(execution, lane, target, size, Use::read);
+    Access access = access_to(execution, lane, target, size, Use::read);
     access.alignment = alignment;
     access.strength = strength;
-    access.may_go_unused = true;
+    access.flawed = flawed;
     if (strength != Strength::weak) {
       acquire_at(execution.cluster, access);
     }
@@ -86,7 +89,7 @@ struct Load : Transfer {
   }
 
   void mark(Wave& wave, const Piece& piece, unsigned lane, const Access& access) const {
-    for (int i = 0; access.is_unwritten && i < registers(); ++i) {
+    for (int i = 0; i < registers(); ++i) {
       UnwrittenLanes& held = wave.unwritten[piece.first_register + i];
       held = {held.lanes | WaveMask{1} << lane, access};
     }
@@ -144,7 +147,7 @@ struct AtomicStep : Atomic {
     });
     if (has_changed) {
       ++execution.cluster.progress;
-      ++execution.cluster.grid.changes;
+      ++execution.cluster.changes;
     } else if (result) {
       digest.finish(execution);
     }
@@ -246,11 +249,10 @@ Action load_to_lds(Transfer transfer, std::int64_t offset) {
     const std::uint64_t slot = size == 12 ? 16 : size;
     PollDigest digest;
     for_each_active(wave.exec(), [&](unsigned lane) {
-      Access access = {};
       const Words words =
-          from.fetch(execution, lane, from.locate(execution, lane), {}, access, digest);
+          from.fetch(execution, lane, from.locate(execution, lane), {}, nullptr, digest);
       const Bits address = (wave.scalar(amdgcn::scalar::m0) & 0x3FFFFU) + offset + lane * slot;
-      access = access_to(execution, lane, {Space::shared, address}, size, Use::write);
+      Access access = access_to(execution, lane, {Space::shared, address}, size, Use::write);
       access.epoch = epoch;
       access.incoming = reinterpret_cast<const std::byte*>(words.data());
       std::memcpy(execution.cluster.access(access), words.data(), size);

@@ -1,6 +1,6 @@
 #include "interp/amdgcn/unwritten.hpp"
 
-#include "interp/memory/unwritten.hpp"
+#include "interp/memory/flaws.hpp"
 
 namespace warpsmith::interp::gcn {
 namespace {
@@ -51,9 +51,7 @@ void follow_unwritten(const Execution& execution, const amdgcn::Step& step, int 
     });
   }
   if (read.lanes != 0 && !only_computes(step.match)) {
-    const std::string line = execution.cluster.grid.findings.line_in_words(execution.step);
-    report_unwritten(execution.cluster, read.origin,
-                     {"the uninitialized value is used at " + line});
+    report_flaw(execution.cluster, read.origin, execution.step);
     read.lanes = 0;
   }
   for (const amdgcn::Access& access : step.match.accesses) {

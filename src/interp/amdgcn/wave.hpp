@@ -41,13 +41,13 @@ struct Pending {
   Epoch lds_write = {};
 };
 
-/// The lanes of a register whose value came from uninitialized LDS.
+/// The lanes of a register whose value came from uninitialized memory.
 struct UnwrittenLanes {
   WaveMask lanes = 0;
   Access origin = {};
 };
 
-struct Wave {
+struct Wave : VendorState {
   /// Reads one scalar register, a pair, or a flag such as scc.
   Bits scalar(int first, int count = 1) const;
   void set_scalar(int first, int count, Bits value);
@@ -70,8 +70,12 @@ struct Wave {
   std::map<int, UnwrittenLanes> unwritten;
 };
 
+inline Wave& wave_of(const Warp& warp) {
+  return static_cast<Wave&>(*warp.state);
+}
+
 inline Wave& wave_of(const Execution& execution) {
-  return *execution.warp.wave;
+  return wave_of(execution.warp);
 }
 
 inline Site site_of(const Execution& execution, unsigned lane) {

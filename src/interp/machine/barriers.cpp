@@ -1,5 +1,6 @@
 #include "interp/machine/barriers.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -18,6 +19,7 @@ void release_block_barrier_if_full(Block& block, std::uint32_t number) {
     return;
   }
   BlockBarrier barrier = std::exchange(state, {});
+  barrier.round->is_complete = true;
   if (barrier.expected == 0) {
     barrier.clock.join(block.exited);
   }
@@ -62,36 +64,87 @@ void release_cluster_barrier_if_full(Cluster& cluster) {
   cluster.barrier_completed = std::make_shared<const Clock>(cluster.barrier_arrivals);
 }
 
+Explanation explain_early_exit(const Execution& execution, Agent agent) {
+  const FindingLog& log = execution.cluster.grid.findings;
+  const std::string note =
+      fmt::format("that block ends at {}, with {}", log.line_in_words(execution.step),
+                  log.thread_in_words(whereabouts(execution.cluster, execution.site())));
+  if (agent == Agent::thread) {
+    return {"this accesses the shared memory of another block, which may already have exited",
+            "end the kernel with a cluster barrier, so that no block exits while another may still "
+            "access its shared memory",
+            {note}};
+  }
+  return {"this copy may still be in flight when the block whose shared memory it uses exits",
+          agent == Agent::load ? "wait for the copy's mbarrier before the block ends"
+                               : "run cp.async.bulk.wait_group.read 0 before the thread ends",
+          {note}};
+}
+
 // A block's shared memory is freed when it exits, so every bulk copy or remote access to that
 // memory must be ordered before the exit.
 void check_obligations(const Execution& execution) {
   const Block& block = execution.block();
-  const Cluster& cluster = execution.cluster;
-  FindingLog& log = cluster.grid.findings;
+  Cluster& cluster = execution.cluster;
   for (const auto& [key, obligation] : block.obligations) {
     Epoch open = obligation.epoch;
     open.lanes = block.exited.unseen(open);
-    const bool is_remote = agent_of(open.actor) == Agent::thread;
-    const FindingKind kind = is_remote ? FindingKind::barrier : FindingKind::in_flight;
-    if (block.exited.unseen(open, Mark::lifetime) == 0 ||
-        !log.is_new(kind, obligation.site.step, execution.step)) {
+    if (block.exited.unseen(open, Mark::lifetime) == 0) {
       continue;
     }
-    std::string cure = agent_of(open.actor) == Agent::load
-                           ? "wait for the copy's mbarrier before the block ends"
-                           : "run cp.async.bulk.wait_group.read 0 before the thread ends";
-    log.add(
-        whereabouts(cluster, obligation.site),
-        {kind,
-         is_remote
-             ? "this accesses the shared memory of another block, which may already have exited"
-             : "this copy may still be in flight when the block whose shared memory it uses exits",
-         is_remote ? "end the kernel with a cluster barrier, so that no block exits while another "
-                     "may still access its shared memory"
-                   : std::move(cure),
-         {fmt::format("that block ends at {}, with {}", log.line_in_words(execution.step),
-                      log.thread_in_words(whereabouts(cluster, execution.site())))}});
+    const Agent agent = agent_of(open.actor);
+    // The manual asks for a wait after the last bulk store, but shipped kernels leave it out.
+    report(cluster,
+           {agent == Agent::thread ? FindingKind::barrier : FindingKind::in_flight, obligation.site,
+            execution.step, agent == Agent::bulk_read ? Severity::warning : Severity::error},
+           [&] { return explain_early_exit(execution, agent); });
   }
+}
+
+// Until a barrier resets, it cannot tell a warp's second arrival from another warp's first.
+void check_second_arrival(Execution& execution, const BarrierArrival& arrival) {
+  Warp& warp = execution.warp;
+  const auto first = warp.early_arrivals.extract(arrival.barrier);
+  const auto has_seen = [&](const Epoch& epoch) {
+    return warp.clocks.have_seen(execution.lanes, epoch) ||
+           warp.clocks.have_seen(execution.lanes, epoch, Mark::lifetime);
+  };
+  if (first.empty() || (first.mapped().round->is_complete &&
+                        std::ranges::all_of(first.mapped().round->arrivals, has_seen))) {
+    return;
+  }
+  // FlashAttention 3 lets a warpgroup open its own barrier, with an arrival and then a wait.
+  const std::uint32_t step = first.mapped().step;
+  report(execution.cluster,
+         {FindingKind::barrier, execution.site(), step,
+          arrival.waits ? Severity::warning : Severity::error},
+         [&]() -> Explanation {
+           return {
+               fmt::format("this warp reaches barrier {} again, although the barrier may not "
+                           "have reset since the warp's arrival at {}",
+                           arrival.barrier, execution.cluster.grid.findings.line_in_words(step)),
+               "between the two, wait for the other warps, for example at a second barrier"};
+         });
+}
+
+// Since Volta such a barrier works, but the manual does not allow it.
+void check_same_instruction(Execution& execution, BlockBarrier& state) {
+  const std::uint32_t first = state.aligned_step.value_or(execution.step);
+  state.aligned_step = first;
+  const LaneMask elsewhere = lanes_with(
+      execution.lanes, [&](unsigned lane) { return execution.warp.next_step[lane] != first; });
+  if (elsewhere == 0) {
+    return;
+  }
+  const Site site = {execution.warp.next_step[first_lane(elsewhere)], execution.warp.block,
+                     execution.warp.index, elsewhere};
+  report(execution.cluster, {FindingKind::barrier, site, first, Severity::warning},
+         [&]() -> Explanation {
+           return {fmt::format("every thread of the block must run the same aligned barrier, but "
+                               "others run the one at {}",
+                               execution.cluster.grid.findings.line_in_words(first)),
+                   "move the barrier out of the branch, or use barrier.sync without .aligned"};
+         });
 }
 
 }  // namespace
@@ -114,6 +167,14 @@ void arrive_at_block_barrier(Execution& execution, BarrierArrival arrival) {
                        block.awaited_at(state)),
            "use the same count in every warp, or give each group of warps its own barrier");
   }
+  check_second_arrival(execution, arrival);
+  if (arrival.is_aligned && arrival.threads == 0) {
+    check_same_instruction(execution, state);
+  }
+  if (state.round == nullptr) {
+    state.round = std::make_shared<BarrierRound>();
+  }
+  state.round->arrivals.push_back(execution.warp.clocks.now(execution.lanes));
   state.expected = arrival.threads;
   state.arrived += warp_size;
   state.voters += static_cast<std::uint32_t>(std::popcount(execution.lanes));
@@ -122,6 +183,8 @@ void arrive_at_block_barrier(Execution& execution, BarrierArrival arrival) {
   ++execution.cluster.progress;
   if (arrival.waits) {
     execution.wait(execution.lanes, {Wait::On::block_barrier, arrival.barrier});
+  } else {
+    execution.warp.early_arrivals[arrival.barrier] = {execution.step, state.round};
   }
   release_block_barrier_if_full(block, arrival.barrier);
 }

@@ -11,6 +11,7 @@ struct BarrierArrival {
   std::uint32_t barrier;
   std::uint32_t threads;  ///< 0 means the whole block.
   bool waits;
+  bool is_aligned = false;
   LaneMask in_favour = 0;  ///< The lanes whose `bar.red` predicate is true.
 };
 
@@ -45,6 +46,10 @@ struct MbarrierUpdate {
 
 void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
                      const MbarrierUpdate& update);
+
+/// Notes that a wait has returned, so that a later finding can tell if it was for the wrong phase.
+void note_passed_wait(Execution& execution, std::uint32_t address, std::uint64_t phase);
+std::string describe_stale_wait(const Cluster& cluster, const StaleWait& wait);
 
 void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update);
 

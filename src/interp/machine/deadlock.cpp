@@ -79,14 +79,20 @@ std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
       return "the cluster barrier";
     case Wait::On::warpgroup:
       return "the other warps of its warpgroup to start the same wgmma";
+    case Wait::On::registers:
+      return fmt::format("other warps to give up enough registers for it to have {}", object);
     default:
       return fmt::format("the other lanes in the mask {:#010x}", object);
   }
 }
 
-// Ranks a wait by how likely it is to be the cause. An mbarrier with a wrong byte count ranks
-// highest, then any other mbarrier, a block barrier, a warp-level wait, and the cluster barrier.
+// Ranks a wait by how likely it is to be the cause. A wait for registers ranks highest, then an
+// mbarrier with a wrong byte count, any other mbarrier, a block barrier, a warp-level wait, and the
+// cluster barrier.
 int suspicion(const Cluster& cluster, const Waiters& waiters) {
+  if (waiters.wait.on == Wait::On::registers) {
+    return 5;
+  }
   if (waiters.wait.on == Wait::On::mbarrier) {
     const auto found = cluster.mbarriers.find(waiters.wait.object);
     return found != cluster.mbarriers.end() && found->second.bytes != 0 ? 4 : 3;
@@ -97,13 +103,28 @@ int suspicion(const Cluster& cluster, const Waiters& waiters) {
   return waiters.wait.on == Wait::On::block_barrier ? 2 : 1;
 }
 
+std::string cure_at_mbarrier(const Cluster& cluster, const Waiters& waiters) {
+  if (suspicion(cluster, waiters) == 4) {
+    return "make expect_tx equal to the bytes of the copies that signal this mbarrier";
+  }
+  const auto found = cluster.mbarriers.find(waiters.wait.object);
+  const auto& seen = cluster.blocks[waiters.first.block].warps[waiters.first.warp].phases_seen;
+  const auto last = seen.find(waiters.wait.object);
+  if (found != cluster.mbarriers.end() &&
+      found->second.phase == (last == seen.end() ? 0 : last->second) + 1) {
+    const std::uint64_t missed = found->second.phase - 1;
+    return fmt::format(
+        "wait for parity {}: phase {} has completed, but this warp asks for parity {}", missed % 2,
+        missed, (missed + 1) % 2);
+  }
+  return "make the mbarrier's count equal to the number of arrivals in each phase, and check the "
+         "parity of the wait";
+}
+
 std::string cure_for(const Cluster& cluster, const Waiters& waiters) {
   switch (waiters.wait.on) {
     case Wait::On::mbarrier:
-      return suspicion(cluster, waiters) == 4
-                 ? "make expect_tx equal to the bytes of the copies that signal this mbarrier"
-                 : "make the mbarrier's count equal to the number of arrivals in each phase, and "
-                   "check the parity of the wait";
+      return cure_at_mbarrier(cluster, waiters);
     case Wait::On::block_barrier:
       return cluster.program.runs_waves()
                  ? "make sure that every wave of the workgroup reaches s_barrier, on every path"
@@ -111,6 +132,9 @@ std::string cure_for(const Cluster& cluster, const Waiters& waiters) {
                    "every path";
     case Wait::On::cluster_barrier:
       return "make sure that every thread of the cluster arrives at the barrier, on every path";
+    case Wait::On::registers:
+      return "make the counts of setmaxnreg, summed over all warps, at most the registers that the "
+             "block starts with";
     default:
       return "make sure that every lane in the mask, or every warp of the warpgroup, executes the "
              "instruction, on every path";

@@ -11,19 +11,18 @@
 namespace warpsmith::interp {
 namespace {
 
-constexpr std::size_t most_listed = 10;
-
-// Finds the first instruction with the same spelling and source line. The copies that an unrolled
-// loop or a C++ loop emits are then reported as one finding.
-std::uint32_t first_copy_of(const Program& program, std::uint32_t step) {
-  const std::string spelling = spelling_of(program, step);
-  const std::string source = source_of(program, step);
-  for (std::uint32_t other = 0; other < step; ++other) {
-    if (spelling_of(program, other) == spelling && source_of(program, other) == source) {
-      return other;
-    }
+// Keeps the first few findings of one severity, and says how many more there are.
+void shorten(std::vector<Diagnostic>& findings, Severity severity) {
+  constexpr std::size_t most_listed = 10;
+  std::size_t count = 0;
+  std::erase_if(findings, [&](const Diagnostic& finding) {
+    return finding.severity == severity && ++count > most_listed;
+  });
+  if (count > most_listed) {
+    std::ranges::find(findings.rbegin(), findings.rend(), severity, &Diagnostic::severity)
+        ->notes.push_back(fmt::format("{} at other lines are not listed",
+                                      count_of(count - most_listed, "more finding")));
   }
-  return step;
 }
 
 }  // namespace
@@ -54,77 +53,108 @@ std::string FindingLog::line_in_words(std::uint32_t step) const {
                      source.empty() ? "" : " (" + source + ")");
 }
 
-bool FindingLog::is_new(FindingKind kind, std::uint32_t step, std::uint32_t other_step) {
-  auto known = indices_.find({kind, step, other_step});
-  if (known == indices_.end() && listed_ < most_listed) {
-    const auto [folded, is_first] = indices_.try_emplace(
-        {kind, first_copy_of(program_, step), first_copy_of(program_, other_step)},
-        entries_.size());
-    known = indices_.try_emplace({kind, step, other_step}, folded->second).first;
-    if (is_first) {
-      return true;
-    }
+// The copies of an instruction that an unrolled loop or a C++ loop emits have the same spelling and
+// source line, and are reported as one.
+std::uint32_t FindingLog::first_copy_of(std::uint32_t step) {
+  const auto [known, is_new] = first_copies_.try_emplace(step, step);
+  if (is_new) {
+    known->second =
+        steps_by_text_.try_emplace({spelling_of(program_, step), source_of(program_, step)}, step)
+            .first->second;
   }
-  ++(known == indices_.end() ? unlisted_ : entries_.at(known->second).repeats);
-  return false;
+  return known->second;
 }
 
-Diagnostic FindingLog::diagnose(Whereabouts at, Finding finding) const {
-  Diagnostic diagnostic =
-      program_.frontend->diagnose(at.step, finding.kind, std::move(finding.message));
-  diagnostic.kernel = program_.kernel.name;
+Diagnostic FindingLog::diagnose(Whereabouts at, FindingKind kind, Explanation text) const {
+  Diagnostic diagnostic = program_.frontend->diagnose(at.step, kind, std::move(text.message));
+  diagnostic.kernel = program_.name;
   diagnostic.origin = source_of(program_, at.step);
   if (!diagnostic.origin.empty()) {
     diagnostic.notes.push_back("written at " + diagnostic.origin);
   }
   diagnostic.notes.push_back("in " + thread_in_words(at));
-  std::ranges::move(finding.notes, std::back_inserter(diagnostic.notes));
-  diagnostic.notes.push_back("likely cure: " + finding.cure);
+  std::ranges::move(text.notes, std::back_inserter(diagnostic.notes));
+  diagnostic.notes.push_back("likely cure: " + text.cure);
   return diagnostic;
 }
 
-void FindingLog::add(Whereabouts at, Finding finding) {
-  Diagnostic diagnostic = diagnose(at, std::move(finding));
-  const bool is_allowed = rules_.allows(diagnostic);
-  entries_.push_back({std::move(diagnostic), is_allowed});
-  listed_ += is_allowed ? 0 : 1;
+void FindingLog::report(Cluster& cluster, const Occurrence& found,
+                        const std::function<Explanation()>& explain) {
+  const auto [known, is_new] = indices_.try_emplace(
+      {found.kind, found.severity, first_copy_of(found.site.step), first_copy_of(found.other_step)},
+      entries_.size());
+  if (is_new) {
+    entries_.push_back(
+        {.diagnostic = diagnose(whereabouts(cluster, found.site), found.kind, explain()),
+         .is_certain = false});
+    entries_.back().diagnostic.severity = found.severity;
+  }
+  Entry& entry = entries_.at(known->second);
+  entry.repeats += is_new ? 0 : 1;
+  entry.is_certain |= !found.load;
+  if (found.load) {
+    const Doubt doubt = {found.load->step, found.load->block, found.load->warp, known->second};
+    entry.doubts += cluster.doubts.insert(doubt).second ? 1 : 0;
+  }
 }
 
-void FindingLog::throw_all() const {
-  std::vector<Diagnostic> all;
-  for (const Entry& entry : entries_) {
-    if (entry.is_allowed) {
-      continue;
-    }
-    all.push_back(entry.diagnostic);
-    if (entry.repeats > 0) {
-      all.back().notes.push_back("found " + count_of(entry.repeats, "more time"));
-    }
-  }
-  if (unlisted_ > 0) {
-    all.back().notes.push_back(
-        fmt::format("{} at other lines are not listed", count_of(unlisted_, "more finding")));
-  }
-  throw KernelFault(std::move(all));
-}
-
-void FindingLog::throw_if_any() const {
-  if (listed_ > 0) {
-    throw_all();
-  }
+void FindingLog::report(Finding finding) {
+  entries_.push_back({{.kind = finding.kind,
+                       .message = std::move(finding.message),
+                       .file = program_.frontend->diagnose(0, {}, "").file,
+                       .notes = {"likely cure: " + finding.cure},
+                       .kernel = program_.name}});
 }
 
 void FindingLog::stop(Whereabouts at, Finding finding) {
-  Diagnostic diagnostic = diagnose(at, std::move(finding));
-  if (rules_.allows(diagnostic)) {
-    diagnostic.notes.emplace_back("this cannot be allowed, because the launch cannot continue");
+  last_ = diagnose(at, finding.kind,
+                   {std::move(finding.message), std::move(finding.cure), std::move(finding.notes)});
+  if (rules_.allows(*last_)) {
+    last_->notes.emplace_back("this cannot be allowed, because the launch cannot continue");
   }
-  entries_.push_back({std::move(diagnostic), false});
-  throw_all();
+  throw LaunchStopped();
+}
+
+std::vector<Diagnostic> FindingLog::kept() const {
+  std::vector<Diagnostic> all;
+  for (const Entry& entry : entries_) {
+    Diagnostic finding = entry.diagnostic;
+    if (!entry.is_certain && entry.doubts == 0) {
+      finding.severity = Severity::warning;
+      finding.notes.emplace_back("the value that is read is never used");
+    }
+    if (entry.repeats > 0) {
+      finding.notes.push_back("found " + count_of(entry.repeats, "more time"));
+    }
+    if (std::optional<Diagnostic> ruled = rules_.apply(std::move(finding))) {
+      all.push_back(*std::move(ruled));
+    }
+  }
+  shorten(all, Severity::error);
+  shorten(all, Severity::warning);
+  if (last_) {
+    all.push_back(*last_);
+  }
+  return all;
+}
+
+void report(Cluster& cluster, const Occurrence& found,
+            const std::function<Explanation()>& explain) {
+  cluster.require_turn();
+  cluster.grid.findings.report(cluster, found, explain);
 }
 
 void stop(const Cluster& cluster, Site site, Finding finding) {
+  cluster.require_turn();
   cluster.grid.findings.stop(whereabouts(cluster, site), std::move(finding));
+}
+
+void dismiss_doubts(Cluster& cluster, Site load) {
+  const auto end = cluster.doubts.lower_bound({load.step, load.block, load.warp + 1, 0});
+  for (auto doubt = cluster.doubts.lower_bound({load.step, load.block, load.warp, 0}); doubt != end;
+       ++doubt) {
+    cluster.grid.findings.dismiss(*doubt);
+  }
 }
 
 }  // namespace warpsmith::interp

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "interp/lane_mask.hpp"
 #include "warpsmith/support/error.hpp"
 #include "warpsmith/support/geometry.hpp"
 
@@ -14,6 +15,11 @@ namespace warpsmith::interp {
 class Cluster;
 class Execution;
 struct Warp;
+
+/// What an instruction set keeps for a warp or a block. The machine only owns it.
+struct VendorState {
+  virtual ~VendorState() = default;
+};
 
 class Frontend {
  public:
@@ -30,6 +36,10 @@ class Frontend {
                         const LaunchConfig& /*config*/) const {}
   /// Initializes a warp's registers and active lanes.
   virtual void start(Cluster& cluster, Warp& warp) const = 0;
+  /// Runs before each step. `unguarded` holds the lanes at the step, before its guard is applied.
+  virtual void prepare(Execution& /*execution*/, LaneMask /*unguarded*/) const {}
+  /// The steps of the loads whose values the warp has not used so far.
+  virtual std::vector<std::uint32_t> unused_loads(const Warp& /*warp*/) const { return {}; }
 
   /// Returns a mask of the warp's threads that execute the step.
   virtual std::uint64_t threads_in(const Execution& execution) const = 0;

@@ -6,7 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "interp/machine/scheduler.hpp"
+#include "interp/machine/run_ahead.hpp"
+#include "interp/memory/flaws.hpp"
 #include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"
@@ -25,72 +26,85 @@ std::uint64_t most_resident_clusters(const Program& program, const Launch& launc
   // The GPU's register limit is not applied, but the host's memory is limited.
   constexpr std::uint64_t most_host_bytes = std::uint64_t{4} << 30U;
   const std::uint64_t host_bytes =
-      (config.block.volume() / warp_size + 1) * program.slot_count * sizeof(Row) +
-      32 * shared_bytes;
+      (config.block.volume() / program.warp_threads + 1) * program.warp_bytes + 8 * shared_bytes;
   return std::max<std::uint64_t>(
       std::min(limits.multiprocessors * blocks, most_host_bytes / host_bytes) /
           config.cluster.volume(),
       1);
 }
 
-// With a seed, clusters start out of order, but only within small groups, as on a GPU.
-std::uint64_t nth_cluster(std::uint64_t n, std::uint64_t count, std::uint64_t seed) {
-  constexpr std::uint64_t neighbours = 8;
-  const std::uint64_t first = n / neighbours * neighbours;
-  const std::uint64_t size = std::min(neighbours, count - first);
-  const std::uint64_t rotated = (n - first + seed / 2) % size;
-  return first + (seed % 2 == 0 ? rotated : size - 1 - rotated);
-}
-
 void run_clusters(Grid& grid) {
   const LaunchConfig& config = grid.launch.config;
-  const Dim3 clusters = {config.grid.x / config.cluster.x, config.grid.y / config.cluster.y,
-                         config.grid.z / config.cluster.z};
+  const std::uint64_t clusters = clusters_in(config).volume();
   const std::uint64_t most_resident = most_resident_clusters(grid.program, grid.launch);
-  const std::uint64_t seed = grid.options.seed;
+  RunAhead ahead(grid);
   std::deque<std::unique_ptr<Scheduler>> waiting;
   // After a cluster ends, each waiting one is retried before a new one starts.
   std::size_t turns_owed = 0;
-  for (std::uint64_t started = 0; started < clusters.volume() || !waiting.empty();) {
+  for (std::uint64_t started = 0; started < clusters || !waiting.empty();) {
     std::unique_ptr<Scheduler> next;
-    const bool is_new =
-        turns_owed == 0 && started < clusters.volume() && waiting.size() < most_resident;
-    if (is_new) {
-      const std::uint64_t index = nth_cluster(started++, clusters.volume(), seed);
-      next = std::make_unique<Scheduler>(grid, unflatten(index, clusters), seed * 7919 + index);
+    if (turns_owed == 0 && started < clusters && waiting.size() < most_resident) {
+      if (!ahead.commit(started)) {
+        next = std::make_unique<Scheduler>(grid, started, false);
+      }
+      ++started;
     } else {
       next = std::move(waiting.front());
       waiting.pop_front();
       turns_owed -= turns_owed > 0 ? 1 : 0;
     }
-    if (!next->run()) {
+    if (next != nullptr && !next->run()) {
       waiting.push_back(std::move(next));
-    } else if (turns_owed == 0) {
-      turns_owed = waiting.size();
+      continue;
     }
+    grid.idle_polls = 0;
+    grid.progress.finished_blocks += config.cluster.volume();
+    turns_owed = turns_owed == 0 ? waiting.size() : turns_owed;
+  }
+}
+
+void check_launch(const Program& program, const Launch& launch) {
+  const LaunchConfig& config = launch.config;
+  const std::optional<TracedThread>& traced = launch.options->trace;
+  if (traced &&
+      (traced->block >= config.grid.volume() || traced->thread >= config.block.volume())) {
+    throw Error(FindingKind::argument,
+                fmt::format("cannot trace thread {} of block {}: this launch has {} of {}",
+                            traced->thread, traced->block, count_of(config.grid.volume(), "block"),
+                            count_of(config.block.volume(), "thread")));
+  }
+  const std::uint64_t resident = most_resident_clusters(program, launch) * config.cluster.volume();
+  if (config.cooperative && config.grid.volume() > resident) {
+    throw Error(FindingKind::launch,
+                fmt::format("a cooperative launch of '{}' has {} blocks, but only {} fit on the "
+                            "device at once",
+                            program.name, config.grid.volume(), resident));
+  }
+}
+
+void print_statistics(const Grid& grid) {
+  if (grid.options.counted) {
+    grid.options.counted(grid.profile.total());
+  } else {
+    grid.print(grid.profile.table(grid.program, grid.global.bytes()));
   }
 }
 
 }  // namespace
 
-void run(const Program& program, const Launch& launch) {
-  const std::optional<TracedThread>& traced = launch.options->trace;
-  if (traced && (traced->block >= launch.config.grid.volume() ||
-                 traced->thread >= launch.config.block.volume())) {
-    throw Error(
-        FindingKind::argument,
-        fmt::format("cannot trace thread {} of block {}: this launch has {} of {}", traced->thread,
-                    traced->block, count_of(launch.config.grid.volume(), "block"),
-                    count_of(launch.config.block.volume(), "thread")));
-  }
+Outcome run(const Program& program, const Launch& launch) {
+  check_launch(program, launch);
   Grid grid(program, launch);
-  within_memory("run this launch on the CPU device", "", [&] { run_clusters(grid); });
-  if (grid.options.stats && grid.options.counted) {
-    grid.options.counted(grid.profile.total());
-  } else if (grid.options.stats) {
-    grid.print(grid.profile.table(program, grid.shadow.bytes()));
+  try {
+    within_memory("run this launch on the CPU device", "", [&] { run_clusters(grid); });
+  } catch (const LaunchStopped&) {
+    return {grid.findings.kept(), {}};
   }
-  grid.findings.throw_if_any();
+  if (grid.options.stats) {
+    print_statistics(grid);
+  }
+  check_outputs(grid);
+  return {grid.findings.kept(), std::move(grid.global.touched)};
 }
 
 }  // namespace warpsmith::interp

@@ -1,6 +1,7 @@
 #include "interp/machine/machine.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdio>
 #include <utility>
 
@@ -49,14 +50,46 @@ std::uint64_t ThreadPlace::flat_block() const {
   return (std::uint64_t{at.z} * config->grid.y + at.y) * config->grid.x + at.x;
 }
 
+std::uint64_t sibling_block(const LaunchConfig& config, std::uint64_t block, std::uint32_t rank) {
+  const Dim3 at = unflatten(block, config.grid);
+  const Dim3 cluster = {at.x / config.cluster.x, at.y / config.cluster.y, at.z / config.cluster.z};
+  return ThreadPlace{&config, nullptr, cluster, rank, 0}.flat_block();
+}
+
 Grid::Grid(const Program& program, const Launch& launch)
     : program(program),
       launch(launch),
       options(*launch.options),
       parameters(launch.parameters.begin(), launch.parameters.end()),
       findings(program, launch.config, launch.rules),
-      profile(options.stats ? program.steps.size() : 0) {
+      trees(launch.config.grid.volume()),
+      profile(options.stats ? program.steps.size() : 0),
+      progress{.kernel = program.name, .blocks = launch.config.grid.volume()} {
   program.frontend->complete(parameters, launch.config);
+  if (launch.config.cooperative) {
+    constexpr std::size_t workspace_bytes = 256;
+    std::byte* bytes = program.memory->allocate(workspace_bytes);
+    if (bytes == nullptr) {
+      throw Unavailable("the CPU device has no room for a cooperative launch's workspace");
+    }
+    std::fill_n(bytes, workspace_bytes, std::byte{0});
+    workspace = std::bit_cast<std::uintptr_t>(bytes);
+  }
+}
+
+Grid::~Grid() {
+  program.memory->free(workspace);
+}
+
+void Grid::between_rounds() {
+  launch.between_rounds();
+  if (options.progress) {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+    if (elapsed.count() >= progress.seconds + options.progress_seconds) {
+      progress.seconds = elapsed.count();
+      options.progress(progress);
+    }
+  }
 }
 
 void Grid::print(std::string_view text) const {
@@ -71,17 +104,20 @@ std::uint32_t Block::awaited_at(const BlockBarrier& barrier) const {
   return barrier.expected != 0 ? barrier.expected : living_warps * warp_size;
 }
 
-Cluster::Cluster(Grid& grid, Dim3 position)
+Cluster::Cluster(Grid& grid, Dim3 position, bool runs_ahead)
     : grid(grid),
       program(grid.program),
       position(position),
+      runs_ahead(runs_ahead),
       blocks(grid.launch.config.cluster.volume()) {
   const LaunchConfig& config = grid.launch.config;
   for (std::uint32_t rank = 0; rank < blocks.size(); ++rank) {
     Block& block = blocks[rank];
     block.index = place(rank, 0).flat_block();
-    block.shared.resize(static_shared_bytes(program) + config.shared_bytes, unwritten);
-    block.shadow = SharedShadow(block.shared.size());
+    // Cooperative groups rely on the reserved part to start as zeros.
+    block.shared.resize(shared_base);
+    block.shared.resize(program.dynamic_shared_start + config.shared_bytes, unwritten);
+    block.shadow.resize((block.shared.size() + 3) / 4);
     block.living_warps =
         static_cast<std::uint32_t>((config.block.volume() - 1) / program.warp_threads + 1);
     block.warps.resize(block.living_warps);
@@ -92,6 +128,12 @@ Cluster::Cluster(Grid& grid, Dim3 position)
       warp.clocks = WarpClocks(actor(block.index, Agent::thread, index));
       program.frontend->start(*this, warp);
     }
+  }
+}
+
+void Cluster::require_turn() const {
+  if (runs_ahead) {
+    throw NeedsItsTurn();
   }
 }
 

@@ -2,25 +2,29 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "interp/interpreter.hpp"
 #include "interp/machine/findings.hpp"
 #include "interp/machine/profile.hpp"
 #include "interp/machine/warp.hpp"
-#include "interp/races/global_shadow.hpp"
-#include "interp/races/shared_shadow.hpp"
+#include "interp/races/global_view.hpp"
 
 namespace warpsmith::interp {
 
 /// The coordinates of the element with this flat index, x fastest.
 Dim3 unflatten(std::uint64_t index, Dim3 size);
+
+/// The flat index of the block with this rank, in the cluster that `block` belongs to.
+std::uint64_t sibling_block(const LaunchConfig& config, std::uint64_t block, std::uint32_t rank);
 
 struct ThreadPlace {
   const LaunchConfig* config;
@@ -28,31 +32,37 @@ struct ThreadPlace {
   Dim3 cluster;
   std::uint32_t rank;
   std::uint32_t thread;
+  std::uint64_t workspace = 0;  ///< See `Grid::workspace`.
 
   Dim3 block() const;
   std::uint64_t flat_block() const;
 };
 
-/// For each address, the clock that strong writes to it have released.
-using Published = std::unordered_map<std::uint64_t, SharedClock>;
-
-/// The state that all clusters of a launch share.
+/// The state that all clusters of a launch share. Only the cluster whose turn it is may change it.
 struct Grid {
   Grid(const Program& program, const Launch& launch);
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+  ~Grid();
 
   void print(std::string_view text) const;
+  /// Lets the host pause the launch, and reports its progress.
+  void between_rounds();
 
   const Program& program;
   const Launch& launch;
   const CpuOptions& options;
   std::vector<std::byte> parameters;
+  std::uint64_t workspace = 0;  ///< The address of a cooperative launch's zeroed memory, or 0.
   FindingLog findings;
-  GlobalShadow shadow;
-  Published published;
+  EpochTrees trees;
+  GlobalShadow global;
   Profile profile;
-  std::array<GlobalMemory::Region, 4> recent_regions = {};
-  std::uint64_t changes = 0;     ///< Counts writes and mbarrier updates.
+  LaunchProgress progress;
   std::uint64_t idle_polls = 0;  ///< Counts the polls since the last change.
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 struct BlockBarrier {
@@ -61,6 +71,8 @@ struct BlockBarrier {
   std::uint32_t voters = 0;    ///< The number of threads that voted in `bar.red`.
   std::uint32_t in_favour = 0;
   Clock clock = {};
+  std::shared_ptr<BarrierRound> round = {};
+  std::optional<std::uint32_t> aligned_step = {};  ///< Of the first aligned arrival.
 };
 
 struct Mbarrier {
@@ -87,8 +99,9 @@ struct Block {
   std::uint64_t index = 0;  ///< The flat index in the grid.
   std::vector<Warp> warps;
   std::uint32_t living_warps = 0;
-  std::vector<std::byte> shared;  ///< The first byte is at address `shared_base`.
-  SharedShadow shadow;
+  std::vector<std::byte> shared;  ///< From address 0, so it starts with the reserved part.
+  std::vector<History> shadow;    ///< For each word of `shared`.
+  std::unique_ptr<VendorState> state;
   std::array<BlockBarrier, 16> barriers = {};
   Clock exited;  ///< The joined clocks of the threads that have exited.
   std::map<std::pair<Actor, LaneMask>, Obligation> obligations;
@@ -101,33 +114,53 @@ struct PendingSignal {
   std::function<void()> land;
 };
 
+/// Thrown when a cluster that runs ahead of its turn does something that depends on the order of
+/// clusters. It then runs again from the start, in its turn.
+struct NeedsItsTurn : std::exception {};
+
 class Cluster {
  public:
-  Cluster(Grid& grid, Dim3 position);
+  Cluster(Grid& grid, Dim3 position, bool runs_ahead);
 
   /// Every memory access goes through this function. It resolves `access` in place, runs all the
   /// checks, and returns a pointer to the bytes.
   std::byte* access(Access& access);
   std::byte* access(Access&& temporary) { return access(temporary); }
+  /// Reads scattered units of this block's shared memory as one access. `read` describes the first
+  /// of them. Returns the block's memory.
+  const std::byte* read_units(Access read, std::span<const std::uint32_t> addresses);
+  /// Whether a resolved access is within bounds.
+  bool fits(const Access& access) { return find(access) != nullptr; }
 
   /// Resolves a generic address to its state space, and adds the owner's rank to a shared address.
   static void resolve(Access& access);
   std::string describe(const Access& access) const;
   std::string describe_address(const Access& access) const;
 
+  void require_turn() const;
+  /// Drops what is known of global memory that has been freed.
+  void forget(std::uint64_t address, std::uint64_t size);
+
   Warp& warp_at(Site site) { return blocks[site.block].warps[site.warp]; }
   ThreadPlace place(std::uint32_t rank, std::uint32_t thread) const {
-    return {&grid.launch.config, &grid.launch.target.limits(), position, rank, thread};
+    return {&grid.launch.config, &grid.launch.target.limits(), position, rank, thread,
+            grid.workspace};
   }
 
   Grid& grid;
   const Program& program;
   const Dim3 position;
+  const bool runs_ahead;
   std::vector<Block> blocks;
   std::map<std::uint32_t, Mbarrier> mbarriers;  ///< Keyed by shared address.
   std::deque<PendingSignal> pending_signals;
   std::uint32_t loads_started = 0;
-  Published published;
+
+  Histories histories;  ///< Of shared memory.
+  Histories::List scratch_list;
+  Published published;  ///< What has been released only within the cluster.
+  std::unique_ptr<GlobalView> global = std::make_unique<GlobalView>();
+  std::set<Doubt> doubts;
 
   Clock barrier_arrivals;
   SharedClock barrier_completed;
@@ -135,12 +168,20 @@ class Cluster {
   std::uint64_t steps_run = 0;
   std::uint64_t time_slept = 0;
   std::uint64_t progress = 0;      ///< Counts the events that could end a wait.
+  std::uint64_t changes = 0;       ///< Counts writes and mbarrier updates.
   std::uint64_t global_polls = 0;  ///< Counts the reads that found global memory unchanged.
 
  private:
   std::byte* find(const Access& access);
   std::byte* find_global(const Access& access);
-  void check_shared(Access& access, const std::byte* bytes);
+  std::byte* find_or_stop(const Access& access);
+  void check_shared(const Access& access, const std::byte* bytes);
+  std::byte* check_global(const Access& access, std::byte* bytes);
+  void check_values(const Access& access);
+  Flaw flaw_in(const Access& piece) const;
+
+  // The first is the region of the last access.
+  std::array<GlobalMemory::Region, 4> recent_regions_ = {};
 };
 
 /// The execution of one step by some lanes of a warp.

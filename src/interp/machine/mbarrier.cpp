@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <utility>
 
@@ -46,10 +47,16 @@ void init_mbarrier(Cluster& cluster, Access access, std::int64_t count) {
   access.epoch = clocks.now(access.site.lanes);
   access.epoch.actor =
       actor(cluster.blocks[access.site.block].index, Agent::barrier_init, access.site.warp);
-  cluster.access(access);
+  // Several threads may initialize an mbarrier alike, just as they may store the same value.
+  const auto bytes = std::bit_cast<std::array<std::byte, 8>>(count);
+  access.incoming = bytes.data();
+  std::ranges::copy(bytes, cluster.access(access));
   clocks.release(access.site.lanes);  // Advances the time for the next init.
   clocks.acquire(access.site.lanes, Clock(access.epoch));
   cluster.mbarriers[address] = {.expected = count, .pending = count};
+  for (Warp& warp : cluster.blocks[address >> 24U].warps) {
+    warp.phases_seen.erase(address);
+  }
 }
 
 Mbarrier& mbarrier_at(Cluster& cluster, Site site, std::uint32_t address) {
@@ -95,7 +102,7 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
           "make expect_tx equal to the bytes of one phase's copies"});
   }
   ++cluster.progress;
-  ++cluster.grid.changes;
+  ++cluster.changes;
   barrier.arrivals.join(update.released);
   if (barrier.pending == 0 && barrier.bytes == 0) {
     ++barrier.phase;
@@ -106,6 +113,26 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
       warp.waiting &= ~warp.waiting_on({Wait::On::mbarrier, address});
     }
   }
+}
+
+void note_passed_wait(Execution& execution, std::uint32_t address, std::uint64_t phase) {
+  Warp& warp = execution.warp;
+  // The lanes of a warp may pass one wait separately.
+  const bool is_whole = execution.lanes == warp.alive;
+  if (std::exchange(warp.phases_seen[address], phase) != phase) {
+    if (warp.stale_wait && warp.stale_wait->mbarrier == address) {
+      warp.stale_wait.reset();
+    }
+  } else if (is_whole || phase == 0) {
+    warp.stale_wait = {execution.step, address, phase};
+  }
+}
+
+std::string describe_stale_wait(const Cluster& cluster, const StaleWait& wait) {
+  return fmt::format(
+      "the wait at {} did not wait for phase {} of {}, because it asks for parity {}",
+      cluster.grid.findings.line_in_words(wait.step), wait.phase,
+      mbarrier_in_words(cluster.program, wait.mbarrier), (wait.phase + 1) % 2);
 }
 
 void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update) {

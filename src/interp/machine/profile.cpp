@@ -22,9 +22,11 @@ std::uint64_t extra_passes(const std::vector<Access>& request) {
   for (const Access& access : request) {
     const unsigned lanes_in_pass = 128 / std::clamp(access.size, 4U, 16U);
     for_each_lane(access.site.lanes, [&](unsigned lane) {
-      for_each_word(access.address, access.size, [&](std::uint64_t word, std::uint8_t /*bytes*/) {
-        words_by_pass[(lane + access.site.wave_lane) / lanes_in_pass].at(word % banks).insert(word);
-      });
+      auto& pass = words_by_pass[(lane + access.site.wave_lane) / lanes_in_pass];
+      for (std::uint64_t word = access.address / 4; 4 * word < access.address + access.size;
+           ++word) {
+        pass.at(word % banks).insert(word);
+      }
     });
   }
   std::uint64_t extra = 0;
@@ -82,7 +84,9 @@ void Profile::add_access(const Access& access) {
       !access.is_request) {
     return;
   }
-  if (access.space == Space::shared) {
+  if (access.lane_bytes != 0) {
+    for_each_piece(access, [&](const Access& piece) { add_access(piece); });
+  } else if (access.space == Space::shared) {
     shared_.push_back(access);
   } else {
     for (std::uint64_t at = access.address; at < access.address + access.size; at += sector_bytes) {
@@ -134,7 +138,7 @@ std::string Profile::table(const Program& program, std::size_t shadow_bytes) con
     text += table_row(counts, fmt::format("{}:{}{}", line.first, line.second, spellings.at(line)));
   }
   return text + table_row(total(), fmt::format("all of {}, with {} KiB of shadow for global memory",
-                                               program.kernel.name, shadow_bytes / 1024));
+                                               program.name, shadow_bytes / 1024));
 }
 
 void run_observed(Execution& execution) {
@@ -158,7 +162,7 @@ void run_observed(Execution& execution) {
   const LaneMask lanes = execution.lanes;
   try {
     program.steps[execution.step].action(execution);
-  } catch (const KernelFault&) {
+  } catch (const LaunchStopped&) {
     if (is_traced) {
       print("(stopped)");
     }

@@ -6,9 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "interp/matrix/products.hpp"
-#include "interp/memory/unwritten.hpp"
-
 namespace warpsmith::interp {
 namespace {
 
@@ -33,6 +30,14 @@ struct Choice {
   std::uint32_t limit = no_step;  // The nearest later step at which other lanes can rejoin.
 };
 
+bool are_converged(const Warp& warp) {
+  std::uint32_t differences = 0;
+  for (const std::uint32_t step : warp.next_step) {
+    differences |= step ^ warp.next_step[0];
+  }
+  return differences == 0;
+}
+
 // The lanes that are deepest in calls, and then furthest behind, run first. This makes the two
 // sides of a branch reconverge.
 Choice choose_lanes(Warp& warp) {
@@ -44,9 +49,12 @@ Choice choose_lanes(Warp& warp) {
   if (!warp.stacks.empty()) {
     std::size_t depth = 0;
     for_each_lane(candidates,
-                  [&](unsigned lane) { depth = std::max(depth, warp.stacks[lane].frames.size()); });
-    candidates = lanes_with(
-        candidates, [&](unsigned lane) { return warp.stacks[lane].frames.size() == depth; });
+                  [&](unsigned lane) { depth = std::max(depth, warp.stacks[lane].depth); });
+    candidates =
+        lanes_with(candidates, [&](unsigned lane) { return warp.stacks[lane].depth == depth; });
+  }
+  if (candidates == all_lanes && are_converged(warp)) {
+    return {all_lanes, warp.next_step[0]};
   }
   Choice choice;
   for_each_lane(candidates,
@@ -59,12 +67,28 @@ Choice choose_lanes(Warp& warp) {
   return choice;
 }
 
+// With a seed, clusters start out of order, but only within small groups, as on a GPU.
+std::uint64_t nth_cluster(std::uint64_t n, std::uint64_t count, std::uint64_t seed) {
+  constexpr std::uint64_t neighbours = 8;
+  const std::uint64_t first = n / neighbours * neighbours;
+  const std::uint64_t size = std::min(neighbours, count - first);
+  const std::uint64_t rotated = (n - first + seed / 2) % size;
+  return first + (seed % 2 == 0 ? rotated : size - 1 - rotated);
+}
+
 }  // namespace
 
-Scheduler::Scheduler(Grid& grid, Dim3 position, std::uint64_t seed)
-    : cluster_(grid, position),
+Dim3 clusters_in(const LaunchConfig& config) {
+  return {config.grid.x / config.cluster.x, config.grid.y / config.cluster.y,
+          config.grid.z / config.cluster.z};
+}
+
+Scheduler::Scheduler(Grid& grid, std::uint64_t n, bool runs_ahead)
+    : index_(nth_cluster(n, clusters_in(grid.launch.config).volume(), grid.options.seed)),
+      cluster_(grid, unflatten(index_, clusters_in(grid.launch.config)), runs_ahead),
       is_seeded_(grid.options.seed != 0),
-      engine_(static_cast<std::uint32_t>(seed)) {
+      is_observed_(grid.options.stats || grid.options.trace),
+      engine_(static_cast<std::uint32_t>(grid.options.seed * 7919 + index_)) {
   for (Block& block : cluster_.blocks) {
     for (Warp& warp : block.warps) {
       warps_.push_back(&warp);
@@ -72,19 +96,40 @@ Scheduler::Scheduler(Grid& grid, Dim3 position, std::uint64_t seed)
   }
 }
 
-bool Scheduler::run() {
-  cluster_.global_polls = 0;
-  while (std::ranges::any_of(cluster_.blocks, &Block::living_warps)) {
-    if (cluster_.global_polls >= polls_in_a_slice) {
-      return false;
-    }
-    play_round();
-    cluster_.grid.launch.between_rounds();
-  }
-  return true;
+bool Scheduler::has_finished() const {
+  return std::ranges::none_of(cluster_.blocks, &Block::living_warps);
 }
 
-void Scheduler::play_round() {
+bool Scheduler::run() {
+  Grid& grid = cluster_.grid;
+  cluster_.global_polls = 0;
+  idle_polls_ = cluster_.steps_run == 0 ? 0 : grid.idle_polls;
+  while (!has_finished() && cluster_.global_polls < polls_in_a_slice) {
+    grid.progress.instructions += play_round();
+    grid.between_rounds();
+  }
+  if (has_finished()) {
+    finish()->hand_over(grid.global, grid.trees);
+    return true;
+  }
+  grid.idle_polls = std::exchange(cluster_.changes, 0) == 0 ? idle_polls_ : 0;
+  cluster_.global->hand_over(grid.global, grid.trees);
+  return false;
+}
+
+std::unique_ptr<GlobalView> Scheduler::finish() {
+  for (const Warp* warp : warps_) {
+    for (const std::uint32_t step : cluster_.program.frontend->unused_loads(*warp)) {
+      const Site load = {step, warp->block, warp->index, 0};
+      cluster_.global->note_unused(load);
+      dismiss_doubts(cluster_, load);
+    }
+  }
+  cluster_.global->end();
+  return std::move(cluster_.global);
+}
+
+std::uint64_t Scheduler::play_round() {
   for (std::size_t i = 1; is_seeded_ && i < warps_.size(); ++i) {
     std::swap(warps_[i], warps_[random_below(i + 1)]);
   }
@@ -99,6 +144,7 @@ void Scheduler::play_round() {
   } else if (is_due) {
     time_out_waits(is_idle);
   }
+  return cluster_.steps_run - steps_before;
 }
 
 void Scheduler::take_turn(Warp& warp) {
@@ -136,7 +182,7 @@ int Scheduler::run_together(Warp& warp, std::uint32_t step, LaneMask lanes, std:
     Execution execution = guarded(step);
     run_step(execution, lanes);
   }
-  for_each_lane(lanes, [&](unsigned lane) { warp.next_step[lane] = step; });
+  warp.go_to(step, lanes);
   return count;
 }
 
@@ -152,21 +198,11 @@ void Scheduler::run_step(Execution& execution, LaneMask unguarded) {
           "(--budget)",
           waiters_in_words(cluster_)});
   }
-  if (!execution.warp.unwritten.empty()) {
-    follow_unwritten(execution, unguarded);
-  }
+  cluster_.program.frontend->prepare(execution, unguarded);
   if (execution.lanes == 0) {
     return;
   }
-  if (step.reads_clock) {
-    const std::uint64_t time = cluster_.steps_run + cluster_.time_slept;
-    execution.row(Slot::clock).fill(time);
-    execution.row(Slot::clock + 1).fill(time >> 32U);
-  }
-  if (cluster_.program.has_products && !step.is_product) {
-    check_product_registers(execution);
-  }
-  if (grid.options.stats || grid.options.trace) {
+  if (is_observed_) {
     run_observed(execution);
   } else {
     step.action(execution);
@@ -179,10 +215,9 @@ void Scheduler::run_step(Execution& execution, LaneMask unguarded) {
 
 // Detects a spin on memory that never changes, long before it uses up the instruction budget.
 void Scheduler::note_idle_poll(const Execution& execution) {
-  Grid& grid = cluster_.grid;
-  grid.idle_polls = std::exchange(grid.changes, 0) == 0 ? grid.idle_polls + 1 : 0;
-  const std::uint64_t most = grid.options.instruction_budget / 50;
-  if (grid.idle_polls > most) {
+  idle_polls_ = std::exchange(cluster_.changes, 0) == 0 ? idle_polls_ + 1 : 0;
+  const std::uint64_t most = cluster_.grid.options.instruction_budget / 50;
+  if (idle_polls_ > most) {
     stop(cluster_, execution.site(),
          {FindingKind::deadlock,
           fmt::format(

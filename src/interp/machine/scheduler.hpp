@@ -8,15 +8,25 @@
 
 namespace warpsmith::interp {
 
+/// The number of clusters along each axis.
+Dim3 clusters_in(const LaunchConfig& config);
+
 class Scheduler {
  public:
-  Scheduler(Grid& grid, Dim3 position, std::uint64_t seed);
+  /// Starts the cluster whose turn is the `n`th.
+  Scheduler(Grid& grid, std::uint64_t n, bool runs_ahead);
 
-  /// Returns true when the cluster has finished, or false if it seems to wait for another cluster.
+  /// Gives each warp a time slice, and returns the number of instructions that they ran.
+  std::uint64_t play_round();
+  bool has_finished() const;
+
+  /// Runs the cluster in its turn, and hands its accesses to the grid. Returns true when it has
+  /// finished, or false if it seems to wait for another cluster.
   bool run();
+  /// Returns the accesses of a cluster that has finished.
+  std::unique_ptr<GlobalView> finish();
 
  private:
-  void play_round();
   void take_turn(Warp& warp);
   /// Runs the lanes from `step` for as long as they stay converged. Returns the number of steps.
   int run_together(Warp& warp, std::uint32_t step, LaneMask lanes, std::uint32_t limit, int most);
@@ -26,12 +36,15 @@ class Scheduler {
   void time_out_waits(bool is_idle);
   std::uint64_t random_below(std::uint64_t bound) { return engine_() % bound; }
 
+  std::uint64_t index_;
   Cluster cluster_;
   std::vector<Warp*> warps_;
   bool is_seeded_;
+  bool is_observed_;
   std::minstd_rand engine_;
   std::uint64_t round_ = 0;
   std::uint64_t progress_seen_ = 0;
+  std::uint64_t idle_polls_ = 0;
   int idle_timeouts_ = 0;
   bool ends_turn_ = false;
 };

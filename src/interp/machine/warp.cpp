@@ -4,18 +4,6 @@
 
 namespace warpsmith::interp {
 
-void AsyncGroups::commit(std::uint32_t last_started) {
-  constexpr std::size_t most_kept = 1024;  // Far more than hardware lets stay pending.
-  if (ends_.size() == 2 * most_kept) {
-    ends_.erase(ends_.begin(), ends_.begin() + most_kept);
-  }
-  ends_.push_back(last_started);
-}
-
-std::uint32_t AsyncGroups::done_with(std::uint64_t left) const {
-  return left < ends_.size() ? ends_[ends_.size() - 1 - left] : 0;
-}
-
 LaneMask Warp::lanes_where(Predicate predicate) {
   const Row& values = row(predicate.slot);
   LaneMask lanes = 0;
@@ -33,6 +21,14 @@ LaneMask Warp::waiting_on(Wait wait) const {
   return lanes_with(waiting, [&](unsigned lane) {
     return waits[lane].on == wait.on && waits[lane].object == wait.object;
   });
+}
+
+void Warp::go_to(std::uint32_t step, LaneMask lanes) {
+  if (lanes == all_lanes) {
+    next_step.fill(step);
+  } else {
+    for_each_lane(lanes, [&](unsigned lane) { next_step[lane] = step; });
+  }
 }
 
 Stack& Warp::stack(unsigned lane) {

@@ -4,16 +4,13 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "interp/machine/program.hpp"
 #include "interp/memory/access.hpp"
 
 namespace warpsmith::interp {
-
-namespace gcn {
-struct Wave;
-}
 
 using Row = std::array<std::uint64_t, warp_size>;
 
@@ -22,66 +19,43 @@ using Row = std::array<std::uint64_t, warp_size>;
 inline constexpr std::uint32_t unset_register = 0x7FFF'7FAD;
 
 struct Wait {
-  enum class On : std::uint8_t { warp, warpgroup, block_barrier, cluster_barrier, mbarrier };
-
-  On on = On::warp;
-  std::uint32_t object = 0;  ///< The lanes awaited, a barrier's number or an mbarrier's address.
-};
-
-/// The groups that `commit_group` creates. Each is identified by the number of its last operation.
-class AsyncGroups {
- public:
-  void commit(std::uint32_t last_started);
-  /// Returns the last operation that is complete when at most `left` groups are pending, or 0.
-  std::uint32_t done_with(std::uint64_t left) const;
-
- private:
-  std::vector<std::uint32_t> ends_;
-};
-
-/// A warp's `cp.async` copies or bulk stores. Each lane has its own groups.
-struct AsyncCopies {
-  std::uint32_t started = 0;
-  std::map<unsigned, AsyncGroups> groups;
-};
-
-/// Tracks a warp's `wgmma` instructions and the registers that they use.
-struct Products {
-  struct Register {
-    std::uint32_t product = 0;  ///< The number of the last `wgmma` that used the register.
-    std::uint32_t product_step = 0;
-    bool is_accumulator = false;
-    std::uint32_t fences_at_touch = 0;  ///< `fences` + 1 at the register's last ordinary use.
-    std::uint32_t touch_step = 0;
+  enum class On : std::uint8_t {
+    warp,
+    warpgroup,
+    block_barrier,
+    cluster_barrier,
+    mbarrier,
+    registers
   };
 
-  std::uint32_t started = 0;
-  std::uint32_t done = 0;
-  std::uint32_t fences = 0;
-  bool is_group_fenced = false;
-  AsyncGroups groups;
-  std::vector<Register> registers;
+  On on = On::warp;
+  /// The lanes awaited, a barrier's number, an mbarrier's address or a count of registers.
+  std::uint32_t object = 0;
 };
 
-/// The lanes of a register whose value came from uninitialized memory.
-struct UnwrittenValue {
-  LaneMask lanes = 0;
-  Access origin = {};
+/// A wait on an mbarrier that returned although no phase had completed since the warp's last one.
+struct StaleWait {
+  std::uint32_t step;
+  std::uint32_t mbarrier;
+  std::uint64_t phase;  ///< The mbarrier's current phase at the time.
 };
 
-struct Frame {
-  const Routine* routine;
-  std::uint32_t call_step;
-  const std::vector<Passed>* results;  ///< Where the caller receives the results.
-  std::uint64_t outer_top;
-  std::vector<std::uint64_t> saved;  ///< The routine's slots, saved for a recursive call.
+/// The arrivals that complete a block barrier once.
+struct BarrierRound {
+  std::vector<Epoch> arrivals;
+  bool is_complete = false;
 };
 
-/// A thread's local memory and call stack.
+/// A warp's `bar.arrive`, after which it may run ahead of the barrier.
+struct EarlyArrival {
+  std::uint32_t step;
+  std::shared_ptr<const BarrierRound> round;
+};
+
+/// A thread's local memory.
 struct Stack {
   std::vector<std::byte> bytes;
-  std::vector<Frame> frames;
-  std::uint64_t saved_bytes = 0;
+  std::size_t depth = 0;  ///< The number of calls that have not returned.
 };
 
 /// Each lane has its own program counter. Lanes at the same step run together.
@@ -91,13 +65,14 @@ struct Warp {
   LaneMask waiting_on(Wait::On on) const;
   LaneMask waiting_on(Wait wait) const;
   Stack& stack(unsigned lane);
+  void go_to(std::uint32_t step, LaneMask lanes);
 
   std::uint32_t block = 0;
   std::uint32_t index = 0;
   std::vector<Row> registers;
   std::vector<Stack> stacks;  ///< Empty until one is needed.
   WarpClocks clocks;
-  std::map<Slot, UnwrittenValue> unwritten;
+  std::unique_ptr<VendorState> state;
 
   std::array<std::uint32_t, warp_size> next_step = {};
   std::array<Wait, warp_size> waits = {};
@@ -109,16 +84,13 @@ struct Warp {
   LaneMask cluster_arrived = 0;   ///< Lanes that have arrived in the barrier's current phase.
   LaneMask cluster_released = 0;  ///< Lanes whose phase has completed, but that have yet to wait.
 
-  Row offered = {};  ///< Each lane's input to the warp-wide instruction that it is at.
   std::function<std::uint64_t(std::uint32_t voters, std::uint32_t in_favour)>
       tally;  ///< Computes the result of `bar.red`.
   Slot tally_slot = Slot::sink;
-  std::map<std::uint32_t, std::uint64_t> last_polls;  ///< A digest of what each step last read.
-
-  AsyncCopies copies;
-  AsyncCopies bulk_stores;
-  Products products;
-  std::shared_ptr<gcn::Wave> wave;
+  std::map<std::uint32_t, std::uint64_t> last_polls;     ///< A digest of what each step last read.
+  std::map<std::uint32_t, EarlyArrival> early_arrivals;  ///< By barrier.
+  std::map<std::uint32_t, std::uint64_t> phases_seen;    ///< By mbarrier.
+  std::optional<StaleWait> stale_wait;
 };
 
 }  // namespace warpsmith::interp

@@ -1,6 +1,79 @@
 #include "interp/matrix/fragment.hpp"
 
+#include <algorithm>
+#include <array>
+#include <bit>
+
 namespace warpsmith::interp {
+namespace {
+
+// Every host has vectors of this size, and sixteen registers for them.
+using Doubles [[gnu::vector_size(16)]] = double;
+using Floats [[gnu::vector_size(8)]] = float;
+
+// Rows g and g + 8 of eight columns. Element [band][q] is what lane 4g + q holds of them.
+using Sums = std::array<std::array<Doubles, 4>, 2>;
+
+Sums dot_products(const Matrix& a, const Matrix& b, unsigned row, unsigned column) {
+  Sums sums = {};
+  const double* upper = a.line(row).data();
+  const double* lower = a.line(row + 8).data();
+  const double* right = &b.values[column];
+  for (std::size_t k = 0; k < a.columns; ++k, right += b.columns) {
+#pragma GCC unroll 4
+    for (std::size_t q = 0; q < 4; ++q) {
+      const Doubles pair = {right[2 * q], right[2 * q + 1]};
+      sums[0][q] += upper[k] * pair;
+      sums[1][q] += lower[k] * pair;
+    }
+  }
+  return sums;
+}
+
+float float_in(std::uint64_t bits) {
+  return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+}
+
+std::uint32_t bits_of_sum(float sum) {
+  const auto bits = std::bit_cast<std::uint32_t>(sum);
+  return (bits & 0x7FFF'FFFFU) > 0x7F80'0000U ? 0x7FFF'FFFFU : bits;
+}
+
+// Nearly all of a GEMM's arithmetic has 16 rows of f32, so that case works on the registers.
+void multiply_add_in_place(double sign, const Matrix& a, const Matrix& b, Warp& warp,
+                           const Fragment* c, const Fragment& d) {
+  for (unsigned first = 0; first < d.columns / 2; first += 4) {
+    std::array<const Row*, 4> from = {};
+    std::array<Row*, 4> to = {};
+    for (unsigned i = 0; i < 4; ++i) {
+      from[i] = &warp.row(c == nullptr ? Slot::zero : c->registers[first + i]);
+      to[i] = &warp.row(d.registers[first + i]);
+    }
+    for (unsigned g = 0; g < 8; ++g) {
+      const Sums sums = dot_products(a, b, g, 2 * first);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) {
+        const std::size_t lane = 4 * std::size_t{g} + i % 4;
+        const std::size_t even = i / 4 * 2;
+        const Floats before = {float_in((*from[even])[lane]), float_in((*from[even + 1])[lane])};
+        const Floats after = __builtin_convertvector(
+            __builtin_convertvector(before, Doubles) + sign * sums[i / 4][i % 4], Floats);
+        (*to[even])[lane] = bits_of_sum(after[0]);
+        (*to[even + 1])[lane] = bits_of_sum(after[1]);
+      }
+    }
+  }
+}
+
+// Writing one register of D must not change a register of C that is read later.
+bool can_add_in_place(const Fragment* c, const Fragment& d) {
+  return c == nullptr || c == &d ||
+         (c->element == Element::f32 &&
+          (c->registers == d.registers ||
+           std::ranges::find_first_of(c->registers, d.registers) == c->registers.end()));
+}
+
+}  // namespace
 
 // Four lanes share each group of contiguous columns. Each lane has two columns of an accumulator,
 // or one register's worth of A or B.
@@ -37,6 +110,17 @@ void Fragment::write(Warp& warp, Matrix& matrix) const {
       values[lane] = is_high_half ? values[lane] | bits << 16U : bits;
     }
   }
+}
+
+void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
+                  const Matrix& b, Warp& warp, const Fragment* c, const Fragment& d) {
+  if (d.element == Element::f32 && d.rows == 16 && !like_hardware && can_add_in_place(c, d)) {
+    multiply_add_in_place(arithmetic.is_negated ? -1 : 1, a, b, warp, c, d);
+    return;
+  }
+  Matrix sum = c == nullptr ? Matrix(d.rows, d.columns) : c->read(warp);
+  multiply_add(arithmetic, like_hardware, a, b, sum);
+  d.write(warp, sum);
 }
 
 }  // namespace warpsmith::interp

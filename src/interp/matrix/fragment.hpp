@@ -30,4 +30,8 @@ struct Fragment {
   void write(Warp& warp, Matrix& matrix) const;
 };
 
+/// Sets `d` to `c` plus the product of `a` (M x K) and `b` (K x N). A null `c` counts as zero.
+void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
+                  const Matrix& b, Warp& warp, const Fragment* c, const Fragment& d);
+
 }  // namespace warpsmith::interp

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cfenv>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace warpsmith::interp {
@@ -80,6 +81,21 @@ double dot(std::span<const double> a, std::span<const double> b) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+// Decoding these formats takes far longer than looking them up.
+std::vector<float> values_of_format(Type type) {
+  std::vector<float> values(std::size_t{1} << (8 * size_of(type)));
+  for (std::size_t bits = 0; bits < values.size(); ++bits) {
+    values[bits] = static_cast<float>(decode_float(type, bits));
+  }
+  return values;
+}
+
+template <Type type>
+double looked_up(std::uint64_t bits) {
+  static const std::vector<float> values = values_of_format(type);
+  return values[bits & (values.size() - 1)];
+}
+
 double element_of_product(const Arithmetic& arithmetic, bool like_hardware,
                           std::span<const double> a, std::span<const double> b, double before) {
   if (arithmetic.d == Element::f64) {
@@ -120,11 +136,11 @@ double decode(Element element, std::uint64_t bits) {
     case Element::tf32:
       return single(bits & ~std::uint64_t{0x1FFF});  // The low bits are ignored, not rounded.
     case Element::f16:
-      return decode_float(f16, bits);
+      return looked_up<f16>(bits);
     case Element::e5m2:
-      return decode_float(e5m2, bits);
+      return looked_up<e5m2>(bits);
     case Element::e4m3:
-      return decode_float(e4m3, bits);
+      return looked_up<e4m3>(bits);
     case Element::f64:
       return std::bit_cast<double>(bits);
     case Element::s4:
@@ -133,6 +149,24 @@ double decode(Element element, std::uint64_t bits) {
       return static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
     default:
       return static_cast<double>(bits << spare >> spare);
+  }
+}
+
+void decode_unit(Element element, const std::byte* bytes, double* to, std::size_t stride) {
+  if (element == Element::bf16) {
+    std::array<std::uint16_t, 8> halves = {};
+    std::memcpy(halves.data(), bytes, sizeof halves);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < halves.size(); ++i) {
+      to[i * stride] = single(std::uint64_t{halves[i]} << 16U);
+    }
+    return;
+  }
+  std::array<std::uint64_t, 2> words = {};
+  std::memcpy(words.data(), bytes, sizeof words);
+  const std::size_t bits = bits_of(element);
+  for (std::size_t at = 0; at < 128; at += bits, to += stride) {
+    *to = decode(element, words[at / 64] >> (at % 64));
   }
 }
 
@@ -150,12 +184,24 @@ std::uint64_t encode(Element element, double value) {
   }
 }
 
+Matrix Matrix::transposed() const {
+  Matrix result(columns, rows);
+  for (unsigned i = 0; i < rows; ++i) {
+    for (unsigned j = 0; j < columns; ++j) {
+      result.at(j, i) = line(i)[j];
+    }
+  }
+  return result;
+}
+
 void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
                   const Matrix& b, Matrix& d) {
+  const Matrix columns = b.transposed();
   for (unsigned row = 0; row < d.rows; ++row) {
     for (unsigned column = 0; column < d.columns; ++column) {
       double& element = d.at(row, column);
-      element = element_of_product(arithmetic, like_hardware, a.line(row), b.line(column), element);
+      element =
+          element_of_product(arithmetic, like_hardware, a.line(row), columns.line(column), element);
     }
   }
 }

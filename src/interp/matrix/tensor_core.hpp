@@ -1,6 +1,7 @@
 // The arithmetic of matrix products.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -32,6 +33,8 @@ unsigned bits_of(Element element);
 
 /// A double holds any element exactly. Only the low bits of `bits` count.
 double decode(Element element, std::uint64_t bits);
+/// Decodes the elements in 16 bytes, to every `stride`th double from `to` on.
+void decode_unit(Element element, const std::byte* bytes, double* to, std::size_t stride);
 /// Supports f16, f32, s32 and f64.
 std::uint64_t encode(Element element, double value);
 
@@ -43,6 +46,7 @@ struct Matrix {
   std::span<const double> line(unsigned row) const {
     return std::span(values).subspan(std::size_t{row} * columns, columns);
   }
+  Matrix transposed() const;
 
   unsigned rows;
   unsigned columns;
@@ -59,7 +63,7 @@ struct Arithmetic {
   int rounding = 0;  ///< A mode of <cfenv>, for f64.
 };
 
-/// Adds the product of `a` (M x K) and the transpose of `b` (N x K) to `d` (M x N).
+/// Adds the product of `a` (M x K) and `b` (K x N) to `d` (M x N).
 void multiply_add(const Arithmetic& arithmetic, bool like_hardware, const Matrix& a,
                   const Matrix& b, Matrix& d);
 

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "interp/races/clock.hpp"
+#include "support/shared_names.hpp"
 #include "warpsmith/support/value.hpp"
 
 namespace warpsmith::interp {
@@ -40,6 +43,20 @@ enum class Use : std::uint8_t { read, write, update };
 /// The scope in which an access is atomic or volatile, and so does not race with others like it.
 enum class Strength : std::uint8_t { weak, block, device };
 
+/// How an access reaches memory, where the rules of ordering depend on it.
+enum class Path : std::uint8_t {
+  plain,
+  matrix,         ///< `ldmatrix`, `stmatrix` and `wmma`
+  non_coherent,   ///< `ld.global.nc`
+  volatile_data,  ///< A volatile store, or a volatile load that is not a poll.
+  async_proxy,    ///< TMA and `wgmma`
+  map_proxy,      ///< TMA's read of a tensor map.
+};
+
+/// Why the bytes of a read are not what the program means to read.
+enum class Flaw : std::uint8_t { none, unwritten, beyond_array, in_gap };
+
+/// A range of bytes that one instruction reads or writes.
 struct Access {
   Site site = {};
   Space space = Space::generic;
@@ -49,27 +66,49 @@ struct Access {
   Use use = Use::read;
   bool may_be_remote = false;  ///< Whether it may reach another block's shared memory.
   Strength strength = Strength::weak;
+  Path path = Path::plain;
+  /// If not 0, the lanes take this many bytes each, in order. Otherwise each takes the whole range.
+  std::uint32_t lane_bytes = 0;
   Epoch epoch = {};                     ///< If empty, the thread's current epoch is used.
   const std::byte* incoming = nullptr;  ///< What a write stores, if that is known.
+  const SharedName* array = nullptr;    ///< The shared array that the address came from.
   bool is_unchecked = false;            ///< Whether only its bounds matter.
   bool is_request = true;               ///< Whether `stats` counts it as a warp's request.
-  /// If set, reading uninitialized shared memory only sets `is_unwritten`.
-  bool may_go_unused = false;
-  bool is_unwritten = false;
+  /// If set, the pieces of a read that have a flaw are added here instead of being reported,
+  /// because their values may never be used.
+  std::vector<Access>* flawed = nullptr;
+  Flaw flaw = Flaw::none;
 };
 
-/// Calls `act(word, bytes)` for each four-byte word. `bytes` is a mask of the word's bytes that are
-/// accessed.
+/// Calls `act(address, size)` for each part of a range that lies in one page.
 template <class F>
-void for_each_word(std::uint64_t address, std::uint32_t size, const F& act) {
-  if (size < 4 || (address | size) % 4 != 0) {
-    for (std::uint64_t byte = address; byte < address + size; ++byte) {
-      act(byte / 4, static_cast<std::uint8_t>(1U << (byte % 4)));
-    }
-    return;
+void for_each_page(std::uint64_t address, std::uint64_t size, std::uint64_t page_bytes,
+                   const F& act) {
+  for (const std::uint64_t end = address + size; address < end;) {
+    const std::uint64_t bytes = std::min(end - address, page_bytes - address % page_bytes);
+    act(address, bytes);
+    address += bytes;
   }
-  for (std::uint64_t word = address / 4; word < (address + size) / 4; ++word) {
-    act(word, std::uint8_t{0xF});
+}
+
+/// TMA, `wgmma` and `ldmatrix` move data in units of this many bytes.
+inline constexpr std::uint32_t unit_bytes = 16;
+
+/// Calls `act` with each lane's part of an access, or else with each unit of it.
+template <class F>
+void for_each_piece(const Access& access, const F& act) {
+  const std::uint32_t step = access.lane_bytes != 0 ? access.lane_bytes : unit_bytes;
+  Access piece = access;
+  piece.lane_bytes = 0;
+  LaneMask lanes = access.site.lanes;
+  for (std::uint32_t offset = 0; offset < access.size; offset += step) {
+    piece.address = access.address + offset;
+    piece.size = std::min(step, access.size - offset);
+    if (access.lane_bytes != 0) {
+      piece.site.lanes = lane_bit(first_lane(lanes));
+      lanes &= lanes - 1;
+    }
+    act(piece);
   }
 }
 

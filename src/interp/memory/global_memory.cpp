@@ -9,10 +9,12 @@
 
 #include <fmt/core.h>
 
+#include "support/bits.hpp"
+
 namespace warpsmith::interp {
 namespace {
 
-constexpr std::align_val_t alignment{256};
+constexpr std::align_val_t alignment{512};
 constexpr std::size_t largest_allocation = std::size_t{1} << 36U;
 
 // Larger buffers are not poisoned, so that the host need not commit pages that are never used.
@@ -52,8 +54,10 @@ bool GlobalMemory::free(std::uint64_t address) {
 }
 
 void GlobalMemory::lend(std::vector<Loan> loans) {
+  tensors_ = loans;
   // A tensor may extend beyond its allocation, so it is clipped.
   for (Loan& loan : loans) {
+    loan.has_gaps = loan.layout.has_gaps();
     const Region own = allocation_at(loan.start + loan.size - 1);
     if (own.size > 0 && own.start + own.size + gap > loan.start) {
       const std::uint64_t end = std::min(loan.start + loan.size, own.start + own.size);
@@ -71,9 +75,26 @@ void GlobalMemory::lend(std::vector<Loan> loans) {
     }
     Loan& merged = lent_.back();
     merged.size = std::max(merged.size, loan.start + loan.size - merged.start);
+    merged.has_gaps |= loan.has_gaps || merged.is_read_only != loan.is_read_only;
     merged.is_read_only = merged.is_read_only && loan.is_read_only;
     merged.name += " and " + loan.name;
   }
+}
+
+bool GlobalMemory::is_in_tensor(std::uint64_t address, std::uint64_t size, bool is_written) const {
+  for (const std::uint64_t end = address + size; address < end;) {
+    std::uint64_t longest = 0;
+    for (const Loan& tensor : tensors_) {
+      if (tensor.holds(address, 1) && !(is_written && tensor.is_read_only)) {
+        longest = std::max(longest, tensor.layout.run_from(address - tensor.start));
+      }
+    }
+    if (longest == 0) {
+      return false;
+    }
+    address += longest;
+  }
+  return true;
 }
 
 bool GlobalMemory::is_lent_from(const Region& allocation) const {
@@ -127,6 +148,23 @@ bool GlobalMemory::is_poisoned(const Region& region, std::uint64_t address) {
   const std::uint64_t size = std::min(word + poison.size(), region.start + region.size) - start;
   return size >= fewest_telling_bytes &&
          std::memcmp(region.bytes + (start - region.start), &poison[start - word], size) == 0;
+}
+
+bool GlobalMemory::has_poison(const Region& region, std::uint64_t address, std::uint64_t size) {
+  const std::uint64_t end = address + size;
+  if ((address | end) % poison.size() != 0 &&
+      (is_poisoned(region, address) || is_poisoned(region, end - 1))) {
+    return true;
+  }
+  const std::uint64_t last = end / poison.size() * poison.size();
+  bool found = false;
+#pragma GCC unroll 4
+  for (std::uint64_t at = align_up(address, poison.size()); at < last; at += poison.size()) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, region.bytes + (at - region.start), sizeof word);
+    found |= word == std::bit_cast<std::uint64_t>(poison);
+  }
+  return found;
 }
 
 std::string GlobalMemory::describe(std::uint64_t address) const {

@@ -1,13 +1,12 @@
 // Resolves addresses, checks bounds and alignment, and then calls the race checks.
 #include <algorithm>
 #include <cstring>
-#include <optional>
 #include <span>
 
 #include <fmt/core.h>
 
-#include "interp/memory/unwritten.hpp"
-#include "warpsmith/support/text.hpp"
+#include "interp/memory/flaws.hpp"
+#include "interp/races/race_check.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -17,29 +16,13 @@ std::byte* within(std::span<std::byte> memory, std::uint64_t offset, std::uint64
                                                                    : nullptr;
 }
 
-std::uint64_t shared_offset(const Access& access) {
-  return std::uint64_t{shared_address(0, access.address)} - shared_base;
-}
-
-// `size` is that of the shared memory of the block that is addressed.
-std::string describe_shared(const SharedNames& names, const Access& access, std::uint64_t size) {
-  const std::uint64_t rank = access.address >> 24U;
-  const std::string owner =
-      rank == access.site.block ? "the block's" : fmt::format("block {}'s", rank);
-  const auto offset = static_cast<std::int64_t>(shared_offset(access));
-  std::string place = fmt::format("offset {} of {} {} bytes of shared memory", offset, owner, size);
-  const std::optional<std::string> name =
-      offset < 0 ? std::nullopt : names.describe_overrun(shared_offset(access), size);
-  if (!name) {
-    return place;
-  }
-  return shared_offset(access) + access.size <= size
-             ? fmt::format("{} in {} shared memory", *name, owner)
-             : fmt::format("{}, which is {}", *name, place);
+bool is_within(const SharedName& array, const Access& access) {
+  const std::uint64_t start = shared_address(0, access.address);
+  return start >= shared_base + array.offset && start + access.size <= shared_base + array.end();
 }
 
 bool changes_memory(const Access& access, const std::byte* bytes) {
-  return access.use != Use::read &&
+  return access.use == Use::write &&
          (access.incoming == nullptr || std::memcmp(access.incoming, bytes, access.size) != 0);
 }
 
@@ -63,35 +46,31 @@ void Cluster::resolve(Access& access) {
 }
 
 std::byte* Cluster::find_global(const Access& access) {
-  auto& recent = grid.recent_regions;
-  auto* region = std::ranges::find_if(
-      recent, [&](const auto& known) { return known.holds(access.address, access.size); });
-  if (region == recent.end()) {
-    std::ranges::rotate(recent, recent.end() - 1);
-    recent[0] = program.memory->region_at(access.address);
-    region = recent.data();
-    if (!region->holds(access.address, access.size)) {
-      return nullptr;
-    }
+  const auto holds = [&](const GlobalMemory::Region& region) {
+    return region.holds(access.address, access.size);
+  };
+  GlobalMemory::Region& region = recent_regions_[0];
+  if (!holds(region)) {
+    auto* known = std::find_if(recent_regions_.begin() + 1, recent_regions_.end() - 1, holds);
+    std::rotate(recent_regions_.begin(), known, known + 1);
+    region = holds(region) ? region : program.memory->region_at(access.address);
   }
-  if (region->is_read_only && access.use != Use::read) {
-    return nullptr;
-  }
-  if (access.use != Use::write && !access.is_unchecked &&
-      GlobalMemory::is_poisoned(*region, access.address)) {
-    report_unwritten(*this, access);
-  }
-  return region->bytes + (access.address - region->start);
+  const bool is_refused =
+      access.use != Use::read &&
+      (region.is_read_only ||
+       (region.has_gaps && !program.memory->is_in_tensor(access.address, access.size, true)));
+  return holds(region) && !is_refused ? region.bytes + (access.address - region.start) : nullptr;
 }
 
 std::byte* Cluster::find(const Access& access) {
   switch (access.space) {
     case Space::shared: {
       const std::uint64_t rank = access.address >> 24U;
-      const bool is_reachable =
-          rank < blocks.size() && (rank == access.site.block || access.may_be_remote);
-      return is_reachable ? within(blocks[rank].shared, shared_offset(access), access.size)
-                          : nullptr;
+      const std::uint32_t offset = shared_address(0, access.address);
+      const bool is_reachable = rank < blocks.size() &&
+                                (rank == access.site.block || access.may_be_remote) &&
+                                (offset >= shared_base || program.uses_reserved_shared);
+      return is_reachable ? within(blocks[rank].shared, offset, access.size) : nullptr;
     }
     case Space::local:
       return within(warp_at(access.site).stack(access.site.first_thread()).bytes, access.address,
@@ -99,7 +78,7 @@ std::byte* Cluster::find(const Access& access) {
     case Space::param:
     case Space::constant: {
       const std::span<std::byte> memory =
-          access.space == Space::param ? std::span(grid.parameters) : program.image->constants;
+          access.space == Space::param ? std::span(grid.parameters) : program.constants;
       return access.use == Use::read ? within(memory, access.address, access.size) : nullptr;
     }
     default:
@@ -107,37 +86,61 @@ std::byte* Cluster::find(const Access& access) {
   }
 }
 
-std::string Cluster::describe_address(const Access& access) const {
-  switch (access.space) {
-    case Space::global:
-      return program.memory->describe(access.address);
-    case Space::param:
-      return fmt::format("offset {} of the kernel's {} read-only bytes of parameters",
-                         access.address, grid.parameters.size());
-    case Space::constant:
-      return fmt::format("offset {} of the module's {} read-only bytes of constants",
-                         access.address, program.image->constants.size());
-    case Space::local:
-      return fmt::format("offset {} of the thread's local memory", access.address);
-    default:
-      break;
+std::byte* Cluster::find_or_stop(const Access& access) {
+  std::byte* bytes = find(access);
+  if (bytes == nullptr) {
+    if (access.size > unit_bytes) {
+      for_each_piece(access, [&](const Access& piece) { find_or_stop(piece); });
+    }
+    stop(*this, access.site, out_of_bounds(*this, access));
   }
-  const std::uint64_t rank = access.address >> 24U;
-  if (rank >= blocks.size()) {
-    return fmt::format("shared address {:#x}, which is in no block of this cluster",
-                       access.address);
+  if ((access.address & (access.alignment - 1)) != 0) {
+    Access first = access;
+    first.size = access.lane_bytes != 0 ? access.lane_bytes : access.size;
+    stop(*this, access.site,
+         {FindingKind::misaligned,
+          fmt::format("{} is not aligned to {} bytes", describe(first), access.alignment),
+          "align the buffer and the offset, or use a narrower access"});
   }
-  const bool is_unreachable = rank != access.site.block && !access.may_be_remote;
-  return describe_shared(program.shared_names, access, blocks[rank].shared.size()) +
-         (is_unreachable ? ", which another block cannot access without .shared::cluster" : "");
+  return bytes;
 }
 
-std::string Cluster::describe(const Access& access) const {
-  return fmt::format("a {} of {} at {}", access.use == Use::read ? "read" : "write",
-                     count_of(access.size, "byte"), describe_address(access));
+Flaw Cluster::flaw_in(const Access& piece) const {
+  if (piece.space == Space::global) {
+    const GlobalMemory::Region& region = recent_regions_[0];
+    if (piece.flawed != nullptr && region.has_gaps &&
+        !program.memory->is_in_tensor(piece.address, 1, false)) {
+      return Flaw::in_gap;
+    }
+    return GlobalMemory::is_poisoned(region, piece.address) ? Flaw::unwritten : Flaw::none;
+  }
+  if (piece.array != nullptr && !is_within(*piece.array, piece)) {
+    return Flaw::beyond_array;
+  }
+  // A vector may take in padding, so one written byte is enough.
+  const std::vector<History>& shadow = blocks[piece.address >> 24U].shadow;
+  const std::uint64_t start = shared_address(0, piece.address);
+  unsigned written = 0;
+  for (std::uint64_t word = start / 4; 4 * word < start + piece.size; ++word) {
+    written |=
+        histories.written_bytes(shadow[word]) & bytes_in_word(word, start, start + piece.size);
+  }
+  return written == 0 && piece.use != Use::write && start >= shared_base ? Flaw::unwritten
+                                                                         : Flaw::none;
 }
 
-void Cluster::check_shared(Access& access, const std::byte* bytes) {
+void Cluster::check_values(const Access& access) {
+  for_each_piece(access, [&](Access piece) {
+    piece.flaw = flaw_in(piece);
+    if (piece.flaw != Flaw::none && access.flawed != nullptr) {
+      access.flawed->push_back(piece);
+    } else if (piece.flaw != Flaw::none) {
+      report_flaw(*this, piece);
+    }
+  });
+}
+
+void Cluster::check_shared(const Access& access, const std::byte* bytes) {
   Block& owner = blocks[access.address >> 24U];
   if (owner.living_warps == 0) {
     stop(*this, access.site,
@@ -149,33 +152,51 @@ void Cluster::check_shared(Access& access, const std::byte* bytes) {
   if (&owner != &blocks[access.site.block] || agent == Agent::load || agent == Agent::bulk_read) {
     owner.obligations[{access.epoch.actor, access.epoch.lanes}] = {access.epoch, access.site};
   }
-  const bool was_written =
-      owner.shadow.check(*this, access, static_cast<std::uint32_t>(shared_offset(access)),
-                         changes_memory(access, bytes));
-  access.is_unwritten = access.use != Use::write && !was_written;
-  if (access.is_unwritten && !access.may_go_unused) {
-    report_unwritten(*this, access);
+  const bool overruns = access.array != nullptr && !is_within(*access.array, access);
+  if (overruns || access.use == Use::update) {
+    check_values(access);
   }
+  RaceCheck check(*this, access, histories, bytes);
+  check.visit({&owner.shadow[shared_address(0, access.address) / 4]}, access.address, access.size);
+  if (!overruns && access.use == Use::read && check.met_unwritten()) {
+    check_values(access);
+  }
+}
+
+std::byte* Cluster::check_global(const Access& access, std::byte* bytes) {
+  if (access.strength != Strength::weak || access.use == Use::update) {
+    require_turn();
+  }
+  const GlobalMemory::Region& region = recent_regions_[0];
+  if (access.use != Use::write &&
+      (GlobalMemory::has_poison(region, access.address, access.size) ||
+       (region.has_gaps && !program.memory->is_in_tensor(access.address, access.size, false)))) {
+    check_values(access);
+  }
+  check_against_earlier_work(*this, access);
+  global->touched.add(access.address, access.size, access.use, access.strength);
+  if (region.is_read_only) {
+    return bytes;
+  }
+  constexpr std::uint64_t page_bytes = GlobalShadow::page_bytes;
+  RaceCheck check(*this, access, global->histories, bytes);
+  for_each_page(access.address, access.size, page_bytes, [&](std::uint64_t at, std::uint64_t size) {
+    const std::size_t word = at % page_bytes / 4;
+    const auto& grids = grid.global.pages;
+    const auto known = runs_ahead ? grids.end() : grids.find(at / page_bytes);
+    check.visit({&global->pages[at / page_bytes][word],
+                 known == grids.end() ? nullptr : &known->second[word]},
+                at, size);
+  });
+  if (check.met_written()) {
+    require_turn();  // The cluster's own write has not reached memory.
+  }
+  return runs_ahead && access.use == Use::write ? global->defer_write(bytes, access.size) : bytes;
 }
 
 std::byte* Cluster::access(Access& access) {
   resolve(access);
-  std::byte* bytes = find(access);
-  if (bytes == nullptr) {
-    const bool is_input = access.space == Space::global &&
-                          program.memory->find(access.address, access.size) != nullptr;
-    stop(*this, access.site,
-         {FindingKind::out_of_bounds, describe(access),
-          is_input ? "if the kernel is meant to write this tensor, declare it as an output or inout"
-                   : "check the index and its bounds check, the grid size, the size arguments, and "
-                     "the amount of memory allocated"});
-  }
-  if ((access.address & (access.alignment - 1)) != 0) {
-    stop(*this, access.site,
-         {FindingKind::misaligned,
-          fmt::format("{} is not aligned to {} bytes", describe(access), access.alignment),
-          "align the buffer and the offset, or use a narrower access"});
-  }
+  std::byte* bytes = find_or_stop(access);
   const bool is_private = access.space != Space::shared && access.space != Space::global;
   if (is_private || access.is_unchecked) {
     return bytes;
@@ -183,19 +204,43 @@ std::byte* Cluster::access(Access& access) {
   if (access.epoch.lanes == 0) {
     access.epoch = warp_at(access.site).clocks.now(access.site.lanes);
   }
+  if (changes_memory(access, bytes)) {
+    ++progress;
+    ++changes;
+  }
   if (access.space == Space::shared) {
     check_shared(access, bytes);
   } else {
-    grid.shadow.check(*this, access, changes_memory(access, bytes));
-  }
-  if (access.use == Use::write && changes_memory(access, bytes)) {
-    ++progress;
-    ++grid.changes;
+    bytes = check_global(access, bytes);
   }
   if (grid.options.stats) {
     grid.profile.add_access(access);
   }
   return bytes;
+}
+
+const std::byte* Cluster::read_units(Access read, std::span<const std::uint32_t> addresses) {
+  Block& block = blocks[read.site.block];
+  const auto unit_at = [&](std::uint32_t address) -> const Access& {
+    read.address = shared_address(read.site.block, address);
+    return read;
+  };
+  const auto [lowest, highest] = std::ranges::minmax(addresses);
+  find_or_stop(unit_at(lowest));
+  find_or_stop(unit_at(highest));
+  const Access first = unit_at(addresses.front());
+  RaceCheck check(*this, first, histories, nullptr);
+  check.visit_units(block.shadow.data(), addresses);
+  for (std::size_t i = 0; check.met_unwritten() && i < addresses.size(); ++i) {
+    check_values(unit_at(addresses[i]));
+  }
+  return block.shared.data();
+}
+
+void Cluster::forget(std::uint64_t address, std::uint64_t size) {
+  recent_regions_ = {};
+  global->forget(address, size);
+  grid.global.forget(address, size);
 }
 
 }  // namespace warpsmith::interp

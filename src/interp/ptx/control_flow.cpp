@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "interp/machine/barriers.hpp"
-#include "interp/machine/calls.hpp"
+#include "interp/ptx/calls.hpp"
+#include "interp/ptx/convergence.hpp"
 #include "interp/ptx/lanes.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 Action decode_bra(Decoder& in) {
   in.take("uni");
   return [target = in.label()](Execution& execution) {
-    for_each_lane(execution.lanes, [&](unsigned lane) { execution.warp.next_step[lane] = target; });
+    execution.warp.go_to(target, execution.lanes);
     execution.lanes = 0;
   };
 }
@@ -138,7 +138,7 @@ void add_control_flow(DecoderTable& table) {
   table["call"] = decode_call;
   table["ret"] = decode_ret;
   table["exit"] = [](Decoder& /*in*/) -> Action {
-    return exit_lanes;
+    return exit_threads;
   };
   table["trap"] = decode_trap;
   table["brkpt"] = decode_trap;

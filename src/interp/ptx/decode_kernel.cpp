@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "interp/machine/calls.hpp"
+#include "interp/ptx/calls.hpp"
 #include "interp/ptx/decoder.hpp"
+#include "interp/ptx/load_roles.hpp"
 #include "interp/ptx/ptx_frontend.hpp"
+#include "interp/ptx/register_pool.hpp"
 #include "ptx/ir/parser.hpp"
 
 namespace warpsmith::interp {
@@ -23,6 +25,42 @@ DecoderTable table_of(std::initializer_list<void (*)(DecoderTable&)> families) {
   return table;
 }
 
+bool is_any_of(std::string_view opcode, Decoder::Words words) {
+  return std::ranges::find(words, opcode) != words.end();
+}
+
+// Sets what follows from the opcode alone. A decoder may then change it.
+void classify(Decoder& in, bool computes) {
+  const std::string_view opcode = in.opcode();
+  Instruction& facts = in.facts();
+  facts.is_move = opcode == "mov";
+  facts.is_product = opcode == "wgmma";
+  facts.is_aligned = in.has("aligned") || (opcode == "bar" && !in.has("warp"));
+  if (is_any_of(opcode, {"selp", "and", "or"})) {
+    facts.flow = Flow::selects;
+  } else if (is_any_of(opcode, {"add", "sub", "mul", "mad", "fma", "min", "max"})) {
+    facts.flow = Flow::calculates;
+  } else if (computes) {
+    facts.flow = Flow::moves;
+  }
+  if (is_any_of(opcode, {"mov", "cvt", "cvta", "mapa", "sub"})) {
+    facts.address_sources = 1;
+  } else if (is_any_of(opcode, {"add", "mad", "or", "xor"})) {
+    facts.address_sources = 3;
+  }
+}
+
+// Returns the name of the function that `.alias` gives another name, or else `name` itself.
+std::string_view without_alias(const ptx::Module& module, std::string_view name) {
+  for (const Node statement : module.root().children()) {
+    const Node word = statement.first();
+    if (word.text() == ".alias" && word.next().text() == name) {
+      return word.next().next().next().text();
+    }
+  }
+  return name;
+}
+
 Action decode_action(Decoder& in, Step& step) {
   static const DecoderTable computing = table_of({add_arithmetic, add_conversions});
   static const DecoderTable accessing = table_of({add_atomics, add_copies, add_loads_and_stores});
@@ -32,19 +70,21 @@ Action decode_action(Decoder& in, Step& step) {
   const std::string_view opcode = in.opcode();
   const bool computes = computing.contains(opcode);
   step.is_plain = computes || accessing.contains(opcode);
-  step.is_move = opcode == "mov";
-  step.is_product = opcode == "wgmma";
+  classify(in, computes);
   if (!step.is_plain && !others.contains(opcode)) {
     in.unsupported();
   }
   const DecoderTable& plain = computes ? computing : accessing;
-  Action action = (step.is_plain ? plain : others).at(opcode)(in);
-  if (computes) {
-    step.flow =
-        opcode == "selp" || opcode == "and" || opcode == "or" ? Flow::selects : Flow::computes;
+  return in.finish((step.is_plain ? plain : others).at(opcode)(in));
+}
+
+void note_steering(std::string_view opcode, const Step& step, Instruction& facts) {
+  if (is_any_of(opcode, {"bra", "brx", "call", "ret", "exit"})) {
+    facts.steering.push_back(step.guard.slot);
+    for (const RegisterUse& operand : facts.registers) {
+      facts.steering.push_back(operand.slot);
+    }
   }
-  in.finish();
-  return action;
 }
 
 void refuse_preprocessor(Node statement) {
@@ -56,26 +96,39 @@ void refuse_preprocessor(Node statement) {
 
 class ProgramDecoder {
  public:
-  explicit ProgramDecoder(Program& program) : program_(program), symbols_(program) {}
+  explicit ProgramDecoder(PtxProgram& program) : program_(program), symbols_(program) {}
 
   void decode(const ptx::FunctionView& kernel) {
     const ModuleImage& image = *program_.image;
     for (const Node statement : image.module.root().children()) {
       refuse_preprocessor(statement);
     }
-    program_.kernel.name = kernel.name;
+    program_.name = kernel.name;
     decode_routine(program_.kernel, kernel);
     for (const ptx::Symbol* function : image.functions_in_tables) {
       symbols_.use_function(*function);
     }
     const std::vector<ptx::FunctionView> bodies = ptx::functions(image.module);
+    std::map<std::string_view, const Routine*> decoded;
     while (const ptx::Symbol* function = symbols_.next_function()) {
-      const auto body = std::ranges::find(bodies, function->name.text(), &ptx::FunctionView::name);
-      if (body != bodies.end() && !body->is_kernel) {
-        decode_routine(program_.functions.at(ModuleImage::address_of_function(*function)), *body);
+      const auto body = std::ranges::find(
+          bodies, without_alias(image.module, function->name.text()), &ptx::FunctionView::name);
+      if (body == bodies.end() || body->is_kernel) {
+        continue;
+      }
+      Routine& routine = program_.functions.at(ModuleImage::address_of_function(*function));
+      if (const auto [first, is_new] = decoded.try_emplace(body->name, &routine); is_new) {
+        decode_routine(routine, *body);
+      } else {
+        routine = *first->second;
       }
     }
     symbols_.finish();
+    find_load_roles(program_);
+    if (program_.most_registers_asked > 0) {
+      program_.entry_registers = entry_registers(kernel, program_.most_registers_asked);
+    }
+    program_.warp_bytes = program_.slot_count * sizeof(Row);
   }
 
  private:
@@ -83,7 +136,8 @@ class ProgramDecoder {
     symbols_.enter(routine, function);
     source_mark_ = NodeId::none;
     decode_block(function.body);
-    program_.steps.push_back({return_or_exit, {}, function.body.last().id(), source_mark_});
+    program_.steps.push_back({return_or_exit});
+    program_.instructions.push_back({function.body.last().id(), source_mark_});
   }
 
   void decode_block(Node block) {
@@ -100,20 +154,24 @@ class ProgramDecoder {
   }
 
   Step decode_instruction(Node instruction) {
-    Step step = {{}, {}, instruction.id(), source_mark_};
+    Step step;
+    Instruction& facts =
+        program_.instructions.emplace_back(Instruction{instruction.id(), source_mark_});
     try {
-      Decoder in(symbols_, instruction, step);
+      Decoder in(symbols_, instruction, facts);
       step.guard = in.guard();
-      step.registers.clear();
+      facts.registers.clear();
       step.action = decode_action(in, step);
+      note_steering(in.opcode(), step, facts);
     } catch (const Error& error) {
       step.action = Refusal{error.diagnostic().kind, error.diagnostic().message};
+      facts = {instruction.id(), source_mark_};
     }
-    program_.has_products |= step.is_product;
+    program_.has_products |= facts.is_product;
     return step;
   }
 
-  Program& program_;
+  PtxProgram& program_;
   Symbols symbols_;
   NodeId source_mark_ = NodeId::none;
 };
@@ -127,8 +185,9 @@ std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::s
     throw Error(FindingKind::launch,
                 fmt::format("{} has no kernel named '{}'", image->module.name(), kernel));
   }
-  auto program = std::make_shared<Program>();
+  auto program = std::make_shared<PtxProgram>();
   program->memory = &image->memory;
+  program->constants = image->constants;
   program->image = std::move(image);
   program->frontend = ptx_frontend(*program);
   ProgramDecoder(*program).decode(*found);

@@ -5,8 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "interp/ptx/lanes.hpp"
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/words.hpp"
+#include "support/bits.hpp"
 #include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -38,13 +40,22 @@ void Decoder::invalid(Node node, std::string message) const {
                                         : fmt::format("operand {} {}", next_operand_, message));
 }
 
-void Decoder::finish() const {
+Action Decoder::finish(Action action) {
   if (!view_.modifiers.empty()) {
     unsupported(fmt::format("the modifier .{}", view_.modifiers.front()));
   }
   if (has_operand()) {
     unsupported(count_of(view_.operands.size(), "operand"));
   }
+  if (indexing_.empty()) {
+    return action;
+  }
+  indexing_.push_back(std::move(action));
+  return [parts = std::move(indexing_)](Execution& execution) {
+    for (const Action& part : parts) {
+      part(execution);
+    }
+  };
 }
 
 bool Decoder::has(std::string_view modifier) const {
@@ -145,7 +156,7 @@ Symbol Decoder::resolve(Node name) {
       unsupported(
           fmt::format("'{}', which is neither declared nor a supported special register", text));
     }
-    step_.reads_clock |= special->slot == Slot::clock || special->slot == Slot::clock + 1;
+    facts_.reads_clock |= special->slot == Slot::clock || special->slot == Slot::clock + 1;
     return *special;
   }
   if (!declared->variable && declared->of != ptx::Symbol::Class::function) {
@@ -169,7 +180,7 @@ Slot Decoder::register_slot(Node node, Type type, Width width, bool is_written) 
   if (symbol.of != Class::reg || spare < 0 || (spare > 0 && width == Width::exact)) {
     invalid(node, fmt::format("must be a register that holds {}", to_string(type)));
   }
-  step_.registers.push_back({symbol.slot, is_written, type, node.id()});
+  facts_.registers.push_back({symbol.slot, is_written, type, node.id()});
   return symbol.slot;
 }
 
@@ -210,7 +221,7 @@ std::vector<Slot> Decoder::slots(Type type, std::size_t count, Width width, bool
     found.push_back(first);
     for (std::size_t i = 1; i < count; ++i) {
       found.push_back(first + i);
-      step_.registers.push_back({first + i, is_written, type, operand.id()});
+      facts_.registers.push_back({first + i, is_written, type, operand.id()});
     }
     return found;
   }
@@ -257,17 +268,35 @@ std::optional<AddressOperand> Decoder::variable_address(Node node) {
   if (base.of != Class::variable) {
     return std::nullopt;
   }
-  if (!is_indexed) {
-    return AddressOperand{{base.space}, base.slot, sum->offset};
+  AddressOperand address = is_indexed ? indexed_address(base, node.first().next())
+                                      : AddressOperand{{base.space}, base.slot, sum->offset, true};
+  address.array = symbols_.array_at(*symbols_.declaration_of(sum->base), address.offset);
+  facts_.array = address.array;
+  return address;
+}
+
+// An index counts elements. It is a constant, a register, or a register plus a constant.
+AddressOperand Decoder::indexed_address(const Symbol& array, Node subscript) {
+  const std::vector<Node> inside = ptx::items(subscript);
+  const std::optional<ptx::Displacement> index =
+      inside.size() == 1 && !subscript.next() ? ptx::displacement(inside[0]) : std::nullopt;
+  if (!index) {
+    unsupported("an array index that is not a register or a constant");
   }
-  const std::vector<Node> inside = ptx::items(node.first().next());
-  const std::optional<ptx::Constant> index =
-      inside.size() == 1 ? ptx::evaluate(inside[0]) : std::nullopt;
-  if (!index || node.first().next().next()) {
-    unsupported("an array index that is not a single constant");
+  const auto size = static_cast<std::uint64_t>(size_of(array.type));
+  const auto offset = static_cast<std::int64_t>(static_cast<std::uint64_t>(index->offset) * size);
+  if (!index->base) {
+    return {{array.space}, array.slot, offset, true};
   }
-  return AddressOperand{
-      {base.space}, base.slot, static_cast<std::int64_t>(index->bits * size_of(base.type))};
+  const int bytes = size_of(resolve(index->base).type);
+  const Slot counted = register_slot(index->base, bits_type(std::max(bytes, 1)), Width::exact);
+  const Slot sum = symbols_.new_slots(1);
+  indexing_.push_back(for_lanes(
+      [=](Bits base, Bits i) {
+        return base + static_cast<Bits>(sign_extended(i, 8 * bytes)) * size;
+      },
+      sum, array.slot, counted));
+  return {{array.space}, sum, offset};
 }
 
 AddressOperand Decoder::source_with_offset(Type type) {
@@ -332,7 +361,6 @@ AddressOperand Decoder::address(SpaceModifier in) {
       invalid(node, fmt::format("is not in the .{} space", ptx::space_name(in.space)));
     }
     address->in.may_be_remote = in.may_be_remote;
-    address->is_fixed = true;
     return *address;
   }
   const std::optional<ptx::Displacement> sum =
@@ -401,6 +429,9 @@ std::vector<Passed> Decoder::passed_list(bool is_written) {
         invalid(node, "must be a register, or a .param variable of this call");
       }
       list.push_back(as_passed(symbol));
+      for (std::uint32_t i = 0; symbol.of == Class::reg && i < symbol.parts; ++i) {
+        facts_.registers.push_back({symbol.slot + i, is_written, symbol.type, node.id()});
+      }
     }
   }
   return list;

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interp/machine/machine.hpp"
+#include "interp/ptx/state.hpp"
 #include "interp/ptx/symbols.hpp"
 
 namespace warpsmith::interp {
@@ -23,7 +23,8 @@ struct AddressOperand {
   SpaceModifier in;
   Slot base;
   std::int64_t offset;
-  bool is_fixed = false;  ///< Whether it names a variable rather than a register.
+  bool is_fixed = false;    ///< Whether it names a variable rather than a register.
+  std::uint16_t array = 0;  ///< If it names a shared array, that array's index.
 
   std::uint64_t value(const Execution& execution, unsigned lane) const {
     return execution.row(base)[lane] + static_cast<std::uint64_t>(offset);
@@ -31,8 +32,20 @@ struct AddressOperand {
 
   /// A weak access by one lane, aligned to its size.
   Access access(const Execution& execution, unsigned lane, std::uint32_t size, Use use) const {
-    return {execution.site(lane), in.space, value(execution, lane), size, size, use,
-            in.may_be_remote};
+    return {.site = execution.site(lane),
+            .space = in.space,
+            .address = value(execution, lane),
+            .size = size,
+            .alignment = size,
+            .use = use,
+            .may_be_remote = in.may_be_remote,
+            .array = array_in(execution)};
+  }
+
+  /// The shared array that the address comes from, or null.
+  const SharedName* array_in(const Execution& execution) const {
+    const std::uint16_t index = array != 0 ? array : values_of(execution).array_in(base);
+    return index == 0 ? nullptr : &program_of(execution).arrays[index];
   }
 };
 
@@ -52,9 +65,12 @@ class Decoder {
     bool is_negated;
   };
 
-  /// The registers that the operands name are recorded in `step`.
-  Decoder(Symbols& symbols, ptx::Node instruction, Step& step)
-      : symbols_(symbols), view_(instruction), step_(step) {}
+  /// The registers that the operands name are recorded in `facts`.
+  Decoder(Symbols& symbols, ptx::Node instruction, Instruction& facts)
+      : symbols_(symbols), view_(instruction), facts_(facts) {}
+
+  Instruction& facts() { return facts_; }
+  PtxProgram& program() { return symbols_.program(); }
 
   std::string_view opcode() const { return view_.opcode; }
   Predicate guard();
@@ -102,7 +118,8 @@ class Decoder {
   /// A source that may also be `variable+offset` or `variable[index]`.
   AddressOperand source_with_offset(Type type);
 
-  void finish() const;
+  /// Checks that nothing is left, and returns the whole action of the instruction.
+  Action finish(Action action);
   [[noreturn]] void unsupported(std::string_view what = {}) const;
 
  private:
@@ -111,6 +128,7 @@ class Decoder {
   Symbol resolve(ptx::Node name);
   std::uint32_t step_of(ptx::Node label) const;
   std::optional<AddressOperand> variable_address(ptx::Node node);
+  AddressOperand indexed_address(const Symbol& array, ptx::Node subscript);
   Slot register_slot(ptx::Node node, Type type, Width width, bool is_written = false);
   std::vector<Slot> slots(Type type, std::size_t count, Width width, bool is_written);
   Slot source_slot(ptx::Node node, Type type, Width width);
@@ -119,7 +137,8 @@ class Decoder {
 
   Symbols& symbols_;
   ptx::InstructionView view_;
-  Step& step_;
+  Instruction& facts_;
+  std::vector<Action> indexing_;  // These compute the addresses of indexed arrays.
   std::size_t next_operand_ = 0;
 };
 

@@ -61,9 +61,26 @@ template <class F, class... Slots>
 Action for_lanes(F function, Slot destination, Slots... sources) {
   return [=](Execution& execution) {
     Row& result = execution.row(destination);
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      result[lane] = static_cast<Bits>(function(execution.row(sources)[lane]...));
-    });
+    const auto apply = [&](const auto&... rows) {
+      for_each_lane_unrolled(execution.lanes, [&](unsigned lane) {
+        result[lane] = static_cast<Bits>(function(rows[lane]...));
+      });
+    };
+    apply(execution.row(sources)...);
+  };
+}
+
+/// Makes the action's result undefined in each lane whose `operand` passes the test.
+template <class Test>
+Action undefined_if(Action action, Slot operand, Test test, Cause cause) {
+  return [=, action = std::move(action)](Execution& execution) {
+    const Row& values = execution.row(operand);
+    const LaneMask lanes =
+        lanes_with(execution.lanes, [&](unsigned lane) { return test(values[lane]); });
+    action(execution);
+    if (lanes != 0) {
+      values_of(execution).add_to_results(execution, {lanes, execution.step, cause});
+    }
   };
 }
 

@@ -5,7 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "interp/machine/calls.hpp"
+#include "interp/ptx/calls.hpp"
+#include "interp/ptx/convergence.hpp"
+#include "interp/ptx/matrix/products.hpp"
 #include "ptx/ir/origin.hpp"
 
 namespace warpsmith::interp {
@@ -26,7 +28,7 @@ std::string value_in_words(std::uint64_t bits, Type type) {
 
 class PtxFrontend final : public Frontend {
  public:
-  explicit PtxFrontend(const Program& program) : program_(program) {}
+  explicit PtxFrontend(const PtxProgram& program) : program_(program) {}
 
   Diagnostic diagnose(std::uint32_t step, FindingKind kind, std::string message) const override {
     return node_of(step).diagnose(kind, std::move(message));
@@ -39,24 +41,32 @@ class PtxFrontend final : public Frontend {
 
   std::string source(std::uint32_t step) const override {
     const ptx::Module& module = program_.image->module;
-    return ptx::origin_of(module, module.node(program_.steps[step].source_mark));
+    return ptx::origin_of(module, module.node(program_.instructions[step].source_mark));
   }
 
   void start(Cluster& cluster, Warp& warp) const override {
     Row unset;
     unset.fill(std::uint64_t{unset_register} << 32U | unset_register);
+    warp.registers.reserve(program_.slot_count);
     warp.registers.resize(static_cast<std::size_t>(Slot::first_free));
     warp.registers.resize(program_.slot_count, unset);
-    warp.products.registers.resize(program_.has_products ? program_.slot_count : 0);
+    warp.state = std::make_unique<WarpState>(program_);
+    state_of(warp).products.registers.resize(program_.has_products ? program_.slot_count : 0);
+    if (warp.index == 0) {
+      cluster.blocks[warp.block].state = std::make_unique<BlockState>();
+    }
     warp.row(Slot::one).fill(1);
     const std::uint32_t first = warp.index * warp_size;
     const std::uint64_t threads = cluster.grid.launch.config.block.volume() - first;
     warp.alive = threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1;
+    ThreadPlace place = cluster.place(warp.block, first);
     for (const Preset& preset : program_.presets) {
       Row& row = warp.row(preset.slot);
-      row.fill(preset.value(cluster.place(warp.block, first)));
+      place.thread = first;
+      row.fill(preset.value(place));
       for (unsigned lane = 1; preset.varies_by_lane && lane < warp_size; ++lane) {
-        row[lane] = preset.value(cluster.place(warp.block, first + lane));
+        place.thread = first + lane;
+        row[lane] = preset.value(place);
       }
     }
     if (!program_.kernel.frame_variables.empty()) {
@@ -65,12 +75,35 @@ class PtxFrontend final : public Frontend {
     }
   }
 
+  void prepare(Execution& execution, LaneMask unguarded) const override {
+    values_of(execution).follow(execution, unguarded);
+    if (execution.lanes == 0) {
+      return;
+    }
+    const Instruction& instruction = program_.instructions[execution.step];
+    if (instruction.reads_clock) {
+      const std::uint64_t time = execution.cluster.steps_run + execution.cluster.time_slept;
+      execution.row(Slot::clock).fill(time);
+      execution.row(Slot::clock + 1).fill(time >> 32U);
+    }
+    if (instruction.is_aligned || instruction.is_store) {
+      check_convergence(execution, unguarded);
+    }
+    if (program_.has_products && !instruction.is_product) {
+      check_product_registers(execution);
+    }
+  }
+
+  std::vector<std::uint32_t> unused_loads(const Warp& warp) const override {
+    return state_of(warp).values.unused_loads();
+  }
+
   std::uint64_t threads_in(const Execution& execution) const override { return execution.lanes; }
 
   std::vector<std::string> registers_in_words(const Execution& execution, unsigned thread,
                                               bool are_written) const override {
     std::vector<std::string> values;
-    for (const RegisterUse& use : program_.steps[execution.step].registers) {
+    for (const RegisterUse& use : program_.instructions[execution.step].registers) {
       if (use.is_written == are_written) {
         const std::string_view name = program_.image->module.node(use.node).first_token().text();
         values.push_back(
@@ -82,15 +115,15 @@ class PtxFrontend final : public Frontend {
 
  private:
   ptx::Node node_of(std::uint32_t step) const {
-    return program_.image->module.node(program_.steps[step].node);
+    return program_.image->module.node(program_.instructions[step].node);
   }
 
-  const Program& program_;
+  const PtxProgram& program_;
 };
 
 }  // namespace
 
-std::unique_ptr<const Frontend> ptx_frontend(const Program& program) {
+std::unique_ptr<const Frontend> ptx_frontend(const PtxProgram& program) {
   return std::make_unique<PtxFrontend>(program);
 }
 

@@ -57,6 +57,7 @@ PlaceValue special_register(std::string_view name, const Program& program) {
       return reserved + static_shared_bytes(program) + at.config->shared_bytes;
     };
   }
+  // Cooperative groups find the workspace of a grid-wide barrier in %envreg1 and %envreg2.
   static const std::map<std::string_view, PlaceValue> singles = {
       {"WARP_SZ", always(warp_size)},
       {"%laneid", [](const ThreadPlace& at) { return at.thread % warp_size; }},
@@ -74,6 +75,13 @@ PlaceValue special_register(std::string_view name, const Program& program) {
        [](const ThreadPlace& at) { return at.config->cluster.volume() > 1; }},
       {"%cluster_ctarank", [](const ThreadPlace& at) { return at.rank; }},
       {"%cluster_nctarank", [](const ThreadPlace& at) { return at.config->cluster.volume(); }},
+      {"%envreg1", [](const ThreadPlace& at) { return at.workspace >> 32U; }},
+      {"%envreg2", [](const ThreadPlace& at) { return static_cast<std::uint32_t>(at.workspace); }},
+      {"%reserved_smem_offset_begin", always(0)},
+      {"%reserved_smem_offset_0", always(0)},
+      {"%reserved_smem_offset_1", always(64)},
+      {"%reserved_smem_offset_end", always(shared_base)},
+      {"%reserved_smem_offset_cap", always(shared_base)},
       {"%dynamic_smem_size", [](const ThreadPlace& at) { return at.config->shared_bytes; }}};
   return singles.contains(name) ? singles.at(name) : nullptr;
 }

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include <fmt/core.h>
 
-#include "interp/machine/calls.hpp"
-#include "interp/machine/machine.hpp"
+#include "interp/ptx/calls.hpp"
 #include "ptx/ir/shared_variables.hpp"
 #include "support/bits.hpp"
 #include "support/host/memory_limits.hpp"
+#include "support/syntax/cpp_writer.hpp"
 #include "support/target_table.hpp"
 #include "warpsmith/support/host_memory.hpp"
 
@@ -86,7 +87,12 @@ void Symbols::place_labels(ptx::Node block, std::uint32_t& step) {
 
 Passed Symbols::place_passed(const ptx::VariableView& variable) {
   const ptx::Node name = variable.node.first();
-  return as_passed(find(name, *table_.find(name)));
+  const Passed passed = as_passed(find(name, *table_.find(name)));
+  // A call sets these registers.
+  std::erase_if(program_.unset_slots, [&](Slot slot) {
+    return slot >= passed.slot && slot < passed.slot + passed.parts;
+  });
+  return passed;
 }
 
 void Symbols::enter(Routine& routine, const ptx::FunctionView& function) {
@@ -127,6 +133,9 @@ Slot Symbols::place_shared(const ptx::Symbol& declared) {
     const std::uint64_t start = append(shared_end_, variable, max_shared_bytes);
     program_.shared_names.add(ptx::names_of_shared(declared),
                               static_cast<std::uint32_t>(start - shared_base));
+    static_arrays_[&declared.first_declaration()] =
+        add_array({short_name(variable.name), static_cast<std::uint32_t>(start - shared_base),
+                   static_cast<std::uint32_t>(variable.bytes())});
     return preset([start](const ThreadPlace& at) { return shared_address(at.rank, start); });
   }
   std::uint64_t end = shared_end_;
@@ -137,6 +146,33 @@ Slot Symbols::place_shared(const ptx::Symbol& declared) {
     dynamic_shared_ = new_slots(1);
   }
   return *dynamic_shared_;
+}
+
+std::uint16_t Symbols::add_array(SharedName array) {
+  if (program_.arrays.size() > std::numeric_limits<std::uint16_t>::max()) {
+    return 0;
+  }
+  program_.arrays.push_back(std::move(array));
+  return static_cast<std::uint16_t>(program_.arrays.size() - 1);
+}
+
+// Only the builder writes the address of each dynamic allocation as an offset from one symbol.
+// Other code takes the symbol's address once, and reaches every part from there.
+std::uint16_t Symbols::array_at(const ptx::Symbol& declared, std::int64_t offset) {
+  if (const auto found = static_arrays_.find(&declared.first_declaration());
+      found != static_arrays_.end()) {
+    return found->second;
+  }
+  const SharedName* part = declared.name.text().starts_with(ptx::builder_shared_prefix)
+                               ? dynamic_names_.part_at(static_cast<std::uint64_t>(offset))
+                               : nullptr;
+  if (part == nullptr) {
+    return 0;
+  }
+  if (!dynamic_arrays_.contains(part->offset)) {
+    dynamic_arrays_[part->offset] = add_array(*part);
+  }
+  return dynamic_arrays_[part->offset];
 }
 
 Slot Symbols::place_in_frame(const ptx::VariableView& variable) {
@@ -158,7 +194,11 @@ Symbol Symbols::place(const ptx::Symbol& declared) {
   const auto bytes = static_cast<std::uint32_t>(variable.bytes());
   if (variable.is_register && is_in_function && variable.dimensions.empty()) {
     const auto parts = static_cast<std::uint32_t>(variable.vector_width);
-    return {Class::reg, new_slots(type == b128 ? 2 * parts : parts), type, Space::generic, parts};
+    const Slot first = new_slots(type == b128 ? 2 * parts : parts);
+    for (std::uint32_t i = 0; i < parts; ++i) {
+      program_.unset_slots.push_back(first + i);
+    }
+    return {Class::reg, first, type, Space::generic, parts};
   }
   if (variable.space == Space::shared) {
     return {Class::variable, place_shared(declared), type, Space::shared, 1, bytes};
@@ -205,6 +245,7 @@ std::optional<Symbol> Symbols::find_special(const std::string& name) {
     if (!value) {
       return std::nullopt;
     }
+    program_.uses_reserved_shared |= name.starts_with("%reserved_smem_offset");
     specials_[name] =
         preset(std::move(value), name.starts_with("%tid") || name.starts_with("%lane"));
   }
@@ -239,6 +280,9 @@ void Symbols::finish() {
       dynamic_shared_ ? align_up(shared_end_, dynamic_alignment_) : shared_end_;
   program_.dynamic_shared_start = static_cast<std::uint32_t>(start);
   program_.shared_names.add(dynamic_names_, static_shared_bytes(program_));
+  for (const auto& [offset, index] : dynamic_arrays_) {
+    program_.arrays[index].offset += static_shared_bytes(program_);
+  }
   if (dynamic_shared_) {
     program_.presets.push_back(
         {*dynamic_shared_,

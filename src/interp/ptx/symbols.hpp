@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "interp/machine/program.hpp"
+#include "interp/ptx/ptx_program.hpp"
 
 namespace warpsmith::interp {
 
@@ -31,7 +31,9 @@ PlaceValue special_register(std::string_view name, const Program& program);
 /// Allocates the program's slots, and lays out each variable when it is first used.
 class Symbols {
  public:
-  explicit Symbols(Program& program) : program_(program), table_(program.image->symbols) {}
+  explicit Symbols(PtxProgram& program) : program_(program), table_(program.image->symbols) {}
+
+  PtxProgram& program() { return program_; }
 
   /// Until the next call, registers and local variables belong to this routine.
   void enter(Routine& routine, const ptx::FunctionView& function);
@@ -42,6 +44,9 @@ class Symbols {
   Symbol find(ptx::Node name, const ptx::Symbol& declared);
   std::optional<Symbol> find_special(const std::string& name);
   std::optional<std::uint32_t> step_of_label(ptx::Node name) const;
+
+  /// The index of the shared array that an offset from a placed variable points into, or 0.
+  std::uint16_t array_at(const ptx::Symbol& declared, std::int64_t offset);
 
   Slot constant(std::uint64_t bits);
   Slot new_slots(std::uint32_t count);
@@ -59,9 +64,10 @@ class Symbols {
   Passed place_passed(const ptx::VariableView& variable);
   Symbol place(const ptx::Symbol& declared);
   Slot place_shared(const ptx::Symbol& declared);
+  std::uint16_t add_array(SharedName array);
   Slot place_in_frame(const ptx::VariableView& variable);
 
-  Program& program_;
+  PtxProgram& program_;
   const ptx::SymbolTable& table_;
   Routine* routine_ = nullptr;
   std::map<std::pair<const ptx::Symbol*, std::uint64_t>, Symbol> placed_;
@@ -73,6 +79,8 @@ class Symbols {
   std::uint64_t dynamic_alignment_ = 16;
   std::optional<Slot> dynamic_shared_;
   SharedNames dynamic_names_;
+  std::map<const ptx::Symbol*, std::uint16_t> static_arrays_;
+  std::map<std::uint32_t, std::uint16_t> dynamic_arrays_;  // By offset in dynamic shared memory.
 };
 
 /// Describes a register or a variable as an argument or result of a call.

@@ -1,6 +1,8 @@
 // Barriers and fences.
 #include "interp/machine/barriers.hpp"
+#include "interp/ptx/convergence.hpp"
 #include "interp/ptx/memory/memory_operands.hpp"
+#include "interp/ptx/register_pool.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -16,12 +18,25 @@ Action warp_barrier(Decoder& in) {
 
 Action cluster_barrier(Decoder& in) {
   const bool is_relaxed = in.take_any({"relaxed", "release", "acquire"}) == "relaxed";
-  if (in.require_any({"arrive", "wait"}) == "wait") {
-    return wait_at_cluster_barrier;
-  }
-  return [is_relaxed](Execution& execution) {
-    arrive_at_cluster_barrier(execution, is_relaxed);
+  const bool waits = in.require_any({"arrive", "wait"}) == "wait";
+  return [=, is_aligned = in.facts().is_aligned](Execution& execution) {
+    if (is_aligned && !execution.gather_warp(Meeting::at_any_like_it)) {
+      return;
+    }
+    if (waits) {
+      wait_at_cluster_barrier(execution);
+    } else {
+      arrive_at_cluster_barrier(execution, is_relaxed);
+    }
   };
+}
+
+void arrive(Execution& execution, BarrierArrival arrival) {
+  arrival.is_aligned = instruction_of(execution).is_aligned;
+  if (arrival.is_aligned && arrival.threads == 0) {
+    state_of(execution.warp).last_barrier = execution.step;
+  }
+  arrive_at_block_barrier(execution, arrival);
 }
 
 Action counting_barrier(Decoder& in) {
@@ -42,9 +57,10 @@ Action counting_barrier(Decoder& in) {
       const unsigned lane = first_lane(execution.lanes);
       execution.warp.tally = tally;
       execution.warp.tally_slot = result;
-      arrive_at_block_barrier(execution,
-                              {execution.word(number, lane), execution.word(threads, lane), true,
-                               execution.warp.lanes_where(vote)});
+      arrive(execution, {.barrier = execution.word(number, lane),
+                         .threads = execution.word(threads, lane),
+                         .waits = true,
+                         .in_favour = execution.warp.lanes_where(vote)});
     }
   };
 }
@@ -67,24 +83,38 @@ Action decode_barrier(Decoder& in) {
   return [=](Execution& execution) {
     const unsigned lane = first_lane(execution.lanes);
     if (execution.gather_warp(Meeting::at_any_like_it)) {
-      arrive_at_block_barrier(execution,
-                              {execution.word(number, lane), execution.word(threads, lane), waits});
+      arrive(execution, {execution.word(number, lane), execution.word(threads, lane), waits});
     }
   };
 }
 
-// Only the async proxy is modelled as separate from the generic proxy.
+// The alias proxy is not modelled as separate from the generic proxy.
 Action decode_proxy_fence(Decoder& in) {
   const std::string_view proxy =
       in.require_any({"async", "async::generic", "alias", "tensormap::generic"});
   const Space space = in.take_space().space;
+  const bool acquires = in.has("acquire");
   take_ordering(in, Strength::device);
   in.take_any({"sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
   if (in.has_operand()) {
     in.address({});
     in.literal();
   }
-  return proxy.starts_with("async") && space != Space::global ? proxy_fence : do_nothing;
+  std::vector<Mark> marks;
+  if (proxy.starts_with("async") && space != Space::global) {
+    marks.push_back(Mark::shared_proxy_fence);
+  }
+  if (proxy.starts_with("async") && space != Space::shared) {
+    marks.push_back(Mark::global_proxy_fence);
+  }
+  if (proxy.starts_with("tensormap")) {
+    marks.push_back(acquires ? Mark::map_acquire : Mark::map_release);
+  }
+  return [marks](Execution& execution) {
+    for (const Mark mark : marks) {
+      execution.warp.clocks.mark(execution.lanes, mark);
+    }
+  };
 }
 
 Action decode_fence(Decoder& in) {
@@ -105,21 +135,29 @@ Action decode_fence(Decoder& in) {
   };
 }
 
-// Launches run one after the other, so the grid before this one has ended.
+// The launch before this one has in fact ended, so the wait only orders accesses.
 Action decode_griddepcontrol(Decoder& in) {
-  in.require_any({"wait", "launch_dependents"});
-  return do_nothing;
+  if (in.require_any({"wait", "launch_dependents"}) != "wait") {
+    return do_nothing;
+  }
+  return [](Execution& execution) {
+    if (execution.cluster.grid.launch.previous != nullptr) {
+      execution.warp.clocks.acquire(execution.lanes, Clock(end_of_previous_launch));
+    }
+  };
 }
 
-// The CPU device does not limit registers, so this only synchronizes the warp.
 Action decode_setmaxnreg(Decoder& in) {
-  in.require_any({"inc", "dec"});
+  const bool is_increase = in.require_any({"inc", "dec"}) == "inc";
   for (const char* modifier : {"sync", "aligned", "u32"}) {
     in.require_any({modifier});
   }
-  in.literal();
-  return [](Execution& execution) {
-    execution.gather_warp();
+  const auto count = static_cast<std::uint32_t>(in.literal());
+  in.program().most_registers_asked = std::max(in.program().most_registers_asked, count);
+  return [=](Execution& execution) {
+    if (gather_whole_warp(execution)) {
+      change_registers(execution, is_increase, count);
+    }
   };
 }
 

@@ -21,25 +21,50 @@ LaneMask serve_other_copies(Execution& execution) {
   return here;
 }
 
-// Takes the member mask. Each lane stores its value in `Warp::offered` and waits for its members.
-// Then `take(execution, lane, members)` computes the lane's result from those values.
+// Only the first result can be undefined. The second is a predicate.
+void set_undefined_result(Execution& execution, LaneMask lanes, Undefined value) {
+  for (const RegisterUse& operand : instruction_of(execution).registers) {
+    if (operand.is_written) {
+      values_of(execution).set_undefined(operand.slot, lanes, std::exchange(value, {}));
+    }
+  }
+}
+
+void make_offers(Execution& execution, Slot offer) {
+  WarpState& state = state_of(execution.warp);
+  const Row& values = execution.row(offer);
+  for_each_lane(execution.lanes, [&](unsigned lane) { state.offered[lane] = values[lane]; });
+  state.undefined_offers = state.undefined_offers.in(~execution.lanes)
+                               .joined(state.values.undefined_in(offer).in(execution.lanes));
+}
+
+// Takes the member mask. Each lane stores its value in `WarpState::offered` and waits for its
+// members. Then `take(execution, lane, members)` computes the lane's result from those values, and
+// returns the lanes that it depends on.
 template <class Take>
 Action collective(Decoder& in, bool has_mask, Slot offer, Take take) {
   const Slot mask = has_mask ? in.source(b32) : Slot::sink;
+  in.facts().flow = Flow::mixes;
   return [=](Execution& execution) {
     LaneMask here = execution.lanes;
     if (execution.met == 0) {
-      for_each_lane(
-          here, [&](unsigned lane) { execution.warp.offered[lane] = execution.row(offer)[lane]; });
+      make_offers(execution, offer);
       if (has_mask && execution.gather(execution.row(mask), Execution::Meeting::at_any_like_it)) {
         here = serve_other_copies(execution);
       }
       here &= execution.lanes;
       execution.met = execution.lanes;
     }
+    const Undefined& offers = state_of(execution.warp).undefined_offers;
+    Undefined spread = offers.in(0);
+    Undefined absent = {0, execution.step, Cause::absent_lane};
     for_each_lane(here, [&](unsigned lane) {
-      take(execution, lane, execution.met & (has_mask ? execution.word(mask, lane) : all_lanes));
+      const LaneMask members = execution.met & (has_mask ? execution.word(mask, lane) : all_lanes);
+      const LaneMask sources = take(execution, lane, members);
+      spread.lanes |= (sources & offers.lanes) != 0 ? lane_bit(lane) : 0;
+      absent.lanes |= (sources & ~members) != 0 ? lane_bit(lane) : 0;
     });
+    set_undefined_result(execution, here, spread.joined(absent));
   };
 }
 
@@ -71,9 +96,11 @@ Action decode_shfl(Decoder& in) {
     const std::optional<unsigned> source = shuffle_source(
         mode, static_cast<int>(lane), execution.row(b)[lane], execution.row(c)[lane]);
     const unsigned from = source.value_or(lane);
-    execution.row(results.first)[lane] =
-        (members & lane_bit(from)) != 0 ? execution.warp.offered[from] : execution.row(a)[from];
+    execution.row(results.first)[lane] = (members & lane_bit(from)) != 0
+                                             ? state_of(execution.warp).offered[from]
+                                             : execution.row(a)[from];
     execution.row(results.second)[lane] = source ? 1 : 0;
+    return lane_bit(from);
   });
 }
 
@@ -94,12 +121,14 @@ Action decode_vote(Decoder& in) {
   in.require_any({to_string(type)});
   const Slot d = in.destination(type);
   const Predicate a = in.predicate();
-  return collective(
-      in, has_mask, a.slot, [=](Execution& execution, unsigned lane, LaneMask members) {
-        const LaneMask in_favour = lanes_with(
-            members, [&](unsigned other) { return is_true(execution.warp.offered[other], a); });
-        execution.row(d)[lane] = vote_result(mode, members, in_favour);
-      });
+  return collective(in, has_mask, a.slot,
+                    [=](Execution& execution, unsigned lane, LaneMask members) {
+                      const LaneMask in_favour = lanes_with(members, [&](unsigned other) {
+                        return is_true(state_of(execution.warp).offered[other], a);
+                      });
+                      execution.row(d)[lane] = vote_result(mode, members, in_favour);
+                      return members;
+                    });
 }
 
 Action decode_match(Decoder& in) {
@@ -109,12 +138,13 @@ Action decode_match(Decoder& in) {
   const std::pair<Slot, Slot> results = in.destination_pair(b32);
   return collective(
       in, true, in.source(type), [=](Execution& execution, unsigned lane, LaneMask members) {
-        const Row& offered = execution.warp.offered;
+        const Row& offered = state_of(execution.warp).offered;
         const LaneMask alike = lanes_with(members, [&](unsigned other) {
           return extended(offered[other] ^ offered[lane], type) == 0;
         });
         execution.row(results.first)[lane] = needs_all && alike != members ? 0 : alike;
         execution.row(results.second)[lane] = alike == members ? 1 : 0;
+        return members;
       });
 }
 
@@ -129,12 +159,13 @@ Action decode_redux(Decoder& in) {
   const Slot d = in.destination(reduction.type);
   return collective(in, true, in.source(reduction.type),
                     [=](Execution& execution, unsigned lane, LaneMask members) {
-                      const Row& offered = execution.warp.offered;
+                      const Row& offered = state_of(execution.warp).offered;
                       Bits result = offered[lane];
                       for_each_lane(members & ~lane_bit(lane), [&](unsigned other) {
                         result = reduction.apply(result, offered[other]);
                       });
                       execution.row(d)[lane] = result;
+                      return members;
                     });
 }
 
@@ -146,6 +177,7 @@ Action decode_elect(Decoder& in) {
                     [=](Execution& execution, unsigned lane, LaneMask members) {
                       execution.row(results.first)[lane] = first_lane(members);
                       execution.row(results.second)[lane] = lane == first_lane(members) ? 1 : 0;
+                      return LaneMask{0};
                     });
 }
 

@@ -1,13 +1,13 @@
 #include "interp/races/clock.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 namespace warpsmith::interp {
 namespace {
 
 // The mark is in the top bits of the actor, so epochs with the same mark are contiguous.
-constexpr unsigned mark_shift = 60;
-
 Actor with_mark(Actor who, Mark mark) {
   const std::uint64_t plain =
       static_cast<std::uint64_t>(who) & ((std::uint64_t{1} << mark_shift) - 1);
@@ -18,48 +18,64 @@ Mark mark_of(const Epoch& epoch) {
   return static_cast<Mark>(static_cast<std::uint64_t>(epoch.actor) >> mark_shift);
 }
 
-bool comes_first(const Epoch& a, const Epoch& b) {
-  return a.actor != b.actor ? a.actor < b.actor : a.time > b.time;
+Epochs with_other_mark(const Epochs& epochs, Mark from, Mark to) {
+  const auto run = std::ranges::equal_range(epochs, from, {}, mark_of);
+  Epochs result(run.begin(), run.end());
+  for (Epoch& epoch : result) {
+    epoch.actor = with_mark(epoch.actor, to);
+  }
+  return result;
 }
 
 }  // namespace
 
 bool Clock::has_marks() const {
-  return !epochs_.empty() && mark_of(epochs_.back()) != Mark::none;
+  return (!epochs_.empty() && mark_of(epochs_.back()) != Mark::none) ||
+         (distant_ != nullptr && distant_->of(Mark::device_fence) != nullptr);
 }
 
 LaneMask Clock::unseen(Epoch epoch, Mark mark) const {
-  const Actor wanted = with_mark(epoch.actor, mark);
-  auto known = std::ranges::lower_bound(epochs_, wanted, {}, &Epoch::actor);
-  for (; known != epochs_.end() && known->actor == wanted && known->time >= epoch.time; ++known) {
-    epoch.lanes &= ~known->lanes;
+  epoch.lanes = unseen_in(epochs_, {with_mark(epoch.actor, mark), epoch.time, epoch.lanes});
+  if (epoch.lanes == 0 || distant_ == nullptr) {
+    return epoch.lanes;
   }
-  return epoch.lanes;
+  return distant_->trees->unseen(distant_->of(mark), epoch);
 }
 
 void Clock::join(const Clock& other) {
-  std::vector<Epoch> merged(epochs_.size() + other.epochs_.size());
-  std::ranges::merge(epochs_, other.epochs_, merged.begin(), comes_first);
-  epochs_.clear();
-  LaneMask covered = 0;
-  for (Epoch epoch : merged) {
-    const bool is_same_actor = !epochs_.empty() && epochs_.back().actor == epoch.actor;
-    covered = is_same_actor ? covered : 0;
-    epoch.lanes &= ~covered;
-    covered |= epoch.lanes;
-    if (is_same_actor && epochs_.back().time == epoch.time) {
-      epochs_.back().lanes |= epoch.lanes;
-    } else if (epoch.lanes != 0) {
-      epochs_.push_back(epoch);
-    }
+  if (!other.epochs_.empty()) {
+    epochs_ = latest_of(epochs_, other.epochs_);
+  }
+  join_distant(other.distant_);
+}
+
+void Clock::join_distant(const std::shared_ptr<const Distant>& other) {
+  if (other == nullptr || other == distant_) {
+    return;
+  }
+  if (distant_ == nullptr) {
+    distant_ = other;
+    return;
+  }
+  Distant joined = *distant_;
+  for (std::size_t i = 0; i < joined.by_mark.size(); ++i) {
+    joined.by_mark.at(i) = joined.trees->join(joined.by_mark.at(i), other->by_mark.at(i));
+  }
+  distant_ = std::make_shared<const Distant>(std::move(joined));
+}
+
+void Clock::mark_all(Mark mark) {
+  join(marked(mark));
+  if (distant_ != nullptr && distant_->of(mark) != distant_->of(Mark::none)) {
+    Distant all = *distant_;
+    all.of(mark) = all.of(Mark::none);
+    distant_ = std::make_shared<const Distant>(std::move(all));
   }
 }
 
 Clock Clock::marked(Mark mark) const {
   Clock result;
-  for (const Epoch& epoch : std::ranges::equal_range(epochs_, Mark::none, {}, mark_of)) {
-    result.epochs_.push_back({with_mark(epoch.actor, mark), epoch.time, epoch.lanes});
-  }
+  result.epochs_ = with_other_mark(epochs_, Mark::none, mark);
   return result;
 }
 
@@ -70,12 +86,34 @@ Clock Clock::marked(Mark mark, Agent only) const {
 }
 
 Clock Clock::published(Mark mark) const {
-  const auto run = std::ranges::equal_range(epochs_, mark, {}, mark_of);
   Clock result;
-  for (const Epoch& epoch : run) {
-    result.epochs_.push_back({with_mark(epoch.actor, Mark::none), epoch.time, epoch.lanes});
+  result.epochs_ = with_other_mark(epochs_, mark, Mark::none);
+  if (distant_ != nullptr && distant_->of(mark) != nullptr) {
+    Distant fenced = *distant_;
+    for (const Mark plain : {Mark::none, Mark::block_fence}) {
+      fenced.of(plain) = distant_->of(mark);
+    }
+    result.distant_ = std::make_shared<const Distant>(std::move(fenced));
   }
-  result.epochs_.insert(result.epochs_.end(), run.begin(), run.end());
+  if (!result.empty()) {
+    std::ranges::copy_if(epochs_, std::back_inserter(result.epochs_), [&](const Epoch& epoch) {
+      return mark_of(epoch) == mark || mark_of(epoch) >= Mark::shared_proxy_fence;
+    });
+  }
+  return result;
+}
+
+Clock Clock::exported(EpochTrees& trees) const {
+  Distant own = {&trees};
+  Epochs last;
+  for (std::size_t i = 0; i < own.by_mark.size(); ++i) {
+    Epochs epochs = with_other_mark(epochs_, static_cast<Mark>(i), Mark::none);
+    own.by_mark.at(i) = i > 0 && epochs == last ? own.by_mark.at(i - 1) : trees.tree_of(epochs);
+    last = std::move(epochs);
+  }
+  Clock result;
+  result.distant_ = distant_;
+  result.join_distant(std::make_shared<const Distant>(std::move(own)));
   return result;
 }
 
@@ -112,11 +150,16 @@ bool WarpClocks::have_marks(LaneMask lanes) const {
   return found;
 }
 
-Clock WarpClocks::release(LaneMask lanes) {
+Clock WarpClocks::own_accesses(LaneMask lanes) const {
   Clock result(now(lanes));
   if (synchronized_ != 0 && lanes != all_lanes) {
     result.join(Clock({self_, synchronized_, all_lanes}));
   }
+  return result;
+}
+
+Clock WarpClocks::release(LaneMask lanes) {
+  Clock result = own_accesses(lanes);
   for_each_group(lanes, [&](LaneMask /*group*/, const Clock* clock) {
     if (clock != nullptr) {
       result.join(*clock);
@@ -161,9 +204,16 @@ void WarpClocks::acquire(LaneMask lanes, Clock clock) {
   acquire(lanes, std::make_shared<const Clock>(std::move(clock)));
 }
 
-void WarpClocks::mark_each(LaneMask lanes, Mark mark) {
-  for_each_lane(
-      lanes, [&](unsigned lane) { acquire(lane_bit(lane), release(lane_bit(lane)).marked(mark)); });
+void WarpClocks::mark(LaneMask lanes, Mark mark) {
+  for_each_group(lanes, [&](LaneMask group, const Clock* before) {
+    Clock after = own_accesses(group).marked(mark);
+    if (before != nullptr) {
+      after.join(*before);
+    }
+    after.mark_all(mark);
+    adopt(group, std::make_shared<const Clock>(std::move(after)));
+  });
+  ++time_;
 }
 
 void WarpClocks::synchronize(LaneMask lanes, LaneMask alive) {

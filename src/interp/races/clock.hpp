@@ -5,68 +5,51 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <vector>
 
-#include "interp/lane_mask.hpp"
+#include "interp/races/epoch_trees.hpp"
 
 namespace warpsmith::interp {
-
-/// The kind of unit that performs an access. Each kind of asynchronous work has its own logical
-/// time, which enters a thread's clock only through a wait.
-enum class Agent : std::uint8_t {
-  thread,
-  barrier_init,  ///< `mbarrier.init`, which is all that `fence.mbarrier_init` publishes.
-  copy,          ///< `cp.async`, or a load to LDS
-  bulk_read,     ///< A bulk store's read of shared memory.
-  bulk_write,    ///< A bulk store's write to global memory.
-  product,       ///< `wgmma`
-  load,          ///< Any operation that completes on an mbarrier.
-  lds_write,     ///< An LDS write, which only its own wave is sure to see until `s_waitcnt`.
-};
-
-/// One agent of one block. `index` is its warp, its warpgroup, or its mbarrier's offset / 8.
-enum class Actor : std::uint64_t {};
-
-constexpr Actor actor(std::uint64_t block, Agent agent, std::uint32_t index) {
-  return Actor{block << 24U | static_cast<std::uint64_t>(agent) << 21U | index};
-}
-constexpr Agent agent_of(Actor who) {
-  return static_cast<Agent>(static_cast<std::uint64_t>(who) >> 21U & 7U);
-}
-constexpr std::uint64_t block_of(Actor who) {
-  return static_cast<std::uint64_t>(who) >> 24U;
-}
-
-struct Epoch {
-  Actor actor = {};
-  std::uint32_t time = 0;
-  LaneMask lanes = 0;
-};
-
-/// A fence marks the epochs in its thread's clock, and the marks are passed on with the clock.
-enum class Mark : std::uint8_t { none, block_fence, device_fence, proxy_fence, lifetime };
 
 class Clock {
  public:
   Clock() = default;
   explicit Clock(Epoch epoch) : epochs_{epoch} {}
 
-  bool empty() const { return epochs_.empty(); }
+  bool empty() const { return epochs_.empty() && distant_ == nullptr; }
   bool has_marks() const;
   /// The lanes of the epoch that this clock does not cover.
   LaneMask unseen(Epoch epoch, Mark mark = Mark::none) const;
 
   void join(const Clock& other);
+  /// Gives every epoch the mark, and also keeps it without the mark.
+  void mark_all(Mark mark);
 
-  /// Returns the unmarked epochs with `mark` applied. `only` restricts them to one agent.
+  /// Returns the cluster's own unmarked epochs with `mark` applied. `only` restricts them to one
+  /// agent.
   Clock marked(Mark mark) const;
   Clock marked(Mark mark, Agent only) const;
-  /// Returns the epochs that have `mark`, each both with the mark and without it.
+  /// Returns what a relaxed write releases: the epochs that have the mark of a fence, each both
+  /// with the mark and without it, and the marks of proxy fences.
   Clock published(Mark mark) const;
+  /// Returns the same clock in the form in which other clusters receive it.
+  Clock exported(EpochTrees& trees) const;
 
  private:
-  // Sorted by actor, and then latest first. The epochs of one actor have no lane in common.
-  std::vector<Epoch> epochs_;
+  // The epochs that came through global memory, with a tree for each mark.
+  struct Distant {
+    EpochTrees::Tree& of(Mark mark) { return by_mark.at(static_cast<std::size_t>(mark)); }
+    const EpochTrees::Tree& of(Mark mark) const {
+      return by_mark.at(static_cast<std::size_t>(mark));
+    }
+
+    EpochTrees* trees;
+    std::array<EpochTrees::Tree, static_cast<std::size_t>(Mark::count)> by_mark = {};
+  };
+
+  void join_distant(const std::shared_ptr<const Distant>& other);
+
+  Epochs epochs_;
+  std::shared_ptr<const Distant> distant_;
 };
 
 using SharedClock = std::shared_ptr<const Clock>;
@@ -90,13 +73,13 @@ class WarpClocks {
   /// acquired nothing since.
   void adopt(LaneMask lanes, const SharedClock& clock);
 
-  /// Marks each lane's clock and its own accesses. This does not order a lane after the other
-  /// lanes, unless the warp has already synchronized.
-  void mark_each(LaneMask lanes, Mark mark);
+  /// Marks the lanes' clocks and their own accesses. This orders no lane after another.
+  void mark(LaneMask lanes, Mark mark);
 
   void synchronize(LaneMask lanes, LaneMask alive);
 
  private:
+  Clock own_accesses(LaneMask lanes) const;
   template <class F>
   void for_each_group(LaneMask lanes, const F& act) const;
 

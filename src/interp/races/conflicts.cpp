@@ -1,7 +1,8 @@
-// Writes the finding for two accesses that are not ordered.
+#include "interp/races/conflicts.hpp"
+
 #include <fmt/core.h>
 
-#include "interp/machine/machine.hpp"
+#include "interp/machine/barriers.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -10,11 +11,14 @@ bool is_asynchronous(Agent agent) {
   return agent != Agent::thread && agent != Agent::barrier_init;
 }
 
-std::string action_in_words(Agent agent, bool is_write) {
+std::string action_in_words(Agent agent, Use use) {
   if (agent == Agent::barrier_init) {
     return "mbarrier.init";
   }
-  const std::string_view noun = is_write ? "write" : "read";
+  if (agent == Agent::map_read) {
+    return "copy's read of the tensor map";
+  }
+  const std::string_view noun = use == Use::read ? "read" : "write";
   if (agent == Agent::thread || agent == Agent::lds_write) {
     return std::string(noun);
   }
@@ -29,79 +33,209 @@ std::string_view wait_for(Agent agent) {
       return "run cp.async.bulk.wait_group.read first, in the thread that started the store, and "
              "then a barrier";
     case Agent::bulk_write:
-      return "run cp.async.bulk.wait_group, without .read, before the release";
+      return "store each part of the tensor once, or run cp.async.bulk.wait_group, without .read, "
+             "before the release";
     case Agent::product:
-      return "run wgmma.wait_group before the buffer is released for reuse";
+      return "run wgmma.wait_group (wait_for_mma in the tile builder) before the buffer is "
+             "released for reuse";
+    case Agent::map_read:
+      return "wait for the copies that use the tensor map before rewriting it, or alternate "
+             "between two maps";
     default:
-      return "first wait for the mbarrier phase that the copy signals, and include all of the "
-             "copy's bytes in expect_tx";
+      return "first wait for the mbarrier phase that the copy signals (a pipeline stage's wait), "
+             "and include all of the copy's bytes in expect_tx";
   }
 }
 
-std::string_view cure_for(const Access& access, const Conflict& earlier, bool is_same_block) {
-  if (earlier.lacks_only_proxy_fence) {
-    return "run fence.proxy.async after the write, and before any barrier between the write and "
-           "this read";
-  }
-  if (is_asynchronous(earlier.agent)) {
-    return wait_for(earlier.agent);
-  }
-  if (earlier.agent == Agent::barrier_init) {
-    return is_same_block ? "put a barrier between mbarrier.init and every other thread's use"
-                         : "follow mbarrier.init with fence.mbarrier_init and a cluster barrier";
-  }
-  if (access.space == Space::global) {
-    return "give each block its own part of the buffer, use atomics, or fence before setting a "
-           "flag that the other block reads";
-  }
-  return is_same_block
-             ? "put a barrier between the two; bar.warp.sync is enough within a warp"
-             : "put a cluster barrier that is not .relaxed, or an mbarrier, between the two";
-}
+// Two accesses, of which the earlier one may be from a cluster that has ended.
+class Conflict {
+ public:
+  Conflict(Cluster& cluster, const Access& access, const Touch& earlier, Hazard hazard)
+      : cluster_(cluster),
+        access_(access),
+        earlier_(earlier),
+        hazard_(hazard),
+        agent_(agent_of(earlier.epoch.actor)),
+        site_(earlier_site()),
+        block_(sibling_block(cluster.grid.launch.config, block_of(earlier.epoch.actor),
+                             earlier.rank)) {}
 
-std::string_view cure_for_waves(const Access& access, const Conflict& earlier) {
-  if (earlier.agent == Agent::copy) {
-    return "wait for the load with s_waitcnt vmcnt, and then at s_barrier if another wave reads";
+  Occurrence occurrence() const {
+    Occurrence found = {FindingKind::proxy_fence, access_.site, earlier_.step};
+    if (hazard_ == Hazard::unordered || hazard_ == Hazard::non_coherent) {
+      const bool is_in_flight = hazard_ == Hazard::unordered && is_asynchronous(agent_);
+      found.kind = is_in_flight ? FindingKind::in_flight : FindingKind::race;
+      found.load = reader();
+    }
+    const bool is_common = hazard_ == Hazard::unfenced_refill || hazard_ == Hazard::non_coherent ||
+                           hazard_ == Hazard::map_not_acquired;
+    // Code from before Volta uses volatile within a warp, and blocks use it to pass results.
+    const bool is_customary = is_volatile() && (access_.space == Space::global || is_same_warp());
+    found.severity = is_common || is_customary ? Severity::warning : Severity::error;
+    return found;
   }
-  if (access.space == Space::global) {
-    return "give each workgroup its own part of the buffer, use atomics, or write the caches back "
-           "before setting a flag that the other workgroup reads";
+
+  Explanation explanation() const {
+    const FindingLog& log = cluster_.grid.findings;
+    const Whereabouts there = {site_.step, block_,
+                               site_.warp * cluster_.program.warp_threads + site_.first_thread()};
+    Explanation text = {
+        fmt::format("this {} at {} {}", action_in_words(agent_of(access_.epoch.actor), access_.use),
+                    cluster_.describe_address(access_), fault()),
+        std::string(cure()),
+        {fmt::format("the other access is '{}' at {}, in {}",
+                     spelling_of(cluster_.program, site_.step), log.line_in_words(site_.step),
+                     log.thread_in_words(there))}};
+    const bool meets_load = agent_ == Agent::load || agent_of(access_.epoch.actor) == Agent::load;
+    const std::optional<Site> site = reader();
+    if (site && meets_load && cluster_.warp_at(*site).stale_wait) {
+      text.notes.push_back(describe_stale_wait(cluster_, *cluster_.warp_at(*site).stale_wait));
+    }
+    return text;
   }
-  return "put s_waitcnt lgkmcnt(0) and then s_barrier between the two";
+
+ private:
+  Site earlier_site() const {
+    const Epoch& epoch = earlier_.epoch;
+    const LaneMask own = epoch.actor == access_.epoch.actor ? access_.site.lanes : 0;
+    const LaneMask others = epoch.lanes & ~own;
+    return {earlier_.step, earlier_.rank, earlier_.warp, others != 0 ? others : epoch.lanes,
+            static_cast<std::uint8_t>(earlier_.wave_lane)};
+  }
+
+  bool is_same_block() const { return block_ == cluster_.blocks[access_.site.block].index; }
+  bool is_same_warp() const { return is_same_block() && site_.warp == access_.site.warp; }
+  bool is_volatile() const {
+    return access_.path == Path::volatile_data && earlier_.path == Path::volatile_data;
+  }
+
+  // The access that reads, if there is one in this cluster.
+  std::optional<Site> reader() const {
+    if (access_.use == Use::read) {
+      return access_.site;
+    }
+    const bool is_here = block_ == cluster_.blocks[site_.block].index;
+    return is_here && !earlier_.is_write() ? std::optional(site_) : std::nullopt;
+  }
+
+  std::string fault() const {
+    const std::string other = action_in_words(agent_, earlier_.use);
+    const int line = line_of(cluster_.program, site_.step);
+    switch (hazard_) {
+      case Hazard::unordered:
+        return is_asynchronous(agent_)
+                   ? fmt::format("happens while the {} from line {} may still be in flight", other,
+                                 line)
+                   : fmt::format("races with the {} at line {}", other, line);
+      case Hazard::non_coherent:
+        return fmt::format("may miss the write at line {}, because .nc loads are not coherent",
+                           line);
+      case Hazard::unfenced_refill:
+        return fmt::format(
+            "may overtake the {} at line {}, because there is no proxy fence between them", other,
+            line);
+      default:
+        return fmt::format(
+            "may miss the write at line {}, because there is no proxy fence between them", line);
+    }
+  }
+
+  std::string_view cure() const {
+    switch (hazard_) {
+      case Hazard::unfenced_write:
+        return access_.space == Space::global
+                   ? "run fence.proxy.async.global between the write and this copy"
+                   : "run fence.proxy.async after the write, and before any barrier between the "
+                     "write and this read";
+      case Hazard::unfenced_refill:
+        return "run fence.proxy.async after the last access, before the buffer is released";
+      case Hazard::map_not_released:
+        return "run fence.proxy.tensormap::generic.release after the map is written";
+      case Hazard::map_not_acquired:
+        return "run fence.proxy.tensormap::generic.acquire before the copy";
+      case Hazard::non_coherent:
+        return "leave out .nc (in CUDA, __ldg or const __restrict__) for what the launch writes";
+      default:
+        return cluster_.program.runs_waves() ? missing_order_of_waves() : missing_order();
+    }
+  }
+
+  std::string_view missing_order() const {
+    if (is_asynchronous(agent_)) {
+      return wait_for(agent_);
+    }
+    if (agent_ == Agent::barrier_init) {
+      return is_same_block()
+                 ? "put a barrier between mbarrier.init and every other thread's use"
+                 : "follow mbarrier.init with fence.mbarrier_init and a cluster barrier";
+    }
+    if (is_same_block()) {
+      return is_volatile() ? "put a barrier between the two, because volatile orders nothing"
+                           : "put a barrier between the two; bar.warp.sync is enough within a warp";
+    }
+    return access_.space == Space::global
+               ? "give each block its own part of the buffer, use atomics, or fence before setting "
+                 "a flag that the other block reads"
+               : "put a cluster barrier that is not .relaxed, or an mbarrier, between the two";
+  }
+
+  std::string_view missing_order_of_waves() const {
+    if (agent_ == Agent::copy) {
+      return "wait for the load with s_waitcnt vmcnt, and then at s_barrier if another wave reads";
+    }
+    if (access_.space == Space::shared) {
+      return "put s_waitcnt lgkmcnt(0) and then s_barrier between the two";
+    }
+    return is_same_block()
+               ? "put s_waitcnt vmcnt(0) and then s_barrier between the two"
+               : "give each workgroup its own part of the buffer, use atomics, or write "
+                 "the caches back before setting a flag that the other workgroup reads";
+  }
+
+  Cluster& cluster_;
+  const Access& access_;
+  const Touch& earlier_;
+  Hazard hazard_;
+  Agent agent_;
+  Site site_;
+  std::uint64_t block_;
+};
+
+void check_against(Cluster& cluster, const Access& access, const EarlierWork& work,
+                   bool is_same_stream) {
+  const std::optional<Use> use =
+      work.bytes.conflict(access.address, access.size, access.use, access.strength);
+  if (!use) {
+    return;
+  }
+  Occurrence found = {FindingKind::race, access.site};
+  found.load = access.use == Use::read ? std::optional(access.site) : std::nullopt;
+  report(cluster, found, [&]() -> Explanation {
+    return {fmt::format("{} races with a {} by {}, {}", cluster.describe(access),
+                        use == Use::read ? "read" : "write", work.name,
+                        is_same_stream ? "which this dependent launch has not waited for"
+                                       : "which is on another stream"),
+            is_same_stream ? "run griddepcontrol.wait before this access"
+                           : "use one stream for both, or synchronize the other stream first"};
+  });
 }
 
 }  // namespace
 
-void report_conflict(const Cluster& cluster, const Access& access, const Conflict& earlier) {
-  FindingLog& log = cluster.grid.findings;
-  FindingKind kind = is_asynchronous(earlier.agent) ? FindingKind::in_flight : FindingKind::race;
-  kind = earlier.lacks_only_proxy_fence ? FindingKind::proxy_fence : kind;
-  if (!log.is_new(kind, access.site.step, earlier.at.step)) {
-    return;
+void report_conflict(Cluster& cluster, const Access& access, const Touch& earlier, Hazard hazard) {
+  const Conflict conflict(cluster, access, earlier, hazard);
+  report(cluster, conflict.occurrence(), [&] { return conflict.explanation(); });
+}
+
+void check_against_earlier_work(Cluster& cluster, const Access& access) {
+  const Launch& launch = cluster.grid.launch;
+  for (const auto& work : launch.on_other_streams) {
+    check_against(cluster, access, *work, false);
   }
-  const Whereabouts here = whereabouts(cluster, access.site);
-  const std::string other = action_in_words(earlier.agent, earlier.is_write);
-  std::string fault =
-      fmt::format("races with the {} at line {}", other, line_of(cluster.program, earlier.at.step));
-  if (kind == FindingKind::in_flight) {
-    fault = fmt::format("happens while the {} from line {} may still be in flight", other,
-                        line_of(cluster.program, earlier.at.step));
-  } else if (kind == FindingKind::proxy_fence) {
-    fault =
-        fmt::format("may miss the write at line {}, because there is no proxy fence between them",
-                    line_of(cluster.program, earlier.at.step));
+  if (launch.previous != nullptr &&
+      !cluster.warp_at(access.site).clocks.have_seen(access.site.lanes, end_of_previous_launch)) {
+    check_against(cluster, access, *launch.previous, true);
   }
-  log.add(here,
-          {kind,
-           fmt::format("this {} at {} {}",
-                       action_in_words(agent_of(access.epoch.actor), access.use != Use::read),
-                       cluster.describe_address(access), fault),
-           std::string(cluster.program.runs_waves()
-                           ? cure_for_waves(access, earlier)
-                           : cure_for(access, earlier, here.block == earlier.at.block)),
-           {fmt::format("the other access is '{}' at {}, in {}",
-                        spelling_of(cluster.program, earlier.at.step),
-                        log.line_in_words(earlier.at.step), log.thread_in_words(earlier.at))}});
 }
 
 }  // namespace warpsmith::interp

@@ -5,24 +5,29 @@
 namespace warpsmith::interp {
 namespace {
 
-Published& published_in(Cluster& cluster, Space space) {
-  return space == Space::shared ? cluster.published : cluster.grid.published;
+SharedClock published_at(const Published& published, std::uint64_t address) {
+  const auto found = published.empty() ? published.end() : published.find(address);
+  return found == published.end() ? nullptr : found->second;
+}
+
+void publish(Published& published, std::uint64_t address, Clock released) {
+  if (released.empty()) {
+    return;
+  }
+  SharedClock& clock = published[address];
+  if (clock != nullptr) {
+    released.join(*clock);
+  }
+  clock = std::make_shared<const Clock>(std::move(released));
 }
 
 }  // namespace
 
 void fence(Execution& execution, Strength scope) {
-  const Clock known = execution.warp.clocks.release(execution.lanes);
-  Clock marks = known.marked(Mark::block_fence);
+  execution.warp.clocks.mark(execution.lanes, Mark::block_fence);
   if (scope == Strength::device) {
-    marks.join(known.marked(Mark::device_fence));
+    execution.warp.clocks.mark(execution.lanes, Mark::device_fence);
   }
-  execution.warp.clocks.acquire(execution.lanes, std::move(marks));
-}
-
-// Each lane fences only its own writes, and those that it has seen.
-void proxy_fence(Execution& execution) {
-  execution.warp.clocks.mark_each(execution.lanes, Mark::proxy_fence);
 }
 
 void barrier_init_fence(Execution& execution) {
@@ -32,33 +37,36 @@ void barrier_init_fence(Execution& execution) {
 }
 
 void acquire_at(Cluster& cluster, const Access& access) {
-  const Published& published = published_in(cluster, access.space);
-  const auto found = published.empty() ? published.end() : published.find(access.address);
-  if (found != published.end()) {
-    cluster.warp_at(access.site).clocks.acquire(access.site.lanes, found->second);
+  WarpClocks& clocks = cluster.warp_at(access.site).clocks;
+  const auto acquire = [&](const Published& published) {
+    if (const SharedClock clock = published_at(published, access.address)) {
+      clocks.acquire(access.site.lanes, clock);
+    }
+  };
+  acquire(cluster.published);
+  if (access.space == Space::global) {
+    cluster.require_turn();
+    acquire(cluster.global->published);
+    acquire(cluster.grid.global.published);
   }
 }
 
 void release_at(Cluster& cluster, const Access& access, bool releases_all) {
   WarpClocks& clocks = cluster.warp_at(access.site).clocks;
-  const bool is_shared = access.space == Space::shared;
-  const bool reaches_reader =
-      is_shared || (access.space == Space::global && access.strength == Strength::device);
-  if (!reaches_reader || (!releases_all && !clocks.have_marks(access.site.lanes))) {
+  const bool is_private = access.space != Space::shared && access.space != Space::global;
+  if (is_private || (!releases_all && !clocks.have_marks(access.site.lanes))) {
     return;
   }
-  Clock released = clocks.release(access.site.lanes);
-  if (!releases_all) {
-    released = released.published(is_shared ? Mark::block_fence : Mark::device_fence);
-  }
-  if (released.empty()) {
+  const Clock known = clocks.release(access.site.lanes);
+  const bool reaches_grid = access.space == Space::global && access.strength == Strength::device;
+  if (releases_all) {
+    publish(reaches_grid ? cluster.global->published : cluster.published, access.address, known);
     return;
   }
-  SharedClock& published = published_in(cluster, access.space)[access.address];
-  if (published != nullptr) {
-    released.join(*published);
+  publish(cluster.published, access.address, known.published(Mark::block_fence));
+  if (reaches_grid) {
+    publish(cluster.global->published, access.address, known.published(Mark::device_fence));
   }
-  published = std::make_shared<const Clock>(std::move(released));
 }
 
 void note_poll(Execution& execution, std::uint64_t digest, bool is_global) {

@@ -11,10 +11,10 @@ namespace warpsmith::interp {
 struct Ordering {
   Strength strength = Strength::weak;
   bool releases = false;
+  bool is_volatile = false;
 };
 
 void fence(Execution& execution, Strength scope);
-void proxy_fence(Execution& execution);
 void barrier_init_fence(Execution& execution);
 
 /// These take a strong access whose address is resolved.

@@ -98,6 +98,10 @@ Variable Builder::dynamic_shared(std::uint32_t bytes, std::uint32_t alignment,
   return state_->add_dynamic_shared(bytes, alignment, name, count, where);
 }
 
+void Builder::reuse_dynamic_shared(std::string_view name, Location where) {
+  state_->reuse_dynamic_shared(name, where);
+}
+
 Builder& Builder::operator<<(const Instruction& instruction) {
   state_->emit(instruction);
   return *this;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ptx/builder/state.hpp"
+#include "ptx/ir/shared_variables.hpp"
 #include "support/bits.hpp"
 #include "support/target_table.hpp"
 
@@ -175,12 +176,20 @@ Variable FunctionState::add_dynamic_shared(std::uint32_t bytes, std::uint32_t al
   dynamic_shared_names_.claim(name, static_cast<std::uint32_t>(offset), bytes, count, blame(where));
   if (!dynamic_shared_) {
     // The symbol is added to the module later, once its alignment is known.
-    variables_.push_back({names_.claim(fmt::format("$shared${}", heading_.name)), {b8, true}});
+    variables_.push_back(
+        {names_.claim(fmt::format("{}{}", builder_shared_prefix, heading_.name)), {b8, true}});
     dynamic_shared_ = {{owner_, static_cast<std::uint32_t>(variables_.size() - 1)}, Space::shared};
   }
   dynamic_shared_bytes_ = static_cast<std::uint32_t>(offset + bytes);
   dynamic_shared_alignment_ = std::max(dynamic_shared_alignment_, alignment);
   return dynamic_shared_->at(static_cast<std::int32_t>(offset));
+}
+
+void FunctionState::reuse_dynamic_shared(std::string_view name, Location where) {
+  if (dynamic_shared_bytes_ == 0) {
+    fail(FindingKind::declaration, "there is no dynamic shared memory to reuse yet", where);
+  }
+  dynamic_shared_names_.claim(name, 0, dynamic_shared_bytes_, 1, blame(where));
 }
 
 Reg FunctionState::add_registers(Type type, std::optional<int> count, std::string_view name,

@@ -59,6 +59,7 @@ class FunctionState {
                          Location where);
   Reg add_register_parameter(Type type, std::string_view name, Role role, Location where);
   Variable add_variable(Space space, Declaration declaration, Location where);
+  void reuse_dynamic_shared(std::string_view name, Location where);
   Variable add_dynamic_shared(std::uint32_t bytes, std::uint32_t alignment, std::string_view name,
                               int count, Location where);
   /// Declares one register, or a numbered range if `count` is set. Returns the first.

@@ -10,7 +10,7 @@ namespace warpsmith::ptx {
 SharedNames names_of_shared(const Symbol& symbol) {
   SharedNames names = SharedNames::from_comments(symbol.declaration.first_token().trivia());
   const VariableView& variable = *symbol.variable;
-  if (variable.name.starts_with("$shared$")) {
+  if (variable.name.starts_with(builder_shared_prefix)) {
     return names;  // The builder's symbol for dynamic shared memory means nothing to an author.
   }
   const auto bytes = static_cast<std::uint32_t>(variable.bytes());

@@ -324,7 +324,7 @@ bool Binding::meets(CompiledSignature::RequirementSlots requirement) const {
     refuse(fmt::format("the sizes and strides of '{}' reach outside all memory", spec.name));
   }
   footprint = {static_cast<std::uintptr_t>(begin), static_cast<std::uintptr_t>(end), is_written,
-               spec.name.c_str()};
+               &tensor, &spec};
 }
 
 // A tensor whose `data` was redirected to other memory is not checked against its original buffer.
@@ -339,7 +339,7 @@ bool Binding::meets(CompiledSignature::RequirementSlots requirement) const {
   const bool is_inside = footprint.begin >= owner->begin() && footprint.end <= owner->end();
   if (!is_inside && start >= owner->begin() && start < owner->end()) {
     refuse(fmt::format("the sizes and strides of '{}' reach outside its buffer of {} bytes",
-                       footprint.name, owner->size));
+                       footprint.spec->name, owner->size));
   }
 }
 
@@ -351,7 +351,7 @@ bool Binding::meets(CompiledSignature::RequirementSlots requirement) const {
     refuse(
         fmt::format("'{}' is written, so each element needs a place of its own, but its "
                     "strides {} two in one",
-                    footprints_[index].name, found == Overlap::certain ? "put" : "may put"));
+                    footprints_[index].spec->name, found == Overlap::certain ? "put" : "may put"));
   }
 }
 
@@ -367,9 +367,9 @@ bool Binding::meets(CompiledSignature::RequirementSlots requirement) const {
     return;
   }
   if (const Overlap found = overlap(tensors_[written], tensors_[other]); found != Overlap::none) {
-    refuse(fmt::format("'{}' is written, and {} '{}'; {}", a.name,
+    refuse(fmt::format("'{}' is written, and {} '{}'; {}", a.spec->name,
                        found == Overlap::certain ? "overlaps" : "cannot be shown to be apart from",
-                       b.name,
+                       b.spec->name,
                        may_be ? "to work in place, they must be the very same elements"
                               : "the signature does not let it work in place"));
   }

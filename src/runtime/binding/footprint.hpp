@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "warpsmith/runtime/tensor.hpp"
+#include "warpsmith/support/signature.hpp"
 
 namespace warpsmith {
 
@@ -12,7 +13,8 @@ struct Footprint {
   std::uintptr_t begin;
   std::uintptr_t end;
   bool is_written;
-  const char* name;
+  const Tensor* tensor;
+  const TensorSpec* spec;
 };
 
 }  // namespace warpsmith

@@ -178,9 +178,10 @@ void CompiledSequence::bind(std::span<const Tensor> tensors, std::span<const Num
     const Footprint& other = binding.footprints()[i];
     if (other.begin < start + bytes && start < other.end &&
         may_overlap({workspace.data, device, u8, {static_cast<std::int64_t>(bytes)}}, passed[i])) {
-      binding.refuse(other.is_written
-                         ? fmt::format("'{}' is written, and overlaps 'workspace'", other.name)
-                         : fmt::format("'workspace' is written, and overlaps '{}'", other.name));
+      binding.refuse(
+          other.is_written
+              ? fmt::format("'{}' is written, and overlaps 'workspace'", other.spec->name)
+              : fmt::format("'workspace' is written, and overlaps '{}'", other.spec->name));
     }
   }
 }

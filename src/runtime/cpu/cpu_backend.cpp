@@ -13,7 +13,9 @@
 #include <fmt/core.h>
 
 #include "interp/interpreter.hpp"
+#include "interp/ptx/module_image.hpp"
 #include "runtime/backend.hpp"
+#include "runtime/cpu/stream_history.hpp"
 #include "runtime/findings/sink.hpp"
 #include "support/debug_variables.hpp"
 #include "warpsmith/runtime/cpu_host.hpp"
@@ -22,7 +24,8 @@
 namespace warpsmith {
 namespace {
 
-using Work = std::function<void()>;
+// A graph's work runs on the stream that the graph is launched on.
+using Work = std::function<void(void* stream)>;
 using Recording = std::vector<Work>;
 using Clock = std::chrono::steady_clock;
 
@@ -34,6 +37,7 @@ struct CpuStream {
 
 struct CpuEvent {
   std::optional<Clock::time_point> time;
+  const void* stream = nullptr;
 };
 
 using CpuModule =
@@ -42,6 +46,7 @@ using CpuModule =
 struct CpuFunction {
   std::shared_ptr<const interp::Program> program;
   Target target;  ///< The GPU whose limits apply to it.
+  std::string name;
   std::vector<std::size_t> parameter_sizes = {};
 };
 
@@ -57,7 +62,7 @@ void submit(void* stream, Work work) {
   if (Recording* recording = recording_of(stream)) {
     recording->push_back(std::move(work));
   } else {
-    work();
+    work(stream);
   }
 }
 
@@ -68,17 +73,36 @@ void require_not_capturing(void* stream, std::string_view action) {
   }
 }
 
+interp::ElementLayout layout_of(const Tensor& tensor) {
+  std::vector<interp::ElementLayout::Dimension> dimensions;
+  dimensions.reserve(tensor.shape.size());
+  for (std::size_t i = 0; i < tensor.shape.size(); ++i) {
+    dimensions.push_back({tensor.shape[i], tensor.stride(i)});
+  }
+  return {static_cast<std::uint32_t>(size_of(tensor.dtype)), dimensions};
+}
+
 std::vector<interp::GlobalMemory::Loan> loans_of(std::span<const Footprint> tensors) {
   std::vector<interp::GlobalMemory::Loan> loans;
   for (const Footprint& tensor : tensors) {
     if (tensor.end > tensor.begin) {
+      const TensorSpec& spec = *tensor.spec;
       loans.push_back({{tensor.begin, tensor.end - tensor.begin,
                         std::bit_cast<std::byte*>(tensor.begin), !tensor.is_written},
-                       fmt::format("'{}'", tensor.name)});
+                       fmt::format("'{}'", spec.name),
+                       layout_of(*tensor.tensor),
+                       spec.direction == Direction::output && !spec.is_partly_written});
     }
   }
   return loans;
 }
+
+// A copy, or with no source, a clear.
+struct Transfer {
+  void* to;
+  std::optional<const void*> from;
+  std::size_t bytes;
+};
 
 // A framework's thread may flush subnormal numbers to zero, as XLA's do, or trap on a NaN.
 class DefaultFloatEnvironment {
@@ -114,19 +138,23 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
       throw Unavailable(fmt::format("the CPU device cannot allocate {} bytes", bytes));
     }
     return {memory, [self = shared_from_this()](void* base) {
+              self->history_.synchronize_all();
               self->locked([&] { self->memory_.free(reinterpret_cast<std::uintptr_t>(base)); });
             }};
   }
 
   void write(void* to, std::span<const std::byte> from) override {
+    history_.synchronize_all();
     std::ranges::copy(from, static_cast<std::byte*>(to));
   }
 
   void read(std::span<std::byte> to, const void* from) override {
+    history_.synchronize_all();
     std::ranges::copy(std::span(static_cast<const std::byte*>(from), to.size()), to.begin());
   }
 
   void fill(void* to, std::size_t bytes, std::byte value) override {
+    history_.synchronize_all();
     std::fill_n(static_cast<std::byte*>(to), bytes, value);
   }
 
@@ -149,7 +177,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
       return locked([&] { return interp::decode(image, entry.name); });
     };
     CpuFunction function = {std::visit(decode, *static_cast<CpuModule*>(module.get())),
-                            entry.amd_target.value_or(target_)};
+                            entry.amd_target.value_or(target_), entry.name};
     for (const EntryPoint::Parameter& parameter : entry.parameters) {
       function.parameter_sizes.push_back(parameter.size);
     }
@@ -182,7 +210,12 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     return std::max(info_.multiprocessors / static_cast<int>(config.cluster.volume()), 1);
   }
 
-  Handle create_stream() override { return std::make_shared<CpuStream>(); }
+  Handle create_stream() override {
+    auto stream = std::make_shared<CpuStream>();
+    return {stream.get(), [self = shared_from_this(), stream](void* closed) {
+              self->history_.synchronize(closed);
+            }};
+  }
 
   void launch(void* stream, const Handle& function, const LaunchConfig& config, void** parameters,
               std::span<const Footprint> tensors) override {
@@ -194,36 +227,36 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
       std::copy_n(static_cast<const std::byte*>(parameters[i]), sizes[i],
                   packed.data() + offsets[i]);
     }
-    submit(stream, [this, kernel, config, packed = std::move(packed), lent = loans_of(tensors)] {
-      run(*kernel.program, {config, packed, &options_, kernel.target, sink_.rules()}, lent);
+    submit(stream, [this, kernel, config, packed = std::move(packed),
+                    lent = loans_of(tensors)](void* on) {
+      deliver(run(on, kernel, {config, packed, &options_, kernel.target, sink_.rules()}, lent));
     });
   }
 
   void copy(void* stream, void* to, const void* from, std::size_t bytes) override {
-    submit(stream, [this, to, from, bytes] {
-      const std::unique_lock lock = lock_in_turn();
-      memory_.lend({});
-      std::memmove(device_bytes(to, bytes), device_bytes(from, bytes), bytes);
-    });
+    submit(stream, [=, this](void* on) { deliver(run(on, {to, from, bytes})); });
   }
 
   void clear(void* stream, void* to, std::size_t bytes) override {
-    submit(stream, [this, to, bytes] {
-      const std::unique_lock lock = lock_in_turn();
-      memory_.lend({});
-      std::memset(device_bytes(to, bytes), 0, bytes);
-    });
+    submit(stream, [=, this](void* on) { deliver(run(on, {to, std::nullopt, bytes})); });
   }
 
-  void synchronize(void* stream) override { require_not_capturing(stream, "wait for"); }
+  void synchronize(void* stream) override {
+    require_not_capturing(stream, "wait for");
+    history_.synchronize(stream);
+  }
 
   Handle create_event() override { return std::make_shared<CpuEvent>(); }
 
   void record(void* stream, const Handle& event) override {
-    submit(stream, [event] { static_cast<CpuEvent*>(event.get())->time = Clock::now(); });
+    submit(stream,
+           [event](void* on) { *static_cast<CpuEvent*>(event.get()) = {Clock::now(), on}; });
   }
 
-  bool is_done(void* /*event*/) override { return true; }
+  bool is_done(void* event) override {
+    history_.synchronize(static_cast<CpuEvent*>(event)->stream);
+    return true;
+  }
 
   double milliseconds_between(void* start, void* end) override {
     const auto& first = static_cast<CpuEvent*>(start)->time;
@@ -231,10 +264,11 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
     if (!first || !last) {
       throw Error(FindingKind::argument, "an event has no time until it is recorded");
     }
+    is_done(end);
     return std::chrono::duration<double, std::milli>(*last - *first).count();
   }
 
-  Handle capture(void* stream, const Work& work) override {
+  Handle capture(void* stream, const std::function<void()>& work) override {
     require_not_capturing(stream, "capture");
     std::optional<Recording>& recording = static_cast<CpuStream*>(stream)->recording;
     Recording& recorded = recording.emplace();
@@ -258,8 +292,8 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
   }
 
  private:
-  void run(const interp::Program& program, interp::Launch launch,
-           const std::vector<interp::GlobalMemory::Loan>& loans) {
+  std::vector<Diagnostic> run(void* stream, const CpuFunction& kernel, interp::Launch launch,
+                              const std::vector<interp::GlobalMemory::Loan>& loans) {
     std::unique_lock lock = lock_in_turn();
     const DefaultFloatEnvironment environment;
     memory_.lend(loans);
@@ -274,7 +308,52 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
       memory_.lend(loans);
       last_pause = Clock::now();
     };
-    interp::run(program, launch);
+    launch.on_other_streams = history_.on_other_streams(stream);
+    launch.previous = launch.config.dependent ? history_.last_launch(stream) : nullptr;
+    interp::Outcome outcome = interp::run(*kernel.program, launch);
+    history_.add(stream, {fmt::format("a launch of '{}'", kernel.name), std::move(outcome.touched)},
+                 true);
+    return std::move(outcome.findings);
+  }
+
+  std::vector<Diagnostic> run(void* stream, Transfer transfer) {
+    const std::unique_lock lock = lock_in_turn();
+    memory_.lend({});
+    const auto [to, from, bytes] = transfer;
+    interp::EarlierWork work = {from ? "a copy" : "a clear", {}};
+    if (from) {
+      std::memmove(device_bytes(to, bytes), device_bytes(*from, bytes), bytes);
+      work.bytes.add(std::bit_cast<std::uintptr_t>(*from), bytes, interp::Use::read, {});
+    } else {
+      std::memset(device_bytes(to, bytes), 0, bytes);
+    }
+    work.bytes.add(std::bit_cast<std::uintptr_t>(to), bytes, interp::Use::write, {});
+    std::vector<Diagnostic> findings;
+    for (const StreamHistory::Work& other : history_.on_other_streams(stream)) {
+      const Diagnostic race = {
+          .kind = FindingKind::race,
+          .message = fmt::format("{} of {} bytes races with {}, which is on another stream",
+                                 work.name, bytes, other->name),
+          .notes = {"likely cure: use one stream for both, or synchronize the other stream first"}};
+      if (work.bytes.interferes_with(other->bytes) && !sink_.rules().allows(race)) {
+        findings.push_back(race);
+      }
+    }
+    history_.add(stream, std::move(work), false);
+    return findings;
+  }
+
+  // The device is unlocked here, so a warning's handler may use it.
+  void deliver(std::vector<Diagnostic> findings) const {
+    const auto warnings = std::ranges::stable_partition(
+        findings, [](const Diagnostic& finding) { return finding.severity == Severity::error; });
+    for (const Diagnostic& warning : warnings) {
+      sink_.report(warning);
+    }
+    findings.erase(warnings.begin(), warnings.end());
+    if (!findings.empty()) {
+      throw KernelFault(std::move(findings));
+    }
   }
 
   // Locks fairly. Otherwise a paused launch would retake the lock before a waiting thread wakes.
@@ -312,6 +391,7 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
   DeviceInfo info_;
   CpuOptions options_;
   FindingSink sink_;
+  StreamHistory history_;
   std::mutex line_;
   std::mutex mutex_;  // Held during a launch, so that no buffer vanishes under a kernel.
   interp::GlobalMemory memory_;

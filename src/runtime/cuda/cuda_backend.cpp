@@ -55,6 +55,9 @@ class NativeLaunch {
     if (config.dependent) {
       add({cuda::launch_programmatic_serialization, {1}});
     }
+    if (config.cooperative) {
+      add({cuda::launch_cooperative, {1}});
+    }
   }
   NativeLaunch(const NativeLaunch&) = delete;
   NativeLaunch& operator=(const NativeLaunch&) = delete;
@@ -66,7 +69,7 @@ class NativeLaunch {
     attributes_.at(config_.attribute_count++) = attribute;
   }
 
-  std::array<cuda::LaunchAttribute, 2> attributes_ = {};
+  std::array<cuda::LaunchAttribute, 3> attributes_ = {};
   cuda::LaunchConfig config_;
 };
 
@@ -162,9 +165,10 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
     constexpr int no_l2_promotion = 0;
     alignas(128) TensorMap map = {};  // CUDA 13 requires 128 bytes, and CUDA 12 only 64.
     call("encode a tensor map", api_.cuTensorMapEncodeTiled, &map,
-         cuda::tensor_map_type(spec.dtype), static_cast<std::uint32_t>(spec.rank), spec.base,
-         spec.dims.data(), spec.strides.data(), spec.box.data(), element_strides.data(),
-         no_interleave, cuda::tensor_map_swizzle(spec.swizzle), no_l2_promotion,
+         spec.is_tf32 ? cuda::tensor_map_tf32 : cuda::tensor_map_type(spec.dtype),
+         static_cast<std::uint32_t>(spec.rank), spec.base, spec.dims.data(), spec.strides.data(),
+         spec.box.data(), element_strides.data(), no_interleave,
+         cuda::tensor_map_swizzle(spec.swizzle), no_l2_promotion,
          spec.fill == OutOfBoundsFill::nan ? 1 : 0);
     if (has_small_map_fault_) {
       clear_bit_85_if_small(map, spec);

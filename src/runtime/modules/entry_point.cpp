@@ -52,6 +52,9 @@ void check_amd_launch(const EntryPoint& entry, const LaunchConfig& config) {
   if (config.dependent) {
     refuse(entry, "an AMD GPU has no dependent launch");
   }
+  if (config.cooperative) {
+    refuse(entry, "a cooperative launch is supported only for PTX");
+  }
 }
 
 void check_cluster(const EntryPoint& entry, const DeviceInfo& device, Dim3 cluster) {

@@ -162,8 +162,15 @@ template <class T>
 Action typed_arithmetic(Decoder& in, Type type) {
   const std::string_view op = in.opcode();
   if (op == "div" || op == "rem") {
-    return operation(in, type,
-                     [is_rem = op == "rem"](Bits a, Bits b) { return divided<T>(a, b, is_rem); });
+    const Slot d = in.destination(type);
+    const Slot a = in.source(type);
+    const Slot b = in.source(type);
+    const auto divide = [is_rem = op == "rem"](Bits x, Bits y) {
+      return divided<T>(x, y, is_rem);
+    };
+    return undefined_if(
+        for_lanes(divide, d, a, b), b, [](Bits y) { return static_cast<T>(y) == 0; },
+        Cause::zero_divisor);
   }
   if (op == "min" || op == "max") {
     return operation(in, type, extremum<T>(in));

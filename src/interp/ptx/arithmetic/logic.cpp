@@ -98,12 +98,16 @@ Action decode_shift(Decoder& in) {
   const Slot d = in.destination(type);
   const Slot a = in.source(type);
   const Slot b = in.source(u32);
-  if (in.opcode() == "shl") {
-    return for_lanes([](Bits x, Bits y) { return shifted_left(x, y); }, d, a, b);
-  }
-  return with_host_integer(type, [&]<class T>(T) {
-    return for_lanes([](Bits x, Bits y) { return shifted_right<T>(x, y); }, d, a, b);
-  });
+  Action shift =
+      in.opcode() == "shl"
+          ? for_lanes([](Bits x, Bits y) { return shifted_left(x, y); }, d, a, b)
+          : with_host_integer(type, [&]<class T>(T) {
+              return for_lanes([](Bits x, Bits y) { return shifted_right<T>(x, y); }, d, a, b);
+            });
+  return undefined_if(
+      std::move(shift), b,
+      [width = width_of(type)](Bits amount) { return static_cast<std::uint32_t>(amount) >= width; },
+      Cause::oversized_shift);
 }
 
 Bits joined(Bits low, Bits high) {

@@ -21,9 +21,8 @@ struct MatrixTransfer {
     }
     std::array<RowBytes, warp_size> rows = {};
     const auto count = static_cast<unsigned>(8 * fragments.size());
-    for (unsigned lane = 0; !is_store && lane < count; ++lane) {
-      std::memcpy(rows[lane].data(), execution.cluster.access(row_access(execution, lane)),
-                  sizeof(RowBytes));
+    if (!is_store) {
+      load_rows(execution, std::span(rows).first(count));
     }
     for (std::size_t j = 0; j < fragments.size(); ++j) {
       move_matrix(execution.row(fragments[j]), std::span(rows).subspan(8 * j, 8));
@@ -37,7 +36,30 @@ struct MatrixTransfer {
   }
 
   Access row_access(const Execution& execution, unsigned lane) const {
-    return address.access(execution, lane, sizeof(RowBytes), is_store ? Use::write : Use::read);
+    Access access =
+        address.access(execution, lane, sizeof(RowBytes), is_store ? Use::write : Use::read);
+    access.path = Path::matrix;
+    return access;
+  }
+
+  void load_rows(Execution& execution, std::span<RowBytes> rows) const {
+    std::vector<Access> flawed;
+    for (unsigned lane = 0; lane < rows.size(); ++lane) {
+      Access access = row_access(execution, lane);
+      access.flawed = &flawed;
+      std::memcpy(rows[lane].data(), execution.cluster.access(access), sizeof(RowBytes));
+    }
+    ValueFlow& values = values_of(execution);
+    values.start_load(execution);
+    if (flawed.empty()) {
+      return;
+    }
+    const Undefined undefined = values.from_memory(execution, flawed, all_lanes);
+    for (const Access& piece : flawed) {
+      const unsigned row = first_lane(piece.site.lanes) % 8;
+      const LaneMask holders = is_transposed ? 0x1111'1111U << (row / 2) : 0xFU << (4 * row);
+      values.set_undefined(fragments[first_lane(piece.site.lanes) / 8], holders, undefined);
+    }
   }
 
   // Lane 4g + q holds elements 2q and 2q + 1 of row g, or with `.trans`, of column g.
@@ -62,6 +84,7 @@ Action decode_matrix_transfer(Decoder& in) {
   MatrixTransfer transfer = {in.opcode() == "stmatrix", in.take("trans"), {}, {}};
   if (!transfer.is_store) {
     transfer.fragments = in.destinations(b32, count);
+    in.facts().flow = Flow::loads;
   }
   transfer.address = in.address(in.take_space());
   if (transfer.is_store) {

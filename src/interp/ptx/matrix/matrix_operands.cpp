@@ -32,16 +32,6 @@ void require_warp_wide(Decoder& in) {
   in.take("aligned");
 }
 
-bool gather_whole_warp(Execution& execution) {
-  if (execution.warp.alive != all_lanes) {
-    stop(execution.cluster, execution.site(),
-         {FindingKind::barrier,
-          "a matrix instruction needs all 32 lanes, but some have exited or were never launched",
-          "launch whole warps, and do not let any of their lanes exit early"});
-  }
-  return execution.gather_warp();
-}
-
 Shape take_shape(Decoder& in) {
   const std::optional<Shape> shape =
       shape_named(in.take_if([](std::string_view word) { return shape_named(word).has_value(); }));

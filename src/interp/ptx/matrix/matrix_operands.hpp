@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interp/matrix/fragment.hpp"
+#include "interp/ptx/convergence.hpp"
 #include "interp/ptx/decoder.hpp"
 
 namespace warpsmith::interp {
@@ -13,8 +14,6 @@ struct Shape {
 };
 
 void require_warp_wide(Decoder& in);
-/// Like `Execution::gather_warp`, but requires all 32 lanes to be alive.
-bool gather_whole_warp(Execution& execution);
 
 Shape take_shape(Decoder& in);
 /// Takes the first remaining element type.

@@ -3,6 +3,7 @@
 
 #include "interp/ptx/lanes.hpp"
 #include "interp/ptx/matrix/matrix_operands.hpp"
+#include "interp/ptx/matrix/undefined_products.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -26,13 +27,16 @@ Action product(Decoder& in, Shape shape, Types types) {
   const Fragment a = take_fragment(in, {types.a, shape.m, shape.k}, false, count);
   const Fragment b = take_fragment(in, {types.b, shape.n, shape.k}, false, count);
   const Fragment c = take_fragment(in, {types.c, shape.m, shape.n, true}, false);
+  in.facts().flow = Flow::mixes;
   return [=](Execution& execution) {
     if (gather_whole_warp(execution)) {
+      UndefinedLines undefined;
+      undefined.add(UndefinedLines::Side::a, a, values_of(execution));
+      undefined.add(UndefinedLines::Side::b, b, values_of(execution));
+      undefined.spread(execution, d, &c);
       Warp& warp = execution.warp;
-      Matrix sum = c.read(warp);
       multiply_add(arithmetic, execution.cluster.grid.options.tensor_core_rounding, a.read(warp),
-                   b.read(warp), sum);
-      d.write(warp, sum);
+                   b.read(warp).transposed(), warp, &c, d);
     }
   };
 }
@@ -97,6 +101,7 @@ struct FragmentTransfer {
         address.access(execution, lane, bits < 8 ? 4 : bits / 8, is_store ? Use::write : Use::read);
     access.address = base + static_cast<Bits>(address.offset) + index * bits / 8;
     access.is_request = false;
+    access.path = Path::matrix;
     Bits& word = execution.row(fragment.registers[i / fragment.packed()])[lane];
     std::byte* held = reinterpret_cast<std::byte*>(&word) + i % fragment.packed() * bits / 8;
     access.incoming = is_store ? held : nullptr;

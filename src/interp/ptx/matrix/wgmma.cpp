@@ -1,84 +1,105 @@
-// wgmma. Each warp computes its own 16 rows.
-#include <cstring>
+// wgmma. Each warp computes its own 16 rows, and the warpgroup decodes B once.
+#include <algorithm>
 
-#include "interp/matrix/products.hpp"
+#include <fmt/core.h>
+
+#include "interp/ptx/matrix/descriptor.hpp"
 #include "interp/ptx/matrix/matrix_operands.hpp"
+#include "interp/ptx/matrix/products.hpp"
+#include "interp/ptx/matrix/undefined_products.hpp"
 
 namespace warpsmith::interp {
+
+/// What the first warp of a warpgroup to start a product finds out for all four.
+struct SharedOperands {
+  std::uint32_t product;
+  std::uint32_t step;
+  std::array<std::uint64_t, 2> descriptors;
+  std::vector<std::uint32_t> b_units;
+  std::optional<Matrix> b = {};
+  int warps = 0;  ///< The others that have used it.
+};
+
 namespace {
 
 constexpr unsigned warp_rows = 16;
-constexpr unsigned core_row_bytes = 16;
-constexpr unsigned line_bytes = 32;
-
-class Descriptor {
- public:
-  explicit Descriptor(std::uint64_t bits)
-      : start_(field(bits, 0)),
-        leading_(field(bits, 16)),
-        stride_(field(bits, 32)),
-        base_offset_(static_cast<std::uint32_t>(bits >> 49U) % 8 * 128),
-        swizzle_(
-            std::array{Swizzle::none, Swizzle::bytes128, Swizzle::bytes64, Swizzle::bytes32}.at(
-                bits >> 62U)) {}
-
-  // The shared address of the 16 bytes at offset `byte` in row `r` of a K-major operand.
-  std::uint32_t k_major(unsigned r, unsigned byte) const {
-    const auto span = static_cast<std::uint32_t>(swizzle_);
-    return place(swizzle_ == Swizzle::none ? r % 8 * 16 + r / 8 * stride_ + byte / 16 * leading_
-                                           : r % 8 * span + r / 8 * stride_ + byte);
-  }
-
-  // The shared address of element `k` of rows `r` to `r + 7` of an MN-major operand.
-  std::uint32_t mn_major(unsigned r, unsigned k) const {
-    const auto span = static_cast<std::uint32_t>(swizzle_);
-    return place(swizzle_ == Swizzle::none
-                     ? r / 8 * stride_ + k % 8 * 16 + k / 8 * leading_
-                     : 2 * r % span + 2 * r / span * leading_ + k % 8 * span + k / 8 * stride_);
-  }
-
- private:
-  static std::uint32_t field(std::uint64_t bits, unsigned shift) {
-    return static_cast<std::uint32_t>(bits >> shift & 0x3FFFU) * 16;
-  }
-
-  std::uint32_t place(std::uint32_t offset) const {
-    return swizzled(start_ + offset - base_offset_, swizzle_) + base_offset_;
-  }
-
-  std::uint32_t start_;
-  std::uint32_t leading_;
-  std::uint32_t stride_;
-  std::uint32_t base_offset_;
-  Swizzle swizzle_;
-};
 
 // A or B, in shared memory.
 struct SharedOperand {
+  using Side = UndefinedLines::Side;
+
+  Side side;
   Element element = Element::f16;
   Slot descriptor = Slot::zero;
   bool is_mn_major = false;
 
-  Matrix read(Execution& execution, Epoch epoch, unsigned first_line, unsigned lines) const {
-    const Descriptor layout(execution.row(descriptor)[0]);
-    const unsigned bits = bits_of(element);
-    const unsigned in_unit = 8 * core_row_bytes / bits;
-    Matrix matrix(lines, 8 * line_bytes / bits);
-    const std::size_t step = is_mn_major ? matrix.columns : 1;
-    for (unsigned r = 0; r < lines; r += is_mn_major ? in_unit : 1) {
-      for (unsigned k = 0; k < matrix.columns; k += is_mn_major ? 1 : in_unit) {
-        const std::uint32_t address = is_mn_major ? layout.mn_major(first_line + r, k)
-                                                  : layout.k_major(first_line + r, k * bits / 8);
-        Access access = {execution.site(), Space::shared,  address,
-                         core_row_bytes,   core_row_bytes, Use::read};
-        access.epoch = epoch;
-        access.is_request = false;
-        std::array<std::uint64_t, 2> words = {};
-        std::memcpy(words.data(), execution.cluster.access(access), core_row_bytes);
-        for (unsigned i = 0; i < in_unit; ++i) {
-          (&matrix.at(r, k))[i * step] = decode(element, words[i * bits / 64] >> (i * bits % 64));
+  std::uint64_t descriptor_bits(Execution& execution) const {
+    const Row& bits = execution.row(descriptor);
+    const LaneMask others = lanes_with(all_lanes, [&](unsigned i) { return bits[i] != bits[0]; });
+    if (others != 0) {
+      report_difference(execution, others, bits[0], "lane 0");
+    }
+    return bits[0];
+  }
+
+  void report_difference(Execution& execution, LaneMask lanes, std::uint64_t other,
+                         std::string_view whose) const {
+    report(execution.cluster, {FindingKind::layout, execution.site_of(lanes)},
+           [&]() -> Explanation {
+             return {fmt::format("the descriptor of {} is {:#x} in this thread, but {:#x} in {}",
+                                 side == Side::a ? 'A' : 'B',
+                                 execution.row(descriptor)[first_lane(lanes)], other, whose),
+                     "give every thread of the warpgroup the same descriptor; the instruction "
+                     "finds each warp's rows itself"};
+           });
+  }
+
+  // Checks the warp's read, and returns the block's memory.
+  const std::byte* read(Execution& execution, Epoch epoch, std::span<const std::uint32_t> units,
+                        UndefinedLines& undefined, std::vector<Access>& flawed) const {
+    const std::size_t known = flawed.size();
+    const std::byte* memory = execution.cluster.read_units({.site = execution.site(),
+                                                            .space = Space::shared,
+                                                            .size = unit_bytes,
+                                                            .path = Path::async_proxy,
+                                                            .epoch = epoch,
+                                                            .flawed = &flawed},
+                                                           units);
+    if (flawed.size() == known) {
+      return memory;
+    }
+    const Undefined cause = values_of(execution).from_memory(execution, flawed, all_lanes);
+    // The flawed units are in the same order as all of them.
+    for (unsigned i = 0, next = known; i < units.size() && next < flawed.size(); ++i) {
+      if (shared_address(0, flawed[next].address) == units[i]) {
+        ++next;
+        for (unsigned j = 0; j < (is_mn_major ? 8U : 1U); ++j) {
+          undefined.add(side, start_of_unit(i).row + j, cause);
         }
       }
+    }
+    return memory;
+  }
+
+  unsigned depth() const { return 8 * line_bytes / bits_of(element); }
+
+  // The line, and the place along K. See `Descriptor::units`.
+  Cell start_of_unit(unsigned i, unsigned depth = 0) const {
+    return is_mn_major ? Cell{i / 16 * 8, i % 16} : Cell{i / 2, i % 2 * depth / 2};
+  }
+
+  // Returns A as M x K, or B as K x N.
+  Matrix decode(const std::byte* memory, std::span<const std::uint32_t> units) const {
+    const auto lines = static_cast<unsigned>(units.size() / 2);
+    const unsigned k = depth();
+    Matrix matrix = side == Side::a ? Matrix(lines, k) : Matrix(k, lines);
+    const std::size_t line_step = side == Side::a ? k : 1;
+    const std::size_t k_step = side == Side::a ? 1 : lines;
+    for (unsigned i = 0; i < units.size(); ++i) {
+      const Cell start = start_of_unit(i, k);
+      decode_unit(element, memory + units[i],
+                  &matrix.values[start.row * line_step + start.column * k_step],
+                  is_mn_major ? line_step : k_step);
     }
     return matrix;
   }
@@ -88,9 +109,11 @@ struct Wgmma {
   Arithmetic arithmetic;
   Fragment d;
   Fragment a_in_registers = {};
-  SharedOperand a = {};
-  SharedOperand b = {};
+  SharedOperand a = {UndefinedLines::Side::a};
+  SharedOperand b = {UndefinedLines::Side::b};
   Predicate accumulates = {};
+
+  bool is_a_shared() const { return a_in_registers.registers.empty(); }
 
   void operator()(Execution& execution) const {
     if (!gather_whole_warp(execution)) {
@@ -98,13 +121,67 @@ struct Wgmma {
     }
     Warp& warp = execution.warp;
     const Epoch epoch = start_product(execution, d.registers, a_in_registers.registers);
-    const Matrix left = a_in_registers.registers.empty()
-                            ? a.read(execution, epoch, warp.index % 4 * warp_rows, warp_rows)
-                            : a_in_registers.read(warp);
-    const Matrix right = b.read(execution, epoch, 0, d.columns);
-    Matrix sum = warp.lanes_where(accumulates) != 0 ? d.read(warp) : Matrix(d.rows, d.columns);
-    multiply_add(arithmetic, execution.cluster.grid.options.tensor_core_rounding, left, right, sum);
-    d.write(warp, sum);
+    const std::shared_ptr<SharedOperands> shared = operands_of_group(execution, epoch.time);
+    UndefinedLines undefined;
+    std::vector<Access> flawed;
+    const Matrix left = read_a(execution, epoch, undefined, flawed);
+    const std::byte* memory = b.read(execution, epoch, shared->b_units, undefined, flawed);
+    if (!shared->b) {
+      shared->b = b.decode(memory, shared->b_units);
+    }
+    const Fragment* c = warp.lanes_where(accumulates) != 0 ? &d : nullptr;
+    undefined.spread(execution, d, c);
+    multiply_add(arithmetic, execution.cluster.grid.options.tensor_core_rounding, left, *shared->b,
+                 warp, c, d);
+  }
+
+  Matrix read_a(Execution& execution, Epoch epoch, UndefinedLines& undefined,
+                std::vector<Access>& flawed) const {
+    if (!is_a_shared()) {
+      undefined.add(UndefinedLines::Side::a, a_in_registers, values_of(execution));
+      return a_in_registers.read(execution.warp);
+    }
+    const std::vector<std::uint32_t> units =
+        Descriptor(execution.row(a.descriptor)[0], a.is_mn_major)
+            .units(execution.warp.index % 4 * warp_rows, warp_rows);
+    return a.decode(a.read(execution, epoch, units, undefined, flawed), units);
+  }
+
+  std::shared_ptr<SharedOperands> first_look(Execution& execution, std::uint32_t product,
+                                             std::array<std::uint64_t, 2> bits) const {
+    const Descriptor of_b(bits[1], b.is_mn_major);
+    check_layouts(execution,
+                  is_a_shared() ? std::optional(Descriptor(bits[0], a.is_mn_major)) : std::nullopt,
+                  of_b, d.columns);
+    return std::make_shared<SharedOperands>(
+        SharedOperands{product, execution.step, bits, of_b.units(0, d.columns)});
+  }
+
+  std::shared_ptr<SharedOperands> operands_of_group(Execution& execution,
+                                                    std::uint32_t product) const {
+    constexpr std::size_t most_kept = 64;
+    const std::array bits = {a.descriptor_bits(execution), b.descriptor_bits(execution)};
+    auto& open = state_of(execution.block()).operands[execution.warp.index / 4];
+    const auto found =
+        std::ranges::find(open, product, [](const auto& entry) { return entry->product; });
+    if (found == open.end()) {
+      if (open.size() == most_kept) {
+        open.pop_front();
+      }
+      return open.emplace_back(first_look(execution, product, bits));
+    }
+    const bool is_last = ++(*found)->warps == 3;
+    const std::shared_ptr<SharedOperands> shared = is_last ? std::move(*found) : *found;
+    if (is_last) {
+      open.erase(found);
+    }
+    if (shared->descriptors != bits) {
+      const std::size_t side = shared->descriptors[0] != bits[0] ? 0 : 1;
+      (side == 0 ? a : b)
+          .report_difference(execution, all_lanes, shared->descriptors.at(side), "another warp");
+    }
+    const bool is_same = shared->descriptors == bits && shared->step == execution.step;
+    return is_same ? shared : first_look(execution, product, bits);
   }
 };
 
@@ -121,11 +198,12 @@ Action decode_product(Decoder& in) {
                  take_fragment(in, {d, warp_rows, shape.n, true}, true)};
   const bool is_a_shared = in.next_vector_size() == 0;
   if (is_a_shared) {
-    wgmma.a = {a, in.source(b64)};
+    wgmma.a = {UndefinedLines::Side::a, a, in.source(b64)};
   } else {
     wgmma.a_in_registers = take_fragment(in, {a, warp_rows, shape.k}, false);
   }
-  wgmma.b = {b, in.source(b64)};
+  in.facts().flow = Flow::mixes;
+  wgmma.b = {UndefinedLines::Side::b, b, in.source(b64)};
   wgmma.accumulates = in.predicate();
   if (d != Element::s32) {
     const bool is_a_negated = in.literal() < 0;

@@ -4,17 +4,17 @@
 #include <fmt/core.h>
 
 #include "interp/machine/barriers.hpp"
-#include "interp/memory/tma.hpp"
 #include "interp/ptx/memory/copies.hpp"
 #include "interp/ptx/memory/memory_operands.hpp"
+#include "interp/ptx/memory/tma.hpp"
 
 namespace warpsmith::interp {
 namespace {
 
-using Queue = AsyncCopies Warp::*;
+using Queue = AsyncCopies WarpState::*;
 
 void commit(Execution& execution, Queue queue) {
-  AsyncCopies& copies = execution.warp.*queue;
+  AsyncCopies& copies = state_of(execution.warp).*queue;
   for_each_lane(execution.lanes,
                 [&](unsigned lane) { copies.groups[lane].commit(copies.started); });
 }
@@ -22,7 +22,7 @@ void commit(Execution& execution, Queue queue) {
 void wait(Execution& execution, Queue queue, std::uint64_t groups_left,
           std::span<const Agent> agents) {
   const auto last_done = [&](unsigned lane) {
-    return (execution.warp.*queue).groups[lane].done_with(groups_left);
+    return (state_of(execution.warp).*queue).groups[lane].done_with(groups_left);
   };
   for_each_alike(execution.lanes, last_done, [&](LaneMask lanes) {
     for (const Agent agent : agents) {
@@ -34,8 +34,9 @@ void wait(Execution& execution, Queue queue, std::uint64_t groups_left,
 
 Action decode_group(Decoder& in, std::string_view verb) {
   const bool is_bulk = in.take("bulk");
-  const Queue queue = is_bulk ? &Warp::bulk_stores : &Warp::copies;
-  std::vector agents = {is_bulk ? Agent::bulk_read : Agent::copy};
+  const Queue queue = is_bulk ? &WarpState::bulk_stores : &WarpState::copies;
+  std::vector agents =
+      is_bulk ? std::vector{Agent::bulk_read, Agent::map_read} : std::vector{Agent::copy};
   if (is_bulk && !in.take("read")) {
     agents.push_back(Agent::bulk_write);
   }
@@ -58,7 +59,7 @@ struct Copy {
   Predicate ignores_source = {Slot::zero};
 
   void operator()(Execution& execution) const {
-    const std::uint32_t time = ++execution.warp.copies.started;
+    const std::uint32_t time = ++state_of(execution.warp).copies.started;
     for_each_lane(execution.lanes, [&](unsigned lane) {
       LaneBytes bytes = {};
       Access source = from.access(execution, lane, size, Use::read);
@@ -121,8 +122,8 @@ Action decode_arrival(Decoder& in) {
       update_mbarrier(cluster, site, at, {is_expected ? 0 : -count});
       // The copies are ordered after the thread's earlier reads, so those reads are released too.
       Clock released = execution.warp.clocks.release(lanes);
-      released.join(
-          Clock({execution.actor_for(Agent::copy), execution.warp.copies.started, lanes}));
+      released.join(Clock(
+          {execution.actor_for(Agent::copy), state_of(execution.warp).copies.started, lanes}));
       signal_later(cluster, site, at, {count, 0, std::move(released)});
     });
   };

@@ -21,7 +21,7 @@ struct Atomic {
                   [&](unsigned lane) { has_changed |= run_lane(execution, lane, digest); });
     if (has_changed) {
       ++execution.cluster.progress;
-      ++execution.cluster.grid.changes;
+      ++execution.cluster.changes;
     } else if (results) {
       digest.finish(execution);
     }
@@ -85,7 +85,7 @@ Action decode_atomic(Decoder& in) {
   const AddressOperand address = in.address(in.take_space());
   std::optional<Registers> expected;
   if (compares) {
-    expected.emplace(type, in.sources(type, count));
+    in.facts().compared = expected.emplace(type, in.sources(type, count)).slots;
   }
   Registers operands(type, in.sources(type, count));
   take_cache_hints(in);

@@ -1,9 +1,9 @@
 // cp.async.bulk and cp.reduce.async.bulk: start TMA copies.
 #include <fmt/core.h>
 
-#include "interp/memory/tma.hpp"
 #include "interp/ptx/memory/copies.hpp"
 #include "interp/ptx/memory/memory_operands.hpp"
+#include "interp/ptx/memory/tma.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -54,7 +54,7 @@ struct ExtentOperand {
 };
 
 // A multicast writes, and signals, at the same offsets in every block of its mask.
-void start_multicast(Cluster& cluster, Site site, const Extent& from, std::uint32_t to,
+void start_multicast(Cluster& cluster, Site site, const Extent& from, SharedSide to,
                      std::uint32_t mbarrier, std::uint16_t blocks) {
   if (blocks >> cluster.blocks.size() != 0) {
     stop(cluster, site,
@@ -64,8 +64,8 @@ void start_multicast(Cluster& cluster, Site site, const Extent& from, std::uint3
           "launch with the cluster size that the kernel was written for"});
   }
   for_each_lane(blocks, [&](unsigned rank) {
-    start_bulk_load(cluster, site, from, shared_address(rank, to), shared_address(rank, mbarrier),
-                    std::nullopt);
+    start_bulk_load(cluster, site, from, {shared_address(rank, to.address), to.array},
+                    shared_address(rank, mbarrier), std::nullopt);
   });
 }
 
@@ -82,7 +82,7 @@ Action bulk_load(Decoder& in, SpaceModifier to_space, SpaceModifier from_space,
   return [=](Execution& execution) {
     for_each_lane(execution.lanes, [&](unsigned lane) {
       const Extent extent = from.locate(execution, lane, false);
-      const std::uint32_t data = full_shared_address(execution, to, lane);
+      const SharedSide data = {full_shared_address(execution, to, lane), to.array_in(execution)};
       const std::uint32_t signal = full_shared_address(execution, mbarrier, lane);
       if (is_multicast) {
         start_multicast(execution.cluster, execution.site(lane), extent, data, signal,
@@ -105,8 +105,8 @@ Action bulk_store(Decoder& in, SpaceModifier from_space, ExtentOperand to) {
     for_each_lane(execution.lanes, [&](unsigned lane) {
       const Extent extent = to.locate(execution, lane, true);
       start_bulk_store(execution.cluster, execution.site(lane),
-                       full_shared_address(execution, from, lane), extent,
-                       to.reduction_for(extent));
+                       {full_shared_address(execution, from, lane), from.array_in(execution)},
+                       extent, to.reduction_for(extent));
     });
   };
 }

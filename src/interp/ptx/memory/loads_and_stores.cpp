@@ -1,6 +1,5 @@
 #include <cstring>
 
-#include "interp/memory/unwritten.hpp"
 #include "interp/ptx/memory/memory_operands.hpp"
 
 namespace warpsmith::interp {
@@ -15,53 +14,60 @@ Type take_moved_type(Decoder& in) {
 struct Load {
   Registers values;
   AddressOperand address;
-  Strength strength;
+  Ordering ordering;
+  bool is_non_coherent;
 
   void operator()(Execution& execution) const {
-    if (strength != Strength::weak) {
-      load_strongly(execution);
-      return;
-    }
-    const std::uint32_t size = values.bytes();
-    if (address.is_fixed && address.in.space == Space::param) {
-      const std::byte* bytes = execution.cluster.access(
-          address.access(execution, first_lane(execution.lanes), size, Use::read));
-      for_each_lane(execution.lanes, [&](unsigned lane) { values.write(execution, lane, bytes); });
-      return;
-    }
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      Access access = address.access(execution, lane, size, Use::read);
-      access.may_go_unused = true;
-      values.write(execution, lane, execution.cluster.access(access));
-      if (access.is_unwritten) {
-        hold_unwritten(execution, access);
-      }
-    });
-  }
-
-  void load_strongly(Execution& execution) const {
+    const Instruction& instruction = instruction_of(execution);
+    Access first = address.access(execution, 0, values.bytes(), Use::read);
+    std::vector<Access> flawed;
+    first.flawed = &flawed;
+    // The compare-and-swap fails if the value is stale, so the load that opens it needs no order.
+    first.strength = instruction.opens_swap ? Strength::device : ordering.strength;
+    first.path = path_of(instruction);
     PollDigest digest;
-    const Row bases = execution.row(address.base);
-    for_each_alike(
-        execution.lanes,
-        [&](unsigned lane) { return is_private(execution, lane) ? ~Bits{lane} : bases[lane]; },
-        [&](LaneMask lanes) {
-          Access access = address.access(execution, first_lane(lanes), values.bytes(), Use::read);
-          access.site.lanes = lanes;
-          access.strength = strength;
-          Cluster::resolve(access);
-          acquire_at(execution.cluster, access);
-          const std::byte* bytes = execution.cluster.access(access);
-          digest.add(access, bytes);
-          for_each_lane(lanes, [&](unsigned lane) { values.write(execution, lane, bytes); });
-        });
-    digest.finish(execution);
+    for (LaneMask lanes = execution.lanes; lanes != 0;) {
+      Access access = first;
+      access.site.lanes = lane_bit(first_lane(lanes));
+      access.address = address.value(execution, first_lane(lanes));
+      coalesce(execution, address, lanes, access);
+      lanes &= ~access.site.lanes;
+      values.write(execution, access.site.lanes, read(execution, access, digest),
+                   access.lane_bytes);
+    }
+    if (ordering.strength != Strength::weak) {
+      digest.finish(execution);
+    }
+    note_values(execution, flawed);
   }
 
-  bool is_private(const Execution& execution, unsigned lane) const {
-    Access access = address.access(execution, lane, 1, Use::read);
-    Cluster::resolve(access);
-    return access.space == Space::local;
+  Path path_of(const Instruction& instruction) const {
+    if (ordering.is_volatile && !instruction.is_poll) {
+      return Path::volatile_data;
+    }
+    return is_non_coherent ? Path::non_coherent : Path::plain;
+  }
+
+  const std::byte* read(Execution& execution, Access& access, PollDigest& digest) const {
+    if (ordering.strength == Strength::weak) {
+      return execution.cluster.access(access);
+    }
+    for_each_piece(access, [&](const Access& piece) { acquire_at(execution.cluster, piece); });
+    const std::byte* bytes = execution.cluster.access(access);
+    digest.add(access, bytes);
+    return bytes;
+  }
+
+  static void note_values(const Execution& execution, std::span<const Access> flawed) {
+    ValueFlow& flow = values_of(execution);
+    flow.start_load(execution);
+    LaneMask lanes = 0;
+    for (const Access& piece : flawed) {
+      lanes |= piece.site.lanes;
+    }
+    if (lanes != 0) {
+      flow.add_to_results(execution, flow.from_memory(execution, flawed, lanes));
+    }
   }
 };
 
@@ -70,9 +76,36 @@ Action decode_ld(Decoder& in) {
   const Type type = take_moved_type(in);
   Registers values(type, in.destinations(type, take_vector_width(in, type), Width::at_least));
   const AddressOperand address = in.address(in.take_space());
+  const bool is_non_coherent = in.take("nc") || in.opcode() == "ldu";
   take_cache_hints(in);
-  return Load{std::move(values), address, ordering.strength};
+  in.facts().flow = Flow::loads;
+  return Load{std::move(values), address, ordering, is_non_coherent};
 }
+
+struct Store {
+  Registers values;
+  AddressOperand address;
+  Ordering ordering;
+
+  void operator()(Execution& execution) const {
+    std::array<std::byte, warp_size * sizeof(LaneBytes)> bytes;
+    for (LaneMask lanes = execution.lanes; lanes != 0;) {
+      Access access = address.access(execution, first_lane(lanes), values.bytes(), Use::write);
+      access.strength = ordering.strength;
+      access.path = ordering.is_volatile ? Path::volatile_data : Path::plain;
+      access.incoming = bytes.data();
+      coalesce(execution, address, lanes, access);
+      lanes &= ~access.site.lanes;
+      values.read(execution, access.site.lanes, bytes.data(), access.lane_bytes);
+      std::memcpy(execution.cluster.access(access), bytes.data(), access.size);
+      if (ordering.strength != Strength::weak) {
+        for_each_piece(access, [&](const Access& piece) {
+          release_at(execution.cluster, piece, ordering.releases);
+        });
+      }
+    }
+  }
+};
 
 Action decode_st(Decoder& in) {
   const Type type = take_moved_type(in);
@@ -81,21 +114,14 @@ Action decode_st(Decoder& in) {
   }
   const Ordering ordering = take_ordering(in, Strength::weak);
   const AddressOperand address = in.address(in.take_space());
-  const Registers values(type, in.sources(type, take_vector_width(in, type), Width::at_least));
+  Registers values(type, in.sources(type, take_vector_width(in, type), Width::at_least));
   take_cache_hints(in);
-  return [=](Execution& execution) {
-    for_each_lane(execution.lanes, [&](unsigned lane) {
-      LaneBytes bytes;
-      values.read(execution, lane, bytes.data());
-      Access access = address.access(execution, lane, values.bytes(), Use::write);
-      access.strength = ordering.strength;
-      access.incoming = bytes.data();
-      std::memcpy(execution.cluster.access(access), bytes.data(), access.size);
-      if (ordering.strength != Strength::weak) {
-        release_at(execution.cluster, access, ordering.releases);
-      }
-    });
-  };
+  if (address.in.space == Space::local) {
+    in.facts().steering = values.slots;
+  } else {
+    in.facts().is_store = true;
+  }
+  return Store{std::move(values), address, ordering};
 }
 
 // Prefetches and other cache hints never fault.

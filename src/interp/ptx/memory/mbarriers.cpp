@@ -43,6 +43,7 @@ Clock released_by(Execution& execution, LaneMask lanes, bool is_relaxed) {
   Clock released = known.published(Mark::block_fence);
   released.join(known.marked(Mark::none, Agent::product));
   released.join(known.marked(Mark::none, Agent::bulk_read));
+  released.join(known.marked(Mark::none, Agent::previous_launch));
   released.join(known.marked(Mark::lifetime));
   return released;
 }
@@ -118,6 +119,9 @@ Action decode_wait(Decoder& in, SpaceModifier space) {
     execution.wait(lanes & ~passed & ~warp.timed_out, {Wait::On::mbarrier, at});
     warp.timed_out &= ~lanes;
     warp.clocks.acquire(passed, barrier.completed);
+    if (passed != 0) {
+      note_passed_wait(execution, at, barrier.phase);
+    }
     for_each_lane(lanes & execution.lanes,
                   [&](unsigned lane) { execution.row(result)[lane] = passed >> lane & 1U; });
   });

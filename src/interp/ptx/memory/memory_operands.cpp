@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace warpsmith::interp {
 namespace {
@@ -22,6 +23,16 @@ void with_host_type(std::size_t size, const F& act) {
   }
 }
 
+bool is_progression(const Row& values, Bits step) {
+  Bits differences = 0;
+  Bits expected = values[0];
+  for (const Bits value : values) {
+    differences |= value ^ expected;
+    expected += step;
+  }
+  return differences == 0;
+}
+
 }  // namespace
 
 Registers::Registers(Type type, std::vector<Slot> slots) : type(type), slots(std::move(slots)) {
@@ -31,22 +42,60 @@ Registers::Registers(Type type, std::vector<Slot> slots) : type(type), slots(std
   }
 }
 
-void Registers::read(const Execution& execution, unsigned lane, std::byte* to) const {
-  const std::size_t size = size_of(type);
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    with_host_type(size, [&](auto value) {
-      std::memcpy(to + i * size, &execution.row(slots[i])[lane], sizeof value);
-    });
-  }
+void Registers::read(const Execution& execution, LaneMask lanes, std::byte* to,
+                     std::size_t stride) const {
+  with_host_type(size_of(type), [&](auto value) {
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      const Row& row = execution.row(slots[i]);
+      std::byte* next = to + i * sizeof value;
+      for_each_lane_unrolled(lanes, [&](unsigned lane) {
+        std::memcpy(next, &row[lane], sizeof value);
+        next += stride;
+      });
+    }
+  });
 }
 
-void Registers::write(const Execution& execution, unsigned lane, const std::byte* from) const {
-  const std::size_t size = size_of(type);
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    with_host_type(size, [&](auto value) {
-      std::memcpy(&value, from + i * size, sizeof value);
-      execution.row(slots[i])[lane] = is_signed(type) ? extended(value, type) : value;
-    });
+void Registers::write(const Execution& execution, LaneMask lanes, const std::byte* from,
+                      std::size_t stride) const {
+  with_host_type(size_of(type), [&](auto value) {
+    const Bits sign = is_signed(type) ? Bits{1} << (8 * sizeof value - 1) : 0;
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      Row& row = execution.row(slots[i]);
+      const std::byte* next = from + i * sizeof value;
+      for_each_lane_unrolled(lanes, [&](unsigned lane) {
+        decltype(value) loaded = 0;
+        std::memcpy(&loaded, next, sizeof loaded);
+        row[lane] = (loaded ^ sign) - sign;
+        next += stride;
+      });
+    }
+  });
+}
+
+void coalesce(Execution& execution, const AddressOperand& address, LaneMask lanes, Access& access) {
+  Cluster::resolve(access);
+  const Row& bases = execution.row(address.base);
+  Bits last = bases[first_lane(lanes)];
+  lanes &= lanes - 1;
+  const Bits step = bases[first_lane(lanes)] - last;
+  const bool repeats = step == 0 && access.use == Use::read;
+  if (lanes == 0 || access.space == Space::local || (step != access.size && !repeats)) {
+    return;
+  }
+  Access range = access;
+  range.lane_bytes = static_cast<std::uint32_t>(step);
+  if ((lanes | access.site.lanes) == all_lanes && is_progression(bases, step)) {
+    range.site.lanes |= std::exchange(lanes, 0);
+    range.size += (warp_size - 1) * range.lane_bytes;
+  }
+  for (; lanes != 0 && bases[first_lane(lanes)] == last + step; lanes &= lanes - 1) {
+    range.site.lanes |= lane_bit(first_lane(lanes));
+    range.size += range.lane_bytes;
+    last += step;
+  }
+  if (repeats || execution.cluster.fits(range)) {
+    access = range;
   }
 }
 
@@ -66,7 +115,7 @@ Ordering take_ordering(Decoder& in, Strength unnamed) {
   in.take("mmio");
   Strength strength = order.empty() || order == "weak" ? unnamed : Strength::device;
   strength = scope == "cta" ? Strength::block : strength;
-  return {strength, order == "release" || order == "acq_rel" || order == "sc"};
+  return {strength, order == "release" || order == "acq_rel" || order == "sc", order == "volatile"};
 }
 
 std::optional<AtomicOperation::Kind> take_atomic_kind(Decoder& in) {
@@ -85,7 +134,6 @@ void take_cache_hints(Decoder& in) {
     in.source(b64);
   }
   in.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  in.take("nc");
   const auto is_hint = [](std::string_view modifier) {
     return modifier.starts_with("L1::") || modifier.starts_with("L2::");
   };

@@ -19,12 +19,24 @@ struct Registers {
   Registers(Type type, std::vector<Slot> slots);
 
   std::uint32_t bytes() const { return static_cast<std::uint32_t>(slots.size() * size_of(type)); }
-  void read(const Execution& execution, unsigned lane, std::byte* to) const;
-  void write(const Execution& execution, unsigned lane, const std::byte* from) const;
+  void read(const Execution& execution, unsigned lane, std::byte* to) const {
+    read(execution, lane_bit(lane), to, 0);
+  }
+  void write(const Execution& execution, unsigned lane, const std::byte* from) const {
+    write(execution, lane_bit(lane), from, 0);
+  }
+  /// The same for several lanes, whose bytes are `stride` apart.
+  void read(const Execution& execution, LaneMask lanes, std::byte* to, std::size_t stride) const;
+  void write(const Execution& execution, LaneMask lanes, const std::byte* from,
+             std::size_t stride) const;
 
   Type type;
   std::vector<Slot> slots;
 };
+
+/// Extends `access`, which is for the first of `lanes`, over the following lanes whose addresses
+/// continue it, or for a read, repeat it. It is resolved in place.
+void coalesce(Execution& execution, const AddressOperand& address, LaneMask lanes, Access& access);
 
 /// Takes `.v2`, `.v4` or `.v8`, and returns the element count, which is 1 if there is none.
 std::size_t take_vector_width(Decoder& in, Type type);

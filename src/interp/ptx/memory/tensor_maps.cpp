@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "interp/memory/tma.hpp"
 #include "interp/ptx/memory/memory_operands.hpp"
+#include "interp/ptx/memory/tma.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -44,8 +44,11 @@ const std::map<std::string_view, Setter>& setters() {
       {"elemtype",
        [](TensorMapSpec& map, std::size_t, Bits value) {
          constexpr Bits flushing_f32 = 8;
+         constexpr Bits tf32 = 11;
+         map.is_tf32 = value == tf32;
          return value != flushing_f32 &&
-                choose(map.dtype, std::array{u8, u16, u32, s32, u64, s64, f16, f32, f32, f64, bf16},
+                choose(map.dtype,
+                       std::array{u8, u16, u32, s32, u64, s64, f16, f32, f32, f64, bf16, f32},
                        value);
        }},
       {"swizzle_mode",
@@ -108,6 +111,8 @@ Action decode_publish(Decoder& in) {
       target.incoming =
           execution.cluster.access(from.access(execution, lane, sizeof(TensorMap), Use::read));
       deliver(execution.cluster, target, std::nullopt);
+      execution.gather_warp();
+      execution.warp.clocks.mark(execution.lanes, Mark::map_release);
       fence(execution, scope);
     }
   };

@@ -6,7 +6,7 @@
 
 #include <span>
 
-#include "interp/machine/machine.hpp"
+#include "interp/ptx/state.hpp"
 
 namespace warpsmith::interp {
 

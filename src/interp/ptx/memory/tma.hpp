@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "interp/machine/machine.hpp"
 #include "interp/memory/atomic_operation.hpp"
+#include "interp/ptx/state.hpp"
 
 namespace warpsmith::interp {
 
@@ -20,6 +20,13 @@ struct Extent {
   Space space = Space::global;
   std::uint64_t address = 0;
   std::uint32_t bytes = 0;
+  Epoch map_read = {};
+};
+
+/// Where a copy's data is in shared memory. The address includes the block's rank.
+struct SharedSide {
+  std::uint32_t address;
+  const SharedName* array;
 };
 
 /// A tensor map's bytes on this device. All zeros is a map with no field set.
@@ -39,10 +46,10 @@ Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
 
 using Reduction = std::optional<AtomicOperation>;
 
-/// The shared addresses of both functions must include the block's rank.
-void start_bulk_load(Cluster& cluster, Site site, const Extent& from, std::uint32_t to,
+/// The mbarrier's address must include the block's rank.
+void start_bulk_load(Cluster& cluster, Site site, const Extent& from, SharedSide to,
                      std::uint32_t mbarrier, const Reduction& reduction);
-void start_bulk_store(Cluster& cluster, Site site, std::uint32_t from, const Extent& to,
+void start_bulk_store(Cluster& cluster, Site site, SharedSide from, const Extent& to,
                       const Reduction& reduction);
 
 /// Returns the epoch of a new asynchronous operation, after checking the mbarrier that it signals.

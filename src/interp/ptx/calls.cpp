@@ -1,11 +1,11 @@
-#include "interp/machine/calls.hpp"
+#include "interp/ptx/calls.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 #include <fmt/core.h>
 
-#include "interp/machine/barriers.hpp"
+#include "interp/ptx/convergence.hpp"
 #include "support/bits.hpp"
 
 namespace warpsmith::interp {
@@ -16,7 +16,8 @@ constexpr std::uint64_t least_frame_bytes = 16;
 using Bytes = std::vector<std::byte>;
 
 void require_room(const Execution& execution, unsigned lane, std::uint64_t top) {
-  if (top > max_stack_bytes || top + execution.warp.stack(lane).saved_bytes > max_stack_bytes) {
+  if (top > max_stack_bytes ||
+      top + state_of(execution.warp).calls_of(lane).saved_bytes > max_stack_bytes) {
     stop(execution.cluster, execution.site(lane),
          {FindingKind::out_of_bounds, "the thread's stack exceeds the limit of 512 KiB",
           "limit the recursion, or use less local memory"});
@@ -83,13 +84,15 @@ void call_outside(Execution& execution, unsigned lane, const Routine& routine,
 
 void return_from_call(Execution& execution, unsigned lane) {
   Stack& stack = execution.warp.stack(lane);
-  const Frame frame = std::move(stack.frames.back());
-  stack.frames.pop_back();
+  CallStack& calls = state_of(execution.warp).calls_of(lane);
+  const Frame frame = std::move(calls.frames.back());
+  calls.frames.pop_back();
+  --stack.depth;
   std::vector<Bytes> values = read_all(execution, lane, frame.routine->results);
   for (std::size_t i = 0; i < frame.saved.size(); ++i) {
     execution.row(frame.routine->first_slot + i)[lane] = frame.saved[i];
   }
-  stack.saved_bytes -= frame.saved.size() * sizeof(std::uint64_t);
+  calls.saved_bytes -= frame.saved.size() * sizeof(std::uint64_t);
   stack.bytes.resize(frame.outer_top);
   for (std::size_t i = 0; i < values.size(); ++i) {
     write_passed(execution, lane, (*frame.results)[i], std::move(values[i]));
@@ -119,8 +122,8 @@ void open_frame(const Execution& execution, unsigned lane, const Routine& routin
 
 void call(Execution& execution, unsigned lane, std::uint64_t address,
           std::span<const Passed> arguments, const std::vector<Passed>& results) {
-  const auto found = execution.cluster.program.functions.find(address);
-  if (found == execution.cluster.program.functions.end()) {
+  const auto found = program_of(execution).functions.find(address);
+  if (found == program_of(execution).functions.end()) {
     stop(execution.cluster, execution.site(lane),
          {FindingKind::out_of_bounds,
           fmt::format("this calls {:#x}, which is not the address of a function", address),
@@ -139,14 +142,16 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
           "make the call match the callee's prototype"});
   }
   Stack& stack = execution.warp.stack(lane);
+  CallStack& calls = state_of(execution.warp).calls_of(lane);
   Frame frame = {&routine, execution.step, &results, stack.bytes.size(), {}};
   const bool is_running =
-      std::ranges::find(stack.frames, &routine, &Frame::routine) != stack.frames.end();
+      std::ranges::find(calls.frames, &routine, &Frame::routine) != calls.frames.end();
   for (Slot slot = routine.first_slot; is_running && slot != routine.end_slot; slot = slot + 1) {
     frame.saved.push_back(execution.row(slot)[lane]);
   }
-  stack.saved_bytes += frame.saved.size() * sizeof(std::uint64_t);
-  stack.frames.push_back(std::move(frame));
+  calls.saved_bytes += frame.saved.size() * sizeof(std::uint64_t);
+  calls.frames.push_back(std::move(frame));
+  ++stack.depth;
   open_frame(execution, lane, routine);
   for (std::size_t i = 0; i < values.size(); ++i) {
     write_passed(execution, lane, routine.parameters[i], std::move(values[i]));
@@ -157,12 +162,12 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
 void return_or_exit(Execution& execution) {
   Warp& warp = execution.warp;
   const LaneMask called = warp.stacks.empty() ? 0 : lanes_with(execution.lanes, [&](unsigned lane) {
-    return !warp.stack(lane).frames.empty();
+    return warp.stack(lane).depth > 0;
   });
   for_each_lane(called, [&](unsigned lane) { return_from_call(execution, lane); });
   execution.lanes &= ~called;
   if (execution.lanes != 0) {
-    exit_lanes(execution);
+    exit_threads(execution);
   }
 }
 

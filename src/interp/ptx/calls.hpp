@@ -2,11 +2,10 @@
 // for a recursive call.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
-#include "interp/machine/machine.hpp"
+#include "interp/ptx/ptx_program.hpp"
 
 namespace warpsmith::interp {
 
@@ -23,13 +22,6 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
           std::span<const Passed> arguments, const std::vector<Passed>& results);
 /// Executes `ret`. A lane that is not inside a call exits.
 void return_or_exit(Execution& execution);
-
-/// Reads one argument of `printf`, by its offset and its size in bytes.
-using PrintedArguments = std::function<std::uint64_t(std::uint64_t, std::size_t)>;
-
-/// Implements C's `printf`, and returns the number of arguments that it consumed.
-int print(Execution& execution, unsigned lane, std::uint64_t format,
-          const PrintedArguments& arguments);
 
 /// Calls a function of the device runtime: `vprintf`, `__assertfail`, `malloc` or `free`.
 std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view name,

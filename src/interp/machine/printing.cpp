@@ -1,42 +1,15 @@
-// The functions that a GPU's driver links into a module.
+#include "interp/machine/printing.hpp"
+
 #include <algorithm>
 #include <cstring>
 
 #include <fmt/printf.h>
 
-#include "interp/machine/calls.hpp"
 #include "support/affixes.hpp"
 #include "support/bits.hpp"
 
 namespace warpsmith::interp {
 namespace {
-
-class Reader {
- public:
-  Reader(Execution& execution, unsigned lane) : execution_(execution), lane_(lane) {}
-
-  template <class T>
-  T at(std::uint64_t address) const {
-    T value = {};
-    std::memcpy(&value,
-                execution_.cluster.access({execution_.site(lane_), Space::generic, address,
-                                           sizeof value, sizeof value, Use::read}),
-                sizeof value);
-    return value;
-  }
-
-  std::string text(std::uint64_t address) const {
-    std::string found;
-    for (char c = at<char>(address); c != '\0'; c = at<char>(++address)) {
-      found += c;
-    }
-    return found;
-  }
-
- private:
-  Execution& execution_;
-  unsigned lane_;
-};
 
 // The arguments are consecutive in memory, each naturally aligned and promoted as in C.
 class Printer {
@@ -119,59 +92,15 @@ class Printer {
   int count_ = 0;
 };
 
-void free_block(Execution& execution, unsigned lane, std::uint64_t address) {
-  Grid& grid = execution.cluster.grid;
-  ModuleImage& image = *grid.program.image;
-  const std::uint64_t size = image.memory.region_at(address).size;
-  if (!image.heap_free(address)) {
-    stop(execution.cluster, execution.site(lane),
-         {FindingKind::out_of_bounds,
-          "this frees a pointer that malloc did not return, or that was already freed",
-          "free only pointers from malloc, and each of them only once"});
-  }
-  grid.recent_regions = {};
-  grid.shadow.forget(address, size);
-}
-
 }  // namespace
 
 int print(Execution& execution, unsigned lane, std::uint64_t format,
           const PrintedArguments& arguments) {
+  execution.cluster.require_turn();
   const Reader reader(execution, lane);
   Printer printer(reader, arguments);
   execution.cluster.grid.print(printer.print(reader.text(format)));
   return printer.count();
-}
-
-std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view name,
-                           std::span<const std::uint64_t> arguments) {
-  const Reader reader(execution, lane);
-  const Grid& grid = execution.cluster.grid;
-  if (name == "vprintf" && arguments.size() == 2) {
-    return print(execution, lane, arguments[0], [&](std::uint64_t offset, std::size_t size) {
-      return size == 8 ? reader.at<std::uint64_t>(arguments[1] + offset)
-                       : reader.at<std::uint32_t>(arguments[1] + offset);
-    });
-  }
-  if (name == "__assertfail" && arguments.size() >= 3) {
-    stop(execution.cluster, execution.site(lane),
-         {FindingKind::trap,
-          fmt::format("the assertion '{}' failed, at {}:{}", reader.text(arguments[0]),
-                      reader.text(arguments[1]), static_cast<std::uint32_t>(arguments[2])),
-          "trace this thread (--trace) to see what led here"});
-  }
-  if (name == "malloc" && arguments.size() == 1) {
-    return grid.program.image->heap_allocate(arguments[0]);
-  }
-  if (name != "free" || arguments.size() != 1) {
-    stop(execution.cluster, execution.site(lane),
-         {FindingKind::unsupported, fmt::format("'{}' has no body in this module", name),
-          "compile the function into the same module"});
-  }
-  if (arguments[0] != 0) {
-    free_block(execution, lane, arguments[0]);
-  }
-  return 0;
 }
 
 }  // namespace warpsmith::interp

@@ -1,0 +1,66 @@
+// Says in words where an access is.
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "interp/machine/machine.hpp"
+#include "warpsmith/support/text.hpp"
+
+namespace warpsmith::interp {
+namespace {
+
+std::uint64_t shared_offset(const Access& access) {
+  return std::uint64_t{shared_address(0, access.address)} - shared_base;
+}
+
+// `size` is that of the shared memory of the block that is addressed.
+std::string describe_shared(const SharedNames& names, const Access& access, std::uint64_t size) {
+  const std::uint64_t rank = access.address >> 24U;
+  const std::string owner =
+      rank == access.site.block ? "the block's" : fmt::format("block {}'s", rank);
+  const auto offset = static_cast<std::int64_t>(shared_offset(access));
+  std::string place = fmt::format("offset {} of {} {} bytes of shared memory", offset, owner, size);
+  const std::optional<std::string> name =
+      offset < 0 ? std::nullopt : names.describe_overrun(shared_offset(access), size);
+  if (!name) {
+    return place;
+  }
+  return shared_offset(access) + access.size <= size
+             ? fmt::format("{} in {} shared memory", *name, owner)
+             : fmt::format("{}, which is {}", *name, place);
+}
+
+}  // namespace
+
+std::string Cluster::describe_address(const Access& access) const {
+  switch (access.space) {
+    case Space::global:
+      return program.memory->describe(access.address);
+    case Space::param:
+      return fmt::format("offset {} of the kernel's {} read-only bytes of parameters",
+                         access.address, grid.parameters.size());
+    case Space::constant:
+      return fmt::format("offset {} of the module's {} read-only bytes of constants",
+                         access.address, program.constants.size());
+    case Space::local:
+      return fmt::format("offset {} of the thread's local memory", access.address);
+    default:
+      break;
+  }
+  const std::uint64_t rank = access.address >> 24U;
+  if (rank >= blocks.size()) {
+    return fmt::format("shared address {:#x}, which is in no block of this cluster",
+                       access.address);
+  }
+  const bool is_unreachable = rank != access.site.block && !access.may_be_remote;
+  return describe_shared(program.shared_names, access, blocks[rank].shared.size() - shared_base) +
+         (is_unreachable ? ", which another block cannot access without .shared::cluster" : "");
+}
+
+std::string Cluster::describe(const Access& access) const {
+  constexpr std::array verbs = {"a read", "a write", "an update"};
+  return fmt::format("{} of {} at {}", verbs.at(static_cast<std::size_t>(access.use)),
+                     count_of(access.size, "byte"), describe_address(access));
+}
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,19 @@
+// The findings about memory that are not races: accesses out of bounds, and values that nothing
+// has written.
+#pragma once
+
+#include <optional>
+
+#include "interp/machine/machine.hpp"
+
+namespace warpsmith::interp {
+
+Finding out_of_bounds(const Cluster& cluster, const Access& access);
+
+/// Reports `access.flaw`. `use` is the step that used the value, if that was a later one.
+void report_flaw(Cluster& cluster, const Access& access, std::optional<std::uint32_t> use = {});
+
+/// Reports each output of the signature that the launch has not written in full.
+void check_outputs(Grid& grid);
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "interp/ptx/ptx_program.hpp"
+
+namespace warpsmith::interp {
+
+/// Sets `is_poll` and `opens_swap` in each instruction. It ignores the order of instructions, so a
+/// register that is reused gives a load the roles of all its values.
+void find_load_roles(PtxProgram& program);
+
+}  // namespace warpsmith::interp

@@ -1,0 +1,89 @@
+// Follows what a warp's registers were computed from.
+//
+// Right code often loads more than it needs, or computes a value that it then discards with a
+// select. So an undefined value, or a load that races, matters only once it is stored or branched
+// on. An address also remembers the shared array that it points into.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "interp/ptx/ptx_program.hpp"
+
+namespace warpsmith::interp {
+
+/// Why a value is undefined. The later causes are the graver ones.
+enum class Cause : std::uint8_t {
+  unset,  ///< Compilers copy and store registers that have no value, so this is never reported.
+  oversized_shift,
+  zero_divisor,
+  calculated_from_unset,
+  absent_lane,
+  memory,  ///< A load with a `Flaw`.
+};
+
+struct Undefined {
+  Undefined in(LaneMask some) const { return {lanes & some, origin, cause}; }
+  /// Keeps only the graver cause, with its lanes.
+  Undefined joined(const Undefined& other) const;
+
+  LaneMask lanes = 0;
+  std::uint32_t origin = 0;  ///< The step at which the value became undefined.
+  Cause cause = Cause::unset;
+};
+
+class ValueFlow {
+ public:
+  explicit ValueFlow(const PtxProgram& program);
+
+  /// Call this before a step's action. See `Frontend::prepare`.
+  void follow(Execution& execution, LaneMask unguarded);
+
+  /// An action with `Flow::loads` calls this after it has taken its address.
+  void start_load(const Execution& execution);
+  /// Keeps the flawed pieces of the step's read, and returns them as a cause for these lanes.
+  Undefined from_memory(const Execution& execution, std::span<const Access> pieces, LaneMask lanes);
+
+  const Undefined& undefined_in(Slot slot) const { return of(slot).undefined; }
+  /// Replaces what is known of the lanes in `among`.
+  void set_undefined(Slot slot, LaneMask among, const Undefined& value);
+  /// Adds to what is known of the step's results.
+  void add_to_results(const Execution& execution, const Undefined& value);
+
+  std::uint16_t array_in(Slot slot) const { return of(slot).array; }
+  std::vector<std::uint32_t> unused_loads() const;
+
+ private:
+  struct Source {
+    std::uint64_t loads = 0;  // A bit for each load that it depends on. See `pending_`.
+    Undefined undefined = {};
+    std::uint16_t array = 0;
+  };
+
+  Source& of(Slot slot) { return sources_[static_cast<std::size_t>(slot)]; }
+  const Source& of(Slot slot) const { return sources_[static_cast<std::size_t>(slot)]; }
+  Source operands_of(const Instruction& instruction, LaneMask lanes) const;
+  void set_results(const Execution& execution, const Source& result);
+  void use(Execution& execution, const Source& source);
+  void report_use(Execution& execution, const Undefined& value);
+  std::uint64_t bit_of_load(std::uint32_t step);
+  LaneMask lanes_affected(Execution& execution, LaneMask among) const;
+  Row result_with(Execution& execution, std::uint64_t bits) const;
+
+  std::vector<Source> sources_;
+  std::map<std::uint32_t, std::vector<Access>> flawed_reads_;  // By step.
+
+  // A load has a bit only from when it first runs until its value is first used.
+  std::vector<std::uint8_t> load_states_;  // By step: 0, 1 + the bit, or `used`.
+  std::array<std::uint32_t, 64> steps_of_bits_ = {};
+  std::uint64_t pending_ = 0;
+  std::uint64_t free_ = ~std::uint64_t{0};
+};
+
+/// A value that is calculated from an unset register is reported, unlike the register itself.
+Undefined after_arithmetic(const Undefined& value, std::uint32_t step);
+
+}  // namespace warpsmith::interp
