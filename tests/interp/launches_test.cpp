@@ -146,6 +146,16 @@ TEST_CASE("an output is written in full, and not between its elements") {
   CHECK(table.download<unsigned>() == std::vector<unsigned>{1, 1, 7, 1, 1, 7, 1, 1, 7, 1, 1, 7});
 }
 
+TEST_CASE("an empty grid with an output to write is a warning") {
+  Program program = fill("sm_90a", 8, 2);
+  program.signature.grid[0] = symbol("rows") / 8;
+  const Device device = Device::cpu({}, {.rules = FindingRules().deny("uninitialized")});
+  const Tensor out = device.allocate(32).tensor(u32, {4, 2});
+  CHECK(
+      has(error_of([&] { Kernel(device, program).launch(device.create_stream(), {out}); }).message,
+          "is empty, so its output 'out' is left unwritten"));
+}
+
 TEST_CASE("a bundle keeps the mark of a partly written output") {
   const Bundle bundle = Bundle::parse(Bundle(fill("sm_90a", 5, 3, true)).bytes());
   CHECK(bundle.signature().tensors.at(0).is_partly_written);

@@ -84,7 +84,7 @@ again:
 """
 
 
-def _load(text, tensors, pointers, scalars=(), grid=1):
+def _load(text, tensors, pointers, scalars=(), grid=1, partly_written=False):
     """Each tensor is a name, a direction, a type and a length, and a scalar a name and a type."""
     signature = {
         "tensors": [
@@ -99,13 +99,14 @@ def _load(text, tensors, pointers, scalars=(), grid=1):
         "grid": [grid],
         "block": [1],
     }
+    signature["tensors"][-1]["partly_written"] = partly_written
     return warpsmith.load(_HEADER + text, signature)
 
 
 def load_scale(grid="n", source="x"):
     """y = a * source, for as many elements as the grid has."""
     tensors = [("x", "input", "f32", "n"), ("y", "output", "f32", "n")]
-    return _load(_SCALE, tensors, [source, "y"], [("a", "f32")], grid)
+    return _load(_SCALE, tensors, [source, "y"], [("a", "f32")], grid, partly_written=grid != "n")
 
 
 def load_scale_in_place():

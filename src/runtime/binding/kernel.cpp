@@ -145,6 +145,22 @@ void check_sources(const CompiledSignature& signature, std::span<const Tensor> t
   }
 }
 
+// The CPU device checks the outputs of the launches that it runs, but an empty grid runs none.
+void warn_of_unwritten_outputs(const Device& device, const CompiledSignature& signature,
+                               const Binding& binding) {
+  for (const Footprint& tensor : binding.footprints()) {
+    if (device.info().id.kind == DeviceKind::cpu && tensor.end > tensor.begin &&
+        tensor.spec->direction == Direction::output && !tensor.spec->is_partly_written) {
+      device.report({.kind = FindingKind::uninitialized,
+                     .message = fmt::format("the grid of '{}' is empty, so its output '{}' is left "
+                                            "unwritten",
+                                            signature.kernel, tensor.spec->name),
+                     .severity = Severity::warning,
+                     .kernel = signature.kernel});
+    }
+  }
+}
+
 LaunchConfig config_of(const Signature& signature) {
   return {{}, signature.block, signature.cluster, signature.shared_bytes, signature.dependent};
 }
@@ -323,6 +339,7 @@ bool Kernel::launch(const Stream& stream, std::span<const Tensor> tensors,
   LaunchConfig config = state_->config;
   config.grid = grid_of(signature, binding);
   if (is_empty_grid(config.grid)) {
+    warn_of_unwritten_outputs(stream.device(), signature, binding);
     return false;
   }
   check_grid(*function.entry_, config);
