@@ -29,6 +29,11 @@ std::uint32_t static_shared_bytes(const Program& program) {
   return program.dynamic_shared_start - shared_base;
 }
 
+Dim3 clusters_in(const LaunchConfig& config) {
+  return {config.grid.x / config.cluster.x, config.grid.y / config.cluster.y,
+          config.grid.z / config.cluster.z};
+}
+
 Dim3 unflatten(std::uint64_t index, Dim3 size) {
   if (index < size.x) {
     return {static_cast<std::uint32_t>(index), 0, 0};

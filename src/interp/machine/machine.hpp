@@ -20,6 +20,9 @@
 
 namespace warpsmith::interp {
 
+/// The number of clusters along each axis.
+Dim3 clusters_in(const LaunchConfig& config);
+
 /// The coordinates of the element with this flat index, x fastest.
 Dim3 unflatten(std::uint64_t index, Dim3 size);
 

@@ -78,11 +78,6 @@ std::uint64_t nth_cluster(std::uint64_t n, std::uint64_t count, std::uint64_t se
 
 }  // namespace
 
-Dim3 clusters_in(const LaunchConfig& config) {
-  return {config.grid.x / config.cluster.x, config.grid.y / config.cluster.y,
-          config.grid.z / config.cluster.z};
-}
-
 Scheduler::Scheduler(Grid& grid, std::uint64_t n, bool runs_ahead)
     : index_(nth_cluster(n, clusters_in(grid.launch.config).volume(), grid.options.seed)),
       cluster_(grid, unflatten(index_, clusters_in(grid.launch.config)), runs_ahead),

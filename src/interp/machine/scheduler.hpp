@@ -8,9 +8,6 @@
 
 namespace warpsmith::interp {
 
-/// The number of clusters along each axis.
-Dim3 clusters_in(const LaunchConfig& config);
-
 class Scheduler {
  public:
   /// Starts the cluster whose turn is the `n`th.

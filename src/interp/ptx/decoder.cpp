@@ -269,7 +269,7 @@ std::optional<AddressOperand> Decoder::variable_address(Node node) {
     return std::nullopt;
   }
   AddressOperand address = is_indexed ? indexed_address(base, node.first().next())
-                                      : AddressOperand{{base.space}, base.slot, sum->offset, true};
+                                      : AddressOperand{{base.space}, base.slot, sum->offset};
   address.array = symbols_.array_at(*symbols_.declaration_of(sum->base), address.offset);
   facts_.array = address.array;
   return address;
@@ -286,7 +286,7 @@ AddressOperand Decoder::indexed_address(const Symbol& array, Node subscript) {
   const auto size = static_cast<std::uint64_t>(size_of(array.type));
   const auto offset = static_cast<std::int64_t>(static_cast<std::uint64_t>(index->offset) * size);
   if (!index->base) {
-    return {{array.space}, array.slot, offset, true};
+    return {{array.space}, array.slot, offset};
   }
   const int bytes = size_of(resolve(index->base).type);
   const Slot counted = register_slot(index->base, bits_type(std::max(bytes, 1)), Width::exact);

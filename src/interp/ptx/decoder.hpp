@@ -23,7 +23,6 @@ struct AddressOperand {
   SpaceModifier in;
   Slot base;
   std::int64_t offset;
-  bool is_fixed = false;    ///< Whether it names a variable rather than a register.
   std::uint16_t array = 0;  ///< If it names a shared array, that array's index.
 
   std::uint64_t value(const Execution& execution, unsigned lane) const {

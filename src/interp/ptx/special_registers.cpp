@@ -14,12 +14,6 @@ LaneMask own_lane(const ThreadPlace& at) {
   return lane_bit(at.thread % warp_size);
 }
 
-Dim3 clusters_in_grid(const ThreadPlace& at) {
-  const Dim3 grid = at.config->grid;
-  const Dim3 size = at.config->cluster;
-  return {grid.x / size.x, grid.y / size.y, grid.z / size.z};
-}
-
 PlaceValue special_triple(std::string_view name, std::string_view component) {
   using Triple = Dim3 (*)(const ThreadPlace&);
   static const std::map<std::string_view, Triple> triples = {
@@ -28,7 +22,7 @@ PlaceValue special_triple(std::string_view name, std::string_view component) {
       {"%ctaid", [](const ThreadPlace& at) { return at.block(); }},
       {"%nctaid", [](const ThreadPlace& at) { return at.config->grid; }},
       {"%clusterid", [](const ThreadPlace& at) { return at.cluster; }},
-      {"%nclusterid", clusters_in_grid},
+      {"%nclusterid", [](const ThreadPlace& at) { return clusters_in(*at.config); }},
       {"%cluster_ctaid",
        [](const ThreadPlace& at) { return unflatten(at.rank, at.config->cluster); }},
       {"%cluster_nctaid", [](const ThreadPlace& at) { return at.config->cluster; }}};

@@ -154,7 +154,7 @@ History GlobalView::merged(History own, History theirs, Histories& grids) {
   }
   const auto unchanged = static_cast<std::size_t>(
       std::ranges::mismatch(touches, their_list_.touches).in1 - touches.begin());
-  return grids.extended(unchanged == 0 ? History::empty : their_list_.prefixes[unchanged - 1],
+  return grids.extended(their_list_.history_of_first(unchanged),
                         std::span(touches).subspan(unchanged));
 }
 

@@ -43,6 +43,10 @@ class Histories {
   struct List {
     std::vector<Touch> touches;
     std::vector<History> prefixes;
+
+    History history_of_first(std::size_t count) const {
+      return count == 0 ? History::empty : prefixes[count - 1];
+    }
   };
 
   void read(History history, List& list) const;

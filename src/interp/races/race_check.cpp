@@ -155,7 +155,7 @@ History RaceCheck::check_and_record(Word word) {
   if (!is_merged) {
     list.touches.push_back(touch_);
   }
-  return histories_.extended(unchanged == 0 ? History::empty : list.prefixes[unchanged - 1],
+  return histories_.extended(list.history_of_first(unchanged),
                              std::span(list.touches).subspan(unchanged));
 }
 

@@ -17,7 +17,8 @@
 namespace warpsmith::interp {
 namespace {
 
-Access async_read(Site site, Space space, std::uint64_t address, std::uint32_t size, Epoch epoch) {
+Access async_access(Site site, Space space, std::uint64_t address, std::uint32_t size,
+                    Epoch epoch) {
   return {.site = site,
           .space = space,
           .address = address,
@@ -52,7 +53,7 @@ std::vector<std::byte> read_box(Cluster& cluster, Site site, const Extent& from,
   }
   for (const Run& run : box.runs) {
     std::memcpy(&bytes[run.offset],
-                cluster.access(async_read(site, from.space, run.address, run.bytes, epoch)),
+                cluster.access(async_access(site, from.space, run.address, run.bytes, epoch)),
                 run.bytes);
   }
   if (from.map && from.map->is_tf32) {
@@ -107,7 +108,7 @@ Epoch start_bulk_operation(Cluster& cluster, Site site, Agent agent) {
 }
 
 TensorMapSpec read_map(Cluster& cluster, Site site, std::uint64_t address, Epoch epoch) {
-  Access access = async_read(site, Space::generic, address, sizeof(TensorMap), epoch);
+  Access access = async_access(site, Space::generic, address, sizeof(TensorMap), epoch);
   access.alignment = alignof(TensorMap);
   access.path = Path::map_proxy;
   EncodedMap encoded = {};
@@ -204,7 +205,7 @@ void start_bulk_load(Cluster& cluster, Site site, const Extent& from, SharedSide
   std::vector<std::byte> bytes = read_box(cluster, site, from, box, epoch);
   apply_swizzle(bytes, to.address, box.swizzle);
   for_each_range(box, to.address, [&](std::uint32_t offset, std::uint32_t size) {
-    Access target = async_read(site, Space::shared, to.address + offset, size, epoch);
+    Access target = async_access(site, Space::shared, to.address + offset, size, epoch);
     target.incoming = &bytes[offset];
     target.array = to.array;
     deliver(cluster, target, reduction);
@@ -232,7 +233,7 @@ void start_bulk_store(Cluster& cluster, Site site, SharedSide from, const Extent
   std::vector<std::byte> bytes(box.bytes());
   std::vector<Access> flawed;
   for_each_range(box, from.address, [&](std::uint32_t offset, std::uint32_t size) {
-    Access source = async_read(site, Space::shared, from.address + offset, size, reading);
+    Access source = async_access(site, Space::shared, from.address + offset, size, reading);
     source.array = from.array;
     source.flawed = &flawed;
     std::memcpy(&bytes[offset], cluster.access(source), size);
@@ -242,7 +243,7 @@ void start_bulk_store(Cluster& cluster, Site site, SharedSide from, const Extent
   for (const Run& run : box.runs) {
     // A store clips a row only in whole units, so it may write past the end of the row.
     const auto size = static_cast<std::uint32_t>(align_up(run.bytes, unit_bytes));
-    Access target = async_read(site, Space::global, run.address, size, writing);
+    Access target = async_access(site, Space::global, run.address, size, writing);
     target.incoming = &bytes[run.offset];
     deliver(cluster, target, reduction);
   }
