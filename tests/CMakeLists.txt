@@ -28,7 +28,8 @@ add_executable(warpsmith-sweep sweep/main.cpp)
 warpsmith_configure(warpsmith-sweep)
 target_link_libraries(warpsmith-sweep PRIVATE warpsmith_sweep)
 
-warpsmith_sources(sources amdgcn bench cli docs harness interp kernels ptx runtime support tile)
+warpsmith_sources(sources
+  amdgcn bench cli docs growth harness interp kernels ptx runtime support tile)
 list(FILTER sources EXCLUDE REGEX /harness/commands.cpp$)
 file(GLOB embedding_tests CONFIGURE_DEPENDS embedding/*_test.cpp)
 add_executable(warpsmith-tests

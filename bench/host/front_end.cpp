@@ -7,6 +7,7 @@
 
 #include "bench/host/memory_growth.hpp"
 #include "bench/method/catalog.hpp"
+#include "warpsmith/amdgcn/ir.hpp"
 #include "warpsmith/ptx/ir.hpp"
 
 namespace warpsmith::bench {
@@ -23,28 +24,35 @@ std::string repeated(const std::string& unit, std::size_t bytes) {
 
 }  // namespace
 
-FrontEndResult measure_front_end(std::size_t bytes) {
+FrontEndResult measure_front_end(Language language, std::size_t bytes) {
   using Clock = std::chrono::steady_clock;
+  const DeviceInfo gpu = {.target = language == Language::ptx ? "sm_90a" : "gfx942"};
   std::string unit;
   for (const char* name : {"gemm", "rms_norm"}) {
     const Benchmark& kernel = find_benchmark(name);
-    unit += kernel.plan({}, kernel.large).build().text;
+    unit += kernel.plan(gpu, kernel.large).build().text;
   }
-  FrontEndResult result = {};
+  FrontEndResult result = {.language = language};
   std::array<double, 5> seconds = {};
   for (double& time : seconds) {
     const MemoryGrowth growth;
     std::string text = repeated(unit, bytes);
     result.bytes = text.size();
     const Clock::time_point start = Clock::now();
-    const ptx::Module module = ptx::parse(std::move(text));
-    const std::string emitted = ptx::emit(module);
-    time = std::chrono::duration<double>(Clock::now() - start).count();
-    // Neither step frees anything large, so memory use is at its peak here.
-    const double ratio = growth.bytes() / static_cast<double>(result.bytes);
-    result.peak_memory_ratio = std::max(result.peak_memory_ratio, ratio);
-    if (emitted != module.tree().source()) {
-      throw Error(FindingKind::roundtrip, "the emitted text differs from the input");
+    const auto emit_and_measure = [&](const auto& module) {
+      const std::string emitted = emit(module);
+      time = std::chrono::duration<double>(Clock::now() - start).count();
+      // Neither step frees anything large, so memory use is at its peak here.
+      const double ratio = growth.bytes() / static_cast<double>(result.bytes);
+      result.peak_memory_ratio = std::max(result.peak_memory_ratio, ratio);
+      if (emitted != module.tree().source()) {
+        throw Error(FindingKind::roundtrip, "the emitted text differs from the input");
+      }
+    };
+    if (language == Language::ptx) {
+      emit_and_measure(ptx::parse(std::move(text)));
+    } else {
+      emit_and_measure(amdgcn::parse(std::move(text)));
     }
   }
   std::ranges::sort(seconds);

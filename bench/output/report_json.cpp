@@ -60,7 +60,8 @@ void add_host_results(const Report& report, Json& json) {
     json["host"].push_back({{"kernel", build.kernel->name}, {"build_us", build.microseconds}});
   }
   for (const FrontEndResult& result : report.front_end) {
-    json["front_end"].push_back({{"bytes", result.bytes},
+    json["front_end"].push_back({{"language", result.language == Language::ptx ? "ptx" : "amdgcn"},
+                                 {"bytes", result.bytes},
                                  {"megabytes_per_second", result.megabytes_per_second},
                                  {"peak_memory_ratio", result.peak_memory_ratio}});
   }

@@ -1,20 +1,32 @@
 #include "amdgcn/checking.hpp"
 
+#include <algorithm>
+
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
 
+std::string verdict_on(const std::string& text, const std::string& target) {
+  const std::vector<Diagnostic> found = amdgcn::check(text, "k.s", {target});
+  if (std::ranges::count(found, Severity::error, &Diagnostic::severity) > 0) {
+    return "error";
+  }
+  return found.empty() ? "none" : "warning";
+}
+
 std::string module_around(const std::string& code, std::string_view target) {
+  const std::string vector_registers =
+      target == "gfx908" ? ".amdhsa_next_free_vgpr 256\n"
+                         : ".amdhsa_next_free_vgpr 512\n.amdhsa_accum_offset 256\n";
   return ".amdgcn_target \"amdgcn-amd-amdhsa--" + std::string(target) + "\"\nk:\n" + code + R"(
 s_endpgm
 .rodata
 .amdhsa_kernel k
 .amdhsa_group_segment_fixed_size 1024
 .amdhsa_user_sgpr_kernarg_segment_ptr 1
-.amdhsa_next_free_vgpr 512
 .amdhsa_next_free_sgpr 102
-.amdhsa_accum_offset 256
-.end_amdhsa_kernel
+)" + vector_registers +
+         R"(.end_amdhsa_kernel
 .amdgpu_metadata
 amdhsa.version: [1, 2]
 amdhsa.kernels:

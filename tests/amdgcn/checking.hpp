@@ -19,6 +19,9 @@ inline std::string findings(const std::string& text, const std::string& target =
   return listed;
 }
 
+/// The worst severity of the findings: "error", "warning" or "none".
+std::string verdict_on(const std::string& text, const std::string& target = "gfx942");
+
 /// A module whose kernel `k` takes a pointer, and has 1 KiB of LDS and all registers. `code` starts
 /// at line 3.
 std::string module_around(const std::string& code, std::string_view target);

@@ -32,6 +32,29 @@ TEST_CASE("a descriptor is held to its GPU") {
   CHECK(has(findings_with("twice:", "thrice:"), "no label 'twice'"));
 }
 
+TEST_CASE("what AMD's own kernels do with their descriptors is only a warning") {
+  const std::string above =
+      replaced(module_around("v_mov_b32 v20, 0", "gfx942"), "accum_offset 256", "accum_offset 16");
+  CHECK(verdict_on(above) == "warning");
+  CHECK(has(findings(above), "so v16 is the same register as a0"));
+  CHECK(verdict_on(replaced(module_around("", "gfx942"), "size: 1024", "size: 512")) == "warning");
+}
+
+TEST_CASE("a kernel may use only the arguments that its metadata has") {
+  const auto module = [](const std::string& load, const std::string& use) {
+    return module_around(load + "\ns_waitcnt lgkmcnt(0)\n" + use, "gfx942");
+  };
+  const std::string wide = "s_load_dwordx4 s[4:7], s[0:1], 0";
+  CHECK(findings(module(wide, "v_mov_b32 v0, s6")) ==
+        "3: s6 is loaded from byte 8 of the arguments and then used, but .kernarg_segment_size is "
+        "8; add the argument to the metadata [metadata]\n");
+  CHECK(verdict_on(module(wide, "v_mov_b32 v0, s5")) == "none");
+  CHECK(verdict_on(module(wide, "s_mov_b32 s6, 0\nv_mov_b32 v0, s6")) == "none");
+  CHECK(verdict_on(module("s_sub_u32 s0, s0, 8\n" + wide, "v_mov_b32 v0, s6")) == "none");
+  CHECK(verdict_on(replaced(module(wide, "v_mov_b32 v0, s6"), "segment_size: 8",
+                            "segment_size: 16")) == "warning");
+}
+
 TEST_CASE("metadata is held to the descriptor") {
   CHECK(has(findings_with("'twice.kd'", "twice"), "39: .symbol is 'twice', but must be"));
   CHECK(has(findings_with(".offset: 8", ".offset: 12"),

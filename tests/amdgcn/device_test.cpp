@@ -121,7 +121,7 @@ bool is_known_to_be_unsupported(const std::string& line) {
           "^s_(send|rfe|setkill|sethalt|setvskip|endpgm_|[gs]etreg)",
           "^s_(cbranch|call|branch)",  // To a number of words, and not to a label.
           "^ds_(gws|append|consume|wrap|condxchg|wrxchg2|cmpst.*_f|.*_tr_|swizzle)",
-          "^v_(smfmac|mfma_(ld_)?scale|mfma.*f8f6f4|mfma_f64_4x4)",
+          "^ds_.*(_src2_| gds)", "^v_(smfmac|mfma_(ld_)?scale|mfma.*f8f6f4|mfma_f64_4x4)",
           "^v_(cvt_(scale|sr)|cube|m?qsad|trig_preop|prng|screen|pk_fmac_f16_sdwa)",
           "^v_cvt_pk(rtz)?_b?f(16|32)_.*(mul|div):", "lds_direct|pops_exiting|cbsz|abid|fi:",
           // A float's modifiers on integers.

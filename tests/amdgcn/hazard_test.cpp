@@ -1,4 +1,6 @@
 // Holds the wait states to llc, for each pair of some instructions that share registers.
+#include <tuple>
+
 #include <fmt/core.h>
 
 #include "amdgcn/checking.hpp"
@@ -11,12 +13,16 @@ namespace {
 // In LLVM's machine IR.
 using Lines = std::vector<std::string>;
 
-std::string vgprs(int first, int count) {
+std::string registers(std::string_view file, int first, int count) {
   std::vector<std::string> names;
   for (int i = first; i < first + count; ++i) {
-    names.push_back(fmt::format("vgpr{}", i));
+    names.push_back(fmt::format("{}{}", file, i));
   }
   return "$" + join(names, "_");
+}
+
+std::string vgprs(int first, int count) {
+  return registers("vgpr", first, count);
 }
 
 struct MatrixOpcode {
@@ -98,6 +104,26 @@ Lines seconds(const std::string& gpu) {
   return lines;
 }
 
+// On gfx908, a product's result is always in AGPRs, which only two other instructions can use.
+std::vector<std::string> agpr_lines() {
+  Lines lines = {
+      "$agpr2 = V_ACCVGPR_WRITE_B32_e64 $vgpr2, implicit $exec",
+      "$vgpr2 = V_ACCVGPR_READ_B32_e64 $agpr2, implicit $exec",
+      "$vgpr2 = V_MOV_B32_e32 0, implicit $exec",
+      "V_CMPX_EQ_U32_e32 0, $vgpr90, implicit-def $vcc, implicit-def $exec, implicit $exec",
+      "DS_WRITE_B32_gfx9 $vgpr92, $vgpr2, 0, 0, implicit $exec"};
+  for (const MatrixOpcode& opcode :
+       {MatrixOpcode{"F32_4X4X4F16", 2, 4}, {"F32_16X16X16F16", 2, 4}, {"F32_32X32X8F16", 2, 16}}) {
+    for (const auto& [d, a, c] : {std::tuple(2, "vgpr", 2), {50, "vgpr", 0}, {50, "agpr", 50}}) {
+      lines.push_back(
+          fmt::format("{} = V_MFMA_{}_e64 {}, {}, {}, 0, 0, 0, implicit $mode, implicit $exec",
+                      registers("agpr", d, opcode.sums), opcode.name, registers(a, 2, 2),
+                      vgprs(100, 2), registers("agpr", c, opcode.sums)));
+    }
+  }
+  return lines;
+}
+
 struct Pair {
   std::string first;
   std::string second = {};
@@ -113,9 +139,11 @@ struct Pair {
 };
 
 std::vector<Pair> pairs_from_llc(const std::string& gpu) {
+  const Lines earlier = gpu == "gfx908" ? agpr_lines() : firsts(gpu);
+  const Lines later = gpu == "gfx908" ? agpr_lines() : seconds(gpu);
   std::string functions;
-  for (const std::string& first : firsts(gpu)) {
-    for (const std::string& second : seconds(gpu)) {
+  for (const std::string& first : earlier) {
+    for (const std::string& second : later) {
       functions += fmt::format("---\nname: f{}\nbody: |\n  bb.0:\n    {}\n    {}\n...\n",
                                functions.size(), first, second);
     }
@@ -139,13 +167,13 @@ std::vector<Pair> pairs_from_llc(const std::string& gpu) {
       pairs.back().second = line;
     }
   }
-  REQUIRE(pairs.size() == firsts(gpu).size() * seconds(gpu).size());
+  REQUIRE(pairs.size() == earlier.size() * later.size());
   return pairs;
 }
 
 TEST_CASE("each pair of instructions needs the wait states that llc gives it") {
   NEEDS_TOOL("llc-22");
-  for (const std::string gpu : {"gfx90a", "gfx942", "gfx950"}) {
+  for (const std::string gpu : {"gfx908", "gfx90a", "gfx942", "gfx950"}) {
     for (const Pair& pair : pairs_from_llc(gpu)) {
       // LLVM takes exec for one more SGPR of an address.
       if (pair.first.starts_with("v_cmpx") && pair.second.starts_with("global_")) {
@@ -157,6 +185,39 @@ TEST_CASE("each pair of instructions needs the wait states that llc gives it") {
           (pair.states == 0 || has(findings(pair.with_states(pair.states - 1), gpu), "[hazard]")));
     }
   }
+}
+
+TEST_CASE("a hazard is only a warning where the manual and LLVM disagree") {
+  const std::string compare = "v_cmp_eq_u32 vcc, 0, v0\n";
+  const std::string product = "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]";
+  const std::string dpp = " row_shl:1 row_mask:0xf bank_mask:0xf";
+  CHECK(verdict_on(compare + "v_addc_co_u32 v1, vcc, v2, v3, vcc") == "warning");
+  CHECK(verdict_on(compare + "v_cndmask_b32 v1, v2, v3, vcc") == "warning");
+  CHECK(verdict_on(compare + "v_mov_b32 v1, vcc_lo") == "error");
+  CHECK(verdict_on("v_mov_b32 v1, 0\nv_mov_b32 v1, v2" + dpp) == "warning");
+  CHECK(verdict_on("v_mov_b32 v2, 0\nv_mov_b32 v1, v2" + dpp) == "error");
+  CHECK(verdict_on("v_cmpx_eq_u32 vcc, 0, v9\ns_mov_b64 exec, -1\n" + product) == "warning");
+  CHECK(verdict_on("v_cmpx_eq_u32 vcc, 0, v9\ns_mov_b32 exec_lo, -1\n" + product) == "error");
+  CHECK(verdict_on("s_mov_b32 m0, 0\nbuffer_load_dword v0, s[0:3], 0 offen lds") == "warning");
+  CHECK(verdict_on("s_mov_b32 m0, 0\nglobal_load_lds_dword v0, s[0:1]") == "error");
+  CHECK(verdict_on("v_accvgpr_read_b32 v1, a0\nds_write_b32 v0, v1", "gfx908") == "warning");
+}
+
+TEST_CASE("a wide buffer store with an offset in an SGPR holds its data from gfx940 on") {
+  const std::string store = "buffer_store_dwordx4 v[4:7], v0, s[0:3], s4 offen\n";
+  CHECK(verdict_on(store + "v_mov_b32 v5, 0", "gfx950") == "error");
+  CHECK(verdict_on(store + "v_mov_b32 v5, 0", "gfx942") == "warning");
+  CHECK(verdict_on(store + "v_mov_b32 v5, 0", "gfx90a") == "none");
+  CHECK(verdict_on(store + "s_nop 0\nv_mov_b32 v5, 0", "gfx950") == "none");
+}
+
+TEST_CASE("a path on which conditions contradict each other has no hazard") {
+  const auto verdict = [](const std::string& second_branch) {
+    return verdict_on("s_cbranch_scc1 a\nv_readfirstlane_b32 s4, v0\na: " + second_branch +
+                      " b\nglobal_load_dword v1, v0, s[4:5]\nb: s_endpgm");
+  };
+  CHECK(verdict("s_cbranch_scc0") == "none");
+  CHECK(verdict("s_cbranch_scc1") == "error");
 }
 
 TEST_CASE("a hazard names both instructions on the shortest path between them") {

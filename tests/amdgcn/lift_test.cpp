@@ -111,6 +111,28 @@ TEST_CASE("lift keeps a missing wait and says so") {
   CHECK(has(cpp, ".checks_waits = false"));
 }
 
+TEST_CASE("lift takes the mistakes that the assembler accepts") {
+  NEEDS_TOOL("llvm-mc-22");
+  NEEDS_TOOL("llvm-objdump-22");
+  const auto module = [](const std::string& code, std::string_view target) {
+    return ".amdhsa_code_object_version 5\n" + module_around(code, target);
+  };
+  const std::vector<std::string> texts = {
+      module("s_nop 200\ns_and_b64 s[4:5], s[4:5], -128", "gfx942"),
+      replaced(module("v_mov_b32 v20, 0", "gfx942"), "accum_offset 256", "accum_offset 16"),
+      replaced(module("", "gfx942"), "size: 1024", "size: 512"),
+      module("v_mfma_f32_4x4x1f32 a[1:4], v0, v1, a[1:4]\ns_nop 16", "gfx908")};
+  std::vector<std::string> programs;
+  for (const std::string& text : texts) {
+    CHECK(has(programs.emplace_back(lifted(text)), ".is_strict = false"));
+  }
+  const std::vector<std::string> rebuilt = run_lifted(programs, "amdgcn", "module.text()");
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    INFO(texts[i]);
+    CHECK((machine_code_of(rebuilt.at(i)) == machine_code_of(texts[i])));
+  }
+}
+
 TEST_CASE("lift refuses at the line the AMDGCN that it cannot express") {
   for (const std::string line : {".org 64", ".comm shared, 4", ".p2align 4, 1", ".long 1f",
                                  ".text 1", "s_mov_b32 s0, twice\n.set twice, 1\n.set twice, 2",

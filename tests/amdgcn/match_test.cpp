@@ -52,7 +52,7 @@ TEST_CASE("an unknown AMDGCN mnemonic gets a suggestion, and another GPU's says 
             "gfx90a has v_mfma_f32_16x16x16bf16_1k"));
   CHECK(complaint("global_load_dword v0, v[2:3], off glc") ==
         "target: global_load_dword does not take glc; it takes offset, inst_offset, sc0, sc1 "
-        "or nt (as written, it is valid on gfx90a)");
+        "or nt (as written, it is valid on gfx908 and gfx90a)");
 }
 
 TEST_CASE("a refused AMDGCN operand is named, with its rule") {

@@ -25,6 +25,8 @@ std::size_t mnemonic_count(Gpu gpu) {
 
 TEST_CASE("the AMDGCN spec has as many mnemonics as LLVM's disassembler prints") {
   CHECK(mnemonic_count(Gpu::gfx90a) == 1135);
+  CHECK(mnemonic_count(Gpu::gfx940) == 1151);
+  CHECK(mnemonic_count(Gpu::gfx941) == 1151);
   CHECK(mnemonic_count(Gpu::gfx942) == 1151);
   CHECK(mnemonic_count(Gpu::gfx950) == 1248);
 }

@@ -88,7 +88,11 @@ std::vector<std::string> modifier_examples(const Shape& shape, Gpu gpu, Dice& di
 class OperandExamples {
  public:
   OperandExamples(const Shape& shape, const Line& line, Gpu gpu, Dice& dice)
-      : line_(line), gpu_(gpu), dice_(dice), tied_file_(dice.word("v a")) {
+      : line_(line),
+        gpu_(gpu),
+        dice_(dice),
+        files_(gpu == Gpu::gfx908 && shape.unit != amdgcn::Unit::matrix ? "v" : "v a"),
+        tied_file_(dice.word(files_)) {
     for (const OperandSpec& spec : shape.operands) {
       if (spec.has(Trait::tied) && !spec.has(Trait::a)) {
         tied_file_ = "v";
@@ -136,7 +140,7 @@ class OperandExamples {
       return dice_.word("0 64 -16 0.5 -4.0");
     }
     if (spec.has(Trait::v) && spec.has(Trait::a)) {
-      return registers_text(spec.has(Trait::tied) ? tied_file_ : dice_.word("v a"), 32 * place,
+      return registers_text(spec.has(Trait::tied) ? tied_file_ : dice_.word(files_), 32 * place,
                             width);
     }
     return registers_text(spec.has(Trait::v) ? "v" : "a", 32 * place, width);
@@ -172,6 +176,7 @@ class OperandExamples {
   const Line& line_;
   Gpu gpu_;
   Dice& dice_;
+  std::string_view files_;  // On gfx908, memory instructions cannot use AGPRs.
   std::string tied_file_;
   bool is_bus_free_ = false;
   int count_ = 0;

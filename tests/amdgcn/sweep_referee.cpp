@@ -25,9 +25,11 @@ Gpu gpu_of(const Form& form, Dice& dice) {
 
 /// The first error of each line, or "". Blank lines keep an error from swallowing the next case.
 std::vector<std::string> llvm_errors(std::span<const std::string> lines, Gpu gpu) {
+  // LLVM 22 no longer knows gfx940 and gfx941, which have the instructions of gfx942.
+  const Gpu known = gpu == Gpu::gfx940 || gpu == Gpu::gfx941 ? Gpu::gfx942 : gpu;
   const CommandResult result =
       run_command({"llvm-mc-22", "-triple=amdgcn-amd-amdhsa",
-                   fmt::format("-mcpu={}", to_string(gpu)), "-filetype=null"},
+                   fmt::format("-mcpu={}", to_string(known)), "-filetype=null"},
                   join(lines, "\n\n") + "\n");
   if (result.status != 0 && result.status != 1) {
     if (lines.size() == 1) {

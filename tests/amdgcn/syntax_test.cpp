@@ -20,7 +20,7 @@ std::vector<std::int64_t> expanded_values(const std::string& text) {
       values.push_back(read_instruction(place.node, symbols).operands.at(0).integer);
     }
   };
-  amdgcn::expand(std::make_shared<amdgcn::Module>(amdgcn::parse(text)), symbols,
+  amdgcn::expand(std::make_shared<amdgcn::Module>(amdgcn::parse(text)), {}, symbols,
                  {take, [](const Diagnostic& error) { FAIL(to_string(error)); }});
   return values;
 }
@@ -145,7 +145,7 @@ TEST_CASE("what cannot be expanded is explained") {
   CHECK(has(findings("a:\na:"), "2: 'a' is already defined"));
   CHECK(
       has(findings("done:\ns_branch dnoe"), "no label 'dnoe' to branch to; did you mean 'done'?"));
-  CHECK(has(findings("s_nop 0", "gfx1100"), "must be gfx90a, gfx942 or gfx950"));
+  CHECK(has(findings("s_nop 0", "gfx1100"), "must be gfx908, gfx90a,"));
   CHECK(has(findings("\xEF\xBB\xBFs_nop 0"), "byte order mark"));
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "amdgcn/checking.hpp"
 
 namespace warpsmith::test {
@@ -48,6 +50,9 @@ TEST_CASE("scalar and flat loads finish in any order") {
   CHECK(wanted({scalar_load, lds_load, "s_waitcnt lgkmcnt(1)\n", "s_mov_b32 s5, s4\n"}) ==
         "lgkmcnt(0)");
   CHECK(wanted({lds_load, scalar_load, "s_waitcnt lgkmcnt(1)\n", use}) == "lgkmcnt(0)");
+  // However the scalar load counts, a count of 1 leaves only the later LDS operation pending.
+  CHECK(verdict_on(std::string(lds_load) + lds_store + scalar_load + "s_waitcnt lgkmcnt(1)\n" +
+                   use) == "warning");
   CHECK(wanted({"flat_load_dword v1, v[4:5]\n", other_load, use}) == "vmcnt(0) lgkmcnt(0)");
   CHECK(wanted({"flat_load_dword v1, v[4:5]\n", "s_waitcnt vmcnt(0)\n", use}) == "lgkmcnt(0)");
 }
@@ -55,6 +60,65 @@ TEST_CASE("scalar and flat loads finish in any order") {
 TEST_CASE("a barrier does not wait for LDS") {
   CHECK(wanted({lds_store, "s_barrier\n"}) == "lgkmcnt(0)");
   CHECK(wanted({lds_store, lds_load, "s_waitcnt lgkmcnt(1)\n", "s_barrier\n"}).empty());
+}
+
+TEST_CASE("a write to LDS may pass a barrier if nothing is read before the next") {
+  const std::string passing = std::string(lds_store) + "s_barrier\n";
+  const std::string reading = std::string("s_barrier\n") + lds_load;
+  CHECK(verdict_on(passing + "s_waitcnt lgkmcnt(0)\n" + reading) == "warning");
+  CHECK(verdict_on(passing + reading) == "error");
+  CHECK(verdict_on(passing + lds_load + "s_waitcnt lgkmcnt(0)\n" + reading) == "error");
+  CHECK(verdict_on("s_cbranch_scc0 a\n" + passing + "s_endpgm\na:\n" + reading) == "error");
+}
+
+TEST_CASE("an operation has finished once a full counter's worth has followed it") {
+  const auto after = [](int later) {
+    return verdict_on(fmt::format("{}.rept {}\n{}.endr\n{}", lds_load, later, lds_store, use));
+  };
+  CHECK(after(14) == "error");
+  CHECK(after(15) == "warning");
+}
+
+// `first` skips a second load, and `second` skips the code that relies on that load for its count.
+std::string verdict_on_branches(const std::string& first, const std::string& second) {
+  return verdict_on(fmt::format("{}{} a\n{}a:\n{} b\ns_waitcnt vmcnt(1)\n{}b: s_endpgm", load,
+                                first, other_load, second, use));
+}
+
+TEST_CASE("a path on which conditions contradict each other needs no wait") {
+  const std::string is_one = "s_cmp_eq_u32 s8, 1\ns_cbranch_scc1";
+  for (const char* second :
+       {"s_cmp_eq_u32 s8, 1\ns_cbranch_scc1", "s_cmp_lg_u32 s8, 1\ns_cbranch_scc0",
+        "s_cmpk_le_u32 s8, 2\ns_cbranch_scc1", "s_cmp_gt_i32 s8, -1\ns_cbranch_scc1",
+        "s_cbranch_scc1", "s_mov_b32 s9, 4\ns_cmp_eq_u32 s9, 4\ns_cbranch_scc1"}) {
+    INFO(second);
+    CHECK(verdict_on_branches(is_one, second) == "none");
+  }
+  for (const char* both :
+       {"s_cbranch_vccz", "s_cbranch_execz", "s_cmp_lt_u32 s8, s9\ns_cbranch_scc1",
+        "s_bitcmp1_b32 s8, 3\ns_cbranch_scc0", "s_and_b32 s9, s8, 1\ns_cbranch_scc1"}) {
+    INFO(both);
+    CHECK(verdict_on_branches(both, both) == "none");
+  }
+}
+
+TEST_CASE("a path that conditions leave possible still needs its wait") {
+  const std::string is_one = "s_cmp_eq_u32 s8, 1\ns_cbranch_scc1";
+  for (const std::string& second :
+       {"s_add_u32 s8, s8, 1\n" + is_one, ".long 0\n" + is_one, "s_movreld_b32 s2, 0\n" + is_one,
+        std::string("s_cmp_eq_u32 s8, 2\ns_cbranch_scc1"),
+        std::string("s_cmp_eq_u32 s9, 1\ns_cbranch_scc1"),
+        std::string("s_cmp_gt_u32 s8, -1\ns_cbranch_scc1"),
+        std::string("s_add_u32 s9, s9, 1\ns_cbranch_scc1")}) {
+    INFO(second);
+    CHECK(verdict_on_branches(is_one, second) == "error");
+  }
+  CHECK(verdict_on_branches("s_cbranch_vccz", "v_cmp_eq_u32 vcc, 0, v0\ns_cbranch_vccz") ==
+        "error");
+  CHECK(verdict_on_branches("s_cmp_lt_u32 s8, s9\ns_cbranch_scc1",
+                            "s_cmp_lt_i32 s8, s9\ns_cbranch_scc1") == "error");
+  const std::string halves = "s_and_b32 s8, s8, s9\ns_cbranch_scc1";
+  CHECK(verdict_on_branches(halves, halves) == "error");
 }
 
 TEST_CASE("waits are followed along branches and round loops") {

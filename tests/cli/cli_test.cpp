@@ -11,7 +11,7 @@ TEST_CASE("roundtrip counts files and locates errors") {
   const std::string bad = folder.write("bad.ptx", ".version 8.0\n.entry k( {");
   const CommandResult both = warpsmith({"roundtrip", folder.path().string()});
   CHECK(both.status == 1);
-  CHECK(both.out == "1 passed, 1 failed\n");
+  CHECK(both.out.ends_with("\n1 passed, 1 failed\n"));
   CHECK(both.err.starts_with(bad + ":2:11: error: "));
   CHECK(warpsmith({"roundtrip", good, "-"}, ".target sm_80\r\n").out == "2 passed, 0 failed\n");
   CHECK(warpsmith({"roundtrip", good}).status == 0);
@@ -57,7 +57,7 @@ TEST_CASE("AMDGCN is told by its extension, its target or its text") {
       warpsmith({"check", "--target", "gfx950", "-"}, "ds_read_b32 v0, v0\nds_write_b32 v0, v0");
   CHECK(early.status == 1);
   CHECK(early.err.starts_with("<stdin>:2:1: error: "));
-  check_failure({"check", "--target", "gfx1201", "-"}, 2, "use gfx90a, gfx942 or gfx950");
+  check_failure({"check", "--target", "gfx1201", "-"}, 2, "use gfx908, gfx90a,");
   CHECK(has(warpsmith({"isa", "global_load_dwordx4"}).out, "offset"));
   CHECK(has(warpsmith({"isa", "--target", "gfx942"}).out, "\ns_endpgm\n"));
   check_failure({"isa", "v_add_f23"}, 1, "did you mean 'v_add_f32'");
@@ -110,7 +110,7 @@ TEST_CASE("the exit status tells usage from input") {
   check_failure({"frobnicate"}, 2, "frobnicate");
   check_failure({"fmt", "no/such.ptx"}, 2, "cannot read 'no/such.ptx'");
   check_failure({"fmt", source_path("corpus").string()}, 2, "directory");
-  check_failure({"lift", "--target", "gfx1100", "k.s"}, 2, "use gfx90a, gfx942 or gfx950");
+  check_failure({"lift", "--target", "gfx1100", "k.s"}, 2, "use gfx908, gfx90a,");
   check_failure({"run", "no/such"}, 2, "no/such");
   check_failure({"emit", "gemm"}, 2, "--target");
   check_failure({"emit", "gem", "--target", "sm_90a"}, 2, ", gemm, gemm_swiglu");

@@ -170,7 +170,7 @@ TEST_CASE("a walk takes any letter case and follows links and goes on") {
   const CommandResult broken =
       shell(folder, "ln -s gone in/gone.ptx; mkfifo in/pipe.s; ws roundtrip empty in");
   CHECK(broken.status == 2);
-  CHECK(broken.out == "3 passed, 3 failed\n");
+  CHECK(broken.out.ends_with("\n3 passed, 3 failed\n"));
   CHECK(has(broken.err, "no .ptx or .s file in 'empty'"));
 }
 
@@ -191,7 +191,7 @@ TEST_CASE("a walk reports a folder that it may not read") {
   const CommandResult result = run_command(command);
   fs::permissions(folder.path() / "closed", fs::perms::owner_all);
   CHECK(result.status == 2);
-  CHECK(result.out == "1 passed, 1 failed\n");
+  CHECK(result.out.ends_with("\n1 passed, 1 failed\n"));
   CHECK(has(result.err, "closed': Permission denied"));
 }
 

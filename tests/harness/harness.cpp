@@ -5,6 +5,7 @@
 #include <cstring>
 #include <iostream>
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <unistd.h>
 
@@ -50,6 +51,10 @@ std::string why_no_hopper() {
   return target == "sm_90a" ? "" : "the GPU is " + target + ", not Hopper";
 }
 
+bool is_under_address_sanitizer() {
+  return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
+}
+
 bool is_full_run() {
   return std::getenv("WARPSMITH_FULL_TESTS") != nullptr;
 }
@@ -83,10 +88,11 @@ bool has(const std::string& text, std::string_view part) {
   return is_found;
 }
 
-std::map<std::string, std::string> machine_code(const std::string& text) {
+std::map<std::string, std::string> machine_code(const std::string& text, const std::string& ptxas) {
   const ptx::Module module = ptx::parse(text);
   std::string target(ptx::find_directive(module.root(), ".target").child(ptx::Kind::name).text());
-  const Assembled assembled = assemble(text, target.replace(0, target.find('_'), "sm"), {"-c"});
+  const Assembled assembled =
+      assemble(text, target.replace(0, target.find('_'), "sm"), {"-c"}, ptxas);
   INFO(assembled.log);
   REQUIRE(assembled.is_accepted);
   const std::string& image = assembled.cubin;

@@ -61,6 +61,8 @@ std::string why_no_hopper();
 /// Whether `./dev test --full` is running.
 bool is_full_run();
 
+bool is_under_address_sanitizer();
+
 /// The files with this extension under a folder, sorted.
 std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder,
                                                const std::string& extension);
@@ -73,7 +75,8 @@ bool has(const std::string& text, std::string_view part);
 
 /// The code and data sections by name, without those for debuggers: what "the same machine code"
 /// compares. It assembles with `-c`, for the module's own target.
-std::map<std::string, std::string> machine_code(const std::string& text);
+std::map<std::string, std::string> machine_code(const std::string& text,
+                                                const std::string& ptxas = "ptxas");
 
 /// The machine code, a line for each instruction or label.
 std::vector<std::string> disassemble(const Assembled& assembled);

@@ -112,6 +112,30 @@ TEST_CASE("renaming a function reaches its declaration and its callers") {
   CHECK(ptx::emit(module) == ".func helper(); .entry k() { call helper; } .func helper() { ret; }");
 }
 
+TEST_CASE("renaming sees earlier edits, other functions and debug sections") {
+  ptx::Module module = ptx::parse(
+      ".global .u32 g; .entry a() { .reg .b32 x; L: ld.u32 x, [g]; } "
+      ".entry b() { .reg .b32 g, y<4>; mov.b32 g, 0; } .section .debug_info { .b64 L .b64 g }");
+  ptx::Editor editor(module);
+  const ptx::Node global = ptx::variables(module.root().first())[0].node.first();
+  const ptx::Node load = ptx::instructions(module.root())[0].node;
+  const ptx::Node local = ptx::instructions(module.root())[0].operands[0];
+  editor.rename(ptx::kernels(module)[0].body.child(ptx::Kind::label).first(), "M");
+  editor.rename(global, "h");
+  editor.replace(load, "ld.u32 x, [h]; st.u32 [h], x;");
+  editor.rename(global, "i");
+  CHECK(has(error_of([&] { editor.rename(local, "z"); }).message, "was erased or replaced"));
+  CHECK(has(error_of([&] { editor.rename(global, "y3"); }).message, "already in use"));
+  const ptx::Node loaded = ptx::instructions(module.root())[0].operands[0];
+  CHECK(has(error_of([&] { editor.rename(loaded, "i"); }).message, "already in use"));
+  editor.rename(loaded, "h");
+  CHECK(ptx::format(module) ==
+        ptx::format(ptx::parse(
+            ".global .u32 i; .entry a() { .reg .b32 h; M: ld.u32 h, [i]; st.u32 [i], h; } "
+            ".entry b() { .reg .b32 g, y<4>; mov.b32 g, 0; } .section .debug_info { .b64 M .b64 i "
+            "}")));
+}
+
 TEST_CASE("a spliced builder is checked and takes no name of its host") {
   CHECK(edited("  exit;\n", [](ptx::Editor& editor, const Instructions& all) {
           const ptx::FunctionView kernel = ptx::kernels(editor.module())[0];

@@ -2,6 +2,7 @@
 
 #include "harness/harness.hpp"
 #include "harness/lifted.hpp"
+#include "warpsmith/ptx/check.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::test {
@@ -61,7 +62,7 @@ TEST_CASE("lift demangles names and finds ranges") {
 
 TEST_CASE("lift raises ifs and loops") {
   CHECK(has(
-      lift_body("@%p0 bra A; trap; bra.uni B; A: exit; B: ret;"),
+      lift_body("@%p0 bra A; trap; bra B; A: exit; B: ret;"),
       "  k.if_(!p[0], [&] {\n    k << ptx::trap();\n  }, [&] {\n    k << ptx::exit();\n  });\n"));
   CHECK(has(lift_body("A: @%p1 bra B; trap; @!%p0 bra A; B: ret;"),
             "  k.do_while([&] {\n    k.break_if(p[1]);\n    k << ptx::trap();\n  }, !p[0]);\n"));
@@ -72,6 +73,46 @@ TEST_CASE("lift raises ifs and loops") {
 TEST_CASE("lift leaves a branch that raising would change") {
   CHECK(has(lift_body("@%p0 bra.uni A; trap; A: ret;"), "k.when(p[0]) << ptx::bra.uni(a);"));
   CHECK(has(lift_body("@%p0 bra B; A: trap; B: @%p1 bra A; ret;"), "k.when(p[1]) << ptx::bra(a);"));
+}
+
+TEST_CASE("lift keeps an unconditional bra.uni") {
+  CHECK(has(lift_body("@%p0 bra A; trap; bra.uni B; A: exit; B: ret;"), "k << ptx::bra.uni(b);"));
+  CHECK(has(lift_body("A: @%p1 bra B; trap; bra.uni A; B: ret;"), "k << ptx::bra.uni(a);"));
+}
+
+TEST_CASE("lifted code has as many labels as the original") {
+  const std::vector<std::string> bodies = {
+      "@%p0 bra A; trap; @%p1 bra A; exit; A: ret;",
+      "@%p0 bra B; A: @%p1 bra B; trap; @%p0 bra A; B: ret;",
+      "A: trap; @%p0 bra A; exit; @%p1 bra A; ret;",
+      "A: trap; B: @%p0 bra C; exit; @%p1 bra B; @%p1 bra C; @%p0 bra A; C: ret;",
+      "@%p1 bra B; @%p0 bra A; trap; bra B; A: exit; B: ret;"};
+  std::vector<std::string> lifted(bodies.size());
+  std::ranges::transform(bodies, lifted.begin(), lift_body);
+  const std::vector<std::string> rebuilt = run_lifted(lifted, "ptx", "emit(module.ir())");
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    INFO(rebuilt.at(i));
+    CHECK(std::ranges::count(rebuilt.at(i), ':') == std::ranges::count(bodies[i], ':'));
+  }
+}
+
+TEST_CASE("lift takes what check warns of, and variables that are declared and later defined") {
+  NEEDS_TOOL("ptxas");
+  const std::string text = R"(.version 8.0
+.target sm_80
+.address_size 64
+.extern .global .align 8 .u64 pong[2];
+.visible .global .align 8 .u64 ping[2] = {generic(pong), 1};
+.visible .global .align 8 .u64 pong[2] = {generic(ping), 2};
+.visible .entry k() .maxntid 2048 {
+  .reg .b16 %h;
+  mov.b16 %h, 0x12345;
+  st.global.b16 [pong], %h;
+})";
+  REQUIRE(ptx::check(text, "k.ptx").size() == 2);
+  const std::string cpp = ptx::lift(ptx::parse(text));
+  CHECK(has(cpp, ".is_strict = false"));
+  CHECK((machine_code(run_lifted({cpp}, "ptx", "emit(module.ir())").at(0)) == machine_code(text)));
 }
 
 TEST_CASE("lift keeps an unused label only where it parts two instructions") {

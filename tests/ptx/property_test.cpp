@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <random>
 
-#include <dlfcn.h>
 #include <sys/resource.h>
 
 #include "fuzz/properties.hpp"
@@ -14,11 +13,7 @@
 namespace warpsmith::test {
 namespace {
 
-bool is_under_address_sanitizer() {
-  return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
-}
-
-// Its guard zones make each frame several times as large.
+// AddressSanitizer's guard zones make each frame several times as large.
 void raise_stack_limit() {
   rlimit limit = {};
   getrlimit(RLIMIT_STACK, &limit);

@@ -31,7 +31,7 @@ TEST_CASE("a target knows its vendor, its number and its first PTX version") {
   CHECK_FALSE(Target("gfx950").has_fnuz_floats());
   CHECK(vendor_of("gfx1100") == GpuVendor::amd);
   CHECK_FALSE(Target::find("gfx1100"));
-  CHECK(has(error_of([] { Target("gfx1100").name(); }).message, "gfx90a, gfx942 or gfx950"));
+  CHECK(has(error_of([] { Target("gfx1100").name(); }).message, "gfx941, gfx942 or gfx950"));
   CHECK(has(error_of([] { Target(GpuVendor::nvidia, "gfx942").name(); }).message, "not a PTX"));
 }
 

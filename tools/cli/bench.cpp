@@ -156,11 +156,14 @@ void measure_jobs(const Device& gpu, const OwnKernels& own, const std::vector<Jo
 
 std::vector<bench::FrontEndResult> measure_parser() {
   std::vector<bench::FrontEndResult> results;
-  for (const std::size_t megabytes : {10, 100}) {
-    std::fflush(stdout);
-    results.push_back(bench::measure_front_end(megabytes * 1000 * 1000));
-    fmt::print("  parse and emit {} MB: {:.0f} MB/s, peak memory {:.1f} times the input\n",
-               megabytes, results.back().megabytes_per_second, results.back().peak_memory_ratio);
+  for (const Language language : {Language::ptx, Language::amdgcn}) {
+    for (const std::size_t megabytes : {10, 100}) {
+      std::fflush(stdout);
+      results.push_back(bench::measure_front_end(language, megabytes * 1000 * 1000));
+      fmt::print("  parse and emit {} MB of {}: {:.0f} MB/s, peak memory {:.1f} times the input\n",
+                 megabytes, language == Language::ptx ? "PTX" : "AMDGCN",
+                 results.back().megabytes_per_second, results.back().peak_memory_ratio);
+    }
   }
   return results;
 }

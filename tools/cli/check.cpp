@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "batch.hpp"
 #include "common.hpp"
 #include "finding_log.hpp"
 #include "input.hpp"
@@ -9,30 +10,34 @@
 
 namespace warpsmith::cli {
 
-int check(const FilesOptions& options, const FindingOptions& finding_options) {
+int check(const FilesOptions& options, const AssemblerOptions& assembler,
+          const FindingOptions& finding_options) {
   if (!options.target.empty()) {
     require_target(options.target);
   }
   FindingLog log(finding_options, options.paths);
-  std::size_t files = 0;
+  const amdgcn::CheckOptions assumed = {options.target, defined_symbols(assembler.definitions),
+                                        assembler.include_folders};
+  const auto examine = [&](const std::string& path) {
+    Input input = read_assembly(path, options.target);
+    return check_assembly_with(assumed, std::move(input.text), input.name, log.rules());
+  };
   std::size_t errors = 0;
   std::size_t warnings = 0;
-  int status = exit_good;
-  const auto visit = [&](const std::string& path) {
-    ++files;
-    Input input = read_assembly(path, options.target);
-    for (const Diagnostic& finding :
-         check_assembly(std::move(input.text), input.name, options.target, log.rules())) {
+  const auto finish = [&](const std::vector<Diagnostic>& findings) {
+    for (const Diagnostic& finding : findings) {
       print_error(to_string(finding));
       log.add(finding);
       ++(finding.severity == Severity::error ? errors : warnings);
     }
   };
-  for_each_assembly_file(options.paths, visit, [&](const std::exception& error) {
+  int status = exit_good;
+  const auto fail = [&](const std::exception& error) {
     ++errors;
     log.add(error);
     status = std::max(status, report(error));
-  });
+  };
+  const std::size_t files = run_batch(options.paths, {examine, finish, fail});
   fmt::print("{}: {}, {}\n", count_of(files, "file"), count_of(errors, "error"),
              count_of(warnings, "warning"));
   log.write();

@@ -20,12 +20,19 @@ struct FindingOptions {
   std::string sarif_path;
 };
 
+/// `--defsym` and `-I`, as typed.
+struct AssemblerOptions {
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_folders;
+};
+
 struct FilesOptions {
   std::vector<std::string> paths;
   std::string target;
 };
 int roundtrip(const FilesOptions& options);
-int check(const FilesOptions& options, const FindingOptions& finding_options);
+int check(const FilesOptions& options, const AssemblerOptions& assembler,
+          const FindingOptions& finding_options);
 
 struct FormatOptions {
   std::string path;
@@ -39,7 +46,7 @@ struct LiftOptions {
   std::string target;
   bool with_main = false;
 };
-int lift(const LiftOptions& options);
+int lift(const LiftOptions& options, const AssemblerOptions& assembler);
 
 struct IsaOptions {
   std::string name;  ///< If empty, the command lists all names.

@@ -27,9 +27,17 @@ void note(const std::string& message) {
   print_error("warpsmith: note: " + message);
 }
 
+Diagnostic diagnostic_of(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+    return {FindingKind::limit, "there is not enough memory for this input"};
+  }
+  const auto* own = dynamic_cast<const Error*>(&error);
+  return own != nullptr ? own->diagnostic() : Diagnostic{FindingKind::unavailable, error.what()};
+}
+
 int report(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    return report(Error(FindingKind::limit, "there is not enough memory for this input"));
+    return report(Error(diagnostic_of(error)));
   }
   const auto* own = dynamic_cast<const Error*>(&error);
   if (own == nullptr) {

@@ -16,6 +16,9 @@ namespace warpsmith::cli {
 void print_error(const std::string& line);
 void note(const std::string& message);
 
+/// The finding that an exception stands for.
+Diagnostic diagnostic_of(const std::exception& error);
+
 /// Prints the error to standard error, and gives the exit status that it calls for.
 int report(const std::exception& error);
 

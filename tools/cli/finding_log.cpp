@@ -48,10 +48,8 @@ void FindingLog::add(const std::exception& error) {
     for (const Diagnostic& finding : fault->findings()) {
       add(finding);
     }
-  } else if (const auto* own = dynamic_cast<const Error*>(&error)) {
-    add(own->diagnostic());
   } else {
-    add(Diagnostic{FindingKind::unavailable, error.what()});
+    add(diagnostic_of(error));
   }
 }
 

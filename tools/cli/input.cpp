@@ -1,52 +1,35 @@
 #include "input.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include <fmt/core.h>
 
 #include "common.hpp"
-#include "folder_walk.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-FolderContents assembly_files_at(const std::string& path) {
-  if (std::error_code missing; path == "-" || !fs::is_directory(path, missing)) {
-    return {{path}, {}};
-  }
-  FolderContents found = walk_folder(
-      path, [](const fs::path& file) { return language_of_file(file.string()).has_value(); });
-  if (found.files.empty() && found.failures.empty()) {
-    found.failures.emplace_back(fmt::format("there is no .ptx or .s file in '{}'", path));
-  }
-  return found;
+std::optional<std::int64_t> integer_in(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  const std::string digits = lower_case(text.substr(is_negative ? 1 : 0));
+  constexpr std::array<std::pair<std::string_view, int>, 5> bases = {
+      {{"0x", 16}, {"0b", 2}, {"0o", 8}, {"0", 8}, {"", 10}}};
+  const auto* base = std::ranges::find_if(bases, [&](const auto& one) {
+    return one.first.empty() || (digits.starts_with(one.first) && digits != one.first);
+  });
+  const auto size = parse_number<std::uint64_t>(std::string_view(digits).substr(base->first.size()),
+                                                base->second);
+  return size ? std::optional(static_cast<std::int64_t>(is_negative ? 0 - *size : *size))
+              : std::nullopt;
 }
 
 }  // namespace
-
-bool is_launch_file(const fs::path& path) {
+bool is_launch_file(const std::filesystem::path& path) {
   return lower_case(path.filename().string()) == "launch.json";
-}
-
-void for_each_assembly_file(const std::vector<std::string>& paths,
-                            const std::function<void(const std::string&)>& visit,
-                            const std::function<void(const std::exception&)>& fail) {
-  for (const std::string& path : paths) {
-    const FolderContents found = assembly_files_at(path);
-    std::ranges::for_each(found.failures, fail);
-    for (const fs::path& file : found.files) {
-      try {
-        visit(file.string());
-      } catch (const std::exception& error) {
-        fail(error);
-      }
-    }
-  }
 }
 
 Input read_assembly(const std::string& path, const std::string& target) {
@@ -57,6 +40,21 @@ Input read_assembly(const std::string& path, const std::string& target) {
   std::string text = path == "-" ? read_standard_input() : read_file(path);
   const Language language = language_of(text, path, target);
   return {path == "-" ? "<stdin>" : path, std::move(text), language};
+}
+
+// As in llvm-mc, the value is an integer in any base, and a later definition wins.
+std::map<std::string, std::int64_t> defined_symbols(const std::vector<std::string>& definitions) {
+  std::map<std::string, std::int64_t> symbols;
+  for (const std::string& definition : definitions) {
+    const std::size_t equals = std::min(definition.find('='), definition.size());
+    const std::string digits = definition.substr(std::min(equals + 1, definition.size()));
+    const std::optional<std::int64_t> value = integer_in(digits);
+    if (equals == 0 || !value) {
+      fail_usage(fmt::format("--defsym takes NAME=INTEGER, not '{}'", definition));
+    }
+    symbols[definition.substr(0, equals)] = *value;
+  }
+  return symbols;
 }
 
 void require_module(const Input& input) {

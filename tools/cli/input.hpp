@@ -1,9 +1,9 @@
 // The assembly files that a command is given.
 #pragma once
 
-#include <exception>
+#include <cstdint>
 #include <filesystem>
-#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,14 +19,11 @@ struct Input {
 
 bool is_launch_file(const std::filesystem::path& path);
 
-/// Visits each path, or for a folder, the `.ptx` and `.s` files under it. An error from `visit` or
-/// from the folder walk is passed to `fail`, and the remaining files are still visited.
-void for_each_assembly_file(const std::vector<std::string>& paths,
-                            const std::function<void(const std::string&)>& visit,
-                            const std::function<void(const std::exception&)>& fail);
-
 /// `-` is standard input.
 Input read_assembly(const std::string& path, const std::string& target);
+
+/// Reads the arguments of `--defsym`.
+std::map<std::string, std::int64_t> defined_symbols(const std::vector<std::string>& definitions);
 
 /// Throws for a bare list of AMDGCN instructions, which only the tools for text accept.
 void require_module(const Input& input);

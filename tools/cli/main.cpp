@@ -68,6 +68,19 @@ class CommandLine {
     add_target(command, files_.target);
   }
 
+  void add_assembler_options(CLI::App& command) {
+    command
+        .add_option("--defsym", assembler_.definitions,
+                    "For AMDGCN, set a symbol before the first line")
+        ->type_name("NAME=INTEGER")
+        ->allow_extra_args(false);
+    command
+        .add_option("-I", assembler_.include_folders,
+                    "For AMDGCN, also search this folder for included files")
+        ->type_name("FOLDER")
+        ->allow_extra_args(false);
+  }
+
   void add_finding_options(CLI::App& command) {
     command
         .add_option("--allow", findings_.allowed,
@@ -104,8 +117,9 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand(
         "check", "Report errors in assembly files, including missing waits in AMDGCN");
     add_files(command);
+    add_assembler_options(command);
     add_finding_options(command);
-    command.callback([this] { status_ = check(files_, findings_); });
+    command.callback([this] { status_ = check(files_, assembler_, findings_); });
   }
 
   void add_lift() {
@@ -114,7 +128,8 @@ class CommandLine {
     command.add_option("FILE", lift_.path, "The file, or - for standard input")->required();
     add_target(command, lift_.target);
     command.add_flag("--main", lift_.with_main, "Add a main function that prints the module");
-    command.callback([this] { status_ = lift(lift_); });
+    add_assembler_options(command);
+    command.callback([this] { status_ = lift(lift_, assembler_); });
   }
 
   void add_isa() {
@@ -345,6 +360,7 @@ class CommandLine {
                 "warpsmith"};
   FindingOptions findings_;
   FilesOptions files_;
+  AssemblerOptions assembler_;
   FormatOptions format_;
   LiftOptions lift_;
   IsaOptions isa_;

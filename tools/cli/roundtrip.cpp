@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "batch.hpp"
 #include "common.hpp"
 #include "input.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
@@ -25,12 +26,12 @@ void roundtrip_file(const std::string& path, const std::string& target) {
 
 int roundtrip(const FilesOptions& options) {
   Tally tally;
-  const auto visit = [&](const std::string& file) {
+  const auto examine = [&](const std::string& file) {
     roundtrip_file(file, options.target);
-    tally.pass();
+    return std::vector<Diagnostic>();
   };
-  for_each_assembly_file(options.paths, visit,
-                         [&](const std::exception& error) { tally.fail(error); });
+  run_batch(options.paths, {examine, [&](const auto& /*findings*/) { tally.pass(); },
+                            [&](const std::exception& error) { tally.fail(error); }});
   return tally.finish();
 }
 

@@ -67,7 +67,7 @@ class Builder {
   std::uint32_t lds(std::uint32_t bytes, std::uint32_t alignment = 16, std::string_view name = {},
                     int count = 1, Location where = Location::here());
   /// Allocates per-thread scratch memory, and returns its offset for the `scratch_*` instructions.
-  /// On gfx90a the kernel then starts with five instructions that set up `flat_scratch`.
+  /// Before gfx940 the kernel then starts with five instructions that set up `flat_scratch`.
   std::uint32_t scratch(std::uint32_t bytes, std::uint32_t alignment = 4,
                         Location where = Location::here());
 
@@ -206,11 +206,14 @@ struct ModuleOptions {
   int code_object_version = 5;
   /// Ends `.text` with 1 KiB of `s_nop 0`, as compilers do for the instruction prefetcher.
   bool pads_code = false;
+  /// Whether to refuse the other mistakes that the assembler accepts, such as `s_nop 200` or
+  /// metadata that contradicts the descriptor.
+  bool is_strict = true;
 };
 
 class ModuleBuilder {
  public:
-  /// gfx90a, gfx942 or gfx950, with any features, as in "gfx942:xnack-".
+  /// A GPU from gfx908 to gfx950, with any features, as in "gfx942:xnack-".
   explicit ModuleBuilder(std::string_view target, const ModuleOptions& options = {},
                          Location where = Location::here());
 

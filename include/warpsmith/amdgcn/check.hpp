@@ -3,6 +3,8 @@
 // code.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,12 +13,16 @@
 namespace warpsmith::amdgcn {
 
 struct CheckOptions {
-  /// The target to assume if the file has no `.amdgcn_target`: gfx90a, gfx942 or gfx950.
+  /// The target to assume if the file has no `.amdgcn_target`, such as gfx942.
   std::string target = {};
+  /// Symbols that are set before the first line, as by llvm-mc's `--defsym`.
+  std::map<std::string, std::int64_t> symbols = {};
+  /// Where to search for an `.include`, as with llvm-mc's `-I`.
+  std::vector<std::string> include_folders = {};
 };
 
-/// Returns every error and warning. An invalid file does not throw. An `.include` is searched for
-/// next to the file `name`, and then in the working folder.
+/// Returns every error and warning. An invalid file does not throw. An `.include` is also
+/// searched for next to the file `name`, and in the working folder.
 std::vector<Diagnostic> check(std::string text, std::string name, const CheckOptions& options = {});
 
 }  // namespace warpsmith::amdgcn

@@ -37,6 +37,8 @@ struct ModuleOptions {
   bool independent_samplers = false;
   /// Bounded waits and cycle counters. They are off unless the environment turns them on.
   DebugOptions debug = DebugOptions::from_environment();
+  /// Whether to refuse what `check` only warns of, such as a launch bound that no GPU can meet.
+  bool is_strict = true;
 };
 
 /// What a launch must know about a finished kernel.
@@ -72,6 +74,7 @@ class ModuleBuilder {
   /// Makes `declared`, which has no body, an alias of `defined`.
   void alias(Function declared, Function defined, Location where = Location::here());
 
+  /// A variable can also be declared `external` before or after it is defined.
   Variable variable(Space space, const Declaration& declaration, Location where = Location::here());
   Variable opaque(Opaque type, std::string_view name, Linkage linkage = Linkage::internal,
                   Location where = Location::here());

@@ -10,12 +10,15 @@
 // Nodes and views stay valid across edits. An edit that throws has changed nothing.
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "warpsmith/ptx/views.hpp"
 
 namespace warpsmith::ptx {
+
+class NameIndex;
 
 /// While an editor exists, its module must not be moved, or changed by anything else.
 class Editor {
@@ -42,7 +45,8 @@ class Editor {
 
   /// Renames the symbol that `name` refers to, and all its uses. A symbol that shadows it in an
   /// inner scope is not renamed. Renaming the `%r` of `%r<8>` renames the whole range, while
-  /// renaming `%r5` declares a new register.
+  /// renaming `%r5` declares a new register. After the first call, the cost is that of reading
+  /// the functions that use the symbol.
   void rename(Node name, std::string_view new_name);
 
  private:
@@ -67,6 +71,7 @@ class Editor {
   Module* module_;
   std::vector<Link> links_;
   std::string_view newline_;
+  std::shared_ptr<NameIndex> names_;  // Made by the first `rename`.
 };
 
 }  // namespace warpsmith::ptx

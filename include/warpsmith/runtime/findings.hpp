@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "warpsmith/amdgcn/check.hpp"
 #include "warpsmith/support/finding_rules.hpp"
 
 namespace warpsmith {
@@ -24,6 +25,10 @@ FindingRules set_finding_rules(FindingRules rules);
 std::vector<Diagnostic> check_assembly(std::string text, std::string name = {},
                                        std::string_view target = {},
                                        const FindingRules& rules = {});
+
+/// The same, with the symbols and include folders that AMDGCN may need. The target may be any.
+std::vector<Diagnostic> check_assembly_with(const amdgcn::CheckOptions& options, std::string text,
+                                            std::string name = {}, const FindingRules& rules = {});
 
 /// The findings as a SARIF 2.1.0 log, which CI services and editors can display.
 std::string to_sarif(std::span<const Diagnostic> findings);

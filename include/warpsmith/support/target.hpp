@@ -91,7 +91,7 @@ class Target {
 /// Infers the vendor from the name's prefix, even if the target is not in the table.
 std::optional<GpuVendor> vendor_of(std::string_view target_name);
 
-/// Lists the vendor's targets for a message, as in "gfx90a, gfx942 or gfx950".
+/// Lists the vendor's targets for a message, as in "gfx908, gfx90a, ... or gfx950".
 std::string target_names(GpuVendor vendor);
 
 }  // namespace warpsmith

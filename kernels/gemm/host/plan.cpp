@@ -189,6 +189,9 @@ class Planner {
   }
 
   Plan plan_mfma(Variant variant) const {
+    if (Target(device_.target, {}).name() == "gfx908") {
+      fail("it needs the matrix instructions of gfx90a or later, but the target is gfx908");
+    }
     if (!epilogue_.empty()) {
       fail("an epilogue is PTX, but the target is " + device_.target);
     }

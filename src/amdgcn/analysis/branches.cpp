@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <set>
+
 #include <fmt/core.h>
 
 #include "amdgcn/analysis/program.hpp"
@@ -7,10 +10,10 @@ namespace warpsmith::amdgcn {
 namespace {
 
 std::optional<std::size_t> target_of(const Program& program, const Step& step,
-                                     const Report& report) {
+                                     const Reports& reports) {
   const Operand& operand = step.instruction.operands.back();
   if (operand.kind != Operand::Kind::name) {
-    report(as_warning(step.place.diagnose(
+    reports.accepted(as_warning(step.place.diagnose(
         FindingKind::label,
         "this branch names no label, so waits and hazards cannot be checked along it",
         operand.column)));
@@ -29,7 +32,7 @@ std::optional<std::size_t> target_of(const Program& program, const Step& step,
   }
   std::string_view name = operand.name;
   cut(name, ":");
-  report(step.place.diagnose(
+  reports.refused(step.place.diagnose(
       FindingKind::label,
       fmt::format("there is no label '{}' to branch to{}", name, suggestion(name, names)),
       operand.column));
@@ -48,7 +51,7 @@ bool falls_through(std::string_view mnemonic) {
   return mnemonic != "s_branch" && mnemonic != "s_setpc_b64" && !mnemonic.starts_with("s_endpgm");
 }
 
-void link_branches(Program& program, const Report& report) {
+void link_branches(Program& program, const Reports& reports) {
   std::vector<Step>& steps = program.steps;
   const auto link = [&](std::size_t from, std::size_t to) {
     if (to < steps.size() && !contains(steps[from].successors, to)) {
@@ -67,9 +70,21 @@ void link_branches(Program& program, const Report& report) {
       link(i, i + 1);
     }
     if (names_a_label(steps[i].match.name)) {
-      link(i, target_of(program, steps[i], report).value_or(steps.size()));
+      link(i, target_of(program, steps[i], reports).value_or(steps.size()));
     }
   }
+}
+
+std::vector<std::size_t> steps_from(const Program& program, std::vector<std::size_t> starts) {
+  std::set<std::size_t> reached;
+  while (!starts.empty()) {
+    const std::size_t index = starts.back();
+    starts.pop_back();
+    if (reached.insert(index).second) {
+      std::ranges::copy(program.steps[index].successors, std::back_inserter(starts));
+    }
+  }
+  return {reached.begin(), reached.end()};
 }
 
 }  // namespace warpsmith::amdgcn

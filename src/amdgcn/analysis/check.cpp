@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "amdgcn/analysis/program.hpp"
+#include "amdgcn/analysis/lacks.hpp"
 #include "amdgcn/checker/number_kinds.hpp"
 #include "support/encoding.hpp"
 #include "warpsmith/support/text.hpp"
@@ -79,18 +79,11 @@ std::vector<Diagnostic> check(std::string text, std::string name, const CheckOpt
             "the assembler refuses a byte order mark; save the file without one", name, 1, 1});
   }
   try {
-    std::optional<Program> program =
-        read_program(parse(std::move(text), std::move(name)), options.target, report);
+    const std::optional<Program> program =
+        read_program(parse(std::move(text), std::move(name)), options, {report, report});
     if (program) {
-      link_branches(*program, report);
-      for (const auto find : {find_missing_waits, find_missing_states}) {
-        for (const Lack& lack : find(*program)) {
-          report(program->steps[lack.step].place.diagnose(lack.kind, to_string(lack)));
-        }
-      }
+      report_lacks(*program, report);
       warn_of_integers_for_floats(*program, report);
-      check_descriptors(*program, report);
-      check_metadata(*program, report);
       name_kernels(*program, found);
     }
   } catch (const Error& error) {

@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t most_bytes = 0xFFFF'FFFF;
 
 struct FieldRule {
-  enum class On : std::uint8_t { all, gfx90a, later };
+  enum class On : std::uint8_t { all, before_cdna3, from_cdna3, from_gfx90a };
 
   std::string_view name;
   std::int64_t most = 1;
@@ -28,18 +28,18 @@ constexpr auto field_rules = std::to_array<FieldRule>({
     {"private_segment_fixed_size", most_bytes},
     {"kernarg_size", most_bytes},
     {"user_sgpr_count", 16},
-    {"user_sgpr_private_segment_buffer", 1, On::gfx90a},
+    {"user_sgpr_private_segment_buffer", 1, On::before_cdna3},
     {"user_sgpr_dispatch_ptr"},
     {"user_sgpr_queue_ptr"},
     {"user_sgpr_kernarg_segment_ptr"},
     {"user_sgpr_dispatch_id"},
-    {"user_sgpr_flat_scratch_init", 1, On::gfx90a},
-    {"user_sgpr_kernarg_preload_length", 16},
-    {"user_sgpr_kernarg_preload_offset", 511},
+    {"user_sgpr_flat_scratch_init", 1, On::before_cdna3},
+    {"user_sgpr_kernarg_preload_length", 16, On::from_gfx90a},
+    {"user_sgpr_kernarg_preload_offset", 511, On::from_gfx90a},
     {"user_sgpr_private_segment_size"},
     {"uses_dynamic_stack"},
-    {"enable_private_segment", 1, On::later},
-    {"system_sgpr_private_segment_wavefront_offset", 1, On::gfx90a},
+    {"enable_private_segment", 1, On::from_cdna3},
+    {"system_sgpr_private_segment_wavefront_offset", 1, On::before_cdna3},
     {"system_sgpr_workgroup_id_x"},
     {"system_sgpr_workgroup_id_y"},
     {"system_sgpr_workgroup_id_z"},
@@ -47,9 +47,9 @@ constexpr auto field_rules = std::to_array<FieldRule>({
     {"system_vgpr_workitem_id", 3},
     {"next_free_vgpr", 512},
     {"next_free_sgpr", 102},
-    {"accum_offset", 256},
+    {"accum_offset", 256, On::from_gfx90a},
     {"reserve_vcc"},
-    {"reserve_flat_scratch", 1, On::gfx90a},
+    {"reserve_flat_scratch", 1, On::before_cdna3},
     {"reserve_xnack_mask"},
     {"float_round_mode_32", 3},
     {"float_round_mode_16_64", 3},
@@ -58,7 +58,7 @@ constexpr auto field_rules = std::to_array<FieldRule>({
     {"dx10_clamp"},
     {"ieee_mode"},
     {"fp16_overflow"},
-    {"tg_split"},
+    {"tg_split", 1, On::from_gfx90a},
     {"exception_fp_ieee_invalid_op"},
     {"exception_fp_denorm_src"},
     {"exception_fp_ieee_div_zero"},
@@ -67,6 +67,13 @@ constexpr auto field_rules = std::to_array<FieldRule>({
     {"exception_fp_ieee_inexact"},
     {"exception_int_div_zero"},
 });
+
+std::int64_t limit_of(const FieldRule& rule, Gpu gpu) {
+  if (rule.name == "group_segment_fixed_size") {
+    return lds_bytes_of(gpu);
+  }
+  return rule.name == "next_free_vgpr" && gpu == Gpu::gfx908 ? 256 : rule.most;
+}
 
 bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
   bool is_valid = true;
@@ -80,7 +87,7 @@ bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
     }
   }
   for (const std::string_view name : {"next_free_vgpr", "next_free_sgpr", "accum_offset"}) {
-    if (!descriptor.fields.contains(name)) {
+    if (!descriptor.fields.contains(name) && fault_of_field(name, {}, gpu).empty()) {
       refuse(descriptor.place,
              fmt::format("the descriptor of '{}' needs .amdhsa_{}", descriptor.kernel, name));
     }
@@ -95,8 +102,8 @@ bool check_fields(const Descriptor& descriptor, Gpu gpu, const Report& report) {
   return is_valid;
 }
 
-// Returns the field whose limit the registers exceed, or "". AGPRs follow the VGPRs in one register
-// file.
+// Returns the field whose limit the registers exceed, or "". From gfx90a on, AGPRs follow the
+// VGPRs in one register file.
 std::string_view exceeded_field(const Descriptor& descriptor, const Registers& used) {
   const auto exceeds = [&](std::string_view field, std::int64_t start) {
     return start + used.first + used.count > descriptor.value_of(field).value_or(most_bytes);
@@ -112,24 +119,20 @@ std::string_view exceeded_field(const Descriptor& descriptor, const Registers& u
   return used.file == File::vgpr && exceeds("accum_offset", 0) ? "accum_offset" : "";
 }
 
-std::vector<std::size_t> steps_from(const Program& program, std::size_t first) {
-  std::set<std::size_t> reached;
-  std::vector<std::size_t> open = {first};
-  while (!open.empty()) {
-    const std::size_t index = open.back();
-    open.pop_back();
-    if (reached.insert(index).second) {
-      std::ranges::copy(program.steps[index].successors, std::back_inserter(open));
-    }
+std::string remark_on(std::string_view field, const Registers& used, const Descriptor& descriptor) {
+  const std::optional<std::int64_t> offset = descriptor.value_of("accum_offset");
+  if (field == "accum_offset") {
+    return fmt::format(", so v{} is the same register as a0", offset.value());
   }
-  return {reached.begin(), reached.end()};
+  return used.file == File::agpr && offset ? ", and AGPRs are numbered from accum_offset" : "";
 }
 
-// Each field is reported once, at the first instruction that exceeds it.
+// Each field is reported once, at the first instruction that exceeds it. A VGPR above accum_offset
+// is still inside the allocation, and AMD's own kernels use such registers.
 void check_registers(const Program& program, const Descriptor& descriptor, std::size_t first,
                      const Report& report) {
   std::set<std::string_view> reported = {""};
-  for (const std::size_t index : steps_from(program, first)) {
+  for (const std::size_t index : steps_from(program, {first})) {
     const Step& step = program.steps[index];
     for (const Access& access : step.match.accesses) {
       const std::string_view name = exceeded_field(descriptor, access.registers);
@@ -137,13 +140,12 @@ void check_registers(const Program& program, const Descriptor& descriptor, std::
         continue;
       }
       const Descriptor::Field& field = descriptor.fields.find(name)->second;
-      report(step.place.diagnose(
+      Diagnostic finding = step.place.diagnose(
           FindingKind::descriptor,
           fmt::format("'{}' uses {}, but its .amdhsa_{} at {} is {}{}", descriptor.kernel,
                       to_string(access.registers), name, field.place.describe(), *field.value,
-                      access.registers.file == File::agpr
-                          ? ", and AGPRs are numbered from accum_offset"
-                          : "")));
+                      remark_on(name, access.registers, descriptor)));
+      report(name == "accum_offset" ? as_warning(std::move(finding)) : std::move(finding));
     }
   }
 }
@@ -152,16 +154,17 @@ void check_registers(const Program& program, const Descriptor& descriptor, std::
 
 std::string fault_of_field(std::string_view name, std::optional<std::int64_t> value, Gpu gpu) {
   const auto* rule = std::ranges::find(field_rules, name, &FieldRule::name);
-  if (rule == field_rules.end()) {
+  if (rule == field_rules.end() || (rule->on == On::from_gfx90a && gpu == Gpu::gfx908)) {
     std::vector<std::string> names(field_rules.size());
     std::ranges::transform(field_rules, names.begin(), &FieldRule::name);
+    std::erase(names, name);
     return fmt::format("{} has no field {}{}", to_string(gpu), name, suggestion(name, names));
   }
-  if (rule->on != On::all && (rule->on == On::gfx90a) != (gpu == Gpu::gfx90a)) {
+  if (rule->on == (is_before_cdna3(gpu) ? On::from_cdna3 : On::before_cdna3)) {
     return fmt::format("{} has no field {}, because it sets up scratch memory differently",
                        to_string(gpu), name);
   }
-  const std::int64_t most = name == "group_segment_fixed_size" ? lds_bytes_of(gpu) : rule->most;
+  const std::int64_t most = limit_of(*rule, gpu);
   if (value && (*value < 0 || *value > most)) {
     return fmt::format("{} must be 0 to {} on {}, but is {}", name, most, to_string(gpu), *value);
   }
@@ -171,7 +174,8 @@ std::string fault_of_field(std::string_view name, std::optional<std::int64_t> va
   return "";
 }
 
-void check_descriptors(const Program& program, const Report& report) {
+void check_descriptors(const Program& program, const Reports& reports) {
+  const Report& report = reports.refused;
   std::set<std::string_view> described;
   for (const Descriptor& descriptor : program.descriptors) {
     const bool is_valid = check_fields(descriptor, program.gpu, report);
@@ -185,7 +189,7 @@ void check_descriptors(const Program& program, const Report& report) {
           FindingKind::descriptor,
           fmt::format("there is no label '{}' for this kernel to start at", descriptor.kernel)));
     } else if (is_valid && label->second < program.steps.size()) {
-      check_registers(program, descriptor, label->second, report);
+      check_registers(program, descriptor, label->second, reports.accepted);
     }
   }
 }

@@ -30,6 +30,10 @@ bool is_vector_memory(const Match& match) {
   return match.unit == Unit::global || match.unit == Unit::flat;
 }
 
+bool is_buffer(const Match& match) {
+  return match.name.find("buffer_") != std::string_view::npos;
+}
+
 bool reads_a_lane(const Match& match) {
   return match.name == "v_readlane_b32" || match.name == "v_readfirstlane_b32";
 }
@@ -38,9 +42,9 @@ bool swaps_lanes(const Match& match) {
   return match.name.starts_with("v_permlane");
 }
 
-// Whether a store of more than 64 bits may still be reading these data registers. A buffer store
-// with its offset in an SGPR has no such hazard.
-bool holds_its_data(const Step& store, const Registers& registers) {
+// The wait states for which a store of more than 64 bits may still be reading these data registers.
+std::optional<int> states_to_overwrite_data(const LookBack& look, const Match& store,
+                                            const Registers& registers) {
   const auto is_wide_data = [&](const Access& access) {
     return access.role == Role::data && access.registers.count > 2 &&
            access.registers.overlaps(registers);
@@ -49,11 +53,26 @@ bool holds_its_data(const Step& store, const Registers& registers) {
     return access.role == Role::address && access.registers.file == File::scalar &&
            access.registers.count == 1;
   };
-  const Match& match = store.match;
-  const bool is_buffer = match.name.find("buffer_") != std::string_view::npos;
-  return is_vector_memory(match) && !match.name.starts_with("image_") &&
-         std::ranges::any_of(match.accesses, is_wide_data) &&
-         !(is_buffer && std::ranges::any_of(match.accesses, is_scalar_offset));
+  if (!is_vector_memory(store) || store.name.starts_with("image_") ||
+      std::ranges::none_of(store.accesses, is_wide_data)) {
+    return std::nullopt;
+  }
+  const int states = is_before_cdna3(look.gpu()) ? 1 : 2;
+  if (!is_buffer(store) || std::ranges::none_of(store.accesses, is_scalar_offset)) {
+    return states;
+  }
+  // The manuals say that an offset in an SGPR removes the hazard. On a gfx950 it was measured to
+  // remove only one wait state, and LLVM now assumes the same of gfx942.
+  const bool keeps_one = states == 2 && (look.is_cautious() || look.gpu() == Gpu::gfx950);
+  return keeps_one ? std::optional(1) : std::nullopt;
+}
+
+// The manual lets a carry-in follow at once, and does not say what the mask of v_cndmask counts as.
+// LLVM treats both like any other scalar source.
+bool is_lane_mask(const Match& match, const Access& access) {
+  const bool takes_a_mask = match.name == "v_cndmask_b32" || match.name.starts_with("v_addc_") ||
+                            match.name.starts_with("v_subb");
+  return takes_a_mask && access.registers.count == 2;
 }
 
 void require_for_scalar_read(LookBack& look, const Access& access) {
@@ -62,7 +81,8 @@ void require_for_scalar_read(LookBack& look, const Access& access) {
     look.after_write(access.registers, 5, is_valu);
   } else if (access.role == Role::lane_select) {
     look.after_write(access.registers, 4, is_valu);
-  } else if (is_valu(match) && look.gpu() != Gpu::gfx90a) {
+  } else if (is_valu(match) && !is_before_cdna3(look.gpu()) &&
+             (look.is_cautious() || !is_lane_mask(match, access))) {
     look.after_write(access.registers, 2, is_valu);
   }
 }
@@ -70,12 +90,14 @@ void require_for_scalar_read(LookBack& look, const Access& access) {
 void require_for_vector_access(LookBack& look, const Access& access) {
   const Match& match = look.match();
   const Registers& registers = access.registers;
-  const bool forwards = look.gpu() != Gpu::gfx90a;
-  // DPP and lane swaps also read their destination, for the lanes that keep their old value.
-  if (match.is_dpp || swaps_lanes(match)) {
+  const bool forwards = !is_before_cdna3(look.gpu());
+  // The manual has the next two rules only for sources. LLVM also applies them to a destination,
+  // for the lanes or bits that keep their old value.
+  const bool counts_as_read = access.is_read || look.is_cautious();
+  if (counts_as_read && (match.is_dpp || swaps_lanes(match))) {
     look.after_write(registers, 2, is_valu);
   }
-  if (forwards) {
+  if (counts_as_read && forwards) {
     look.after_write(registers, 1, is_partial_write);
   }
   if (forwards && access.is_read && !is_transcendental(match)) {
@@ -83,7 +105,7 @@ void require_for_vector_access(LookBack& look, const Access& access) {
   }
   if (access.is_written) {
     look.require("still reads", registers, [&](const Step& earlier) {
-      return holds_its_data(earlier, registers) ? std::optional(forwards ? 2 : 1) : std::nullopt;
+      return states_to_overwrite_data(look, earlier.match, registers);
     });
   }
 }
@@ -91,10 +113,11 @@ void require_for_vector_access(LookBack& look, const Access& access) {
 void require_for_masks(LookBack& look) {
   const Match& match = look.match();
   const bool picks_a_lane = reads_a_lane(match) || match.name == "v_writelane_b32";
+  const bool writes_agpr = look.gpu() == Gpu::gfx908 && match.name == "v_accvgpr_write_b32";
   if (match.is_dpp) {
     look.after_write(exec, 5, is_valu);
-  } else if (match.unit == Unit::matrix || swaps_lanes(match) ||
-             (picks_a_lane && look.gpu() != Gpu::gfx90a)) {
+  } else if (match.unit == Unit::matrix || writes_agpr || swaps_lanes(match) ||
+             (picks_a_lane && !is_before_cdna3(look.gpu()))) {
     look.after_write(exec, 4, is_valu);
   }
   if (match.name.starts_with("v_div_fmas_")) {
@@ -125,9 +148,11 @@ std::string hardware_register(const Step& step) {
 
 void require_for_state(LookBack& look) {
   const std::string_view name = look.match().name;
-  if (look.match().is_load_to_lds || name.starts_with("s_movrel") ||
-      name.starts_with("s_sendmsg") || name.starts_with("ds_gws_") ||
-      name.ends_with("_addtid_b32")) {
+  // The manual lists every transfer between memory and LDS except a buffer load. LLVM adds that.
+  const bool is_listed = !name.starts_with("buffer_load_");
+  if ((look.match().is_load_to_lds && (is_listed || look.is_cautious())) ||
+      name.starts_with("s_movrel") || name.starts_with("s_sendmsg") ||
+      name.starts_with("ds_gws_") || name.ends_with("_addtid_b32")) {
     look.after_write(m0, 1, is_salu);
   }
   if (name == "s_getreg_b32" || name.starts_with("s_setreg_")) {
@@ -139,26 +164,37 @@ void require_for_state(LookBack& look) {
   }
 }
 
+void require_all(LookBack& look) {
+  for (const Access& access : look.match().accesses) {
+    if (access.registers.file == File::scalar && access.is_read) {
+      require_for_scalar_read(look, access);
+    } else if (access.registers.file != File::scalar && is_valu(look.match())) {
+      require_for_vector_access(look, access);
+    }
+  }
+  require_for_masks(look);
+  require_for_state(look);
+  if (look.gpu() == Gpu::gfx908) {
+    require_agpr_states(look);
+  } else {
+    require_matrix_states(look);
+  }
+}
+
 }  // namespace
 
-std::vector<Lack> find_missing_states(const Program& program) {
+std::vector<Lack> find_missing_states(const Program& program, const Blocks& blocks, Rules rules) {
   std::vector<Lack> lacks;
   std::vector<int> added(program.steps.size());
-  for (std::size_t index = 0; index < program.steps.size(); ++index) {
-    LookBack look(program, index, added);
-    for (const Access& access : look.match().accesses) {
-      if (access.registers.file == File::scalar && access.is_read) {
-        require_for_scalar_read(look, access);
-      } else if (access.registers.file != File::scalar && is_valu(look.match())) {
-        require_for_vector_access(look, access);
+  const LookBack::Search search = {program, blocks, rules, added};
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    for (std::size_t index = blocks[block].first; index <= blocks[block].last; ++index) {
+      LookBack look(search, block, index);
+      require_all(look);
+      if (look.missing_states() > 0 && added[index] == 0) {
+        added[index] = look.missing_states();
+        lacks.push_back(look.lack());
       }
-    }
-    require_for_masks(look);
-    require_for_state(look);
-    require_matrix_states(look);
-    if (look.missing_states() > 0) {
-      added[index] = look.missing_states();
-      lacks.push_back(look.lack());
     }
   }
   return lacks;

@@ -83,15 +83,9 @@ std::string_view argument_type_name(Type type) {
 }
 
 Program read_loadable_program(std::string text, std::string name) {
-  const Report throw_errors = [](Diagnostic diagnostic) {
-    if (diagnostic.severity == Severity::error) {
-      throw Error(std::move(diagnostic));
-    }
-  };
-  Program program = read_program(parse(std::move(text), std::move(name)), "", throw_errors).value();
-  link_branches(program, throw_errors);
-  check_descriptors(program, throw_errors);
-  check_metadata(program, throw_errors);
+  Program program =
+      read_program(parse(std::move(text), std::move(name)), {}, {throw_if_error, throw_if_error})
+          .value();
   require_bounded_fills(program);
   return program;
 }

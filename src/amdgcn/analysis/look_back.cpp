@@ -1,6 +1,7 @@
 #include "amdgcn/analysis/look_back.hpp"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include <fmt/core.h>
@@ -10,8 +11,6 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-// No rule needs more wait states than this.
-constexpr int most_states = 20;
 constexpr int states_of_longest_nop = 16;
 
 int states_given_by(const Step& step) {
@@ -20,6 +19,14 @@ int states_given_by(const Step& step) {
   }
   return static_cast<int>(step.instruction.operands.at(0).integer & (states_of_longest_nop - 1)) +
          1;
+}
+
+bool writes_all_of(const Match& match, const Registers& registers) {
+  return std::ranges::any_of(match.accesses, [&](const Access& access) {
+    const Registers& own = access.registers;
+    return access.is_written && own.overlaps(registers) && own.first <= registers.first &&
+           own.first + own.count >= registers.first + registers.count;
+  });
 }
 
 std::vector<std::string> nops_for(int states) {
@@ -44,42 +51,58 @@ bool is_valu(const Match& match) {
 }
 
 void LookBack::require(std::string_view action, std::optional<Registers> registers,
-                       const Rule& rule) {
+                       const Rule& rule, int reach) {
   struct Visit {
+    std::size_t block;
     std::size_t index;
     int states;  // The wait states between this step's start and the step being checked.
   };
-  std::vector<Visit> open = {{index_, 0}};
-  std::map<std::size_t, int> fewest_at_branch;
-  while (!open.empty()) {
-    const Visit visit = open.back();
-    open.pop_back();
-    for (const std::size_t before : program_.steps[visit.index].predecessors) {
-      const Step& earlier = program_.steps[before];
-      if (earlier.successors.size() > 1) {
-        int& fewest = fewest_at_branch.try_emplace(before, most_states).first->second;
-        if (visit.states >= fewest) {
-          continue;
+  // Returns whether the search goes on in the block's predecessors.
+  const auto walk_to_start = [&](Visit& visit) {
+    while (visit.index > search_.blocks[visit.block].first && visit.states < reach) {
+      const Step& earlier = search_.program.steps[--visit.index];
+      if (const std::optional<int> needed = rule(earlier)) {
+        if (*needed - visit.states > missing_states()) {
+          worst_ = {&earlier, *needed, visit.states, action, registers};
         }
-        fewest = visit.states;
+        return false;
       }
-      const std::optional<int> needed = rule(earlier);
-      const int states = visit.states + states_given_by(earlier) + added_[before];
-      if (needed && *needed - visit.states > missing_states()) {
-        worst_ = {&earlier, *needed, visit.states, action, registers};
-      } else if (!needed && states < most_states) {
-        open.push_back({before, states});
+      visit.states += states_given_by(earlier) + search_.added[visit.index];
+    }
+    return visit.states < reach;
+  };
+  std::vector<Visit> open;
+  std::map<std::size_t, int> fewest_after_block;
+  for (Visit visit = {block_, index_, 0};; open.pop_back()) {
+    const bool goes_on = walk_to_start(visit);
+    for (const std::size_t before : goes_on ? std::span(search_.blocks[visit.block].predecessors)
+                                            : std::span<const std::size_t>()) {
+      int& fewest = fewest_after_block.try_emplace(before, reach).first->second;
+      if (visit.states < fewest) {
+        fewest = visit.states;
+        open.push_back({before, search_.blocks[before].last + 1, visit.states});
       }
     }
+    if (open.empty()) {
+      return;
+    }
+    visit = open.back();
   }
 }
 
+// If a scalar instruction has since replaced the value, the manual's rule no longer clearly
+// applies. LLVM still counts from the earlier write.
 void LookBack::after_write(const Registers& registers, int states,
                            bool (*is_writer)(const Match&)) {
-  require("writes", registers, [&](const Step& earlier) {
-    return is_writer(earlier.match) && writes(earlier.match, registers) ? std::optional(states)
-                                                                        : std::nullopt;
-  });
+  const auto rule = [&](const Step& earlier) -> std::optional<int> {
+    if (is_writer(earlier.match) && writes(earlier.match, registers)) {
+      return states;
+    }
+    const bool is_replaced =
+        earlier.match.unit == Unit::salu && writes_all_of(earlier.match, registers);
+    return is_replaced && !is_cautious() ? std::optional(0) : std::nullopt;
+  };
+  require("writes", registers, std::cref(rule), states);
 }
 
 Lack LookBack::lack() const {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "amdgcn/analysis/program.hpp"
+#include "amdgcn/analysis/lacks.hpp"
 
 namespace warpsmith::amdgcn {
 
@@ -19,17 +19,30 @@ class LookBack {
   /// apply to that step.
   using Rule = std::function<std::optional<int>(const Step& earlier)>;
 
-  /// `added` holds the extra wait states that are assumed to be inserted before each step.
-  LookBack(const Program& program, std::size_t index, std::span<const int> added)
-      : program_(program), index_(index), added_(added) {}
+  /// No rule needs more wait states than this.
+  static constexpr int most_states = 20;
 
-  const Step& step() const { return program_.steps[index_]; }
+  /// What the searches from all instructions share.
+  struct Search {
+    const Program& program;
+    const Blocks& blocks;
+    Rules rules;
+    std::span<const int> added;  ///< The wait states assumed to be inserted before each step.
+  };
+
+  LookBack(const Search& search, std::size_t block, std::size_t index)
+      : search_(search), block_(block), index_(index) {}
+
+  const Step& step() const { return search_.program.steps[index_]; }
   const Match& match() const { return step().match; }
-  Gpu gpu() const { return program_.gpu; }
+  Gpu gpu() const { return search_.program.gpu; }
+  bool is_cautious() const { return search_.rules == Rules::cautious; }
 
   /// On each path, checks the distance to the nearest earlier step that the rule applies to.
   /// `action` says what that step does to `registers`, for the message.
-  void require(std::string_view action, std::optional<Registers> registers, const Rule& rule);
+  /// No step further back than `reach` wait states is asked.
+  void require(std::string_view action, std::optional<Registers> registers, const Rule& rule,
+               int reach = most_states);
 
   /// Requires `states` wait states after the nearest write to the registers by a step that
   /// `is_writer` accepts.
@@ -48,9 +61,9 @@ class LookBack {
     std::optional<Registers> registers;
   };
 
-  const Program& program_;
+  const Search& search_;
+  std::size_t block_;
   std::size_t index_;
-  std::span<const int> added_;
   std::optional<Shortfall> worst_;
 };
 
@@ -62,5 +75,7 @@ bool is_valu(const Match& match);
 /// Applies the rules in which either the earlier or the current step is a matrix or dot
 /// instruction.
 void require_matrix_states(LookBack& look);
+/// The same for gfx908, whose rules are all about AGPRs.
+void require_agpr_states(LookBack& look);
 
 }  // namespace warpsmith::amdgcn

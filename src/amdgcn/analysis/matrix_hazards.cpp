@@ -1,4 +1,5 @@
-// The wait states around matrix and dot instructions, whose results come many cycles after issue.
+// The wait states around matrix and dot instructions from gfx90a on. Their results come many cycles
+// after issue.
 #include <algorithm>
 
 #include "amdgcn/analysis/look_back.hpp"

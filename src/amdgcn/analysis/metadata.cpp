@@ -6,16 +6,18 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/argument_loads.hpp"
 #include "amdgcn/analysis/program.hpp"
 #include "amdgcn/analysis/yaml.hpp"
+#include "support/affixes.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
 
 class MetadataChecker {
  public:
-  MetadataChecker(const Program& program, const Place& block, const Report& report)
-      : program_(program), block_(block), report_(report) {}
+  MetadataChecker(const Program& program, const Place& block, const Reports& reports)
+      : program_(program), block_(block), reports_(reports) {}
 
   // Adds the kernels that the block describes to `named`.
   void check(std::set<std::string>& named) const {
@@ -29,8 +31,16 @@ class MetadataChecker {
   }
 
  private:
+  Diagnostic finding_at(const Yaml& value, const std::string& message) const {
+    return Place{block_.source, value.line}.diagnose(FindingKind::metadata, message);
+  }
+
   void refuse(const Yaml& value, const std::string& message) const {
-    report_(Place{block_.source, value.line}.diagnose(FindingKind::metadata, message));
+    reports_.refused(finding_at(value, message));
+  }
+
+  void object_to(const Yaml& value, const std::string& message) const {
+    reports_.accepted(finding_at(value, message));
   }
 
   const Yaml* required(const Yaml& map, std::string_view key) const {
@@ -55,16 +65,25 @@ class MetadataChecker {
       number(kernel, key);
     }
     if (number(kernel, ".wavefront_size").value_or(64) != 64) {
-      refuse(*kernel.find(".wavefront_size"),
-             fmt::format(".wavefront_size must be 64, because a wavefront of {} has 64 lanes",
-                         to_string(program_.gpu)));
+      object_to(*kernel.find(".wavefront_size"),
+                fmt::format(".wavefront_size must be 64, because a wavefront of {} has 64 lanes",
+                            to_string(program_.gpu)));
     }
     if (const std::int64_t size = number(kernel, ".max_flat_workgroup_size").value_or(1);
         size < 1 || size > 1024) {
-      refuse(*kernel.find(".max_flat_workgroup_size"), "a workgroup must have 1 to 1024 threads");
+      object_to(*kernel.find(".max_flat_workgroup_size"),
+                "a workgroup must have 1 to 1024 threads");
     }
-    check_arguments(kernel);
+    const ArgumentBytes arguments = check_arguments(kernel);
     const Descriptor* descriptor = descriptor_of(kernel, named);
+    if (descriptor != nullptr) {
+      check_argument_loads(program_, *descriptor, arguments, reports_.accepted);
+    }
+    check_sizes(kernel, descriptor);
+  }
+
+  // AMD ships kernels whose two sizes differ, so a difference is only a warning.
+  void check_sizes(const Yaml& kernel, const Descriptor* descriptor) const {
     for (const std::string_view field :
          {"group_segment_fixed_size", "private_segment_fixed_size"}) {
       const std::string key = fmt::format(".{}", field);
@@ -75,8 +94,9 @@ class MetadataChecker {
       const std::optional<std::int64_t> own =
           descriptor->fields.contains(field) ? descriptor->value_of(field) : 0;
       if (own && own != stated) {
-        refuse(*kernel.find(key), fmt::format("{} is {} here, but {} in the descriptor at {}", key,
-                                              *stated, *own, descriptor->place.describe()));
+        reports_.accepted(as_warning(finding_at(
+            *kernel.find(key), fmt::format("{} is {} here, but {} in the descriptor at {}", key,
+                                           *stated, *own, descriptor->place.describe()))));
       }
     }
   }
@@ -87,21 +107,22 @@ class MetadataChecker {
     if (name == nullptr || symbol == nullptr) {
       return nullptr;
     }
-    const auto found = std::ranges::find(program_.descriptors, symbol->text,
-                                         [](const Descriptor& one) { return one.kernel + ".kd"; });
-    if (found == program_.descriptors.end()) {
+    std::string_view label = symbol->text;
+    const bool has_suffix = remove_suffix(label, ".kd");
+    const auto found = program_.descriptor_of_kernel.find(label);
+    if (!has_suffix || found == program_.descriptor_of_kernel.end()) {
       refuse(*symbol, fmt::format(".symbol is '{}', but must be the name of an .amdhsa_kernel "
                                   "followed by '.kd', as in '{}.kd'",
                                   symbol->text, name->text));
       named.insert(name->text);
       return nullptr;
     }
-    named.insert(found->kernel);
-    return &*found;
+    named.insert(found->first);
+    return &program_.descriptors[found->second];
   }
 
   // The runtime copies each argument by its offset and its size.
-  void check_arguments(const Yaml& kernel) const {
+  ArgumentBytes check_arguments(const Yaml& kernel) const {
     const std::optional<std::int64_t> segment = number(kernel, ".kernarg_segment_size");
     const Yaml* arguments = kernel.find(".args");
     std::map<std::int64_t, std::int64_t> ends;
@@ -116,37 +137,39 @@ class MetadataChecker {
       const std::int64_t end = *offset + *size;
       const auto after = ends.lower_bound(end);
       if (segment && end > *segment) {
-        refuse(argument,
-               fmt::format("this argument ends at byte {}, beyond the .kernarg_segment_size of {}",
-                           end, *segment));
+        object_to(
+            argument,
+            fmt::format("this argument ends at byte {}, beyond the .kernarg_segment_size of {}",
+                        end, *segment));
       } else if (after != ends.begin() && std::prev(after)->second > *offset) {
-        refuse(argument,
-               fmt::format("this argument overlaps the one at offset {}", std::prev(after)->first));
+        object_to(argument, fmt::format("this argument overlaps the one at offset {}",
+                                        std::prev(after)->first));
       }
       ends.emplace(*offset, end);
     }
+    return {segment, std::move(ends)};
   }
 
   const Program& program_;
   const Place& block_;
-  const Report& report_;
+  const Reports& reports_;
 };
 
 }  // namespace
 
-void check_metadata(const Program& program, const Report& report) {
+void check_metadata(const Program& program, const Reports& reports) {
   std::set<std::string> named;
   for (const Place& block : program.metadata) {
     try {
-      MetadataChecker(program, block, report).check(named);
+      MetadataChecker(program, block, reports).check(named);
     } catch (const Error& error) {
-      report(block.source->locate(error.diagnostic()));
+      reports.refused(block.source->locate(error.diagnostic()));
       return;
     }
   }
   for (const Descriptor& descriptor : program.descriptors) {
     if (!named.contains(descriptor.kernel)) {
-      report(descriptor.place.diagnose(
+      reports.refused(descriptor.place.diagnose(
           FindingKind::metadata,
           fmt::format("no .amdgpu_metadata describes '{}', so the runtime cannot launch it",
                       descriptor.kernel)));

@@ -12,10 +12,22 @@
 #include "amdgcn/checker/match.hpp"
 #include "amdgcn/ir/source.hpp"
 #include "amdgcn/ir/symbols.hpp"
+#include "warpsmith/amdgcn/check.hpp"
 
 namespace warpsmith::amdgcn {
 
 using Report = std::function<void(Diagnostic)>;
+
+/// Where findings go, by what the assembler makes of them.
+struct Reports {
+  /// What the assembler rejects, or what leaves a module that cannot be loaded.
+  Report refused;
+  /// What assembles and loads, but is wrong or doubtful.
+  Report accepted;
+};
+
+inline void ignore_finding(const Diagnostic& /*finding*/) {}
+void throw_if_error(Diagnostic finding);
 
 struct Step {
   /// "'v_add_f32' at k.s:12".
@@ -62,15 +74,17 @@ struct Program {
   std::vector<Step> steps;
   std::map<std::string, std::size_t, std::less<>> labels;  ///< The step that each label precedes.
   std::vector<Descriptor> descriptors;
+  std::map<std::string, std::size_t, std::less<>> descriptor_of_kernel;  ///< Its index.
   std::vector<Place> metadata;
   std::vector<Directive> directives;  ///< In order. Includes blocks other than the metadata.
   Symbols symbols;                    ///< Their values at the end of the file.
   std::vector<std::shared_ptr<const Source>> included;  ///< One entry per inclusion, in order.
 };
 
-/// Reports what the assembler would reject. Returns nothing if the file could not be read to its
-/// end, or is not for a known GPU.
-std::optional<Program> read_program(Module module, const std::string& target, const Report& report);
+/// Checks everything except waits and wait states. Returns nothing if the file could not be read to
+/// its end, or is not for a known GPU.
+std::optional<Program> read_program(Module module, const CheckOptions& options,
+                                    const Reports& reports);
 
 /// "gfx942:xnack-" from "amdgcn-amd-amdhsa--gfx942:xnack-". Empty if the triple names no GPU.
 std::string_view target_in_triple(std::string_view triple);
@@ -81,23 +95,10 @@ bool names_a_label(std::string_view mnemonic);
 bool falls_through(std::string_view mnemonic);
 
 /// Fills in the successors and predecessors.
-void link_branches(Program& program, const Report& report);
+void link_branches(Program& program, const Reports& reports);
 
-/// A wait or wait states that are missing before a step. In a list, each entry assumes that the
-/// earlier ones have been fixed.
-struct Lack {
-  std::size_t step;
-  FindingKind kind;
-  std::string problem;
-  std::vector<std::string> cure;  ///< The instructions to insert.
-};
-
-/// The problem, and then the cure.
-std::string to_string(const Lack& lack);
-
-/// Each list is in the order of the steps.
-std::vector<Lack> find_missing_waits(const Program& program);
-std::vector<Lack> find_missing_states(const Program& program);
+/// The steps that execution can reach from `starts`, in order.
+std::vector<std::size_t> steps_from(const Program& program, std::vector<std::size_t> starts);
 
 inline std::uint32_t lds_bytes_of(Gpu gpu) {
   return target_of(gpu).limits().block_shared_bytes;
@@ -107,8 +108,8 @@ inline std::uint32_t lds_bytes_of(Gpu gpu) {
 /// prefix.
 std::string fault_of_field(std::string_view name, std::optional<std::int64_t> value, Gpu gpu);
 
-void check_descriptors(const Program& program, const Report& report);
-void check_metadata(const Program& program, const Report& report);
+void check_descriptors(const Program& program, const Reports& reports);
+void check_metadata(const Program& program, const Reports& reports);
 
 inline Diagnostic as_warning(Diagnostic diagnostic) {
   diagnostic.severity = Severity::warning;

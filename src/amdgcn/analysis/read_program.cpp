@@ -27,8 +27,11 @@ std::string symbol_name(Node token) {
 
 class ProgramReader {
  public:
-  ProgramReader(std::string target, const Report& report)
-      : target_(std::move(target)), report_(report) {
+  ProgramReader(const CheckOptions& options, const Reports& reports)
+      : target_(options.target), options_(options), reports_(reports) {
+    for (const auto& [name, value] : options.symbols) {
+      symbols_.set(name, value);
+    }
     symbols_.set(next_free_vgpr, 0);
     symbols_.set(next_free_sgpr, 0);
     define_generation();
@@ -36,9 +39,10 @@ class ProgramReader {
 
   std::optional<Program> read(Module module) {
     const std::string file = module.name();
-    const ExpansionSink sink = {[this](const Place& place) { statement(place); }, report_,
+    const ExpansionSink sink = {[this](const Place& place) { statement(place); }, reports_.refused,
                                 [this](const auto& inner) { program_.included.push_back(inner); }};
-    const bool is_whole = expand(std::make_shared<const Module>(std::move(module)), symbols_, sink);
+    const bool is_whole = expand(std::make_shared<const Module>(std::move(module)),
+                                 options_.include_folders, symbols_, sink);
     const std::optional<Gpu> gpu = gpu_named(target_);
     if (!gpu) {
       const std::string problem = target_.empty()
@@ -46,8 +50,8 @@ class ProgramReader {
                                       : "the file is for " + target_;
       const std::string message =
           fmt::format("{}; the target must be {}", problem, target_names(GpuVendor::amd));
-      report_(target_place_ ? target_place_->diagnose(FindingKind::target, message)
-                            : Diagnostic{FindingKind::target, message, file, 1});
+      reports_.refused(target_place_ ? target_place_->diagnose(FindingKind::target, message)
+                                     : Diagnostic{FindingKind::target, message, file, 1});
     }
     if (!gpu || !is_whole) {
       return std::nullopt;
@@ -56,6 +60,9 @@ class ProgramReader {
     std::ranges::for_each(program_.steps, [&](Step& step) { match_step(step); });
     evaluate_late_fields();
     program_.symbols = std::move(symbols_);
+    link_branches(program_, reports_);
+    check_descriptors(program_, reports_);
+    check_metadata(program_, reports_);
     return std::move(program_);
   }
 
@@ -196,9 +203,11 @@ class ProgramReader {
       const Descriptor::Field field = {{place.source, line},
                                        symbols_.evaluate(only_argument(line))};
       if (!read.fields.emplace(name, field).second) {
-        report_(field.place.diagnose(FindingKind::descriptor, "this field is given twice"));
+        reports_.refused(
+            field.place.diagnose(FindingKind::descriptor, "this field is given twice"));
       }
     }
+    program_.descriptor_of_kernel.emplace(read.kernel, program_.descriptors.size());
     program_.descriptors.push_back(std::move(read));
   }
 
@@ -209,7 +218,8 @@ class ProgramReader {
         try {
           field.value = field.value ? field.value : symbols_.evaluate(field.place.node.last());
         } catch (const Error& error) {
-          report_(field.place.diagnose(FindingKind::expression, error.diagnostic().message));
+          reports_.refused(
+              field.place.diagnose(FindingKind::expression, error.diagnostic().message));
         }
       }
     }
@@ -219,16 +229,23 @@ class ProgramReader {
     if (step.instruction.mnemonic.empty()) {
       return;
     }
-    const Verdict verdict = match(step.instruction, program_.gpu);
+    Verdict verdict = match(step.instruction, program_.gpu);
     if (const std::optional<Complaint>& complaint = verdict.complaint) {
-      report_(step.place.diagnose(complaint->kind, complaint->message, complaint->column));
+      Diagnostic finding =
+          step.place.diagnose(complaint->kind, complaint->message, complaint->column);
+      // A nop that is shorter than its author meant matters only if it leaves a hazard.
+      if (verdict.match && verdict.match->name == "s_nop") {
+        finding.severity = Severity::warning;
+      }
+      (verdict.match ? reports_.accepted : reports_.refused)(std::move(finding));
     }
-    step.match = verdict.match.value_or(Match());
+    step.match = std::move(verdict.match).value_or(Match());
   }
 
   std::string target_;
   std::optional<Place> target_place_;
-  const Report& report_;
+  const CheckOptions& options_;
+  const Reports& reports_;
   Symbols symbols_;
   std::map<std::string, int> local_labels_;  // How often each numeric label has been defined.
   Program program_;
@@ -241,8 +258,10 @@ std::string Step::describe() const {
                      origin ? fmt::format("{}:{}", origin->file, origin->line) : place.describe());
 }
 
-std::string to_string(const Lack& lack) {
-  return fmt::format("{}; put {} before it", lack.problem, join(lack.cure, " and "));
+void throw_if_error(Diagnostic finding) {
+  if (finding.severity == Severity::error) {
+    throw Error(std::move(finding));
+  }
 }
 
 std::optional<std::int64_t> Descriptor::value_of(std::string_view field) const {
@@ -257,10 +276,10 @@ std::string_view target_in_triple(std::string_view triple) {
   return triple;
 }
 
-std::optional<Program> read_program(Module module, const std::string& target,
-                                    const Report& report) {
+std::optional<Program> read_program(Module module, const CheckOptions& options,
+                                    const Reports& reports) {
   return within_memory("read it", std::string(module.name()),
-                       [&] { return ProgramReader(target, report).read(std::move(module)); });
+                       [&] { return ProgramReader(options, reports).read(std::move(module)); });
 }
 
 }  // namespace warpsmith::amdgcn

@@ -9,31 +9,45 @@
 
 #include <fmt/core.h>
 
-#include "amdgcn/analysis/program.hpp"
+#include "amdgcn/analysis/barriers.hpp"
+#include "amdgcn/analysis/lacks.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
 
-// An operation that may not have finished. `needs` holds the largest counts that still wait for it.
+// An operation that may not have finished. Operations of one unit with the same result share an
+// entry, so that the number of registers bounds the size of a state.
 struct Pending {
-  std::size_t step;
-  Counts needs;
+  std::uint32_t key;   // Identifies the unit and the result.
+  std::uint32_t step;  // The operation that needs the strictest wait.
+  Counts needs;        // The largest counts that still wait for it.
 
   bool is_done() const { return needs.vm == most_vm && needs.lgkm == most_lgkm; }
 };
 
-// Sorted by step.
+std::uint32_t key_of(const Match& match) {
+  const Access* result = result_of(match);
+  const Registers registers = result != nullptr ? result->registers : Registers{.count = 0};
+  return static_cast<std::uint32_t>(match.unit) << 24U |
+         static_cast<std::uint32_t>(registers.file) << 20U |
+         static_cast<std::uint32_t>(registers.first) << 8U |
+         static_cast<std::uint32_t>(registers.count);
+}
+
+// Sorted by key.
 using State = std::vector<Pending>;
 
 // Returns whether `into` changed.
 bool merge(State& into, const State& from) {
   bool has_changed = false;
+  into.reserve(from.size());
   for (const Pending& pending : from) {
-    const auto place = std::ranges::lower_bound(into, pending.step, {}, &Pending::step);
-    if (place == into.end() || place->step != pending.step) {
+    const auto place = std::ranges::lower_bound(into, pending.key, {}, &Pending::key);
+    if (place == into.end() || place->key != pending.key) {
       into.insert(place, pending);
       has_changed = true;
     } else if (pending.needs.vm < place->needs.vm || pending.needs.lgkm < place->needs.lgkm) {
+      place->step = pending.step;
       place->needs = {std::min(pending.needs.vm, place->needs.vm),
                       std::min(pending.needs.lgkm, place->needs.lgkm)};
       has_changed = true;
@@ -44,46 +58,45 @@ bool merge(State& into, const State& from) {
 
 class WaitFinder {
  public:
-  explicit WaitFinder(const Program& program) : steps_(program.steps) {}
+  WaitFinder(const Program& program, const Blocks& blocks, Rules rules)
+      : steps_(program.steps),
+        blocks_(blocks),
+        is_cautious_(rules == Rules::cautious),
+        publishes_lds_(is_cautious_ ? std::vector(steps_.size(), true)
+                                    : barriers_that_publish_lds(program)) {}
 
-  std::vector<Lack> run() {
+  std::vector<Lack> run() const {
+    std::vector<State> entries(blocks_.size());
     std::set<std::size_t> queue;
-    for (std::size_t i = 0; i < steps_.size(); ++i) {
-      if (starts_block(i)) {
-        entries_[i];
-        queue.insert(i);
-      }
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+      queue.insert(queue.end(), block);
     }
-    while (!queue.empty()) {
-      const std::size_t first = queue.extract(queue.begin()).value();
-      State state = entries_[first];
-      for (const std::size_t next : steps_[run_block(first, state, nullptr)].successors) {
-        if (merge(entries_[next], state)) {
+    // Sweeping forwards before going back lets one pass serve every loop that has changed.
+    for (std::size_t block = 0; !queue.empty();) {
+      const auto next_due = queue.lower_bound(block);
+      block = queue.extract(next_due != queue.end() ? next_due : queue.begin()).value();
+      State state = entries[block];
+      run_block(blocks_[block], state, nullptr);
+      for (const std::size_t next : blocks_[block].successors) {
+        if (merge(entries[next], state)) {
           queue.insert(next);
         }
       }
     }
     std::vector<Lack> lacks;
-    for (auto& [first, state] : entries_) {
-      run_block(first, state, &lacks);
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+      run_block(blocks_[block], entries[block], &lacks);
     }
+    std::ranges::stable_sort(lacks, {}, &Lack::step);
+    const auto repeats = std::ranges::unique(lacks, {}, &Lack::step);
+    lacks.erase(repeats.begin(), repeats.end());
     return lacks;
   }
 
  private:
-  bool starts_block(std::size_t index) const {
-    const std::vector<std::size_t>& before = steps_[index].predecessors;
-    return before.size() != 1 || before[0] + 1 != index || steps_[before[0]].successors.size() > 1;
-  }
-
-  // Returns the block's last step.
-  std::size_t run_block(std::size_t index, State& state, std::vector<Lack>* lacks) const {
-    while (true) {
+  void run_block(const BasicBlock& block, State& state, std::vector<Lack>* lacks) const {
+    for (std::size_t index = block.first; index <= block.last; ++index) {
       apply(index, state, lacks);
-      if (index + 1 == steps_.size() || starts_block(index + 1)) {
-        return index;
-      }
-      ++index;
     }
   }
 
@@ -105,33 +118,37 @@ class WaitFinder {
   void find_early_uses(std::size_t index, State& state, std::vector<Lack>* lacks) const {
     const Step& step = steps_[index];
     Counts wanted;
-    std::string problem;
+    const Pending* latest = nullptr;
     for (const Pending& pending : state) {
-      const std::string_view action = clash(step, steps_[pending.step]);
-      if (action.empty()) {
+      if (clash(index, steps_[pending.step]).empty()) {
         continue;
       }
-      const bool is_unordered = has_scalar_load(state) && pending.needs.lgkm < most_lgkm;
+      const bool is_unordered = pending.needs.lgkm < most_lgkm && !counts_in_order(state);
       wanted = {std::min(wanted.vm, pending.needs.vm),
                 std::min(wanted.lgkm, is_unordered ? 0 : pending.needs.lgkm)};
-      if (lacks != nullptr) {
-        problem = describe(step, action, steps_[pending.step]);
-      }
+      latest = latest == nullptr || pending.step > latest->step ? &pending : latest;
     }
-    if (wanted.vm == most_vm && wanted.lgkm == most_lgkm) {
+    if (latest == nullptr) {
       return;
     }
     if (lacks != nullptr) {
-      lacks->push_back({index, FindingKind::wait, problem, {waitcnt_for(wanted)}});
+      const Step& earlier = steps_[latest->step];
+      lacks->push_back({index,
+                        FindingKind::wait,
+                        describe(step, clash(index, earlier), earlier),
+                        {waitcnt_for(wanted)}});
     }
     wait(wanted, state);
   }
 
   // Returns "reads", "overwrites" or "passes", or "" if the step need not wait.
-  static std::string_view clash(const Step& step, const Step& earlier) {
+  std::string_view clash(std::size_t index, const Step& earlier) const {
+    const Match& match = steps_[index].match;
+    if (match.name != "s_barrier") {
+      return early_use(match, earlier.match);
+    }
     const bool writes_lds = earlier.match.unit == Unit::lds && result_of(earlier.match) == nullptr;
-    return writes_lds && step.match.name == "s_barrier" ? "passes"
-                                                        : early_use(step.match, earlier.match);
+    return writes_lds && publishes_lds_[index] ? "passes" : "";
   }
 
   static std::string describe(const Step& step, std::string_view action, const Step& earlier) {
@@ -144,14 +161,16 @@ class WaitFinder {
                        action, earlier.describe(), to_string(result->registers));
   }
 
-  bool has_scalar_load(const State& state) const {
-    return std::ranges::any_of(state, [&](const Pending& pending) {
+  // LLVM trusts no lgkmcnt but 0 while a scalar load is pending. But such a load only adds to the
+  // count, so a count of N still proves that all but the last N LDS operations have finished.
+  bool counts_in_order(const State& state) const {
+    return !is_cautious_ || std::ranges::none_of(state, [&](const Pending& pending) {
       return steps_[pending.step].match.unit == Unit::scalar_memory;
     });
   }
 
   void wait(Counts counts, State& state) const {
-    const bool is_ordered = counts.lgkm == 0 || !has_scalar_load(state);
+    const bool is_ordered = counts.lgkm == 0 || counts_in_order(state);
     for (Pending& pending : state) {
       if (counts.vm <= pending.needs.vm) {
         pending.needs.vm = most_vm;
@@ -165,31 +184,31 @@ class WaitFinder {
 
   void issue(std::size_t index, State& state) const {
     const Match& match = steps_[index].match;
-    const Access* result = result_of(match);
-    // A wait for this operation also covers an earlier one with the same unit and result, so drop
-    // that.
-    std::erase_if(state, [&](const Pending& pending) {
-      const Match& earlier = steps_[pending.step].match;
-      const Access* other = result_of(earlier);
-      return earlier.unit == match.unit &&
-             (result == nullptr ? other == nullptr
-                                : other != nullptr && other->registers == result->registers);
-    });
+    const std::uint32_t key = key_of(match);
+    // A counter cannot exceed its maximum, so an operation with that many after it has finished.
+    // LLVM does not rely on this.
+    const int margin = is_cautious_ ? 1 : 0;
     for (Pending& pending : state) {
       const bool is_behind = steps_[pending.step].match.unit == match.unit;
       if (is_behind && match.unit == Unit::global) {
-        pending.needs.vm = std::min(pending.needs.vm + 1, most_vm - 1);
+        pending.needs.vm = std::min(pending.needs.vm + 1, most_vm - margin);
       } else if (is_behind && match.unit == Unit::lds) {
-        pending.needs.lgkm = std::min(pending.needs.lgkm + 1, most_lgkm - 1);
+        pending.needs.lgkm = std::min(pending.needs.lgkm + 1, most_lgkm - margin);
       }
     }
+    // A wait for this operation also covers an earlier one with the same unit and result.
+    std::erase_if(state,
+                  [&](const Pending& pending) { return pending.key == key || pending.is_done(); });
     const bool counts_in_vm = match.unit == Unit::global || match.unit == Unit::flat;
-    merge(state,
-          {{index, {counts_in_vm ? 0 : most_vm, match.unit != Unit::global ? 0 : most_lgkm}}});
+    const Counts needs = {counts_in_vm ? 0 : most_vm, match.unit != Unit::global ? 0 : most_lgkm};
+    state.insert(std::ranges::lower_bound(state, key, {}, &Pending::key),
+                 {key, static_cast<std::uint32_t>(index), needs});
   }
 
   const std::vector<Step>& steps_;
-  std::map<std::size_t, State> entries_;  // The state on entry to each basic block.
+  const Blocks& blocks_;
+  bool is_cautious_;
+  std::vector<bool> publishes_lds_;  // For each step that is a barrier.
 };
 
 }  // namespace
@@ -245,8 +264,8 @@ std::string_view early_use(const Match& later, const Match& load) {
   return "";
 }
 
-std::vector<Lack> find_missing_waits(const Program& program) {
-  return WaitFinder(program).run();
+std::vector<Lack> find_missing_waits(const Program& program, const Blocks& blocks, Rules rules) {
+  return WaitFinder(program, blocks, rules).run();
 }
 
 }  // namespace warpsmith::amdgcn

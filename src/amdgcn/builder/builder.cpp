@@ -75,18 +75,31 @@ KernelLabel& KernelState::label_of(Label label, Location where) {
   return labels.at(label.id.index);
 }
 
+int KernelState::thread_axis() const {
+  const Dim3 size = workgroup_size.value_or(Dim3{2, 2, 2});
+  if (size.z > 1) {
+    return 2;
+  }
+  return size.y > 1 ? 1 : 0;
+}
+
 int KernelState::accum_offset() const {
   return static_cast<int>(align_up(allocator.extent(File::vgpr), 4));
 }
 
 int KernelState::vector_registers() const {
   const int agprs = allocator.extent(File::agpr);
+  if (gpu == Gpu::gfx908) {
+    return std::max(agprs, allocator.extent(File::vgpr));
+  }
   return agprs > 0 ? accum_offset() + agprs : allocator.extent(File::vgpr);
 }
 
 // Each of a compute unit's four SIMDs has 512 registers per lane, allocated in blocks of eight.
+// On gfx908 both numbers are half of that, for each of its two register files.
 std::uint64_t KernelState::most_threads() const {
-  const std::uint64_t waves_on_a_simd = 512 / align_up(vector_registers(), 8);
+  const int scale = gpu == Gpu::gfx908 ? 2 : 1;
+  const std::uint64_t waves_on_a_simd = 512 / align_up(scale * vector_registers(), 8);
   return std::min<std::uint64_t>(waves_on_a_simd * 4 * 64, 1024);
 }
 

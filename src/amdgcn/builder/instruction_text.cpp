@@ -229,7 +229,8 @@ bool is_accepted(const Call& call, KernelState& kernel) {
 std::string checked_text(const Call& call, KernelState& kernel) {
   std::string text = text_of(call, kernel);
   const auto [instruction, verdict] = read(text, kernel.gpu);
-  if (const std::optional<Complaint>& complaint = verdict.complaint) {
+  const std::optional<Complaint>& complaint = verdict.complaint;
+  if (complaint && (kernel.is_strict || !verdict.match)) {
     throw Error(Diagnostic{.kind = complaint->kind,
                            .message = complaint->message,
                            .file = call.where.file,

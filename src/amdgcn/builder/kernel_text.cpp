@@ -75,15 +75,6 @@ std::string definition_of(const Heading& heading, const std::string& contents) {
                      heading.kind == SymbolKind::data ? "object" : "function", contents);
 }
 
-// The highest axis whose thread id v0 must hold.
-int thread_axis(const KernelState& kernel) {
-  const Dim3 size = kernel.workgroup_size.value_or(Dim3{2, 2, 2});
-  if (size.z > 1) {
-    return 2;
-  }
-  return size.y > 1 ? 1 : 0;
-}
-
 using Numbers = std::initializer_list<std::pair<std::string_view, std::int64_t>>;
 
 void add(Fields& fields, Numbers numbers) {
@@ -165,11 +156,13 @@ Fields descriptor_fields(const KernelState& kernel) {
                {"user_sgpr_kernarg_segment_ptr", 1},
                {"system_sgpr_workgroup_id_y", axes > 1 ? 1 : 0},
                {"system_sgpr_workgroup_id_z", axes > 2 ? 1 : 0},
-               {"system_vgpr_workitem_id", thread_axis(kernel)},
+               {"system_vgpr_workitem_id", kernel.thread_axis()},
                {"next_free_vgpr", kernel.vector_registers()},
-               {"next_free_sgpr", kernel.allocator.extent(File::scalar)},
-               {"accum_offset", kernel.accum_offset()},
-               {"float_denorm_mode_32", keeps_subnormals}});
+               {"next_free_sgpr", kernel.allocator.extent(File::scalar)}});
+  if (kernel.gpu != Gpu::gfx908) {
+    add(fields, {{"accum_offset", kernel.accum_offset()}});
+  }
+  add(fields, {{"float_denorm_mode_32", keeps_subnormals}});
   if (kernel.sets_up_flat_scratch()) {
     add(fields, {{"private_segment_fixed_size", kernel.scratch_bytes},
                  {"user_sgpr_flat_scratch_init", 1},
@@ -187,9 +180,9 @@ Fields metadata_fields(const KernelState& kernel) {
     const auto found = std::ranges::find(descriptor, field, &Fields::value_type::first);
     return found == descriptor.end() ? 0 : std::stoll(found->second);
   };
-  // The extra SGPRs are vcc, the XNACK mask, and the scratch base, which gfx90a may not need.
+  // The extra SGPRs are vcc, the XNACK mask, and the scratch base, which older GPUs may not need.
   const bool has_scratch_base =
-      kernel.gpu != Gpu::gfx90a || stated("user_sgpr_flat_scratch_init") != 0;
+      !is_before_cdna3(kernel.gpu) || stated("user_sgpr_flat_scratch_init") != 0;
   std::uint32_t alignment = 8;
   for (const KernelArgument& argument : kernel.arguments) {
     alignment = std::max(alignment, argument.size % 16 == 0 ? 16U : 1U);

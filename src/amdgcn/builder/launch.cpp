@@ -169,6 +169,7 @@ Gprs Builder::workgroup_id(int axis, Location where) {
 
 Gprs Builder::thread_ids(Location where) const {
   require_inputs(state_, where);
+  state_.uses_thread_ids = true;
   return state_.thread_ids;
 }
 

@@ -5,15 +5,13 @@
 
 #include <fmt/core.h>
 
-#include "amdgcn/analysis/program.hpp"
+#include "amdgcn/analysis/lacks.hpp"
 #include "amdgcn/builder/state.hpp"
 #include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
-
-using Finder = std::vector<Lack> (*)(const Program&);
 
 void require_whole(const KernelState& kernel) {
   for (const KernelLabel& label : kernel.labels) {
@@ -45,7 +43,8 @@ void set_up_flat_scratch(KernelState& kernel) {
   for (const auto& [field, value] : kernel.descriptor_overrides) {
     if (moves_inputs(field)) {
       throw Error(FindingKind::descriptor,
-                  fmt::format("on gfx90a, scratch() cannot go with {}", field), kernel.where);
+                  fmt::format("on {}, scratch() cannot go with {}", to_string(kernel.gpu), field),
+                  kernel.where);
     }
   }
   std::vector<Line> lines;
@@ -57,25 +56,37 @@ void set_up_flat_scratch(KernelState& kernel) {
   kernel.allocator.reach(File::scalar, 8);
 }
 
+// On gfx908 the hardware puts the ids of y and z in v1 and v2. The prologue packs them into v0, as
+// later GPUs do.
+void pack_thread_ids(KernelState& kernel) {
+  for (int axis = kernel.thread_axis(); axis > 0; --axis) {
+    kernel.lines.insert(
+        kernel.lines.begin(),
+        {fmt::format("v_lshl_or_b32 v0, v{}, {}, v0", axis, 10 * axis), kernel.where});
+  }
+  kernel.allocator.reach(File::vgpr, kernel.thread_axis() + 1);
+}
+
 // Analyzes one item in isolation, so a branch to another item's symbol has no target.
 Program program_of(const ModuleState& module, Item item, Location where) {
-  const Report refuse = [&](const Diagnostic& error) {
-    if (error.severity == Severity::error && error.kind != FindingKind::label) {
-      throw Error(error.kind, error.message, where);
+  const Report refuse = [&](const Diagnostic& finding) {
+    if (finding.kind != FindingKind::label) {
+      throw Error(finding.kind, finding.message, where);
     }
   };
+  const Report refuse_errors = [&](const Diagnostic& finding) {
+    if (finding.severity == Severity::error && finding.kind != FindingKind::label) {
+      throw Error(finding.kind, finding.message, where);
+    }
+  };
+  const Reports reports = {refuse_errors, module.options.is_strict ? refuse : ignore_finding};
   ModuleState alone = {module.gpu, module.target, {.line_info = false}};
   alone.items.push_back(std::move(item));
-  std::optional<Program> program;
   try {
-    program = read_program(parse(module_text(alone), "built.s"), "", refuse);
+    return read_program(parse(module_text(alone), "built.s"), {}, reports).value();
   } catch (const Error& error) {
     throw Error(error.diagnostic().kind, error.diagnostic().message, where);
   }
-  link_branches(program.value(), refuse);
-  check_descriptors(*program, refuse);
-  check_metadata(*program, refuse);
-  return std::move(*program);
 }
 
 // The result has one step for each of the kernel's instructions, with its C++ line.
@@ -114,8 +125,11 @@ void settle_waits(const ModuleState& module, KernelState& kernel) {
   if (!module.options.checks_waits && !module.options.inserts_waits) {
     return;
   }
-  for (const Finder find : {find_missing_waits, find_missing_states}) {
-    for (std::vector<Lack> lacks = find(program); !lacks.empty(); lacks = find(program)) {
+  for (const auto finder : {find_missing_waits, find_missing_states}) {
+    const auto find = [&] {
+      return finder(program, blocks_of(program), Rules::cautious);
+    };
+    for (std::vector<Lack> lacks = find(); !lacks.empty(); lacks = find()) {
       if (!module.options.inserts_waits) {
         throw Error(lacks[0].kind, to_string(lacks[0]) + ", or set inserts_waits",
                     *program.steps[lacks[0].step].origin);
@@ -155,6 +169,9 @@ void add_code(ModuleState& module, KernelState kernel) {
   if (kernel.sets_up_flat_scratch()) {
     set_up_flat_scratch(kernel);
   }
+  if (kernel.gpu == Gpu::gfx908 && kernel.uses_thread_ids) {
+    pack_thread_ids(kernel);
+  }
   settle_waits(module, kernel);
   for (const auto& [name, text] : kernel.strings) {
     add(module,
@@ -173,6 +190,7 @@ KernelState begin_code(const ModuleState& module, Heading heading, Location wher
   KernelState code(module.gpu, checked(std::move(heading), module, where), where);
   const std::string& name = code.heading.name;
   code.label_prefix = ".L" + (is_plain_symbol(name) ? name : std::to_string(module.items.size()));
+  code.is_strict = module.options.is_strict;
   return code;
 }
 

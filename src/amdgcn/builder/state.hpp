@@ -104,8 +104,10 @@ struct KernelState {
   std::uint32_t argument_bytes() const;
   /// The offset of the hidden arguments, whether or not the kernel has any.
   std::uint32_t hidden_start() const;
-  bool sets_up_flat_scratch() const { return gpu == Gpu::gfx90a && scratch_bytes > 0; }
-  /// VGPRs and AGPRs share one file, in which the AGPRs start here.
+  bool sets_up_flat_scratch() const { return is_before_cdna3(gpu) && scratch_bytes > 0; }
+  /// The highest axis whose thread id the hardware must provide.
+  int thread_axis() const;
+  /// From gfx90a on, VGPRs and AGPRs share one file, in which the AGPRs start here.
   int accum_offset() const;
   int vector_registers() const;
   /// The largest workgroup that the kernel's register use allows.
@@ -121,6 +123,8 @@ struct KernelState {
   std::array<Gprs, 3> workgroup_ids;
   Gprs thread_ids;
   bool has_inputs = false;
+  bool uses_thread_ids = false;
+  bool is_strict = true;
   std::vector<Gprs> typed;
   Fields strings;  ///< Strings that the module must define, by name.
 

@@ -52,6 +52,10 @@ int element_bits(std::int64_t format);
 // constants.cpp
 /// Returns nothing if the integer or real does not fit even in a literal.
 std::optional<Constant> encode_constant(const Operand& operand, const OperandSpec& spec);
+/// Whether the instruction sign-extends a literal for a 64-bit integer. The others add zeros.
+inline bool extends_sign_of_literal(std::string_view name) {
+  return name.ends_with("i64");
+}
 
 // fields.cpp
 bool accepts(const Values& values, const Operand& operand, Gpu gpu);

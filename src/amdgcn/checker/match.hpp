@@ -18,7 +18,11 @@ struct Form;
 }
 
 /// The AMD entries of the target table, in the same order, for rules that differ between them.
-enum class Gpu : std::uint8_t { gfx90a, gfx942, gfx950 };
+enum class Gpu : std::uint8_t { gfx908, gfx90a, gfx940, gfx941, gfx942, gfx950 };
+
+constexpr bool is_before_cdna3(Gpu gpu) {
+  return gpu < Gpu::gfx940;
+}
 
 Target target_of(Gpu gpu);
 std::string_view to_string(Gpu gpu);

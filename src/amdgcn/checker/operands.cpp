@@ -61,16 +61,36 @@ Fault check_scalar(const OperandSpec& spec, const Registers& registers) {
                       "this field cannot name that register");
 }
 
-Fault check_vector(const OperandSpec& spec, const Registers& registers, int width) {
+Fault check_vector(const Attempt& attempt, const OperandSpec& spec, const Registers& registers,
+                   int width) {
   const bool is_right_width =
       registers.count == width || (spec.has(Trait::one_or_two) && registers.count <= 2) ||
       (spec.has(Trait::or_fewer) && registers.count >= 1 && registers.count < width);
   if (!spec.has(registers.file == File::vgpr ? Trait::v : Trait::a) || !is_right_width) {
     return "";
   }
+  if (attempt.gpu == Gpu::gfx908) {
+    const bool has_agprs = attempt.shape.unit == Unit::matrix || !spec.has(Trait::v);
+    return fault_unless(registers.file == File::vgpr || has_agprs,
+                        "on gfx908, memory instructions cannot use AGPRs");
+  }
   const bool is_aligned =
       spec.has(Trait::even) || (registers.count > 1 && !spec.has(Trait::unaligned));
   return fault_unless(!is_aligned || registers.first % 2 == 0, "it must start at an even register");
+}
+
+// A literal has 32 bits. Only an instruction on signed integers extends its sign.
+void warn_of_extension(Attempt& attempt, const Operand& operand, std::uint64_t literal) {
+  const std::uint64_t read = extends_sign_of_literal(attempt.spelling)
+                                 ? static_cast<std::uint64_t>(static_cast<std::int32_t>(literal))
+                                 : literal;
+  if (read != static_cast<std::uint64_t>(operand.integer)) {
+    attempt.warn({FindingKind::operand,
+                  fmt::format("a literal has only 32 bits, so {} reads {} as {:#018x}; put the "
+                              "number in a pair of registers",
+                              attempt.instruction.mnemonic, text_of(operand), read),
+                  operand.column});
+  }
 }
 
 Fault check_constant(Attempt& attempt, const OperandSpec& spec, const Operand& operand) {
@@ -83,6 +103,9 @@ Fault check_constant(Attempt& attempt, const OperandSpec& spec, const Operand& o
   }
   if (!constant->is_inline && !spec.has(Trait::literal)) {
     return "the inline constants are -16 to 64, 1/(2 pi), and 0.5, 1.0, 2.0 and 4.0 of either sign";
+  }
+  if (!constant->is_inline && spec.type == Type::b64) {
+    warn_of_extension(attempt, operand, constant->bits);
   }
   if (constant->loses_low_half) {
     attempt.warn(
@@ -109,8 +132,9 @@ Fault check_source_modifiers(const OperandSpec& spec, const Operand& operand) {
 Fault check_kind(Attempt& attempt, const OperandSpec& spec, const Operand& operand, int width) {
   switch (operand.kind) {
     case Is::registers:
-      return operand.registers.file == File::scalar ? check_scalar(spec, operand.registers)
-                                                    : check_vector(spec, operand.registers, width);
+      return operand.registers.file == File::scalar
+                 ? check_scalar(spec, operand.registers)
+                 : check_vector(attempt, spec, operand.registers, width);
     case Is::integer:
     case Is::real:
       return check_constant(attempt, spec, operand);

@@ -10,7 +10,8 @@
 
 namespace warpsmith::amdgcn::spec {
 
-inline constexpr std::array all_gpus = {Gpu::gfx90a, Gpu::gfx942, Gpu::gfx950};
+inline constexpr std::array all_gpus = {Gpu::gfx908, Gpu::gfx90a, Gpu::gfx940,
+                                        Gpu::gfx941, Gpu::gfx942, Gpu::gfx950};
 
 struct Gpus {
   unsigned bits = 0;

@@ -13,7 +13,8 @@ namespace {
 
 class CanonicalLayout {
  public:
-  explicit CanonicalLayout(Comments comments) : comments_(comments) {}
+  CanonicalLayout(Comments comments, bool may_be_preprocessed)
+      : comments_(comments), may_be_preprocessed_(may_be_preprocessed) {}
 
   std::string module(Node root) {
     statements(root, 1);
@@ -110,13 +111,15 @@ class CanonicalLayout {
   }
 
   void write_comment(const Comment& comment, std::string_view before) {
-    if (comments_ == Comments::keep) {
+    const bool is_for_preprocessor = is_preprocessor_line(comment.text, may_be_preprocessed_);
+    if (comments_ == Comments::keep || is_for_preprocessor) {
       out_ += is_in_metadata_ ? comment.blanks_before : before;
       std::ranges::remove_copy(trim(comment.text), std::back_inserter(out_), '\r');
     }
   }
 
   Comments comments_;
+  bool may_be_preprocessed_;
   std::string out_;
   bool is_in_metadata_ = false;
 };
@@ -128,7 +131,7 @@ std::string emit(const Module& module) {
 }
 
 std::string format(const Module& module, Comments comments) {
-  return CanonicalLayout(comments).module(module.root());
+  return CanonicalLayout(comments, !module.name().ends_with(".s")).module(module.root());
 }
 
 }  // namespace warpsmith::amdgcn

@@ -11,6 +11,7 @@
 #include "amdgcn/ir/conditions.hpp"
 #include "amdgcn/ir/macro.hpp"
 #include "amdgcn/ir/read_operands.hpp"
+#include "amdgcn/ir/trivia.hpp"
 #include "support/syntax/source_text.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
@@ -52,12 +53,17 @@ struct Macro {
 
 class Expander {
  public:
-  Expander(Symbols& symbols, const ExpansionSink& sink) : symbols_(symbols), sink_(sink) {}
+  Expander(std::span<const std::string> include_folders, Symbols& symbols,
+           const ExpansionSink& sink)
+      : include_folders_(include_folders), symbols_(symbols), sink_(sink) {}
 
-  bool has_hit_limit() const { return has_hit_limit_; }
+  bool has_given_up() const { return has_given_up_; }
 
   void statements(const Place& group) {
     for (const Node node : group.node.children()) {
+      if (stop_ == Stop::none) {
+        report_preprocessor_line({group.source, node});
+      }
       if (node.kind() == Kind::end || stop_ != Stop::none) {
         return;
       }
@@ -74,10 +80,37 @@ class Expander {
 
   void report(Diagnostic diagnostic) {
     if (diagnostic.kind == FindingKind::limit) {
-      has_hit_limit_ = true;
+      has_given_up_ = true;
       stop_ = Stop::file;
     }
     sink_.report(std::move(diagnostic));
+  }
+
+  // The assembler takes such a line for a comment. A compiler runs the preprocessor on a .S file
+  // first, so what remains of that one here is not the code that would run.
+  void report_preprocessor_line(const Place& place) {
+    const std::string_view trivia = place.node.first_token().trivia();
+    if (has_seen_preprocessor_ || trivia.find('#') == std::string_view::npos) {
+      return;
+    }
+    const SyntaxTree& tree = place.source->module->tree();
+    const bool is_preprocessed = tree.name().ends_with(".S");
+    for (const Comment& comment : split_trivia(trivia).comments) {
+      if (has_seen_preprocessor_ || !is_preprocessor_line(comment.text, is_preprocessed)) {
+        continue;
+      }
+      has_seen_preprocessor_ = true;
+      const auto offset = static_cast<std::size_t>(comment.text.data() - tree.source().data());
+      Diagnostic finding = place.source->locate(tree.diagnose_offset(
+          offset, FindingKind::directive,
+          is_preprocessed ? "this line needs the C preprocessor; run cpp on the file first"
+                          : "the assembler takes this line for a comment; if it is meant for the C "
+                            "preprocessor, run cpp on the file first"));
+      finding.severity = is_preprocessed ? Severity::error : Severity::warning;
+      report(std::move(finding));
+      has_given_up_ = is_preprocessed;
+      stop_ = is_preprocessed ? Stop::file : stop_;
+    }
   }
 
   void statement(const Place& place) {
@@ -211,15 +244,28 @@ class Expander {
     stop_ = stop_ == Stop::macro ? Stop::none : stop_;
   }
 
-  // Searches next to the including file, and then in the working folder, where llvm-mc looks.
-  void include(const Place& place, std::string_view name) {
-    std::error_code missing;
-    const fs::path beside = fs::path(place.source->module->name()).parent_path() / name;
-    const fs::path path = fs::is_regular_file(beside, missing) ? beside : fs::path(name);
-    if (!fs::is_regular_file(path, missing)) {
-      refuse(place.node, FindingKind::include,
-             fmt::format("there is no file '{}'", beside.string()));
+  // llvm-mc searches the working folder and then those of -I. With no -I, the including file's own
+  // folder comes first, so that a file means the same from any working folder.
+  fs::path find_included(const Place& place, std::string_view name) const {
+    std::vector<fs::path> paths = {name};
+    for (const std::string& folder : include_folders_) {
+      paths.push_back(fs::path(folder) / name);
     }
+    const fs::path beside = fs::path(place.source->module->name()).parent_path() / name;
+    paths.insert(include_folders_.empty() ? paths.begin() : paths.end(), beside);
+    for (const fs::path& path : paths) {
+      if (std::error_code missing; fs::is_regular_file(path, missing)) {
+        return path;
+      }
+    }
+    refuse(place.node, FindingKind::include,
+           fmt::format("there is no file '{}'{}", beside.string(),
+                       include_folders_.empty() ? "; -I adds a folder to search"
+                                                : ", nor is it in a folder of -I"));
+  }
+
+  void include(const Place& place, std::string_view name) {
+    const fs::path path = find_included(place, name);
     std::string text;
     try {
       text = read_file(path, max_expanded_bytes);
@@ -259,23 +305,26 @@ class Expander {
     return source;
   }
 
+  std::span<const std::string> include_folders_;
   Symbols& symbols_;
   const ExpansionSink& sink_;
   std::map<std::string, std::shared_ptr<Macro>, std::less<>> macros_;
   std::size_t calls_ = 0;
   std::size_t expanded_bytes_ = 0;
   bool is_alternate_ = false;
-  bool has_hit_limit_ = false;
+  bool has_seen_preprocessor_ = false;
+  bool has_given_up_ = false;
   Stop stop_ = Stop::none;
 };
 
 }  // namespace
 
-bool expand(std::shared_ptr<const Module> module, Symbols& symbols, const ExpansionSink& sink) {
+bool expand(std::shared_ptr<const Module> module, std::span<const std::string> include_folders,
+            Symbols& symbols, const ExpansionSink& sink) {
   const Node root = module->root();
-  Expander expander(symbols, sink);
+  Expander expander(include_folders, symbols, sink);
   expander.statements({std::make_shared<const Source>(Source{std::move(module)}), root});
-  return !expander.has_hit_limit();
+  return !expander.has_given_up();
 }
 
 Instruction read_instruction(std::string_view line) {

@@ -4,6 +4,8 @@
 
 #include <functional>
 #include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "amdgcn/ir/instruction.hpp"
@@ -23,8 +25,10 @@ struct ExpansionSink {
   };
 };
 
-/// Continues after any error except one of kind "limit". Returns whether it reached the end.
-bool expand(std::shared_ptr<const Module> module, Symbols& symbols, const ExpansionSink& sink);
+/// Continues after any error except one of kind "limit", or a line for the C preprocessor.
+/// Returns whether it reached the end.
+bool expand(std::shared_ptr<const Module> module, std::span<const std::string> include_folders,
+            Symbols& symbols, const ExpansionSink& sink);
 
 /// Reads one line with no symbols defined. Throws unless the line is an instruction.
 Instruction read_instruction(std::string_view line);

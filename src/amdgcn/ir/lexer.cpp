@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "support/encoding.hpp"
 #include "warpsmith/support/text.hpp"
@@ -13,11 +14,13 @@ namespace {
 std::size_t word_length(std::string_view text) {
   std::size_t at = 0;
   while (at < text.size()) {
-    if (text[at] == '\\') {
+    if (characters::is(text[at], characters::plain)) {
+      ++at;
+    } else if (text[at] == '\\') {
       const std::string_view after = text.substr(at + 1);
       at += after.starts_with("()") ? 3 : 1;
       at += after.starts_with('+') ? 1 : 0;
-    } else if (is_name_character(text[at]) || text[at] == '@' || text[at] == '?') {
+    } else if (characters::is(text[at], characters::odd)) {
       ++at;
     } else {
       break;
@@ -70,12 +73,22 @@ std::pair<Kind, std::size_t> classify(std::string_view text) {
   return {Kind::punctuation, punctuation_length(text)};
 }
 
+// A comment's line ends at the first line break. strcspn also stops at a NUL, which is only a
+// blank.
+std::size_t end_of_line(std::string_view source, std::size_t at) {
+  at += std::strcspn(&source[at], "\r\n");
+  while (at < source.size() && source[at] == '\0') {
+    at += 1 + std::strcspn(&source[at] + 1, "\r\n");
+  }
+  return std::min(at, source.size());
+}
+
 }  // namespace
 
 std::size_t comment_length(std::string_view text, bool is_first_on_line) {
   if (text.starts_with(';') || text.starts_with("//") ||
       (is_first_on_line && text.starts_with('#'))) {
-    return static_cast<std::size_t>(std::ranges::find_if(text, is_line_break) - text.begin());
+    return end_of_line(text, 0);
   }
   const std::size_t end = text.starts_with("/*") ? text.find("*/", 2) : std::string_view::npos;
   return end == std::string_view::npos ? 0 : end + 2;
@@ -85,8 +98,12 @@ Token token_at(std::string_view source, std::size_t from) {
   bool starts_line = from == 0;
   std::size_t at = from == 0 && source.starts_with(byte_order_mark) ? byte_order_mark.size() : from;
   while (at < source.size()) {
-    if (is_blank(source[at]) || is_line_break(source[at])) {
-      starts_line = starts_line || is_line_break(source[at]);
+    const char c = source[at];
+    if (characters::is(c, characters::plain)) {
+      break;
+    }
+    if (is_blank(c) || is_line_break(c)) {
+      starts_line = starts_line || is_line_break(c);
       ++at;
     } else if (const std::size_t length = comment_length(source.substr(at), starts_line)) {
       at += length;
@@ -94,11 +111,14 @@ Token token_at(std::string_view source, std::size_t from) {
       break;
     }
   }
-  Token token = {Kind::end, static_cast<std::uint32_t>(at), 0,
-                 static_cast<std::uint32_t>(at - from), starts_line || at == source.size()};
+  Token token = {.kind = Kind::end,
+                 .starts_line = starts_line || at == source.size(),
+                 .offset = static_cast<std::uint32_t>(at),
+                 .trivia_length = static_cast<std::uint32_t>(at - from)};
   if (at < source.size()) {
     const auto [kind, length] = classify(source.substr(at));
     token.kind = length == 0 ? Kind::null : kind;
+    token.symbol = token.kind == Kind::punctuation && length == 1 ? source[at] : '\0';
     token.length = static_cast<std::uint32_t>(length);
   }
   return token;

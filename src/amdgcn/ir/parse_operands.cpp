@@ -4,13 +4,25 @@
 
 #include "amdgcn/ir/operators.hpp"
 #include "amdgcn/ir/token_stream.hpp"
-#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 namespace {
 
-constexpr std::string_view openers = "([{";
-constexpr std::string_view closers = ")]}";
+// Returns 0 unless `opener` is an opening bracket.
+constexpr char closer_of(char opener) {
+  switch (opener) {
+    case '(':
+      return ')';
+    case '[':
+      return ']';
+    default:
+      return opener == '{' ? '}' : '\0';
+  }
+}
+
+constexpr bool is_closer(char symbol) {
+  return symbol == ')' || symbol == ']' || symbol == '}';
+}
 
 class OperandParser {
  public:
@@ -18,24 +30,22 @@ class OperandParser {
 
   // Within `[]`, a colon separates the ends of a range.
   void items(NodeId group, bool has_modifiers) {
-    while (!in_.is_statement_over() && !is_at_one_of(closers)) {
+    while (!in_.is_statement_over() && !is_closer(in_.symbol())) {
       in_.append(group, starts_term() ? expression(has_modifiers) : in_.take());
     }
   }
 
  private:
-  bool is_at_one_of(std::string_view characters) const {
-    return !in_.is_statement_over() && in_.kind() == Kind::punctuation && in_.text().size() == 1 &&
-           contains(characters, in_.text()[0]);
-  }
-
   bool starts_term() const {
+    const char symbol = in_.symbol();
+    const bool is_prefix =
+        symbol == '|' || symbol == '-' || symbol == '+' || symbol == '~' || symbol == '!';
     return !in_.is_statement_over() &&
-           (in_.kind() != Kind::punctuation || is_at_one_of("([{|-+~!"));
+           (in_.kind() != Kind::punctuation || is_prefix || closer_of(symbol) != 0);
   }
 
   bool is_at_infix() const {
-    return !in_.is_statement_over() && in_.kind() == Kind::punctuation && in_.text() != "," &&
+    return !in_.is_statement_over() && in_.kind() == Kind::punctuation && !in_.is_at(',') &&
            precedence_of(in_.text()) > 0;
   }
 
@@ -60,17 +70,17 @@ class OperandParser {
     if (in_.kind() == Kind::name) {
       return named(has_modifiers);
     }
-    if (is_at_one_of(openers)) {
+    if (closer_of(in_.symbol()) != 0) {
       return list();
     }
     const bool is_prefix = in_.kind() == Kind::punctuation;
-    const bool is_bar = in_.is_at("|");
+    const bool is_bar = in_.is_at('|');
     const NodeId first = in_.take();
     if (!is_prefix || !starts_term()) {
       return first;
     }
     const NodeId made = in_.group(is_bar ? Kind::absolute : Kind::unary, {first, term(false)});
-    if (is_bar && in_.is_at("|")) {
+    if (is_bar && in_.is_at('|')) {
       in_.append(made, in_.take());
     }
     return made;
@@ -78,11 +88,11 @@ class OperandParser {
 
   NodeId named(bool has_modifiers) {
     const NodeId name = in_.take();
-    if (is_at_one_of("([")) {
-      const Kind kind = in_.is_at("(") ? Kind::call : Kind::subscript;
+    if (in_.is_at('(') || in_.is_at('[')) {
+      const Kind kind = in_.is_at('(') ? Kind::call : Kind::subscript;
       return in_.group(kind, {name, list()});
     }
-    if (!has_modifiers || !in_.is_at(":")) {
+    if (!has_modifiers || !in_.is_at(':')) {
       return name;
     }
     const NodeId modifier = in_.group(Kind::modifier, {name, in_.take()});
@@ -95,7 +105,7 @@ class OperandParser {
   NodeId list() {
     const std::size_t start = in_.offset();
     const char opener = in_.text()[0];
-    const std::string_view closer = closers.substr(openers.find(opener), 1);
+    const char closer = closer_of(opener);
     const NodeId made = in_.group(Kind::list, {in_.take()});
     items(made, opener != '[');
     if (!in_.is_at(closer)) {

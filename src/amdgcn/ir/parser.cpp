@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -75,8 +76,10 @@ class Parser {
  private:
   // A quick test for a disassembly, so that other files avoid scanning each line twice.
   static bool has_headings(std::string_view source) {
-    return source.find(">:") != std::string_view::npos ||
-           source.find("elf64-amdgpu") != std::string_view::npos;
+    const auto has = [&](std::string_view word) {
+      return memmem(source.data(), source.size(), word.data(), word.size()) != nullptr;
+    };
+    return source.find(">:") != std::string_view::npos || has("elf64-amdgpu");
   }
 
   void statements(NodeId group) {
@@ -100,14 +103,14 @@ class Parser {
     const std::string_view word = in_.text();
     const Kind kind = in_.kind();
     const NodeId first = in_.take();
-    if (kind != Kind::punctuation && in_.is_at(":")) {
+    if (kind != Kind::punctuation && in_.is_at(':')) {
       return in_.group(Kind::label, {first, in_.take()});
     }
     if (kind != Kind::name) {
       in_.fail_at(start, "expected an instruction, a directive or a label");
     }
     const Kind plain = word.starts_with('.') ? Kind::directive : Kind::instruction;
-    const NodeId made = in_.group(in_.is_at("=") ? Kind::assignment : plain, {first});
+    const NodeId made = in_.group(in_.is_at('=') ? Kind::assignment : plain, {first});
     parse_operands(in_, made);
     return made;
   }
@@ -184,7 +187,7 @@ Module parse(std::string text, std::string name) {
   require_not_utf16(text, name);
   SyntaxTree tree(std::move(name), std::move(text));
   const NodeId root = within_memory("parse it", tree.name(), [&] {
-    tree.reserve(tree.source().size() / 4);
+    tree.reserve(tree.source().size() / 2);
     return Parser(tree).module();
   });
   return {std::move(tree), root};

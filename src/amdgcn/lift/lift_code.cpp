@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/inputs.hpp"
 #include "amdgcn/checker/tables.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/ir/trivia.hpp"
@@ -116,7 +117,7 @@ class CodeLifter {
     }
     lift_launch(*piece_.descriptor, metadata, layout_.code_object_version, built, out_);
     std::vector<std::string> inputs;
-    for (const auto& [name, registers] : inputs_of(*piece_.descriptor)) {
+    for (const auto& [name, registers] : inputs_of(*piece_.descriptor, program_.gpu)) {
       inputs.push_back(fmt::format("{} in {}", name, to_string(registers)));
       const auto range = std::ranges::find(ranges_, registers, &Range::registers);
       if (range != ranges_.end() && !is_written(registers)) {

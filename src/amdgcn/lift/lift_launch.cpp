@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/inputs.hpp"
 #include "amdgcn/analysis/kernels.hpp"
 #include "amdgcn/ir/lexer.hpp"
 #include "amdgcn/lift/lifting.hpp"
@@ -16,56 +17,12 @@
 namespace warpsmith::amdgcn {
 namespace {
 
-struct Input {
-  std::string_view field;
-  std::string_view name;
-  int count;
-};
-
-// These are in the order that the hardware packs them. The last has as many registers as its field
-// says.
-constexpr auto user_inputs =
-    std::to_array<Input>({{"user_sgpr_private_segment_buffer", "scratch_buffer", 4},
-                          {"user_sgpr_dispatch_ptr", "dispatch_packet", 2},
-                          {"user_sgpr_queue_ptr", "queue", 2},
-                          {"user_sgpr_kernarg_segment_ptr", "arguments", 2},
-                          {"user_sgpr_dispatch_id", "dispatch_id", 2},
-                          {"user_sgpr_flat_scratch_init", "scratch_base", 2},
-                          {"user_sgpr_private_segment_size", "scratch_size", 1},
-                          {"user_sgpr_kernarg_preload_length", "preloaded", 1}});
-
-constexpr auto system_inputs =
-    std::to_array<Input>({{"system_sgpr_workgroup_id_x", "workgroup_x", 1},
-                          {"system_sgpr_workgroup_id_y", "workgroup_y", 1},
-                          {"system_sgpr_workgroup_id_z", "workgroup_z", 1},
-                          {"system_sgpr_workgroup_info", "workgroup_info", 1},
-                          {"system_sgpr_private_segment_wavefront_offset", "scratch_offset", 1}});
-
-// Returns the assembler's default for a field that is left out.
-std::int64_t usual_value(std::string_view field) {
-  constexpr std::array<std::string_view, 5> set = {"system_sgpr_workgroup_id_x", "reserve_vcc",
-                                                   "reserve_flat_scratch", "dx10_clamp",
-                                                   "ieee_mode"};
-  if (field == "float_denorm_mode_16_64") {
-    return 3;
-  }
-  return contains(set, field) ? 1 : 0;
-}
-
 std::int64_t value_in(const Descriptor& descriptor, std::string_view field) {
   const auto found = descriptor.fields.find(field);
   if (found != descriptor.fields.end() && !found->second.value) {
     cannot_lift(found->second.place, "a descriptor's field that has no value in this file");
   }
   return descriptor.value_of(field).value_or(usual_value(field));
-}
-
-std::int64_t implied_user_sgprs(const Descriptor& descriptor) {
-  std::int64_t count = 0;
-  for (const Input& input : user_inputs) {
-    count += input.count * value_in(descriptor, input.field);
-  }
-  return count;
 }
 
 std::string value_in(const Fields& fields, std::string_view key, const std::string& absent = "") {
@@ -200,38 +157,21 @@ void lift_workgroup_size(const Yaml& metadata, KernelState& built, CppWriter& ou
   }
 }
 
-// `scratch` is not used on gfx90a, where it would add instructions.
+// `scratch` is not used before gfx940, where it would add instructions.
 void lift_memory(const Descriptor& descriptor, KernelState& built, CppWriter& out) {
   built.lds_bytes = static_cast<std::uint32_t>(value_in(descriptor, "group_segment_fixed_size"));
   if (built.lds_bytes > 0) {
     out.line(fmt::format("k.lds({});", built.lds_bytes));
   }
   const std::int64_t scratch = value_in(descriptor, "private_segment_fixed_size");
-  if (built.gpu != Gpu::gfx90a && scratch > 0 && std::cmp_less_equal(scratch, most_scratch_bytes)) {
+  if (!is_before_cdna3(built.gpu) && scratch > 0 &&
+      std::cmp_less_equal(scratch, most_scratch_bytes)) {
     built.scratch_bytes = static_cast<std::uint32_t>(scratch);
     out.line(fmt::format("k.scratch({});", scratch));
   }
 }
 
 }  // namespace
-
-std::vector<std::pair<std::string, Registers>> inputs_of(const Descriptor& descriptor) {
-  std::vector<std::pair<std::string, Registers>> inputs;
-  const auto pack = [&](std::span<const Input> table, int next) {
-    for (const Input& input : table) {
-      if (const auto count = static_cast<int>(input.count * value_in(descriptor, input.field))) {
-        inputs.emplace_back(input.name, Registers{File::scalar, next, count});
-        next += count;
-      }
-    }
-  };
-  pack(user_inputs, 0);
-  pack(system_inputs,
-       static_cast<int>(
-           descriptor.value_of("user_sgpr_count").value_or(implied_user_sgprs(descriptor))));
-  inputs.emplace_back("thread_ids", Registers{File::vgpr, 0, 1});
-  return inputs;
-}
 
 void lift_metadata(const Metadata& map, const Fields& built, std::string_view skipped,
                    std::string_view method, CppWriter& out) {

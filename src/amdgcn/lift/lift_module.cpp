@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "amdgcn/analysis/lacks.hpp"
 #include "amdgcn/lift/lifting.hpp"
 #include "warpsmith/amdgcn/lift.hpp"
 #include "warpsmith/support/text.hpp"
@@ -13,19 +14,6 @@ namespace warpsmith::amdgcn {
 namespace {
 
 using Is = Entry::Kind;
-
-Program read_liftable(Module module, const std::string& target) {
-  const Report throw_errors = [](Diagnostic diagnostic) {
-    if (diagnostic.severity == Severity::error) {
-      throw Error(std::move(diagnostic));
-    }
-  };
-  Program program = read_program(std::move(module), target, throw_errors).value();
-  link_branches(program, throw_errors);
-  check_descriptors(program, throw_errors);
-  check_metadata(program, throw_errors);
-  return program;
-}
 
 // Writes only what differs from the defaults for a symbol of this kind.
 std::string placement_text(const Heading& heading) {
@@ -67,7 +55,8 @@ void append_run(std::vector<std::string>& runs, const std::string& run) {
 
 class ModuleLifter {
  public:
-  explicit ModuleLifter(const Program& program) : program_(program), layout_(lay_out(program)) {
+  ModuleLifter(const Program& program, std::optional<Diagnostic> first_fault)
+      : program_(program), first_fault_(std::move(first_fault)), layout_(lay_out(program)) {
     for (const Piece& piece : layout_.pieces) {
       mention_operands(piece, program.gpu, layout_);
     }
@@ -75,6 +64,7 @@ class ModuleLifter {
     for (const Place& block : program.metadata) {
       documents_.push_back({block, read_yaml(block.node)});
     }
+    std::ranges::for_each(documents_, [&](const Metadata& document) { index_kernels(document); });
   }
 
   std::string run(const std::string& file, bool with_main) {
@@ -124,7 +114,8 @@ class ModuleLifter {
 
   std::optional<Diagnostic> first_missing_wait() const {
     for (const auto find : {find_missing_waits, find_missing_states}) {
-      if (const std::vector<Lack> lacks = find(program_); !lacks.empty()) {
+      if (const std::vector<Lack> lacks = find(program_, blocks_of(program_), Rules::cautious);
+          !lacks.empty()) {
         return program_.steps[lacks[0].step].place.diagnose(lacks[0].kind, to_string(lacks[0]));
       }
     }
@@ -142,8 +133,13 @@ class ModuleLifter {
     if (layout_.code_object_version != ModuleOptions().code_object_version) {
       options += fmt::format(", .code_object_version = {}", layout_.code_object_version);
     }
-    build_.line(fmt::format("ModuleBuilder module(\"{}\", {{{}{}}});", layout_.target, options,
-                            layout_.pads_code ? ", .pads_code = true" : ""));
+    options += layout_.pads_code ? ", .pads_code = true" : "";
+    if (first_fault_) {
+      build_.comment(fmt::format("A strict builder would refuse this file. At line {}, {}.",
+                                 first_fault_->line, first_fault_->message));
+      options += ", .is_strict = false";
+    }
+    build_.line(fmt::format("ModuleBuilder module(\"{}\", {{{}}});", layout_.target, options));
   }
 
   Heading heading_of(SymbolKind kind, const std::string& name) const {
@@ -222,28 +218,20 @@ class ModuleLifter {
       functions_.comment(demangled(piece.name));
     }
     functions_.open(fmt::format("void {}(Builder& k) {{", name));
-    const std::optional<Metadata> metadata =
-        piece.descriptor != nullptr ? metadata_of(piece) : std::nullopt;
-    lift_code(piece, program_, layout_, metadata ? &*metadata : nullptr, functions_);
+    const Metadata* metadata =
+        piece.descriptor != nullptr ? &kernels_.at(piece.name + ".kd") : nullptr;
+    lift_code(piece, program_, layout_, metadata, functions_);
     functions_.close("}");
     functions_.blank_line();
     return name;
   }
 
-  std::optional<Metadata> metadata_of(const Piece& kernel) const {
-    std::optional<Metadata> found;
-    for (const Metadata& document : documents_) {
-      for (const Yaml& map : document.value.find("amdhsa.kernels")->children) {
-        if (map.find(".symbol")->text != kernel.name + ".kd") {
-          continue;
-        }
-        if (found) {
-          cannot_lift({document.block.source, map.line}, "two entries for one kernel");
-        }
-        found = {document.block, map};
+  void index_kernels(const Metadata& document) {
+    for (const Yaml& map : document.value.find("amdhsa.kernels")->children) {
+      if (!kernels_.emplace(map.find(".symbol")->text, Metadata{document.block, map}).second) {
+        cannot_lift({document.block.source, map.line}, "two entries for one kernel");
       }
     }
-    return found;
   }
 
   void add_metadata(const Metadata& document) {
@@ -274,8 +262,10 @@ class ModuleLifter {
   }
 
   const Program& program_;
+  std::optional<Diagnostic> first_fault_;  // Of those that the assembler accepts, apart from waits.
   Layout layout_;
   std::vector<Metadata> documents_;
+  std::map<std::string, Metadata> kernels_;  // By `.symbol`.
   std::set<std::string> assigned_;
   std::set<std::string> defined_;
   Identifiers function_names_;
@@ -287,8 +277,16 @@ class ModuleLifter {
 
 std::string lift(Module module, const LiftOptions& options) {
   const std::string file = module.name();
-  const Program program = read_liftable(std::move(module), options.target);
-  return ModuleLifter(program).run(file, options.with_main);
+  std::optional<Diagnostic> first_fault;
+  const Report keep_first = [&](Diagnostic finding) {
+    if (!first_fault && finding.kind != FindingKind::label) {
+      first_fault = std::move(finding);
+    }
+  };
+  const CheckOptions reading = {options.target, options.symbols, options.include_folders};
+  const Program program =
+      read_program(std::move(module), reading, {throw_if_error, keep_first}).value();
+  return ModuleLifter(program, std::move(first_fault)).run(file, options.with_main);
 }
 
 }  // namespace warpsmith::amdgcn

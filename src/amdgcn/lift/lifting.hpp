@@ -52,9 +52,6 @@ void lift_launch(const Descriptor& descriptor, const Metadata& metadata, int cod
 void lift_metadata(const Metadata& map, const Fields& built, std::string_view skipped,
                    std::string_view method, CppWriter& out);
 
-/// Returns the registers that the hardware initializes when the kernel starts, with their names.
-std::vector<std::pair<std::string, Registers>> inputs_of(const Descriptor& descriptor);
-
 // lift_code.cpp
 
 /// Records the symbols used by the piece's expressions, and by its branches to other pieces.

@@ -110,7 +110,7 @@ Range Decoder::range(const BoundOperand& bound) const {
   }
   const bool is_agpr = named.file == amdgcn::File::agpr;
   const int first = named.first + (is_agpr ? registers_.vgprs : 0);
-  if (first + named.count > (is_agpr ? registers_.total : registers_.vgprs)) {
+  if (first + named.count > registers_.total) {
     throw Error(FindingKind::out_of_bounds,
                 fmt::format("{} is beyond the registers that the kernel's descriptor allocates",
                             to_string(named)));
@@ -133,7 +133,7 @@ Bits Decoder::constant_of(const BoundOperand& bound) const {
   }
   // A literal has 32 bits: the high half of an f64, and the low half of an integer.
   const Type type = type_of(bound);
-  if (type == b64 && name().ends_with("i64")) {
+  if (type == b64 && spec::extends_sign_of_literal(name())) {
     return sign_extended(constant.bits, 32);
   }
   return type == f64 ? constant.bits << 32U : constant.bits;

@@ -49,8 +49,13 @@ KernelStart::KernelStart(amdgcn::KernelMetadata metadata, const amdgcn::Program&
     throw Error(descriptor_.place.diagnose(FindingKind::label, "this kernel has no code"));
   }
   entry_ = static_cast<std::uint32_t>(label->second);
+  last_thread_axis_ = std::min(field("system_vgpr_workitem_id"), 2U);
+  packs_thread_ids_ = program.gpu != amdgcn::Gpu::gfx908;
   const auto vgprs = static_cast<int>(field("accum_offset", 256));
-  registers_ = {vgprs, std::max(vgprs, static_cast<int>(field("next_free_vgpr", 512)))};
+  // On gfx908 the AGPRs are a register file of their own.
+  const std::uint32_t total =
+      program.gpu == amdgcn::Gpu::gfx908 ? 512 : field("next_free_vgpr", 512);
+  registers_ = {vgprs, std::max(vgprs, static_cast<int>(total))};
   require_within_limits();
 }
 
@@ -159,6 +164,17 @@ void KernelStart::set_scalars(const Cluster& cluster, const Warp& warp) const {
   give(field("system_sgpr_private_segment_wavefront_offset"), 1, 0);
 }
 
+void KernelStart::set_thread_ids(Wave& wave, unsigned lane, Dim3 id) const {
+  wave.vectors[0][lane] = id.x;
+  for (std::uint32_t axis = 1; axis <= last_thread_axis_; ++axis) {
+    if (packs_thread_ids_) {
+      wave.vectors[0][lane] |= along(id, axis) << (10 * axis);
+    } else {
+      wave.vectors[axis][lane] = along(id, axis);
+    }
+  }
+}
+
 void KernelStart::start(Cluster& cluster, Warp& warp) const {
   warp.alive = 1;
   warp.next_step[0] = entry_;
@@ -175,13 +191,11 @@ void KernelStart::start(Cluster& cluster, Warp& warp) const {
   const Dim3 size = cluster.grid.launch.config.block;
   const std::uint64_t first = std::uint64_t{warp.index} * wave_size;
   wave.set_scalar(amdgcn::scalar::exec, 2, low_bits(static_cast<unsigned>(size.volume() - first)));
-  const Bits axes = low_bits(10 * (field("system_vgpr_workitem_id") + 1));
   const std::uint32_t scratch_bytes =
       field("private_segment_fixed_size") + field("uses_dynamic_stack") * dynamic_stack_bytes;
   // Every lane gets scratch memory, because a function may also spill lanes that have no thread.
   for (unsigned lane = 0; lane < wave_size; ++lane) {
-    const Dim3 id = unflatten(first + lane, size);
-    wave.vectors[0][lane] = static_cast<std::uint32_t>((id.x | id.y << 10U | id.z << 20U) & axes);
+    set_thread_ids(wave, lane, unflatten(first + lane, size));
     if (scratch_bytes > 0) {
       warp.stack(lane).bytes.resize(scratch_bytes, std::byte{0xFF});
     }

@@ -32,10 +32,13 @@ class KernelStart {
   std::uint64_t packet_offset() const;
   std::uint32_t initial_mode() const;
   void set_scalars(const Cluster& cluster, const Warp& warp) const;
+  void set_thread_ids(Wave& wave, unsigned lane, Dim3 id) const;
 
   amdgcn::KernelMetadata metadata_;
   const amdgcn::Descriptor& descriptor_;
   std::uint32_t entry_ = 0;
+  std::uint32_t last_thread_axis_ = 0;
+  bool packs_thread_ids_ = true;  // Otherwise each axis has a VGPR of its own.
   RegisterFile registers_ = {};
 };
 

@@ -238,7 +238,7 @@ Action load(const Decoder& in, Transfer transfer) {
 
 Action store(const Decoder& in, Transfer transfer) {
   const bool is_lds = in.match().unit == amdgcn::Unit::lds;
-  return Store{std::move(transfer), is_lds, !is_lds && in.gpu() == amdgcn::Gpu::gfx90a};
+  return Store{std::move(transfer), is_lds, !is_lds && amdgcn::is_before_cdna3(in.gpu())};
 }
 
 Action load_to_lds(Transfer transfer, std::int64_t offset) {
@@ -286,7 +286,7 @@ Action atomic(const Decoder& in, Atomic atomic) {
   if (!atomic.update) {
     in.unsupported();
   }
-  return AtomicStep{std::move(atomic), in.gpu() == amdgcn::Gpu::gfx90a};
+  return AtomicStep{std::move(atomic), amdgcn::is_before_cdna3(in.gpu())};
 }
 
 }  // namespace warpsmith::interp::gcn

@@ -50,15 +50,23 @@ void classify(Decoder& in, bool computes) {
   }
 }
 
-// Returns the name of the function that `.alias` gives another name, or else `name` itself.
-std::string_view without_alias(const ptx::Module& module, std::string_view name) {
-  for (const Node statement : module.root().children()) {
-    const Node word = statement.first();
-    if (word.text() == ".alias" && word.next().text() == name) {
-      return word.next().next().next().text();
+// The device functions that have a body, by their own names and by those that `.alias` gives them.
+std::map<std::string_view, ptx::FunctionView> functions_by_name(const ptx::Module& module) {
+  std::map<std::string_view, ptx::FunctionView> functions;
+  for (const ptx::FunctionView& function : ptx::functions(module)) {
+    if (!function.is_kernel) {
+      functions.emplace(function.name, function);
     }
   }
-  return name;
+  for (const Node statement : module.root().children()) {
+    const Node word = statement.first();
+    const auto original = word.text() == ".alias" ? functions.find(word.next().next().next().text())
+                                                  : functions.end();
+    if (original != functions.end()) {
+      functions.insert_or_assign(word.next().text(), original->second);
+    }
+  }
+  return functions;
 }
 
 Action decode_action(Decoder& in, Step& step) {
@@ -108,17 +116,16 @@ class ProgramDecoder {
     for (const ptx::Symbol* function : image.functions_in_tables) {
       symbols_.use_function(*function);
     }
-    const std::vector<ptx::FunctionView> bodies = ptx::functions(image.module);
+    const auto bodies = functions_by_name(image.module);
     std::map<std::string_view, const Routine*> decoded;
     while (const ptx::Symbol* function = symbols_.next_function()) {
-      const auto body = std::ranges::find(
-          bodies, without_alias(image.module, function->name.text()), &ptx::FunctionView::name);
-      if (body == bodies.end() || body->is_kernel) {
+      const auto body = bodies.find(function->name.text());
+      if (body == bodies.end()) {
         continue;
       }
       Routine& routine = program_.functions.at(ModuleImage::address_of_function(*function));
-      if (const auto [first, is_new] = decoded.try_emplace(body->name, &routine); is_new) {
-        decode_routine(routine, *body);
+      if (const auto [first, is_new] = decoded.try_emplace(body->second.name, &routine); is_new) {
+        decode_routine(routine, body->second);
       } else {
         routine = *first->second;
       }

@@ -89,7 +89,7 @@ struct PtxProgram : Program {
   Routine kernel;
   std::map<std::uint64_t, Routine> functions;  ///< Keyed by address.
   std::uint32_t slot_count = static_cast<std::uint32_t>(Slot::first_free);
-  std::vector<Slot> unset_slots;  ///< The registers that have no value when a warp starts.
+  std::vector<Slot> unset_slots;  ///< The registers with no value when a warp starts, in order.
   /// The shared arrays that an address must stay within. The first is a placeholder.
   std::vector<SharedName> arrays = {SharedName{}};
   /// The registers that a thread starts with, if the launch bounds settle that.

@@ -89,9 +89,9 @@ Passed Symbols::place_passed(const ptx::VariableView& variable) {
   const ptx::Node name = variable.node.first();
   const Passed passed = as_passed(find(name, *table_.find(name)));
   // A call sets these registers.
-  std::erase_if(program_.unset_slots, [&](Slot slot) {
-    return slot >= passed.slot && slot < passed.slot + passed.parts;
-  });
+  std::vector<Slot>& unset = program_.unset_slots;
+  unset.erase(std::ranges::lower_bound(unset, passed.slot),
+              std::ranges::lower_bound(unset, passed.slot + passed.parts));
   return passed;
 }
 

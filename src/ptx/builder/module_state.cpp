@@ -64,6 +64,9 @@ void ModuleState::require_clean(const std::function<void(Dialect, Report&)>& che
   const auto findings = [&](Dialect dialect) {
     Report report;
     check(dialect, report);
+    std::erase_if(report.diagnostics, [&](const Diagnostic& finding) {
+      return !options.is_strict && finding.severity == Severity::warning;
+    });
     return std::move(report.diagnostics);
   };
   if (const std::vector<Diagnostic> found = findings(newest_dialect()); !found.empty()) {

@@ -61,8 +61,9 @@ class ModuleState {
   /// Restores the version after a function is abandoned, but no lower than the statements already
   /// in the module need.
   void lower_version(Version before);
-  /// Runs a check on built nodes, and throws its first finding, even a warning, at the C++ line. If
-  /// there is none and the version is open, raises the version until the check passes.
+  /// Runs a check on built nodes, and throws its first finding at the C++ line, even a warning if
+  /// the module is strict. If there is none and the version is open, raises the version until the
+  /// check passes.
   void require_clean(const std::function<void(Dialect, Report&)>& check, Location where);
   void require_directive(NodeId directive, spec::Place place, Location where);
 
@@ -99,6 +100,14 @@ class ModuleState {
   std::map<std::string, Variable> debug_variables;
 
  private:
+  struct DeclaredVariable {
+    Variable handle;
+    Type type;
+    Linkage linkage;  // That of the definition, if there is one yet.
+  };
+
+  void require_alike(const DeclaredVariable& earlier, Space space, const Declaration& declaration,
+                     Location where) const;
   void add_to_header(NodeId directive);
   NodeId write_initial_value(const InitialValue& initial, Type type, Location where);
   NodeId write_declarator(const Declaration& declaration, Location where);
@@ -107,6 +116,7 @@ class ModuleState {
   Version written_version_;  // High enough for every statement in the module.
   NodeId version_token_ = NodeId::none;
   std::deque<VariableInfo> variables_;
+  std::map<std::string, DeclaredVariable, std::less<>> declared_variables_;
   std::deque<FunctionInfo> functions_;
   std::map<std::string, std::uint32_t, std::less<>> function_indices_;
   std::vector<std::string> files_;

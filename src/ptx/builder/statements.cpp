@@ -142,7 +142,7 @@ Match FunctionState::check(const InstructionData& instruction, bool is_guarded) 
   const Chain& mnemonic = instruction.mnemonic;
   Verdict verdict =
       check_at_least_version({mnemonic.op(), mnemonic.modifiers(), operands, is_guarded}, module_);
-  if (!is_clean(verdict)) {
+  if (module_.options.is_strict ? !is_clean(verdict) : !verdict.match) {
     Violation violation = std::move(verdict.violation).value_or(Violation());
     throw Error(Diagnostic{.kind = violation.kind,
                            .message = std::move(violation.message),
@@ -150,7 +150,7 @@ Match FunctionState::check(const InstructionData& instruction, bool is_guarded) 
                            .line = blame(instruction.where).line,
                            .notes = std::move(violation.notes)});
   }
-  return *verdict.match;
+  return verdict.match.value();
 }
 
 // Writes a register or a variable, followed by `+offset` if that is nonzero.

@@ -147,17 +147,48 @@ NodeId ModuleState::write_declaration(Space space, const Declaration& declaratio
   return node;
 }
 
+// As in ptxas, at most one declaration defines the variable, and all of them have a linkage.
+void ModuleState::require_alike(const DeclaredVariable& earlier, Space space,
+                                const Declaration& declaration, Location where) const {
+  if (earlier.linkage != Linkage::external && declaration.linkage != Linkage::external) {
+    require_new(declaration.name, where);
+  }
+  const bool has_linkage =
+      earlier.linkage != Linkage::internal && declaration.linkage != Linkage::internal;
+  if (!has_linkage || earlier.handle.space != space || earlier.type != declaration.type) {
+    throw Error(
+        FindingKind::name,
+        fmt::format("'{}' was already declared with a different type, state space or linkage",
+                    declaration.name),
+        where);
+  }
+}
+
 Variable ModuleState::add_variable(Space space, const Declaration& declaration, Location where,
                                    const std::string& comments) {
-  require_new(declaration.name, where);
+  const auto known = declared_variables_.find(declaration.name);
+  if (known == declared_variables_.end()) {
+    require_new(declaration.name, where);
+  } else {
+    require_alike(known->second, space, declaration, where);
+  }
   const NodeId node = write_declaration(space, declaration, Site::module, where);
   if (!comments.empty()) {
     writer.tree().set_trivia(writer.node(node).first_token().id(), "\n" + comments);
   }
   add_statement(node);
+  if (known != declared_variables_.end()) {
+    if (declaration.linkage != Linkage::external) {
+      known->second.linkage = declaration.linkage;
+    }
+    return known->second.handle;
+  }
   variables_.push_back(
       {names.claim(declaration.name), storage_of(variables(writer.node(node))[0])});
-  return {{owner, static_cast<std::uint32_t>(variables_.size() - 1)}, space};
+  const Variable handle = {{owner, static_cast<std::uint32_t>(variables_.size() - 1)}, space};
+  declared_variables_.emplace(declaration.name,
+                              DeclaredVariable{handle, declaration.type, declaration.linkage});
+  return handle;
 }
 
 Variable ModuleState::add_opaque(Opaque type, std::string_view name, Linkage linkage,

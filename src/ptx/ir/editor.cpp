@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "ptx/ir/lexer.hpp"
+#include "ptx/ir/name_index.hpp"
 #include "ptx/ir/parser.hpp"
 #include "support/affixes.hpp"
 #include "warpsmith/support/text.hpp"
@@ -270,6 +271,9 @@ void Editor::keep_apart(Node node) {
 void Editor::respell(Node token, std::string_view text) {
   module_->tree_.set_text(token.id(), static_cast<std::uint8_t>(token_kind(text)), text);
   keep_apart(token);
+  if (names_) {
+    names_->add(*this, token);
+  }
 }
 
 void Editor::replace(Node node, std::string_view text) {

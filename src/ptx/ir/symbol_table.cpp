@@ -52,6 +52,11 @@ class SymbolTable::Binder {
     scopes_.pop_back();
   }
 
+  void some_statements(Node module, std::span<const Node> statements) {
+    scopes_.push_back({module.id()});
+    std::ranges::for_each(statements, [&](Node node) { statement(node); });
+  }
+
  private:
   using Index = std::unordered_map<std::string_view, std::uint32_t>;
 
@@ -110,7 +115,11 @@ class SymbolTable::Binder {
   }
 
   void bind(Node name, std::uint32_t number) {
-    table_.by_node_[static_cast<std::size_t>(name.id())] = number;
+    if (table_.by_node_.empty()) {
+      table_.by_some_nodes_[name.id()] = number;
+    } else {
+      table_.by_node_[static_cast<std::size_t>(name.id())] = number;
+    }
   }
 
   void use(Node node) {
@@ -214,9 +223,18 @@ SymbolTable::SymbolTable(const Module& module) : by_node_(module.tree().size()) 
   Binder(*this).scope(module.root());
 }
 
+SymbolTable::SymbolTable(const Module& module, std::span<const Node> statements) {
+  Binder(*this).some_statements(module.root(), statements);
+}
+
 const Symbol* SymbolTable::find(Node name) const {
   const auto index = static_cast<std::size_t>(name.id());
-  const std::uint32_t number = index < by_node_.size() ? by_node_[index] : 0;
+  std::uint32_t number = 0;
+  if (index < by_node_.size()) {
+    number = by_node_[index];
+  } else if (const auto found = by_some_nodes_.find(name.id()); found != by_some_nodes_.end()) {
+    number = found->second;
+  }
   return number == 0 ? nullptr : &symbols_[number - 1];
 }
 

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "warpsmith/ptx/views.hpp"
@@ -54,6 +56,8 @@ struct NumberedName {
 class SymbolTable {
  public:
   explicit SymbolTable(const Module& module);
+  /// Binds only the names in these statements of the module, as if it had no others.
+  SymbolTable(const Module& module, std::span<const Node> statements);
   SymbolTable(const SymbolTable&) = delete;
   SymbolTable& operator=(const SymbolTable&) = delete;
 
@@ -70,7 +74,10 @@ class SymbolTable {
   class Binder;
 
   std::deque<Symbol> symbols_;
-  std::vector<std::uint32_t> by_node_;  // One more than an index into `symbols_`, or 0.
+  // One more than an index into `symbols_`. A table of some statements uses the map, so that its
+  // cost does not depend on the size of the module.
+  std::vector<std::uint32_t> by_node_;
+  std::unordered_map<NodeId, std::uint32_t> by_some_nodes_;
   std::vector<Diagnostic> errors_;
 };
 

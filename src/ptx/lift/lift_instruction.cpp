@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ptx/checker/checker.hpp"
+#include "ptx/checker/modifiers.hpp"
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/words.hpp"
 #include "ptx/lift/lifting.hpp"
@@ -194,11 +195,13 @@ std::optional<std::string> lift_constant(Node expression) {
 }
 
 std::string lift_instruction(const InstructionView& instruction, Lifting& lifting) {
-  const Verdict verdict = check_instruction(lifting.resolver.resolve(instruction), lifting.dialect);
-  if (verdict.violation || !verdict.match) {
-    cannot_lift(instruction.node,
-                "an instruction that ptxas tolerates but the manual does not allow: " +
-                    verdict.violation.value_or(Violation()).message);
+  const InstructionFacts facts = lifting.resolver.resolve(instruction);
+  const Verdict verdict = check_instruction(facts, lifting.dialect);
+  // C++ has a spelling only for the manual's modifiers, but it can pass any operands.
+  if (!verdict.match || (verdict.violation &&
+                         !match_modifiers(*verdict.match->form, facts.modifiers, Rigor::manual))) {
+    cannot_lift(instruction.node, "modifiers that the manual does not allow: " +
+                                      verdict.violation.value_or(Violation()).message);
   }
   const Match& match = *verdict.match;
   OperandLifter lifter(lifting);

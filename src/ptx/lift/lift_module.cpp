@@ -13,19 +13,25 @@
 namespace warpsmith::ptx {
 namespace {
 
-// Encoding errors are ignored, because they do not carry over to the lifted module. Warnings about
-// launch bounds and versions are errors here, because the builder would throw.
-Dialect require_liftable(const Module& module) {
-  for (const Diagnostic& diagnostic : check(module)) {
-    const bool is_error =
-        diagnostic.severity == Severity::error && diagnostic.kind != FindingKind::encoding;
-    if (is_error || diagnostic.kind == FindingKind::launch_bounds ||
-        diagnostic.kind == FindingKind::version) {
-      Diagnostic refusal = diagnostic;
-      refusal.severity = Severity::error;
-      throw Error(std::move(refusal));
+// Returns the first warning. Findings about the encoding are ignored, because they do not carry
+// over to the lifted module.
+std::optional<Diagnostic> require_no_error(const Module& module) {
+  std::optional<Diagnostic> first_warning;
+  for (Diagnostic& finding : check(module)) {
+    if (finding.kind == FindingKind::encoding) {
+      continue;
+    }
+    if (finding.severity == Severity::error) {
+      throw Error(std::move(finding));
+    }
+    if (!first_warning) {
+      first_warning = std::move(finding);
     }
   }
+  return first_warning;
+}
+
+Dialect liftable_dialect(const Module& module) {
   const Node target = find_directive(module.root(), ".target");
   for (const std::string_view option : {"debug", "map_f64_to_f32"}) {
     if (target.child(option)) {
@@ -40,7 +46,9 @@ Dialect require_liftable(const Module& module) {
 class ModuleLifter {
  public:
   explicit ModuleLifter(const Module& module)
-      : module_(module), lifting_(module, require_liftable(module)) {}
+      : module_(module),
+        first_warning_(require_no_error(module)),
+        lifting_(module, liftable_dialect(module)) {}
 
   std::string run(const LiftOptions& options) {
     open_build_module();
@@ -68,11 +76,16 @@ class ModuleLifter {
     const Node target = find_directive(module_.root(), ".target");
     const Version version = lifting_.dialect.version;
     build_.open("ptx::ModuleBuilder build_module() {");
+    if (first_warning_) {
+      build_.comment(fmt::format("A strict builder may refuse this file. At line {}, {}.",
+                                 first_warning_->line, first_warning_->message));
+    }
     build_.line(
         fmt::format("ptx::ModuleBuilder module(\"{}\", {{.version = ptx::Version{{{}, {}}}, "
-                    ".line_info = false{}}});",
+                    ".line_info = false{}{}}});",
                     lifting_.dialect.target.name(), version.major, version.minor,
-                    target.child("texmode_independent") ? ", .independent_samplers = true" : ""));
+                    target.child("texmode_independent") ? ", .independent_samplers = true" : "",
+                    first_warning_ ? ", .is_strict = false" : ""));
     build_.line("Symbols symbols;");
   }
 
@@ -103,8 +116,8 @@ class ModuleLifter {
 
   void lift_variable(const VariableView& variable, Node declaration) {
     const Node name = variable.node.first();
-    if (lifting_.symbols.find(name)->earlier != nullptr) {
-      cannot_lift(name, "a variable that is declared twice");
+    if (!variable.opaque_type.empty() && lifting_.symbols.find(name)->earlier != nullptr) {
+      cannot_lift(name, "a texture, sampler or surface that is declared twice");
     }
     if (variable.opaque_type.empty() || variable.initializer || !variable.dimensions.empty()) {
       const std::string braces = lift_declaration(variable, declaration, variable.name, lifting_);
@@ -192,6 +205,7 @@ class ModuleLifter {
   }
 
   const Module& module_;
+  std::optional<Diagnostic> first_warning_;
   Lifting lifting_;
   Identifiers field_names_;
   Identifiers function_names_;

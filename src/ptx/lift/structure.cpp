@@ -71,7 +71,9 @@ class Raiser {
     Region inner(std::size_t from, std::size_t to) const {
       return {from, to, loop_exit, depth + 1};
     }
-    Region loop(std::size_t from, std::size_t to) const { return {from, to, to + 1, depth + 1}; }
+    Region loop(std::size_t from, std::size_t to, bool has_own_exit) const {
+      return {from, to, has_own_exit ? std::optional(to + 1) : std::nullopt, depth + 1};
+    }
   };
 
   struct Places {
@@ -90,15 +92,15 @@ class Raiser {
     nodes_.push_back(node);
   }
 
-  // Returns the target of a `bra`, if it is in this block. A conditional `bra.uni` is skipped,
-  // because an if or a loop would lose the `.uni`.
+  // Returns the target of a `bra`, if it is in this block. A `bra.uni` is skipped, because an if
+  // or a loop would lose the `.uni`.
   std::optional<std::size_t> target_of(std::size_t index, bool is_conditional) const {
     if (index >= nodes_.size() || nodes_[index].kind() != Kind::instruction) {
       return std::nullopt;
     }
     const InstructionView view(nodes_[index]);
-    const bool has_plain_guard = symbols_.find(view.guard) != nullptr && view.modifiers.empty();
-    if (view.opcode != "bra" ||
+    const bool has_plain_guard = symbols_.find(view.guard) != nullptr;
+    if (view.opcode != "bra" || !view.modifiers.empty() ||
         (is_conditional ? !has_plain_guard : static_cast<bool>(view.guard))) {
       return std::nullopt;
     }
@@ -123,28 +125,61 @@ class Raiser {
     return true;
   }
 
+  // A construct binds labels of its own, so it must replace every use of those that it stands for.
+  // One more label in the same place is enough to change how ptxas allocates registers.
+  bool has_one_use(std::size_t label) const {
+    return places_.at(label_of(nodes_[label])).used.size() == 1;
+  }
+
+  // Whether each use of the label after a loop's `last` statement can leave the loop by its own
+  // exit. One in an inner loop could not.
+  bool has_own_exit(std::size_t first, std::size_t last) const {
+    const Symbol* exit = last + 1 < nodes_.size() ? label_of(nodes_[last + 1]) : nullptr;
+    if (exit == nullptr) {
+      return false;
+    }
+    const std::vector<std::size_t>& uses = places_.at(exit).used;
+    const auto is_break = [&](std::size_t use) {
+      return use > first && use < last && target_of(use, true) == last + 1;
+    };
+    if (uses.empty() || !std::ranges::all_of(uses, is_break)) {
+      return false;
+    }
+    for (std::size_t i = first + 1; i < uses.back(); ++i) {
+      const Symbol* label = label_of(nodes_[i]);
+      const bool is_named = label != nullptr && !places_.at(label).used.empty();
+      const std::size_t end = is_named ? places_.at(label).used.back() : i;
+      if (std::ranges::upper_bound(uses, i) != std::ranges::upper_bound(uses, std::max(i, end))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   void take_use(std::size_t label) { --uses_[label_of(nodes_[label])]; }
 
   // `raise_loop` and `raise_if` add a construct that begins at `at`, and return the index after it.
   std::optional<std::size_t> raise_loop(std::size_t at, const Region& region,
                                         std::vector<Step>& out) {
     const Symbol* label = label_of(nodes_[at]);
-    const bool is_named = label != nullptr && !places_.at(label).used.empty();
-    const std::size_t last = is_named ? places_.at(label).used.back() : at;
+    const std::size_t last = label != nullptr && has_one_use(at) ? places_.at(label).used[0] : at;
     if (last <= at || last >= region.end || !is_closed(at + 1, last)) {
       return std::nullopt;
     }
     const bool is_do_while = target_of(last, true) == at;
-    if (!is_do_while && (target_of(last, false) != at || target_of(at + 1, true) != last + 1)) {
+    const bool can_break = has_own_exit(at, last);
+    const bool is_while = target_of(last, false) == at && target_of(at + 1, true) == last + 1;
+    if (!is_do_while && (!is_while || !can_break)) {
       return std::nullopt;
     }
     take_use(at);
     out.push_back({Form::statement, nodes_[at]});
     if (is_do_while) {
-      out.push_back({Form::do_while, nodes_[last], steps(region.loop(at + 1, last))});
+      out.push_back({Form::do_while, nodes_[last], steps(region.loop(at + 1, last, can_break))});
     } else {
       take_use(last + 1);
-      out.push_back({Form::while_loop, nodes_[at + 1], steps(region.loop(at + 2, last))});
+      out.push_back(
+          {Form::while_loop, nodes_[at + 1], steps(region.loop(at + 2, last, can_break))});
     }
     return last + 1;
   }
@@ -152,13 +187,12 @@ class Raiser {
   std::optional<std::size_t> raise_if(std::size_t at, const Region& region,
                                       std::vector<Step>& out) {
     const std::size_t skip = target_of(at, true).value_or(0);
-    if (skip <= at + 1 || skip > region.end || !is_closed(at + 1, skip)) {
+    if (skip <= at + 1 || skip > region.end || !has_one_use(skip) || !is_closed(at + 1, skip)) {
       return std::nullopt;
     }
     take_use(skip);
     const std::size_t join = target_of(skip - 1, false).value_or(0);
-    if (join > skip && join <= region.end && places_.at(label_of(nodes_[skip])).used.size() == 1 &&
-        is_closed(skip + 1, join)) {
+    if (join > skip && join <= region.end && has_one_use(join) && is_closed(skip + 1, join)) {
       take_use(join);
       out.push_back({Form::if_else, nodes_[at], steps(region.inner(at + 1, skip - 1)),
                      steps(region.inner(skip + 1, join))});

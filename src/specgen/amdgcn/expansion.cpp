@@ -112,11 +112,13 @@ GpuMask read_gpus(std::string_view list) {
   const std::vector<Target> targets = Target::all(GpuVendor::amd);
   GpuMask mask = list.empty() ? every_gpu : 0;
   for (const std::string& word : words_of(list, "/")) {
-    const auto found = std::ranges::find(targets, word, &Target::name);
+    std::string_view name = word;
+    const bool has_later = remove_suffix(name, "+");
+    const auto found = std::ranges::find(targets, name, &Target::name);
     if (found == targets.end()) {
       throw std::runtime_error("there is no GPU " + word);
     }
-    mask |= 1U << (found - targets.begin());
+    mask |= ((has_later ? every_gpu : 1U) << (found - targets.begin())) & every_gpu;
   }
   return mask;
 }

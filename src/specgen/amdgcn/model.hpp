@@ -13,7 +13,7 @@ using Sets = std::map<std::string, std::string, std::less<>>;
 
 /// A bit for each GPU, in the order of `Gpu`.
 using GpuMask = unsigned;
-inline constexpr int gpu_count = 3;
+inline constexpr int gpu_count = 6;
 inline constexpr GpuMask every_gpu = (1U << gpu_count) - 1;
 
 /// One way to write one instruction. The strings are in the spec's notation.
@@ -55,7 +55,7 @@ struct Expansion {
 std::vector<std::string> words_of(std::string_view text, std::string_view separators = " ");
 std::string substitute(std::string_view text, const Sets& sets);
 std::vector<Expansion> expand_braces(std::string_view patterns);
-/// An empty list means every GPU.
+/// An empty list means every GPU, and `gfx90a+` means that GPU and all later ones.
 GpuMask read_gpus(std::string_view list);
 
 // read_spec.cpp

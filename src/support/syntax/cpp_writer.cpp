@@ -120,18 +120,22 @@ std::string Identifiers::claim(std::string_view wanted) {
   if (stem.empty() || std::isdigit(static_cast<unsigned char>(stem[0])) != 0) {
     stem.insert(0, "v");
   }
+  int& suffix = last_suffix_[stem];
+  const int suffix_before = suffix;
   std::string name = stem;
-  for (int suffix = 2; is_reserved(name) || taken_.contains(name); ++suffix) {
+  while (is_reserved(name) || taken_.contains(name)) {
+    suffix = std::max(suffix + 1, 2);
     name = fmt::format("{}_{}", stem, suffix);
   }
   taken_.insert(name);
-  order_.push_back(name);
+  order_.push_back({name, std::move(stem), suffix_before});
   return name;
 }
 
 void Identifiers::release_to(std::size_t count) {
   for (; order_.size() > count; order_.pop_back()) {
-    taken_.erase(order_.back());
+    taken_.erase(order_.back().name);
+    last_suffix_[order_.back().stem] = order_.back().suffix_before;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -41,8 +42,16 @@ class Identifiers {
   void release_to(std::size_t count);
 
  private:
+  struct Claim {
+    std::string name;
+    std::string stem;
+    int suffix_before;
+  };
+
   std::set<std::string> taken_;
-  std::vector<std::string> order_;
+  // The search for a free name resumes here, since a template's instantiations all share one stem.
+  std::map<std::string, int> last_suffix_;
+  std::vector<Claim> order_;
 };
 
 /// Returns `saxpy(int, float*)` for `_Z5saxpyiPf`. A name that is not mangled is returned
