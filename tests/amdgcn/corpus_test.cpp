@@ -108,8 +108,11 @@ TEST_CASE("check misses no wait or nop that is taken out of clang's code") {
       if (is_needed(trim(lines[i]), trim(lines[i - 1]))) {
         INFO(path << ":" << i + 1);
         const auto start = lines[i].begin() - std::string_view(text).begin();
-        CHECK(has(findings(std::string(text).erase(start, lines[i].size())),
-                  trim(lines[i]).starts_with("s_nop") ? "[hazard]" : "[wait]"));
+        const std::string without = std::string(text).erase(start, lines[i].size());
+        const bool is_nop = trim(lines[i]).starts_with("s_nop");
+        CHECK(has(findings(without), is_nop ? "[hazard]" : "[wait]"));
+        // Some nops follow rules that only LLVM has, and so give a warning.
+        CHECK((is_nop || verdict_on(without) == "error"));
         ++removed;
       }
     }

@@ -36,6 +36,8 @@ TEST_CASE("what AMD's own kernels do with their descriptors is only a warning") 
   const std::string above =
       replaced(module_around("v_mov_b32 v20, 0", "gfx942"), "accum_offset 256", "accum_offset 16");
   CHECK(verdict_on(above) == "warning");
+  CHECK(verdict_on(replaced(above, "next_free_vgpr 512", "next_free_vgpr 17")) == "warning");
+  CHECK(verdict_on(replaced(above, "next_free_vgpr 512", "next_free_vgpr 16")) == "error");
   CHECK(has(findings(above), "so v16 is the same register as a0"));
   CHECK(verdict_on(replaced(module_around("", "gfx942"), "size: 1024", "size: 512")) == "warning");
 }

@@ -195,6 +195,7 @@ TEST_CASE("a hazard is only a warning where the manual and LLVM disagree") {
   CHECK(verdict_on(compare + "v_cndmask_b32 v1, v2, v3, vcc") == "warning");
   CHECK(verdict_on(compare + "v_mov_b32 v1, vcc_lo") == "error");
   CHECK(verdict_on("v_mov_b32 v1, 0\nv_mov_b32 v1, v2" + dpp) == "warning");
+  CHECK(verdict_on("v_mov_b32 v3, 0\nv_add_f32 v1, v2, v3" + dpp) == "warning");
   CHECK(verdict_on("v_mov_b32 v2, 0\nv_mov_b32 v1, v2" + dpp) == "error");
   CHECK(verdict_on("v_cmpx_eq_u32 vcc, 0, v9\ns_mov_b64 exec, -1\n" + product) == "warning");
   CHECK(verdict_on("v_cmpx_eq_u32 vcc, 0, v9\ns_mov_b32 exec_lo, -1\n" + product) == "error");

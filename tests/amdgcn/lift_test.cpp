@@ -120,7 +120,9 @@ TEST_CASE("lift takes the mistakes that the assembler accepts") {
   const std::vector<std::string> texts = {
       module("s_nop 200\ns_and_b64 s[4:5], s[4:5], -128", "gfx942"),
       replaced(module("v_mov_b32 v20, 0", "gfx942"), "accum_offset 256", "accum_offset 16"),
-      replaced(module("", "gfx942"), "size: 1024", "size: 512"),
+      replaced(
+          replaced(module("", "gfx942"), "size: 1024", "size: 512"), "amdhsa.version",
+          "long.list: [" + join(std::vector<std::string>(50, "item"), ", ") + "]\namdhsa.version"),
       module("v_mfma_f32_4x4x1f32 a[1:4], v0, v1, a[1:4]\ns_nop 16", "gfx908")};
   std::vector<std::string> programs;
   for (const std::string& text : texts) {

@@ -71,6 +71,12 @@ TEST_CASE("a write to LDS may pass a barrier if nothing is read before the next"
   CHECK(verdict_on("s_cbranch_scc0 a\n" + passing + "s_endpgm\na:\n" + reading) == "error");
 }
 
+TEST_CASE("a write that pipelined code leaves pending at a barrier is only a warning") {
+  const std::string after = "s_waitcnt lgkmcnt(2)\ns_barrier\nds_read_b32 v2, v0\n";
+  CHECK(verdict_on(std::string(lds_store) + lds_load + after) == "warning");
+  CHECK(verdict_on(std::string(lds_load) + lds_store + after) == "error");
+}
+
 TEST_CASE("an operation has finished once a full counter's worth has followed it") {
   const auto after = [](int later) {
     return verdict_on(fmt::format("{}.rept {}\n{}.endr\n{}", lds_load, later, lds_store, use));

@@ -74,7 +74,8 @@ std::string broken_property(const std::string& text) {
 }
 
 std::string broken_amdgcn_property(const std::string& text) {
-  const std::vector<Diagnostic> diagnostics = amdgcn::check(text, "input", {"gfx942"});
+  const std::string target = text.size() % 4 == 0 ? "gfx908" : "gfx942";
+  const std::vector<Diagnostic> diagnostics = amdgcn::check(text, "input", {target});
   std::optional<amdgcn::Module> module;
   try {
     module = amdgcn::parse(text);
@@ -90,7 +91,7 @@ std::string broken_amdgcn_property(const std::string& text) {
   if (!keeps_tokens) {
     return "formatting changed the tokens";
   }
-  return broken_by_lifting([&] { return amdgcn::lift(std::move(*module), {.target = "gfx942"}); });
+  return broken_by_lifting([&] { return amdgcn::lift(std::move(*module), {.target = target}); });
 }
 
 }  // namespace warpsmith::test

@@ -12,13 +12,6 @@ namespace {
 std::optional<std::size_t> target_of(const Program& program, const Step& step,
                                      const Reports& reports) {
   const Operand& operand = step.instruction.operands.back();
-  if (operand.kind != Operand::Kind::name) {
-    reports.accepted(as_warning(step.place.diagnose(
-        FindingKind::label,
-        "this branch names no label, so waits and hazards cannot be checked along it",
-        operand.column)));
-    return std::nullopt;
-  }
   const auto found = program.labels.find(operand.name);
   if (found != program.labels.end()) {
     return found->second;
@@ -37,6 +30,19 @@ std::optional<std::size_t> target_of(const Program& program, const Step& step,
       fmt::format("there is no label '{}' to branch to{}", name, suggestion(name, names)),
       operand.column));
   return std::nullopt;
+}
+
+// Code from a disassembler has these throughout, so one warning stands for all.
+void warn_of_numeric_branches(const std::vector<const Step*>& branches, const Report& report) {
+  const Step& first = *branches.front();
+  Diagnostic warning = as_warning(first.place.diagnose(
+      FindingKind::label,
+      "this branch names no label, so waits and hazards cannot be checked along it",
+      first.instruction.operands.back().column));
+  if (branches.size() > 1) {
+    warning.notes.push_back(fmt::format("the file has {} more like it", branches.size() - 1));
+  }
+  report(std::move(warning));
 }
 
 }  // namespace
@@ -65,13 +71,22 @@ void link_branches(Program& program, const Reports& reports) {
       starts_kernel[label->second] = true;
     }
   }
+  std::vector<const Step*> unfollowed;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (falls_through(steps[i].instruction.mnemonic) && !starts_kernel[i + 1]) {
       link(i, i + 1);
     }
-    if (names_a_label(steps[i].match.name)) {
-      link(i, target_of(program, steps[i], reports).value_or(steps.size()));
+    if (!names_a_label(steps[i].match.name)) {
+      continue;
     }
+    if (steps[i].instruction.operands.back().kind == Operand::Kind::name) {
+      link(i, target_of(program, steps[i], reports).value_or(steps.size()));
+    } else {
+      unfollowed.push_back(&steps[i]);
+    }
+  }
+  if (!unfollowed.empty()) {
+    warn_of_numeric_branches(unfollowed, reports.accepted);
   }
 }
 

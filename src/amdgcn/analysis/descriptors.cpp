@@ -127,16 +127,26 @@ std::string remark_on(std::string_view field, const Registers& used, const Descr
   return used.file == File::agpr && offset ? ", and AGPRs are numbered from accum_offset" : "";
 }
 
-// Each field is reported once, at the first instruction that exceeds it. A VGPR above accum_offset
-// is still inside the allocation, and AMD's own kernels use such registers.
+// AMD's own kernels use VGPRs above accum_offset, and those that rounding adds to next_free_vgpr.
+bool is_allocated_anyway(const Descriptor& descriptor, const Registers& used, Gpu gpu) {
+  const std::int64_t start =
+      used.file == File::agpr ? descriptor.value_of("accum_offset").value_or(0) : 0;
+  const std::int64_t stated = descriptor.value_of("next_free_vgpr").value_or(most_bytes);
+  return used.file != File::scalar &&
+         start + used.first + used.count <= allocated_vgprs(stated, gpu);
+}
+
+// Each field is reported at the first instruction that exceeds it, once for each severity.
 void check_registers(const Program& program, const Descriptor& descriptor, std::size_t first,
                      const Report& report) {
-  std::set<std::string_view> reported = {""};
+  std::set<std::pair<std::string_view, bool>> reported;
   for (const std::size_t index : steps_from(program, {first})) {
     const Step& step = program.steps[index];
     for (const Access& access : step.match.accesses) {
       const std::string_view name = exceeded_field(descriptor, access.registers);
-      if (!reported.insert(name).second) {
+      const bool is_harmless =
+          !name.empty() && is_allocated_anyway(descriptor, access.registers, program.gpu);
+      if (name.empty() || !reported.emplace(name, is_harmless).second) {
         continue;
       }
       const Descriptor::Field& field = descriptor.fields.find(name)->second;
@@ -145,7 +155,7 @@ void check_registers(const Program& program, const Descriptor& descriptor, std::
           fmt::format("'{}' uses {}, but its .amdhsa_{} at {} is {}{}", descriptor.kernel,
                       to_string(access.registers), name, field.place.describe(), *field.value,
                       remark_on(name, access.registers, descriptor)));
-      report(name == "accum_offset" ? as_warning(std::move(finding)) : std::move(finding));
+      report(is_harmless ? as_warning(std::move(finding)) : std::move(finding));
     }
   }
 }

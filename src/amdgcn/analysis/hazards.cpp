@@ -87,17 +87,22 @@ void require_for_scalar_read(LookBack& look, const Access& access) {
   }
 }
 
+bool is_first_source(const Match& match, const Access& access) {
+  const auto first = std::ranges::find(match.accesses, false, &Access::is_written);
+  return first != match.accesses.end() && &*first == &access;
+}
+
 void require_for_vector_access(LookBack& look, const Access& access) {
   const Match& match = look.match();
   const Registers& registers = access.registers;
   const bool forwards = !is_before_cdna3(look.gpu());
-  // The manual has the next two rules only for sources. LLVM also applies them to a destination,
-  // for the lanes or bits that keep their old value.
-  const bool counts_as_read = access.is_read || look.is_cautious();
-  if (counts_as_read && (match.is_dpp || swaps_lanes(match))) {
+  // LLVM applies the next two rules to every operand. AMD's own kernels keep the first only for the
+  // source whose lanes DPP moves, and the manual has the second only for sources.
+  if (swaps_lanes(match) ||
+      (match.is_dpp && (look.is_cautious() || is_first_source(match, access)))) {
     look.after_write(registers, 2, is_valu);
   }
-  if (counts_as_read && forwards) {
+  if (forwards && (access.is_read || look.is_cautious())) {
     look.after_write(registers, 1, is_partial_write);
   }
   if (forwards && access.is_read && !is_transcendental(match)) {

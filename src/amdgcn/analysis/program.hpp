@@ -104,6 +104,12 @@ inline std::uint32_t lds_bytes_of(Gpu gpu) {
   return target_of(gpu).limits().block_shared_bytes;
 }
 
+/// The hardware allocates vector registers in blocks.
+inline std::int64_t allocated_vgprs(std::int64_t next_free_vgpr, Gpu gpu) {
+  const std::int64_t block = gpu == Gpu::gfx908 ? 4 : 8;
+  return (next_free_vgpr + block - 1) / block * block;
+}
+
 /// Returns what is wrong with a descriptor field, or "" if it is valid. `name` has no `.amdhsa_`
 /// prefix.
 std::string fault_of_field(std::string_view name, std::optional<std::int64_t> value, Gpu gpu);

@@ -34,6 +34,10 @@ std::uint32_t key_of(const Match& match) {
          static_cast<std::uint32_t>(registers.count);
 }
 
+bool only_writes_lds(const Match& match) {
+  return match.unit == Unit::lds && result_of(match) == nullptr;
+}
+
 // Sorted by key.
 using State = std::vector<Pending>;
 
@@ -147,8 +151,7 @@ class WaitFinder {
     if (match.name != "s_barrier") {
       return early_use(match, earlier.match);
     }
-    const bool writes_lds = earlier.match.unit == Unit::lds && result_of(earlier.match) == nullptr;
-    return writes_lds && publishes_lds_[index] ? "passes" : "";
+    return only_writes_lds(earlier.match) && publishes_lds_[index] ? "passes" : "";
   }
 
   static std::string describe(const Step& step, std::string_view action, const Step& earlier) {
@@ -180,6 +183,22 @@ class WaitFinder {
       }
     }
     std::erase_if(state, [](const Pending& pending) { return pending.is_done(); });
+    if (!is_cautious_ && counts.lgkm < most_lgkm) {
+      excuse_pipelined_write(state);
+    }
+  }
+
+  // Code that counts its waits so as to leave a write and later reads pending is pipelined over
+  // several buffers. Whether its next barrier needs that write depends on addresses.
+  void excuse_pipelined_write(State& state) const {
+    const auto write = std::ranges::find_if(
+        state, [&](const Pending& pending) { return only_writes_lds(steps_[pending.step].match); });
+    const auto is_later_read = [&](const Pending& pending) {
+      return steps_[pending.step].match.unit == Unit::lds && pending.needs.lgkm < write->needs.lgkm;
+    };
+    if (write != state.end() && std::ranges::any_of(state, is_later_read)) {
+      state.erase(write);
+    }
   }
 
   void issue(std::size_t index, State& state) const {

@@ -33,7 +33,7 @@ int width_of(const Attempt& attempt, const OperandSpec& spec) {
 /// src_scc and similar names are read-only values, allowed at any width wherever a constant is.
 Fault check_scalar_value(const OperandSpec& spec, const Registers& registers) {
   if (registers.first == scalar::lds_direct || registers.first == scalar::null) {
-    return "these GPUs do not have it";
+    return "this GPU does not have it";
   }
   const bool is_aperture = registers.first < scalar::pops_exiting_wave_id;
   return fault_unless(spec.has(Trait::inline_constant) || spec.has(Trait::mask) ||
@@ -93,6 +93,16 @@ void warn_of_extension(Attempt& attempt, const Operand& operand, std::uint64_t l
   }
 }
 
+Fault check_lds_direct(const Attempt& attempt, const OperandSpec& spec) {
+  const bool is_plain =
+      attempt.shape.encoding == Encoding::e32 || attempt.shape.encoding == Encoding::e64;
+  const bool is_reversed =
+      attempt.spelling.find("rev_") != std::string_view::npos && attempt.spelling != "v_bfrev_b32";
+  return fault_unless(spec.name == "src0" && spec.has(Trait::v) && !spec.is_written &&
+                          spec.width == 1 && is_plain && !is_reversed,
+                      "it can only be a plain, 32-bit first source of a vector instruction");
+}
+
 Fault check_constant(Attempt& attempt, const OperandSpec& spec, const Operand& operand) {
   if (!spec.has(Trait::inline_constant) && !spec.has(Trait::literal)) {
     return "";
@@ -132,6 +142,10 @@ Fault check_source_modifiers(const OperandSpec& spec, const Operand& operand) {
 Fault check_kind(Attempt& attempt, const OperandSpec& spec, const Operand& operand, int width) {
   switch (operand.kind) {
     case Is::registers:
+      if (attempt.gpu == Gpu::gfx908 &&
+          operand.registers == Registers{File::scalar, scalar::lds_direct}) {
+        return check_lds_direct(attempt, spec);
+      }
       return operand.registers.file == File::scalar
                  ? check_scalar(spec, operand.registers)
                  : check_vector(attempt, spec, operand.registers, width);

@@ -37,7 +37,8 @@ std::optional<ScalarRead> scalar_read(const OperandSpec& spec, const Operand& op
     // m0 reaches the lane select without using the constant bus.
     const bool is_free =
         spec.role == Access::Role::lane_select && operand.registers.first == scalar::m0;
-    if (operand.registers.file != File::scalar || is_free) {
+    if (operand.registers.file != File::scalar || is_free ||
+        operand.registers.first == scalar::lds_direct) {
       return std::nullopt;
     }
     return ScalarRead{.operand = &operand, .registers = operand.registers};

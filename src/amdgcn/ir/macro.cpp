@@ -53,6 +53,31 @@ std::string take_argument(Tokens& tokens) {
   return text;
 }
 
+// After `.altmacro`, `<text>` is one argument without its brackets. `!` escapes what follows it.
+std::optional<std::string> take_bracketed(Tokens& tokens) {
+  if (accept(tokens, "<>")) {
+    accept(tokens, ",");
+    return "";
+  }
+  if (tokens.empty() || tokens[0].text() != "<") {
+    return std::nullopt;
+  }
+  std::string text;
+  bool is_escaped = false;
+  for (std::size_t count = 1; count < tokens.size(); ++count) {
+    const std::string_view word = tokens[count].text();
+    text += tokens[count].trivia();
+    if (word == ">" && !is_escaped) {
+      tokens = tokens.subspan(count + 1);
+      accept(tokens, ",");
+      return text;
+    }
+    is_escaped = word == "!" && !is_escaped;
+    text += is_escaped ? "" : word;
+  }
+  return std::nullopt;
+}
+
 std::string evaluated(Node call, const std::string& expression, const Symbols& symbols) {
   try {
     const Module line = parse(".long " + expression);
@@ -60,6 +85,16 @@ std::string evaluated(Node call, const std::string& expression, const Symbols& s
   } catch (const Error& error) {
     refuse_macro(call, fmt::format("%{} has no value: {}", expression, error.diagnostic().message));
   }
+}
+
+// `symbols` is null unless `.altmacro` is in effect.
+std::string take_value(Tokens& tokens, Node call, const Symbols* symbols) {
+  if (const auto bracketed = symbols != nullptr ? take_bracketed(tokens) : std::nullopt) {
+    return *bracketed;
+  }
+  const std::string value = take_argument(tokens);
+  return symbols != nullptr && value.starts_with('%') ? evaluated(call, value.substr(1), *symbols)
+                                                      : value;
 }
 
 std::size_t parameter_for(Node call, Tokens& tokens, std::span<const MacroParameter> parameters,
@@ -142,11 +177,8 @@ std::vector<MacroParameter> bind_arguments(Node call, std::vector<MacroParameter
   Tokens tokens = all;
   for (std::size_t next = 0; !tokens.empty(); ++next) {
     MacroParameter& parameter = parameters[parameter_for(call, tokens, parameters, next)];
-    std::string value =
-        parameter.takes_rest ? joined_text(std::exchange(tokens, {})) : take_argument(tokens);
-    if (symbols != nullptr && value.starts_with('%')) {
-      value = evaluated(call, value.substr(1), *symbols);
-    }
+    std::string value = parameter.takes_rest ? joined_text(std::exchange(tokens, {}))
+                                             : take_value(tokens, call, symbols);
     if (!value.empty()) {
       parameter.value = std::move(value);
       parameter.is_required = false;

@@ -53,8 +53,10 @@ KernelStart::KernelStart(amdgcn::KernelMetadata metadata, const amdgcn::Program&
   packs_thread_ids_ = program.gpu != amdgcn::Gpu::gfx908;
   const auto vgprs = static_cast<int>(field("accum_offset", 256));
   // On gfx908 the AGPRs are a register file of their own.
-  const std::uint32_t total =
-      program.gpu == amdgcn::Gpu::gfx908 ? 512 : field("next_free_vgpr", 512);
+  const std::int64_t total =
+      program.gpu == amdgcn::Gpu::gfx908
+          ? 512
+          : amdgcn::allocated_vgprs(field("next_free_vgpr", 512), program.gpu);
   registers_ = {vgprs, std::max(vgprs, static_cast<int>(total))};
   require_within_limits();
 }

@@ -28,7 +28,7 @@ constexpr std::size_t npos = std::string_view::npos;
 // the first one beyond it.
 std::size_t break_place(std::string_view text, std::size_t room) {
   std::size_t place = npos;
-  bool is_in_string = false;
+  bool is_in_string = text.starts_with('"');
   for (std::size_t i = 1; i < text.size() && (i <= room || place == npos); ++i) {
     if (is_in_string && text[i] == '\\') {
       ++i;
