@@ -75,6 +75,10 @@ Plan plan_tiled_gemm(const DeviceInfo& device, Type dtype, int alignment) {
   if (dtype != bf16 && dtype != f16) {
     refuse("tiled_gemm", fmt::format("the type must be bf16 or f16, but is {}", to_string(dtype)));
   }
+  if (Target(device.target, {}).name() == "gfx908") {
+    refuse("tiled_gemm",
+           "it needs the matrix instructions of gfx90a or later, but the target is gfx908");
+  }
   require_alignment("tiled_gemm", alignment);
   const int bytes = std::clamp(alignment, size_of(dtype), 16);
   return portable_plan(device, "tiled_gemm",

@@ -112,7 +112,8 @@ class AmdgcnVendor final : public Vendor {
     if (to.space == Space::global) {
       const char* width = bits == 64 ? "_x2" : "";
       name = "global_atomic_add" + (kind == 'f' ? fmt::format("_f{}", bits) : width);
-      (k.target() == "gfx90a" ? with.glc : with.sc0) = before.has_value();
+      const bool has_glc = k.target() == "gfx908" || k.target() == "gfx90a";
+      (has_glc ? with.glc : with.sc0) = before.has_value();
     }
     k.scope([&] {
       const Gprs addend = in_vgprs(value, where);

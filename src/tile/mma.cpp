@@ -199,6 +199,7 @@ void mma_by_mma_sync(Builder& k, const Mma& mma) {
 
 void mma_by_mfma(Builder& k, const Mma& mma) {
   mma.require(k.is_amdgcn(), "an AMD GPU");
+  mma.require(k.amdgcn().target() != "gfx908", "gfx90a or later");
   require_tensor_core_tiles(k, mma, Scope::warp);
   const bool is_f16 = mma.a.dtype == f16;
   const amdgcn::Mnemonic usual =

@@ -37,6 +37,21 @@ TEST_CASE("each AMDGCN kernel passes check and assembles and links") {
   }
 }
 
+TEST_CASE("the library's kernels are right on the other AMD GPUs, or say that they do not fit") {
+  for (const std::string target : {"gfx908", "gfx940"}) {
+    int count = 0;
+    for (const bench::Benchmark& kernel : bench::catalog()) {
+      if (!why_not_on({.target = target}, kernel, kernel.large)) {
+        ++count;
+        INFO(kernel.name << " on " << target);
+        const Stream stream = strict_cpu({.seed = 1, .target = target}).create_stream();
+        CHECK_NOTHROW(kernel.workload(stream, kernel.small)->verify());
+      }
+    }
+    CHECK(count >= 5);
+  }
+}
+
 TEST_CASE("the MFMA GEMM serves ragged sizes and every layout and type") {
   for (const std::string target : targets) {
     const Device device = strict_cpu({.seed = 5, .target = target});

@@ -102,7 +102,7 @@ class Expander {
       has_seen_preprocessor_ = true;
       const auto offset = static_cast<std::size_t>(comment.text.data() - tree.source().data());
       Diagnostic finding = place.source->locate(tree.diagnose_offset(
-          offset, FindingKind::directive,
+          offset, FindingKind::preprocessor,
           is_preprocessed ? "this line needs the C preprocessor; run cpp on the file first"
                           : "the assembler takes this line for a comment; if it is meant for the C "
                             "preprocessor, run cpp on the file first"));
