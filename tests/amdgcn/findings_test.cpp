@@ -106,6 +106,22 @@ TEST_CASE("a flag orders workgroups if it is released as the GPU needs") {
   CHECK(kind_of(hand_over("", "sc1"), two) == "deadlock");
 }
 
+TEST_CASE("an access that only its scalar offset takes out of range is a warning") {
+  const auto load_at = [](const std::string& scalar_offset) {
+    const std::string text = module_around(
+        "s_load_dwordx2 s[4:5], s[0:1], 0\ns_mov_b32 s6, 16\ns_mov_b32 s7, 0x20000\ns_waitcnt "
+        "lgkmcnt(0)\n"
+        "buffer_load_dword v2, off, s[4:7], " +
+            scalar_offset,
+        "gfx950");
+    const Device device = Device::cpu({}, {.rules = FindingRules().deny("out-of-bounds")});
+    const Buffer data = device.upload(std::vector<std::uint32_t>(8));
+    device.create_stream().launch(device.load(text).function("k"), {}, {data.data()});
+  };
+  CHECK_NOTHROW(load_at("12"));
+  CHECK(has(error_of([&] { load_at("16"); }).message, "leaves out the scalar offset"));
+}
+
 TEST_CASE("DPP and the permutes move values as the manual says") {
   const auto moved = [](const std::string& control, std::size_t lane) {
     return v2_after("v_mov_b32 v2, 99\nv_mov_b32 v2, v0 " + control).at(lane);

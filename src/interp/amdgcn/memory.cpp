@@ -39,6 +39,20 @@ struct Buffer {
   bool is_swizzled;
 };
 
+// LLVM's documents say that the range check leaves out the scalar offset, but on a gfx950 it has
+// been seen to count.
+void warn_of_scalar_offset(const Execution& execution, unsigned lane) {
+  const Occurrence found = {.kind = FindingKind::out_of_bounds,
+                            .site = site_of(execution, lane),
+                            .severity = Severity::warning};
+  report(execution.cluster, found, [] {
+    return Explanation{
+        "this access is within its buffer only if the range check leaves out the scalar offset, "
+        "and GPUs differ on that",
+        "add that offset to the buffer's base or to the lane's offset instead"};
+  });
+}
+
 // The range check includes the lane's offset and the instruction's, but not the scalar offset.
 Locator buffer_locator(Decoder& in, std::int64_t fixed) {
   const bool has_index = in.take_flag("idxen");
@@ -67,6 +81,9 @@ Locator buffer_locator(Decoder& in, std::int64_t fixed) {
     const bool is_structured = has_index && buffer.stride != 0;
     const uint64_t record_room = index < buffer.records ? target.room : 0;
     target.room = is_structured ? record_room : buffer.room_at(offset);
+    if (!is_structured && target.room > 0 && buffer.room_at(uint64_t{offset} + scalar) == 0) {
+      warn_of_scalar_offset(execution, lane);
+    }
     return target;
   };
 }
