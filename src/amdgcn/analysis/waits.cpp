@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -43,8 +44,11 @@ using State = std::vector<Pending>;
 
 // Returns whether `into` changed.
 bool merge(State& into, const State& from) {
+  if (into.empty()) {
+    into = from;
+    return !from.empty();
+  }
   bool has_changed = false;
-  into.reserve(from.size());
   for (const Pending& pending : from) {
     const auto place = std::ranges::lower_bound(into, pending.key, {}, &Pending::key);
     if (place == into.end() || place->key != pending.key) {
@@ -67,29 +71,25 @@ class WaitFinder {
         blocks_(blocks),
         is_cautious_(rules == Rules::cautious),
         publishes_lds_(is_cautious_ ? std::vector(steps_.size(), true)
-                                    : barriers_that_publish_lds(program)) {}
+                                    : barriers_that_publish_lds(program)),
+        entries_(blocks.size()) {}
 
-  std::vector<Lack> run() const {
-    std::vector<State> entries(blocks_.size());
-    std::set<std::size_t> queue;
-    for (std::size_t block = 0; block < blocks_.size(); ++block) {
-      queue.insert(queue.end(), block);
-    }
-    // Sweeping forwards before going back lets one pass serve every loop that has changed.
-    for (std::size_t block = 0; !queue.empty();) {
-      const auto next_due = queue.lower_bound(block);
-      block = queue.extract(next_due != queue.end() ? next_due : queue.begin()).value();
-      State state = entries[block];
-      run_block(blocks_[block], state, nullptr);
-      for (const std::size_t next : blocks_[block].successors) {
-        if (merge(entries[next], state)) {
-          queue.insert(next);
+  std::vector<Lack> run() {
+    std::vector<Lack> lacks;
+    for (std::size_t first = 0, end = 0; first < blocks_.size(); first = end) {
+      end = end_of_loops_from(first);
+      settle(first, end);
+      end = std::max(end, first + 1);
+      // No later block leads back to these, so their states are final and can be freed.
+      for (std::size_t block = first; block < end; ++block) {
+        State state = std::exchange(entries_[block], {});
+        run_block(blocks_[block], state, &lacks);
+        for (const std::size_t next : blocks_[block].successors) {
+          if (next >= end) {
+            merge(entries_[next], state);
+          }
         }
       }
-    }
-    std::vector<Lack> lacks;
-    for (std::size_t block = 0; block < blocks_.size(); ++block) {
-      run_block(blocks_[block], entries[block], &lacks);
     }
     std::ranges::stable_sort(lacks, {}, &Lack::step);
     const auto repeats = std::ranges::unique(lacks, {}, &Lack::step);
@@ -98,6 +98,38 @@ class WaitFinder {
   }
 
  private:
+  // The end of the loops that begin at the block, and of those that overlap them. It is `first`
+  // itself if there is none.
+  std::size_t end_of_loops_from(std::size_t first) const {
+    std::size_t end = first;
+    for (std::size_t block = first; block == first || block < end; ++block) {
+      for (const std::size_t before : blocks_[block].predecessors) {
+        end = before >= block ? std::max(end, before + 1) : end;
+      }
+    }
+    return end;
+  }
+
+  // Runs the blocks until their states on entry no longer change. Sweeping forwards before going
+  // back lets one pass serve every loop that has changed.
+  void settle(std::size_t first, std::size_t end) {
+    std::set<std::size_t> queue;
+    for (std::size_t block = first; block < end; ++block) {
+      queue.insert(queue.end(), block);
+    }
+    for (std::size_t block = first; !queue.empty();) {
+      const auto next_due = queue.lower_bound(block);
+      block = queue.extract(next_due != queue.end() ? next_due : queue.begin()).value();
+      State state = entries_[block];
+      run_block(blocks_[block], state, nullptr);
+      for (const std::size_t next : blocks_[block].successors) {
+        if (next < end && merge(entries_[next], state)) {
+          queue.insert(next);
+        }
+      }
+    }
+  }
+
   void run_block(const BasicBlock& block, State& state, std::vector<Lack>* lacks) const {
     for (std::size_t index = block.first; index <= block.last; ++index) {
       apply(index, state, lacks);
@@ -228,6 +260,7 @@ class WaitFinder {
   const Blocks& blocks_;
   bool is_cautious_;
   std::vector<bool> publishes_lds_;  // For each step that is a barrier.
+  std::vector<State> entries_;       // The state on entry to each block.
 };
 
 }  // namespace
