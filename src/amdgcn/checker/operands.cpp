@@ -81,14 +81,15 @@ Fault check_vector(const Attempt& attempt, const OperandSpec& spec, const Regist
 
 // A literal has 32 bits. Only an instruction on signed integers extends its sign.
 void warn_of_extension(Attempt& attempt, const Operand& operand, std::uint64_t literal) {
-  const std::uint64_t read = extends_sign_of_literal(attempt.spelling)
-                                 ? static_cast<std::uint64_t>(static_cast<std::int32_t>(literal))
-                                 : literal;
-  if (read != static_cast<std::uint64_t>(operand.integer)) {
+  const std::int64_t read = extends_sign_of_literal(attempt.spelling)
+                                ? static_cast<std::int32_t>(literal)
+                                : static_cast<std::int64_t>(literal);
+  if (read != operand.integer) {
     attempt.warn({FindingKind::operand,
                   fmt::format("a literal has only 32 bits, so {} reads {} as {:#018x}; put the "
                               "number in a pair of registers",
-                              attempt.instruction.mnemonic, text_of(operand), read),
+                              attempt.instruction.mnemonic, text_of(operand),
+                              static_cast<std::uint64_t>(read)),
                   operand.column});
   }
 }

@@ -4,6 +4,7 @@
 
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/lexer.hpp"
+#include "amdgcn/ir/preprocessor.hpp"
 #include "amdgcn/ir/trivia.hpp"
 #include "support/syntax/source_text.hpp"
 #include "warpsmith/support/text.hpp"

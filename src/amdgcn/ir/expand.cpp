@@ -10,8 +10,8 @@
 #include "amdgcn/ir/blocks.hpp"
 #include "amdgcn/ir/conditions.hpp"
 #include "amdgcn/ir/macro.hpp"
+#include "amdgcn/ir/preprocessor.hpp"
 #include "amdgcn/ir/read_operands.hpp"
-#include "amdgcn/ir/trivia.hpp"
 #include "support/syntax/source_text.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
@@ -61,7 +61,7 @@ class Expander {
 
   void statements(const Place& group) {
     for (const Node node : group.node.children()) {
-      if (stop_ == Stop::none) {
+      if (stop_ == Stop::none && !has_seen_preprocessor_) {
         report_preprocessor_line({group.source, node});
       }
       if (node.kind() == Kind::end || stop_ != Stop::none) {
@@ -79,37 +79,21 @@ class Expander {
   enum class Stop : std::uint8_t { none, macro, file };
 
   void report(Diagnostic diagnostic) {
-    if (diagnostic.kind == FindingKind::limit) {
+    // Until the preprocessor has run, the rest of the file is not the code that would be assembled.
+    const bool needs_preprocessor =
+        diagnostic.kind == FindingKind::preprocessor && diagnostic.severity == Severity::error;
+    if (diagnostic.kind == FindingKind::limit || needs_preprocessor) {
       has_given_up_ = true;
       stop_ = Stop::file;
     }
     sink_.report(std::move(diagnostic));
   }
 
-  // The assembler takes such a line for a comment. A compiler runs the preprocessor on a .S file
-  // first, so what remains of that one here is not the code that would run.
+  // Only the first is reported.
   void report_preprocessor_line(const Place& place) {
-    const std::string_view trivia = place.node.first_token().trivia();
-    if (has_seen_preprocessor_ || trivia.find('#') == std::string_view::npos) {
-      return;
-    }
-    const SyntaxTree& tree = place.source->module->tree();
-    const bool is_preprocessed = tree.name().ends_with(".S");
-    for (const Comment& comment : split_trivia(trivia).comments) {
-      if (has_seen_preprocessor_ || !is_preprocessor_line(comment.text, is_preprocessed)) {
-        continue;
-      }
+    if (std::optional<Diagnostic> finding = find_preprocessor_line(place)) {
       has_seen_preprocessor_ = true;
-      const auto offset = static_cast<std::size_t>(comment.text.data() - tree.source().data());
-      Diagnostic finding = place.source->locate(tree.diagnose_offset(
-          offset, FindingKind::preprocessor,
-          is_preprocessed ? "this line needs the C preprocessor; run cpp on the file first"
-                          : "the assembler takes this line for a comment; if it is meant for the C "
-                            "preprocessor, run cpp on the file first"));
-      finding.severity = is_preprocessed ? Severity::error : Severity::warning;
-      report(std::move(finding));
-      has_given_up_ = is_preprocessed;
-      stop_ = is_preprocessed ? Stop::file : stop_;
+      report(std::move(*finding));
     }
   }
 

@@ -14,13 +14,11 @@ namespace {
 std::size_t word_length(std::string_view text) {
   std::size_t at = 0;
   while (at < text.size()) {
-    if (characters::is(text[at], characters::plain)) {
-      ++at;
-    } else if (text[at] == '\\') {
+    if (text[at] == '\\') {
       const std::string_view after = text.substr(at + 1);
       at += after.starts_with("()") ? 3 : 1;
       at += after.starts_with('+') ? 1 : 0;
-    } else if (characters::is(text[at], characters::odd)) {
+    } else if (characters::is(text[at], characters::plain | characters::odd)) {
       ++at;
     } else {
       break;

@@ -1,12 +1,8 @@
 #include "amdgcn/ir/trivia.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "amdgcn/ir/lexer.hpp"
-#include "support/affixes.hpp"
-#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::amdgcn {
 
@@ -32,18 +28,6 @@ Trivia split_trivia(std::string_view trivia) {
     at += length > 0 ? length : 1;
   }
   return parts;
-}
-
-bool is_preprocessor_line(std::string_view comment, bool may_have_blanks) {
-  constexpr std::array<std::string_view, 12> words = {"if",      "ifdef",    "ifndef",  "elif",
-                                                      "elifdef", "elifndef", "else",    "endif",
-                                                      "define",  "undef",    "include", "error"};
-  if (!remove_prefix(comment, "#")) {
-    return false;
-  }
-  const std::string_view text = may_have_blanks ? trim(comment) : comment;
-  return contains(
-      words, std::string_view(text.begin(), std::ranges::find_if_not(text, is_name_character)));
 }
 
 std::string entry_text(Node entry) {

@@ -22,10 +22,6 @@ struct Trivia {
 
 Trivia split_trivia(std::string_view trivia);
 
-/// Whether a comment is a directive of the C preprocessor, such as `#if`. With a blank after the
-/// `#`, it could also be a sentence.
-bool is_preprocessor_line(std::string_view comment, bool may_have_blanks);
-
 /// A line of metadata with its indentation and spacing, and with no comment.
 std::string entry_text(Node entry);
 
