@@ -65,6 +65,36 @@ TEST_CASE("the parser takes PTX older and newer than the spec") {
   }
 }
 
+TEST_CASE("a carriage return does not end a comment") {
+  const ptx::Module module = ptx::parse(in_kernel("// was:\rtrap;\r\nret;"));
+  CHECK(ptx::instructions(module.root()).size() == 1);
+  CHECK(has(ptx::format(module), "\t// was: trap;\n\tret;"));
+  CHECK(!has(ptx::format(module, ptx::Comments::strip), "trap"));
+}
+
+TEST_CASE("a string may run over lines") {
+  const ptx::Module module = ptx::parse(".file 1 \"a\n.h\"\n");
+  CHECK(ptx::find_directive(module.root(), ".file").last().text() == "\"a\n.h\"");
+}
+
+TEST_CASE("a prototype with no semicolon ends at the module's next directive") {
+  for (const std::string next : {".file 1 \"a\"", ".pragma \"nounroll\";", ".section .a { }", ""}) {
+    INFO(next);
+    const ptx::Module module = ptx::parse(".extern .func f() .noreturn\n" + next);
+    CHECK(module.root().first().last().first().text() == ".noreturn");
+  }
+}
+
+TEST_CASE("embedded source and metadata keep their text in the canonical layout") {
+  const std::string canonical =
+      ".nv_intermediate_source_section\n{\n\t.code_block\n\t{\n\t\t.ir_name: \"TileIR\"\n"
+      "\t\t.sourceFileName: 1\n\t\t.source_begin\n  # \" /* { .source_end\n .source_end\n\t}\n}\n\n"
+      ".metadata_section\n{\n\t.metadata 0 {\"a\", .b32 1}\n}\n";
+  CHECK(ptx::format(ptx::parse(canonical), ptx::Comments::strip) == canonical);
+  CHECK(has(error_of([] { ptx::parse(".section .a { .source_begin\n}"); }).message,
+            "no .source_end"));
+}
+
 TEST_CASE("constant expressions follow C's precedence") {
   CHECK(value_of("1 + 2 * 3 - 4").integer() == 3);
   CHECK(value_of("100 / 10 / 5").integer() == 2);

@@ -25,7 +25,7 @@ constexpr std::size_t npos = std::string_view::npos;
 std::size_t first_line_end(std::string_view trivia) {
   std::size_t at = trivia.find_first_of("/\r\n");
   while (at != npos && trivia[at] == '/') {
-    at = trivia[at + 1] == '/' ? trivia.find_first_of(comment_ends, at)
+    at = trivia[at + 1] == '/' ? end_of_line_comment(trivia, at)
                                : trivia.find_first_of("/\r\n", trivia.find("*/", at + 2) + 2);
   }
   return at;

@@ -36,6 +36,7 @@ bool has_space_between(Kind parent, Node left, Node right) {
     case Kind::infix:
       return !is_symbol(left, "+-|") && !is_symbol(right, "+-|");
     case Kind::directive:
+      return !is_symbol(right, ":");
     case Kind::conditional:
       return true;
     default:
@@ -177,7 +178,7 @@ void CanonicalLayout::comments_in(std::string_view trivia) {
     had_own_line |= trivia.substr(0, start).find_first_of("\r\n") != std::string_view::npos;
     trivia.remove_prefix(start);
     const std::size_t length = trivia.starts_with("//")
-                                   ? std::min(trivia.find_first_of(comment_ends), trivia.size())
+                                   ? std::min(end_of_line_comment(trivia, 0), trivia.size())
                                    : trivia.find("*/", 2) + 2;
     comment(trim(trivia.substr(0, length)), had_own_line);
     trivia.remove_prefix(length);
@@ -190,12 +191,14 @@ void CanonicalLayout::comment(std::string_view text, bool had_own_line) {
   const bool takes_own_line = had_own_line && wanted >= Gap::line;
   gap_ = takes_own_line ? wanted : Gap::space;
   write_gap();
+  is_in_line_comment_ = text.starts_with("//");
+  // A line feed in place of a lone carriage return would turn the rest of a `//` comment into code.
+  const char for_return = is_in_line_comment_ ? ' ' : '\n';
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] != '\r' || text.substr(i + 1, 1) != "\n") {
-      out_ += text[i] == '\r' ? '\n' : text[i];
+      out_ += text[i] == '\r' ? for_return : text[i];
     }
   }
-  is_in_line_comment_ = text.starts_with("//");
   gap_ = takes_own_line ? Gap::line : std::max(wanted, Gap::space);
 }
 

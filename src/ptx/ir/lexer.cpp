@@ -9,11 +9,31 @@ namespace warpsmith::ptx {
 
 using namespace characters;
 
+std::size_t end_of_line_comment(std::string_view text, std::size_t start) {
+  const std::size_t end = text.find_first_of(std::string_view("\n\0", 2), start);
+  return end != std::string_view::npos && text[end - 1] == '\r' ? end - 1 : end;
+}
+
+void Lexer::extend_over_source(Token& token) {
+  constexpr std::string_view closer = ".source_end";
+  for (std::size_t at = text_.find('\n', position_); at != std::string_view::npos;) {
+    const std::size_t start = at + 1;
+    at = text_.find('\n', start);
+    const std::string_view line = text_.substr(start, at - start);
+    if (trim(line) == closer) {
+      position_ = start + line.find(closer) + closer.size();
+      token.kind = Kind::string;
+      token.length = static_cast<std::uint32_t>(position_ - token.offset);
+      return;
+    }
+  }
+}
+
 // Skips a comment, a byte order mark, or the trailing NULs of PTX saved from a C string.
 std::size_t Lexer::past_odd_trivia() const {
   const std::string_view rest = text_.substr(position_);
   if (rest.starts_with("//")) {
-    return std::min(text_.find_first_of(comment_ends, position_), text_.size());
+    return std::min(end_of_line_comment(text_, position_), text_.size());
   }
   if (rest.starts_with("/*")) {
     const std::size_t close = text_.find("*/", position_ + 2);
@@ -78,6 +98,9 @@ Kind Lexer::scan_word() {
   position_ = skip_while(position_ + 1, name_part);
   while (at(position_) == ':' && at(position_ + 1) == ':' && is(at(position_ + 2), name_part)) {
     position_ = skip_while(position_ + 2, name_part);
+    if (at(position_) == ':' && is(at(position_ + 1), digit)) {  // The ratio in `.sp::2:4`.
+      position_ = skip_while(position_ + 1, digit);
+    }
   }
   return Kind::word;
 }
@@ -121,9 +144,10 @@ Kind Lexer::scan_number() {
 }
 
 Kind Lexer::scan_string() {
-  // A backslash is not an escape, so Windows paths appear in `.file` unchanged.
-  const std::size_t close = text_.find_first_of("\"\n", position_ + 1);
-  const bool is_closed = close != std::string_view::npos && text_[close] == '"';
+  // A backslash is not an escape, so Windows paths appear in `.file` unchanged. A string may run
+  // over several lines.
+  const std::size_t close = text_.find('"', position_ + 1);
+  const bool is_closed = close != std::string_view::npos;
   position_ = is_closed ? close + 1 : position_ + 1;
   return is_closed ? Kind::string : Kind::null;
 }

@@ -8,8 +8,9 @@
 
 namespace warpsmith::ptx {
 
-/// The characters that end a `//` comment.
-inline constexpr std::string_view comment_ends("\r\n\0", 3);
+/// Finds the line break or the NUL that ends the `//` comment at `start`, or returns `npos`. As in
+/// ptxas, a carriage return is a line break only before a line feed.
+std::size_t end_of_line_comment(std::string_view text, std::size_t start);
 
 namespace characters {
 
@@ -56,6 +57,10 @@ class Lexer {
   explicit Lexer(std::string_view text) : text_(text) {}
 
   void next(Token& token);
+
+  /// Extends the last token, `.source_begin`, over the raw text that follows and the line that has
+  /// only `.source_end`. It becomes a string, or stays as it is if there is no such line.
+  void extend_over_source(Token& token);
 
  private:
   char at(std::size_t index) const { return index < text_.size() ? text_[index] : '\0'; }

@@ -38,10 +38,33 @@ bool ends_with_semicolon(std::string_view directive) {
 }
 
 bool needs_argument(std::string_view directive) {
-  return ends_with_semicolon(directive) ||
-         is_among<13>(directive, {".version", ".target", ".address_size", ".maxntid", ".reqntid",
-                                  ".maxnreg", ".minnctapersm", ".reqnctapercluster",
-                                  ".maxclusterrank", ".b8", ".b16", ".b32", ".b64"});
+  return ends_with_semicolon(directive) || is_among<23>(directive, {".b8",
+                                                                    ".b16",
+                                                                    ".b32",
+                                                                    ".b64",
+                                                                    ".byte",
+                                                                    ".4byte",
+                                                                    ".quad",
+                                                                    ".version",
+                                                                    ".target",
+                                                                    ".address_size",
+                                                                    ".maxntid",
+                                                                    ".reqntid",
+                                                                    ".maxnreg",
+                                                                    ".minnctapersm",
+                                                                    ".reqnctapercluster",
+                                                                    ".maxclusterrank",
+                                                                    ".minperctamemory",
+                                                                    ".language",
+                                                                    ".abi_preserve",
+                                                                    ".abi_preserve_control",
+                                                                    ".metadata_domain",
+                                                                    ".metadata_index",
+                                                                    ".metadata_label"});
+}
+
+bool opens_section(std::string_view word) {
+  return is_among<3>(word, {".section", ".metadata_section", ".nv_intermediate_source_section"});
 }
 
 class Parser {
@@ -80,9 +103,9 @@ class Parser {
 
   NodeId statement(Scope scope) {
     if (in_.kind() == Kind::word) {
-      return scope == Scope::section ? directive(scope) : word_statement(scope);
+      return scope == Scope::section ? statement_in_section() : word_statement(scope);
     }
-    if (in_.symbol() == '#' || in_.text() == "@@") {
+    if (starts_preprocessor_line()) {
       return preprocessor_line();
     }
     if (scope == Scope::module) {
@@ -106,7 +129,7 @@ class Parser {
     if (in_.text() == ".loc") {  // By far the most common, so it is tried first.
       return directive(scope);
     }
-    if (in_.text() == ".section") {
+    if (opens_section(in_.text())) {
       return section();
     }
     if (!is_linkage(in_.text()) && !opens_function(in_.text()) && !opens_declaration(in_.text())) {
@@ -124,6 +147,43 @@ class Parser {
       declaration(node);
     }
     return node;
+  }
+
+  NodeId statement_in_section() {
+    const std::string_view word = in_.text();
+    if (word == ".code_block") {
+      return section();
+    }
+    if (word != ".source_begin" && word != ".metadata") {
+      return directive(Scope::section);
+    }
+    const NodeId node = in_.group(Kind::directive);
+    if (word == ".source_begin") {
+      in_.append(node, in_.take_source());
+      return node;
+    }
+    in_.take_into(node);
+    in_.expect(node, Kind::integer, "the element's index");
+    in_.append(node, metadata_values());
+    return node;
+  }
+
+  // `{"name", .b32 1, .metadata_index 0}`
+  NodeId metadata_values() {
+    const NodeId list = in_.group(Kind::vector);
+    in_.expect(list, '{');
+    do {
+      if (in_.kind() != Kind::word) {
+        in_.expect(list, Kind::string, "a string, or a value such as .b32 1");
+        continue;
+      }
+      const NodeId value = in_.group(Kind::directive);
+      in_.take_into(value);
+      argument(value, Scope::module);
+      in_.append(list, value);
+    } while (in_.accept(list, ','));
+    in_.expect(list, '}');
+    return list;
   }
 
   NodeId block(Scope scope) {
@@ -216,6 +276,9 @@ class Parser {
 
   void declaration(NodeId node) {
     qualifiers(node);
+    if (in_.accept(node, ';')) {  // ptxas accepts a declaration of nothing.
+      return;
+    }
     do {
       in_.append(node, declarator());
     } while (in_.accept(node, ','));
@@ -261,6 +324,7 @@ class Parser {
   }
 
   void function(NodeId node) {
+    const bool is_kernel = in_.text() == ".entry";
     in_.take_into(node);
     if (in_.text() == ".attribute") {
       in_.append(node, attribute());
@@ -272,28 +336,39 @@ class Parser {
     if (in_.symbol() == '(') {
       in_.append(node, parameters());
     }
-    while (in_.kind() == Kind::word && !starts_next_item()) {
+    while (in_.kind() == Kind::word && !starts_next_item(is_kernel)) {
       in_.append(node, directive(Scope::function));
     }
-    if (in_.symbol() == '{' || in_.kind() == Kind::end) {
+    // The prototype of a device function may omit its `;`, as old versions of nvcc did.
+    const bool is_at_next_item =
+        in_.kind() == Kind::word || in_.kind() == Kind::end || starts_preprocessor_line();
+    if (in_.symbol() == '{' || (is_kernel && is_at_next_item)) {
       in_.append(node, block(Scope::function));
-    } else if (in_.kind() != Kind::word) {
+    } else if (!is_at_next_item) {
       in_.expect(node, ';');
     }
   }
 
-  // ptxas allows a function declaration to omit its `;`.
-  bool starts_next_item() const {
-    return is_linkage(in_.text()) || opens_function(in_.text()) || opens_declaration(in_.text());
+  // Only a kernel has pragmas of its own before its body.
+  bool starts_next_item(bool is_kernel) const {
+    const std::string_view word = in_.text();
+    return is_linkage(word) || opens_function(word) || opens_declaration(word) ||
+           opens_section(word) || is_among<4>(word, {".file", ".alias", ".loc", ".target"}) ||
+           (word == ".pragma" && !is_kernel);
   }
+
+  bool starts_preprocessor_line() const { return in_.symbol() == '#' || in_.text() == "@@"; }
 
   NodeId section() {
     const NodeId node = in_.group(Kind::section);
+    const bool has_name = in_.text() == ".section";
     in_.take_into(node);
-    if (in_.kind() != Kind::word && in_.kind() != Kind::name) {
-      in_.fail_expecting("the section's name");
+    if (has_name) {
+      if (in_.kind() != Kind::word && in_.kind() != Kind::name) {
+        in_.fail_expecting("the section's name");
+      }
+      in_.append(node, dotted_name());
     }
-    in_.append(node, dotted_name());
     in_.append(node, block(Scope::section));
     return node;
   }
@@ -316,10 +391,13 @@ class Parser {
   NodeId directive(Scope scope) {
     const NodeId node = in_.group(Kind::directive);
     const std::string_view name = in_.text();
-    const bool takes_many = name == ".loc" || name == ".file";
+    const bool takes_many = name == ".loc" || name == ".file" || name == ".loc_intermediate";
     const bool needs_semicolon = !takes_many && ends_with_semicolon(name);
     in_.take_into(node);
-    if (takes_many || needs_argument(name) || (!in_.starts_line() && starts_argument())) {
+    const bool is_field = scope == Scope::section && in_.trivia().empty() &&
+                          in_.accept(node, ':');  // `.ir_name: "a"`
+    if (takes_many || is_field || needs_argument(name) ||
+        (!in_.starts_line() && starts_argument())) {
       do {
         if (name == ".branchtargets" && in_.peek().symbol == '<') {
           in_.append(node, declarator());  // `L<3>` is L0, L1 and L2.
@@ -357,7 +435,7 @@ class Parser {
 
   // `.loc 1 7 0` and `.file 1 "a.cu"` separate their arguments with spaces, not commas.
   void further_arguments(NodeId node) {
-    while (in_.kind() == Kind::integer || in_.kind() == Kind::string) {
+    while (in_.kind() == Kind::integer || in_.kind() == Kind::string || in_.text() == "WARP_SZ") {
       in_.take_into(node);
     }
   }
@@ -423,7 +501,11 @@ bool needs_preprocessor(Node statement) {
   }
   const Node first = statement.first().next();
   const Node number = first.text() == "line" ? first.next() : first;
-  return number.kind() != Kind::integer || number.next().kind() != Kind::string;
+  Node flag = number.next().next();
+  while (flag.kind() == Kind::integer) {
+    flag = flag.next();
+  }
+  return number.kind() != Kind::integer || number.next().kind() != Kind::string || flag;
 }
 
 }  // namespace warpsmith::ptx

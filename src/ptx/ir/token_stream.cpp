@@ -32,8 +32,8 @@ Token TokenStream::peek() const {
 
 void TokenStream::refuse_token() const {
   if (token_.kind == Kind::null) {
-    fail(FindingKind::syntax, text() == "\"" ? "this string has no closing quote on its line"
-                                             : "this comment has no closing '*/'");
+    fail(FindingKind::syntax,
+         text() == "\"" ? "this string has no closing quote" : "this comment has no closing '*/'");
   }
   fail(FindingKind::limit, "this token is longer than the limit of 16 MiB");
 }
@@ -54,6 +54,17 @@ NodeId TokenStream::take() {
                                        token_.length, token_.trivia_length);
   advance();
   return id;
+}
+
+NodeId TokenStream::take_source() {
+  lexer_.extend_over_source(token_);
+  if (kind() != Kind::string) {
+    fail(FindingKind::syntax, "this .source_begin has no .source_end on a line of its own");
+  }
+  if (token_.length > SyntaxTree::max_token_bytes) {
+    refuse_token();
+  }
+  return take();
 }
 
 void TokenStream::expect(NodeId parent, char wanted) {

@@ -37,6 +37,8 @@ class TokenStream {
     }
     return is_there;
   }
+  /// Takes the text from `.source_begin` to `.source_end` as one string.
+  NodeId take_source();
   void expect(NodeId parent, char wanted);
   void expect(NodeId parent, Kind wanted, std::string_view description);
 
