@@ -60,7 +60,7 @@ TEST_CASE("the library runs on old drivers and on GPUs newer than the spec", "[s
   const std::vector<std::array<std::string, 3>> cases = {{"sm_80", "12000", "sm_80"},
                                                          {"sm_90", "12020", "sm_90a"},
                                                          {"sm_120", "12080", "sm_120a"},
-                                                         {"sm_107", "13040", "sm_103"},
+                                                         {"sm_109", "13040", "sm_107"},
                                                          {"sm_140", "14000", "sm_121"}};
   for (const auto& [gpu, cuda_version, target] : cases) {
     INFO(gpu);

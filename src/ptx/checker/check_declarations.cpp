@@ -1,11 +1,10 @@
-// Variables, their initializers, and names that are declared twice.
+// The qualifiers and the shapes of variables.
 #include <algorithm>
 #include <bit>
 
 #include <fmt/core.h>
 
 #include "ptx/checker/module_checks.hpp"
-#include "ptx/ir/constant.hpp"
 #include "ptx/ir/words.hpp"
 #include "support/register_types.hpp"
 #include "warpsmith/support/text.hpp"
@@ -13,67 +12,135 @@
 namespace warpsmith::ptx {
 namespace {
 
-[[noreturn]] void fail(Node node, std::string message) {
-  throw Error(node.diagnose(FindingKind::declaration, std::move(message)));
-}
-
 void require(bool condition, Node node, std::string_view message) {
   if (!condition) {
-    fail(node, std::string(message));
+    refuse(node, FindingKind::declaration, std::string(message));
   }
 }
 
-bool is_type_word(std::string_view word) {
-  const std::optional<Type> type = type_named(word);
-  return (type && type != bf16 && type != bf16x2) || word == "texref" || word == "samplerref" ||
-         word == "surfref";
+bool is_opaque_word(std::string_view word) {
+  return word == ".texref" || word == ".samplerref" || word == ".surfref";
 }
 
-[[noreturn]] void fail_qualifier(Node word) {
-  if (word.text().starts_with(".bf16")) {
-    fail(word, fmt::format("{} cannot be used in a declaration: use .b16, or .b32 for a pair",
-                           word.text()));
+bool is_type_word(std::string_view word) {
+  const std::optional<Type> type = type_named(word.substr(1));
+  return (type && *type < e4m3 && type != bf16 && type != bf16x2) || is_opaque_word(word);
+}
+
+bool is_pointee_space(std::string_view word) {
+  return word == ".global" || word == ".shared" || word == ".const" || word == ".local";
+}
+
+bool is_space_word(std::string_view word) {
+  return is_pointee_space(word) || word == ".reg" || word == ".param" || word == ".tex";
+}
+
+bool is_vector_word(std::string_view word) {
+  return word == ".v2" || word == ".v4";
+}
+
+Node first_unknown_qualifier(Node declaration) {
+  Node part = declaration.first();
+  for (; part; part = part.next()) {
+    const std::string_view word = part.text();
+    if (part.kind() == Kind::word && !is_linkage(word) && !is_space_word(word) &&
+        !is_type_word(word) && !is_vector_word(word) && word != ".align" && word != ".ptr") {
+      break;
+    }
+  }
+  return part;
+}
+
+Violation unknown_qualifier(std::string_view word) {
+  if (word.starts_with(".bf16")) {
+    return {FindingKind::declaration,
+            fmt::format("{} cannot be used in a declaration: use .b16, or .b32 for a pair", word)};
   }
   std::vector<std::string> known = {".reg", ".align", ".v2", ".v4", ".texref", ".surfref"};
   for (int type = 0; type < type_count; ++type) {
     known.push_back(fmt::format(".{}", to_string(static_cast<Type>(type))));
   }
-  fail(word, fmt::format("'{}' is not a type or a state space{}", word.text(),
-                         suggestion(word.text(), known)));
+  return {FindingKind::declaration,
+          fmt::format("'{}' is not a type or a state space{}", word, suggestion(word, known))};
 }
 
-// The type must come last, except that a pointer parameter's `.ptr` qualifiers follow it.
-void check_qualifiers(Node declaration) {
-  bool has_type = false;
+// These check the qualifiers from `part` on, and return the node that follows them.
+Node past_alignment(Node part) {
+  if (part.text() != ".align") {
+    return part;
+  }
+  require(std::has_single_bit(plain_integer(part.next())), part.next(),
+          "an alignment must be a power of two");
+  return part.next().next();
+}
+
+// The state space, alignments and attributes come in any order.
+Node past_storage(Node declaration, Node part, Dialect dialect, Report& report) {
   bool has_space = false;
-  bool describes_pointee = false;
-  for (const Node part : declaration.children()) {
+  while (true) {
     if (part.kind() == Kind::attribute) {
-      require(part.child(".managed") || part.child(".unified"), part,
-              "an attribute must be .managed or .unified");
       require(static_cast<bool>(declaration.child(".global")), part,
               "only a .global variable can have an attribute");
-    }
-    if (part.kind() != Kind::word || is_linkage(part.text())) {
+      check_attribute(part, dialect, report);
+    } else if (is_space_word(part.text())) {
+      require(!std::exchange(has_space, true), part, "a declaration can have only one state space");
+    } else if (part.kind() == Kind::address) {
+      require(dialect.version < Version{2, 2}, part, "constant banks were removed in PTX 2.2");
+    } else if (part.text() == ".align") {
+      part = past_alignment(part);
       continue;
+    } else {
+      break;
     }
-    const std::string_view word = part.text().substr(1);
-    const bool is_space = space_named(word) || word == "reg" || word == "tex";
-    if (!is_space && !is_type_word(word) && word != "align" && word != "ptr" && word != "v2" &&
-        word != "v4") {
-      fail_qualifier(part);
-    }
-    describes_pointee |= word == "ptr";
-    require(!has_type || describes_pointee, part, "the type must be the last word before the name");
-    require(!is_space || !has_space || describes_pointee, part,
-            "a declaration can have only one state space");
-    require(word != "align" || std::has_single_bit(evaluate_size(part.next())), part.next(),
-            "an alignment must be a power of two");
-    has_type |= is_type_word(word);
-    has_space |= is_space;
+    part = part.next();
   }
-  require(has_space, declaration, "this declaration lacks a state space, such as .reg or .global");
-  require(has_type, declaration, "this declaration lacks a type, such as .b32");
+  require(has_space, declaration,
+          "this declaration must begin with a state space, such as .reg or .global");
+  return part;
+}
+
+// `.ptr .global .align 4` describes what a kernel's parameter points to.
+Node past_pointee(Node part) {
+  if (part.text() == ".ptr") {
+    part = part.next();
+    part = is_pointee_space(part.text()) || is_opaque_word(part.text()) ? part.next() : part;
+  }
+  part = past_alignment(part);
+  require(
+      part.kind() == Kind::declarator, part,
+      "after its type, a parameter can have only .ptr, then .global, .shared, .const or .local, "
+      "then .align");
+  return part;
+}
+
+void check_qualifiers(Node declaration, Site site, Dialect dialect, Report& report) {
+  Node part = declaration.first();
+  part = past_storage(declaration, is_linkage(part.text()) ? part.next() : part, dialect, report);
+  part = is_vector_word(part.text()) ? part.next() : part;
+  require(part.kind() != Kind::declarator, declaration,
+          "this declaration lacks a type, such as .b32");
+  require(part.kind() == Kind::word && is_type_word(part.text()), part,
+          "expected a type here, such as .b32");
+  part = site == Site::kernel_parameter ? past_pointee(part.next()) : part.next();
+  require(part.text() != ".ptr", part, "only a kernel's parameter can have .ptr");
+  require(part.kind() == Kind::declarator || part.text() == ";", part,
+          "the type must be the last word before the name");
+  require(!declaration.child(".tex") || dialect.version < Version{1, 5}, declaration,
+          ".tex was removed in PTX 1.5: use .global .texref");
+}
+
+void check_qualifier_gates(Node parent, Dialect dialect, Report& report) {
+  for (const Node word : parent.children()) {
+    const spec::Directive* gated =
+        word.kind() == Kind::word ? spec::find_directive(word.text()) : nullptr;
+    if (gated != nullptr && overlap(gated->places, spec::Place::declaration)) {
+      report.require(word, gated->gate, word.text(), dialect);
+    }
+  }
+}
+
+bool is_function_parameter(Site site) {
+  return site == Site::function_parameter || site == Site::prototype_parameter;
 }
 
 void check_site(const VariableView& variable, Site site, Dialect dialect) {
@@ -83,7 +150,7 @@ void check_site(const VariableView& variable, Site site, Dialect dialect) {
           "only a module-scope variable can have linkage");
   require(site != Site::kernel_parameter || is_param, node,
           "a kernel's parameter must be in .param");
-  require(site != Site::function_parameter || is_param || variable.is_register, node,
+  require(!is_function_parameter(site) || is_param || variable.is_register, node,
           "a function's parameter must be in .param or .reg");
   if (site == Site::module) {
     const bool is_private = variable.is_register || variable.space == Space::local;
@@ -92,176 +159,115 @@ void check_site(const VariableView& variable, Site site, Dialect dialect) {
     require(variable.linkage != ".common" || variable.space == Space::global, node,
             "a .common variable must be in .global");
   }
-  require(variable.opaque_type.empty() || variable.space == Space::global || is_param, node,
-          "a texture, a sampler or a surface must be in .global");
+  if (!variable.opaque_type.empty() && site != Site::prototype_parameter) {
+    const bool is_passed = site == Site::kernel_parameter ||
+                           (site == Site::function_parameter && !variable.dimensions.empty());
+    require(is_passed || (site == Site::module && variable.space == Space::global), node,
+            "a texture, a sampler or a surface must be a kernel's parameter, or in .global outside "
+            "a function");
+  }
 }
 
-void check_shape(const VariableView& variable, Site site) {
-  const Node node = variable.node;
-  if (variable.type == pred) {
-    require(variable.is_register && variable.vector_width == 1, node,
-            "a predicate must be a scalar register");
+void check_declarator(const VariableView& variable) {
+  for (Node part = variable.node.first(); part && part.text() != "="; part = part.next()) {
+    if (part.text() == "<") {
+      plain_integer(part.next());
+    } else if (part.text() == "[" && part.next().text() != "]") {
+      require(part.next().is_token(), part.next(),
+              "an array's size must be one integer, not an expression");
+    }
   }
-  require(variable.type != f16x2 || variable.space != Space::param || !variable.dimensions.empty(),
-          node, "a parameter cannot be .f16x2: use .b32");
-  require(variable.vector_width == 1 ||
-              size_of(variable.type.value_or(b8)) * variable.vector_width <= 16,
-          node, "a vector holds at most 128 bits");
+  require(!variable.range || (variable.dimensions.empty() && !variable.initializer), variable.node,
+          "a range of names cannot have a size or an initializer");
+}
+
+// ptxas applies these only where it allocates the variable, which a prototype does not.
+void check_storage(const VariableView& variable, Site site) {
+  const Node node = variable.node;
+  require(variable.type != pred || variable.is_register, node,
+          "a predicate must be a scalar register");
+  require(!variable.is_register || variable.dimensions.empty(), node,
+          "a register cannot be an array: write name<N> for a range");
+  if (variable.space != Space::param) {
+    return;
+  }
+  require(site == Site::kernel_parameter || variable.alignment <= 128, node,
+          "the alignment of a function's parameter can be at most 128");
+  if (variable.dimensions.empty()) {
+    require(variable.type != f16x2, node, "a parameter cannot be .f16x2: use .b32");
+    require(variable.vector_width == 1, node, "a parameter cannot be a vector: use an array");
+  }
+}
+
+void check_shape(const VariableView& variable, Site site, Dialect dialect, Report& report) {
+  const Node node = variable.node;
+  if (variable.vector_width > 1) {
+    require(variable.type != pred, node, "a predicate must be a scalar register");
+    require(variable.type.has_value(), node,
+            "a texture, a sampler or a surface cannot be a vector");
+    require(size_of(variable.type.value_or(b8)) * variable.vector_width <= 16, node,
+            "a vector holds at most 128 bits");
+  }
   if (variable.dimensions.empty()) {
     return;
   }
-  require(!variable.is_register, node, "a register cannot be an array: write name<N> for a range");
   require(!contains(std::span(variable.dimensions).subspan(1), 0U), node,
           "only the first size of an array may be left out");
-  const bool may_lack_size =
-      variable.linkage == ".extern" || variable.initializer || site == Site::function_parameter;
-  require(variable.bytes() != 0 || may_lack_size, node,
-          "this array needs a size, an initializer or .extern");
-}
-
-void check_initial_value(Node value, Type type) {
-  require(value.kind() != Kind::vector, value, "expected one value here, not a list");
-  if (const std::optional<Constant> constant = evaluate(value)) {
-    require(constant->is_integer() ? !is_float(type) : !is_integer(type), value,
-            fmt::format("a {} variable cannot be initialized with {}", to_string(type),
-                        constant->is_integer() ? "an integer: write 1.0 for 1" : "a float"));
-    return;
+  if (variable.bytes() == 0 && is_function_parameter(site)) {
+    report.require(node, spec::since({6, 0}), "an array parameter with no size", dialect);
+  } else {
+    require(variable.bytes() != 0 || variable.linkage == ".extern" || variable.initializer, node,
+            "this array needs a size, an initializer or .extern");
   }
-  const bool is_byte_of_address = value.first().kind() == Kind::integer;  // `0xFF(name)`
-  require(is_byte_of_address || (is_integer_or_bits(type) && size_of(type) >= 4), value,
-          "an address needs a 32- or 64-bit integer");
-}
-
-void check_initial_values(Node value, std::span<const std::uint64_t> sizes,
-                          const VariableView& variable) {
-  if (sizes.empty()) {
-    check_initial_value(value, *variable.type);
-    return;
-  }
-  require(value.kind() == Kind::vector, value, "expected a list in braces here");
-  const std::vector<Node> elements = items(value);
-  const bool is_vector = sizes.size() == 1 && variable.vector_width > 1;
-  if ((sizes[0] != 0 && elements.size() > sizes[0]) || (is_vector && elements.size() != sizes[0])) {
-    fail(value, fmt::format("this list has {}, but the declared size is {}",
-                            count_of(elements.size(), "value"), sizes[0]));
-  }
-  for (const Node element : elements) {
-    check_initial_values(element, sizes.subspan(1), variable);
-  }
-}
-
-void check_initializer(const VariableView& variable) {
-  const Node value = variable.initializer;
-  require(variable.space == Space::global || variable.space == Space::constant, value,
-          "only a .global or .const variable can have an initializer");
-  require(variable.linkage != ".extern", value, "an .extern variable cannot have an initializer");
-  require(variable.type != f16 && variable.type != f16x2, value,
-          "an .f16 variable cannot have an initializer: declare it .b16");
-  require(!value.next(), value.next(), "an initializer must be one constant, or a list in braces");
-  if (variable.type) {
-    std::vector<std::uint64_t> sizes = variable.dimensions;
-    if (variable.vector_width > 1) {
-      sizes.push_back(static_cast<std::uint64_t>(variable.vector_width));
-    }
-    check_initial_values(value, sizes, variable);
-  }
-}
-
-std::string_view linkage_of(const Symbol& symbol) {
-  return symbol.variable ? symbol.variable->linkage : FunctionView(symbol.declaration).linkage;
-}
-
-// Returns why the later declaration conflicts with the earlier one, or "" if it does not.
-std::string_view clash(const Symbol& earlier, const Symbol& later) {
-  constexpr std::string_view twice = "is already declared";
-  if (earlier.of != later.of || (!later.variable && later.of != Symbol::Class::function)) {
-    return twice;
-  }
-  const std::string_view before = linkage_of(earlier);
-  const std::string_view now = linkage_of(later);
-  if (later.variable) {
-    if (before != ".extern" && now != ".extern") {
-      return twice;
-    }
-    const bool is_alike = earlier.variable->type == later.variable->type &&
-                          earlier.variable->space == later.variable->space;
-    return is_alike && !before.empty() && !now.empty()
-               ? ""
-               : "is declared with a different type or linkage";
-  }
-  if (earlier.declaration.child(Kind::block)) {
-    return "is already defined";
-  }
-  if (prototype_of(FunctionView(earlier.declaration)) !=
-      prototype_of(FunctionView(later.declaration))) {
-    return "is declared with different parameters";
-  }
-  return before.empty() && !now.empty() ? "is declared with a different linkage" : "";
 }
 
 }  // namespace
 
-void check_declaration(Node declaration, Site site, Dialect dialect, Report& report) {
-  report.attempt([&] {
-    check_qualifiers(declaration);
-    require(!declaration.child(".tex") || dialect.version < Version{1, 5}, declaration,
-            ".tex was removed in PTX 1.5: use .global .texref");
-    for (const VariableView& variable : variables(declaration)) {
-      check_site(variable, site, dialect);
-      check_shape(variable, site);
-      if (variable.initializer) {
-        check_initializer(variable);
-      }
-      check_variable_features(variable, site, dialect, report);
-    }
-    if (const Node attribute = declaration.child(Kind::attribute)) {
-      check_attribute_features(attribute, dialect, report);
-    }
-    for (const Node word : declaration.children()) {
-      const spec::Directive* gated =
-          word.kind() == Kind::word ? spec::find_directive(word.text()) : nullptr;
-      if (gated != nullptr && overlap(gated->places, spec::Place::declaration)) {
-        report.require(word, gated->gate, word.text(), dialect);
-      }
-    }
-  });
-}
-
-void check_initializer_names(const VariableView& variable, Resolver& resolver, Report& report) {
-  if (!variable.type || variable.is_register) {  // The fields of a texture are not symbols.
-    return;
-  }
-  walk(variable.initializer, [&](Node node) {
-    if (node.kind() != Kind::name || node.text() == "WARP_SZ" ||
-        (node.text() == "generic" && node.next().kind() == Kind::list)) {
-      return;
-    }
-    report.attempt([&] {
-      const Symbol& symbol = resolver.require(node);
-      const Space space = symbol.variable ? symbol.variable->space : Space::generic;
-      require(symbol.of == Symbol::Class::function || space == Space::global ||
-                  space == Space::constant,
-              node,
-              "an initializer can take the address only of a function, or of a .global or .const "
-              "variable");
-    });
-  });
-}
-
-void check_redeclarations(const SymbolTable& symbols, Report& report) {
-  for (const Symbol& symbol : symbols.symbols()) {
-    if (symbol.earlier == nullptr || symbol.name.text() == "_") {
+void check_attribute(Node attribute, Dialect dialect, Report& report) {
+  for (Node word = attribute.first().next(); word; word = word.next()) {
+    if (word.kind() != Kind::word) {
       continue;
     }
-    report.attempt([&] {
-      const std::string_view fault = clash(*symbol.earlier, symbol);
-      if (!fault.empty()) {
-        report.error(symbol.name, FindingKind::name,
-                     fmt::format("'{}' {} on line {}", symbol.name.text(), fault,
-                                 symbol.earlier->name.diagnose({}, "").line));
-      }
-    });
+    const bool has_list = word.next().kind() != Kind::punctuation;
+    if (word.text() == ".unified") {
+      const std::vector<Node> halves = items(word.next());
+      const auto is_literal = [](Node half) {
+        return half.kind() == Kind::integer || half.text() == "WARP_SZ";
+      };
+      require(word.next().kind() == Kind::list && halves.size() == 2 &&
+                  std::ranges::all_of(halves, is_literal),
+              word, ".unified needs two integers, as in .unified(1, 2)");
+    } else if (word.text() != ".managed" || has_list) {
+      report.unknown(word, {FindingKind::declaration, "an attribute must be .managed or .unified"},
+                     dialect);
+    }
   }
+  check_qualifier_gates(attribute, dialect, report);
+}
+
+void check_declaration(Node declaration, Site site, Dialect dialect, Report& report) {
+  if (const Node word = first_unknown_qualifier(declaration)) {
+    report.unknown(word, unknown_qualifier(word.text()), dialect);
+    return;
+  }
+  report.attempt([&] {
+    check_qualifiers(declaration, site, dialect, report);
+    check_qualifier_gates(declaration, dialect, report);
+    if (!declaration.child(Kind::declarator)) {
+      report.warning(declaration, FindingKind::declaration, "this declaration has no name");
+    }
+    for (const VariableView& variable : variables(declaration)) {
+      check_declarator(variable);
+      check_site(variable, site, dialect);
+      if (site != Site::prototype_parameter) {
+        check_storage(variable, site);
+      }
+      check_shape(variable, site, dialect, report);
+      if (variable.initializer) {
+        check_initializer(variable, dialect, report);
+      }
+    }
+  });
 }
 
 }  // namespace warpsmith::ptx

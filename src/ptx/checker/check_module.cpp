@@ -5,8 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "ptx/checker/debug_info.hpp"
+#include "ptx/checker/function_rules.hpp"
 #include "ptx/checker/module_checks.hpp"
-#include "ptx/ir/constant.hpp"
+#include "ptx/checker/newer_ptx.hpp"
 #include "ptx/ir/parser.hpp"
 #include "support/encoding.hpp"
 #include "warpsmith/ptx/check.hpp"
@@ -44,12 +46,14 @@ class ModuleChecker {
         symbols_(module),
         resolver_(symbols_),
         dialect_(dialect),
-        report_(report) {}
+        report_(report),
+        debug_info_(dialect, report) {}
 
   void run() {
     std::ranges::copy(symbols_.errors(), std::back_inserter(report_.diagnostics));
     statements(module_.root(), Place::module);
-    check_redeclarations(symbols_, report_);
+    debug_info_.finish();
+    check_declared_names(symbols_, module_, report_);
     check_definitions();
     check_memory(module_, symbols_, dialect_, report_);
   }
@@ -78,8 +82,7 @@ class ModuleChecker {
         declaration(node, place == Place::module ? Site::module : Site::body);
         break;
       case Kind::directive:
-        check_directive(node, place, dialect_, report_);
-        directive_names(node);
+        directive(node, place);
         break;
       case Kind::function:
         function(FunctionView(node), place);
@@ -88,12 +91,14 @@ class ModuleChecker {
         statements(node, place);
         break;
       case Kind::section:
-        statements(node.last(), Place::section);
+        debug_info_.section(node, place);
         break;
       case Kind::preprocessor:
         if (needs_preprocessor(node)) {
           report_.error(node, FindingKind::preprocessor,
                         "ptxas has no preprocessor: run cpp on the file first");
+        } else if (node.first().text() == "@@" && dialect_.version >= Version{2, 0}) {
+          report_.error(node, FindingKind::version, "@@DWARF was removed in PTX 2.0: use .section");
         }
         break;
       default:
@@ -102,8 +107,18 @@ class ModuleChecker {
   }
 
   void instruction(const InstructionView& view) {
-    Verdict verdict = check_instruction(resolver_.resolve(view), dialect_);
-    if (verdict.violation) {
+    if (dialect_.is_newer_than_spec() && has_unknown_word(view, symbols_)) {
+      report_.unchecked.push_back(view.node);
+      require_registers(view);
+      return;
+    }
+    const InstructionFacts facts = resolver_.resolve(view);
+    Verdict verdict = check_instruction(facts, dialect_);
+    // A new version also combines old modifiers in new ways, as in `ld.volatile.local`.
+    if (dialect_.is_newer_than_spec() && verdict.violation &&
+        verdict.violation->kind == FindingKind::modifier) {
+      report_.unchecked.push_back(view.node);
+    } else if (verdict.violation) {
       const std::optional<std::size_t> operand = verdict.violation->operand;
       if (verdict.match) {
         verdict.violation->notes.emplace_back(
@@ -113,100 +128,111 @@ class ModuleChecker {
                   std::move(*verdict.violation),
                   verdict.match ? Severity::warning : Severity::error);
     }
-    if (verdict.match && verdict.match->form->op == Op::tcgen05) {
-      check_block_group(view.node,
-                        verdict.match->first_of(std::array{Mod::cta_group_1, Mod::cta_group_2}));
+    if (facts.op == Op::trace) {
+      debug_info_.trace_mark(view.node);
+    }
+    if (verdict.match && function_rules_) {
+      function_rules_->check(view.node, facts, *verdict.match, dialect_);
     }
   }
 
-  void check_block_group(Node node, Mod group) {
-    if (group != Mod::none && block_group_ != Mod::none && group != block_group_) {
-      report_.error(node, FindingKind::modifier,
-                    fmt::format("all tcgen05 instructions in a function must use the same "
-                                ".cta_group, and an earlier one uses {}",
-                                spec::modifier(block_group_).text));
+  void require_registers(const InstructionView& view) {
+    for (const Node operand : view.operands) {
+      walk(operand, [&](Node node) {
+        if (is_spelled_like_register(node)) {
+          resolver_.require(node);
+        }
+      });
     }
-    block_group_ = block_group_ == Mod::none ? group : block_group_;
   }
 
   void declaration(Node node, Site site) {
     check_declaration(node, site, dialect_, report_);
     for (const VariableView& variable : variables(node)) {
       check_initializer_names(variable, resolver_, report_);
-      if (variable.opaque_type == "samplerref" &&
-          !find_directive(module_.root(), ".target").child("texmode_independent")) {
-        report_.error(variable.node, FindingKind::declaration,
-                      "a .samplerref needs texmode_independent in .target");
-      }
+      check_sampler(variable);
     }
   }
 
-  void directive_names(Node node) {
-    const std::string_view name = node.first().text();
-    if (name == ".file" && !file_numbers_.insert(evaluate_size(node.first().next())).second) {
-      report_.error(node.first().next(), FindingKind::directive,
-                    "an earlier .file has this number");
+  void check_sampler(const VariableView& variable) {
+    if (variable.opaque_type == "samplerref" &&
+        !find_directive(module_.root(), ".target").child("texmode_independent")) {
+      report_.error(variable.node, FindingKind::declaration,
+                    "a .samplerref needs texmode_independent in .target");
     }
-    if (name != ".branchtargets" && name != ".calltargets" && name != ".alias") {
+  }
+
+  void directive(Node node, Place place) {
+    const std::string_view name = node.first().text();
+    if (name == ".loc" && place == Place::body) {
+      debug_info_.location(node);
       return;
     }
-    const bool wants_labels = name == ".branchtargets";
-    for (const Node argument : node.children()) {
-      if (argument.kind() == Kind::name &&
-          resolver_.require(argument).of !=
-              (wants_labels ? Symbol::Class::label : Symbol::Class::function)) {
-        report_.error(
-            argument, FindingKind::name,
-            fmt::format("'{}' is not a {}", argument.text(), wants_labels ? "label" : "function"));
-      }
+    const std::size_t findings = report_.diagnostics.size();
+    check_directive(node, place, dialect_, report_);
+    if (report_.diagnostics.size() != findings) {
+      return;
     }
-    if (name == ".alias") {
-      defined_.insert(node.first().next().text());
+    if (name == ".file") {
+      debug_info_.file(node);
+    } else if (name == ".target" && place == Place::body) {
+      dialect_ = apply_target(node, dialect_, report_);
+    } else if (name == ".branchtargets") {
+      require_names(node, Symbol::Class::label, "label");
+    } else if (name == ".calltargets") {
+      require_names(node, Symbol::Class::function, "function");
+    } else if (name == ".alias") {
+      require_names(node, Symbol::Class::function, "function");
+      aliases_.push_back(node);
+    }
+  }
+
+  void require_names(Node directive, Symbol::Class wanted, std::string_view noun) {
+    for (const Node argument : directive.children()) {
+      const Symbol::Class of =
+          argument.kind() == Kind::name ? resolver_.require(argument).of : wanted;
+      // ptxas takes the label of a list of branch targets for a label in the code.
+      if (of != wanted && (wanted != Symbol::Class::label || of != Symbol::Class::branch_targets)) {
+        refuse(argument, FindingKind::name, fmt::format("'{}' is not a {}", argument.text(), noun));
+      }
     }
   }
 
   void function(const FunctionView& view, Place place) {
-    for (const Node part : view.node.children()) {
-      if (part.kind() == Kind::directive) {
-        check_directive(part, view.is_kernel ? Place::kernel : Place::function, dialect_, report_);
-      } else if (part.kind() == Kind::parameters) {
-        for (const Node parameter : items(part)) {
-          check_declaration(parameter,
-                            view.is_kernel ? Site::kernel_parameter : Site::function_parameter,
-                            dialect_, report_);
-        }
-      }
+    check_prototype(view, place, dialect_, report_);
+    for (const VariableView& parameter : view.parameters) {
+      check_sampler(parameter);
     }
-    report_.attempt([&] { check_function_directives(view, dialect_, report_); });
-    check_prototype(view, place);
     if (view.body) {
       defined_.insert(view.name);
       resolver_.function = view.node.id();
-      block_group_ = Mod::none;
+      function_rules_.emplace(view, report_);
       statements(view.body, Place::body);
     }
   }
 
-  void check_prototype(const FunctionView& view, Place place) {
-    const Node name = view.node.child(Kind::name);
-    if (view.is_kernel) {
-      check_parameter_bytes(view, dialect_, report_);
-    }
-    if (view.is_kernel && !view.results.empty()) {
-      report_.error(name, FindingKind::declaration, "a kernel cannot return a result");
-    }
-    if (view.results.size() > 1 &&
-        (view.results[0].space == Space::param || dialect_.version >= Version{3, 0})) {
-      report_.error(name, FindingKind::declaration,
-                    "a function can have at most one result: return an array in .param");
-    }
-    if (view.body && (place != Place::module || view.linkage == ".extern")) {
-      report_.error(name, FindingKind::declaration,
-                    "an .extern or nested function cannot have a body");
-    }
+  void check_alias(Node directive) {
+    const Node name = directive.first().next();
+    const FunctionView alias(resolver_.require(name).declaration);
+    const FunctionView original(resolver_.require(name.next().next()).declaration);
+    const auto refuse_if = [&](bool is_wrong, const char* message) {
+      if (is_wrong) {
+        refuse(name, FindingKind::name, message);
+      }
+    };
+    const bool has_original = defined_.contains(original.name);
+    refuse_if(!defined_.insert(alias.name).second, "this function already has a body or an .alias");
+    refuse_if(alias.is_kernel || original.is_kernel, "a kernel cannot be part of an .alias");
+    refuse_if(!has_original || original.linkage == ".weak",
+              "an .alias must name a function that has a body and is not .weak");
+    refuse_if(prototype_of(alias) != prototype_of(original),
+              "an .alias must have the same parameters as its function");
   }
 
   void check_definitions() {
+    for (const Node alias : aliases_) {
+      report_.attempt([&] { check_alias(alias); });
+    }
     for (const Symbol& symbol : symbols_.symbols()) {
       const bool is_first = symbol.of == Symbol::Class::function && symbol.earlier == nullptr;
       if (is_first && !symbol.declaration.child(".extern") &&
@@ -223,9 +249,10 @@ class ModuleChecker {
   Resolver resolver_;
   Dialect dialect_;
   Report& report_;
-  std::set<std::uint64_t> file_numbers_;
+  DebugInfoCheck debug_info_;
   std::set<std::string_view> defined_;
-  Mod block_group_ = Mod::none;
+  std::vector<Node> aliases_;
+  std::optional<FunctionRules> function_rules_;
 };
 
 // Also removes duplicates, because several checks can hit one fault, such as a malformed size.
@@ -266,6 +293,9 @@ void check_into(const Module& module, const CheckOptions& options, Report& repor
   check_encoding(module.tree(), report);
   if (const std::optional<Dialect> dialect = check_header(module, options.target, report)) {
     ModuleChecker(module, *dialect, report).run();
+    if (dialect->is_newer_than_spec()) {
+      warn_of_newer_version(module, *dialect, report);
+    }
   }
   name_functions(module, report.diagnostics);
 }

@@ -111,7 +111,9 @@ void check_parameter_bytes(const FunctionView& kernel, Dialect dialect, Report& 
 void check_memory(const Module& module, const SymbolTable& symbols, Dialect dialect,
                   Report& report) {
   report.attempt([&] { check_constant_memory(symbols, report); });
-  report.attempt([&] { check_shared_memory(module, symbols, dialect.target, report); });
+  if (dialect.is_target_known) {
+    report.attempt([&] { check_shared_memory(module, symbols, dialect.target, report); });
+  }
 }
 
 }  // namespace warpsmith::ptx

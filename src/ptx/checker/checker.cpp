@@ -190,6 +190,31 @@ class Search {
   std::optional<Violation> late_violation_;
 };
 
+// ptxas ignores a few modifiers, except on the instructions that they belong to.
+std::optional<Match> find_without_ignored(InstructionFacts facts, Dialect dialect, Rigor rigor) {
+  std::vector<Mod> kept;
+  std::vector<Mod> ignored;
+  for (const Mod mod : facts.modifiers) {
+    (spec::modifier(mod).is_ignored_elsewhere ? ignored : kept).push_back(mod);
+  }
+  const auto first_ignored = std::ranges::mismatch(facts.modifiers, kept).in2 - kept.begin();
+  facts.modifiers = kept;
+  const std::optional<Match> match =
+      ignored.empty() ? std::nullopt : Search(facts, dialect, rigor).find();
+  if (!match || first_ignored < std::ranges::count(match->form->name, '.')) {
+    return std::nullopt;
+  }
+  for (const spec::Form& form : spec::forms_of(facts.op)) {
+    const auto is_offered = [&](Mod mod) {
+      return offers(form, mod);
+    };
+    if (form.name == match->form->name && std::ranges::any_of(ignored, is_offered)) {
+      return std::nullopt;
+    }
+  }
+  return match;
+}
+
 }  // namespace
 
 std::string spelling(Op op, std::span<const Mod> modifiers) {
@@ -202,7 +227,7 @@ std::string spelling(Op op, std::span<const Mod> modifiers) {
 
 std::optional<Violation> check_gate(const spec::Gate& gate, std::string_view feature,
                                     Dialect dialect) {
-  if (!gate.admits(dialect.target)) {
+  if (!dialect.has_target_for(gate)) {
     return Violation{FindingKind::target,
                      fmt::format("{} needs {}, but the target is {}", feature,
                                  gate.targets_in_words, dialect.target.name())};
@@ -220,8 +245,12 @@ Verdict check_instruction(const InstructionFacts& facts, Dialect dialect) {
   if (const std::optional<Match> match = strict.find()) {
     return {match, std::nullopt};
   }
-  Search lenient(facts, dialect, Rigor::ptxas);
-  const std::optional<Match> tolerated = lenient.find();
+  const Rigor rigor = dialect.version <= Version{9, 0} ? Rigor::old_ptxas : Rigor::ptxas;
+  Search lenient(facts, dialect, rigor);
+  std::optional<Match> tolerated = lenient.find();
+  if (!tolerated) {
+    tolerated = find_without_ignored(facts, dialect, rigor);
+  }
   // An error must name what ptxas rejects, not a tolerated mistake in the same instruction.
   const bool is_lenient_clearer = !tolerated && lenient.knows_modifiers();
   return {tolerated, is_lenient_clearer ? lenient.explain() : strict.explain()};

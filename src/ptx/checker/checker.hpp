@@ -15,8 +15,9 @@ namespace warpsmith::ptx {
 inline constexpr std::size_t max_slots = 16;
 inline constexpr std::size_t max_operands = 12;
 
-/// Whether to accept only what the manual allows, or also what ptxas tolerates.
-enum class Rigor : std::uint8_t { manual, ptxas };
+/// Whether to accept only what the manual allows, or also what ptxas tolerates. The releases up to
+/// 13.0, which take no version after 9.0, tolerate a little more.
+enum class Rigor : std::uint8_t { manual, ptxas, old_ptxas };
 
 /// A form, the modifier in each of its slots, and the spec's entry for each operand.
 struct Match {

@@ -105,14 +105,20 @@ std::string cpp_example(const Match& match) {
   return fmt::format("k << {}({});", cpp_spelling(match), join(operands, ", "));
 }
 
+std::string operand_in_words(const spec::Operand& operand) {
+  constexpr std::array directions = {"", "out ", "inout "};
+  return fmt::format("{}{}{}: {}", directions.at(static_cast<std::size_t>(operand.direction)),
+                     operand.name, operand.is_optional ? " (optional)" : "", operand.notation);
+}
+
 std::string describe_form(const Match& example) {
   const spec::Form& form = *example.form;
   Words lines = sets_in_words(form);
   for (const spec::Operand& operand : form.operands) {
-    constexpr std::array directions = {"", "out ", "inout "};
-    lines.push_back(
-        fmt::format("{}{}{}: {}", directions.at(static_cast<std::size_t>(operand.direction)),
-                    operand.name, operand.is_optional ? " (optional)" : "", operand.notation));
+    lines.push_back(operand_in_words(operand));
+    for (const spec::Operand& field : operand.fields()) {
+      lines.push_back("  " + operand_in_words(field));
+    }
   }
   lines.push_back(gate_in_words(form.gate) +
                   (form.also != nullptr ? "; or " + gate_in_words(*form.also) : "") +
@@ -121,16 +127,6 @@ std::string describe_form(const Match& example) {
   std::ranges::transform(form.rules, std::back_inserter(lines), rule_in_words);
   lines.push_back("C++: " + cpp_example(example));
   return fmt::format("\n  {}\n      {}\n", form.syntax, join(lines, "\n      "));
-}
-
-// Whether the form has each of these modifiers.
-bool offers(const spec::Form& form, spec::Modifiers modifiers) {
-  return std::ranges::all_of(modifiers, [&](Mod mod) {
-    return std::ranges::any_of(form.slots, [&](const spec::Slot& slot) {
-      const auto found = std::ranges::find(slot.choices, mod, &spec::Choice::mod);
-      return found != slot.choices.end() && !found->is_tolerated;
-    });
-  });
 }
 
 std::vector<Match> forms_named(std::string_view name) {
@@ -142,7 +138,8 @@ std::vector<Match> forms_named(std::string_view name) {
   const std::optional<Op> op = spec::find_opcode(words[0]);
   std::vector<Match> found;
   for (const spec::Form& form : op ? spec::forms_of(*op) : std::span<const spec::Form>()) {
-    if (!form.is_tolerated && offers(form, modifiers)) {
+    if (!form.is_tolerated &&
+        std::ranges::all_of(modifiers, [&](Mod mod) { return offers(form, mod); })) {
       found.push_back(match_modifiers(form, modifiers, Rigor::manual).value_or(plainest(form)));
     }
   }

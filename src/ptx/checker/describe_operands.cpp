@@ -78,7 +78,8 @@ void describe_literals(const Match& match, const spec::Operand& wanted, Choices&
 
 std::string describe_address(const Match& match, const spec::Operand& wanted) {
   if (wanted.accepts(Accepts::tmem)) {
-    return "a tensor memory address: a 32-bit register, in brackets";
+    return fmt::format("a tensor memory address: a {} register, in brackets",
+                       wanted.accepts(Accepts::untyped) ? "b32" : "32-bit");
   }
   if (wanted.accepts(Accepts::texref | Accepts::surfref)) {
     return fmt::format("a .{} or a 64-bit handle, in brackets",
@@ -88,6 +89,16 @@ std::string describe_address(const Match& match, const spec::Operand& wanted) {
   const bool is_wide = space == Space::global || space == Space::generic;
   return fmt::format("a {} address: a {}-bit integer register or a variable, and a 32-bit offset",
                      space_name(space), is_wide ? "64" : "32- or 64");
+}
+
+std::string describe_fields(const Match& match, const spec::Operand& wanted) {
+  Choices fields;
+  for (const spec::Operand& field : wanted.fields()) {
+    if (match.calls_for(field)) {
+      fields.push_back(fmt::format("{} ({})", field.name, describe_wanted(match, field)));
+    }
+  }
+  return join(fields, ", ");
 }
 
 std::string first_misfit(const Match& match, const spec::Operand& wanted,
@@ -136,8 +147,13 @@ std::string describe_wanted(const Match& match, const spec::Operand& wanted) {
     return describe_address(match, wanted);
   }
   if (wanted.accepts(Accepts::tensor)) {
-    return fmt::format("a tensor map's 64-bit generic address with {}",
+    const std::string fields = describe_fields(match, wanted);
+    return fmt::format("a tensor map's 64-bit generic address with {}{}",
+                       fields.empty() ? "" : fields + " and ",
                        count_of(match.count_of(wanted), "32-bit coordinate"));
+  }
+  if (wanted.accepts(Accepts::fields)) {
+    return describe_fields(match, wanted) + ", in brackets";
   }
   if (wanted.accepts(Accepts::texture | Accepts::surface)) {
     return fmt::format("a .{} or a 64-bit handle with {}",
@@ -191,6 +207,11 @@ std::string describe_given(const Match& match, const spec::Operand& wanted,
       return fmt::format("an address from {} with offset {}", describe_scalar(parts[0]),
                          given.offset);
     case Shape::tensor:
+      if (given.handles > 2 || !given.has_braces) {
+        Choices described;
+        std::ranges::transform(parts, std::back_inserter(described), describe_scalar);
+        return fmt::format("[{}]", join(described, ", "));
+      }
       return fmt::format(
           "{} with {}{}", describe_scalar(parts[0]),
           count_of(parts.size() - given.handles, "coordinate"),

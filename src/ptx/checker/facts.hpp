@@ -61,6 +61,8 @@ struct ScalarFacts {
   std::string_view selector = {};  ///< The `b0` of `%r1.b0`.
   const Storage* storage = nullptr;
   const Prototype* prototype = nullptr;
+  /// Among a tensor's handles, the length of the vector that starts with this part, or else 0.
+  std::size_t vector_length = 0;
 };
 
 struct OperandFacts {
@@ -69,6 +71,7 @@ struct OperandFacts {
   std::int64_t offset = 0;
   std::size_t handles = 1;  ///< A texture may be followed by its sampler.
   bool is_element = false;  ///< The address is spelled `name[i]`.
+  bool has_braces = true;   ///< The last item in a tensor's brackets is a vector.
 };
 
 struct InstructionFacts {
@@ -81,8 +84,15 @@ struct InstructionFacts {
 struct Dialect {
   Target target;
   Version version;
+  /// A module that is newer than the spec may name an unknown target. That passes every gate, and
+  /// `target` only stands in for it.
+  bool is_target_known = true;
 
-  bool has(const spec::Gate& gate) const { return gate.admits(target) && version >= gate.version; }
+  bool is_newer_than_spec() const { return version > spec::tables.versions.back(); }
+  bool has_target_for(const spec::Gate& gate) const {
+    return !is_target_known || gate.admits(target);
+  }
+  bool has(const spec::Gate& gate) const { return has_target_for(gate) && version >= gate.version; }
 };
 
 }  // namespace warpsmith::ptx

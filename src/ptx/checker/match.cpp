@@ -27,7 +27,8 @@ bool Match::calls_for(const spec::Operand& operand) const {
 }
 
 bool Match::accepts(const spec::Operand& operand, spec::Accepts classes) const {
-  return operand.accepts(classes) || (rigor == Rigor::ptxas && overlap(operand.tolerated, classes));
+  return operand.accepts(classes) ||
+         (rigor != Rigor::manual && overlap(operand.tolerated, classes));
 }
 
 Type Match::type_of(const spec::Operand& operand) const {

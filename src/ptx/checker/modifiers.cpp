@@ -51,7 +51,7 @@ class Placement {
   }
 
  private:
-  bool is_lenient() const { return match_.rigor == Rigor::ptxas; }
+  bool is_lenient() const { return match_.rigor != Rigor::manual; }
 
   bool fill(std::size_t slot, Mod mod) {
     const auto choices = match_.form->slots[slot].choices;
@@ -139,6 +139,13 @@ std::optional<Match> match_modifiers(const spec::Form& form, spec::Modifiers mod
   return placement.match();
 }
 
+bool offers(const spec::Form& form, Mod mod) {
+  return std::ranges::any_of(form.slots, [&](const spec::Slot& slot) {
+    const auto found = std::ranges::find(slot.choices, mod, &spec::Choice::mod);
+    return found != slot.choices.end() && !found->is_tolerated;
+  });
+}
+
 bool applies(const spec::Rule& rule, const Match& match) {
   return std::ranges::all_of(
       rule.when, [&](spec::Modifiers list) { return match.first_of(list) != Mod::none; });
@@ -146,7 +153,7 @@ bool applies(const spec::Rule& rule, const Match& match) {
 
 const spec::Rule* broken_rule(const Match& match) {
   for (const spec::Rule& rule : match.form->rules) {
-    const bool is_waived = rule.is_breach_tolerated && match.rigor == Rigor::ptxas;
+    const bool is_waived = rule.is_breach_tolerated && match.rigor != Rigor::manual;
     if (rule.verb == spec::Verb::gate || is_waived || !applies(rule, match)) {
       continue;
     }

@@ -8,6 +8,9 @@ namespace warpsmith::ptx {
 std::optional<Match> match_modifiers(const spec::Form& form, spec::Modifiers modifiers,
                                      Rigor rigor);
 
+/// Whether the manual allows the modifier in one of the form's slots.
+bool offers(const spec::Form& form, Mod mod);
+
 bool applies(const spec::Rule& rule, const Match& match);
 /// Returns the first rule that the modifiers break, or null.
 const spec::Rule* broken_rule(const Match& match);

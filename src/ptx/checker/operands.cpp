@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ptx/checker/ptxas_habits.hpp"
 #include "support/affixes.hpp"
 #include "support/bits.hpp"
 #include "support/register_types.hpp"
@@ -45,7 +46,7 @@ class OperandTest {
       case Shape::address:
         return address_fits(given);
       case Shape::tensor:
-        return tensor_fits(given);
+        return is_only_fields() ? !given.has_braces && fields_fit(given.parts) : tensor_fits(given);
       case Shape::list:
         return accepts(Accepts::list);
     }
@@ -59,49 +60,56 @@ class OperandTest {
     if (accepts(Accepts::tensor | Accepts::texture | Accepts::surface)) {
       return coordinate_fits(given);
     }
-    const bool is_register = given.of == Class::reg || (given.of == Class::special && !is_output());
+    const bool is_register = given.of == Class::reg ||
+                             (given.of == Class::special && !is_checked_again(match_, wanted_));
     if (!is_register || !is_lenient()) {
       return is_plain(given) && given.of != Class::variable && scalar_fits(given);
     }
-    // ptxas accepts a vector of integer registers in place of a vector of floats.
     const bool is_taken_for_bits =
-        is_integer(given.type) && (type_ == f64 || (type_ == f32 && !is_matrix_product()));
+        given.of == Class::special ||
+        (is_integer(given.type) && takes_integers_for_floats(match_, wanted_));
     return is_plain(given) &&
            type_fits(is_taken_for_bits ? bits_type(size_of(given.type)) : given.type);
   }
 
  private:
   bool accepts(Accepts classes) const { return match_.accepts(wanted_, classes); }
-  bool is_lenient() const { return match_.rigor == Rigor::ptxas; }
+  bool is_lenient() const { return match_.rigor != Rigor::manual; }
   bool is_output() const { return wanted_.direction != spec::Direction::in; }
 
   static bool is_plain(const ScalarFacts& given) {
     return given.sign == 0 && !given.is_displaced && given.selector.empty();
   }
 
-  // ptxas allows braces around the bf16 operands of arithmetic instructions.
   bool takes_braces() const {
-    const Mod type = match_.resolve(wanted_.type);
-    const bool is_atomic = match_.form->op == Op::atom || match_.form->op == Op::red;
-    return accepts(Accepts::vector | Accepts::braced) ||
-           (is_lenient() && (type == Mod::bf16 || type == Mod::bf16x2) && !is_atomic);
+    if (accepts(Accepts::vector)) {
+      return !is_scalar() || match_.form->name != "multimem.red";
+    }
+    return accepts(Accepts::braced) || old_ptxas_takes_braces(match_, wanted_);
   }
 
   bool is_matrix_product() const {
     return match_.form->op == Op::mma || match_.form->name == "wmma.mma";
   }
 
+  // With no `.v2` or `.v4`, a load or a store takes a scalar.
+  bool is_scalar() const {
+    const int slot = wanted_.count.slot;
+    return !accepts(Accepts::vector) || (slot >= 0 && match_.in_slot(slot) == Mod::none);
+  }
+
   bool needs_bits() const { return spec::modifier(match_.resolve(wanted_.type)).needs_bits; }
 
   bool type_fits(Type held) const {
-    if (needs_bits()) {
-      return held == type_;
+    if (accepts(Accepts::unchecked)) {
+      return held == pred ? is_scalar() && !is_output() : size_of(held) == size_of(type_);
     }
-    if (is_lenient() && held == f16x2 && is_integer(type_) && wanted_.type.slot >= 0 &&
-        !accepts(Accepts::vector)) {
-      held = b32;
+    if (is_lenient() && held == f16x2 && overlooks_packed_halves(match_, wanted_, is_scalar())) {
+      held = type_ == pred ? pred : b32;
     }
-    return register_holds(held, type_, accepts(Accepts::wider));
+    return needs_bits() || accepts(Accepts::untyped)
+               ? held == type_
+               : register_holds(held, type_, accepts(Accepts::wider));
   }
 
   bool selector_fits(std::string_view selector) const {
@@ -146,6 +154,9 @@ class OperandTest {
   }
 
   bool real_fits(Class of) const {
+    if (is_lenient() && of == Class::single && takes_single_for_register(match_, wanted_)) {
+      return true;
+    }
     if (!accepts(Accepts::imm) || needs_bits()) {
       return false;
     }
@@ -210,49 +221,45 @@ class OperandTest {
 
   bool lone_scalar_fits(const ScalarFacts& given) const {
     if (accepts(Accepts::address)) {
-      return accepts(Accepts::bare) && given.of == Class::reg && given.sign == 0;
+      return accepts(Accepts::bare) && passes_for_address(match_, wanted_, given);
     }
     if (accepts(Accepts::vector)) {
-      // With no `.v2` or `.v4`, a load or a store takes a scalar.
-      const spec::Count& count = wanted_.count;
-      const bool is_scalar_form = count.slot >= 0 && match_.in_slot(count.slot) == Mod::none;
-      return is_scalar_form && given.of != Class::sink && scalar_fits(given);
+      const bool is_tolerated =
+          accepts(given.of == Class::integer ? Accepts::integer : Accepts::bare);
+      return (is_scalar() || is_tolerated) && given.of != Class::sink && scalar_fits(given);
     }
     return (accepts(Accepts::reg) || !accepts(Accepts::pair)) && scalar_fits(given);
   }
 
-  // ptxas infers a vector's type from its elements, so they must be compatible.
-  static bool are_alike(std::span<const ScalarFacts> parts) {
-    const ScalarFacts* sized = nullptr;
-    bool has_integer = false;
-    bool has_float = false;
-    for (const ScalarFacts& part : parts) {
-      if (part.of == Class::reg || part.of == Class::special) {
-        sized = sized != nullptr ? sized : &part;
-        if (size_of(part.type) != size_of(sized->type)) {
-          return false;
-        }
-        has_integer |= is_integer(part.type);
-        has_float |= is_float(part.type);
-      }
+  // ptxas takes a vector whose elements differ in type for a vector of untyped bits.
+  bool mixed_element_fits(const ScalarFacts& given) const {
+    if (given.of == Class::sink) {
+      return element_fits(given);
     }
-    return !has_integer || !has_float;
+    if (is_literal(given)) {
+      return !is_output() && (given.of != Class::real || !is_checked_again(match_, wanted_));
+    }
+    ScalarFacts untyped = given;
+    untyped.type = given.type == pred ? pred : bits_type(size_of(given.type));
+    return element_fits(untyped);
   }
 
   bool vector_fits(std::span<const ScalarFacts> parts) const {
-    const auto is_sink = [](const ScalarFacts& part) {
-      return part.of == Class::sink;
+    const auto all_are = [&](Class of) {
+      return std::ranges::all_of(parts, [&](const ScalarFacts& part) { return part.of == of; });
     };
     // A vector of only decimal literals has type f64, which a matrix instruction does not convert.
-    const auto is_double = [](const ScalarFacts& part) {
-      return part.of == Class::real;
-    };
-    if (type_ == f32 && is_matrix_product() && std::ranges::all_of(parts, is_double)) {
+    if (type_ == f32 && is_matrix_product() && all_are(Class::real)) {
       return false;
     }
-    return parts.size() == match_.count_of(wanted_) && are_alike(parts) &&
-           !std::ranges::all_of(parts, is_sink) &&
-           std::ranges::all_of(parts, [&](const ScalarFacts& part) { return element_fits(part); });
+    if (parts.size() != match_.count_of(wanted_) || all_are(Class::sink) ||
+        !can_share_vector(parts, match_.rigor)) {
+      return false;
+    }
+    const bool is_untyped = is_lenient() && is_mixed_vector(parts);
+    return std::ranges::all_of(parts, [&](const ScalarFacts& part) {
+      return is_untyped ? mixed_element_fits(part) : element_fits(part);
+    });
   }
 
   bool pair_fits(std::span<const ScalarFacts> parts) const {
@@ -278,23 +285,29 @@ class OperandTest {
       return base.of == Class::reg || base.of == Class::variable;
     }
     if (base.of == Class::variable) {
-      const bool has_window = base.space != Space::param && base.space != Space::constant;
+      const bool has_window = base.space != Space::param && base.space != Space::constant &&
+                              (base.space == Space::global || match_.form->op != Op::prefetchu) &&
+                              (base.space == Space::shared || match_.form->op != Op::mbarrier);
       return !accepts(Accepts::tmem) &&
              (base.space == space || (space == Space::generic && has_window));
     }
-    if (base.of != Class::reg) {
+    const bool is_special = base.of == Class::special && is_lenient() &&
+                            match_.form->op != Op::mbarrier && !accepts(Accepts::tmem);
+    if (base.of != Class::reg && !is_special) {
       return base.of == Class::integer && space == Space::local;
     }
     if (!is_integer_or_bits(base.type)) {
-      return false;
+      return is_lenient() && base.type == f16x2 &&
+             (match_.form->name == "tcgen05.cp" || match_.form->name == "tcgen05.shift");
     }
     const int bytes = size_of(base.type);
     if (accepts(Accepts::tmem)) {
-      return bytes == 4;
+      return accepts(Accepts::untyped) ? base.type == b32 : bytes == 4;
     }
     const bool may_be_narrow =
-        (space != Space::global && space != Space::generic) || accepts(Accepts::narrow);
-    return bytes == 4 ? may_be_narrow : bytes == 8 || is_lenient();
+        (space != Space::global && space != Space::generic) || accepts(Accepts::narrow) ||
+        (is_special && !moves_address(match_) && match_.form->op != Op::prefetchu);
+    return bytes == 4 ? may_be_narrow : bytes == 8 || (is_lenient() && !moves_address(match_));
   }
 
   bool address_fits(const OperandFacts& given) const {
@@ -312,7 +325,7 @@ class OperandTest {
 
   // In a texture array, the layer index is an integer even if the other coordinates are floats.
   bool coordinate_fits(const ScalarFacts& given) const {
-    if (given.of == Class::reg) {
+    if (given.of == Class::reg || (given.of == Class::special && is_lenient())) {
       return register_holds(given.type, type_) || (type_ == f32 && register_holds(given.type, u32));
     }
     const bool is_real =
@@ -329,10 +342,30 @@ class OperandTest {
       return handles.size() == 1 && handle_fits(handles[0], "surfref");
     }
     const ScalarFacts& map = handles[0];
-    const bool is_pointer = map.of == Class::reg && is_integer_or_bits(map.type) &&
-                            (size_of(map.type) == 8 || is_lenient());
-    return accepts(Accepts::tensor) && handles.size() == 1 &&
-           (is_pointer || map.of == Class::variable);
+    const bool is_pointer = map.of == Class::reg && (is_lenient() || register_holds(map.type, u64));
+    return accepts(Accepts::tensor) && (is_pointer || map.of == Class::variable) &&
+           fields_fit(handles.subspan(1));
+  }
+
+  bool is_only_fields() const { return accepts(Accepts::fields) && !accepts(Accepts::tensor); }
+
+  bool fields_fit(std::span<const ScalarFacts> parts) const {
+    for (const spec::Operand& field : wanted_.fields()) {
+      if (!match_.calls_for(field)) {
+        continue;
+      }
+      if (parts.empty()) {
+        return false;
+      }
+      const std::size_t length = parts[0].vector_length;
+      const OperandFacts given = {length == 0 ? Shape::scalar : Shape::vector,
+                                  parts.first(std::max<std::size_t>(length, 1))};
+      if (!OperandTest(match_, field).fits(given)) {
+        return false;
+      }
+      parts = parts.subspan(given.parts.size());
+    }
+    return parts.empty();
   }
 
   bool tensor_fits(const OperandFacts& given) const {
@@ -341,14 +374,23 @@ class OperandTest {
     const std::size_t count = match_.count_of(wanted_);
     const bool is_padded = !accepts(Accepts::tensor) && coordinates.size() > count &&
                            (coordinates.size() == 2 || coordinates.size() == 4);
+    // The layer of a texture array is an integer, whatever the type of the other coordinates.
     const bool has_layer = match_.first_of(std::array{Mod::a1d, Mod::a2d, Mod::acube}) != Mod::none;
-    if (has_layer && coordinates[0].of == Class::reg && is_float(coordinates[0].type)) {
+    if (has_layer ? coordinates[0].of == Class::reg && is_float(coordinates[0].type)
+                  : !can_share_vector(coordinates, Rigor::ptxas)) {
       return false;
     }
-    return handles_fit(given.parts.first(given.handles)) &&
-           (coordinates.size() == count || is_padded) &&
-           std::ranges::all_of(coordinates,
-                               [&](const ScalarFacts& part) { return coordinate_fits(part); });
+    return given.parts[0].vector_length == 0 && handles_fit(given.parts.first(given.handles)) &&
+           (given.has_braces || !accepts(Accepts::tensor)) &&
+           (coordinates.size() == count || is_padded) && coordinates_fit(coordinates);
+  }
+
+  bool coordinates_fit(std::span<const ScalarFacts> parts) const {
+    const bool is_untyped =
+        is_lenient() && is_mixed_vector(parts) && can_share_vector(parts, match_.rigor);
+    return std::ranges::all_of(parts, [&](const ScalarFacts& part) {
+      return is_untyped ? mixed_element_fits(part) : coordinate_fits(part);
+    });
   }
 
   const Match& match_;

@@ -30,6 +30,15 @@ class Report {
     }
   }
 
+  /// Reports something that the spec lacks. A module that is newer than the spec may well be right.
+  void unknown(Node at, Violation violation, Dialect dialect) {
+    if (dialect.is_newer_than_spec()) {
+      unchecked.push_back(at);
+    } else {
+      add(at, std::move(violation));
+    }
+  }
+
   /// Runs a check and records any error that it throws, such as for a malformed constant.
   template <class Check>
   void attempt(Check&& check) {
@@ -41,6 +50,11 @@ class Report {
   }
 
   std::vector<Diagnostic> diagnostics;
+  std::vector<Node> unchecked;  ///< What `unknown` has let pass.
 };
+
+[[noreturn]] inline void refuse(Node at, FindingKind kind, std::string message) {
+  throw Error(at.diagnose(kind, std::move(message)));
+}
 
 }  // namespace warpsmith::ptx

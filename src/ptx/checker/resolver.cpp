@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "ptx/checker/checker.hpp"
+#include "ptx/checker/report.hpp"
 #include "ptx/ir/constant.hpp"
 #include "ptx/ir/words.hpp"
 #include "support/register_types.hpp"
@@ -15,10 +15,6 @@ namespace {
 
 using Class = ScalarFacts::Class;
 
-[[noreturn]] void refuse_operand(Node node, FindingKind kind, std::string message) {
-  throw Error(node.diagnose(kind, std::move(message)));
-}
-
 [[noreturn]] void fail_modifier(Node word, Op op) {
   std::vector<std::string> known;
   for (const spec::Form& form : spec::forms_of(op)) {
@@ -28,9 +24,9 @@ using Class = ScalarFacts::Class;
       }
     }
   }
-  refuse_operand(word, FindingKind::modifier,
-                 fmt::format("'{}' has no modifier '{}'{}", spec::name_of(op), word.text(),
-                             suggestion(word.text(), known)));
+  refuse(word, FindingKind::modifier,
+         fmt::format("'{}' has no modifier '{}'{}", spec::name_of(op), word.text(),
+                     suggestion(word.text(), known)));
 }
 
 ScalarFacts literal(Node node, Constant value) {
@@ -39,9 +35,8 @@ ScalarFacts literal(Node node, Constant value) {
   }
   const auto refuse_single = [](Node part) {
     if (part.kind() == Kind::real && evaluate(part)->of == Constant::Class::single) {
-      refuse_operand(
-          part, FindingKind::syntax,
-          "a 0f literal cannot be part of an expression; to negate it, flip its top bit");
+      refuse(part, FindingKind::syntax,
+             "a 0f literal cannot be part of an expression; to negate it, flip its top bit");
     }
   };
   if (node.kind() == Kind::unary || node.kind() == Kind::infix) {
@@ -100,9 +95,9 @@ const Symbol& Resolver::require(Node name) {
       offered.emplace_back(special.name);
     }
   }
-  refuse_operand(name, FindingKind::name,
-                 fmt::format("'{}' is not declared{}", name.text(),
-                             hint.empty() ? suggestion(name.text(), offered) : hint));
+  refuse(name, FindingKind::name,
+         fmt::format("'{}' is not declared{}", name.text(),
+                     hint.empty() ? suggestion(name.text(), offered) : hint));
 }
 
 ScalarFacts Resolver::facts_of(const Symbol& symbol) {
@@ -164,22 +159,25 @@ std::size_t Resolver::vector_width(Node node) const {
   return special != nullptr && special->has_components ? 4 : 1;
 }
 
+bool Resolver::is_vector(Node node) const {
+  return node.kind() == Kind::vector || vector_width(node) > 1;
+}
+
 ScalarFacts Resolver::member(Node node) {
   const Node base = node.first();
   const Node word = base.next();
   if (base.kind() != Kind::name || word.next()) {
-    refuse_operand(
-        node, FindingKind::operand,
-        "a selector such as .x or .b0 must follow a register's name, and only one is allowed");
+    refuse(node, FindingKind::operand,
+           "a selector such as .x or .b0 must follow a register's name, and only one is allowed");
   }
   ScalarFacts facts = named(base);
   const std::size_t width = vector_width(base);
   if (width == 1 && facts.of == Class::reg && !component_index(word.text())) {
     facts.selector = word.text().substr(1);
   } else if (width == 1 || !component_index(word.text())) {
-    refuse_operand(word, FindingKind::operand,
-                   fmt::format("'{}' has no part '{}'{}", base.text(), word.text(),
-                               width == 1 ? "" : "; a vector has .x, .y, .z and .w"));
+    refuse(word, FindingKind::operand,
+           fmt::format("'{}' has no part '{}'{}", base.text(), word.text(),
+                       width == 1 ? "" : "; a vector has .x, .y, .z and .w"));
   }
   return facts;
 }
@@ -188,15 +186,15 @@ ScalarFacts Resolver::member(Node node) {
 ScalarFacts Resolver::displaced(Node node) {
   const std::optional<Displacement> place = displacement(node);
   if (!place) {
-    refuse_operand(node, FindingKind::syntax,
-                   "an operand must be a name, a constant, or a name + a constant");
+    refuse(node, FindingKind::syntax,
+           "an operand must be a name, a constant, or a name + a constant");
   }
   if (!place->base) {
     return {.of = Class::integer, .value = place->offset};
   }
   if (node.first().next().text() == "-") {
-    refuse_operand(node.first().next(), FindingKind::syntax,
-                   "ptxas does not accept '-' after a name: write '+-'");
+    refuse(node.first().next(), FindingKind::syntax,
+           "ptxas does not accept '-' after a name: write '+-'");
   }
   ScalarFacts facts = named(place->base);
   facts.value = place->offset;
@@ -217,16 +215,15 @@ ScalarFacts Resolver::scalar(Node node) {
     const bool is_register =
         facts.of == Class::reg || (facts.of == Class::special && facts.type == pred);
     if (!is_register || facts.sign != 0) {
-      refuse_operand(
-          node, FindingKind::operand,
-          fmt::format("'{}' can only be applied once, to a register or a constant", sign));
+      refuse(node, FindingKind::operand,
+             fmt::format("'{}' can only be applied once, to a register or a constant", sign));
     }
     facts.sign = sign[0];
     return facts;
   }
   if (vector_width(node) > 1) {
-    refuse_operand(node, FindingKind::operand,
-                   fmt::format("'{}' is a vector: name one of its parts, such as .x", node.text()));
+    refuse(node, FindingKind::operand,
+           fmt::format("'{}' is a vector: name one of its parts, such as .x", node.text()));
   }
   return displaced(node);
 }
@@ -238,7 +235,7 @@ void Resolver::add_parts(Node node) {
       parts_.push_back(scalar(item));
     }
     if (items(node).empty()) {
-      refuse_operand(node, FindingKind::syntax, "a vector cannot be empty");
+      refuse(node, FindingKind::syntax, "a vector cannot be empty");
     }
   } else if (const std::size_t width = vector_width(node); width > 1) {
     parts_.insert(parts_.end(), width, named(node));
@@ -253,15 +250,18 @@ OperandFacts Resolver::address(Node node) {
     parts_.push_back(displaced(inside[0]));
     return {.shape = Shape::address, .parts = {}, .offset = parts_.back().value};
   }
-  if (inside.size() > 3) {
-    refuse_operand(inside[3], FindingKind::syntax,
-                   "brackets must hold an address, or a handle and its coordinates");
-  }
+  const std::size_t start = parts_.size();
   for (const Node handle : std::span(inside).first(inside.size() - 1)) {
-    parts_.push_back(displaced(handle));
+    const std::size_t at = parts_.size();
+    add_parts(handle);
+    parts_[at].vector_length = is_vector(handle) ? parts_.size() - at : 0;
   }
+  const std::size_t handles = parts_.size() - start;
   add_parts(inside.back());
-  return {.shape = Shape::tensor, .parts = {}, .handles = inside.size() - 1};
+  return {.shape = Shape::tensor,
+          .parts = {},
+          .handles = handles,
+          .has_braces = is_vector(inside.back())};
 }
 
 OperandFacts Resolver::element(Node node) {
@@ -269,13 +269,13 @@ OperandFacts Resolver::element(Node node) {
   const std::vector<Node> index = items(node.last());
   if (parts_.back().of != Class::variable || !parts_.back().storage->is_array ||
       index.size() != 1) {
-    refuse_operand(node, FindingKind::operand,
-                   "only an array can be indexed, and only with a single index");
+    refuse(node, FindingKind::operand,
+           "only an array can be indexed, and only with a single index");
   }
   const ScalarFacts facts = displaced(index[0]);
   if (facts.of != Class::integer && (facts.of != Class::reg || !is_integer_or_bits(facts.type))) {
-    refuse_operand(index[0], FindingKind::operand,
-                   "an index must be an integer register, a constant, or their sum");
+    refuse(index[0], FindingKind::operand,
+           "an index must be an integer register, a constant, or their sum");
   }
   return {.shape = Shape::address, .parts = {}, .is_element = true};
 }
@@ -301,8 +301,7 @@ OperandFacts Resolver::operand(Node node, bool is_call) {
     return {Shape::pair, {}};
   }
   add_parts(node);
-  return {node.kind() == Kind::vector || vector_width(node) > 1 ? Shape::vector : Shape::scalar,
-          {}};
+  return {is_vector(node) ? Shape::vector : Shape::scalar, {}};
 }
 
 Op Resolver::read_mnemonic(const InstructionView& instruction) {
@@ -310,7 +309,7 @@ Op Resolver::read_mnemonic(const InstructionView& instruction) {
   const std::optional<Op> op = spec::find_opcode(instruction.opcode);
   if (!op) {
     const std::vector<std::string> known(spec::tables.opcodes.begin(), spec::tables.opcodes.end());
-    refuse_operand(
+    refuse(
         name, FindingKind::opcode,
         fmt::format("'{}' is not an instruction{}", name.text(), suggestion(name.text(), known)));
   }
@@ -328,8 +327,8 @@ Op Resolver::read_mnemonic(const InstructionView& instruction) {
 void Resolver::check_guard(Node name) {
   const ScalarFacts facts = named(name);
   if ((facts.of != Class::reg && facts.of != Class::special) || facts.type != pred) {
-    refuse_operand(name, FindingKind::operand,
-                   fmt::format("the guard '{}' must be a predicate register", name.text()));
+    refuse(name, FindingKind::operand,
+           fmt::format("the guard '{}' must be a predicate register", name.text()));
   }
 }
 

@@ -36,6 +36,7 @@ class Resolver {
   OperandFacts element(Node node);
   void add_parts(Node node);
   std::size_t vector_width(Node node) const;
+  bool is_vector(Node node) const;
 
   ScalarFacts scalar(Node node);
   ScalarFacts named(Node name);

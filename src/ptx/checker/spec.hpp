@@ -21,6 +21,11 @@ struct Gate {
   bool admits(Target target) const { return (targets >> target.index() & 1U) != 0; }
 };
 
+/// The gate of a feature that every target has.
+constexpr Gate since(Version version) {
+  return {version, ~std::uint64_t{0}, ""};
+}
+
 /// ptxas accepts modifiers in any order, except that those of one class must keep their relative
 /// order.
 enum class Order : std::uint8_t { any, type, space, layout, eviction, operation };
@@ -32,6 +37,8 @@ struct Modifier {
   Type type = b32;          ///< If this names a type, the register type that holds it.
   bool needs_bits = false;  ///< Only a `b` register can hold this type.
   bool is_repeat_tolerated = false;
+  bool is_ignored_elsewhere =
+      false;  ///< ptxas ignores it on an instruction that has no use for it.
 };
 
 using Modifiers = std::span<const Mod>;
@@ -86,6 +93,8 @@ enum class Accepts : std::uint32_t {
   braced = 1U << 27U,
   narrow = 1U << 28U,
   unchecked = 1U << 29U,
+  untyped = 1U << 30U,
+  fields = 1U << 31U,
 };
 
 /// Where a directive may appear.
@@ -95,7 +104,8 @@ enum class Place : std::uint8_t {
   function = 4,
   body = 8,
   section = 16,
-  declaration = 32
+  declaration = 32,
+  metadata = 64
 };
 
 template <class Flags>
@@ -144,7 +154,11 @@ struct Operand {
   std::string_view selectors;  ///< Such as `b[0-3]|h[0-1]`.
   bool is_optional;
   Modifiers only_with;
+  const Operand* first_field;
+  std::size_t field_count;
 
+  /// What the operand's brackets hold, besides a tensor map and coordinates.
+  std::span<const Operand> fields() const { return {first_field, field_count}; }
   bool accepts(Accepts wanted) const { return overlap(classes, wanted); }
 };
 

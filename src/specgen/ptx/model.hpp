@@ -66,6 +66,7 @@ struct Operand {
   std::string selectors;
   bool is_optional = false;
   Names only_with;
+  std::vector<Operand> fields;  ///< What its brackets hold, besides a tensor map and coordinates.
 };
 
 /// Applies if the instruction has one modifier from each of the lists in `when`.
@@ -123,6 +124,7 @@ struct Spec {
   std::map<std::string, std::string> order_classes;   ///< By modifier.
   std::map<std::string, std::string> register_types;  ///< For types that no register has.
   Names repeatable;
+  Names ignored;
 
   Names opcodes() const;
   /// The names of the `Type` enumerators come first, in the same order.

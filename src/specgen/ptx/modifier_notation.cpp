@@ -11,6 +11,15 @@
 namespace warpsmith::specgen {
 namespace {
 
+template <class Integer>
+Integer parse_as(std::string_view text) {
+  const auto value = parse_number<Integer>(text);
+  if (!value) {
+    throw Error(FindingKind::spec, fmt::format("'{}' is not a number", text));
+  }
+  return *value;
+}
+
 // Parses `name`, `$set`, `(a|b)` or `$name(a|b)`.
 Slot parse_slot(std::string_view text, const SetLookup& lookup) {
   std::string_view members = cut(text, "(");
@@ -63,17 +72,14 @@ Names Slot::all_choices() const {
 }
 
 int parse_integer(std::string_view text) {
-  const auto value = parse_number<int>(text);
-  if (!value) {
-    throw Error(FindingKind::spec, fmt::format("'{}' is not a number", text));
-  }
-  return *value;
+  return parse_as<int>(text);
 }
 
 ValueRange parse_range(std::string_view text) {
   const std::string_view step = cut(text, ":");
   const std::string_view last = cut(text, "..");
-  const ValueRange range = {parse_integer(text), parse_integer(last.empty() ? text : last),
+  const ValueRange range = {parse_as<std::int64_t>(text),
+                            parse_as<std::int64_t>(last.empty() ? text : last),
                             step.empty() ? 1 : parse_integer(step)};
   if (range.step < 1 || range.last < range.first) {
     throw Error(FindingKind::spec, "a range must run upward");

@@ -107,7 +107,7 @@ class OperandReader {
     for (const std::string& choice : slots_.at(result.slot).all_choices()) {
       const int value =
           table.empty() ? product_of_fields(choice, fields) : look_up(choice, lookup_(table));
-      result.by_choice.push_back(value * factor / divisor - less);
+      result.by_choice.push_back((value * factor + divisor - 1) / divisor - less);
     }
     return result;
   }
@@ -129,6 +129,9 @@ class OperandReader {
     if (!remove_prefix(text, "reg ") && operand_.direction == "in") {
       add("imm");
     }
+    if (remove_prefix(text, "untyped ")) {
+      add("untyped");
+    }
     add(remove_suffix(text, "/pred") ? "pair" : "reg");
     if (text.ends_with(']')) {
       add("vector");
@@ -139,11 +142,20 @@ class OperandReader {
     read_elements(text);
   }
 
-  // Parses `tensor(s32[2])`, `texture(...)` or `surface(...)`.
+  // Parses `$name`, which names a list of operands.
+  void read_fields(std::string_view name) {
+    add("fields");
+    operand_.fields = parse_operands(name, slots_, lookup_);
+  }
+
+  // Parses `tensor(s32[2])`, `tensor(s32[2], $fields)`, `texture(...)` or `surface(...)`.
   bool read_coordinates(std::string_view text) {
     for (const std::string name : {"tensor", "texture", "surface"}) {
       if (remove_prefix(text, name + "(") && remove_suffix(text, ")")) {
         add(name);
+        if (const std::string_view fields = cut(text, ", "); !fields.empty()) {
+          read_fields(fields);
+        }
         read_elements(text);
         return true;
       }
@@ -152,6 +164,9 @@ class OperandReader {
   }
 
   void read_address(std::string_view space) {
+    if (remove_prefix(space, "untyped ")) {
+      add("untyped");
+    }
     if (space == "tmem" || space == "texref" || space == "samplerref" || space == "surfref") {
       add(space);
     } else if (space != "generic") {
@@ -173,6 +188,8 @@ class OperandReader {
     } else if (remove_prefix(text, "var(") && remove_suffix(text, ")")) {
       operand_.space = reference(text);
       add("var");
+    } else if (remove_prefix(text, "fields(") && remove_suffix(text, ")")) {
+      read_fields(text);
     } else if (remove_prefix(text, "part(") && remove_suffix(text, ")")) {
       operand_.selectors = flatten_set(text, lookup_);
       add("selected");
@@ -197,6 +214,11 @@ std::vector<Operand> parse_operands(std::string_view notation, const std::vector
   }
   for (const std::string_view group : split(notation, ';')) {
     std::string_view names = trim(group);
+    if (remove_prefix(names, "$")) {
+      std::ranges::move(parse_operands(lookup(std::string(names)), slots, lookup),
+                        std::back_inserter(operands));
+      continue;
+    }
     const std::string_view classes = cut(names, ": ");
     if (classes.empty()) {
       throw Error(FindingKind::spec,

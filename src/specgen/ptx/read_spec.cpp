@@ -35,7 +35,7 @@ struct Scope {
 };
 
 void allow_keys(const Json& object, std::vector<std::string> keys) {
-  keys.insert(keys.end(), {"sets", "gates", "rules", "operands", "ptx", "sm", "also"});
+  keys.insert(keys.end(), {"sets", "fields", "gates", "rules", "operands", "ptx", "sm", "also"});
   for (const auto& item : object.items()) {
     if (std::ranges::find(keys, item.key()) == keys.end()) {
       throw Error(FindingKind::spec,
@@ -70,6 +70,10 @@ Scope enter(Scope scope, const Json& object) {
   const Json sets = object.value("sets", Json::object());
   for (const auto& item : sets.items()) {
     scope.sets[item.key()] = item.value().get<std::string>();
+  }
+  const Json fields = object.value("fields", Json::object());
+  for (const auto& item : fields.items()) {
+    scope.sets[item.key()] = read_operands(item.value());
   }
   read_gates(object.value("gates", Json::object()), scope);
   for (const std::string& rule : object.value("rules", Names())) {
@@ -157,10 +161,11 @@ void read_family(const Json& family, const Scope& common, Spec& spec) {
 }
 
 Scope read_common(const Json& common, Spec& spec) {
-  allow_keys(common, {"versions", "ordered", "register_types", "repeatable"});
+  allow_keys(common, {"versions", "ordered", "register_types", "repeatable", "ignored"});
   Scope scope = enter({}, common);
   common.at("versions").get_to(spec.versions);
   spec.repeatable = expand_set(common.at("repeatable").get<std::string>(), scope.lookup());
+  spec.ignored = expand_set(common.at("ignored").get<std::string>(), scope.lookup());
   const auto invert = [&](const char* key, std::map<std::string, std::string>& by_modifier) {
     for (const auto& item : common.at(key).items()) {
       for (const std::string& name : expand_set(item.value().get<std::string>(), scope.lookup())) {
@@ -189,9 +194,11 @@ void read_directives(const Json& file, Spec& spec) {
   for (const Json& row : file.at("directives")) {
     allow_keys(row, {"name", "in", "arguments"});
     const ValueRange arguments = parse_range(row.value("arguments", "0"));
-    spec.directives.push_back(
-        {row.at("name").get<std::string>(), expand_set(row.at("in").get<std::string>(), {}),
-         static_cast<int>(arguments.first), static_cast<int>(arguments.last), read_gate(row)});
+    for (const std::string& name : expand_set(row.at("name").get<std::string>(), {})) {
+      spec.directives.push_back({name, expand_set(row.at("in").get<std::string>(), {}),
+                                 static_cast<int>(arguments.first),
+                                 static_cast<int>(arguments.last), read_gate(row)});
+    }
   }
 }
 

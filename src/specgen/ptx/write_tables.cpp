@@ -130,12 +130,21 @@ class TableWriter {
     for (const ValueRange& range : operand.ranges) {
       ranges.push_back(fmt::format("{{{}, {}, {}}}", range.first, range.last, range.step));
     }
-    return fmt::format(R"({{"{}", "{}", Direction::{}, {}, {}, {}, {}, {}, {}, "{}", {}, {}}})",
-                       operand.name, operand.notation, operand.direction,
-                       flags("Accepts", operand.accepts), flags("Accepts", operand.tolerates),
-                       reference(operand.type), reference(operand.space), count_row(operand.count),
-                       array("ValueRange", ranges), operand.selectors, operand.is_optional,
-                       modifiers(operand.only_with));
+    return fmt::format(
+        R"({{"{}", "{}", Direction::{}, {}, {}, {}, {}, {}, {}, "{}", {}, {}, {}, {}}})",
+        operand.name, operand.notation, operand.direction, flags("Accepts", operand.accepts),
+        flags("Accepts", operand.tolerates), reference(operand.type), reference(operand.space),
+        count_row(operand.count), array("ValueRange", ranges), operand.selectors,
+        operand.is_optional, modifiers(operand.only_with), operands(operand.fields),
+        operand.fields.size());
+  }
+
+  std::string operands(const std::vector<Operand>& list) {
+    Rows rows;
+    for (const Operand& operand : list) {
+      rows.push_back(operand_row(operand));
+    }
+    return array("Operand", rows);
   }
 
   std::string rule_row(const Rule& rule) {
@@ -163,10 +172,6 @@ class TableWriter {
     for (const Slot& slot : form.slots) {
       slots.push_back(slot_row(slot, form));
     }
-    Rows operands;
-    for (const Operand& operand : form.operands) {
-      operands.push_back(operand_row(operand));
-    }
     Rows rules;
     for (const Rule& rule : form.rules) {
       rules.push_back(rule_row(rule));
@@ -174,7 +179,7 @@ class TableWriter {
     return fmt::format(R"({{Op::{}, "{}", "{}", "{}", {}, {:#x}, {}, {}, {}, {}, {}, {}, {}}})",
                        cpp_name(instruction.opcode()), instruction.name, instruction.doc,
                        form.syntax, form.name_slots, digest(form), array("Slot", slots),
-                       array("Operand", operands), array("Rule", rules), gate(form.gate),
+                       operands(form.operands), array("Rule", rules), gate(form.gate),
                        pointer_to(form.also), pointer_to(form.retired), form.is_tolerated);
   }
 
@@ -203,10 +208,10 @@ class TableWriter {
       const auto held = spec_.register_types.find(name);
       const bool is_held = held != spec_.register_types.end();
       const std::string own_type = type_named(name) ? name : "b32";
-      rows.push_back(fmt::format("{{\".{}\", Order::{}, Type::{}, {}, {}}}", name,
+      rows.push_back(fmt::format("{{\".{}\", Order::{}, Type::{}, {}, {}, {}}}", name,
                                  order == spec_.order_classes.end() ? "any" : order->second,
                                  is_held ? held->second : own_type, is_held,
-                                 contains(spec_.repeatable, name)));
+                                 contains(spec_.repeatable, name), contains(spec_.ignored, name)));
     }
     return rows;
   }

@@ -1,5 +1,7 @@
 #include "support/syntax/cpp_names.hpp"
 
+#include <algorithm>
+
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -25,6 +27,7 @@ std::string cpp_name(std::string_view name) {
   for (std::size_t at = spelled.find("::"); at != std::string::npos; at = spelled.find("::")) {
     spelled.replace(at, 2, "_");
   }
+  std::ranges::replace(spelled, ':', '_');
   if (name.find_first_of("0123456789") == 0) {
     return "_" + spelled;
   }
