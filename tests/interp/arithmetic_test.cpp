@@ -13,11 +13,13 @@ struct Example {
   std::string instructions;
   std::array<std::uint64_t, 3> inputs;
   std::uint64_t expected;
+  std::string header = "8.7 .target sm_90a";
 };
 
 std::string module_for(const Example& example) {
   std::ostringstream text;
-  text << ".version 8.7 .target sm_90a .address_size 64 .entry k(.param .u64 address) {\n"
+  text << ".version " << example.header
+       << " .address_size 64 .entry k(.param .u64 address) {\n"
           ".reg .b16 ha, hb, hc, hd; .reg .b32 a, b, c, d; .reg .b64 la, lb, lc, ld, wide, out;\n"
           ".reg .pred p, q; mov.b16 hd, 0; mov.b32 d, 0; mov.b64 ld, 0;\n";
   for (std::size_t i = 0; i < example.inputs.size(); ++i) {
@@ -45,6 +47,22 @@ void check_all(const std::vector<Example>& examples) {
     INFO(example.instructions);
     CHECK(result_of(example) == example.expected);
   }
+}
+
+TEST_CASE("integer arithmetic of PTX 9.2 and 9.3") {
+  const std::string header = "9.3 .target sm_120f";
+  check_all({
+      {"add.u8x4 d, a, b", {0xFF7F0180, 0x01010180}, 0x00800200, header},
+      {"add.sat.s8x4 d, a, b", {0xFF7F0180, 0x01010180}, 0x007F0280, header},
+      {"sub.sat.u8x4 d, a, b", {0x0010FF05, 0x01010106}, 0x000FFE00, header},
+      {"neg.s8x4 d, a", {0x0001FF80}, 0x00FF0180, header},
+      {"min.s8x4 d, a, b", {0x80017F00, 0x7F02FF00}, 0x8001FF00, header},
+      {"max.relu.s8x4 d, a, b", {0x80017F00, 0xFF02FF00}, 0x00027F00, header},
+      {"add.sat.u16x2 d, a, b", {0xFFFF0001, 0x00020002}, 0xFFFF0003, header},
+      {"add.sat.u32 d, a, b", {0xFFFFFFFE, 5}, 0xFFFFFFFF, header},
+      {"clmad.lo.u64 ld, la, lb, lc", {0b111, 0b11, 0b1}, 0b1000, header},
+      {"clmad.hi.u64 ld, la, lb, lc", {0xC000000000000000, 0b110, 0x10}, 0x12, header},
+  });
 }
 
 TEST_CASE("integer arithmetic at its edges") {

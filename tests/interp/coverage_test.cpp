@@ -1,4 +1,5 @@
-// Checks that the CPU device runs every instruction form of sm_90a, except a listed few.
+// Checks that the CPU device runs every form of PTX 9.0 on sm_90a, except a listed few, and that it
+// never takes a newer form for an older one.
 #include <algorithm>
 #include <bit>
 #include <regex>
@@ -20,7 +21,7 @@ const std::regex& known_to_be_unsupported() {
 }
 
 ptx::Dialect hopper() {
-  return {Target("sm_90a"), ptx::spec::tables.versions.back()};
+  return {Target("sm_90a"), {9, 0}};
 }
 
 bool is_open_on_hopper(const ptx::spec::Gate* gate) {
@@ -105,6 +106,38 @@ TEST_CASE("the CPU device takes every form of sm_90a") {
       std::ranges::for_each(lines, check_example);
     }
   }
+}
+
+// docs/spec.md has the same list.
+const std::regex& newer_forms_that_run() {
+  static const std::regex pattern(
+      R"(^(add|sub|neg|min|max)\b.*\.[su](8x4|16x2|32) |^clmad|^(ld|st)\.(volatile|mmio)|proxy::readonly)");
+  return pattern;
+}
+
+TEST_CASE("the CPU device refuses each form after PTX 9.0 that it does not model") {
+  sweep::Dice dice(5);
+  int refused = 0;
+  for (const ptx::spec::Form& form : ptx::spec::tables.forms) {
+    for (int draws = 0; draws < (is_full_run() ? 100 : 10); ++draws) {
+      const ptx::Match match = sweep::random_match(form, ptx::Rigor::manual, dice);
+      const ptx::Dialect dialect = sweep::oldest_dialect(match);
+      if (form.is_tolerated || dialect.version <= hopper().version) {
+        continue;
+      }
+      const std::string line = sweep::example(match, dialect, dice).text();
+      INFO(line);
+      interp::GlobalMemory memory;
+      ptx::Module module = ptx::parse(sweep::module_text(line, dialect));
+      const auto program =
+          interp::decode(std::make_shared<interp::ModuleImage>(std::move(module), memory), "test");
+      const std::string refusal = refusal_in(*program);
+      CHECK(refusal.empty() == std::regex_search(line, newer_forms_that_run()));
+      CHECK((refusal.empty() || has(refusal, "the CPU device cannot run")));
+      refused += refusal.empty() ? 0 : 1;
+    }
+  }
+  CHECK(refused > 1000);
 }
 
 }  // namespace

@@ -7,8 +7,10 @@ namespace warpsmith::interp {
 namespace {
 
 Action decode_arithmetic(Decoder& in) {
-  if (const std::string_view packed = in.take_any({"s16x2", "u16x2"}); !packed.empty()) {
-    return packed_integer_arithmetic(in, packed == "s16x2" ? s16 : u16);
+  if (const std::string_view packed = in.take_any({"s16x2", "u16x2", "s8x4", "u8x4"});
+      !packed.empty()) {
+    return packed_integer_arithmetic(in,
+                                     {packed.ends_with("x2") ? 16U : 8U, packed.starts_with('s')});
   }
   const Type type = in.take_type([](Type t) { return is_word(t) || is_float(t); });
   if (!is_float(type)) {

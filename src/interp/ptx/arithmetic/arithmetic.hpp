@@ -2,13 +2,14 @@
 #pragma once
 
 #include "interp/ptx/decoder.hpp"
+#include "interp/ptx/lanes.hpp"
 
 namespace warpsmith::interp {
 
 // These decode the opcodes that several families share. The caller has already taken the type.
 Action integer_arithmetic(Decoder& in, Type type);
-/// Operates on two 16-bit integers of type `element` in each register.
-Action packed_integer_arithmetic(Decoder& in, Type element);
+/// Operates on the two or four elements of each 32-bit register.
+Action packed_integer_arithmetic(Decoder& in, SmallInteger element);
 Action float_arithmetic(Decoder& in, Type type);
 Action half_arithmetic(Decoder& in, Type type);
 /// Decodes `min` and `max` for any float type.

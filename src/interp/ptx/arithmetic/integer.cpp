@@ -76,6 +76,9 @@ Action addition(Decoder& in, Type type) {
   if (type == s32 && in.take("sat")) {
     return operation(in, type, saturated_sum);
   }
+  if (type == u32 && in.has("sat")) {
+    return packed_integer_arithmetic(in, {32, false});
+  }
   return operation(in, type, [](Bits a, Bits b) { return a + b; });
 }
 
@@ -186,6 +189,46 @@ Action typed_arithmetic(Decoder& in, Type type) {
   in.unsupported();
 }
 
+using Exact = std::int64_t (*)(std::int64_t, std::int64_t);
+
+// A negation subtracts from zero.
+Exact exact_operation(Decoder& in) {
+  const std::string_view op = in.opcode();
+  if (op == "add") {
+    return [](std::int64_t a, std::int64_t b) {
+      return a + b;
+    };
+  }
+  if (op == "sub" || op == "neg") {
+    return [](std::int64_t a, std::int64_t b) {
+      return a - b;
+    };
+  }
+  if (op == "min") {
+    return [](std::int64_t a, std::int64_t b) {
+      return std::min(a, b);
+    };
+  }
+  if (op != "max") {
+    in.unsupported();
+  }
+  return [](std::int64_t a, std::int64_t b) {
+    return std::max(a, b);
+  };
+}
+
+Action decode_carryless_product(Decoder& in) {
+  const unsigned shift = in.require_any({"lo", "hi"}) == "hi" ? 64 : 0;
+  in.require_any({"u64"});
+  return operation(in, u64, [=](Bits a, Bits b, Bits c) {
+    Bits128 product = 0;
+    for (unsigned bit = 0; bit < 64; ++bit) {
+      product ^= (b >> bit & 1U) != 0 ? static_cast<Bits128>(a) << bit : 0;
+    }
+    return static_cast<Bits>(product >> shift) ^ c;
+  });
+}
+
 // The high part of the 48-bit product begins at bit 16.
 Action decode_product24(Decoder& in) {
   const Type type = in.take_type(is_integer32);
@@ -237,18 +280,27 @@ Action integer_arithmetic(Decoder& in, Type type) {
   return with_host_integer(type, [&]<class T>(T) { return typed_arithmetic<T>(in, type); });
 }
 
-Action packed_integer_arithmetic(Decoder& in, Type element) {
-  if (in.opcode() == "add") {
-    return operation(in, b32, on_both_halves([](Bits a, Bits b) { return a + b; }));
+Action packed_integer_arithmetic(Decoder& in, SmallInteger element) {
+  const Exact exact = exact_operation(in);
+  const bool saturates = in.take("sat");
+  const std::int64_t floor = in.take("relu") ? 0 : std::numeric_limits<std::int64_t>::min();
+  const auto on_elements = [=](Bits a, Bits b) {
+    Bits packed = 0;
+    for (unsigned i = 0; i < 32 / element.width; ++i) {
+      const std::int64_t value = std::max(exact(element.read(a, i), element.read(b, i)), floor);
+      const auto bits = static_cast<Bits>(saturates ? element.clamped(value) : value);
+      packed |= (bits & low_bits(element.width)) << (i * element.width);
+    }
+    return packed;
+  };
+  if (in.opcode() == "neg") {
+    return operation(in, b32, [=](Bits a) { return on_elements(0, a); });
   }
-  if (in.opcode() != "min" && in.opcode() != "max") {
-    in.unsupported();
-  }
-  return element == s16 ? operation(in, b32, on_both_halves(extremum<std::int16_t>(in)))
-                        : operation(in, b32, on_both_halves(extremum<std::uint16_t>(in)));
+  return operation(in, b32, on_elements);
 }
 
 void add_integers(DecoderTable& table) {
+  table["clmad"] = decode_carryless_product;
   table["mul24"] = decode_product24;
   table["mad24"] = decode_product24;
   table["dp2a"] = decode_dot_product;

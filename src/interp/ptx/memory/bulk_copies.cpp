@@ -72,7 +72,7 @@ void start_multicast(Cluster& cluster, Site site, const Extent& from, SharedSide
 Action bulk_load(Decoder& in, SpaceModifier to_space, SpaceModifier from_space,
                  ExtentOperand from) {
   in.require_any({"mbarrier::complete_tx::bytes"});
-  const bool is_multicast = in.take("multicast::cluster");
+  const bool is_multicast = !in.take_any({"multicast::cluster", "multicast::cluster::16b"}).empty();
   const AddressOperand to = in.address(to_space);
   from.decode_place(in, from_space);
   from.decode_size(in);
@@ -123,6 +123,7 @@ Action bulk_prefetch(Decoder& in, ExtentOperand from) {
 
 Action bulk_copy(Decoder& in) {
   ExtentOperand extent;
+  in.take("weak");  // This is the default.
   if (in.take("tensor")) {
     extent.rank = in.require_any({"1d", "2d", "3d", "4d", "5d"})[0] - '0';
     in.take("tile");

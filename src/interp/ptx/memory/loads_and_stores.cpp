@@ -76,7 +76,8 @@ Action decode_ld(Decoder& in) {
   const Type type = take_moved_type(in);
   Registers values(type, in.destinations(type, take_vector_width(in, type), Width::at_least));
   const AddressOperand address = in.address(in.take_space());
-  const bool is_non_coherent = in.take("nc") || in.opcode() == "ldu";
+  const bool is_read_only = in.take("proxy::readonly");
+  const bool is_non_coherent = in.take("nc") || is_read_only || in.opcode() == "ldu";
   take_cache_hints(in);
   in.facts().flow = Flow::loads;
   return Load{std::move(values), address, ordering, is_non_coherent};

@@ -119,7 +119,10 @@ Ordering take_ordering(Decoder& in, Strength unnamed) {
 }
 
 std::optional<AtomicOperation::Kind> take_atomic_kind(Decoder& in) {
-  in.take("noftz");
+  // Halves never flush. On an f32, the modifier changes the result, so it is left to be refused.
+  if (!in.has("f32")) {
+    in.take("noftz");
+  }
   static constexpr std::array<std::string_view, 9> names = {"add", "min", "max", "inc", "dec",
                                                             "and", "or",  "xor", "exch"};
   const auto* found =
