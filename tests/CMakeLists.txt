@@ -17,7 +17,7 @@ add_custom_command(TARGET warpsmith_stand_in POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublasLt.so.13)
 
 add_library(warpsmith_sweep STATIC harness/commands.cpp sweep/examples.cpp sweep/near_misses.cpp
-  sweep/referee.cpp)
+  sweep/referee.cpp sweep/modules.cpp)
 warpsmith_configure(warpsmith_sweep)
 target_compile_options(warpsmith_sweep PRIVATE -O0)
 target_include_directories(warpsmith_sweep PUBLIC . ${PROJECT_SOURCE_DIR}/src)

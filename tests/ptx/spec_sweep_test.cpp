@@ -9,16 +9,9 @@
 namespace warpsmith::test {
 namespace {
 
-std::string listed(const std::vector<sweep::Disagreement>& found) {
-  std::string text;
-  for (const sweep::Disagreement& disagreement : found) {
-    text += to_string(disagreement) + "\n";
-  }
-  return text;
-}
-
 TEST_CASE("ptxas and check accept an example of every form") {
   NEEDS_TOOL("ptxas");
+  NEEDS_TOOL("ptxas-13.5");
   sweep::Dice dice(1);
   std::vector<sweep::Line> lines;
   for (const ptx::spec::Form& form : ptx::spec::tables.forms) {
@@ -26,18 +19,28 @@ TEST_CASE("ptxas and check accept an example of every form") {
       lines.push_back(sweep::example(form, dice));
     }
   }
-  const auto found = sweep::disagreements(lines, sweep::Depth::front_end);
-  INFO(listed(found));
+  const auto found = sweep::compare(lines, sweep::Depth::front_end).disagreements;
+  INFO(to_string(found));
   CHECK(found.empty());
 }
 
 // What is left is ptxas overlooking nonsense, such as a predicate for a matrix.
 TEST_CASE("ptxas and check agree on near misses") {
   NEEDS_TOOL("ptxas");
+  NEEDS_TOOL("ptxas-13.5");
   const std::vector<sweep::Line> lines = sweep::sample(2, is_full_run() ? 40 : 2);
-  const auto found = sweep::disagreements(lines, sweep::Depth::front_end);
-  INFO(listed(found));
-  CHECK(found.size() * 200 <= lines.size());
+  const auto found = sweep::compare(lines, sweep::Depth::front_end).disagreements;
+  INFO(to_string(found));
+  CHECK(found.size() * (is_full_run() ? 1000 : 400) <= lines.size());
+}
+
+TEST_CASE("ptxas and check agree on altered directives and declarations") {
+  NEEDS_TOOL("ptxas");
+  NEEDS_TOOL("ptxas-13.5");
+  const std::vector<sweep::SmallModule> modules = sweep::sample_modules(2, is_full_run() ? 100 : 2);
+  const auto found = sweep::compare(modules).disagreements;
+  INFO(to_string(found));
+  CHECK(found.size() * 1000 <= modules.size());
 }
 
 // Whether a chain spells it is up to the compiler, so this writes a program that names them all.
@@ -73,21 +76,25 @@ TEST_CASE("isa describes every instruction and special register") {
 
 TEST_CASE("ptxas and check agree on every special register") {
   NEEDS_TOOL("ptxas");
+  NEEDS_TOOL("ptxas-13.5");
   std::vector<sweep::Line> lines;
   for (const ptx::spec::SpecialRegister& special : ptx::spec::tables.special_registers) {
     const std::string name = std::string(special.name) + (special.has_components ? ".y" : "");
     for (const ptx::Dialect dialect : {ptx::Dialect{Target("sm_53"), {6, 0}},
                                        {Target("sm_80"), {7, 5}},
                                        {Target("sm_90"), {7, 8}},
-                                       {Target("sm_90"), {9, 0}}}) {
+                                       {Target("sm_90"), {9, 0}},
+                                       {Target("sm_90"), {9, 5}},
+                                       {Target("sm_100"), {9, 4}},
+                                       {Target("sm_100"), {9, 5}}}) {
       for (const auto& [type, result] :
            {std::pair{".u16", "%rs0"}, {".u32", "%r0"}, {".u64", "%rd0"}, {".pred", "%p0"}}) {
         lines.push_back({dialect, "mov", {type}, {result, name}});
       }
     }
   }
-  const auto found = sweep::disagreements(lines, sweep::Depth::front_end);
-  INFO(listed(found));
+  const auto found = sweep::compare(lines, sweep::Depth::front_end).disagreements;
+  INFO(to_string(found));
   CHECK(found.empty());
 }
 

@@ -34,7 +34,15 @@ class OperandWriter {
     if (wanted_.accepts(Accepts::address)) {
       return fmt::format("[{}]", base());
     }
-    if (wanted_.accepts(Accepts::tensor | Accepts::texture | Accepts::surface)) {
+    if (wanted_.accepts(Accepts::tensor)) {
+      const std::string map = base();
+      const std::string middle = fields();
+      return fmt::format("[{}, {}{}{}]", map, middle, middle.empty() ? "" : ", ", vector());
+    }
+    if (wanted_.accepts(Accepts::fields)) {
+      return fmt::format("[{}]", fields());
+    }
+    if (wanted_.accepts(Accepts::texture | Accepts::surface)) {
       const bool has_layer = match_.first_of(std::array{ptx::Mod::a1d, ptx::Mod::a2d,
                                                         ptx::Mod::acube}) != ptx::Mod::none;
       type_ = has_layer ? b32 : type_;
@@ -55,6 +63,16 @@ class OperandWriter {
   }
 
  private:
+  std::string fields() {
+    std::vector<std::string> written;
+    for (const ptx::spec::Operand& field : wanted_.fields()) {
+      if (match_.calls_for(field)) {
+        written.push_back(OperandWriter(match_, field, dice_).write());
+      }
+    }
+    return join(written, ", ");
+  }
+
   std::string name() const {
     if (wanted_.accepts(Accepts::label | Accepts::labels)) {
       return wanted_.accepts(Accepts::label) ? "L0" : "targets";
@@ -72,7 +90,9 @@ class OperandWriter {
     if (wanted_.accepts(Accepts::surfref | Accepts::surface) && dice_.one_in(2)) {
       return "surf0";
     }
-    const bool is_narrow = match_.space_of(wanted_) == Space::shared && dice_.one_in(2);
+    // ptxas 13.5 trips over its own expansion of tensormap.query with a 32-bit address.
+    const bool is_narrow = match_.space_of(wanted_) == Space::shared &&
+                           match_.form->name != "tensormap.query" && dice_.one_in(2);
     return is_narrow || wanted_.accepts(Accepts::tmem) ? "%r1" : "%rd1";
   }
 
@@ -157,7 +177,11 @@ ptx::Dialect random_dialect(const Match& match, Dice& dice) {
   if (targets.empty() || match.form->retired != nullptr || dice.one_in(4)) {
     return oldest_dialect(match);
   }
-  return {dice.pick(targets), ptx::spec::tables.versions.back()};
+  // ptxas 13.0 knows no version after 9.0, and accepts a little that later releases refuse.
+  const Target target = dice.pick(targets);
+  const ptx::Version least =
+      std::max({combined_gate(match).version, target.first_version(), ptx::Version{9, 0}});
+  return {target, dice.one_in(2) ? least : ptx::spec::tables.versions.back()};
 }
 
 }  // namespace
@@ -199,9 +223,9 @@ ptx::Dialect oldest_dialect(const Match& match) {
   return {target, std::max({gate.version, target.first_version(), ptx::Version{6, 0}})};
 }
 
-Line example(const ptx::spec::Form& form, Dice& dice) {
-  const Match match = random_match(form, ptx::Rigor::ptxas, dice);
-  Line line = {.dialect = random_dialect(match, dice),
+Line example(const Match& match, ptx::Dialect dialect, Dice& dice) {
+  const ptx::spec::Form& form = *match.form;
+  Line line = {.dialect = dialect,
                .opcode = std::string(ptx::spec::name_of(form.op)),
                .origin = std::string(form.name)};
   for (const ptx::spec::Choice* choice : match.choices) {
@@ -215,6 +239,11 @@ Line example(const ptx::spec::Form& form, Dice& dice) {
     }
   }
   return line;
+}
+
+Line example(const ptx::spec::Form& form, Dice& dice) {
+  const Match match = random_match(form, ptx::Rigor::ptxas, dice);
+  return example(match, random_dialect(match, dice), dice);
 }
 
 std::string Line::text() const {

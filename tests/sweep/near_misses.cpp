@@ -104,6 +104,20 @@ std::string retype_operand(Line& line, Dice& dice) {
   return fmt::format("operand {} in {}", index + 1, stem);
 }
 
+// One register in one operand becomes one of another type, or a literal.
+std::string mix_operand(Line& line, Dice& dice) {
+  static const auto others =
+      split("%r1 %u1 %s1 %f1 %hh1 %rs1 %h1 %rd1 %ud1 %fd1 1 1.0 0f3F800000 %laneid", ' ');
+  const std::size_t index = dice.below(line.operands.size());
+  std::string& operand = line.operands[index];
+  const std::size_t at = operand.rfind('%', operand.find('%') + dice.below(operand.size()));
+  const std::string_view other = dice.pick(others);
+  if (at != std::string::npos) {
+    operand.replace(at, operand.find_first_of(",]}|.", at) - at, other);
+  }
+  return fmt::format("operand {} with {}", index + 1, other);
+}
+
 // Takes off or adds a pair of brackets, or an element.
 std::string reshape_operand(Line& line, Dice& dice) {
   const std::size_t index = dice.below(line.operands.size());
@@ -123,7 +137,8 @@ std::string reshape_operand(Line& line, Dice& dice) {
 
 std::string change_target(Line& line, Dice& dice) {
   const std::vector<std::string_view> names = split(
-      "53 60 61 70 72 75 80 86 89 90 90a 100 100a 100f 103a 103f 110 110a 110f 120 120a 120f 121a",
+      "53 60 61 70 72 75 80 86 89 90 90a 100 100a 100f 103a 103f 107 107a 107f 110 110a 110f 120 "
+      "120a 120f 121a",
       ' ');
   const Target target(fmt::format("sm_{}", dice.pick(names)));
   line.dialect = {target, spec::tables.versions.back()};
@@ -148,7 +163,8 @@ Line near_miss(Line line, Dice& dice) {
                    {drop_modifier, repeat_modifier, move_modifier, replace_modifier});
   }
   if (!line.operands.empty()) {
-    changes.insert(changes.end(), {drop_operand, replace_operand, retype_operand, reshape_operand});
+    changes.insert(changes.end(),
+                   {drop_operand, replace_operand, retype_operand, mix_operand, reshape_operand});
   }
   line.origin += ": " + dice.pick(changes)(line, dice);
   return line;

@@ -1,5 +1,5 @@
-// Makes instructions from the spec, and near misses of them, to see whether `check` and ptxas
-// agree.
+// Makes instructions from the spec, near misses of them, and slightly altered directives and
+// declarations, to see whether `check` and ptxas agree.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,9 @@
 #include "ptx/checker/checker.hpp"
 
 namespace warpsmith::sweep {
+
+/// The release of ptxas that has the spec's newest version.
+inline const std::string newest_ptxas = "ptxas-13.5";
 
 /// One instruction, with the names that tests/data/verdicts/template.ptx.in declares.
 struct Line {
@@ -43,6 +46,7 @@ ptx::Match random_match(const ptx::spec::Form& form, ptx::Rigor rigor, Dice& dic
 ptx::spec::Gate combined_gate(const ptx::Match& match);
 ptx::Dialect oldest_dialect(const ptx::Match& match);
 
+Line example(const ptx::Match& match, ptx::Dialect dialect, Dice& dice);
 Line example(const ptx::spec::Form& form, Dice& dice);
 Line near_miss(Line line, Dice& dice);
 
@@ -52,16 +56,39 @@ std::vector<Line> sample(std::uint32_t seed, int rounds, std::string_view opcode
 /// The template around some instructions.
 std::string module_text(const std::string& instructions, ptx::Dialect dialect);
 
+/// A whole module that is small, and is about its directives or declarations.
+struct SmallModule {
+  ptx::Dialect dialect;
+  std::string text;
+  std::string origin;  ///< What was changed.
+  bool is_accepted;    ///< The recorded verdict of ptxas. An altered module has none.
+};
+
+/// The rows of tests/data/verdicts/modules-13.5.tsv.
+std::vector<SmallModule> recorded_modules();
+/// Each round alters every recorded module that ptxas accepts, outside its instructions.
+std::vector<SmallModule> sample_modules(std::uint32_t seed, int rounds);
+
 struct Disagreement {
-  Line line;
+  std::string origin;
+  ptx::Dialect dialect;
+  std::string text;
   std::string ptxas_says;  ///< Either is empty for no error.
   std::string check_says;
+};
+
+struct Comparison {
+  std::vector<Disagreement> disagreements;
+  /// Here `check` accepts what the newest ptxas refuses, and is right to: ptxas 13.0 accepts it.
+  std::vector<Disagreement> for_older_ptxas;
 };
 
 /// ptxas's front end takes thousands of lines at once. Its whole run takes one line at a time.
 enum class Depth : std::uint8_t { front_end, machine_code };
 
-std::vector<Disagreement> disagreements(const std::vector<Line>& lines, Depth depth);
-std::string to_string(const Disagreement& disagreement);
+Comparison compare(const std::vector<Line>& lines, Depth depth);
+Comparison compare(const std::vector<SmallModule>& modules);
+/// One line for each disagreement.
+std::string to_string(const std::vector<Disagreement>& disagreements);
 
 }  // namespace warpsmith::sweep
