@@ -111,8 +111,16 @@ TEST_CASE("the CPU device takes every form of sm_90a") {
 // docs/spec.md has the same list.
 const std::regex& newer_forms_that_run() {
   static const std::regex pattern(
-      R"(^(add|sub|neg|min|max)\b.*\.[su](8x4|16x2|32) |^clmad|^(ld|st)\.(volatile|mmio)|proxy::readonly)");
+      R"(^(add|sub|neg|min|max)\b.*\.[su](8x4|16x2|32) |^clmad|\b(ld|st)\.(volatile|mmio)|)"
+      R"(proxy::readonly|^fence\.proxy\.alias|st\.async.*\.b128)");
   return pattern;
+}
+
+// These modifiers of a bulk copy only spell out its defaults, or give a hint to the cache.
+bool is_old_bulk_copy_in_effect(const std::string& line) {
+  static const std::regex harmless(R"(\.weak|::16b|\.L2::evict_last)");
+  const std::string plain = std::regex_replace(line, harmless, "");
+  return line.starts_with("cp.") && ptx::check(sweep::module_text(plain, hopper()), "").empty();
 }
 
 TEST_CASE("the CPU device refuses each form after PTX 9.0 that it does not model") {
@@ -132,7 +140,8 @@ TEST_CASE("the CPU device refuses each form after PTX 9.0 that it does not model
       const auto program =
           interp::decode(std::make_shared<interp::ModuleImage>(std::move(module), memory), "test");
       const std::string refusal = refusal_in(*program);
-      CHECK(refusal.empty() == std::regex_search(line, newer_forms_that_run()));
+      const bool must_run = std::regex_search(line, newer_forms_that_run());
+      CHECK((refusal.empty() ? must_run || is_old_bulk_copy_in_effect(line) : !must_run));
       CHECK((refusal.empty() || has(refusal, "the CPU device cannot run")));
       refused += refusal.empty() ? 0 : 1;
     }

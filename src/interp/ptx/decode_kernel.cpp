@@ -10,6 +10,7 @@
 #include "interp/ptx/ptx_frontend.hpp"
 #include "interp/ptx/register_pool.hpp"
 #include "ptx/ir/parser.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -102,6 +103,25 @@ void refuse_preprocessor(Node statement) {
   }
 }
 
+bool is_newer_than_decoders(const ptx::Module& module) {
+  const Node directive = ptx::find_directive(module.root(), ".version");
+  std::string_view major = directive ? directive.last().text() : "";
+  const std::string_view minor = cut(major, ".");
+  return std::pair(parse_number<int>(major).value_or(0), parse_number<int>(minor).value_or(0)) >
+         std::pair(9, 0);
+}
+
+// A decoder blames an operand when it takes a new form for an old one. The module has passed
+// `check`, so the operand is not at fault.
+Refusal refusal_of(Node instruction, const Diagnostic& reason, const ptx::Module& module) {
+  if (reason.kind == FindingKind::operand && is_newer_than_decoders(module)) {
+    return {FindingKind::unsupported,
+            fmt::format("the CPU device cannot run '{}' with these operands",
+                        ptx::InstructionView(instruction).spelling())};
+  }
+  return {reason.kind, reason.message};
+}
+
 class ProgramDecoder {
  public:
   explicit ProgramDecoder(PtxProgram& program) : program_(program), symbols_(program) {}
@@ -171,7 +191,7 @@ class ProgramDecoder {
       step.action = decode_action(in, step);
       note_steering(in.opcode(), step, facts);
     } catch (const Error& error) {
-      step.action = Refusal{error.diagnostic().kind, error.diagnostic().message};
+      step.action = refusal_of(instruction, error.diagnostic(), program_.image->module);
       facts = {instruction.id(), source_mark_};
     }
     program_.has_products |= facts.is_product;
