@@ -38,8 +38,11 @@ TEST_CASE("check agrees with the recorded verdicts of ptxas") {
       continue;
     }
     const ptx::Dialect dialect = {Target(columns[1]), {columns[0][0] - '0', columns[0][2] - '0'}};
-    if (has_error(sweep::module_text(std::string(columns[3]), dialect)) !=
-        (columns[2] == "reject")) {
+    // ptxas 13.5 no longer asks for PTX 8.8 when the size of a scale block is left out.
+    const bool has_relented =
+        has(std::string(row), "'.block32' requires") && !has(std::string(columns[3]), ".block32");
+    const bool is_refused = columns[2] == "reject" && !has_relented;
+    if (has_error(sweep::module_text(std::string(columns[3]), dialect)) != is_refused) {
       differing.emplace_back(row.substr(0, 250));
     }
     ++rows;
@@ -106,8 +109,10 @@ TEST_CASE("a form of PTX 9.1 to 9.5 needs its version and its target") {
   for (const NewForm& form : forms) {
     INFO(form.line);
     CHECK(ptx::check(with_template(form.line, form.target, {9, form.minor}), "test").empty());
-    CHECK(only_diagnostic(with_template(form.line, form.target, {9, form.minor - 1})).kind ==
-          "version");
+    const auto too_old = ptx::check(with_template(form.line, form.target, {9, form.minor - 1}), "");
+    REQUIRE_FALSE(too_old.empty());
+    CHECK(too_old.back().kind == "version");
+    CHECK(too_old.back().line > 20);  // The line of the instruction, and not of .target.
     CHECK(only_diagnostic(with_template(form.line, form.other_target, {9, 5})).kind == "target");
   }
 }

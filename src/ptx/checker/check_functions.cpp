@@ -34,7 +34,7 @@ void check_preserved(const FunctionView& function, std::string_view name, std::u
   }
 }
 
-// A device function has each of its directives at most once, and .noreturn first.
+// A device function has each of its directives at most once, .noreturn first and .language last.
 void check_directive_order(const FunctionView& function) {
   std::vector<std::string_view> seen;
   for (const Node part : function.node.children()) {
@@ -45,8 +45,11 @@ void check_directive_order(const FunctionView& function) {
     if (!function.body && (function.is_kernel || name == ".language")) {
       refuse(part, FindingKind::directive, fmt::format("{} needs the function's body", name));
     }
-    if (!function.is_kernel && name != ".language" && contains(seen, name)) {
+    if (!function.is_kernel && contains(seen, name)) {
       refuse(part, FindingKind::directive, fmt::format("the function already has {}", name));
+    }
+    if (!function.is_kernel && contains(seen, ".language")) {
+      refuse(part, FindingKind::directive, fmt::format("{} must come before .language", name));
     }
     if (name == ".noreturn" && !seen.empty()) {
       refuse(part, FindingKind::directive, fmt::format(".noreturn must come before {}", seen[0]));
@@ -142,7 +145,8 @@ void check_function_directives(const FunctionView& function, Dialect dialect, Re
   };
   refuse_both(".maxntid", ".reqntid");
   refuse_both(".reqnctapercluster", ".maxclusterrank");
-  if (find(".blocksareclusters") && (!find(".reqntid") || !find(".reqnctapercluster"))) {
+  const std::optional<Dim3> cluster = function.dimensions(".reqnctapercluster");
+  if (find(".blocksareclusters") && (!find(".reqntid") || !cluster || cluster->x == 0)) {
     report.error(find(".blocksareclusters"), FindingKind::launch_bounds,
                  ".blocksareclusters needs .reqntid and .reqnctapercluster");
   }

@@ -1,5 +1,6 @@
 // Names that are reserved, or declared twice.
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -68,25 +69,50 @@ std::string_view clash(const Symbol& earlier, const Symbol& later) {
   return "is already declared";
 }
 
+bool may_be_unnamed(const Symbol& symbol, Node owner) {
+  return symbol.role != Role::plain && (owner.child(".callprototype") || owner.child(".entry"));
+}
+
+// Functions share one scope in ptxas, so a prototype inside a body hides no function.
+class FunctionNames {
+ public:
+  const Symbol* earlier_than(const Symbol& symbol) {
+    if (symbol.of != Symbol::Class::function) {
+      return symbol.earlier;
+    }
+    if (symbol.function == NodeId::none) {
+      in_module_[symbol.name.text()] = &symbol;
+      return symbol.earlier;
+    }
+    const auto found = in_module_.find(symbol.name.text());
+    return found == in_module_.end() ? symbol.earlier : found->second;
+  }
+
+ private:
+  std::map<std::string_view, const Symbol*> in_module_;
+};
+
 }  // namespace
 
 void check_declared_names(const SymbolTable& symbols, const Module& module, Report& report) {
+  FunctionNames functions;
   for (const Symbol& symbol : symbols.symbols()) {
     const Node owner = module.node(symbol.function);
     const bool is_in_prototype = symbol.role != Role::plain && !owner.child(Kind::block);
-    if (is_reserved(symbol) && !(symbol.name.text() == "_" && owner.child(".callprototype"))) {
+    if (is_reserved(symbol) && !(symbol.name.text() == "_" && may_be_unnamed(symbol, owner))) {
       report.error(symbol.name, FindingKind::name,
                    fmt::format("'{}' is reserved, and cannot be declared", symbol.name.text()));
     }
-    if (symbol.earlier == nullptr || is_in_prototype) {
+    const Symbol* earlier = functions.earlier_than(symbol);
+    if (earlier == nullptr || is_in_prototype) {
       continue;
     }
     report.attempt([&] {
-      const std::string_view fault = clash(*symbol.earlier, symbol);
+      const std::string_view fault = clash(*earlier, symbol);
       if (!fault.empty()) {
         report.error(symbol.name, FindingKind::name,
                      fmt::format("'{}' {} on line {}", symbol.name.text(), fault,
-                                 symbol.earlier->name.diagnose({}, "").line));
+                                 earlier->name.diagnose({}, "").line));
       }
     });
   }

@@ -253,8 +253,11 @@ void DebugInfoCheck::source_block(Node block) {
   name.finish();
   DirectiveReader file(fields[1], ".sourceFileName: INDEX");
   file.take(":");
-  source_files_.push_back(file.take());
+  const Node index = file.take();
   file.finish();
+  if (!files_.contains(plain_integer(index))) {
+    refuse(index, FindingKind::directive, "no earlier .file has this number");
+  }
 }
 
 void DebugInfoCheck::metadata(Node statement) {
@@ -309,13 +312,6 @@ void DebugInfoCheck::finish() {
       report_.error(name, FindingKind::name,
                     fmt::format("no section has the label '{}'", name.text()));
     }
-  }
-  for (const Node index : source_files_) {
-    report_.attempt([&] {
-      if (!files_.contains(plain_integer(index))) {
-        refuse(index, FindingKind::directive, "no .file has this number");
-      }
-    });
   }
 }
 

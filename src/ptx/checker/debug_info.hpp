@@ -38,7 +38,6 @@ class DebugInfoCheck {
   bool has_metadata_ = false;
   bool has_trace_domain_ = false;
   std::vector<Node> function_names_;
-  std::vector<Node> source_files_;
 };
 
 }  // namespace warpsmith::ptx
