@@ -1,6 +1,7 @@
 // Names that are reserved, or declared twice.
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -77,19 +78,19 @@ bool may_be_unnamed(const Symbol& symbol, Node owner) {
 class FunctionNames {
  public:
   const Symbol* earlier_than(const Symbol& symbol) {
-    if (symbol.of != Symbol::Class::function) {
+    const bool follows_other_class = symbol.earlier != nullptr && symbol.earlier->of != symbol.of;
+    if (symbol.of != Symbol::Class::function || follows_other_class) {
       return symbol.earlier;
     }
-    if (symbol.function == NodeId::none) {
-      in_module_[symbol.name.text()] = &symbol;
-      return symbol.earlier;
+    const Symbol*& latest = latest_[symbol.name.text()];
+    if (latest != nullptr && latest->declaration.id() == symbol.function) {
+      return nullptr;  // A function is not defined until its body ends.
     }
-    const auto found = in_module_.find(symbol.name.text());
-    return found == in_module_.end() ? symbol.earlier : found->second;
+    return std::exchange(latest, &symbol);
   }
 
  private:
-  std::map<std::string_view, const Symbol*> in_module_;
+  std::map<std::string_view, const Symbol*> latest_;
 };
 
 }  // namespace
