@@ -117,6 +117,20 @@ TEST_CASE("a form of PTX 9.1 to 9.5 needs its version and its target") {
   }
 }
 
+TEST_CASE("bf16 is stricter about its operands than f16") {
+  const auto is_refused = [](const char* line) {
+    return has_error(with_template(line, "sm_90", {9, 0}));
+  };
+  CHECK_FALSE(is_refused("cvt.rn.satfinite.f16.f32 %r0, %f1;"));
+  CHECK(is_refused("cvt.rn.satfinite.bf16.f32 %r0, %f1;"));
+  CHECK_FALSE(is_refused("setp.eq.xor.f16 %p0, %rs1, %rs1, 1;"));
+  CHECK(is_refused("setp.eq.xor.bf16 %p0, %rs1, %rs1, 1;"));
+}
+
+TEST_CASE("a vector atom may drop its result") {
+  CHECK_FALSE(has_error(with_template("atom.add.v2.f32 _, [%rd1], {%f0, %f1};", "sm_90", {9, 0})));
+}
+
 TEST_CASE("sm_107 has its family's features but not every one of sm_100a") {
   const std::string shift = "tcgen05.shift.cta_group::1.down [%r0];";
   const std::string bytes = "tcgen05.mma.cta_group::1.kind::i8 [%r0], %rd0, %rd1, %r1, %p1;";

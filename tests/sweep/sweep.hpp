@@ -12,7 +12,7 @@
 namespace warpsmith::sweep {
 
 /// The release of ptxas that has the spec's newest version.
-inline const std::string newest_ptxas = "ptxas-13.5";
+inline constexpr const char* newest_ptxas = "ptxas-13.5";
 
 /// One instruction, with the names that tests/data/verdicts/template.ptx.in declares.
 struct Line {

@@ -49,7 +49,7 @@ void check_language(Node argument, Dialect dialect, Report& report) {
   if (!is_known) {
     report.unknown(argument,
                    {FindingKind::directive,
-                    fmt::format("{} is not a language, such as \"ptx\" or \"cuda c++\"", text)},
+                    fmt::format(R"({} is not a language, such as "ptx" or "cuda c++")", text)},
                    dialect);
   }
 }

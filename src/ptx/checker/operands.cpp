@@ -60,8 +60,8 @@ class OperandTest {
     if (accepts(Accepts::tensor | Accepts::texture | Accepts::surface)) {
       return coordinate_fits(given);
     }
-    const bool is_register = given.of == Class::reg ||
-                             (given.of == Class::special && !is_checked_again(match_, wanted_));
+    const bool is_register = given.of == Class::reg || (given.of == Class::special &&
+                                                        !refuses_special_element(match_, wanted_));
     if (!is_register || !is_lenient()) {
       return is_plain(given) && given.of != Class::variable && scalar_fits(given);
     }
@@ -120,12 +120,15 @@ class OperandTest {
             }));
   }
 
-  bool sign_fits(char sign) const {
-    return sign == 0 || (sign == '!' ? type_ == pred && !is_output() : accepts(Accepts::minus));
+  bool sign_fits(const ScalarFacts& given) const {
+    if (given.sign != '!') {
+      return given.sign == 0 || accepts(Accepts::minus);
+    }
+    return !is_output() && (type_ == pred || (given.type == pred && accepts(Accepts::unchecked)));
   }
 
   bool register_fits(const ScalarFacts& given) const {
-    if (!accepts(Accepts::reg | Accepts::pair) || !sign_fits(given.sign) ||
+    if (!accepts(Accepts::reg | Accepts::pair) || !sign_fits(given) ||
         !selector_fits(given.selector)) {
       return false;
     }
@@ -146,7 +149,8 @@ class OperandTest {
     if (accepts(Accepts::power_of_two)) {
       return std::has_single_bit(static_cast<std::uint64_t>(value));
     }
-    if (!wanted_.ranges.empty() || !accepts(Accepts::imm) || is_float(type_) || needs_bits()) {
+    if (!wanted_.ranges.empty() || !accepts(Accepts::imm) || is_float(type_) || needs_bits() ||
+        (type_ == pred && refuses_literal_predicate(match_))) {
       return false;
     }
     return is_lenient() ||
@@ -154,7 +158,9 @@ class OperandTest {
   }
 
   bool real_fits(Class of) const {
-    if (is_lenient() && of == Class::single && takes_single_for_register(match_, wanted_)) {
+    const bool is_unchecked = accepts(Accepts::unchecked) && size_of(type_) == 4 && !is_output();
+    if (is_lenient() && of == Class::single &&
+        (is_unchecked || takes_single_for_register(match_, wanted_))) {
       return true;
     }
     if (!accepts(Accepts::imm) || needs_bits()) {
@@ -223,10 +229,13 @@ class OperandTest {
     if (accepts(Accepts::address)) {
       return accepts(Accepts::bare) && passes_for_address(match_, wanted_, given);
     }
+    if (accepts(Accepts::vector) && given.of == Class::sink) {
+      return is_lenient() && match_.form->op == Op::atom && is_output();
+    }
     if (accepts(Accepts::vector)) {
       const bool is_tolerated =
           accepts(given.of == Class::integer ? Accepts::integer : Accepts::bare);
-      return (is_scalar() || is_tolerated) && given.of != Class::sink && scalar_fits(given);
+      return (is_scalar() || is_tolerated) && scalar_fits(given);
     }
     return (accepts(Accepts::reg) || !accepts(Accepts::pair)) && scalar_fits(given);
   }
@@ -244,6 +253,14 @@ class OperandTest {
     return element_fits(untyped);
   }
 
+  // Where ptxas tolerates braces around a scalar, it does not count what is in them.
+  bool length_fits(std::size_t length) const {
+    const bool is_surface_access = match_.form->op == Op::suld || match_.form->op == Op::sust;
+    const bool is_uncounted = overlap(wanted_.tolerated, Accepts::braced) || is_surface_access;
+    return length == match_.count_of(wanted_) ||
+           (is_lenient() && is_scalar() && is_uncounted && (length == 2 || length == 4));
+  }
+
   bool vector_fits(std::span<const ScalarFacts> parts) const {
     const auto all_are = [&](Class of) {
       return std::ranges::all_of(parts, [&](const ScalarFacts& part) { return part.of == of; });
@@ -252,7 +269,7 @@ class OperandTest {
     if (type_ == f32 && is_matrix_product() && all_are(Class::real)) {
       return false;
     }
-    if (parts.size() != match_.count_of(wanted_) || all_are(Class::sink) ||
+    if (!length_fits(parts.size()) || all_are(Class::sink) ||
         !can_share_vector(parts, match_.rigor)) {
       return false;
     }

@@ -84,6 +84,14 @@ bool is_checked_again(const Match& match, const spec::Operand& wanted) {
          op == Op::spcompress || op == Op::spdecompress;
 }
 
+// Only sm_70 and sm_75 have the m8n8k4 product of halves, so on later targets it is a call too.
+bool refuses_special_element(const Match& match, const spec::Operand& wanted) {
+  const bool is_volta_product = match.form->op == Op::mma &&
+                                match.first_of(std::array{Mod::m8n8k4}) != Mod::none &&
+                                match.type_of(wanted) != f64;
+  return is_volta_product || is_checked_again(match, wanted);
+}
+
 bool old_ptxas_takes_braces(const Match& match, const spec::Operand& wanted) {
   const Op op = match.form->op;
   const Mod type = match.resolve(wanted.type);
@@ -122,9 +130,10 @@ bool takes_integers_for_floats(const Match& match, const spec::Operand& wanted) 
   if (op == Op::mma || op == Op::wmma) {
     return type == f64 && (op == Op::mma || match.form->name == "wmma.mma");
   }
-  const bool is_strict =
-      op == Op::cvt || (op == Op::tex && wanted.direction == spec::Direction::in);
-  return (type == f32 || type == f64 || (type == f16 && op == Op::tex)) && !is_strict;
+  const bool is_strict = op == Op::cvt || op == Op::wgmma ||
+                         (op == Op::tex && wanted.direction == spec::Direction::in);
+  const bool takes_halves = op == Op::tex || op == Op::atom;
+  return (type == f32 || type == f64 || (type == f16 && takes_halves)) && !is_strict;
 }
 
 bool takes_single_for_register(const Match& match, const spec::Operand& wanted) {
@@ -139,15 +148,30 @@ bool takes_single_for_register(const Match& match, const spec::Operand& wanted) 
 bool passes_for_address(const Match& match, const spec::Operand& wanted, const ScalarFacts& given) {
   const bool is_copy = match.form->op == Op::cp;
   const bool is_tensor_copy = is_copy && match.form->name.ends_with(".tensor");
-  if (given.of != Class::reg) {
-    return is_tensor_copy && (given.of == Class::single || given.of == Class::real);
-  }
   const bool needs_64_bits = is_copy && !is_tensor_copy && wanted.name == "mbarrier";
+  if (given.of == Class::integer) {
+    return needs_64_bits;
+  }
+  if (given.of != Class::reg) {
+    return is_tensor_copy && (given.of == Class::single || given.of == Class::real ||
+                              (given.of == Class::variable && given.space == Space::shared));
+  }
   return given.type != pred && given.sign == 0 && (!needs_64_bits || size_of(given.type) == 8);
 }
 
+bool refuses_literal_predicate(const Match& match) {
+  const Op op = match.form->op;
+  return (op == Op::set || op == Op::setp) &&
+         match.first_of(std::array{Mod::bf16, Mod::bf16x2}) != Mod::none;
+}
+
 bool overlooks_packed_halves(const Match& match, const spec::Operand& wanted, bool is_scalar) {
-  if (!is_scalar && match.form->op != Op::tex && match.form->op != Op::tld4) {
+  const Op op = match.form->op;
+  if ((op == Op::wgmma && wanted.name == "a") ||
+      ((op == Op::bar || op == Op::barrier) && wanted.direction != spec::Direction::in)) {
+    return true;
+  }
+  if (!is_scalar && op != Op::tex && op != Op::tld4) {
     return false;
   }
   const Mod named = match.resolve(wanted.type);
