@@ -2,6 +2,7 @@
 
 #include "harness/harness.hpp"
 #include "harness/lifted.hpp"
+#include "harness/texts.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -113,6 +114,30 @@ TEST_CASE("lift takes what check warns of, and variables that are declared and l
   const std::string cpp = ptx::lift(ptx::parse(text));
   CHECK(has(cpp, ".is_strict = false"));
   CHECK((machine_code(run_lifted({cpp}, "ptx", "emit(module.ir())").at(0)) == machine_code(text)));
+}
+
+TEST_CASE("lift takes a version newer than the spec, but not a target") {
+  const std::string text = ".version 19.0\n.target sm_90\n.entry k() { ret; }";
+  const std::string cpp = ptx::lift(ptx::parse(text));
+  CHECK(has(run_lifted({cpp}, "ptx", "emit(module.ir())").at(0), ".version 19.0"));
+  CHECK(error_of([&] { ptx::lift(ptx::parse(replaced(text, "sm_90", "sm_190"))); }).kind == "lift");
+}
+
+TEST_CASE("lift keeps the order of directives and drops those for debuggers") {
+  const std::string cpp =
+      ptx::lift(ptx::parse(".version 9.4\n.target sm_90\n.file 1 \"a.ir\"\n.func f() .noreturn "
+                           ".abi_preserve 8 .language \"PTX\" {\n"
+                           ".loc_intermediate 1 4 5\ntrap;\n}"));
+  CHECK(has(
+      cpp,
+      "  k.directive(\"noreturn\");\n  k.directive(\"abi_preserve\", {8});\n\n  k << ptx::trap"));
+}
+
+TEST_CASE("lift refuses a literal argument that the builder would convert") {
+  const std::string start =
+      ".version 8.0\n.target sm_90\n.extern .func f(.param .b32 a);\n.entry k() { call f, ";
+  CHECK(has(ptx::lift(ptx::parse(start + "(0f3F800000); }")), "ptx::list({1.0F})"));
+  CHECK(error_of([&] { ptx::lift(ptx::parse(start + "(1.0); }")); }).kind == "lift");
 }
 
 TEST_CASE("lift keeps an unused label only where it parts two instructions") {

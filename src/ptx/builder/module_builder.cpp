@@ -13,7 +13,9 @@ Dialect dialect_for(std::string_view target_name, const ModuleOptions& options, 
       std::max(target.first_version(), spec::find_directive(".address_size")->gate.version);
   const Version version = options.version.value_or(least);
   const auto known = spec::tables.versions;
-  if (std::ranges::find(known, version) == known.end() || version < target.first_version()) {
+  const bool is_allowed = std::ranges::find(known, version) != known.end() ||
+                          (!options.is_strict && version > known.back());
+  if (!is_allowed || version < target.first_version()) {
     throw Error(
         FindingKind::version,
         fmt::format("there is no PTX {} for {}; its versions run from {} to {}", to_string(version),

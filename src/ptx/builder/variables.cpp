@@ -147,15 +147,14 @@ NodeId ModuleState::write_declaration(Space space, const Declaration& declaratio
   return node;
 }
 
-// As in ptxas, at most one declaration defines the variable, and all of them have a linkage.
+// As in ptxas, at most one declaration defines the variable, and a later one has a linkage.
 void ModuleState::require_alike(const DeclaredVariable& earlier, Space space,
                                 const Declaration& declaration, Location where) const {
   if (earlier.linkage != Linkage::external && declaration.linkage != Linkage::external) {
     require_new(declaration.name, where);
   }
-  const bool has_linkage =
-      earlier.linkage != Linkage::internal && declaration.linkage != Linkage::internal;
-  if (!has_linkage || earlier.handle.space != space || earlier.type != declaration.type) {
+  if (declaration.linkage == Linkage::internal || earlier.handle.space != space ||
+      earlier.type != declaration.type) {
     throw Error(
         FindingKind::name,
         fmt::format("'{}' was already declared with a different type, state space or linkage",

@@ -101,7 +101,7 @@ std::string lift_values(const VariableView& variable, std::span<const Node> valu
   for (const Node value : values) {
     texts.push_back(lift_value(value, type, lifting));
   }
-  return fmt::format("{{{}}}", texts.empty() ? "0" : join(texts, ", "));
+  return fmt::format("{{{}}}", join(texts, ", "));
 }
 
 }  // namespace
@@ -153,7 +153,7 @@ std::string lift_declaration(const VariableView& variable, Node declaration, std
     text += ", .linkage = " + lift_linkage(variable.linkage);
   }
   text += attribute ? ", .is_managed = true" : "";
-  if (variable.initializer) {
+  if (!values.empty()) {
     text += ", .values = " + lift_values(variable, values, count, lifting);
   }
   return text + "}";

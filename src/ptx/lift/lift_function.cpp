@@ -79,7 +79,7 @@ class FunctionLifter {
   void directives() {
     std::vector<std::string> calls;
     for (const Node node : function_.node.children()) {
-      if (node.kind() != Kind::directive) {
+      if (node.kind() != Kind::directive || is_debug_information(node)) {
         continue;
       }
       const std::string_view name = node.first().text().substr(1);
@@ -92,10 +92,12 @@ class FunctionLifter {
       for (Node argument = node.first().next(); argument; argument = argument.next().next()) {
         numbers.push_back(std::to_string(evaluate_size(argument)));
       }
-      // The builder requires `.blocksareclusters` to follow the directives that it depends on.
-      calls.insert(name == "blocksareclusters" ? calls.end() : calls.begin(),
-                   directive_call(name, join(numbers, ", ")));
+      calls.push_back(directive_call(name, join(numbers, ", ")));
     }
+    // The builder requires `.blocksareclusters` to follow the directives that it depends on.
+    std::ranges::stable_partition(calls, [](const std::string& call) {
+      return call.find("blocksareclusters") == std::string::npos;
+    });
     std::ranges::for_each(calls, [&](const std::string& call) { out_.line(call); });
   }
 

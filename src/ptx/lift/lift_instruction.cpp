@@ -1,4 +1,5 @@
 // An instruction as a builder call.
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -178,6 +179,30 @@ class OperandLifter {
   const Lifting& lifting_;
 };
 
+// The builder converts a literal to its parameter's size, where ptxas passes some of its bits.
+void require_exact_arguments(const InstructionView& call, const InstructionFacts& facts) {
+  const Prototype* callee = nullptr;
+  for (const OperandFacts& operand : facts.operands) {
+    if (operand.shape != Shape::list && operand.parts[0].prototype != nullptr) {
+      callee = operand.parts[0].prototype;
+    }
+  }
+  const auto list =
+      std::ranges::find(call.operands.rbegin(), call.operands.rend(), Kind::list, &Node::kind);
+  if (callee == nullptr || list == call.operands.rend()) {
+    return;
+  }
+  const std::vector<Node> arguments = items(*list);
+  for (std::size_t i = 0; i < std::min(arguments.size(), callee->parameters.size()); ++i) {
+    const std::optional<Constant> value = evaluate(arguments[i]);
+    const Type type = callee->parameters[i].type;
+    if (value && !value->is_integer() && is_bits(type) &&
+        size_of(type) != (value->of == Constant::Class::single ? 4 : 8)) {
+      cannot_lift(arguments[i], "a float literal whose size differs from that of its parameter");
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> lift_constant(Node expression) {
@@ -200,12 +225,15 @@ std::string lift_instruction(const InstructionView& instruction, Lifting& liftin
   // C++ has a spelling only for the manual's modifiers, but it can pass any operands.
   if (!verdict.match || (verdict.violation &&
                          !match_modifiers(*verdict.match->form, facts.modifiers, Rigor::manual))) {
-    cannot_lift(instruction.node, "modifiers that the manual does not allow: " +
+    cannot_lift(instruction.node, "a form that the manual does not have: " +
                                       verdict.violation.value_or(Violation()).message);
   }
   const Match& match = *verdict.match;
   OperandLifter lifter(lifting);
   lifter.is_call = match.form->op == Op::call;
+  if (lifter.is_call) {
+    require_exact_arguments(instruction, facts);
+  }
   std::vector<std::string> operands;
   for (const Node node : instruction.operands) {
     const bool is_address = match.operands.at(operands.size())->accepts(spec::Accepts::address);

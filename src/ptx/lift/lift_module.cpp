@@ -6,6 +6,7 @@
 
 #include "ptx/checker/module_checks.hpp"
 #include "ptx/lift/lifting.hpp"
+#include "ptx/lift/structure.hpp"
 #include "warpsmith/ptx/check.hpp"
 #include "warpsmith/ptx/lift.hpp"
 #include "warpsmith/support/text.hpp"
@@ -40,7 +41,11 @@ Dialect liftable_dialect(const Module& module) {
     }
   }
   Report report;
-  return check_header(module, {}, report).value();
+  const Dialect dialect = check_header(module, {}, report).value();
+  if (!dialect.is_target_known || dialect.version < dialect.target.first_version()) {
+    cannot_lift(target, "a target that its spec or this version of PTX does not have");
+  }
+  return dialect;
 }
 
 class ModuleLifter {
@@ -198,8 +203,7 @@ class ModuleLifter {
       std::ranges::for_each(lift_pragmas(node), [&](const std::string& text) {
         build_.line(fmt::format("module.pragma({});", text));
       });
-    } else if (node.kind() == Kind::section &&
-               !node.first().next().first_token().text().starts_with(".debug")) {
+    } else if (node.kind() == Kind::section && !is_debug_information(node)) {
       cannot_lift(node, "a section");
     }
   }

@@ -51,7 +51,7 @@ class Raiser {
   Raiser(Node block, const SymbolTable& symbols, LabelUses& uses) : symbols_(symbols), uses_(uses) {
     for (const Node node : block.children()) {
       const bool is_noise = node.is_token() || node.kind() == Kind::declaration ||
-                            node.kind() == Kind::preprocessor || node.first().text() == ".loc";
+                            node.kind() == Kind::preprocessor || is_debug_information(node);
       const Symbol* label = label_of(node);
       if (!is_noise && (label == nullptr || uses.contains(label))) {
         add(node);
@@ -229,6 +229,14 @@ class Raiser {
 };
 
 }  // namespace
+
+bool is_debug_information(Node statement) {
+  const std::string_view word = statement.first().text();
+  return word == ".loc" || word == ".loc_intermediate" || word == ".language" ||
+         word == ".nv_intermediate_source_section" ||
+         (word == ".section" &&
+          statement.first().next().first_token().text().starts_with(".debug"));
+}
 
 LabelUses count_label_uses(Node body, const SymbolTable& symbols) {
   LabelUses uses;

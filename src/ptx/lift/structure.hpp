@@ -19,14 +19,17 @@ struct Step {
   std::vector<Step> otherwise = {};
 };
 
+/// Whether the statement is only for debuggers and profilers, and so is not lifted.
+bool is_debug_information(Node statement);
+
 /// How often each label is used. Turning a branch into an if or a loop removes its use. An unused
 /// label counts as used once if it is the only label between two instructions.
 using LabelUses = std::map<const Symbol*, int>;
 
 LabelUses count_label_uses(Node body, const SymbolTable& symbols);
 
-/// Turns a block's branches into ifs and loops. Leaves out declarations, `.loc` lines and unused
-/// labels.
+/// Turns a block's branches into ifs and loops. Leaves out declarations, debug information and
+/// unused labels.
 std::vector<Step> raise_control_flow(Node block, const SymbolTable& symbols, LabelUses& uses);
 
 }  // namespace warpsmith::ptx
