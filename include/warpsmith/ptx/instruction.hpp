@@ -27,7 +27,7 @@ constexpr Mod modifier(Type type) {
 /// An opcode and the modifiers so far.
 class Chain {
  public:
-  static constexpr std::size_t max_modifiers = 14;
+  static constexpr std::size_t max_modifiers = 16;
 
   constexpr Chain(Op op, std::initializer_list<Mod> modifiers) : op_(op) {
     for (const Mod mod : modifiers) {
