@@ -140,6 +140,16 @@ TEST_CASE("lift refuses a literal argument that the builder would convert") {
   CHECK(error_of([&] { ptx::lift(ptx::parse(start + "(1.0); }")); }).kind == "lift");
 }
 
+TEST_CASE("lift refuses an operand with fields") {
+  const Diagnostic refusal = error_of([] {
+    ptx::lift(ptx::parse(
+        ".version 9.3\n.target sm_100\n.entry k() { .reg .b32 %r; .reg .b64 %rd;\n"
+        "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric"
+        ".relaxed.sys.b128 [%r], [%r, %rd], 16, [%r]; }"));
+  });
+  CHECK(has(refusal.message, "cannot express a fabric endpoint"));
+}
+
 TEST_CASE("lift keeps an unused label only where it parts two instructions") {
   const std::string cpp = lift_body("A: trap; B: C: exit; D:");
   CHECK(has(cpp, "const Label b = k.label(\"b\");"));

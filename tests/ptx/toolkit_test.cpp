@@ -37,13 +37,16 @@ TEST_CASE("the toolkit's PTX round-trips, has no error, and lifts") {
 TEST_CASE("a file from each of the toolkit's libraries gives the same machine code once lifted") {
   SKIP_UNLESS(!toolkit_files().empty(), why_no_sample);
   NEEDS_TOOL("ptxas-13.5");
-  // The largest file below this size is taken, because the C++ compiler needs long for larger ones.
-  constexpr std::size_t most_bytes = 300'000;
+  // The file nearest to this size is taken, because the C++ compiler needs long for larger ones.
+  const auto distance = [](const std::string& text) {
+    return std::abs(std::ssize(text) - 200'000);
+  };
   std::map<fs::path, std::string> chosen;
   for (const fs::path& path : toolkit_files()) {
-    std::string text = read_file(path);
-    if (text.size() <= most_bytes && text.size() > chosen[path.parent_path()].size()) {
-      chosen[path.parent_path()] = std::move(text);
+    const std::string text = read_file(path);
+    if (text.find(".entry") != std::string::npos) {
+      std::string& nearest = chosen.try_emplace(path.parent_path(), text).first->second;
+      nearest = distance(text) < distance(nearest) ? text : nearest;
     }
   }
   for (const auto& [library, text] : chosen) {

@@ -57,6 +57,10 @@ Verdict check_instruction(const InstructionFacts& facts, Dialect dialect);
 std::optional<Violation> check_gate(const spec::Gate& gate, std::string_view feature,
                                     Dialect dialect);
 
+/// Whether an operand lists fields in its brackets, as `[endpoint, offset]` does. The builder has
+/// no way to write those.
+bool has_bracketed_fields(const Match& match);
+
 /// Spells the match as a builder chain, such as `ptx::ld.global.u32`, with the modifiers in the
 /// form's order.
 std::string cpp_spelling(const Match& match);

@@ -96,6 +96,9 @@ Match plainest(const spec::Form& form) {
 }
 
 std::string cpp_example(const Match& match) {
+  if (has_bracketed_fields(match)) {
+    return "none, because the builder cannot write an operand with fields";
+  }
   Words operands;
   for (const spec::Operand& operand : match.form->operands) {
     if (match.calls_for(operand) && !operand.is_optional) {

@@ -56,6 +56,15 @@ Space Match::space_of(const spec::Operand& operand) const {
   return space_named(spec::modifier(mod).text.substr(1)).value_or(Space::generic);
 }
 
+bool has_bracketed_fields(const Match& match) {
+  const auto is_needed = [&](const spec::Operand& operand) {
+    return match.calls_for(operand);
+  };
+  return std::ranges::any_of(match.form->operands, [&](const spec::Operand& operand) {
+    return is_needed(operand) && std::ranges::any_of(operand.fields(), is_needed);
+  });
+}
+
 std::string cpp_spelling(const Match& match) {
   std::string chain = "ptx::" + cpp_name(spec::name_of(match.form->op));
   for (const spec::Choice* choice : match.choices) {

@@ -229,6 +229,9 @@ std::string lift_instruction(const InstructionView& instruction, Lifting& liftin
                                       verdict.violation.value_or(Violation()).message);
   }
   const Match& match = *verdict.match;
+  if (has_bracketed_fields(match)) {
+    cannot_lift(instruction.node, "a fabric endpoint, or a tensor map whose fields are overridden");
+  }
   OperandLifter lifter(lifting);
   lifter.is_call = match.form->op == Op::call;
   if (lifter.is_call) {

@@ -43,7 +43,7 @@ constexpr auto kind_table = std::to_array<FindingKindInfo>({
     {FindingKind::memory, "memory", Category::input,
      "A module declares more constant, shared or parameter memory than the target has."},
     {FindingKind::metadata, "metadata", Category::input,
-     "AMDGCN metadata is missing, malformed or at odds with the descriptor."},
+     "AMDGCN metadata is missing, malformed or at odds with the descriptor or the code."},
     {FindingKind::mnemonic, "mnemonic", Category::input, "There is no such AMDGCN instruction."},
     {FindingKind::modifier, "modifier", Category::input,
      "An instruction does not take this modifier, or not with its other modifiers."},
