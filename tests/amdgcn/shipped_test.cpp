@@ -63,6 +63,7 @@ TEST_CASE("gfx908 has its own rules for registers") {
   CHECK(verdict_on("global_load_dwordx2 v[1:2], v[3:4], off", "gfx908") == "none");
   CHECK(verdict_on("v_add_f32_e64 v0, lds_direct, s0", "gfx908") == "none");
   CHECK(verdict_on("v_subrev_f32 v0, lds_direct, v1", "gfx908") == "error");
+  CHECK(verdict_on("v_mul_legacy_f32 v0, 1.5, v1", "gfx908") == "none");
   CHECK(verdict_on("v_mov_b32 v0, lds_direct", "gfx90a") == "error");
   CHECK(has(findings("ds_read_b32 a0, v0", "gfx908"), "memory instructions cannot use AGPRs"));
   CHECK(has(findings(replaced(module_around("", "gfx90a"), "gfx90a", "gfx908")),

@@ -120,7 +120,9 @@ class OperandExamples {
     if (spec.has(Trait::neg) && dice_.one_in(5)) {
       text = "neg(" + text + ")";
     }
-    return spec.has(Trait::sext) && dice_.one_in(5) ? "sext(" + text + ")" : text;
+    // llvm-mc is not consistent about sext on a constant, so only near misses have that.
+    const bool is_register = text.starts_with('v') || text.starts_with('s');
+    return spec.has(Trait::sext) && dice_.one_in(5) && is_register ? "sext(" + text + ")" : text;
   }
 
  private:
