@@ -73,20 +73,24 @@ void LookBack::require(std::string_view action, std::optional<Registers> registe
   };
   std::vector<Visit> open;
   std::map<std::size_t, int> fewest_after_block;
-  for (Visit visit = {block_, index_, 0};; open.pop_back()) {
-    const bool goes_on = walk_to_start(visit);
-    for (const std::size_t before : goes_on ? std::span(search_.blocks[visit.block].predecessors)
-                                            : std::span<const std::size_t>()) {
+  const auto follow = [&](Visit visit) {
+    if (!walk_to_start(visit)) {
+      return;
+    }
+    for (const std::size_t before : search_.blocks[visit.block].predecessors) {
       int& fewest = fewest_after_block.try_emplace(before, reach).first->second;
       if (visit.states < fewest) {
         fewest = visit.states;
         open.push_back({before, search_.blocks[before].last + 1, visit.states});
       }
     }
-    if (open.empty()) {
-      return;
-    }
-    visit = open.back();
+  };
+  // Most searches end in the first block, so it is followed without allocating `open`.
+  follow({block_, index_, 0});
+  while (!open.empty()) {
+    const Visit visit = open.back();
+    open.pop_back();
+    follow(visit);
   }
 }
 

@@ -75,8 +75,8 @@ Program program_of(const ModuleState& module, Item item, Location where) {
     }
   };
   const Report refuse_errors = [&](const Diagnostic& finding) {
-    if (finding.severity == Severity::error && finding.kind != FindingKind::label) {
-      throw Error(finding.kind, finding.message, where);
+    if (finding.severity == Severity::error) {
+      refuse(finding);
     }
   };
   const Reports reports = {refuse_errors, module.options.is_strict ? refuse : ignore_finding};

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
+#include "support/syntax/character_table.hpp"
 #include "warpsmith/amdgcn/ir.hpp"
 
 namespace warpsmith::amdgcn {
@@ -53,23 +53,16 @@ inline constexpr std::uint8_t plain = 4;         // May be in a name, and means 
 inline constexpr std::uint8_t odd = 8;           // May be in a name, for a macro or a relocation.
 inline constexpr std::uint8_t lone_symbol = 16;  // Punctuation that never starts a longer token.
 
-inline constexpr std::array<std::uint8_t, 256> character_classes = [] {
-  std::array<std::uint8_t, 256> classes = {};
-  const auto mark = [&](std::string_view members, std::uint8_t with) {
-    for (const char c : members) {
-      classes.at(static_cast<unsigned char>(c)) |= with;
-    }
-  };
-  mark(" \t", space);
-  mark("0123456789", digit | plain);
-  mark("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$", plain);
-  mark("\\@?", odd);
-  mark(",:()[]{}+-*", lone_symbol);
-  return classes;
-}();
+inline constexpr CharacterTable table = {
+    {" \t", space},
+    {"0123456789", digit | plain},
+    {"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$", plain},
+    {"\\@?", odd},
+    {",:()[]{}+-*", lone_symbol},
+};
 
 constexpr bool is(char c, std::uint8_t classes) {
-  return (character_classes[static_cast<unsigned char>(c)] & classes) != 0;
+  return table.is_in_any(c, classes);
 }
 
 }  // namespace characters

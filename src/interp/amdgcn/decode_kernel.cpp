@@ -65,11 +65,12 @@ Step decode_step(Image& image, std::uint32_t index, RegisterFile registers) {
 
 // The names are comments before the kernel's descriptor.
 SharedNames lds_names_of(const amdgcn::Program& program, std::string_view kernel) {
-  const auto found = std::ranges::find(program.descriptors, kernel, &amdgcn::Descriptor::kernel);
-  if (found == program.descriptors.end()) {
+  const auto found = program.descriptor_of_kernel.find(kernel);
+  if (found == program.descriptor_of_kernel.end()) {
     return {};
   }
-  return SharedNames::from_comments(found->place.node.first_token().trivia());
+  const amdgcn::Descriptor& descriptor = program.descriptors[found->second];
+  return SharedNames::from_comments(descriptor.place.node.first_token().trivia());
 }
 
 class WaveFrontend final : public Frontend {

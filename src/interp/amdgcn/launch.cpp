@@ -42,8 +42,7 @@ std::uint64_t hidden_value(std::string_view kind, const LaunchConfig& config) {
 
 KernelStart::KernelStart(amdgcn::KernelMetadata metadata, const amdgcn::Program& program)
     : metadata_(std::move(metadata)),
-      descriptor_(
-          *std::ranges::find(program.descriptors, metadata_.label, &amdgcn::Descriptor::kernel)) {
+      descriptor_(program.descriptors[program.descriptor_of_kernel.at(metadata_.label)]) {
   const auto label = program.labels.find(metadata_.label);
   if (label == program.labels.end()) {
     throw Error(descriptor_.place.diagnose(FindingKind::label, "this kernel has no code"));

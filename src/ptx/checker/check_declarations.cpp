@@ -12,12 +12,6 @@
 namespace warpsmith::ptx {
 namespace {
 
-void require(bool condition, Node node, std::string_view message) {
-  if (!condition) {
-    refuse(node, FindingKind::declaration, std::string(message));
-  }
-}
-
 bool is_opaque_word(std::string_view word) {
   return word == ".texref" || word == ".samplerref" || word == ".surfref";
 }
@@ -69,8 +63,8 @@ Node past_alignment(Node part) {
   if (part.text() != ".align") {
     return part;
   }
-  require(std::has_single_bit(plain_integer(part.next())), part.next(),
-          "an alignment must be a power of two");
+  require_in_declaration(std::has_single_bit(plain_integer(part.next())), part.next(),
+                         "an alignment must be a power of two");
   return part.next().next();
 }
 
@@ -79,13 +73,15 @@ Node past_storage(Node declaration, Node part, Dialect dialect, Report& report) 
   bool has_space = false;
   while (true) {
     if (part.kind() == Kind::attribute) {
-      require(static_cast<bool>(declaration.child(".global")), part,
-              "only a .global variable can have an attribute");
+      require_in_declaration(static_cast<bool>(declaration.child(".global")), part,
+                             "only a .global variable can have an attribute");
       check_attribute(part, dialect, report);
     } else if (is_space_word(part.text())) {
-      require(!std::exchange(has_space, true), part, "a declaration can have only one state space");
+      require_in_declaration(!std::exchange(has_space, true), part,
+                             "a declaration can have only one state space");
     } else if (part.kind() == Kind::address) {
-      require(dialect.version < Version{2, 2}, part, "constant banks were removed in PTX 2.2");
+      require_in_declaration(dialect.version < Version{2, 2}, part,
+                             "constant banks were removed in PTX 2.2");
     } else if (part.text() == ".align") {
       part = past_alignment(part);
       continue;
@@ -94,8 +90,8 @@ Node past_storage(Node declaration, Node part, Dialect dialect, Report& report) 
     }
     part = part.next();
   }
-  require(has_space, declaration,
-          "this declaration must begin with a state space, such as .reg or .global");
+  require_in_declaration(has_space, declaration,
+                         "this declaration must begin with a state space, such as .reg or .global");
   return part;
 }
 
@@ -106,7 +102,7 @@ Node past_pointee(Node part) {
     part = is_pointee_space(part.text()) || is_opaque_word(part.text()) ? part.next() : part;
   }
   part = past_alignment(part);
-  require(
+  require_in_declaration(
       part.kind() == Kind::declarator, part,
       "after its type, a parameter can have only .ptr, then .global, .shared, .const or .local, "
       "then .align");
@@ -117,16 +113,16 @@ void check_qualifiers(Node declaration, Site site, Dialect dialect, Report& repo
   Node part = declaration.first();
   part = past_storage(declaration, is_linkage(part.text()) ? part.next() : part, dialect, report);
   part = is_vector_word(part.text()) ? part.next() : part;
-  require(part.kind() != Kind::declarator, declaration,
-          "this declaration lacks a type, such as .b32");
-  require(part.kind() == Kind::word && is_type_word(part.text()), part,
-          "expected a type here, such as .b32");
+  require_in_declaration(part.kind() != Kind::declarator, declaration,
+                         "this declaration lacks a type, such as .b32");
+  require_in_declaration(part.kind() == Kind::word && is_type_word(part.text()), part,
+                         "expected a type here, such as .b32");
   part = site == Site::kernel_parameter ? past_pointee(part.next()) : part.next();
-  require(part.text() != ".ptr", part, "only a kernel's parameter can have .ptr");
-  require(part.kind() == Kind::declarator || part.text() == ";", part,
-          "the type must be the last word before the name");
-  require(!declaration.child(".tex") || dialect.version < Version{1, 5}, declaration,
-          ".tex was removed in PTX 1.5: use .global .texref");
+  require_in_declaration(part.text() != ".ptr", part, "only a kernel's parameter can have .ptr");
+  require_in_declaration(part.kind() == Kind::declarator || part.text() == ";", part,
+                         "the type must be the last word before the name");
+  require_in_declaration(!declaration.child(".tex") || dialect.version < Version{1, 5}, declaration,
+                         ".tex was removed in PTX 1.5: use .global .texref");
 }
 
 void check_qualifier_gates(Node parent, Dialect dialect, Report& report) {
@@ -146,25 +142,26 @@ bool is_function_parameter(Site site) {
 void check_site(const VariableView& variable, Site site, Dialect dialect) {
   const Node node = variable.node;
   const bool is_param = variable.space == Space::param;
-  require(site == Site::module || variable.linkage.empty(), node,
-          "only a module-scope variable can have linkage");
-  require(site != Site::kernel_parameter || is_param, node,
-          "a kernel's parameter must be in .param");
-  require(!is_function_parameter(site) || is_param || variable.is_register, node,
-          "a function's parameter must be in .param or .reg");
+  require_in_declaration(site == Site::module || variable.linkage.empty(), node,
+                         "only a module-scope variable can have linkage");
+  require_in_declaration(site != Site::kernel_parameter || is_param, node,
+                         "a kernel's parameter must be in .param");
+  require_in_declaration(!is_function_parameter(site) || is_param || variable.is_register, node,
+                         "a function's parameter must be in .param or .reg");
   if (site == Site::module) {
     const bool is_private = variable.is_register || variable.space == Space::local;
-    require(!is_param && (!is_private || dialect.version < Version{3, 0}), node,
-            "a module-scope variable must be in .global, .const or .shared");
-    require(variable.linkage != ".common" || variable.space == Space::global, node,
-            "a .common variable must be in .global");
+    require_in_declaration(!is_param && (!is_private || dialect.version < Version{3, 0}), node,
+                           "a module-scope variable must be in .global, .const or .shared");
+    require_in_declaration(variable.linkage != ".common" || variable.space == Space::global, node,
+                           "a .common variable must be in .global");
   }
   if (!variable.opaque_type.empty() && site != Site::prototype_parameter) {
     const bool is_passed = site == Site::kernel_parameter ||
                            (site == Site::function_parameter && !variable.dimensions.empty());
-    require(is_passed || (site == Site::module && variable.space == Space::global), node,
-            "a texture, a sampler or a surface must be a kernel's parameter, or in .global outside "
-            "a function");
+    require_in_declaration(
+        is_passed || (site == Site::module && variable.space == Space::global), node,
+        "a texture, a sampler or a surface must be a kernel's parameter, or in .global outside "
+        "a function");
   }
 }
 
@@ -173,51 +170,53 @@ void check_declarator(const VariableView& variable) {
     if (part.text() == "<") {
       plain_integer(part.next());
     } else if (part.text() == "[" && part.next().text() != "]") {
-      require(part.next().is_token(), part.next(),
-              "an array's size must be one integer, not an expression");
+      require_in_declaration(part.next().is_token(), part.next(),
+                             "an array's size must be one integer, not an expression");
     }
   }
-  require(!variable.range || (variable.dimensions.empty() && !variable.initializer), variable.node,
-          "a range of names cannot have a size or an initializer");
+  require_in_declaration(!variable.range || (variable.dimensions.empty() && !variable.initializer),
+                         variable.node, "a range of names cannot have a size or an initializer");
 }
 
 // ptxas applies these only where it allocates the variable, which a prototype does not.
 void check_storage(const VariableView& variable, Site site) {
   const Node node = variable.node;
-  require(variable.type != pred || variable.is_register, node,
-          "a predicate must be a scalar register");
-  require(!variable.is_register || variable.dimensions.empty(), node,
-          "a register cannot be an array: write name<N> for a range");
+  require_in_declaration(variable.type != pred || variable.is_register, node,
+                         "a predicate must be a scalar register");
+  require_in_declaration(!variable.is_register || variable.dimensions.empty(), node,
+                         "a register cannot be an array: write name<N> for a range");
   if (variable.space != Space::param) {
     return;
   }
-  require(site == Site::kernel_parameter || variable.alignment <= 128, node,
-          "the alignment of a function's parameter can be at most 128");
+  require_in_declaration(site == Site::kernel_parameter || variable.alignment <= 128, node,
+                         "the alignment of a function's parameter can be at most 128");
   if (variable.dimensions.empty()) {
-    require(variable.type != f16x2, node, "a parameter cannot be .f16x2: use .b32");
-    require(variable.vector_width == 1, node, "a parameter cannot be a vector: use an array");
+    require_in_declaration(variable.type != f16x2, node, "a parameter cannot be .f16x2: use .b32");
+    require_in_declaration(variable.vector_width == 1, node,
+                           "a parameter cannot be a vector: use an array");
   }
 }
 
 void check_shape(const VariableView& variable, Site site, Dialect dialect, Report& report) {
   const Node node = variable.node;
   if (variable.vector_width > 1) {
-    require(variable.type != pred, node, "a predicate must be a scalar register");
-    require(variable.type.has_value(), node,
-            "a texture, a sampler or a surface cannot be a vector");
-    require(size_of(variable.type.value_or(b8)) * variable.vector_width <= 16, node,
-            "a vector holds at most 128 bits");
+    require_in_declaration(variable.type != pred, node, "a predicate must be a scalar register");
+    require_in_declaration(variable.type.has_value(), node,
+                           "a texture, a sampler or a surface cannot be a vector");
+    require_in_declaration(size_of(variable.type.value_or(b8)) * variable.vector_width <= 16, node,
+                           "a vector holds at most 128 bits");
   }
   if (variable.dimensions.empty()) {
     return;
   }
-  require(!contains(std::span(variable.dimensions).subspan(1), 0U), node,
-          "only the first size of an array may be left out");
+  require_in_declaration(!contains(std::span(variable.dimensions).subspan(1), 0U), node,
+                         "only the first size of an array may be left out");
   if (variable.bytes() == 0 && is_function_parameter(site)) {
     report.require(node, spec::since({6, 0}), "an array parameter with no size", dialect);
   } else {
-    require(variable.bytes() != 0 || variable.linkage == ".extern" || variable.initializer, node,
-            "this array needs a size, an initializer or .extern");
+    require_in_declaration(
+        variable.bytes() != 0 || variable.linkage == ".extern" || variable.initializer, node,
+        "this array needs a size, an initializer or .extern");
   }
 }
 
@@ -234,9 +233,9 @@ void check_attribute(Node attribute, Dialect dialect, Report& report) {
       const auto is_literal = [](Node half) {
         return half.kind() == Kind::integer || half.text() == "WARP_SZ";
       };
-      require(word.next().kind() == Kind::list && halves.size() == 2 &&
-                  std::ranges::all_of(halves, is_literal),
-              word, ".unified needs two integers, as in .unified(1, 2)");
+      require_in_declaration(word.next().kind() == Kind::list && halves.size() == 2 &&
+                                 std::ranges::all_of(halves, is_literal),
+                             word, ".unified needs two integers, as in .unified(1, 2)");
     } else if (word.text() != ".managed" || has_list) {
       report.unknown(word, {FindingKind::declaration, "an attribute must be .managed or .unified"},
                      dialect);

@@ -12,15 +12,10 @@
 namespace warpsmith::ptx {
 namespace {
 
-void require_of_value(bool condition, Node node, std::string_view message) {
-  if (!condition) {
-    refuse(node, FindingKind::declaration, std::string(message));
-  }
-}
-
 Node only_argument(Node application) {
   const std::vector<Node> arguments = items(application.last());
-  require_of_value(arguments.size() == 1, application, "expected one value in these parentheses");
+  require_in_declaration(arguments.size() == 1, application,
+                         "expected one value in these parentheses");
   return arguments[0];
 }
 
@@ -42,7 +37,7 @@ class InitializerCheck {
       scalar(value);
       return;
     }
-    require_of_value(value.kind() == Kind::vector, value, "expected a list in braces here");
+    require_in_declaration(value.kind() == Kind::vector, value, "expected a list in braces here");
     const std::vector<Node> elements = items(value);
     const bool is_vector = sizes.size() == 1 && variable_.vector_width > 1;
     if ((sizes[0] != 0 && elements.size() > sizes[0]) ||
@@ -51,8 +46,8 @@ class InitializerCheck {
              fmt::format("this list has {}, but the declared size is {}",
                          count_of(elements.size(), "value"), sizes[0]));
     }
-    require_of_value(sizes[0] != 0 || !elements.empty(), value,
-                     "this array needs a size or a value");
+    require_in_declaration(sizes[0] != 0 || !elements.empty(), value,
+                           "this array needs a size or a value");
     for (const Node element : elements) {
       values(element, sizes.subspan(1));
     }
@@ -60,7 +55,8 @@ class InitializerCheck {
 
  private:
   void scalar(Node value) {
-    require_of_value(value.kind() != Kind::vector, value, "expected one value here, not a list");
+    require_in_declaration(value.kind() != Kind::vector, value,
+                           "expected one value here, not a list");
     if (const std::optional<Constant> constant = evaluate(value)) {
       if (constant->is_integer() ? is_float(type_) : is_integer(type_)) {
         refuse(value, FindingKind::declaration,
@@ -71,8 +67,8 @@ class InitializerCheck {
       masked(value);
     } else {
       address(value);
-      require_of_value(type_ == u32 || type_ == u64, value,
-                       "an address needs a .u32 or .u64 variable");
+      require_in_declaration(type_ == u32 || type_ == u64, value,
+                             "an address needs a .u32 or .u64 variable");
     }
   }
 
@@ -80,19 +76,19 @@ class InitializerCheck {
   void masked(Node application) {
     const std::uint64_t mask = evaluate(application.first()).value_or(Constant()).bits;
     const int shift = std::countr_zero(mask);
-    require_of_value(mask != 0 && shift % 8 == 0 && mask >> shift == 0xFF, application,
-                     "a mask must select one whole byte, as 0xFF00 does");
+    require_in_declaration(mask != 0 && shift % 8 == 0 && mask >> shift == 0xFF, application,
+                           "a mask must select one whole byte, as 0xFF00 does");
     const Node value = only_argument(application);
     if (is_integer_constant(value)) {
       report_.require(application, spec::since({7, 2}), "a mask of an integer in an initializer",
                       dialect_);
-      require_of_value(!is_float(type_), application, "a byte cannot initialize a float");
+      require_in_declaration(!is_float(type_), application, "a byte cannot initialize a float");
       return;
     }
     report_.require(application, spec::since({7, 1}), "a mask in an initializer", dialect_);
     address(value);
-    require_of_value(type_ == u8 || type_ == u32 || type_ == u64, application,
-                     "a byte of an address needs a .u8, .u32 or .u64 variable");
+    require_in_declaration(type_ == u8 || type_ == u32 || type_ == u64, application,
+                           "a byte of an address needs a .u8, .u32 or .u64 variable");
   }
 
   // `name` or `generic(name)`, perhaps plus a constant.
@@ -102,14 +98,14 @@ class InitializerCheck {
     Node base = value;
     if (value.kind() == Kind::infix) {
       base = value.first();
-      require_of_value(base.next().text() == "+" && trailing_offset(value), value, expected);
-      require_of_value(is_integer_constant(base.next().next()), value, expected);
+      require_in_declaration(base.next().text() == "+" && trailing_offset(value), value, expected);
+      require_in_declaration(is_integer_constant(base.next().next()), value, expected);
     }
     if (base.kind() == Kind::application && base.first().text() == "generic") {
       report_.require(base, spec::since({3, 1}), "generic() in an initializer", dialect_);
       base = only_argument(base);
     }
-    require_of_value(base.kind() == Kind::name && !evaluate(base), value, expected);
+    require_in_declaration(base.kind() == Kind::name && !evaluate(base), value, expected);
   }
 
   const VariableView& variable_;
@@ -134,18 +130,19 @@ std::vector<std::string_view> fields_of(std::string_view opaque_type) {
 
 // `{ width = 4, filter_mode = nearest }`
 void check_opaque_fields(Node list, std::string_view opaque_type) {
-  require_of_value(list.kind() == Kind::vector, list, "expected a list of fields in braces here");
+  require_in_declaration(list.kind() == Kind::vector, list,
+                         "expected a list of fields in braces here");
   const auto modes =
       split("nearest linear wrap mirror clamp_ogl clamp_to_edge clamp_to_border", ' ');
   for (const Node field : items(list)) {
     const Node name = field.first();
-    require_of_value(field.kind() == Kind::infix && name.next().text() == "=", field,
-                     "expected a field and its value, such as width = 4");
-    require_of_value(contains(fields_of(opaque_type), name.text()), name,
-                     fmt::format("a .{} has no field '{}'", opaque_type, name.text()));
+    require_in_declaration(field.kind() == Kind::infix && name.next().text() == "=", field,
+                           "expected a field and its value, such as width = 4");
+    require_in_declaration(contains(fields_of(opaque_type), name.text()), name,
+                           fmt::format("a .{} has no field '{}'", opaque_type, name.text()));
     const Node value = name.next().next();
-    require_of_value(evaluate(value) || (contains(modes, value.text()) && !value.next()), value,
-                     "expected a constant, or a mode such as nearest or wrap");
+    require_in_declaration(evaluate(value) || (contains(modes, value.text()) && !value.next()),
+                           value, "expected a constant, or a mode such as nearest or wrap");
   }
 }
 
@@ -153,14 +150,14 @@ void check_opaque_fields(Node list, std::string_view opaque_type) {
 
 void check_initializer(const VariableView& variable, Dialect dialect, Report& report) {
   const Node value = variable.initializer;
-  require_of_value(variable.space == Space::global || variable.space == Space::constant, value,
-                   "only a .global or .const variable can have an initializer");
-  require_of_value(variable.linkage != ".extern", value,
-                   "an .extern variable cannot have an initializer");
-  require_of_value(variable.type != f16 && variable.type != f16x2, value,
-                   "an .f16 variable cannot have an initializer: declare it .b16");
-  require_of_value(!value.next(), value.next(),
-                   "an initializer must be one constant, or a list in braces");
+  require_in_declaration(variable.space == Space::global || variable.space == Space::constant,
+                         value, "only a .global or .const variable can have an initializer");
+  require_in_declaration(variable.linkage != ".extern", value,
+                         "an .extern variable cannot have an initializer");
+  require_in_declaration(variable.type != f16 && variable.type != f16x2, value,
+                         "an .f16 variable cannot have an initializer: declare it .b16");
+  require_in_declaration(!value.next(), value.next(),
+                         "an initializer must be one constant, or a list in braces");
   if (!variable.type) {
     check_opaque_fields(value, variable.opaque_type);
     return;
@@ -190,12 +187,12 @@ void check_initializer_names(const VariableView& variable, Resolver& resolver, R
       const Symbol& symbol = resolver.require(node);
       const Space space = symbol.variable ? symbol.variable->space : Space::generic;
       const bool is_function = symbol.of == Symbol::Class::function;
-      require_of_value(
+      require_in_declaration(
           is_function || space == Space::global || space == Space::constant, node,
           "an initializer can take the address only of a function, or of a .global or .const "
           "variable");
-      require_of_value(!is_function || node.id() != made_generic, node,
-                       "generic() takes a variable, not a function");
+      require_in_declaration(!is_function || node.id() != made_generic, node,
+                             "generic() takes a variable, not a function");
     });
   });
 }

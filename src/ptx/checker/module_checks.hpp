@@ -15,6 +15,12 @@ enum class Site : std::uint8_t {
   prototype_parameter
 };
 
+inline void require_in_declaration(bool condition, Node node, std::string_view message) {
+  if (!condition) {
+    refuse(node, FindingKind::declaration, std::string(message));
+  }
+}
+
 /// Runs the checks on a declaration that need no name lookup.
 void check_declaration(Node declaration, Site site, Dialect dialect, Report& report);
 void check_attribute(Node attribute, Dialect dialect, Report& report);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string_view>
 
+#include "support/syntax/character_table.hpp"
 #include "warpsmith/ptx/ir.hpp"
 
 namespace warpsmith::ptx {
@@ -20,23 +20,16 @@ inline constexpr std::uint8_t hex_digit = 4;
 inline constexpr std::uint8_t name_part = 8;
 inline constexpr std::uint8_t lone_symbol = 16;  // Punctuation that never starts a longer token.
 
-inline constexpr std::array<std::uint8_t, 256> character_classes = [] {
-  std::array<std::uint8_t, 256> classes = {};
-  const auto mark = [&](std::string_view members, std::uint8_t with) {
-    for (const char c : members) {
-      classes.at(static_cast<unsigned char>(c)) |= with;
-    }
-  };
-  mark(" \t\r\n\v\f", blank);
-  mark("0123456789", digit | hex_digit | name_part);
-  mark("abcdefABCDEF", hex_digit | name_part);
-  mark("ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ_$", name_part);
-  mark(",;:()[]{}+-*", lone_symbol);
-  return classes;
-}();
+inline constexpr CharacterTable table = {
+    {" \t\r\n\v\f", blank},
+    {"0123456789", digit | hex_digit | name_part},
+    {"abcdefABCDEF", hex_digit | name_part},
+    {"ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ_$", name_part},
+    {",;:()[]{}+-*", lone_symbol},
+};
 
 constexpr bool is(char c, std::uint8_t classes) {
-  return (character_classes[static_cast<unsigned char>(c)] & classes) != 0;
+  return table.is_in_any(c, classes);
 }
 
 }  // namespace characters

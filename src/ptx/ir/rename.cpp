@@ -31,14 +31,13 @@ class Surroundings {
     const bool is_local = symbol != nullptr && symbol->function != NodeId::none;
     const bool is_range = symbol != nullptr && symbol->is_range();
     // Statements that may declare either name come first, as they do in a valid module.
-    for (const Area area : {Area::module, Area::function}) {
-      if (is_local && area == Area::function) {
-        break;
-      }
-      if (!is_local) {
+    if (is_local) {
+      add_mentions(Area::module, new_name, is_range);
+    } else {
+      for (const Area area : {Area::module, Area::function}) {
         add_mentions(area, name.text(), is_range);
+        add_mentions(area, new_name, is_range);
       }
-      add_mentions(area, new_name, is_range);
     }
     add(own);
     return std::move(statements_);
