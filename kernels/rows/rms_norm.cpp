@@ -151,11 +151,8 @@ void rms_norm_residual(const Stream& stream, const Tensor& x, const Tensor& resi
 }
 
 KernelDescription describe_rms_norm() {
-  KernelDescription description =
-      describe(plain_kernel(), "x / sqrt(mean(x ** 2) + epsilon) * weight.",
-               "RMS normalization of rows in f32, f16 or bf16, for sm_80 and later and for AMD");
-  description.gradient = "rms_norm_backward";
-  return description;
+  return describe(plain_kernel(), "x / sqrt(mean(x ** 2) + epsilon) * weight.",
+                  "RMS normalization of rows in f32, f16 or bf16, for sm_80 and later and for AMD");
 }
 
 KernelDescription describe_rms_norm_residual() {

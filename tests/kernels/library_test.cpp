@@ -19,7 +19,6 @@ TEST_CASE("each library kernel has a preset with a reference, and names that Pyt
     CHECK(std::regex_match(kernel.name, identifier));
     CHECK(!kernel.summary.empty());
     CHECK(!kernel.presets.empty());
-    CHECK((kernel.gradient.empty() || !kernels::find_kernel(kernel.gradient).tensors.empty()));
     for (const TensorDescription& tensor : kernel.tensors) {
       CHECK(std::regex_match(tensor.name, identifier));
     }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include "parts.hpp"
 #include "shapes.hpp"
@@ -20,7 +21,20 @@ nb::tuple described_tensor(const TensorDescription& tensor) {
     dtypes[nb::cast(to_string(first))] = to_string(tensor.dtype_beside(first));
   }
   return nb::make_tuple(tensor.name, to_string(tensor.direction), dtypes,
-                        shape_formulas(tensor.shape), tensor.folds_rows);
+                        shape_formulas(tensor.shape), tensor.folds_rows, tensor.like);
+}
+
+nb::list described_tensors(const std::vector<TensorDescription>& tensors) {
+  nb::list all;
+  for (const TensorDescription& tensor : tensors) {
+    all.append(described_tensor(tensor));
+  }
+  return all;
+}
+
+nb::tuple described_option(const OptionDescription& option) {
+  return nb::make_tuple(option.name, described_tensors(option.tensors), !option.scalars.empty(),
+                        option.omits);
 }
 
 // The default as Python source: empty if there is none, and "None" if the library computes it.
@@ -39,25 +53,20 @@ std::string spelled_default(const ScalarDescription& scalar) {
 }
 
 nb::dict described_kernel(const KernelDescription& kernel) {
-  nb::list tensors;
-  for (const TensorDescription& tensor : kernel.tensors) {
-    tensors.append(described_tensor(tensor));
-  }
   nb::list scalars;
   for (const ScalarDescription& scalar : kernel.scalars) {
     scalars.append(nb::make_tuple(scalar.name, spelled_default(scalar)));
   }
-  nb::dict options;
+  nb::list options;
   for (const OptionDescription& option : kernel.options) {
-    options[nb::cast(option.name)] = !option.tensors.empty() || !option.scalars.empty();
+    options.append(described_option(option));
   }
   nb::dict described;
   described["name"] = kernel.name;
   described["summary"] = kernel.summary;
-  described["tensors"] = tensors;
+  described["tensors"] = described_tensors(kernel.tensors);
   described["scalars"] = scalars;
   described["options"] = options;
-  described["gradient"] = kernel.gradient;
   return described;
 }
 

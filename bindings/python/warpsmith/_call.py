@@ -70,9 +70,17 @@ class Framework(Protocol):
         self,
         forward: Callable[..., Any],
         backward: Callable[..., Any],
-        tensors: tuple[Tensor, ...],
+        tensors: tuple[Tensor | None, ...],
+        saved: tuple[int, ...] | None = None,
     ) -> Any:
-        """`forward(*tensors)`, whose gradients are `backward(*tensors, *those_of_its_results)`."""
+        """`forward(*tensors)`, whose gradients are `backward(*kept, *those_of_its_results)`.
+
+        `saved` picks what is kept from among the tensors and then the results. By default it is all
+        the tensors.
+        """
+
+    def as_constant(self, tensor: Tensor | None, subject: str) -> Tensor | None:
+        """The tensor, for a call that gives it no gradient. To ask for one is an error."""
 
     def with_users_gradient(self, pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
         """The same, for functions that may do anything: the gradients are right, or an error."""
@@ -100,6 +108,16 @@ def require_own_outputs(tensors: tuple[Tensor, ...], written: int, own: type, ow
                 f"among {owner}'s tensors, one that is written must be {owner}'s too, "
                 f"but is a {type(tensor).__name__}"
             )
+
+
+def picked(
+    saved: tuple[int, ...] | None, tensors: tuple[Tensor, ...], results: Any
+) -> tuple[Tensor, ...]:
+    """What `Framework.with_gradient` keeps."""
+    if saved is None:
+        return tensors
+    both = (*tensors, *as_tuple(results))
+    return tuple(both[i] for i in saved)
 
 
 def as_tuple(results: Any) -> tuple[Any, ...]:

@@ -1,6 +1,6 @@
 import enum
 from collections.abc import Callable
-from typing import TypedDict
+from typing import TypeAlias, TypedDict
 
 from ._call import Formula, New, Scalar, Tensor
 from ._errors import Diagnostic
@@ -39,15 +39,16 @@ class Loaded(TypedDict):
     """The name, the tensors and the condition of each."""
     scalars: list[str]
 
+DescribedTensor: TypeAlias = tuple[str, str, dict[str, str], tuple[Formula, ...], bool, str]
+
 class Described(TypedDict):
     name: str
     summary: str
-    tensors: list[tuple[str, str, dict[str, str], tuple[Formula, ...], bool]]
+    tensors: list[DescribedTensor]
     scalars: list[tuple[str, str]]
     """Each one's name, and the source of its default if it has one."""
-    options: dict[str, bool]
-    """For each, whether it has arguments of its own."""
-    gradient: str
+    options: list[tuple[str, list[DescribedTensor], bool, list[str]]]
+    """Each one's name, its tensors, whether it has scalars, and the tensors that it omits."""
 
 def library() -> list[Described]: ...
 def launch(

@@ -32,6 +32,18 @@ def run(
     return framework_of(*tensors).run(key, tensors, written, scalars)
 
 
+def run_present(
+    key: str, tensors: tuple[Tensor | None, ...], written: int, scalars: tuple[Scalar, ...]
+) -> tuple[Tensor | None, ...]:
+    """`run`, where None stands for a tensor that the call leaves out."""
+    places = [i for i, tensor in enumerate(tensors) if tensor is not None]
+    if len(places) == len(tensors):
+        return run(key, tensors, written, scalars)
+    bits = sum([(written >> place & 1) << i for i, place in enumerate(places)])
+    results = iter(run(key, tuple(tensors[place] for place in places), bits, scalars))
+    return tuple(None if tensor is None else next(results) for tensor in tensors)
+
+
 def _is_number(argument: Any) -> bool:
     if isinstance(argument, (float, int)):
         return True

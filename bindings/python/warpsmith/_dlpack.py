@@ -58,9 +58,16 @@ def run(
 
 
 def with_gradient(
-    forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
+    forward: Callable[..., Any],
+    backward: Callable[..., Any],
+    tensors: tuple[Tensor | None, ...],
+    saved: tuple[int, ...] | None = None,
 ) -> Any:
     return forward(*tensors)
+
+
+def as_constant(tensor: Tensor | None, subject: str) -> Tensor | None:
+    return tensor
 
 
 def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:

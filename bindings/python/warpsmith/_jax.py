@@ -18,8 +18,10 @@ from ._call import (
     checked_gradients,
     dtype_name,
     fresh_bits,
+    picked,
     require_own_outputs,
 )
+from ._errors import InputError
 from ._scalars import as_number
 
 _TARGET = "warpsmith_launch"
@@ -105,19 +107,39 @@ def run(
 
 
 def with_gradient(
-    forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
+    forward: Callable[..., Any],
+    backward: Callable[..., Any],
+    tensors: tuple[Tensor | None, ...],
+    saved: tuple[int, ...] | None = None,
 ) -> Any:
-    def saving_inputs(*inputs: Tensor) -> tuple[Any, tuple[Tensor, ...]]:
-        return forward(*inputs), inputs
+    def saving(*inputs: Tensor) -> tuple[Any, tuple[Tensor, ...]]:
+        results = forward(*inputs)
+        return results, picked(saved, inputs, results)
 
-    def gradients(inputs: tuple[Tensor, ...], of_results: Any) -> tuple[Tensor, ...]:
-        return checked_gradients(backward(*inputs, *as_tuple(of_results)), inputs)
+    def gradients(kept: tuple[Tensor, ...], of_results: Any) -> tuple[Tensor, ...]:
+        return tuple(backward(*kept, *as_tuple(of_results)))
 
     pair = jax.custom_vjp(lambda *inputs: forward(*inputs))  # JAX would pass defaults as inputs.
-    pair.defvjp(saving_inputs, gradients)
+    pair.defvjp(saving, gradients)
     return pair(*tensors)
+
+
+def as_constant(tensor: Tensor | None, subject: str) -> Tensor | None:
+    if not isinstance(tensor, jax.core.Tracer) or not jnp.issubdtype(tensor.dtype, jnp.floating):
+        return tensor
+
+    def refuse(primals: Any, tangents: Any) -> Any:
+        raise InputError(f"{subject} gets no gradient; pass it through jax.lax.stop_gradient")
+
+    guarded = jax.custom_jvp(lambda same: same)
+    guarded.defjvp(refuse)
+    return guarded(tensor)
 
 
 def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
     """No array changes, and JAX itself refuses a derivative by one that is not an argument."""
-    return with_gradient(pair.forward, pair.backward, tensors)
+
+    def backward(*given: Tensor) -> tuple[Tensor, ...]:
+        return checked_gradients(pair.backward(*given), given[: len(tensors)])
+
+    return with_gradient(pair.forward, backward, tensors)

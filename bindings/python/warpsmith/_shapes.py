@@ -44,6 +44,8 @@ class TensorSpec(NamedTuple):
     shape: tuple[Formula, ...]
     folds_rows: bool = False
     """Whether its first dimension stands for any number of them."""
+    like: str = ""
+    """The input whose shape and type it takes."""
 
 
 class Form(NamedTuple):
@@ -98,6 +100,8 @@ def new_outputs(
     leading: tuple[int, ...] | None = None
     first_dtype = ""
     for spec, tensor in zip(read, inputs, strict=True):
+        if tensor is None:
+            continue
         shape, dtype = framework.like(tensor)
         first_dtype = first_dtype or dtype
         folded = len(shape) - len(spec.shape) + 1

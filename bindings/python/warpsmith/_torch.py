@@ -146,12 +146,21 @@ def run(
 
 
 def with_gradient(
-    forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
+    forward: Callable[..., Any],
+    backward: Callable[..., Any],
+    tensors: tuple[Tensor | None, ...],
+    saved: tuple[int, ...] | None = None,
 ) -> Any:
-    tensors = tuple(_as_torch(tensor) for tensor in tensors)
+    tensors = tuple(None if tensor is None else _as_torch(tensor) for tensor in tensors)
     if autograd.needs_gradient(tensors):
-        return autograd.with_gradient(forward, backward, tensors)
+        return autograd.with_gradient(forward, backward, tensors, saved)
     return forward(*tensors)
+
+
+def as_constant(tensor: Tensor | None, subject: str) -> Tensor | None:
+    if isinstance(tensor, torch.Tensor) and autograd.needs_gradient((tensor,)):
+        raise InputError(f"{subject} gets no gradient, but requires one; detach it")
+    return tensor
 
 
 def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:

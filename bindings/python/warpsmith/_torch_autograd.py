@@ -6,12 +6,12 @@ from typing import Any
 import torch
 from torch.autograd import forward_ad
 
-from ._call import Pair, Tensor, as_tuple, checked_gradients
+from ._call import Pair, Tensor, as_tuple, checked_gradients, picked
 from ._errors import InputError
 
 
-def needs_gradient(tensors: tuple[Tensor, ...]) -> bool:
-    return torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
+def needs_gradient(tensors: tuple[Tensor | None, ...]) -> bool:
+    return torch.is_grad_enabled() and any(one is not None and one.requires_grad for one in tensors)
 
 
 def require_no_tangent(tensors: tuple[Tensor, ...]) -> None:
@@ -32,17 +32,22 @@ def require_reverse_mode(tensors: tuple[Tensor, ...]) -> None:
 class _Function(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, forward: Callable[..., Any], backward: Callable[..., Any], *tensors: Tensor
+        context: Any,
+        forward: Callable[..., Any],
+        backward: Callable[..., Any],
+        saved: tuple[int, ...] | None,
+        *tensors: Tensor,
     ) -> Any:
+        results = forward(*tensors)
         context.backward_function = backward
-        context.save_for_backward(*tensors)
-        return forward(*tensors)
+        context.save_for_backward(*picked(saved, tensors, results))
+        return results
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Any:
         # The gradient of a sum, for one, is a broadcast number.
         packed = (one.contiguous() for one in gradients)
-        return None, None, *context.backward_function(*context.saved_tensors, *packed)
+        return None, None, None, *context.backward_function(*context.saved_tensors, *packed)
 
 
 class _NoGradient(torch.autograd.Function):
@@ -63,10 +68,13 @@ def refuse_backward(error: InputError, inputs: Sequence[Tensor], outputs: Sequen
 
 
 def with_gradient(
-    forward: Callable[..., Any], backward: Callable[..., Any], tensors: tuple[Tensor, ...]
+    forward: Callable[..., Any],
+    backward: Callable[..., Any],
+    tensors: tuple[Tensor | None, ...],
+    saved: tuple[int, ...] | None,
 ) -> Any:
-    require_reverse_mode(tensors)
-    return _Function.apply(forward, backward, *tensors)
+    require_reverse_mode(tuple(one for one in tensors if one is not None))
+    return _Function.apply(forward, backward, saved, *tensors)
 
 
 def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
@@ -109,7 +117,8 @@ def _call_pure(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
 
     count = len(tensors)
     # The constants are saved so that autograd notices if one changes before the backward pass.
-    return _arranged_like(given, _Function.apply(forward, backward, *pair.constants, *tensors))
+    tracked = _Function.apply(forward, backward, None, *pair.constants, *tensors)
+    return _arranged_like(given, tracked)
 
 
 def _call_in_place(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:

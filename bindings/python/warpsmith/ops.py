@@ -1,8 +1,7 @@
 """The kernel library. Host tensors run on the CPU device, and none is ever copied.
 
-Each function allocates its result, unless it is given as `out`. `gemm` and `rms_norm` then have
-gradients in PyTorch and JAX. The rows of a row kernel's tensor, of any rank, lie along its last
-dimension and are evenly spaced.
+Each function allocates its result, unless it is given as `out`. Most then have gradients in PyTorch
+and JAX. The rows of a row kernel's tensor, of any rank, lie along its last dimension.
 """
 
 from typing import TYPE_CHECKING
@@ -17,7 +16,7 @@ from ._gemm import grouped_gemm as grouped_gemm
 _functions: dict[str, Function] = {}
 for _kernel in _core.library():
     _name = _kernel["name"]
-    _functions[_name] = globals().get(_name) or function_for(_kernel, __name__, _functions)
+    _functions[_name] = globals().get(_name) or function_for(_kernel, __name__)
 globals().update(_functions)
 globals()["__all__"] = list(_functions)  # A type checker takes only a literal list.
 

@@ -29,6 +29,9 @@
 
 namespace warpsmith {
 
+/// Enough for any slice or transpose of a [batch, tokens, heads, size] tensor.
+inline constexpr std::size_t nested_row_dimensions = 3;
+
 /// The arguments of one call. It owns none of them.
 struct KernelCall {
   std::span<const Tensor> tensors;
@@ -53,6 +56,8 @@ struct TensorDescription {
   /// rows are evenly spaced. The plan and the kernel see them folded into one. All tensors with
   /// this flag must have the same leading dimensions.
   bool folds_rows = false;
+  /// The input whose shape and type a newly allocated output takes, whatever those are.
+  std::string like = {};
 
   Type dtype_beside(Type first) const;
 };
@@ -71,6 +76,8 @@ struct OptionDescription {
   std::string name;
   std::vector<TensorDescription> tensors = {};
   std::vector<ScalarDescription> scalars = {};
+  /// The names of the kernel's own tensors that a call with this option leaves out.
+  std::vector<std::string> omits = {};
 };
 
 /// The type of a call's first tensor, and the values of a preset's `sizes`.
@@ -98,6 +105,9 @@ struct KernelDescription {
   std::vector<OptionDescription> options = {};
   /// Whether a call passes a u8 workspace after all its other tensors.
   bool takes_workspace = false;
+  /// Whether the kernel also takes rows that are not evenly spaced. The leading dimensions of all
+  /// tensors with `folds_rows` are then folded into `nested_row_dimensions`, and not into one.
+  bool takes_nested_rows = false;
 
   /// Picks the variant, which may have several launches, or throws if no variant supports the call.
   /// The call has the right number of arguments, with defaults filled in, and no workspace. Its
@@ -106,9 +116,6 @@ struct KernelDescription {
   /// The plans that a tuner may try for such a call. Null if there is nothing to tune.
   std::function<Choices(const DeviceInfo&, const KernelCall&)> choices = {};
 
-  /// The name of the kernel that gives the gradient of each input. It takes the inputs, the
-  /// gradients of the outputs, and the same scalars.
-  std::string gradient = {};
   std::vector<KernelPreset> presets = {};
 
   /// Validates the call, and then plans, loads and launches.

@@ -6,6 +6,7 @@
 
 #include "runtime/binding/compiled_signature.hpp"
 #include "runtime/description/parts.hpp"
+#include "runtime/description/row_folding.hpp"
 #include "runtime/description/tuned_plans.hpp"
 #include "warpsmith/runtime/arguments.hpp"
 #include "warpsmith/support/text.hpp"
@@ -45,6 +46,11 @@ class Expected {
     }
   }
 
+  void omit(const std::string& name) {
+    const auto kept = std::ranges::remove(std::span(list_.data(), size_), name, &Description::name);
+    size_ -= kept.size();
+  }
+
   std::span<const Description* const> list() const { return {list_.data(), size_}; }
 
  private:
@@ -61,6 +67,9 @@ struct Expectation {
       const OptionDescription& option = option_named(kernel, options);
       tensors.add(kernel, option.tensors);
       scalars.add(kernel, option.scalars);
+      for (const std::string& name : option.omits) {
+        tensors.omit(name);
+      }
       options = rest;
     }
   }
@@ -69,7 +78,6 @@ struct Expectation {
   Expected<ScalarDescription> scalars;
 };
 
-using TensorList = std::span<const TensorDescription* const>;
 using ScalarList = std::span<const ScalarDescription* const>;
 
 void require_tensor_count(const KernelDescription& kernel, TensorList expected, std::size_t got) {
@@ -80,37 +88,6 @@ void require_tensor_count(const KernelDescription& kernel, TensorList expected, 
     }
     refuse_call(kernel.name, fmt::format("it takes the {} {}, but got {}",
                                          count_of(names.size(), "tensor"), join(names, ", "), got));
-  }
-}
-
-bool folds(const TensorDescription& described) {
-  return described.folds_rows && !described.shape.empty();
-}
-
-bool needs_folding(TensorList expected, std::span<const Tensor> tensors) {
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    if (folds(*expected[i]) && tensors[i].shape.size() != expected[i]->shape.size()) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// Adds the tensors, of which there may be more or fewer than expected.
-void add_folded(const KernelDescription& kernel, TensorList expected,
-                std::span<const Tensor> tensors, KernelArguments& arguments) {
-  std::optional<std::span<const std::int64_t>> leading;
-  for (std::size_t i = 0; i < tensors.size(); ++i) {
-    if (i >= expected.size() || !folds(*expected[i])) {
-      arguments.add(tensors[i]);
-      continue;
-    }
-    if (!leading) {
-      const Extents& shape = tensors[i].shape;
-      const std::size_t kept = std::min(expected[i]->shape.size() - 1, shape.size());
-      leading = std::span(shape.begin(), shape.end() - kept);
-    }
-    arguments.add(with_folded_rows(kernel, *expected[i], tensors[i], *leading));
   }
 }
 
@@ -215,7 +192,9 @@ void KernelDescription::launch(const Stream& stream, const KernelCall& call) con
   KernelArguments arguments;
   std::span passed = call.tensors;
   if (needs_folding(described, passed)) {
-    add_folded(*this, described, passed, arguments);
+    RowFolding folding(*this, described, passed);
+    folding.keep_uneven_rows_apart();
+    folding.add_to(arguments);
     passed = arguments.tensors();
   }
   KernelCall whole = call;
@@ -236,8 +215,8 @@ std::size_t KernelDescription::workspace_bytes(const DeviceInfo& device,
   const Expectation expected(*this, call.options);
   const TensorList described = expected.tensors.list();
   KernelArguments arguments;
-  add_folded(*this, described, call.tensors.first(std::min(call.tensors.size(), described.size())),
-             arguments);
+  const std::size_t given = std::min(call.tensors.size(), described.size());
+  RowFolding(*this, described, call.tensors.first(given)).add_to(arguments);
   add_missing(*this, described, call, arguments);
   KernelCall whole = call;
   whole.tensors = arguments.tensors();

@@ -10,6 +10,8 @@
 
 namespace warpsmith {
 
+using TensorList = std::span<const TensorDescription* const>;
+
 [[noreturn]] void refuse_call(const std::string& kernel, const std::string& reason);
 
 std::optional<Number> default_of(const ScalarDescription& scalar, std::span<const Tensor> tensors);
@@ -20,9 +22,5 @@ SymbolValues option_symbols(const KernelDescription& kernel, const KernelCall& c
 /// A packed tensor with no memory.
 Tensor shaped_tensor(const KernelDescription& kernel, const TensorDescription& described,
                      Type first, const SymbolValues& symbols);
-
-/// The tensor with its leading dimensions folded into one. Their sizes must equal `leading`.
-Tensor with_folded_rows(const KernelDescription& kernel, const TensorDescription& described,
-                        const Tensor& tensor, std::span<const std::int64_t> leading);
 
 }  // namespace warpsmith
