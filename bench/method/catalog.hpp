@@ -69,6 +69,7 @@ struct ProblemSet {
 };
 
 inline constexpr std::string_view no_baseline = "none";
+inline constexpr std::string_view copy_baseline = "device copy";
 inline constexpr std::string_view suite_name = "suite";
 
 using NewWorkload =

@@ -23,10 +23,30 @@ std::vector<ExpectedRow> expected_softmax(const RowValues& in, Type /*dtype*/) {
   return {y};
 }
 
+std::vector<ExpectedRow> expected_softmax_backward(const RowValues& in, Type /*dtype*/) {
+  const RealRow& y = in[0];
+  const RealRow& dy = in[1];
+  Expected products;
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    products.value += y[i] * dy[i];
+    products.magnitude += std::abs(y[i] * dy[i]);
+  }
+  ExpectedRow dx;
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    dx.push_back(
+        {y[i] * (dy[i] - products.value), std::abs(y[i]) * (std::abs(dy[i]) + products.magnitude)});
+  }
+  return {dx};
+}
+
 }  // namespace
 
 Reference reference_for_softmax() {
   return row_reference({expected_softmax}, {{bf16, {1024, 50257}}, {f32, {256, 128256}}});
+}
+
+Reference reference_for_softmax_backward() {
+  return row_reference({expected_softmax_backward});
 }
 
 }  // namespace warpsmith::bench

@@ -29,11 +29,12 @@ RandomArguments arguments_of(const PresetKernel& kernel, const Problem& problem)
 class DescribedWorkload final : public Workload {
  public:
   DescribedWorkload(Stream stream, const PresetKernel& kernel, const Problem& problem,
-                    OutputCheck check)
+                    OutputCheck check, std::string_view baseline)
       : stream_(std::move(stream)),
         problem_(problem),
         arguments_(arguments_of(kernel, problem)),
-        check_(std::move(check)) {}
+        check_(std::move(check)),
+        baseline_(baseline) {}
 
   void verify() override {
     const HostArrays written = arguments_.outputs_of(stream_, chosen().value());
@@ -44,25 +45,34 @@ class DescribedWorkload final : public Workload {
     return {[this, tensors = arguments_.upload(stream_.device())] {
               chosen()->launch(stream_, tensors, arguments_.scalars());
             },
-            nullptr};
+            baseline_ == copy_baseline ? new_copy() : nullptr};
   }
 
   double bytes() const override { return arguments_.bytes(); }
   double flops() const override { return 0; }
 
  private:
+  Launcher new_copy() const {
+    const auto half = static_cast<std::size_t>(bytes() / 2);
+    const Buffer from = stream_.device().upload(std::vector<std::byte>(half));
+    return [this, from, half, to = stream_.device().allocate(half)] {
+      stream_.copy(to.data(), from.data(), half);
+    };
+  }
+
   Stream stream_;
   Problem problem_;
   RandomArguments arguments_;
   OutputCheck check_;
+  std::string_view baseline_;
 };
 
 }  // namespace
 
-NewWorkload checked_by(OutputCheck check) {
-  return [check = std::move(check)](const Stream& stream, const PresetKernel& kernel,
-                                    const Problem& problem) {
-    return std::make_unique<DescribedWorkload>(stream, kernel, problem, check);
+NewWorkload checked_by(OutputCheck check, std::string_view baseline) {
+  return [check = std::move(check), baseline](const Stream& stream, const PresetKernel& kernel,
+                                              const Problem& problem) {
+    return std::make_unique<DescribedWorkload>(stream, kernel, problem, check, baseline);
   };
 }
 

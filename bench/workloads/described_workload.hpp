@@ -18,7 +18,8 @@ using HostArrays = std::vector<HostArray>;
 using OutputCheck =
     std::function<void(const Problem& problem, const HostArrays& read, const HostArrays& written)>;
 
-NewWorkload checked_by(OutputCheck check);
+/// With `copy_baseline`, the baseline is a device copy that moves as many bytes.
+NewWorkload checked_by(OutputCheck check, std::string_view baseline = no_baseline);
 
 /// For a kernel whose one output is this function of the same elements of its two inputs.
 NewWorkload elementwise(double (*function)(double, double));

@@ -18,8 +18,8 @@ auto& list_for(Operands& operands, const TensorDescription& tensor) {
   return tensor.folds_rows ? operands.outputs : operands.sums;
 }
 
-void compare_row(const HostArray& output, std::int64_t row, const ExpectedRow& expected,
-                 Type dtype) {
+void compare_row(const HostArray& output, std::int64_t row, const ExpectedRow& expected) {
+  const Type dtype = output.dtype();
   const double rounding = rounding_error(dtype);
   // A step between f16's subnormals, or what flushing those of f32 loses.
   const double underflow = dtype == f16 ? 6e-8 : 1e-35;
@@ -124,16 +124,18 @@ void RowReference::compare(const RowOperands<HostArray>& operands) const {
   for (int i = 0; i < operation_.outputs; ++i) {
     const HostArray& output = operands.outputs.at(i);
     for (const auto& [row, expected] : sample_) {
-      compare_row(output, row, expected[i], problem_.dtype);
+      compare_row(output, row, expected[i]);
     }
     for (std::int64_t index = output.find_not_finite(); index < output.size();) {
       const std::int64_t row = index / problem_.width;
-      compare_row(output, row, evaluate(operands, row)[i], problem_.dtype);
+      compare_row(output, row, evaluate(operands, row)[i]);
       index = output.find_not_finite((row + 1) * problem_.width);
     }
   }
   for (int i = 0; i < operation_.sums; ++i) {
-    compare_row(operands.sums.at(i), 0, sums_[i], problem_.dtype);
+    if ((i == 0 ? problem_.weight : problem_.bias).is_present) {
+      compare_row(operands.sums.at(i), 0, sums_[i]);
+    }
   }
 }
 

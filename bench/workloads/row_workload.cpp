@@ -119,7 +119,7 @@ Reference row_reference(RowFormula formula, const std::vector<Problem>& more_pro
   return {.new_workload = NewRowWorkload{std::move(formula)},
           .small = {bf16, {37, 3000}},
           .suite = std::move(suite),
-          .baseline = "device copy"};
+          .baseline = copy_baseline};
 }
 
 }  // namespace warpsmith::bench

@@ -62,6 +62,14 @@ Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::str
           [=, target = device.target] { return tile::build(kernel, target, threads, body); }};
 }
 
+void trap_if(tile::Builder& k, Reg condition) {
+  if (k.is_amdgcn()) {
+    k.if_(condition, [&] { k << amdgcn::s_trap(2); });
+  } else {
+    k.ptx().when(condition) << ptx::trap();
+  }
+}
+
 bool is_supported(Target target) {
   return target.is_amd() || target.sm() >= 80;
 }

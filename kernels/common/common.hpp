@@ -54,6 +54,9 @@ KernelPreset vector_preset(std::string summary, Type dtype);
 Plan portable_plan(const DeviceInfo& device, const std::string& kernel, std::string variant,
                    int threads, const std::function<void(tile::Builder&)>& body);
 
+/// Fails the launch. The CPU device names the register in its finding.
+void trap_if(tile::Builder& k, Reg condition);
+
 /// Whether the library's kernels can be built for the target: sm_80 or later, or an AMD GPU.
 bool is_supported(Target target);
 

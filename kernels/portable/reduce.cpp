@@ -40,15 +40,6 @@ Type total_type(Reduction reduction, Type dtype) {
   return reduction == Reduction::sum ? s64 : s32;
 }
 
-void trap_unless_s32(tile::Builder& k, const Expr& sum) {
-  const Reg overflows = k.let(cast(s64, cast(s32, sum)) != sum, "sum_overflows_s32");
-  if (k.is_amdgcn()) {
-    k.if_(overflows, [&] { k << amdgcn::s_trap(2); });
-  } else {
-    k.ptx().when(overflows) << ptx::trap();
-  }
-}
-
 void build_reduce(tile::Builder& k, Reduction reduction, Type dtype, Type out_dtype,
                   int alignment) {
   const Type wide = total_type(reduction, dtype);
@@ -74,7 +65,8 @@ void build_reduce(tile::Builder& k, Reduction reduction, Type dtype, Type out_dt
       tile::reduce(k, Scope::block, totals, tile::Per::tile, std::bind_front(combine, reduction));
   k.if_(k.thread() == 0, [&] {
     if (out_dtype != wide) {
-      trap_unless_s32(k, total.element(0));
+      const Expr sum = total.element(0);
+      trap_if(k, k.let(cast(s64, cast(s32, sum)) != sum, "sum_overflows_s32"));
     }
     k.store(parts.at({k.block_id()}), cast(out_dtype, total.element(0)));
   });

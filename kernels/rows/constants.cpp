@@ -4,12 +4,15 @@
 
 namespace warpsmith::kernels::rows {
 
-Constants::Constants(ptx::Builder& k, const Team& team, const Row& vector, Chunk chunk, int lead,
+Constants::Constants(ptx::Builder& k, const Team& team, const Vector& vector, Chunk chunk, int lead,
                      std::optional<double> padding)
     : k(k), team_(team), vector_(vector), chunk_(std::move(chunk)), padding_(padding) {
   // A shifted load takes twice the registers, and the largest blocks have none to spare.
   if (team.variant().is_peeled) {
     lead = team.variant().row_threads == most_block_threads ? 0 : lead / 2;
+  }
+  if (vector.row && size_of(vector.row->dtype) > size_of(team.variant().dtype)) {
+    lead /= 2;
   }
   for (int i = 0; i < lead; ++i) {
     load_next();

@@ -10,8 +10,8 @@ namespace warpsmith::kernels::rows {
 /// this itself, because it never hoists a plain load above a barrier or a store.
 class Constants {
  public:
-  /// Starts the loads for the first `lead` accesses, or for fewer if the row is peeled.
-  Constants(ptx::Builder& k, const Team& team, const Row& vector, Chunk chunk, int lead,
+  /// Starts the loads for the first `lead` accesses, or for fewer if they take more registers.
+  Constants(ptx::Builder& k, const Team& team, const Vector& vector, Chunk chunk, int lead,
             std::optional<double> padding = {});
 
   /// Call this once per access, in order. It starts one more load, and returns new f32 registers.
@@ -22,7 +22,7 @@ class Constants {
 
   ptx::Builder& k;
   const Team& team_;
-  Row vector_;
+  Vector vector_;
   Chunk chunk_;
   std::optional<double> padding_;
   Fragment loaded_;

@@ -1,5 +1,7 @@
 #include "rows/elements.hpp"
 
+#include <algorithm>
+#include <array>
 #include <numbers>
 
 namespace warpsmith::kernels::rows {
@@ -18,6 +20,24 @@ void widen_pair(ptx::Builder& k, Regs values, Reg word, Type dtype) {
   k << ptx::cvt.f32.f16(values[1], halves[1]);
 }
 
+Type bits_type(int bytes) {
+  return std::array{b8, b16, b32}.at(bytes / 2);
+}
+
+// The instruction converts two values, and saturates.
+void narrow_to_e4m3(ptx::Builder& k, Reg word, Regs values) {
+  const Regs pairs = k.regs(b16, ceil_div(values.size(), 2));
+  for (int i = 0; i < pairs.size(); ++i) {
+    const Reg high = values[std::min(2 * i + 1, values.size() - 1)];
+    k << ptx::cvt.rn.satfinite.e4m3x2.f32(pairs[i], high, values[2 * i]);
+  }
+  if (word.type == b8) {
+    k << ptx::cvt.u8.u16(word, pairs[0]);
+  } else {
+    k << ptx::mov[word.type](word, pairs);
+  }
+}
+
 }  // namespace
 
 bool holds_pairs(const Packed& packed) {
@@ -26,7 +46,7 @@ bool holds_pairs(const Packed& packed) {
 
 Packed declare_packed(ptx::Builder& k, Type dtype, int elements) {
   const int bytes = elements * size_of(dtype);
-  const Type word = bytes == 2 ? b16 : b32;
+  const Type word = bits_type(std::min(bytes, 4));
   return {k.regs(word, bytes / size_of(word)), dtype};
 }
 
@@ -54,7 +74,9 @@ Packed narrow(ptx::Builder& k, Regs values, Type dtype) {
   const Packed packed = declare_packed(k, dtype, values.size());
   for (int i = 0; i < packed.words.size(); ++i) {
     const Reg word = packed.words[i];
-    if (holds_pairs(packed)) {
+    if (dtype == e4m3) {
+      narrow_to_e4m3(k, word, values.slice(4 * i, size_of(word.type)));
+    } else if (holds_pairs(packed)) {
       k << ptx::cvt.rn[dtype == f16 ? f16x2 : bf16x2][f32](word, values[2 * i + 1], values[2 * i]);
     } else {
       k.set(word, cast(word.type, cast(dtype, values[i])));

@@ -5,7 +5,7 @@
 
 namespace warpsmith::kernels::rows {
 
-/// Consecutive elements in b32 words, or a lone 16-bit element in a b16.
+/// Consecutive elements in b32 words, or in one b16 or b8 if they have fewer bits.
 struct Packed {
   Regs words;
   Type dtype;
@@ -22,7 +22,7 @@ void fill(ptx::Builder& k, const Packed& packed, double value);
 /// Converts the elements into new f32 registers.
 Regs widen(ptx::Builder& k, const Packed& packed);
 
-/// Rounds to nearest.
+/// Rounds to nearest. The type may also be e4m3, which saturates.
 Packed narrow(ptx::Builder& k, Regs values, Type dtype);
 
 /// New f32 registers that hold 0.

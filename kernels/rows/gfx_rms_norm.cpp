@@ -3,6 +3,7 @@
 //
 // Peeling aligns the accesses to y. Accesses to the other tensors may then be unaligned, which
 // buffer instructions allow under ROCm. LLVM relies on this too.
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -19,12 +20,14 @@ using gfx::wave_size;
 class RmsNorm {
  public:
   RmsNorm(Builder& k, const Variant& variant) : k(k), variant_(variant) {
-    row_ = gfx::own_workgroup(k);
-    k.argument(u32, "rows", symbol("rows"));
+    find_row();
     width_ = k.typed(u32, k.load_argument(u32, "width", symbol("width")))[0];
     row_bytes_ = k.uniform(width_ * size_of(variant.dtype), "row_bytes");
     x_ = row_of("x", Direction::input);
-    weight_ = gfx::buffer_at(k, k.load_tensor(vector_spec(variant, "weight")), row_bytes_);
+    if (variant.weight.is_present) {
+      const Gprs address = k.load_tensor(vector_spec(variant, "weight", weight_type()));
+      weight_ = gfx::buffer_at(k, address, k.uniform(width_ * size_of(weight_type())));
+    }
     y_ = row_of("y", Direction::output);
     epsilon_ = k.load_argument(f32, "epsilon");
     offsets_ = k.vgprs(variant.accesses, "offsets");
@@ -64,11 +67,11 @@ class RmsNorm {
   struct Edge {
     Gprs offset;
     Gprs x;
-    Gprs weight;
+    std::optional<Gprs> weight;
     Gprs y;  // The buffer of the whole row.
   };
 
-  // Starts loading the head and tail, then shortens each buffer to end where the row's body ends.
+  // Starts loading the head and tail, then shortens x and y to end where the row's body ends.
   Edge peel() {
     const int bytes = size_of(variant_.dtype);
     const Expr to_aligned = -k.typed(u32, y_[0])[0] % widest_access;
@@ -76,8 +79,8 @@ class RmsNorm {
     const Expr rest = max(cast(s32, row_bytes_ - body_start_) - widest_access, 0);
     const Reg body_bytes = k.uniform(rest & -widest_access, "body_bytes");
 
-    const Edge edge = {k.vgprs(1, "edge"), k.vgprs(1, "edge_x"), k.vgprs(1, "edge_weight"),
-                       gfx::buffer_at(k, y_.slice(0, 2), row_bytes_)};
+    Edge edge = {k.vgprs(1, "edge"), k.vgprs(1, "edge_x"), std::nullopt,
+                 gfx::buffer_at(k, y_.slice(0, 2), row_bytes_)};
     k.scope([&] {
       const Gprs in_tail = k.vgprs(1, "in_tail");
       k << v_mul_u32_u24(edge.offset, bytes, k.thread_ids());
@@ -86,8 +89,8 @@ class RmsNorm {
       k << v_cndmask_b32(edge.offset, in_tail, edge.offset, vcc);
     });
     gfx::load(k, bytes, edge.x, x_, edge.offset);
-    gfx::load(k, bytes, edge.weight, weight_, edge.offset);
-    for (const Gprs& buffer : {x_, weight_, y_}) {
+    edge.weight = load_weights(edge.offset, 1);
+    for (const Gprs& buffer : {x_, y_}) {
       k << s_add_u32(buffer[2], body_start_, body_bytes);
     }
     return edge;
@@ -95,11 +98,56 @@ class RmsNorm {
 
   bool is_resident() const { return variant_.coverage == Coverage::resident; }
 
+  Type weight_type() const { return variant_.type_of(variant_.weight); }
+
+  // Splits the workgroup's number into an index along each dimension of rows.
+  void find_row() {
+    const std::vector<Expr> sizes = row_sizes(variant_);
+    Reg row = k.typed(u32, gfx::own_workgroup(k))[0];
+    row_.resize(sizes.size());
+    for (std::size_t d = sizes.size() - 1; d > 0; --d) {
+      const Reg size = k.typed(u32, k.load_argument(u32, to_string(sizes[d]), sizes[d]))[0];
+      const Reg outer = k.uniform(row / size);
+      row_[d] = k.uniform(row - outer * size);
+      row = outer;
+    }
+    row_[0] = row;
+  }
+
   Gprs row_of(const std::string& matrix, Direction direction) {
-    const Gprs address = k.load_tensor(matrix_spec(k.signature(), variant_, matrix, direction));
-    const Gprs stride = k.load_argument(s64, matrix + "_stride", stride_bytes(variant_, matrix));
-    gfx::advance(k, address, row_, stride);
+    const Type dtype = variant_.dtype;
+    const Gprs address =
+        k.load_tensor(matrix_spec(k.signature(), variant_, matrix, direction, dtype));
+    const std::vector<Expr> strides = row_strides(variant_, matrix);
+    for (std::size_t d = 0; d < strides.size(); ++d) {
+      const Gprs stride = k.load_argument(s64, to_string(strides[d]), in_bytes(strides[d], dtype));
+      gfx::advance(k, address, row_[d], stride);
+    }
     return gfx::buffer_at(k, address, row_bytes_);
+  }
+
+  // Starts loading the weights of the `count` elements that lie at this offset in x.
+  std::optional<Gprs> load_weights(Gprs offset, int count) {
+    if (!weight_) {
+      return std::nullopt;
+    }
+    const int element = size_of(weight_type());
+    const int bytes = std::min(count * element, widest_access);
+    const int words = ceil_div(bytes, 4);
+    const Gprs packed = k.vgprs(ceil_div(count * element, 4), "weights");
+    if (element == size_of(variant_.dtype)) {
+      gfx::load(k, bytes, packed, *weight_, offset);
+      return packed;
+    }
+    k.scope([&] {
+      const Gprs scaled = k.vgprs(1, "weight_offset");
+      k << (element == size_of(f32) ? v_lshlrev_b32 : v_lshrrev_b32)(scaled, 1, offset);
+      for (int word = 0; word < packed.count; word += words) {
+        gfx::load(k, bytes, packed.slice(word, words), *weight_, scaled);
+        k << v_add_u32(scaled, bytes, scaled);
+      }
+    });
+    return packed;
   }
 
   std::vector<Gprs> new_chunk(std::string_view name) {
@@ -191,12 +239,16 @@ class RmsNorm {
     });
   }
 
-  Gprs normalized(Gprs packed, Gprs weights, Gprs scale, int count) {
+  Gprs normalized(Gprs packed, const std::optional<Gprs>& weights, Gprs scale, int count) {
     const Gprs values = gfx::widen(k, variant_.dtype, packed, count);
-    const Gprs factors = gfx::widen(k, variant_.dtype, weights, count);
     for (int i = 0; i < count; ++i) {
       k << v_mul_f32(values[i], values[i], scale);
-      k << v_mul_f32(values[i], values[i], factors[i]);
+    }
+    if (weights) {
+      const Gprs factors = gfx::widen(k, weight_type(), *weights, count);
+      for (int i = 0; i < count; ++i) {
+        k << v_mul_f32(values[i], values[i], factors[i]);
+      }
     }
     return gfx::narrow(k, variant_.dtype, values);
   }
@@ -205,8 +257,10 @@ class RmsNorm {
     if (!is_resident()) {
       load(elements_, x_);
     }
-    const std::vector<Gprs> weights = new_chunk("weights");
-    load(weights, weight_);
+    std::vector<std::optional<Gprs>> weights(variant_.accesses);
+    for (int access = 0; access < variant_.accesses; ++access) {
+      weights[access] = load_weights(offsets_[access], variant_.access_elements());
+    }
     for (int access = 0; access < variant_.accesses; ++access) {
       k.scope([&] {
         const Gprs packed =
@@ -218,12 +272,12 @@ class RmsNorm {
 
   Builder& k;
   const Variant& variant_;
-  Gprs row_;
+  std::vector<Reg> row_;
   Reg width_;
   Reg row_bytes_;
   Reg body_start_;  // In bytes.
   Gprs x_;
-  Gprs weight_;
+  std::optional<Gprs> weight_;
   Gprs y_;
   Gprs epsilon_;
   Gprs offsets_;

@@ -1,12 +1,6 @@
-// The moments are computed about a centre near the mean, to avoid cancellation between large
-// squares. The centre is the mean of the first chunk, which for a resident row is the whole row.
-// Its difference from the true mean (`miss`), caused by rounding or by later chunks, is computed
-// along with the variance. It is kept separate, because one f32 has too few bits for a large mean.
-//
-// The centre is itself summed about the row's first element. So a huge mean does not overflow the
-// sum, and a constant row's deviations are exactly 0.
 #include "warpsmith/kernels/layer_norm.hpp"
 
+#include "rows/centre.hpp"
 #include "rows/constants.hpp"
 #include "rows/plan.hpp"
 #include "rows/reduction.hpp"
@@ -17,34 +11,11 @@ namespace {
 
 using namespace rows;
 
-// Beyond the row, where the elements read as 0, the deviations are 0 too.
-Regs deviations(ptx::Builder& k, const Fragment& fragment, const Access& access, Reg centre) {
-  const Reg own_centre = k.let(select(access.is_in_row, centre, 0.0));
-  const Regs values = widen(k, fragment[access.index]);
-  for (const Reg value : values) {
-    k.set(value, value - own_centre);
-  }
-  return values;
-}
-
-Reg mean_of(ptx::Builder& k, const Team& team, const TeamReduction& reduction,
-            const Fragment& fragment, const Chunk& chunk, Reg pivot) {
-  const Reg inverse_count = reciprocal(k, cast(f32, team.columns_in_first_chunk()));
-  const Regs total = zeros(k, 1, "total");
-  for (const Access& access : chunk) {
-    for (const Reg deviation : deviations(k, fragment, access, pivot)) {
-      k.set(total[0], total[0] + deviation);
-    }
-  }
-  reduction.sum(total);
-  return k.let(math::fma(total[0], inverse_count, pivot), "centre");
-}
-
 void build_layer_norm(ptx::Builder& k, const Variant& variant) {
   Team team(k, variant);
   const Row x = team.row_of(team.input("x"));
-  const Row weight = team.vector("weight");
-  const Row bias = team.vector("bias");
+  const Vector weight = team.weight();
+  const Vector bias = team.bias();
   const Row y = team.align_to(team.row_of(team.output("y")));
   const Reg epsilon = k.load_param(f32, "epsilon");
   const TeamReduction reduction(k, variant);
@@ -53,7 +24,7 @@ void build_layer_norm(ptx::Builder& k, const Variant& variant) {
 
   const Chunk first_chunk = team.first_chunk();
   Fragment fragment = team.load(x, first_chunk, Use::again);
-  const Reg centre = mean_of(k, team, reduction, fragment, first_chunk, team.first_element(x));
+  const Reg centre = centre_of(k, team, reduction, x, first_chunk, fragment);
 
   const Regs moments = zeros(k, 2, "moments");
   const Reg sum = moments[0];
@@ -70,9 +41,7 @@ void build_layer_norm(ptx::Builder& k, const Variant& variant) {
     }
   });
   reduction.sum(moments);
-  const Reg miss = k.let(sum * inverse_width, "miss");
-  // Rounding can make the sum of squares negative for a nearly constant row.
-  k << ptx::max.NaN.f32(squares, k.let(squares - miss * sum), 0.0);
+  const Reg miss = correct_for_miss(k, sum, squares, inverse_width);
   const Reg scale = inverse_root_mean(k, squares, inverse_width, epsilon);
   // Elements that equal the mean give the bias, even if an epsilon of 0 makes the scale inf.
   k.set(scale, select(farthest == 0.0 && miss == 0.0, 0.0, scale));

@@ -1,5 +1,8 @@
 #include "rows/operands.hpp"
 
+#include <functional>
+#include <numeric>
+
 #include <fmt/core.h>
 
 #include "common/common.hpp"
@@ -12,14 +15,30 @@ Requirement in_whole_accesses(const Expr& elements, const Variant& variant) {
           fmt::format("this variant moves {} bytes at a time", variant.alignment())};
 }
 
-Expr row_stride(const std::string& matrix) {
-  return symbol(matrix + "_stride");
-}
-
 }  // namespace
 
+std::vector<Expr> row_sizes(const Variant& variant) {
+  if (variant.has_nested_rows) {
+    return {symbol("outer_rows"), symbol("middle_rows"), symbol("inner_rows")};
+  }
+  return {symbol("rows")};
+}
+
+Expr row_count(const Variant& variant) {
+  const std::vector<Expr> sizes = row_sizes(variant);
+  return std::accumulate(sizes.begin() + 1, sizes.end(), sizes.front(), std::multiplies());
+}
+
+std::vector<Expr> row_strides(const Variant& variant, const std::string& matrix) {
+  const Expr inner = symbol(matrix + "_stride");
+  if (variant.has_nested_rows) {
+    return {symbol(matrix + "_outer_stride"), symbol(matrix + "_middle_stride"), inner};
+  }
+  return {inner};
+}
+
 Signature start_of_signature(const Variant& variant) {
-  const Expr rows = symbol("rows");
+  const Expr rows = row_count(variant);
   const Expr width = symbol("width");
   const bool is_resident = variant.coverage == Coverage::resident;
   const Expr row_blocks = variant.coverage == Coverage::split
@@ -35,32 +54,36 @@ Signature start_of_signature(const Variant& variant) {
           .dependent = variant.dependent_launch};
 }
 
-TensorSpec vector_spec(const Variant& variant, const std::string& name) {
-  return {name, Direction::input, variant.dtype, {symbol("width")}, {}, variant.alignment()};
+TensorSpec vector_spec(const Variant& variant, const std::string& name, Type dtype) {
+  return {name, Direction::input, dtype, {symbol("width")}, {}, variant.alignment(dtype)};
 }
 
 TensorSpec matrix_spec(Signature& signature, const Variant& variant, const std::string& name,
-                       Direction direction) {
-  const Expr width = symbol("width");
-  const Expr stride = row_stride(name);
-  TensorSpec matrix = {name,        direction,          variant.dtype, {symbol("rows"), width},
-                       {stride, 1}, variant.alignment()};
-  signature.requirements.push_back(in_whole_accesses(stride, variant));
+                       Direction direction, Type dtype) {
+  TensorSpec matrix = {name,
+                       direction,
+                       dtype,
+                       row_sizes(variant),
+                       row_strides(variant, name),
+                       variant.alignment(dtype)};
+  for (const Expr& stride : matrix.strides) {
+    signature.requirements.push_back(in_whole_accesses(stride, variant));
+  }
+  matrix.shape.push_back(symbol("width"));
+  matrix.strides.emplace_back(1);
   if (direction == Direction::input) {
     return matrix;
   }
-  signature.requirements.push_back(
-      {stride >= width, fmt::format("the rows of {} must not overlap", name)});
   for (const TensorSpec& earlier : signature.tensors) {
-    if (earlier.direction == Direction::input && earlier.shape.size() == 2) {
+    if (earlier.direction == Direction::input && earlier.shape.size() > 1) {
       matrix.may_be.push_back(earlier.name);
     }
   }
   return matrix;
 }
 
-pass::Value stride_bytes(const Variant& variant, const std::string& matrix) {
-  return {s64, row_stride(matrix) * size_of(variant.dtype)};
+pass::Value in_bytes(const Expr& stride, Type dtype) {
+  return {s64, stride * size_of(dtype)};
 }
 
 }  // namespace warpsmith::kernels::rows

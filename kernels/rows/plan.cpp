@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -14,13 +16,41 @@
 namespace warpsmith::kernels::rows {
 namespace {
 
-// The greatest power of two, up to 16, that divides the address of every row.
-int row_alignment(const Tensor& tensor) {
+// The greatest power of two, up to 16, that divides the address of every row. For a tensor of
+// another type than the rows', it is scaled to as many of their elements.
+int row_alignment(const Tensor& tensor, Type dtype) {
+  const int element = std::max(size_of(tensor.dtype), 1);
   auto offsets = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(tensor.data));
-  if (tensor.shape.size() == 2 && tensor.shape[0] > 1) {
-    offsets |= static_cast<std::uint64_t>(tensor.stride(0)) * size_of(tensor.dtype);
+  for (std::size_t d = 0; d + 1 < tensor.shape.size(); ++d) {
+    offsets |= tensor.shape[d] > 1 ? static_cast<std::uint64_t>(tensor.stride(d)) * element : 0;
   }
-  return 1 << std::countr_zero(offsets | widest_access);
+  const int bytes = 1 << std::countr_zero(offsets | widest_access);
+  return bytes == widest_access ? bytes : std::min(bytes / element * size_of(dtype), widest_access);
+}
+
+void require_float(const RowKernel& kernel, std::string_view subject, Type dtype) {
+  if (dtype != f32 && dtype != f16 && dtype != bf16) {
+    refuse(kernel.name,
+           fmt::format("{} must be f32, f16 or bf16, but is {}", subject, to_string(dtype)));
+  }
+}
+
+// Returns null for a matrix.
+RowVector* vector_of(RowProblem& problem, const TensorDescription& tensor) {
+  if (tensor.folds_rows) {
+    return nullptr;
+  }
+  return tensor.name == "weight" ? &problem.weight : &problem.bias;
+}
+
+std::vector<OptionDescription> options_of(const RowKernel& kernel) {
+  std::vector<OptionDescription> options;
+  for (const TensorDescription& tensor : kernel.tensors) {
+    if (!tensor.folds_rows && tensor.direction == Direction::input) {
+      options.push_back({.name = "no_" + tensor.name, .omits = {tensor.name, "d" + tensor.name}});
+    }
+  }
+  return options;
 }
 
 Program build_gfx_program(const RowKernel& kernel, const Variant& variant,
@@ -29,8 +59,9 @@ Program build_gfx_program(const RowKernel& kernel, const Variant& variant,
   start.dependent = false;
   return gfx::program_of(kernel.name, target, start, [&](amdgcn::Builder& k) {
     kernel.build_gfx(k, variant);
-    k.signature().requirements.push_back({symbol("width") * size_of(variant.dtype) <= max_size,
-                                          "on AMD GPUs, a row must be under 2 GiB"});
+    const int element = std::max(size_of(variant.dtype), size_of(variant.type_of(variant.weight)));
+    k.signature().requirements.push_back(
+        {symbol("width") * element <= max_size, "on AMD GPUs, a row must be under 2 GiB"});
   });
 }
 
@@ -85,14 +116,13 @@ Variant checked_variant(const RowKernel& kernel, const DeviceInfo& device,
   if (is_amd && kernel.build_gfx == nullptr) {
     refuse(kernel.name, "it has no AMDGCN form, but the target is " + device.target);
   }
-  if (!is_supported(Target(device.target, {}))) {
-    refuse(kernel.name,
-           fmt::format("it needs sm_80 or later, but the target is {}", device.target));
+  if (!is_amd && Target(device.target).sm() < kernel.least_sm) {
+    refuse(kernel.name, fmt::format("it needs sm_{} or later, but the target is {}",
+                                    kernel.least_sm, device.target));
   }
-  if (problem.dtype != f32 && problem.dtype != f16 && problem.dtype != bf16) {
-    refuse(kernel.name,
-           fmt::format("the type must be f32, f16 or bf16, but is {}", to_string(problem.dtype)));
-  }
+  require_float(kernel, "the type", problem.dtype);
+  require_float(kernel, "'weight'", problem.weight.dtype.value_or(f32));
+  require_float(kernel, "'bias'", problem.bias.dtype.value_or(f32));
   if (problem.alignment < size_of(problem.dtype) ||
       !std::has_single_bit(static_cast<unsigned>(problem.alignment))) {
     refuse(kernel.name,
@@ -178,22 +208,39 @@ Variant chosen_variant(const RowKernel& kernel, const DeviceInfo& device, const 
   return variant;
 }
 
-RowProblem problem_of(const RowKernel& kernel, std::span<const Tensor> tensors) {
-  const Tensor& first = tensors.front();
-  require_matrix(kernel.name, kernel.tensors.front().name, first);
-  int alignment = widest_access;
-  for (const Tensor& tensor : tensors) {
-    alignment = std::min(alignment, row_alignment(tensor));
+RowProblem problem_of(const RowKernel& kernel, const KernelCall& call) {
+  const Tensor& first = call.tensors.front();
+  const bool is_nested = first.shape.size() == nested_row_dimensions + 1;
+  if (!is_nested) {
+    require_matrix(kernel.name, kernel.tensors.front().name, first);
+  }
+  RowProblem problem = {.rows = std::accumulate(first.shape.begin(), first.shape.end() - 1,
+                                                std::int64_t{1}, std::multiplies()),
+                        .width = first.shape[first.shape.size() - 1],
+                        .dtype = first.dtype,
+                        .weight = {!call.has("no_weight")},
+                        .bias = {!call.has("no_bias")},
+                        .has_nested_rows = is_nested};
+  auto tensor = call.tensors.begin();
+  for (std::size_t i = 0; i + kernel.unaligned_outputs < kernel.tensors.size(); ++i) {
+    if (RowVector* vector = vector_of(problem, kernel.tensors[i])) {
+      if (!vector->is_present) {
+        continue;
+      }
+      vector->dtype = tensor->dtype;
+    }
+    problem.alignment = std::min(problem.alignment, row_alignment(*tensor++, first.dtype));
   }
   // A tensor that is not even aligned to its element size is reported by the signature check.
-  return {first.shape[0], first.shape[1], first.dtype, std::max(alignment, size_of(first.dtype))};
+  problem.alignment = std::max(problem.alignment, size_of(first.dtype));
+  return problem;
 }
 
 void launch(const RowKernel& kernel, const Stream& stream, std::initializer_list<Tensor> tensors,
             std::initializer_list<Number> scalars, const RowOptions& options) {
   const Device& device = stream.device();
   const Variant variant =
-      chosen_variant(kernel, device.info(), problem_of(kernel, tensors), options);
+      chosen_variant(kernel, device.info(), problem_of(kernel, {tensors}), options);
   device.load(plan_of(kernel, device.info(), variant)).launch(stream, tensors, scalars);
 }
 
@@ -207,8 +254,15 @@ TensorDescription output_rows(std::string name) {
   return matrix;
 }
 
-TensorDescription one_row(std::string name, Direction direction) {
-  return {std::move(name), direction, {symbol("width")}};
+TensorDescription one_row(std::string name) {
+  return {std::move(name), Direction::input, {symbol("width")}};
+}
+
+TensorDescription gradient_of(const std::string& vector) {
+  return {.name = "d" + vector,
+          .direction = Direction::output,
+          .shape = {symbol("width")},
+          .like = vector};
 }
 
 KernelDescription describe(const RowKernel& kernel, std::string summary, std::string in_list) {
@@ -216,13 +270,15 @@ KernelDescription describe(const RowKernel& kernel, std::string summary, std::st
           .summary = std::move(summary),
           .tensors = kernel.tensors,
           .scalars = kernel.scalars,
+          .options = options_of(kernel),
+          .takes_nested_rows = true,
           .plan =
               [&kernel](const DeviceInfo& device, const KernelCall& call) {
-                return plan(kernel, device, problem_of(kernel, call.tensors));
+                return plan(kernel, device, problem_of(kernel, call));
               },
           .choices =
               [&kernel](const DeviceInfo& device, const KernelCall& call) {
-                return choices(kernel, device, problem_of(kernel, call.tensors));
+                return choices(kernel, device, problem_of(kernel, call));
               },
           .presets = {{.summary = std::move(in_list),
                        .sizes = {"rows", "width"},

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -19,7 +18,9 @@ namespace warpsmith::kernels::rows {
 TensorDescription input_rows(std::string name);
 TensorDescription output_rows(std::string name);
 /// A vector of `width`.
-TensorDescription one_row(std::string name, Direction direction = Direction::input);
+TensorDescription one_row(std::string name);
+/// The gradient of such a vector, whose name is "d" and the vector's.
+TensorDescription gradient_of(const std::string& vector);
 
 struct RowKernel {
   std::string name;
@@ -29,9 +30,13 @@ struct RowKernel {
   /// Each of these must declare the tensors and scalars in the order listed above.
   void (*build)(ptx::Builder& k, const Variant& variant);
   void (*build_gfx)(amdgcn::Builder& k, const Variant& variant) = nullptr;
+  /// How many of the last tensors are stored one element at a time, and so need no alignment.
+  std::size_t unaligned_outputs = 0;
+  int least_sm = 80;
 };
 
-/// `kernel` must outlive the result. `in_list` is its line in `warpsmith emit --list`.
+/// `kernel` must outlive the result. Its vectors are optional. `in_list` is its line in `warpsmith
+/// emit --list`.
 KernelDescription describe(const RowKernel& kernel, std::string summary, std::string in_list = "");
 
 /// What a tuner may change.
@@ -67,7 +72,7 @@ Variant chosen_variant(const RowKernel& kernel, const DeviceInfo& device, const 
                        const RowOptions& options);
 
 /// The problem that these operands pose.
-RowProblem problem_of(const RowKernel& kernel, std::span<const Tensor> tensors);
+RowProblem problem_of(const RowKernel& kernel, const KernelCall& call);
 
 /// Plans, loads and launches.
 void launch(const RowKernel& kernel, const Stream& stream, std::initializer_list<Tensor> tensors,

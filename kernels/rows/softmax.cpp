@@ -89,12 +89,61 @@ void build_softmax(ptx::Builder& k, const Variant& variant) {
   });
 }
 
+// dx = y * (dy - sum(y * dy)).
+void build_softmax_backward(ptx::Builder& k, const Variant& variant) {
+  Team team(k, variant);
+  const Row y = team.row_of(team.input("y"));
+  const Row dy = team.row_of(team.input("dy"));
+  const Row dx = team.align_to(team.row_of(team.output("dx")));
+  const TeamReduction reduction(k, variant);
+  const Regs products = zeros(k, 1, "products");
+  wait_for_earlier_kernels(k, variant);
+
+  Fragment all_ys;
+  Fragment all_dys;
+  team.for_each_chunk([&](const Chunk& chunk) {
+    all_ys = team.load(y, chunk, Use::again);
+    all_dys = team.load(dy, chunk, Use::again);
+    for (const Access& access : chunk) {
+      const Regs ys = widen(k, all_ys[access.index]);
+      const Regs dys = widen(k, all_dys[access.index]);
+      for (int i = 0; i < ys.size(); ++i) {
+        k << ptx::fma.rn.f32(products[0], ys[i], dys[i], products[0]);
+      }
+    }
+  });
+  reduction.sum(products);
+
+  team.for_each_chunk([&](const Chunk& chunk) {
+    team.reload(all_ys, y, chunk, Use::last);
+    team.reload(all_dys, dy, chunk, Use::last);
+    for (const Access& access : chunk) {
+      const Regs values = widen(k, all_ys[access.index]);
+      const Regs dys = widen(k, all_dys[access.index]);
+      for (int i = 0; i < values.size(); ++i) {
+        k.set(values[i], values[i] * (dys[i] - products[0]));
+      }
+      team.store(dx, access, values);
+    }
+  });
+}
+
 const RowKernel& softmax_kernel() {
   static const RowKernel kernel = {.name = "softmax",
                                    .tensors = {input_rows("x"), output_rows("y")},
                                    .scalars = {},
                                    .share = {.usual = 32, .most = 64},
                                    .build = build_softmax};
+  return kernel;
+}
+
+const RowKernel& softmax_backward_kernel() {
+  static const RowKernel kernel = {
+      .name = "softmax_backward",
+      .tensors = {input_rows("y"), input_rows("dy"), output_rows("dx")},
+      .scalars = {},
+      .share = {.usual = 16, .most = 32},
+      .build = build_softmax_backward};
   return kernel;
 }
 
@@ -115,6 +164,12 @@ void softmax(const Stream& stream, const Tensor& x, const Tensor& y, const RowOp
 KernelDescription describe_softmax() {
   return describe(softmax_kernel(), "exp(x) / sum(exp(x)), along the last dimension.",
                   "softmax of rows");
+}
+
+KernelDescription describe_softmax_backward() {
+  return describe(softmax_backward_kernel(),
+                  "The gradient of x, from `softmax`'s result and that result's gradient.",
+                  "dx of softmax");
 }
 
 }  // namespace warpsmith::kernels

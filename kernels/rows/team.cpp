@@ -1,5 +1,7 @@
 #include "rows/team.hpp"
 
+#include <span>
+
 #include "common/common.hpp"
 #include "rows/operands.hpp"
 
@@ -21,8 +23,12 @@ void wait_for_earlier_kernels(ptx::Builder& k, const Variant& variant) {
 }
 
 Team::Team(ptx::Builder& k, const Variant& variant) : k(k), variant_(variant) {
-  rows_ = k.load_param(u32, "rows", symbol("rows"));
+  rows_ = k.load_param(u32, "rows", row_count(variant));
   width_ = k.load_param(u32, "width", symbol("width"));
+  const std::vector<Expr> sizes = row_sizes(variant);
+  for (const Expr& size : std::span(sizes).subspan(1)) {
+    inner_rows_.push_back(k.load_param(u32, to_string(size), max(size, 1)));
+  }
   row_ = k.reg(u32, "row");
   first_ = k.reg(u32, "first");
   const int elements = variant.access_elements();
@@ -48,27 +54,64 @@ Row Team::row_at(Reg address, Type dtype) const {
   return {address, dtype};
 }
 
-Row Team::vector(const std::string& name) const {
-  return row_at(k.load_tensor(vector_spec(variant_, name)), variant_.dtype);
+std::optional<Row> Team::vector(const std::string& name, const RowVector& form) const {
+  if (!form.is_present) {
+    return std::nullopt;
+  }
+  const Type dtype = variant_.type_of(form);
+  return row_at(k.load_tensor(vector_spec(variant_, name, dtype)), dtype);
 }
 
-Matrix Team::matrix(const std::string& name, Direction direction) const {
-  const Reg address = k.load_tensor(matrix_spec(k.signature(), variant_, name, direction));
-  return {row_at(address, variant_.dtype),
-          k.load_param(u64, name + "_stride", stride_bytes(variant_, name))};
+Vector Team::weight() const {
+  return {vector("weight", variant_.weight), 1.0};
+}
+
+// Adding -0 changes no number, whereas adding +0 changes -0.
+Vector Team::bias() const {
+  return {vector("bias", variant_.bias), -0.0};
+}
+
+Matrix Team::beside_rows(const TensorSpec& matrix) const {
+  Matrix declared = {{k.load_tensor(matrix), matrix.dtype}, {}};
+  for (const Expr& stride : row_strides(variant_, matrix.name)) {
+    declared.strides.push_back(
+        k.load_param(u64, to_string(stride), in_bytes(stride, matrix.dtype)));
+  }
+  return declared;
+}
+
+Matrix Team::matrix(const std::string& name, Direction direction, Type dtype) const {
+  Matrix declared = beside_rows(matrix_spec(k.signature(), variant_, name, direction, dtype));
+  declared.first_row = row_at(declared.first_row.address, dtype);
+  return declared;
 }
 
 Matrix Team::input(const std::string& name) const {
-  return matrix(name, Direction::input);
+  return matrix(name, Direction::input, variant_.dtype);
 }
 
 Matrix Team::output(const std::string& name) const {
-  return matrix(name, Direction::output);
+  return output(name, variant_.dtype);
 }
 
-Row Team::row_of(const Matrix& matrix) const {
-  const Reg address = k.reg(u64);
-  k << ptx::mad.lo.u64(address, k.let(cast(u64, row_)), matrix.stride, matrix.first_row.address);
+Matrix Team::output(const std::string& name, Type dtype) const {
+  return matrix(name, Direction::output, dtype);
+}
+
+// ptxas shares the divisions among all the matrices.
+Row Team::row_of(const Matrix& matrix, Reg row) const {
+  Reg address = matrix.first_row.address;
+  const auto advance = [&](const Expr& index, Reg stride) {
+    const Reg advanced = k.reg(u64);
+    k << ptx::mad.lo.u64(advanced, k.let(cast(u64, index)), stride, address);
+    address = advanced;
+  };
+  for (std::size_t d = inner_rows_.size(); d > 0; --d) {
+    const Reg outer = k.let(row / inner_rows_[d - 1]);
+    advance(row - outer * inner_rows_[d - 1], matrix.strides[d]);
+    row = outer;
+  }
+  advance(row, matrix.strides[0]);
   return {address, matrix.first_row.dtype};
 }
 
@@ -167,6 +210,12 @@ int Team::elements_of(const Access& access) const {
   return is_edge(access) ? 1 : variant_.access_elements();
 }
 
+Expr Team::column_of(const Access& access) const {
+  const Expr in_chunk =
+      first_ + access.index * variant_.team_threads() * variant_.access_elements();
+  return access.skipped ? in_chunk + *access.skipped : in_chunk;
+}
+
 // Whether the row's body is aligned to 16 bytes. The result is uniform across the team.
 Expr Team::is_aligned(const Row& row) const {
   return (cast(u32, row.address) + peel_.value().head * size_of(row.dtype)) % widest_access == 0;
@@ -237,11 +286,22 @@ void Team::reload(Fragment& fragment, const Row& row, const Chunk& chunk, Use us
   }
 }
 
-Packed Team::load_constants(const Row& row, const Access& access,
+Packed Team::load_constants(const Vector& vector, const Access& access,
                             std::optional<double> padding) const {
-  const Packed packed = declare_packed(k, row.dtype, elements_of(access));
-  const auto load_one = peel_ && !is_edge(access) ? load_shifted : load_aligned;
-  load_one(k, packed, transfer(row, access, Mod::none), padding);
+  const Packed packed =
+      declare_packed(k, vector.row ? vector.row->dtype : f32, elements_of(access));
+  if (!vector.row) {
+    fill(k, packed, vector.absent);
+    return packed;
+  }
+  const Transfer from = transfer(*vector.row, access, Mod::none);
+  if (!peel_ || is_edge(access)) {
+    load_aligned(k, packed, from, padding);
+  } else if (size_of(packed.dtype) == size_of(variant_.dtype)) {
+    load_shifted(k, packed, from, padding);
+  } else {
+    load_by_element(k, packed, from, padding);
+  }
   return packed;
 }
 
@@ -259,10 +319,9 @@ Packed Team::store(const Row& row, const Access& access, Regs values, Use use) c
 }
 
 void Team::prefetch_next_row(const Matrix& matrix, const Chunk& chunk) const {
-  const Reg step = k.let(row_step());
-  const Reg has_next_row = k.let(row_ + step < rows_);
-  const Row next = row_of(matrix);
-  k << ptx::mad.lo.u64(next.address, k.let(cast(u64, step)), matrix.stride, next.address);
+  const Reg next_row = k.let(row_ + row_step(), "next_row");
+  const Reg has_next_row = k.let(next_row < rows_);
+  const Row next = row_of(matrix, next_row);
   for (const Access& access : chunk) {
     k.when(has_next_row && access.is_in_row) << ptx::prefetch.global.L2(locate(next, access));
   }

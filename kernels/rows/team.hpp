@@ -18,13 +18,19 @@ namespace warpsmith::kernels::rows {
 /// The address of a thread's first element in a row.
 struct Row {
   Reg address;
-  Type dtype;
+  Type dtype = f32;
   bool is_anchor = false;  ///< Whether this is the row to which the team has aligned its accesses.
 };
 
 struct Matrix {
   Row first_row;
-  Reg stride;  ///< In bytes.
+  std::vector<Reg> strides;  ///< In bytes, for each dimension of rows.
+};
+
+/// A weight or a bias. If the call has none, every element reads as `absent`.
+struct Vector {
+  std::optional<Row> row;
+  double absent = 0;
 };
 
 /// One of a thread's accesses to a chunk. In a peeled row, the last access is to one element of the
@@ -58,12 +64,17 @@ class Team {
   /// Each declares a tensor and its parameters: a pointer, and for a matrix its row stride.
   Matrix input(const std::string& name) const;
   Matrix output(const std::string& name) const;
-  Row vector(const std::string& name) const;
+  Matrix output(const std::string& name, Type dtype) const;
+  Vector weight() const;
+  Vector bias() const;
+  /// Declares a matrix that has the same rows but other columns. Its rows are then addressed by
+  /// their first elements in every thread.
+  Matrix beside_rows(const TensorSpec& matrix) const;
   /// The row that starts at this address. It changes the register.
   Row row_at(Reg address, Type dtype) const;
 
   /// The last block's teams may lie beyond the last row. They then access nothing.
-  Row row_of(const Matrix& matrix) const;
+  Row row_of(const Matrix& matrix) const { return row_of(matrix, row_); }
   Expr has_row() const { return row_ < rows_; }
   const Variant& variant() const { return variant_; }
   Reg width() const { return width_; }
@@ -82,6 +93,8 @@ class Team {
                       std::optional<Reg> is_active = {}) const;
   Expr columns_in_first_chunk() const;
   int elements_of(const Access& access) const;
+  /// Where the access starts, in a row that is not peeled.
+  Expr column_of(const Access& access) const;
 
   /// What lies beyond the row reads as `padding`.
   Fragment load(const Row& row, const Chunk& chunk, Use use, double padding = 0) const;
@@ -92,7 +105,8 @@ class Team {
   void reload(Fragment& fragment, const Row& row, const Chunk& chunk, Use use) const;
   /// Loads from a vector that every row reads and the kernel never writes. Without `padding`,
   /// values past the end of the row are undefined.
-  Packed load_constants(const Row& row, const Access& access, std::optional<double> padding) const;
+  Packed load_constants(const Vector& vector, const Access& access,
+                        std::optional<double> padding) const;
   /// Rounds and stores the values, and returns the rounded values.
   Packed store(const Row& row, const Access& access, Regs values, Use use = Use::last) const;
   /// Prefetches into L2 the same chunk of the row for the next iteration of `for_each_row`.
@@ -107,7 +121,9 @@ class Team {
     Stores stores;
   };
 
-  Matrix matrix(const std::string& name, Direction direction) const;
+  Matrix matrix(const std::string& name, Direction direction, Type dtype) const;
+  std::optional<Row> vector(const std::string& name, const RowVector& form) const;
+  Row row_of(const Matrix& matrix, Reg row) const;
   Expr row_step() const;
   Reg body_columns() const { return peel_ ? peel_->body : width_; }
   std::optional<Expr> activity(std::optional<Reg> is_active) const;
@@ -124,6 +140,7 @@ class Team {
   Variant variant_;
   Reg rows_;
   Reg width_;
+  std::vector<Reg> inner_rows_;  // The sizes of all dimensions of rows but the outermost.
   Reg row_;
   Reg first_;  // This thread's first column; in a peeled row, relative to the body.
   std::optional<Peel> peel_;

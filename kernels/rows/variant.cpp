@@ -47,7 +47,36 @@ std::int64_t threads_wanted(const RowProblem& problem, Share share, int access_b
 bool can_peel(const Variant& variant, Share share, std::int64_t width) {
   const bool suits_sums =
       variant.cluster_blocks <= 2 && width <= variant.team_threads() * share.most;
-  return variant.row_threads >= warp_size && (suits_sums || !share.sums_over_rows);
+  return variant.row_threads >= warp_size && share.group_columns == 0 &&
+         (suits_sums || !share.sums_over_rows);
+}
+
+// A warp holds a group either in one access of several lanes, or in several accesses of a team that
+// is no larger than the warp.
+int most_team_threads(const Variant& variant, Share share, Target target) {
+  if (share.group_columns > warp_size * variant.access_elements()) {
+    return warp_size;
+  }
+  if (!share.reduces) {
+    return usual_block_threads;
+  }
+  return most_block_threads * (target.sm() >= 90 ? most_cluster_blocks : 1);
+}
+
+Variant start_of_variant(const RowProblem& problem) {
+  return {.dtype = problem.dtype,
+          .access_bytes = natural_access_bytes(problem),
+          .weight = problem.weight,
+          .bias = problem.bias,
+          .has_nested_rows = problem.has_nested_rows};
+}
+
+std::string suffix_of(const Variant& variant, const RowVector& vector, std::string_view name) {
+  if (!vector.is_present) {
+    return fmt::format(".no_{}", name);
+  }
+  const Type dtype = variant.type_of(vector);
+  return dtype == variant.dtype ? "" : fmt::format(".{}_{}", warpsmith::to_string(dtype), name);
 }
 
 void peel_if_narrow(Variant& variant) {
@@ -61,6 +90,14 @@ std::int64_t Variant::row_accesses(std::int64_t width) const {
   return std::max<std::int64_t>(width / access_elements() - (is_peeled ? 2 : 0), 0);
 }
 
+int Variant::alignment(Type other) const {
+  return std::min(alignment() / size_of(dtype) * size_of(other), widest_access);
+}
+
+int Variant::registers_factor(const RowVector& vector) const {
+  return std::max(size_of(type_of(vector)) / size_of(dtype), 1);
+}
+
 int Variant::most_resident_width() const {
   return chunk_elements() + (is_peeled ? 3 * access_elements() - 1 : 0);
 }
@@ -72,16 +109,14 @@ int natural_access_bytes(const RowProblem& problem) {
 
 Variant choose_variant(const RowProblem& problem, Share share, Target target,
                        std::optional<int> team_threads) {
-  Variant variant = {.dtype = problem.dtype,
-                     .access_bytes = natural_access_bytes(problem),
-                     .dependent_launch = problem.dependent_launch};
-  const std::int64_t threads =
+  Variant variant = start_of_variant(problem);
+  variant.dependent_launch = problem.dependent_launch;
+  const std::int64_t wanted =
       team_threads ? *team_threads : threads_wanted(problem, share, variant.access_bytes);
-  const int most_threads = share.reduces ? most_block_threads : usual_block_threads;
-  const int most_blocks = share.reduces && target.sm() >= 90 ? most_cluster_blocks : 1;
-  variant.row_threads = static_cast<int>(std::min<std::int64_t>(threads, most_threads));
-  variant.cluster_blocks =
-      static_cast<int>(std::min<std::int64_t>(threads / variant.row_threads, most_blocks));
+  const auto threads =
+      static_cast<int>(std::min<std::int64_t>(wanted, most_team_threads(variant, share, target)));
+  variant.row_threads = std::min(threads, most_block_threads);
+  variant.cluster_blocks = threads / variant.row_threads;
   if (can_peel(variant, share, problem.width)) {
     peel_if_narrow(variant);
   }
@@ -100,7 +135,7 @@ Variant choose_variant(const RowProblem& problem, Share share, Target target,
 Variant choose_gfx_variant(const RowProblem& problem) {
   constexpr int wave_size = 64;
   constexpr int most_accesses = 8;
-  Variant variant = {.dtype = problem.dtype, .access_bytes = natural_access_bytes(problem)};
+  Variant variant = start_of_variant(problem);
   if (problem.width / variant.access_elements() > 2 * wave_size) {
     peel_if_narrow(variant);
   }
@@ -114,10 +149,12 @@ Variant choose_gfx_variant(const RowProblem& problem) {
 
 std::string to_string(const Variant& variant) {
   constexpr std::array coverages = {"resident", "two_passes", "split"};
-  return fmt::format("{}.{}x{}x{}x{}B.{}{}{}", warpsmith::to_string(variant.dtype),
-                     variant.cluster_blocks, variant.row_threads, variant.accesses,
-                     variant.access_bytes, coverages.at(static_cast<std::size_t>(variant.coverage)),
-                     variant.is_peeled ? ".peeled" : "", variant.dependent_launch ? "" : ".serial");
+  return fmt::format(
+      "{}.{}x{}x{}x{}B.{}{}{}{}{}{}", warpsmith::to_string(variant.dtype), variant.cluster_blocks,
+      variant.row_threads, variant.accesses, variant.access_bytes,
+      coverages.at(static_cast<std::size_t>(variant.coverage)), variant.is_peeled ? ".peeled" : "",
+      variant.dependent_launch ? "" : ".serial", variant.has_nested_rows ? ".nested" : "",
+      suffix_of(variant, variant.weight, "weight"), suffix_of(variant, variant.bias, "bias"));
 }
 
 }  // namespace warpsmith::kernels::rows

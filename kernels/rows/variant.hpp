@@ -38,6 +38,9 @@ struct Variant {
   Coverage coverage = Coverage::resident;
   bool is_peeled = false;
   bool dependent_launch = true;  ///< Ignored if the target does not support it.
+  RowVector weight = {};
+  RowVector bias = {};
+  bool has_nested_rows = false;
 
   /// Teams of a warp or less share a block.
   int block_threads() const { return row_threads <= warp_size ? 4 * warp_size : row_threads; }
@@ -48,6 +51,11 @@ struct Variant {
   int chunk_elements() const { return team_threads() * accesses * access_elements(); }
   /// The required alignment, in bytes, of each tensor's address and row stride, and of the width.
   int alignment() const { return is_peeled ? size_of(dtype) : access_bytes; }
+  /// The same for a tensor of another type.
+  int alignment(Type other) const;
+  Type type_of(const RowVector& vector) const { return vector.dtype.value_or(dtype); }
+  /// How many times the registers of the row's elements that those of the vector take, at least 1.
+  int registers_factor(const RowVector& vector) const;
   /// The most vector accesses that a row of this width needs.
   std::int64_t row_accesses(std::int64_t width) const;
   /// The width of the widest row that fits in one chunk.
@@ -61,6 +69,8 @@ struct Share {
   int most_peeled_accesses = 16;  ///< ptxas cannot stage the loads of a peeled row.
   bool reduces = true;
   bool sums_over_rows = false;  ///< A thread then has the same columns in all its rows.
+  /// If not 0, the row is divided into groups of this many columns, and one warp holds each group.
+  int group_columns = 0;
 };
 
 /// The widest access that fits every row with no peeling.
@@ -74,8 +84,9 @@ Variant choose_variant(const RowProblem& problem, Share share, Target target,
 /// A team is one wavefront or four.
 Variant choose_gfx_variant(const RowProblem& problem);
 
-/// "bf16.1x256x2x16B.resident": blocks, threads, accesses and their size. Then ".peeled" and
-/// ".serial" where they apply.
+/// "bf16.1x256x2x16B.resident": blocks, threads, accesses and their size. Then ".peeled",
+/// ".serial",
+/// ".nested", ".no_weight" and ".f32_bias" and the like where they apply.
 std::string to_string(const Variant& variant);
 
 }  // namespace warpsmith::kernels::rows

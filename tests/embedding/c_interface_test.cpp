@@ -214,17 +214,16 @@ TEST_ON_EVERY_DEVICE(c_sequence, "C launches a bundle of two launches with its w
   warpsmith_unload(kernel);
 }
 
-TEST_CASE("a row kernel takes any rank whose rows are evenly spaced") {
+TEST_CASE("a row kernel takes any rank, with rows that are evenly spaced or not") {
   Host host(Device::cpu());
   host.add({2, 1, 3, 4}, 1);
   host.add({2, 1, 3, 4}, 0).strides = host.keep({24, 999, 8, 1});
   CHECK(host.call("softmax").empty());
   CHECK(host.floats(1)[43] == 0.25);
   CHECK(host.floats(1)[44] == 0);
-  host.tensors[1].strides[0] = 32;
-  CHECK(
-      has(host.call("softmax"),
-          "'y' must have evenly spaced rows, so the stride of dimension 0 must be 24, but is 32"));
+  host.tensors[1].strides[0] = 28;
+  CHECK(host.call("softmax").empty());
+  CHECK(host.floats(1)[44] == 0.25);
   host.tensors[1].shape = host.keep({3, 1, 2, 4});
   CHECK(has(host.call("softmax"), "'y' must have the shape [2, 1, 3, 4], but has [3, 1, 2, 4]"));
 }

@@ -1,14 +1,14 @@
 // What ptxas and the CPU device's statistics say of the row kernels.
 #include <algorithm>
+#include <bit>
 #include <cstdio>
 #include <set>
 
 #include "kernels/inspect.hpp"
 #include "kernels/row_kernels.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
+#include "warpsmith/kernels/library.hpp"
 #include "warpsmith/kernels/rms_norm.hpp"
-#include "warpsmith/kernels/softmax.hpp"
-#include "warpsmith/kernels/swiglu.hpp"
 #include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/runtime/inspect.hpp"
 #include "warpsmith/support/text.hpp"
@@ -35,20 +35,39 @@ std::vector<RowProblem> problems_of_every_variant() {
   return problems;
 }
 
+// The tensors have no memory. Their address only gives them the problem's alignment.
+std::vector<kernels::Choice> choices_for(const KernelDescription& kernel, const std::string& target,
+                                         const RowProblem& problem) {
+  const PresetKernel preset = presets_of(kernel).front();
+  std::vector<Tensor> tensors = preset.tensors({problem.dtype, {problem.rows, problem.width}});
+  tensors[0].data = std::bit_cast<void*>(static_cast<std::uintptr_t>(problem.alignment));
+  for (Tensor& tensor : tensors) {
+    if (tensor.shape.size() == 1) {
+      tensor.dtype = problem.weight.dtype.value_or(problem.dtype);
+    } else if (problem.has_nested_rows) {
+      tensor.shape = {1, 1, problem.rows, tensor.shape[1]};
+    }
+  }
+  return kernel.choices({.target = target}, {tensors}).list;
+}
+
 // A short run takes the defaults, and a full one all that a tuner may choose.
 void check_variants(const std::string& target, const std::vector<RowProblem>& problems) {
   std::set<std::string> seen;
   const auto check = [&](const Plan& plan) {
     if (seen.insert(plan.variant).second) {
       INFO(plan.variant << " for " << target);
-      check_assembles_cleanly(plan.build().text, target);
+      const Bundle bundle(plan.build());
+      check_assembles_cleanly(bundle.modules().front().text(), target);
     }
   };
   for (const RowProblem& problem : problems) {
-    for (const auto choices_of : {kernels::rms_norm_choices, kernels::rms_norm_residual_choices,
-                                  kernels::rms_norm_backward_choices, kernels::layer_norm_choices,
-                                  kernels::softmax_choices, kernels::swiglu_choices}) {
-      std::vector<kernels::Choice> choices = choices_of({.target = target}, problem).list;
+    for (const KernelDescription& kernel : kernels::library()) {
+      if (!kernel.takes_nested_rows ||
+          (kernel.name == "rms_norm_quant" && Target(target).sm() < 89)) {
+        continue;
+      }
+      std::vector<kernels::Choice> choices = choices_for(kernel, target, problem);
       choices.resize(is_full_run() ? choices.size() : 1);
       std::ranges::for_each(choices, check, &kernels::Choice::plan);
     }
@@ -87,10 +106,18 @@ TEST_CASE("row kernels assemble with no spill") {
     for (const std::string target : {"sm_80", "sm_86", "sm_89", "sm_90a", "sm_100", "sm_120"}) {
       check_variants(target, problems_of_every_variant());
     }
+    std::vector<RowProblem> problems = problems_of_every_variant();
+    for (RowProblem& problem : problems) {
+      problem.weight.dtype = problem.dtype == f32 ? bf16 : f32;
+      problem.has_nested_rows = true;
+    }
+    check_variants("sm_90a", problems);
   }
   // Narrow and usual rows, and those that need the most registers.
   check_variants("sm_90a", {{1, 128, f16}, {1, 4096}, {1, 262144}, {1, 262144, f32}});
   check_variants("sm_90a", {{1, 4097}, {1, 50257}, {1, 262143}, {1, 262143, f32}});
+  check_variants("sm_90a",
+                 {{.rows = 1, .width = 8192, .weight = {true, f32}, .has_nested_rows = true}});
   for (const std::string target : {"sm_80", "sm_86", "sm_89", "sm_100", "sm_120"}) {
     check_variants(target, {{1, 65536}, {1, 50257}});
   }
@@ -151,7 +178,7 @@ TEST_CASE("rms_norm is nearly as tight as the study kernel, whose sizes are cons
 
 TEST_CASE("row kernels have no bank conflicts") {
   for (const RowOperation& operation : row_operations()) {
-    if (operation.name == "swiglu") {
+    if (operation.name.starts_with("swiglu")) {
       continue;  // It reduces nothing, so it has no shared memory.
     }
     INFO(operation.name);

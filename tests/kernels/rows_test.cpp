@@ -4,7 +4,8 @@
 #include <limits>
 
 #include "harness/harness.hpp"
-#include "kernels/row_kernels.hpp"
+#include "kernels/row_call.hpp"
+#include "kernels/strided_array.hpp"
 #include "warpsmith/kernels/layer_norm.hpp"
 #include "warpsmith/kernels/softmax.hpp"
 #include "warpsmith/kernels/swiglu.hpp"
@@ -80,125 +81,45 @@ struct Padding {
   int gap = 3;
 };
 
-class PaddedMatrices {
- public:
-  static constexpr double filler = 7;
-
-  PaddedMatrices(Device device, const RowProblem& problem)
-      : device_(std::move(device)), problem_(problem) {}
-
-  Tensor add(const HostArray& packed, Padding padding) {
-    HostArray padded = new_array(padding);
-    for (std::int64_t i = 0; i < packed.size(); ++i) {
-      padded.set(place_of(i, padding), packed[i]);
-    }
-    matrices_.emplace_back(padded.upload(device_), padding);
-    Tensor tensor = matrices_.back().first.tensor(
-        problem_.dtype, {problem_.rows, problem_.width},
-        static_cast<std::size_t>(padding.start) * size_of(problem_.dtype));
-    tensor.strides = {problem_.width + padding.gap, 1};
-    return tensor;
-  }
-
-  HostArray download_and_check_gaps(std::size_t index) const {
-    const auto& [buffer, padding] = matrices_.at(index);
-    HostArray padded = new_array(padding);
-    buffer.read(padded.bytes());
-    HostArray packed(problem_.dtype, problem_.rows * problem_.width);
-    for (std::int64_t i = 0; i < packed.size(); ++i) {
-      packed.set(i, padded[place_of(i, padding)]);
-      padded.set(place_of(i, padding), filler);
-    }
-    CHECK(std::ranges::count(padded.floats(), filler) == padded.size());
-    return packed;
-  }
-
- private:
-  HostArray new_array(Padding padding) const {
-    HostArray array(problem_.dtype, place_of(problem_.rows * problem_.width, padding));
-    for (std::int64_t i = 0; i < array.size(); ++i) {
-      array.set(i, filler);
-    }
-    return array;
-  }
-
-  std::int64_t place_of(std::int64_t i, Padding padding) const {
-    return padding.start + i + i / problem_.width * padding.gap;
-  }
-
-  Device device_;
-  RowProblem problem_;
-  std::vector<std::pair<Buffer, Padding>> matrices_;
-};
-
-// The vectors, the sums and the workspace of a call, which are all packed.
-class SideBuffers {
- public:
-  SideBuffers(const Device& device, const RowOperation& operation, const RowProblem& problem,
-              const RowOperands<HostArray>& host)
-      : operation_(&operation),
-        problem_(problem),
-        workspace_(device.allocate(operation.plan(device.info(), problem).workspace_bytes)) {
-    for (const HostArray& vector : host.vectors) {
-      vectors_.push_back(vector.upload(device));
-    }
-    for (int i = 0; i < operation.sums; ++i) {
-      sums_.push_back(device.allocate(problem.width * size_of(problem.dtype)));
-    }
-  }
-
-  // Gives the sums.
-  std::vector<HostArray> launch(const Stream& stream, RowOperands<Tensor> tensors) const {
-    for (const Buffer& vector : vectors_) {
-      tensors.vectors.push_back(vector.tensor(problem_.dtype, {problem_.width}));
-    }
-    for (const Buffer& sum : sums_) {
-      tensors.sums.push_back(sum.tensor(problem_.dtype, {problem_.width}));
-    }
-    const KernelDescription& kernel = *operation_->kernel->description;
-    std::vector<Tensor> all = operation_->in_order(tensors);
-    if (kernel.takes_workspace) {
-      all.push_back(workspace_.tensor(u8, {static_cast<std::int64_t>(workspace_.size())}));
-    }
-    kernel.launch(stream, {all, operation_->formula.scalars});
-    stream.synchronize();
-    std::vector<HostArray> sums;
-    for (const Buffer& sum : sums_) {
-      sum.read(sums.emplace_back(problem_.dtype, problem_.width).bytes());
-    }
-    return sums;
-  }
-
- private:
-  const RowOperation* operation_;
-  RowProblem problem_;
-  Buffer workspace_;
-  std::vector<Buffer> vectors_;
-  std::vector<Buffer> sums_;
-};
-
 enum class Outputs : std::uint8_t { in_place, apart };
 
 // The matrices take the paddings in turn.
 void check_with_gaps(const Stream& stream, const RowOperation& operation, const RowProblem& problem,
                      Outputs outputs, const std::vector<Padding>& paddings) {
   INFO(operation.name << " " << to_string(problem.dtype) << " " << problem.width);
-  RowOperands<HostArray> host = bench::random_operands(operation, problem);
-  PaddedMatrices matrices(stream.device(), problem);
-  std::vector<Tensor> all;
+  RowOperands<HostArray> host = operands_for(operation, problem);
+  std::vector<StridedArray> matrices;
+  RowOperands<Tensor> tensors;
   const int first_output = outputs == Outputs::in_place ? 0 : operation.inputs;
   for (int i = 0; i < std::max(operation.inputs, first_output + operation.outputs); ++i) {
-    all.push_back(matrices.add(host.inputs[i % operation.inputs], paddings[i % paddings.size()]));
+    const Padding padding = paddings[i % paddings.size()];
+    matrices.emplace_back(stream.device(), host.inputs[i % operation.inputs],
+                          Extents{problem.rows, problem.width},
+                          Extents{problem.width + padding.gap, 1}, padding.start);
+    if (i < operation.inputs) {
+      tensors.inputs.push_back(matrices.back().tensor());
+    }
+    if (i >= first_output) {
+      tensors.outputs.push_back(matrices.back().tensor());
+    }
   }
-  RowOperands<Tensor> tensors;
-  tensors.inputs.assign(all.begin(), all.begin() + operation.inputs);
-  tensors.outputs.assign(all.begin() + first_output,
-                         all.begin() + first_output + operation.outputs);
-  host.sums = SideBuffers(stream.device(), operation, problem, host).launch(stream, tensors);
+  call_row_kernel(stream, operation, problem, tensors, host);
   for (int i = 0; i < operation.outputs; ++i) {
-    host.outputs.push_back(matrices.download_and_check_gaps(first_output + i));
+    host.outputs.push_back(matrices[first_output + i].download());
   }
   CHECK_NOTHROW(bench::compare_with_reference(operation, problem, host));
+}
+
+std::vector<RowProblem> with_other_vectors(const RowOperation& operation,
+                                           const std::vector<std::int64_t>& widths) {
+  std::vector<RowProblem> problems;
+  for (const std::int64_t width : operation.vectors > 0 ? widths : std::vector<std::int64_t>()) {
+    problems.push_back({.rows = 3, .width = width, .weight = {true, f32}, .bias = {false}});
+    problems.push_back({.rows = 3, .width = width, .weight = {false}, .bias = {true, f16}});
+    problems.push_back({.rows = 3, .width = width, .weight = {false}, .bias = {false}});
+    problems.push_back({.rows = 3, .width = width, .dtype = f32, .weight = {true, bf16}});
+  }
+  return problems;
 }
 
 // The widths reach every access size and team, and rows that end inside a chunk.
@@ -253,6 +174,62 @@ TEST_ON_EVERY_DEVICE(peeled, "row kernels peel rows of any alignment, alike or n
       check_with_gaps(stream, operation, problem, Outputs::in_place, unlike);
     }
     check_with_gaps(stream, operation, {2, 16411, bf16}, Outputs::in_place, unlike);
+  }
+}
+
+// The widths are those of part of a warp, of narrow accesses, of a block, and of peeled rows.
+TEST_ON_EVERY_DEVICE(vectors, "the norms take a weight and a bias of any type, or none") {
+  const Stream stream = device.create_stream();
+  for (const RowOperation& operation : row_operations()) {
+    for (const RowProblem& problem : with_other_vectors(operation, {24, 37, 2048, 2071})) {
+      check_with_gaps(stream, operation, problem, Outputs::apart, {{0, 0}});
+    }
+  }
+}
+
+TEST_CASE("the norms take other vectors in two passes, and on AMD") {
+  const Stream ampere = strict_cpu({.target = "sm_80"}).create_stream();
+  for (const std::string_view name : {"layer_norm", "layer_norm_backward"}) {
+    check_with_gaps(ampere, row_operation(name), {1, 32800, bf16, 16, true, {true, f32}, {false}},
+                    Outputs::apart, {{0, 0}});
+  }
+  const Stream amd = strict_cpu({.target = "gfx942"}).create_stream();
+  const RowOperation& operation = row_operation("rms_norm");
+  for (const RowProblem& problem : with_other_vectors(operation, {24, 37, 2048, 2071, 16400})) {
+    check_with_gaps(amd, operation, problem, Outputs::apart, {{0, 0}});
+  }
+}
+
+// The inputs are a slice of a transposed tensor, and the outputs are packed.
+void check_nested(const Stream& stream, const RowOperation& operation, std::int64_t width) {
+  INFO(operation.name << " " << width);
+  const RowProblem problem = {30, width, bf16};
+  const Extents shape = {2, 3, 5, width};
+  RowOperands<HostArray> host = operands_for(operation, problem);
+  RowOperands<Tensor> tensors;
+  for (const HostArray& input : host.inputs) {
+    const Extents strides = {23 * width, width, 4 * width, 1};
+    tensors.inputs.push_back(StridedArray(stream.device(), input, shape, strides).tensor());
+  }
+  std::vector<StridedArray> outputs;
+  for (int i = 0; i < operation.outputs; ++i) {
+    tensors.outputs.push_back(
+        outputs.emplace_back(stream.device(), host.inputs[0], shape).tensor());
+  }
+  call_row_kernel(stream, operation, problem, tensors, host);
+  for (const StridedArray& output : outputs) {
+    host.outputs.push_back(output.download());
+  }
+  CHECK_NOTHROW(bench::compare_with_reference(operation, problem, host));
+}
+
+TEST_ON_EVERY_DEVICE(nested, "row kernels take rows that are not evenly spaced") {
+  for (const std::int64_t width : {64, 301}) {
+    for (const RowOperation& operation : row_operations()) {
+      check_nested(device.create_stream(), operation, width);
+    }
+    check_nested(strict_cpu({.target = "gfx942"}).create_stream(), row_operation("rms_norm"),
+                 width);
   }
 }
 
@@ -313,7 +290,7 @@ TEST_ON_EVERY_DEVICE(far_rows, "row kernels reach rows past 2^31 elements") {
   const RowProblem problem = {3, 40, bf16};
   constexpr std::int64_t stride = (std::int64_t{1} << 30) + 1024;
   constexpr std::size_t row_bytes = 80;
-  const Buffer buffer = device.allocate(4 * stride + 4 * row_bytes);
+  const Buffer buffer = device.allocate(4 * stride + 5 * row_bytes);
   const auto matrix = [&](int index) {
     Tensor tensor = buffer.tensor(bf16, {problem.rows, problem.width}, index * row_bytes);
     tensor.strides = {stride, 1};
@@ -333,12 +310,11 @@ TEST_ON_EVERY_DEVICE(far_rows, "row kernels reach rows past 2^31 elements") {
       tensors.inputs.push_back(matrix(i));
     }
     for (int i = 0; i < operation.outputs; ++i) {
-      tensors.outputs.push_back(matrix(2 + i));
+      tensors.outputs.push_back(matrix(3 + i));
     }
-    host.sums =
-        SideBuffers(device, operation, problem, host).launch(device.create_stream(), tensors);
+    call_row_kernel(device.create_stream(), operation, problem, tensors, host);
     for (int i = 0; i < operation.outputs; ++i) {
-      for_each_row(host.outputs.emplace_back(bf16, problem.rows * problem.width), 2 + i,
+      for_each_row(host.outputs.emplace_back(bf16, problem.rows * problem.width), 3 + i,
                    [&](auto bytes, std::size_t at) { buffer.read(bytes, at); });
     }
     CHECK_NOTHROW(bench::compare_with_reference(operation, problem, host));
@@ -375,6 +351,7 @@ TEST_ON_EVERY_DEVICE(large_means, "layer_norm loses nothing to a large mean") {
     check_rows(stream, "layer_norm", f32, width,
                {around(1e4), around(-1e6), all(1234.567), one(0, 1e4)});
     check_rows(stream, "layer_norm", f16, width, {around(1000), all(60000)});
+    check_rows(stream, "layer_norm_backward", f32, width, {around(1e4), around(-1e6)});
   }
   // The first chunk's mean is far from the row's.
   const auto step = [](std::int64_t column, double random) {
@@ -466,7 +443,7 @@ TEST_CASE("row kernels refuse what they cannot serve and give the reason") {
   Tensor overlapping = x;
   overlapping.strides = {4, 1};
   CHECK(has(error_of([&] { kernels::softmax(stream, vector, vector); }).message, "rank 2"));
-  CHECK(has(error_of([&] { kernels::softmax(stream, x, overlapping); }).message, "not overlap"));
+  CHECK(has(error_of([&] { kernels::softmax(stream, x, overlapping); }).message, "put two in one"));
   CHECK(has(error_of([&] { kernels::swiglu(stream, x, data.tensor(f16, {2, 8}), x); }).message,
             "'up' must be f32"));
   CHECK(has(

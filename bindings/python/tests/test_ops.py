@@ -129,7 +129,12 @@ def test_the_portable_kernels():
 
 
 def test_a_function_has_the_names_and_defaults_of_its_description():
-    assert str(inspect.signature(ops.layer_norm)) == "(x, weight, bias, epsilon=1e-05, *, out=None)"
+    assert str(inspect.signature(ops.layer_norm)) == (
+        "(x, weight=None, bias=None, epsilon=1e-05, *, out=None)"
+    )
+    assert str(inspect.signature(ops.rotary)) == (
+        "(x, cos, sin, *, positions=None, interleaved=False, inverse=False, out=None)"
+    )
     assert (
         str(inspect.signature(ops.attention)) == "(q, k, v, scale=None, *, causal=False, out=None)"
     )
@@ -157,7 +162,7 @@ X, WEIGHT, SQUARE = normal(4, 8), normal(8), normal(8, 8, dtype="float16")
             lambda: ops.rms_norm(X, WEIGHT[:7]),
             r"dimension 0 of 'weight' must be width \(width = 8\)",
         ),
-        (lambda: ops.rms_norm(X, WEIGHT.astype("float16")), "'weight' must be f32, but is f16"),
+        (lambda: ops.rms_norm(X, WEIGHT.astype("float64")), "'weight' must be f32, f16 or bf16"),
         (lambda: ops.softmax(X.astype("float64")), "must be f32, f16 or bf16, but is f64"),
         (lambda: ops.softmax(X.astype("complex64")), "a type that no kernel takes"),
         (lambda: ops.softmax(X[:, ::2]), "stride of dimension 1 of 'x' must be 1, but is 2"),

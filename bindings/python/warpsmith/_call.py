@@ -1,5 +1,6 @@
 """The terms in which the operations and the frameworks' adapters talk to each other."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -89,6 +90,15 @@ class Framework(Protocol):
 def is_tensor(value: Any) -> bool:
     """One that JAX traces has an `aval`, and no DLPack."""
     return hasattr(value, "__dlpack__") or getattr(value, "aval", None) is not None
+
+
+def library_of(tensor: Tensor) -> Any:
+    """For a tensor of PyTorch or JAX, the module that has its functions."""
+    return sys.modules["jax.numpy" if hasattr(tensor, "astype") else "torch"]
+
+
+def cast(tensor: Tensor, dtype: Any) -> Tensor:
+    return tensor.astype(dtype) if hasattr(tensor, "astype") else tensor.to(dtype)
 
 
 def fresh_bits(tensors: tuple[Tensor, ...]) -> int:

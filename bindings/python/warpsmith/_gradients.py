@@ -10,9 +10,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from ._call import Tensor
+from ._call import Tensor, cast, library_of
 
-Gradients: TypeAlias = tuple[Tensor | None, ...]
 Rule: TypeAlias = Callable[..., Any]
 
 RULES: dict[str, Rule] = {}
@@ -31,3 +30,60 @@ def _ops() -> Any:
 @_rule
 def rms_norm(x: Tensor, weight: Tensor, dy: Tensor, epsilon: float) -> Any:
     return _ops().rms_norm_backward(x, weight, dy, epsilon)
+
+
+@_rule
+def rms_norm_residual(sum: Tensor, weight: Tensor, dsum: Tensor, dy: Tensor, epsilon: float) -> Any:
+    through_norm, dweight = _ops().rms_norm_backward(sum, weight, dy, epsilon)
+    dx = through_norm + dsum
+    return dx, dx, dweight
+
+
+@_rule
+def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, dy: Tensor, epsilon: float) -> Any:
+    return _ops().layer_norm_backward(x, weight, bias, dy, epsilon)
+
+
+@_rule
+def softmax(y: Tensor, dy: Tensor) -> Any:
+    return (_ops().softmax_backward(y, dy),)
+
+
+@_rule
+def swiglu(gate: Tensor, up: Tensor, dy: Tensor) -> Any:
+    return _ops().swiglu_backward(gate, up, dy)
+
+
+@_rule
+def rotary(
+    dy: Tensor, *, cos: Tensor, sin: Tensor, positions: Tensor, interleaved: bool, inverse: bool
+) -> Any:
+    turn = _ops().rotary
+    return (turn(dy, cos, sin, positions=positions, interleaved=interleaved, inverse=not inverse),)
+
+
+@_rule
+def vector_add(dsum: Tensor) -> Any:
+    return dsum, dsum
+
+
+@_rule
+def map(x0: Tensor, x1: Tensor, dout: Tensor) -> Any:
+    """The derivative of sigmoid(x) is sigmoid(x) * sigmoid(-x)."""
+    of_x0 = _ops().map(dout, x1, gate=True)
+    return of_x0, _ops().map(of_x0, -x1, gate=True) * x0
+
+
+@_rule
+def reduce(x: Tensor, result: Tensor, dresult: Tensor, min: bool, max: bool) -> Any:
+    """As in both frameworks, elements that tie for the least or greatest share the gradient."""
+    library = library_of(x)
+    if not (min or max):
+        return (library.broadcast_to(cast(dresult, x.dtype), x.shape),)
+    is_chosen = cast(x == result, result.dtype)
+    return (cast(is_chosen * (dresult / is_chosen.sum()), x.dtype),)
+
+
+@_rule
+def tiled_gemm(a: Tensor, b: Tensor, dc: Tensor) -> Any:
+    return _ops().gemm(dc, b.mT), _ops().gemm(dc.mT, a.mT)

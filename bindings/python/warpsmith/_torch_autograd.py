@@ -74,7 +74,16 @@ def with_gradient(
     saved: tuple[int, ...] | None,
 ) -> Any:
     require_reverse_mode(tuple(one for one in tensors if one is not None))
-    return _Function.apply(forward, backward, saved, *tensors)
+    return _Function.apply(forward, backward, saved, *_distinct(tensors))
+
+
+def _distinct(tensors: tuple[Tensor | None, ...]) -> list[Tensor | None]:
+    """torch.compile cannot trace a function that gets one tensor twice."""
+    seen: list[Tensor | None] = []
+    for tensor in tensors:
+        is_repeated = any([tensor is earlier for earlier in seen])
+        seen.append(tensor.view_as(tensor) if tensor is not None and is_repeated else tensor)
+    return seen
 
 
 def with_users_gradient(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
@@ -117,7 +126,7 @@ def _call_pure(pair: Pair, tensors: tuple[Tensor, ...]) -> Any:
 
     count = len(tensors)
     # The constants are saved so that autograd notices if one changes before the backward pass.
-    tracked = _Function.apply(forward, backward, None, *pair.constants, *tensors)
+    tracked = _Function.apply(forward, backward, None, *_distinct((*pair.constants, *tensors)))
     return _arranged_like(given, tracked)
 
 

@@ -24,5 +24,8 @@ void layer_norm(const Stream& stream, const Tensor& x, const Tensor& weight, con
                 const RowOptions& options = {});
 
 KernelDescription describe_layer_norm();
+/// It takes x, weight, bias and dy, the gradient of y, and gives dx, dweight and dbias. Only the
+/// type of the bias matters. It needs a workspace, and gives the same bits on every run.
+KernelDescription describe_layer_norm_backward();
 
 }  // namespace warpsmith::kernels

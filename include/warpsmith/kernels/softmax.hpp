@@ -20,5 +20,7 @@ void softmax(const Stream& stream, const Tensor& x, const Tensor& y,
              const RowOptions& options = {});
 
 KernelDescription describe_softmax();
+/// It takes y and its gradient dy, and gives dx = y * (dy - sum(y * dy)).
+KernelDescription describe_softmax_backward();
 
 }  // namespace warpsmith::kernels

@@ -20,5 +20,7 @@ void swiglu(const Stream& stream, const Tensor& gate, const Tensor& up, const Te
             const RowOptions& options = {});
 
 KernelDescription describe_swiglu();
+/// It takes gate, up and dy, the gradient of y, and gives dgate and dup.
+KernelDescription describe_swiglu_backward();
 
 }  // namespace warpsmith::kernels
