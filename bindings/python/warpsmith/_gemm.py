@@ -62,9 +62,10 @@ def _multiply(
     if out is None:
         framework = framework_of(a, b)
         left, right = framework.like(a), framework.like(b)
-        if min(len(left.shape), len(right.shape)) < 2:
+        if len(left.shape) < 1 or len(right.shape) < 2:
             raise InputError(
-                f"{name}: a and b must be matrices, not {left.shape} and {right.shape}"
+                f"{name}: a and b must be matrices, or a vector and a matrix, "
+                f"not {left.shape} and {right.shape}"
             )
         columns = right.shape[-2] // 2 if "+swiglu" in steps.name else right.shape[-2]
         usual = "bf16" if left.dtype in ("e4m3", "e5m2") else left.dtype
@@ -104,12 +105,13 @@ def gemm(
     out_dtype: Any = None,
     out: T | None = None,
 ) -> T:
-    """activation(alpha * (a @ b.mT) * scales + beta * addend + bias), for a [M, K] and b [N, K].
+    """activation(alpha * (a @ b.mT) * scales + beta * addend + bias), for a [..., K], b [N, K].
 
-    As in a linear layer, b is transposed; pass `b.mT` for a @ b, at no cost. All may have a leading
-    batch dimension. `scales` are f32, of one element each or of M and of N. `beta` is 1 by default,
-    and needs an `addend`, which may be `out`. `fast_accumulation` lets 8-bit products keep fewer
-    bits. It has a gradient when the only options are `alpha`, `bias` and `out_dtype`.
+    As in a linear layer, b is transposed; pass `b.mT` for a @ b, at no cost. For a batch of
+    products, a and b both have rank 3. `scales` are f32, of one element each or of one for each row
+    of a and of b. They, `addend` and `bias` broadcast along leading dimensions. `beta` is 1 by
+    default, and needs an `addend`, which may be `out`. `fast_accumulation` lets 8-bit products keep
+    fewer bits. It has a gradient when the only options are `alpha`, `bias` and `out_dtype`.
     """
     if addend is None and beta is not None and not is_exactly(beta, 0):
         raise InputError(

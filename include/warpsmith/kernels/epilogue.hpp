@@ -22,12 +22,13 @@ namespace warpsmith::kernels {
 /// A number or a tensor that the caller passes, in the order of the steps.
 ///
 /// In a batched GEMM, the last three kinds have a leading batch dimension, whose stride may be 0.
-/// In a grouped GEMM, `per_column` has a leading group dimension.
+/// In a grouped GEMM, `per_column` has a leading group dimension. A plan's kernel needs those
+/// dimensions, but a call of `gemm` or `grouped_gemm` may omit them to share the values.
 struct EpilogueInput {
   enum class Kind : std::uint8_t {
     scalar,      ///< A number on the host.
     per_tensor,  ///< [1]
-    per_row,     ///< [M]
+    per_row,     ///< [M], with any stride.
     per_column,  ///< [N]
     matrix,      ///< [M, N], with any row stride. It may be the output itself.
   };

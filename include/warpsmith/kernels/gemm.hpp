@@ -2,6 +2,7 @@
 //
 // A and B are bf16 or f16 with any strides, or on sm_90a, e4m3 or e5m2 with aligned rows. C is
 // bf16, f16 or f32. All three may have a leading batch dimension. Each size is anything below 2^31.
+// With a B of rank 2, `gemm` also takes an A of any rank, as a linear layer does.
 #pragma once
 
 #include <cstdint>
@@ -88,10 +89,11 @@ struct GemmOptions {
   bool zero_unused_rows = false;
 };
 
-/// Derives the problem from the tensors of a call.
+/// Derives the problem from the tensors that a plan's kernel takes: matrices, or batches of them.
 GemmProblem gemm_problem(const Tensor& a, const Tensor& b, const Tensor& c);
 
-/// Plans, loads and launches.
+/// Plans, loads and launches. With a `b` of rank 2, `a` is [..., K] and `c` is [..., N], and their
+/// leading dimensions fold into M. The epilogue's tensors broadcast along leading dimensions.
 void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
           const GemmOptions& options = {});
 

@@ -116,6 +116,10 @@ struct KernelDescription {
   /// The plans that a tuner may try for such a call. Null if there is nothing to tune.
   std::function<Choices(const DeviceInfo&, const KernelCall&)> choices = {};
 
+  /// Returns the tensors that the plan and the kernel see in place of the call's, if `folds_rows`
+  /// cannot express them. They are views of the same elements, in the same order.
+  std::function<std::vector<Tensor>(const KernelCall&)> views = {};
+
   std::vector<KernelPreset> presets = {};
 
   /// Validates the call, and then plans, loads and launches.

@@ -37,7 +37,7 @@ Step batch_step(const Variant& variant) {
 std::array<Step, 3> steps_of(Kind kind, const Variant& variant) {
   switch (kind) {
     case Kind::per_row:
-      return {batch_step(variant), Step::one, Step::none};
+      return {batch_step(variant), Step::given, Step::none};
     case Kind::per_column:
       return {variant.batching == Batching::none ? Step::none : Step::given, Step::none, Step::one};
     case Kind::matrix:

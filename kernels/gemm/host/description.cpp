@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "gemm/host/views.hpp"
 #include "gemm/variant.hpp"
 #include "warpsmith/kernels/gemm_tuning.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
@@ -128,7 +129,7 @@ KernelDescription describe_gemm() {
   const Expr n = symbol("N");
   const Expr k = symbol("K");
   return {.name = "gemm",
-          .summary = "c = epilogue(a @ b.mT), for a [M, K] and b [N, K].",
+          .summary = "c = epilogue(a @ b.mT), for a [..., K] and b [N, K].",
           .tensors = {{"a", Direction::input, {m, k}},
                       {"b", Direction::input, {n, k}},
                       {"c", Direction::output, {m, columns_of_c()}, type_of_c}},
@@ -140,6 +141,10 @@ KernelDescription describe_gemm() {
           .choices =
               [](const DeviceInfo& device, const KernelCall& call) {
                 return gemm_choices(device, problem_of_call(call), epilogue_of(call, 3));
+              },
+          .views =
+              [](const KernelCall& call) {
+                return gemms::gemm_views(call.tensors, epilogue_of(call, 3));
               },
           .presets =
               {gemm_preset("gemm", "C = A * B^T in bf16 or f16, for sm_80 and later and for AMD",
@@ -168,6 +173,10 @@ KernelDescription describe_grouped_gemm() {
                       {"offsets", Direction::input, {groups}, s32}},
           .options = std::move(options),
           .plan = plan_grouped_call,
+          .views =
+              [](const KernelCall& call) {
+                return gemms::grouped_views(call.tensors, epilogue_of(call, 4));
+              },
           .presets = {{.summary = "a GEMM for each group of A's rows, for sm_90a",
                        .sizes = {"groups", "M", "N", "K"},
                        .large = {bf16, {8, 2048, 4096, 4096}},

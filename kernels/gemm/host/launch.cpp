@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "common/common.hpp"
+#include "gemm/host/views.hpp"
 #include "gemm/variant.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
 
@@ -50,6 +51,7 @@ Layout layout_of(const Tensor& operand) {
   const int along_k = alignment_along(operand, depth);
   const int along_lines = alignment_along(operand, depth - 1);
   const bool are_lines_closer =
+      operand.shape[depth - 1] > 1 &&
       std::abs(operand.stride(depth - 1)) < std::abs(operand.stride(depth));
   if (along_lines > along_k ||
       (along_lines == along_k && along_k < gemms::unit_bytes && are_lines_closer)) {
@@ -74,10 +76,9 @@ GemmProblem problem_of(const Tensor& a, const Tensor& b, const Tensor& c) {
           .out_alignment = alignment_along(c, c.shape.size() - 1)};
 }
 
-void launch(const Stream& stream, const Plan& plan, std::vector<Tensor> tensors,
-            const GemmOptions& options) {
-  tensors.insert(tensors.end(), options.tensors.begin(), options.tensors.end());
-  stream.device().load(plan).launch(stream, tensors, options.scalars);
+std::vector<Tensor> all_tensors(std::vector<Tensor> own, const GemmOptions& options) {
+  own.insert(own.end(), options.tensors.begin(), options.tensors.end());
+  return own;
 }
 
 }  // namespace
@@ -100,14 +101,16 @@ GemmProblem gemms::grouped_problem(const Tensor& a, const Tensor& b, const Tenso
 void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
           const GemmOptions& options) {
   const DeviceInfo& device = stream.device().info();
-  GemmProblem problem = gemm_problem(a, b, c);
+  const std::vector views = gemms::gemm_views(all_tensors({a, b, c}, options), options.epilogue);
+  GemmProblem problem = gemm_problem(views[0], views[1], views[2]);
   problem.fast_accumulation = options.fast_accumulation;
   problem.dependent_launch = options.dependent_launch;
   const std::optional<GemmConfig> tuned =
       options.tuning == nullptr
           ? std::nullopt
           : gemms::tuned_config(*options.tuning, device, problem, options.epilogue);
-  launch(stream, plan_gemm(device, problem, options.epilogue, tuned), {a, b, c}, options);
+  const Plan plan = plan_gemm(device, problem, options.epilogue, tuned);
+  stream.device().load(plan).launch(stream, views, options.scalars);
 }
 
 void grouped_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
@@ -123,7 +126,9 @@ void grouped_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const 
   if (options.zero_unused_rows) {
     plan = gemms::with_unused_rows_cleared(std::move(plan), device, c.dtype);
   }
-  launch(stream, plan, {a, b, c, offsets}, options);
+  const std::vector views =
+      gemms::grouped_views(all_tensors({a, b, c, offsets}, options), options.epilogue);
+  stream.device().load(plan).launch(stream, views, options.scalars);
 }
 
 }  // namespace warpsmith::kernels

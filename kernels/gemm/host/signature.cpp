@@ -115,7 +115,7 @@ class SignatureWriter {
     if (input.kind == Kind::per_tensor) {
       add_tensor(tensor, {{"", 1, true}}, false);
     } else if (input.kind == Kind::per_row) {
-      add_tensor(tensor, {named("M", true)}, has_batch);
+      add_tensor(tensor, {named("M")}, has_batch);
     } else if (input.kind == Kind::per_column) {
       add_tensor(tensor, {{"N", columns, true}}, variant_.batching != Batching::none);
     } else {

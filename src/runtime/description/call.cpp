@@ -197,6 +197,11 @@ void KernelDescription::launch(const Stream& stream, const KernelCall& call) con
     folding.add_to(arguments);
     passed = arguments.tensors();
   }
+  std::vector<Tensor> viewed;
+  if (views) {
+    viewed = views({passed, call.scalars, call.options});
+    passed = viewed;
+  }
   KernelCall whole = call;
   whole.tensors = passed.first(described.size());
   complete_scalars(*this, expected.scalars.list(), whole, arguments);
@@ -220,6 +225,10 @@ std::size_t KernelDescription::workspace_bytes(const DeviceInfo& device,
   add_missing(*this, described, call, arguments);
   KernelCall whole = call;
   whole.tensors = arguments.tensors();
+  const std::vector<Tensor> viewed = views ? views(whole) : std::vector<Tensor>();
+  if (views) {
+    whole.tensors = viewed;
+  }
   complete_scalars(*this, expected.scalars.list(), whole, arguments);
   return chosen_plan(*this, device, whole).workspace_bytes;
 }
