@@ -19,6 +19,9 @@ Tensor matrix_of_group(const Tensor& all, std::int64_t group, std::int64_t rows,
 GemmBaseline::GemmBaseline(const Stream& stream, const GemmInputs& inputs, const void* scale)
     : stream_(stream), kind_(inputs.kind) {
   const kernels::GemmProblem& problem = inputs.problem;
+  if (problem.dtype == e5m2) {
+    throw Unavailable("cuBLASLt has no product of two e5m2 matrices");
+  }
   if (is_fp8(kind_)) {
     cublas_lt_.emplace(stream, CublasLt::Problem{problem.m, problem.n, problem.k,
                                                  problem.fast_accumulation, scale});

@@ -111,6 +111,11 @@ TARGETS = (
     ),
     Target("`gemm_fp8`", "1.00 times cuBLASLt", of_kernel("gemm_fp8", "gemm_fp8_promoted")),
     Target(
+        "`gemm_fp8_blockwise`",
+        "0.90 times cuBLASLt with one scale for each tensor",
+        of_kernel("gemm_fp8_blockwise"),
+    ),
+    Target(
         "`grouped_gemm`",
         "1.05 times `torch._grouped_mm`",
         of_kernel("grouped_gemm"),

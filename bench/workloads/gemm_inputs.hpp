@@ -7,13 +7,23 @@
 
 namespace warpsmith::bench {
 
-enum class GemmKind : std::uint8_t { plain, swiglu, fp8_fast, fp8_promoted, grouped, tiled };
+enum class GemmKind : std::uint8_t {
+  plain,
+  swiglu,
+  fp8_fast,
+  fp8_promoted,
+  fp8_blockwise,
+  grouped,
+  tiled
+};
 
-/// The scale of both A and B in an 8-bit GEMM.
+/// The scale of both A and B in an 8-bit GEMM. Block scales are random, and at most this.
 inline constexpr float fp8_scale = 0.5;
+inline constexpr std::int64_t block_size = 128;
 
 constexpr bool is_fp8(GemmKind kind) {
-  return kind == GemmKind::fp8_fast || kind == GemmKind::fp8_promoted;
+  return kind == GemmKind::fp8_fast || kind == GemmKind::fp8_promoted ||
+         kind == GemmKind::fp8_blockwise;
 }
 
 /// Random A and B, both packed and K-major.
@@ -28,6 +38,9 @@ struct GemmInputs {
   Type out_dtype;
   HostArray a;
   HostArray b;
+  std::int64_t blocks_in_row;  ///< It is 0 unless there are block scales.
+  HostArray a_scales;
+  HostArray b_scales;
 };
 
 }  // namespace warpsmith::bench

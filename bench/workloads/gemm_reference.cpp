@@ -13,6 +13,20 @@ constexpr std::int64_t reference_budget = 100'000'000;
 constexpr std::int64_t band_rows = 64;
 constexpr double both_scales = fp8_scale * fp8_scale;
 
+double sum_of_scaled_blocks(const GemmInputs& inputs, std::int64_t row, std::int64_t column,
+                            std::span<const double> a_row) {
+  const std::int64_t k = inputs.problem.k;
+  double sum = 0;
+  for (std::int64_t block = 0; block < inputs.blocks_in_row; ++block) {
+    const std::int64_t first = block * block_size;
+    const std::span terms = a_row.subspan(first, std::min(block_size, k - first));
+    sum += inputs.b.dot(column * k + first, terms) *
+           inputs.a_scales[row * inputs.blocks_in_row + block] *
+           inputs.b_scales[column / block_size * inputs.blocks_in_row + block];
+  }
+  return sum;
+}
+
 }  // namespace
 
 GemmReference::GemmReference(const GemmInputs& inputs)
@@ -42,6 +56,9 @@ GemmReference::Element GemmReference::evaluate(std::int64_t row, std::int64_t co
     return inputs_->b.dot((group * problem.n + b_row) * problem.k, a_row);
   };
   const std::int64_t index = row * inputs_->columns + column;
+  if (inputs_->kind == GemmKind::fp8_blockwise) {
+    return {index, sum_of_scaled_blocks(*inputs_, row, column, a_row), error_of_a_sum()};
+  }
   const double sum = dot(column) * (is_fp8(inputs_->kind) ? both_scales : 1);
   if (inputs_->kind != GemmKind::swiglu) {
     return {index, sum, error_of_a_sum()};

@@ -13,6 +13,7 @@ struct Operands {
   std::array<Buffer, 2> buffers;
   Tensor a;
   Tensor b;
+  std::vector<Tensor> block_scales = {};
 };
 
 class GemmWorkload final : public Workload {
@@ -29,13 +30,10 @@ class GemmWorkload final : public Workload {
   }
 
   void verify() override {
-    const GuardedOutput output = new_output();
-    launch(operands_, output.tensor());
-    stream_.synchronize();
-    const HostArray c = output.download();
+    const HostArray c = result_of(operands_);
     reference_.compare(c);
     if (baseline_) {
-      compare_with_baseline(c);
+      compare_with_baseline(has_block_scales() ? result_of(with_one_scale(operands_)) : c);
     }
   }
 
@@ -51,7 +49,9 @@ class GemmWorkload final : public Workload {
 
   double bytes() const override {
     const std::int64_t elements = inputs_.a.size() + inputs_.b.size();
-    return static_cast<double>(elements * size_of(inputs_.problem.dtype) + output_bytes());
+    const std::int64_t scales = inputs_.a_scales.size() + inputs_.b_scales.size();
+    return static_cast<double>(elements * size_of(inputs_.problem.dtype) + scales * size_of(f32) +
+                               output_bytes());
   }
 
   double flops() const override {
@@ -62,6 +62,26 @@ class GemmWorkload final : public Workload {
   std::string why_no_baseline() const override { return why_no_baseline_; }
 
  private:
+  bool has_block_scales() const { return inputs_.kind == GemmKind::fp8_blockwise; }
+
+  // The baseline has one scale for each tensor, so to compare with it, all blocks share that scale.
+  Operands with_one_scale(Operands operands) const {
+    for (Tensor& scales : operands.block_scales) {
+      const Extents shape = scales.shape;
+      scales = extra_.tensor(f32, {1});
+      scales.shape = shape;
+      scales.strides = {0, 0};
+    }
+    return operands;
+  }
+
+  HostArray result_of(const Operands& operands) const {
+    const GuardedOutput output = new_output();
+    launch(operands, output.tensor());
+    stream_.synchronize();
+    return output.download();
+  }
+
   std::int64_t output_bytes() const {
     return inputs_.problem.m * inputs_.columns * size_of(inputs_.out_dtype);
   }
@@ -76,8 +96,16 @@ class GemmWorkload final : public Workload {
     const Buffer b = inputs_.b.upload(stream_.device());
     const Extents b_shape = problem.batches ? Extents{inputs_.groups, problem.n, problem.k}
                                             : Extents{problem.n, problem.k};
-    return {
+    Operands operands = {
         {a, b}, a.tensor(problem.dtype, {problem.m, problem.k}), b.tensor(problem.dtype, b_shape)};
+    if (has_block_scales()) {
+      const auto upload_scales = [&](const HostArray& scales, std::int64_t rows) {
+        return scales.upload(stream_.device()).tensor(f32, {rows, inputs_.blocks_in_row});
+      };
+      operands.block_scales = {upload_scales(inputs_.a_scales, problem.m),
+                               upload_scales(inputs_.b_scales, ceil_div(problem.n, block_size))};
+    }
+    return operands;
   }
 
   // The groups' offsets, or else the scale.
@@ -96,6 +124,8 @@ class GemmWorkload final : public Workload {
     std::vector<Tensor> tensors = {operands.a, operands.b, c};
     if (inputs_.kind == GemmKind::grouped) {
       tensors.push_back(extra_.tensor(s32, {inputs_.groups}));
+    } else if (has_block_scales()) {
+      tensors.insert(tensors.end(), operands.block_scales.begin(), operands.block_scales.end());
     } else if (is_fp8(inputs_.kind)) {
       tensors.resize(5, extra_.tensor(f32, {1}));
     }

@@ -22,6 +22,13 @@ Operand operand_of(const Variant& variant, bool is_a) {
   return {"b", "N", variant.b_major, variant.batching != Batching::none};
 }
 
+std::string name_of_accumulation(const Variant& variant) {
+  if (variant.scales) {
+    return fmt::format(".blockwise{}", variant.scales->grain_of_b);
+  }
+  return variant.promotes ? ".promoted" : "";
+}
+
 }  // namespace
 
 Operand Variant::left() const {
@@ -61,7 +68,7 @@ std::string Variant::name(std::string_view target) const {
       "{}.{}.{}.{}_{}.{}{}.{}_{}.{}{}",
       word_for(batching, {"gemm", "batched_gemm", "grouped_gemm"}), to_string(dtype),
       to_string(out_dtype), word_for(a_major, {"k", "m"}), word_for(b_major, {"k", "n"}),
-      to_string(config), promotes ? ".promoted" : "", word_for(load, {"tma", "units", "elements"}),
+      to_string(config), name_of_accumulation(*this), word_for(load, {"tma", "units", "elements"}),
       word_for(store, {"tma", "pairs", "elements"}), target, identity_of(epilogue, target));
 }
 

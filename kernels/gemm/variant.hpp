@@ -4,10 +4,12 @@
 // its columns. They are A and B, or if the configuration is swapped, B and A.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "gemm/host/config.hpp"
+#include "gemm/host/scale_layout.hpp"
 #include "warpsmith/ptx/builder.hpp"
 #include "warpsmith/tile/schedule.hpp"
 
@@ -50,6 +52,7 @@ struct Variant {
   Store store;
   GemmConfig config;
   Epilogue epilogue;
+  std::optional<ScaleLayout> scales = {};  ///< Set if the operands have block scales.
 
   Operand left() const;
   Operand right() const;
@@ -104,7 +107,8 @@ GemmProblem grouped_problem(const Tensor& a, const Tensor& b, const Tensor& c);
 Signature signature_of(const Variant& variant);
 
 /// The number of stages that fit in the wgmma kernel's shared memory.
-int stage_count(const GemmConfig& config, bool stores_by_tma);
+int stage_count(const GemmConfig& config, bool stores_by_tma,
+                const std::optional<ScaleLayout>& scales);
 
 bool is_candidate(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue,
                   const GemmConfig& config);

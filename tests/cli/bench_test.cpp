@@ -210,12 +210,19 @@ TEST_CASE("both baselines run on the GPU that was chosen") {
 TEST_CASE("every kind of GEMM is compared with the vendor's output") {
   const Measured run = measured({"STAND_IN_CUBLAS=wrong"},
                                 {"bench", "gemm", "gemm_swiglu", "gemm_fp8", "gemm_fp8_promoted",
-                                 "tiled_gemm", "--shape", "16x32x64"});
+                                 "gemm_fp8_blockwise", "tiled_gemm", "--shape", "16x32x64"});
   CHECK(run.status == 1);
-  CHECK(count_with(run.json.at("results"), "verified", false) == 5);
+  CHECK(count_with(run.json.at("results"), "verified", false) == 6);
   CHECK(has(run.json.at("results").at(2).at("mismatch"), "but cuBLASLt has"));
   CHECK(has(measured({"STAND_IN_CUBLAS=wrong"}, {"bench", "--shape", "2x16x32x64"}).out,
             "but cuBLAS has"));
+}
+
+TEST_CASE("the block-scaled GEMM is timed beside cuBLASLt with one scale for each tensor") {
+  const Measured run = measured({}, {"bench", "gemm_fp8_blockwise", "--shape", "16x144x272"});
+  CHECK(run.status == 0);
+  CHECK(count_with(run.json.at("results"), "verified", true) == 1);
+  CHECK(count_with(run.json.at("results"), "baseline_us", nullptr) == 0);
 }
 
 TEST_CASE("without cuBLAS a GEMM is still verified and timed") {

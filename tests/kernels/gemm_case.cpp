@@ -17,6 +17,7 @@ using kernels::Major;
 using Kind = kernels::EpilogueInput::Kind;
 
 constexpr int guard = 64;
+constexpr int scale_block = 128;
 
 std::int64_t span_of(const Extents& shape, const Extents& strides) {
   std::int64_t span = 1;
@@ -44,6 +45,10 @@ class Run {
                      : problem_.n),
         a_(matrix(problem_.dtype, problem_.m, problem_.k, problem_.a_major, 1)),
         b_(matrix(problem_.dtype, problem_.n, problem_.k, problem_.b_major, 2)) {
+    if (problem_.has_block_scales) {
+      add_block_scales(problem_.m, a_scales_, 101);
+      add_block_scales(ceil_div(problem_.n, scale_block), b_scales_, 102);
+    }
     std::int64_t columns = problem_.n;
     for (const kernels::EpilogueStep& step : test.epilogue) {
       columns = step.is_gate ? columns_ : columns;
@@ -57,6 +62,7 @@ class Run {
     kernels::GemmProblem problem =
         kernels::gemm_problem(a_.tensor(), b_.tensor(), new_output().tensor());
     problem.fast_accumulation = problem_.fast_accumulation;
+    problem.has_block_scales = problem_.has_block_scales;
     return problem;
   }
 
@@ -94,6 +100,12 @@ class Run {
   Strided new_output() const {
     return matrix(problem_.out_dtype.value_or(problem_.dtype), problem_.m, columns_, test_.c_major,
                   std::nullopt);
+  }
+
+  void add_block_scales(std::int64_t rows, std::optional<Strided>& scales, unsigned seed) {
+    const Extents shape = with_batches({rows, ceil_div(problem_.k, scale_block)});
+    scales.emplace(device_, f32, shape, padded_strides(shape, test_.scales_major, 3), seed, 1);
+    tensors_.push_back(scales->tensor());
   }
 
   void add_input(const kernels::EpilogueInput& input, std::int64_t columns) {
@@ -138,13 +150,20 @@ class Run {
     return test_.reference ? test_.reference(sum, input, column) : sum(column);
   }
 
+  static double scale_at(const std::optional<Strided>& scales, std::int64_t batch, std::int64_t row,
+                         std::int64_t depth) {
+    return scales ? scales->at(batch, row, depth / scale_block) : 1;
+  }
+
   using Lines = std::map<std::pair<std::int64_t, std::int64_t>, std::vector<double>>;
 
   const double* line_of(const Strided& operand, Lines& known, std::int64_t batch,
                         std::int64_t line) const {
     std::vector<double>& values = known[{batch, line}];
     for (auto depth = static_cast<std::int64_t>(values.size()); depth < problem_.k; ++depth) {
-      values.push_back(operand.at(batch, line, depth));
+      const double scale = &operand == &a_ ? scale_at(a_scales_, batch, line, depth)
+                                           : scale_at(b_scales_, batch, line / scale_block, depth);
+      values.push_back(operand.at(batch, line, depth) * scale);
     }
     return values.data();
   }
@@ -155,6 +174,8 @@ class Run {
   std::int64_t columns_;
   Strided a_;
   Strided b_;
+  std::optional<Strided> a_scales_;
+  std::optional<Strided> b_scales_;
   Lines a_lines_;
   Lines b_lines_;
   std::vector<Tensor> tensors_;

@@ -53,6 +53,7 @@ struct GemmCase {
   using Input = std::function<double(std::size_t i, std::int64_t column)>;
   std::function<double(const Lookup& sum, const Input& input, std::int64_t column)> reference = {};
   int input_offset = 0;  ///< Of the first element of each of the epilogue's tensors.
+  kernels::Major scales_major = kernels::Major::k;  ///< Of the block scales, if there are any.
 
   /// With its plan's own choice, and gives that plan.
   Plan check(const Device& device) const;

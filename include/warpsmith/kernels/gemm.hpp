@@ -42,6 +42,9 @@ struct GemmProblem {
   /// From sm_90 on, the kernel sets itself up while the one before it ends, and lets the next one
   /// do the same. Clear this to launch it in plain stream order, whatever the configuration says.
   bool dependent_launch = true;
+
+  /// Whether A and B have a scale for each 128 terms, as gemm_fp8_blockwise.hpp describes.
+  bool has_block_scales = false;
 };
 
 /// How the sm_90a kernel divides the work.

@@ -2,10 +2,12 @@
 //
 // One thread of the first warpgroup feeds a ring of shared-memory stages with TMA. The other
 // warpgroups multiply with wgmma. They share each tile, and store the one before it as they go, or
-// in ping-pong they take whole tiles in turn.
+// in ping-pong they take whole tiles in turn. If there are block scales, the first warpgroup's
+// second warp loads them.
 #include <algorithm>
 
 #include "gemm/epilogue/output.hpp"
+#include "gemm/hopper/block_scales.hpp"
 #include "gemm/hopper/split_k.hpp"
 #include "warpsmith/tile/hopper.hpp"
 
@@ -24,12 +26,6 @@ constexpr int block_overhead_bytes = 2 * 1024;
 // ptxas interleaves the epilogues of many elements, and spills unless this many registers are free.
 constexpr int epilogue_registers = 16;
 
-// The slices of K that a block takes of one tile.
-struct Depth {
-  Expr first;
-  Expr count;
-};
-
 // What the producer and the consumers share.
 struct Block {
   tile::Builder& k;
@@ -45,6 +41,7 @@ struct Block {
   // In ping-pong, the first consumer waits for its turn on this ring's one `empty` barrier, and the
   // second on its `full` one.
   std::optional<ptx::MbarrierRing> turns;
+  std::optional<ScaleRing> scales;
 };
 
 // Cluster ranks count down the columns. The blocks of a column share the right operand, and those
@@ -58,9 +55,10 @@ Block declare_block(tile::Builder& k, const Variant& variant) {
                            {.multicast = config.multicast_a, .multicast_stride = config.multicast});
   const tile::TmaLoad right(k, variant.right().name, layout(config.tile_n),
                             {.multicast = config.multicast, .is_in_halves = variant.is_gated()});
-  const tile::Pipeline ring(k, {left, right},
-                            {.stages = stage_count(config, variant.store == Store::tma),
-                             .consumer_warps = 4 * warpgroups_in_tile(config)});
+  const tile::Pipeline ring(
+      k, {left, right},
+      {.stages = stage_count(config, variant.store == Store::tma, variant.scales),
+       .consumer_warps = 4 * warpgroups_in_tile(config)});
   std::optional<tile::TmaStore> store;
   if (variant.store == Store::tma) {
     const tile::Shape shape = {bands_in_warpgroup(config) * band_rows, variant.columns_by_tma()};
@@ -74,7 +72,11 @@ Block declare_block(tile::Builder& k, const Variant& variant) {
   if (config.is_ping_pong) {
     turns.emplace(k.ptx(), 1, "turns");
   }
-  return {k, variant, config, left, right, ring, store, schedule, output, slices, turns};
+  std::optional<ScaleRing> scales;
+  if (variant.scales) {
+    scales.emplace(k, variant);
+  }
+  return {k, variant, config, left, right, ring, store, schedule, output, slices, turns, scales};
 }
 
 Depth share_of_depth(const Block& block) {
@@ -84,11 +86,10 @@ Depth share_of_depth(const Block& block) {
 }
 
 // Past the edge of a matrix TMA loads zeros, so a ragged tile needs no code of its own.
-void load_tile(const Block& block, const tile::Pipeline::Producer& producer,
-               const ScheduledTile& tile, const Depth& depth) {
+void load_tile(const Block& block, const tile::Pipeline::Producer& producer, const Corner& corner,
+               const Depth& depth) {
   tile::Builder& k = block.k;
   const Variant& variant = block.variant;
-  const Corner corner = tile.corner();
   const Reg slice = k.let(0, "slice");
   const auto load_slice = [&] {
     const Reg along_k = k.let((depth.first + slice) * variant.slice_k(), "along_k");
@@ -103,16 +104,33 @@ void load_tile(const Block& block, const tile::Pipeline::Producer& producer,
 }
 
 void produce(const Block& block) {
-  const TileDivision division(block.k, block.config, block.schedule);
-  block.k.ptx().comment("Producer");
-  block.ring.produce([&](const tile::Pipeline::Producer& producer) {
+  tile::Builder& k = block.k;
+  const TileDivision division(k, block.config, block.schedule);
+  const auto for_each_tile = [&](const std::function<void(const Corner&, const Depth&)>& load) {
     division.for_each_whole_tile(
-        [&](const ScheduledTile& tile) { load_tile(block, producer, tile, {0, block.slices}); });
+        [&](const ScheduledTile& tile) { load(tile.corner(), {0, block.slices}); });
     division.with_split_tile([&](const ScheduledTile& tile) {
-      load_tile(block, producer, tile, share_of_depth(block));
+      const Depth depth = share_of_depth(block);
+      load(tile.corner(), depth);
     });
-  });
-  division.with_split_tile([&](const ScheduledTile& /*tile*/) { attend_exchange(block.k.ptx()); });
+  };
+  const auto load_operands = [&] {
+    block.ring.produce([&](const tile::Pipeline::Producer& producer) {
+      for_each_tile([&](const Corner& corner, const Depth& depth) {
+        load_tile(block, producer, corner, depth);
+      });
+    });
+  };
+  const auto load_scales = [&] {
+    const ScaleRing::Producer producer(*block.scales);
+    for_each_tile([&](const Corner& corner, const Depth& depth) {
+      producer.load_tile(corner, depth, block.output.columns());
+    });
+    producer.finish();
+  };
+  k.ptx().comment("Producer");
+  k.if_(block.scales ? k.warp() == 1 : Expr(false), load_scales, load_operands);
+  division.with_split_tile([&](const ScheduledTile& /*tile*/) { attend_exchange(k.ptx()); });
 }
 
 struct Consumer {
@@ -124,6 +142,7 @@ struct Consumer {
   Tile left;  // This warpgroup's rows, in the current stage.
   Tile right;
   std::optional<tile::TmaStore::Writer> writer;
+  std::optional<ScaleRing::Consumer> scales;
 
   void run() const {
     const TileDivision division(k, block.config, block.schedule);
@@ -171,16 +190,24 @@ struct Consumer {
     stage.release_previous();
   }
 
-  // While one warpgroup adds its partial sums, the other uses the tensor cores.
+  // While one warpgroup adds its partial sums, the other uses the tensor cores. Block scales are
+  // read while the wgmma runs, and turn each add into a multiply-add.
   void sum_with_promotion(const Expr& slices) const {
     const Tile partial = k.registers(f32, sums.fragment.value());
     tile::assign(k, sums, [](int /*value*/) { return Expr(0.0); });
+    if (scales) {
+      scales->start_tile();
+    }
     k.for_(0, slices, 1, [&](Reg slice) {
       multiply_slice(partial, false);
+      const std::vector<Reg> factors = scales ? scales->read(slice, slices) : std::vector<Reg>();
       store_some(slice);
       tile::wait_for_mma(k);
       stage.release();
-      tile::assign(k, sums, [&](int value) { return sums.regs[value] + partial.regs[value]; });
+      tile::assign(k, sums, [&](int value) {
+        return scales ? math::fma(partial.regs[value], factors[value], sums.regs[value])
+                      : sums.regs[value] + partial.regs[value];
+      });
       stage.advance();
     });
   }
@@ -316,7 +343,9 @@ void consume(const Block& block) {
   const tile::Shape own_rows = {shape.rows, block.variant.slice_k()};
   const Tile left = tile::mma_operand(k, stage.tile(block.left).tile(own_rows, place, 0));
   const Tile right = tile::mma_operand(k, stage.tile(block.right));
-  Consumer{k, block, place, sums, stage, left, right, writer}.run();
+  const auto scales =
+      block.scales ? std::optional<ScaleRing::Consumer>(*block.scales) : std::nullopt;
+  Consumer{k, block, place, sums, stage, left, right, writer, scales}.run();
 }
 
 // Three warpgroups start with 168 registers each, and the producer gives up what large sums need.
@@ -331,12 +360,14 @@ std::pair<int, int> producer_and_consumer_registers(const Block& block) {
 
 }  // namespace
 
-int stage_count(const GemmConfig& config, bool stores_by_tma) {
+int stage_count(const GemmConfig& config, bool stores_by_tma,
+                const std::optional<ScaleLayout>& scales) {
   static const auto multiprocessor_shared_bytes =
       static_cast<int>(Target("sm_90a").limits().shared_bytes);
   const int buffers = stores_by_tma ? 2 * 4 * consumer_warpgroups(config) : 0;
   const int usable = multiprocessor_shared_bytes / blocks_on_a_multiprocessor(config) -
-                     block_overhead_bytes - buffers * tile::TmaStore::buffer_bytes;
+                     block_overhead_bytes - buffers * tile::TmaStore::buffer_bytes -
+                     (scales ? scales->bytes() : 0);
   const int stage_bytes = layers_in_stage(config) * (config.tile_m + config.tile_n) * row_bytes;
   return std::min(usable / stage_bytes, most_stages);
 }
@@ -350,6 +381,9 @@ void build_wgmma_kernel(ptx::Builder& raw, const Variant& variant) {
   k.set_up([&] {
     if (block.turns) {
       block.turns->init(4, 4);
+    }
+    if (block.scales) {
+      block.scales->init();
     }
   });
   if (variant.config.dependent_launch) {

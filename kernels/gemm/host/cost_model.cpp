@@ -151,7 +151,8 @@ class Model {
     clocks += work_.promotes ? clocks_between_promoted_layers : clocks_between_layers;
     // With only one warpgroup, the tensor cores are idle while it adds the promoted sums.
     clocks += work_.promotes && consumer_warpgroups(config_) == 1 ? config_.tile_n : 0;
-    return clocks * (stage_count(config_, true) < 4 ? 1 + cost_of_a_short_ring : 1);
+    const int stages = stage_count(config_, true, work_.scales_for(config_));
+    return clocks * (stages < 4 ? 1 + cost_of_a_short_ring : 1);
   }
 
   // Each of the four schedulers issues one instruction a clock, for 32 elements. Rounding and
@@ -221,6 +222,7 @@ Work::Work(const DeviceInfo& device, const GemmProblem& problem, const Epilogue&
       multiprocessors(device.multiprocessors),
       is_gated(has_gate(epilogue)),
       promotes(size_of(problem.dtype) == 1 && !problem.fast_accumulation),
+      has_block_scales(problem.has_block_scales),
       out_bytes(size_of(out_dtype_of(problem))),
       layers(ceil_div(problem.k * size_of(problem.dtype), row_bytes)),
       has_skewed_lines(a_major == Major::k && problem.k * size_of(problem.dtype) % row_bytes != 0) {
@@ -229,6 +231,10 @@ Work::Work(const DeviceInfo& device, const GemmProblem& problem, const Epilogue&
     reads_matrix = reads_matrix || std::ranges::count(step.inputs, EpilogueInput::Kind::matrix,
                                                       &EpilogueInput::kind) > 0;
   }
+}
+
+std::optional<ScaleLayout> Work::scales_for(const GemmConfig& config) const {
+  return has_block_scales ? std::optional(ScaleLayout(config, is_gated, n)) : std::nullopt;
 }
 
 double estimate_clocks(const GemmConfig& config, const Work& work) {

@@ -14,6 +14,8 @@ struct Work {
 
   friend auto operator<=>(const Work&, const Work&) = default;
 
+  std::optional<ScaleLayout> scales_for(const GemmConfig& config) const;
+
   std::int64_t m;
   std::int64_t n;
   std::int64_t matrices;  ///< Batches or groups, and at least 1.
@@ -24,6 +26,7 @@ struct Work {
   int multiprocessors;
   bool is_gated;
   bool promotes;
+  bool has_block_scales;
   int out_bytes;
   std::int64_t layers;    ///< The number of 128-byte layers along K.
   bool has_skewed_lines;  ///< Whether the rows of a dense operand start within a layer.

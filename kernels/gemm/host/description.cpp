@@ -5,6 +5,7 @@
 
 #include "gemm/host/views.hpp"
 #include "gemm/variant.hpp"
+#include "warpsmith/kernels/gemm_fp8_blockwise.hpp"
 #include "warpsmith/kernels/gemm_tuning.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
 #include "warpsmith/support/text.hpp"
@@ -78,7 +79,6 @@ std::vector<OptionDescription> epilogue_options(const Expr& rows,
     }
     options.push_back(std::move(option));
   }
-  options.push_back({"fast_accumulation"});
   return options;
 }
 
@@ -99,6 +99,12 @@ GemmProblem with_options(GemmProblem problem, const KernelCall& call) {
 
 GemmProblem problem_of_call(const KernelCall& call) {
   return with_options(gemm_problem(call.tensors[0], call.tensors[1], call.tensors[2]), call);
+}
+
+GemmProblem blockwise_problem_of(const KernelCall& call) {
+  GemmProblem problem = problem_of_call(call);
+  problem.has_block_scales = true;
+  return problem;
 }
 
 Plan plan_grouped_call(const DeviceInfo& device, const KernelCall& call) {
@@ -128,12 +134,14 @@ KernelDescription describe_gemm() {
   const Expr m = symbol("M");
   const Expr n = symbol("N");
   const Expr k = symbol("K");
+  std::vector<OptionDescription> options = epilogue_options(m, {n});
+  options.push_back({"fast_accumulation"});
   return {.name = "gemm",
           .summary = "c = epilogue(a @ b.mT), for a [..., K] and b [N, K].",
           .tensors = {{"a", Direction::input, {m, k}},
                       {"b", Direction::input, {n, k}},
                       {"c", Direction::output, {m, columns_of_c()}, type_of_c}},
-          .options = epilogue_options(m, {n}),
+          .options = std::move(options),
           .plan =
               [](const DeviceInfo& device, const KernelCall& call) {
                 return plan_gemm(device, problem_of_call(call), epilogue_of(call, 3));
@@ -158,12 +166,45 @@ KernelDescription describe_gemm() {
                            "tensor_scales")}};
 }
 
+KernelDescription describe_gemm_fp8_blockwise() {
+  const Expr m = symbol("M");
+  const Expr n = symbol("N");
+  const Expr k = symbol("K");
+  const Expr slices = ceil_div(k, gemms::scale_block);
+  return {
+      .name = "gemm_fp8_blockwise",
+      .summary = "An 8-bit GEMM with a scale for each 1 x 128 block of a and 128 x 128 of b.",
+      .tensors = {{"a", Direction::input, {m, k}},
+                  {"b", Direction::input, {n, k}},
+                  {"c", Direction::output, {m, columns_of_c()}, type_of_c},
+                  {"a_scales", Direction::input, {m, slices}, f32},
+                  {"b_scales", Direction::input, {ceil_div(n, gemms::scale_block), slices}, f32}},
+      .options = epilogue_options(m, {n}),
+      .plan =
+          [](const DeviceInfo& device, const KernelCall& call) {
+            return plan_gemm(device, blockwise_problem_of(call), epilogue_of(call, 5));
+          },
+      .choices =
+          [](const DeviceInfo& device, const KernelCall& call) {
+            return gemm_choices(device, blockwise_problem_of(call), epilogue_of(call, 5));
+          },
+      .views =
+          [](const KernelCall& call) {
+            return gemms::blockwise_views(call.tensors, epilogue_of(call, 5));
+          },
+      .presets = {{.summary = "an 8-bit GEMM with a scale for each 128 terms, for sm_90a",
+                   .sizes = {"M", "N", "K"},
+                   .large = {e4m3, {4096, 4096, 4096}},
+                   .dtypes = {e4m3, e5m2}}}};
+}
+
 KernelDescription describe_grouped_gemm() {
   const Expr groups = symbol("groups");
   const Expr rows = symbol("rows");
   const Expr n = symbol("N");
   const Expr k = symbol("K");
   std::vector<OptionDescription> options = epilogue_options(rows, {groups, n});
+  options.push_back({"fast_accumulation"});
   options.push_back({"zero_unused_rows"});
   return {.name = "grouped_gemm",
           .summary = "A GEMM of each group of a's rows with its own matrix of b.",

@@ -13,6 +13,14 @@ namespace {
 // A configuration whose estimate is further than this from the best one does not win when timed.
 constexpr double most_model_error = 1.15;
 
+// The products of block scales that a thread can hold beside the largest tile's sums.
+constexpr int most_scale_factors = 12;
+
+bool has_room_for_scales(const GemmConfig& config, const Work& work) {
+  const std::optional<ScaleLayout> scales = work.scales_for(config);
+  return !scales || scales->factors <= most_scale_factors || accumulators(config, true) <= 64;
+}
+
 bool fits_in_registers(const GemmConfig& config, const Work& work) {
   // Promotion adds the partial sums after every 128 terms, and needs a second warpgroup on the same
   // stages to keep the tensor cores busy meanwhile.
@@ -21,7 +29,8 @@ bool fits_in_registers(const GemmConfig& config, const Work& work) {
   // An epilogue's matrix is loaded beside the finished sums.
   const bool has_room_to_load = accumulators(config, false) < most_data_registers;
   return (!work.promotes || can_promote) && (!work.reads_matrix || has_room_to_load) &&
-         accumulators(config, work.promotes) <= most_data_registers;
+         accumulators(config, work.promotes) <= most_data_registers &&
+         has_room_for_scales(config, work);
 }
 
 bool suits(const GemmConfig& config, const Work& work) {

@@ -8,6 +8,7 @@
 #include "common/common.hpp"
 #include "gemm/host/views.hpp"
 #include "gemm/variant.hpp"
+#include "warpsmith/kernels/gemm_fp8_blockwise.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
 
 namespace warpsmith::kernels {
@@ -81,6 +82,19 @@ std::vector<Tensor> all_tensors(std::vector<Tensor> own, const GemmOptions& opti
   return own;
 }
 
+void launch_tuned(const Stream& stream, GemmProblem problem, std::span<const Tensor> views,
+                  const GemmOptions& options) {
+  const DeviceInfo& device = stream.device().info();
+  problem.fast_accumulation = options.fast_accumulation;
+  problem.dependent_launch = options.dependent_launch;
+  const std::optional<GemmConfig> tuned =
+      options.tuning == nullptr
+          ? std::nullopt
+          : gemms::tuned_config(*options.tuning, device, problem, options.epilogue);
+  const Plan plan = plan_gemm(device, problem, options.epilogue, tuned);
+  stream.device().load(plan).launch(stream, views, options.scalars);
+}
+
 }  // namespace
 
 GemmProblem gemm_problem(const Tensor& a, const Tensor& b, const Tensor& c) {
@@ -100,17 +114,18 @@ GemmProblem gemms::grouped_problem(const Tensor& a, const Tensor& b, const Tenso
 
 void gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
           const GemmOptions& options) {
-  const DeviceInfo& device = stream.device().info();
   const std::vector views = gemms::gemm_views(all_tensors({a, b, c}, options), options.epilogue);
-  GemmProblem problem = gemm_problem(views[0], views[1], views[2]);
-  problem.fast_accumulation = options.fast_accumulation;
-  problem.dependent_launch = options.dependent_launch;
-  const std::optional<GemmConfig> tuned =
-      options.tuning == nullptr
-          ? std::nullopt
-          : gemms::tuned_config(*options.tuning, device, problem, options.epilogue);
-  const Plan plan = plan_gemm(device, problem, options.epilogue, tuned);
-  stream.device().load(plan).launch(stream, views, options.scalars);
+  launch_tuned(stream, problem_of(views[0], views[1], views[2]), views, options);
+}
+
+void gemm_fp8_blockwise(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,
+                        const Tensor& a_scales, const Tensor& b_scales,
+                        const GemmOptions& options) {
+  const std::vector views =
+      gemms::blockwise_views(all_tensors({a, b, c, a_scales, b_scales}, options), options.epilogue);
+  GemmProblem problem = problem_of(views[0], views[1], views[2]);
+  problem.has_block_scales = true;
+  launch_tuned(stream, problem, views, options);
 }
 
 void grouped_gemm(const Stream& stream, const Tensor& a, const Tensor& b, const Tensor& c,

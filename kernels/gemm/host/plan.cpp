@@ -9,6 +9,7 @@
 #include "common/common.hpp"
 #include "gemm/epilogue/step_identity.hpp"
 #include "gemm/host/heuristic.hpp"
+#include "warpsmith/kernels/gemm_fp8_blockwise.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
 
 namespace warpsmith::kernels {
@@ -23,6 +24,13 @@ bool is_wide_float(Type type) {
 
 int packed_alignment(std::int64_t inner, Type dtype) {
   return static_cast<int>(std::gcd(inner * size_of(dtype), std::int64_t{unit_bytes}));
+}
+
+std::string kernel_name(Batching batching, bool has_block_scales) {
+  if (batching == Batching::groups) {
+    return "grouped_gemm";
+  }
+  return has_block_scales ? "gemm_fp8_blockwise" : "gemm";
 }
 
 class Planner {
@@ -66,6 +74,7 @@ class Planner {
     }
     if (reason.empty()) {
       variant.config = wanted ? *wanted : default_config(work());
+      variant.scales = work().scales_for(variant.config);
     } else {
       variant.load = is_in_units() ? Load::units : Load::elements;
     }
@@ -81,7 +90,7 @@ class Planner {
 
  private:
   [[noreturn]] void fail(const std::string& reason) const {
-    refuse(batching_ == Batching::groups ? "grouped_gemm" : "gemm", reason);
+    refuse(kernel_name(batching_, problem_.has_block_scales), reason);
   }
 
   Work work() const { return {device_, problem_, epilogue_, batching_}; }
@@ -96,7 +105,22 @@ class Planner {
     }
   }
 
+  void check_block_scales() const {
+    if (!is_fp8()) {
+      fail(fmt::format("the type must be e4m3 or e5m2, but is {}", to_string(problem_.dtype)));
+    }
+    if (problem_.fast_accumulation) {
+      fail("block scales apply to each 128 terms, so there can be no fast accumulation");
+    }
+    if (batching_ == Batching::groups) {
+      fail("it takes no block scales");
+    }
+  }
+
   void check_problem() const {
+    if (problem_.has_block_scales) {
+      check_block_scales();
+    }
     if (!is_supported(Target(device_.target, {}))) {
       fail("it needs sm_80 or later, but the target is " + device_.target);
     }
@@ -130,6 +154,9 @@ class Planner {
       fail(fmt::format("a gate needs an even N, but N is {}", problem_.n));
     }
     std::set<std::string_view> names = {"a", "b", "c", "offsets"};
+    if (problem_.has_block_scales) {
+      names.insert({"a_scales", "b_scales"});
+    }
     for (const EpilogueStep& step : epilogue_) {
       if (step.name.empty() || !step.apply) {
         fail("each step of an epilogue needs a name and a function");
@@ -210,7 +237,7 @@ class Planner {
 
   // It takes a copy, because a step that is a mutable lambda changes as it is called.
   static Program build(Variant variant, const std::string& name, const std::string& target) {
-    const std::string entry = variant.batching == Batching::groups ? "grouped_gemm" : "gemm";
+    const std::string entry = kernel_name(variant.batching, variant.scales.has_value());
     if (variant.name(target) != name) {
       refuse(entry,
              "a step of the epilogue emits other code than when it was planned; plan again after "
@@ -249,6 +276,12 @@ std::vector<GemmConfig> gemm_candidates(const DeviceInfo& device, const GemmProb
 Plan plan_gemm(const DeviceInfo& device, const GemmProblem& problem, const Epilogue& epilogue,
                const std::optional<GemmConfig>& config) {
   return Planner(device, problem, epilogue, batching_of(problem)).plan(config);
+}
+
+Plan plan_gemm_fp8_blockwise(const DeviceInfo& device, GemmProblem problem,
+                             const Epilogue& epilogue, const std::optional<GemmConfig>& config) {
+  problem.has_block_scales = true;
+  return plan_gemm(device, problem, epilogue, config);
 }
 
 Plan plan_grouped_gemm(const DeviceInfo& device, const GemmProblem& problem,

@@ -33,6 +33,9 @@ class SignatureWriter {
     if (variant_.batching == Batching::groups) {
       signature_.tensors.push_back({"offsets", Direction::input, s32, {symbol("B")}});
     }
+    if (variant_.scales) {
+      add_block_scales();
+    }
     Expr columns = symbol("N");
     for (const EpilogueStep& step : variant_.epilogue) {
       columns = step.is_gate ? variant_.c_columns() : columns;
@@ -103,6 +106,21 @@ class SignatureWriter {
     }
     if (has_runs) {
       require(n % run == 0, fmt::format("this variant stores {} elements at a time", run));
+    }
+  }
+
+  void add_block_scales() {
+    const bool has_batch = variant_.batching == Batching::batches;
+    const Expr n = symbol("N");
+    const Dimension slices = {"K", ceil_div(symbol("K"), scale_block)};
+    add_tensor({"a_scales", Direction::input, f32}, {named("M"), slices}, has_batch);
+    add_tensor({"b_scales", Direction::input, f32}, {{"N", ceil_div(n, scale_block)}, slices},
+               has_batch);
+    if (variant_.is_gated()) {
+      const int grain = variant_.scales->grain_of_b;
+      require(
+          n / 2 % grain == 0,
+          fmt::format("this variant reads one of b's scales for {} columns of each half", grain));
     }
   }
 

@@ -15,7 +15,8 @@ TuningKey key_of(const GemmProblem& problem, const Epilogue& epilogue) {
                   problem.a_major == Major::k ? 'k' : 'm', problem.b_major == Major::k ? 'k' : 'n');
   key += problem.batches ? fmt::format(" batches {}", *problem.batches) : "";
   key += problem.fast_accumulation && size_of(problem.dtype) == 1 ? " fast" : "";
-  return {"gemm", key + (gemms::has_gate(epilogue) ? " gated" : "")};
+  return {problem.has_block_scales ? "gemm_fp8_blockwise" : "gemm",
+          key + (gemms::has_gate(epilogue) ? " gated" : "")};
 }
 
 GemmConfig config_named(const std::string& name) {

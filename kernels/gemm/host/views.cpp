@@ -246,14 +246,13 @@ constexpr Role role_of_a = {"a", Counts::rows_of_a, 1};
 constexpr Role role_of_b = {"b", Counts::matrices_of_b, 2};
 constexpr Role role_of_c = {"c", Counts::rows_of_a, 1};
 
-}  // namespace
-
-std::vector<Tensor> gemm_views(std::span<const Tensor> tensors, const Epilogue& epilogue) {
-  Views views("gemm", tensors, with_inputs({role_of_a, role_of_b, role_of_c}, epilogue));
+std::vector<Tensor> folded(std::string_view kernel, std::span<const Tensor> tensors,
+                           std::vector<Role> roles) {
+  Views views(kernel, tensors, std::move(roles));
   const Extents& a = tensors[0].shape;
   const Extents& b = tensors[1].shape;
   if (b.size() > 3 || (b.size() == 3 && a.size() != 3)) {
-    refuse("gemm", fmt::format("'b' must be a matrix, or 'a' and 'b' must both have rank 3, but "
+    refuse(kernel, fmt::format("'b' must be a matrix, or 'a' and 'b' must both have rank 3, but "
                                "their shapes are {} and {}",
                                to_string(a), to_string(b)));
   }
@@ -262,6 +261,19 @@ std::vector<Tensor> gemm_views(std::span<const Tensor> tensors, const Epilogue& 
     views.fold();
   }
   return views.take();
+}
+
+}  // namespace
+
+std::vector<Tensor> gemm_views(std::span<const Tensor> tensors, const Epilogue& epilogue) {
+  return folded("gemm", tensors, with_inputs({role_of_a, role_of_b, role_of_c}, epilogue));
+}
+
+std::vector<Tensor> blockwise_views(std::span<const Tensor> tensors, const Epilogue& epilogue) {
+  const Role of_a = {"a_scales", Counts::rows_of_a, 1};
+  const Role of_b = {"b_scales", Counts::matrices_of_b, 2};
+  return folded("gemm_fp8_blockwise", tensors,
+                with_inputs({role_of_a, role_of_b, role_of_c, of_a, of_b}, epilogue));
 }
 
 std::vector<Tensor> grouped_views(std::span<const Tensor> tensors, const Epilogue& epilogue) {

@@ -12,6 +12,7 @@ namespace warpsmith::kernels::gemms {
 
 /// Each takes the tensors of a call, and returns views of the same elements for the kernel.
 std::vector<Tensor> gemm_views(std::span<const Tensor> tensors, const Epilogue& epilogue);
+std::vector<Tensor> blockwise_views(std::span<const Tensor> tensors, const Epilogue& epilogue);
 std::vector<Tensor> grouped_views(std::span<const Tensor> tensors, const Epilogue& epilogue);
 
 }  // namespace warpsmith::kernels::gemms
