@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
+from . import _gemm_gradients as gradients
 from ._call import New, Scalar, Tensor, dtype_name
 from ._dispatch import framework_of, run
 from ._errors import InputError
-from ._gemm_gradients import gemm_gradients
 from ._scalars import is_exactly
 
 T = TypeVar("T")
@@ -35,6 +35,11 @@ class _Epilogue:
     def add_factors(self, alpha: float, addend: Tensor, beta: float | None) -> None:
         if addend is not None:
             self.add("alpha_beta", addend, scalars=(alpha, 1.0 if beta is None else beta))
+        elif beta is not None and not is_exactly(beta, 0):
+            raise InputError(
+                "beta multiplies addend, but there is none; to add to what out holds, as BLAS "
+                "does, pass that tensor as addend too"
+            )
         elif not is_exactly(alpha, 1):
             self.add("alpha", scalars=(alpha,))
 
@@ -76,19 +81,36 @@ def _multiply(
     return run(name + steps.name, tensors, 0b100, steps.scalars)[2]
 
 
-def _linear_gemm(tensors: tuple[Tensor, ...], alpha: float, out_dtype: Any) -> Tensor:
-    """alpha * (a @ b.mT), plus the bias if there is a third tensor, with gradients."""
+def _gemm_with_gradient(
+    tensors: tuple[Tensor, Tensor, Tensor | None, Tensor | None],
+    alpha: float,
+    beta: float | None,
+    activation: Activation | None,
+    out_dtype: Any,
+) -> Tensor:
+    """The tensors are a, b, addend and bias. Only an activation needs the last two to be saved."""
+    framework = framework_of(*tensors)
+    like_addend, like_bias = (None if one is None else framework.like(one) for one in tensors[2:])
 
-    def forward(a: Tensor, b: Tensor, bias: Tensor = None) -> Tensor:
+    def forward(a: Tensor, b: Tensor, addend: Tensor, bias: Tensor) -> Tensor:
         steps = _Epilogue()
-        steps.add_factors(alpha, None, None)
-        steps.add_bias_and_activation(bias, None)
+        steps.add_factors(alpha, addend, beta)
+        steps.add_bias_and_activation(bias, activation)
         return _multiply("gemm", a, b, (), steps, None, out_dtype)
 
-    def backward(*given: Tensor) -> tuple[Tensor, ...]:
-        return gemm_gradients(gemm, alpha, *given)
+    def backward(a: Tensor, b: Tensor, *rest: Tensor) -> tuple[Tensor | None, ...]:
+        dc = rest[-1]
+        if activation is not None:
+            sums = gemm(a, b, alpha=alpha, addend=rest[0], beta=beta, bias=rest[1], out_dtype="f32")
+            dc = gradients.before_activation(activation, sums, dc)
+        return (
+            *gradients.of_operands(alpha, a, b, dc),
+            gradients.of_broadcast(like_addend, dc, beta),
+            gradients.of_bias(like_bias, b, dc),
+        )
 
-    return framework_of(*tensors).with_gradient(forward, backward, tensors)
+    saved = (0, 1) if activation is None else None
+    return framework.with_gradient(forward, backward, tensors, saved)
 
 
 def gemm(
@@ -111,17 +133,11 @@ def gemm(
     products, a and b both have rank 3. `scales` are f32, of one element each or of one for each row
     of a and of b. They, `addend` and `bias` broadcast along leading dimensions. `beta` is 1 by
     default, and needs an `addend`, which may be `out`. `fast_accumulation` lets 8-bit products keep
-    fewer bits. It has a gradient when the only options are `alpha`, `bias` and `out_dtype`.
+    fewer bits. For f16 and bf16, it has gradients without `scales`, `fast_accumulation` and `out`.
     """
-    if addend is None and beta is not None and not is_exactly(beta, 0):
-        raise InputError(
-            "gemm: beta multiplies addend, but there is none; to add to what out holds, as BLAS "
-            "does, pass that tensor as addend too"
-        )
     result: T
-    is_linear = scales is None and addend is None and activation is None and not fast_accumulation
-    if is_linear and out is None:
-        result = _linear_gemm((a, b) if bias is None else (a, b, bias), alpha, out_dtype)
+    if scales is None and out is None and not fast_accumulation:
+        result = _gemm_with_gradient((a, b, addend, bias), alpha, beta, activation, out_dtype)
         return result
     steps = _Epilogue()
     steps.add_scales(a, scales)
@@ -130,6 +146,32 @@ def gemm(
     if fast_accumulation:
         steps.add("fast_accumulation")
     result = _multiply("gemm", a, b, (), steps, out, out_dtype)
+    return result
+
+
+def gemm_fp8_blockwise(
+    a: T,
+    b: T,
+    a_scales: T,
+    b_scales: T,
+    *,
+    alpha: float = 1.0,
+    addend: T | None = None,
+    beta: float | None = None,
+    bias: T | None = None,
+    activation: Activation | None = None,
+    out_dtype: Any = None,
+    out: T | None = None,
+) -> T:
+    """`gemm` of an 8-bit a [..., K] and b [N, K], whose values are multiplied by block scales.
+
+    The scales are f32 with any strides: `a_scales` is [..., ceil(K / 128)], and `b_scales` is
+    [ceil(N / 128), ceil(K / 128)]. The result is bf16 by default, and has no gradient.
+    """
+    steps = _Epilogue()
+    steps.add_factors(alpha, addend, beta)
+    steps.add_bias_and_activation(bias, activation)
+    result: T = _multiply("gemm_fp8_blockwise", a, b, (a_scales, b_scales), steps, out, out_dtype)
     return result
 
 

@@ -10,6 +10,7 @@ from . import _core
 from ._described import Function, function_for
 from ._gemm import Activation as Activation
 from ._gemm import gemm as gemm
+from ._gemm import gemm_fp8_blockwise as gemm_fp8_blockwise
 from ._gemm import grouped_gemm as grouped_gemm
 
 # Every kernel of the library that has no function above gets one from its description.
