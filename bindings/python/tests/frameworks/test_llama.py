@@ -42,7 +42,7 @@ def tiny_llama(**changes):
     for vector in model.parameters():
         if vector.ndim == 1:
             vector.data += 0.2 * torch.randn_like(vector)
-            
+
     for parameter in model.parameters():  # `model.bfloat16()` would round the frequencies too.
         parameter.data = parameter.data.bfloat16()
     return model
