@@ -2,19 +2,26 @@
 #include "warpsmith/kernels/attention.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
+#include "attention/arguments.hpp"
 #include "attention/kernel.hpp"
 #include "attention/signature.hpp"
 #include "common/candidates.hpp"
 #include "common/common.hpp"
+#include "warpsmith/runtime/arguments.hpp"
 
 namespace warpsmith::kernels {
 namespace {
 
 using namespace attention_sm90;
+
+// A causal tile must be square, so that the diagonal crosses as few of its chunks as possible.
+// Packed sequences have the same tile, because the host does not know their lengths.
+bool has_one_tile(const AttentionProblem& problem) {
+  return problem.causal || problem.has_offsets;
+}
 
 // At head size 64 the softmax takes longer than the matrix products, so a third warpgroup helps,
 // unless its taller tiles increase the padded query count by more than an eighth.
@@ -22,16 +29,15 @@ AttentionConfig default_config(const AttentionProblem& problem) {
   const auto padded_queries = [&](int tile_queries) {
     return ceil_div(problem.queries, tile_queries) * tile_queries;
   };
-  const bool has_room = problem.head_size == 64 && !problem.causal;
+  const bool has_room = problem.head_size == 64 && !has_one_tile(problem);
   const bool is_tall = has_room && 8 * padded_queries(192) <= 9 * padded_queries(128);
   return {.tile_queries = is_tall ? 192 : 128};
 }
 
-// A causal tile must be square, so that only one of its chunks needs a mask. The other tiles are
-// bounded by registers: the scores, weights and output of 128x176 at head size 128 take 196 of a
-// thread's 232, and those of 192x128 at head size 64 take 128 of 160.
+// Tiles are bounded by registers: the scores, weights and output of 128x176 at head size 128 take
+// 196 of a thread's 232, and those of 192x128 at head size 64 take 128 of 160.
 std::vector<AttentionConfig> tiles_for(const AttentionProblem& problem) {
-  if (problem.causal) {
+  if (has_one_tile(problem)) {
     return {{128, 128}};
   }
   if (problem.head_size == 128) {
@@ -40,11 +46,25 @@ std::vector<AttentionConfig> tiles_for(const AttentionProblem& problem) {
   return {{192, 128}, {128, 192}, {128, 128}};
 }
 
+// Each option that the problem has, after a separator.
+std::string options_of(const AttentionProblem& problem, char separator) {
+  std::string words;
+  for (const auto& [word, is_set] :
+       {std::pair("causal", problem.causal), std::pair("bottom_right", problem.bottom_right),
+        std::pair("offsets", problem.has_offsets), std::pair("lse", problem.has_lse)}) {
+    if (is_set) {
+      words += separator;
+      words += word;
+    }
+  }
+  return words;
+}
+
 TuningKey key_of(const AttentionProblem& problem) {
   return {"attention",
           fmt::format("{}x{}x{}x{}x{}x{} {}{}", problem.batch, problem.heads, problem.kv_heads,
                       problem.queries, problem.keys, problem.head_size, to_string(problem.dtype),
-                      problem.causal ? " causal" : "")};
+                      options_of(problem, ' '))};
 }
 
 std::string suffix_of(const AttentionConfig& config) {
@@ -53,28 +73,16 @@ std::string suffix_of(const AttentionConfig& config) {
 }
 
 void require_sizes(const AttentionProblem& problem) {
-  if (problem.head_size != 64 && problem.head_size != 128) {
-    refuse("attention",
-           fmt::format("the head size must be 64 or 128, but is {}", problem.head_size));
-  }
+  require_heads("attention", problem.dtype, problem.heads, problem.kv_heads, problem.head_size);
   require_size("attention", "the batch size", problem.batch);
-  require_size("attention", "the head count", problem.heads);
   require_size("attention", "the query count", problem.queries);
   require_size("attention", "the key count", problem.keys);
-  if (problem.kv_heads < 1 || problem.heads % problem.kv_heads != 0) {
-    refuse("attention", fmt::format("kv_heads must divide the {} heads, but is {}: {}",
-                                    problem.heads, problem.kv_heads, group_rule));
+  if (problem.has_offsets && problem.batch != 1) {
+    refuse("attention",
+           fmt::format("the batch size must be 1, but is {}: {}", problem.batch, packed_rule));
   }
   if (problem.keys == 0 && problem.batch > 0 && problem.heads > 0 && problem.queries > 0) {
     refuse("attention", fmt::format("the key count must not be 0: {}", no_keys_rule));
-  }
-}
-
-void require_rank_4(std::string_view name, const Tensor& tensor) {
-  if (tensor.shape.size() != 4) {
-    refuse("attention",
-           fmt::format("'{}' must be [batch, heads, length, head_size], but has rank {}", name,
-                       tensor.shape.size()));
   }
 }
 
@@ -83,28 +91,35 @@ void require_served(const DeviceInfo& device, const AttentionProblem& problem) {
     refuse("attention",
            fmt::format("it uses wgmma, which needs sm_90a, but the target is {}", device.target));
   }
-  if (problem.dtype != bf16 && problem.dtype != f16) {
-    refuse("attention",
-           fmt::format("the type must be bf16 or f16, but is {}", to_string(problem.dtype)));
+  if (problem.bottom_right && !problem.causal) {
+    refuse("attention", "'bottom_right' aligns the causal mask, so it needs 'causal' too");
   }
   require_sizes(problem);
 }
 
 Plan plan_of(const AttentionProblem& problem, const AttentionConfig& config) {
-  const Variant variant = {problem.dtype, static_cast<int>(problem.head_size), problem.causal,
-                           config};
-  return {fmt::format("attention.{}.{}x{}x{}{}{}", to_string(problem.dtype), config.tile_queries,
-                      config.tile_keys, problem.head_size, problem.causal ? ".causal" : "",
-                      suffix_of(config)),
-          [variant] {
-            return ptx::build_program("attention", "sm_90a",
-                                      [&](ptx::Builder& k) { build(k, variant); });
-          }};
+  const Mask causal_mask = problem.bottom_right ? Mask::bottom_right : Mask::top_left;
+  const Variant variant = {.dtype = problem.dtype,
+                           .head_size = static_cast<int>(problem.head_size),
+                           .mask = problem.causal ? causal_mask : Mask::none,
+                           .is_packed = problem.has_offsets,
+                           .has_lse = problem.has_lse,
+                           .config = config};
+  return {
+      fmt::format("attention.{}.{}x{}x{}{}{}", to_string(problem.dtype), config.tile_queries,
+                  config.tile_keys, problem.head_size, options_of(problem, '.'), suffix_of(config)),
+      [variant] {
+        return ptx::build_program("attention", "sm_90a",
+                                  [&](ptx::Builder& k) { build(k, variant); });
+      }};
 }
 
-AttentionProblem problem_of(const Tensor& q, const Tensor& k, bool is_causal) {
-  require_rank_4("q", q);
-  require_rank_4("k", k);
+AttentionProblem problem_of(const Tensor& q, const Tensor& k, bool has_offsets) {
+  if (has_offsets && q.shape.size() != 4) {
+    refuse("attention", fmt::format("'q' has rank {}, but {}", q.shape.size(), packed_rule));
+  }
+  require_rank_4("attention", "q", q);
+  require_rank_4("attention", "k", k);
   return {.batch = q.shape[0],
           .heads = q.shape[1],
           .kv_heads = k.shape[1],
@@ -112,34 +127,27 @@ AttentionProblem problem_of(const Tensor& q, const Tensor& k, bool is_causal) {
           .keys = k.shape[2],
           .head_size = q.shape[3],
           .dtype = q.dtype,
-          .causal = is_causal};
-}
-
-float usual_scale(const Tensor& q) {
-  require_rank_4("q", q);
-  return 1 / std::sqrt(static_cast<float>(q.shape[3]));
-}
-
-void require_finite(Number scale) {
-  const auto* real = std::get_if<double>(&scale.value);
-  if (real != nullptr && !std::isfinite(*real)) {
-    refuse("attention", fmt::format("the scale must be finite, but is {}", *real));
-  }
+          .has_offsets = has_offsets};
 }
 
 AttentionProblem problem_of(const KernelCall& call) {
-  return problem_of(call.tensors[0], call.tensors[1], call.has("causal"));
+  require_option_order("attention", call, {"offsets", "lse"});
+  AttentionProblem problem = problem_of(call.tensors[0], call.tensors[1], call.has("offsets"));
+  problem.causal = call.has("causal");
+  problem.bottom_right = call.has("bottom_right");
+  problem.has_lse = call.has("lse");
+  return problem;
 }
 
 Plan plan_call(const DeviceInfo& device, const KernelCall& call) {
   Plan plan = plan_attention(device, problem_of(call));
-  require_finite(call.scalars[0]);
+  require_finite("attention", call.scalars[0]);
   return plan;
 }
 
 Choices choices_of_call(const DeviceInfo& device, const KernelCall& call) {
   Choices choices = attention_choices(device, problem_of(call));
-  require_finite(call.scalars[0]);
+  require_finite("attention", call.scalars[0]);
   return choices;
 }
 
@@ -151,6 +159,30 @@ KernelPreset self_attention(const char* name, const char* summary, const char* o
           .large = {bf16, {4, 16, 4096, 128}},
           .options = options,
           .other_sizes = {{"kv_heads", symbol("heads")}, {"queries", length}, {"keys", length}}};
+}
+
+// The queries are the last tokens of their sequence, as in a later piece of a long prompt.
+KernelPreset bottom_right_preset() {
+  return {.name = "attention_bottom_right",
+          .summary = "causal attention whose queries are the last tokens, with the log-sum-exp",
+          .sizes = {"batch", "heads", "queries", "keys", "head_size"},
+          .large = {bf16, {4, 16, 2048, 6000, 128}},
+          .options = "causal+bottom_right+lse",
+          .other_sizes = {{"kv_heads", symbol("heads")}}};
+}
+
+KernelPreset packed_preset() {
+  const Expr tokens = symbol("tokens");
+  return {.name = "attention_varlen",
+          .summary = "causal attention over packed sequences of different lengths",
+          .sizes = {"sequences", "heads", "tokens", "head_size"},
+          .large = {bf16, {8, 16, 16384, 128}},
+          .options = "causal+bottom_right+offsets",
+          .other_sizes = {{"batch", 1},
+                          {"kv_heads", symbol("heads")},
+                          {"queries", tokens},
+                          {"keys", tokens},
+                          {"offset_count", symbol("sequences") + 1}}};
 }
 
 }  // namespace
@@ -165,7 +197,7 @@ std::vector<AttentionConfig> attention_candidates(const DeviceInfo& device,
   std::vector<AttentionConfig> configs = {default_config(problem)};
   for (const AttentionConfig& tile : tiles_for(problem)) {
     // Multicast applies only if the second block has its own queries and reads the same keys.
-    if (!problem.causal && problem.queries > tile.tile_queries) {
+    if (!has_one_tile(problem) && problem.queries > tile.tile_queries) {
       configs.push_back({tile.tile_queries, tile.tile_keys, 2});
     }
     if (tile != configs.front()) {
@@ -197,16 +229,30 @@ Plan plan_attention(const DeviceInfo& device, const AttentionProblem& problem,
 
 void attention(const Stream& stream, const Tensor& q, const Tensor& k, const Tensor& v,
                const Tensor& out, const AttentionOptions& options) {
-  const AttentionProblem problem = problem_of(q, k, options.causal);
+  AttentionProblem problem = problem_of(q, k, options.offsets.has_value());
+  problem.causal = options.causal;
+  problem.bottom_right = options.bottom_right;
+  problem.has_lse = options.lse.has_value();
   const Device& device = stream.device();
   const std::vector<AttentionConfig> candidates = attention_candidates(device.info(), problem);
   AttentionConfig config = options.tuning == nullptr ? candidates.front()
                                                      : tuned_config(*options.tuning, device.info(),
                                                                     key_of(problem), candidates);
   config.dependent_launch = config.dependent_launch && options.dependent_launch;
-  const float scale = options.scale.value_or(usual_scale(q));
-  require_finite(scale);
-  device.load(plan_of(problem, config)).launch(stream, {q, k, v, out}, {scale});
+  KernelArguments arguments;
+  for (const Tensor* tensor : {&q, &k, &v, &out}) {
+    arguments.add(*tensor);
+  }
+  if (options.offsets) {
+    arguments.add(options.offsets->queries);
+    arguments.add(options.offsets->keys);
+  }
+  if (options.lse) {
+    arguments.add(*options.lse);
+  }
+  arguments.add(options.scale ? Number(*options.scale) : usual_scale(arguments.tensors()));
+  require_finite("attention", arguments.scalars()[0]);
+  device.load(plan_of(problem, config)).launch(stream, arguments.tensors(), arguments.scalars());
 }
 
 KernelDescription describe_attention() {
@@ -214,26 +260,32 @@ KernelDescription describe_attention() {
   const Expr head_size = symbol("head_size");
   const std::vector of_queries = {batch, symbol("heads"), symbol("queries"), head_size};
   const std::vector of_keys = {batch, symbol("kv_heads"), symbol("keys"), head_size};
-  const auto default_scale = [](std::span<const Tensor> tensors) {
-    return Number(usual_scale(tensors[0]));
-  };
-  return {.name = "attention",
-          .summary =
-              "softmax(scale * q @ k.mT) @ v, each [batch, heads, length, 64 or 128].\n\n"
-              "k and v may have fewer heads than q. If it is causal, query i sees keys 0 to i.",
-          .tensors = {{"q", Direction::input, of_queries},
-                      {"k", Direction::input, of_keys},
-                      {"v", Direction::input, of_keys},
-                      {"out", Direction::output, of_queries}},
-          .scalars = {{"scale", f32, +default_scale}},
-          .options = {{"causal"}},
-          .plan = plan_call,
-          .choices = choices_of_call,
-          .presets = {self_attention(
-                          "attention",
-                          "softmax(Q * K^T / sqrt(head size)) * V in bf16 or f16, for sm_90a", ""),
-                      self_attention("attention_causal",
-                                     "attention in which no query sees a later key", "causal")}};
+  const OptionDescription offsets = {
+      "offsets",
+      {{"query_offsets", Direction::input, {symbol("offset_count")}, s32},
+       {"key_offsets", Direction::input, {symbol("offset_count")}, s32}}};
+  return {
+      .name = "attention",
+      .summary =
+          "softmax(scale * q @ k.mT) @ v, each [batch, heads, length, 64 or 128].\n\n"
+          "k and v may have fewer heads than q. If it is causal, query i sees keys 0 to i,\n"
+          "or with bottom_right, 0 to i + keys - queries. With offsets, the batch size is 1, and\n"
+          "sequence s has the rows from offsets[s] up to offsets[s + 1]. lse is the natural\n"
+          "log-sum-exp of each query's scaled scores.",
+      .tensors = {{"q", Direction::input, of_queries},
+                  {"k", Direction::input, of_keys},
+                  {"v", Direction::input, of_keys},
+                  {"out", Direction::output, of_queries}},
+      .scalars = {{"scale", f32, usual_scale}},
+      .options = {{"causal"}, {"bottom_right"}, offsets, lse_option()},
+      .plan = plan_call,
+      .choices = choices_of_call,
+      .presets = {
+          self_attention("attention",
+                         "softmax(Q * K^T / sqrt(head size)) * V in bf16 or f16, for sm_90a", ""),
+          self_attention("attention_causal", "attention in which no query sees a later key",
+                         "causal"),
+          bottom_right_preset(), packed_preset()}};
 }
 
 }  // namespace warpsmith::kernels

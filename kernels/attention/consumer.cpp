@@ -53,11 +53,15 @@ struct Consumer {
   Reg has_output;
   Turns turns;
   OnlineSoftmax softmax;
-  tile::TmaStore::Writer writer;
+  OutputWriter writer;
 
   void run() const {
+    const Tile first = wait_for_tile(k, block, queries);
+    k.if_(block.variant.is_packed ? first.chunks != 0 : Expr(true), [&] { take_tiles(first); });
+  }
+
+  void take_tiles(const Tile& tile) const {
     turns.open();
-    const Tile tile = wait_for_tile(k, block, queries);
     start_first_tile(tile);
     const auto take_tile = [&] {
       k << ptx::mov.pred(has_output, 0);
@@ -81,6 +85,7 @@ struct Consumer {
     finish_keys(0, tile.chunks == 1);
     start_softmax(tile);
     round_weights();
+    clear_foreign_values(tile);
     keys.wait();
   }
 
@@ -89,7 +94,7 @@ struct Consumer {
   void take_later_chunk(const Tile& tile, Reg chunk) const {
     start_both_products();
     finish_keys(1, chunk + 1 == tile.chunks);
-    softmax.extend();
+    extend_softmax(tile, chunk);
     keys.wait();
     finish_values();
     softmax.rescale(output);
@@ -100,15 +105,18 @@ struct Consumer {
   void change_tiles(const Tile& tile, const Tile& next) const {
     k.ptx().comment("The last chunk of one tile and the first of the next");
     start_both_products();
-    const Regs normalizers = softmax.normalizers();
+    const Regs normalizers = finish_softmax(tile);
     finish_keys(1, next.chunks == 1);
     start_softmax(next);
     keys.wait();
     finish_values();
     store(tile, normalizers);
     round_weights();
-    for (const auto field : {&Tile::batch, &Tile::head, &Tile::first_query, &Tile::chunks}) {
-      k.set(tile.*field, next.*field);
+    clear_foreign_values(next);
+    const std::vector<Reg> fields = tile.fields(block.variant);
+    const std::vector<Reg> next_fields = next.fields(block.variant);
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      k.set(fields[i], next_fields[i]);
     }
   }
 
@@ -116,7 +124,7 @@ struct Consumer {
     turns.wait();
     multiply_values();
     turns.close();
-    const Regs normalizers = softmax.normalizers();
+    const Regs normalizers = finish_softmax(tile);
     finish_values();
     store(tile, normalizers);
     writer.finish();
@@ -166,21 +174,73 @@ struct Consumer {
     return tile.first_query + k.warpgroup() * warpgroup_queries;
   }
 
-  // A tile's first chunk holds its last keys, so only that chunk can be partial or cross the causal
-  // diagonal.
+  // Chunks are numbered from the tile's last keys to its first.
+  Expr first_key_of(const Tile& tile, const Expr& chunk) const {
+    return cast(s32, (tile.chunks - 1 - chunk) * block.variant.chunk_keys());
+  }
+
+  // Whether some query of the warpgroup does not see the whole chunk.
+  Expr needs_mask(const Tile& tile, const Expr& chunk) const {
+    const Expr seen_by_all = keys_seen(block.variant, tile.sequence, first_query_of(tile));
+    return seen_by_all - first_key_of(tile, chunk) < block.variant.chunk_keys();
+  }
+
+  void mask(const Tile& tile, const Expr& chunk) const {
+    const Reg first_key = k.let(first_key_of(tile, chunk));
+    mask_scores(k.ptx(), scores, [&](const Expr& row) {
+      return keys_seen(block.variant, tile.sequence, first_query_of(tile) + row) - first_key;
+    });
+  }
+
   void start_softmax(const Tile& tile) const {
-    const Reg all_keys = block.sizes.keys;
-    const Reg first_key = k.let((tile.chunks - 1) * block.variant.chunk_keys());
-    const auto mask = [&] {
-      softmax.mask([&](const Expr& row) {
-        const Expr seen =
-            block.variant.is_causal ? min(all_keys, first_query_of(tile) + row + 1) : all_keys;
-        return cast(s32, seen - first_key);
+    const Expr is_masked = block.variant.is_causal() ? Expr(true) : needs_mask(tile, 0);
+    softmax.start([&] { k.if_(is_masked, [&] { mask(tile, 0); }); });
+  }
+
+  // Only a tile's first chunk can be partial. A diagonal from the top left stays within that chunk,
+  // but one from the bottom right may also cross the second.
+  void extend_softmax(const Tile& tile, Reg chunk) const {
+    const bool may_cross = block.variant.mask == Mask::bottom_right;
+    softmax.extend(may_cross ? k.let(needs_mask(tile, chunk)) : Expr(false),
+                   [&] { mask(tile, chunk); });
+  }
+
+  // Returns the factor that normalizes each of the thread's rows.
+  Regs finish_softmax(const Tile& tile) const {
+    const Regs sums = softmax.sums();
+    if (block.variant.has_lse) {
+      writer.store_lse(tile, [&](int row) { return softmax.log_sum_exp(row, sums[row]); });
+    }
+    for (const Reg sum : sums) {
+      k.set(sum, normalizer_of(sum));
+    }
+    return sums;
+  }
+
+  // A packed sequence's last values are followed by those of the next. Their weights are 0, but
+  // 0 * NaN is NaN, so they are overwritten with zeros. The first warpgroup does that for all,
+  // because its turn at each chunk comes first, and the turns' barriers order the stores.
+  void clear_foreign_values(const Tile& tile) const {
+    if (!block.variant.is_packed) {
+      return;
+    }
+    constexpr int row_threads = 8;
+    constexpr int vector_elements = 16 / element_bytes;
+    const int rows = block.variant.chunk_keys();
+    const Reg own_rows = k.let(tile.sequence.keys - cast(u32, first_key_of(tile, 0)));
+    k.if_(k.warpgroup() == 0 && own_rows < rows, [&] {
+      values.wait();
+      const tile::Tile chunk = values.tile(block.values.load);
+      const Expr thread = k.thread(tile::Scope::warpgroup);
+      const std::vector zeros(4, k.let(0));
+      k.for_(own_rows + thread / row_threads, rows, 128 / row_threads, [&](Reg row) {
+        for (int first = 0; first < chunk.shape.columns; first += row_threads * vector_elements) {
+          const Expr column = first + thread % row_threads * vector_elements;
+          k << ptx::st.shared.v4.u32(k.address(chunk.at(row, column)), zeros);
+        }
       });
-    };
-    const Expr needs_mask =
-        block.variant.is_causal ? Expr(true) : all_keys % block.variant.chunk_keys() != 0;
-    softmax.start([&] { k.if_(needs_mask, mask); });
+      k << ptx::fence.proxy.async.shared_cta();
+    });
   }
 
   void round_weights() const {
@@ -191,7 +251,7 @@ struct Consumer {
     const auto normalized = [&](int value) {
       return output.regs[value] * normalizers[row_of(output, value)];
     };
-    writer.store(normalized, {tile.batch, tile.head, first_query_of(tile), 0});
+    writer.store(tile, normalized);
   }
 };
 
@@ -213,7 +273,7 @@ void consume(tile::Builder& k, const Block& block) {
   const Reg has_output = k.ptx().reg(pred, "has_output");
   const Turns turns(k.ptx(), k.warpgroup(), variant.consumers());
   const OnlineSoftmax softmax(k.ptx(), scores, block.scale);
-  const tile::TmaStore::Writer writer = block.out.writer();
+  const OutputWriter writer(k, variant, block.outputs);
   Consumer{k,       block,  queries,    keys,  values,  scores,
            weights, output, has_output, turns, softmax, writer}
       .run();

@@ -9,7 +9,12 @@ namespace {
 
 using Producer = tile::Pipeline::Producer;
 
-constexpr int tile_fields = 4;
+// A tile's fields pass through shared memory in vectors.
+constexpr int vector_fields = 4;
+
+int tile_fields(const Variant& variant) {
+  return static_cast<int>(Tile().fields(variant).size());
+}
 
 Ring declare_ring(tile::Builder& k, const Variant& variant, const char* tensor, int rows,
                   int stages, int multicast) {
@@ -27,18 +32,21 @@ Block declare_block(tile::Builder& k, const Variant& variant) {
       declare_ring(k, variant, "q", variant.tile_queries(), variant.query_stages(), 1);
   const Ring keys = chunks("k");
   const Ring values = chunks("v");
-  const tile::Pointer tiles = k.shared(u32, variant.query_stages() * tile_fields, "tiles");
-  const tile::TmaStore out(k, "out", {warpgroup_queries, variant.head_size},
-                           {.buffers = variant.staging_buffers()});
-  const Sizes sizes = load_sizes(k.ptx());
+  const tile::Pointer tiles = k.shared(u32, variant.query_stages() * tile_fields(variant), "tiles");
+  const Outputs outputs = declare_outputs(k, variant);
+  const Sizes sizes = load_sizes(k, variant);
   const Scale scale = split_scale(k.ptx(), k.ptx().load_param(f32, "scale"));
-  return {variant, queries, keys, values, tiles, out, sizes, scale};
+  return {variant, queries, keys, values, tiles, outputs, sizes, scale};
 }
 
 void produce_queries(tile::Builder& k, const Block& block, const Producer& producer) {
   const auto announce = [&](const std::vector<Reg>& fields) {
     producer.wait();
-    k << ptx::st.shared.v4.u32(k.address(block.tiles + producer.stage() * tile_fields), fields);
+    const tile::Pointer to = block.tiles + producer.stage() * tile_fields(block.variant);
+    for (auto first = fields.begin(); first != fields.end(); first += vector_fields) {
+      k << ptx::st.shared.v4.u32(k.address(to + (first - fields.begin())),
+                                 std::vector(first, first + vector_fields));
+    }
   };
   for_each_tile(k.ptx(), block.variant, block.sizes, [&](const Tile& tile) {
     const tile::Coordinates first = {tile.batch, tile.head, tile.first_query, 0};
@@ -46,10 +54,10 @@ void produce_queries(tile::Builder& k, const Block& block, const Producer& produ
       // A single stage is released only just before the next queries are needed, so prefetch them.
       block.queries.load.prefetch(first);
     }
-    announce({tile.batch, tile.head, tile.first_query, tile.chunks});
+    announce(tile.fields(block.variant));
     producer.load({first});
   });
-  announce(std::vector(tile_fields, k.let(0)));
+  announce(std::vector(tile_fields(block.variant), k.let(0)));
   producer.close();
 }
 
@@ -60,7 +68,7 @@ void produce_chunks(tile::Builder& k, const Block& block, const Producer& produc
     const Reg first_key = k.let(tile.chunks * chunk_keys, "first_key");
     const auto load_chunk = [&] {
       k.set(first_key, first_key - chunk_keys);
-      producer.load({{tile.batch, head, first_key, 0}});
+      producer.load({{tile.batch, head, tile.sequence.first_key + first_key, 0}});
     };
     k.do_while(load_chunk, first_key != 0);
   });
@@ -84,10 +92,17 @@ void produce(tile::Builder& k, const Block& block) {
 }  // namespace
 
 Tile wait_for_tile(tile::Builder& k, const Block& block, const tile::Pipeline::Consumer& queries) {
-  const Regs fields = k.regs(u32, tile_fields, "tile");
+  const Regs fields = k.regs(u32, tile_fields(block.variant), "tile");
   queries.wait();
-  k.load(fields, block.tiles + queries.stage() * tile_fields);
-  return {fields[0], fields[1], fields[2], fields[3]};
+  const tile::Pointer from = block.tiles + queries.stage() * fields.size();
+  for (int first = 0; first < fields.size(); first += vector_fields) {
+    k.load(fields.slice(first, vector_fields), from + first);
+  }
+  Tile tile = {fields[0], fields[1], fields[2], fields[3], block.sizes.whole};
+  if (block.variant.is_packed) {
+    tile.sequence = {fields[4], fields[5], fields[6], k.let(cast(s32, fields[7]), "diagonal")};
+  }
+  return tile;
 }
 
 void build(ptx::Builder& raw, const Variant& variant) {
@@ -101,6 +116,9 @@ void build(ptx::Builder& raw, const Variant& variant) {
   k.set_up();
   if (variant.config.dependent_launch) {
     k.wait_for_previous_kernel();
+  }
+  if (block.sizes.packed) {
+    block.sizes.packed->check();
   }
   const bool has_two = variant.consumers() == 2;
   k.specialize({{1, has_two ? 40 : 32, [&] { produce(k, block); }},

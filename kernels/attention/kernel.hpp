@@ -1,6 +1,7 @@
 // What the producers and the consumers of the attention kernel share.
 #pragma once
 
+#include "attention/output.hpp"
 #include "attention/schedule.hpp"
 #include "attention/softmax.hpp"
 #include "attention/variant.hpp"
@@ -13,7 +14,7 @@ struct Ring {
   tile::Pipeline pipeline;
 };
 
-/// A tile's chunks arrive in reverse order, so the chunk that needs a mask comes first. Every ring
+/// A tile's chunks arrive in reverse order, so those that need a mask come first. Every ring
 /// ends with a stage without data, so a consumer may always wait one stage ahead.
 struct Block {
   Variant variant;
@@ -23,7 +24,7 @@ struct Block {
   /// The `Tile` of each stage of queries, so that the consumers do not repeat the schedule's
   /// divisions. A tile with no chunks marks the end.
   tile::Pointer tiles;
-  tile::TmaStore out;
+  Outputs outputs;
   Sizes sizes;
   Scale scale;
 };

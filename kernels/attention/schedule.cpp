@@ -18,17 +18,30 @@ struct Sections {
 Sections divide_heads(ptx::Builder& k, const Variant& variant, const Sizes& sizes,
                       const Expr& clusters) {
   const Reg all_heads = k.let(sizes.batch * sizes.heads, "all_heads");
+  const Expr whole_tiles = ceil_div(as_size(sizes.queries), variant.cluster_queries());
   const Reg tiles_in_head =
-      k.let(ceil_div(as_size(sizes.queries), variant.cluster_queries()), "tiles_in_head");
+      k.let(sizes.packed ? sizes.packed->slots() : whole_tiles, "tiles_in_head");
   // Non-causal tiles all cost the same, so they need no sorting. Taking one head at a time gives
   // the most reuse of keys and values.
-  if (!variant.is_causal) {
+  if (!variant.is_causal()) {
     return {all_heads, tiles_in_head, k.let(1, "section_heads")};
   }
   const Reg most = k.let(max(clusters * section_waves / tiles_in_head, 1));
   const Reg count = k.let(ceil_div(as_size(all_heads), as_size(most)));
   return {all_heads, tiles_in_head,
           k.let(ceil_div(as_size(all_heads), as_size(count)), "section_heads")};
+}
+
+PackedSequences::Place place_in_head(ptx::Builder& k, const Variant& variant, const Sizes& sizes,
+                                     const Expr& position) {
+  if (sizes.packed) {
+    return sizes.packed->find(k.let(position, "slot"));
+  }
+  const Reg first_query = k.let(position * variant.cluster_queries(), "first_query");
+  if (variant.cluster_blocks() > 1) {
+    k.set(first_query, first_query + ptx::cluster_ctarank * variant.tile_queries());
+  }
+  return {first_query, sizes.whole};
 }
 
 Tile tile_at(ptx::Builder& k, const Variant& variant, const Sizes& sizes, const Sections& sections,
@@ -43,30 +56,53 @@ Tile tile_at(ptx::Builder& k, const Variant& variant, const Sizes& sizes, const 
 
   const Reg later_sections = k.let((heads_left - 1) / sections.heads);
   const Expr position = select((later_sections & 1) == 0, sections.tiles_in_head - 1 - step, step);
-  const Reg first_query = k.let(position * variant.cluster_queries(), "first_query");
-  if (variant.cluster_blocks() > 1) {
-    k.set(first_query, first_query + ptx::cluster_ctarank * variant.tile_queries());
-  }
-  const Expr seen_keys =
-      variant.is_causal ? min(sizes.keys, first_query + variant.tile_queries()) : sizes.keys;
+  const auto [first_query, sequence] = place_in_head(k, variant, sizes, position);
+  // A tile that sees no key still takes a chunk, all of it masked, and so stores zeros.
+  const Expr last_query = first_query + (variant.tile_queries() - 1);
+  const Expr seen_keys = cast(u32, max(keys_seen(variant, sequence, last_query), 1));
 
   const Reg batch = k.let(flat_head / sizes.heads, "tile_batch");
   return {.batch = batch,
           .head = k.let(flat_head - batch * sizes.heads, "tile_head"),
           .first_query = first_query,
-          .chunks = k.let(ceil_div(as_size(seen_keys), variant.chunk_keys()), "chunks")};
+          .chunks = k.let(ceil_div(as_size(seen_keys), variant.chunk_keys()), "chunks"),
+          .sequence = sequence};
 }
 
 }  // namespace
 
-Sizes load_sizes(ptx::Builder& k) {
+Sizes load_sizes(tile::Builder& k, const Variant& variant) {
+  ptx::Builder& raw = k.ptx();
   Sizes sizes;
-  sizes.batch = k.load_param(u32, "batch", symbol("batch"));
-  sizes.heads = k.load_param(u32, "heads", symbol("heads"));
-  sizes.group = k.load_param(u32, "group", symbol("heads") / symbol("kv_heads"));
-  sizes.queries = k.load_param(u32, "queries", symbol("queries"));
-  sizes.keys = k.load_param(u32, "keys", symbol("keys"));
+  sizes.batch = raw.load_param(u32, "batch", symbol("batch"));
+  sizes.heads = raw.load_param(u32, "heads", symbol("heads"));
+  sizes.group = raw.load_param(u32, "group", symbol("heads") / symbol("kv_heads"));
+  sizes.queries = raw.load_param(u32, "queries", symbol("queries"));
+  const Reg keys = raw.load_param(u32, "keys", symbol("keys"));
+  sizes.whole = sequence_of(raw, variant, 0, sizes.queries, k.let(0), keys);
+  if (variant.is_packed) {
+    sizes.packed.emplace(k, variant, sizes.queries, keys);
+  }
   return sizes;
+}
+
+std::vector<Reg> Tile::fields(const Variant& variant) const {
+  if (!variant.is_packed) {
+    return {batch, head, first_query, chunks};
+  }
+  return {batch,
+          head,
+          first_query,
+          chunks,
+          sequence.first_key,
+          sequence.keys,
+          sequence.query_end,
+          sequence.diagonal};
+}
+
+Expr keys_seen(const Variant& variant, const Sequence& sequence, const Expr& row) {
+  const Expr all = cast(s32, sequence.keys);
+  return variant.is_causal() ? min(all, cast(s32, row + 1) + sequence.diagonal) : all;
 }
 
 void for_each_tile(ptx::Builder& k, const Variant& variant, const Sizes& sizes,
@@ -77,7 +113,12 @@ void for_each_tile(ptx::Builder& k, const Variant& variant, const Sizes& sizes,
   const Reg index = k.let(seat, "tile");
   const Reg wave_start = k.let(0, "wave_start");
   const auto take_tile = [&] {
-    body(tile_at(k, variant, sizes, sections, index));
+    const Tile tile = tile_at(k, variant, sizes, sections, index);
+    if (sizes.packed) {
+      k.if_(tile.first_query < tile.sequence.query_end, [&] { body(tile); });
+    } else {
+      body(tile);
+    }
     k.set(wave_start, wave_start + clusters);
     k.set(seat, clusters - 1 - seat);
     k.set(index, wave_start + seat);

@@ -4,23 +4,18 @@
 
 #include <fmt/core.h>
 
+#include "attention/sequences.hpp"
 #include "common/common.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 namespace {
 
-constexpr int row_alignment = 16;
 constexpr int stride_multiple = row_alignment / element_bytes;
 
 TensorSpec heads_of(const std::string& name, Direction direction, const Variant& variant,
                     const Expr& heads, const Expr& length) {
-  return {name,
-          direction,
-          variant.dtype,
-          {symbol("batch"), heads, length, variant.head_size},
-          {symbol(name + "_batch_stride"), symbol(name + "_head_stride"),
-           symbol(name + "_row_stride"), 1},
-          row_alignment};
+  return rows_of_heads(name, direction, variant.dtype,
+                       {symbol("batch"), heads, length, variant.head_size});
 }
 
 void require_addressable(const TensorSpec& tensor, std::vector<Requirement>& requirements) {
@@ -45,6 +40,23 @@ void require_no_overlap(const TensorSpec& tensor, const Expr& is_empty,
   }
 }
 
+Expr tiles_in_head(const Variant& variant) {
+  const Expr queries = symbol("queries");
+  if (!variant.is_packed) {
+    return ceil_div(queries, variant.cluster_queries());
+  }
+  return select(queries > 0, PackedSequences::slots(variant, queries, symbol("offset_count")), 0);
+}
+
+void add_offsets(Signature& signature) {
+  const Expr count = symbol("offset_count");
+  signature.tensors.push_back({"query_offsets", Direction::input, s32, {count}});
+  signature.tensors.push_back({"key_offsets", Direction::input, s32, {count}});
+  signature.requirements.push_back({symbol("batch") == 1, packed_rule});
+  signature.requirements.push_back(
+      {count > 0, "there is one offset more than there are sequences"});
+}
+
 }  // namespace
 
 Signature signature_of(const Variant& variant) {
@@ -53,7 +65,7 @@ Signature signature_of(const Variant& variant) {
   const Expr kv_heads = symbol("kv_heads");
   const Expr queries = symbol("queries");
   const Expr keys = symbol("keys");
-  const Expr tiles = batch * heads * ceil_div(queries, variant.cluster_queries());
+  const Expr tiles = batch * heads * tiles_in_head(variant);
   const int blocks = variant.cluster_blocks();
   // The padding after the last query or key must still have coordinates that TMA takes.
   const std::int64_t max_length = max_size - (256 * blocks - 1);
@@ -74,6 +86,12 @@ Signature signature_of(const Variant& variant) {
     require_addressable(tensor, signature.requirements);
   }
   require_no_overlap(signature.tensors.back(), tiles == 0, signature.requirements);
+  if (variant.is_packed) {
+    add_offsets(signature);
+  }
+  if (variant.has_lse) {
+    signature.tensors.push_back(lse_tensor());
+  }
   return signature;
 }
 

@@ -1,7 +1,5 @@
 #include "attention/softmax.hpp"
 
-#include <array>
-#include <limits>
 #include <numbers>
 
 namespace warpsmith::kernels::attention_sm90 {
@@ -13,32 +11,7 @@ constexpr double largest_exponent = 8;
 // An addend below this has a rounding error of at most 2^-13, too small for a 16-bit weight.
 constexpr double largest_addend = 4096;
 
-constexpr double largest_float = std::numeric_limits<float>::max();
-
-void reduce_over_quad(ptx::Builder& k, Reg value, Expr (*combine)(const Expr&, const Expr&)) {
-  const Reg other = k.reg(f32);
-  for (const int distance : {1, 2}) {
-    k << ptx::shfl.sync.bfly.b32(other, value, distance, 31, -1);
-    k.set(value, combine(value, other));
-  }
-}
-
-Expr sum(const Expr& a, const Expr& b) {
-  return a + b;
-}
-
 }  // namespace
-
-Scale split_scale(ptx::Builder& k, Reg scale) {
-  const Reg size = k.let(math::abs(scale));
-  k.when(!(size <= largest_float)) << ptx::trap();
-  const Reg is_zero = k.let(size == 0.0);
-  const Reg is_huge = k.let(size > largest_float / 2);
-  const Reg prefactor = k.let(select(is_zero, 0.0, select(is_huge, 2.0, 1.0)), "prefactor");
-  k << ptx::copysign.f32(prefactor, scale, prefactor);
-  const Expr rest = select(is_zero, 1.0, select(is_huge, size * 0.5, size));
-  return {prefactor, k.let(rest * std::numbers::log2e, "slope")};
-}
 
 OnlineSoftmax::OnlineSoftmax(ptx::Builder& k, const tile::Tile& scores, const Scale& scale)
     : k(k), tile_(scores), scores_(scores.regs), scale_(scale) {
@@ -50,27 +23,14 @@ OnlineSoftmax::OnlineSoftmax(ptx::Builder& k, const tile::Tile& scores, const Sc
   corrections_ = k.regs(f32, thread_rows, "correction");
 }
 
-void OnlineSoftmax::mask(const std::function<Expr(const Expr& row)>& columns) const {
-  const tile::Fragment& fragment = tile_.fragment.value();
-  const Reg thread = k.let(ptx::tid.x % fragment.threads());
-  const Reg first_row = k.let(fragment.rows().offset({thread, 0}));
-  const Reg first_column = k.let(cast(s32, fragment.columns().offset({thread, 0})));
-  const std::array ends = {k.let(columns(first_row) - first_column),
-                           k.let(columns(first_row + 8) - first_column)};
-  for (int i = 0; i < scores_.size(); ++i) {
-    k.when(ends.at(row_of(tile_, i)) <= fragment.cell(0, i).column)
-        << ptx::mov.f32(scores_[i], -std::numeric_limits<float>::infinity());
-  }
-}
-
 // A peak is never -inf, so a score of -inf has the weight 0 even before any finite one.
 void OnlineSoftmax::start(const ptx::Builder::Body& masks) const {
-  k.if_(scale_.prefactor != 1.0, [&] { apply_prefactor(); });
+  k.if_(scale_.prefactor != 1.0, [&] { apply_prefactor(k, tile_, scale_); });
   masks();
   const Regs maxima = k.regs(f32, thread_rows, "maximum");
-  find_lane_maxima(maxima);
+  find_lane_maxima(k, tile_, maxima);
   for (int row = 0; row < thread_rows; ++row) {
-    reduce_over_quad(k, maxima[row], max);
+    take_maximum_of_quad(k, maxima[row]);
     set_peak(row, k.let(max(maxima[row], -largest_float)));
     k.set(lane_sums_[row], 0.0);
   }
@@ -78,21 +38,28 @@ void OnlineSoftmax::start(const ptx::Builder::Body& masks) const {
   exponentiate();
 }
 
-void OnlineSoftmax::extend() const {
+void OnlineSoftmax::extend(const Expr& needs_masks, const ptx::Builder::Body& masks) const {
   const Regs maxima = k.regs(f32, thread_rows, "maximum");
-  find_lane_maxima(maxima);
+  find_lane_maxima(k, tile_, maxima);
   const auto exponent = [&](int row) {
     return math::fma(maxima[row], scale_.slope, addends_[row]);
   };
-  k.set(took_branch_, max(exponent(0), exponent(1)) > largest_exponent || needs_branch_);
+  k.set(took_branch_,
+        max(exponent(0), exponent(1)) > largest_exponent || needs_branch_ || needs_masks);
   k << ptx::vote.sync.any.pred(took_branch_, took_branch_, -1);
   k.if_(took_branch_, [&] {
     k.if_(scale_.prefactor != 1.0, [&] {
-      apply_prefactor();
-      find_lane_maxima(maxima);
+      apply_prefactor(k, tile_, scale_);
+      find_lane_maxima(k, tile_, maxima);
     });
+    if (known(needs_masks) != 0) {
+      k.if_(needs_masks, [&] {
+        masks();
+        find_lane_maxima(k, tile_, maxima);
+      });
+    }
     for (int row = 0; row < thread_rows; ++row) {
-      reduce_over_quad(k, maxima[row], max);
+      take_maximum_of_quad(k, maxima[row]);
       raise_peak(row, maxima[row]);
     }
     subtract_shifts();
@@ -111,32 +78,18 @@ void OnlineSoftmax::rescale(const tile::Tile& output) const {
   });
 }
 
-Regs OnlineSoftmax::normalizers() const {
-  const Regs normalizers = k.regs(f32, thread_rows, "normalizer");
+Regs OnlineSoftmax::sums() const {
+  const Regs sums = k.regs(f32, thread_rows, "sum");
   for (int row = 0; row < thread_rows; ++row) {
-    k.set(normalizers[row], lane_sums_[row]);
-    reduce_over_quad(k, normalizers[row], sum);
-    k.set(normalizers[row], select(normalizers[row] == 0.0, 0.0, math::rcp(normalizers[row])));
+    k.set(sums[row], lane_sums_[row]);
+    take_sum_of_quad(k, sums[row]);
   }
-  return normalizers;
+  return sums;
 }
 
-void OnlineSoftmax::apply_prefactor() const {
-  for (const Reg score : scores_) {
-    k.set(score, score * scale_.prefactor);
-  }
-}
-
-// Even and odd columns have separate maxima, so that no `max` depends on the previous one.
-void OnlineSoftmax::find_lane_maxima(Regs maxima) const {
-  const Regs partial = k.regs(f32, 2 * thread_rows);
-  for (int i = 0; i < scores_.size(); ++i) {
-    const Reg so_far = partial[i % partial.size()];
-    k.set(so_far, i < partial.size() ? scores_[i] : max(so_far, scores_[i]));
-  }
-  for (int row = 0; row < thread_rows; ++row) {
-    k.set(maxima[row], max(partial[2 * row], partial[2 * row + 1]));
-  }
+Expr OnlineSoftmax::log_sum_exp(int row, Reg sum) const {
+  return math::fma(shifts_[row], scale_.slope * std::numbers::ln2,
+                   (math::log2(sum) - addends_[row]) * std::numbers::ln2);
 }
 
 void OnlineSoftmax::set_peak(int row, Reg peak) const {
@@ -149,7 +102,7 @@ void OnlineSoftmax::set_peak(int row, Reg peak) const {
 void OnlineSoftmax::raise_peak(int row, Reg maximum) const {
   const Reg old_shift = k.let(shifts_[row]);
   const Reg old_addend = k.let(addends_[row]);
-  k.if_(math::fma(maximum - old_shift, scale_.slope, old_addend) > 0.0,
+  k.if_(math::fma(maximum - old_shift, scale_.slope, old_addend) > largest_exponent,
         [&] { set_peak(row, maximum); });
   const Expr change = math::fma(old_shift - shifts_[row], scale_.slope, addends_[row] - old_addend);
   k.set(corrections_[row], math::exp2(change));

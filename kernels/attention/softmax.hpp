@@ -1,37 +1,17 @@
 #pragma once
 
-#include <functional>
-
-#include "warpsmith/ptx/builder.hpp"
-#include "warpsmith/tile/tile.hpp"
+#include "attention/scores.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 
-/// A thread holds parts of two rows of a wgmma accumulator, 8 rows apart. The four lanes of a quad
-/// hold the whole of them.
-inline constexpr int thread_rows = 2;
-
-/// Which of those rows holds a thread's value.
-inline int row_of(const tile::Tile& sums, int value) {
-  return sums.fragment.value().cell(0, value).row / 8;
-}
-
-/// The scale of the scores, times log2(e), as two factors. The softmax masks and takes maxima
-/// before it multiplies by `slope`, so that must be positive and finite.
-struct Scale {
-  Reg prefactor;  ///< 1, unless the scale is negative, 0 or close to the largest f32.
-  Reg slope;
-};
-
-/// Traps unless `scale` is finite.
-Scale split_scale(ptx::Builder& k, Reg scale);
+using namespace attentions;
 
 /// The softmax of a thread's rows, a chunk of scores at a time.
 ///
 /// Each score is replaced by the weight 2^((score - peak) * slope). Any peak gives the same softmax
 /// as long as no weight overflows, so the peak is raised to the row's maximum only when a weight
 /// would exceed 256. That is rare after the first chunk, so most chunks need no shuffle and no
-/// rescaling of the output.
+/// rescaling of the output. A row's peak depends on no other row, and so neither do its bits.
 ///
 /// The exponent is computed as (score - shift) * slope + addend. Usually the shift is 0 and the
 /// addend is -peak * slope, so one fma does it. For a huge peak, the rounding of that addend would
@@ -41,24 +21,23 @@ class OnlineSoftmax {
  public:
   OnlineSoftmax(ptx::Builder& k, const tile::Tile& scores, const Scale& scale);
 
-  /// Masks all but the first `columns(row)` scores of each row, which is an s32 of at least 1.
-  void mask(const std::function<Expr(const Expr& row)>& columns) const;
-
-  /// Turns the first chunk of new rows into weights. `masks` may call `mask`.
+  /// Turns the first chunk of new rows into weights. `masks` may call `mask_scores`.
   void start(const ptx::Builder::Body& masks) const;
 
-  /// Turns a later chunk into weights. `rescale` must follow.
-  void extend() const;
+  /// Turns a later chunk into weights. `rescale` must follow. `masks` runs if `needs_masks`, on
+  /// which the warp must agree.
+  void extend(const Expr& needs_masks, const ptx::Builder::Body& masks) const;
 
   /// Rescales the output accumulated so far to match the current peaks.
   void rescale(const tile::Tile& output) const;
 
-  /// One over the sum of each row's weights, or 0 for a row whose scores were all -inf.
-  Regs normalizers() const;
+  /// The sum of each row's weights.
+  Regs sums() const;
+
+  /// The natural logarithm of the sum of e^(scale * score) over a row, given its sum of weights.
+  Expr log_sum_exp(int row, Reg sum) const;
 
  private:
-  void apply_prefactor() const;
-  void find_lane_maxima(Regs maxima) const;
   void set_peak(int row, Reg peak) const;
   void raise_peak(int row, Reg maximum) const;
   void subtract_shifts() const;

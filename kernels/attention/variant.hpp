@@ -1,22 +1,29 @@
 // The sizes that attention's device code and its host side must agree on.
 #pragma once
 
+#include "attention/arguments.hpp"
 #include "warpsmith/kernels/attention.hpp"
 #include "warpsmith/support/expr.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
 
-inline constexpr int element_bytes = 2;
+using namespace attentions;
 
 // A tile is a range of queries of one head. It processes the keys and values one chunk at a time.
 inline constexpr int warpgroup_queries = 64;
 
+/// Where the diagonal of a causal mask is anchored.
+enum class Mask : std::uint8_t { none, top_left, bottom_right };
+
 struct Variant {
   Type dtype;
   int head_size;
-  bool is_causal;
+  Mask mask;
+  bool is_packed;  ///< Whether offsets divide the rows into sequences.
+  bool has_lse;
   AttentionConfig config;
 
+  bool is_causal() const { return mask != Mask::none; }
   int tile_queries() const { return config.tile_queries; }
   int chunk_keys() const { return config.tile_keys; }
   /// The blocks of a cluster take consecutive tiles of one head, and share their keys and values.

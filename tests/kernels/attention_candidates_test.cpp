@@ -20,17 +20,7 @@ HostArray run_config(const Device& device, const bench::AttentionCase& inputs,
   const AttentionProblem& p = inputs.problem;
   kernels::Tuning tuning;
   tuning.set(device.info(), kernels::attention_choices(device.info(), p).key, to_string(config));
-  const std::array buffers = inputs.upload(device);
-  const bench::GuardedOutput output(device, p.dtype, p.batch * p.heads * p.queries, p.head_size);
-  const Extents q_shape = {p.batch, p.heads, p.queries, p.head_size};
-  const Extents k_shape = {p.batch, p.kv_heads, p.keys, p.head_size};
-  const Stream stream = device.create_stream();
-  kernels::attention(stream, buffers[0].tensor(p.dtype, q_shape),
-                     buffers[1].tensor(p.dtype, k_shape), buffers[2].tensor(p.dtype, k_shape),
-                     {output.tensor().data, device.info().id, p.dtype, q_shape},
-                     {.causal = p.causal, .tuning = &tuning});
-  stream.synchronize();
-  return output.download();
+  return inputs.run(device.create_stream(), &tuning).out;
 }
 
 // The default is held to float64. Another tile rounds its weights from another running maximum.
@@ -116,6 +106,19 @@ TEST_CASE("attention refuses a configuration that does not serve, and names thos
   CHECK(has(refusal({1, 1, 1, 512, 512, 128}, {192, 128}), "192x128 does not"));
 }
 
+// A short run takes the one that has every option.
+std::vector<AttentionProblem> problems_for_serving() {
+  std::vector<AttentionProblem> problems = {{1, 1, 1, 768, 768, 128, bf16, true, true, true, true}};
+  for (unsigned bits = 0; is_full_run() && bits < 32; ++bits) {
+    const auto bit = [=](unsigned index) {
+      return (bits >> index & 1U) != 0;
+    };
+    problems.push_back(
+        {1, 1, 1, 768, 768, bit(0) ? 64 : 128, bf16, bit(1), bit(1) && bit(2), bit(3), bit(4)});
+  }
+  return problems;
+}
+
 // An f16 variant differs from its bf16 twin in nothing but types. A short run takes the bf16
 // defaults, and the two candidates that need the most registers.
 std::vector<Plan> plans_to_assemble() {
@@ -139,6 +142,10 @@ std::vector<Plan> plans_to_assemble() {
   }
   add(kernels::plan_attention({}, {1, 1, 1, 768, 768, 128}, AttentionConfig{128, 176, 2}));
   add(kernels::plan_attention({}, {1, 1, 1, 768, 768, 64}, AttentionConfig{192, 128, 2}));
+  add(kernels::plan_attention({}, {1, 1, 1, 768, 768, 64, bf16, true, true}));
+  for (const AttentionProblem& problem : problems_for_serving()) {
+    add(kernels::plan_attention({}, problem));
+  }
   return plans;
 }
 

@@ -47,11 +47,11 @@ Pattern masked(std::int64_t first, std::int64_t end) {
 HostArray run(const Device& device, const AttentionCase& inputs,
               const std::optional<kernels::AttentionConfig>& config = {}) {
   const Stream stream = device.create_stream();
-  const std::array buffers = inputs.upload(device);
+  const bench::AttentionOutputs outputs(device, inputs.problem);
+  const std::vector<Tensor> tensors = outputs.among(inputs.upload(device));
   const Kernel kernel = device.load(kernels::plan_attention(device.info(), inputs.problem, config));
-  return inputs.output_of(stream, [&](void* out) {
-    kernel.launch(stream, inputs.tensors(buffers, out), std::vector<Number>{inputs.scale_in_use()});
-  });
+  kernel.launch(stream, tensors, std::vector<Number>{inputs.scale_in_use()});
+  return outputs.download(stream).out;
 }
 
 TEST_ON_EVERY_HOPPER(one_key, "attention to one key gives its value for a score of any size") {
@@ -133,7 +133,7 @@ TEST_ON_EVERY_HOPPER(tiles, "each of attention's tiles takes -inf beside huge sc
     for (const auto& config : kernels::attention_candidates(device.info(), inputs.problem)) {
       INFO(to_string(config));
       if (config.dependent_launch) {
-        CHECK_NOTHROW(reference.compare(run(device, inputs, config)));
+        CHECK_NOTHROW(reference.compare({run(device, inputs, config)}));
       }
     }
   }
