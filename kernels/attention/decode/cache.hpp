@@ -2,26 +2,40 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "attention/decode/variant.hpp"
 #include "warpsmith/tile/builder.hpp"
 
 namespace warpsmith::kernels::decoding {
 
+/// The keys or the values.
+struct CachedTensor {
+  /// Declares the tensor, and allocates its stages.
+  CachedTensor(tile::Builder& k, const Variant& variant, const std::string& name);
+
+  tile::View view;
+  // Two of the strides in bytes, which saves the main loop their conversion.
+  Expr page_bytes;
+  Expr row_bytes;
+  tile::Tile chunks;
+};
+
+/// Part of a chunk in shared memory, at a multiple of 8 rows and of 64 columns. The swizzle repeats
+/// at those distances, so all such parts share their address registers.
+tile::Tile moved_by(tile::Tile part, int rows, int columns);
+
 struct Cache {
-  /// Declares the tensors, and allocates the stages.
   Cache(tile::Builder& k, const Variant& variant);
 
   /// Traps unless the cache can hold that length.
   Reg length_of(tile::Builder& k, Reg batch) const;
 
-  tile::View keys;
-  tile::View values;
+  CachedTensor keys;
+  CachedTensor values;
   std::optional<tile::View> lengths;
   std::optional<tile::View> page_table;
   Expr most_keys;
-  tile::Tile key_stages;
-  tile::Tile value_stages;
 };
 
 /// The keys from `first` up to `end` of one sequence, for one head.
@@ -44,13 +58,18 @@ class ChunkLoader {
  private:
   int thread_keys() const;
   Expr own_row(int index) const;
+  Expr first_column() const;
+  Reg first_address(const CachedTensor& tensor) const;
   void look_up_pages() const;
-  void copy_key(int index, const Expr& stage) const;
+  void check_pages() const;
+  void copy_chunk(const CachedTensor& tensor, Reg start, const Expr& stage) const;
 
   tile::Builder& k;
   const Variant& variant_;
   const Cache& cache_;
   KeyRange range_;
+  Reg key_start_;  // This thread's columns of the head's first key, or of that in page 0.
+  Reg value_start_;
   Reg first_key_;  // Of the next chunk.
   Regs pages_;     // Of this thread's keys in the next chunk.
 };

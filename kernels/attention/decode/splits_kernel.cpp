@@ -48,9 +48,10 @@ class SplitsKernel {
     const Reg length = cache_.length_of(k, tile.batch);
     const KeyRange range = find_keys(tile, length);
     const ChunkLoader loader(k, variant_, cache_, range);
-    for (int stage = 0; stage < stages - 1; ++stage) {
+    k.for_(0, stages - 1, 1, [&](Reg stage) {
+      k.ptx().pragma("nounroll");
       loader.load_next(stage);
-    }
+    });
     const WarpAttention attention(k, load_queries(tile), partials_.scale());
     const Reg reading = k.let(0, "reading");
     const Reg writing = k.let(stages - 1, "writing");
@@ -62,7 +63,7 @@ class SplitsKernel {
       loader.load_next(writing);
       const Expr first_of_warp = first_key + key_warp() * variant_.warp_keys();
       attention.attend(
-          own_part(cache_.key_stages, reading), own_part(cache_.value_stages, reading),
+          own_part(cache_.keys.chunks, reading), own_part(cache_.values.chunks, reading),
           [&](const Expr& row) { return keys_seen(tile, length, row) - cast(s32, first_of_warp); });
       k.set(writing, reading);
       k.set(reading, select(reading == stages - 1, 0, reading + 1));
@@ -76,7 +77,7 @@ class SplitsKernel {
   Expr key_warp() const { return k.thread() / 32 % variant_.key_warps(); }
 
   TilePlace find_tile() const {
-    const Expr kv_heads = cache_.keys.sizes[1];
+    const Expr kv_heads = cache_.keys.view.sizes[1];
     const Reg group_rows = k.let(group_heads_ * queries(), "group_rows");
     const Reg group_tiles = k.let(ceil_div(as_size(group_rows), variant_.tile_rows()));
     const Reg group = k.let(ptx::ctaid.x / group_tiles, "group");
@@ -151,7 +152,7 @@ class SplitsKernel {
   // The records of the warps' rows take the place of the keys.
   void merge_warps(const TilePlace& tile, const WarpAttention& attention) const {
     const int record = record_floats(variant_);
-    tile::Pointer records = cache_.key_stages.memory->base;
+    tile::Pointer records = cache_.keys.chunks.memory->base;
     records.type = f32;
     k.barrier();
     attention.store(records + (key_warp() * variant_.row_warps + row_warp()) * (warp_rows * record),

@@ -1,5 +1,6 @@
 #include "attention/decode/warp_attention.hpp"
 
+#include "attention/decode/cache.hpp"
 #include "warpsmith/tile/operations.hpp"
 
 namespace warpsmith::kernels::decoding {
@@ -8,10 +9,16 @@ namespace {
 using tile::Scope;
 using tile::Tile;
 
-// One `mma.sync` multiplies 16 rows by 8 columns, over 16 terms.
-constexpr int step_terms = 16;
-constexpr int step_columns = 8;
+// One `ldmatrix.x4` reads a square of 16 x 16 elements, which is the right operand of two
+// `mma.sync`. Their left operand is such a square too, in four registers.
+constexpr int square = 16;
 constexpr int left_registers = 4;
+
+Tile square_at(const Tile& matrix, int row, int column) {
+  const int panel_columns = matrix.memory->panels->box().columns;
+  const int in_panel = column % panel_columns;
+  return moved_by(matrix.tile({square, square}, 0, in_panel / square), row, column - in_panel);
+}
 
 }  // namespace
 
@@ -54,12 +61,14 @@ void WarpAttention::store(const tile::Pointer& records, int record_floats) const
 
 Tile WarpAttention::multiply_keys(const Tile& keys) const {
   const Tile scores = tile::accumulator(k, Scope::warp, {warp_rows, keys.shape.rows});
-  for (int step = 0; step < keys.shape.columns / step_terms; ++step) {
+  for (int step = 0; step < keys.shape.columns / square; ++step) {
     const Tile left = {.dtype = keys.dtype,
-                       .shape = {warp_rows, step_terms},
+                       .shape = {warp_rows, square},
                        .fragment = tile::mma_a(keys.dtype),
                        .regs = queries_.regs.slice(step * left_registers, left_registers)};
-    tile::mma(k, Scope::warp, scores, left, load_right_operand(keys, step));
+    for (int key = 0; key < keys.shape.rows; key += square) {
+      multiply_square(scores, key, left, square_at(keys, key, step * square));
+    }
   }
   return scores;
 }
@@ -87,21 +96,23 @@ void WarpAttention::turn_into_weights(const Tile& scores) const {
 
 // Two accumulators side by side have the fragment of one left operand.
 void WarpAttention::multiply_values(const Tile& weights, const Tile& values) const {
-  for (int step = 0; step < values.shape.rows / step_terms; ++step) {
+  for (int step = 0; step < values.shape.rows / square; ++step) {
     const Tile left = k.registers(values.dtype, tile::mma_a(values.dtype));
     const int first = step * left.fragment->values();
     tile::assign(k, left, [&](int i) { return cast(left.dtype, weights.regs[first + i]); });
-    tile::mma(k, Scope::warp, output_, left, load_right_operand(values.transposed(), step));
+    for (int column = 0; column < values.shape.columns; column += square) {
+      multiply_square(output_, column, left, square_at(values, step * square, column).transposed());
+    }
   }
 }
 
-Tile WarpAttention::load_right_operand(const Tile& matrix, int step) const {
-  const int rows = matrix.shape.rows;
-  const Tile held =
-      k.registers(matrix.dtype, tile::mma_b(matrix.dtype).repeated({rows / step_columns, 1}));
-  tile::copy(k, Scope::warp, held, matrix.tile({rows, step_terms}, 0, step),
-             {.family = "ldmatrix"});
-  return held;
+void WarpAttention::multiply_square(const Tile& sums, int first_column, const Tile& left,
+                                    const Tile& right) const {
+  const Tile held = k.registers(right.dtype, tile::mma_b(right.dtype).repeated({2, 1}));
+  tile::copy(k, Scope::warp, held, right, {.family = "ldmatrix"});
+  const tile::Fragment fragment = tile::mma_accumulator().repeated({1, 2});
+  const Regs own = sums.regs.slice(first_column / square * fragment.values(), fragment.values());
+  tile::mma(k, Scope::warp, {f32, {square, square}, {}, fragment, own}, left, held);
 }
 
 }  // namespace warpsmith::kernels::decoding

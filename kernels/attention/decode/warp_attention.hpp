@@ -25,7 +25,8 @@ class WarpAttention {
   tile::Tile multiply_keys(const tile::Tile& keys) const;
   void turn_into_weights(const tile::Tile& scores) const;
   void multiply_values(const tile::Tile& weights, const tile::Tile& values) const;
-  tile::Tile load_right_operand(const tile::Tile& matrix, int step) const;
+  void multiply_square(const tile::Tile& sums, int first_column, const tile::Tile& left,
+                       const tile::Tile& right) const;
 
   tile::Builder& k;
   tile::Tile queries_;
