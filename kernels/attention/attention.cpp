@@ -46,6 +46,11 @@ std::vector<AttentionConfig> tiles_for(const AttentionProblem& problem) {
   return {{192, 128}, {128, 192}, {128, 128}};
 }
 
+// With these options a query may see no key, so it is no mistake if none does.
+bool may_lack_keys(const AttentionProblem& problem) {
+  return problem.bottom_right || problem.has_offsets;
+}
+
 // Each option that the problem has, after a separator.
 std::string options_of(const AttentionProblem& problem, char separator) {
   std::string words;
@@ -81,7 +86,8 @@ void require_sizes(const AttentionProblem& problem) {
     refuse("attention",
            fmt::format("the batch size must be 1, but is {}: {}", problem.batch, packed_rule));
   }
-  if (problem.keys == 0 && problem.batch > 0 && problem.heads > 0 && problem.queries > 0) {
+  const bool has_queries = problem.batch > 0 && problem.heads > 0 && problem.queries > 0;
+  if (problem.keys == 0 && has_queries && !may_lack_keys(problem)) {
     refuse("attention", fmt::format("the key count must not be 0: {}", no_keys_rule));
   }
 }
@@ -105,13 +111,14 @@ Plan plan_of(const AttentionProblem& problem, const AttentionConfig& config) {
                            .is_packed = problem.has_offsets,
                            .has_lse = problem.has_lse,
                            .config = config};
-  return {
-      fmt::format("attention.{}.{}x{}x{}{}{}", to_string(problem.dtype), config.tile_queries,
-                  config.tile_keys, problem.head_size, options_of(problem, '.'), suffix_of(config)),
-      [variant] {
-        return ptx::build_program("attention", "sm_90a",
-                                  [&](ptx::Builder& k) { build(k, variant); });
-      }};
+  const bool lacks_keys = problem.keys == 0 && may_lack_keys(problem);
+  return {fmt::format("attention.{}.{}x{}x{}{}{}", to_string(problem.dtype), config.tile_queries,
+                      config.tile_keys, problem.head_size, options_of(problem, '.'),
+                      suffix_of(config) + (lacks_keys ? ".no_keys" : "")),
+          [variant, body = lacks_keys ? build_without_keys : build] {
+            return ptx::build_program("attention", "sm_90a",
+                                      [&](ptx::Builder& k) { body(k, variant); });
+          }};
 }
 
 AttentionProblem problem_of(const Tensor& q, const Tensor& k, bool has_offsets) {

@@ -36,5 +36,6 @@ Tile wait_for_tile(tile::Builder& k, const Block& block, const tile::Pipeline::C
 void consume(tile::Builder& k, const Block& block);
 
 void build(ptx::Builder& raw, const Variant& variant);
+void build_without_keys(ptx::Builder& raw, const Variant& variant);
 
 }  // namespace warpsmith::kernels::attention_sm90

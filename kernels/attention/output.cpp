@@ -9,6 +9,8 @@ namespace {
 
 constexpr int warp_queries = 16;
 
+}  // namespace
+
 tile::View view_of_declared(tile::Builder& k, const std::string& name) {
   const TensorSpec tensor = *std::ranges::find(k.signature().tensors, name, &TensorSpec::name);
   tile::View view = {{k.ptx().load_pointer(name), tensor.dtype}, {}, {}};
@@ -20,8 +22,6 @@ tile::View view_of_declared(tile::Builder& k, const std::string& name) {
   }
   return view;
 }
-
-}  // namespace
 
 Outputs declare_outputs(tile::Builder& k, const Variant& variant) {
   const tile::TmaStore out(k, "out", {warpgroup_queries, variant.head_size},

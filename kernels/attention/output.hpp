@@ -2,11 +2,15 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "attention/schedule.hpp"
 #include "warpsmith/tile/hopper.hpp"
 
 namespace warpsmith::kernels::attention_sm90 {
+
+/// Declares the parameters for ordinary accesses to a tensor that the signature has already.
+tile::View view_of_declared(tile::Builder& k, const std::string& name);
 
 struct Outputs {
   tile::TmaStore out;

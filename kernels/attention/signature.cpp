@@ -59,39 +59,45 @@ void add_offsets(Signature& signature) {
 
 }  // namespace
 
-Signature signature_of(const Variant& variant) {
-  const Expr batch = symbol("batch");
+Signature arguments_of(const Variant& variant) {
   const Expr heads = symbol("heads");
   const Expr kv_heads = symbol("kv_heads");
   const Expr queries = symbol("queries");
   const Expr keys = symbol("keys");
-  const Expr tiles = batch * heads * tiles_in_head(variant);
-  const int blocks = variant.cluster_blocks();
-  // The padding after the last query or key must still have coordinates that TMA takes.
-  const std::int64_t max_length = max_size - (256 * blocks - 1);
-  Signature signature = {.tensors = {heads_of("q", Direction::input, variant, heads, queries),
-                                     heads_of("k", Direction::input, variant, kv_heads, keys),
-                                     heads_of("v", Direction::input, variant, kv_heads, keys),
-                                     heads_of("out", Direction::output, variant, heads, queries)},
-                         .requirements = {{kv_heads > 0, group_rule},
-                                          {heads % kv_heads == 0, group_rule},
-                                          {keys > 0 || tiles == 0, no_keys_rule},
-                                          {max(max(queries, keys), tiles) <= max_length,
-                                           "the kernel counts in 31 bits"}},
-                         .grid = {min(tiles, resident_clusters()) * blocks, 1, 1},
-                         .block = {static_cast<std::uint32_t>(variant.block_threads())},
-                         .cluster = {static_cast<std::uint32_t>(blocks)},
-                         .dependent = variant.config.dependent_launch};
+  Signature signature = {
+      .tensors = {heads_of("q", Direction::input, variant, heads, queries),
+                  heads_of("k", Direction::input, variant, kv_heads, keys),
+                  heads_of("v", Direction::input, variant, kv_heads, keys),
+                  heads_of("out", Direction::output, variant, heads, queries)},
+      .requirements = {{kv_heads > 0, group_rule}, {heads % kv_heads == 0, group_rule}}};
   for (const TensorSpec& tensor : signature.tensors) {
     require_addressable(tensor, signature.requirements);
   }
-  require_no_overlap(signature.tensors.back(), tiles == 0, signature.requirements);
+  require_no_overlap(signature.tensors.back(), symbol("batch") * heads * queries == 0,
+                     signature.requirements);
   if (variant.is_packed) {
     add_offsets(signature);
   }
   if (variant.has_lse) {
     signature.tensors.push_back(lse_tensor());
   }
+  return signature;
+}
+
+Signature signature_of(const Variant& variant) {
+  const Expr keys = symbol("keys");
+  const Expr tiles = symbol("batch") * symbol("heads") * tiles_in_head(variant);
+  const int blocks = variant.cluster_blocks();
+  // The padding after the last query or key must still have coordinates that TMA takes.
+  const std::int64_t max_length = max_size - (256 * blocks - 1);
+  Signature signature = arguments_of(variant);
+  signature.requirements.push_back({keys > 0 || tiles == 0, no_keys_rule});
+  signature.requirements.push_back(
+      {max(max(symbol("queries"), keys), tiles) <= max_length, "the kernel counts in 31 bits"});
+  signature.grid = {min(tiles, resident_clusters()) * blocks, 1, 1};
+  signature.block = {static_cast<std::uint32_t>(variant.block_threads())};
+  signature.cluster = {static_cast<std::uint32_t>(blocks)};
+  signature.dependent = variant.config.dependent_launch;
   return signature;
 }
 

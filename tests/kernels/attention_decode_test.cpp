@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "bench/method/catalog.hpp"
 #include "bench/workloads/decode_case.hpp"
 #include "kernels/inspect.hpp"
+#include "kernels/strided_array.hpp"
 #include "warpsmith/kernels/library.hpp"
 
 namespace warpsmith::test {
@@ -114,10 +116,10 @@ TEST_CASE("attention_decode has the same bits in any order of warps") {
 TEST_ON_EVERY_DEVICE(capacity, "attention_decode's bits depend on neither capacity nor pages") {
   const Stream stream = device.create_stream();
   for (const std::int32_t length : {100, 700}) {
-    const AttentionResults exact = DecodeCase(with_lse({1, 4, 1, 2, length, 128})).verify(stream);
+    const DecodeCase tight(with_lse({1, 4, 1, 2, length, 128}));
+    const AttentionResults exact = tight.verify(stream);
     for (const std::int64_t page_size : {0, 16}) {
       DecodeCase roomy = with_lengths({1, 4, 1, 2, 3000, 128}, page_size, {length});
-      const DecodeCase tight({1, 4, 1, 2, length, 128});
       std::ranges::copy(tight.plain.k.bytes(), roomy.plain.k.bytes().begin());
       std::ranges::copy(tight.plain.v.bytes(), roomy.plain.v.bytes().begin());
       CHECK(have_same_bits(roomy.verify(stream), exact));
@@ -125,32 +127,26 @@ TEST_ON_EVERY_DEVICE(capacity, "attention_decode's bits depend on neither capaci
   }
 }
 
-// Stores [a, b, c, d] as [a, c, b, d], with 8 elements of NaN after each row.
-Tensor with_heads_inside(const Device& device, const Tensor& shaped, const HostArray& values) {
-  const Extents& shape = shaped.shape;
+// [batch, length, heads, head_size] in memory, with 8 other elements after each row.
+StridedArray with_heads_inside(const Device& device, const HostArray& values,
+                               const Extents& shape) {
   const std::int64_t row = shape[3] + 8;
-  HostArray moved(shaped.dtype, values.size() / shape[3] * row);
-  std::ranges::fill(moved.bytes(), std::byte{0xFF});
-  const Extents strides = {shape[2] * shape[1] * row, row, shape[1] * row, 1};
-  for (std::int64_t i = 0; i < values.size(); ++i) {
-    const std::int64_t line = i / shape[3];
-    moved.set(line / shape[2] / shape[1] * strides[0] + line / shape[2] % shape[1] * strides[1] +
-                  line % shape[2] * strides[2] + i % shape[3],
-              values[i]);
-  }
-  Tensor tensor = bench::upload_tensor(device, moved, shape);
-  tensor.strides = strides;
-  return tensor;
+  return {device, values, shape, {shape[2] * shape[1] * row, row, shape[1] * row, 1}};
 }
 
-TEST_ON_EVERY_DEVICE(strides, "attention_decode follows the strides of its inputs") {
+TEST_ON_EVERY_DEVICE(strides, "attention_decode follows strides and writes nothing between rows") {
   const Stream stream = device.create_stream();
-  const DecodeCase inputs(with_lse({2, 4, 2, 3, 300, 128}));
-  const std::vector<Tensor> packed = inputs.upload(device);
-  const std::vector strided = {with_heads_inside(device, packed[0], inputs.plain.q),
-                               with_heads_inside(device, packed[1], inputs.plain.k),
-                               with_heads_inside(device, packed[2], inputs.plain.v)};
-  CHECK(have_same_bits(inputs.run(stream, strided), inputs.verify(stream)));
+  for (const std::int64_t keys : {70, 300}) {
+    const DecodeCase inputs({2, 4, 2, 3, keys, 128});
+    const StridedArray q = with_heads_inside(device, inputs.plain.q, {2, 4, 3, 128});
+    const StridedArray k = with_heads_inside(device, inputs.plain.k, {2, 2, keys, 128});
+    const StridedArray v(device, inputs.plain.v, {2, 2, keys, 128}, {128 * 400, 128 * 800, 128, 1});
+    const StridedArray out = with_heads_inside(device, inputs.plain.q, {2, 4, 3, 128});
+    const Tensor workspace = device.allocate(1 << 16).tensor(u8, {1 << 16});
+    kernels::find_kernel("attention_decode")
+        .launch(stream, {q.tensor(), k.tensor(), v.tensor(), out.tensor(), workspace});
+    CHECK(out.download().floats() == inputs.verify(stream).out.floats());
+  }
 }
 
 TEST_ON_EVERY_DEVICE(scales, "attention_decode takes any finite scale") {

@@ -101,6 +101,13 @@ TEST_ON_EVERY_HOPPER(padding, "attention gives 0 for the queries outside all seq
   check_case(device, packed({1, 1, 1, 9, 9, 64}, Mask::top_left, {0}, {0}));
 }
 
+TEST_ON_EVERY_HOPPER(no_keys, "attention gives 0 for an empty k where a query may see no key") {
+  check_case(device, packed({1, 2, 1, 70, 0, 64}, Mask::none, {0, 10, 70}, {0, 0, 0}));
+  check_case(device, AttentionCase({2, 3, 1, 30, 0, 128, f16, true, true}));
+  check_case(device, packed({1, 2, 1, 0, 0, 64}, Mask::none, {0}, {0}));
+  check_case(device, packed({1, 2, 1, 0, 5, 64}, Mask::none, {0, 0}, {0, 5}));
+}
+
 TEST_CASE("attention's packed tiles reuse every stage, in any order of warps") {
   for (std::uint64_t seed = 1; seed <= (is_full_run() ? 12U : 2U); ++seed) {
     INFO("seed " << seed);

@@ -9,7 +9,7 @@
 //
 // The head size is 64 or 128. TMA moves the data, so the last dimension is packed, the other
 // strides are multiples of 8 in any order, and addresses are aligned to 16 bytes. With an empty q
-// nothing happens. Otherwise an empty k is refused.
+// nothing happens. An empty k is refused, unless the call has `bottom_right` or `offsets`.
 #pragma once
 
 #include <cstdint>
