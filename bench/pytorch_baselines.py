@@ -4,6 +4,7 @@ The timing method is that of docs/performance.md. It needs a GPU, and PyTorch 2.
 """
 
 import argparse
+import itertools
 import json
 import math
 import statistics
@@ -18,6 +19,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention.bias import causal_lower_right
 
 from gpu_check.files import write_file
 
@@ -90,6 +92,38 @@ def attention(q: Any, k: Any, v: Any, is_causal: bool) -> Any:
         return functional.scaled_dot_product_attention(q, k, v, is_causal=is_causal)
 
 
+def attention_of_last_tokens(q: Any, k: Any, v: Any) -> Any:
+    mask = causal_lower_right(q.shape[2], k.shape[2])
+    return functional.scaled_dot_product_attention(
+        q, k, v, mask, enable_gqa=q.shape[1] != k.shape[1]
+    )
+
+
+def attention_varlen(q: Any, k: Any, v: Any, _: Any, offsets: list[int]) -> Any:
+    """One call for each sequence, and one that joins their outputs."""
+    rows = [slice(start, end) for start, end in itertools.pairwise(offsets) if start < end]
+    parts = [attention(q[:, :, own], k[:, :, own], v[:, :, own], is_causal=True) for own in rows]
+    return torch.cat(parts, 2)
+
+
+def our_attention_varlen(ops: Any, q: Any, k: Any, v: Any, offsets: Any, _: list[int]) -> Any:
+    return ops.attention(q, k, v, causal=True, query_offsets=offsets, key_offsets=offsets)
+
+
+def varlen_inputs(normal: Normal, shape: list[int]) -> list[Any]:
+    """With the lengths that `warpsmith bench` uses."""
+    sequences, heads, tokens, head_size = shape
+    q, k, v = (normal(1, heads, tokens, head_size) for _ in range(3))
+    offsets = [tokens * i // sequences * i // sequences for i in range(sequences + 1)]
+    return [q, k, v, torch.tensor(offsets, dtype=torch.int32, device=q.device), offsets]
+
+
+def decode_inputs(normal: Normal, shape: list[int]) -> list[Any]:
+    batch, heads, kv_heads, queries, keys, head_size = shape
+    k, v = (normal(batch, kv_heads, keys, head_size) for _ in range(2))
+    return [normal(batch, heads, queries, head_size), k, v]
+
+
 def gemm_inputs(normal: Normal, shape: list[int]) -> list[Any]:
     m, n, k = shape
     return [normal(m, k), normal(n, k)]
@@ -122,6 +156,18 @@ def attention_baseline(is_causal: bool) -> Baseline:
 BASELINES = {
     "attention": attention_baseline(is_causal=False),
     "attention_causal": attention_baseline(is_causal=True),
+    "attention_decode": Baseline(
+        "PyTorch", decode_inputs, attention_of_last_tokens, lambda ops: ops.attention_decode
+    ),
+    "attention_bottom_right": Baseline(
+        "PyTorch",
+        lambda normal, shape: decode_inputs(normal, [*shape[:2], *shape[1:]]),
+        attention_of_last_tokens,
+        lambda ops: partial(ops.attention, causal=True, bottom_right=True),
+    ),
+    "attention_varlen": Baseline(
+        "cuDNN", varlen_inputs, attention_varlen, lambda ops: partial(our_attention_varlen, ops)
+    ),
     "grouped_gemm": Baseline(
         "torch._grouped_mm", grouped_inputs, grouped_gemm, lambda ops: ops.grouped_gemm
     ),
@@ -168,7 +214,8 @@ def replayer(launchers: list[Launcher], laps: int) -> Callable[[], float]:
 def time_baseline(baseline: Baseline, dtype: str, shape: list[int], cache_bytes: int) -> float:
     function = baseline.prepared()
     first = baseline.new_inputs(dtype, shape, "cuda")
-    bytes_in_set = sum(tensor.nbytes for tensor in (*first, *as_tuple(function(*first))))
+    arguments = (*first, *as_tuple(function(*first)))
+    bytes_in_set = sum(one.nbytes for one in arguments if torch.is_tensor(one))
     count = min(math.ceil(ROTATED_CACHES * cache_bytes / bytes_in_set), MOST_SETS)
     sets = [first, *(baseline.new_inputs(dtype, shape, "cuda") for _ in range(count - 1))]
     launchers: list[Launcher] = [partial(function, *inputs) for inputs in sets]

@@ -177,8 +177,8 @@ class Planner:
     def framework_jobs(self) -> list[Job]:
         jobs = []
         for framework in ("torch", "jax"):
-            file = ROOT / f"bindings/python/tests/frameworks/test_{framework}.py"
-            command = (sys.executable, "-m", "pytest", "--quiet", file, "-k", "cuda")
+            files = sorted(ROOT.glob(f"bindings/python/tests/frameworks/test_{framework}*.py"))
+            command = (sys.executable, "-m", "pytest", "--quiet", *files, "-k", "cuda")
             reason = self.why_no_package or self.build.why_no_python("pytest", "numpy", framework)
             jobs.append(Job(f"test with {framework}", command, FRAMEWORK_SECONDS, reason))
         return jobs

@@ -95,6 +95,14 @@ def is_large_forward_pass(problem: Problem) -> bool:
     return is_forward_pass and 2 * math.prod(problem.shape) * element_bytes >= 64e6
 
 
+def has_large_cache(problem: Problem) -> bool:
+    """Of decoding: 32 MB or more in k and v, whose elements have two bytes."""
+    if not problem.kernel.startswith("attention_decode"):
+        return False
+    batch, _, kv_heads, _, keys, head_size = problem.shape[:6]
+    return 2 * batch * kv_heads * keys * head_size * 2 >= 32e6
+
+
 TARGETS = (
     Target(
         "`gemm`, the suite of 11 shapes",
@@ -140,8 +148,21 @@ TARGETS = (
     Target(
         "`attention`, head size 128",
         "0.95 times cuDNN",
-        lambda problem: problem.kernel.startswith("attention") and problem.shape[-1] == 128,
+        lambda problem: (
+            problem.kernel in ("attention", "attention_causal") and problem.shape[-1] == 128
+        ),
         Speeds.over_pytorch,
+    ),
+    Target(
+        "`attention` at the bottom right, and over packed sequences",
+        "none; times PyTorch",
+        of_kernel("attention_bottom_right", "attention_varlen"),
+        Speeds.over_pytorch,
+    ),
+    Target(
+        "`attention_decode`, from 32 MB of cache up",
+        "0.90 of a device copy of the same bytes",
+        has_large_cache,
     ),
 )
 

@@ -59,6 +59,20 @@ class TableTest(unittest.TestCase):
         differing = report_of(rows, pytorch=pytorch, differs=rows[1:])
         self.assertEqual(cell(differing, "all row kernels"), "**1 with a wrong result**")
 
+    def test_decoding_counts_from_32_mb_of_cache(self):
+        report = report_of(
+            [
+                result("attention_decode", [1, 32, 8, 1, 4096, 128], 10, 1),
+                result("attention_decode", [1, 32, 8, 1, 8192, 128], 10, 10),
+                result("attention_decode_paged", [8, 32, 8, 1, 8192, 64, 16], 100, 81),
+            ]
+        )
+        self.assertEqual(
+            cell(report, "`attention_decode`"),
+            "a geometric mean of 0.90; lowest 0.81, "
+            "for attention_decode_paged bf16 8x32x8x1x8192x64x16",
+        )
+
     def test_tuning_and_launches_are_ratios_within_one_process(self):
         tuned = [{**self.gemms[0], "winner": 1, "trials": [{"time_us": 12}, {"time_us": 8}]}]
         report = report_of(self.gemms[:1], tuned=tuned, launch={"bare_us": 2, "checked_us": 2.2})

@@ -109,6 +109,8 @@ def test_attention():
     scores = np.where(np.tri(9), 0.2 * product(q, k), -np.inf)
     assert_allclose(ops.attention(q, k, v, causal=True, scale=0.2), softmax(scores) @ v, **HALF)
     assert_allclose(ops.attention(q, k, v), softmax(product(q, k) / 8) @ v, **HALF)
+    last_two = (softmax(scores) @ v)[:, :, 7:]
+    assert_allclose(ops.attention_decode(q[:, :, 7:], k, v, 0.2), last_two, **HALF)
 
 
 def test_the_portable_kernels():
@@ -135,8 +137,8 @@ def test_a_function_has_the_names_and_defaults_of_its_description():
     assert str(inspect.signature(ops.rotary)) == (
         "(x, cos, sin, *, positions=None, interleaved=False, inverse=False, out=None)"
     )
-    assert (
-        str(inspect.signature(ops.attention)) == "(q, k, v, scale=None, *, causal=False, out=None)"
+    assert str(inspect.signature(ops.attention_decode)) == (
+        "(q, k, v, scale=None, *, lengths=None, page_table=None, lse=False, out=None)"
     )
     assert ops.swiglu.__doc__ == "silu(gate) * up."
     assert pickle.loads(pickle.dumps(ops.softmax)) is ops.softmax
