@@ -35,7 +35,7 @@ std::string comparison(const Result& result) {
 
 std::string row(const Result& result) {
   const std::string problem =
-      fmt::format("{:<17} {:<5} {:<19}", result.kernel->name,
+      fmt::format("{:<19} {:<5} {:<19}", result.kernel->name,
                   result.problem.shape.empty() ? "" : to_string(result.problem.dtype),
                   to_string(result.problem.shape));
   if (result.mismatch) {
@@ -117,7 +117,7 @@ std::string describe_machine(const Report& report) {
 std::string results_table(const Report& report) {
   std::string table;
   if (!report.results.empty()) {
-    table = fmt::format("{:<17} {:<5} {:<19} {:>9} {:>12}  {:<22} {:>9} {:>6} {:>10}\n", "kernel",
+    table = fmt::format("{:<19} {:<5} {:<19} {:>9} {:>12}  {:<22} {:>9} {:>6} {:>10}\n", "kernel",
                         "type", "shape", "us", "rate", "baseline", "us", "speed", "sustained");
   }
   for (const Result& result : report.results) {

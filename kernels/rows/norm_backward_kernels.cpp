@@ -143,7 +143,8 @@ class Backward {
       for (PartialSum& sum : partial_sums_) {
         sum.start_chunk(chunk);
       }
-      Constants weights(k, team_, weight_, chunk, 4, 0.0);
+      const int lead = is_centred() ? 1 : 4;  // LayerNorm has no registers to spare.
+      Constants weights(k, team_, weight_, chunk, lead, 0.0);
       for (const Access& access : chunk) {
         team_.store(dx, access, gradients(access, weights.take(access), factors));
       }

@@ -77,13 +77,14 @@ Variant variant_of(const RowKernel& kernel, const DeviceInfo& device, const RowP
 }
 
 // Without a stated limit, ptxas spills a little or serializes loads to fit one more block. Aligned
-// rows with the usual number of elements per thread fit in 64 registers. Wider aligned rows get no
+// rows with the usual number of elements per thread mostly fit in 64 registers. Wider ones get no
 // limit: they need about 64, so that limit could force a spill, and a higher one would halve the
 // occupancy.
 void limit_registers(ptx::Builder& k, const Variant& variant, Share share) {
   const bool is_usual = variant.cluster_blocks == 1 && variant.coverage != Coverage::two_passes &&
                         variant.accesses * variant.access_elements() <= share.usual;
-  if (variant.alignment() < widest_access) {
+  const bool has_halved_weight = size_of(variant.type_of(variant.weight)) < size_of(variant.dtype);
+  if (variant.alignment() < widest_access || share.holds_two_rows || has_halved_weight) {
     k.minnctapersm(variant.blocks_at_128_registers());
   } else if (is_usual) {
     k.minnctapersm(2 * variant.blocks_at_128_registers());

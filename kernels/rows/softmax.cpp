@@ -142,7 +142,7 @@ const RowKernel& softmax_backward_kernel() {
       .name = "softmax_backward",
       .tensors = {input_rows("y"), input_rows("dy"), output_rows("dx")},
       .scalars = {},
-      .share = {.usual = 16, .most = 32},
+      .share = {.usual = 32, .most = 32, .holds_two_rows = true},
       .build = build_softmax_backward};
   return kernel;
 }

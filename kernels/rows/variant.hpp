@@ -71,6 +71,7 @@ struct Share {
   bool sums_over_rows = false;  ///< A thread then has the same columns in all its rows.
   /// If not 0, the row is divided into groups of this many columns, and one warp holds each group.
   int group_columns = 0;
+  bool holds_two_rows = false;  ///< Whether two inputs stay in registers across the reduction.
 };
 
 /// The widest access that fits every row with no peeling.

@@ -140,8 +140,8 @@ TEST_CASE("the demo tunes on a GPU that is not Hopper and names what it leaves o
   INFO(result.err);
   CHECK(result.status == 0);
   CHECK(has(result.out, "Device: cuda:0"));
-  CHECK(has(result.out, "\ngemm              bf16  300x520x200 "));
-  CHECK(has(result.out, "\nrms_norm          bf16  37x3000 "));
+  CHECK(has(result.out, "\ngemm                bf16  300x520x200 "));
+  CHECK(has(result.out, "\nrms_norm            bf16  37x3000 "));
   CHECK(has(result.out, "Tuned rms_norm bf16 37x3000: "));
   CHECK(has(result.out, "Skipped gemm_fp8 e4m3"));
   CHECK(has(result.out, "Each result was verified"));

@@ -29,7 +29,7 @@ Program chosen_launch(const Program& whole, const EmitOptions& options) {
 int emit(const EmitOptions& options) {
   if (options.list) {
     for (const PresetKernel& kernel : kernels::library_presets()) {
-      fmt::print("{:<17} {}\n", kernel.name, kernel.summary);
+      fmt::print("{:<19} {}\n", kernel.name, kernel.summary);
     }
     return exit_good;
   }

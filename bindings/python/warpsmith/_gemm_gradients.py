@@ -10,7 +10,7 @@ import sys
 from ._call import DTYPE_NAMES, New, Tensor, cast, dtype_name, library_of
 from ._dispatch import framework_of
 from ._errors import InputError
-from ._gradients import _ops
+from ._gradients import operations
 from ._scalars import as_number, is_exactly
 
 _F16_LARGEST_EXPONENT = 15
@@ -25,7 +25,7 @@ def before_activation(activation: str, sums: Tensor, dc: Tensor) -> Tensor:
         return library.where(sums <= 0, 0.0, dc)
     if activation == "swiglu":
         half = dc.shape[-1]
-        halves = _ops().swiglu_backward(sums[..., :half], sums[..., half:], dc)
+        halves = operations().swiglu_backward(sums[..., :half], sums[..., half:], dc)
         return library.concatenate(halves, -1)
     is_tanh = activation == "gelu_tanh"
     if library.__name__ == "torch":
@@ -69,7 +69,7 @@ def of_broadcast(like: New | None, dc: Tensor, factor: float | None = None) -> T
 
 def _product(alpha: float, wide: Tensor, narrow: Tensor) -> Tensor:
     """alpha * (wide @ narrow.mT) in the type of `narrow`, whatever the range of `wide`."""
-    gemm = _ops().gemm
+    gemm = operations().gemm
     if wide.dtype == narrow.dtype or dtype_name(narrow.dtype) == "bf16" or wide.shape[-1] == 0:
         return gemm(cast(wide, narrow.dtype), narrow, alpha=alpha)
 

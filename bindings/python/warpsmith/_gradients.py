@@ -22,43 +22,43 @@ def _rule(function: Rule) -> Rule:
     return function
 
 
-def _ops() -> Any:
-    """That module is made from these rules, so it cannot be imported here."""
+def operations() -> Any:
+    """`warpsmith.ops` is made from these rules, so it cannot be imported here."""
     return sys.modules["warpsmith.ops"]
 
 
 @_rule
 def rms_norm(x: Tensor, weight: Tensor, dy: Tensor, epsilon: float) -> Any:
-    return _ops().rms_norm_backward(x, weight, dy, epsilon)
+    return operations().rms_norm_backward(x, weight, dy, epsilon)
 
 
 @_rule
 def rms_norm_residual(sum: Tensor, weight: Tensor, dsum: Tensor, dy: Tensor, epsilon: float) -> Any:
-    through_norm, dweight = _ops().rms_norm_backward(sum, weight, dy, epsilon)
+    through_norm, dweight = operations().rms_norm_backward(sum, weight, dy, epsilon)
     dx = through_norm + dsum
     return dx, dx, dweight
 
 
 @_rule
 def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, dy: Tensor, epsilon: float) -> Any:
-    return _ops().layer_norm_backward(x, weight, bias, dy, epsilon)
+    return operations().layer_norm_backward(x, weight, bias, dy, epsilon)
 
 
 @_rule
 def softmax(y: Tensor, dy: Tensor) -> Any:
-    return (_ops().softmax_backward(y, dy),)
+    return (operations().softmax_backward(y, dy),)
 
 
 @_rule
 def swiglu(gate: Tensor, up: Tensor, dy: Tensor) -> Any:
-    return _ops().swiglu_backward(gate, up, dy)
+    return operations().swiglu_backward(gate, up, dy)
 
 
 @_rule
 def rotary(
     dy: Tensor, *, cos: Tensor, sin: Tensor, positions: Tensor, interleaved: bool, inverse: bool
 ) -> Any:
-    turn = _ops().rotary
+    turn = operations().rotary
     return (turn(dy, cos, sin, positions=positions, interleaved=interleaved, inverse=not inverse),)
 
 
@@ -70,8 +70,8 @@ def vector_add(dsum: Tensor) -> Any:
 @_rule
 def map(x0: Tensor, x1: Tensor, dout: Tensor) -> Any:
     """The derivative of sigmoid(x) is sigmoid(x) * sigmoid(-x)."""
-    of_x0 = _ops().map(dout, x1, gate=True)
-    return of_x0, _ops().map(of_x0, -x1, gate=True) * x0
+    of_x0 = operations().map(dout, x1, gate=True)
+    return of_x0, operations().map(of_x0, -x1, gate=True) * x0
 
 
 @_rule
@@ -86,4 +86,4 @@ def reduce(x: Tensor, result: Tensor, dresult: Tensor, min: bool, max: bool) -> 
 
 @_rule
 def tiled_gemm(a: Tensor, b: Tensor, dc: Tensor) -> Any:
-    return _ops().gemm(dc, b.mT), _ops().gemm(dc.mT, a.mT)
+    return operations().gemm(dc, b.mT), operations().gemm(dc.mT, a.mT)

@@ -228,7 +228,7 @@ def test_fnuz_tensors_reach_a_kernel(dtype):
 def test_no_gradient_is_lost_in_silence(device):
     x = randn(device, 2, 8).requires_grad_()
     with pytest.raises(warpsmith.InputError, match="softmax has no gradient"):
-        ops.softmax(x)
+        ops.softmax(x, out=torch.empty_like(x))
     with torch.inference_mode():
         assert_close(ops.softmax(x), x.softmax(-1))
     saved = torch.ones_like(x)

@@ -129,7 +129,7 @@ def pair_of(forward, backward=lambda x, dy, **_: dy):
         (lambda x, w: pair_of(ops.rms_norm)(x, weight=w), "passed by keyword"),
         (lambda x, w: pair_of(lambda both: both[0].detach())([x, w]), "inside a list"),
         (lambda x, w: pair_of(lambda x: ops.rms_norm(x, w))(x), "not one of its arguments"),
-        (lambda x, w: pair_of(lambda x: ops.swiglu(x, w))(x), "swiglu has no gradient"),
+        (lambda x, w: pair_of(lambda x: ops.softmax_backward(x, w))(x), "has no gradient"),
         (lambda x, w: pair_of(lambda x: {"y": x * 2})(x)["y"], "forward must give a tensor"),
         (lambda x, w: pair_of(ops.softmax, lambda x, dy: (dy, dy))(x), "but gave 2"),
         (lambda x, w: pair_of(ops.softmax, lambda x, dy: dy.repeat(2, 1))(x), "gradient of shape"),
