@@ -178,7 +178,7 @@ class Planner:
         jobs = []
         for framework in ("torch", "jax"):
             files = sorted(ROOT.glob(f"bindings/python/tests/frameworks/test_{framework}*.py"))
-            command = (sys.executable, "-m", "pytest", "--quiet", *files, "-k", "cuda")
+            command = [sys.executable, "-m", "pytest", "--quiet", *map(str, files), "-k", "cuda"]
             reason = self.why_no_package or self.build.why_no_python("pytest", "numpy", framework)
             jobs.append(Job(f"test with {framework}", command, FRAMEWORK_SECONDS, reason))
         return jobs
