@@ -159,7 +159,7 @@ BASELINES = {
     "attention_decode": Baseline(
         "PyTorch", decode_inputs, attention_of_last_tokens, lambda ops: ops.attention_decode
     ),
-    "attention_bottom_right": Baseline(
+    "attention_extend": Baseline(
         "PyTorch",
         lambda normal, shape: decode_inputs(normal, [*shape[:2], *shape[1:]]),
         attention_of_last_tokens,

@@ -97,7 +97,7 @@ def is_large_forward_pass(problem: Problem) -> bool:
 
 def has_large_cache(problem: Problem) -> bool:
     """Of decoding: 32 MB or more in k and v, whose elements have two bytes."""
-    if not problem.kernel.startswith("attention_decode"):
+    if problem.kernel not in ("attention_decode", "attention_paged"):
         return False
     batch, _, kv_heads, _, keys, head_size = problem.shape[:6]
     return 2 * batch * kv_heads * keys * head_size * 2 >= 32e6
@@ -156,7 +156,7 @@ TARGETS = (
     Target(
         "`attention` at the bottom right, and over packed sequences",
         "none; times PyTorch",
-        of_kernel("attention_bottom_right", "attention_varlen"),
+        of_kernel("attention_extend", "attention_varlen"),
         Speeds.over_pytorch,
     ),
     Target(

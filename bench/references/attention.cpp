@@ -4,14 +4,6 @@
 namespace warpsmith::bench {
 namespace {
 
-const AttentionCase& plain_case(const AttentionCase& inputs) {
-  return inputs;
-}
-
-const AttentionCase& plain_case(const DecodeCase& inputs) {
-  return inputs.plain;
-}
-
 // Decoding is bound by memory, so its baseline is a copy. That reads k and writes as much again,
 // which is as many bytes as k and v have.
 template <class Case>
@@ -61,7 +53,13 @@ class AttentionWorkload final : public Workload {
  private:
   static constexpr bool is_decoding = std::is_same_v<Case, DecodeCase>;
 
-  const AttentionCase& plain() const { return plain_case(case_); }
+  const AttentionCase& plain() const {
+    if constexpr (is_decoding) {
+      return case_.plain;
+    } else {
+      return case_;
+    }
+  }
 
   void launch(const std::vector<Tensor>& tensors) const {
     chosen()->launch(stream_, tensors, std::array{Number(plain().scale_in_use())});
@@ -136,7 +134,7 @@ Reference reference_for_attention_causal() {
           .baseline = "cuDNN"};
 }
 
-Reference reference_for_attention_bottom_right() {
+Reference reference_for_attention_extend() {
   return {.new_workload = new_attention_workload,
           .small = {bf16, {1, 2, 70, 200, 128}},
           .baseline = "PyTorch"};
@@ -160,7 +158,7 @@ Reference reference_for_attention_decode() {
           .baseline = "device copy"};
 }
 
-Reference reference_for_attention_decode_paged() {
+Reference reference_for_attention_paged() {
   return {.new_workload = new_decode_workload,
           .small = {bf16, {2, 6, 2, 1, 600, 64, 16}},
           .suite = {{bf16, {16, 32, 8, 1, 4096, 128, 16}},

@@ -170,7 +170,7 @@ KernelPreset self_attention(const char* name, const char* summary, const char* o
 
 // The queries are the last tokens of their sequence, as in a later piece of a long prompt.
 KernelPreset bottom_right_preset() {
-  return {.name = "attention_bottom_right",
+  return {.name = "attention_extend",
           .summary = "causal attention whose queries are the last tokens, with the log-sum-exp",
           .sizes = {"batch", "heads", "queries", "keys", "head_size"},
           .large = {bf16, {4, 16, 2048, 6000, 128}},

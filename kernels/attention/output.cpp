@@ -12,7 +12,7 @@ constexpr int warp_queries = 16;
 }  // namespace
 
 tile::View view_of_declared(tile::Builder& k, const std::string& name) {
-  const TensorSpec tensor = *std::ranges::find(k.signature().tensors, name, &TensorSpec::name);
+  const TensorSpec& tensor = *std::ranges::find(k.signature().tensors, name, &TensorSpec::name);
   tile::View view = {{k.ptx().load_pointer(name), tensor.dtype}, {}, {}};
   view.run = std::max(tensor.alignment / size_of(tensor.dtype), 1);
   view.may_end_mid_vector = false;

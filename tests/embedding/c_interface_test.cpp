@@ -1,3 +1,4 @@
+#include <cmath>
 #include <deque>
 
 #include "embedding/fixtures.hpp"
@@ -163,6 +164,28 @@ TEST_ON_EVERY_DEVICE(c_workspace, "C provides a workspace") {
   CHECK(std::abs(host.floats(4)[3] - 12) < 1e-3);
   --host.tensors.back().shape[0];
   CHECK(has(host.call("rms_norm_backward"), "'workspace' must be a u8 vector of at least"));
+}
+
+// All scores are 0, so the log-sum-exp counts the keys that a query sees.
+TEST_ON_EVERY_DEVICE(c_decode, "C decodes with lengths and the log-sum-exp") {
+  const char* name = "attention_decode+lengths+lse";
+  const Buffer zeros = device.allocate(600 * 128 * 2);
+  zeros.fill(std::byte{0});
+  const Buffer lengths = device.upload(std::vector<std::int32_t>{500});
+  Host host(device);
+  for (const std::int64_t rows : {2, 600, 600}) {
+    host.add({1, 1, rows, 128}, 0, {kDLBfloat, 16, 1}).data = zeros.data();
+  }
+  host.add({1, 1, 2, 128}, 0, {kDLBfloat, 16, 1});
+  host.add({1}, 0, {kDLInt, 32, 1}).data = lengths.data();
+  host.add({1, 1, 2}, 0);
+  std::size_t bytes = 0;
+  REQUIRE(warpsmith_workspace_bytes(host.opened, name, host.arguments(), &bytes) == WARPSMITH_OK);
+  const Buffer workspace = device.allocate(bytes);
+  host.add({static_cast<std::int64_t>(bytes)}, 0, {kDLUInt, 8, 1}).data = workspace.data();
+  CHECK(host.call(name).empty());
+  CHECK(std::abs(host.floats(5)[0] - std::log(499)) < 1e-5);
+  CHECK(std::abs(host.floats(5)[1] - std::log(500)) < 1e-5);
 }
 
 TEST_ON_EVERY_DEVICE(c_portable, "C calls the portable kernels by name") {

@@ -64,13 +64,12 @@ class TableTest(unittest.TestCase):
             [
                 result("attention_decode", [1, 32, 8, 1, 4096, 128], 10, 1),
                 result("attention_decode", [1, 32, 8, 1, 8192, 128], 10, 10),
-                result("attention_decode_paged", [8, 32, 8, 1, 8192, 64, 16], 100, 81),
+                result("attention_paged", [8, 32, 8, 1, 8192, 64, 16], 100, 81),
             ]
         )
         self.assertEqual(
             cell(report, "`attention_decode`"),
-            "a geometric mean of 0.90; lowest 0.81, "
-            "for attention_decode_paged bf16 8x32x8x1x8192x64x16",
+            "a geometric mean of 0.90; lowest 0.81, for attention_paged bf16 8x32x8x1x8192x64x16",
         )
 
     def test_tuning_and_launches_are_ratios_within_one_process(self):

@@ -261,7 +261,7 @@ TEST_CASE("attention_decode has no bank conflict") {
 }
 
 TEST_CASE("attention_decode's bench entries verify their small problems") {
-  for (const char* name : {"attention_decode", "attention_decode_paged"}) {
+  for (const char* name : {"attention_decode", "attention_paged"}) {
     const bench::Benchmark& kernel = bench::find_benchmark(name);
     CHECK_NOTHROW(kernel.workload(strict_cpu().create_stream(), kernel.small)->verify());
   }

@@ -108,6 +108,12 @@ TEST_ON_EVERY_HOPPER(no_keys, "attention gives 0 for an empty k where a query ma
   check_case(device, packed({1, 2, 1, 0, 5, 64}, Mask::none, {0, 0}, {0, 5}));
 }
 
+TEST_CASE("attention's kernel for an empty k assembles with no spill") {
+  NEEDS_TOOL("ptxas");
+  const Plan plan = kernels::plan_attention({}, with_lse({1, 1, 1, 8, 0, 128}, Mask::bottom_right));
+  check_assembles_cleanly(plan.build().text, "sm_90a");
+}
+
 TEST_CASE("attention's packed tiles reuse every stage, in any order of warps") {
   for (std::uint64_t seed = 1; seed <= (is_full_run() ? 12U : 2U); ++seed) {
     INFO("seed " << seed);
@@ -178,7 +184,7 @@ TEST_CASE("attention refuses options that do not fit together, and gives the rea
 }
 
 TEST_CASE("attention's bench entries for serving verify, with no bank conflict") {
-  for (const char* name : {"attention_bottom_right", "attention_varlen"}) {
+  for (const char* name : {"attention_extend", "attention_varlen"}) {
     const bench::Benchmark& kernel = bench::find_benchmark(name);
     CHECK(bank_conflicts_in([&](const Device& device) {
             kernel.workload(device.create_stream(), kernel.small)->verify();

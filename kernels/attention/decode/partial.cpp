@@ -86,8 +86,8 @@ void Partials::declare_results() {
 }
 
 void Partials::finish(Reg row, const Partial& total) const {
-  const Expr heads = out_->sizes[1];
-  const Expr queries = out_->sizes[2];
+  const Expr& heads = out_->sizes[1];
+  const Expr& queries = out_->sizes[2];
   const Reg flat_head = k.let(row / queries);
   const Reg query = k.let(row - flat_head * queries, "query");
   const Reg batch = k.let(flat_head / heads, "batch");

@@ -77,7 +77,7 @@ class SplitsKernel {
   Expr key_warp() const { return k.thread() / 32 % variant_.key_warps(); }
 
   TilePlace find_tile() const {
-    const Expr kv_heads = cache_.keys.view.sizes[1];
+    const Expr& kv_heads = cache_.keys.view.sizes[1];
     const Reg group_rows = k.let(group_heads_ * queries(), "group_rows");
     const Reg group_tiles = k.let(ceil_div(as_size(group_rows), variant_.tile_rows()));
     const Reg group = k.let(ptx::ctaid.x / group_tiles, "group");

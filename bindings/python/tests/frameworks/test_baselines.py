@@ -15,7 +15,7 @@ SHAPES = {
     "attention": [1, 2, 70, 64],
     "attention_causal": [1, 2, 70, 64],
     "attention_decode": [2, 4, 2, 3, 70, 64],
-    "attention_bottom_right": [1, 2, 30, 70, 64],
+    "attention_extend": [1, 2, 30, 70, 64],
     "attention_varlen": [3, 2, 70, 64],
 }
 
