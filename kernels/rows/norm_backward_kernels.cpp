@@ -34,18 +34,13 @@ class PartialSum {
       : k(k),
         team_(team),
         is_of_weight_(of.is_of_weight),
-        row_(team.row_at(load_workspace(k, of, Direction::output), f32)) {
-    const Variant& variant = team.variant();
-    const Expr index = variant.block_rows() > 1
-                           ? ptx::ctaid.x * partials_of_cluster(variant) + ptx::tid.x / warp_size
-                           : ptx::ctaid.x / variant.cluster_blocks;
-    k.set(row_.address, row_.address + cast(u64, index) * cast(u64, team.width()) * size_of(f32));
+        workspace_(load_workspace(k, of, Direction::output)) {
     for (const Access& access : team.first_chunk()) {
       sums_.push_back(zeros(k, team.elements_of(access), of.gradient));
     }
   }
 
-  void start_chunk(const Chunk& chunk) { team_.reload(loaded_, row_, chunk, Use::again); }
+  void start_chunk(const Chunk& chunk) { team_.reload(loaded_, own_row(), chunk, Use::again); }
 
   void add(const Access& access, Regs dy, Regs normalized) const {
     const bool is_resident = team_.variant().coverage == Coverage::resident;
@@ -54,7 +49,7 @@ class PartialSum {
       k.set(sums[i], is_of_weight_ ? math::fma(dy[i], normalized[i], sums[i]) : sums[i] + dy[i]);
     }
     if (!is_resident) {
-      team_.store(row_, access, sums, Use::again);
+      team_.store(own_row(), access, sums, Use::again);
     }
   }
 
@@ -66,19 +61,30 @@ class PartialSum {
         reduce_lanes(k, value, std::plus(), warp_size, row_threads);
       }
     }
+    const Row row = own_row();
     const auto store_chunk = [&](const Chunk& chunk) {
       for (const Access& access : chunk) {
-        team_.store(row_, access, sums_[access.index], Use::again);
+        team_.store(row, access, sums_[access.index], Use::again);
       }
     };
     team_.for_each_chunk(store_chunk, k.let(ptx::tid.x % warp_size < row_threads, "is_first_team"));
   }
 
  private:
+  // Computed where it is used, so that it takes no registers in the loop over resident rows.
+  Row own_row() const {
+    const Variant& variant = team_.variant();
+    const Expr index = variant.block_rows() > 1
+                           ? ptx::ctaid.x * partials_of_cluster(variant) + ptx::tid.x / warp_size
+                           : ptx::ctaid.x / variant.cluster_blocks;
+    const Expr offset = cast(u64, index) * cast(u64, team_.width()) * size_of(f32);
+    return team_.row_at(k.let(workspace_ + offset), f32);
+  }
+
   ptx::Builder& k;
   const Team& team_;
   bool is_of_weight_;
-  Row row_;
+  Reg workspace_;
   std::vector<Regs> sums_;
   Fragment loaded_;
 };
@@ -143,8 +149,7 @@ class Backward {
       for (PartialSum& sum : partial_sums_) {
         sum.start_chunk(chunk);
       }
-      const int lead = is_centred() ? 1 : 4;  // LayerNorm has no registers to spare.
-      Constants weights(k, team_, weight_, chunk, lead, 0.0);
+      Constants weights(k, team_, weight_, chunk, 4, 0.0);
       for (const Access& access : chunk) {
         team_.store(dx, access, gradients(access, weights.take(access), factors));
       }
