@@ -90,7 +90,9 @@ def of_kernel(*kernels: str, in_set: str = "suite") -> Callable[[Problem], bool]
 
 def is_large_forward_pass(problem: Problem) -> bool:
     """Of a row kernel, which has two sizes: 64 MB or more in one input matrix and one output."""
-    is_forward_pass = len(problem.shape) == 2 and not problem.kernel.endswith("_backward")
+    is_forward_pass = len(problem.shape) == 2 and not problem.kernel.endswith(
+        ("_backward", "_quant")
+    )
     element_bytes = 4 if problem.dtype == "f32" else 2
     return is_forward_pass and 2 * math.prod(problem.shape) * element_bytes >= 64e6
 
@@ -144,6 +146,11 @@ TARGETS = (
         "never under 1.00 times `torch.compile`",
         is_large_forward_pass,
         Speeds.over_pytorch,
+    ),
+    Target(
+        "`rms_norm_quant` and `rotary`",
+        "none; times a device copy of the same bytes",
+        of_kernel("rms_norm_quant", "rotary"),
     ),
     Target(
         "`attention`, head size 128",

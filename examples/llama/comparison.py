@@ -1,9 +1,6 @@
 """Compares the logits and the tokens of a generation with those of transformers.
 
-The exact logits are taken to be those that transformers computes in f32 from the same weights.
-bf16's error is how far transformers itself strays from them when it computes in bf16. Warpsmith
-rounds to bf16 at fewer places, so it should stray no further. Its bound is twice that error,
-because the largest of many rounding errors varies with the order of the additions.
+README.md gives the reason for the bound.
 """
 
 import copy
@@ -35,19 +32,20 @@ class Comparison(NamedTuple):
             f"at most {self.our_error:.3f}.\n"
             f"Its own in bf16 differ by {self.their_error:.3f}, so the bound is "
             f"{BOUND_FACTOR * self.their_error:.3f}.\n"
-            f"The tokens are {self.our_tokens}, and transformers chooses {tokens}."
+            f"The tokens are {self.our_tokens}, and in f32 transformers chooses {tokens}."
         )
 
 
-@torch.no_grad()
 def compare(model: Any, prompt: Tensor, logits: Tensor) -> Comparison:
     """`logits` are [batch, new tokens, vocabulary]."""
     count = logits.shape[1]
     ours = logits.argmax(-1)
     whole = torch.cat([prompt, ours[:, :-1]], dim=1)
-    exact = copy.deepcopy(model).float()(whole, logits_to_keep=count).logits
-    rounded = model(whole, logits_to_keep=count).logits
-    theirs = model.generate(
+    exact_model = copy.deepcopy(model).float()
+    with torch.no_grad():
+        exact = exact_model(whole, logits_to_keep=count).logits
+        rounded = model(whole, logits_to_keep=count).logits
+    theirs = exact_model.generate(
         prompt,
         attention_mask=torch.ones_like(prompt),
         max_new_tokens=count,

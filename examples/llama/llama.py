@@ -19,16 +19,13 @@ class Linear:
     """One or more linear layers with the same input, as a single GEMM."""
 
     def __init__(self, *layers: Any) -> None:
-        self.weight = _joined([layer.weight for layer in layers])
+        # Even one weight is copied. In a mapped file it may lack the 16-byte alignment of TMA.
+        self.weight = torch.cat([layer.weight.detach() for layer in layers])
         has_bias = layers[0].bias is not None
-        self.bias = _joined([layer.bias for layer in layers]) if has_bias else None
+        self.bias = torch.cat([layer.bias.detach() for layer in layers]) if has_bias else None
 
     def __call__(self, x: Tensor, **epilogue: Any) -> Tensor:
         return ops.gemm(x, self.weight, bias=self.bias, **epilogue)
-
-
-def _joined(parts: list[Tensor]) -> Tensor:
-    return (torch.cat(parts) if len(parts) > 1 else parts[0]).detach()
 
 
 class Norm:

@@ -17,7 +17,7 @@ def example_is_importable(monkeypatch):
 
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request, example_is_importable):
-    from generate import best_device
+    from main import best_device
 
     if request.param == "cuda" and best_device() != "cuda":
         pytest.skip("PyTorch sees no Hopper GPU")
@@ -49,14 +49,14 @@ def tiny_llama(**changes):
 
 
 def test_the_command_generates_what_transformers_does(device, tmp_path, monkeypatch, capsys):
-    from generate import main
+    from main import main
 
     tiny_llama().save_pretrained(tmp_path)
     words = Tokenizer(models.WordLevel({f"w{i}": i for i in range(VOCABULARY)}, "w0"))
     words.pre_tokenizer = pre_tokenizers.Whitespace()
     PreTrainedTokenizerFast(tokenizer_object=words).save_pretrained(tmp_path)
     arguments = ["w3 w1 w4 w15 w9", f"--model={tmp_path}", f"--device={device}", "--compare"]
-    monkeypatch.setattr("sys.argv", ["generate.py", *arguments])
+    monkeypatch.setattr("sys.argv", ["main.py", *arguments])
     status = main()
     printed = capsys.readouterr()
     assert status == 0, printed.out

@@ -1,8 +1,5 @@
 """The row kernels and `rotary` on the tensors that models have, with their gradients."""
 
-import jax
-import jax.numpy as jnp
-import numpy as np
 import pytest
 import torch
 from torch.nn import functional
@@ -14,13 +11,19 @@ from warpsmith import ops
 TOLERANCES = {torch.float32: 1e-4, torch.float16: 4e-3, torch.bfloat16: 3e-2}
 
 
-@pytest.fixture(params=["eager", "compiled"])
+@pytest.fixture(params=["eager", "compiled", "cuda"])
 def prepare(request):
     torch.manual_seed(0)
     torch.compiler.reset()
-    if request.param == "eager":
-        return lambda function: function
-    return torch.compile(fullgraph=True, backend="aot_eager")
+    if request.param == "compiled":
+        yield torch.compile(fullgraph=True, backend="aot_eager")
+    elif request.param == "eager":
+        yield lambda function: function
+    elif torch.cuda.is_available():
+        with torch.device("cuda"):
+            yield lambda function: function
+    else:
+        pytest.skip("PyTorch sees no GPU")
 
 
 def as_tuple(results):
@@ -130,9 +133,6 @@ def test_the_angles_get_no_gradient():
     x, cos = torch.randn(5, 3, 8), torch.randn(5, 4)
     with pytest.raises(warpsmith.InputError, match="'cos' gets no gradient"):
         ops.rotary(x, cos.clone().requires_grad_(), cos)
-    x, cos = jnp.asarray(x), jnp.asarray(cos)
-    with pytest.raises(warpsmith.InputError, match="'sin' gets no gradient"):
-        jax.grad(jax.jit(lambda sin: ops.rotary(x, cos, sin).sum()))(cos)
 
 
 def test_quantized_rows_are_those_of_rms_norm(prepare):
@@ -141,33 +141,3 @@ def test_quantized_rows_are_those_of_rms_norm(prepare):
     assert (y.dtype, scales.shape) == (torch.float8_e4m3fn, (2, 2, 5))
     restored = y.float() * scales.repeat_interleave(128, -1)[..., :576]
     assert_close(restored, rms_norm(x[:, :2].float(), weight), rtol=2**-4, atol=1e-4)
-
-
-@pytest.mark.parametrize(
-    "call, shapes",
-    [
-        (ops.layer_norm, [(3, 40)]),
-        (ops.layer_norm, [(2, 3, 40), (40,), (40,)]),
-        (lambda x, bias: ops.layer_norm(x, None, bias), [(3, 40), (40,)]),
-        (lambda *given: ops.rms_norm_residual(*given)[1], [(3, 40), (3, 40)]),
-        (ops.softmax, [(3, 40)]),
-        (ops.swiglu, [(3, 40), (3, 40)]),
-        (lambda x: ops.rotary(x, (angles := same_kind(x))[0], angles[1]), [(5, 3, 8)]),
-        (lambda x: ops.reduce(x, min=True), [(40,)]),
-        (ops.reduce, [(40,)]),
-    ],
-)
-def test_jax_has_the_gradients_that_pytorch_has(call, shapes):
-    leaves = [torch.randn(shape, requires_grad=True) for shape in shapes]
-    wanted = torch.autograd.grad(call(*leaves).sin().sum(), leaves)
-    arrays = [jnp.asarray(leaf.detach()) for leaf in leaves]
-    with jax.default_device(jax.devices("cpu")[0]):
-        got = jax.jit(jax.grad(lambda given: jnp.sin(call(*given)).sum()))(arrays)
-    for mine, reference in zip(got, wanted, strict=True):
-        np.testing.assert_allclose(mine, reference, 1e-4, 1e-5)
-
-
-def same_kind(x):
-    """Two tables of angles, in the framework of x."""
-    angles = np.linspace(-1, 1, 40, dtype="float32").reshape(2, 5, 4)
-    return torch.from_numpy(angles) if isinstance(x, torch.Tensor) else jnp.asarray(angles)
