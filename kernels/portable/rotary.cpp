@@ -9,6 +9,7 @@
 #include "common/common.hpp"
 #include "portable/rotary_kernel.hpp"
 #include "warpsmith/kernels/library.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::kernels {
 namespace {
@@ -22,7 +23,10 @@ void require_rotary_tensor(std::string_view name, const Tensor& tensor, std::siz
                        most_rank > least_rank ? fmt::format(" or {}", most_rank) : "", rank));
   }
   if (std::ranges::find(dtypes, tensor.dtype) == dtypes.end()) {
-    refuse("rotary", fmt::format("'{}' cannot be {}", name, to_string(tensor.dtype)));
+    std::vector<std::string> names(dtypes.size());
+    std::ranges::transform(dtypes, names.begin(), [](Type dtype) { return to_string(dtype); });
+    refuse("rotary",
+           fmt::format("'{}' must be {}, but is {}", name, one_of(names), to_string(tensor.dtype)));
   }
 }
 

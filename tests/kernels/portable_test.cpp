@@ -60,7 +60,7 @@ TEST_CASE("each portable kernel assembles for each target") {
       }
     }
   }
-  CHECK(count == 5);
+  CHECK(count == 6);
 }
 
 std::vector<Plan> every_portable_variant(const DeviceInfo& device) {

@@ -103,6 +103,26 @@ TEST_ON_EVERY_DEVICE(described, "a described kernel takes defaults, options and 
   CHECK(of.out.download<float>() == Floats{8, 16, 24, 32, 40, 48});
 }
 
+TEST_CASE("uneven rows fold into three dimensions, if the kernel takes them") {
+  std::vector<int> built;
+  KernelDescription scale = describe_scale(built);
+  scale.plan = [](const DeviceInfo&, const KernelCall& call) -> Plan {
+    const Tensor& x = call.tensors[0];
+    throw Error(FindingKind::argument, to_string(x.shape) + " by " + to_string(x.strides));
+  };
+  const Operands of(Device::cpu());
+  const auto outcome = [&](const Extents& strides) {
+    const Tensor x = {.shape = {2, 3, 1, 4, 5, 6}, .strides = strides};
+    return error_of([&] { scale.launch(of.stream, {x, x, of.workspace()}); }).message;
+  };
+  const Extents sliced = {900, 300, 7, 40, 10, 1};
+  CHECK(has(outcome(sliced), "evenly spaced rows, so the stride of dimension 3 must be 50"));
+  scale.takes_nested_rows = true;
+  CHECK(outcome({600, 200, 7, 50, 10, 1}) == "[120, 6] by [10, 1]");
+  CHECK(outcome(sliced) == "[6, 4, 5, 6] by [300, 40, 10, 1]");
+  CHECK(has(outcome({901, 300, 7, 40, 10, 1}), "the rows do not fold into 3 dimensions"));
+}
+
 TEST_CASE("a described kernel follows a tuning") {
   std::vector<int> built;
   const Device device = Device::cpu();

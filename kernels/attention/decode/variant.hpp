@@ -65,7 +65,7 @@ struct Variant {
     const Size one = 1;
     const Size chunks = ceil_div(keys, chunk_keys());
     const Size sharers = max(tiles, one);
-    const Size long_waves = chunks / ceil_div(Size(wave_blocks * chunks_of_long_split), sharers);
+    const Size long_waves = chunks / ceil_div(Size(wave_blocks) * chunks_of_long_split, sharers);
     const Size waves = max(min(long_waves, min(batch, most_waves)), one);
     const Size most = min(ceil_div(chunks, chunks_of_short_split), most_splits);
     return max(min(waves * wave_blocks / sharers, most), one);

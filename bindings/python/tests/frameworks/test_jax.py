@@ -102,7 +102,7 @@ def test_no_gradient_is_lost_in_silence(prepare):
         lambda w: pair(lambda x: ops.rms_norm(x, w))(x * w),
         lambda w: warpsmith.differentiable(ops.softmax, lambda x, dy: dy[None])(w),
         lambda w: ops.gemm(x.astype("float16"), x.astype("float16"), alpha=w[0] / w[0]),
-        lambda w: ops.softmax(w),
+        lambda w: ops.softmax_backward(w, w),
         lambda w: ops.rms_norm_backward(x, w, x)[0],
     ):
         gradient = jax.grad(lambda w, wrong=wrong: wrong(w).sum().astype("float32"))

@@ -243,7 +243,7 @@ def test_tensors_that_are_more_than_their_memory():
     assert_close(ops.softmax(torch._neg_view(x)), (-x).softmax(-1))
     with pytest.raises(RuntimeError, match="negation"):
         ops.softmax(x, out=torch._neg_view(x))
-    with pytest.raises(warpsmith.InputError, match="must not overlap"):
+    with pytest.raises(warpsmith.InputError, match="must not be 0"):
         ops.softmax(x.expand(2, 8), out=torch.zeros(8).expand(2, 8))
     assert ops.softmax(x.to("meta")).shape == (1, 8)
     weight = normal(8)
