@@ -33,8 +33,10 @@ void narrow_to_e4m3(ptx::Builder& k, Reg word, Regs values) {
   }
   if (word.type == b8) {
     k << ptx::cvt.u8.u16(word, pairs[0]);
+  } else if (word.type == b16) {
+    k.set(word, pairs[0]);  // ptxas 12.8 crashes on a `mov` from a vector of one.
   } else {
-    k << ptx::mov[word.type](word, pairs);
+    k << ptx::mov.b32(word, pairs);
   }
 }
 

@@ -165,7 +165,8 @@ class Backward {
     team_.for_each_chunk([&](const Chunk& chunk) {
       xs_ = team_.load(x, chunk, Use::again);
       dys_ = team_.load(dy, chunk, Use::again);
-      if (is_resident()) {
+      // LayerNorm's peeled rows leave no registers for the next row's addresses.
+      if (is_resident() && !(is_centred() && team_.variant().is_peeled)) {
         team_.prefetch_next_row(x_, chunk);
         team_.prefetch_next_row(dy_, chunk);
       }
