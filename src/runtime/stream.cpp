@@ -25,6 +25,12 @@ Backend& Stream::backend_of(const std::shared_ptr<Backend>& other, std::string_v
 
 void Stream::launch(const Function& function, const LaunchConfig& config,
                     std::span<const ParameterBytes> parameters) const {
+  launch(function, config, parameters, {});
+}
+
+void Stream::launch(const Function& function, const LaunchConfig& config,
+                    std::span<const ParameterBytes> parameters,
+                    std::span<const Footprint> tensors) const {
   Backend& backend = backend_of(function.backend_, "function");
   const LaunchConfig checked = checked_block(*function.entry_, backend.info(), config);
   check_grid(*function.entry_, checked);
@@ -33,7 +39,7 @@ void Stream::launch(const Function& function, const LaunchConfig& config,
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     pointers[i] = const_cast<void*>(parameters[i].data);  // A device only reads them.
   }
-  backend.launch(native(), function.handle_, checked, pointers.data(), {});
+  backend.launch(native(), function.handle_, checked, pointers.data(), tensors);
   if (GraphResources* graph = GraphResources::recording(native())) {
     graph->keep_launch(function.handle_, *function.entry_, pointers.data());
   }

@@ -40,7 +40,9 @@ class ModuleCache;
 class ModuleWarnings;
 class Stream;
 struct EntryPoint;
+struct Footprint;
 struct ModuleContents;
+struct PlainArguments;
 struct Plan;
 
 /// The properties of a device that a plan may depend on. The limits default to those of `target`.
@@ -266,6 +268,9 @@ class Stream {
               std::initializer_list<ParameterBytes> parameters) const {
     launch(function, config, std::span(parameters));
   }
+  /// The same for tensors and numbers, which runtime/plain_launch.hpp describes.
+  void launch_with(const Function& function, const LaunchConfig& config,
+                   const PlainArguments& arguments) const;
   /// Throws if the two ranges overlap.
   void copy(void* to, const void* from, std::size_t bytes) const;
   /// Sets the bytes to 0.
@@ -284,6 +289,8 @@ class Stream {
   friend class Kernel;
   Stream(Device device, std::shared_ptr<void> handle);
   Backend& backend_of(const std::shared_ptr<Backend>& other, std::string_view what) const;
+  void launch(const Function& function, const LaunchConfig& config,
+              std::span<const ParameterBytes> parameters, std::span<const Footprint> tensors) const;
 
   Device device_;
   std::shared_ptr<void> handle_;

@@ -1,11 +1,12 @@
 #include "runtime/binding/variants.hpp"
 
 #include <algorithm>
-#include <iterator>
+#include <array>
+#include <charconv>
+#include <memory_resource>
 #include <utility>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include "runtime/binding/binding.hpp"
 #include "runtime/binding/sequence.hpp"
@@ -86,20 +87,25 @@ std::string why_for_another_gpu(const Error& failure, const Bundle& bundle, cons
   return cause.kind == FindingKind::target ? cause.message : "";
 }
 
-// The buffer lies on the stack, and only a problem of dozens of tensors outgrows it.
-void append_problem(fmt::memory_buffer& text, std::span<const Tensor> tensors) {
+void append_problem(std::pmr::string& text, std::span<const Tensor> tensors) {
   for (const Tensor& tensor : tensors) {
-    fmt::format_to(std::back_inserter(text), "{}{} {}", text.size() == 0 ? "" : ", ",
-                   to_string(tensor.dtype), fmt::join(tensor.shape, "x"));
+    text += text.empty() ? "" : ", ";
+    text += to_string(tensor.dtype);
+    text += ' ';
+    for (std::size_t d = 0; d < tensor.shape.size(); ++d) {
+      std::array<char, 20> digits;
+      text += d == 0 ? "" : "x";
+      text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), tensor.shape[d]).ptr);
+    }
   }
 }
 
 }  // namespace
 
 std::string tuning_problem(std::span<const Tensor> tensors) {
-  fmt::memory_buffer text;
+  std::pmr::string text;
   append_problem(text, tensors);
-  return fmt::to_string(text);
+  return std::string(text);
 }
 
 CompiledVariants::CompiledVariants(
@@ -235,10 +241,11 @@ const LoadedVariants::Loaded& LoadedVariants::choose(std::span<const Tensor> ten
                                                      std::span<const Number> scalars,
                                                      const Tuning* tuning) const {
   if (tuning != nullptr) {
-    fmt::memory_buffer problem;
+    std::array<std::byte, 1024> storage;  // Only a problem of dozens of tensors outgrows it.
+    std::pmr::monotonic_buffer_resource memory(storage.data(), storage.size());
+    std::pmr::string problem(&memory);
     append_problem(problem, compiled_->without_workspace(tensors));
-    const std::string* name =
-        tuning->find(device_name_, compiled_->kernel(), {problem.data(), problem.size()});
+    const std::string* name = tuning->find(device_name_, compiled_->kernel(), problem);
     const Loaded* tuned = name != nullptr ? find(*name) : nullptr;
     if (tuned != nullptr && accepts(*tuned, tensors, scalars)) {
       return *tuned;

@@ -69,7 +69,7 @@ class NativeLaunch {
     attributes_.at(config_.attribute_count++) = attribute;
   }
 
-  std::array<cuda::LaunchAttribute, 3> attributes_ = {};
+  std::array<cuda::LaunchAttribute, 3> attributes_;  // Only those that are added are set.
   cuda::LaunchConfig config_;
 };
 

@@ -9,6 +9,7 @@
 #include "runtime/description/row_folding.hpp"
 #include "runtime/description/tuned_plans.hpp"
 #include "warpsmith/runtime/arguments.hpp"
+#include "warpsmith/runtime/prepared_call.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
@@ -152,6 +153,35 @@ void add_missing(const KernelDescription& kernel, TensorList expected, const Ker
   }
 }
 
+// Validates, plans and loads, and then calls `act` with the kernel, its tensors and its scalars.
+template <class Act>
+auto with_loaded(const KernelDescription& kernel, const Device& device, const KernelCall& call,
+                 const Act& act) {
+  const Expectation expected(kernel, call.options);
+  const TensorList described = expected.tensors.list();
+  require_tensor_count(kernel, described, call.tensors.size());
+  KernelArguments arguments;
+  std::span passed = call.tensors;
+  if (needs_folding(described, passed)) {
+    RowFolding folding(kernel, described, passed);
+    folding.keep_uneven_rows_apart();
+    folding.add_to(arguments);
+    passed = arguments.tensors();
+  }
+  std::vector<Tensor> viewed;
+  if (kernel.views) {
+    viewed = kernel.views({passed, call.scalars, call.options});
+    passed = viewed;
+  }
+  KernelCall whole = call;
+  whole.tensors = passed.first(described.size());
+  complete_scalars(kernel, expected.scalars.list(), whole, arguments);
+  const Plan chosen = chosen_plan(kernel, device.info(), whole);
+  // Some of a kernel's variants may do without its workspace.
+  return act(device.load(chosen), chosen.workspace_bytes > 0 ? passed : whole.tensors,
+             whole.scalars);
+}
+
 }  // namespace
 
 void refuse_call(const std::string& kernel, const std::string& reason) {
@@ -186,30 +216,18 @@ bool KernelCall::has(std::string_view option) const {
 }
 
 void KernelDescription::launch(const Stream& stream, const KernelCall& call) const {
-  const Expectation expected(*this, call.options);
-  const TensorList described = expected.tensors.list();
-  require_tensor_count(*this, described, call.tensors.size());
-  KernelArguments arguments;
-  std::span passed = call.tensors;
-  if (needs_folding(described, passed)) {
-    RowFolding folding(*this, described, passed);
-    folding.keep_uneven_rows_apart();
-    folding.add_to(arguments);
-    passed = arguments.tensors();
-  }
-  std::vector<Tensor> viewed;
-  if (views) {
-    viewed = views({passed, call.scalars, call.options});
-    passed = viewed;
-  }
-  KernelCall whole = call;
-  whole.tensors = passed.first(described.size());
-  complete_scalars(*this, expected.scalars.list(), whole, arguments);
-  const Device& device = stream.device();
-  const Plan chosen = chosen_plan(*this, device.info(), whole);
-  // Some of a kernel's variants may do without its workspace.
-  device.load(chosen).launch(stream, chosen.workspace_bytes > 0 ? passed : whole.tensors,
-                             whole.scalars);
+  with_loaded(*this, stream.device(), call,
+              [&](const Kernel& loaded, std::span<const Tensor> given,
+                  std::span<const Number> numbers) { loaded.launch(stream, given, numbers); });
+}
+
+PreparedCall prepare(const KernelDescription& kernel, const Device& device,
+                     const KernelCall& call) {
+  return with_loaded(
+      kernel, device, call,
+      [](const Kernel& loaded, std::span<const Tensor> given, std::span<const Number> numbers) {
+        return PreparedCall{loaded, {given.begin(), given.end()}, {numbers.begin(), numbers.end()}};
+      });
 }
 
 std::size_t KernelDescription::workspace_bytes(const DeviceInfo& device,

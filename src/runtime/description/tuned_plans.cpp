@@ -2,10 +2,8 @@
 
 #include <bit>
 #include <cstdint>
-#include <iterator>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 namespace warpsmith {
 namespace {
@@ -20,9 +18,9 @@ std::string kind_of_call(const KernelDescription& kernel, const DeviceInfo& devi
                                  call.options, untuned.variant);
   for (const Tensor& tensor : call.tensors) {
     const auto address = reinterpret_cast<std::uintptr_t>(tensor.data);
-    fmt::format_to(std::back_inserter(kind), "\n{} {} {} {}", to_string(tensor.dtype),
-                   fmt::join(tensor.shape, ","), fmt::join(tensor.strides, ","),
-                   address == 0 ? -1 : std::countr_zero(address | greatest_alignment));
+    kind += fmt::format("\n{} {} {} {}", to_string(tensor.dtype), to_string(tensor.shape),
+                        to_string(tensor.strides),
+                        address == 0 ? -1 : std::countr_zero(address | greatest_alignment));
   }
   return kind;
 }
