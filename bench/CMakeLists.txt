@@ -17,11 +17,14 @@ target_link_libraries(warpsmith_bench_reports
   PUBLIC warpsmith_bench warpsmith_formats
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
-add_executable(warpsmith-demo demo.cpp)
-target_link_libraries(warpsmith-demo PRIVATE warpsmith_bench fmt::fmt)
-
-foreach(target warpsmith_bench warpsmith_bench_reports warpsmith-demo)
+foreach(target warpsmith_bench warpsmith_bench_reports)
   warpsmith_configure(${target})
 endforeach()
 warpsmith_share_precompiled(warpsmith_bench warpsmith_bench_reports)
-warpsmith_optimize_lightly(warpsmith-demo)
+
+if(WARPSMITH_BUILD_TOOLS)
+  add_executable(warpsmith-demo demo.cpp)
+  target_link_libraries(warpsmith-demo PRIVATE warpsmith_bench fmt::fmt)
+  warpsmith_configure(warpsmith-demo)
+  warpsmith_optimize_lightly(warpsmith-demo)
+endif()

@@ -69,7 +69,7 @@ file(GENERATE OUTPUT user_flags.txt CONTENT "-std=c++20 -Wall -Wextra -Werror ${
 
 # What the test of the layers needs to include a header as each of these targets would.
 foreach(target warpsmith_support warpsmith_ptx_ir warpsmith_tile warpsmith_interp warpsmith_runtime
-               warpsmith_kernels warpsmith warpsmith_bench warpsmith_cli)
+               warpsmith_kernels warpsmith warpsmith_bench warpsmith_commands)
   file(GENERATE OUTPUT include_paths/${target}.txt
     CONTENT "-I\"$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,\" -I\">\"")
 endforeach()

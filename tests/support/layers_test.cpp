@@ -33,7 +33,7 @@ TEST_CASE("an include of a layer above or beside fails to compile") {
 
 TEST_CASE("code outside src/ cannot include a private header") {
   for (const char* target :
-       {"warpsmith_kernels", "warpsmith", "warpsmith_bench", "warpsmith_cli"}) {
+       {"warpsmith_kernels", "warpsmith", "warpsmith_bench", "warpsmith_commands"}) {
     INFO(target);
     CHECK_FALSE(can_include(target, "support/bits.hpp"));
     CHECK_FALSE(can_include(target, "src/support/bits.hpp"));
