@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <map>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -21,8 +20,9 @@ struct Launch {
 
 // The GIL guards it.
 struct Held {
-  std::map<std::tuple<DeviceKind, int, void*>, std::deque<Launch>> by_stream;
+  std::map<std::pair<DeviceKey, void*>, std::deque<Launch>> by_stream;
   std::vector<nb::object> of_graphs;
+  std::map<DeviceKey, std::vector<Event>> spare_events;
 };
 
 // Never destroyed, because Python is gone by then.
@@ -36,12 +36,22 @@ std::vector<Launch> take_ended() {
   std::vector<Launch> ended;
   for (auto& [stream, launches] : held().by_stream) {
     while (!launches.empty() && launches.front().end.is_done()) {
+      held().spare_events[stream.first].push_back(launches.front().end);
       ended.push_back(std::move(launches.front()));
       launches.pop_front();
     }
   }
-  std::erase_if(held().by_stream, [](const auto& entry) { return entry.second.empty(); });
   return ended;
+}
+
+Event spare_event(const Device& device) {
+  std::vector<Event>& spare = held().spare_events[key_of(device.info().id)];
+  if (spare.empty()) {
+    return device.create_event();
+  }
+  Event event = std::move(spare.back());
+  spare.pop_back();
+  return event;
 }
 
 }  // namespace
@@ -57,11 +67,22 @@ void hold_until_done(LaunchPlace place, nb::object tensors, nb::object workspace
     }
     return;
   }
-  const Event end = stream.device().create_event();
+  Event end = spare_event(stream.device());
   stream.record(end);
-  held().by_stream[{place.device.kind, place.device.index, place.stream}].push_back(
-      {end, std::move(tensors), std::move(workspace)});
-  take_ended();
+  const std::vector<Launch> ended = take_ended();
+  held().by_stream[{key_of(place.device), place.stream}].push_back(
+      {std::move(end), std::move(tensors), std::move(workspace)});
+  std::erase_if(held().by_stream, [](const auto& entry) { return entry.second.empty(); });
+}
+
+std::vector<Event> ends_of_held_launches(DeviceId device) {
+  std::vector<Event> ends;
+  for (const auto& [stream, launches] : held().by_stream) {
+    if (stream.first == key_of(device) && !launches.empty()) {
+      ends.push_back(launches.back().end);
+    }
+  }
+  return ends;
 }
 
 void release_held_tensors() {

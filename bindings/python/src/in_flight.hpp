@@ -2,6 +2,8 @@
 // the producer's, but not the reverse, so the producer would reuse a freed tensor's memory at once.
 #pragma once
 
+#include <vector>
+
 #include <nanobind/nanobind.h>
 
 #include "launch.hpp"
@@ -12,6 +14,9 @@ namespace warpsmith::python {
 /// graph capture it holds only `workspace`, permanently, because the graph needs it and the caller
 /// never sees it.
 void hold_until_done(LaunchPlace place, nanobind::object tensors, nanobind::object workspace);
+
+/// For each stream of the device, the end of the last launch whose tensors are held.
+std::vector<Event> ends_of_held_launches(DeviceId device);
 
 void release_held_tensors();
 

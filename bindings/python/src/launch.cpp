@@ -1,11 +1,5 @@
 #include "launch.hpp"
 
-#include <bit>
-
-#include "registry.hpp"
-#include "tensors.hpp"
-#include "warpsmith/runtime/arguments.hpp"
-
 namespace warpsmith::python {
 
 namespace nb = nanobind;
@@ -26,10 +20,11 @@ Number number_of(nb::handle scalar) {
 Launched launch_objects(std::string_view key, const nb::tuple& tensors, std::uint64_t written,
                         std::uint64_t fresh, const nb::tuple& scalars,
                         std::optional<std::uintptr_t> stream, nb::handle new_workspace) {
-  Views views(stream ? std::optional(std::bit_cast<void*>(*stream)) : std::nullopt);
+  Views views(stream_of(stream));
   KernelArguments arguments;
   for (const nb::handle tensor : tensors) {
-    arguments.add(views.view(tensor, arguments.tensors().size(), (written & 1U) != 0));
+    const std::size_t position = arguments.tensors().size();
+    arguments.add(views.view(tensor, position).for_use(position, (written & 1U) != 0));
     written >>= 1U;
   }
   for (const nb::handle scalar : scalars) {
@@ -38,8 +33,12 @@ Launched launch_objects(std::string_view key, const nb::tuple& tensors, std::uin
   if (arguments.tensors().empty()) {
     throw Error(FindingKind::argument, "a launch needs a tensor, to say which device it is for");
   }
+  return launch_views(Callee(key), views, arguments, fresh, tensors[0], new_workspace);
+}
+
+Launched launch_views(const Callee& callee, Views& views, KernelArguments& arguments,
+                      std::uint64_t fresh, nb::handle first, nb::handle new_workspace) {
   const DeviceId device = arguments.tensors()[0].device;
-  const Callee callee(key);
   nb::object workspace = nb::none();
   if (callee.takes_workspace()) {
     const std::size_t bytes = [&] {
@@ -47,8 +46,8 @@ Launched launch_objects(std::string_view key, const nb::tuple& tensors, std::uin
       return callee.workspace_bytes(device, arguments.tensors(), arguments.scalars());
     }();
     const std::size_t position = arguments.tensors().size();
-    workspace = new_workspace(tensors[0], bytes);
-    arguments.add(views.view(workspace, position, true));
+    workspace = new_workspace(first, bytes);
+    arguments.add(views.view(workspace, position).for_use(position, true));
     fresh |= position < 64 ? std::uint64_t{1} << position : 0;
   }
   void* native = device.kind == DeviceKind::cpu ? nullptr : views.stream();

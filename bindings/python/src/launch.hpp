@@ -6,7 +6,9 @@
 
 #include <nanobind/nanobind.h>
 
-#include "warpsmith/runtime/kernel.hpp"
+#include "registry.hpp"
+#include "tensors.hpp"
+#include "warpsmith/runtime/arguments.hpp"
 
 namespace warpsmith::python {
 
@@ -28,5 +30,9 @@ Number number_of(nanobind::handle scalar);
 Launched launch_objects(std::string_view key, const nanobind::tuple& tensors, std::uint64_t written,
                         std::uint64_t fresh, const nanobind::tuple& scalars,
                         std::optional<std::uintptr_t> stream, nanobind::handle new_workspace);
+
+/// The same, for tensors that have been viewed already. `first` is the first of them.
+Launched launch_views(const Callee& callee, Views& views, KernelArguments& arguments,
+                      std::uint64_t fresh, nanobind::handle first, nanobind::handle new_workspace);
 
 }  // namespace warpsmith::python

@@ -33,13 +33,7 @@ void launch_and_hold(std::string_view key, const nb::tuple& tensors, std::uint64
 }
 
 nb::tuple describe(nb::handle object) {
-  Views views(std::nullopt);
-  const Tensor tensor = views.view(object, 0, false);
-  nb::list shape;
-  for (const std::int64_t size : tensor.shape) {
-    shape.append(size);
-  }
-  return nb::make_tuple(nb::tuple(shape), to_string(tensor.dtype));
+  return shape_and_type(Views(std::nullopt).view(object, 0).tensor);
 }
 
 // For a tracer, which has only a shape and a type for each tensor.
@@ -93,11 +87,16 @@ NB_MODULE(_core, module) {
       },
       "path"_a.none());
   module.def("close_all", [] {
+    forget_replays();
     release_held_tensors();
     close_all();
   });
+  add_command_line(module);
   add_descriptions(module);
   add_eager(module);
+  add_plain(module);
+  add_replay(module);
+  add_reports(module);
   add_signatures(module);
   add_text(module);
   add_xla(module);

@@ -7,12 +7,19 @@
 
 namespace warpsmith::python {
 
+void add_command_line(nanobind::module_& module);
 void add_descriptions(nanobind::module_& module);
 void add_eager(nanobind::module_& module);
 void add_findings(nanobind::module_& module);
+void add_plain(nanobind::module_& module);
+void add_replay(nanobind::module_& module);
+void add_reports(nanobind::module_& module);
 void add_signatures(nanobind::module_& module);
 void add_text(nanobind::module_& module);
 void add_xla(nanobind::module_& module);
+
+/// Drops the Python objects that `add_replay`'s part has kept.
+void forget_replays();
 
 inline std::string string_of(const nanobind::bytes& bytes) {
   return {bytes.c_str(), bytes.size()};

@@ -9,9 +9,9 @@
 #include <fmt/core.h>
 
 #include "fresh_results.hpp"
+#include "plan_cache.hpp"
 #include "turns.hpp"
 #include "warpsmith/kernels/library.hpp"
-#include "warpsmith/runtime/current_tuning.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::python {
@@ -19,12 +19,6 @@ namespace {
 
 // No library kernel's name contains this character.
 constexpr char key_separator = '@';
-
-using DeviceKey = std::pair<DeviceKind, int>;
-
-DeviceKey key_of(DeviceId id) {
-  return {id.kind, id.index};
-}
 
 // Destroying a `UserKernel` locks the mutex, so none may be destroyed while it is held.
 struct Registry {
@@ -34,8 +28,8 @@ struct Registry {
   std::set<std::shared_ptr<UserKernel>> in_graphs;
   // Unloading a GPU module invalidates a graph capture, and Python may collect a kernel at any
   // time.
-  std::multimap<DeviceKey, Kernel> dropped;
-  CurrentTuning tuning;
+  std::multimap<DeviceKey, LoadedCode> dropped;
+  PlanCache plans;
 };
 
 // Never destroyed: a daemon thread may still launch while the process ends.
@@ -58,49 +52,65 @@ void unload_dropped(const Stream& stream) {
 
 }  // namespace
 
-class UserKernel {
- public:
-  UserKernel(std::string key, Bundle bundle, std::string entry)
-      : key_(std::move(key)), bundle_(std::move(bundle)), entry_(std::move(entry)) {}
-  UserKernel(const UserKernel&) = delete;
-  UserKernel& operator=(const UserKernel&) = delete;
+UserKernel::UserKernel(std::string key, Bundle bundle, std::string entry)
+    : key_(std::move(key)), bundle_(std::move(bundle)), entry_(std::move(entry)) {}
 
-  ~UserKernel() {
-    const std::scoped_lock lock(registry().mutex);
-    const auto found = registry().kernels.find(key_);
-    if (found != registry().kernels.end() && found->second.expired()) {
-      registry().kernels.erase(found);
-    }
-    for (auto& [device, kernel] : loaded_) {
-      if (device.first != DeviceKind::cpu) {
-        registry().dropped.emplace(device, std::move(kernel));
-      }
+UserKernel::~UserKernel() {
+  const std::scoped_lock lock(registry().mutex);
+  const auto found = registry().kernels.find(key_);
+  if (found != registry().kernels.end() && found->second.expired()) {
+    registry().kernels.erase(found);
+  }
+  for (auto& [device, code] : loaded_) {
+    if (device.first != DeviceKind::cpu) {
+      registry().dropped.emplace(device, std::move(code));
     }
   }
+}
 
-  const Bundle& bundle() const { return bundle_; }
-
-  Kernel on(const Stream& stream) {
-    const DeviceKey device = key_of(stream.device().info().id);
-    const std::scoped_lock lock(mutex_);
-    if (!loaded_.contains(device)) {
-      unload_dropped(stream);
-    }
-    return loaded_.try_emplace(device, stream.device(), bundle_, entry_).first->second;
+// The mutex must be held.
+LoadedCode& UserKernel::loaded_on(const Stream& stream) {
+  const Device& device = stream.device();
+  if (const auto found = loaded_.find(key_of(device.info().id)); found != loaded_.end()) {
+    return found->second;
   }
-
-  void unload() {
-    const std::scoped_lock lock(mutex_);
-    loaded_.clear();
+  unload_dropped(stream);
+  LoadedCode code;
+  if (entry_.empty()) {
+    code.module = device.load(bundle_);
+  } else {
+    code.kernel.emplace(device, bundle_, entry_);
   }
+  return loaded_.emplace(key_of(device.info().id), std::move(code)).first->second;
+}
 
- private:
-  std::string key_;
-  Bundle bundle_;
-  std::string entry_;
-  std::mutex mutex_;
-  std::map<DeviceKey, Kernel> loaded_;
-};
+Kernel UserKernel::on(const Stream& stream) {
+  const std::scoped_lock lock(mutex_);
+  return loaded_on(stream).kernel.value();
+}
+
+LoadedModule UserKernel::module_on(const Stream& stream) {
+  const std::scoped_lock lock(mutex_);
+  return loaded_on(stream).module.value();
+}
+
+Function UserKernel::function_on(const Stream& stream, const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  LoadedCode& code = loaded_on(stream);
+  if (!code.functions.contains(name)) {
+    code.functions.emplace(name, code.module.value().function(name));
+  }
+  return code.functions.at(name);
+}
+
+Buffer UserKernel::variable_on(const Stream& stream, const std::string& name) {
+  return entry_.empty() ? module_on(stream).variable(name) : on(stream).variable(name);
+}
+
+void UserKernel::unload() {
+  const std::scoped_lock lock(mutex_);
+  loaded_.clear();
+}
 
 Device device_for(DeviceId id) {
   const std::scoped_lock lock(registry().mutex);
@@ -112,7 +122,8 @@ Device device_for(DeviceId id) {
 }
 
 void use_tuning(const std::optional<std::filesystem::path>& path) {
-  registry().tuning.use(path);
+  registry().plans.start_afresh(path ? std::make_shared<const Tuning>(Tuning::read(*path))
+                                     : nullptr);
 }
 
 Registered add_kernel(const Bundle& bundle, const std::string& entry) {
@@ -176,23 +187,21 @@ std::size_t Callee::workspace_bytes(DeviceId device, std::span<const Tensor> ten
     return own_->bundle().workspace_bytes(tensors, scalars);
   }
   const Turn turn(device.kind);
-  const auto tuning = registry().tuning.get();
-  return described_->workspace_bytes(device_for(device).info(),
-                                     {tensors, scalars, options_, tuning.get()});
+  return registry().plans.workspace_bytes(*described_, device, {tensors, scalars, options_});
 }
 
 void Callee::launch(DeviceId device, void* stream, std::span<const Tensor> tensors,
                     std::uint64_t fresh, std::span<const Number> scalars) const {
   const Turn turn(device.kind);
-  const Stream borrowed = device_for(device).borrow_stream(stream);
   if (device.kind == DeviceKind::cpu) {
     mark_unwritten(tensors, fresh);
   }
-  const auto tuning = registry().tuning.get();
   if (!own_) {
-    described_->launch(borrowed, {tensors, scalars, options_, tuning.get()});
+    registry().plans.launch(*described_, device, stream, {tensors, scalars, options_});
     return;
   }
+  const Stream borrowed = device_for(device).borrow_stream(stream);
+  const auto tuning = registry().plans.tuning();
   const Kernel kernel = own_->on(borrowed);
   if (borrowed.is_capturing()) {
     keep_for_good(key_);
@@ -204,6 +213,7 @@ void Callee::launch(DeviceId device, void* stream, std::span<const Tensor> tenso
 }
 
 void close_all() {
+  registry().plans.start_afresh(nullptr);
   std::vector<std::shared_ptr<UserKernel>> alive;
   std::unique_lock lock(registry().mutex);
   for (const auto& [key, known] : std::exchange(registry().kernels, {})) {

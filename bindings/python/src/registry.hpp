@@ -4,11 +4,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "warpsmith/runtime/bundle.hpp"
 #include "warpsmith/runtime/description.hpp"
@@ -21,7 +24,44 @@ Device device_for(DeviceId id);
 /// Makes every later launch follow this tuning file, or with no path, the defaults.
 void use_tuning(const std::optional<std::filesystem::path>& path);
 
-class UserKernel;
+using DeviceKey = std::pair<DeviceKind, int>;
+
+inline DeviceKey key_of(DeviceId id) {
+  return {id.kind, id.index};
+}
+
+/// A kernel with a signature, or else a module and those of its functions that were asked for.
+struct LoadedCode {
+  std::optional<Kernel> kernel;
+  std::optional<LoadedModule> module;
+  std::map<std::string, Function> functions;
+};
+
+/// A user's code, which is loaded on a stream's device at its first use there. With no entry, it is
+/// a module for plain launches.
+class UserKernel {
+ public:
+  UserKernel(std::string key, Bundle bundle, std::string entry);
+  UserKernel(const UserKernel&) = delete;
+  UserKernel& operator=(const UserKernel&) = delete;
+  ~UserKernel();
+
+  const Bundle& bundle() const { return bundle_; }
+  Kernel on(const Stream& stream);
+  LoadedModule module_on(const Stream& stream);
+  Function function_on(const Stream& stream, const std::string& name);
+  Buffer variable_on(const Stream& stream, const std::string& name);
+  void unload();
+
+ private:
+  LoadedCode& loaded_on(const Stream& stream);
+
+  std::string key_;
+  Bundle bundle_;
+  std::string entry_;
+  std::mutex mutex_;
+  std::map<DeviceKey, LoadedCode> loaded_;
+};
 
 struct Registered {
   /// The key is derived from the bundle's content, so a graph cached on disk stays valid. A number

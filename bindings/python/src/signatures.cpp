@@ -37,12 +37,30 @@ nb::capsule owner_of(std::shared_ptr<UserKernel> kernel) {
           [](void* owner) noexcept { delete static_cast<Owner*>(owner); }};
 }
 
+Bundle bundle_of(const nb::bytes& source, const std::string& name) {
+  const std::string bytes = string_of(source);
+  return Bundle::is_bundle(bytes) ? Bundle::parse(bytes, name.empty() ? "<bundle>" : name)
+                                  : Bundle(bytes, name);
+}
+
+// The fields of `_core.Registered`.
+nb::dict register_bundle(const Bundle& bundle, const std::string& entry) {
+  nb::list modules;
+  for (const Bundle& module : bundle.modules()) {
+    modules.append(nb::make_tuple(bytes_of(module.text()), module.name()));
+  }
+  Registered registered = add_kernel(bundle, entry);
+  nb::dict loaded;
+  loaded["key"] = registered.key;
+  loaded["owner"] = owner_of(std::move(registered.kernel));
+  loaded["modules"] = modules;
+  return loaded;
+}
+
 nb::dict load(const nb::bytes& source, const std::string& name,
               const std::optional<nb::bytes>& json, const std::string& json_name,
               const std::string& wanted) {
-  const std::string bytes = string_of(source);
-  Bundle bundle = Bundle::is_bundle(bytes) ? Bundle::parse(bytes, name.empty() ? "<bundle>" : name)
-                                           : Bundle(bytes, name);
+  Bundle bundle = bundle_of(source, name);
   if (json) {
     bundle.add_signature_json(string_of(*json), json_name);
   }
@@ -52,16 +70,8 @@ nb::dict load(const nb::bytes& source, const std::string& name,
   for (const ScalarSpec& scalar : signature.scalars) {
     scalars.append(scalar.name);
   }
-  nb::list modules;
-  for (const Bundle& module : bundle.modules()) {
-    modules.append(nb::make_tuple(bytes_of(module.text()), module.name()));
-  }
-  Registered registered = add_kernel(bundle, entry);
-  nb::dict loaded;
-  loaded["key"] = registered.key;
-  loaded["owner"] = owner_of(std::move(registered.kernel));
+  nb::dict loaded = register_bundle(bundle, entry);
   loaded["bundle"] = bytes_of(bundle.bytes());
-  loaded["modules"] = modules;
   loaded["name"] = bundle.name();
   loaded["signature"] = to_json(signature, entry);
   loaded["tensors"] = describe_tensors(signature);
@@ -76,6 +86,9 @@ void add_signatures(nb::module_& module) {
   using namespace nb::literals;
   module.def("load", load, "source"_a, "name"_a, "signature"_a.none(), "signature_name"_a,
              "entry"_a);
+  module.def("register_module", [](const nb::bytes& source, const std::string& name) {
+    return register_bundle(bundle_of(source, name), "");
+  });
   module.def("owner_of", [](std::string_view key) { return owner_of(find_kernel(key)); });
   module.def("has_variables", has_variables);
   module.def("keep_for_good", keep_for_good);

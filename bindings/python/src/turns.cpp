@@ -1,5 +1,6 @@
 #include "turns.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -18,24 +19,30 @@ struct State {
   unsigned long main_thread = PyThread_get_thread_ident();
   std::mutex mutex;
   std::condition_variable changed;
-  int threads_inside = 0;
-  int forks_waiting = 0;
+  // A launch takes no lock for these. A thread and a fork each raise their own count before they
+  // read the other's, so at least one of them sees the other.
+  std::atomic<int> threads_inside = 0;
+  std::atomic<int> forks_waiting = 0;
   std::thread::id cpu_user;
 };
 
 // Never destroyed: a daemon thread may still launch while the process ends.
 State* state = nullptr;
 
-void step_in() {
-  std::unique_lock lock(state->mutex);
-  state->changed.wait(lock, [] { return state->forks_waiting == 0; });
-  ++state->threads_inside;
+void step_out() {
+  --state->threads_inside;
+  if (state->forks_waiting > 0) {
+    const std::scoped_lock lock(state->mutex);
+    state->changed.notify_all();
+  }
 }
 
-void step_out() {
-  const std::scoped_lock lock(state->mutex);
-  --state->threads_inside;
-  state->changed.notify_all();
+void step_in() {
+  for (++state->threads_inside; state->forks_waiting > 0; ++state->threads_inside) {
+    step_out();
+    std::unique_lock lock(state->mutex);
+    state->changed.wait(lock, [] { return state->forks_waiting == 0; });
+  }
 }
 
 // Only the main thread runs signal handlers, and a daemon thread must not take the GIL while Python
@@ -114,6 +121,7 @@ Turn::~Turn() {
   if (took_cpu_) {
     const std::scoped_lock lock(state->mutex);
     state->cpu_user = {};
+    state->changed.notify_all();
   }
   step_out();
 }

@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-#include <xla/ffi/api/ffi.h>
+#include <fmt/core.h>
 
 #include "parts.hpp"
 #include "registry.hpp"
@@ -14,16 +14,16 @@
 #include "warpsmith/runtime/arguments.hpp"
 #include "warpsmith/runtime/cuda_host.hpp"
 #include "warpsmith/support/text.hpp"
+#include "xla_api.hpp"
 
 namespace warpsmith::python {
 namespace {
 
-namespace ffi = xla::ffi;
-
-Type type_of(ffi::DataType given) {
-  using enum ffi::DataType;
-  constexpr std::array theirs = {BF16, F16, F32, F64, F8E4M3FN, F8E5M2, F8E4M3FNUZ, F8E5M2FNUZ,
-                                 S8,   S16, S32, S64, U8,       U16,    U32,        U64};
+Type type_of(xla::DataType given) {
+  using X = xla::DataType;
+  constexpr std::array theirs = {X::bf16,     X::f16,      X::f32, X::f64, X::e4m3, X::e5m2,
+                                 X::e4m3fnuz, X::e5m2fnuz, X::s8,  X::s16, X::s32,  X::s64,
+                                 X::u8,       X::u16,      X::u32, X::u64};
   constexpr std::array ours = {bf16, f16, f32, f64, e4m3, e5m2, e4m3fnuz, e5m2fnuz,
                                s8,   s16, s32, s64, u8,   u16,  u32,      u64};
   const auto* found = std::ranges::find(theirs, given);
@@ -33,18 +33,40 @@ Type type_of(ffi::DataType given) {
   return ours.at(found - theirs.begin());
 }
 
-Tensor tensor_of(const ffi::AnyBuffer& buffer, DeviceId device) {
-  const auto sizes = buffer.dimensions();
-  return {buffer.untyped_data(), device, type_of(buffer.element_type()),
-          Extents(std::span(sizes.begin(), sizes.size()))};
-}
-
-template <class T>
-T present(ffi::ErrorOr<T> operand) {
-  if (operand.has_error()) {
+Tensor tensor_at(const xla::Buffers& list, std::int64_t index, DeviceId device) {
+  if (index >= list.count) {
     throw Error(FindingKind::argument, "a call from XLA lacks an array");
   }
-  return operand.value();
+  const xla::Buffer& buffer = *list.buffers[index];
+  return {buffer.data, device, type_of(buffer.dtype),
+          Extents(std::span(buffer.sizes, static_cast<std::size_t>(buffer.rank)))};
+}
+
+std::string_view view_of(const xla::Text& text) {
+  return {text.data, text.size};
+}
+
+const void* attribute(const xla::CallFrame& frame, std::string_view name, int kind) {
+  const xla::Attributes& all = frame.attributes;
+  for (std::int64_t i = 0; i < all.count; ++i) {
+    if (all.kinds[i] == kind && view_of(*all.names[i]) == name) {
+      return all.values[i];
+    }
+  }
+  throw Error(FindingKind::argument, fmt::format("a call from XLA lacks the attribute {}", name));
+}
+
+std::string_view text_attribute(const xla::CallFrame& frame, std::string_view name) {
+  return view_of(*static_cast<const xla::Text*>(attribute(frame, name, xla::attribute_string)));
+}
+
+std::uint64_t word_attribute(const xla::CallFrame& frame, std::string_view name) {
+  const auto& word =
+      *static_cast<const xla::Scalar*>(attribute(frame, name, xla::attribute_scalar));
+  if (word.dtype != xla::DataType::u64 && word.dtype != xla::DataType::s64) {
+    throw Error(FindingKind::argument, fmt::format("the attribute {} must have 64 bits", name));
+  }
+  return *static_cast<const std::uint64_t*>(word.value);
 }
 
 Number number_in(std::string_view text) {
@@ -76,63 +98,64 @@ void raise_soon(nanobind::python_error error) {
   Py_AddPendingCall(raise, new nanobind::python_error(std::move(error)));
 }
 
-template <DeviceKind kind>
-ffi::Error run(void* stream, ffi::RemainingArgs inputs, ffi::RemainingRets results,
-               std::string_view key, std::uint64_t written, std::uint64_t fresh, std::int64_t count,
-               std::string_view scalars) {
+void launch_frame(const xla::CallFrame& frame, DeviceId device, void* stream) {
+  KernelArguments arguments;
+  std::int64_t next_input = 0;
+  std::int64_t next_result = 0;
+  std::uint64_t written = word_attribute(frame, "written");
+  for (std::uint64_t left = word_attribute(frame, "count"); left > 0; --left, written >>= 1U) {
+    arguments.add((written & 1U) != 0 ? tensor_at(frame.results, next_result++, device)
+                                      : tensor_at(frame.arguments, next_input++, device));
+  }
+  add_scalars(text_attribute(frame, "scalars"), arguments);
+  Callee(text_attribute(frame, "key"))
+      .launch(device, stream, arguments.tensors(), word_attribute(frame, "fresh"),
+              arguments.scalars());
+  issue_warnings_soon();
+}
+
+xla::Error* failure(const xla::CallFrame& frame, int code, const char* message) {
+  xla::NewError error = {{offsetof(xla::NewError, code) + sizeof code}, message, code};
+  return frame.api->create_error(&error);
+}
+
+xla::Error* run_frame(const xla::CallFrame& frame, DeviceKind kind, void* stream) {
   try {
-    // XLA has made its context current. Newer FFI headers can report the GPU, but older JAX
-    // versions reject those headers.
-    const DeviceId device = kind == DeviceKind::cpu ? DeviceId() : current_cuda_device();
-    KernelArguments arguments;
-    std::size_t next_input = 0;
-    std::size_t next_result = 0;
-    for (std::int64_t i = 0; i < count; ++i, written >>= 1U) {
-      const ffi::AnyBuffer buffer = (written & 1U) != 0
-                                        ? *present(results.get<ffi::AnyBuffer>(next_result++))
-                                        : present(inputs.get<ffi::AnyBuffer>(next_input++));
-      arguments.add(tensor_of(buffer, device));
-    }
-    add_scalars(scalars, arguments);
-    Callee(key).launch(device, stream, arguments.tensors(), fresh, arguments.scalars());
-    issue_warnings_soon();
-    return ffi::Error::Success();
+    // XLA has made its context current. Only later versions of the interface report the GPU.
+    launch_frame(frame, kind == DeviceKind::cpu ? DeviceId() : current_cuda_device(), stream);
+    return nullptr;
   } catch (nanobind::python_error& error) {
     raise_soon(std::move(error));
-    return {ffi::ErrorCode::kCancelled, "a signal handler has ended the launch"};
+    return failure(frame, xla::error_cancelled, "a signal handler has ended the launch");
   } catch (const std::exception& error) {
-    return {ffi::ErrorCode::kInvalidArgument, error.what()};
+    return failure(frame, xla::error_invalid_argument, error.what());
   }
 }
 
-ffi::Error run_on_cpu(ffi::RemainingArgs inputs, ffi::RemainingRets results, std::string_view key,
-                      std::uint64_t written, std::uint64_t fresh, std::int64_t count,
-                      std::string_view scalars) {
-  return run<DeviceKind::cpu>(nullptr, inputs, results, key, written, fresh, count, scalars);
+// When XLA registers a handler, it calls it once only to ask for these.
+bool answers_metadata(const xla::CallFrame& frame, std::uint32_t traits) {
+  const xla::Extension* extension = frame.header.extension;
+  if (extension == nullptr || extension->type != xla::extension_metadata) {
+    return false;
+  }
+  xla::Metadata& metadata = *reinterpret_cast<const xla::MetadataExtension*>(extension)->metadata;
+  metadata.version = {{sizeof(xla::Version)}, xla::major_version, xla::minor_version};
+  metadata.traits = traits;
+  return true;
 }
 
-template <class Binding>
-auto with_arguments(Binding binding) {
-  return std::move(binding)
-      .RemainingArgs()
-      .RemainingRets()
-      .template Attr<std::string_view>("key")
-      .template Attr<std::uint64_t>("written")
-      .template Attr<std::uint64_t>("fresh")
-      .template Attr<std::int64_t>("count")
-      .template Attr<std::string_view>("scalars");
-}
-
-XLA_FFI_Error* cpu_handler(XLA_FFI_CallFrame* frame) {
-  static const auto handler = with_arguments(ffi::Ffi::Bind()).To(run_on_cpu);
-  return handler->Call(frame);
+xla::Error* cpu_handler(xla::CallFrame* frame) {
+  return answers_metadata(*frame, 0) ? nullptr : run_frame(*frame, DeviceKind::cpu, nullptr);
 }
 
 // It only launches on XLA's stream, so XLA may keep it inside a CUDA graph.
-XLA_FFI_Error* cuda_handler(XLA_FFI_CallFrame* frame) {
-  static const auto handler = with_arguments(ffi::Ffi::Bind().Ctx<ffi::PlatformStream<void*>>())
-                                  .To(run<DeviceKind::cuda>, {ffi::Traits::kCmdBufferCompatible});
-  return handler->Call(frame);
+xla::Error* cuda_handler(xla::CallFrame* frame) {
+  if (answers_metadata(*frame, xla::command_buffer_compatible)) {
+    return nullptr;
+  }
+  xla::StreamQuery query = {{sizeof(xla::StreamQuery)}, frame->context};
+  xla::Error* error = frame->api->get_stream(&query);
+  return error != nullptr ? error : run_frame(*frame, DeviceKind::cuda, query.stream);
 }
 
 }  // namespace

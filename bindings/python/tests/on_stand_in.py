@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import warpsmith
-from samples import SAXPY, SAXPY_SIGNATURE, load_counter, load_scale, resident_bytes
+from samples import FILTER, SAXPY, SAXPY_SIGNATURE, load_counter, load_scale, resident_bytes
 
 driver = ctypes.CDLL("libcuda.so.1")
 CUDA, ROCM = 2, 10
@@ -159,6 +159,38 @@ def unloading():
         driver.cuGraphDestroy(graph)
 
 
+def plain_launch():
+    """The stand-in runs a launch only when something waits for its stream."""
+    with pool_and_stream() as (pool, stream):
+        module, y = warpsmith.load_module(FILTER, "cuda:0"), pool.empty((1,))
+        run, calls = module.function("filter"), module.variable("calls")
+        run(y, grid=1, block=1)
+        assert y.streams == [stream.value]
+        module.variable("taps").write(np.float32([2, 1]))
+        run(y, grid=1, block=1)
+        run(pool.empty((1,)), grid=1, block=1)
+        assert len(pool.live) == 2 and y.host[0] == 3
+        with warpsmith.use_stream(0):
+            assert calls.read("uint32")[0] == 3 and y.host[0] == 7
+        with pytest.raises(warpsmith.InputError, match="is on cpu, but .* loaded on cuda:0"):
+            run(np.zeros(1), grid=1, block=1)
+
+        graph, runnable = c_void_p(), c_void_p()
+        driver.cuStreamBeginCapture_v2(stream, 0)
+        run(y, grid=1, block=1)
+        with pytest.raises(warpsmith.InputError, match="during a graph capture"):
+            calls.read()
+        del module, run, calls
+        driver.cuStreamEndCapture(stream, byref(graph))
+        warpsmith.load_module(FILTER, "cuda:0")  # This unloads what is no longer needed.
+        driver.cuGraphInstantiateWithFlags(byref(runnable), graph, ctypes.c_ulonglong(0))
+        driver.cuGraphLaunch(runnable, stream)
+        driver.cuStreamSynchronize(stream)
+        assert y.host[0] == 15
+        driver.cuGraphExecDestroy(runnable)
+        driver.cuGraphDestroy(graph)
+
+
 def loss_of_speed():
     os.environ["STAND_IN_PTXAS"] = "ptxas"
     text = SAXPY.read_text().replace(".target sm_80", ".target sm_90a")
@@ -182,8 +214,10 @@ def on_hip():
     saxpy(x, y, 2.0)
     with warpsmith.use_stream(stream.value):
         saxpy(x, y, 1.0)
+        plain = warpsmith.load_module(SAXPY.with_suffix(".s"), "hip").function("saxpy")
+        plain(1.0, x, y, 8, grid=1, block=32)
     driver.hipStreamSynchronize(stream)
-    assert list(y.host) == [12] * 8
+    assert list(y.host) == [15] * 8
     assert x.streams[0] == 0 and x.streams[-1] == stream.value
     with pytest.raises(warpsmith.InputError, match="is PTX, but hip:0 is gfx942"):
         warpsmith.load(SAXPY, SAXPY_SIGNATURE)(x, y, 2.0)

@@ -218,3 +218,22 @@ def normal(*shape, dtype="float32", seed=0):
 
 def rms_norm(x, weight, epsilon=1e-6):
     return x / ((x * x).mean(-1, keepdims=True) + epsilon) ** 0.5 * weight
+
+
+FILTER = (
+    _HEADER
+    + """
+.const .f32 taps[2] = {1.0, 0.0};
+.global .u32 calls;
+.entry filter(.param .u64 y) {
+  .reg .u32 old; .reg .u64 at; .reg .f32 v, scale, shift;
+  ld.const.f32 scale, [taps]; ld.const.f32 shift, [taps+4];
+  ld.param.u64 at, [y]; ld.global.f32 v, [at]; fma.rn.f32 v, v, scale, shift;
+  st.global.f32 [at], v;
+  atom.global.add.u32 old, [calls], 1;
+}
+.entry reset() {
+  st.global.u32 [calls], 0;
+}
+"""
+)

@@ -40,6 +40,10 @@ def test_a_kernel_is_unloaded_when_no_launch_or_graph_needs_it():
     run_on_stand_in("unloading")
 
 
+def test_a_plain_launch_and_its_variables_follow_the_callers_stream():
+    run_on_stand_in("plain_launch")
+
+
 @pytest.mark.skipif(not shutil.which("ptxas"), reason="ptxas is not on the PATH")
 def test_a_loss_of_speed_is_one_python_warning():
     run_on_stand_in("loss_of_speed")

@@ -179,7 +179,6 @@ X, WEIGHT, SQUARE = normal(4, 8), normal(8), normal(8, 8, dtype="float16")
         (lambda: ops.gemm(SQUARE, SQUARE, beta=0.5), "beta multiplies addend"),
         (lambda: ops.gemm(SQUARE[:4], SQUARE, beta=1, out=X), "pass that tensor as addend"),
         (lambda: ops.softmax(X.astype(">f4")), "tensor 0, .* cannot be exported: .*byte order"),
-        (lambda: ops.gemm(SQUARE, SQUARE, out_dtype="bf16"), "numpy has no type"),
     ],
 )
 def test_a_wrong_tensor_is_named(call, message):

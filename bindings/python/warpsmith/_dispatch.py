@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from . import _core, _dlpack
+from . import _core, _dlpack, _rehearsal
 from ._call import Framework, Scalar, Tensor, is_tensor
 
 
@@ -13,6 +13,8 @@ def framework_of(*tensors: Tensor) -> Framework:
             import warpsmith._torch as for_torch
 
             return for_torch
+        if isinstance(tensor, _rehearsal.Placeholder):
+            return _rehearsal
     jax = sys.modules.get("jax")
     if jax is not None and any(isinstance(tensor, jax.Array) for tensor in tensors):
         import warpsmith._jax as for_jax

@@ -2,15 +2,17 @@
 
 import contextlib
 import contextvars
+import functools
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import _core
+from . import _core, _ml_dtypes
 from ._call import DTYPE_NAMES, New, Pair, Scalar, Tensor, fresh_bits
 from ._errors import InputError
 
 _stream: contextvars.ContextVar[int | None] = contextvars.ContextVar("stream", default=None)
+chosen_stream = _stream.get
 
 
 @contextlib.contextmanager
@@ -39,11 +41,16 @@ def _allocate(new: New, beside: Tensor) -> Tensor:
         raise InputError(f"cannot allocate a {type(beside).__name__}; pass the output as out=")
     dtype = getattr(library, DTYPE_NAMES.get(new.dtype, new.dtype), None)
     if dtype is None:
-        raise InputError(f"{library.__name__} has no type for an output of {new.dtype}")
+        dtype = _ml_dtypes.type_named(new.dtype, library.__name__)
     return library.empty(new.shape, dtype=dtype)
 
 
-def _new_workspace(beside: Tensor, size: int) -> Tensor:
+def allocator(new: New) -> Callable[[Tensor], Tensor]:
+    """The function that allocates such a tensor beside another."""
+    return functools.partial(_allocate, new)
+
+
+def new_workspace(beside: Tensor, size: int) -> Tensor:
     return _allocate(New((size,), "u8"), beside)
 
 
@@ -53,7 +60,7 @@ def run(
     first = next((tensor for tensor in tensors if not isinstance(tensor, New)), None)
     fresh = fresh_bits(tensors)
     tensors = tuple(_allocate(one, first) if isinstance(one, New) else one for one in tensors)
-    _core.launch_and_hold(key, tensors, written, fresh, scalars, _stream.get(), _new_workspace)
+    _core.launch_and_hold(key, tensors, written, fresh, scalars, _stream.get(), new_workspace)
     return tensors
 
 

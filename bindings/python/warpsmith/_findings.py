@@ -23,10 +23,7 @@ def check(
 
     `allow` and `deny` are as in `set_finding_rules`, and apply to this call alone.
     """
-    if isinstance(source, Module):
-        text, name = _core.emit(source, False), source.name
-    else:
-        text, name = read(source, "")
+    text, name = read(source, "")
     return _core.check(text, name, target or "", _listed(allow), _listed(deny))
 
 

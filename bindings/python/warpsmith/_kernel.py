@@ -11,6 +11,7 @@ from ._errors import InputError
 from ._findings import require_valid
 from ._shapes import Form, TensorSpec, form_of, new_outputs, suits
 from ._text import Source, read
+from ._variables import Variable, place_of
 
 
 class Kernel:
@@ -56,6 +57,10 @@ class Kernel:
     def __repr__(self) -> str:
         names = ", ".join((*(spec.name for spec in self._read), *self._scalars))
         return f"<warpsmith.Kernel {self.name}({names})>"
+
+    def variable(self, name: str, device: object) -> Variable:
+        """One of the module's variables. Each device, named as for `load_module`, has its own."""
+        return Variable(place_of(self._key, self._owner, device), name)
 
     def __call__(self, *arguments: Any, out: Any = None, **named: Scalar) -> Any:
         inputs, numbers = split_arguments(arguments)

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import operator
 import sys
 from typing import Any
 
@@ -42,3 +43,10 @@ def _as_float(scalar: Any) -> float:
 def is_exactly(scalar: Any, value: int) -> bool:
     """Never for a tensor, which must go on to `as_number` and be refused."""
     return isinstance(scalar, numbers.Real) and bool(scalar == value)
+
+
+def as_count(name: str, value: Any, least: int = 0) -> int:
+    """A size of a launch, which has 32 bits."""
+    if not hasattr(value, "__index__") or not least <= operator.index(value) < 2**32:
+        raise InputError(f"{name} must be an integer from {least} to 2**32 - 1, not {value!r}")
+    return operator.index(value)

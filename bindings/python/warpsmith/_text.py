@@ -16,8 +16,10 @@ Source: TypeAlias = str | bytes | os.PathLike[str]
 MOST_FILE_BYTES = 1 << 30
 
 
-def read(source: Source, name: str) -> tuple[bytes, str]:
+def read(source: Source | Module, name: str) -> tuple[bytes, str]:
     """The bytes, and their file's name or else `name`."""
+    if isinstance(source, Module):
+        return _core.emit(source, False), source.name
     if isinstance(source, bytes):
         return source, name
     if isinstance(source, str) and any(mark in source for mark in "\n{"):

@@ -2,12 +2,14 @@
 sees one operator, `warpsmith::launch`, which writes outputs that Python has allocated."""
 
 import contextlib
+import ctypes
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 
-from . import _core
+from . import _core, _ml_dtypes
 from . import _torch_autograd as autograd
 from ._call import DTYPE_NAMES, New, Pair, Scalar, Tensor, fresh_bits, require_own_outputs
 from ._errors import InputError
@@ -20,12 +22,17 @@ _HAS_EXCHANGE_API = (
 )
 
 
-def _new_workspace(beside: Tensor, size: int) -> Tensor:
+def allocator(new: New) -> Callable[[Tensor], Tensor]:
+    """The function that allocates such a tensor beside another."""
+    return operator.methodcaller("new_empty", new.shape, dtype=_DTYPES[new.dtype])
+
+
+def new_workspace(beside: Tensor, size: int) -> Tensor:
     return beside.new_empty(size, dtype=torch.uint8)
 
 
 if _HAS_EXCHANGE_API:
-    _core.serve_torch(torch, _new_workspace)
+    _core.serve_torch(torch, new_workspace)
 
 
 def like(tensor: Tensor) -> New:
@@ -40,7 +47,30 @@ def _as_torch(tensor: Tensor) -> Tensor:
         return tensor
     if not hasattr(tensor, "__dlpack__"):
         raise TypeError(f"expected a tensor with __dlpack__, but got {type(tensor).__name__}")
+    if (found := _ml_dtypes.as_bits(tensor)) is not None:
+        bits, dtype = found
+        return torch.from_dlpack(bits).view(_DTYPES[dtype])
     return torch.from_dlpack(tensor)
+
+
+def bytes_of(tensor: Tensor) -> bytes:
+    packed = tensor.detach().cpu().resolve_conj().resolve_neg().contiguous()
+    return ctypes.string_at(packed.data_ptr(), packed.nbytes)
+
+
+def for_plain_launch(tensor: Tensor) -> Tensor:
+    """Such a launch does not say what it writes, so neither autograd nor a tracer can follow it."""
+    autograd.require_reverse_mode((tensor,))
+    if autograd.needs_gradient((tensor,)):
+        raise InputError(
+            "a plain launch has no gradient, but a tensor requires one; use torch.no_grad(), or "
+            "launch inside a torch.autograd.Function"
+        )
+    if not torch.compiler.is_dynamo_compiling() and _is_making_graph():
+        raise InputError("PyTorch cannot trace a plain launch; give the kernel a signature")
+    if tensor.is_neg() or tensor.is_conj():
+        raise InputError("a tensor's memory lacks its sign; call resolve_conj() and resolve_neg()")
+    return tensor.detach()
 
 
 def _no_gradient(key: str) -> InputError:
@@ -54,12 +84,12 @@ def _launch(
     key: str, tensors: tuple[Tensor, ...], written: int, fresh: int, scalars: tuple[Scalar, ...]
 ) -> None:
     if _HAS_EXCHANGE_API:
-        _core.launch(key, tensors, written, fresh, scalars, None, _new_workspace)
+        _core.launch(key, tensors, written, fresh, scalars, None, new_workspace)
         return
     first = tensors[0]
     stream = torch.cuda.current_stream(first.device).cuda_stream if first.is_cuda else None
     detached = tuple(tensor.detach() for tensor in tensors)
-    _core.launch(key, detached, written, fresh, scalars, stream, _new_workspace)
+    _core.launch(key, detached, written, fresh, scalars, stream, new_workspace)
 
 
 def _operator(

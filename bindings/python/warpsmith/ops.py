@@ -12,12 +12,14 @@ from ._gemm import Activation as Activation
 from ._gemm import gemm as gemm
 from ._gemm import gemm_fp8_blockwise as gemm_fp8_blockwise
 from ._gemm import grouped_gemm as grouped_gemm
+from ._replay import replayed
 
 # Every kernel of the library that has no function above gets one from its description.
 _functions: dict[str, Function] = {}
 for _kernel in _core.library():
     _name = _kernel["name"]
-    _functions[_name] = globals().get(_name) or function_for(_kernel, __name__)
+    _function = globals().get(_name) or function_for(_kernel, __name__)
+    _functions[_name] = replayed(_function, __name__)
 globals().update(_functions)
 globals()["__all__"] = list(_functions)  # A type checker takes only a literal list.
 

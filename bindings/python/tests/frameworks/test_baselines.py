@@ -1,13 +1,18 @@
 """gpu-check's comparison with PyTorch, on the CPU device."""
 
 import contextlib
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import torch
 
 import pytorch_baselines
+import warpsmith
 from gpu_check.stages import with_pytorch_baseline
 from pytorch_baselines import BASELINES, compare, find_difference
+from samples import BUILD, ROOT
 
 SHAPES = {
     "gemm_swiglu": [24, 32, 64],
@@ -37,3 +42,9 @@ def test_one_wrong_element_is_found(wrong):
     ours = theirs.clone()
     ours[2, 5] = wrong
     assert find_difference(ours, theirs).startswith("element [2, 5] is ")
+
+
+def test_host_cost_runs_every_call_on_the_stand_in():
+    options = [Path(warpsmith.__path__[0]).parent, "--stand-in", BUILD / "tests/stand_in"]
+    command = [sys.executable, ROOT / "bench/host_cost.py", *options, "--rounds", "1"]
+    assert subprocess.check_output(command, text=True).count(" us (1.00)") == 6
