@@ -2,8 +2,11 @@
 function(warpsmith_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  if(NOT SKBUILD)  # Nobody reads them under pip, and they take time.
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic $<$<BOOL:${WARPSMITH_WERROR}>:-Werror>)
+  endif()
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic $<$<BOOL:${WARPSMITH_WERROR}>:-Werror>
     # The CPU device must round a multiply and an add separately, as the kernel says.
     -ffp-contract=off
     # Otherwise position-independent code inlines no function that another file can call.
@@ -63,12 +66,14 @@ function(warpsmith_optimize_lightly)
   endforeach()
 endfunction()
 
+set(WARPSMITH_STANDARD_HEADERS <algorithm> <array> <bit> <cmath> <filesystem> <functional> <map>
+  <memory> <optional> <set> <span> <string> <vector> <fmt/core.h>)
+
 # Parsing the standard headers is a third of the time that a file takes. The sanitizer builds do
 # without this, and so find a missing #include.
 function(warpsmith_precompile target)
   if(WARPSMITH_PRECOMPILE)
-    target_precompile_headers(${target} PRIVATE <algorithm> <array> <bit> <cmath> <filesystem>
-      <functional> <map> <memory> <optional> <set> <span> <string> <vector> <fmt/core.h> ${ARGN})
+    target_precompile_headers(${target} PRIVATE ${WARPSMITH_STANDARD_HEADERS} ${ARGN})
   endif()
 endfunction()
 

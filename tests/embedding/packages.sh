@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Takes Warpsmith into other projects, outside the checkout, in every way that the manual offers.
-# usage: packages.sh cmake BUILD | subdirectory | pip
+# usage: packages.sh cmake BUILD | subdirectory | pip [PYTHON...]
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
@@ -35,11 +35,13 @@ check_installed() {
   ./from-c rms_norm.wsb
 }
 
-# check_pip NAME REQUIREMENT
+# check_pip PYTHON REQUIREMENT
 check_pip() {
-  python3 -m venv "$scratch/$1"
-  "$scratch/$1/bin/pip" install --quiet numpy "$2"
-  "$scratch/$1/bin/python" - <<'END'
+  local bin
+  bin=$(mktemp -d -p "$scratch")/bin
+  "$1" -m venv "${bin%/bin}"
+  "$bin/pip" install --quiet numpy "$2"
+  "$bin/python" - <<'END'
 import importlib.resources, numpy, warpsmith
 x = numpy.array([[3, -3, 3, -3]], "float32")
 y = warpsmith.ops.rms_norm(x, numpy.arange(4, dtype="float32"))
@@ -47,6 +49,25 @@ numpy.testing.assert_allclose(y, [[0, -1, 2, -3]], rtol=1e-5)
 assert importlib.resources.files(warpsmith).joinpath("py.typed").is_file()
 print(warpsmith.__file__, "is right")
 END
+  "$bin/warpsmith" emit rms_norm | "$bin/warpsmith" check -
+}
+
+# check_wheel PYTHON...: the first builds the wheel, and each installs it.
+check_wheel() {
+  "$1" -m venv builder
+  builder/bin/pip install --quiet auditwheel patchelf
+  builder/bin/pip wheel --quiet --wheel-dir built "$source"
+  PATH=$PWD/builder/bin:$PATH auditwheel repair --wheel-dir wheels built/*.whl 2>audit.log ||
+    { cat audit.log; return 1; }
+  local wheel=(wheels/*manylinux*.whl) python
+  echo "${wheel[0]##*/}"
+  # This is where auditwheel puts a copy of any library that manylinux does not allow.
+  if builder/bin/python -m zipfile --list "${wheel[0]}" | grep 'warpsmith\.libs/.'; then
+    return 1
+  fi
+  for python in "$@"; do
+    check_pip "$python" "${wheel[0]}"
+  done
 }
 
 case "$1" in
@@ -54,11 +75,9 @@ case "$1" in
   subdirectory) build_and_run tests/embedding/consumer consumer -DWARPSMITH_SOURCE="$source" ;;
   pip)
     cd "$scratch"
-    python3 -m venv builder
-    builder/bin/pip wheel --quiet --wheel-dir wheels "$source"
-    check_pip from-wheel wheels/warpsmith-*.whl
-    # Only to save time: the wheel has shown the optimized build.
-    SKBUILD_CMAKE_BUILD_TYPE=None check_pip from-git "git+file://$source"
+    shift
+    check_wheel "${@:-python3}"
+    check_pip python3 "git+file://$source"
     ;;
   *) exit 2 ;;
 esac
