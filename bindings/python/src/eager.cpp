@@ -2,6 +2,7 @@
 // time.
 #include "eager.hpp"
 
+#include <array>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -17,6 +18,13 @@ namespace {
 
 namespace nb = nanobind;
 
+nb::object result_or_throw(nb::handle result) {
+  if (!result) {
+    throw nb::python_error();
+  }
+  return nb::steal(result);
+}
+
 // An attribute that a type computes. This reads it without looking it up each time.
 class Property {
  public:
@@ -26,11 +34,7 @@ class Property {
             PyType_GetSlot(Py_TYPE(descriptor.ptr()), Py_tp_descr_get))) {}
 
   nb::object of(nb::handle object) const {
-    PyObject* value = get_(descriptor_.ptr(), object.ptr(), object.type().ptr());
-    if (value == nullptr) {
-      throw nb::python_error();
-    }
-    return nb::steal(value);
+    return result_or_throw(get_(descriptor_.ptr(), object.ptr(), object.type().ptr()));
   }
 
  private:
@@ -80,12 +84,9 @@ bool is_true(const nb::object& answer) {
 
 // Every call makes several of these, and nanobind's own way is slower.
 nb::object answer_of(nb::handle function, nb::handle argument = {}) {
-  PyObject* const first = argument.ptr();
-  PyObject* result = PyObject_Vectorcall(function.ptr(), &first, argument ? 1 : 0, nullptr);
-  if (result == nullptr) {
-    throw nb::python_error();
-  }
-  return nb::steal(result);
+  const std::array arguments = {argument.ptr()};
+  return result_or_throw(
+      PyObject_Vectorcall(function.ptr(), arguments.data(), argument ? 1 : 0, nullptr));
 }
 
 bool is_plain(const nb::tuple& tensors) {

@@ -70,12 +70,12 @@ class FormTable {
     return found == entries_.end() ? nullptr : found->second;
   }
 
-  void add(const Form& form, Entry entry) {
+  void add(const Form& form, const Entry& entry) {
     if (entries_.size() >= 4096) {
       clear();
     }
     if (const Words words = form.words(); !words.empty()) {
-      entries_.try_emplace({words.begin(), words.end()}, std::move(entry));
+      entries_.try_emplace({words.begin(), words.end()}, entry);
     }
   }
 

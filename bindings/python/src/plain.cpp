@@ -42,10 +42,12 @@ struct Place {
   DeviceId device;
 };
 
-std::vector<std::string> load_on_device(nb::handle given) {
+// Loading unloads what has been dropped, unless the given stream is being captured.
+std::vector<std::string> load_on_device(nb::handle given, std::uintptr_t handle) {
   const Place place(given);
-  std::vector<std::string> variables = place.use(
-      nullptr, [&](const Stream& stream) { return place.code->module_on(stream).variables(); });
+  std::vector<std::string> variables =
+      place.use(std::bit_cast<void*>(handle),
+                [&](const Stream& stream) { return place.code->module_on(stream).variables(); });
   issue_warnings();
   return variables;
 }
@@ -130,10 +132,11 @@ void launch_plain(nb::handle given, const std::string& name, nb::handle config,
   issue_warnings();
 }
 
-std::size_t variable_size(nb::handle given, const std::string& name) {
+std::size_t variable_size(nb::handle given, const std::string& name, std::uintptr_t handle) {
   const Place place(given);
-  const std::size_t size = place.use(
-      nullptr, [&](const Stream& stream) { return place.code->variable_on(stream, name).size(); });
+  const std::size_t size = place.use(std::bit_cast<void*>(handle), [&](const Stream& stream) {
+    return place.code->variable_on(stream, name).size();
+  });
   issue_warnings();
   return size;
 }

@@ -41,7 +41,7 @@ Form form_of(const KernelDescription& kernel, DeviceId device, const KernelCall&
 // setting or removing any variable changes the addresses that this adds up.
 std::uintptr_t environment_mark() {
   std::uintptr_t mark = 0;
-  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
+  for (char* const* variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
     mark += reinterpret_cast<std::uintptr_t>(*variable);
   }
   return mark;

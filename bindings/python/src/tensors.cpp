@@ -156,17 +156,18 @@ nb::object Views::export_capsule(nb::handle object) {
   }
   const std::array arguments = {object.ptr(), waiting.ptr(), Py_False, names().version.ptr()};
   const auto export_with = [&](nb::handle keywords) {
-    return PyObject_VectorcallMethod(names().dlpack.ptr(), arguments.data(), 1, keywords.ptr());
+    return nb::steal(
+        PyObject_VectorcallMethod(names().dlpack.ptr(), arguments.data(), 1, keywords.ptr()));
   };
-  PyObject* capsule = export_with(names().keywords);
-  if (capsule == nullptr && PyErr_ExceptionMatches(PyExc_TypeError) != 0) {
+  nb::object capsule = export_with(names().keywords);
+  if (!capsule && PyErr_ExceptionMatches(PyExc_TypeError) != 0) {
     PyErr_Clear();
     capsule = export_with(names().old_keywords);  // For producers older than DLPack 1.0.
   }
-  if (capsule == nullptr) {
+  if (!capsule) {
     throw nb::python_error();
   }
-  return nb::steal(capsule);
+  return capsule;
 }
 
 nb::tuple shape_and_type(const Tensor& tensor) {

@@ -181,6 +181,8 @@ def plain_launch():
         with pytest.raises(warpsmith.InputError, match="during a graph capture"):
             calls.read()
         del module, run, calls
+        for _ in range(2):  # The first is dropped, but must not be unloaded yet.
+            warpsmith.load_module(FILTER, "cuda:0")
         driver.cuStreamEndCapture(stream, byref(graph))
         warpsmith.load_module(FILTER, "cuda:0")  # This unloads what is no longer needed.
         driver.cuGraphInstantiateWithFlags(byref(runnable), graph, ctypes.c_ulonglong(0))

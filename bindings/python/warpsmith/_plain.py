@@ -153,7 +153,7 @@ class LoadedModule:
         self._place = place
         self.device = str(place)
         self.kernels = tuple(kernels)
-        self.variables = tuple(_core.load_on_device(place))
+        self.variables = tuple(_core.load_on_device(place, current_stream(place)))
 
     def __repr__(self) -> str:
         return f"<warpsmith.LoadedModule of {', '.join(self.kernels)} on {self.device}>"

@@ -58,7 +58,7 @@ class Variable:
     def __init__(self, place: Place, name: str) -> None:
         self._place = place
         self.name = name
-        self.size = _core.variable_size(place, name)
+        self.size = _core.variable_size(place, name, current_stream(place))
 
     def __repr__(self) -> str:
         return f"<warpsmith.Variable {self.name} of {self.size} bytes on {self._place}>"

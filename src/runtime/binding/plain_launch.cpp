@@ -2,6 +2,7 @@
 #include "warpsmith/runtime/plain_launch.hpp"
 
 #include <deque>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -17,7 +18,7 @@ namespace {
 
 std::optional<Type> bits_of_size(std::size_t bytes) {
   for (const Type type : {b8, b16, b32, b64}) {
-    if (static_cast<std::size_t>(size_of(type)) == bytes) {
+    if (std::cmp_equal(size_of(type), bytes)) {
       return type;
     }
   }
@@ -25,7 +26,7 @@ std::optional<Type> bits_of_size(std::size_t bytes) {
 }
 
 std::string declaration_of(const EntryPoint::Parameter& parameter) {
-  return static_cast<std::size_t>(size_of(parameter.type)) == parameter.size
+  return std::cmp_equal(size_of(parameter.type), parameter.size)
              ? std::string(to_string(parameter.type))
              : count_of(parameter.size, "byte");
 }
@@ -78,6 +79,7 @@ class PlainConversion {
       return;
     }
     std::vector<std::string> declared;
+    declared.reserve(entry_.parameters.size());
     for (const EntryPoint::Parameter& parameter : entry_.parameters) {
       declared.push_back(fmt::format("{}: {}", parameter.name, declaration_of(parameter)));
     }
