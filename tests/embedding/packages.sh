@@ -49,7 +49,7 @@ numpy.testing.assert_allclose(y, [[0, -1, 2, -3]], rtol=1e-5)
 assert importlib.resources.files(warpsmith).joinpath("py.typed").is_file()
 print(warpsmith.__file__, "is right")
 END
-  "$bin/warpsmith" emit rms_norm | "$bin/warpsmith" check -
+  "$bin/warpsmith" emit rms_norm --target sm_90a | "$bin/warpsmith" check -
 }
 
 # check_wheel PYTHON...: the first builds the wheel, and each installs it.

@@ -27,7 +27,7 @@ def outcome(*command, text=b""):
     [
         [],
         ["--version"],
-        ["emit", "rms_norm"],
+        ["emit", "rms_norm", "--target", "sm_90a"],
         ["check", "-"],
         ["check", b"no such \xff file.ptx"],
         ["run", ROOT / "tests/data/h100/tma_store_2d_plain"],
