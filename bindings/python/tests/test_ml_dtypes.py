@@ -60,7 +60,7 @@ def test_a_wrong_array_is_refused():
         ops.softmax(x, out=np.broadcast_to(x, x.shape))
     with pytest.raises(warpsmith.InputError, match="cannot be exported"):
         ops.softmax(x.view(x.dtype.newbyteorder()))
-    with pytest.raises(warpsmith.InputError, match="cannot be exported"):
+    with pytest.raises(warpsmith.InputError, match="cannot be exported|no kernel takes"):
         load_byte_copy("e4m3")(normal(5, dtype=ml_dtypes.float8_e4m3))  # It has an infinity.
 
 

@@ -88,7 +88,10 @@ class Framework(Protocol):
 
 
 def is_tensor(value: Any) -> bool:
-    """One that JAX traces has an `aval`, and no DLPack."""
+    """One that JAX traces has an `aval`, and no DLPack. A scalar of a recent NumPy has DLPack."""
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and isinstance(value, numpy.generic):
+        return False
     return hasattr(value, "__dlpack__") or getattr(value, "aval", None) is not None
 
 

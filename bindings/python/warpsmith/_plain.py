@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _core, _dlpack
-from ._call import Tensor
+from ._call import Tensor, is_tensor
 from ._errors import InputError
 from ._findings import require_valid
 from ._scalars import as_count, as_number
@@ -81,7 +81,7 @@ def _parameter(argument: Any) -> Pointer | bytes | int | float:
         # A 16-bit or 8-bit float has no PTX parameter type that says which kind it is.
         is_number = argument.dtype.kind in "biu" or argument.dtype.name in ("float32", "float64")
         return as_number(argument) if is_number else bytes(argument.tobytes())
-    if hasattr(argument, "__dlpack__") or hasattr(argument, "aval"):
+    if is_tensor(argument):
         return _pointer(argument)
     if isinstance(argument, (int, float)):
         return as_number(argument)

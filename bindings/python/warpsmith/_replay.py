@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from . import _core, _dlpack
-from ._call import New, Scalar, Tensor
+from ._call import New, Scalar, Tensor, is_tensor
 from ._dispatch import framework_of
 from ._rehearsal import Launch, Placeholder
 
@@ -30,7 +30,7 @@ def role_of(value: Any) -> Role:
     kind = type(value)
     if isinstance(value, type) or "dtype" in (base.__name__ for base in kind.__mro__):
         return Role.CONSTANT
-    if hasattr(kind, "__dlpack__") and framework_of(value) is _dlpack:
+    if hasattr(kind, "__dlpack__") and is_tensor(value) and framework_of(value) is _dlpack:
         return Role.DLPACK_TENSOR
     return Role.UNKNOWN
 
