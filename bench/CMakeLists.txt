@@ -3,7 +3,7 @@ warpsmith_link(${CMAKE_CURRENT_SOURCE_DIR} ${WARPSMITH_VIEWS}/bench/bench)
 
 # What verifies and times a kernel, which is all that the demo needs.
 warpsmith_sources(sources baselines method references workloads)
-warpsmith_join_batches(baselines INTO method)
+warpsmith_join_batches(baselines references workloads INTO method)
 add_library(warpsmith_bench STATIC ${sources})
 target_include_directories(warpsmith_bench PUBLIC ${WARPSMITH_VIEWS}/bench)
 target_link_libraries(warpsmith_bench PUBLIC warpsmith_kernels PRIVATE fmt::fmt)
@@ -12,6 +12,7 @@ warpsmith_collect(warpsmith_bench found_references.hpp WARPSMITH_EACH_REFERENCE
 
 # What only the command line adds: benchmarks of the host and of a user's kernel, and reports.
 warpsmith_sources(sources host output own)
+warpsmith_join_batches(host own INTO output)
 add_library(warpsmith_bench_reports STATIC ${sources})
 target_link_libraries(warpsmith_bench_reports
   PUBLIC warpsmith_bench warpsmith_formats

@@ -16,6 +16,9 @@ function(warpsmith_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC mistakes the source files of a unity batch for headers.
     target_compile_options(${target} PRIVATE $<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
+    # It spends a tenth of a batch's time collecting garbage, unless it may first use 768 MiB.
+    target_compile_options(${target} PRIVATE
+      $<$<BOOL:${CMAKE_UNITY_BUILD}>:--param=ggc-min-heapsize=786432>)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 warns falsely about `"text" + std::string` (GCC bug 105329), under three names.

@@ -44,6 +44,8 @@ warpsmith_share_precompiled(warpsmith_support warpsmith_ptx_ir warpsmith_ptx_che
   warpsmith_runtime warpsmith_formats warpsmith_inspect)
 
 warpsmith_join_batches(support/findings support/host support/syntax INTO support)
+warpsmith_join_batches(tile/hopper INTO tile)
+warpsmith_join_batches(runtime/cuda runtime/timing INTO runtime)
 warpsmith_join_batches(interp/matrix interp/races INTO interp/memory)
 warpsmith_join_batches(interp/ptx/matrix interp/ptx/memory INTO interp/ptx)
 warpsmith_join_batches(runtime/cpu runtime/description runtime/findings runtime/hip
