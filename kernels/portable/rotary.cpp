@@ -22,7 +22,7 @@ void require_rotary_tensor(std::string_view name, const Tensor& tensor, std::siz
            fmt::format("'{}' must have rank {}{}, but has rank {}", name, least_rank,
                        most_rank > least_rank ? fmt::format(" or {}", most_rank) : "", rank));
   }
-  if (std::ranges::find(dtypes, tensor.dtype) == dtypes.end()) {
+  if (!contains(dtypes, tensor.dtype)) {
     std::vector<std::string> names(dtypes.size());
     std::ranges::transform(dtypes, names.begin(), [](Type dtype) { return to_string(dtype); });
     refuse("rotary",
@@ -107,15 +107,11 @@ KernelDescription describe_rotary() {
   const std::vector angles = {symbol("tokens"), symbol("pairs")};
   return {.name = "rotary",
           .summary =
-              "Rotary position embedding: turns each pair of a head's elements by its token's "
-              "angle.\n\n"
-              "x is [batch, tokens, heads, size] with any strides, and `out` may be x. cos and sin "
-              "are\n"
-              "[batch, tokens, pairs], or with `positions` [batch, tokens], tables with a row for "
-              "each\n"
-              "position. Any batch dimension may be missing. Pair p is the elements p and p + "
-              "pairs, or\n"
-              "if `interleaved`, 2p and 2p + 1. Later elements are copied.",
+              "Rotary position embedding: turns each pair of a head by its token's angle.\n\n"
+              "x is [batch, tokens, heads, size] with any strides, and `out` may be x. cos and\n"
+              "sin are [batch, tokens, pairs], or with `positions` [batch, tokens], tables with a\n"
+              "row for each position. Any batch dimension may be missing. Pair p is the elements\n"
+              "p and p + pairs, or if `interleaved`, 2p and 2p + 1. Later elements are copied.",
           .tensors = {{"x", Direction::input, heads},
                       {"cos", Direction::input, angles, f32},
                       {"sin", Direction::input, angles, f32},

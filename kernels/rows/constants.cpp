@@ -11,7 +11,7 @@ Constants::Constants(ptx::Builder& k, const Team& team, const Vector& vector, Ch
   if (team.variant().is_peeled) {
     lead = team.variant().row_threads == most_block_threads ? 0 : lead / 2;
   }
-  if (vector.row && size_of(vector.row->dtype) > size_of(team.variant().dtype)) {
+  if (vector.row && team.variant().is_wider(vector.row->dtype)) {
     lead /= 2;
   }
   for (int i = 0; i < lead; ++i) {

@@ -31,7 +31,9 @@ class RmsNorm {
     y_ = row_of("y", Direction::output);
     epsilon_ = k.load_argument(f32, "epsilon");
     offsets_ = k.vgprs(variant.accesses, "offsets");
-    elements_ = new_chunk("x");
+    for (int i = 0; i < variant.accesses; ++i) {
+      elements_.push_back(k.vgprs(ceil_div(variant.access_bytes, 4), "x"));
+    }
     body_start_ = k.uniform(0, "body_start");
   }
 
@@ -40,7 +42,7 @@ class RmsNorm {
     k << v_mov_b32(sum, 0);
     const std::optional<Edge> edge = variant_.is_peeled ? std::optional(peel()) : std::nullopt;
     for_each_chunk([&] {
-      load(elements_, x_);
+      load_x();
       for (const Gprs& packed : elements_) {
         add_squares(sum, packed, variant_.access_elements());
       }
@@ -150,17 +152,9 @@ class RmsNorm {
     return packed;
   }
 
-  std::vector<Gprs> new_chunk(std::string_view name) {
-    std::vector<Gprs> chunk(variant_.accesses);
-    for (Gprs& packed : chunk) {
-      packed = k.vgprs(ceil_div(variant_.access_bytes, 4), name);
-    }
-    return chunk;
-  }
-
-  void load(const std::vector<Gprs>& chunk, Gprs buffer) {
+  void load_x() {
     for (int i = 0; i < variant_.accesses; ++i) {
-      gfx::load(k, variant_.access_bytes, chunk[i], buffer, offsets_[i]);
+      gfx::load(k, variant_.access_bytes, elements_[i], x_, offsets_[i]);
     }
   }
 
@@ -255,7 +249,7 @@ class RmsNorm {
 
   void normalize_chunk(Gprs scale) {
     if (!is_resident()) {
-      load(elements_, x_);
+      load_x();
     }
     std::vector<std::optional<Gprs>> weights(variant_.accesses);
     for (int access = 0; access < variant_.accesses; ++access) {

@@ -16,8 +16,9 @@ void normalize(ptx::Builder& k, const Team& team, const Normalization& of,
   // The reduction hides the latency of weights that are loaded before it. In larger shares or
   // teams, or with a longer lead, they would take so many registers that fewer blocks fit.
   const bool is_resident = variant.coverage == Coverage::resident;
-  const bool loads_early = is_resident && variant.cluster_blocks == 1 &&
-                           variant.accesses * variant.registers_factor(variant.weight) <= 4;
+  const int most_accesses = variant.is_wider(variant.type_of(variant.weight)) ? 2 : 4;
+  const bool loads_early =
+      is_resident && variant.accesses <= most_accesses && variant.cluster_blocks == 1;
   const int lead = is_resident ? 4 : 2;
   std::optional<Constants> all_weights;
   Fragment fragment;

@@ -94,10 +94,6 @@ int Variant::alignment(Type other) const {
   return std::min(alignment() / size_of(dtype) * size_of(other), widest_access);
 }
 
-int Variant::registers_factor(const RowVector& vector) const {
-  return std::max(size_of(type_of(vector)) / size_of(dtype), 1);
-}
-
 int Variant::most_resident_width() const {
   return chunk_elements() + (is_peeled ? 3 * access_elements() - 1 : 0);
 }

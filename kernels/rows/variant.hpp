@@ -54,8 +54,8 @@ struct Variant {
   /// The same for a tensor of another type.
   int alignment(Type other) const;
   Type type_of(const RowVector& vector) const { return vector.dtype.value_or(dtype); }
-  /// How many times the registers of the row's elements that those of the vector take, at least 1.
-  int registers_factor(const RowVector& vector) const;
+  /// Whether elements of this type take twice the registers of as many of the row's.
+  bool is_wider(Type other) const { return size_of(other) > size_of(dtype); }
   /// The most vector accesses that a row of this width needs.
   std::int64_t row_accesses(std::int64_t width) const;
   /// The width of the widest row that fits in one chunk.

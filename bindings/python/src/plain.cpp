@@ -153,7 +153,7 @@ void use_variable(nb::handle given, const std::string& name, std::uintptr_t hand
                   "the host cannot read or write '" + name + "' during a graph capture");
     }
     for (const Event& end : ends) {
-      end.milliseconds_since(end);
+      end.milliseconds_since(end);  // This waits for it.
     }
     stream.synchronize();
     act(place.code->variable_on(stream, name));

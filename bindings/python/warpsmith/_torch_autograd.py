@@ -77,8 +77,10 @@ def with_gradient(
     return _Function.apply(forward, backward, saved, *_distinct(tensors))
 
 
-def _distinct(tensors: tuple[Tensor | None, ...]) -> list[Tensor | None]:
+def _distinct(tensors: tuple[Tensor | None, ...]) -> Sequence[Tensor | None]:
     """torch.compile cannot trace a function that gets one tensor twice."""
+    if not torch.compiler.is_dynamo_compiling():
+        return tensors
     seen: list[Tensor | None] = []
     for tensor in tensors:
         is_repeated = any([tensor is earlier for earlier in seen])
