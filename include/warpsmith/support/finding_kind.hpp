@@ -79,6 +79,7 @@ enum class FindingKind : std::uint8_t {
   out_of_bounds,
   proxy_fence,
   race,
+  tensor_memory,
   trap,
   uninitialized,
 
