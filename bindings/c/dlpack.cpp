@@ -16,13 +16,14 @@ constexpr std::uint8_t code_e4m3 = 10;
 constexpr std::uint8_t code_e4m3fnuz = 11;
 constexpr std::uint8_t code_e5m2 = 12;
 constexpr std::uint8_t code_e5m2fnuz = 13;
+constexpr std::uint8_t code_ue8m0 = 14;
 
 struct Element {
   std::uint8_t code;
   Type type;
 };
 
-constexpr std::array<Element, 16> elements = {{{kDLBfloat, bf16},
+constexpr std::array<Element, 17> elements = {{{kDLBfloat, bf16},
                                                {kDLFloat, f16},
                                                {kDLFloat, f32},
                                                {kDLFloat, f64},
@@ -30,6 +31,7 @@ constexpr std::array<Element, 16> elements = {{{kDLBfloat, bf16},
                                                {code_e5m2, e5m2},
                                                {code_e4m3fnuz, e4m3fnuz},
                                                {code_e5m2fnuz, e5m2fnuz},
+                                               {code_ue8m0, ue8m0},
                                                {kDLInt, s8},
                                                {kDLInt, s16},
                                                {kDLInt, s32},

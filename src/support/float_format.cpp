@@ -23,6 +23,10 @@ std::uint64_t nearest_magnitude(FloatFormat format, double magnitude) {
   if (format.has_infinity() && own_exponent > format.bias()) {
     return format.infinity();
   }
+  if (format.is_scale()) {
+    const int rounds_up = magnitude >= 1.5 * power_of_two(own_exponent) ? 1 : 0;
+    return static_cast<std::uint64_t>(std::max(own_exponent + rounds_up + format.bias(), 0));
+  }
   const int exponent = std::max(own_exponent, 1 - format.bias());
   const double units = magnitude * power_of_two(static_cast<int>(format.fraction_bits) - exponent);
   // The implicit one, and a carry out of the rounding, both add to the exponent field.
@@ -61,7 +65,7 @@ FloatFormat::Bits FloatFormat::nearest(double number) const {
     return std::bit_cast<Bits>(number);
   }
   const Bits size = nearest_magnitude(*this, std::abs(number));
-  const bool has_sign = std::signbit(number) && (size != 0 || !is_fnuz());
+  const bool has_sign = std::signbit(number) && !is_scale() && (size != 0 || !is_fnuz());
   return (has_sign ? sign_bit() : 0) | size;
 }
 

@@ -17,6 +17,8 @@ struct FloatFormat {
     ieee,           ///< The greatest exponent is for infinities and NaNs.
     all_ones,       ///< There is no infinity, and a NaN has all its non-sign bits set.
     negative_zero,  ///< There is no infinity, and the only NaN has the bit pattern of -0.
+    none,           ///< Every bit pattern is a finite number.
+    scale,          ///< There is no sign, zero or infinity, and the NaN has all its bits set.
   };
 
   unsigned exponent_bits;
@@ -27,20 +29,28 @@ struct FloatFormat {
 
   constexpr bool has_infinity() const { return specials == Specials::ieee; }
   constexpr bool is_fnuz() const { return specials == Specials::negative_zero; }
-  constexpr int width() const { return static_cast<int>(1 + exponent_bits + fraction_bits); }
+  constexpr bool is_scale() const { return specials == Specials::scale; }
+  constexpr int width() const {
+    return static_cast<int>(exponent_bits + fraction_bits) + (is_scale() ? 0 : 1);
+  }
   constexpr int bias() const { return (1 << (exponent_bits - 1)) - (is_fnuz() ? 0 : 1); }
 
   constexpr Bits sign_bit() const { return Bits{1} << (exponent_bits + fraction_bits); }
   constexpr Bits least_normal() const { return Bits{1} << fraction_bits; }
   constexpr Bits one() const { return static_cast<Bits>(bias()) << fraction_bits; }
   constexpr Bits infinity() const { return sign_bit() - least_normal(); }
-  constexpr Bits greatest() const { return (has_infinity() ? infinity() : canonical_nan()) - 1; }
-  /// The NaN that an NVIDIA GPU gives in every format except f64, or the only NaN of a fnuz format.
+  constexpr Bits greatest() const {
+    if (has_infinity()) {
+      return infinity() - 1;
+    }
+    return (specials == Specials::none ? sign_bit() : canonical_nan()) - 1;
+  }
+  /// What an NVIDIA GPU gives for a NaN in every format except f64, or the NaN of a fnuz format.
   constexpr Bits canonical_nan() const { return is_fnuz() ? sign_bit() : sign_bit() - 1; }
   constexpr Bits quiet_bit() const { return least_normal() >> 1U; }
 
   constexpr Bits magnitude(Bits bits) const { return bits & (sign_bit() - 1); }
-  constexpr Bits sign(Bits bits) const { return bits & sign_bit(); }
+  constexpr Bits sign(Bits bits) const { return is_scale() ? 0 : bits & sign_bit(); }
   constexpr bool is_nan(Bits bits) const {
     if (has_infinity()) {
       return magnitude(bits) > infinity();
@@ -65,6 +75,9 @@ struct FloatFormat {
 
   constexpr Scaled unpack(Bits bits) const {
     const auto field = static_cast<int>(magnitude(bits) >> fraction_bits);
+    if (is_scale()) {
+      return {1, field - bias()};
+    }
     const Bits fraction = bits & (least_normal() - 1);
     return {field == 0 ? fraction : fraction | least_normal(),
             std::max(field, 1) - bias() - static_cast<int>(fraction_bits)};
@@ -76,6 +89,11 @@ struct FloatFormat {
   Bits nearest(double number) const;
 };
 
+inline constexpr FloatFormat e2m1_format = {2, 1, FloatFormat::Specials::none};
+inline constexpr FloatFormat e2m3_format = {2, 3, FloatFormat::Specials::none};
+inline constexpr FloatFormat e3m2_format = {3, 2, FloatFormat::Specials::none};
+inline constexpr FloatFormat ue8m0_format = {8, 0, FloatFormat::Specials::scale};
+/// A ue4m3 scale is an e4m3 whose sign bit is clear.
 inline constexpr FloatFormat e4m3_format = {4, 3, FloatFormat::Specials::all_ones};
 inline constexpr FloatFormat e5m2_format = {5, 2};
 inline constexpr FloatFormat e4m3fnuz_format = {4, 3, FloatFormat::Specials::negative_zero};
@@ -93,6 +111,14 @@ constexpr bool is_pair(Type type) {
 /// The format of a float type, or of each half of a pair. Any other type is read as an f32.
 constexpr FloatFormat format_of(Type type) {
   switch (type) {
+    case e2m1:
+      return e2m1_format;
+    case e2m3:
+      return e2m3_format;
+    case e3m2:
+      return e3m2_format;
+    case ue8m0:
+      return ue8m0_format;
     case e4m3:
       return e4m3_format;
     case e5m2:

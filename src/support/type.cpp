@@ -8,10 +8,10 @@
 namespace warpsmith {
 namespace {
 
-constexpr std::array<std::string_view, type_count + 4> type_names = {
-    "pred", "b8",  "b16",   "b32",    "b64",  "b128", "u8",       "u16",
-    "u32",  "u64", "s8",    "s16",    "s32",  "s64",  "f16",      "bf16",
-    "f32",  "f64", "f16x2", "bf16x2", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz"};
+constexpr std::array<std::string_view, type_count + 8> type_names = {
+    "pred", "b8",   "b16",      "b32",      "b64",  "b128", "u8",   "u16",  "u32",   "u64",
+    "s8",   "s16",  "s32",      "s64",      "f16",  "bf16", "f32",  "f64",  "f16x2", "bf16x2",
+    "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz", "e2m1", "e2m3", "e3m2", "ue8m0"};
 
 }  // namespace
 

@@ -21,10 +21,10 @@ namespace {
 
 Type type_of(xla::DataType given) {
   using X = xla::DataType;
-  constexpr std::array theirs = {X::bf16,     X::f16,      X::f32, X::f64, X::e4m3, X::e5m2,
-                                 X::e4m3fnuz, X::e5m2fnuz, X::s8,  X::s16, X::s32,  X::s64,
-                                 X::u8,       X::u16,      X::u32, X::u64};
-  constexpr std::array ours = {bf16, f16, f32, f64, e4m3, e5m2, e4m3fnuz, e5m2fnuz,
+  constexpr std::array theirs = {X::bf16,     X::f16,      X::f32,   X::f64, X::e4m3, X::e5m2,
+                                 X::e4m3fnuz, X::e5m2fnuz, X::ue8m0, X::s8,  X::s16,  X::s32,
+                                 X::s64,      X::u8,       X::u16,   X::u32, X::u64};
+  constexpr std::array ours = {bf16, f16, f32, f64, e4m3, e5m2, e4m3fnuz, e5m2fnuz, ue8m0,
                                s8,   s16, s32, s64, u8,   u16,  u32,      u64};
   const auto* found = std::ranges::find(theirs, given);
   if (found == theirs.end()) {

@@ -38,6 +38,7 @@ enum class DataType : int {
   e4m3 = 20,
   e5m2fnuz = 24,
   e4m3fnuz = 25,
+  ue8m0 = 33,
 };
 
 struct Error;

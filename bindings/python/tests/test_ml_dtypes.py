@@ -46,9 +46,13 @@ def test_a_gemm_takes_fp8():
         ("e5m2", ml_dtypes.float8_e5m2),
         ("e4m3fnuz", ml_dtypes.float8_e4m3fnuz),
         ("e5m2fnuz", ml_dtypes.float8_e5m2fnuz),
+        ("e2m1", ml_dtypes.float4_e2m1fn),
+        ("e2m3", ml_dtypes.float6_e2m3fn),
+        ("e3m2", ml_dtypes.float6_e3m2fn),
+        ("ue8m0", ml_dtypes.float8_e8m0fnu),
     ],
 )
-def test_a_users_kernel_takes_each_8_bit_float(name, dtype):
+def test_a_users_kernel_takes_each_float_of_one_byte(name, dtype):
     x = normal(5, dtype=dtype)
     y = load_byte_copy(name)(x)
     assert y.dtype == dtype and y.tobytes() == x.tobytes()

@@ -1,4 +1,4 @@
-"""NumPy arrays of bf16 and of the 8-bit floats, whose types come from the package ml_dtypes."""
+"""NumPy arrays of bf16 and of the narrower floats, whose types come from the package ml_dtypes."""
 
 import importlib
 import sys
@@ -7,7 +7,7 @@ from typing import Any
 from ._call import DTYPE_NAMES, Tensor
 from ._errors import InputError
 
-_NARROW_FLOATS = ("bf16", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz")
+_NARROW_FLOATS = ("bf16", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz", "e2m1", "e2m3", "e3m2", "ue8m0")
 
 
 def as_bits(array: Tensor) -> tuple[Tensor, str] | None:

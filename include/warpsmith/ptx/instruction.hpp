@@ -17,11 +17,22 @@ class Mnemonic;
 
 /// The modifier that names a type.
 constexpr Mod modifier(Type type) {
-  if (type == e4m3 || type == e5m2) {
-    return type == e4m3 ? Mod::e4m3 : Mod::e5m2;
+  switch (type) {
+    case e4m3:
+      return Mod::e4m3;
+    case e5m2:
+      return Mod::e5m2;
+    case e2m1:
+      return Mod::e2m1;
+    case e2m3:
+      return Mod::e2m3;
+    case e3m2:
+      return Mod::e3m2;
+    case ue8m0:
+      return Mod::ue8m0;
+    default:  // PTX has no name for the fnuz types.
+      return static_cast<Mod>(static_cast<int>(type < e4m3 ? type : b8) + 1);
   }
-  // PTX has no name for the fnuz types.
-  return static_cast<Mod>(static_cast<int>(type < e4m3 ? type : b8) + 1);
 }
 
 /// An opcode and the modifiers so far.

@@ -34,10 +34,17 @@ enum class Type : std::uint8_t {
   // infinity, and the bit pattern of -0 is their only NaN.
   e4m3fnuz,
   e5m2fnuz,
+  // The elements of the microscaling formats, with no infinity and no NaN. Each takes the low bits
+  // of a byte.
+  e2m1,
+  e2m3,
+  e3m2,
+  // Their scale: a power of two from 2^-127 to 2^127, or a NaN. It has no sign and no zero.
+  ue8m0,
 };
 using enum Type;
 
-/// The number of types that PTX can name for a register. An 8-bit float is held in a b8.
+/// The number of types that PTX can name for a register. A narrower float is held in a b8.
 inline constexpr int type_count = static_cast<int>(bf16x2) + 1;
 
 constexpr bool is_bits(Type type) {
@@ -72,6 +79,10 @@ constexpr int size_of(Type type) {
     case e5m2:
     case e4m3fnuz:
     case e5m2fnuz:
+    case e2m1:
+    case e2m3:
+    case e3m2:
+    case ue8m0:
       return 1;
     case b16:
     case u16:
@@ -98,7 +109,8 @@ std::optional<Type> element_type_named(std::string_view name);
 double decode_float(Type type, std::uint64_t bits);
 
 /// Returns the bits of the nearest value, with ties to even. A type with no infinity saturates. A
-/// NaN has every bit set except the sign, or in a fnuz type has only the sign set.
+/// NaN has every bit set except the sign, which in a type with no NaN is the greatest number. In a
+/// fnuz type it has only the sign set. A ue8m0 ignores the sign, and rounds a tie up.
 std::uint64_t encode_float(Type type, double value);
 
 }  // namespace warpsmith

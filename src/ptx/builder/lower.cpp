@@ -128,9 +128,9 @@ std::optional<Expr> as_shift_or_mask(const Operation& operation) {
                                           : dividend & (divisor - 1);
 }
 
-bool is_fp8_cast(const Operation& operation, Type result) {
+bool is_byte_float_cast(const Operation& operation, Type result) {
   const auto [low, high] = std::minmax(result, operation.operand_type);
-  return operation.op == Operator::cast && low == f32 && is_8_bit_float(high);
+  return operation.op == Operator::cast && low == f32 && is_byte_float(high);
 }
 
 // Before sm_90, bf16x2 has `fma` but no `add`, `sub` or `mul`. Adding -0 keeps the sign of a zero.
@@ -166,8 +166,9 @@ std::optional<Expr> rewritten_for_pair(const Operation& operation, Type type, in
 std::optional<Expr> rewritten(const Operation& operation, Type result, int sm) {
   const Type type = operation.operand_type;
   if (operation.op == Operator::cast) {
-    const bool has_fp8 = sm >= 89 && !is_fnuz(type) && !is_fnuz(result);
-    const bool is_missing = (is_fp8_cast(operation, result) && !has_fp8) ||
+    const Type narrow = type == f32 ? result : type;
+    const bool has_cvt = sm >= 89 && (narrow == e4m3 || narrow == e5m2);
+    const bool is_missing = (is_byte_float_cast(operation, result) && !has_cvt) ||
                             (type == bf16 && result == f32 && sm < 90) ||
                             (type == f32 && result == bf16 && sm < 80);
     return is_missing ? std::optional(cast_by_bits(result, operation.operands[0])) : std::nullopt;
@@ -254,7 +255,7 @@ class Lowering {
       kernel_.emit(move_of(node.type)(target, leaf(node), where_));
       return;
     }
-    if (is_fp8_cast(*operation, node.type)) {
+    if (is_byte_float_cast(*operation, node.type)) {
       convert_fp8(target, node.type, register_of(operation->operands[0].node()));
       return;
     }

@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, type_count> unnamed_stems = {
     "%sb", "%ss", "%s",  "%sd", "%h",  "",    "%f",  "%fd", "%hh", ""};
 
 Type declared_type(Type type) {
-  return is_8_bit_float(type) ? b8 : spec::modifier(modifier(type)).type;
+  return is_byte_float(type) ? b8 : spec::modifier(modifier(type)).type;
 }
 
 NodeId write_declarator(IrWriter& writer, std::string_view name, int count) {

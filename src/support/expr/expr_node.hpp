@@ -155,8 +155,13 @@ constexpr bool is_narrow_float(Type type) {
   return is_float(type) && size_of(type) < 4;
 }
 
-constexpr bool is_8_bit_float(Type type) {
+constexpr bool is_byte_float(Type type) {
   return is_float(type) && size_of(type) == 1;
+}
+
+/// Whether the type is fp8, in an OCP or a fnuz format.
+constexpr bool is_8_bit_float(Type type) {
+  return type >= e4m3 && type <= e5m2fnuz;
 }
 
 constexpr bool is_fnuz(Type type) {

@@ -30,10 +30,14 @@ bool widens_to(Type from, Type to) {
 // overflowing or saturating.
 bool is_in_range(double value, Type type) {
   const double rounded = decode_float(type, encode_float(type, value));
-  if (std::isnan(value) || rounded == value) {
+  if (std::isnan(value)) {
+    return std::isnan(rounded);
+  }
+  if (rounded == value) {
     return true;
   }
-  const bool saturates = is_8_bit_float(type) && std::abs(value) > format_of(type).largest();
+  const bool saturates = (is_byte_float(type) && std::abs(value) > format_of(type).largest()) ||
+                         (type == ue8m0 && value < ue8m0_format.value(0));
   return rounded != 0 && std::isfinite(rounded) && !saturates;
 }
 
@@ -148,7 +152,7 @@ Type common_type(const Expr& a, const Expr& b) {
     return a.node().literal_type ? b.type() : a.type();
   }
   const auto [low, high] = std::minmax({a.type(), b.type()});
-  if ((low == f16 && high == bf16) || (is_8_bit_float(low) && low != high)) {
+  if ((low == f16 && high == bf16) || (is_byte_float(low) && low != high)) {
     return f32;
   }
   const bool takes_a_sign =

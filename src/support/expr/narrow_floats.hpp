@@ -9,7 +9,7 @@ namespace warpsmith {
 /// instruction.
 Expr through_f32(const Operation& narrow, Type result);
 
-/// A cast between f32 and bf16 or an 8-bit float, in integer arithmetic.
+/// A cast between f32 and bf16 or a float of one byte, in integer arithmetic.
 Expr cast_by_bits(Type to, const Expr& value);
 
 }  // namespace warpsmith

@@ -36,6 +36,7 @@ CONSTANTS = {
     "attribute_scalar": "AttrType_SCALAR",
     "attribute_string": "AttrType_STRING",
     "DataType::e4m3": "DataType_F8E4M3FN",
+    "DataType::ue8m0": "DataType_F8E8M0FNU",
     **{f"DataType::{one}": f"DataType_F8{one.upper()}" for one in ("e5m2", "e4m3fnuz", "e5m2fnuz")},
     **{f"DataType::{one}": f"DataType_{one.upper()}" for one in TYPES},
 }
