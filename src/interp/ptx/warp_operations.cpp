@@ -1,4 +1,5 @@
 // Instructions that exchange values between the lanes of a warp.
+#include "interp/ptx/arithmetic/float_extremum.hpp"
 #include "interp/ptx/memory/memory_operands.hpp"
 
 namespace warpsmith::interp {
@@ -148,25 +149,43 @@ Action decode_match(Decoder& in) {
       });
 }
 
+// `combine` folds each member's value into a result that starts as `first(own value)`.
+template <class First, class Combine>
+Action warp_reduction(Decoder& in, Type type, First first, Combine combine) {
+  const Slot d = in.destination(type);
+  return collective(
+      in, true, in.source(type), [=](Execution& execution, unsigned lane, LaneMask members) {
+        const Row& offered = state_of(execution.warp).offered;
+        Bits result = first(offered[lane]);
+        for_each_lane(members & ~lane_bit(lane),
+                      [&](unsigned other) { result = combine(result, offered[other]); });
+        execution.row(d)[lane] = result;
+        return members;
+      });
+}
+
+Action float_reduction(Decoder& in) {
+  const bool is_min = in.require_any({"min", "max"}) == "min";
+  const FloatExtremum extremum = {f32_format, is_min, false, in.take("NaN"), false};
+  const auto combine = [=, kept = low_bits(in.take("abs") ? 31 : 32)](Bits a, Bits b) {
+    return extremum(a & kept, b & kept);
+  };
+  return warp_reduction(in, f32, [=](Bits a) { return combine(a, a); }, combine);
+}
+
 Action decode_redux(Decoder& in) {
   in.require_any({"sync"});
+  if (in.take("f32")) {
+    return float_reduction(in);
+  }
   const std::optional<AtomicOperation::Kind> kind = take_atomic_kind(in);
   if (!kind) {
     in.unsupported();
   }
   const AtomicOperation reduction = {
       *kind, in.take_type([](Type t) { return t == b32 || is_integer32(t); })};
-  const Slot d = in.destination(reduction.type);
-  return collective(in, true, in.source(reduction.type),
-                    [=](Execution& execution, unsigned lane, LaneMask members) {
-                      const Row& offered = state_of(execution.warp).offered;
-                      Bits result = offered[lane];
-                      for_each_lane(members & ~lane_bit(lane), [&](unsigned other) {
-                        result = reduction.apply(result, offered[other]);
-                      });
-                      execution.row(d)[lane] = result;
-                      return members;
-                    });
+  return warp_reduction(in, reduction.type, std::identity(),
+                        [=](Bits a, Bits b) { return reduction.apply(a, b); });
 }
 
 // An H100 elects the lowest lane.

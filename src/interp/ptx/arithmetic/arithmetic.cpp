@@ -12,12 +12,15 @@ Action decode_arithmetic(Decoder& in) {
     return packed_integer_arithmetic(in,
                                      {packed.ends_with("x2") ? 16U : 8U, packed.starts_with('s')});
   }
+  if (in.take("f32x2")) {
+    return f32x2_arithmetic(in);
+  }
   const Type type = in.take_type([](Type t) { return is_word(t) || is_float(t); });
   if (!is_float(type)) {
     return integer_arithmetic(in, type);
   }
-  if (!in.take_any({"f16", "bf16"}).empty()) {
-    in.unsupported("mixed precision");
+  if (in.has("f16") || in.has("bf16")) {
+    return mixed_arithmetic(in, in.take_type(is_float));
   }
   if (in.opcode() == "min" || in.opcode() == "max") {
     return float_extremum(in, type);

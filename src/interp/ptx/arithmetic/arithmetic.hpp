@@ -11,9 +11,19 @@ Action integer_arithmetic(Decoder& in, Type type);
 /// Operates on the two or four elements of each 32-bit register.
 Action packed_integer_arithmetic(Decoder& in, SmallInteger element);
 Action float_arithmetic(Decoder& in, Type type);
+/// Operates on the two f32 of each 64-bit register.
+Action f32x2_arithmetic(Decoder& in);
+/// Computes in f32, with every source but the last of the type `half`.
+Action mixed_arithmetic(Decoder& in, Type half);
 Action half_arithmetic(Decoder& in, Type type);
 /// Decodes `min` and `max` for any float type.
 Action float_extremum(Decoder& in, Type type);
+
+/// Whether a `cvt` is to or from a pair of floats of 8 bits or fewer.
+bool has_narrow_pair(const Decoder& in);
+Action narrow_conversion(Decoder& in);
+/// Decodes the rest of a `cvt.rs`.
+Action stochastic_conversion(Decoder& in);
 
 // These register the opcodes that belong to a single family.
 void add_bit_fields(DecoderTable& table);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "interp/ptx/arithmetic/arithmetic.hpp"
+#include "interp/ptx/arithmetic/float_extremum.hpp"
 #include "interp/ptx/arithmetic/float_modifiers.hpp"
 
 namespace warpsmith::interp {
@@ -208,36 +209,6 @@ Action decode_testp(Decoder& in) {
   return for_lanes(test, p, in.source(type));
 }
 
-// A number is preferred to a NaN unless `.NaN` is given, and -0 is less than +0.
-struct FloatExtremum {
-  FloatFormat format;
-  bool is_min;
-  bool flushes;
-  bool keeps_nan;
-  bool xors_signs;
-
-  Bits operator()(Bits a, Bits b) const {
-    const bool has_nan = format.is_nan(a) || format.is_nan(b);
-    if ((has_nan && keeps_nan) || (format.is_nan(a) && format.is_nan(b))) {
-      const bool keeps_payload = format.fraction_bits == f64_format.fraction_bits;
-      return keeps_payload ? b | format.quiet_bit() : format.canonical_nan();
-    }
-    const Bits result = xors_signs
-                            ? format.sign(a ^ b) | winner(format.magnitude(a), format.magnitude(b))
-                            : winner(a, b);
-    return flushes ? format.flushed(result) : result;
-  }
-
-  Bits winner(Bits a, Bits b) const {
-    if (format.is_nan(a) || format.is_nan(b)) {
-      return format.is_nan(a) ? b : a;
-    }
-    const bool is_less =
-        format.rank(a) == format.rank(b) ? format.sign(a) != 0 : format.rank(a) < format.rank(b);
-    return is_less == is_min ? a : b;
-  }
-};
-
 }  // namespace
 
 Comparison::Comparison(Decoder& in) : orderings_(take_orderings(in)) {}
@@ -247,6 +218,12 @@ Action float_extremum(Decoder& in, Type type) {
                                   in.take("NaN"), in.take("xorsign")};
   if (extremum.xors_signs) {
     in.require_any({"abs"});
+  }
+  if (type == f32 && in.operands_left() == 4) {
+    const Bits kept = in.take("abs") ? low_bits(31) : low_bits(32);
+    return operation(in, f32, [=](Bits a, Bits b, Bits c) {
+      return extremum(extremum(a & kept, b & kept), c & kept);
+    });
   }
   return is_pair(type) ? operation(in, type, on_both_halves(extremum))
                        : operation(in, type, extremum);

@@ -160,6 +160,7 @@ Action to_tf32(Decoder& in) {
   if (!in.take("rna")) {
     FloatWriter writer = {tf32_format, require_rounding(in)};
     writer.rectifies = in.take("relu");
+    writer.stays_finite = in.take("satfinite");
     return conversion(in, b32, f32,
                       [=](Bits a) { return writer.write(f32_format.value(a)) << unused; });
   }
@@ -170,27 +171,6 @@ Action to_tf32(Decoder& in) {
     const Bits size = (f32_format.magnitude(a) + half_unit) >> unused;
     const bool steps_down = stays_finite && size > tf32_format.greatest();
     return f32_format.sign(a) | (steps_down ? size - 1 : size) << unused;
-  });
-}
-
-// `.satfinite` is required for conversions to fp8, and not allowed for those from fp8.
-Action fp8_conversion(Decoder& in, FloatFormat fp8) {
-  in.require_any({"rn"});
-  const bool narrows = in.take("satfinite");
-  FloatWriter writer = {narrows ? fp8 : f16_format};
-  writer.rectifies = in.take("relu");
-  writer.stays_finite = narrows;
-  if (narrows && in.take("f32")) {
-    return pair_from_singles(in, b16, writer);
-  }
-  in.require_any({"f16x2"});
-  if (narrows) {
-    return conversion(in, b16, f16x2, [=](Bits a) {
-      return writer.write(f16_format.value(a >> 16U)) << 8U | writer.write(f16_format.value(a));
-    });
-  }
-  return conversion(in, f16x2, b16, [=](Bits a) {
-    return writer.write(fp8.value(a >> 8U)) << 16U | writer.write(fp8.value(a));
   });
 }
 
@@ -224,8 +204,11 @@ Action decode_cvt(Decoder& in) {
   if (in.take("tf32")) {
     return to_tf32(in);
   }
-  if (const std::string_view fp8 = in.take_any({"e4m3x2", "e5m2x2"}); !fp8.empty()) {
-    return fp8_conversion(in, fp8 == "e4m3x2" ? e4m3_format : e5m2_format);
+  if (in.take("rs")) {
+    return stochastic_conversion(in);
+  }
+  if (has_narrow_pair(in)) {
+    return narrow_conversion(in);
   }
   const Type to = in.take_type([](Type t) { return is_integer(t) || is_float(t); });
   const Type from = in.take_type(is_scalar_number);

@@ -56,6 +56,16 @@ float flushed_result(F function, Floats... operands) {
   return std::copysign(std::abs(doubled) < 2 * least ? 0 : least, result);
 }
 
+// Wraps `function` as a function of raw bits that obeys `.ftz` and `.sat`.
+template <class... Operands, class F>
+auto with_modifiers(bool flushes, bool saturates, F function) {
+  return [=](Operands... x) {
+    const float result = flushes ? flushed_result(function, as_float(f32_format.flushed(x))...)
+                                 : function(as_float(x)...);
+    return float_bits(saturates ? static_cast<float>(saturated(result)) : result);
+  };
+}
+
 // `function` takes floats or doubles, one for each of `Operands`.
 template <class... Operands, class F>
 Action single_operation(Decoder& in, F function) {
@@ -64,11 +74,7 @@ Action single_operation(Decoder& in, F function) {
   if (!flushes && !saturates) {
     return operation(in, f32, [=](Operands... x) { return float_bits(function(as_float(x)...)); });
   }
-  return operation(in, f32, [=](Operands... x) {
-    const float result = flushes ? flushed_result(function, as_float(f32_format.flushed(x))...)
-                                 : function(as_float(x)...);
-    return float_bits(saturates ? static_cast<float>(saturated(result)) : result);
-  });
+  return operation(in, f32, with_modifiers<Operands...>(flushes, saturates, function));
 }
 
 template <class... Operands, class F>
@@ -110,6 +116,23 @@ Action rounded_arithmetic(Decoder& in, Type type) {
     return float_operation<Bits>(in, type, [](auto a) { return std::sqrt(a); });
   }
   in.unsupported();
+}
+
+// The operations that have packed and mixed forms. Only `fma` uses the third operand.
+auto take_basic_operation(Decoder& in) {
+  const auto function = [initial = in.opcode().front()](auto a, auto b, auto c) {
+    switch (initial) {
+      case 'a':
+        return a + b;
+      case 's':
+        return a - b;
+      case 'm':
+        return a * b;
+      default:
+        return std::fma(a, b, c);
+    }
+  };
+  return with_modifiers<Bits, Bits, Bits>(in.take("ftz"), in.take("sat"), function);
 }
 
 using Function = double (*)(double);
@@ -158,6 +181,37 @@ Action approximation(Decoder& in, Type type) {
 }
 
 }  // namespace
+
+Action f32x2_arithmetic(Decoder& in) {
+  if (in.has("f16x2") || in.has("bf16x2")) {
+    in.unsupported();
+  }
+  const auto on_both = [function = take_basic_operation(in)](Bits a, Bits b, Bits c) {
+    return function(a >> 32U, b >> 32U, c >> 32U) << 32U | function(a, b, c);
+  };
+  const Slot d = in.destination(b64);
+  const Slot a = in.source(b64);
+  const Slot b = in.source(b64);
+  const Slot c = in.opcode() == "fma" ? in.source(b64) : Slot::zero;
+  return with_host_rounding(take_rounding(in).value_or(Rounding::nearest_even),
+                            for_lanes(on_both, d, a, b, c));
+}
+
+Action mixed_arithmetic(Decoder& in, Type half) {
+  const bool is_fma = in.opcode() == "fma";
+  const auto widened = [format = format_of(half)](Bits a) {
+    return float_bits(static_cast<float>(format.value(a)));
+  };
+  const auto mixed = [=, function = take_basic_operation(in)](Bits a, Bits b, Bits c) {
+    return function(widened(a), is_fma ? widened(b) : b, c);
+  };
+  const Slot d = in.destination(f32);
+  const Slot a = in.source(half);
+  const Slot b = in.source(is_fma ? half : f32);
+  const Slot c = is_fma ? in.source(f32) : Slot::zero;
+  return with_host_rounding(take_rounding(in).value_or(Rounding::nearest_even),
+                            for_lanes(mixed, d, a, b, c));
+}
 
 Action float_arithmetic(Decoder& in, Type type) {
   const std::string_view op = in.opcode();
