@@ -194,6 +194,11 @@ Type Field::type() const {
   return named.value_or(u8);
 }
 
+Type Field::element_type() const {
+  const std::optional<Type> named = element_type_named(text());
+  return named && size_of(*named) == 1 ? *named : type();
+}
+
 Dim3 Field::dim3() const {
   const std::vector<Field> sizes = elements();
   if (sizes.empty() || sizes.size() > 3) {

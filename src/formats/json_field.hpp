@@ -43,6 +43,7 @@ class Field {
   /// zero. The strings "inf", "-inf" and "nan" are also accepted.
   std::uint64_t float_bits(Type type) const;
   Type type() const;
+  Type element_type() const;  ///< Also takes the floats that no register can have.
   Dim3 dim3() const;
   Swizzle swizzle() const;
 

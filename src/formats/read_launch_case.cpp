@@ -78,10 +78,11 @@ Expectation read_expectation(const Field& field, LaunchCase& launch, std::size_t
   }
   const bool is_approximate = expectation.rtol != 0 || expectation.atol != 0;
   if (is_approximate) {
-    field["dtype"].choice({"f16", "bf16", "f32", "f64"});
+    field["dtype"].choice(
+        {"f16", "bf16", "f32", "f64", "e4m3", "e5m2", "e2m1", "e2m3", "e3m2", "ue8m0"});
   }
   if (field.has("dtype")) {
-    const Type dtype = field["dtype"].type();
+    const Type dtype = field["dtype"].element_type();
     if (size % size_of(dtype) != 0) {
       field.fail(
           fmt::format("has {} bytes, which is not a whole number of {}", size, to_string(dtype)));
@@ -126,8 +127,21 @@ std::string buffer_name(const Field& field, const LaunchCase& launch) {
   return field.text();
 }
 
+void read_element_type(const Field& field, TensorMapSpec& spec) {
+  static const std::map<std::string, SubByte> sub_bytes = {{"b4x16", SubByte::b4x16},
+                                                           {"b4x16_p64", SubByte::b4x16_p64},
+                                                           {"b6x16_p32", SubByte::b6x16_p32}};
+  if (const auto found = sub_bytes.find(field.text()); found != sub_bytes.end()) {
+    spec.sub_byte = found->second;
+    return;
+  }
+  spec.is_tf32 = field.text() == "tf32";
+  const Type type = spec.is_tf32 ? f32 : field.element_type();
+  spec.dtype = is_float(type) && size_of(type) == 1 ? u8 : type;
+}
+
 CaseMap read_tensor_map(const Field& field, const LaunchCase& launch) {
-  field.allow_keys({"buffer", "dtype", "dims", "strides", "box", "swizzle", "oob"});
+  field.allow_keys({"buffer", "dtype", "dims", "strides", "box", "swizzle", "swizzle_atom", "oob"});
   const std::vector<Field> dims = field["dims"].elements();
   const std::vector<Field> box = field["box"].elements();
   const std::vector<Field> strides =
@@ -136,10 +150,8 @@ CaseMap read_tensor_map(const Field& field, const LaunchCase& launch) {
       strides.size() + 1 != dims.size()) {
     field.fail(R"(needs 1 to 5 "dims", as many sizes in "box", and one fewer "strides")");
   }
-  const bool is_tf32 = field["dtype"].text() == "tf32";
-  TensorMapSpec spec = {.dtype = is_tf32 ? f32 : field["dtype"].type(),
-                        .rank = static_cast<int>(dims.size()),
-                        .is_tf32 = is_tf32};
+  TensorMapSpec spec = {.rank = static_cast<int>(dims.size())};
+  read_element_type(field["dtype"], spec);
   for (std::size_t i = 0; i < dims.size(); ++i) {
     spec.dims.at(i) = dims[i].integer(u64);
     spec.box.at(i) = static_cast<std::uint32_t>(box[i].integer(u32));
@@ -149,6 +161,10 @@ CaseMap read_tensor_map(const Field& field, const LaunchCase& launch) {
   }
   if (field.has("swizzle")) {
     spec.swizzle = field["swizzle"].swizzle();
+  }
+  if (field.has("swizzle_atom")) {
+    spec.atom =
+        static_cast<SwizzleAtom>(16U << field["swizzle_atom"].choice({"16B", "32B", "64B"}));
   }
   if (field.has("oob")) {
     spec.fill = static_cast<OutOfBoundsFill>(field["oob"].choice({"zero", "nan"}));

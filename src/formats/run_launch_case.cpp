@@ -31,7 +31,7 @@ bool is_close(double got, double want, const Expectation& expectation) {
 }
 
 std::string show(std::uint64_t bits, Type type) {
-  const bool is_number = type >= f16 && type <= f64;
+  const bool is_number = is_float(type) && type != f16x2 && type != bf16x2;
   return is_number ? fmt::format("{:.9g} ({:#x})", decode_float(type, bits), bits)
                    : fmt::format("{:#x}", bits);
 }

@@ -51,7 +51,42 @@ void validate_dimension(const TensorMapSpec& spec, std::size_t i) {
   }
 }
 
+void validate_sub_bytes(const TensorMapSpec& spec) {
+  require(spec.dtype == u8, "a tensor map of sub-byte elements must have the type u8, not {}",
+          to_string(spec.dtype));
+  const std::uint64_t multiple = spec.is_padded() ? 128 : 2;
+  require(spec.dims[0] % multiple == 0 && spec.box[0] % 2 == 0,
+          "a row has {} sub-byte elements in a tensor map, and {} in its box; each must be a "
+          "multiple of {}",
+          spec.dims[0], spec.box[0], multiple);
+  if (!spec.is_padded()) {
+    return;
+  }
+  require(spec.box[0] == 128,
+          "a row of a tensor map's box has {} padded elements; it must have 128", spec.box[0]);
+  auto addresses = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(spec.base));
+  for (std::size_t i = 1; std::cmp_less(i, spec.rank); ++i) {
+    addresses |= spec.strides[i - 1];
+  }
+  require(addresses % 32 == 0,
+          "the base address and the strides of a tensor map of padded elements must be multiples "
+          "of 32");
+  require(spec.sub_byte != SubByte::b4x16_p64 || spec.atom != SwizzleAtom::bytes64,
+          "a tensor map of b4x16_p64 cannot have a swizzle with 64-byte atoms");
+}
+
 }  // namespace
+
+std::int64_t TensorMapSpec::global_bytes(std::int64_t elements) const {
+  if (sub_byte == SubByte::none) {
+    return elements * size_of(dtype);
+  }
+  return elements * (sub_byte == SubByte::b6x16_p32 ? 6 : 4) / 8;
+}
+
+std::int64_t TensorMapSpec::shared_bytes(std::int64_t elements) const {
+  return is_padded() ? elements : global_bytes(elements);
+}
 
 void validate(const TensorMapSpec& spec) {
   require(spec.rank >= 1 && spec.rank <= TensorMapSpec::max_rank,
@@ -67,11 +102,18 @@ void validate(const TensorMapSpec& spec) {
   require(excess == 0,
           "a tensor map's base address must be a multiple of 16, but its remainder is {}", excess);
 
-  auto box_bytes = static_cast<std::uint64_t>(size_of(spec.dtype));
-  const std::uint64_t row_bytes = box_bytes * spec.box[0];
+  if (spec.sub_byte != SubByte::none) {
+    validate_sub_bytes(spec);
+  }
+  require(spec.atom == SwizzleAtom::bytes16 || spec.swizzle == Swizzle::bytes128,
+          "a tensor map has swizzle atoms of {} bytes, which only a 128-byte swizzle can have",
+          static_cast<int>(spec.atom));
+
+  const auto row_bytes = static_cast<std::uint64_t>(spec.shared_bytes(spec.box[0]));
+  std::uint64_t box_bytes = row_bytes;
   for (std::size_t i = 0; std::cmp_less(i, spec.rank); ++i) {
     validate_dimension(spec, i);
-    box_bytes *= spec.box[i];
+    box_bytes *= i == 0 ? 1 : spec.box[i];
   }
   require(row_bytes % unit_bytes == 0,
           "a row of a tensor map's box has {} bytes; it must be a multiple of 16", row_bytes);

@@ -64,14 +64,24 @@ TEST_CASE("our CUDA structures agree with NVIDIA's headers") {
   CHECK(offsetof(cuda::LaunchConfig, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
   CHECK(sizeof(TensorMap) == sizeof(CUtensorMap));
 
-  CHECK(cuda::tensor_map_type(u8) == CU_TENSOR_MAP_DATA_TYPE_UINT8);
-  CHECK(cuda::tensor_map_type(s32) == CU_TENSOR_MAP_DATA_TYPE_INT32);
-  CHECK(cuda::tensor_map_type(f16) == CU_TENSOR_MAP_DATA_TYPE_FLOAT16);
-  CHECK(cuda::tensor_map_type(f32) == CU_TENSOR_MAP_DATA_TYPE_FLOAT32);
-  CHECK(cuda::tensor_map_type(bf16) == CU_TENSOR_MAP_DATA_TYPE_BFLOAT16);
-  CHECK(cuda::tensor_map_swizzle(Swizzle::none) == CU_TENSOR_MAP_SWIZZLE_NONE);
-  CHECK(cuda::tensor_map_swizzle(Swizzle::bytes32) == CU_TENSOR_MAP_SWIZZLE_32B);
-  CHECK(cuda::tensor_map_swizzle(Swizzle::bytes128) == CU_TENSOR_MAP_SWIZZLE_128B);
+  CHECK(cuda::tensor_map_type({.dtype = u8}) == CU_TENSOR_MAP_DATA_TYPE_UINT8);
+  CHECK(cuda::tensor_map_type({.dtype = s32}) == CU_TENSOR_MAP_DATA_TYPE_INT32);
+  CHECK(cuda::tensor_map_type({.dtype = f16}) == CU_TENSOR_MAP_DATA_TYPE_FLOAT16);
+  CHECK(cuda::tensor_map_type({.dtype = f32}) == CU_TENSOR_MAP_DATA_TYPE_FLOAT32);
+  CHECK(cuda::tensor_map_type({.dtype = bf16}) == CU_TENSOR_MAP_DATA_TYPE_BFLOAT16);
+  CHECK(cuda::tensor_map_swizzle({.swizzle = Swizzle::none}) == CU_TENSOR_MAP_SWIZZLE_NONE);
+  CHECK(cuda::tensor_map_swizzle({.swizzle = Swizzle::bytes32}) == CU_TENSOR_MAP_SWIZZLE_32B);
+  CHECK(cuda::tensor_map_swizzle({.swizzle = Swizzle::bytes128}) == CU_TENSOR_MAP_SWIZZLE_128B);
+#if CUDA_VERSION >= 12080
+  CHECK(cuda::tensor_map_type({.sub_byte = SubByte::b4x16}) ==
+        CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B);
+  CHECK(cuda::tensor_map_type({.sub_byte = SubByte::b6x16_p32}) ==
+        CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B);
+  CHECK(cuda::tensor_map_swizzle({.atom = SwizzleAtom::bytes32}) ==
+        CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B);
+  CHECK(cuda::tensor_map_swizzle({.atom = SwizzleAtom::bytes64}) ==
+        CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B);
+#endif
 }
 
 TEST_CASE("our cuBLAS declarations agree with NVIDIA's headers") {

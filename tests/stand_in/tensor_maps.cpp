@@ -12,7 +12,9 @@ namespace {
 
 using namespace warpsmith;
 
-constexpr std::uint64_t large_tensor_flag = std::uint64_t{1} << 21U;
+// Bit 21 of the second 64-bit word.
+constexpr std::size_t flag_byte = 10;
+constexpr std::byte large_tensor_flag{1U << 5U};
 
 bool is_small(const TensorMapSpec& spec) {
   std::uint64_t last = (spec.dims[0] - 1) * size_of(spec.dtype);
@@ -24,9 +26,8 @@ bool is_small(const TensorMapSpec& spec) {
 
 TensorMap encoded(const TensorMapSpec& spec) {
   TensorMap map = state().device.encode(spec);
-  if (compute_capability() >= 100 && (cuda_version() <= 13030 || !is_small(spec))) {
-    std::memcpy(&map.bytes[8], &large_tensor_flag, sizeof large_tensor_flag);
-  }
+  const bool has_flag = compute_capability() >= 100 && (cuda_version() <= 13030 || !is_small(spec));
+  map.bytes[flag_byte] = has_flag ? large_tensor_flag : std::byte{0};
   return map;
 }
 
@@ -38,8 +39,9 @@ bool is_faulty_tensor_map(const std::string& argument) {
     return false;
   }
   std::memcpy(static_cast<void*>(&map), argument.data(), sizeof map);
-  return map.signature == interp::EncodedMap::valid && (map.flags & large_tensor_flag) != 0 &&
-         is_small(map.spec);
+  const bool has_flag =
+      (static_cast<std::byte>(argument[flag_byte]) & large_tensor_flag) != std::byte{0};
+  return map.signature == interp::EncodedMap::valid && has_flag && is_small(map.spec);
 }
 
 namespace exported {

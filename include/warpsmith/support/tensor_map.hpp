@@ -19,6 +19,26 @@ constexpr auto swizzled(const T& address, Swizzle swizzle) {
   return address ^ ((address >> 3U) & ((units - 1) * 16));
 }
 
+/// The bytes that a 128-byte swizzle moves as one. Only 16 is possible before sm_100.
+enum class SwizzleAtom : std::uint8_t { bytes16 = 16, bytes32 = 32, bytes64 = 64 };
+
+/// A wider atom has fewer places in a span, so its pattern repeats sooner.
+constexpr std::uint32_t swizzled(std::uint32_t address, Swizzle swizzle, SwizzleAtom atom) {
+  const auto bytes = static_cast<std::uint32_t>(atom);
+  const auto span = static_cast<std::uint32_t>(swizzle);
+  return span == 0 ? address : address ^ (address / 128 * bytes & (span - 1));
+}
+
+/// Elements of four or six bits, which are contiguous in global memory. They need sm_100 or later.
+enum class SubByte : std::uint8_t {
+  none,
+  b4x16,      ///< They are contiguous in shared memory too.
+  b4x16_p64,  ///< A load adds 8 bytes of padding after every 16 elements. There is no store.
+  /// A load adds 4 bytes of padding after every 16 elements. A store takes each element from the
+  /// low bits of a byte.
+  b6x16_p32,
+};
+
 /// What a TMA load gives for elements outside the tensor.
 enum class OutOfBoundsFill : std::uint8_t { zero, nan };
 
@@ -35,6 +55,14 @@ struct TensorMapSpec {
   Swizzle swizzle = Swizzle::none;
   OutOfBoundsFill fill = OutOfBoundsFill::zero;
   bool is_tf32 = false;  ///< For f32 elements, whether a load rounds them to tf32.
+  SwizzleAtom atom = SwizzleAtom::bytes16;
+  /// With this, `dtype` is u8, and `dims`, `box` and coordinates count the narrow elements.
+  SubByte sub_byte = SubByte::none;
+
+  /// The bytes that `elements` neighbours in dimension 0 take in global and in shared memory.
+  std::int64_t global_bytes(std::int64_t elements) const;
+  std::int64_t shared_bytes(std::int64_t elements) const;
+  bool is_padded() const { return sub_byte > SubByte::b4x16; }
 };
 
 /// Throws an error that names the first of the hardware's rules that `spec` breaks.

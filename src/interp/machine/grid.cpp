@@ -44,7 +44,9 @@ void run_clusters(Grid& grid) {
   for (std::uint64_t started = 0; started < clusters || !waiting.empty();) {
     std::unique_ptr<Scheduler> next;
     if (turns_owed == 0 && started < clusters && waiting.size() < most_resident) {
-      if (!ahead.commit(started)) {
+      if (!grid.order.start(started)) {
+        ahead.discard();
+      } else if (!ahead.commit(started)) {
         next = std::make_unique<Scheduler>(grid, started, false);
       }
       ++started;

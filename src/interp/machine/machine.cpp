@@ -66,6 +66,7 @@ Grid::Grid(const Program& program, const Launch& launch)
       launch(launch),
       options(*launch.options),
       parameters(launch.parameters.begin(), launch.parameters.end()),
+      order(clusters_in(launch.config).volume(), options.seed),
       findings(program, launch.config, launch.rules),
       trees(launch.config.grid.volume()),
       profile(options.stats ? program.steps.size() : 0),

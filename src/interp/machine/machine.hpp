@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "interp/interpreter.hpp"
+#include "interp/machine/cluster_order.hpp"
 #include "interp/machine/findings.hpp"
 #include "interp/machine/profile.hpp"
 #include "interp/machine/warp.hpp"
@@ -57,6 +58,7 @@ struct Grid {
   const CpuOptions& options;
   std::vector<std::byte> parameters;
   std::uint64_t workspace = 0;  ///< The address of a cooperative launch's zeroed memory, or 0.
+  ClusterOrder order;
   FindingLog findings;
   EpochTrees trees;
   GlobalShadow global;
@@ -158,6 +160,7 @@ class Cluster {
   std::map<std::uint32_t, Mbarrier> mbarriers;  ///< Keyed by shared address.
   std::deque<PendingSignal> pending_signals;
   std::uint32_t loads_started = 0;
+  std::uint32_t cancel_requests = 0;
 
   Histories histories;  ///< Of shared memory.
   Histories::List scratch_list;

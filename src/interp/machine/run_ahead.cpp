@@ -59,6 +59,13 @@ bool RunAhead::commit(std::uint64_t n) {
   return false;
 }
 
+void RunAhead::discard() {
+  if (!attempts_.empty()) {
+    grid_.progress.instructions -= attempts_.front().instructions;
+    attempts_.pop_front();
+  }
+}
+
 void RunAhead::run_phase() {
   const Time deadline = std::chrono::steady_clock::now() + phase_length;
   const auto work = [&] {

@@ -23,6 +23,8 @@ class RunAhead {
   /// Call this for each turn in order. Returns true if the `n`th cluster has run and its effects
   /// are now applied, or false if the caller must run it.
   bool commit(std::uint64_t n);
+  /// Takes the place of `commit` in the turn of a cluster that was cancelled.
+  void discard();
 
  private:
   using Time = std::chrono::steady_clock::time_point;

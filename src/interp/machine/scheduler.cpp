@@ -67,19 +67,10 @@ Choice choose_lanes(Warp& warp) {
   return choice;
 }
 
-// With a seed, clusters start out of order, but only within small groups, as on a GPU.
-std::uint64_t nth_cluster(std::uint64_t n, std::uint64_t count, std::uint64_t seed) {
-  constexpr std::uint64_t neighbours = 8;
-  const std::uint64_t first = n / neighbours * neighbours;
-  const std::uint64_t size = std::min(neighbours, count - first);
-  const std::uint64_t rotated = (n - first + seed / 2) % size;
-  return first + (seed % 2 == 0 ? rotated : size - 1 - rotated);
-}
-
 }  // namespace
 
 Scheduler::Scheduler(Grid& grid, std::uint64_t n, bool runs_ahead)
-    : index_(nth_cluster(n, clusters_in(grid.launch.config).volume(), grid.options.seed)),
+    : index_(grid.order.at_turn(n)),
       cluster_(grid, unflatten(index_, clusters_in(grid.launch.config)), runs_ahead),
       is_seeded_(grid.options.seed != 0),
       is_observed_(grid.options.stats || grid.options.trace),

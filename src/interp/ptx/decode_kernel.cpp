@@ -72,7 +72,8 @@ std::map<std::string_view, ptx::FunctionView> functions_by_name(const ptx::Modul
 
 Action decode_action(Decoder& in, Step& step) {
   static const DecoderTable computing = table_of({add_arithmetic, add_conversions});
-  static const DecoderTable accessing = table_of({add_atomics, add_copies, add_loads_and_stores});
+  static const DecoderTable accessing =
+      table_of({add_atomics, add_copies, add_launch_control, add_loads_and_stores});
   static const DecoderTable others =
       table_of({add_control_flow, add_matrix_moves, add_mbarriers, add_mma, add_synchronization,
                 add_tensor_maps, add_warp_operations, add_wgmma});

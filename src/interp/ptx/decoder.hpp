@@ -149,6 +149,7 @@ void add_arithmetic(DecoderTable& table);
 void add_atomics(DecoderTable& table);
 void add_conversions(DecoderTable& table);
 void add_copies(DecoderTable& table);
+void add_launch_control(DecoderTable& table);
 void add_loads_and_stores(DecoderTable& table);
 
 // These instructions may branch or wait.

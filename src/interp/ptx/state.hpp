@@ -113,6 +113,7 @@ struct BlockState : VendorState {
   std::int64_t spare_registers = 0;  ///< For each lane, what `setmaxnreg.dec` has given up.
   /// For the last store of threads that have exited, the last barrier that they passed.
   std::map<std::uint32_t, std::optional<std::uint32_t>> final_stores;
+  std::optional<std::uint32_t> failed_cancel;  ///< The step that found that a `try_cancel` failed.
 };
 
 inline WarpState& state_of(const Warp& warp) {

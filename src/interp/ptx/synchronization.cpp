@@ -94,7 +94,9 @@ Action decode_proxy_fence(Decoder& in) {
       in.require_any({"async", "async::generic", "alias", "tensormap::generic"});
   const Space space = in.take_space().space;
   const bool acquires = in.has("acquire");
-  take_ordering(in, Strength::device);
+  const Ordering ordering = take_ordering(in, Strength::device);
+  // This form is a release fence too, for use before a relaxed barrier.
+  const bool releases = proxy == "async::generic" && ordering.releases;
   in.take_any({"sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
   if (in.has_operand()) {
     in.address({});
@@ -110,9 +112,12 @@ Action decode_proxy_fence(Decoder& in) {
   if (proxy.starts_with("tensormap")) {
     marks.push_back(acquires ? Mark::map_acquire : Mark::map_release);
   }
-  return [marks](Execution& execution) {
+  return [=](Execution& execution) {
     for (const Mark mark : marks) {
       execution.warp.clocks.mark(execution.lanes, mark);
+    }
+    if (releases) {
+      fence(execution, ordering.strength);
     }
   };
 }

@@ -24,6 +24,9 @@ Explanation explain_cause(Cause cause) {
     case Cause::absent_lane:
       return {"this takes a value from a lane that has exited, or is not in the member mask",
               "keep every lane running until after the shuffle, or discard such values"};
+    case Cause::failed_cancel:
+      return {"this takes a block's index from the response of a try_cancel that failed",
+              "use the index only if is_canceled is true"};
     default:
       return {"this calculates with a register that nothing has written",
               "give the register a value first; an accumulator must start as zero"};
@@ -197,7 +200,7 @@ void ValueFlow::report_use(Execution& execution, const Undefined& value) {
   const Site site = {value.origin, execution.warp.block, execution.warp.index, value.lanes};
   report(cluster,
          {is_of_operand ? FindingKind::operand : FindingKind::uninitialized, site, value.origin,
-          value.cause == Cause::absent_lane ? Severity::error : Severity::warning},
+          value.cause >= Cause::absent_lane ? Severity::error : Severity::warning},
          [&] {
            Explanation text = explain_cause(value.cause);
            text.notes = {"the value is used at " +

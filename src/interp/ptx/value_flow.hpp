@@ -22,6 +22,7 @@ enum class Cause : std::uint8_t {
   zero_divisor,
   calculated_from_unset,
   absent_lane,
+  failed_cancel,
   memory,  ///< A load with a `Flaw`.
 };
 

@@ -35,6 +35,9 @@ inline constexpr int jit_verbose = 12;
 inline constexpr int jit_line_info = 13;
 
 inline constexpr int tensor_map_tf32 = 11;
+inline constexpr int tensor_map_b4x16 = 13;
+inline constexpr int tensor_map_atom_32 = 4;
+inline constexpr int tensor_map_atom_64 = 6;
 inline constexpr int launch_cooperative = 2;
 inline constexpr int launch_cluster_dimension = 4;
 inline constexpr int launch_programmatic_serialization = 6;

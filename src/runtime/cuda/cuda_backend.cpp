@@ -86,7 +86,8 @@ bool has_small_map_fault(int sm) {
 
 void clear_bit_85_if_small(TensorMap& map, const TensorMapSpec& spec) {
   constexpr std::uint64_t small_bytes = 128 << 10;
-  std::uint64_t span = spec.dims[0] * size_of(spec.dtype);
+  auto span =
+      static_cast<std::uint64_t>(spec.global_bytes(static_cast<std::int64_t>(spec.dims[0])));
   for (std::size_t i = 1; std::cmp_less(i, spec.rank); ++i) {
     span += std::min(spec.dims[i] - 1, small_bytes) * spec.strides[i - 1];
   }
@@ -164,12 +165,10 @@ class CudaBackend final : public GpuBackend<cuda::Context> {
     constexpr int no_interleave = 0;
     constexpr int no_l2_promotion = 0;
     alignas(128) TensorMap map = {};  // CUDA 13 requires 128 bytes, and CUDA 12 only 64.
-    call("encode a tensor map", api_.cuTensorMapEncodeTiled, &map,
-         spec.is_tf32 ? cuda::tensor_map_tf32 : cuda::tensor_map_type(spec.dtype),
+    call("encode a tensor map", api_.cuTensorMapEncodeTiled, &map, cuda::tensor_map_type(spec),
          static_cast<std::uint32_t>(spec.rank), spec.base, spec.dims.data(), spec.strides.data(),
-         spec.box.data(), element_strides.data(), no_interleave,
-         cuda::tensor_map_swizzle(spec.swizzle), no_l2_promotion,
-         spec.fill == OutOfBoundsFill::nan ? 1 : 0);
+         spec.box.data(), element_strides.data(), no_interleave, cuda::tensor_map_swizzle(spec),
+         no_l2_promotion, spec.fill == OutOfBoundsFill::nan ? 1 : 0);
     if (has_small_map_fault_) {
       clear_bit_85_if_small(map, spec);
     }

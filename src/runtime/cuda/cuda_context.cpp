@@ -68,13 +68,20 @@ void check(Result result, std::string_view action) {
   throw Error(FindingKind::cuda, message);
 }
 
-int tensor_map_type(Type type) {
+int tensor_map_type(const TensorMapSpec& spec) {
+  if (spec.sub_byte != SubByte::none) {
+    return tensor_map_b4x16 + static_cast<int>(spec.sub_byte) - static_cast<int>(SubByte::b4x16);
+  }
   constexpr std::array types = {u8, u16, u32, s32, u64, s64, f16, f32, f64, bf16};
-  return static_cast<int>(std::ranges::find(types, type) - types.begin());
+  return spec.is_tf32 ? tensor_map_tf32
+                      : static_cast<int>(std::ranges::find(types, spec.dtype) - types.begin());
 }
 
-int tensor_map_swizzle(Swizzle swizzle) {
-  return static_cast<int>(std::bit_width(static_cast<unsigned>(swizzle) / 32));
+int tensor_map_swizzle(const TensorMapSpec& spec) {
+  if (spec.atom != SwizzleAtom::bytes16) {
+    return spec.atom == SwizzleAtom::bytes32 ? tensor_map_atom_32 : tensor_map_atom_64;
+  }
+  return static_cast<int>(std::bit_width(static_cast<unsigned>(spec.swizzle) / 32));
 }
 
 Context::Context(int index) : driver_(&driver()) {

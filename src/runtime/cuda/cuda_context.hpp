@@ -25,8 +25,8 @@ std::string describe(Result result);
 void check(Result result, std::string_view action);
 
 /// These convert to the driver's enumeration values.
-int tensor_map_type(Type type);
-int tensor_map_swizzle(Swizzle swizzle);
+int tensor_map_type(const TensorMapSpec& spec);
+int tensor_map_swizzle(const TensorMapSpec& spec);
 
 /// The context that a device works in. This borrows the thread's current context if it has one on
 /// this GPU. Otherwise it retains the primary context, which the CUDA runtime and frameworks use.

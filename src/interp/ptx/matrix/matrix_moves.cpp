@@ -1,4 +1,5 @@
 // ldmatrix, stmatrix and movmatrix.
+#include <algorithm>
 #include <cstring>
 
 #include "interp/ptx/matrix/matrix_operands.hpp"
@@ -8,13 +9,50 @@ namespace {
 
 using RowBytes = std::array<std::byte, 16>;
 
+enum class MatrixShape : std::uint8_t { m8n8, m8n8_transposed, m16n8, m16n16 };
+
+// Where a byte of a register is in shared memory. Lane `row` gives the row's address.
+struct RowPlace {
+  unsigned row;
+  unsigned byte;
+};
+
+// Lane 4g + q holds a part of row g, or in the transposed shapes, of column g. The rows of an m8n16
+// matrix of bytes are laid out as those of m8n8.
+RowPlace place_of(MatrixShape shape, unsigned fragment, unsigned lane, unsigned byte) {
+  const unsigned g = lane / 4;
+  const unsigned q = lane % 4;
+  switch (shape) {
+    case MatrixShape::m8n8:
+      return {8 * fragment + g, 4 * q + byte};
+    case MatrixShape::m8n8_transposed:
+      return {8 * fragment + 2 * q + byte / 2, 2 * g + byte % 2};
+    case MatrixShape::m16n8:
+      return {8 * fragment + 2 * q + byte % 2, g + 8 * (byte / 2)};
+    default:
+      return {16 * (fragment / 2) + 4 * q + byte, g + 8 * (fragment % 2)};
+  }
+}
+
+// Gives each of a row's 16 packed elements the low bits of a byte.
+RowBytes widened_row(const RowBytes& packed, unsigned element_bits) {
+  RowBytes row = {};
+  for (unsigned i = 0; i < row.size(); ++i) {
+    std::uint16_t window = 0;
+    std::memcpy(&window, &packed.at(i * element_bits / 8), sizeof window);
+    row.at(i) = static_cast<std::byte>(window >> (i * element_bits % 8) & low_bits(element_bits));
+  }
+  return row;
+}
+
 struct MatrixTransfer {
   bool is_store;
-  bool is_transposed;
-  AddressOperand address;
-  std::vector<Slot> fragments;
+  MatrixShape shape;
+  unsigned packed_bits = 0;  // The width of an element that a load widens to a byte, or 0.
+  AddressOperand address = {};
+  std::vector<Slot> fragments = {};
+  std::vector<std::uint16_t> offsets = {};  // In the rows, for each fragment, lane and byte.
 
-  // Lane 8j + r addresses row r of matrix j.
   void operator()(Execution& execution) const {
     if (!gather_whole_warp(execution)) {
       return;
@@ -24,9 +62,7 @@ struct MatrixTransfer {
     if (!is_store) {
       load_rows(execution, std::span(rows).first(count));
     }
-    for (std::size_t j = 0; j < fragments.size(); ++j) {
-      move_matrix(execution.row(fragments[j]), std::span(rows).subspan(8 * j, 8));
-    }
+    move_bytes(execution, std::as_writable_bytes(std::span(rows)));
     for (unsigned lane = 0; is_store && lane < count; ++lane) {
       Access access = row_access(execution, lane);
       access.incoming = rows[lane].data();
@@ -48,6 +84,9 @@ struct MatrixTransfer {
       Access access = row_access(execution, lane);
       access.flawed = &flawed;
       std::memcpy(rows[lane].data(), execution.cluster.access(access), sizeof(RowBytes));
+      if (packed_bits != 0) {
+        rows[lane] = widened_row(rows[lane], packed_bits);
+      }
     }
     ValueFlow& values = values_of(execution);
     values.start_load(execution);
@@ -55,33 +94,63 @@ struct MatrixTransfer {
       return;
     }
     const Undefined undefined = values.from_memory(execution, flawed, all_lanes);
+    LaneMask flawed_rows = 0;
     for (const Access& piece : flawed) {
-      const unsigned row = first_lane(piece.site.lanes) % 8;
-      const LaneMask holders = is_transposed ? 0x1111'1111U << (row / 2) : 0xFU << (4 * row);
-      values.set_undefined(fragments[first_lane(piece.site.lanes) / 8], holders, undefined);
+      flawed_rows |= piece.site.lanes;
+    }
+    for (unsigned j = 0; j < fragments.size(); ++j) {
+      const LaneMask holders = lanes_with(all_lanes, [&](unsigned lane) {
+        return std::ranges::any_of(std::array{0U, 1U, 2U, 3U}, [&](unsigned byte) {
+          return (flawed_rows & lane_bit(place_of(shape, j, lane, byte).row)) != 0;
+        });
+      });
+      values.set_undefined(fragments[j], holders, undefined);
     }
   }
 
-  // Lane 4g + q holds elements 2q and 2q + 1 of row g, or with `.trans`, of column g.
-  void move_matrix(Row& fragment, std::span<RowBytes> rows) const {
-    for (std::size_t lane = 0; lane < warp_size; ++lane) {
-      for (std::size_t half = 0; half < 2; ++half) {
-        const std::size_t across = lane % 4 * 2 + half;
-        std::byte* element =
-            is_transposed ? &rows[across][lane / 4 * 2] : &rows[lane / 4][across * 2];
-        std::byte* held = reinterpret_cast<std::byte*>(&fragment[lane]) + half * 2;
-        std::memcpy(is_store ? element : held, is_store ? held : element, 2);
+  void move_bytes(const Execution& execution, std::span<std::byte> rows) const {
+    const std::uint16_t* offset = offsets.data();
+    for (const Slot fragment : fragments) {
+      for (Bits& value : execution.row(fragment)) {
+        for (std::byte& held : std::as_writable_bytes(std::span(&value, 1)).first<4>()) {
+          std::byte& element = rows[*offset++];
+          (is_store ? element : held) = is_store ? held : element;
+        }
       }
     }
   }
 };
 
+std::vector<std::uint16_t> offsets_in_rows(MatrixShape shape, unsigned fragments) {
+  std::vector<std::uint16_t> offsets(std::size_t{fragments} * warp_size * 4);
+  for (unsigned i = 0; i < offsets.size(); ++i) {
+    const RowPlace place = place_of(shape, i / 4 / warp_size, i / 4 % warp_size, i % 4);
+    offsets[i] = static_cast<std::uint16_t>(place.row * sizeof(RowBytes) + place.byte);
+  }
+  return offsets;
+}
+
+MatrixShape take_matrix_shape(Decoder& in) {
+  const std::string_view name = in.require_any({"m8n8", "m8n16", "m16n8", "m16n16"});
+  if (name.starts_with("m8")) {
+    return in.take("trans") ? MatrixShape::m8n8_transposed : MatrixShape::m8n8;
+  }
+  in.require_any({"trans"});
+  return name == "m16n8" ? MatrixShape::m16n8 : MatrixShape::m16n16;
+}
+
 Action decode_matrix_transfer(Decoder& in) {
   require_warp_wide(in);
-  in.require_any({"m8n8"});
-  in.require_any({"b16"});
-  const std::size_t count = in.require_any({"x1", "x2", "x4"})[1] - '0';
-  MatrixTransfer transfer = {in.opcode() == "stmatrix", in.take("trans"), {}, {}};
+  MatrixTransfer transfer = {in.opcode() == "stmatrix", take_matrix_shape(in)};
+  if (in.require_any({"b16", "b8", "b8x16"}) == "b8x16") {
+    transfer.packed_bits = in.require_any({"b4x16_p64", "b6x16_p32"})[1] - '0';
+  }
+  const unsigned matrices = in.require_any({"x1", "x2", "x4"})[1] - '0';
+  const unsigned count = transfer.shape == MatrixShape::m16n16 ? 2 * matrices : matrices;
+  if (count > 4) {
+    in.unsupported();
+  }
+  transfer.offsets = offsets_in_rows(transfer.shape, count);
   if (!transfer.is_store) {
     transfer.fragments = in.destinations(b32, count);
     in.facts().flow = Flow::loads;

@@ -18,12 +18,13 @@ struct ExtentOperand {
   std::vector<Slot> corner = {};
   AddressOperand address = {};
   Slot bytes = Slot::zero;
+  bool has_four_rows = false;
 
   void decode_place(Decoder& in, SpaceModifier space) {
     if (rank == 0) {
       address = in.address(space);
     } else {
-      std::tie(map, corner) = in.tensor(rank);
+      std::tie(map, corner) = in.tensor(has_four_rows ? 5 : rank);
     }
   }
 
@@ -38,12 +39,12 @@ struct ExtentOperand {
               .bytes = execution.word(bytes, lane)};
     }
     std::vector<std::int64_t> coordinates;
-    coordinates.reserve(rank);
+    coordinates.reserve(corner.size());
     for (const Slot slot : corner) {
       coordinates.push_back(static_cast<std::int32_t>(execution.word(slot, lane)));
     }
     return locate_box(execution.cluster, execution.site(lane), execution.row(map)[lane],
-                      coordinates, is_store);
+                      coordinates, {is_store, reduction.has_value(), has_four_rows});
   }
 
   Reduction reduction_for(const Extent& extent) const {
@@ -53,9 +54,23 @@ struct ExtentOperand {
   }
 };
 
-// A multicast writes, and signals, at the same offsets in every block of its mask.
+// `group` is the number of blocks that act as one, which is 2 for a pair.
+void check_mbarrier_block(Cluster& cluster, Site site, std::uint32_t data, std::uint32_t mbarrier,
+                          unsigned group) {
+  if ((data >> 24U) / group == (mbarrier >> 24U) / group) {
+    return;
+  }
+  stop(cluster, site,
+       {FindingKind::barrier,
+        group == 1 ? "a copy's mbarrier must be in the block that it copies to"
+                   : "a copy's mbarrier must be in the pair of blocks that it copies to",
+        "map both addresses to that block with mapa"});
+}
+
+// A multicast writes at the same offset in every block of its mask. Each of them signals the member
+// of its group that has the place in it which the mbarrier's block has in its own.
 void start_multicast(Cluster& cluster, Site site, const Extent& from, SharedSide to,
-                     std::uint32_t mbarrier, std::uint16_t blocks) {
+                     std::uint32_t mbarrier, std::uint16_t blocks, unsigned group) {
   if (blocks >> cluster.blocks.size() != 0) {
     stop(cluster, site,
          {FindingKind::out_of_bounds,
@@ -64,8 +79,9 @@ void start_multicast(Cluster& cluster, Site site, const Extent& from, SharedSide
           "launch with the cluster size that the kernel was written for"});
   }
   for_each_lane(blocks, [&](unsigned rank) {
+    const unsigned signalled = rank / group * group + (mbarrier >> 24U) % group;
     start_bulk_load(cluster, site, from, {shared_address(rank, to.address), to.array},
-                    shared_address(rank, mbarrier), std::nullopt);
+                    shared_address(signalled, mbarrier), std::nullopt);
   });
 }
 
@@ -73,10 +89,12 @@ Action bulk_load(Decoder& in, SpaceModifier to_space, SpaceModifier from_space,
                  ExtentOperand from) {
   in.require_any({"mbarrier::complete_tx::bytes"});
   const bool is_multicast = !in.take_any({"multicast::cluster", "multicast::cluster::16b"}).empty();
+  const unsigned group = in.take_any({"cta_group::1", "cta_group::2"}) == "cta_group::2" ? 2 : 1;
   const AddressOperand to = in.address(to_space);
   from.decode_place(in, from_space);
   from.decode_size(in);
-  const AddressOperand mbarrier = in.address(to_space);
+  const AddressOperand mbarrier =
+      in.address({to_space.space, to_space.may_be_remote || group == 2});
   const Slot blocks = is_multicast ? in.source(b16) : Slot::zero;
   take_cache_hints(in);
   return [=](Execution& execution) {
@@ -86,8 +104,9 @@ Action bulk_load(Decoder& in, SpaceModifier to_space, SpaceModifier from_space,
       const std::uint32_t signal = full_shared_address(execution, mbarrier, lane);
       if (is_multicast) {
         start_multicast(execution.cluster, execution.site(lane), extent, data, signal,
-                        static_cast<std::uint16_t>(execution.word(blocks, lane)));
+                        static_cast<std::uint16_t>(execution.word(blocks, lane)), group);
       } else {
+        check_mbarrier_block(execution.cluster, execution.site(lane), data.address, signal, group);
         start_bulk_load(execution.cluster, execution.site(lane), extent, data, signal,
                         from.reduction_for(extent));
       }
@@ -127,6 +146,7 @@ Action bulk_copy(Decoder& in) {
   if (in.take("tensor")) {
     extent.rank = in.require_any({"1d", "2d", "3d", "4d", "5d"})[0] - '0';
     in.take("tile");
+    extent.has_four_rows = !in.take_any({"tile::gather4", "tile::scatter4"}).empty();
   }
   if (in.take("prefetch")) {
     return bulk_prefetch(in, extent);

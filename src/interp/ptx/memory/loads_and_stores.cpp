@@ -1,5 +1,8 @@
 #include <cstring>
 
+#include <fmt/core.h>
+
+#include "interp/ptx/memory/copies.hpp"
 #include "interp/ptx/memory/memory_operands.hpp"
 
 namespace warpsmith::interp {
@@ -108,7 +111,47 @@ struct Store {
   }
 };
 
+struct ZeroFill {
+  AddressOperand address;
+  Slot bytes;
+
+  void operator()(Execution& execution) const {
+    for_each_lane(execution.lanes, [&](unsigned lane) { fill(execution, lane); });
+  }
+
+  void fill(Execution& execution, unsigned lane) const {
+    const std::uint32_t size = execution.word(bytes, lane);
+    if (size % 8 != 0 || size > 1U << 24U) {
+      stop(execution.cluster, execution.site(lane),
+           {FindingKind::misaligned,
+            fmt::format("the size must be a multiple of 8 bytes and at most 2^24, not {}", size),
+            "clear any remainder with ordinary stores"});
+    }
+    const std::vector<std::byte> zeros(size);
+    Access access = address.access(execution, lane, size, Use::write);
+    access.space = Space::shared;
+    access.address = full_shared_address(execution, address, lane);
+    access.alignment = 8;
+    access.is_request = false;
+    access.incoming = zeros.data();
+    if (size > 0) {
+      std::ranges::copy(zeros, execution.cluster.access(access));
+    }
+  }
+};
+
+Action decode_bulk_store(Decoder& in) {
+  in.take("weak");
+  const AddressOperand address = in.address(in.take_space());
+  const Slot bytes = in.source(u32, Width::at_least);
+  in.literal();
+  return ZeroFill{address, bytes};
+}
+
 Action decode_st(Decoder& in) {
+  if (in.take("bulk")) {
+    return decode_bulk_store(in);
+  }
   const Type type = take_moved_type(in);
   if (in.take("async")) {
     return remote_store(in, type, std::nullopt);

@@ -27,6 +27,24 @@ bool set_in_dimension(TensorMapSpec& map, std::size_t dimension, Bits value) {
   return dimension < values.size();
 }
 
+bool set_element_type(TensorMapSpec& map, std::size_t /*dimension*/, Bits value) {
+  constexpr Bits flushing_f32 = 8;
+  constexpr Bits tf32 = 11;
+  constexpr Bits flushing_tf32 = 12;
+  constexpr std::array types = {u8,  u16, u32,  s32, u64, s64, f16, f32,
+                                f32, f64, bf16, f32, f32, u8,  u8,  u8};
+  map.is_tf32 = value == tf32;
+  map.sub_byte = static_cast<SubByte>(std::max(value, flushing_tf32) - flushing_tf32);
+  return value != flushing_f32 && value != flushing_tf32 && choose(map.dtype, types, value);
+}
+
+bool set_swizzle_atom(TensorMapSpec& map, std::size_t /*dimension*/, Bits value) {
+  using enum SwizzleAtom;
+  constexpr Bits with_8_byte_flip = 2;
+  return value != with_8_byte_flip &&
+         choose(map.atom, std::array{bytes16, bytes32, bytes32, bytes64}, value);
+}
+
 const std::map<std::string_view, Setter>& setters() {
   static const std::map<std::string_view, Setter> table = {
       {"global_address",
@@ -41,16 +59,7 @@ const std::map<std::string_view, Setter>& setters() {
       {"global_stride", set_in_dimension<&TensorMapSpec::strides>},
       {"element_stride", [](TensorMapSpec&, std::size_t, Bits value) { return value == 1; }},
       {"interleave_layout", [](TensorMapSpec&, std::size_t, Bits value) { return value == 0; }},
-      {"elemtype",
-       [](TensorMapSpec& map, std::size_t, Bits value) {
-         constexpr Bits flushing_f32 = 8;
-         constexpr Bits tf32 = 11;
-         map.is_tf32 = value == tf32;
-         return value != flushing_f32 &&
-                choose(map.dtype,
-                       std::array{u8, u16, u32, s32, u64, s64, f16, f32, f32, f64, bf16, f32},
-                       value);
-       }},
+      {"elemtype", set_element_type},
       {"swizzle_mode",
        [](TensorMapSpec& map, std::size_t, Bits value) {
          return choose(
@@ -58,6 +67,7 @@ const std::map<std::string_view, Setter>& setters() {
              std::array{Swizzle::none, Swizzle::bytes32, Swizzle::bytes64, Swizzle::bytes128},
              value);
        }},
+      {"swizzle_atomicity", set_swizzle_atom},
       {"fill_mode", [](TensorMapSpec& map, std::size_t, Bits value) {
          return choose(map.fill, std::array{OutOfBoundsFill::zero, OutOfBoundsFill::nan}, value);
        }}};

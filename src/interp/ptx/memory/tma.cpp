@@ -17,19 +17,6 @@
 namespace warpsmith::interp {
 namespace {
 
-Access async_access(Site site, Space space, std::uint64_t address, std::uint32_t size,
-                    Epoch epoch) {
-  return {.site = site,
-          .space = space,
-          .address = address,
-          .size = size,
-          .alignment = unit_bytes,
-          .may_be_remote = true,
-          .path = Path::async_proxy,
-          .epoch = epoch,
-          .is_request = false};
-}
-
 // Rounds each f32 to the nearest value with ten bits of fraction.
 void round_to_tf32(std::span<std::byte> bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += 4) {
@@ -52,9 +39,12 @@ std::vector<std::byte> read_box(Cluster& cluster, Site site, const Extent& from,
     }
   }
   for (const Run& run : box.runs) {
+    const std::uint32_t size = box.in_global(run.bytes);
     std::memcpy(&bytes[run.offset],
-                cluster.access(async_access(site, from.space, run.address, run.bytes, epoch)),
-                run.bytes);
+                cluster.access(async_access(site, from.space, run.address, size, epoch)), size);
+    if (size != run.bytes) {
+      add_padding(std::span(bytes).subspan(run.offset, run.bytes), box);
+    }
   }
   if (from.map && from.map->is_tf32) {
     round_to_tf32(bytes);
@@ -66,7 +56,7 @@ std::vector<std::byte> read_box(Cluster& cluster, Site site, const Extent& from,
 void report_stored_flaws(Cluster& cluster, const Box& box, std::uint32_t shared,
                          std::span<const Access> flawed) {
   for (const Access& unit : flawed) {
-    const auto offset = swizzled(static_cast<std::uint32_t>(unit.address), box.swizzle) - shared;
+    const auto offset = box.swizzled(static_cast<std::uint32_t>(unit.address)) - shared;
     const auto after = std::ranges::upper_bound(box.runs, offset, {}, &Run::offset);
     if (after != box.runs.begin() && offset - std::prev(after)->offset < std::prev(after)->bytes) {
       report_flaw(cluster, unit);
@@ -82,7 +72,7 @@ void check_for_stale_units(Cluster& cluster, Site site, const Box& box, std::uin
   bool has_fresh = false;
   for (const Run& run : box.runs) {
     for (std::uint32_t at = run.offset; at < run.offset + run.bytes; at += unit_bytes) {
-      const std::uint32_t address = swizzled(shared + at, box.swizzle);
+      const std::uint32_t address = box.swizzled(shared + at);
       const std::size_t word = shared_address(0, address) / 4;
       const bool was_sent =
           word < shadow.size() && cluster.histories.has_agent(shadow[word], Agent::bulk_read);
@@ -129,40 +119,92 @@ TensorMapSpec read_map(Cluster& cluster, Site site, std::uint64_t address, Epoch
   return encoded.spec;
 }
 
+void check_rank(Cluster& cluster, Site site, const TensorMapSpec& map, std::size_t rank) {
+  if (std::cmp_not_equal(map.rank, rank)) {
+    stop(cluster, site,
+         {FindingKind::out_of_bounds,
+          fmt::format("this is a {}d copy, but its tensor map has rank {}", rank, map.rank),
+          "give the copy one coordinate for each dimension of the map"});
+  }
+}
+
+void check_first_coordinate(Cluster& cluster, Site site, const TensorMapSpec& map,
+                            std::int64_t first) {
+  if (map.sub_byte != SubByte::none) {
+    const int multiple = map.is_padded() ? 128 : 32;
+    if (first % multiple != 0) {
+      stop(cluster, site,
+           {FindingKind::misaligned,
+            fmt::format("the innermost coordinate is {}, but for this sub-byte type it must be a "
+                        "multiple of {}",
+                        first, multiple),
+            "start the box on such a multiple"});
+    }
+  } else if (map.global_bytes(first) % unit_bytes != 0) {
+    stop(cluster, site,
+         {FindingKind::misaligned,
+          fmt::format("the innermost coordinate, {}, is an offset of {} bytes, which is not a "
+                      "multiple of 16 bytes",
+                      first, map.global_bytes(first)),
+          "start the box on a multiple of 16 bytes"});
+  }
+}
+
+// Returns the rule that this use of a valid map breaks, or "".
+std::string_view misuse_of(const TensorMapSpec& map, BoxUse use) {
+  if (use.has_four_rows && map.box[1] != 1) {
+    return "gather4 and scatter4 need a tensor map whose box has one row";
+  }
+  if (use.is_reduction && map.sub_byte != SubByte::none) {
+    return "a tensor map of sub-byte elements cannot be used for a reduction";
+  }
+  if (use.is_store && map.sub_byte == SubByte::b4x16_p64) {
+    return "a tensor map of b4x16_p64 cannot be used for a store";
+  }
+  if (!use.is_store && map.is_padded() && map.atom == SwizzleAtom::bytes64) {
+    return "padded elements cannot be loaded with a swizzle of 64-byte atoms";
+  }
+  return "";
+}
+
 }  // namespace
 
+Access async_access(Site site, Space space, std::uint64_t address, std::uint32_t size,
+                    Epoch epoch) {
+  return {.site = site,
+          .space = space,
+          .address = address,
+          .size = size,
+          .alignment = unit_bytes,
+          .may_be_remote = true,
+          .path = Path::async_proxy,
+          .epoch = epoch,
+          .is_request = false};
+}
+
 TensorMap encode_tensor_map(const TensorMapSpec& spec) {
-  const EncodedMap encoded = {.signature = EncodedMap::valid, .spec = spec};
+  const EncodedMap encoded = {spec, EncodedMap::valid};
   TensorMap map = {};
   std::memcpy(map.bytes.data(), &encoded, sizeof encoded);
   return map;
 }
 
 Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
-                  std::span<const std::int64_t> corner, bool is_store) {
+                  std::span<const std::int64_t> corner, BoxUse use) {
   const Epoch map_read = start_bulk_operation(cluster, site, Agent::map_read);
   const TensorMapSpec map = read_map(cluster, site, map_address, map_read);
-  if (std::cmp_not_equal(map.rank, corner.size())) {
-    stop(
-        cluster, site,
-        {FindingKind::out_of_bounds,
-         fmt::format("this is a {}d copy, but its tensor map has rank {}", corner.size(), map.rank),
-         "give the copy one coordinate for each dimension of the map"});
-  }
-  if (corner[0] * size_of(map.dtype) % unit_bytes != 0) {
+  check_rank(cluster, site, map, use.has_four_rows ? 2 : corner.size());
+  check_first_coordinate(cluster, site, map, corner[0]);
+  if (const std::string_view rule = misuse_of(map, use); !rule.empty()) {
     stop(cluster, site,
-         {FindingKind::misaligned,
-          fmt::format("the innermost coordinate, {}, is an offset of {} bytes, which is not a "
-                      "multiple of 16 bytes",
-                      corner[0], corner[0] * size_of(map.dtype)),
-          "start the box on a multiple of 16 bytes"});
+         {FindingKind::tensor_map, std::string(rule), "encode another map for this copy"});
   }
-  if (is_store && *std::ranges::min_element(corner) < 0) {
+  if (use.is_store && *std::ranges::min_element(corner) < 0) {
     stop(cluster, site,
          {FindingKind::out_of_bounds, "a tensor store cannot have a negative coordinate",
           "start the box inside the tensor"});
   }
-  Extent side = {.map = map, .map_read = map_read};
+  Extent side = {.map = map, .map_read = map_read, .has_four_rows = use.has_four_rows};
   std::ranges::copy(corner, side.corner.begin());
   return side;
 }
@@ -192,18 +234,13 @@ void deliver(Cluster& cluster, Access access, const Reduction& reduction) {
 
 void start_bulk_load(Cluster& cluster, Site site, const Extent& from, SharedSide to,
                      std::uint32_t mbarrier, const Reduction& reduction) {
-  if (to.address >> 24U != mbarrier >> 24U) {
-    stop(cluster, site,
-         {FindingKind::barrier, "a copy's mbarrier must be in the block that it copies to",
-          "map both addresses to that block with mapa"});
-  }
   const Epoch epoch = start_signalled(cluster, site, mbarrier);
   const Box box = box_of(cluster, site, from, to.address);
   if (box.bytes() == 0) {
     return;
   }
   std::vector<std::byte> bytes = read_box(cluster, site, from, box, epoch);
-  apply_swizzle(bytes, to.address, box.swizzle);
+  apply_swizzle(bytes, to.address, box);
   for_each_range(box, to.address, [&](std::uint32_t offset, std::uint32_t size) {
     Access target = async_access(site, Space::shared, to.address + offset, size, epoch);
     target.incoming = &bytes[offset];
@@ -216,7 +253,7 @@ void start_bulk_load(Cluster& cluster, Site site, const Extent& from, SharedSide
   Clock done(epoch);
   done.join(Clock(from.map_read));
   signal_later(cluster, site, mbarrier,
-               {0, -std::int64_t{box.rows} * box.row_bytes, std::move(done)});
+               {0, -std::int64_t{box.rows} * box.in_global(box.row_bytes), std::move(done)});
 }
 
 void start_bulk_store(Cluster& cluster, Site site, SharedSide from, const Extent& to,
@@ -239,10 +276,13 @@ void start_bulk_store(Cluster& cluster, Site site, SharedSide from, const Extent
     std::memcpy(&bytes[offset], cluster.access(source), size);
   });
   report_stored_flaws(cluster, box, from.address, flawed);
-  apply_swizzle(bytes, from.address, box.swizzle);
+  apply_swizzle(bytes, from.address, box);
   for (const Run& run : box.runs) {
+    if (box.packed_unit != unit_bytes) {
+      pack_six_bits(std::span(bytes).subspan(run.offset, run.bytes));
+    }
     // A store clips a row only in whole units, so it may write past the end of the row.
-    const auto size = static_cast<std::uint32_t>(align_up(run.bytes, unit_bytes));
+    const auto size = static_cast<std::uint32_t>(align_up(box.in_global(run.bytes), unit_bytes));
     Access target = async_access(site, Space::global, run.address, size, writing);
     target.incoming = &bytes[run.offset];
     deliver(cluster, target, reduction);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
@@ -21,6 +22,7 @@ struct Extent {
   std::uint64_t address = 0;
   std::uint32_t bytes = 0;
   Epoch map_read = {};
+  bool has_four_rows = false;  ///< For gather4 and scatter4, `corner` is a column and four rows.
 };
 
 /// Where a copy's data is in shared memory. The address includes the block's rank.
@@ -33,20 +35,27 @@ struct SharedSide {
 struct EncodedMap {
   static constexpr std::uint64_t valid = 0x5753'544D'4150'0001;
 
-  std::uint64_t signature = 0;
-  /// Never read. In a GPU's map, this word has a bit that programs clear.
-  std::uint64_t flags = 0;
   TensorMapSpec spec;
+  std::uint64_t signature = 0;
 };
 static_assert(sizeof(EncodedMap) <= sizeof(TensorMap));
+// Programs clear a bit in byte 10 of a GPU's map, so that byte must be padding here.
+static_assert(offsetof(TensorMapSpec, dtype) == 8 && offsetof(TensorMapSpec, rank) == 12);
+
+/// What an instruction does with a box.
+struct BoxUse {
+  bool is_store = false;
+  bool is_reduction = false;
+  bool has_four_rows = false;
+};
 
 /// Reads the tensor map at a generic address, and checks it against the instruction's coordinates.
 Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
-                  std::span<const std::int64_t> corner, bool is_store);
+                  std::span<const std::int64_t> corner, BoxUse use);
 
 using Reduction = std::optional<AtomicOperation>;
 
-/// The mbarrier's address must include the block's rank.
+/// The mbarrier's address must include its block's rank.
 void start_bulk_load(Cluster& cluster, Site site, const Extent& from, SharedSide to,
                      std::uint32_t mbarrier, const Reduction& reduction);
 void start_bulk_store(Cluster& cluster, Site site, SharedSide from, const Extent& to,
@@ -54,6 +63,9 @@ void start_bulk_store(Cluster& cluster, Site site, SharedSide from, const Extent
 
 /// Returns the epoch of a new asynchronous operation, after checking the mbarrier that it signals.
 Epoch start_signalled(Cluster& cluster, Site site, std::uint32_t mbarrier);
+
+/// Describes a read through the async proxy, which may reach any block of the cluster.
+Access async_access(Site site, Space space, std::uint64_t address, std::uint32_t size, Epoch epoch);
 
 /// Stores or reduces the bytes that `access.incoming` points to.
 void deliver(Cluster& cluster, Access access, const Reduction& reduction);
