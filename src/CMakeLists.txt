@@ -10,8 +10,8 @@ warpsmith_generate_ptx(ptx_tables)
 warpsmith_layer(ptx/checker ABOVE ptx_ir GENERATED ${ptx_tables}
   PUBLIC ptx/check.hpp ptx/describe.hpp ptx/operand_shape.hpp ptx/target.hpp)
 warpsmith_layer(ptx/builder ABOVE ptx_checker
-  PUBLIC ptx/builder.hpp ptx/declaration.hpp ptx/function_builder.hpp ptx/hopper.hpp
-         ptx/instruction.hpp ptx/operand.hpp ptx/splice.hpp)
+  PUBLIC ptx/blackwell.hpp ptx/builder.hpp ptx/declaration.hpp ptx/function_builder.hpp
+         ptx/hopper.hpp ptx/instruction.hpp ptx/operand.hpp ptx/splice.hpp)
 warpsmith_layer(ptx/lift ABOVE ptx_checker PUBLIC ptx/lift.hpp)
 
 warpsmith_layer(amdgcn/ir ABOVE support PUBLIC amdgcn/file.hpp amdgcn/ir.hpp)
@@ -44,7 +44,7 @@ warpsmith_share_precompiled(warpsmith_support warpsmith_ptx_ir warpsmith_ptx_che
   warpsmith_runtime warpsmith_formats warpsmith_inspect)
 
 warpsmith_join_batches(support/findings support/host support/syntax INTO support)
-warpsmith_join_batches(tile/hopper INTO tile)
+warpsmith_join_batches(tile/blackwell tile/hopper INTO tile)
 warpsmith_join_batches(runtime/cuda runtime/timing INTO runtime)
 warpsmith_join_batches(interp/matrix interp/races INTO interp/memory)
 warpsmith_join_batches(interp/ptx/matrix interp/ptx/memory INTO interp/ptx)

@@ -101,7 +101,7 @@ include(Catch)
 catch_discover_tests(warpsmith-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")
 
 add_test(NAME "the GPU tests pass against the stand-in driver"
-  COMMAND warpsmith-tests "[gpu]~[hardware],[stand-in]")
+  COMMAND warpsmith-tests "[gpu]~[hardware]~[blackwell],[stand-in]")
 set_tests_properties("the GPU tests pass against the stand-in driver" PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir}
   FAIL_REGULAR_EXPRESSION "SKIPPED because")

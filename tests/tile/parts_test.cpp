@@ -1,6 +1,4 @@
 // A user's GEMM, made of the parts for Hopper in each way that they combine.
-#include <numeric>
-
 #include "kernels/inspect.hpp"
 #include "tile/running.hpp"
 #include "warpsmith/tile/hopper.hpp"
@@ -118,19 +116,6 @@ class UserGemm {
 
 Program program_of(const Recipe& recipe) {
   return build("user_gemm", "sm_90a", 384, [&](Builder& k) { UserGemm(k, recipe).build(); });
-}
-
-std::vector<double> product_of(const Array& a, const Array& b) {
-  const std::int64_t depth = a.shape[1];
-  std::vector<double> sums;
-  for (std::int64_t row = 0; row < a.shape[0]; ++row) {
-    for (std::int64_t column = 0; column < b.shape[0]; ++column) {
-      const auto left = a.values.begin() + row * depth;
-      sums.push_back(
-          std::inner_product(left, left + depth, b.values.begin() + column * depth, 0.0));
-    }
-  }
-  return sums;
 }
 
 // The second launch finds in the workspace whatever the first has left there.

@@ -28,6 +28,19 @@ Array Array::filled(Type dtype, Extents shape, double value) {
   return {dtype, shape, std::vector(count_of(shape), value)};
 }
 
+std::vector<double> product_of(const Array& a, const Array& b) {
+  const std::int64_t depth = a.shape[1];
+  std::vector<double> sums;
+  for (std::int64_t row = 0; row < a.shape[0]; ++row) {
+    for (std::int64_t column = 0; column < b.shape[0]; ++column) {
+      const auto left = a.values.begin() + row * depth;
+      sums.push_back(
+          std::inner_product(left, left + depth, b.values.begin() + column * depth, 0.0));
+    }
+  }
+  return sums;
+}
+
 Program Machine::build(int threads, const TileBody& body) const {
   Program program = tile::build("test", target, threads, body);
   check_assembles(program.text, target);

@@ -24,6 +24,9 @@ struct Array {
   std::vector<double> values;
 };
 
+/// a * b^T, for two matrices.
+std::vector<double> product_of(const Array& a, const Array& b);
+
 /// A target, and a device that runs its code.
 struct Machine {
   bool is_amdgcn() const { return target.starts_with("gfx"); }

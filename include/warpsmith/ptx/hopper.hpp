@@ -19,16 +19,17 @@ Reg tensor_map_param(Builder& k, std::string_view name, const pass::Map& map,
 /// The modifier `.m64nNkK`.
 Mod wgmma_shape(int n, int k, Location where = Location::here());
 
-/// How a wgmma operand lies in shared memory. The offsets are multiples of 16 below 256 KiB.
-/// A `tile::SharedLayout` derives them.
+/// How an operand of wgmma or tcgen05.mma lies in shared memory. The offsets are multiples of 16
+/// below 256 KiB. A `tile::SharedLayout` derives them.
 struct MatrixLayout {
   Swizzle swizzle = Swizzle::none;
   std::uint32_t leading_bytes = 0;  ///< The PTX ISA's leading dimension byte offset.
   std::uint32_t stride_bytes = 0;   ///< The PTX ISA's stride dimension byte offset.
 };
 
-/// The descriptor of a wgmma operand. It is kept as two halves, so that a step along K is one
-/// 32-bit add, which ptxas does in a uniform register.
+/// The descriptor of a wgmma operand, or on a target with tcgen05, of a tcgen05.mma operand. It is
+/// kept as two halves, so that a step along K is one 32-bit add, which ptxas does in a uniform
+/// register.
 class MatrixDescriptor {
  public:
   /// Emits `and` and `shr` on the shared address, and `or` if there is a leading offset.
@@ -51,6 +52,15 @@ class MatrixDescriptor {
 /// With `DebugOptions::wait_limit`, the loop also reads `%globaltimer`, and reports and traps once
 /// the limit has passed.
 void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity,
+                   Location where = Location::here());
+
+/// The modifiers of a wait that is not the default `.acquire.cta`.
+struct WaitOrder {
+  Mod semantics = Mod::none;
+  Mod scope = Mod::none;
+};
+
+void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, WaitOrder order,
                    Location where = Location::here());
 
 /// The barriers of a pipeline. Each stage has a `full` barrier, on which consumers wait for the

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,14 @@ struct PipelineOptions {
   int consumer_warps = 4;
   /// Findings call the barriers "full" and "empty", after this name and a dot if it is set.
   std::string name = {};
+  /// Whether Blackwell's tensor cores read the stages. The consumer is then the thread of
+  /// `TensorMemory::issue`, which releases with `tcgen05.commit`, and `consumer_warps` is not used.
+  bool feeds_tcgen05 = false;
 };
 
 /// Each stage has a tile for each load, and two mbarriers. `full` completes when all the tiles have
 /// arrived. `empty` completes when they have been released by every consumer warp of every block
-/// that this block's loads write to.
+/// that this block's loads write to. In a pair, the even block's `full` counts both blocks' tiles.
 ///
 /// The constructor emits no instruction. `Builder::set_up` initializes the barriers.
 class Pipeline {
@@ -32,8 +36,8 @@ class Pipeline {
            Location where = Location::here());
 
   /// Runs `body` in one thread of the given warp of the current role, which `elect.sync` picks.
-  /// With multicast, that thread then waits until all stages are empty, because a block must not
-  /// exit while others may still arrive on its barriers.
+  /// With multicast or tcgen05, that thread then waits until all stages are empty, because a block
+  /// must not exit while anything may still arrive on its barriers.
   void produce(const std::function<void(const Producer&)>& body, int warp = 0,
                Location where = Location::here()) const;
 
@@ -72,19 +76,20 @@ class Pipeline::Producer {
   ptx::MbarrierRing::Cursor at_;
 };
 
-/// All lanes of a warp must call each function together.
+/// All lanes of a warp must call each function together, unless the pipeline feeds tcgen05.
 class Pipeline::Consumer {
  public:
   Reg stage() const { return at_.stage; }
   /// The tile of one load in whichever stage is current when the tile is used.
   Tile tile(const TmaLoad& load, Location where = Location::here()) const;
 
-  /// Emits a wait on the current stage's `full`.
+  /// Emits a wait on the current stage's `full`, and for tcgen05 a `fence::after_thread_sync`.
   void wait(Location where = Location::here()) const;
 
   /// Each emits an `mbarrier.arrive` on a stage's `empty`, in one lane for each block that writes
   /// the stage. The previous stage is the one before the last `advance`. If the warp has read the
-  /// stage with ordinary loads, put a barrier of the warp first.
+  /// stage with ordinary loads, put a barrier of the warp first. For tcgen05, each emits one
+  /// `tcgen05.commit`, which arrives once the products so far are done.
   void release(const Expr& condition = true, Location where = Location::here()) const;
   void release_previous(const Expr& condition = true, Location where = Location::here()) const;
 
@@ -104,6 +109,7 @@ class Pipeline::Consumer {
   Reg previous_;
   Reg arrives_;          // Whether this lane arrives for the warp.
   Expr to_partner_ = 0;  // From an address in this block to that in the one where it arrives.
+  std::optional<Reg> receivers_;  // The blocks in which a commit arrives.
 };
 
 }  // namespace warpsmith::tile

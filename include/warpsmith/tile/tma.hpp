@@ -25,6 +25,13 @@ struct WholeTensor {
 /// tile lies in the last two dimensions.
 using Coordinates = std::vector<Expr>;
 
+/// Which operand of a pair's product on Blackwell a load is for.
+enum class PairOperand : std::uint8_t {
+  none,
+  a,  ///< Each block loads a tile of its own.
+  b,  ///< Both blocks pass the same coordinates. Each loads half of the rows, and keeps only those.
+};
+
 struct TmaLoadOptions {
   /// This many blocks of a cluster use the same tile. Each loads a part of it for all of them, so
   /// all must pass the same coordinates. The kernel's cluster grows to hold them.
@@ -34,6 +41,9 @@ struct TmaLoadOptions {
   /// Whether the lower half of the tile comes from other rows. The first of those rows is then
   /// passed after the coordinates.
   bool is_in_halves = false;
+  /// The copies of both blocks of a pair signal the even block's mbarrier, with `cta_group::2`. A
+  /// multicast is then among pairs, so its stride is at least 2.
+  PairOperand pair = PairOperand::none;
 };
 
 /// Loads tiles of one tensor. Elements outside the tensor are loaded as zeros.
@@ -54,7 +64,8 @@ class TmaLoad {
   Tile allocate(int stages, Location where = Location::here()) const;
 
   /// Emits one `cp.async.bulk.tensor` for each panel of `to`, which is a stage from `allocate`.
-  /// Run it in one thread, after an `expect_tx` of `bytes()` on the mbarrier.
+  /// Run it in one thread, after an `expect_tx` of `bytes()` on the mbarrier. In a pair, each block
+  /// passes its own mbarrier, and only the even block expects bytes: those of both.
   void start(const Tile& to, const Coordinates& at, const Expr& mbarrier,
              Location where = Location::here()) const;
   /// Emits `cp.async.bulk.prefetch.tensor`, which brings into L2 what `start` would read.
@@ -63,9 +74,11 @@ class TmaLoad {
  private:
   using BoxAction = std::function<void(const Expr& offset, const Coordinates& corner)>;
 
+  bool holds_both_halves() const;
   int box_rows() const;
+  Coordinates own_coordinates(const Coordinates& at, Location where) const;
   Expr place_in_group() const;
-  void for_each_box(const Coordinates& at, const BoxAction& action, Location where) const;
+  void for_each_box(const Coordinates& tile, const BoxAction& action, Location where) const;
 
   Builder* k_;
   std::string tensor_;
@@ -86,7 +99,7 @@ struct TmaStoreOptions {
 
 /// Stores a warpgroup's accumulator in a tensor of f16, bf16 or f32, clipped at the tensor's edges.
 ///
-/// Each warp stores its own 16 rows, one *part* of up to 128 bytes a row at a time, so no warp
+/// Each warp stores its own rows, one *part* of 16 rows of up to 128 bytes at a time, so no warp
 /// waits for another. A part takes `cp.async.bulk.wait_group.read`, `stmatrix` into a staging
 /// buffer (or `st.shared` for f32), `fence.proxy.async`, `cp.async.bulk.tensor` and a commit.
 class TmaStore {
@@ -120,7 +133,8 @@ class TmaStore::Writer {
   using Values = std::function<Expr(int)>;
 
   /// Rounds the values and stores them, or keeps them if the store is deferred. Whatever remains of
-  /// the previous tile is stored first.
+  /// the previous tile is stored first. The tile is an accumulator of wgmma, or unless the store is
+  /// deferred, what `tmem_load` returns by default.
   void store(const Tile& sums, const Coordinates& at, Location where = Location::here()) const;
   void store(const Values& values, const Coordinates& at, Location where = Location::here()) const;
 
@@ -152,7 +166,9 @@ class TmaStore::Writer {
   int parts() const;
   void round(Regs to, const Values& values, int part) const;
   void stage(Regs rounded, int buffer) const;
-  void store_part(Regs rounded, const Coordinates& at, int part) const;
+  Coordinates warp_coordinates(const Coordinates& at, int rows_apart, Location where) const;
+  void store_now(const Values& values, const Coordinates& at, int bands_apart) const;
+  void store_part(Regs rounded, const Coordinates& at, int part, int bands_apart) const;
   void store_waiting_part(int part) const;
 
   TmaStore store_;

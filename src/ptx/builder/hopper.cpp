@@ -7,12 +7,16 @@
 
 #include "ptx/builder/state.hpp"
 #include "ptx/checker/spec.hpp"
+#include "warpsmith/ptx/blackwell.hpp"
 
 namespace warpsmith::ptx {
 namespace {
 
 // In a cluster, the top byte of a shared address is the block's rank, which a descriptor omits.
 constexpr std::uint32_t descriptor_address_mask = 0x3FFFF;
+
+// Bit 46 of the descriptor. Apart from it, tcgen05 reads the descriptors of wgmma alike.
+constexpr std::uint32_t tcgen05_descriptor_mark = 1U << 14U;
 
 // A descriptor holds addresses and offsets in units of 16 bytes.
 std::uint32_t descriptor_field(std::uint32_t bytes, Location where) {
@@ -70,7 +74,8 @@ MatrixDescriptor::MatrixDescriptor(Builder& k, const Expr& address, const Matrix
   const std::uint32_t stride = descriptor_field(layout.stride_bytes, scope.caller());
   const Expr start = (address & descriptor_address_mask) >> 4;
   low_ = k.let(leading == 0 ? start : start | (leading << 16U));
-  high_ = k.let(stride | (swizzle_field(layout.swizzle) << 30U));
+  const std::uint32_t mark = has_tcgen05(k.target()) ? tcgen05_descriptor_mark : 0;
+  high_ = k.let(stride | mark | (swizzle_field(layout.swizzle) << 30U));
 }
 
 MatrixDescriptor MatrixDescriptor::nth(Reg index, std::uint32_t bytes, Location where) const {
@@ -91,6 +96,11 @@ Reg MatrixDescriptor::advanced(std::uint32_t bytes, Location where) const {
 }
 
 void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, Location where) {
+  mbarrier_wait(k, address, parity, WaitOrder(), where);
+}
+
+void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, WaitOrder order,
+                   Location where) {
   const Builder::OnBehalfOf scope(k, where);
   const Reg barrier_address = k.let(address);
   const Reg awaited = k.let(parity);
@@ -98,7 +108,8 @@ void mbarrier_wait(Builder& k, const Expr& address, const Expr& parity, Location
   // `try_wait` needs sm_90. Earlier targets have only `test_wait`, which returns at once.
   const Mod wait = k.target().sm() >= 90 ? Mod::try_wait : Mod::test_wait;
   const Instruction poll =
-      mbarrier[wait][Mod::parity][Mod::shared][b64](is_over, mem(barrier_address), awaited);
+      mbarrier[wait][Mod::parity][order.semantics][order.scope][Mod::shared][b64](
+          is_over, mem(barrier_address), awaited);
   if (FunctionState::of(k).debug_options().wait_limit.count() > 0) {
     emit_bounded_wait(k, poll, {is_over, barrier_address, awaited});
     return;

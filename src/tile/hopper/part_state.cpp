@@ -39,6 +39,40 @@ void require_sm_90(Builder& k, std::string_view part, Location where) {
   }
 }
 
+void make_room_in_cluster(Builder& k, int blocks, std::string_view what, Location where) {
+  PartState& parts = parts_of(k);
+  parts.signals_other_blocks |= blocks > 1;
+  Dim3& cluster = k.signature().cluster;
+  if (cluster.volume() % blocks == 0) {
+    return;
+  }
+  require_part(
+      !parts.has_schedule,
+      fmt::format("declare {} before the schedule, which needs the size of the cluster", what),
+      where);
+  require_part(cluster.volume() == cluster.x && blocks % cluster.x == 0,
+               fmt::format("the kernel's cluster of {} blocks cannot be divided into groups of {}",
+                           cluster.volume(), blocks),
+               where);
+  cluster.x = blocks;
+}
+
+void in_elected_thread(Builder& k, int warp, const Builder::Body& body, Location where) {
+  require_part(warp >= 0 && warp < k.warps(),
+               fmt::format("there is no warp {} among these {}", warp, k.warps()), where);
+  bool& is_in_one_thread = parts_of(k).is_in_one_thread;
+  require_part(!is_in_one_thread, "this needs a whole warp, but only one thread runs this code",
+               where);
+  const auto in_warp = [&] {
+    const Reg is_elected = k.regs(pred, 1, "is_elected", where)[0];
+    k << ptx::elect.sync(ptx::pair(ptx::sink, is_elected), -1, where);
+    k.if_(is_elected, body, {}, where);
+  };
+  is_in_one_thread = true;
+  k.if_(k.warp(where) == warp, in_warp, {}, where);
+  is_in_one_thread = false;
+}
+
 const TensorSpec& spec_of(Builder& k, const WholeTensor& tensor, Location where) {
   require_part(!tensor.name.empty(),
                "this needs a whole tensor as it was declared, not a slice or an element of one",

@@ -25,16 +25,28 @@ struct PartState {
     int rank_stride;
   };
 
+  struct Tcgen05 {
+    int blocks = 0;  ///< The kernel's `cta_group`, or 0 if it has no tensor memory.
+    bool is_allocated = false;
+    bool is_issuing = false;  ///< Within `TensorMemory::issue`.
+  };
+
+  /// Whether all warps of the current role run this code.
+  bool is_in_whole_role() const { return role && open_scopes <= role->open_scopes; }
+
   std::vector<Builder::Body> before_set_up;  ///< These run in every thread.
   std::vector<Builder::Body> set_up_steps;   ///< These run in thread 0.
+  std::vector<Builder::Body> after_set_up;   ///< These run in every thread, after the barrier.
   int open_scopes = 0;
+  bool is_in_one_thread = false;
   bool has_barriers = false;
-  bool has_multicast = false;
+  bool signals_other_blocks = false;
   bool is_set_up = false;
   bool has_schedule = false;
   /// Every pipeline maps this one address to the other blocks, so ptxas keeps a single register.
   std::optional<Expr> first_barrier;
   std::optional<RoleWarps> role;
+  Tcgen05 tensor_memory;
   std::vector<Varying> varying;
   /// Where each writer was made, until it is finished.
   std::vector<std::optional<Location>> open_writers;
@@ -61,6 +73,12 @@ void require_part(bool holds, const std::string& message, Location where);
 
 /// Throws unless the target is sm_90 or later.
 void require_sm_90(Builder& k, std::string_view part, Location where);
+
+/// Grows the kernel's cluster to hold a group of blocks, which is for `what`, such as "a pair".
+void make_room_in_cluster(Builder& k, int blocks, std::string_view what, Location where);
+
+/// Runs `body` in the thread that `elect.sync` picks from one warp of the current role.
+void in_elected_thread(Builder& k, int warp, const Builder::Body& body, Location where);
 
 /// Throws if the signature has no such tensor.
 const TensorSpec& spec_of(Builder& k, const WholeTensor& tensor, Location where);

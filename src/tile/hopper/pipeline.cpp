@@ -1,11 +1,13 @@
 #include "warpsmith/tile/pipeline.hpp"
 
+#include <algorithm>
 #include <ranges>
 #include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "tile/blackwell/tcgen05.hpp"
 #include "tile/hopper/part_state.hpp"
 
 namespace warpsmith::tile {
@@ -25,6 +27,42 @@ struct Pipeline::State {
   bool is_shared_out = false;  // Whether some of those warps may leave a stage to others.
   std::optional<Location> first_wait = {};
   bool advances = false;
+
+  bool is_paired() const { return loads[0].options().pair != PairOperand::none; }
+
+  void check_options(Location where) const {
+    require_part(!loads.empty() && options.stages > 0, "a pipeline needs a load and a stage",
+                 where);
+    const auto is_like_first = [&](const TmaLoad& load) {
+      return (load.options().pair != PairOperand::none) == is_paired();
+    };
+    require_part(
+        std::ranges::all_of(loads, is_like_first),
+        "either all loads of a pipeline are for a pair or none is, because they signal one "
+        "barrier",
+        where);
+    if (options.feeds_tcgen05) {
+      require_tcgen05(k, "feeds_tcgen05", where);
+      return;
+    }
+    require_part(!is_paired(), "a pipeline of a pair's loads needs feeds_tcgen05", where);
+    require_part(options.consumer_warps > 0 && options.consumer_warps <= k.warps(),
+                 fmt::format("a pipeline has 1 to {} consumer warps in this block, not {}",
+                             k.warps(), options.consumer_warps),
+                 where);
+  }
+
+  void check_issuing_consumer(Location where) const {
+    require_part(options.feeds_tcgen05,
+                 "this pipeline needs feeds_tcgen05, or its stages would be released while the "
+                 "products still read them",
+                 where);
+    require_issuing_thread(k, "the consumer() of a pipeline that feeds tcgen05", where);
+    require_part(is_paired() == (parts_of(k).tensor_memory.blocks == 2),
+                 is_paired() ? "these loads are for a pair, so the tensor memory needs is_paired"
+                             : "the tensor memory is paired, so each load needs the option pair",
+                 where);
+  }
 
   void check_consumers(Location where) const {
     require_part(is_shared_out || consuming_warps == 0 || consuming_warps == options.consumer_warps,
@@ -64,12 +102,7 @@ Pipeline::Pipeline(Builder& k, std::vector<TmaLoad> loads, const PipelineOptions
   where = call.caller();
   PartState& parts = parts_of(k);
   require_part(!parts.is_set_up, "declare a pipeline before k.set_up() or k.specialize()", where);
-  require_part(!state_->loads.empty() && options.stages > 0, "a pipeline needs a load and a stage",
-               where);
-  require_part(options.consumer_warps > 0 && options.consumer_warps <= k.warps(),
-               fmt::format("a pipeline has 1 to {} consumer warps in this block, not {}", k.warps(),
-                           options.consumer_warps),
-               where);
+  state_->check_options(where);
   for (const TmaLoad& load : state_->loads) {
     state_->tiles.push_back(load.allocate(options.stages));
     for (int block = 0; block < load.options().multicast; ++block) {
@@ -85,7 +118,8 @@ Pipeline::Pipeline(Builder& k, std::vector<TmaLoad> loads, const PipelineOptions
   });
   parts.set_up_steps.emplace_back([state = state_, where] {
     const auto blocks = static_cast<std::uint32_t>(state->partners.size());
-    state->barriers(where).init(1, blocks * state->options.consumer_warps, where);
+    const int in_block = state->options.feeds_tcgen05 ? 1 : state->options.consumer_warps;
+    state->barriers(where).init(1, blocks * in_block, where);
   });
 }
 
@@ -102,12 +136,10 @@ void Pipeline::produce(const std::function<void(const Producer&)>& body, int war
                        Location where) const {
   Builder& k = state_->k;
   const ptx::MbarrierRing& ring = state_->barriers(where);
-  require_part(warp >= 0 && warp < k.warps(),
-               fmt::format("there is no warp {} among these {}", warp, k.warps()), where);
   const auto in_thread = [&] {
     const ptx::MbarrierRing::Cursor at = ring.producer(where);
     body(Producer(*this, at));
-    if (state_->partners.size() > 1) {
+    if (state_->partners.size() > 1 || state_->options.feeds_tcgen05) {
       const PartCall call(k, where);
       k.for_(0, state_->options.stages, 1, [&](Reg /*stage*/) {
         ring.wait_empty(at);
@@ -115,12 +147,7 @@ void Pipeline::produce(const std::function<void(const Producer&)>& body, int war
       });
     }
   };
-  const auto in_warp = [&] {
-    const Reg is_elected = k.regs(pred, 1, "is_elected", where)[0];
-    k << ptx::elect.sync(ptx::pair(ptx::sink, is_elected), -1, where);
-    k.if_(is_elected, in_thread, {}, where);
-  };
-  k.if_(k.warp(where) == warp, in_warp, {}, where);
+  in_elected_thread(k, warp, in_thread, where);
 }
 
 void Pipeline::Producer::wait(Location where) const {
@@ -143,7 +170,13 @@ void Pipeline::Producer::load(const std::vector<Coordinates>& at, Location where
   }
   wait();
   const Reg full = k.let(state.barriers(where).full(at_.stage), "full");
-  k << ptx::mbarrier.arrive.expect_tx.shared_cta.b64(ptx::sink, mem(full), bytes);
+  const ptx::Mnemonic expect(ptx::mbarrier.arrive.expect_tx.shared_cta.b64);
+  if (state.is_paired()) {
+    // The odd block's bytes may arrive first, but the phase cannot complete without this arrival.
+    k.ptx().when(ptx::cluster_ctarank % 2 == 0) << expect(ptx::sink, mem(full), 2 * bytes);
+  } else {
+    k << expect(ptx::sink, mem(full), bytes);
+  }
   for (std::size_t i = 0; i < at.size(); ++i) {
     state.loads[i].start(state.tiles[i].stage(at_.stage), at[i], full);
   }
@@ -164,14 +197,19 @@ Pipeline::Consumer Pipeline::consumer(Location where) const {
   Builder& k = state_->k;
   const PartCall call(k, where);
   const ptx::MbarrierRing& ring = state_->barriers(call.caller());
-  const auto blocks = static_cast<int>(state_->partners.size());
-  const Expr lane = k.thread(Scope::warp);
   const PartState& parts = parts_of(k);
-  state_->consuming_warps += k.warps();
-  state_->is_shared_out |= !parts.role || parts.open_scopes > parts.role->open_scopes;
   Consumer consumer(*this);
   consumer.at_ = ring.consumer();
   consumer.previous_ = k.let(0, "previous_stage");
+  if (state_->options.feeds_tcgen05 || parts.tensor_memory.is_issuing) {
+    state_->check_issuing_consumer(call.caller());
+    consumer.receivers_ = receivers_of_commit(k, state_->partners);
+    return consumer;
+  }
+  state_->consuming_warps += k.warps();
+  state_->is_shared_out |= !parts.is_in_whole_role();
+  const auto blocks = static_cast<int>(state_->partners.size());
+  const Expr lane = k.thread(Scope::warp);
   consumer.arrives_ = k.let(lane < blocks, "releases");
   if (blocks > 1) {
     const Expr partner = state_->partner_of(select(consumer.arrives_, lane, 0));
@@ -193,6 +231,9 @@ void Pipeline::Consumer::wait(Location where) const {
   const PartCall call(state.k, where);
   state.first_wait = state.first_wait.value_or(call.caller());
   state.barriers(where).wait_full(at_);
+  if (state.options.feeds_tcgen05) {
+    state.k << ptx::tcgen05.fence_after_thread_sync();
+  }
 }
 
 void Pipeline::Consumer::release(const Expr& condition, Location where) const {
@@ -209,6 +250,10 @@ void Pipeline::Consumer::arrive(Reg stage, const Expr& condition, Location where
   const State& state = *pipeline_.state_;
   Builder& k = state.k;
   const PartCall call(k, where);
+  if (state.options.feeds_tcgen05) {
+    k.if_(condition, [&] { commit_products(k, state.barriers(where).empty(stage), receivers_); });
+    return;
+  }
   const Reg empty = k.let(state.barriers(where).empty(stage) + to_partner_);
   const Mod space = state.partners.size() > 1 ? Mod::shared_cluster : Mod::shared_cta;
   k.ptx().when(arrives_ && condition) << ptx::mbarrier.arrive[space][b64](ptx::sink, mem(empty));

@@ -60,6 +60,18 @@ Reg uniform_warp(Builder& k, Location where) {
   return k.shuffle(k.thread() / k.lanes(), 0);
 }
 
+// The cluster's barrier can be relaxed, because `fence.mbarrier_init` already makes the
+// initialization visible to the other blocks.
+void publish_barriers(Builder& k, Location where) {
+  const PartCall call(k, where);
+  if (parts_of(k).signals_other_blocks) {
+    k << ptx::barrier.cluster.arrive.relaxed();
+    k << ptx::barrier.cluster.wait();
+  } else if (parts_of(k).has_barriers) {
+    k.barrier();
+  }
+}
+
 struct RoleDispatch {
   Builder& k;
   Reg warp;
@@ -91,8 +103,6 @@ struct RoleDispatch {
 
 }  // namespace
 
-// The cluster's barrier can be relaxed, because `fence.mbarrier_init` already makes the
-// initialization visible to the other blocks.
 void Builder::set_up(const Body& more, Location where) {
   PartState& parts = *parts_;
   require_part(parts_->open_scopes == 0,
@@ -104,7 +114,7 @@ void Builder::set_up(const Body& more, Location where) {
     parts.set_up_steps.push_back(more);
     parts.has_barriers = true;
   }
-  if (parts.set_up_steps.empty()) {
+  if (parts.set_up_steps.empty() && parts.after_set_up.empty()) {
     return;
   }
   for (const Body& step : parts.before_set_up) {
@@ -118,12 +128,9 @@ void Builder::set_up(const Body& more, Location where) {
     *this << ptx::fence.mbarrier_init.release.cluster();
   };
   if_(thread() == 0, in_first_thread, {}, where);
-  const PartCall call(*this, where);
-  if (parts.has_multicast) {
-    *this << ptx::barrier.cluster.arrive.relaxed();
-    *this << ptx::barrier.cluster.wait();
-  } else if (parts.has_barriers) {
-    barrier();
+  publish_barriers(*this, where);
+  for (const Body& step : parts.after_set_up) {
+    step();
   }
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "support/expr/expr_node.hpp"
+#include "tile/blackwell/tcgen05.hpp"
 #include "tile/hopper/part_state.hpp"
 
 namespace warpsmith::tile {
@@ -17,14 +18,19 @@ bool has_contiguous_columns(const TensorSpec& tensor) {
   return strides.size() >= 2 && known(strides.back()) != 1 && known(strides.end()[-2]) == 1;
 }
 
-SharedLayout layout_in_memory(const SharedLayout& layout, bool is_transposed, Location where) {
-  const Shape shape = layout.shape();
-  return is_transposed
-             ? SharedLayout(layout.dtype(), {shape.columns, shape.rows}, layout.swizzle(), where)
-             : layout;
+SharedLayout layout_in_memory(const SharedLayout& layout, PairOperand pair, bool is_transposed,
+                              Location where) {
+  Shape shape = layout.shape();
+  if (pair == PairOperand::b) {
+    require_part(shape.rows % 16 == 0,
+                 fmt::format("a pair's B needs a multiple of 16 rows, not {}", shape.rows), where);
+    shape.rows /= 2;
+  }
+  return {layout.dtype(), is_transposed ? Shape{shape.columns, shape.rows} : shape,
+          layout.swizzle(), where};
 }
 
-void make_room_in_cluster(Builder& k, const TmaLoadOptions& options, Location where) {
+void join_blocks(Builder& k, const TmaLoadOptions& options, Location where) {
   const auto is_power_of_two = [](int count) {
     return count > 0 && std::has_single_bit(static_cast<unsigned>(count));
   };
@@ -36,18 +42,17 @@ void make_room_in_cluster(Builder& k, const TmaLoadOptions& options, Location wh
                            "most {}, not {} and {}",
                            most, options.multicast, options.multicast_stride),
                where);
-  Dim3& cluster = k.signature().cluster;
-  if (options.multicast == 1 || cluster.volume() % blocks == 0) {
-    return;
+  if (options.pair != PairOperand::none) {
+    require_tcgen05(k, "a pair's load", where);
+    require_part(options.multicast == 1 || options.multicast_stride > 1,
+                 "the blocks of a pair hold different rows, so a multicast needs a stride of 2 or "
+                 "more",
+                 where);
+    make_room_in_cluster(k, 2, "a pair", where);
   }
-  require_part(!parts_of(k).has_schedule,
-               "declare a multicast before the schedule, which needs the size of the cluster",
-               where);
-  require_part(cluster.volume() == cluster.x && blocks % cluster.x == 0,
-               fmt::format("the kernel's cluster of {} blocks cannot be divided into groups of {}",
-                           cluster.volume(), blocks),
-               where);
-  cluster.x = static_cast<std::uint32_t>(blocks);
+  if (options.multicast > 1) {
+    make_room_in_cluster(k, static_cast<int>(blocks), "a multicast", where);
+  }
 }
 
 // This finds the usual mistake of multicasting the operand that the blocks do not share.
@@ -64,6 +69,12 @@ void require_shared_coordinates(Builder& k, const Coordinates& at, const TmaLoad
                  "this load is multicast, but the schedule gives its blocks different coordinates; "
                  "multicast the other operand, or change the schedule's cluster",
                  where);
+    const bool is_in_pair = options.pair == PairOperand::b && varying.rank_stride == 1;
+    require_part(
+        !is_in_pair || std::ranges::none_of(at, is_varying),
+        "the blocks of a pair share their tile of B, but the schedule gives them different "
+        "coordinates for it; their tiles must lie one below the other",
+        where);
   }
 }
 
@@ -75,7 +86,7 @@ TmaLoad::TmaLoad(Builder& k, const WholeTensor& tensor, const SharedLayout& layo
       tensor_(tensor.name),
       rank_(static_cast<int>(spec_of(k, tensor, where).shape.size())),
       is_transposed_(has_contiguous_columns(spec_of(k, tensor, where))),
-      layout_(layout_in_memory(layout, is_transposed_, where)),
+      layout_(layout_in_memory(layout, options.pair, is_transposed_, where)),
       options_(options) {
   require_sm_90(k, "TMA", where);
   const Type dtype = spec_of(k, tensor, where).dtype;
@@ -85,12 +96,11 @@ TmaLoad::TmaLoad(Builder& k, const WholeTensor& tensor, const SharedLayout& layo
                fmt::format("the tensor '{}' is {}, but the layout is of {}", tensor_,
                            to_string(dtype), to_string(layout.dtype())),
                where);
-  make_room_in_cluster(k, options, where);
-  parts_of(k).has_multicast = parts_of(k).has_multicast || options.multicast > 1;
+  join_blocks(k, options, where);
   const int rows = layout_.shape().rows;
   const int panels = layout_.shape().columns / layout_.box().columns;
   require_part(box_rows() > 0 && box_rows() % 8 == 0 && rows % box_rows() == 0 &&
-                   (!options.is_in_halves || !is_transposed_ || panels % 2 == 0),
+                   (!holds_both_halves() || !is_transposed_ || panels % 2 == 0),
                fmt::format("a tile of {} cannot be divided among its blocks and halves in whole "
                            "panels and multiples of 8 rows",
                            to_string(layout.shape())),
@@ -104,8 +114,12 @@ TmaLoad::TmaLoad(Builder& k, const WholeTensor& tensor, const SharedLayout& layo
   map_ = declare_map(k, map, where);
 }
 
+bool TmaLoad::holds_both_halves() const {
+  return options_.is_in_halves && options_.pair != PairOperand::b;
+}
+
 int TmaLoad::box_rows() const {
-  const int halves = options_.is_in_halves && !is_transposed_ ? 2 : 1;
+  const int halves = holds_both_halves() && !is_transposed_ ? 2 : 1;
   return layout_.shape().rows / std::max(options_.multicast, halves);
 }
 
@@ -120,14 +134,28 @@ Tile TmaLoad::allocate(int stages, Location where) const {
   return is_transposed_ ? tiles.transposed() : tiles;
 }
 
-void TmaLoad::for_each_box(const Coordinates& at, const BoxAction& action, Location where) const {
-  Builder& k = *k_;
+// The coordinates of the rows that this block holds.
+Coordinates TmaLoad::own_coordinates(const Coordinates& at, Location where) const {
   const int wanted = rank_ + (options_.is_in_halves ? 1 : 0);
   require_part(
       std::ssize(at) == wanted,
       fmt::format("a load of '{}' takes {} coordinates, not {}", tensor_, wanted, at.size()),
       where);
-  require_shared_coordinates(k, at, options_, where);
+  require_shared_coordinates(*k_, at, options_, where);
+  if (options_.pair != PairOperand::b) {
+    return at;
+  }
+  Coordinates own(at.begin(), at.begin() + rank_);
+  Expr& top = own.end()[-2];
+  const int half = is_transposed_ ? layout_.shape().columns : layout_.shape().rows;
+  const Expr lower = options_.is_in_halves ? at.back() : top + half;
+  top = k_->let(select(ptx::cluster_ctarank % 2 == 0, top, lower));
+  return own;
+}
+
+void TmaLoad::for_each_box(const Coordinates& tile, const BoxAction& action, Location where) const {
+  Builder& k = *k_;
+  const Coordinates at = own_coordinates(tile, where);
   const auto [rows, columns] = layout_.shape();
   const int half = (is_transposed_ ? columns : rows) / 2;
   const int own_rows = rows / options_.multicast;
@@ -138,8 +166,8 @@ void TmaLoad::for_each_box(const Coordinates& at, const BoxAction& action, Locat
       const Expr across = is_transposed_ ? first + row : Expr(column);
       Coordinates corner(at.begin(), at.begin() + rank_);
       Expr& top = corner.end()[-2];
-      top = options_.is_in_halves ? select(down < half, top + down, at.back() + down - half)
-                                  : top + down;
+      top = holds_both_halves() ? select(down < half, top + down, at.back() + down - half)
+                                : top + down;
       corner.back() = corner.back() + across;
       if (is_transposed_) {
         std::swap(top, corner.back());
@@ -160,7 +188,8 @@ void TmaLoad::start(const Tile& to, const Coordinates& at, const Expr& mbarrier,
   require_part(is_stage, "the destination must be a whole stage from this load's allocate()",
                call.caller());
   const Reg map = map_address(k, map_);
-  const Reg barrier = in_register(k, mbarrier);
+  const bool is_paired = options_.pair != PairOperand::none;
+  const Reg barrier = is_paired ? in_even_block(k, mbarrier) : in_register(k, mbarrier);
   std::optional<Reg> receivers;
   if (options_.multicast > 1) {
     unsigned group = 0;
@@ -176,10 +205,11 @@ void TmaLoad::start(const Tile& to, const Coordinates& at, const Expr& mbarrier,
   const auto load_box = [&](const Expr& offset, const Coordinates& corner) {
     const Address<Reg> box = k.address(to.memory->base + offset);
     const ptx::Compound from = box_operand(k, map, corner);
+    const Mod group = is_paired ? Mod::cta_group_2 : Mod::none;
     if (receivers) {
-      k << copy[Mod::multicast_cluster](box, from, mem(barrier), *receivers);
+      k << copy[Mod::multicast_cluster][group](box, from, mem(barrier), *receivers);
     } else {
-      k << copy(box, from, mem(barrier));
+      k << copy[group](box, from, mem(barrier));
     }
   };
   for_each_box(at, load_box, call.caller());

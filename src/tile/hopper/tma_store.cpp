@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "tile/blackwell/tcgen05.hpp"
 #include "tile/hopper/part_state.hpp"
 #include "tile/standard_lowerers.hpp"
 
@@ -113,10 +114,23 @@ int TmaStore::Writer::parts() const {
 
 void TmaStore::Writer::store(const Tile& sums, const Coordinates& at, Location where) const {
   const Shape shape = store_.shape_;
-  require_part(sums.fragment && sums.fragment == sums_for(*store_.k_, Scope::warpgroup, shape),
-               fmt::format("this store takes a warpgroup's accumulator of {}", to_string(shape)),
+  const Values values = [&](int value) {
+    return sums.element(value);
+  };
+  if (sums.fragment && sums.fragment == sums_for(*store_.k_, Scope::warpgroup, shape)) {
+    store(values, at, where);
+    return;
+  }
+  require_part(shape.rows == tensor_memory_lanes &&
+                   sums.fragment == tmem_fragment(TmemAccess::shape_16x256b, shape),
+               fmt::format("this store takes a warpgroup's accumulator of {}, from wgmma or from a "
+                           "tmem_load in the shape 16x256b",
+                           to_string(shape)),
                where);
-  store([&](int value) { return sums.element(value); }, at, where);
+  require_part(!waiting_, "a tile from tensor memory needs a store that is not deferred", where);
+  // A warp's two bands are adjacent, where those of wgmma have the other warps' between them.
+  const PartCall call(*store_.k_, where);
+  store_now(values, warp_coordinates(at, 2 * warp_rows, call.caller()), warp_rows);
 }
 
 void TmaStore::Writer::store(const Values& values, const Coordinates& at, Location where) const {
@@ -128,19 +142,9 @@ void TmaStore::Writer::store_after_flush(const Values& values, const Coordinates
                                          Location where) const {
   Builder& k = *store_.k_;
   const PartCall call(k, where);
-  require_part(std::ssize(at) == store_.rank_,
-               fmt::format("a store to '{}' takes {} coordinates, not {}", store_.tensor_,
-                           store_.rank_, at.size()),
-               call.caller());
-  Coordinates own = at;
-  own.end()[-2] = k.let(own.end()[-2] + k.warp() % warps_in_warpgroup * warp_rows);
+  const Coordinates own = warp_coordinates(at, warp_rows, call.caller());
   if (!waiting_) {
-    // Each part is rounded just before it is stored, because few registers may be free.
-    for (int part = 0; part < parts(); ++part) {
-      const Regs rounded = k.registers(part_.dtype, *part_.fragment).regs;
-      round(rounded, values, part);
-      store_part(rounded, own, part);
-    }
+    store_now(values, own, band_rows);
     return;
   }
   const int in_part = waiting_->rounded.size() / parts();
@@ -151,6 +155,28 @@ void TmaStore::Writer::store_after_flush(const Values& values, const Coordinates
     k.set(waiting_->at[dimension], cast(u32, own[dimension]));
   }
   k.set(waiting_->next_part, 0);
+}
+
+Coordinates TmaStore::Writer::warp_coordinates(const Coordinates& at, int rows_apart,
+                                               Location where) const {
+  Builder& k = *store_.k_;
+  require_part(std::ssize(at) == store_.rank_,
+               fmt::format("a store to '{}' takes {} coordinates, not {}", store_.tensor_,
+                           store_.rank_, at.size()),
+               where);
+  Coordinates own = at;
+  own.end()[-2] = k.let(own.end()[-2] + k.warp() % warps_in_warpgroup * rows_apart);
+  return own;
+}
+
+// Each part is rounded just before it is stored, because few registers may be free.
+void TmaStore::Writer::store_now(const Values& values, const Coordinates& at,
+                                 int bands_apart) const {
+  for (int part = 0; part < parts(); ++part) {
+    const Regs rounded = store_.k_->registers(part_.dtype, *part_.fragment).regs;
+    round(rounded, values, part);
+    store_part(rounded, at, part, bands_apart);
+  }
 }
 
 // Registers cannot be indexed at run time, so each part has its own copy of the code.
@@ -212,7 +238,8 @@ void TmaStore::Writer::stage(Regs rounded, int buffer) const {
   }
 }
 
-void TmaStore::Writer::store_part(Regs rounded, const Coordinates& at, int part) const {
+void TmaStore::Writer::store_part(Regs rounded, const Coordinates& at, int part,
+                                  int bands_apart) const {
   using ptx::Mod;
   Builder& k = *store_.k_;
   const int buffers = store_.options_.buffers;
@@ -227,7 +254,7 @@ void TmaStore::Writer::store_part(Regs rounded, const Coordinates& at, int part)
   k.barrier(Scope::warp);
 
   Coordinates corner = at;
-  corner.end()[-2] = corner.end()[-2] + part / parts_in_band() * band_rows;
+  corner.end()[-2] = corner.end()[-2] + part / parts_in_band() * bands_apart;
   corner.back() = corner.back() + part % parts_in_band() * part_.shape.columns;
   const ptx::Compound to = box_operand(k, map_, corner);
   const Address<Reg> from = k.address(buffers_.stage(part % buffers).memory->base);
@@ -244,7 +271,7 @@ void TmaStore::Writer::store_waiting_part(int part) const {
   for (const Reg coordinate : waiting.at) {
     at.emplace_back(coordinate);
   }
-  store_part(waiting.rounded.slice(part * in_part, in_part), at, part);
+  store_part(waiting.rounded.slice(part * in_part, in_part), at, part, band_rows);
 }
 
 }  // namespace warpsmith::tile
