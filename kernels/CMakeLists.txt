@@ -1,6 +1,7 @@
 # The kernels see the public headers only, as any user's kernel would.
 warpsmith_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
-warpsmith_join_batches(gemm/ampere gemm/epilogue gemm/hopper gemm/host INTO gemm)
+warpsmith_join_batches(gemm/ampere gemm/blackwell gemm/epilogue gemm/hopper gemm/host gemm/tma
+  INTO gemm)
 warpsmith_join_batches(common INTO portable)
 add_library(warpsmith_kernels STATIC ${sources})
 warpsmith_configure(warpsmith_kernels)

@@ -97,7 +97,7 @@ tile::TileSchedule schedule_of(tile::Builder& k, const Variant& variant) {
       variant.batching == Batching::groups ? "offsets" : ""};
   tile::TileSchedule schedule(
       k, sizes, {config.tile_m, variant.out_tile_columns()},
-      {.cluster = tile::Shape{config.multicast, config.multicast_a},
+      {.cluster = tile::Shape{cluster_rows(config), config.multicast_a},
        .is_persistent = variant.load == Load::tma && is_persistent(config)});
   if (config.splits_last_wave) {
     // Splitting balances the work by itself, so every cluster that fits is of use.

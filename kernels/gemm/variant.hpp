@@ -48,7 +48,7 @@ struct Variant {
   Major b_major;
   Batching batching;
   bool promotes;
-  Load load;  ///< `tma` selects the wgmma kernel; the other values select the mma or MFMA kernel.
+  Load load;  ///< `tma` selects the wgmma or tcgen05 kernel, and the others the mma or MFMA kernel.
   Store store;
   GemmConfig config;
   Epilogue epilogue;
@@ -88,10 +88,11 @@ Expr stride_of(std::string_view tensor, std::string_view dimension);
 tile::Coordinates in_batch(bool has_batch, const Corner& corner, const Expr& row,
                            const Expr& column);
 
-/// The schedule of either PTX kernel. It sets the grid.
+/// The schedule of each PTX kernel. It sets the grid.
 tile::TileSchedule schedule_of(tile::Builder& k, const Variant& variant);
 
 void build_wgmma_kernel(ptx::Builder& raw, const Variant& variant);
+void build_tcgen05_kernel(ptx::Builder& raw, const Variant& variant);
 void build_mma_kernel(ptx::Builder& raw, const Variant& variant);
 
 Program build_mfma_program(const Variant& variant, const std::string& target);

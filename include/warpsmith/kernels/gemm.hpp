@@ -1,8 +1,8 @@
 // C[M, N] = epilogue(A[M, K] * B[N, K]^T), summed in f32, on sm_80 and later.
 //
-// A and B are bf16 or f16 with any strides, or on sm_90a, e4m3 or e5m2 with aligned rows. C is
-// bf16, f16 or f32. All three may have a leading batch dimension. Each size is anything below 2^31.
-// With a B of rank 2, `gemm` also takes an A of any rank, as a linear layer does.
+// A and B are bf16 or f16 with any strides, or on sm_90a and sm_100a, e4m3 or e5m2 with aligned
+// rows. C is bf16, f16 or f32. All three may have a leading batch dimension. Each size is anything
+// below 2^31. With a B of rank 2, `gemm` also takes an A of any rank, as a linear layer does.
 #pragma once
 
 #include <cstdint>
@@ -35,8 +35,9 @@ struct GemmProblem {
   std::optional<int> alignment = {};
   std::optional<int> out_alignment = {};
 
-  /// The tensor cores keep only 14 bits of a sum of 8-bit floats. Unless this is set, the partial
-  /// sum is added to a true f32 sum after every 128 terms, which is slower.
+  /// Hopper's tensor cores keep only 14 bits of a sum of 8-bit floats. Unless this is set, the
+  /// partial sum is added to a true f32 sum after every 128 terms, which is slower. Blackwell's
+  /// keep as many as for 16-bit operands, so there it changes nothing.
   bool fast_accumulation = false;
 
   /// From sm_90 on, the kernel sets itself up while the one before it ends, and lets the next one
@@ -47,7 +48,7 @@ struct GemmProblem {
   bool has_block_scales = false;
 };
 
-/// How the sm_90a kernel divides the work.
+/// How the kernel for sm_90a or for sm_100a divides the work. The tile is that of one block.
 struct GemmConfig {
   int tile_m = 128;
   int tile_n = 256;
@@ -62,17 +63,20 @@ struct GemmConfig {
   /// Two warpgroups alternate whole tiles, so that one's epilogue overlaps the other's main loop.
   bool is_ping_pong = false;
   bool dependent_launch = true;
+  /// On Blackwell, two blocks that are adjacent along M multiply together, and each holds half of
+  /// their B. The multicasts then count pairs.
+  bool is_paired = false;
 
   friend bool operator==(const GemmConfig&, const GemmConfig&) = default;
 };
 
-/// "128x256", and then where they apply: ".k128", ".multicast2" or ".multicast2x2", ".split4",
-/// ".last_wave", ".swapped", ".ping_pong", and ".serial" for no dependent launch.
+/// "128x256", and then where they apply: ".k128", ".pair", ".multicast2" or ".multicast2x2",
+/// ".split4", ".last_wave", ".swapped", ".ping_pong", and ".serial" for no dependent launch.
 std::string to_string(const GemmConfig& config);
 
 /// All configurations that support the problem: the default, then the others, the most promising
-/// first. Each is also valid with `dependent_launch` cleared. Empty if the sm_90a kernel does not
-/// support the problem.
+/// first. Each is also valid with `dependent_launch` cleared. Empty if the problem needs the
+/// mma.sync or the MFMA kernel.
 std::vector<GemmConfig> gemm_candidates(const DeviceInfo& device, const GemmProblem& problem,
                                         const Epilogue& epilogue = {});
 

@@ -1,4 +1,4 @@
-// C[rows of group g] = epilogue(A[rows of group g] * B[g]^T), in one launch, on sm_90a.
+// C[rows of group g] = epilogue(A[rows of group g] * B[g]^T), in one launch, on sm_90a and sm_100a.
 //
 // A is [M, K], B is [groups, N, K], and C is [M, N] in bf16 or f16. `offsets` is s32 [groups] on
 // the device: group g has the rows from offsets[g - 1], or 0, up to offsets[g]. A group may be

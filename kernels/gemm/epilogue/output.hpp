@@ -14,7 +14,7 @@ struct Sums {
   std::optional<Regs> up;
 };
 
-/// Runs the epilogue and stores results from registers. The mma and wgmma kernels both use it.
+/// Runs the epilogue and stores results from registers. All the PTX kernels use it.
 class Output {
  public:
   /// Declares and loads the parameters.

@@ -9,16 +9,10 @@
 #include <optional>
 #include <vector>
 
-#include "gemm/variant.hpp"
+#include "gemm/tma/operand_ring.hpp"
 #include "warpsmith/ptx/hopper.hpp"
 
 namespace warpsmith::kernels::gemms {
-
-/// The slices of K that a block takes of one tile.
-struct Depth {
-  Expr first;
-  Expr count;
-};
 
 class ScaleRing {
  public:

@@ -4,11 +4,10 @@
 // warpgroups multiply with wgmma. They share each tile, and store the one before it as they go, or
 // in ping-pong they take whole tiles in turn. If there are block scales, the first warpgroup's
 // second warp loads them.
-#include <algorithm>
-
 #include "gemm/epilogue/output.hpp"
 #include "gemm/hopper/block_scales.hpp"
 #include "gemm/hopper/split_k.hpp"
+#include "gemm/tma/operand_ring.hpp"
 #include "warpsmith/tile/hopper.hpp"
 
 namespace warpsmith::kernels::gemms {
@@ -18,11 +17,6 @@ using tile::ScheduledTile;
 using tile::Tile;
 using Body = tile::Builder::Body;
 
-constexpr int most_stages = 12;
-
-// The driver keeps 1 KiB of shared memory for each block, and the barriers need under 1 KiB.
-constexpr int block_overhead_bytes = 2 * 1024;
-
 // ptxas interleaves the epilogues of many elements, and spills unless this many registers are free.
 constexpr int epilogue_registers = 16;
 
@@ -31,9 +25,7 @@ struct Block {
   tile::Builder& k;
   const Variant& variant;
   const GemmConfig& config;
-  tile::TmaLoad left;
-  tile::TmaLoad right;
-  tile::Pipeline ring;
+  OperandRing operands;
   std::optional<tile::TmaStore> store;
   tile::TileSchedule schedule;
   Output output;
@@ -44,19 +36,10 @@ struct Block {
   std::optional<ScaleRing> scales;
 };
 
-// Cluster ranks count down the columns. The blocks of a column share the right operand, and those
-// of a row share the left. A gate takes the lower half of the right tile from the other half of B.
 Block declare_block(tile::Builder& k, const Variant& variant) {
   const GemmConfig& config = variant.config;
-  const auto layout = [&](int lines) {
-    return tile::SharedLayout(variant.dtype, {lines, variant.slice_k()}, swizzle);
-  };
-  const tile::TmaLoad left(k, variant.left().name, layout(config.tile_m),
-                           {.multicast = config.multicast_a, .multicast_stride = config.multicast});
-  const tile::TmaLoad right(k, variant.right().name, layout(config.tile_n),
-                            {.multicast = config.multicast, .is_in_halves = variant.is_gated()});
-  const tile::Pipeline ring(
-      k, {left, right},
+  const OperandRing operands(
+      k, variant,
       {.stages = stage_count(config, variant.store == Store::tma, variant.scales),
        .consumer_warps = 4 * warpgroups_in_tile(config)});
   std::optional<tile::TmaStore> store;
@@ -76,31 +59,13 @@ Block declare_block(tile::Builder& k, const Variant& variant) {
   if (variant.scales) {
     scales.emplace(k, variant);
   }
-  return {k, variant, config, left, right, ring, store, schedule, output, slices, turns, scales};
+  return {k, variant, config, operands, store, schedule, output, slices, turns, scales};
 }
 
 Depth share_of_depth(const Block& block) {
   const Expr rank = ptx::cluster_ctarank;
   const Reg first = block.k.let(rank * block.slices / block.config.splits, "first_slice");
   return {first, block.k.let((rank + 1) * block.slices / block.config.splits - first, "slices")};
-}
-
-// Past the edge of a matrix TMA loads zeros, so a ragged tile needs no code of its own.
-void load_tile(const Block& block, const tile::Pipeline::Producer& producer, const Corner& corner,
-               const Depth& depth) {
-  tile::Builder& k = block.k;
-  const Variant& variant = block.variant;
-  const Reg slice = k.let(0, "slice");
-  const auto load_slice = [&] {
-    const Reg along_k = k.let((depth.first + slice) * variant.slice_k(), "along_k");
-    tile::Coordinates right = in_batch(variant.right().has_batch, corner, corner.column, along_k);
-    if (variant.is_gated()) {
-      right.push_back(corner.column + block.output.columns());
-    }
-    producer.load({in_batch(variant.left().has_batch, corner, corner.row, along_k), right});
-    k.set(slice, slice + 1);
-  };
-  k.do_while(load_slice, slice < depth.count);
 }
 
 void produce(const Block& block) {
@@ -115,9 +80,9 @@ void produce(const Block& block) {
     });
   };
   const auto load_operands = [&] {
-    block.ring.produce([&](const tile::Pipeline::Producer& producer) {
+    block.operands.ring.produce([&](const tile::Pipeline::Producer& producer) {
       for_each_tile([&](const Corner& corner, const Depth& depth) {
-        load_tile(block, producer, corner, depth);
+        block.operands.load_tile(producer, corner, depth, block.output.columns());
       });
     });
   };
@@ -269,7 +234,7 @@ struct Consumer {
     Corner corner;
     sum(share_of_depth(block).count, [&] { corner = warp_corner(warpgroup_corner(tile), 0); });
     k.ptx().reuse_dynamic_shared("partial_sums");
-    const Expr scratch = block.ring.tiles(block.left).memory.value().base.address;
+    const Expr scratch = block.operands.ring.tiles(block.operands.left).memory.value().base.address;
     add_up_and_store(k.ptx(), block.variant, block.output, sums.regs, corner, scratch);
   }
 
@@ -337,12 +302,12 @@ void consume(const Block& block) {
   k.ptx().comment("Consumers");
   const tile::Shape shape = {bands_in_warpgroup(block.config) * band_rows, block.config.tile_n};
   const Tile sums = tile::accumulator(k, tile::Scope::warpgroup, shape);
-  const tile::Pipeline::Consumer stage = block.ring.consumer();
+  const tile::Pipeline::Consumer stage = block.operands.ring.consumer();
   const auto writer = block.store ? std::optional(block.store->writer()) : std::nullopt;
   const Expr place = warpgroups_in_tile(block.config) == 1 ? Expr(0) : k.warpgroup();
   const tile::Shape own_rows = {shape.rows, block.variant.slice_k()};
-  const Tile left = tile::mma_operand(k, stage.tile(block.left).tile(own_rows, place, 0));
-  const Tile right = tile::mma_operand(k, stage.tile(block.right));
+  const Tile left = tile::mma_operand(k, stage.tile(block.operands.left).tile(own_rows, place, 0));
+  const Tile right = tile::mma_operand(k, stage.tile(block.operands.right));
   const auto scales =
       block.scales ? std::optional<ScaleRing::Consumer>(*block.scales) : std::nullopt;
   Consumer{k, block, place, sums, stage, left, right, writer, scales}.run();
@@ -362,14 +327,9 @@ std::pair<int, int> producer_and_consumer_registers(const Block& block) {
 
 int stage_count(const GemmConfig& config, bool stores_by_tma,
                 const std::optional<ScaleLayout>& scales) {
-  static const auto multiprocessor_shared_bytes =
-      static_cast<int>(Target("sm_90a").limits().shared_bytes);
-  const int buffers = stores_by_tma ? 2 * 4 * consumer_warpgroups(config) : 0;
-  const int usable = multiprocessor_shared_bytes / blocks_on_a_multiprocessor(config) -
-                     block_overhead_bytes - buffers * tile::TmaStore::buffer_bytes -
-                     (scales ? scales->bytes() : 0);
-  const int stage_bytes = layers_in_stage(config) * (config.tile_m + config.tile_n) * row_bytes;
-  return std::min(usable / stage_bytes, most_stages);
+  static const Target hopper("sm_90a");
+  return stages_that_fit(hopper, config, stores_by_tma ? 4 * consumer_warpgroups(config) : 0,
+                         scales ? scales->bytes() : 0);
 }
 
 void build_wgmma_kernel(ptx::Builder& raw, const Variant& variant) {

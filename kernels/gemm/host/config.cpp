@@ -8,6 +8,7 @@ namespace warpsmith::kernels {
 std::string to_string(const GemmConfig& config) {
   std::string text = fmt::format("{}x{}", config.tile_m, config.tile_n);
   text += config.slice_k == 64 ? "" : fmt::format(".k{}", config.slice_k);
+  text += config.is_paired ? ".pair" : "";
   if (config.multicast != 1 || config.multicast_a != 1) {
     text += fmt::format(".multicast{}", config.multicast);
     text += config.multicast_a == 1 ? "" : fmt::format("x{}", config.multicast_a);
@@ -80,9 +81,42 @@ void add_split_tiles(Configs& configs) {
   }
 }
 
+void add_tcgen05_pairs(Configs& configs) {
+  for (int tile_n = 256; tile_n > 0; tile_n -= 32) {
+    configs.push_back({.tile_n = tile_n, .is_paired = true});
+  }
+  for (const int tile_n : {256, 128}) {
+    configs.push_back({.tile_n = tile_n, .multicast = 2, .is_paired = true});
+    configs.push_back({.tile_n = tile_n, .multicast_a = 2, .is_paired = true});
+    configs.push_back({.tile_n = tile_n, .slice_k = 128, .is_paired = true});
+  }
+}
+
+void add_tcgen05_single_blocks(Configs& configs) {
+  for (const int tile_m : {128, 64}) {
+    for (const int tile_n : {256, 192, 128, 96, 64, 32, 16}) {
+      configs.push_back({tile_m, tile_n});
+    }
+    configs.push_back({.tile_m = tile_m, .tile_n = 64, .slice_k = 128});
+    for (const int tile_n : {16, 32, 64}) {
+      configs.push_back({.tile_m = tile_m, .tile_n = tile_n, .is_swapped = true});
+    }
+  }
+}
+
 }  // namespace
 
-const std::vector<GemmConfig>& all_configs() {
+const std::vector<GemmConfig>& tcgen05_configs() {
+  static const Configs all = [] {
+    Configs configs;
+    add_tcgen05_pairs(configs);
+    add_tcgen05_single_blocks(configs);
+    return configs;
+  }();
+  return all;
+}
+
+const std::vector<GemmConfig>& wgmma_configs() {
   static const Configs all = [] {
     Configs configs;
     add_whole_tiles(configs);

@@ -1,4 +1,4 @@
-// The configurations of the wgmma kernel, and the quantities derived from them.
+// The configurations of the wgmma and tcgen05 kernels, and the quantities derived from them.
 #pragma once
 
 #include <vector>
@@ -13,11 +13,21 @@ inline constexpr int band_rows = 64;
 /// A TMA store takes this many columns, which are called a part.
 inline constexpr int part_columns = 64;
 
-/// Every configuration that can be built, each with a dependent launch.
-const std::vector<GemmConfig>& all_configs();
+/// Every configuration that a kernel can be built in, each with a dependent launch.
+const std::vector<GemmConfig>& wgmma_configs();
+const std::vector<GemmConfig>& tcgen05_configs();
+
+inline int blocks_in_product(const GemmConfig& config) {
+  return config.is_paired ? 2 : 1;
+}
+
+/// The tiles of a cluster that lie one below the other.
+inline int cluster_rows(const GemmConfig& config) {
+  return config.multicast * blocks_in_product(config);
+}
 
 inline int cluster_blocks(const GemmConfig& config) {
-  return config.multicast * config.multicast_a * config.splits;
+  return cluster_rows(config) * config.multicast_a * config.splits;
 }
 
 inline int consumer_warpgroups(const GemmConfig& config) {
@@ -41,6 +51,11 @@ inline int bands_in_warpgroup(const GemmConfig& config) {
 /// A stage holds this many layers, each 128 bytes deep along K, which is the swizzle's span.
 inline int layers_in_stage(const GemmConfig& config) {
   return config.slice_k / 64;
+}
+
+/// The rows of both operands that one block holds.
+inline int lines_in_stage(const GemmConfig& config) {
+  return config.tile_m + config.tile_n / blocks_in_product(config);
 }
 
 /// A thread's registers for sums. Promotion takes a second set.

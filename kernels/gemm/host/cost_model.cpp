@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "warpsmith/ptx/blackwell.hpp"
+
 namespace warpsmith::kernels::gemms {
 namespace {
 
@@ -60,9 +62,8 @@ class Model {
   Model(const GemmConfig& config, const Work& work)
       : config_(config),
         work_(work),
-        m_(work.batching == Batching::groups ? ceil_div(work.m, work.matrices) : work.m),
-        rows_(std::max<std::int64_t>(config.is_swapped ? work.n : m_, 1)),
-        columns_(std::max<std::int64_t>(config.is_swapped ? m_ : work.n, 1)),
+        rows_(work.rows_for(config)),
+        columns_(work.columns_for(config)),
         elements_(config.tile_m * config.tile_n) {
     deal_tiles();
   }
@@ -183,7 +184,8 @@ class Model {
     const int height = config_.is_swapped ? config_.tile_n : config_.tile_m * config_.multicast;
     const double idle = std::max(1 - busy_ / work_.multiprocessors, 0.0);
     return lines * static_cast<double>(work_.layers) * row_bytes / memory_bytes_of_card *
-           (1 + idle * cost_of_idle_streams + (m_ > height ? cost_of_streaming_twice : 0));
+           (1 + idle * cost_of_idle_streams +
+            (work_.m_of_one() > height ? cost_of_streaming_twice : 0));
   }
 
   // The time that cannot overlap with loads: the last tile's store, and cluster synchronization.
@@ -199,8 +201,7 @@ class Model {
 
   const GemmConfig& config_;
   const Work& work_;
-  std::int64_t m_;     // The M of one matrix, or of the average group.
-  std::int64_t rows_;  // M, or N in a swapped configuration.
+  std::int64_t rows_;
   std::int64_t columns_;
   double elements_;
   double whole_waves_ = 0;
@@ -220,9 +221,11 @@ Work::Work(const DeviceInfo& device, const GemmProblem& problem, const Epilogue&
       dependent_launch(problem.dependent_launch),
       batching(batching),
       multiprocessors(device.multiprocessors),
+      uses_tcgen05(ptx::has_tcgen05(Target(device.target))),
       is_gated(has_gate(epilogue)),
-      promotes(size_of(problem.dtype) == 1 && !problem.fast_accumulation),
+      promotes(size_of(problem.dtype) == 1 && !problem.fast_accumulation && !uses_tcgen05),
       has_block_scales(problem.has_block_scales),
+      in_bytes(size_of(problem.dtype)),
       out_bytes(size_of(out_dtype_of(problem))),
       layers(ceil_div(problem.k * size_of(problem.dtype), row_bytes)),
       has_skewed_lines(a_major == Major::k && problem.k * size_of(problem.dtype) % row_bytes != 0) {
@@ -237,8 +240,20 @@ std::optional<ScaleLayout> Work::scales_for(const GemmConfig& config) const {
   return has_block_scales ? std::optional(ScaleLayout(config, is_gated, n)) : std::nullopt;
 }
 
+std::int64_t Work::m_of_one() const {
+  return batching == Batching::groups ? ceil_div(m, matrices) : m;
+}
+
+std::int64_t Work::rows_for(const GemmConfig& config) const {
+  return std::max<std::int64_t>(config.is_swapped ? n : m_of_one(), 1);
+}
+
+std::int64_t Work::columns_for(const GemmConfig& config) const {
+  return std::max<std::int64_t>(config.is_swapped ? m_of_one() : n, 1);
+}
+
 double estimate_clocks(const GemmConfig& config, const Work& work) {
-  return Model(config, work).clocks();
+  return work.uses_tcgen05 ? estimate_tcgen05_clocks(config, work) : Model(config, work).clocks();
 }
 
 }  // namespace warpsmith::kernels::gemms

@@ -159,11 +159,12 @@ KernelDescription describe_gemm() {
                            bf16, 4096, ""),
                gemm_preset("gemm_swiglu", "a GEMM whose two halves of N are SwiGLU's gate and up",
                            bf16, 28672, "swiglu"),
-               gemm_preset("gemm_fp8", "an e4m3 GEMM with scales and fast accumulation, for sm_90a",
+               gemm_preset("gemm_fp8",
+                           "an e4m3 GEMM with scales and fast accumulation, for sm_90a and sm_100a",
                            e4m3, 4096, "tensor_scales+fast_accumulation"),
                gemm_preset("gemm_fp8_promoted",
-                           "an e4m3 GEMM with scales and f32 accumulation, for sm_90a", e4m3, 4096,
-                           "tensor_scales")}};
+                           "an e4m3 GEMM with scales and f32 accumulation, for sm_90a and sm_100a",
+                           e4m3, 4096, "tensor_scales")}};
 }
 
 KernelDescription describe_gemm_fp8_blockwise() {
@@ -218,7 +219,7 @@ KernelDescription describe_grouped_gemm() {
               [](const KernelCall& call) {
                 return gemms::grouped_views(call.tensors, epilogue_of(call, 4));
               },
-          .presets = {{.summary = "a GEMM for each group of A's rows, for sm_90a",
+          .presets = {{.summary = "a GEMM for each group of A's rows, for sm_90a and sm_100a",
                        .sizes = {"groups", "M", "N", "K"},
                        .large = {bf16, {8, 2048, 4096, 4096}},
                        .other_sizes = {{"rows", groups * symbol("M")}},

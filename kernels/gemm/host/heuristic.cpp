@@ -33,16 +33,28 @@ bool fits_in_registers(const GemmConfig& config, const Work& work) {
          has_room_for_scales(config, work);
 }
 
+// A gate or a pair loads the right tile as two halves.
+bool has_whole_boxes(const GemmConfig& config, const Work& work) {
+  const auto lines_in_box = [&](bool is_a) {
+    return (is_a ? work.a_major : work.b_major) == Major::mn ? row_bytes / work.in_bytes : 8;
+  };
+  const int run = work.is_gated || config.is_paired ? config.tile_n / 2 : config.tile_n;
+  return config.tile_m % lines_in_box(!config.is_swapped) == 0 &&
+         run % lines_in_box(config.is_swapped) == 0;
+}
+
+const std::vector<GemmConfig>& configs_for(const Work& work) {
+  return work.uses_tcgen05 ? tcgen05_configs() : wgmma_configs();
+}
+
 bool suits(const GemmConfig& config, const Work& work) {
-  const bool is_right_by_panels = (config.is_swapped ? work.a_major : work.b_major) == Major::mn;
-  const int run = work.is_gated ? config.tile_n / 2 : config.tile_n;
   const bool serves_groups = config.splits == 1 && !config.is_swapped && config.tile_m <= 128;
   // TMA's coordinates are signed, also in a tile that reaches past the matrix.
   const int width = config.tile_n * config.multicast_a;
   if (ceil_div(work.n, width) * width > max_size + 1) {
     return false;
   }
-  return fits_in_registers(config, work) && run % (is_right_by_panels ? panel_lines : 8) == 0 &&
+  return (work.uses_tcgen05 || fits_in_registers(config, work)) && has_whole_boxes(config, work) &&
          config.splits <= work.layers && (serves_groups || work.batching != Batching::groups) &&
          (!config.is_swapped || (!work.is_gated && work.m <= 128));
 }
@@ -54,7 +66,7 @@ struct Rated {
 
 std::vector<Rated> rate_configs(const Work& work) {
   std::vector<Rated> rated;
-  for (const GemmConfig& config : all_configs()) {
+  for (const GemmConfig& config : configs_for(work)) {
     if (suits(config, work)) {
       rated.push_back({config, estimate_clocks(config, work)});
     }
@@ -71,7 +83,8 @@ GemmConfig choose(const Work& work) {
 void put_each_kind_first(std::vector<Rated>& ranked) {
   const auto kind_of = [](const GemmConfig& config) {
     return std::tuple(config.tile_m, config.slice_k, config.splits > 1, config.splits_last_wave,
-                      config.is_swapped, config.is_ping_pong, cluster_blocks(config) > 2);
+                      config.is_swapped, config.is_ping_pong, config.is_paired,
+                      cluster_blocks(config) > 2);
   };
   const double most_clocks = ranked.at(0).clocks * most_model_error;
   std::set<decltype(kind_of({}))> kinds;
@@ -88,7 +101,7 @@ void put_each_kind_first(std::vector<Rated>& ranked) {
 bool serves(const GemmConfig& config, const Work& work) {
   GemmConfig listed = config;
   listed.dependent_launch = true;
-  return std::ranges::find(all_configs(), listed) != all_configs().end() && suits(config, work);
+  return std::ranges::count(configs_for(work), listed) > 0 && suits(config, work);
 }
 
 // Rating every configuration takes longer than a small GEMM runs, and `gemm` plans on every call.

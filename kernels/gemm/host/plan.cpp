@@ -11,6 +11,7 @@
 #include "gemm/host/heuristic.hpp"
 #include "warpsmith/kernels/gemm_fp8_blockwise.hpp"
 #include "warpsmith/kernels/grouped_gemm.hpp"
+#include "warpsmith/ptx/blackwell.hpp"
 
 namespace warpsmith::kernels {
 namespace {
@@ -57,8 +58,8 @@ class Planner {
   Plan plan(const std::optional<GemmConfig>& wanted) const {
     const std::string reason = why_not_tma();
     if (!reason.empty() && (is_fp8() || batching_ == Batching::groups)) {
-      fail(fmt::format("{} only the wgmma kernel, and {}",
-                       is_fp8() ? "8-bit floats have" : "groups have", reason));
+      fail(fmt::format("{} only the {} kernel, and {}",
+                       is_fp8() ? "8-bit floats have" : "groups have", instruction(), reason));
     }
     if (wanted && !is_candidate(*wanted)) {
       fail(fmt::format("the configuration {} does not serve this problem{}{}", to_string(*wanted),
@@ -66,15 +67,17 @@ class Planner {
     }
     Variant variant = {problem_.dtype,   out_dtype_of(problem_),
                        problem_.a_major, problem_.b_major,
-                       batching_,        is_fp8() && !problem_.fast_accumulation,
+                       batching_,        false,
                        Load::tma,        Store::elements,
                        {128, 128},       epilogue_};
     if (Target(device_.target, {}).is_amd()) {
       return plan_mfma(variant);
     }
     if (reason.empty()) {
-      variant.config = wanted ? *wanted : default_config(work());
-      variant.scales = work().scales_for(variant.config);
+      const Work by_tma = work();
+      variant.config = wanted ? *wanted : default_config(by_tma);
+      variant.promotes = by_tma.promotes;
+      variant.scales = by_tma.scales_for(variant.config);
     } else {
       variant.load = is_in_units() ? Load::units : Load::elements;
     }
@@ -84,7 +87,9 @@ class Planner {
     plan.build = [variant, name = plan.variant, target = device_.target] {
       return build(variant, name, target);
     };
-    plan.note = reason.empty() ? "" : "it uses mma.sync and not wgmma, because " + reason;
+    if (!reason.empty()) {
+      plan.note = fmt::format("it uses mma.sync and not {}, because {}", instruction(), reason);
+    }
     return plan;
   }
 
@@ -94,6 +99,10 @@ class Planner {
   }
 
   Work work() const { return {device_, problem_, epilogue_, batching_}; }
+  bool uses_tcgen05() const {
+    return ptx::has_tcgen05(Target(device_.target, {})) && !problem_.has_block_scales;
+  }
+  const char* instruction() const { return uses_tcgen05() ? "tcgen05" : "wgmma"; }
   bool is_fp8() const { return problem_.dtype == e4m3 || problem_.dtype == e5m2; }
   std::int64_t c_columns() const { return is_gated_ ? problem_.n / 2 : problem_.n; }
 
@@ -182,18 +191,21 @@ class Planner {
         packed_alignment(problem_.a_major == Major::k ? problem_.k : problem_.m, problem_.dtype);
     const int of_b =
         packed_alignment(problem_.b_major == Major::k ? problem_.k : problem_.n, problem_.dtype);
-    const bool splits_a_unit = is_gated_ && problem_.b_major == Major::mn && c_columns() % 8 != 0;
+    const bool splits_a_unit = is_gated_ && problem_.b_major == Major::mn &&
+                               c_columns() * size_of(problem_.dtype) % unit_bytes != 0;
     return problem_.alignment.value_or(std::min(of_a, of_b)) >= unit_bytes && !splits_a_unit;
   }
 
   std::string why_not_tma() const {
-    if (device_.target != "sm_90a") {
-      return "wgmma needs sm_90a, but the target is " + device_.target;
+    if (device_.target != "sm_90a" && !uses_tcgen05()) {
+      const std::string reason = "wgmma needs sm_90a, but the target is " + device_.target;
+      return problem_.has_block_scales ? reason : reason + ", which has no tcgen05 either";
     }
     if (problem_.k == 0) {
       return "TMA cannot address an empty matrix, and K is 0";
     }
-    if (is_fp8() && (problem_.a_major == Major::mn || problem_.b_major == Major::mn)) {
+    const bool is_k_major = problem_.a_major == Major::k && problem_.b_major == Major::k;
+    if (is_fp8() && !is_k_major && !uses_tcgen05()) {
       return "wgmma takes 8-bit operands only K-major";
     }
     return is_in_units()
@@ -245,8 +257,13 @@ class Planner {
     }
     return ptx::build_program(entry, target, [&](ptx::Builder& k) {
       k.signature() = signature_of(variant);
-      const auto build_kernel = variant.load == Load::tma ? build_wgmma_kernel : build_mma_kernel;
-      build_kernel(k, variant);
+      if (variant.load != Load::tma) {
+        build_mma_kernel(k, variant);
+      } else if (ptx::has_tcgen05(k.target())) {
+        build_tcgen05_kernel(k, variant);
+      } else {
+        build_wgmma_kernel(k, variant);
+      }
     });
   }
 

@@ -151,7 +151,7 @@ class SignatureWriter {
     }
     if (variant_.is_gated()) {
       const bool starts_a_unit = variant_.b_major == Major::mn && variant_.load != Load::elements;
-      require(symbol("N") % (starts_a_unit ? 16 : 2) == 0,
+      require(symbol("N") % (starts_a_unit ? 2 * unit_bytes / size_of(variant_.dtype) : 2) == 0,
               "a gate needs two equal halves, each aligned like b");
     }
   }

@@ -22,8 +22,10 @@ TuningKey key_of(const GemmProblem& problem, const Epilogue& epilogue) {
 GemmConfig config_named(const std::string& name) {
   static const std::map<std::string, GemmConfig> configs = [] {
     std::map<std::string, GemmConfig> by_name;
-    for (const GemmConfig& config : with_serial_twins(gemms::all_configs())) {
-      by_name[to_string(config)] = config;
+    for (const auto* listed : {&gemms::wgmma_configs(), &gemms::tcgen05_configs()}) {
+      for (const GemmConfig& config : with_serial_twins(*listed)) {
+        by_name[to_string(config)] = config;
+      }
     }
     return by_name;
   }();
