@@ -182,14 +182,81 @@ TEST_CASE("video instructions") {
   });
 }
 
-TEST_CASE("arithmetic that is newer than sm_90a is unsupported") {
-  for (const char* instruction :
-       {"add.f32x2 ld, la, lb", "add.f32.f16 d, ha, b", "min.f32 d, a, b, c",
-        "cvt.rn.satfinite.tf32.f32 d, a", "cvt.rs.f16x2.f32 d, a, b, c",
-        "cvt.rn.satfinite.e2m3x2.f32 hd, a, b", "cvt.rn.bf16x2.ue8m0x2 d, ha"}) {
-    INFO(instruction);
-    CHECK(has(to_string(error_of([&] { result_of({instruction, {}, 0}); })), "[unsupported]"));
-  }
+constexpr const char* blackwell = "9.2 .target sm_100a";
+
+TEST_CASE("each half of an f32x2 is rounded and flushed on its own") {
+  check_all({
+      {"add.f32x2 ld, la, lb",
+       {0x3F800000'40000000, 0x40400000'C0000000},
+       0x40800000'00000000,
+       blackwell},
+      {"sub.rm.f32x2 ld, la, lb",
+       {0x3F800000'3F800000, 0x3F800000'00000001},
+       0x80000000'3F7FFFFF,
+       blackwell},
+      {"mul.f32x2 ld, la, lb",
+       {0x00800000'7F800000, 0x3F000000'00000000},
+       0x00400000'7FFFFFFF,
+       blackwell},
+      {"mul.ftz.f32x2 ld, la, lb",
+       {0x00800000'80000001, 0x3F000000'7F000000},
+       0x80000000,
+       blackwell},
+      {"fma.rn.f32x2 ld, la, lb, lc",
+       {0x3F800001'40000000, 0x3F800001'40400000, 0xBF800002'3F800000},
+       0x28800000'40E00000,
+       blackwell},
+  });
+}
+
+TEST_CASE("mixed precision, and the extremum of three") {
+  check_all({
+      {"add.f32.f16 d, ha, b", {0x3C00, 0x34000000}, 0x3F800001, blackwell},
+      {"sub.rz.f32.bf16 d, ha, b", {0x3F80, 1}, 0x3F7FFFFF, blackwell},
+      {"fma.rn.f32.bf16 d, ha, hb, c", {0x4000, 0x4040, 0x3F800000}, 0x40E00000, blackwell},
+      {"fma.rn.sat.f32.f16 d, ha, hb, c", {0x4000, 0x4000, 0}, 0x3F800000, blackwell},
+      {"min.f32 d, a, b, c", {0x7FC00000, 0x7FC00000, 0x3F800000}, 0x3F800000, blackwell},
+      {"min.NaN.f32 d, a, b, c", {0x7FC00000, 0, 0x3F800000}, 0x7FFFFFFF, blackwell},
+      {"max.abs.f32 d, a, b, c", {0x3F800000, 0, 0xC0000000}, 0x40000000, blackwell},
+  });
+}
+
+TEST_CASE("conversions of fp4, fp6 and ue8m0") {
+  const std::string byte = ".reg .b8 x; cvt.u8.u16 x, ha;";
+  check_all({
+      // 2.5 and -0.75 are ties, and a NaN becomes the greatest number.
+      {byte + "cvt.rn.satfinite.e2m1x2.f32 x, a, b; cvt.u16.u8 hd, x",
+       {0x40200000, 0xBF400000},
+       0x4A,
+       blackwell},
+      {byte + "cvt.rn.satfinite.e2m1x2.f16x2 x, a; cvt.u16.u8 hd, x",
+       {0xFE00FC00},
+       0x7F,
+       blackwell},
+      {byte + "cvt.rn.f16x2.e2m1x2 d, x", {0x79}, 0x4600B800, blackwell},
+      {"cvt.rn.satfinite.e2m3x2.f32 hd, a, b", {0xC1000000, 0x3E000000}, 0x3F01, blackwell},
+      {"cvt.rn.satfinite.relu.e3m2x2.bf16x2 hd, a", {0xBF8041D0}, 0x001E, blackwell},
+      {"cvt.rn.f16x2.e3m2x2 d, ha", {0x1F21}, 0x4F00AC00, blackwell},
+      {"cvt.rn.scaled::n2::ue8m0.bf16x2.e2m3x2 d, ha, hb", {0x0808, 0x8000}, 0x40000040, blackwell},
+      {"cvt.rz.ue8m0x2.f32 hd, a, b", {0xBFFFFFFF, 0x7F800000}, 0x7FFF, blackwell},
+      {"cvt.rp.ue8m0x2.f32 hd, a, b", {0x3F800001, 0x00400000}, 0x8000, blackwell},
+      {"cvt.rp.satfinite.ue8m0x2.bf16x2 hd, a", {0x7F010041}, 0xFE01, blackwell},
+      {"cvt.rz.satfinite.ue8m0x2.f32 hd, a, b", {0x7FC00000, 0}, 0xFF00, blackwell},
+      {"cvt.rn.bf16x2.ue8m0x2 d, ha", {0xFF00}, 0x7FFF0040, blackwell},
+      {"cvt.rn.satfinite.tf32.f32 d, a", {0xFF800000}, 0xFF7FE000, blackwell},
+  });
+}
+
+TEST_CASE("stochastic rounding goes up when the random bits carry") {
+  check_all({
+      {"cvt.rs.bf16x2.f32 d, a, b, c", {0x3F804000, 0xBF804000, 0xBFFFC000}, 0x3F80BF81, blackwell},
+      {"cvt.rs.f16x2.f32 d, a, b, c", {0x3F800001, 0x3F800000, 0x1FFF1FFF}, 0x3C013C00, blackwell},
+      {"cvt.rs.f16x2.f32 d, a, b, c", {0x47800000, 0x477FF000, 0}, 0x7C007BFF, blackwell},
+      {"cvt.rs.relu.satfinite.f16x2.f32 d, a, b, c",
+       {0x47800000, 0xBF801000, 0x1FFF},
+       0x7BFF0000,
+       blackwell},
+  });
 }
 
 }  // namespace

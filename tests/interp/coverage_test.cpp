@@ -1,5 +1,5 @@
-// Checks that the CPU device runs every form of PTX 9.0 on sm_90a, except a listed few, and that it
-// never takes a newer form for an older one.
+// Checks that the CPU device runs every form of PTX 9.0 on sm_90a and sm_100a, except a listed few,
+// and that it never takes a newer form for an older one.
 #include <algorithm>
 #include <bit>
 #include <regex>
@@ -16,7 +16,8 @@ namespace {
 // docs/debugging.md has the same list.
 const std::regex& known_to_be_unsupported() {
   static const std::regex pattern(
-      R"(^(tex|tld4|txq|suld|sust|sured|suq|istypep|multimem)\b|im2col|\.sp\b|^mma.*m8n8k4.*f16)");
+      R"(^(tex|tld4|txq|suld|sust|sured|suq|istypep|multimem)\b|im2col|\.sp\b|^mma.*m8n8k4.*f16|)"
+      R"(^cvt\.rs.*x4|cp_mask|^(st|red)\.async.*\.(gpu|sys)\b|^tcgen05)");
   return pattern;
 }
 
@@ -24,33 +25,38 @@ ptx::Dialect hopper() {
   return {Target("sm_90a"), {9, 0}};
 }
 
-bool is_open_on_hopper(const ptx::spec::Gate* gate) {
-  return gate != nullptr && gate->admits(hopper().target) && gate->version <= hopper().version;
+ptx::Dialect blackwell() {
+  return {Target("sm_100a"), {9, 0}};
 }
 
-// A form may be open on Hopper while a modifier that it must have is not.
-bool is_on_hopper(const ptx::spec::Form& form, sweep::Dice& dice) {
-  if (form.is_tolerated || is_open_on_hopper(form.retired)) {
+bool is_open(const ptx::spec::Gate* gate, const ptx::Dialect& dialect) {
+  return gate != nullptr && gate->admits(dialect.target) && gate->version <= dialect.version;
+}
+
+// A form may be open on a target while a modifier that it must have is not.
+bool is_in(const ptx::Dialect& dialect, const ptx::spec::Form& form, sweep::Dice& dice) {
+  if (form.is_tolerated || is_open(form.retired, dialect)) {
     return false;
   }
   for (int draws = 0; draws < 100; ++draws) {
     const ptx::spec::Gate gate =
         sweep::combined_gate(sweep::random_match(form, ptx::Rigor::manual, dice));
-    if (is_open_on_hopper(&gate)) {
+    if (is_open(&gate, dialect)) {
       return true;
     }
   }
-  return is_open_on_hopper(form.also);
+  return is_open(form.also, dialect);
 }
 
 // A random example may have a modifier of a later GPU, or one that only ptxas tolerates, so this
-// draws until it has enough that the manual allows on Hopper.
-std::vector<std::string> hopper_examples(const ptx::spec::Form& form, sweep::Dice& dice) {
+// draws until it has enough that the manual allows on the target.
+std::vector<std::string> examples_in(const ptx::Dialect& dialect, const ptx::spec::Form& form,
+                                     sweep::Dice& dice) {
   const std::size_t wanted = is_full_run() ? 40 : 4;
   std::vector<std::string> lines;
   for (std::size_t draws = 0; lines.size() < wanted && draws < 50 * wanted; ++draws) {
     const std::string line = sweep::example(form, dice).text();
-    if (ptx::check(ptx::parse(sweep::module_text(line, hopper()))).empty()) {
+    if (ptx::check(ptx::parse(sweep::module_text(line, dialect))).empty()) {
       lines.push_back(line);
     }
   }
@@ -68,7 +74,7 @@ std::string refusal_in(const interp::Program& program) {
 
 // The template loads its registers from a buffer. With such operands an instruction may well give
 // a finding, but it must do nothing worse.
-void run_on_nonsense(const interp::Program& program) {
+void run_on_nonsense(const interp::Program& program, Target target) {
   constexpr std::size_t words = 512;
   std::byte* buffer = program.memory->allocate(words * sizeof(std::uint64_t));
   const std::array parameters = {buffer, buffer};
@@ -77,33 +83,36 @@ void run_on_nonsense(const interp::Program& program) {
                                    std::uint64_t{0x400'0000'0400}, ~std::uint64_t{0}}) {
     std::fill_n(reinterpret_cast<std::uint64_t*>(buffer), words, word);
     const interp::Launch launch = {
-        {.block = {128}}, std::as_bytes(std::span(parameters)), &options, Target("sm_90a")};
+        {.block = {128}}, std::as_bytes(std::span(parameters)), &options, target};
     for (const Diagnostic& finding : interp::run(program, launch).findings) {
       CHECK(finding.line > 0);
     }
   }
 }
 
-void check_example(const std::string& line) {
+void check_example(const std::string& line, const ptx::Dialect& dialect) {
   INFO(line);
   interp::GlobalMemory memory;
-  ptx::Module module = ptx::parse(sweep::module_text(line, hopper()));
+  ptx::Module module = ptx::parse(sweep::module_text(line, dialect));
   const auto program =
       interp::decode(std::make_shared<interp::ModuleImage>(std::move(module), memory), "test");
   const std::string refusal = refusal_in(*program);
   INFO(refusal);
   CHECK(refusal.empty() != std::regex_search(line, known_to_be_unsupported()));
-  run_on_nonsense(*program);
+  run_on_nonsense(*program, dialect.target);
 }
 
-TEST_CASE("the CPU device takes every form of sm_90a") {
+TEST_CASE("the CPU device takes every form of sm_90a and of sm_100a") {
+  const ptx::Dialect dialect = GENERATE(hopper(), blackwell());
   sweep::Dice dice(4);
   for (const ptx::spec::Form& form : ptx::spec::tables.forms) {
-    if (is_on_hopper(form, dice)) {
+    if (is_in(dialect, form, dice)) {
       INFO(form.name << " " << form.syntax);
-      const std::vector<std::string> lines = hopper_examples(form, dice);
+      const std::vector<std::string> lines = examples_in(dialect, form, dice);
       CHECK_FALSE(lines.empty());
-      std::ranges::for_each(lines, check_example);
+      for (const std::string& line : lines) {
+        check_example(line, dialect);
+      }
     }
   }
 }
@@ -112,7 +121,8 @@ TEST_CASE("the CPU device takes every form of sm_90a") {
 const std::regex& newer_forms_that_run() {
   static const std::regex pattern(
       R"(^(add|sub|neg|min|max)\b.*\.[su](8x4|16x2|32) |^clmad|\b(ld|st)\.(volatile|mmio)|)"
-      R"(proxy::readonly|^fence\.proxy\.alias|st\.async.*\.b128)");
+      R"(proxy::readonly|^fence\.proxy\.alias|st\.async.*\.b128|)"
+      R"(^cvt\.rn(?!.*(pzo|::n1)).*\.e[2-5]m[1-3]x2)");
   return pattern;
 }
 
@@ -120,7 +130,7 @@ const std::regex& newer_forms_that_run() {
 bool is_old_bulk_copy_in_effect(const std::string& line) {
   static const std::regex harmless(R"(\.weak|::16b|\.L2::evict_last)");
   const std::string plain = std::regex_replace(line, harmless, "");
-  return line.starts_with("cp.") && ptx::check(sweep::module_text(plain, hopper()), "").empty();
+  return line.starts_with("cp.") && ptx::check(sweep::module_text(plain, blackwell()), "").empty();
 }
 
 TEST_CASE("the CPU device refuses each form after PTX 9.0 that it does not model") {

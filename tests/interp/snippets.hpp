@@ -17,13 +17,15 @@ struct Launch {
   WarningHandler warn = {};
   bool cooperative = false;
   std::string directives = {};  ///< Such as `.maxnreg 64`.
+  std::string target = "sm_90a";
 };
 
 /// The body starts at line 5. `out` points at 64 bytes of zeros, and `smem` has 64. `t` is the
 /// thread, and `b` the block.
 inline std::string module_with(const std::string& body, const std::string& functions = {},
-                               const std::string& directives = {}) {
-  return ".version 8.7 .target sm_90a .address_size 64 " + functions +
+                               const std::string& directives = {},
+                               const std::string& target = "sm_90a") {
+  return ".version 8.7 .target " + target + " .address_size 64 " + functions +
          "\n.entry k(.param .u64 p) " + directives +
          "{ .shared .align 16 .b8 smem[64];\n"
          ".reg .b32 r, s, t, b; .reg .b64 out, w; .reg .pred q;\n"
@@ -35,7 +37,8 @@ inline std::vector<std::uint32_t> run_body(const std::string& body, const Launch
   const Device device = Device::cpu(launch.options, {.warn = launch.warn});
   const Buffer out = device.upload(std::vector<std::uint32_t>(16));
   device.create_stream().launch(
-      device.load(module_with(body, launch.functions, launch.directives), "k.ptx").function("k"),
+      device.load(module_with(body, launch.functions, launch.directives, launch.target), "k.ptx")
+          .function("k"),
       {.grid = {launch.blocks},
        .block = {launch.threads},
        .cluster = {launch.cluster},

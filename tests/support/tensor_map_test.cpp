@@ -3,7 +3,7 @@
 namespace warpsmith::test {
 namespace {
 
-alignas(16) std::array<std::byte, 32> memory;
+alignas(32) std::array<std::byte, 32> memory;
 
 TensorMapSpec good_map() {
   return {memory.data(), bf16, 2, {328, 136}, {656}, {64, 128}, Swizzle::bytes128};
@@ -35,6 +35,25 @@ TEST_CASE("a tensor map's broken rule is named") {
               s.fill = OutOfBoundsFill::nan;
             }),
             "cannot fill with NaN"));
+}
+
+TEST_CASE("sub-byte elements and wide swizzle atoms have rules of their own") {
+  const auto rule = [](SubByte type, std::uint64_t width, std::uint32_t box, std::uint64_t stride) {
+    TensorMapSpec spec = {memory.data(), u8, 2, {width, 8}, {stride}, {box, 8}};
+    spec.sub_byte = type;
+    return error_of([&] { validate(spec); }).message;
+  };
+  CHECK(has(rule(SubByte::b4x16, 63, 32, 32), "multiple of 2"));
+  CHECK(has(rule(SubByte::b4x16, 64, 16, 32), "8 bytes; it must be a multiple of 16"));
+  CHECK(has(rule(SubByte::b4x16_p64, 192, 128, 96), "multiple of 128"));
+  CHECK(has(rule(SubByte::b6x16_p32, 256, 256, 192), "it must have 128"));
+  CHECK(has(rule(SubByte::b6x16_p32, 128, 128, 112), "multiples of 32"));
+  CHECK(has(broken_rule([](TensorMapSpec& s) { s.sub_byte = SubByte::b4x16; }), "u8, not bf16"));
+  CHECK(has(broken_rule([](TensorMapSpec& s) {
+              s.swizzle = Swizzle::none;
+              s.atom = SwizzleAtom::bytes32;
+            }),
+            "only a 128-byte swizzle"));
 }
 
 TEST_CASE("a swizzle permutes 16-byte units by the row") {

@@ -1,7 +1,9 @@
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <random>
+#include <utility>
 
 #include "harness/harness.hpp"
 #include "support/register_types.hpp"
@@ -62,6 +64,40 @@ TEST_CASE("every 8-bit float survives a round trip") {
   CHECK(encode_float(e4m3, -1e9) == 0xFE);
   CHECK(element_type_named("e4m3") == e4m3);
   CHECK(!type_named("e4m3"));
+}
+
+TEST_CASE("fp4 and fp6 are finite in every bit pattern") {
+  const std::array fp4 = {0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0};
+  for (std::uint64_t bits = 0; bits < fp4.size(); ++bits) {
+    CHECK(decode_float(e2m1, bits) == fp4.at(bits));
+    CHECK(decode_float(e2m1, 0xF8 | bits) == -fp4.at(bits));
+  }
+  CHECK(decode_float(e2m3, 0x01) == 0.125);
+  CHECK(decode_float(e2m3, 0x1F) == 7.5);
+  CHECK(decode_float(e3m2, 0x01) == 0.0625);
+  CHECK(decode_float(e3m2, 0x3F) == -28);
+  for (const Type type : {e2m3, e3m2}) {
+    for (std::uint64_t bits = 0; bits < 64; ++bits) {
+      CHECK(encode_float(type, decode_float(type, bits)) == bits);
+    }
+    CHECK(encode_float(type, -HUGE_VAL) == 0x3F);
+    CHECK(encode_float(type, NAN) == 0x1F);
+  }
+  CHECK(encode_float(e2m1, 0.25) == 0);
+  CHECK(encode_float(e2m1, 5) == 6);
+  CHECK(element_type_named("e2m1") == e2m1);
+}
+
+TEST_CASE("a ue8m0 is a power of two") {
+  for (int bits = 0; bits < 255; ++bits) {
+    CHECK(decode_float(ue8m0, 0x100 + bits) == std::ldexp(1, bits - 127));
+    CHECK(std::cmp_equal(encode_float(ue8m0, std::ldexp(-1.49, bits - 127)), bits));
+  }
+  CHECK(std::isnan(decode_float(ue8m0, 0xFF)));
+  CHECK(encode_float(ue8m0, NAN) == 0xFF);
+  CHECK(encode_float(ue8m0, 0) == 0);
+  CHECK(encode_float(ue8m0, 1.5) == 0x80);
+  CHECK(encode_float(ue8m0, HUGE_VAL) == 0xFE);
 }
 
 }  // namespace

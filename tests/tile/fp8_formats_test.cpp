@@ -1,5 +1,5 @@
 // The OCP and the fnuz formats of 8-bit floats. gfx942's instructions read the one, and gfx950's
-// the other.
+// the other. The microscaling types are cast in the same way.
 #include <cmath>
 #include <numeric>
 
@@ -41,7 +41,8 @@ std::vector<std::uint8_t> every_byte() {
 void check_decoded(Type type, const std::vector<float>& values) {
   for (std::size_t bits = 0; bits < values.size(); ++bits) {
     INFO(to_string(type) << " " << bits);
-    CHECK((bits == 0x80 ? std::isnan(values[bits]) : values[bits] == decode_float(type, bits)));
+    const double value = decode_float(type, bits);
+    CHECK((std::isnan(value) ? std::isnan(values[bits]) : values[bits] == value));
   }
 }
 
@@ -57,6 +58,7 @@ TEST_CASE("the fnuz formats have one NaN and no negative zero") {
   CHECK(decode_float(e5m2fnuz, 0xFF) == -57344);
   CHECK(decode_float(e5m2fnuz, 0x01) == 0x1p-17);
   for (const Type type : {e4m3fnuz, e5m2fnuz}) {
+    CHECK(std::isnan(decode_float(type, 0x80)));
     CHECK(encode_float(type, -1e-30) == 0);
     CHECK(encode_float(type, -HUGE_VAL) == 0xFF);
     CHECK(element_type_named(to_string(type)) == type);
@@ -66,10 +68,10 @@ TEST_CASE("the fnuz formats have one NaN and no negative zero") {
   }
 }
 
-TEST_CASE("casts to and from the fnuz formats are exact on every target") {
+TEST_CASE("casts to and from the fnuz and microscaling types are exact on every target") {
   const Device device = Device::cpu();
   for (const char* target : {"sm_90a", "gfx90a", "gfx942"}) {
-    for (const Type type : {e4m3fnuz, e5m2fnuz}) {
+    for (const Type type : {e4m3fnuz, e5m2fnuz, e2m1, e2m3, e3m2, ue8m0}) {
       const auto converter = [&](Type from, Type to) {
         return elementwise(target, from, to, [&](tile::Builder&, Reg x) { return cast(to, x); });
       };
@@ -79,7 +81,7 @@ TEST_CASE("casts to and from the fnuz formats are exact on every target") {
       std::vector<float> values;
       std::vector<std::uint8_t> nearest;
       for (std::size_t i = 0; i < exact.size(); ++i) {
-        const float tie = (exact[i] + exact[(i + 1) % exact.size()]) / 2;
+        const float tie = exact[i] / 2 + exact[(i + 1) % exact.size()] / 2;
         for (const float value :
              {exact[i], tie, std::nextafter(tie, 0.0F), -0.3F * exact[i], 9 * tie}) {
           values.push_back(value);
