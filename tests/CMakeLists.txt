@@ -111,6 +111,11 @@ add_test(NAME "the GPU tests pass or are skipped on a GPU that is not Hopper"
 set_tests_properties("the GPU tests pass or are skipped on a GPU that is not Hopper" PROPERTIES
   ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_dir};STAND_IN_GPU=sm_89")
 
+add_test(NAME "the GPU tests pass or are skipped on a B200" COMMAND warpsmith-tests "[gpu]~[hardware]")
+set_tests_properties("the GPU tests pass or are skipped on a B200" PROPERTIES
+  ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_dir};STAND_IN_GPU=sm_100"
+  FAIL_REGULAR_EXPRESSION "has no tcgen05")
+
 add_test(NAME "the HIP device passes against the stand-in runtime" COMMAND warpsmith-tests "[hip]")
 set_tests_properties("the HIP device passes against the stand-in runtime" PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=${stand_in_dir}

@@ -175,7 +175,8 @@ TEST_CASE("on any GPU each problem is either planned or skipped with a reason") 
             .json;
     CHECK(json.at("planned").size() + json.at("skipped").size() == all);
     CHECK(count_with(json.at("planned"), "kernel", "gemm") == 25);
-    CHECK(count_with(json.at("skipped"), "kernel", "gemm_fp8") == 2);
+    CHECK(count_with(json.at(json.at("target") == "sm_100a" ? "planned" : "skipped"), "kernel",
+                     "gemm_fp8") == 2);
     CHECK(has(json.at("skipped").at(0).at("reason"), json.at("target").get<std::string>()));
   }
 }

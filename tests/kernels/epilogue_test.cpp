@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "harness/blackwell.hpp"
 #include "kernels/gemm_case.hpp"
 
 namespace warpsmith::test {
@@ -116,7 +117,7 @@ TEST_ON_EVERY_DEVICE(in_place, "alpha and beta work in place and a beta of 0 ign
 }
 
 // The CPU device reports any read of the new C. The widths take vector and single loads.
-TEST_ON_EVERY_HOPPER(unread, "with a beta of 0 the addend is not read") {
+TEST_ON_HOPPER_AND_BLACKWELL(unread, "with a beta of 0 the addend is not read") {
   const Buffer ones = device.upload_as(bf16, std::vector(40 * 256, 1.0));
   const kernels::Epilogue epilogue = {epilogues::alpha_beta(bf16)};
   const auto check = [&](std::int64_t n, std::int64_t k, const char* config) {
@@ -156,7 +157,7 @@ TEST_ON_EVERY_DEVICE(no_product, "with an alpha of 0 a NaN in A or B does not re
                      .scalars = {0.0, 2.0}}) == 6);
 }
 
-TEST_ON_EVERY_HOPPER(far_scales, "two scales overflow and underflow only with their result") {
+TEST_ON_HOPPER_AND_BLACKWELL(far_scales, "two scales overflow and underflow only with their result") {
   struct Case {
     double element;
     float a_scale;

@@ -9,6 +9,7 @@
 
 #include "support/bits.hpp"
 #include "warpsmith/kernels/gemm_tuning.hpp"
+#include "warpsmith/ptx/blackwell.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -263,14 +264,14 @@ Extents padded_strides(const Extents& shape, Major major, std::int64_t multiple)
 Plan GemmCase::check(const Device& device) const {
   Run run(device, *this);
   DeviceInfo info = device.info();
-  info.target = info.id.kind == DeviceKind::cpu ? target : info.target;
+  info.target = info.id.kind == DeviceKind::cpu && !target.empty() ? target : info.target;
   const Plan plan = kernels::plan_gemm(info, run.posed(), epilogue);
   run.check(plan);
   return plan;
 }
 
 void GemmCase::check_candidates(const Device& device, std::size_t step) const {
-  if (device.info().target != "sm_90a") {
+  if (device.info().target != "sm_90a" && !ptx::has_tcgen05(Target(device.info().target))) {
     check(device);  // Another GPU has one kernel.
     return;
   }

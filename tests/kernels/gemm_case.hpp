@@ -45,7 +45,7 @@ struct GemmCase {
   std::int64_t multiple = 16;  ///< Of the outer strides.
   int offset = 0;              ///< Of each tensor's first element.
   kernels::Major c_major = kernels::Major::k;
-  std::string target = "sm_90a";
+  std::string target = {};  ///< What the CPU device plans for, if not for its own target.
   kernels::Epilogue epilogue = {};
 
   /// `sum(column)` is of the element's row, and `input(i, column)` is the epilogue's i-th there.

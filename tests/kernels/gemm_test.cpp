@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bench/method/catalog.hpp"
+#include "harness/blackwell.hpp"
 #include "kernels/gemm_case.hpp"
 
 namespace warpsmith::test {
@@ -77,7 +78,7 @@ TEST_ON_EVERY_DEVICE(candidates, "every gemm configuration serves every layout")
   }
 }
 
-TEST_ON_EVERY_HOPPER(outputs, "gemm writes any type and layout of C and nothing between") {
+TEST_ON_HOPPER_AND_BLACKWELL(outputs, "gemm writes any type and layout of C and nothing between") {
   for (const Type out : {bf16, f16, f32}) {
     for (const std::int64_t n : {72, 70, 69}) {
       CHECK(GemmCase{{133, n, 77, bf16, out}}.check(device).note.empty());
@@ -95,7 +96,7 @@ TEST_ON_EVERY_DEVICE(batches, "gemm takes batches") {
   GemmCase{{.m = 8, .n = 8, .k = 8, .batches = 0}}.check(device);
 }
 
-TEST_ON_EVERY_HOPPER(odd, "gemm serves what TMA cannot address and says so") {
+TEST_ON_HOPPER_AND_BLACKWELL(odd, "gemm serves what TMA cannot address and says so") {
   for (const Major a : majors) {
     for (const Major b : majors) {
       const Plan plan =
@@ -203,7 +204,7 @@ TEST_CASE("one gemm module serves every shape and checks each launch") {
                                      memory.tensor(bf16, {0, 8})}));
 }
 
-TEST_ON_EVERY_HOPPER(fp8, "8-bit gemm applies its scales") {
+TEST_ON_HOPPER_AND_BLACKWELL(fp8, "8-bit gemm applies its scales") {
   for (const bool is_fast : {true, false}) {
     const GemmCase test = {
         .problem = {.m = 70,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/blackwell.hpp"
 #include "kernels/gemm_case.hpp"
 
 namespace warpsmith::test {
@@ -40,7 +41,7 @@ void check_groups(const Device& device, std::int64_t m, const std::vector<std::i
   });
 }
 
-TEST_ON_EVERY_HOPPER(ragged, "grouped_gemm takes ragged and empty groups") {
+TEST_ON_HOPPER_AND_BLACKWELL(ragged, "grouped_gemm takes ragged and empty groups") {
   check_groups(device, 420, {0, 0, 1, 18, 18, 300, 416, 420, 420});
   check_groups(device, 1030, {513, 1024}, Major::mn);
   check_groups(device, 40, {7, 40}, Major::k, f32);
@@ -48,11 +49,11 @@ TEST_ON_EVERY_HOPPER(ragged, "grouped_gemm takes ragged and empty groups") {
   check_groups(device, 9, {0});
 }
 
-TEST_ON_EVERY_HOPPER(wild, "grouped_gemm stays in bounds whatever the offsets") {
+TEST_ON_HOPPER_AND_BLACKWELL(wild, "grouped_gemm stays in bounds whatever the offsets") {
   check_groups(device, 100, {-5, 60, 30, 2'000'000'000, 80});
 }
 
-TEST_ON_EVERY_HOPPER(zeroed, "grouped_gemm can clear the rows that are in no group") {
+TEST_ON_HOPPER_AND_BLACKWELL(zeroed, "grouped_gemm can clear the rows that are in no group") {
   const auto check = [&](std::int64_t m, const std::vector<std::int32_t>& offsets, Type out) {
     check_groups(device, m, offsets, Major::k, out, true);
   };

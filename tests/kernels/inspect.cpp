@@ -12,7 +12,7 @@ namespace warpsmith::test {
 namespace {
 
 bool is_multiply(const MachineInstruction& instruction) {
-  return instruction.opcode.ends_with("GMMA") || instruction.opcode == "HMMA";
+  return instruction.opcode.ends_with("MMA");
 }
 
 // A driver compiles PTX with the ptxas of its own release.

@@ -19,7 +19,7 @@ struct MainLoop {
   std::size_t multiplies = 0;
 };
 
-/// In SASS: the innermost loop around the first wgmma or mma.
+/// In SASS: the innermost loop around the first matrix product.
 MainLoop measure_main_loop(const std::string& text, const std::string& target = "sm_90a");
 
 /// Of all that `work` launches on the CPU device that it is given.

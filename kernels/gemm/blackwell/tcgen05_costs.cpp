@@ -24,6 +24,11 @@ constexpr double share_for_large_clusters = 0.9;
 constexpr double cost_of_traffic = 0.05;
 constexpr double clocks_for_a_missing_line = 5;
 constexpr double clocks_to_join_a_block = 700;
+constexpr double clocks_to_meet = 1000;
+constexpr double exchanged_bytes = 13;
+
+// The issuing thread runs about 50 instructions for each stage.
+constexpr double clocks_to_issue_a_stage = 100;
 
 }  // namespace b200
 
@@ -44,15 +49,18 @@ class Tcgen05Model {
     busy_ = tiles * blocks / waves_;
   }
 
-  // Each epilogue but the last overlaps the next tile's main loop.
+  // In a persistent block, each epilogue but the last overlaps the next tile's main loop.
   double clocks() const {
     const int in_stage = layers_in_stage(config_);
-    const auto layers = static_cast<double>(ceil_div(work_.layers, in_stage) * in_stage);
+    const auto layers = static_cast<double>(ceil_div(work_.layers, in_stage * config_.splits) * in_stage);
     const double main_loop = layers * clocks_for_a_layer();
-    const double computing = main_loop + (waves_ - 1) * std::max(main_loop, clocks_for_epilogue());
+    const double ending = clocks_for_epilogue() / config_.splits + clocks_to_exchange();
+    const double later_wave =
+        is_persistent(config_) ? std::max(main_loop, ending) : main_loop + ending;
+    const double computing = main_loop + (waves_ - 1) * later_wave;
     const double starting =
-        in_stage * clocks_to_fill() + (cluster_blocks(config_) - 1) * b200::clocks_to_join_a_block;
-    return starting + std::max(computing, clocks_to_read_memory()) + clocks_for_epilogue();
+        in_stage * clocks_to_fill() + (cluster_blocks(config_) / config_.splits - 1) * b200::clocks_to_join_a_block;
+    return starting + std::max(computing, clocks_to_read_memory()) + ending;
   }
 
  private:
@@ -75,7 +83,8 @@ class Tcgen05Model {
   double clocks_for_a_layer() const {
     const double multiplying = 128 * config_.tile_n * 64 / b200::multiply_adds;
     const double in_shared_memory = 2 * lines_in_stage(config_) * row_bytes / b200::shared_bytes;
-    return std::max({multiplying, in_shared_memory, clocks_to_fill()}) +
+    const double issuing = b200::clocks_to_issue_a_stage / layers_in_stage(config_);
+    return std::max({multiplying, in_shared_memory, issuing, clocks_to_fill()}) +
            l2_traffic() / b200::l2_bytes_to_one * b200::cost_of_traffic;
   }
 
@@ -84,6 +93,11 @@ class Tcgen05Model {
     const double elements = config_.tile_m * config_.tile_n;
     const double stored = elements / (work_.is_gated ? 2 : 1) * work_.out_bytes;
     return elements / 128 * (1 + work_.epilogue_instructions) + stored / b200::store_bytes;
+  }
+
+  double clocks_to_exchange() const {
+    const double bytes = config_.tile_m * config_.tile_n * size_of(f32);
+    return config_.splits > 1 ? b200::clocks_to_meet + bytes / b200::exchanged_bytes : 0;
   }
 
   double clocks_to_read_memory() const {

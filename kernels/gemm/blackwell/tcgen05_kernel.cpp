@@ -9,10 +9,13 @@
 
 #include "gemm/epilogue/output.hpp"
 #include "gemm/tma/operand_ring.hpp"
+#include "gemm/tma/split_k.hpp"
 #include "warpsmith/tile/blackwell.hpp"
 
 namespace warpsmith::kernels::gemms {
 namespace {
+
+using tile::ScheduledTile;
 
 constexpr int epilogue_warps = 4;
 
@@ -30,6 +33,8 @@ struct Tcgen05Block {
   tile::TileSchedule schedule;
   Output output;
   Expr slices;
+
+  TileDivision division() const { return {k, variant.config, schedule}; }
 };
 
 Tcgen05Block declare_tcgen05_block(tile::Builder& k, const Variant& variant) {
@@ -52,8 +57,8 @@ Tcgen05Block declare_tcgen05_block(tile::Builder& k, const Variant& variant) {
 void load_tiles(const Tcgen05Block& block) {
   block.k.ptx().comment("Producer");
   block.operands.ring.produce([&](const tile::Pipeline::Producer& producer) {
-    block.schedule.for_each_tile([&](const tile::ScheduledTile& tile) {
-      block.operands.load_tile(producer, tile.corner(), {0, block.slices}, block.output.columns());
+    block.division().for_each_tile(block.slices, [&](const ScheduledTile& tile, const Depth& depth) {
+      block.operands.load_tile(producer, tile.corner(), depth, block.output.columns());
     });
   });
 }
@@ -66,7 +71,7 @@ void multiply_tiles(const Tcgen05Block& block) {
   const tile::AccumulatorRing::Producer accumulator = block.accumulators.producer();
   const tile::Tile left = tile::mma_operand(k, stage.tile(block.operands.left));
   const tile::Tile right = tile::mma_operand(k, stage.tile(block.operands.right));
-  block.schedule.for_each_tile([&](const tile::ScheduledTile& /*tile*/) {
+  block.division().for_each_tile(block.slices, [&](const ScheduledTile& /*tile*/, const Depth& depth) {
     const tile::TmemTile sums = accumulator.acquire();
     const Reg slice = k.let(0, "slice");
     const auto take_slice = [&] {
@@ -76,7 +81,7 @@ void multiply_tiles(const Tcgen05Block& block) {
       stage.advance();
       k.set(slice, slice + 1);
     };
-    k.do_while(take_slice, slice < block.slices);
+    k.do_while(take_slice, slice < depth.count);
     accumulator.commit();
   });
 }
@@ -93,13 +98,14 @@ class EpilogueRole {
         writer_(block.store ? std::optional(block.store->writer()) : std::nullopt) {}
 
   void run() const {
-    block_.schedule.for_each_tile([&](const tile::ScheduledTile& tile) {
+    block_.division().for_each_whole_tile([&](const ScheduledTile& tile) {
       const Corner corner = tile.corner();
       const tile::TmemTile sums = accumulator_.acquire();
       for (int first = 0; first < block_.variant.out_tile_columns(); first += part_columns) {
         finish_part(sums, corner, first);
       }
     });
+    block_.division().with_split_tile([&](const ScheduledTile& tile) { finish_split_tile(tile); });
     if (writer_) {
       writer_->finish();
     }
@@ -129,6 +135,13 @@ class EpilogueRole {
       block_.output.run_epilogue({band_of(values, band), of_up}, inputs[band]);
     }
     store(values, corner, first < block_.variant.columns_by_tma());
+  }
+
+  // It has one band. Once its products are done, the stages are free to hold the partial sums.
+  void finish_split_tile(const ScheduledTile& tile) const {
+    const Corner corner = band_corner(tile.corner(), 0);
+    const tile::Tile sums = tile::tmem_load(k, accumulator_.acquire());
+    add_up_and_store(k.ptx(), block_.variant, block_.output, sums.regs, corner, block_.operands);
   }
 
   void store(const tile::Tile& values, const Corner& corner, bool is_for_tma) const {
@@ -185,6 +198,7 @@ void build_tcgen05_kernel(ptx::Builder& raw, const Variant& variant) {
   const auto load_and_multiply = [&] {
     load_tiles(block);
     block.memory.issue([&] { multiply_tiles(block); });
+    block.division().with_split_tile([&](const ScheduledTile& /*tile*/) { attend_exchange(raw); });
   };
   const auto finish = [&] {
     raw.comment("Epilogue");

@@ -6,7 +6,7 @@
 // second warp loads them.
 #include "gemm/epilogue/output.hpp"
 #include "gemm/hopper/block_scales.hpp"
-#include "gemm/hopper/split_k.hpp"
+#include "gemm/tma/split_k.hpp"
 #include "gemm/tma/operand_ring.hpp"
 #include "warpsmith/tile/hopper.hpp"
 
@@ -62,20 +62,11 @@ Block declare_block(tile::Builder& k, const Variant& variant) {
   return {k, variant, config, operands, store, schedule, output, slices, turns, scales};
 }
 
-Depth share_of_depth(const Block& block) {
-  const Expr rank = ptx::cluster_ctarank;
-  const Reg first = block.k.let(rank * block.slices / block.config.splits, "first_slice");
-  return {first, block.k.let((rank + 1) * block.slices / block.config.splits - first, "slices")};
-}
-
 void produce(const Block& block) {
   tile::Builder& k = block.k;
   const TileDivision division(k, block.config, block.schedule);
   const auto for_each_tile = [&](const std::function<void(const Corner&, const Depth&)>& load) {
-    division.for_each_whole_tile(
-        [&](const ScheduledTile& tile) { load(tile.corner(), {0, block.slices}); });
-    division.with_split_tile([&](const ScheduledTile& tile) {
-      const Depth depth = share_of_depth(block);
+    division.for_each_tile(block.slices, [&](const ScheduledTile& tile, const Depth& depth) {
       load(tile.corner(), depth);
     });
   };
@@ -116,7 +107,7 @@ struct Consumer {
     } else {
       division.for_each_whole_tile([&](const ScheduledTile& tile) { take_tile(tile, [] {}); });
     }
-    division.with_split_tile([&](const ScheduledTile& tile) { take_split_tile(tile); });
+    division.with_split_tile([&](const ScheduledTile& tile) { take_split_tile(tile, division.share_of(block.slices)); });
     if (writer) {
       writer->finish();
     }
@@ -230,12 +221,10 @@ struct Consumer {
     });
   }
 
-  void take_split_tile(const ScheduledTile& tile) const {
+  void take_split_tile(const ScheduledTile& tile, const Depth& depth) const {
     Corner corner;
-    sum(share_of_depth(block).count, [&] { corner = warp_corner(warpgroup_corner(tile), 0); });
-    k.ptx().reuse_dynamic_shared("partial_sums");
-    const Expr scratch = block.operands.ring.tiles(block.operands.left).memory.value().base.address;
-    add_up_and_store(k.ptx(), block.variant, block.output, sums.regs, corner, scratch);
+    sum(depth.count, [&] { corner = warp_corner(warpgroup_corner(tile), 0); });
+    add_up_and_store(k.ptx(), block.variant, block.output, sums.regs, corner, block.operands);
   }
 
   Corner warpgroup_corner(const ScheduledTile& tile) const {

@@ -104,6 +104,17 @@ void add_tcgen05_single_blocks(Configs& configs) {
   }
 }
 
+void add_tcgen05_split_tiles(Configs& configs) {
+  for (const int splits : {2, 4, 8}) {
+    for (const int tile_n : {128, 64}) {
+      configs.push_back({.tile_m = band_rows, .tile_n = tile_n, .splits = splits});
+    }
+    for (const int tile_n : {16, 32, 64}) {
+      configs.push_back({.tile_m = band_rows, .tile_n = tile_n, .splits = splits, .is_swapped = true});
+    }
+  }
+}
+
 }  // namespace
 
 const std::vector<GemmConfig>& tcgen05_configs() {
@@ -111,6 +122,7 @@ const std::vector<GemmConfig>& tcgen05_configs() {
     Configs configs;
     add_tcgen05_pairs(configs);
     add_tcgen05_single_blocks(configs);
+    add_tcgen05_split_tiles(configs);
     return configs;
   }();
   return all;

@@ -58,8 +58,9 @@ class Planner {
   Plan plan(const std::optional<GemmConfig>& wanted) const {
     const std::string reason = why_not_tma();
     if (!reason.empty() && (is_fp8() || batching_ == Batching::groups)) {
-      fail(fmt::format("{} only the {} kernel, and {}",
-                       is_fp8() ? "8-bit floats have" : "groups have", instruction(), reason));
+      const char* operands = problem_.has_block_scales ? "block scales" : "8-bit floats";
+      fail(fmt::format("{} have only the {} kernel, and {}", is_fp8() ? operands : "groups",
+                       instruction(), reason));
     }
     if (wanted && !is_candidate(*wanted)) {
       fail(fmt::format("the configuration {} does not serve this problem{}{}", to_string(*wanted),

@@ -1,4 +1,4 @@
-#include "gemm/hopper/split_k.hpp"
+#include "gemm/tma/split_k.hpp"
 
 #include <algorithm>
 
@@ -69,13 +69,26 @@ void TileDivision::with_split_tile(const tile::TileSchedule::Body& body) const {
   }
 }
 
+Depth TileDivision::share_of(const Expr& slices) const {
+  const Expr rank = ptx::cluster_ctarank;
+  const Reg first = k.let(rank * slices / config_.splits, "first_slice");
+  return {first, k.let((rank + 1) * slices / config_.splits - first, "slices")};
+}
+
+void TileDivision::for_each_tile(const Expr& slices, const DepthBody& body) const {
+  for_each_whole_tile([&](const tile::ScheduledTile& tile) { body(tile, {0, slices}); });
+  with_split_tile([&](const tile::ScheduledTile& tile) { body(tile, share_of(slices)); });
+}
+
 void attend_exchange(ptx::Builder& k) {
   cluster_barrier(k);
   cluster_barrier(k);
 }
 
 void add_up_and_store(ptx::Builder& k, const Variant& variant, const Output& output,
-                      Regs accumulator, const Corner& corner, const Expr& scratch) {
+                      Regs accumulator, const Corner& corner, const OperandRing& operands) {
+  k.reuse_dynamic_shared("partial_sums");
+  const Expr scratch = operands.ring.tiles(operands.left).memory.value().base.address;
   const Reg rank = k.let(ptx::cluster_ctarank, "rank");
   const int threads = 2 * variant.config.tile_m;
   const int quad_pitch = threads * quad_bytes;
