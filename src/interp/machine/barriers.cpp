@@ -106,8 +106,7 @@ void check_second_arrival(Execution& execution, const BarrierArrival& arrival) {
   Warp& warp = execution.warp;
   const auto first = warp.early_arrivals.extract(arrival.barrier);
   const auto has_seen = [&](const Epoch& epoch) {
-    return warp.clocks.have_seen(execution.lanes, epoch) ||
-           warp.clocks.have_seen(execution.lanes, epoch, Mark::lifetime);
+    return warp.clocks.come_after(execution.lanes, epoch);
   };
   if (first.empty() || (first.mapped().round->is_complete &&
                         std::ranges::all_of(first.mapped().round->arrivals, has_seen))) {
@@ -200,7 +199,7 @@ void arrive_at_cluster_barrier(Execution& execution, bool is_relaxed) {
   ++cluster.progress;
   const Clock released = warp.clocks.release(execution.lanes);
   cluster.barrier_arrivals.join(is_relaxed ? released.published(Mark::device_fence) : released);
-  cluster.barrier_arrivals.join(released.marked(Mark::lifetime));
+  cluster.barrier_arrivals.join(released.elapsed());
   release_cluster_barrier_if_full(cluster);
 }
 

@@ -51,6 +51,8 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
 void note_passed_wait(Execution& execution, std::uint32_t address, std::uint64_t phase);
 std::string describe_stale_wait(const Cluster& cluster, const StaleWait& wait);
 
-void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update);
+/// See `PendingSignal`.
+void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update,
+                  std::optional<std::uint32_t> queue = {});
 
 }  // namespace warpsmith::interp

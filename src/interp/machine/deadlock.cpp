@@ -61,6 +61,12 @@ std::string describe_mbarrier(const Cluster& cluster, std::uint32_t address) {
   return name + ", whose " + describe_phase(found->second);
 }
 
+std::string describe_peer(const Cluster& cluster, const Waiters& waiters, std::string_view opcode) {
+  const std::uint32_t peer = waiters.first.block ^ 1U;
+  return fmt::format("block {} of the cluster, its peer, to run {} too{}", peer, opcode,
+                     cluster.blocks[peer].living_warps == 0 ? ", but that block has exited" : "");
+}
+
 std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
   const std::uint32_t object = waiters.wait.object;
   const Block& block = cluster.blocks[waiters.first.block];
@@ -81,16 +87,23 @@ std::string describe_wait(const Cluster& cluster, const Waiters& waiters) {
       return "the other warps of its warpgroup to start the same wgmma";
     case Wait::On::registers:
       return fmt::format("other warps to give up enough registers for it to have {}", object);
+    case Wait::On::tensor_memory:
+      return fmt::format("{} free columns of tensor memory", object);
+    case Wait::On::peer_to_allocate:
+      return describe_peer(cluster, waiters, "tcgen05.alloc");
+    case Wait::On::peer_to_free:
+      return describe_peer(cluster, waiters, "tcgen05.dealloc");
     default:
       return fmt::format("the other lanes in the mask {:#010x}", object);
   }
 }
 
-// Ranks a wait by how likely it is to be the cause. A wait for registers ranks highest, then an
-// mbarrier with a wrong byte count, any other mbarrier, a block barrier, a warp-level wait, and the
-// cluster barrier.
+// Ranks a wait by how likely it is to be the cause. A wait for registers or tensor memory ranks
+// highest, then an mbarrier with a wrong byte count, any other mbarrier, a block barrier, the wait
+// of a warp or a pair, and the cluster barrier.
 int suspicion(const Cluster& cluster, const Waiters& waiters) {
-  if (waiters.wait.on == Wait::On::registers) {
+  if (waiters.wait.on == Wait::On::registers || waiters.wait.on == Wait::On::tensor_memory ||
+      waiters.wait.on == Wait::On::peer_to_allocate) {
     return 5;
   }
   if (waiters.wait.on == Wait::On::mbarrier) {
@@ -135,6 +148,12 @@ std::string cure_for(const Cluster& cluster, const Waiters& waiters) {
     case Wait::On::registers:
       return "make the counts of setmaxnreg, summed over all warps, at most the registers that the "
              "block starts with";
+    case Wait::On::tensor_memory:
+      return "allocate at most 512 columns at a time, or free an earlier allocation first";
+    case Wait::On::peer_to_allocate:
+    case Wait::On::peer_to_free:
+      return "run the instruction in one warp of each block of the pair, on the same side of any "
+             "barrier that they share";
     default:
       return "make sure that every lane in the mask, or every warp of the warpgroup, executes the "
              "instruction, on every path";

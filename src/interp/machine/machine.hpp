@@ -117,6 +117,7 @@ struct Block {
 struct PendingSignal {
   std::uint32_t mbarrier;
   std::function<void()> land;
+  std::optional<std::uint32_t> queue;  ///< The signals of one queue land in order.
 };
 
 /// Thrown when a cluster that runs ahead of its turn does something that depends on the order of
@@ -131,9 +132,10 @@ class Cluster {
   /// checks, and returns a pointer to the bytes.
   std::byte* access(Access& access);
   std::byte* access(Access&& temporary) { return access(temporary); }
-  /// Reads scattered units of this block's shared memory as one access. `read` describes the first
-  /// of them. Returns the block's memory.
-  const std::byte* read_units(Access read, std::span<const std::uint32_t> addresses);
+  /// Reads scattered units of one block's shared memory as one access, which `read` describes.
+  /// Returns that block's memory.
+  const std::byte* read_units(Access read, std::uint32_t rank,
+                              std::span<const std::uint32_t> addresses);
   /// Whether a resolved access is within bounds.
   bool fits(const Access& access) { return find(access) != nullptr; }
 

@@ -135,16 +135,18 @@ std::string describe_stale_wait(const Cluster& cluster, const StaleWait& wait) {
       mbarrier_in_words(cluster.program, wait.mbarrier), (wait.phase + 1) % 2);
 }
 
-void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update) {
+void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update,
+                  std::optional<std::uint32_t> queue) {
   constexpr std::size_t most_pending = 65536;
   if (cluster.pending_signals.size() == most_pending) {
     cluster.pending_signals.front().land();
     cluster.pending_signals.pop_front();
   }
-  cluster.pending_signals.push_back(
-      {mbarrier, [&cluster, site, mbarrier, update = std::move(update)] {
-         update_mbarrier(cluster, site, mbarrier, update);
-       }});
+  cluster.pending_signals.push_back({mbarrier,
+                                     [&cluster, site, mbarrier, update = std::move(update)] {
+                                       update_mbarrier(cluster, site, mbarrier, update);
+                                     },
+                                     queue});
   ++cluster.progress;
 }
 

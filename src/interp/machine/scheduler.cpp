@@ -215,7 +215,8 @@ void Scheduler::note_idle_poll(const Execution& execution) {
   }
 }
 
-// Delivers the oldest signal that a thread is waiting for, or otherwise the oldest signal.
+// Delivers the oldest signal that a thread is waiting for, or otherwise the oldest signal. Those
+// before it in its queue land first.
 void Scheduler::land_one_signal() {
   std::deque<PendingSignal>& signals = cluster_.pending_signals;
   auto chosen = std::ranges::find_if(signals, [&](const PendingSignal& signal) {
@@ -227,8 +228,15 @@ void Scheduler::land_one_signal() {
   if (chosen == signals.end()) {
     chosen = signals.begin();
   }
-  chosen->land();
-  signals.erase(chosen);
+  const std::optional<std::uint32_t> queue = chosen->queue;
+  const auto end = std::next(chosen);
+  const auto is_due = [&](const PendingSignal& signal) {
+    return signal.queue == queue;
+  };
+  const auto first =
+      queue ? std::stable_partition(signals.begin(), end, std::not_fn(is_due)) : chosen;
+  std::for_each(first, end, [](const PendingSignal& signal) { signal.land(); });
+  signals.erase(first, end);
 }
 
 void Scheduler::time_out_waits(bool is_idle) {

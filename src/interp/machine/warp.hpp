@@ -25,11 +25,15 @@ struct Wait {
     block_barrier,
     cluster_barrier,
     mbarrier,
-    registers
+    registers,
+    tensor_memory,
+    peer_to_allocate,
+    peer_to_free
   };
 
   On on = On::warp;
-  /// The lanes awaited, a barrier's number, an mbarrier's address or a count of registers.
+  /// The lanes awaited, a barrier's number, an mbarrier's address or a count of registers or
+  /// columns.
   std::uint32_t object = 0;
 };
 

@@ -2,42 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
+#include "interp/matrix/dot_products.hpp"
 
 namespace warpsmith::interp {
 namespace {
-
-// Every host has vectors of this size, and sixteen registers for them.
-using Doubles [[gnu::vector_size(16)]] = double;
-using Floats [[gnu::vector_size(8)]] = float;
-
-// Rows g and g + 8 of eight columns. Element [band][q] is what lane 4g + q holds of them.
-using Sums = std::array<std::array<Doubles, 4>, 2>;
-
-Sums dot_products(const Matrix& a, const Matrix& b, unsigned row, unsigned column) {
-  Sums sums = {};
-  const double* upper = a.line(row).data();
-  const double* lower = a.line(row + 8).data();
-  const double* right = &b.values[column];
-  for (std::size_t k = 0; k < a.columns; ++k, right += b.columns) {
-#pragma GCC unroll 4
-    for (std::size_t q = 0; q < 4; ++q) {
-      const Doubles pair = {right[2 * q], right[2 * q + 1]};
-      sums[0][q] += upper[k] * pair;
-      sums[1][q] += lower[k] * pair;
-    }
-  }
-  return sums;
-}
-
-float float_in(std::uint64_t bits) {
-  return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-}
-
-std::uint32_t bits_of_sum(float sum) {
-  const auto bits = std::bit_cast<std::uint32_t>(sum);
-  return (bits & 0x7FFF'FFFFU) > 0x7F80'0000U ? 0x7FFF'FFFFU : bits;
-}
 
 // Nearly all of a GEMM's arithmetic has 16 rows of f32, so that case works on the registers.
 void multiply_add_in_place(double sign, const Matrix& a, const Matrix& b, Warp& warp,
@@ -55,11 +24,10 @@ void multiply_add_in_place(double sign, const Matrix& a, const Matrix& b, Warp& 
       for (std::size_t i = 0; i < 8; ++i) {
         const std::size_t lane = 4 * std::size_t{g} + i % 4;
         const std::size_t even = i / 4 * 2;
-        const Floats before = {float_in((*from[even])[lane]), float_in((*from[even + 1])[lane])};
-        const Floats after = __builtin_convertvector(
-            __builtin_convertvector(before, Doubles) + sign * sums[i / 4][i % 4], Floats);
-        (*to[even])[lane] = bits_of_sum(after[0]);
-        (*to[even + 1])[lane] = bits_of_sum(after[1]);
+        const auto [left, right] =
+            add_pair((*from[even])[lane], (*from[even + 1])[lane], sign * sums[i / 4][i % 4]);
+        (*to[even])[lane] = left;
+        (*to[even + 1])[lane] = right;
       }
     }
   }

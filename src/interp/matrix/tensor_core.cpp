@@ -17,13 +17,18 @@ struct Format {
   int least_exponent;  // The smallest exponent of a normal number.
 };
 
-constexpr std::array<Format, 13> formats = {{{"b1", 1, 0},
+constexpr std::array<Format, 18> formats = {{{"b1", 1, 0},
                                              {"u4", 4, 0},
                                              {"s4", 4, 0},
+                                             {"e2m1", 4, 0},
+                                             {"e2m3", 6, 0},
+                                             {"e3m2", 6, -2},
                                              {"u8", 8, 0},
                                              {"s8", 8, 0},
                                              {"e4m3", 8, -6},
                                              {"e5m2", 8, -14},
+                                             {"ue4m3", 8, -6},
+                                             {"ue8m0", 8, -127},
                                              {"f16", 16, -14},
                                              {"bf16", 16, -126},
                                              {"tf32", 32, -126},
@@ -36,10 +41,10 @@ double single(std::uint64_t bits) {
 }
 
 // The tensor core aligns every term to the largest, drops the bits that are shifted out, adds
-// exactly, and truncates the sum. With fp8 it keeps far fewer bits.
+// exactly, and truncates the sum. With fp8, Hopper's keeps far fewer bits.
 double truncated_sum(const Arithmetic& arithmetic, std::span<const double> a,
                      std::span<const double> b, double before) {
-  const bool is_fp8 = bits_of(arithmetic.a) == 8;
+  const bool is_narrow = bits_of(arithmetic.a) == 8 && !arithmetic.has_wide_sums;
   const auto exponent = [](double value, Element element) {
     return std::max(std::ilogb(value),
                     formats.at(static_cast<std::size_t>(element)).least_exponent);
@@ -53,12 +58,12 @@ double truncated_sum(const Arithmetic& arithmetic, std::span<const double> a,
   const auto cut = [](double value, int unit) {
     return std::ldexp(std::trunc(std::ldexp(value, -unit)), unit);
   };
-  const int unit = largest - (is_fp8 ? 13 : 25);
+  const int unit = largest - (is_narrow ? 13 : 25);
   double sum = cut(before, unit);
   for (std::size_t k = 0; k < a.size(); ++k) {
     sum += cut(arithmetic.is_negated ? -a[k] * b[k] : a[k] * b[k], unit);
   }
-  return sum == 0 ? sum : cut(sum, exponent(sum, Element::f32) - (is_fp8 ? 13 : 23));
+  return sum == 0 ? sum : cut(sum, exponent(sum, Element::f32) - (is_narrow ? 13 : 23));
 }
 
 double fused_sum(std::span<const double> a, std::span<const double> b, double sum, int rounding) {
@@ -122,6 +127,10 @@ std::optional<Element> element_named(std::string_view name) {
                                 : std::optional(static_cast<Element>(found - formats.begin()));
 }
 
+std::string_view name_of(Element element) {
+  return formats.at(static_cast<std::size_t>(element)).name;
+}
+
 unsigned bits_of(Element element) {
   return formats.at(static_cast<std::size_t>(element)).bits;
 }
@@ -141,6 +150,16 @@ double decode(Element element, std::uint64_t bits) {
       return looked_up<e5m2>(bits);
     case Element::e4m3:
       return looked_up<e4m3>(bits);
+    case Element::ue4m3:
+      return looked_up<e4m3>(bits & 0x7FU);
+    case Element::ue8m0:
+      return looked_up<ue8m0>(bits);
+    case Element::e2m1:
+      return looked_up<e2m1>(bits & 0xFU);
+    case Element::e2m3:
+      return looked_up<e2m3>(bits & 0x3FU);
+    case Element::e3m2:
+      return looked_up<e3m2>(bits & 0x3FU);
     case Element::f64:
       return std::bit_cast<double>(bits);
     case Element::s4:
@@ -152,7 +171,16 @@ double decode(Element element, std::uint64_t bits) {
   }
 }
 
-void decode_unit(Element element, const std::byte* bytes, double* to, std::size_t stride) {
+std::uint64_t packed_element(const std::byte* bytes, unsigned bits, unsigned index) {
+  // An element of six bits may cross any boundary, so the word starts at the element if it can.
+  const unsigned first_byte = std::min(index * bits / 8, 8U);
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes + first_byte, sizeof word);
+  return word >> (index * bits - 8 * first_byte);
+}
+
+void decode_unit(Element element, unsigned count, const std::byte* bytes, double* to,
+                 std::size_t stride) {
   if (element == Element::bf16) {
     std::array<std::uint16_t, 8> halves = {};
     std::memcpy(halves.data(), bytes, sizeof halves);
@@ -162,11 +190,9 @@ void decode_unit(Element element, const std::byte* bytes, double* to, std::size_
     }
     return;
   }
-  std::array<std::uint64_t, 2> words = {};
-  std::memcpy(words.data(), bytes, sizeof words);
-  const std::size_t bits = bits_of(element);
-  for (std::size_t at = 0; at < 128; at += bits, to += stride) {
-    *to = decode(element, words[at / 64] >> (at % 64));
+  const unsigned bits = bits_of(element);
+  for (unsigned i = 0; i < count; ++i) {
+    to[i * stride] = decode(element, packed_element(bytes, bits, i));
   }
 }
 
@@ -190,6 +216,14 @@ Matrix Matrix::transposed() const {
     for (unsigned j = 0; j < columns; ++j) {
       result.at(j, i) = line(i)[j];
     }
+  }
+  return result;
+}
+
+Matrix Matrix::columns_from(unsigned first, unsigned count) const {
+  Matrix result(rows, count);
+  for (unsigned i = 0; i < rows; ++i) {
+    std::ranges::copy(line(i).subspan(first, count), &result.at(i, 0));
   }
   return result;
 }

@@ -16,10 +16,15 @@ enum class Element : std::uint8_t {
   b1,
   u4,
   s4,
+  e2m1,
+  e2m3,
+  e3m2,
   u8,
   s8,
   e4m3,
   e5m2,
+  ue4m3,
+  ue8m0,
   f16,
   bf16,
   tf32,
@@ -29,12 +34,16 @@ enum class Element : std::uint8_t {
 };
 
 std::optional<Element> element_named(std::string_view name);
+std::string_view name_of(Element element);
 unsigned bits_of(Element element);
 
 /// A double holds any element exactly. Only the low bits of `bits` count.
 double decode(Element element, std::uint64_t bits);
-/// Decodes the elements in 16 bytes, to every `stride`th double from `to` on.
-void decode_unit(Element element, const std::byte* bytes, double* to, std::size_t stride);
+/// Element `index` of those of `bits` bits that are packed in 16 bytes, in the low bits.
+std::uint64_t packed_element(const std::byte* bytes, unsigned bits, unsigned index);
+/// Decodes the first `count` elements in 16 bytes, to every `stride`th double from `to` on.
+void decode_unit(Element element, unsigned count, const std::byte* bytes, double* to,
+                 std::size_t stride);
 /// Supports f16, f32, s32 and f64.
 std::uint64_t encode(Element element, double value);
 
@@ -47,6 +56,8 @@ struct Matrix {
     return std::span(values).subspan(std::size_t{row} * columns, columns);
   }
   Matrix transposed() const;
+  /// Returns a copy of `count` columns.
+  Matrix columns_from(unsigned first, unsigned count) const;
 
   unsigned rows;
   unsigned columns;
@@ -61,6 +72,8 @@ struct Arithmetic {
   bool saturates = false;
   bool is_exclusive_or = false;
   int rounding = 0;  ///< A mode of <cfenv>, for f64.
+  /// Whether sums of fp8 products keep as many bits as those of f16 do, as on Blackwell.
+  bool has_wide_sums = false;
 };
 
 /// Adds the product of `a` (M x K) and `b` (K x N) to `d` (M x N).

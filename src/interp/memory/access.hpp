@@ -49,12 +49,21 @@ enum class Path : std::uint8_t {
   matrix,         ///< `ldmatrix`, `stmatrix` and `wmma`
   non_coherent,   ///< `ld.global.nc`
   volatile_data,  ///< A volatile store, or a volatile load that is not a poll.
-  async_proxy,    ///< TMA and `wgmma`
+  allocation,     ///< The store of `tcgen05.alloc`, which even a relaxed barrier orders.
+  async_proxy,    ///< TMA, `wgmma` and `tcgen05`
   map_proxy,      ///< TMA's read of a tensor map.
 };
 
 /// Why the bytes of a read are not what the program means to read.
-enum class Flaw : std::uint8_t { none, unwritten, beyond_array, in_gap };
+enum class Flaw : std::uint8_t {
+  none,
+  unwritten,
+  beyond_array,
+  in_gap,
+  /// These are of tensor memory. The address is a lane and a column, and the space has no meaning.
+  unwritten_cell,
+  unwritten_accumulator,
+};
 
 /// A range of bytes that one instruction reads or writes.
 struct Access {

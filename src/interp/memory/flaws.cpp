@@ -11,8 +11,23 @@ namespace {
 constexpr std::string_view mind_the_strides =
     "use the tensor's strides, and check the bounds of each row";
 
+Explanation explain_unwritten_cell(const Access& access) {
+  const std::string cell =
+      fmt::format("column {} of lane {} of tensor memory, which nothing has written",
+                  access.address & 0xFFFFU, access.address >> 16U);
+  if (access.flaw == Flaw::unwritten_accumulator) {
+    return {"this adds to " + cell,
+            "make the accumulate predicate false in the first tcgen05.mma of each tile"};
+  }
+  return {"this reads " + cell,
+          "check the address and the shape, and wait for the instruction that writes it"};
+}
+
 Explanation explain_flaw(const Cluster& cluster, const Access& access,
                          const std::optional<StaleWait>& wait) {
+  if (access.flaw >= Flaw::unwritten_cell) {
+    return explain_unwritten_cell(access);
+  }
   const std::string what = cluster.describe(access);
   if (access.flaw == Flaw::in_gap) {
     return {what + ", which is between its elements", std::string(mind_the_strides)};
@@ -83,7 +98,7 @@ Finding out_of_bounds(const Cluster& cluster, const Access& access) {
 }
 
 void report_flaw(Cluster& cluster, const Access& access, std::optional<std::uint32_t> use) {
-  const bool is_unwritten = access.flaw == Flaw::unwritten;
+  const bool is_unwritten = access.flaw != Flaw::beyond_array && access.flaw != Flaw::in_gap;
   std::optional<StaleWait> wait = cluster.warp_at(access.site).stale_wait;
   if (!is_unwritten || access.space != Space::shared || (wait && wait->phase != 0)) {
     wait.reset();

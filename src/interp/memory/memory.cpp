@@ -219,10 +219,12 @@ std::byte* Cluster::access(Access& access) {
   return bytes;
 }
 
-const std::byte* Cluster::read_units(Access read, std::span<const std::uint32_t> addresses) {
-  Block& block = blocks[read.site.block];
+const std::byte* Cluster::read_units(Access read, std::uint32_t rank,
+                                     std::span<const std::uint32_t> addresses) {
+  Block& block = blocks[rank];
+  read.may_be_remote = true;
   const auto unit_at = [&](std::uint32_t address) -> const Access& {
-    read.address = shared_address(read.site.block, address);
+    read.address = shared_address(rank, address);
     return read;
   };
   const auto [lowest, highest] = std::ranges::minmax(addresses);

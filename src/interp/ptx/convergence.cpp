@@ -4,6 +4,7 @@
 
 #include "interp/machine/barriers.hpp"
 #include "interp/ptx/register_pool.hpp"
+#include "interp/ptx/tcgen05/allocation.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -63,9 +64,13 @@ void exit_threads(Execution& execution) {
     state_of(execution.block()).final_stores[*state.last_store] = state.last_barrier;
   }
   exit_lanes(execution);
-  if (execution.block().living_warps == 0 && program_of(execution).entry_registers) {
+  if (execution.block().living_warps != 0) {
+    return;
+  }
+  if (program_of(execution).entry_registers) {
     check_register_changes(execution);
   }
+  check_tensor_memory_is_free(execution);
 }
 
 }  // namespace warpsmith::interp

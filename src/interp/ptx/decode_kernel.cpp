@@ -76,7 +76,7 @@ Action decode_action(Decoder& in, Step& step) {
       table_of({add_atomics, add_copies, add_launch_control, add_loads_and_stores});
   static const DecoderTable others =
       table_of({add_control_flow, add_matrix_moves, add_mbarriers, add_mma, add_synchronization,
-                add_tensor_maps, add_warp_operations, add_wgmma});
+                add_tcgen05, add_tensor_maps, add_warp_operations, add_wgmma});
   const std::string_view opcode = in.opcode();
   const bool computes = computing.contains(opcode);
   step.is_plain = computes || accessing.contains(opcode);

@@ -158,6 +158,7 @@ void add_matrix_moves(DecoderTable& table);
 void add_mbarriers(DecoderTable& table);
 void add_mma(DecoderTable& table);
 void add_synchronization(DecoderTable& table);
+void add_tcgen05(DecoderTable& table);
 void add_tensor_maps(DecoderTable& table);
 void add_warp_operations(DecoderTable& table);
 void add_wgmma(DecoderTable& table);

@@ -8,6 +8,7 @@
 #include "interp/ptx/calls.hpp"
 #include "interp/ptx/convergence.hpp"
 #include "interp/ptx/matrix/products.hpp"
+#include "interp/ptx/tcgen05/loads_in_flight.hpp"
 #include "ptx/ir/origin.hpp"
 
 namespace warpsmith::interp {
@@ -91,6 +92,10 @@ class PtxFrontend final : public Frontend {
     }
     if (program_.has_products && !instruction.is_product) {
       check_product_registers(execution);
+    }
+    if (const TensorWork& work = state_of(execution.warp).tensor_work;
+        work.last_load > work.loads_done) {
+      follow_loaded_registers(execution);
     }
   }
 

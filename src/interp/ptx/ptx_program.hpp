@@ -96,6 +96,8 @@ struct PtxProgram : Program {
   std::optional<std::uint32_t> entry_registers;
   std::uint32_t most_registers_asked = 0;  ///< By any `setmaxnreg`.
   bool has_products = false;
+  /// The first `tcgen05` step with each value of `.cta_group`.
+  std::map<unsigned, std::uint32_t> cta_groups;
 };
 
 inline const PtxProgram& program_of(const Execution& execution) {

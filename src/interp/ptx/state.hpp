@@ -56,6 +56,16 @@ struct Products {
   std::vector<Register> registers;
 };
 
+/// Tracks a warp's `tcgen05` instructions. Times are those of the warp's own clock.
+struct TensorWork {
+  std::uint32_t last_load = 0;
+  std::uint32_t loads_done = 0;
+  /// For each register, the time of the `tcgen05.ld` that its value comes from, or 0.
+  std::vector<std::uint32_t> loaded_at;
+  /// For each lane, the work of other threads that its own is queued behind.
+  std::map<unsigned, Clock> queued_behind;
+};
+
 struct Frame {
   const Routine* routine;
   std::uint32_t call_step;
@@ -90,6 +100,7 @@ struct WarpState : VendorState {
   AsyncCopies copies;
   AsyncCopies bulk_stores;
   Products products;
+  TensorWork tensor_work;
   std::optional<RegisterChange> register_change;  ///< The latest.
   std::optional<std::uint32_t> last_store;
   std::optional<std::uint32_t> last_barrier;  ///< The last aligned one for the whole block.
@@ -102,14 +113,17 @@ struct TileCopy {
   std::uint32_t row_bytes;  ///< From one row to the next.
   std::uint32_t rows;       ///< Along the box's second dimension.
   Swizzle swizzle;
+  SwizzleAtom atom;
 };
 
 struct SharedOperands;
+struct TensorMemory;
 
 struct BlockState : VendorState {
   std::map<std::uint32_t, TileCopy> tiles;  ///< By shared address.
   /// For each warpgroup, the operands of the products that only some of its warps have started.
   std::map<std::uint32_t, std::deque<std::shared_ptr<SharedOperands>>> operands;
+  std::shared_ptr<TensorMemory> tensor_memory;  ///< Null until it is needed.
   std::int64_t spare_registers = 0;  ///< For each lane, what `setmaxnreg.dec` has given up.
   /// For the last store of threads that have exited, the last barrier that they passed.
   std::map<std::uint32_t, std::optional<std::uint32_t>> final_stores;

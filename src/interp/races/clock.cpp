@@ -85,6 +85,13 @@ Clock Clock::marked(Mark mark, Agent only) const {
   return result;
 }
 
+Clock Clock::elapsed() const {
+  Clock result;
+  result.epochs_ = latest_of(with_other_mark(epochs_, Mark::none, Mark::lifetime),
+                             with_other_mark(epochs_, Mark::lifetime, Mark::lifetime));
+  return result;
+}
+
 Clock Clock::published(Mark mark) const {
   Clock result;
   result.epochs_ = with_other_mark(epochs_, mark, Mark::none);

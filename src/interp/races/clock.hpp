@@ -28,6 +28,9 @@ class Clock {
   /// agent.
   Clock marked(Mark mark) const;
   Clock marked(Mark mark, Agent only) const;
+  /// Returns what even a relaxed barrier passes on: that the cluster's own epochs are over, though
+  /// their data may not be visible. They have `Mark::lifetime`.
+  Clock elapsed() const;
   /// Returns what a relaxed write releases: the epochs that have the mark of a fence, each both
   /// with the mark and without it, and the marks of proxy fences.
   Clock published(Mark mark) const;
@@ -63,6 +66,10 @@ class WarpClocks {
   Epoch now(LaneMask lanes) const { return {self_, time_, lanes}; }
   /// Whether the whole epoch happens before each of `lanes`.
   bool have_seen(LaneMask lanes, Epoch epoch, Mark mark = Mark::none) const;
+  /// The same, but a relaxed barrier between them is enough. See `Clock::elapsed`.
+  bool come_after(LaneMask lanes, Epoch epoch) const {
+    return have_seen(lanes, epoch) || have_seen(lanes, epoch, Mark::lifetime);
+  }
   bool have_marks(LaneMask lanes) const;
 
   /// Returns these lanes' clocks joined with their current epoch, and then advances the time.

@@ -22,6 +22,9 @@ std::string action_in_words(Agent agent, Use use) {
   if (agent == Agent::thread || agent == Agent::lds_write) {
     return std::string(noun);
   }
+  if (agent == Agent::tensor_core) {
+    return fmt::format("tensor core's {}", noun);
+  }
   return fmt::format("{}'s {}", agent == Agent::product ? "wgmma" : "copy", noun);
 }
 
@@ -38,6 +41,9 @@ std::string_view wait_for(Agent agent) {
     case Agent::product:
       return "run wgmma.wait_group (wait_for_mma in the tile builder) before the buffer is "
              "released for reuse";
+    case Agent::tensor_core:
+      return "release the buffer with a tcgen05.commit after its last use, not with a plain "
+             "arrival, and wait for that mbarrier before reusing the buffer";
     case Agent::map_read:
       return "wait for the copies that use the tensor map before rewriting it, or alternate "
              "between two maps";

@@ -22,6 +22,9 @@ enum class Agent : std::uint8_t {
   load,             ///< Any operation that completes on an mbarrier.
   lds_write,        ///< An LDS write, which only its own wave is sure to see until `s_waitcnt`.
   map_read,         ///< A tensor copy's read of its tensor map.
+  tensor_core,      ///< `tcgen05.mma`, `tcgen05.cp` and `tcgen05.shift`
+  tensor_load,      ///< `tcgen05.ld`
+  tensor_store,     ///< `tcgen05.st`
   previous_launch,  ///< The launch that `griddepcontrol.wait` waits for.
   count
 };

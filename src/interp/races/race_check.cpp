@@ -71,11 +71,12 @@ bool RaceCheck::visit_untouched(Shadow shadow, std::uint64_t size) {
 }
 
 void RaceCheck::visit_units(History* words, std::span<const std::uint32_t> addresses) {
+  const auto rank = static_cast<std::uint32_t>(access_.address >> 24U);
   for (const std::uint32_t address : addresses) {
     const std::span<History, unit_bytes / 4> unit(words + address / 4, unit_bytes / 4);
     const std::array last = {last_word_.own, last_word_.own, last_word_.own, last_word_.own};
     if (last_word_.bytes == 0 || std::memcmp(unit.data(), last.data(), sizeof last) != 0) {
-      visit({unit.data()}, shared_address(access_.site.block, address), unit_bytes);
+      visit({unit.data()}, shared_address(rank, address), unit_bytes);
     } else if (last_history_ != last_word_.own) {
       histories_.assign(unit, last_history_);
     }
@@ -200,12 +201,14 @@ bool RaceCheck::has_seen(Epoch epoch, Mark mark) const {
 void RaceCheck::compare(std::span<Touch> touches, Touch& earlier) {
   const bool is_own_wave =
       agent_of(earlier.epoch.actor) == Agent::lds_write && earlier.warp == touch_.warp;
-  if (!is_own_wave && !has_seen(earlier.epoch)) {
+  const bool is_passed_on =
+      earlier.path == Path::allocation && clocks().come_after(lanes_, earlier.epoch);
+  if (!is_own_wave && !is_passed_on && !has_seen(earlier.epoch)) {
     if (is_harmless(touches, earlier)) {
       return;
     }
     report(earlier, Hazard::unordered);
-  } else if (const std::optional<Hazard> hazard = hazard_despite_order(earlier)) {
+  } else if (const std::optional<Hazard> hazard = hazard_despite_order(touches, earlier)) {
     report(earlier, *hazard);
   }
   if (touch_.hides_earlier()) {
@@ -245,7 +248,8 @@ bool RaceCheck::changes_memory() const {
 }
 
 // Barriers and flags order accesses only within the generic proxy, and through coherent caches.
-std::optional<Hazard> RaceCheck::hazard_despite_order(const Touch& earlier) const {
+std::optional<Hazard> RaceCheck::hazard_despite_order(std::span<const Touch> touches,
+                                                      const Touch& earlier) const {
   if (touch_.path == Path::non_coherent) {
     return Hazard::non_coherent;
   }
@@ -265,8 +269,12 @@ std::optional<Hazard> RaceCheck::hazard_despite_order(const Touch& earlier) cons
     return unless(is_shared ? Mark::shared_proxy_fence : Mark::global_proxy_fence,
                   Hazard::unfenced_write);
   }
-  // Every pipeline that reads its stages with ldmatrix refills them without a fence.
-  const bool is_plain = earlier.strength == Strength::weak && earlier.path != Path::matrix;
+  // Every pipeline that reads its stages with ldmatrix refills them without a fence, and Triton
+  // passes the address of its tensor memory through its first stage.
+  const bool is_plain = earlier.strength == Strength::weak && earlier.path != Path::matrix &&
+                        std::ranges::none_of(touches, [](const Touch& touch) {
+                          return touch.path == Path::allocation;
+                        });
   return is_shared && is_plain ? unless(Mark::shared_proxy_fence, Hazard::unfenced_refill)
                                : std::nullopt;
 }

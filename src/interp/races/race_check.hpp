@@ -53,7 +53,8 @@ class RaceCheck {
   void compare(std::span<Touch> touches, Touch& earlier);
   bool is_harmless(std::span<const Touch> touches, Touch& earlier);
   bool changes_memory() const;
-  std::optional<Hazard> hazard_despite_order(const Touch& earlier) const;
+  std::optional<Hazard> hazard_despite_order(std::span<const Touch> touches,
+                                             const Touch& earlier) const;
   const WarpClocks& clocks() const;
   bool has_seen(Epoch epoch, Mark mark = Mark::none) const;
   void report(const Touch& earlier, Hazard hazard) const;

@@ -31,8 +31,8 @@ Action product(Decoder& in, Shape shape, Types types) {
   return [=](Execution& execution) {
     if (gather_whole_warp(execution)) {
       UndefinedLines undefined;
-      undefined.add(UndefinedLines::Side::a, a, values_of(execution));
-      undefined.add(UndefinedLines::Side::b, b, values_of(execution));
+      undefined.add(Side::a, a, values_of(execution));
+      undefined.add(Side::b, b, values_of(execution));
       undefined.spread(execution, d, &c);
       Warp& warp = execution.warp;
       multiply_add(arithmetic, execution.cluster.grid.options.tensor_core_rounding, a.read(warp),

@@ -4,15 +4,13 @@
 
 #include <bitset>
 
-#include "interp/matrix/fragment.hpp"
+#include "interp/ptx/matrix/operand_format.hpp"
 #include "interp/ptx/state.hpp"
 
 namespace warpsmith::interp {
 
 class UndefinedLines {
  public:
-  enum class Side : std::uint8_t { a, b };
-
   void add(Side side, unsigned line, const Undefined& cause);
   void add(Side side, const Fragment& operand, const ValueFlow& values);
 

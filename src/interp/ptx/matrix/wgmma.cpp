@@ -26,12 +26,8 @@ constexpr unsigned warp_rows = 16;
 
 // A or B, in shared memory.
 struct SharedOperand {
-  using Side = UndefinedLines::Side;
-
-  Side side;
-  Element element = Element::f16;
+  OperandFormat format;
   Slot descriptor = Slot::zero;
-  bool is_mn_major = false;
 
   std::uint64_t descriptor_bits(Execution& execution) const {
     const Row& bits = execution.row(descriptor);
@@ -47,7 +43,7 @@ struct SharedOperand {
     report(execution.cluster, {FindingKind::layout, execution.site_of(lanes)},
            [&]() -> Explanation {
              return {fmt::format("the descriptor of {} is {:#x} in this thread, but {:#x} in {}",
-                                 side == Side::a ? 'A' : 'B',
+                                 format.side == Side::a ? 'A' : 'B',
                                  execution.row(descriptor)[first_lane(lanes)], other, whose),
                      "give every thread of the warpgroup the same descriptor; the instruction "
                      "finds each warp's rows itself"};
@@ -64,44 +60,14 @@ struct SharedOperand {
                                                             .path = Path::async_proxy,
                                                             .epoch = epoch,
                                                             .flawed = &flawed},
-                                                           units);
+                                                           execution.warp.block, units);
     if (flawed.size() == known) {
       return memory;
     }
     const Undefined cause = values_of(execution).from_memory(execution, flawed, all_lanes);
-    // The flawed units are in the same order as all of them.
-    for (unsigned i = 0, next = known; i < units.size() && next < flawed.size(); ++i) {
-      if (shared_address(0, flawed[next].address) == units[i]) {
-        ++next;
-        for (unsigned j = 0; j < (is_mn_major ? 8U : 1U); ++j) {
-          undefined.add(side, start_of_unit(i).row + j, cause);
-        }
-      }
-    }
+    format.for_each_flawed_line(units, std::span(flawed).subspan(known),
+                                [&](unsigned line) { undefined.add(format.side, line, cause); });
     return memory;
-  }
-
-  unsigned depth() const { return 8 * line_bytes / bits_of(element); }
-
-  // The line, and the place along K. See `Descriptor::units`.
-  Cell start_of_unit(unsigned i, unsigned depth = 0) const {
-    return is_mn_major ? Cell{i / 16 * 8, i % 16} : Cell{i / 2, i % 2 * depth / 2};
-  }
-
-  // Returns A as M x K, or B as K x N.
-  Matrix decode(const std::byte* memory, std::span<const std::uint32_t> units) const {
-    const auto lines = static_cast<unsigned>(units.size() / 2);
-    const unsigned k = depth();
-    Matrix matrix = side == Side::a ? Matrix(lines, k) : Matrix(k, lines);
-    const std::size_t line_step = side == Side::a ? k : 1;
-    const std::size_t k_step = side == Side::a ? 1 : lines;
-    for (unsigned i = 0; i < units.size(); ++i) {
-      const Cell start = start_of_unit(i, k);
-      decode_unit(element, memory + units[i],
-                  &matrix.values[start.row * line_step + start.column * k_step],
-                  is_mn_major ? line_step : k_step);
-    }
-    return matrix;
   }
 };
 
@@ -109,8 +75,8 @@ struct Wgmma {
   Arithmetic arithmetic;
   Fragment d;
   Fragment a_in_registers = {};
-  SharedOperand a = {UndefinedLines::Side::a};
-  SharedOperand b = {UndefinedLines::Side::b};
+  SharedOperand a = {};
+  SharedOperand b = {};
   Predicate accumulates = {};
 
   bool is_a_shared() const { return a_in_registers.registers.empty(); }
@@ -127,7 +93,7 @@ struct Wgmma {
     const Matrix left = read_a(execution, epoch, undefined, flawed);
     const std::byte* memory = b.read(execution, epoch, shared->b_units, undefined, flawed);
     if (!shared->b) {
-      shared->b = b.decode(memory, shared->b_units);
+      shared->b = b.format.decode(memory, shared->b_units);
     }
     const Fragment* c = warp.lanes_where(accumulates) != 0 ? &d : nullptr;
     undefined.spread(execution, d, c);
@@ -138,21 +104,20 @@ struct Wgmma {
   Matrix read_a(Execution& execution, Epoch epoch, UndefinedLines& undefined,
                 std::vector<Access>& flawed) const {
     if (!is_a_shared()) {
-      undefined.add(UndefinedLines::Side::a, a_in_registers, values_of(execution));
+      undefined.add(Side::a, a_in_registers, values_of(execution));
       return a_in_registers.read(execution.warp);
     }
     const std::vector<std::uint32_t> units =
-        Descriptor(execution.row(a.descriptor)[0], a.is_mn_major)
+        Descriptor(execution.row(a.descriptor)[0], a.format)
             .units(execution.warp.index % 4 * warp_rows, warp_rows);
-    return a.decode(a.read(execution, epoch, units, undefined, flawed), units);
+    return a.format.decode(a.read(execution, epoch, units, undefined, flawed), units);
   }
 
   std::shared_ptr<SharedOperands> first_look(Execution& execution, std::uint32_t product,
                                              std::array<std::uint64_t, 2> bits) const {
-    const Descriptor of_b(bits[1], b.is_mn_major);
-    check_layouts(execution,
-                  is_a_shared() ? std::optional(Descriptor(bits[0], a.is_mn_major)) : std::nullopt,
-                  of_b, d.columns);
+    const Descriptor of_b(bits[1], b.format);
+    const auto of_a = is_a_shared() ? std::optional(Descriptor(bits[0], a.format)) : std::nullopt;
+    check_layouts(execution, execution.block(), of_a, 4 * warp_rows, of_b, d.columns);
     return std::make_shared<SharedOperands>(
         SharedOperands{product, execution.step, bits, of_b.units(0, d.columns)});
   }
@@ -198,20 +163,20 @@ Action decode_product(Decoder& in) {
                  take_fragment(in, {d, warp_rows, shape.n, true}, true)};
   const bool is_a_shared = in.next_vector_size() == 0;
   if (is_a_shared) {
-    wgmma.a = {UndefinedLines::Side::a, a, in.source(b64)};
+    wgmma.a = {{Side::a, a}, in.source(b64)};
   } else {
     wgmma.a_in_registers = take_fragment(in, {a, warp_rows, shape.k}, false);
   }
   in.facts().flow = Flow::mixes;
-  wgmma.b = {UndefinedLines::Side::b, b, in.source(b64)};
+  wgmma.b = {{Side::b, b}, in.source(b64)};
   wgmma.accumulates = in.predicate();
   if (d != Element::s32) {
     const bool is_a_negated = in.literal() < 0;
     wgmma.arithmetic.is_negated = is_a_negated != (in.literal() < 0);
   }
   if (bits_of(a) == 16) {
-    wgmma.a.is_mn_major = is_a_shared && in.literal() != 0;
-    wgmma.b.is_mn_major = in.literal() != 0;
+    wgmma.a.format.is_mn_major = is_a_shared && in.literal() != 0;
+    wgmma.b.format.is_mn_major = in.literal() != 0;
   }
   return wgmma;
 }

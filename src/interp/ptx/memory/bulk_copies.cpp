@@ -71,13 +71,7 @@ void check_mbarrier_block(Cluster& cluster, Site site, std::uint32_t data, std::
 // of its group that has the place in it which the mbarrier's block has in its own.
 void start_multicast(Cluster& cluster, Site site, const Extent& from, SharedSide to,
                      std::uint32_t mbarrier, std::uint16_t blocks, unsigned group) {
-  if (blocks >> cluster.blocks.size() != 0) {
-    stop(cluster, site,
-         {FindingKind::out_of_bounds,
-          fmt::format("the multicast mask {:#x} names a block outside this cluster of {}", blocks,
-                      cluster.blocks.size()),
-          "launch with the cluster size that the kernel was written for"});
-  }
+  check_multicast_mask(cluster, site, blocks);
   for_each_lane(blocks, [&](unsigned rank) {
     const unsigned signalled = rank / group * group + (mbarrier >> 24U) % group;
     start_bulk_load(cluster, site, from, {shared_address(rank, to.address), to.array},
@@ -139,6 +133,16 @@ Action bulk_prefetch(Decoder& in, ExtentOperand from) {
 }
 
 }  // namespace
+
+void check_multicast_mask(const Cluster& cluster, Site site, std::uint16_t blocks) {
+  if (blocks >> cluster.blocks.size() != 0) {
+    stop(cluster, site,
+         {FindingKind::out_of_bounds,
+          fmt::format("the multicast mask {:#x} names a block outside this cluster of {}", blocks,
+                      cluster.blocks.size()),
+          "launch with the cluster size that the kernel was written for"});
+  }
+}
 
 Action bulk_copy(Decoder& in) {
   ExtentOperand extent;

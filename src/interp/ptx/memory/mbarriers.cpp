@@ -42,9 +42,10 @@ Clock released_by(Execution& execution, LaneMask lanes, bool is_relaxed) {
   }
   Clock released = known.published(Mark::block_fence);
   released.join(known.marked(Mark::none, Agent::product));
+  released.join(known.marked(Mark::none, Agent::tensor_core));
   released.join(known.marked(Mark::none, Agent::bulk_read));
   released.join(known.marked(Mark::none, Agent::previous_launch));
-  released.join(known.marked(Mark::lifetime));
+  released.join(known.elapsed());
   return released;
 }
 

@@ -249,7 +249,7 @@ void start_bulk_load(Cluster& cluster, Site site, const Extent& from, SharedSide
   });
   const std::uint32_t rows = from.map && from.map->rank > 1 ? from.map->box[1] : 1;
   note_tile(cluster.blocks[to.address >> 24U], shared_address(0, to.address),
-            {site.step, box.bytes(), box.pitch, rows, box.swizzle});
+            {site.step, box.bytes(), box.pitch, rows, box.swizzle, box.atom});
   Clock done(epoch);
   done.join(Clock(from.map_read));
   signal_later(cluster, site, mbarrier,

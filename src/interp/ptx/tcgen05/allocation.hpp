@@ -1,0 +1,10 @@
+#pragma once
+
+#include "interp/machine/machine.hpp"
+
+namespace warpsmith::interp {
+
+/// Call this when a block has ended.
+void check_tensor_memory_is_free(const Execution& execution);
+
+}  // namespace warpsmith::interp
