@@ -17,7 +17,7 @@ namespace {
 const std::regex& known_to_be_unsupported() {
   static const std::regex pattern(
       R"(^(tex|tld4|txq|suld|sust|sured|suq|istypep|multimem)\b|im2col|\.sp\b|^mma.*m8n8k4.*f16|)"
-      R"(^cvt\.rs.*x4|cp_mask|^(st|red)\.async.*\.(gpu|sys)\b|^tcgen05)");
+      R"(^cvt\.rs.*x4|cp_mask|^(st|red)\.async.*\.(gpu|sys)\b|ashift|^tcgen05\.mma\.ws.*, %.d\d+;)");
   return pattern;
 }
 
@@ -126,11 +126,13 @@ const std::regex& newer_forms_that_run() {
   return pattern;
 }
 
-// These modifiers of a bulk copy only spell out its defaults, or give a hint to the cache.
-bool is_old_bulk_copy_in_effect(const std::string& line) {
+// These modifiers of a bulk copy or a commit only spell out its defaults, or give a hint to the
+// cache.
+bool is_old_form_in_effect(const std::string& line) {
   static const std::regex harmless(R"(\.weak|::16b|\.L2::evict_last)");
   const std::string plain = std::regex_replace(line, harmless, "");
-  return line.starts_with("cp.") && ptx::check(sweep::module_text(plain, blackwell()), "").empty();
+  return (line.starts_with("cp.") || line.starts_with("tcgen05.commit")) &&
+         ptx::check(sweep::module_text(plain, blackwell()), "").empty();
 }
 
 TEST_CASE("the CPU device refuses each form after PTX 9.0 that it does not model") {
@@ -151,7 +153,7 @@ TEST_CASE("the CPU device refuses each form after PTX 9.0 that it does not model
           interp::decode(std::make_shared<interp::ModuleImage>(std::move(module), memory), "test");
       const std::string refusal = refusal_in(*program);
       const bool must_run = std::regex_search(line, newer_forms_that_run());
-      CHECK((refusal.empty() ? must_run || is_old_bulk_copy_in_effect(line) : !must_run));
+      CHECK((refusal.empty() ? must_run || is_old_form_in_effect(line) : !must_run));
       CHECK((refusal.empty() || has(refusal, "the CPU device cannot run")));
       refused += refusal.empty() ? 0 : 1;
     }

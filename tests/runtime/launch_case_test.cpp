@@ -44,6 +44,12 @@ TEST_CASE("programs from nvcc and Triton match the host under any schedule") {
   }
 }
 
+TEST_CASE("Triton's Blackwell kernels match NumPy under any schedule", "[tcgen05]") {
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    check_cases("blackwell/good", 12, {.seed = seed, .threads = static_cast<unsigned>(seed) + 1});
+  }
+}
+
 TEST_CASE("a GPU gives the recorded outputs", "[gpu][hardware]") {
   NEEDS_HOPPER();
   const Device device = Device::cuda();
@@ -55,9 +61,9 @@ TEST_CASE("a GPU gives the recorded outputs", "[gpu][hardware]") {
   }
 }
 
-TEST_CASE("faulty study kernels get their finding") {
-  REQUIRE(cases_in("faults").size() == 7);
-  for (const fs::path& path : cases_in("faults")) {
+void check_faults(const std::string& folder, std::size_t count) {
+  REQUIRE(cases_in(folder).size() == count);
+  for (const fs::path& path : cases_in(folder)) {
     const std::string kinds = read_file(path.parent_path() / "finding.txt");
     for (const std::uint64_t seed : {0, 1, 2}) {
       const Diagnostic finding =
@@ -68,6 +74,14 @@ TEST_CASE("faulty study kernels get their finding") {
       CHECK(finding.line > 0);
     }
   }
+}
+
+TEST_CASE("faulty study kernels get their finding") {
+  check_faults("faults", 7);
+}
+
+TEST_CASE("faulty Blackwell kernels get their finding", "[tcgen05]") {
+  check_faults("blackwell/faults", 3);
 }
 
 // A case whose kernel stores its second parameter, with a part of its launch.json replaced.
