@@ -89,6 +89,32 @@ TEST_CASE("a descriptor must agree with how TMA wrote its tile") {
   CHECK(has(product_with({.start = 32}), "warning: the descriptor of A starts 0 bytes into K"));
 }
 
+TEST_CASE("a tensor map that a kernel builds from zeros has the usual swizzle atom") {
+  std::vector<float> data(256);
+  data[32] = 7;
+  MapKernel kernel({nullptr, u8, 2, {128, 8}, {128}, {128, 8}}, data);
+  kernel.map.write(TensorMap().bytes);
+  std::string body = fmt::format(
+      "tensormap.replace.tile.global_address.global.b1024.b64 [out], {};"
+      "tensormap.replace.tile.global_stride.global.b1024.b64 [out], 0, 128;",
+      kernel.source.data());
+  for (const auto& [field, value] : {std::pair("rank", "1"),
+                                     {"elemtype", "0"},
+                                     {"swizzle_mode", "3"},
+                                     {"box_dim", "0, 128"},
+                                     {"box_dim", "1, 8"},
+                                     {"global_dim", "0, 128"},
+                                     {"global_dim", "1, 8"}}) {
+    body += fmt::format("tensormap.replace.tile.{}.global.b1024.b32 [out], {};", field, value);
+  }
+  body +=
+      "fence.proxy.tensormap::generic.release.gpu;"
+      "fence.proxy.tensormap::generic.acquire.gpu [out], 128;" +
+      start_load(1024) + wait_for_load + "ld.shared.u32 r, [s+144]; st.u32 [out], r;";
+  CHECK(kernel.findings(body, 1).empty());
+  CHECK(kernel.map.download<float>()[0] == 7);
+}
+
 TEST_CASE("a descriptor must be the same in the whole warpgroup") {
   CHECK(has(product_with({}, false, by_thread(5, "add.u64 db, db, 64")), "in lane 0 [layout]"));
   CHECK(has(product_with({}, false, "setp.ge.u32 q, t, 64; @q add.u64 db, db, 64;"),

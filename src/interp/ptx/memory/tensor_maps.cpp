@@ -92,7 +92,9 @@ Action decode_replace(Decoder& in) {
           execution.cluster.access(address.access(execution, lane, sizeof(TensorMap), Use::update));
       EncodedMap map;
       std::memcpy(static_cast<void*>(&map), bytes, sizeof map);
-      map.signature = EncodedMap::valid;
+      if (map.signature != EncodedMap::valid) {
+        map = {{}, EncodedMap::valid};
+      }
       const Bits value = extended(execution.row(source)[lane], type);
       if (!setters().at(field)(map.spec, dimension, value)) {
         stop(execution.cluster, execution.site(lane),
