@@ -74,6 +74,14 @@ TEST_CASE("distributed shared memory needs cluster barriers") {
   check_needs(to_partner + relaxed, cluster_barrier, "ld.shared.u32 r, [smem];", "race", pair);
   check_needs(cluster_barrier + to_partner, relaxed, "", "barrier", pair);
   CHECK(has(finding_in(to_partner, pair), "exited"));
+  const std::string init = "mbarrier.init.shared.b64 [smem], 1;";
+  const std::string arrival =
+      "xor.b32 r, b, 1; mapa.shared::cluster.u32 r, smem, r;"
+      "mbarrier.arrive.shared::cluster.b64 _, [r];" +
+      relaxed;
+  CHECK(kinds_in(init + "fence.mbarrier_init.release.cluster;" + relaxed + arrival, pair).empty());
+  CHECK(kinds_in(init + relaxed + arrival, pair) == "(race)");
+  CHECK(kinds_in(relaxed + init + arrival, pair) != "(race)");
 }
 
 TEST_CASE("a buffer is not touched while a copy is in flight") {

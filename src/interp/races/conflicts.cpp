@@ -73,6 +73,10 @@ class Conflict {
       found.kind = is_in_flight ? FindingKind::in_flight : FindingKind::race;
       found.load = reader();
     }
+    if (hazard_ == Hazard::unfenced_init) {
+      // CUTLASS initializes one of its Blackwell barriers after its last fence.
+      return {FindingKind::race, access_.site, earlier_.step, Severity::warning};
+    }
     const bool is_common = hazard_ == Hazard::unfenced_refill || hazard_ == Hazard::non_coherent ||
                            hazard_ == Hazard::map_not_acquired;
     // Code from before Volta uses volatile within a warp, and blocks use it to pass results.
@@ -136,6 +140,11 @@ class Conflict {
       case Hazard::non_coherent:
         return fmt::format("may miss the write at line {}, because .nc loads are not coherent",
                            line);
+      case Hazard::unfenced_init:
+        return fmt::format(
+            "may miss the mbarrier.init at line {}, because no fence comes between that and the "
+            "relaxed barrier",
+            line);
       case Hazard::unfenced_refill:
         return fmt::format(
             "may overtake the {} at line {}, because there is no proxy fence between them", other,

@@ -13,6 +13,7 @@ enum class Hazard : std::uint8_t {
   unordered,
   unfenced_write,   ///< The async proxy reads what a thread wrote.
   unfenced_refill,  ///< The async proxy overwrites what a thread read or wrote.
+  unfenced_init,    ///< Only a relaxed barrier follows the `mbarrier.init`.
   map_not_released,
   map_not_acquired,
   non_coherent,  ///< `ld.global.nc` reads what the launch wrote.

@@ -207,7 +207,9 @@ void RaceCheck::compare(std::span<Touch> touches, Touch& earlier) {
     if (is_harmless(touches, earlier)) {
       return;
     }
-    report(earlier, Hazard::unordered);
+    const bool follows_init = agent_of(earlier.epoch.actor) == Agent::barrier_init &&
+                              !touch_.is_write() && clocks().come_after(lanes_, earlier.epoch);
+    report(earlier, follows_init ? Hazard::unfenced_init : Hazard::unordered);
   } else if (const std::optional<Hazard> hazard = hazard_despite_order(touches, earlier)) {
     report(earlier, *hazard);
   }
