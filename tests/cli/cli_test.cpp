@@ -93,6 +93,19 @@ TEST_CASE("layout draws fragments and bank conflicts") {
   check_failure({"layout", "mma.m16n8k16.a", "--dtype", "f32"}, 2, "shared memory");
 }
 
+TEST_CASE("layout draws tensor memory") {
+  const auto drawn = [](const std::string& name) {
+    return warpsmith({"layout", name}).out;
+  };
+  CHECK(has(drawn("tcgen05.m128n8.d"), "L127c7\n"));
+  CHECK(has(drawn("tcgen05.pair.m128n16.d"), "L63c7   L127c0"));
+  CHECK(has(drawn("tcgen05.pair.m256n16.d"), "L127c15\n     L0c0"));
+  CHECK(drawn("tcgen05.ld.32x32b.x1").ends_with("T30v0\n    T31v0\n"));
+  CHECK(has(drawn("tcgen05.ld.16x64b.x2"), "\n     T1v0     T3v0     T1v1     T3v1\n"));
+  CHECK(has(drawn("tcgen05.scales"), "L31c0b3\n   L0c1b0"));
+  CHECK(has(drawn("shared.swizzle128_atom32"), "\n   *8-11@160  *12-15@176"));
+}
+
 TEST_CASE("run reports each case") {
   const std::string good = source_path("tests/data/study/rmsnorm").string();
   const std::string bad = source_path("tests/data/faults/row_past_the_end").string();

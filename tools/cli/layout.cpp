@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <functional>
 
 #include <fmt/core.h>
@@ -7,6 +8,7 @@
 #include "layout_picture.hpp"
 #include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
+#include "warpsmith/tile/tensor_memory.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -38,6 +40,8 @@ class Gallery {
       add(stem + "b", tile::mfma_operand(lines, k), f16);
       add(stem + "d", tile::mfma_accumulator(lines), f32);
     }
+    add_tensor_memory_accesses();
+    add_tensor_memory_operands();
     add_shared(shared_dtype);
   }
 
@@ -50,6 +54,30 @@ class Gallery {
                        [=](const std::string& title) { return picture_of(title, layout, dtype); }});
   }
 
+  void add_tensor_memory_accesses() {
+    using enum tile::TmemAccess;
+    constexpr int most_registers = 128;
+    for (const auto& [shape, access] : {std::pair("32x32b", shape_32x32b),
+                                        {"16x64b", shape_16x64b},
+                                        {"16x128b", shape_16x128b},
+                                        {"16x256b", shape_16x256b}}) {
+      const Fragment once = tile::tmem_fragment(access);
+      for (int repeats = 1; repeats * once.values() <= most_registers; repeats *= 2) {
+        add(fmt::format("tcgen05.ld.{}.x{}", shape, repeats), once.repeated({1, repeats}), f32);
+      }
+    }
+  }
+
+  void add_tensor_memory_operands() {
+    for (const auto& [blocks, m] : {std::pair(1, 64), {1, 128}, {2, 128}, {2, 256}}) {
+      for (int n = 8 * blocks; n <= 256; n += 8 * blocks) {
+        entries.push_back({fmt::format("tcgen05.{}m{}n{}.d", blocks == 2 ? "pair." : "", m, n),
+                           std::bind_front(picture_of_sums, tile::Shape{m, n}, blocks)});
+      }
+    }
+    entries.push_back({"tcgen05.scales", picture_of_scales});
+  }
+
   void add_shared(Type dtype) {
     const tile::Shape shape = {16, 128 / size_of(dtype)};
     add("shared.row_major", Layout::row_major({shape.rows, shape.columns}), dtype);
@@ -58,6 +86,9 @@ class Gallery {
       add(span == 0 ? "shared.no_swizzle" : fmt::format("shared.swizzle{}", span),
           tile::SharedLayout(dtype, shape, static_cast<Swizzle>(span)).layout(), dtype);
     }
+    const int atom_bit = std::countr_zero(32U / size_of(dtype));
+    add("shared.swizzle128_atom32",
+        Layout::row_major({shape.rows, shape.columns}).swizzled({2, atom_bit, 2}), dtype);
   }
 };
 

@@ -16,6 +16,7 @@ using tile::Layout;
 
 constexpr int unit_bytes = 16;
 constexpr int bank_groups = 8;
+constexpr int warp_lanes = 32;  // The lanes of tensor memory that one warp can reach.
 
 constexpr std::array colours = {"#a6cee3", "#b2df8a", "#fdd0a2", "#cab2d6",
                                 "#fff3a0", "#9fe0d5", "#f4c2d7", "#d9d9d9"};
@@ -30,9 +31,21 @@ std::string verdict(int passes) {
 
 // A thread moves as many neighbouring elements at once as it holds.
 std::string conflicts_of(const Fragment& fragment, const Layout& layout, Type dtype) {
-  const tile::Digit first = fragment.value_digits().at(0);
+  const tile::Digit first = fragment.values() == 1 ? tile::Digit() : fragment.value_digits().at(0);
   const int run = first.across == 1 ? std::gcd(first.size, unit_bytes / size_of(dtype)) : 1;
   return verdict(tile::bank_conflicts(fragment, run, layout, dtype));
+}
+
+// A block's 64 rows fill half of its lanes. In a pair, the right half of the sums takes the others.
+tile::Cell cell_of_sum(tile::Shape own, int blocks, int row, int column) {
+  if (own.rows == 128) {
+    return {row, column};
+  }
+  if (blocks == 1) {
+    return {row / 16 * warp_lanes + row % 16, column};
+  }
+  const int half = own.columns / 2;
+  return {row + column / half * 64, column % half};
 }
 
 void draw_square(bench::Svg& svg, const Picture::Square& square, int x, int y) {
@@ -103,6 +116,40 @@ Picture picture_of(const std::string& name, const Layout& layout, Type dtype) {
       picture.rows[r].push_back({fmt::format("{}-{}", 4 * group, 4 * group + 3),
                                  fmt::format("@{}", layout.at({r, c}) * size_of(dtype)), group,
                                  sharers > 1});
+    }
+  }
+  return picture;
+}
+
+Picture picture_of_sums(tile::Shape shape, int blocks, const std::string& name) {
+  const tile::Shape own = {shape.rows / blocks, shape.columns};
+  Picture picture = {
+      fmt::format("{}: {} sums in tensor memory", name, to_string(shape)),
+      {"L is the lane, and c the column. Warp w of a warpgroup reaches lanes 32w to 32w + 31."}};
+  if (blocks == 2) {
+    picture.notes.push_back(
+        fmt::format("The even block has the first {} rows, and the odd one the rest.", own.rows));
+  }
+  picture.rows.resize(shape.rows);
+  for (int r = 0; r < shape.rows; ++r) {
+    for (int c = 0; c < shape.columns; ++c) {
+      const auto [lane, column] = cell_of_sum(own, blocks, r % own.rows, c);
+      picture.rows[r].push_back({fmt::format("L{}", lane), fmt::format("c{}", column),
+                                 r / own.rows * 4 + lane / warp_lanes});
+    }
+  }
+  return picture;
+}
+
+Picture picture_of_scales(const std::string& name) {
+  Picture picture = {
+      name + ": four scales along K for each of 128 rows, in tensor memory",
+      {"L is the lane, c the column, and b the byte in it. Each 32 lanes hold a copy of all."}};
+  picture.rows.resize(128);
+  for (int r = 0; r < std::ssize(picture.rows); ++r) {
+    for (int byte = 0; byte < 4; ++byte) {
+      picture.rows[r].push_back({fmt::format("L{}", r % warp_lanes),
+                                 fmt::format("c{}b{}", r / warp_lanes, byte), r / warp_lanes});
     }
   }
   return picture;

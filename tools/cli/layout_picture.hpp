@@ -1,4 +1,4 @@
-// Fragments and layouts of shared memory as labelled grids, in text or in SVG.
+// Fragments and layouts of shared and tensor memory as labelled grids, in text or in SVG.
 #pragma once
 
 #include <string>
@@ -24,6 +24,11 @@ struct Picture {
 
 Picture picture_of(const std::string& name, const tile::Fragment& fragment, Type dtype);
 Picture picture_of(const std::string& name, const tile::Layout& layout, Type dtype);
+
+/// Where `tcgen05.mma` keeps the sums of a product of one block, or of a pair of them.
+Picture picture_of_sums(tile::Shape shape, int blocks, const std::string& name);
+/// Where a block-scaled `tcgen05.mma` takes its scales from.
+Picture picture_of_scales(const std::string& name);
 
 std::string to_text(const Picture& picture);
 std::string to_svg(const Picture& picture);
