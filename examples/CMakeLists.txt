@@ -1,6 +1,6 @@
 add_custom_target(warpsmith_examples)
 foreach(example 1_hello 2_numbers 3_structs 4_vector_add 5_layouts 6_three_bugs 7_gemm 8_lifted
-                9_count_loads 10_fast_gemm 11_norm_gemm saxpy)
+                9_count_loads 10_fast_gemm 11_norm_gemm 12_blackwell_gemm saxpy)
   string(REPLACE "_" "-" target example-${example})
   add_executable(${target} ${example}.cpp)
   warpsmith_configure(${target})

@@ -1,4 +1,4 @@
-// The host side of steps 10 and 11. It runs a GEMM on a ragged shape, and checks every element.
+// The host side of steps 10 to 12. It runs a GEMM on a ragged shape, and checks every element.
 #pragma once
 
 #include <cmath>

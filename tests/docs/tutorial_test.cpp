@@ -28,6 +28,7 @@ std::ptrdiff_t lines_of_kernel(const std::string& file) {
 TEST_CASE("the tutorial's fast GEMMs fit on a page") {
   CHECK(lines_of_kernel("examples/10_fast_gemm.cpp") <= 80);
   CHECK(lines_of_kernel("examples/11_norm_gemm.cpp") <= 100);
+  CHECK(lines_of_kernel("examples/12_blackwell_gemm.cpp") <= 80);
 }
 
 TEST_CASE("the tutorial's fast GEMMs assemble as well as the library's") {
@@ -36,6 +37,7 @@ TEST_CASE("the tutorial's fast GEMMs assemble as well as the library's") {
   const std::string fast = text_of("example-10-fast-gemm");
   check_assembles_cleanly(fast, "sm_90a");
   check_assembles_cleanly(text_of("example-11-norm-gemm"), "sm_90a");
+  check_assembles_cleanly(text_of("example-12-blackwell-gemm"), "sm_100a");
   const MainLoop ours = measure_main_loop(fast);
   const MainLoop library =
       measure_main_loop(kernels::plan_gemm({}, {4096, 4096, 4096}).build().text);
