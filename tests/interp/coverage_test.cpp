@@ -17,7 +17,8 @@ namespace {
 const std::regex& known_to_be_unsupported() {
   static const std::regex pattern(
       R"(^(tex|tld4|txq|suld|sust|sured|suq|istypep|multimem)\b|im2col|\.sp\b|^mma.*m8n8k4.*f16|)"
-      R"(^cvt\.rs.*x4|cp_mask|^(st|red)\.async.*\.(gpu|sys)\b|ashift|^tcgen05\.mma\.ws.*, %.d\d+;)");
+      R"(^cvt\.rs.*x4|cp_mask|^(st|red)\.async.*\.(gpu|sys)\b|)"
+      R"(ashift|^tcgen05\.mma\.ws.*, %.d\d+;)");
   return pattern;
 }
 

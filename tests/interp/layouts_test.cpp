@@ -80,7 +80,7 @@ TEST_CASE("a descriptor must agree with how TMA wrote its tile") {
             "the descriptor of B has a 64-byte swizzle, but its tile has a 128-byte swizzle "
             "[layout]"));
   CHECK(has(product_with({.swizzle = 0}), "has no swizzle"));
-  CHECK(has(product_with({.stride = 512}), "offset of 512, but eight rows of its tile take 1024"));
+  CHECK(has(product_with({.stride = 512}), "offset of 512, but 8 rows of its tile take 1024"));
   CHECK(has(product_with({.stride = 128}, true), "stride byte offset of 128"));
   CHECK(has(product_with({.start = 16}), "starts at byte 16 of row 0"));
   CHECK(has(product_with({.start = 128}), "starts at byte 0 of row 1"));

@@ -67,7 +67,7 @@ load:
 }})",
       fmt::arg("variables", tensor_variables), fmt::arg("bytes", sizeof(Memories)),
       fmt::arg("init", in_thread(0, "mbarrier.init.shared.b64 [done], 1;")),
-      fmt::arg("sync", cluster_sync), fmt::arg("alloc", in_warp(0, alloc_of(columns, count))),
+      fmt::arg("sync", cluster_sync()), fmt::arg("alloc", in_warp(0, alloc_of(columns, count))),
       fmt::arg("tile", tile_bytes), fmt::arg("columns", columns), fmt::arg("body", body),
       fmt::arg("dealloc", in_warp(0, dealloc_of(columns, count))));
   const Device device = Device::cpu(
@@ -116,21 +116,7 @@ struct TransferCase {
   std::vector<Place> places;
 };
 
-const std::string eight_registers = "{r0, r1, r2, r3, r4, r5, r6, r7}";
-
-const std::vector<TransferCase> transfer_cases = {
-    {"32x32b.x8", "[3]", {{0, 0, 0, 3}, {31, 7, 31, 10}, {70, 2, 70, 5}}},
-    {"16x32bx2.x8", "[0], 20", {{5, 1, 5, 1}, {16, 0, 0, 20}, {31, 7, 15, 27}, {49, 2, 33, 22}}},
-    {"16x64b.x8",
-     "[0]",
-     {{1, 0, 8, 0}, {2, 0, 0, 1}, {4, 1, 1, 2}, {31, 7, 15, 15}, {97, 3, 104, 6}}},
-    {"16x128b.x4", "[0]", {{3, 0, 0, 3}, {4, 1, 9, 0}, {6, 2, 1, 6}, {31, 7, 15, 15}}},
-    {"16x256b.x2",
-     "[0]",
-     {{0, 1, 0, 1}, {1, 0, 0, 2}, {5, 2, 9, 2}, {4, 4, 1, 8}, {31, 7, 15, 15}}},
-    // The upper half of each quarter. The lane's higher bits do not count.
-    {"16x256b.x2", "[0x100004]", {{0, 0, 16, 4}, {63, 7, 63, 19}}},
-    {"32x32b.x8", "[0xA00000]", {{0, 0, 0, 0}, {100, 1, 100, 1}}}};
+constexpr const char* eight_registers = "{r0, r1, r2, r3, r4, r5, r6, r7}";
 
 // Leaves each thread's registers in its own lane, from column 56 on.
 Memories loaded(const std::string& shape, const std::string& address) {
@@ -151,7 +137,20 @@ Memories stored(const std::string& shape, const std::string& address, std::uint3
 }
 
 TEST_CASE("tcgen05.ld and tcgen05.st give each register its cell", "[tcgen05]") {
-  for (const TransferCase& transfer : transfer_cases) {
+  const std::vector<TransferCase> cases = {
+      {"32x32b.x8", "[3]", {{0, 0, 0, 3}, {31, 7, 31, 10}, {70, 2, 70, 5}}},
+      {"16x32bx2.x8", "[0], 20", {{5, 1, 5, 1}, {16, 0, 0, 20}, {31, 7, 15, 27}, {49, 2, 33, 22}}},
+      {"16x64b.x8",
+       "[0]",
+       {{1, 0, 8, 0}, {2, 0, 0, 1}, {4, 1, 1, 2}, {31, 7, 15, 15}, {97, 3, 104, 6}}},
+      {"16x128b.x4", "[0]", {{3, 0, 0, 3}, {4, 1, 9, 0}, {6, 2, 1, 6}, {31, 7, 15, 15}}},
+      {"16x256b.x2",
+       "[0]",
+       {{0, 1, 0, 1}, {1, 0, 0, 2}, {5, 2, 9, 2}, {4, 4, 1, 8}, {31, 7, 15, 15}}},
+      // The upper half of each quarter. The lane's higher bits do not count.
+      {"16x256b.x2", "[0x100004]", {{0, 0, 16, 4}, {63, 7, 63, 19}}},
+      {"32x32b.x8", "[0xA00000]", {{0, 0, 0, 0}, {100, 1, 100, 1}}}};
+  for (const TransferCase& transfer : cases) {
     Memories after_load = loaded(transfer.shape, transfer.address);
     Memories after_store = stored(transfer.shape, transfer.address);
     for (const auto [thread, index, lane, column] : transfer.places) {

@@ -10,7 +10,7 @@ namespace warpsmith::test {
 
 inline constexpr std::uint32_t tile_bytes = 32768;
 
-inline const std::string tensor_variables =
+inline constexpr const char* tensor_variables =
     ".shared .align 1024 .b8 tile[32768]; .shared .align 8 .b64 done[4]; .shared .b32 slot;";
 
 /// The fields of a shared-memory descriptor. The default is K-major with no swizzle, and keeps the
@@ -86,7 +86,9 @@ inline std::string in_block(int block, const std::string& text) {
   return where("b", block, block + 1, text);
 }
 
-inline const std::string cluster_sync = "barrier.cluster.arrive; barrier.cluster.wait;";
+inline std::string cluster_sync() {
+  return "barrier.cluster.arrive; barrier.cluster.wait;";
+}
 
 inline std::string alloc_of(int columns, int blocks = 1) {
   return fmt::format("tcgen05.alloc.cta_group::{}.sync.aligned.shared::cta.b32 [slot], {};", blocks,

@@ -22,9 +22,10 @@ TEST_ON_EVERY_HOPPER(study, "the study kernels give their recorded outputs") {
   }
 }
 
-void check_cases(const std::string& folder, std::size_t count, const CpuOptions& options) {
+void check_cases(const std::string& folder, std::size_t count, const CpuOptions& options,
+                 const WarningHandler& warn = {}) {
   REQUIRE(cases_in(folder).size() == count);
-  const Device device = Device::cpu(options);
+  const Device device = Device::cpu(options, {.warn = warn});
   for (const fs::path& path : cases_in(folder)) {
     INFO(path << " with seed " << options.seed);
     CHECK(run_launch_case(read_launch_case(path), device) > 0);
@@ -46,7 +47,8 @@ TEST_CASE("programs from nvcc and Triton match the host under any schedule") {
 
 TEST_CASE("Triton's Blackwell kernels match NumPy under any schedule", "[tcgen05]") {
   for (const std::uint64_t seed : {0, 1, 2}) {
-    check_cases("blackwell/good", 12, {.seed = seed, .threads = static_cast<unsigned>(seed) + 1});
+    check_cases("blackwell/good", 12, {.seed = seed, .threads = static_cast<unsigned>(seed) + 1},
+                [](const Diagnostic& warning) { FAIL_CHECK(to_string(warning)); });
   }
 }
 

@@ -106,8 +106,7 @@ struct LayoutCheck {
     }
     return fmt::format(
         "starts at byte {} of row {} of its tile, but must start in a row that is a multiple of "
-        "{}, "
-        "at a multiple of {} bytes that leaves {} in the row",
+        "{}, at a multiple of {} bytes that leaves {} in the row",
         place.column(), place.row(), period(), alignment, step);
   }
 
@@ -118,8 +117,8 @@ struct LayoutCheck {
       return "";
     }
     return fmt::format("has a {} byte offset of {}, but {} rows of its tile take {} bytes",
-                       has_rows_leading() ? "leading" : "stride", step,
-                       period() == 8 ? "eight" : "four", period() * span());
+                       has_rows_leading() ? "leading" : "stride", step, period(),
+                       period() * span());
   }
 
   std::string in_panels() const {

@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "interp/ptx/matrix/matrix_operands.hpp"
+#include "interp/ptx/tcgen05/decoders.hpp"
 #include "interp/ptx/tcgen05/hazards.hpp"
 #include "interp/ptx/tcgen05/issue.hpp"
 
@@ -158,37 +160,46 @@ void free_columns(TensorMemory& memory, const Request& request) {
   }
 }
 
-// Carries out the request for each block, unless it has to wait for room. For a single block,
-// `peers` is `own`.
-void grant(Cluster& cluster, Request& own, Request& peers) {
-  check_same_operands(cluster, own, peers);
-  const std::optional<unsigned> column =
-      own.allocates ? find_room(tensor_memory_of(cluster, own.site.block), own.columns)
-                    : own.column;
-  if (!column) {
-    return;
+// Carries out one block's side of a request, and wakes the warps that may have waited for it.
+void carry_out(Cluster& cluster, Request& own, const Request& peers) {
+  TensorMemory& memory = tensor_memory_of(cluster, own.site.block);
+  if (own.allocates) {
+    allocate_columns(memory, own, peers);
+  } else {
+    free_columns(memory, own);
   }
-  own.column = *column;
-  peers.column = *column;
-  std::vector sides = {std::pair(&own, &peers), std::pair(&peers, &own)};
-  sides.resize(&own == &peers ? 1 : 2);
-  for (const auto& [side, other] : sides) {
-    if (!own.allocates) {
-      check_free(cluster, *side, *other);
-    }
-  }
-  for (const auto& [side, other] : sides) {
-    TensorMemory& memory = tensor_memory_of(cluster, side->site.block);
-    own.allocates ? allocate_columns(memory, *side, *other) : free_columns(memory, *side);
-    side->is_granted = true;
-    for (Warp& warp : cluster.blocks[side->site.block].warps) {
-      for (const Wait::On on :
-           {Wait::On::tensor_memory, Wait::On::peer_to_allocate, Wait::On::peer_to_free}) {
-        warp.waiting &= ~warp.waiting_on(on);
-      }
-    }
-  }
+  own.is_granted = true;
   ++cluster.progress;
+  for (Warp& warp : cluster.blocks[own.site.block].warps) {
+    for (const Wait::On on :
+         {Wait::On::tensor_memory, Wait::On::peer_to_allocate, Wait::On::peer_to_free}) {
+      warp.waiting &= ~warp.waiting_on(on);
+    }
+  }
+}
+
+// Grants both sides at once, unless there is no room yet. For a single block, `peers` is `own`.
+void grant(Cluster& cluster, Request& own, Request& peers) {
+  const bool is_pair = &own != &peers;
+  check_same_operands(cluster, own, peers);
+  if (own.allocates) {
+    const std::optional<unsigned> column =
+        find_room(tensor_memory_of(cluster, own.site.block), own.columns);
+    if (!column) {
+      return;
+    }
+    own.column = *column;
+    peers.column = *column;
+  } else {
+    check_free(cluster, own, peers);
+    if (is_pair) {
+      check_free(cluster, peers, own);
+    }
+  }
+  carry_out(cluster, own, peers);
+  if (is_pair) {
+    carry_out(cluster, peers, own);
+  }
 }
 
 Request* find_peer(Cluster& cluster, const Request& own) {

@@ -1,3 +1,4 @@
+// What the end of a block needs of the allocation of tensor memory.
 #pragma once
 
 #include "interp/machine/machine.hpp"

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "interp/bits.hpp"
+#include "interp/ptx/tcgen05/decoders.hpp"
 #include "interp/ptx/tcgen05/issue.hpp"
 
 namespace warpsmith::interp {

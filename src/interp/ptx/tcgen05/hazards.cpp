@@ -97,7 +97,8 @@ struct TensorConflict {
       return cure_after_transfer();
     }
     if (!is_queued(later)) {
-      return "follow the other access with tcgen05.commit, and wait for that phase of its mbarrier "
+      return "follow the other access with tcgen05.commit in the same thread, and wait for that "
+             "phase of its mbarrier "
              "before this one";
     }
     return is_issued ? "commit the earlier mma and wait for its mbarrier; only those with the same "

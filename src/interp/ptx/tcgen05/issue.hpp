@@ -9,16 +9,6 @@
 
 namespace warpsmith::interp {
 
-// Each of these decodes the rest of one instruction.
-Action decode_alloc(Decoder& in);
-Action decode_dealloc(Decoder& in);
-Action decode_relinquish(Decoder& in);
-Action decode_tensor_load(Decoder& in);
-Action decode_tensor_store(Decoder& in);
-Action decode_tensor_copy(Decoder& in);
-Action decode_tensor_shift(Decoder& in);
-Action decode_tensor_mma(Decoder& in);
-
 /// Takes `.cta_group::1` or `.cta_group::2`, and returns the number.
 unsigned take_cta_group(Decoder& in);
 AddressOperand take_tensor_address(Decoder& in);

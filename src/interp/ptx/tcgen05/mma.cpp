@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "interp/ptx/lanes.hpp"
+#include "interp/ptx/tcgen05/decoders.hpp"
 #include "interp/ptx/tcgen05/instruction_descriptor.hpp"
 #include "interp/ptx/tcgen05/issue.hpp"
 

@@ -5,6 +5,7 @@
 #include "interp/machine/barriers.hpp"
 #include "interp/ptx/matrix/matrix_operands.hpp"
 #include "interp/ptx/memory/copies.hpp"
+#include "interp/ptx/tcgen05/decoders.hpp"
 #include "interp/ptx/tcgen05/hazards.hpp"
 #include "interp/ptx/tcgen05/issue.hpp"
 #include "interp/ptx/tcgen05/loads_in_flight.hpp"

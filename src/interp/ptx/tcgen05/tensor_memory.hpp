@@ -67,6 +67,7 @@ struct TensorAccess {
 
 /// The lanes of a column whose values are undefined, and the flawed read that they come from.
 struct Spoiled {
+  /// Keeps the first cause.
   Spoiled joined(const Spoiled& other) const {
     return {lanes | other.lanes, lanes != 0 ? cause : other.cause};
   }

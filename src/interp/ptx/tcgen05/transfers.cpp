@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "interp/ptx/matrix/matrix_operands.hpp"
+#include "interp/ptx/tcgen05/decoders.hpp"
 #include "interp/ptx/tcgen05/issue.hpp"
 #include "interp/ptx/tcgen05/loads_in_flight.hpp"
 #include "warpsmith/support/text.hpp"
