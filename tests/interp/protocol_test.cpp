@@ -56,6 +56,7 @@ TEST_CASE("setmaxnreg takes its registers from the block's pool") {
   check_kinds(in_branches(128, raise(216), ""), "deadlock", launch);
   check_kinds(in_branches(64, lower, ""), "barrier", launch);
   check_kinds(in_branches(1, lower, ""), "barrier", launch);
+  check_kinds(in_branches(32, lower, "setmaxnreg.dec.sync.aligned.u32 24;"), "(barrier)", launch);
   check_kinds(lower + raise(32), "operand", launch);
   CHECK(has(finding_in(raise(136), launch), "enough registers for it to have 136"));
 

@@ -79,19 +79,25 @@ void check_register_changes(const Execution& execution) {
     const std::size_t first = warp.index / 4 * 4;
     const auto group =
         std::span(warps).subspan(first, std::min<std::size_t>(4, warps.size() - first));
-    const auto other = std::ranges::find_if(
-        group, [&](const Warp& member) { return count_in(member) != count_in(warp); });
+    // A warp that has run none has the least count, and is the graver fault.
+    const auto other = std::ranges::min_element(group, {}, count_in);
     const std::optional<RegisterChange> change = state_of(warp).register_change;
-    if (change && other != group.end()) {
-      report(execution.cluster,
-             {FindingKind::barrier, {change->step, warp.block, warp.index, all_lanes}},
-             [&]() -> Explanation {
-               return {fmt::format("every warp of a warpgroup must run the same setmaxnreg, but "
-                                   "warp {} does not run this one",
-                                   other->index),
-                       "run it before the warpgroup's warps take different branches"};
-             });
+    if (!change || count_in(*other) == change->count) {
+      continue;
     }
+    // CUTLASS's attention for Blackwell gives the warps of one warpgroup different counts.
+    const Severity severity = count_in(*other) == 0 ? Severity::error : Severity::warning;
+    report(execution.cluster,
+           {FindingKind::barrier,
+            {change->step, warp.block, warp.index, all_lanes},
+            change->step,
+            severity},
+           [&]() -> Explanation {
+             return {fmt::format("every warp of a warpgroup must run the same setmaxnreg, but "
+                                 "warp {} does not run this one",
+                                 other->index),
+                     "run it before the warpgroup's warps take different branches"};
+           });
   }
 }
 
