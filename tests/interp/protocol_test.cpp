@@ -92,5 +92,23 @@ TEST_CASE("a wait for the wrong phase is named as such") {
   CHECK(kinds == std::set{FindingKind::barrier, FindingKind::deadlock});
 }
 
+TEST_CASE("a copy in flight is blamed only on a wait for its own mbarrier") {
+  const auto after_wait_on = [](const std::string& mbarrier) {
+    return finding_in(
+        "mbarrier.init.shared.b64 [smem], 1; mbarrier.init.shared.b64 [smem+8], 1;"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [smem+16], [out], 16, "
+        "[smem]; mbarrier.try_wait.parity.shared.b64 q, [" +
+            mbarrier +
+            "], 1;"
+            "ld.shared.u32 r, [smem+16];" +
+            use_r,
+        {.threads = 1});
+  };
+  CHECK(has(after_wait_on("smem"), "asks for parity 1"));
+  const std::string other = after_wait_on("smem+8");
+  CHECK(has(other, "[in-flight]"));
+  CHECK(!has(other, "asks for parity"));
+}
+
 }  // namespace
 }  // namespace warpsmith::test

@@ -47,6 +47,9 @@ struct MbarrierUpdate {
 void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
                      const MbarrierUpdate& update);
 
+/// The actor of the asynchronous writes that signal this mbarrier.
+Actor loader_of(const Cluster& cluster, std::uint32_t mbarrier);
+
 /// Notes that a wait has returned, so that a later finding can tell if it was for the wrong phase.
 void note_passed_wait(Execution& execution, std::uint32_t address, std::uint64_t phase);
 std::string describe_stale_wait(const Cluster& cluster, const StaleWait& wait);

@@ -115,6 +115,11 @@ void update_mbarrier(Cluster& cluster, Site site, std::uint32_t address,
   }
 }
 
+Actor loader_of(const Cluster& cluster, std::uint32_t mbarrier) {
+  const auto rank = std::min<std::size_t>(mbarrier >> 24U, cluster.blocks.size() - 1);
+  return actor(cluster.blocks[rank].index, Agent::load, shared_address(0, mbarrier) / 8);
+}
+
 void note_passed_wait(Execution& execution, std::uint32_t address, std::uint64_t phase) {
   Warp& warp = execution.warp;
   // The lanes of a warp may pass one wait separately.

@@ -96,10 +96,8 @@ class Conflict {
         {fmt::format("the other access is '{}' at {}, in {}",
                      spelling_of(cluster_.program, site_.step), log.line_in_words(site_.step),
                      log.thread_in_words(there))}};
-    const bool meets_load = agent_ == Agent::load || agent_of(access_.epoch.actor) == Agent::load;
-    const std::optional<Site> site = reader();
-    if (site && meets_load && cluster_.warp_at(*site).stale_wait) {
-      text.notes.push_back(describe_stale_wait(cluster_, *cluster_.warp_at(*site).stale_wait));
+    if (const std::optional<StaleWait> wait = stale_wait_for_load()) {
+      text.notes.push_back(describe_stale_wait(cluster_, *wait));
     }
     return text;
   }
@@ -126,6 +124,17 @@ class Conflict {
     }
     const bool is_here = block_ == cluster_.blocks[site_.block].index;
     return is_here && !earlier_.is_write() ? std::optional(site_) : std::nullopt;
+  }
+
+  // The reader's wait for the wrong phase, if it was on the mbarrier that the other access signals.
+  std::optional<StaleWait> stale_wait_for_load() const {
+    const std::optional<Site> site = reader();
+    const std::optional<StaleWait> wait = site ? cluster_.warp_at(*site).stale_wait : std::nullopt;
+    if (!wait) {
+      return std::nullopt;
+    }
+    const Actor loader = loader_of(cluster_, wait->mbarrier);
+    return loader == earlier_.epoch.actor || loader == access_.epoch.actor ? wait : std::nullopt;
   }
 
   std::string fault() const {

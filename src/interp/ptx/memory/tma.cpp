@@ -211,10 +211,7 @@ Extent locate_box(Cluster& cluster, Site site, std::uint64_t map_address,
 
 Epoch start_signalled(Cluster& cluster, Site site, std::uint32_t mbarrier) {
   Access access = mbarrier_access(site, Space::shared, mbarrier, true);
-  const auto rank = std::min<std::size_t>(mbarrier >> 24U, cluster.blocks.size() - 1);
-  const Actor loader =
-      actor(cluster.blocks[rank].index, Agent::load, shared_address(0, mbarrier) / 8);
-  access.epoch = {loader, ++cluster.loads_started, site.lanes};
+  access.epoch = {loader_of(cluster, mbarrier), ++cluster.loads_started, site.lanes};
   use_mbarrier(cluster, access);
   return access.epoch;
 }
