@@ -175,12 +175,16 @@ class Planner:
         ]
 
     def framework_jobs(self) -> list[Job]:
+        """One for each file that has tests for a GPU."""
         jobs = []
-        for framework in ("torch", "jax"):
-            files = sorted(ROOT.glob(f"bindings/python/tests/frameworks/test_{framework}*.py"))
-            command = [sys.executable, "-m", "pytest", "--quiet", *map(str, files), "-k", "cuda"]
-            reason = self.why_no_package or self.build.why_no_python("pytest", "numpy", framework)
-            jobs.append(Job(f"test with {framework}", command, FRAMEWORK_SECONDS, reason))
+        for file in sorted(ROOT.glob("bindings/python/tests/frameworks/test_*.py")):
+            text = file.read_text()
+            if '"cuda"' in text:
+                imported = re.findall(r"^(?:import|from) (jax|torch|transformers)\b", text, re.M)
+                needed = ["pytest", "numpy", *imported]
+                reason = self.why_no_package or self.build.why_no_python(*needed)
+                command = (sys.executable, "-m", "pytest", "--quiet", file, "-k", "cuda")
+                jobs.append(Job(f"test {file.name}", command, FRAMEWORK_SECONDS, reason))
         return jobs
 
     def test_jobs(self) -> list[Job]:
