@@ -100,7 +100,10 @@ Finding out_of_bounds(const Cluster& cluster, const Access& access) {
 void report_flaw(Cluster& cluster, const Access& access, std::optional<std::uint32_t> use) {
   const bool is_unwritten = access.flaw != Flaw::beyond_array && access.flaw != Flaw::in_gap;
   std::optional<StaleWait> wait = cluster.warp_at(access.site).stale_wait;
-  if (!is_unwritten || access.space != Space::shared || (wait && wait->phase != 0)) {
+  // A wait between the read and the use of its value cannot have let the read through.
+  const bool follows_read = wait && use && access.site.step < wait->step && wait->step < *use;
+  if (!is_unwritten || access.space != Space::shared || (wait && wait->phase != 0) ||
+      follows_read) {
     wait.reset();
   }
   const FindingKind kind = is_unwritten ? FindingKind::uninitialized : FindingKind::out_of_bounds;
