@@ -115,6 +115,24 @@ TEST_CASE("tune adds to a file of format 1 and bench follows it") {
   CHECK(has(followed.json.at("results").at(0).at("variant"), "64x128.split4"));
 }
 
+TEST_CASE("tune and bench verify and time the GEMMs of a B200") {
+  const TempFolder folder;
+  const std::string path = folder.path() / "tuning.json";
+  const Measured tuned =
+      measured({"STAND_IN_GPU=sm_100"},
+               {"tune", "gemm", "--shape", "256x512x256", "--candidates", "3", "-o", path});
+  CHECK(tuned.status == 0);
+  CHECK(has(read_file(path), "128x256.pair"));
+  const Measured run =
+      measured({"STAND_IN_GPU=sm_100"}, {"bench", "gemm", "gemm_swiglu", "gemm_fp8",
+                                         "grouped_gemm", "--small", "--tuning", path});
+  CHECK(run.status == 0);
+  CHECK(count_with(run.json.at("results"), "verified", true) == 4);
+  for (const Json& result : run.json.at("results")) {
+    CHECK(has(result.at("variant"), ".tma_tma.sm_100a"));
+  }
+}
+
 TEST_CASE("bench does not time a wrong result") {
   const TempFolder folder;
   const std::string path = folder.write("out.json", "");

@@ -95,6 +95,11 @@ constexpr std::array harmless_mutants = {
     // In attention, these belong to the first tile, or to the stage that says that none is left.
     R"(constant parity: after '.L_wait_(8|9|10):)",
     R"(no arrival: .*(%releases_2|%full_5))",
+    // The wait for tensor memory before the first is of the whole warp, and a barrier follows the
+    // second.
+    R"(no barrier: after '(tcgen05.fence::before_thread_sync;|.L_end_if_2:)', 'bar.warp.sync)",
+    // Only the last part of a 256-wide tile is followed by the accumulator's release.
+    R"(no wait for a load: after .*x8.b32 \{%tile(_3_|_6_)?32,)",
 };
 
 bool is_known_to_be_harmless(const Mutant& mutant) {
@@ -142,6 +147,12 @@ std::vector<SymbolValues> gemm_problems() {
   return {{{"M", 250}, {"N", 760}, {"K", 64}}, {{"M", 250}, {"N", 760}, {"K", 576}}};
 }
 
+// One cluster takes each accumulator more than once, and then goes around its ring of stages.
+std::vector<SymbolValues> blackwell_problems(std::int64_t tile) {
+  return {{{"M", tile - 6}, {"N", 5 * tile - 8}, {"K", 64}},
+          {{"M", tile - 6}, {"N", 2 * tile - 8}, {"K", 456}}};
+}
+
 TEST_CASE("mistakes in the tutorial's GEMM are found") {
   check_mutants({program_of_example("10-fast-gemm"), gemm_problems(), 2}, 30);
 }
@@ -152,6 +163,16 @@ TEST_CASE("mistakes in the tutorial's fused RMSNorm and GEMM are found") {
 
 TEST_CASE("mistakes in the library's GEMM are found") {
   check_mutants({kernels::plan_gemm({}, {4096, 4096, 4096}).build(), gemm_problems(), 2}, 30);
+}
+
+TEST_CASE("mistakes in the library's GEMM for a pair of Blackwell's blocks are found") {
+  const Plan plan = kernels::plan_gemm({.target = "sm_100a"}, {4096, 4096, 4096});
+  check_mutants({plan.build(), blackwell_problems(256), 2}, 40);
+}
+
+TEST_CASE("mistakes in the library's GEMM for one block of Blackwell are found") {
+  const Plan plan = kernels::plan_gemm({.target = "sm_100a"}, {4096, 4096, 4096}, {}, {{64, 64}});
+  check_mutants({plan.build(), blackwell_problems(64), 1}, 40);
 }
 
 TEST_CASE("mistakes in the library's GEMM for sm_80 are found") {

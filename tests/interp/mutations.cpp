@@ -23,6 +23,7 @@ struct Mutation {
 
 constexpr const char* all = "^.+$";
 constexpr const char* descriptor_of_b = R"(^(\s*wgmma.mma_async.*), (%\w+)(, \S+, 1, 1(, \d)+;))";
+constexpr const char* tcgen05_descriptor_of_b = R"(^(\s*tcgen05.mma.*), (%\w+)(, %\w+, \S+;))";
 constexpr std::string_view disorder = "race in-flight uninitialized barrier deadlock";
 
 constexpr auto mutations = std::to_array<Mutation>({
@@ -36,7 +37,7 @@ constexpr auto mutations = std::to_array<Mutation>({
     {"no arrival", "deadlock", "mbarrier.arrive", all, ""},
     {"too many bytes", "deadlock", "expect_tx", R"((.*), (\d+);)", "$1, $2 + 16;"},
     {"too few bytes", disorder, "expect_tx", R"((.*), (\d+);)", "$1, $2 / 4;"},
-    {"no barrier", "race in-flight uninitialized barrier deadlock proxy-fence", "bar",
+    {"no barrier", "race in-flight uninitialized barrier deadlock proxy-fence tensor-memory", "bar",
      R"(^\s*(@\S+ )?bar(rier)?\..*)", ""},
     {"two arrivals", "barrier", "bar.arrive", all, "$& $&"},
     {"barrier in half a warp", "barrier", "bar.sync", R"(^\s*bar.*)",
@@ -63,6 +64,27 @@ constexpr auto mutations = std::to_array<Mutation>({
     {"descriptor for each lane", "layout", "wgmma.mma", descriptor_of_b,
      "{ .reg .b64 bad; .reg .b32 lane; mov.u32 lane, %laneid; mad.wide.u32 bad, lane, 2, $2; "
      "$1, bad$3 }"},
+    {"no allocation", "uninitialized", "tcgen05.alloc", all, ""},
+    {"too few columns", "tensor-memory", "tcgen05.alloc", R"(\d+;)", "32;"},
+    {"no deallocation", "tensor-memory", "tcgen05.dealloc", all, ""},
+    {"no commit of products", "deadlock", "tcgen05.commit", all, ""},
+    {"commit to one block", "deadlock", "multicast::cluster.b64", R"(, %\w+;)", ", 1;"},
+    {"arrival for a commit", "in-flight race", "arrive::one.shared::cluster.b64", R"(tcgen05\S+)",
+     "mbarrier.arrive.shared.b64 _,"},
+    {"own barrier for the leader's", "deadlock barrier", "mapa", R"(mapa\S+ (%\w+, %\w+), .*)",
+     "mov.u32 $1;"},
+    {"no wait for a load", "in-flight race", "tcgen05.wait::ld", all, ""},
+    {"load past the allocation", "tensor-memory", "tcgen05.ld", R"((\[%\w+)(\+\d+)?\];)",
+     "$1+496];"},
+    {"always accumulates", "uninitialized", "tcgen05.mma", R"(, %p\d+;)", ", 1;"},
+    {"wrong swizzle", "layout", "tcgen05.mma", tcgen05_descriptor_of_b,
+     "{ .reg .b64 bad; xor.b64 bad, $2, 3 << 62; $1, bad$3 }"},
+    {"wrong stride", "layout", "tcgen05.mma", tcgen05_descriptor_of_b,
+     "{ .reg .b64 bad; sub.u64 bad, $2, 32 << 32; $1, bad$3 }"},
+    {"wrong step", "layout", "tcgen05.mma", tcgen05_descriptor_of_b,
+     "{ .reg .b64 bad; add.u64 bad, $2, 1; $1, bad$3 }"},
+    {"descriptor of wgmma", "layout", "tcgen05.mma", tcgen05_descriptor_of_b,
+     "{ .reg .b64 bad; xor.b64 bad, $2, 1 << 46; $1, bad$3 }"},
     {"no store of the result", "uninitialized", "global",
      R"(^\s*(@\S+ )?(st\.global|cp\.async\.bulk\.tensor\.\dd\.global).*)", ""},
     {"no bounds check", "out-of-bounds race", "st.global", R"(@\S+ )", ""},

@@ -1,7 +1,7 @@
 // Users' kernels, made of the parts for Blackwell in each way that they combine.
 #include "harness/blackwell.hpp"
 #include "kernels/inspect.hpp"
-#include "tile/running.hpp"
+#include "tile/user_gemm.hpp"
 #include "warpsmith/tile/blackwell.hpp"
 
 namespace warpsmith::test {
@@ -108,6 +108,7 @@ struct Recipe {
   Shape groups = {1, 1};  // The blocks, or the pairs, of a cluster.
   int accumulators = 2;
   Type out = f16;
+  std::optional<int> stream_k_blocks = {};
   bool forgets_release = false;
 };
 
@@ -129,15 +130,14 @@ class UserGemm {
     const Pipeline ring(k, {a_tiles, b_tiles}, {.stages = 3, .feeds_tcgen05 = true});
     const TensorMemory memory(k, {.is_paired = recipe_.is_paired});
     const AccumulatorRing sums(memory, recipe_.tile, {.stages = recipe_.accumulators});
-    const TileSchedule tiles(k, c, recipe_.tile, {.cluster = cluster});
-    const Expr slices = k.value(u32, ceil_div(symbol("K"), slice_depth));
+    const EitherSchedule tiles(k, c, recipe_.tile, slice_depth, cluster, recipe_.stream_k_blocks);
 
     const auto multiply = [&] {
       const Pipeline::Consumer stage = ring.consumer();
       const AccumulatorRing::Producer next = sums.producer();
-      tiles.for_each_tile([&](const ScheduledTile& /*tile*/) {
+      tiles.for_each_segment([&](const Segment& segment) {
         const TmemTile into = next.acquire();
-        k.for_(0, slices, 1, [&](Reg slice) {
+        k.for_(0, segment.slices, 1, [&](Reg slice) {
           stage.wait();
           mma_async(k, into, stage.tile(a_tiles), stage.tile(b_tiles), slice != 0);
           stage.release();
@@ -147,7 +147,7 @@ class UserGemm {
       });
     };
     const auto load_and_multiply = [&] {
-      load(ring, tiles, slices);
+      tiles.load_all(ring);
       memory.issue(multiply);
     };
     k.specialize({{1, 40, load_and_multiply}, {1, 232, [&] { store(sums, tiles, c_tiles); }}});
@@ -161,25 +161,14 @@ class UserGemm {
     return recipe_.is_paired ? operand : PairOperand::none;
   }
 
-  void load(const Pipeline& ring, const TileSchedule& tiles, const Expr& slices) const {
-    ring.produce([&](const Pipeline::Producer& producer) {
-      tiles.for_each_tile([&](const ScheduledTile& tile) {
-        const Corner corner = tile.corner();
-        k.for_(0, slices, 1, [&](Reg slice) {
-          producer.load({{corner.row, slice * slice_depth}, {corner.column, slice * slice_depth}});
-        });
-      });
-    });
-  }
-
-  void store(const AccumulatorRing& sums, const TileSchedule& tiles, const TmaStore& c) const {
+  void store(const AccumulatorRing& sums, const EitherSchedule& tiles, const TmaStore& c) const {
     const AccumulatorRing::Consumer finished = sums.consumer();
     const TmaStore::Writer out = c.writer();
-    tiles.for_each_tile([&](const ScheduledTile& tile) {
-      const Corner corner = tile.corner();
+    tiles.for_each_segment([&](const Segment& segment) {
+      const Corner corner = segment.corner();
       const Tile values = tmem_load(k, finished.acquire());
       k.if_(!recipe_.forgets_release || k.warp() != 2, [&] { finished.release(); });
-      out.store(values, {corner.row, corner.column});
+      tiles.finish(segment, values, [&] { out.store(values, {corner.row, corner.column}); });
     });
     out.finish();
   }
@@ -193,15 +182,7 @@ Program program_of(const Recipe& recipe, const std::string& target) {
 }
 
 void check_gemm(const Device& device, const Recipe& recipe, int m, int n, int depth) {
-  const Array a = Array::random(f16, {m, depth}, 1);
-  const Array b = Array::random(f16, {n, depth}, 2);
-  const Buffer c = device.allocate(std::size_t{1} * size_of(recipe.out) * m * n);
-  Kernel(device, program_of(recipe, device.info().target))
-      .launch(device.create_stream(),
-              {device.upload_as(f16, a.values).tensor(f16, a.shape),
-               device.upload_as(f16, b.values).tensor(f16, b.shape), c.tensor(recipe.out, {m, n})});
-  const bool is_right = c.download_as(recipe.out) == product_of(a, b);
-  CHECK(is_right);
+  check_user_gemm(device, program_of(recipe, device.info().target), recipe.out, {m, n}, depth);
 }
 
 TEST_ON_EVERY_BLACKWELL(multiplies, "a block or a pair multiplies ragged tiles in tensor memory") {
@@ -217,6 +198,11 @@ TEST_ON_EVERY_BLACKWELL(multicasts, "commits release a stage in each block that 
     check_gemm(device, {.groups = groups}, 140, 72, 264);
     check_gemm(device, {.is_paired = true, .groups = groups}, 400, 72, 264);
   }
+}
+
+TEST_ON_EVERY_BLACKWELL(streams_k, "stream-K adds up sums from tensor memory") {
+  check_gemm(device, {.stream_k_blocks = 3}, 130, 72, 264);
+  check_gemm(device, {.is_paired = true, .stream_k_blocks = 6}, 260, 72, 264);
 }
 
 TEST_CASE("an accumulator ring of any length is reused for many tiles") {

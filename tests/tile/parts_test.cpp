@@ -1,6 +1,6 @@
 // A user's GEMM, made of the parts for Hopper in each way that they combine.
 #include "kernels/inspect.hpp"
-#include "tile/running.hpp"
+#include "tile/user_gemm.hpp"
 #include "warpsmith/tile/hopper.hpp"
 
 namespace warpsmith::test {
@@ -24,7 +24,7 @@ class UserGemm {
  public:
   UserGemm(Builder& k, const Recipe& recipe) : k(k), recipe_(recipe) {}
 
-  void build() {
+  void build() const {
     const View a = k.input("a", f16, {symbol("M"), symbol("K")}, 16);
     const View b = k.input("b", f16, {symbol("N"), symbol("K")}, 16);
     const View c = k.output("c", recipe_.out, {symbol("M"), symbol("N")}, 16);
@@ -34,40 +34,13 @@ class UserGemm {
     const TmaLoad b_tiles(k, b, layout(block_tile.columns), {.multicast = cluster.rows});
     const TmaStore c_tiles(k, c, {64, block_tile.columns}, recipe_.store);
     const Pipeline ring(k, {a_tiles, b_tiles}, {.stages = 3, .consumer_warps = 8});
-    const Expr slices = ceil_div(symbol("K"), slice_depth);
-    slices_ = k.value(u32, slices);
-    if (recipe_.stream_k_blocks) {
-      stream_k_.emplace(k, c, block_tile, slices, StreamKOptions{recipe_.stream_k_blocks, cluster});
-    } else {
-      tiles_.emplace(k, c, block_tile, ScheduleOptions{.cluster = cluster, .stripe_rows = 256});
-    }
-    k.specialize({{1, 40, [&] { produce(ring); }},
-                  {2, 232, [&] { consume(ring, a_tiles, b_tiles, c_tiles); }}});
+    const EitherSchedule tiles(k, c, block_tile, slice_depth, cluster, recipe_.stream_k_blocks);
+    k.specialize({{1, 40, [&] { tiles.load_all(ring); }},
+                  {2, 232, [&] { consume(tiles, ring, a_tiles, b_tiles, c_tiles); }}});
   }
 
  private:
   static SharedLayout layout(int rows) { return {f16, {rows, slice_depth}, Swizzle::bytes128}; }
-
-  void for_each_segment(const std::function<void(const Segment&)>& body) const {
-    if (stream_k_) {
-      stream_k_->for_each_segment(body);
-      return;
-    }
-    tiles_.value().for_each_tile(
-        [&](const ScheduledTile& tile) { body({tile.corner, k.let(0), k.let(slices_)}); });
-  }
-
-  void produce(const Pipeline& ring) const {
-    ring.produce([&](const Pipeline::Producer& producer) {
-      for_each_segment([&](const Segment& segment) {
-        const Corner corner = segment.corner();
-        k.for_(0, segment.slices, 1, [&](Reg slice) {
-          const Expr along = (segment.first_slice + slice) * slice_depth;
-          producer.load({{corner.row, along}, {corner.column, along}});
-        });
-      });
-    });
-  }
 
   Tile as_operand(const Tile& a) const {
     if (!recipe_.has_a_in_registers) {
@@ -78,11 +51,11 @@ class UserGemm {
     return held;
   }
 
-  void consume(const Pipeline& ring, const TmaLoad& a, const TmaLoad& b, const TmaStore& c) const {
+  void consume(const EitherSchedule& tiles, const Pipeline& ring, const TmaLoad& a, const TmaLoad& b, const TmaStore& c) const {
     const Tile sums = accumulator(k, Scope::warpgroup, {64, block_tile.columns});
     const Pipeline::Consumer stage = ring.consumer();
     const TmaStore::Writer out = c.writer();
-    for_each_segment([&](const Segment& segment) {
+    tiles.for_each_segment([&](const Segment& segment) {
       k.for_(0, segment.slices, 1, [&](Reg slice) {
         stage.wait();
         const Tile rows = as_operand(stage.tile(a).tile({64, slice_depth}, k.warpgroup(), 0));
@@ -94,51 +67,24 @@ class UserGemm {
       });
       wait_for_mma(k);
       stage.release_previous(!recipe_.forgets_last_release);
-      const auto store = [&] {
+      tiles.finish(segment, sums, [&] {
         const Corner corner = segment.corner();
         out.store(sums, {corner.row + k.warpgroup() * 64, corner.column});
-      };
-      if (stream_k_) {
-        stream_k_->finish(segment, sums, store);
-      } else {
-        store();
-      }
+      });
     });
     out.finish();
   }
 
   Builder& k;
   Recipe recipe_;
-  Expr slices_ = 0;
-  std::optional<TileSchedule> tiles_;
-  std::optional<StreamKSchedule> stream_k_;
 };
 
 Program program_of(const Recipe& recipe) {
   return build("user_gemm", "sm_90a", 384, [&](Builder& k) { UserGemm(k, recipe).build(); });
 }
 
-// The second launch finds in the workspace whatever the first has left there.
 void check_gemm(const Device& device, const Recipe& recipe, int m, int n, int depth) {
-  const Kernel kernel(device, program_of(recipe));
-  const Buffer c = device.allocate(std::size_t{4} * m * n);
-  std::optional<Tensor> workspace;
-  for (unsigned launch = 0; launch < (recipe.stream_k_blocks ? 2U : 1U); ++launch) {
-    const Array a = Array::random(f16, {m, depth}, launch);
-    const Array b = Array::random(f16, {n, depth}, launch + 2);
-    std::vector tensors = {device.upload_as(f16, a.values).tensor(f16, a.shape),
-                           device.upload_as(f16, b.values).tensor(f16, b.shape),
-                           c.tensor(recipe.out, {m, n})};
-    if (const auto bytes = static_cast<std::int64_t>(kernel.workspace_bytes(tensors)); bytes > 0) {
-      workspace = workspace ? *workspace : device.allocate(bytes).tensor(u8, {bytes});
-      tensors.push_back(*workspace);
-    }
-    kernel.launch(device.create_stream(), tensors);
-    std::vector<double> got = c.download_as(recipe.out);
-    got.resize(static_cast<std::size_t>(m) * n);
-    const bool is_right = got == product_of(a, b);
-    CHECK(is_right);
-  }
+  check_user_gemm(device, program_of(recipe), recipe.out, {m, n}, depth);
 }
 
 TEST_ON_EVERY_HOPPER(stores_in_each_way, "a TmaStore clips a ragged tile in each of its modes") {

@@ -61,13 +61,13 @@ Reg uniform_warp(Builder& k, Location where) {
 }
 
 // The cluster's barrier can be relaxed, because `fence.mbarrier_init` already makes the
-// initialization visible to the other blocks.
+// initialization visible to the other blocks. Tensor memory brings a barrier of the block itself.
 void publish_barriers(Builder& k, Location where) {
   const PartCall call(k, where);
   if (parts_of(k).signals_other_blocks) {
     k << ptx::barrier.cluster.arrive.relaxed();
     k << ptx::barrier.cluster.wait();
-  } else if (parts_of(k).has_barriers) {
+  } else if (parts_of(k).has_barriers && parts_of(k).tensor_memory.blocks == 0) {
     k.barrier();
   }
 }
