@@ -1,6 +1,6 @@
 // Runs what the builder's expressions, control flow and helpers emit, against the same in C++.
 #include "harness/building.hpp"
-#include "warpsmith/ptx/hopper.hpp"
+#include "warpsmith/ptx/blackwell.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -82,7 +82,8 @@ TEST_ON_EVERY_DEVICE(descriptors, "a matrix descriptor has the documented fields
     const ptx::MatrixDescriptor matrix(k, k.let(0x1000400), {Swizzle::bytes64, 32, 512});
     return matrix.nth(k.let(2), 4096).advanced(32);
   });
-  CHECK(descriptor.at(0) == 0x8000'0020'0002'0242);
+  const bool is_for_tcgen05 = ptx::has_tcgen05(Target(device.info().target));
+  CHECK(descriptor.at(0) == (is_for_tcgen05 ? 0x8000'4020'0002'0242 : 0x8000'0020'0002'0242));
 }
 
 // Warp 0 hands ten numbers to warp 1 through three slots.

@@ -150,6 +150,16 @@ TEST_CASE("a pipeline must agree with the products that read it") {
   check_refused(consumed(PairOperand::a, true, false), "the tensor memory needs is_paired");
   check_refused(consumed(PairOperand::none, true, true), "each load needs the option pair");
   check_refused(consumed(PairOperand::a, true, true), "call it within TensorMemory::issue");
+  const auto never_released = [](Builder& k) {
+    const TmaLoad tiles(k, matrix(k), tile_layout());
+    const Pipeline ring(k, {tiles}, {.stages = 1, .feeds_tcgen05 = true});
+    const TensorMemory memory(k);
+    memory.allocate(f32, {128, 8});
+    k.set_up();
+    memory.issue([&] { ring.consumer().wait(); });
+    memory.free();
+  };
+  check_refused(never_released, "nothing calls release()");
   const auto mixed = [](Builder& k) {
     const View a = matrix(k);
     const TmaLoad paired(k, a, tile_layout(), {.pair = PairOperand::a});

@@ -9,6 +9,21 @@ namespace {
 using namespace tile;
 using ptx::instruction_descriptor;
 
+TEST_CASE("has_tcgen05 agrees with the spec on every target") {
+  for (const Target target : Target::all(GpuVendor::nvidia)) {
+    INFO(target.name());
+    const auto build_fence = [&] {
+      ptx::build_program("test", target.name(),
+                         [](ptx::Builder& k) { k << ptx::tcgen05.fence_after_thread_sync(); });
+    };
+    if (ptx::has_tcgen05(target)) {
+      CHECK_NOTHROW(build_fence());
+    } else {
+      CHECK_THROWS(build_fence());
+    }
+  }
+}
+
 TEST_CASE("an instruction descriptor has the bits that Triton gives it") {
   CHECK(instruction_descriptor({128, 256, f32, bf16, bf16}) == 0x08400490);
   CHECK(instruction_descriptor({128, 64, f32, f16, f16}) == 135266320);

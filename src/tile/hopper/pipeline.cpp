@@ -27,6 +27,7 @@ struct Pipeline::State {
   bool is_shared_out = false;  // Whether some of those warps may leave a stage to others.
   std::optional<Location> first_wait = {};
   bool advances = false;
+  bool releases = false;
 
   bool is_paired() const { return loads[0].options().pair != PairOperand::none; }
 
@@ -71,6 +72,9 @@ struct Pipeline::State {
                  where);
     require_part(!first_wait || advances || options.stages == 1,
                  "this always waits for the first stage, because nothing calls advance()",
+                 first_wait.value_or(where));
+    require_part(!first_wait || releases || !options.feeds_tcgen05,
+                 "the producer would wait forever for this stage, because nothing calls release()",
                  first_wait.value_or(where));
   }
 
@@ -247,9 +251,10 @@ void Pipeline::Consumer::release_previous(const Expr& condition, Location where)
 // The default scope is enough to reuse a buffer. `.release.cluster` would cost a GEMM 25%.
 void Pipeline::Consumer::arrive(Reg stage, const Expr& condition, Location where) const {
   using ptx::Mod;
-  const State& state = *pipeline_.state_;
+  State& state = *pipeline_.state_;
   Builder& k = state.k;
   const PartCall call(k, where);
+  state.releases = true;
   if (state.options.feeds_tcgen05) {
     k.if_(condition, [&] { commit_products(k, state.barriers(where).empty(stage), receivers_); });
     return;
