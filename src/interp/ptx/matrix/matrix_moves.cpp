@@ -114,7 +114,11 @@ struct MatrixTransfer {
       for (Bits& value : execution.row(fragment)) {
         for (std::byte& held : std::as_writable_bytes(std::span(&value, 1)).first<4>()) {
           std::byte& element = rows[*offset++];
-          (is_store ? element : held) = is_store ? held : element;
+          if (is_store) {
+            element = held;
+          } else {
+            held = element;
+          }
         }
       }
     }
