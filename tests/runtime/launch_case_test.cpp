@@ -193,6 +193,24 @@ TEST_CASE("a buffer can hold tensor maps") {
   CHECK(has(error_of([&] { run_with_struct(16, body, json_with("255")); }).message, "takes 128"));
 }
 
+TEST_CASE("a case can have Blackwell's types and swizzles") {
+  const TempFolder folder;
+  folder.write("kernel.ptx", "");
+  folder.write("scales.bin", "abcd");
+  folder.write("launch.json", R"({"kernel": "k", "grid": [1], "block": [1], "args": [], "buffers": {
+      "scales": {"bytes": 4, "expect": "scales.bin", "dtype": "ue8m0", "rtol": 0.5},
+      "maps": {"bytes": 256, "tensor_maps": [
+          {"buffer": "scales", "dtype": "e4m3", "dims": [4], "box": [16]},
+          {"buffer": "scales", "dtype": "b6x16_p32", "dims": [128], "box": [128],
+           "swizzle": "128B", "swizzle_atom": "64B"}]}}})");
+  const LaunchCase launch = read_launch_case(folder.path());
+  CHECK(launch.buffers.at("scales").expectation->dtype == ue8m0);
+  const auto& maps = launch.buffers.at("maps").tensor_maps;
+  CHECK(maps.at(0).spec.dtype == u8);
+  CHECK(maps.at(1).spec.sub_byte == SubByte::b6x16_p32);
+  CHECK(maps.at(1).spec.atom == SwizzleAtom::bytes64);
+}
+
 TEST_CASE("a dependent case waits before it reads what the previous launch wrote") {
   const std::string read = "ld.param.u64 p, [args]; ld.u32 r, [p];";
   const std::string write = "ld.param.u64 p, [args+8]; st.u32 [p], r;";
