@@ -165,6 +165,10 @@ TEST_CASE("mistakes in the library's GEMM are found") {
   check_mutants({kernels::plan_gemm({}, {4096, 4096, 4096}).build(), gemm_problems(), 2}, 30);
 }
 
+TEST_CASE("mistakes in the tutorial's GEMM for Blackwell are found") {
+  check_mutants({program_of_example("12-blackwell-gemm"), blackwell_problems(256), 2}, 40);
+}
+
 TEST_CASE("mistakes in the library's GEMM for a pair of Blackwell's blocks are found") {
   const Plan plan = kernels::plan_gemm({.target = "sm_100a"}, {4096, 4096, 4096});
   check_mutants({plan.build(), blackwell_problems(256), 2}, 40);
