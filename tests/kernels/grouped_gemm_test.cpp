@@ -49,6 +49,14 @@ TEST_ON_HOPPER_AND_BLACKWELL(ragged, "grouped_gemm takes ragged and empty groups
   check_groups(device, 9, {0});
 }
 
+// Some groups end in the even block's rows, and some in the odd block's.
+TEST_CASE("a pair of Blackwell's blocks stops at the end of each group") {
+  const Device one_pair = blackwell_cpu({.multiprocessors = 2});
+  const kernels::GemmProblem problem = {.m = 2040, .n = 136, .k = 72, .batches = 4};
+  REQUIRE(has(kernels::plan_grouped_gemm(one_pair.info(), problem).variant, ".pair"));
+  check_groups(one_pair, problem.m, {300, 300, 1000, 2024});
+}
+
 TEST_ON_HOPPER_AND_BLACKWELL(wild, "grouped_gemm stays in bounds whatever the offsets") {
   check_groups(device, 100, {-5, 60, 30, 2'000'000'000, 80});
 }

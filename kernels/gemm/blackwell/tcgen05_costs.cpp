@@ -52,14 +52,15 @@ class Tcgen05Model {
   // In a persistent block, each epilogue but the last overlaps the next tile's main loop.
   double clocks() const {
     const int in_stage = layers_in_stage(config_);
-    const auto layers = static_cast<double>(ceil_div(work_.layers, in_stage * config_.splits) * in_stage);
+    const auto layers =
+        static_cast<double>(ceil_div(work_.layers, in_stage * config_.splits) * in_stage);
     const double main_loop = layers * clocks_for_a_layer();
     const double ending = clocks_for_epilogue() / config_.splits + clocks_to_exchange();
     const double later_wave =
         is_persistent(config_) ? std::max(main_loop, ending) : main_loop + ending;
     const double computing = main_loop + (waves_ - 1) * later_wave;
-    const double starting =
-        in_stage * clocks_to_fill() + (cluster_blocks(config_) / config_.splits - 1) * b200::clocks_to_join_a_block;
+    const int joined = cluster_rows(config_) * config_.multicast_a - 1;
+    const double starting = in_stage * clocks_to_fill() + joined * b200::clocks_to_join_a_block;
     return starting + std::max(computing, clocks_to_read_memory()) + ending;
   }
 
