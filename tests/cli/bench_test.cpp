@@ -123,9 +123,9 @@ TEST_CASE("tune and bench verify and time the GEMMs of a B200") {
                {"tune", "gemm", "--shape", "256x512x256", "--candidates", "3", "-o", path});
   CHECK(tuned.status == 0);
   CHECK(has(read_file(path), ".pair"));
-  const Measured run =
-      measured({"STAND_IN_GPU=sm_100"}, {"bench", "gemm", "gemm_swiglu", "gemm_fp8",
-                                         "grouped_gemm", "--small", "--tuning", path});
+  const Measured run = measured(
+      {"STAND_IN_GPU=sm_100"},
+      {"bench", "gemm", "gemm_swiglu", "gemm_fp8", "grouped_gemm", "--small", "--tuning", path});
   CHECK(run.status == 0);
   CHECK(count_with(run.json.at("results"), "verified", true) == 4);
   for (const Json& result : run.json.at("results")) {

@@ -71,7 +71,7 @@ constexpr auto mutations = std::to_array<Mutation>({
     {"commit to one block", "deadlock", "multicast::cluster.b64", R"(, %\w+;)", ", 1;"},
     {"arrival for a commit", "in-flight race", "arrive::one.shared::cluster.b64", R"(tcgen05\S+)",
      "mbarrier.arrive.shared.b64 _,"},
-    {"own barrier for the leader's", "deadlock barrier", "mapa", R"(mapa\S+ (%\w+, %\w+), .*)",
+    {"own barrier for another block's", disorder, "mapa", R"(mapa\S+ (%\w+, %\w+), .*)",
      "mov.u32 $1;"},
     {"no wait for a load", "in-flight race", "tcgen05.wait::ld", all, ""},
     {"load past the allocation", "tensor-memory", "tcgen05.ld", R"((\[%\w+)(\+\d+)?\];)",

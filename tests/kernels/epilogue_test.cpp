@@ -157,7 +157,8 @@ TEST_ON_EVERY_DEVICE(no_product, "with an alpha of 0 a NaN in A or B does not re
                      .scalars = {0.0, 2.0}}) == 6);
 }
 
-TEST_ON_HOPPER_AND_BLACKWELL(far_scales, "two scales overflow and underflow only with their result") {
+TEST_ON_HOPPER_AND_BLACKWELL(far_scales,
+                             "two scales overflow and underflow only with their result") {
   struct Case {
     double element;
     float a_scale;

@@ -86,6 +86,12 @@ TEST_CASE("tensor memory is declared, used and freed in order") {
     tmem_load(k, sums);
   };
   check_refused(with_sums(load_after_free), "before free()");
+  const auto early_wait = [](Builder& k) {
+    TensorMemory(k).allocate(f32, {128, 8});
+    k.wait_for_previous_kernel();
+    k.set_up();
+  };
+  check_refused(early_wait, "call k.set_up() before k.wait_for_previous_kernel()");
   const auto late_pair = [](Builder& k) {
     const TileSchedule tiles(k, matrix(k), {128, 64});
     TensorMemory(k, {.is_paired = true});

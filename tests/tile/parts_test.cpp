@@ -51,7 +51,8 @@ class UserGemm {
     return held;
   }
 
-  void consume(const EitherSchedule& tiles, const Pipeline& ring, const TmaLoad& a, const TmaLoad& b, const TmaStore& c) const {
+  void consume(const EitherSchedule& tiles, const Pipeline& ring, const TmaLoad& a,
+               const TmaLoad& b, const TmaStore& c) const {
     const Tile sums = accumulator(k, Scope::warpgroup, {64, block_tile.columns});
     const Pipeline::Consumer stage = ring.consumer();
     const TmaStore::Writer out = c.writer();

@@ -35,6 +35,9 @@ struct Tcgen05Block {
   Expr slices;
 
   TileDivision division() const { return {k, variant.config, schedule}; }
+  void for_each_tile(const TileDivision::DepthBody& body) const {
+    division().for_each_tile(slices, body);
+  }
 };
 
 Tcgen05Block declare_tcgen05_block(tile::Builder& k, const Variant& variant) {
@@ -57,7 +60,7 @@ Tcgen05Block declare_tcgen05_block(tile::Builder& k, const Variant& variant) {
 void load_tiles(const Tcgen05Block& block) {
   block.k.ptx().comment("Producer");
   block.operands.ring.produce([&](const tile::Pipeline::Producer& producer) {
-    block.division().for_each_tile(block.slices, [&](const ScheduledTile& tile, const Depth& depth) {
+    block.for_each_tile([&](const ScheduledTile& tile, const Depth& depth) {
       block.operands.load_tile(producer, tile.corner(), depth, block.output.columns());
     });
   });
@@ -71,7 +74,7 @@ void multiply_tiles(const Tcgen05Block& block) {
   const tile::AccumulatorRing::Producer accumulator = block.accumulators.producer();
   const tile::Tile left = tile::mma_operand(k, stage.tile(block.operands.left));
   const tile::Tile right = tile::mma_operand(k, stage.tile(block.operands.right));
-  block.division().for_each_tile(block.slices, [&](const ScheduledTile& /*tile*/, const Depth& depth) {
+  block.for_each_tile([&](const ScheduledTile& /*tile*/, const Depth& depth) {
     const tile::TmemTile sums = accumulator.acquire();
     const Reg slice = k.let(0, "slice");
     const auto take_slice = [&] {
@@ -189,8 +192,6 @@ void build_tcgen05_kernel(ptx::Builder& raw, const Variant& variant) {
   raw.maxntid(k.signature().block);
   raw.minnctapersm(blocks_on_a_multiprocessor(variant.config));
   const Tcgen05Block block = declare_tcgen05_block(k, variant);
-  // The next kernel may start only once this one has its tensor memory. Otherwise that kernel could
-  // take the memory, and then wait for this one to end.
   k.set_up();
   if (variant.config.dependent_launch) {
     k.wait_for_previous_kernel();

@@ -6,8 +6,8 @@
 // second warp loads them.
 #include "gemm/epilogue/output.hpp"
 #include "gemm/hopper/block_scales.hpp"
-#include "gemm/tma/split_k.hpp"
 #include "gemm/tma/operand_ring.hpp"
+#include "gemm/tma/split_k.hpp"
 #include "warpsmith/tile/hopper.hpp"
 
 namespace warpsmith::kernels::gemms {
@@ -65,22 +65,17 @@ Block declare_block(tile::Builder& k, const Variant& variant) {
 void produce(const Block& block) {
   tile::Builder& k = block.k;
   const TileDivision division(k, block.config, block.schedule);
-  const auto for_each_tile = [&](const std::function<void(const Corner&, const Depth&)>& load) {
-    division.for_each_tile(block.slices, [&](const ScheduledTile& tile, const Depth& depth) {
-      load(tile.corner(), depth);
-    });
-  };
   const auto load_operands = [&] {
     block.operands.ring.produce([&](const tile::Pipeline::Producer& producer) {
-      for_each_tile([&](const Corner& corner, const Depth& depth) {
-        block.operands.load_tile(producer, corner, depth, block.output.columns());
+      division.for_each_tile(block.slices, [&](const ScheduledTile& tile, const Depth& depth) {
+        block.operands.load_tile(producer, tile.corner(), depth, block.output.columns());
       });
     });
   };
   const auto load_scales = [&] {
     const ScaleRing::Producer producer(*block.scales);
-    for_each_tile([&](const Corner& corner, const Depth& depth) {
-      producer.load_tile(corner, depth, block.output.columns());
+    division.for_each_tile(block.slices, [&](const ScheduledTile& tile, const Depth& depth) {
+      producer.load_tile(tile.corner(), depth, block.output.columns());
     });
     producer.finish();
   };
@@ -107,7 +102,8 @@ struct Consumer {
     } else {
       division.for_each_whole_tile([&](const ScheduledTile& tile) { take_tile(tile, [] {}); });
     }
-    division.with_split_tile([&](const ScheduledTile& tile) { take_split_tile(tile, division.share_of(block.slices)); });
+    division.with_split_tile(
+        [&](const ScheduledTile& tile) { take_split_tile(tile, division.share_of(block.slices)); });
     if (writer) {
       writer->finish();
     }

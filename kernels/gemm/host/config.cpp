@@ -110,7 +110,8 @@ void add_tcgen05_split_tiles(Configs& configs) {
       configs.push_back({.tile_m = band_rows, .tile_n = tile_n, .splits = splits});
     }
     for (const int tile_n : {16, 32, 64}) {
-      configs.push_back({.tile_m = band_rows, .tile_n = tile_n, .splits = splits, .is_swapped = true});
+      configs.push_back(
+          {.tile_m = band_rows, .tile_n = tile_n, .splits = splits, .is_swapped = true});
     }
   }
 }

@@ -45,6 +45,10 @@ struct TensorMemory::State {
     using ptx::Mod;
     const PartCall call(k, where);
     require_part(columns > 0, "nothing is allocated in this tensor memory", where);
+    require_part(!parts_of(k).lets_next_kernel_start,
+                 "call k.set_up() before k.wait_for_previous_kernel(); otherwise the next kernel "
+                 "could take this tensor memory first, and then wait for this kernel to end",
+                 where);
     const Pointer slot = k.shared(u32, 1, "tensor_memory_address");
     k.if_(k.warp() == 0, [&] {
       k << ptx::tcgen05.alloc[group][Mod::sync][Mod::aligned][Mod::shared_cta][b32](

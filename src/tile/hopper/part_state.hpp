@@ -43,6 +43,7 @@ struct PartState {
   bool signals_other_blocks = false;
   bool is_set_up = false;
   bool has_schedule = false;
+  bool lets_next_kernel_start = false;
   /// Every pipeline maps this one address to the other blocks, so ptxas keeps a single register.
   std::optional<Expr> first_barrier;
   std::optional<RoleWarps> role;

@@ -169,6 +169,7 @@ void Builder::wait_for_previous_kernel(Location where) {
   }
   const PartCall call(*this, where);
   signature().dependent = true;
+  parts_->lets_next_kernel_start = true;
   *this << ptx::griddepcontrol.wait();
   *this << ptx::griddepcontrol.launch_dependents();
 }
