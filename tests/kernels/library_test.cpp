@@ -59,6 +59,14 @@ TEST_CASE("each library kernel's description agrees with the signature that it b
   }
 }
 
+// `emplace` evaluates a defaulted `Location` inside the standard library.
+TEST_CASE("no library kernel's line information names a header of the build machine") {
+  for (const bench::Benchmark& kernel : bench::catalog()) {
+    INFO(kernel.name);
+    CHECK(!has(kernel.plan({}, kernel.large).build().text, " \"/"));
+  }
+}
+
 TEST_CASE("a reduction by name sums s32 in 64 bits, over many parts or none") {
   for (const char* name : {"cpu:sm_80", "cpu:gfx942"}) {
     const Device device = Device::open(name);

@@ -46,14 +46,14 @@ Block declare_block(tile::Builder& k, const Variant& variant) {
   if (variant.store == Store::tma) {
     const tile::Shape shape = {bands_in_warpgroup(config) * band_rows, variant.columns_by_tma()};
     const bool defers = can_defer_store(config, variant.promotes, variant.out_tile_columns());
-    store.emplace(k, "c", shape, tile::TmaStoreOptions{.is_deferred = defers});
+    store = tile::TmaStore(k, "c", shape, {.is_deferred = defers});
   }
   const tile::TileSchedule schedule = schedule_of(k, variant);
   const Output output(k, variant);
   const Expr slices = k.value(u32, ceil_div(symbol("K"), variant.slice_k()));
   std::optional<ptx::MbarrierRing> turns;
   if (config.is_ping_pong) {
-    turns.emplace(k.ptx(), 1, "turns");
+    turns.emplace(k.ptx(), 1, "turns", Location::here());
   }
   std::optional<ScaleRing> scales;
   if (variant.scales) {

@@ -98,8 +98,7 @@ struct TensorConflict {
     }
     if (!is_queued(later)) {
       return "follow the other access with tcgen05.commit in the same thread, and wait for that "
-             "phase of its mbarrier "
-             "before this one";
+             "phase of its mbarrier before this one";
     }
     return is_issued ? "commit the earlier mma and wait for its mbarrier; only those with the same "
                        "accumulator and shape keep their order"
