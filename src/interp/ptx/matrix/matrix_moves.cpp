@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "interp/bits.hpp"
 #include "interp/ptx/matrix/matrix_operands.hpp"
 
 namespace warpsmith::interp {

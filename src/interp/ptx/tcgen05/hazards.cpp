@@ -130,7 +130,7 @@ Epoch completion_of(Epoch issue, Agent agent, std::uint32_t warp) {
 
 void check_order(Cluster& cluster, const TensorAccess& access,
                  std::span<const TensorAccess> history) {
-  Warp& warp = cluster.warp_at(access.site);
+  const Warp& warp = cluster.warp_at(access.site);
   const LaneMask lanes = access.site.lanes;
   for (const TensorAccess& earlier : history) {
     if ((earlier.use == Use::read && access.use == Use::read) ||
