@@ -92,6 +92,20 @@ TEST_CASE("a wait for the wrong phase is named as such") {
   CHECK(kinds == std::set{FindingKind::barrier, FindingKind::deadlock});
 }
 
+TEST_CASE("a wait whose result is ignored orders nothing") {
+  const auto after_wait = [](const std::string& then) {
+    return "mbarrier.init.shared.b64 [smem], 1; mbarrier.arrive.expect_tx.shared.b64 _, [smem], 16;"
+           "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [smem+16], [out], 16,"
+           "[smem]; { .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [smem], "
+           "0;" +
+           then + "}" + use_r;
+  };
+  const std::string load = "ld.shared.u32 r, [smem+16];";
+  check_kinds(after_wait("@!done bra again;" + load), "", {.threads = 1});
+  check_kinds(after_wait("@done " + load), "", {.threads = 1});
+  check_kinds(after_wait(load), "in-flight", {.threads = 1});
+}
+
 TEST_CASE("a copy in flight is blamed only on a wait for its own mbarrier") {
   const auto after_wait_on = [](const std::string& mbarrier) {
     return finding_in(
@@ -99,7 +113,7 @@ TEST_CASE("a copy in flight is blamed only on a wait for its own mbarrier") {
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [smem+16], [out], 16, "
         "[smem]; mbarrier.try_wait.parity.shared.b64 q, [" +
             mbarrier +
-            "], 1;"
+            "], 1; @!q trap;"
             "ld.shared.u32 r, [smem+16];" +
             use_r,
         {.threads = 1});

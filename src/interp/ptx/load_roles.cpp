@@ -1,5 +1,6 @@
 #include "interp/ptx/load_roles.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace warpsmith::interp {
@@ -34,14 +35,37 @@ void trace_back(PtxProgram& program, const Writers& writers, std::vector<Slot> I
   }
 }
 
+// By slot. A caller is taken to read every result of a function.
+std::vector<bool> find_read_slots(const PtxProgram& program) {
+  std::vector<bool> is_read(program.slot_count);
+  for (const Instruction& instruction : program.instructions) {
+    for (const RegisterUse& operand : instruction.registers) {
+      if (!operand.is_written) {
+        is_read[static_cast<std::size_t>(operand.slot)] = true;
+      }
+    }
+  }
+  for (const Step& step : program.steps) {
+    is_read[static_cast<std::size_t>(step.guard.slot)] = true;
+  }
+  for (const auto& [address, function] : program.functions) {
+    for (const Passed& result : function.results) {
+      std::fill_n(is_read.begin() + static_cast<std::ptrdiff_t>(result.slot), result.parts, true);
+    }
+  }
+  return is_read;
+}
+
 }  // namespace
 
 void find_load_roles(PtxProgram& program) {
+  const std::vector<bool> is_read = find_read_slots(program);
   Writers writers(program.slot_count);
   for (Instruction& instruction : program.instructions) {
     for (const RegisterUse& operand : instruction.registers) {
       if (operand.is_written) {
         writers[static_cast<std::size_t>(operand.slot)].push_back(&instruction);
+        instruction.has_reader |= is_read[static_cast<std::size_t>(operand.slot)];
       }
     }
   }

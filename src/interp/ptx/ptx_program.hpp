@@ -51,6 +51,7 @@ struct Instruction {
   std::vector<Slot> compared = {};  ///< The expected value of an `atom.cas`.
   bool is_poll = false;             ///< It is a load whose value may reach `steering`.
   bool opens_swap = false;          ///< It is a load whose value is copied to `compared`.
+  bool has_reader = false;          ///< Some instruction reads a register that it writes.
 };
 
 /// A slot that has a value when a warp starts.

@@ -119,8 +119,9 @@ Action decode_wait(Decoder& in, SpaceModifier space) {
     });
     execution.wait(lanes & ~passed & ~warp.timed_out, {Wait::On::mbarrier, at});
     warp.timed_out &= ~lanes;
-    warp.clocks.acquire(passed, barrier.completed);
-    if (passed != 0) {
+    // On a GPU the wait can give up, so it orders nothing unless the kernel looks at its result.
+    if (passed != 0 && instruction_of(execution).has_reader) {
+      warp.clocks.acquire(passed, barrier.completed);
       note_passed_wait(execution, at, barrier.phase);
     }
     for_each_lane(lanes & execution.lanes,
