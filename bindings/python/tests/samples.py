@@ -1,5 +1,6 @@
 """Kernels and references that the tests share."""
 
+import ctypes
 import mmap
 import os
 import signal
@@ -201,6 +202,7 @@ def interrupt_once_set(flag, handler=signal.default_int_handler):
 
 
 def resident_bytes():
+    ctypes.CDLL(None).malloc_trim(0)  # The arena of each thread keeps blocks that were freed.
     return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
