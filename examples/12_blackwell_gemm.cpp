@@ -62,9 +62,11 @@ void blackwell_gemm(Builder& k) {
       const TmemTile sums = accumulator.acquire();
       for (int column = 0; column < 256; column += 64) {
         const Tile part = tmem_load(k, sums.columns(column, 64));
+        if (column + 64 == 256) {
+          accumulator.release();  // It can be refilled while its last part is stored.
+        }
         out.store(part, {corner.row, corner.column + column});
       }
-      accumulator.release();
     });
     out.finish();
   };
