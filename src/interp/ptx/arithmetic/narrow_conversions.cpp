@@ -19,17 +19,18 @@ struct FloatPair {
   double high(Bits bits) const { return format.value(bits >> shift()); }
 };
 
+constexpr std::array<FloatPair, 8> float_pairs = {{{"f16x2", f16_format, f16x2},
+                                                   {"bf16x2", bf16_format, bf16x2},
+                                                   {"e4m3x2", e4m3_format, b16},
+                                                   {"e5m2x2", e5m2_format, b16},
+                                                   {"e2m3x2", e2m3_format, b16},
+                                                   {"e3m2x2", e3m2_format, b16},
+                                                   {"e2m1x2", e2m1_format, b8},
+                                                   {"ue8m0x2", ue8m0_format, b16}}};
+
 const FloatPair* pair_named(std::string_view name) {
-  static constexpr std::array<FloatPair, 8> pairs = {{{"f16x2", f16_format, f16x2},
-                                                      {"bf16x2", bf16_format, bf16x2},
-                                                      {"e4m3x2", e4m3_format, b16},
-                                                      {"e5m2x2", e5m2_format, b16},
-                                                      {"e2m3x2", e2m3_format, b16},
-                                                      {"e3m2x2", e3m2_format, b16},
-                                                      {"e2m1x2", e2m1_format, b8},
-                                                      {"ue8m0x2", ue8m0_format, b16}}};
-  const auto* found = std::ranges::find(pairs, name, &FloatPair::name);
-  return found == pairs.end() ? nullptr : found;
+  const auto* found = std::ranges::find(float_pairs, name, &FloatPair::name);
+  return found == float_pairs.end() ? nullptr : found;
 }
 
 const FloatPair& take_pair(Decoder& in) {
@@ -90,9 +91,9 @@ Bits rounded_stochastically(double value, Bits random, const FloatWriter& writer
 }  // namespace
 
 bool has_narrow_pair(const Decoder& in) {
-  return std::ranges::any_of(
-      Decoder::Words{"e4m3x2", "e5m2x2", "e2m3x2", "e3m2x2", "e2m1x2", "ue8m0x2"},
-      [&](std::string_view name) { return in.has(name); });
+  return std::ranges::any_of(float_pairs, [&](const FloatPair& pair) {
+    return pair.format.width() <= 8 && in.has(pair.name);
+  });
 }
 
 Action narrow_conversion(Decoder& in) {

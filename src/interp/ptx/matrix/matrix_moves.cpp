@@ -39,9 +39,8 @@ RowPlace place_of(MatrixShape shape, unsigned fragment, unsigned lane, unsigned 
 RowBytes widened_row(const RowBytes& packed, unsigned element_bits) {
   RowBytes row = {};
   for (unsigned i = 0; i < row.size(); ++i) {
-    std::uint16_t window = 0;
-    std::memcpy(&window, &packed.at(i * element_bits / 8), sizeof window);
-    row.at(i) = static_cast<std::byte>(window >> (i * element_bits % 8) & low_bits(element_bits));
+    const Bits element = packed_element(packed.data(), element_bits, i) & low_bits(element_bits);
+    row.at(i) = static_cast<std::byte>(element);
   }
   return row;
 }
