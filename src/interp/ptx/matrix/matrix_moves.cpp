@@ -108,16 +108,31 @@ struct MatrixTransfer {
     }
   }
 
+  // A GEMM's main loop runs this, so it moves as many bytes at once as the shape keeps together.
   void move_bytes(const Execution& execution, std::span<std::byte> rows) const {
+    switch (shape) {
+      case MatrixShape::m8n8:
+        move_runs<4>(execution, rows);
+        break;
+      case MatrixShape::m8n8_transposed:
+        move_runs<2>(execution, rows);
+        break;
+      default:
+        move_runs<1>(execution, rows);
+    }
+  }
+
+  template <std::size_t run>
+  void move_runs(const Execution& execution, std::span<std::byte> rows) const {
     const std::uint16_t* offset = offsets.data();
     for (const Slot fragment : fragments) {
       for (Bits& value : execution.row(fragment)) {
-        for (std::byte& held : std::as_writable_bytes(std::span(&value, 1)).first<4>()) {
-          std::byte& element = rows[*offset++];
+        const std::span held = std::as_writable_bytes(std::span(&value, 1));
+        for (std::size_t byte = 0; byte < 4; byte += run, offset += run) {
           if (is_store) {
-            element = held;
+            std::memcpy(&rows[*offset], &held[byte], run);
           } else {
-            held = element;
+            std::memcpy(&held[byte], &rows[*offset], run);
           }
         }
       }
