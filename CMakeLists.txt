@@ -3,6 +3,8 @@ project(warpsmith VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "GPU kernels at the assembler level")
 
 option(WARPSMITH_BUILD_TOOLS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WARPSMITH_BUILD_SANITIZE "Build `warpsmith sanitize` (needs the tools or the extension)"
+  ${WARPSMITH_BUILD_TOOLS})
 option(WARPSMITH_BUILD_TESTS "Build the tests (needs the tools)" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSMITH_BUILD_FUZZER "Build the libFuzzer target (needs clang and the tests)" OFF)
 option(WARPSMITH_BUILD_PYTHON "Build the Python extension, as pip does" OFF)
@@ -36,6 +38,9 @@ include(cmake/Collect.cmake)
 add_subdirectory(src)
 add_subdirectory(kernels)
 add_subdirectory(bindings/c)
+if(WARPSMITH_BUILD_SANITIZE)
+  add_subdirectory(tools/sanitize)
+endif()
 if(WARPSMITH_BUILD_TOOLS OR WARPSMITH_BUILD_PYTHON)
   add_subdirectory(bench)
   add_subdirectory(tools/cli)

@@ -1,0 +1,3 @@
+warpsmith_sanitize_part(warpsmith_sanitize_binary)
+target_link_libraries(warpsmith_sanitize_binary
+  PRIVATE warpsmith_ptx_ir warpsmith_zstd warpsmith_lz4)

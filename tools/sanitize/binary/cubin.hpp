@@ -1,0 +1,12 @@
+// The PTX that ptxas keeps in a cubin when it is asked for line information.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpsmith::sanitize {
+
+/// Empty if the cubin has none.
+std::string ptx_of_cubin(std::string_view cubin);
+
+}  // namespace warpsmith::sanitize

@@ -1,0 +1,1 @@
+# The substitute for libcuda.so.1.

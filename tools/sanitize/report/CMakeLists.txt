@@ -1,0 +1,2 @@
+warpsmith_sanitize_part(warpsmith_sanitize_report)
+target_link_libraries(warpsmith_sanitize_report PRIVATE warpsmith_support)

@@ -1,0 +1,32 @@
+// The records of the log that the program's processes write and the command reads.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "warpsmith/support/error.hpp"
+
+namespace warpsmith::sanitize {
+
+struct LaunchEvent {
+  std::string kernel;
+  bool is_checked = true;
+};
+
+struct FindingEvent {
+  Diagnostic finding;
+  bool is_fatal = false;
+};
+
+struct NoteEvent {
+  std::string text;
+};
+
+using Event = std::variant<LaunchEvent, FindingEvent, NoteEvent>;
+
+/// The log is a row of fields, each of which holds one encoded event.
+std::string encode_event(const Event& event);
+Event decode_event(std::string_view bytes);
+
+}  // namespace warpsmith::sanitize

@@ -1,0 +1,46 @@
+#include "sanitize/report/kernel_filter.hpp"
+
+#include <array>
+#include <cstdlib>
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include "warpsmith/support/error.hpp"
+
+namespace warpsmith::sanitize {
+
+std::string demangled(const std::string& name) {
+  if (!name.starts_with("_Z")) {  // Or a kernel called "f" would become the type "float".
+    return name;
+  }
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : name;
+}
+
+KernelFilter::KernelFilter(const std::string& pattern) {
+  if (pattern.empty()) {
+    return;
+  }
+  auto compiled = std::make_unique<regex_t>();
+  if (const int error = regcomp(compiled.get(), pattern.c_str(), REG_EXTENDED | REG_NOSUB)) {
+    std::array<char, 128> reason = {};
+    regerror(error, compiled.get(), reason.data(), reason.size());
+    throw Error(FindingKind::usage, fmt::format("--kernel '{}' is not a regular expression: {}",
+                                                pattern, reason.data()));
+  }
+  pattern_.reset(compiled.release(), [](regex_t* unused) {
+    regfree(unused);
+    delete unused;
+  });
+}
+
+bool KernelFilter::matches(const std::string& kernel) const {
+  const auto is_found_in = [&](const std::string& name) {
+    return regexec(pattern_.get(), name.c_str(), 0, nullptr, 0) == 0;
+  };
+  return !pattern_ || is_found_in(kernel) || is_found_in(demangled(kernel));
+}
+
+}  // namespace warpsmith::sanitize

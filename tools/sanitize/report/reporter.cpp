@@ -1,0 +1,57 @@
+#include "sanitize/report/reporter.hpp"
+
+#include <cstdio>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "sanitize/report/event.hpp"
+#include "sanitize/report/fields.hpp"
+#include "sanitize/report/kernel_filter.hpp"
+#include "warpsmith/support/text.hpp"
+
+namespace warpsmith::sanitize {
+namespace {
+
+// One write to a file that is opened for appending never mixes with another process's. The file is
+// opened each time, because a program may close descriptors that it does not know.
+bool append(const std::string& path, const Event& event) {
+  const int log = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (log < 0) {
+    return false;
+  }
+  const std::string record = FieldWriter().text(encode_event(event)).bytes();
+  const bool is_whole = write(log, record.data(), record.size()) == std::ssize(record);
+  close(log);
+  return is_whole;
+}
+
+void append_or_print(const std::string& path, const FindingEvent& event) {
+  if (!append(path, event)) {
+    std::fputs(("warpsmith: " + to_string(event.finding) + "\n").c_str(), stderr);
+  }
+}
+
+}  // namespace
+
+void Reporter::launch(const std::string& kernel, bool is_checked) const {
+  append(log_path_, LaunchEvent{kernel, is_checked});
+}
+
+void Reporter::finding(const Diagnostic& finding) const {
+  append_or_print(log_path_, {finding, false});
+}
+
+void Reporter::fatal_finding(const Diagnostic& finding) const {
+  append_or_print(log_path_, {finding, true});
+}
+
+void Reporter::progress(const LaunchProgress& progress) const {
+  append(log_path_,
+         NoteEvent{fmt::format("'{}' has run for {:.0f} s: {} of {} done",
+                               demangled(std::string(progress.kernel)), progress.seconds,
+                               progress.finished_blocks, count_of(progress.blocks, "block"))});
+}
+
+}  // namespace warpsmith::sanitize
