@@ -167,6 +167,10 @@ Function LoadedModule::function(std::string_view name) const {
   return function;
 }
 
+std::vector<std::string> LoadedModule::kernels() const {
+  return contents_->kernel_names();
+}
+
 const std::vector<std::string>& LoadedModule::variables() const {
   return contents_->variables;
 }

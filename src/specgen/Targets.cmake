@@ -3,7 +3,7 @@
 
 set(WARPSMITH_TARGET_FIELDS name ptx card multiprocessors l2_kib infinity_cache_kib block_shared_kib
   static_shared_kib shared_kib reserved_shared_kib threads blocks registers cluster_blocks fnuz
-  shared_unit_bytes barriers)
+  large_cluster_blocks shared_unit_bytes barriers)
 
 # Sets a variable PREFIX_KEY for each member of the JSON object.
 function(warpsmith_read_fields prefix object)
@@ -42,6 +42,7 @@ function(warpsmith_target_row variable row)
       .l2_bytes = ${l2_kib} * kib, .infinity_cache_bytes = ${infinity_cache_kib} * kib,
       .block_shared_bytes = ${block_shared_kib} * kib,
       .static_shared_bytes = ${static_shared_kib} * kib, .cluster_blocks = ${cluster_blocks},
+      .large_cluster_blocks = ${large_cluster_blocks},
       .shared_bytes = ${shared_kib} * kib, .reserved_shared_bytes = ${reserved_shared_kib} * kib,
       .resident_threads = ${threads}, .resident_blocks = ${blocks}, .registers = ${registers}}},\n"
     PARENT_SCOPE)

@@ -1,8 +1,10 @@
 #include "warpsmith/support/text.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include "support/affixes.hpp"
@@ -96,6 +98,16 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   for (std::size_t i = 0; i < parts.size(); ++i) {
     text += i == 0 ? std::string_view() : separator;
     text += parts[i];
+  }
+  return text;
+}
+
+std::string demangled(std::string_view symbol) {
+  std::string text(symbol);
+  if (symbol.starts_with("_Z")) {
+    const std::unique_ptr<char, decltype(&std::free)> plain(
+        abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
+    text = plain ? plain.get() : text;
   }
   return text;
 }

@@ -22,6 +22,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "warpsmith/runtime/entry_point.hpp"
 #include "warpsmith/runtime/module_options.hpp"
 #include "warpsmith/runtime/tensor.hpp"
 #include "warpsmith/support/cpu_options.hpp"
@@ -34,12 +35,12 @@ namespace warpsmith {
 
 class Backend;
 class Bundle;
+class CpuDevice;
 class Kernel;
 class KernelCache;
 class ModuleCache;
 class ModuleWarnings;
 class Stream;
-struct EntryPoint;
 struct Footprint;
 struct ModuleContents;
 struct PlainArguments;
@@ -112,10 +113,11 @@ class Function {
  public:
   /// How many clusters of this shape the device runs at once. The grid is ignored.
   int resident_clusters(const LaunchConfig& config) const;
-  /// The kernel's declared parameters and launch bounds. The type is internal to the library.
+  /// The kernel's declared parameters and launch bounds.
   const EntryPoint& entry_point() const { return *entry_; }
 
  private:
+  friend class CpuDevice;
   friend class Kernel;
   friend class LoadedModule;
   friend class Stream;
@@ -129,6 +131,8 @@ class Function {
 class LoadedModule {
  public:
   Function function(std::string_view name) const;
+  /// The names that `function` takes.
+  std::vector<std::string> kernels() const;
 
   /// The memory of a `.global` or `.const` variable, or of AMDGCN data with global linkage and a
   /// `.size`. The buffer keeps the module loaded. Each load of a module has its own variables.
@@ -175,6 +179,8 @@ class Event {
   double milliseconds_since(const Event& start) const;
   /// Returns whether the work before the event has finished, without waiting.
   bool is_done() const;
+  /// Waits for the work before the event. It returns at once if the event was never recorded.
+  void synchronize() const;
 
  private:
   friend class Device;
@@ -246,6 +252,7 @@ class Device {
   void report(const Diagnostic& finding) const;
 
  private:
+  friend class CpuDevice;
   friend class Stream;
   Device(std::shared_ptr<Backend> backend, const ModuleOptions& modules);
 
@@ -276,6 +283,8 @@ class Stream {
   /// Sets the bytes to 0.
   void clear(void* to, std::size_t bytes) const;
   void record(const Event& event) const;
+  /// Makes this stream's later work wait for the work before the event, as it was last recorded.
+  void wait(const Event& event) const;
   void synchronize() const;
 
   /// Captures the work that `work` submits to this stream, without running it.
@@ -285,6 +294,7 @@ class Stream {
   void launch(const Graph& graph) const;
 
  private:
+  friend class CpuDevice;
   friend class Device;
   friend class Kernel;
   Stream(Device device, std::shared_ptr<void> handle);

@@ -24,6 +24,20 @@ struct Location {
 /// result. A warning is probably harmless, or concerns a rule that vendors' own code breaks.
 enum class Severity : std::uint8_t { error, warning };
 
+/// One step in the chain of calls, inlined or not, that leads to an instruction.
+struct SourceFrame {
+  friend bool operator==(const SourceFrame&, const SourceFrame&) = default;
+
+  std::string file;
+  int line = 0;
+  int column = 0;
+  std::string function = {};  ///< The one that has this line, demangled. It may be unknown.
+  bool is_library = false;    ///< The file is a header of the CUDA toolkit, CCCL or the system.
+};
+
+/// The innermost frame that is the user's own code, or else the outermost. Null if there is none.
+const SourceFrame* users_frame(const std::vector<SourceFrame>& frames);
+
 /// One problem, and where it is. A line or column of 0 is unknown.
 struct Diagnostic {
   FindingKind kind = FindingKind::argument;
@@ -36,6 +50,9 @@ struct Diagnostic {
   Severity severity = Severity::error;
   std::string kernel = {};  ///< The enclosing kernel or function, if it is known.
   std::string origin = {};  ///< "gemm.cpp:42": the source line that the instruction came from.
+  /// For a finding of the CPU device, the source lines of the instruction, innermost first.
+  std::vector<SourceFrame> frames = {};
+  std::vector<SourceFrame> other_frames = {};  ///< The same for the other access of a conflict.
 };
 
 /// Formats `file:line:column: error: message [kind]`, then the source line with a caret, then the

@@ -55,6 +55,7 @@ enum class FindingKind : std::uint8_t {
   // Loading and launching.
   argument,
   assembler,
+  binary,
   bundle,
   cache,
   case_,
@@ -82,9 +83,11 @@ enum class FindingKind : std::uint8_t {
   tensor_memory,
   trap,
   uninitialized,
+  use_after_free,
 
   // The machine, and how the program was started.
   unavailable,
+  unchecked,
   usage,
 
   // GPU drivers.

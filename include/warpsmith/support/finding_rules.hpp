@@ -16,7 +16,7 @@ namespace warpsmith {
 class FindingRules {
  public:
   /// Drops the findings of this kind whose location or kernel name contains `text`. The location
-  /// is "file:line", in the assembly or in the C++ that built it.
+  /// is "file:line", in the assembly or in any frame of the source that it came from.
   FindingRules& allow(FindingKind kind, std::string text = {});
   /// The same, from "KIND" or "KIND:TEXT". Throws for a kind that does not exist.
   FindingRules& allow(std::string_view rule);

@@ -38,9 +38,10 @@ struct TargetLimits {
   std::uint64_t infinity_cache_bytes;  ///< The cache behind an AMD GPU's L2, or 0.
 
   // The limits of one block or cluster.
-  std::uint32_t block_shared_bytes;   ///< Static and dynamic together.
-  std::uint32_t static_shared_bytes;  ///< What a kernel may declare with a fixed size.
-  std::uint32_t cluster_blocks;       ///< 1 if the architecture has no clusters.
+  std::uint32_t block_shared_bytes;    ///< Static and dynamic together.
+  std::uint32_t static_shared_bytes;   ///< What a kernel may declare with a fixed size.
+  std::uint32_t cluster_blocks;        ///< 1 if the architecture has no clusters.
+  std::uint32_t large_cluster_blocks;  ///< For a kernel that opts in to a non-portable size.
 
   // The resources that the resident blocks of one multiprocessor share.
   std::uint32_t shared_bytes;

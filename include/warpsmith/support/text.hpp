@@ -36,6 +36,9 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
+/// The C++ name behind a mangled symbol. Any other text is returned as it is.
+std::string demangled(std::string_view symbol);
+
 /// "a", "a or b", "a, b or c".
 std::string one_of(std::span<const std::string> choices);
 

@@ -84,8 +84,8 @@ ModuleContents read_amdgcn_contents(const std::string& text, const std::string& 
     for (const amdgcn::KernelMetadata::Argument& argument : kernel.arguments) {
       if (!argument.is_hidden()) {
         const std::string place = fmt::format("at offset {}", argument.offset);
-        entry.parameters.push_back(
-            {argument.name.empty() ? place : argument.name, argument.size, argument.type});
+        entry.parameters.push_back({argument.name.empty() ? place : argument.name, argument.size,
+                                    argument.type, argument.offset});
       }
     }
     contents.entry_points.push_back(std::move(entry));
@@ -130,10 +130,12 @@ ModuleContents read_contents(const std::string& text, const std::string& name) {
                         .required_block = kernel.dimensions(".reqntid"),
                         .largest_block = kernel.dimensions(".maxntid"),
                         .required_cluster = kernel.dimensions(".reqnctapercluster")};
+    const std::vector<std::uint64_t> offsets = kernel.parameter_offsets();
     for (const ptx::VariableView& parameter : kernel.parameters) {
       const bool is_number = parameter.dimensions.empty() && parameter.vector_width == 1;
       entry.parameters.push_back({std::string(parameter.name), parameter.bytes(),
-                                  is_number ? parameter.type.value_or(b8) : b8});
+                                  is_number ? parameter.type.value_or(b8) : b8,
+                                  offsets[entry.parameters.size()]});
     }
     contents.entry_points.push_back(std::move(entry));
   }
@@ -156,11 +158,16 @@ ModuleContents read_contents(const std::string& text, const std::string& name) {
   return contents;
 }
 
+std::vector<std::string> ModuleContents::kernel_names() const {
+  std::vector<std::string> names(entry_points.size());
+  std::ranges::transform(entry_points, names.begin(), &EntryPoint::name);
+  return names;
+}
+
 const EntryPoint& ModuleContents::entry_point(std::string_view kernel) const {
   const auto found = std::ranges::find(entry_points, kernel, &EntryPoint::name);
   if (found == entry_points.end()) {
-    std::vector<std::string> names(entry_points.size());
-    std::ranges::transform(entry_points, names.begin(), &EntryPoint::name);
+    const std::vector<std::string> names = kernel_names();
     throw Error(FindingKind::launch,
                 fmt::format("{} has no kernel named '{}'; it has {}", name, kernel,
                             names.empty() ? "none" : join(names, ", ")));

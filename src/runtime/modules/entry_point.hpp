@@ -17,22 +17,6 @@ namespace warpsmith {
 inline constexpr std::size_t max_parameters = 256;
 inline constexpr std::uint32_t max_block_threads = 1024;
 
-struct EntryPoint {
-  struct Parameter {
-    std::string name;
-    std::size_t size;
-    Type type = b8;  ///< Stays b8 unless the parameter is declared as a scalar.
-  };
-
-  std::string name;
-  std::vector<Parameter> parameters = {};
-  std::optional<Dim3> required_block = {};
-  std::optional<Dim3> largest_block = {};
-  std::optional<Dim3> required_cluster = {};
-  std::uint32_t static_shared_bytes = 0;
-  std::optional<Target> amd_target = {};  ///< Empty for PTX.
-};
-
 struct ModuleContents {
   std::string name;
   std::vector<EntryPoint> entry_points;
@@ -45,6 +29,7 @@ struct ModuleContents {
   std::vector<std::string> variables = {};  ///< Those that the host can read and write.
   std::vector<BoundedWait> bounded_waits = {};
 
+  std::vector<std::string> kernel_names() const;
   /// Throws, listing the module's kernels, if none has that name.
   const EntryPoint& entry_point(std::string_view kernel) const;
   /// Throws, listing the module's variables, if none has that name.

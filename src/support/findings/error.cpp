@@ -52,6 +52,14 @@ std::string excerpt(std::string_view line, int column) {
 
 }  // namespace
 
+const SourceFrame* users_frame(const std::vector<SourceFrame>& frames) {
+  const auto own = std::ranges::find(frames, false, &SourceFrame::is_library);
+  if (own != frames.end()) {
+    return &*own;
+  }
+  return frames.empty() ? nullptr : &frames.back();
+}
+
 std::string to_string(const Diagnostic& diagnostic) {
   std::string text = fmt::format("{}{}: {} [{}]", place_of(diagnostic),
                                  diagnostic.severity == Severity::error ? "error" : "warning",

@@ -28,8 +28,13 @@ bool mentions(const Diagnostic& finding, std::string_view text) {
   const auto has_text = [&](std::string_view field) {
     return field.find(text) != std::string_view::npos;
   };
+  const auto is_mentioned = [&](const SourceFrame& frame) {
+    return has_text(fmt::format("{}:{}", frame.file, frame.line)) || has_text(frame.function);
+  };
   return has_text(fmt::format("{}:{}", finding.file, finding.line)) || has_text(finding.origin) ||
-         has_text(finding.kernel);
+         has_text(finding.kernel) || has_text(demangled(finding.kernel)) ||
+         std::ranges::any_of(finding.frames, is_mentioned) ||
+         std::ranges::any_of(finding.other_frames, is_mentioned);
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 #include <limits>
 #include <memory>
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include "support/affixes.hpp"
@@ -137,16 +136,6 @@ void Identifiers::release_to(std::size_t count) {
     taken_.erase(order_.back().name);
     last_suffix_[order_.back().stem] = order_.back().suffix_before;
   }
-}
-
-std::string demangled(std::string_view name) {
-  std::string text(name);
-  if (name.starts_with("_Z")) {
-    const std::unique_ptr<char, decltype(&std::free)> plain(
-        abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
-    text = plain ? plain.get() : text;
-  }
-  return text;
 }
 
 std::string short_name(std::string_view name) {

@@ -54,10 +54,7 @@ class Identifiers {
   std::vector<Claim> order_;
 };
 
-/// Returns `saxpy(int, float*)` for `_Z5saxpyiPf`. A name that is not mangled is returned
-/// unchanged.
-std::string demangled(std::string_view name);
-/// Returns just `saxpy`, with no namespace, template arguments or parameters.
+/// Returns `saxpy` for `_Z5saxpyiPf`, with no namespace, template arguments or parameters.
 std::string short_name(std::string_view name);
 
 std::string string_literal(std::string_view text);
