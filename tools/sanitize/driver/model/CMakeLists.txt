@@ -1,0 +1,3 @@
+warpsmith_sanitize_part(warpsmith_sanitize_model)
+warpsmith_optimize_lightly(warpsmith_sanitize_model)
+target_link_libraries(warpsmith_sanitize_model PRIVATE warpsmith_runtime)
