@@ -5,13 +5,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "interp/memory/earlier_work.hpp"
 #include "interp/memory/global_memory.hpp"
-#include "interp/memory/touched_bytes.hpp"
 #include "warpsmith/support/cpu_options.hpp"
 #include "warpsmith/support/finding_rules.hpp"
 #include "warpsmith/support/geometry.hpp"
@@ -53,16 +54,33 @@ struct Launch {
   /// Called often, while no other thread of the launch runs. An exception from it ends the launch.
   std::function<void()> between_rounds = [] {
   };
-  /// The work that nothing orders before this launch.
-  std::vector<std::shared_ptr<const EarlierWork>> on_other_streams = {};
+  /// Finds an access that conflicts with this one, in work that nothing orders before the launch.
+  /// It is empty if there is no such work. Any of the launch's threads may call it.
+  std::function<std::optional<EarlierAccess>(const Access&)> find_unordered = {};
   /// For a dependent launch, the one that `griddepcontrol.wait` waits for. It may be null.
-  std::shared_ptr<const EarlierWork> previous = {};
+  std::shared_ptr<const PreviousLaunch> previous = {};
+  bool is_checked = true;           ///< If not, only a finding that stops the launch is reported.
+  bool names_source_lines = false;  ///< Whether findings prefer them to the lines of the assembly.
+  bool notes_reaches = false;
 };
 
 struct Outcome {
-  std::vector<Diagnostic> findings;  ///< The errors and warnings that the rules keep.
-  TouchedBytes touched;
+  std::vector<Diagnostic> findings = {};  ///< The errors and warnings that the rules keep.
+  std::vector<Diagnostic> allowed = {};
+  bool is_stopped = false;    ///< By the last finding,
+  bool is_assertion = false;  ///< which is of an assertion.
+  TouchedBytes touched = {};
+  std::vector<Reach> reaches = {};
 };
+
+/// The source lines that lead to an instruction, innermost first.
+std::vector<SourceFrame> frames_of(const Program& program, CodePoint point);
+/// The user's own line among them, such as "gemm.cpp:42". Empty if there are none.
+std::string users_line(const std::vector<SourceFrame>& frames);
+
+/// How many blocks a multiprocessor holds at once, if registers are not counted.
+std::uint64_t resident_blocks(const Program& program, Target target, std::uint64_t threads,
+                              std::uint64_t dynamic_shared_bytes);
 
 Outcome run(const Program& program, const Launch& launch);
 

@@ -60,7 +60,9 @@ class Backend {
 
   virtual Handle create_event() = 0;
   virtual void record(void* stream, const Handle& event) = 0;
+  virtual void wait(void* stream, const Handle& event) = 0;
   virtual bool is_done(void* event) = 0;
+  virtual void synchronize_event(void* event) = 0;
   virtual double milliseconds_between(void* start, void* end) = 0;
 
   virtual Handle capture(void* stream, const std::function<void()>& work) = 0;

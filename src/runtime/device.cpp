@@ -156,6 +156,10 @@ bool Event::is_done() const {
   return backend_->is_done(handle_.get());
 }
 
+void Event::synchronize() const {
+  backend_->synchronize_event(handle_.get());
+}
+
 Function LoadedModule::function(std::string_view name) const {
   EntryPoint entry = contents_->entry_point(name);
   Function function;

@@ -32,9 +32,7 @@ void Stream::launch(const Function& function, const LaunchConfig& config,
                     std::span<const ParameterBytes> parameters,
                     std::span<const Footprint> tensors) const {
   Backend& backend = backend_of(function.backend_, "function");
-  const LaunchConfig checked = checked_block(*function.entry_, backend.info(), config);
-  check_grid(*function.entry_, checked);
-  check_parameters(*function.entry_, parameters);
+  const LaunchConfig checked = checked_launch(*function.entry_, backend.info(), config, parameters);
   std::array<void*, max_parameters> pointers;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     pointers[i] = const_cast<void*>(parameters[i].data);  // A device only reads them.
@@ -71,6 +69,10 @@ void Stream::record(const Event& event) const {
   if (GraphResources* graph = GraphResources::recording(native())) {
     graph->keep(event.handle_);
   }
+}
+
+void Stream::wait(const Event& event) const {
+  backend_of(event.backend_, "event").wait(native(), event.handle_);
 }
 
 void Stream::synchronize() const {

@@ -276,6 +276,10 @@ Result hipStreamSynchronize(void* stream) {
   return as_hip([&] { return cuStreamSynchronize(stream); });
 }
 
+Result hipStreamWaitEvent(void* stream, void* event, unsigned flags) {
+  return as_hip([&] { return cuStreamWaitEvent(stream, event, flags); });
+}
+
 Result hipStreamBeginCapture(void* stream, int mode) {
   return as_hip([&] { return cuStreamBeginCapture_v2(stream, mode); });
 }

@@ -199,6 +199,15 @@ Result cuEventRecord(void* event, void* stream) {
   });
 }
 
+// Running the event's work now is one order that a GPU may choose.
+Result cuStreamWaitEvent(void* stream, void* event, unsigned /*flags*/) {
+  return call([&] {
+    require_stream(stream);
+    state().queue.finish_before(object<FakeEvent>(event).position);
+    return success;
+  });
+}
+
 Result cuEventQuery(void* event) {
   return call([&] {
     require_safe_from_capture();

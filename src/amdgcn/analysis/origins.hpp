@@ -18,6 +18,7 @@ class Origins {
 
   /// Such as "gemm.cpp:42", or empty if no `.loc` precedes the step.
   std::string of(std::size_t step) const;
+  std::optional<SourceFrame> frame_of(std::size_t step) const;
 
  private:
   std::map<std::size_t, const Directive*> marks_;  // By the first step that each applies to.

@@ -78,7 +78,8 @@ class WaveFrontend final : public Frontend {
   WaveFrontend(std::shared_ptr<Image> image, amdgcn::KernelMetadata metadata)
       : name(metadata.name),
         kernel(std::move(metadata), image->program),
-        image_(std::move(image)) {}
+        image_(std::move(image)),
+        origins_(image_->program) {}
 
   Diagnostic diagnose(std::uint32_t step, FindingKind kind, std::string message) const override {
     return step_at(step).place.diagnose(kind, std::move(message));
@@ -88,8 +89,9 @@ class WaveFrontend final : public Frontend {
     return step_at(step).instruction.mnemonic;
   }
 
-  std::string source(std::uint32_t step) const override {
-    return amdgcn::Origins(image_->program).of(step);
+  std::vector<SourceFrame> frames(std::uint32_t step) const override {
+    const std::optional<SourceFrame> frame = origins_.frame_of(step);
+    return frame ? std::vector{*frame} : std::vector<SourceFrame>();
   }
 
   void complete(std::vector<std::byte>& parameters, const LaunchConfig& config) const override {
@@ -147,6 +149,7 @@ class WaveFrontend final : public Frontend {
   }
 
   std::shared_ptr<Image> image_;
+  amdgcn::Origins origins_;
 };
 
 }  // namespace

@@ -135,8 +135,8 @@ void check_same_instruction(Execution& execution, BlockBarrier& state) {
   if (elsewhere == 0) {
     return;
   }
-  const Site site = {execution.warp.next_step[first_lane(elsewhere)], execution.warp.block,
-                     execution.warp.index, elsewhere};
+  const Site site =
+      execution.warp.site_at(execution.warp.next_step[first_lane(elsewhere)], elsewhere);
   report(execution.cluster, {FindingKind::barrier, site, first, Severity::warning},
          [&]() -> Explanation {
            return {fmt::format("every thread of the block must run the same aligned barrier, but "

@@ -23,7 +23,7 @@ std::vector<Waiters> list_waiters(const Cluster& cluster) {
   for (const Block& block : cluster.blocks) {
     for (const Warp& warp : block.warps) {
       for_each_lane(warp.waiting, [&](unsigned lane) {
-        const Site site = {warp.next_step[lane], warp.block, warp.index, lane_bit(lane)};
+        const Site site = warp.site_at(warp.next_step[lane], lane_bit(lane));
         const Wait wait = warp.waits[lane];
         const Key key = {site.block, site.step, wait.object};
         ++groups.try_emplace(key, Waiters{site, wait}).first->second.count;
@@ -178,7 +178,7 @@ std::vector<std::string> waiters_in_words(const Cluster& cluster) {
     notes.push_back(fmt::format(
         "{}{} at {} for {}", log.thread_in_words(whereabouts(cluster, waiters.first)),
         waiters.count == 1 ? " waits" : fmt::format(" and {} more wait", waiters.count - 1),
-        log.line_in_words(waiters.first.step), describe_wait(cluster, waiters)));
+        log.line_in_words(waiters.first.point()), describe_wait(cluster, waiters)));
   }
   if (groups.size() > most_notes) {
     notes.push_back(fmt::format("and {} more like these", groups.size() - most_notes));

@@ -6,26 +6,44 @@
 #include <fmt/core.h>
 
 #include "interp/machine/machine.hpp"
+#include "support/syntax/cpp_writer.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::interp {
 namespace {
 
-// Keeps the first few findings of one severity, and says how many more there are.
-void shorten(std::vector<Diagnostic>& findings, Severity severity) {
-  constexpr std::size_t most_listed = 10;
-  std::size_t count = 0;
-  std::erase_if(findings, [&](const Diagnostic& finding) {
-    return finding.severity == severity && ++count > most_listed;
-  });
-  if (count > most_listed) {
-    std::ranges::find(findings.rbegin(), findings.rend(), severity, &Diagnostic::severity)
-        ->notes.push_back(fmt::format("{} at other lines are not listed",
-                                      count_of(count - most_listed, "more finding")));
+// One note for each frame, unless there is no chain to show.
+void add_chain(const std::vector<SourceFrame>& frames, std::string_view subject,
+               std::vector<std::string>& notes) {
+  if (frames.size() < 2) {
+    return;
+  }
+  std::string lead = fmt::format("{} is at", subject);
+  for (const SourceFrame& frame : frames) {
+    const std::string name = short_name(frame.function);
+    notes.push_back(fmt::format("{} {}:{}{}", std::exchange(lead, "  called from"), frame.file,
+                                frame.line, name.empty() ? "" : ", in " + name));
   }
 }
 
 }  // namespace
+
+std::vector<SourceFrame> frames_of(const Program& program, CodePoint point) {
+  std::vector<SourceFrame> frames = program.frontend->frames(point.step);
+  for (const std::uint32_t call : program.call_tree.steps_of(point.calls)) {
+    std::ranges::move(program.frontend->frames(call), std::back_inserter(frames));
+  }
+  return frames;
+}
+
+std::string users_line(const std::vector<SourceFrame>& frames) {
+  const SourceFrame* frame = users_frame(frames);
+  return frame == nullptr ? "" : fmt::format("{}:{}", frame->file, frame->line);
+}
+
+std::string source_of(const Program& program, CodePoint point) {
+  return users_line(frames_of(program, point));
+}
 
 int line_of(const Program& program, std::uint32_t step) {
   return program.frontend->diagnose(step, {}, "").line;
@@ -38,50 +56,72 @@ std::string mbarrier_in_words(const Program& program, std::uint32_t address) {
 }
 
 Whereabouts whereabouts(const Cluster& cluster, Site site) {
-  return {site.step, cluster.blocks[site.block].index,
+  return {site.point(), cluster.blocks[site.block].index,
           site.warp * cluster.program.warp_threads + site.first_thread()};
 }
 
 std::string FindingLog::thread_in_words(Whereabouts at) const {
-  return fmt::format("thread {} of block {}", to_string(unflatten(at.thread, config_.block)),
-                     to_string(unflatten(at.block, config_.grid)));
+  return fmt::format("thread {} of block {}", to_string(unflatten(at.thread, launch_.config.block)),
+                     to_string(unflatten(at.block, launch_.config.grid)));
 }
 
-std::string FindingLog::line_in_words(std::uint32_t step) const {
-  const std::string source = source_of(program_, step);
-  return fmt::format("line {}{}", line_of(program_, step),
-                     source.empty() ? "" : " (" + source + ")");
+std::string FindingLog::line_in_words(CodePoint point) const {
+  const std::string source = launch_.names_source_lines ? "" : source_of(program_, point);
+  return line_in_brief(point) + (source.empty() ? "" : " (" + source + ")");
+}
+
+std::string FindingLog::line_in_brief(CodePoint point) const {
+  const std::string source = launch_.names_source_lines ? source_of(program_, point) : "";
+  return source.empty() ? fmt::format("line {}", line_of(program_, point.step)) : source;
+}
+
+void FindingLog::name_other_access(Whereabouts at, Explanation& text) const {
+  text.notes.push_back(fmt::format("the other access is '{}' at {}, in {}",
+                                   spelling_of(program_, at.point.step), line_in_words(at.point),
+                                   thread_in_words(at)));
+  text.other_frames = frames_of(program_, at.point);
+  add_chain(text.other_frames, "the other access", text.notes);
 }
 
 // The copies of an instruction that an unrolled loop or a C++ loop emits have the same spelling and
 // source line, and are reported as one.
-std::uint32_t FindingLog::first_copy_of(std::uint32_t step) {
-  const auto [known, is_new] = first_copies_.try_emplace(step, step);
+CodePoint FindingLog::first_copy_of(CodePoint point) {
+  const auto [known, is_new] = first_copies_.try_emplace(point, point);
   if (is_new) {
-    known->second =
-        steps_by_text_.try_emplace({spelling_of(program_, step), source_of(program_, step)}, step)
-            .first->second;
+    const std::pair text = {spelling_of(program_, point.step), source_of(program_, point)};
+    known->second = points_by_text_.try_emplace(text, point).first->second;
   }
   return known->second;
 }
 
 Diagnostic FindingLog::diagnose(Whereabouts at, FindingKind kind, Explanation text) const {
-  Diagnostic diagnostic = program_.frontend->diagnose(at.step, kind, std::move(text.message));
+  Diagnostic diagnostic = program_.frontend->diagnose(at.point.step, kind, std::move(text.message));
   diagnostic.kernel = program_.name;
-  diagnostic.origin = source_of(program_, at.step);
-  if (!diagnostic.origin.empty()) {
-    diagnostic.notes.push_back("written at " + diagnostic.origin);
+  diagnostic.frames = frames_of(program_, at.point);
+  diagnostic.other_frames = std::move(text.other_frames);
+  diagnostic.origin = users_line(diagnostic.frames);
+  std::vector<std::string>& notes = diagnostic.notes;
+  const SourceFrame* own = users_frame(diagnostic.frames);
+  if (own != nullptr && launch_.names_source_lines) {
+    notes.push_back(fmt::format("the instruction is '{}'", spelling_of(program_, at.point.step)));
+    diagnostic.file = own->file;
+    diagnostic.line = own->line;
+    diagnostic.column = own->column;
+    diagnostic.source_line.clear();
+  } else if (own != nullptr) {
+    notes.push_back("written at " + diagnostic.origin);
   }
-  diagnostic.notes.push_back("in " + thread_in_words(at));
-  std::ranges::move(text.notes, std::back_inserter(diagnostic.notes));
-  diagnostic.notes.push_back("likely cure: " + text.cure);
+  add_chain(diagnostic.frames, "it", notes);
+  notes.push_back("in " + thread_in_words(at));
+  std::ranges::move(text.notes, std::back_inserter(notes));
+  notes.push_back("likely cure: " + text.cure);
   return diagnostic;
 }
 
 void FindingLog::report(Cluster& cluster, const Occurrence& found,
                         const std::function<Explanation()>& explain) {
   const auto [known, is_new] = indices_.try_emplace(
-      {found.kind, found.severity, first_copy_of(found.site.step), first_copy_of(found.other_step)},
+      {found.kind, found.severity, first_copy_of(found.site.point()), first_copy_of(found.other)},
       entries_.size());
   if (is_new) {
     entries_.push_back(
@@ -109,14 +149,15 @@ void FindingLog::report(Finding finding) {
 void FindingLog::stop(Whereabouts at, Finding finding) {
   last_ = diagnose(at, finding.kind,
                    {std::move(finding.message), std::move(finding.cure), std::move(finding.notes)});
-  if (rules_.allows(*last_)) {
+  is_assertion_ = finding.is_assertion;
+  if (launch_.rules.allows(*last_)) {
     last_->notes.emplace_back("this cannot be allowed, because the launch cannot continue");
   }
   throw LaunchStopped();
 }
 
-std::vector<Diagnostic> FindingLog::kept() const {
-  std::vector<Diagnostic> all;
+Outcome FindingLog::outcome() const {
+  Outcome outcome = {.is_stopped = last_.has_value(), .is_assertion = is_assertion_};
   for (const Entry& entry : entries_) {
     Diagnostic finding = entry.diagnostic;
     if (!entry.is_certain && entry.doubts == 0) {
@@ -126,22 +167,24 @@ std::vector<Diagnostic> FindingLog::kept() const {
     if (entry.repeats > 0) {
       finding.notes.push_back("found " + count_of(entry.repeats, "more time"));
     }
-    if (std::optional<Diagnostic> ruled = rules_.apply(std::move(finding))) {
-      all.push_back(*std::move(ruled));
+    if (std::optional<Diagnostic> ruled = launch_.rules.apply(finding)) {
+      outcome.findings.push_back(*std::move(ruled));
+    } else {
+      outcome.allowed.push_back(std::move(finding));
     }
   }
-  shorten(all, Severity::error);
-  shorten(all, Severity::warning);
   if (last_) {
-    all.push_back(*last_);
+    outcome.findings.push_back(*last_);
   }
-  return all;
+  return outcome;
 }
 
 void report(Cluster& cluster, const Occurrence& found,
             const std::function<Explanation()>& explain) {
-  cluster.require_turn();
-  cluster.grid.findings.report(cluster, found, explain);
+  if (cluster.is_checked) {
+    cluster.require_turn();
+    cluster.grid.findings.report(cluster, found, explain);
+  }
 }
 
 void stop(const Cluster& cluster, Site site, Finding finding) {

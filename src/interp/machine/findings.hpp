@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "interp/interpreter.hpp"
 #include "interp/machine/program.hpp"
 #include "interp/memory/access.hpp"
 #include "warpsmith/support/finding_rules.hpp"
@@ -25,13 +26,14 @@ struct Finding {
   std::string message;
   std::string cure;
   std::vector<std::string> notes = {};
+  bool is_assertion = false;
 };
 
 /// A finding after which it can. Those of one kind between the same two instructions are merged.
 struct Occurrence {
   FindingKind kind;
   Site site;
-  std::uint32_t other_step = site.step;
+  CodePoint other = site.point();
   Severity severity = Severity::error;
   /// A load of this cluster. If its value is never used, the finding is only a warning.
   std::optional<Site> load = {};
@@ -42,6 +44,7 @@ struct Explanation {
   std::string message;
   std::string cure;
   std::vector<std::string> notes = {};
+  std::vector<SourceFrame> other_frames = {};  ///< Of an access that the notes describe.
 };
 
 /// Makes an entry of the log an error, unless a warp never uses the value of a load.
@@ -59,7 +62,7 @@ struct LaunchStopped : std::exception {};
 
 /// One thread of the grid, at one instruction.
 struct Whereabouts {
-  std::uint32_t step;
+  CodePoint point;
   std::uint64_t block;
   std::uint32_t thread;
 };
@@ -68,8 +71,7 @@ Whereabouts whereabouts(const Cluster& cluster, Site site);
 
 class FindingLog {
  public:
-  FindingLog(const Program& program, const LaunchConfig& config, const FindingRules& rules)
-      : program_(program), config_(config), rules_(rules) {}
+  FindingLog(const Program& program, const Launch& launch) : program_(program), launch_(launch) {}
 
   void report(Cluster& cluster, const Occurrence& found,
               const std::function<Explanation()>& explain);
@@ -78,12 +80,17 @@ class FindingLog {
   [[noreturn]] void stop(Whereabouts at, Finding finding);
   void dismiss(const Doubt& doubt) { --entries_.at(doubt.entry).doubts; }
 
-  /// The findings that the rules keep, in the order in which they were found.
-  std::vector<Diagnostic> kept() const;
+  /// Has the findings in the order in which they were found, and nothing of memory.
+  Outcome outcome() const;
 
-  /// These return text such as "thread (1, 0, 0) of block (0, 0, 0)" and "line 12 (gemm.cpp:40)".
+  /// Such as "thread (1, 0, 0) of block (0, 0, 0)".
   std::string thread_in_words(Whereabouts at) const;
-  std::string line_in_words(std::uint32_t step) const;
+  /// "line 12 (gemm.cpp:40)", or only "gemm.cpp:40" if the launch names source lines.
+  std::string line_in_words(CodePoint point) const;
+  /// The same with only one line: "line 12" or "gemm.cpp:40".
+  std::string line_in_brief(CodePoint point) const;
+  /// Adds the notes on the other access of a conflict.
+  void name_other_access(Whereabouts at, Explanation& text) const;
 
  private:
   struct Entry {
@@ -94,16 +101,16 @@ class FindingLog {
   };
 
   Diagnostic diagnose(Whereabouts at, FindingKind kind, Explanation text) const;
-  std::uint32_t first_copy_of(std::uint32_t step);
+  CodePoint first_copy_of(CodePoint point);
 
   const Program& program_;
-  const LaunchConfig& config_;
-  const FindingRules& rules_;
-  std::map<std::tuple<FindingKind, Severity, std::uint32_t, std::uint32_t>, std::size_t> indices_;
-  std::map<std::uint32_t, std::uint32_t> first_copies_;
-  std::map<std::pair<std::string, std::string>, std::uint32_t> steps_by_text_;
+  const Launch& launch_;
+  std::map<std::tuple<FindingKind, Severity, CodePoint, CodePoint>, std::size_t> indices_;
+  std::map<CodePoint, CodePoint> first_copies_;
+  std::map<std::pair<std::string, std::string>, CodePoint> points_by_text_;
   std::vector<Entry> entries_;
   std::optional<Diagnostic> last_;  // The one that stopped the launch.
+  bool is_assertion_ = false;
 };
 
 /// Counts a finding. `explain` is called only for the first of those that are merged.
@@ -123,8 +130,7 @@ inline std::string spelling_of(const Program& program, std::uint32_t step) {
   return program.frontend->spelling(step);
 }
 int line_of(const Program& program, std::uint32_t step);
-inline std::string source_of(const Program& program, std::uint32_t step) {
-  return program.frontend->source(step);
-}
+/// The user's own line, such as "kernels/gemm.cpp:42". Empty if there is no line information.
+std::string source_of(const Program& program, CodePoint point);
 
 }  // namespace warpsmith::interp

@@ -28,8 +28,8 @@ class Frontend {
   virtual Diagnostic diagnose(std::uint32_t step, FindingKind kind, std::string message) const = 0;
   /// The opcode and modifiers of a step.
   virtual std::string spelling(std::uint32_t step) const = 0;
-  /// The line from the current `.loc`, such as "kernels/gemm.cpp:42". Empty if there is none.
-  virtual std::string source(std::uint32_t step) const = 0;
+  /// The lines from the current `.loc`, innermost first. Empty if there is none.
+  virtual std::vector<SourceFrame> frames(std::uint32_t step) const = 0;
 
   /// Fills in the hidden parameters that the vendor's runtime would add.
   virtual void complete(std::vector<std::byte>& /*parameters*/,

@@ -8,6 +8,7 @@
 
 #include "interp/machine/run_ahead.hpp"
 #include "interp/memory/flaws.hpp"
+#include "support/bits.hpp"
 #include "support/host/memory_limits.hpp"
 #include "warpsmith/support/host_memory.hpp"
 #include "warpsmith/support/text.hpp"
@@ -15,14 +16,17 @@
 namespace warpsmith::interp {
 namespace {
 
+std::uint64_t shared_bytes_of(const Program& program, Target target, std::uint64_t dynamic_bytes) {
+  return std::max<std::uint64_t>(
+      target.limits().reserved_shared_bytes + static_shared_bytes(program) + dynamic_bytes, 1);
+}
+
 std::uint64_t most_resident_clusters(const Program& program, const Launch& launch) {
   const LaunchConfig& config = launch.config;
   const TargetLimits& limits = launch.target.limits();
-  const std::uint64_t shared_bytes = std::max<std::uint64_t>(
-      limits.reserved_shared_bytes + static_shared_bytes(program) + config.shared_bytes, 1);
-  const auto blocks = std::min<std::uint64_t>({limits.resident_blocks,
-                                               limits.resident_threads / config.block.volume(),
-                                               limits.shared_bytes / shared_bytes});
+  const std::uint64_t shared_bytes = shared_bytes_of(program, launch.target, config.shared_bytes);
+  const std::uint64_t blocks =
+      resident_blocks(program, launch.target, config.block.volume(), config.shared_bytes);
   // The GPU's register limit is not applied, but the host's memory is limited.
   constexpr std::uint64_t most_host_bytes = std::uint64_t{4} << 30U;
   const std::uint64_t host_bytes =
@@ -67,6 +71,11 @@ void run_clusters(Grid& grid) {
 
 void check_launch(const Program& program, const Launch& launch) {
   const LaunchConfig& config = launch.config;
+  if (program.steps.size() > std::size_t{1} << step_bits) {
+    throw Error(FindingKind::limit,
+                fmt::format("'{}' has {} instructions, but the CPU device runs at most {}",
+                            program.name, program.steps.size(), std::size_t{1} << step_bits));
+  }
   const std::optional<TracedThread>& traced = launch.options->trace;
   if (traced &&
       (traced->block >= config.grid.volume() || traced->thread >= config.block.volume())) {
@@ -94,19 +103,36 @@ void print_statistics(const Grid& grid) {
 
 }  // namespace
 
+std::uint64_t resident_blocks(const Program& program, Target target, std::uint64_t threads,
+                              std::uint64_t dynamic_shared_bytes) {
+  const TargetLimits& limits = target.limits();
+  return std::min<std::uint64_t>(
+      {limits.resident_blocks, limits.resident_threads / align_up(threads, program.warp_threads),
+       limits.shared_bytes / shared_bytes_of(program, target, dynamic_shared_bytes)});
+}
+
 Outcome run(const Program& program, const Launch& launch) {
   check_launch(program, launch);
   Grid grid(program, launch);
   try {
     within_memory("run this launch on the CPU device", "", [&] { run_clusters(grid); });
   } catch (const LaunchStopped&) {
-    return {grid.findings.kept(), {}};
+    return grid.findings.outcome();
   }
   if (grid.options.stats) {
     print_statistics(grid);
   }
   check_outputs(grid);
-  return {grid.findings.kept(), std::move(grid.global.touched)};
+  Outcome outcome = grid.findings.outcome();
+  outcome.touched = std::move(grid.global.touched);
+  outcome.reaches = grid.global.reaches.all();
+  for (const Strength strength : {Strength::weak, Strength::device}) {
+    outcome.touched.bytes(Use::write, strength)
+        .for_each([&](std::uint64_t start, std::uint64_t size) {
+          program.memory->note_written(start, size);
+        });
+  }
+  return outcome;
 }
 
 }  // namespace warpsmith::interp

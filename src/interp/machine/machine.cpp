@@ -67,7 +67,7 @@ Grid::Grid(const Program& program, const Launch& launch)
       options(*launch.options),
       parameters(launch.parameters.begin(), launch.parameters.end()),
       order(clusters_in(launch.config).volume(), options.seed),
-      findings(program, launch.config, launch.rules),
+      findings(program, launch),
       trees(launch.config.grid.volume()),
       profile(options.stats ? program.steps.size() : 0),
       progress{.kernel = program.name, .blocks = launch.config.grid.volume()} {
@@ -115,6 +115,7 @@ Cluster::Cluster(Grid& grid, Dim3 position, bool runs_ahead)
       program(grid.program),
       position(position),
       runs_ahead(runs_ahead),
+      is_checked(grid.launch.is_checked),
       blocks(grid.launch.config.cluster.volume()) {
   const LaunchConfig& config = grid.launch.config;
   for (std::uint32_t rank = 0; rank < blocks.size(); ++rank) {

@@ -158,6 +158,7 @@ class Cluster {
   const Program& program;
   const Dim3 position;
   const bool runs_ahead;
+  const bool is_checked;
   std::vector<Block> blocks;
   std::map<std::uint32_t, Mbarrier> mbarriers;  ///< Keyed by shared address.
   std::deque<PendingSignal> pending_signals;
@@ -184,8 +185,11 @@ class Cluster {
   std::byte* find_global(const Access& access);
   std::byte* find_or_stop(const Access& access);
   void check_shared(const Access& access, const std::byte* bytes);
-  std::byte* check_global(const Access& access, std::byte* bytes);
+  void check_global(const Access& access, const std::byte* bytes);
   void check_values(const Access& access);
+  std::byte* note_global(const Access& access, std::byte* bytes);
+  bool may_be_unwritten(const Access& access) const;
+  bool is_unwritten(const Access& piece) const;
   Flaw flaw_in(const Access& piece) const;
 
   // The first is the region of the last access.
@@ -205,7 +209,7 @@ class Execution {
   Block& block() const { return cluster.blocks[warp.block]; }
   Site site() const { return site_of(lanes); }
   Site site(unsigned lane) const { return site_of(lane_bit(lane)); }
-  Site site_of(LaneMask some) const { return {step, warp.block, warp.index, some}; }
+  Site site_of(LaneMask some) const { return warp.site_at(step, some); }
   Actor actor_for(Agent agent) const { return actor(block().index, agent, warp.index); }
 
   /// These lanes stay at this step until they are woken. The rest of `lanes` move on.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "interp/lane_mask.hpp"
+#include "interp/machine/call_tree.hpp"
 #include "interp/machine/frontend.hpp"
 #include "interp/memory/global_memory.hpp"
 #include "support/shared_names.hpp"
@@ -78,6 +79,10 @@ struct Program {
   std::uint32_t dynamic_shared_start = shared_base;
   SharedNames shared_names;  ///< Their offsets are from `shared_base`.
   bool uses_reserved_shared = false;
+  /// For each thread. Nothing allocates registers here, so this is only a typical number.
+  std::uint32_t registers = 32;
+  std::uint32_t local_bytes = 0;  ///< What the kernel itself declares, for each thread.
+  mutable CallTree call_tree;
 };
 
 }  // namespace warpsmith::interp

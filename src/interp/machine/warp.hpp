@@ -60,6 +60,7 @@ struct EarlyArrival {
 struct Stack {
   std::vector<std::byte> bytes;
   std::size_t depth = 0;  ///< The number of calls that have not returned.
+  Calls calls = Calls::none;
 };
 
 /// Each lane has its own program counter. Lanes at the same step run together.
@@ -70,6 +71,11 @@ struct Warp {
   LaneMask waiting_on(Wait wait) const;
   Stack& stack(unsigned lane);
   void go_to(std::uint32_t step, LaneMask lanes);
+  Site site_at(std::uint32_t step, LaneMask lanes) const {
+    const bool may_be_called = !stacks.empty() && lanes != 0;
+    return {step,  block, index,
+            lanes, 0,     may_be_called ? stacks[first_lane(lanes)].calls : Calls::none};
+  }
 
   std::uint32_t block = 0;
   std::uint32_t index = 0;

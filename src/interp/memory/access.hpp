@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "interp/machine/call_tree.hpp"
 #include "interp/races/clock.hpp"
 #include "support/shared_names.hpp"
 #include "warpsmith/support/value.hpp"
@@ -30,12 +31,14 @@ constexpr std::uint32_t shared_address(std::uint32_t rank, std::uint64_t offset)
 struct Site {
   /// The thread's index within the warp or wave.
   unsigned first_thread() const { return first_lane(lanes) + wave_lane; }
+  CodePoint point() const { return {step, calls}; }
 
   std::uint32_t step;
   std::uint32_t block;  ///< The block's rank in the cluster.
   std::uint32_t warp;
   LaneMask lanes;
   std::uint8_t wave_lane = 0;
+  Calls calls = Calls::none;
 };
 
 enum class Use : std::uint8_t { read, write, update };
@@ -87,6 +90,9 @@ struct Access {
   /// because their values may never be used.
   std::vector<Access>* flawed = nullptr;
   Flaw flaw = Flaw::none;
+  /// For an unwritten piece, whether other bytes of its unit are written, as with a struct's
+  /// padding.
+  bool is_beside_written = false;
 };
 
 /// Calls `act(address, size)` for each part of a range that lies in one page.

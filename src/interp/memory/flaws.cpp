@@ -84,6 +84,15 @@ void check_output(Grid& grid, const GlobalMemory::Loan& tensor) {
 Finding out_of_bounds(const Cluster& cluster, const Access& access) {
   const GlobalMemory& memory = *cluster.program.memory;
   const std::string what = cluster.describe(access);
+  if (access.space == Space::global && memory.is_freed(access.address)) {
+    return {FindingKind::use_after_free, what, "free the buffer only after its last use"};
+  }
+  if (access.space == Space::global && memory.is_hosts_own(access.address)) {
+    return {
+        FindingKind::out_of_bounds, what,
+        "give the kernel device, managed or pinned memory in place of a host pointer; if it has "
+        "that already, check the index"};
+  }
   if (access.space != Space::global || memory.find(access.address, access.size) == nullptr) {
     return {FindingKind::out_of_bounds, what,
             "check the index and its bounds check, the grid size, the size arguments, and the "
@@ -110,7 +119,8 @@ void report_flaw(Cluster& cluster, const Access& access, std::optional<std::uint
   report(cluster, {wait ? FindingKind::barrier : kind, access.site}, [&] {
     Explanation text = explain_flaw(cluster, access, wait);
     if (use) {
-      text.notes.push_back("the value is used at " + cluster.grid.findings.line_in_words(*use));
+      text.notes.push_back("the value is used at " +
+                           cluster.grid.findings.line_in_words({*use, access.site.calls}));
     }
     return text;
   });

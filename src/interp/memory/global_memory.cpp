@@ -1,56 +1,142 @@
 #include "interp/memory/global_memory.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
 #include <iterator>
-#include <new>
 
 #include <fmt/core.h>
-
-#include "support/bits.hpp"
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace warpsmith::interp {
 namespace {
 
-constexpr std::align_val_t alignment{512};
-constexpr std::size_t largest_allocation = std::size_t{1} << 36U;
+// The quarantine holds addresses, and no memory.
+constexpr std::size_t most_quarantined = 4096;
+constexpr std::uint64_t most_quarantined_bytes = std::uint64_t{4} << 30U;
 
-// Larger buffers are not poisoned, so that the host need not commit pages that are never used.
-constexpr std::size_t largest_poisoned = std::size_t{256} << 20U;
+bool is_mapped(std::uint64_t address) {
+  static const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  unsigned char is_resident = 0;
+  return mincore(std::bit_cast<void*>(address / page * page), 1, &is_resident) == 0;
+}
 
-// A NaN in every float type of 16 bits or more, and a value that no computation is likely to give.
-constexpr auto poison = std::bit_cast<std::array<std::byte, 8>>(0xFFF5'7FD3'FFB9'7FA7);
+std::uint64_t distance_to(const GlobalMemory::Region& region, std::uint64_t address) {
+  return address < region.start ? region.start - address
+                                : address - std::min(address, region.start + region.size);
+}
 
-// Real data would too often match a shorter piece of the poison pattern.
-constexpr std::size_t fewest_telling_bytes = 4;
-
-// An overrun must not land in the next buffer, where it would go unseen.
-constexpr std::size_t gap = 4096;
+GlobalMemory::Region region_of(GlobalAllocation& allocation) {
+  return {.start = allocation.start,
+          .size = allocation.size,
+          .bytes = allocation.bytes,
+          .written = allocation.written ? &*allocation.written : nullptr};
+}
 
 }  // namespace
 
-void GlobalMemory::Free::operator()(std::byte* bytes) const {
-  operator delete(bytes, alignment);
+std::byte* GlobalMemory::allocate(std::size_t size, Residence residence) {
+  std::unique_ptr<GlobalAllocation> allocation = GlobalAllocation::make(size, residence);
+  // The process may be short of addresses.
+  if (allocation == nullptr && !quarantine_.empty()) {
+    while (!quarantine_.empty()) {
+      end_oldest_quarantine();
+    }
+    allocation = GlobalAllocation::make(size, residence);
+  }
+  return allocation == nullptr ? nullptr : add(std::move(allocation));
 }
 
-std::byte* GlobalMemory::allocate(std::size_t size) {
-  auto* bytes = static_cast<std::byte*>(
-      size <= largest_allocation ? operator new(size + gap, alignment, std::nothrow) : nullptr);
-  if (bytes == nullptr) {
-    return nullptr;
+bool GlobalMemory::borrow(std::span<std::byte> bytes) {
+  const auto start = std::bit_cast<std::uintptr_t>(bytes.data());
+  const auto next = allocations_.lower_bound(start);
+  if (bytes.empty() || allocation_near(start) != nullptr ||
+      (next != allocations_.end() && next->first - start < bytes.size())) {
+    return false;
   }
-  if (size <= largest_poisoned) {
-    fill_with_poison({bytes, size});
+  add(GlobalAllocation::borrow(bytes));
+  return true;
+}
+
+std::byte* GlobalMemory::add(std::unique_ptr<GlobalAllocation> allocation) {
+  const std::uint64_t start = allocation->start;
+  if (on_allocation) {
+    on_allocation(start, allocation->size);
   }
-  allocations_[std::bit_cast<std::uintptr_t>(bytes)] = {std::unique_ptr<std::byte, Free>(bytes),
-                                                        size};
-  return bytes;
+  allocations_[start] = std::move(allocation);
+  return std::bit_cast<std::byte*>(start);
 }
 
 bool GlobalMemory::free(std::uint64_t address) {
-  return allocations_.erase(address) > 0;
+  const auto found = allocations_.find(address);
+  if (found == allocations_.end() || found->second->bytes == nullptr) {
+    return false;
+  }
+  if (const auto block = heap_.extract(address)) {
+    heap_bytes_ -= block.mapped();
+  }
+  GlobalAllocation& allocation = *found->second;
+  if (allocation.residence == Residence::lent) {
+    allocations_.erase(found);
+    return true;
+  }
+  while (quarantine_.size() == most_quarantined || quarantined_bytes_ > most_quarantined_bytes) {
+    end_oldest_quarantine();
+  }
+  allocation.free();
+  quarantine_.push_back(address);
+  quarantined_bytes_ += allocation.size;
+  return true;
+}
+
+void GlobalMemory::end_oldest_quarantine() {
+  quarantined_bytes_ -= allocations_.extract(quarantine_.front()).mapped()->size;
+  quarantine_.pop_front();
+}
+
+std::uint64_t GlobalMemory::heap_allocate(std::uint64_t bytes) {
+  const std::uint64_t charged = std::max<std::uint64_t>(bytes, 64);
+  const bool fits = charged <= heap_limit - std::min(heap_bytes_, heap_limit);
+  const auto address =
+      std::bit_cast<std::uintptr_t>(fits ? allocate(bytes, Residence::device_only) : nullptr);
+  if (address != 0) {
+    heap_[address] = charged;
+    heap_bytes_ += charged;
+  }
+  return address;
+}
+
+bool GlobalMemory::heap_free(std::uint64_t address) {
+  return heap_.contains(address) && free(address);
+}
+
+const GlobalAllocation* GlobalMemory::allocation_near(std::uint64_t address) const {
+  const auto after = allocations_.upper_bound(address);
+  if (after != allocations_.begin() && std::prev(after)->second->is_near(address)) {
+    return std::prev(after)->second.get();
+  }
+  return after != allocations_.end() && after->second->is_near(address) ? after->second.get()
+                                                                        : nullptr;
+}
+
+bool GlobalMemory::is_freed(std::uint64_t address) const {
+  const GlobalAllocation* near = allocation_near(address);
+  return near != nullptr && near->bytes == nullptr && address - near->start < near->size;
+}
+
+// An overrun of memory that the host has lent also ends in the host's own.
+bool GlobalMemory::is_hosts_own(std::uint64_t address) const {
+  constexpr std::uint64_t longest_overrun = 256;
+  const Region below = allocation_at(address);
+  const bool is_overrun = below.bytes != nullptr && distance_to(below, address) < longest_overrun;
+  return lent_.empty() && !is_overrun && allocation_near(address) == nullptr && is_mapped(address);
+}
+
+void GlobalMemory::note_written(std::uint64_t address, std::uint64_t size) {
+  const Region region = allocation_at(address);
+  if (region.written != nullptr && region.holds(address, size)) {
+    region.written->set(address, size, true);
+  }
 }
 
 void GlobalMemory::lend(std::vector<Loan> loans) {
@@ -59,11 +145,14 @@ void GlobalMemory::lend(std::vector<Loan> loans) {
   for (Loan& loan : loans) {
     loan.has_gaps = loan.layout.has_gaps();
     const Region own = allocation_at(loan.start + loan.size - 1);
-    if (own.size > 0 && own.start + own.size + gap > loan.start) {
+    const GlobalAllocation* near = allocation_near(loan.start);
+    if (own.size > 0 &&
+        (own.start >= loan.start || (near != nullptr && near->start == own.start))) {
       const std::uint64_t end = std::min(loan.start + loan.size, own.start + own.size);
       loan.start = std::clamp(loan.start, own.start, end);
       loan.size = end - loan.start;
-      loan.bytes = own.bytes + (loan.start - own.start);
+      loan.bytes = own.bytes == nullptr ? nullptr : own.bytes + (loan.start - own.start);
+      loan.written = own.written;
     }
   }
   std::ranges::sort(loans, {}, &Region::start);
@@ -117,8 +206,7 @@ GlobalMemory::Region GlobalMemory::allocation_at(std::uint64_t address) const {
   if (after == allocations_.begin()) {
     return {};
   }
-  const auto& [start, allocation] = *std::prev(after);
-  return {start, allocation.size, allocation.bytes.get()};
+  return region_of(*std::prev(after)->second);
 }
 
 std::byte* GlobalMemory::find(std::uint64_t address, std::uint64_t size) const {
@@ -126,72 +214,31 @@ std::byte* GlobalMemory::find(std::uint64_t address, std::uint64_t size) const {
   return region.holds(address, size) ? region.bytes + (address - region.start) : nullptr;
 }
 
-void GlobalMemory::fill_with_poison(std::span<std::byte> bytes) {
-  while (!bytes.empty()) {
-    const std::size_t phase = std::bit_cast<std::uintptr_t>(bytes.data()) % poison.size();
-    if (phase == 0 && bytes.size() >= poison.size()) {
-      std::memcpy(bytes.data(), poison.data(), poison.size());
-      bytes = bytes.subspan(poison.size());
-    } else {
-      bytes.front() = poison[phase];
-      bytes = bytes.subspan(1);
-    }
-  }
-}
-
-bool GlobalMemory::is_poisoned(const Region& region, std::uint64_t address) {
-  const std::uint64_t word = address / poison.size() * poison.size();
-  if (region.holds(word, poison.size())) {
-    return std::memcmp(region.bytes + (word - region.start), poison.data(), poison.size()) == 0;
-  }
-  const std::uint64_t start = std::max(word, region.start);
-  const std::uint64_t size = std::min(word + poison.size(), region.start + region.size) - start;
-  return size >= fewest_telling_bytes &&
-         std::memcmp(region.bytes + (start - region.start), &poison[start - word], size) == 0;
-}
-
-bool GlobalMemory::has_poison(const Region& region, std::uint64_t address, std::uint64_t size) {
-  const std::uint64_t end = address + size;
-  if ((address | end) % poison.size() != 0 &&
-      (is_poisoned(region, address) || is_poisoned(region, end - 1))) {
-    return true;
-  }
-  const std::uint64_t last = end / poison.size() * poison.size();
-  bool found = false;
-#pragma GCC unroll 4
-  for (std::uint64_t at = align_up(address, poison.size()); at < last; at += poison.size()) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, region.bytes + (at - region.start), sizeof word);
-    found |= word == std::bit_cast<std::uint64_t>(poison);
-  }
-  return found;
-}
-
 std::string GlobalMemory::describe(std::uint64_t address) const {
-  constexpr std::uint64_t near = std::uint64_t{1} << 30U;
-  std::string description = fmt::format("address {:#x}, which is in no buffer", address);
-  std::uint64_t least_distance = near;
+  if (is_hosts_own(address)) {
+    return fmt::format("address {:#x}, which is ordinary host memory and in no buffer", address);
+  }
   std::vector<Loan> regions = lent_;
-  for (const auto& [start, allocation] : allocations_) {
-    const Region whole = {start, allocation.size, allocation.bytes.get()};
+  auto next = allocations_.upper_bound(address);
+  next = next == allocations_.begin() ? next : std::prev(next);
+  for (int i = 0; i < 2 && next != allocations_.end(); ++i, ++next) {
+    const Region whole = region_of(*next->second);
     if (!is_lent_from(whole)) {
       regions.push_back({whole, ""});
     }
   }
-  for (const Loan& region : regions) {
-    const std::uint64_t start = region.start;
-    const std::uint64_t end = start + region.size;
-    const std::uint64_t distance =
-        address < start ? start - address : address - std::min(address, end);
-    if (distance < least_distance) {
-      least_distance = distance;
-      description =
-          fmt::format("offset {} of a {} of {} bytes", static_cast<std::int64_t>(address - start),
-                      region.is_read_only ? "read-only input" : "buffer", region.size);
-      description += region.name.empty() ? "" : fmt::format(" ({})", region.name);
-    }
+  const auto distance = [&](const Region& region) {
+    return distance_to(region, address);
+  };
+  const auto nearest = std::ranges::min_element(regions, {}, distance);
+  if (nearest == regions.end() || distance(*nearest) >= std::uint64_t{1} << 30U) {
+    return fmt::format("address {:#x}, which is in no buffer", address);
   }
-  return description;
+  return fmt::format("offset {} of a {}{} of {} bytes{}",
+                     static_cast<std::int64_t>(address - nearest->start),
+                     nearest->bytes == nullptr ? "freed " : "",
+                     nearest->is_read_only ? "read-only input" : "buffer", nearest->size,
+                     nearest->name.empty() ? "" : fmt::format(" ({})", nearest->name));
 }
 
 }  // namespace warpsmith::interp

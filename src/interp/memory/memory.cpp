@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "interp/memory/flaws.hpp"
+#include "interp/memory/poison.hpp"
 #include "interp/races/race_check.hpp"
 
 namespace warpsmith::interp {
@@ -105,36 +106,66 @@ std::byte* Cluster::find_or_stop(const Access& access) {
   return bytes;
 }
 
-Flaw Cluster::flaw_in(const Access& piece) const {
+// A quick test of a whole access to global memory.
+bool Cluster::may_be_unwritten(const Access& access) const {
+  const GlobalMemory::Region& region = recent_regions_[0];
+  if (region.written == nullptr) {
+    return has_poison({region.bytes, region.size}, access.address - region.start, access.size);
+  }
+  return !region.written->has_all(access.address, access.size) &&
+         !global->touched.has_written(access.address, access.size) &&
+         !grid.global.touched.has_written(access.address, access.size);
+}
+
+// A vector may take in padding, so one written byte is enough.
+bool Cluster::is_unwritten(const Access& piece) const {
   if (piece.space == Space::global) {
     const GlobalMemory::Region& region = recent_regions_[0];
-    if (piece.flawed != nullptr && region.has_gaps &&
-        !program.memory->is_in_tensor(piece.address, 1, false)) {
-      return Flaw::in_gap;
+    if (region.written == nullptr) {
+      return is_poisoned({region.bytes, region.size}, piece.address - region.start);
     }
-    return GlobalMemory::is_poisoned(region, piece.address) ? Flaw::unwritten : Flaw::none;
+    return !region.written->has_any(piece.address, piece.size) &&
+           !global->touched.has_written_any(piece.address, piece.size) &&
+           !grid.global.touched.has_written_any(piece.address, piece.size);
   }
-  if (piece.array != nullptr && !is_within(*piece.array, piece)) {
-    return Flaw::beyond_array;
-  }
-  // A vector may take in padding, so one written byte is enough.
   const std::vector<History>& shadow = blocks[piece.address >> 24U].shadow;
   const std::uint64_t start = shared_address(0, piece.address);
+  const std::uint64_t end = std::min(start + piece.size, 4 * shadow.size());
   unsigned written = 0;
-  for (std::uint64_t word = start / 4; 4 * word < start + piece.size; ++word) {
-    written |=
-        histories.written_bytes(shadow[word]) & bytes_in_word(word, start, start + piece.size);
+  for (std::uint64_t word = start / 4; 4 * word < end; ++word) {
+    written |= histories.written_bytes(shadow[word]) & bytes_in_word(word, start, end);
   }
-  return written == 0 && piece.use != Use::write && start >= shared_base ? Flaw::unwritten
-                                                                         : Flaw::none;
+  return written == 0 && piece.use != Use::write && start >= shared_base;
+}
+
+Flaw Cluster::flaw_in(const Access& piece) const {
+  if (piece.space == Space::global && piece.flawed != nullptr && recent_regions_[0].has_gaps &&
+      !program.memory->is_in_tensor(piece.address, 1, false)) {
+    return Flaw::in_gap;
+  }
+  if (piece.space == Space::shared && piece.array != nullptr && !is_within(*piece.array, piece)) {
+    return Flaw::beyond_array;
+  }
+  return is_unwritten(piece) ? Flaw::unwritten : Flaw::none;
 }
 
 void Cluster::check_values(const Access& access) {
   for_each_piece(access, [&](Access piece) {
     piece.flaw = flaw_in(piece);
-    if (piece.flaw != Flaw::none && access.flawed != nullptr) {
+    if (piece.flaw == Flaw::none) {
+      return;
+    }
+    const bool is_exact = piece.space == Space::shared || recent_regions_[0].written != nullptr;
+    if (piece.flaw == Flaw::unwritten && piece.use == Use::read && is_exact) {
+      Access unit = piece;
+      unit.address -= unit.address % unit_bytes;
+      unit.size = unit_bytes;
+      piece.is_beside_written = !is_unwritten(unit);
+    }
+    // An asynchronous copy of a struct also takes its padding.
+    if (access.flawed != nullptr) {
       access.flawed->push_back(piece);
-    } else if (piece.flaw != Flaw::none) {
+    } else if (!piece.is_beside_written || piece.space == Space::shared) {
       report_flaw(*this, piece);
     }
   });
@@ -163,20 +194,32 @@ void Cluster::check_shared(const Access& access, const std::byte* bytes) {
   }
 }
 
-std::byte* Cluster::check_global(const Access& access, std::byte* bytes) {
+std::byte* Cluster::note_global(const Access& access, std::byte* bytes) {
   if (access.strength != Strength::weak || access.use == Use::update) {
     require_turn();
   }
+  // The cluster's own write has not reached memory. A checked launch sees that in the shadow.
+  if (runs_ahead && !is_checked && global->touched.has_written_any(access.address, access.size)) {
+    require_turn();
+  }
+  global->touched.add(access.address, access.size, access.use, access.strength);
+  if (grid.launch.notes_reaches) {
+    global->reaches.add(
+        {access.site.point(), access.use, access.address, access.address + access.size});
+  }
+  return runs_ahead && access.use == Use::write ? global->defer_write(bytes, access.size) : bytes;
+}
+
+void Cluster::check_global(const Access& access, const std::byte* bytes) {
   const GlobalMemory::Region& region = recent_regions_[0];
   if (access.use != Use::write &&
-      (GlobalMemory::has_poison(region, access.address, access.size) ||
+      (may_be_unwritten(access) ||
        (region.has_gaps && !program.memory->is_in_tensor(access.address, access.size, false)))) {
     check_values(access);
   }
   check_against_earlier_work(*this, access);
-  global->touched.add(access.address, access.size, access.use, access.strength);
   if (region.is_read_only) {
-    return bytes;
+    return;
   }
   constexpr std::uint64_t page_bytes = GlobalShadow::page_bytes;
   RaceCheck check(*this, access, global->histories, bytes);
@@ -191,7 +234,6 @@ std::byte* Cluster::check_global(const Access& access, std::byte* bytes) {
   if (check.met_written()) {
     require_turn();  // The cluster's own write has not reached memory.
   }
-  return runs_ahead && access.use == Use::write ? global->defer_write(bytes, access.size) : bytes;
 }
 
 std::byte* Cluster::access(Access& access) {
@@ -208,10 +250,13 @@ std::byte* Cluster::access(Access& access) {
     ++progress;
     ++changes;
   }
-  if (access.space == Space::shared) {
+  if (is_checked && access.space == Space::shared) {
     check_shared(access, bytes);
-  } else {
-    bytes = check_global(access, bytes);
+  } else if (is_checked) {
+    check_global(access, bytes);
+  }
+  if (access.space == Space::global) {
+    bytes = note_global(access, bytes);
   }
   if (grid.options.stats) {
     grid.profile.add_access(access);
@@ -230,6 +275,9 @@ const std::byte* Cluster::read_units(Access read, std::uint32_t rank,
   const auto [lowest, highest] = std::ranges::minmax(addresses);
   find_or_stop(unit_at(lowest));
   find_or_stop(unit_at(highest));
+  if (!is_checked) {
+    return block.shared.data();
+  }
   const Access first = unit_at(addresses.front());
   RaceCheck check(*this, first, histories, nullptr);
   check.visit_units(block.shadow.data(), addresses);

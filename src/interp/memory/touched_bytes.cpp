@@ -86,6 +86,15 @@ bool TouchedBytes::interferes_with(const TouchedBytes& other) const {
   return false;
 }
 
+const ByteSet& TouchedBytes::bytes(Use use, Strength strength) const {
+  const Uses& uses = strength == Strength::device ? atomic_ : weak_;
+  return use == Use::read ? uses.read : uses.written;
+}
+
+bool TouchedBytes::has_written_any(std::uint64_t address, std::uint64_t size) const {
+  return weak_.written.intersects(address, size) || atomic_.written.intersects(address, size);
+}
+
 bool TouchedBytes::has_written(std::uint64_t address, std::uint64_t size) const {
   return weak_.written.contains(address, size) || atomic_.written.contains(address, size);
 }

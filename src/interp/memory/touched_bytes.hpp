@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
 
 #include "interp/memory/access.hpp"
 
@@ -19,6 +18,14 @@ class ByteSet {
   bool intersects(const ByteSet& other) const;
   bool intersects(std::uint64_t address, std::uint64_t size) const;
   bool contains(std::uint64_t address, std::uint64_t size) const;
+
+  /// Calls `act(address, size)` for each range.
+  template <class F>
+  void for_each(const F& act) const {
+    for (const auto& [end, start] : starts_) {
+      act(start, end - start);
+    }
+  }
 
  private:
   // The start of each range, by its end. No two of them touch.
@@ -37,6 +44,10 @@ class TouchedBytes {
   bool interferes_with(const TouchedBytes& other) const;
   /// Whether every byte of the range was written, either all plainly or all atomically.
   bool has_written(std::uint64_t address, std::uint64_t size) const;
+  bool has_written_any(std::uint64_t address, std::uint64_t size) const;
+
+  /// The bytes that were read, or else written, either atomically or not.
+  const ByteSet& bytes(Use use, Strength strength) const;
 
  private:
   struct Uses {
@@ -46,12 +57,6 @@ class TouchedBytes {
 
   Uses weak_;
   Uses atomic_;
-};
-
-/// A launch or a copy that a GPU might still be running.
-struct EarlierWork {
-  std::string name;  ///< Such as "the launch of 'gemm'".
-  TouchedBytes bytes;
 };
 
 }  // namespace warpsmith::interp

@@ -88,6 +88,7 @@ void return_from_call(Execution& execution, unsigned lane) {
   const Frame frame = std::move(calls.frames.back());
   calls.frames.pop_back();
   --stack.depth;
+  stack.calls = frame.call.calls;
   std::vector<Bytes> values = read_all(execution, lane, frame.routine->results);
   for (std::size_t i = 0; i < frame.saved.size(); ++i) {
     execution.row(frame.routine->first_slot + i)[lane] = frame.saved[i];
@@ -97,7 +98,7 @@ void return_from_call(Execution& execution, unsigned lane) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     write_passed(execution, lane, (*frame.results)[i], std::move(values[i]));
   }
-  execution.warp.next_step[lane] = frame.call_step + 1;
+  execution.warp.next_step[lane] = frame.call.step + 1;
 }
 
 }  // namespace
@@ -143,13 +144,14 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
   }
   Stack& stack = execution.warp.stack(lane);
   CallStack& calls = state_of(execution.warp).calls_of(lane);
-  Frame frame = {&routine, execution.step, &results, stack.bytes.size(), {}};
+  Frame frame = {&routine, {execution.step, stack.calls}, &results, stack.bytes.size(), {}};
   const bool is_running =
       std::ranges::find(calls.frames, &routine, &Frame::routine) != calls.frames.end();
   for (Slot slot = routine.first_slot; is_running && slot != routine.end_slot; slot = slot + 1) {
     frame.saved.push_back(execution.row(slot)[lane]);
   }
   calls.saved_bytes += frame.saved.size() * sizeof(std::uint64_t);
+  stack.calls = execution.cluster.program.call_tree.after(frame.call);
   calls.frames.push_back(std::move(frame));
   ++stack.depth;
   open_frame(execution, lane, routine);

@@ -35,6 +35,7 @@ void classify(Decoder& in, bool computes) {
   const std::string_view opcode = in.opcode();
   Instruction& facts = in.facts();
   facts.is_move = opcode == "mov";
+  facts.copies = opcode == "st" || opcode == "call";
   facts.is_product = opcode == "wgmma";
   facts.is_aligned = in.has("aligned") || (opcode == "bar" && !in.has("warp"));
   if (is_any_of(opcode, {"selp", "and", "or"})) {
@@ -123,6 +124,18 @@ Refusal refusal_of(Node instruction, const Diagnostic& reason, const ptx::Module
   return {reason.kind, reason.message};
 }
 
+std::uint32_t declared_local_bytes(const ptx::FunctionView& kernel) {
+  std::uint64_t bytes = 0;
+  for (const Node statement : kernel.body.children()) {
+    if (statement.kind() == Kind::declaration) {
+      for (const ptx::VariableView& variable : ptx::variables(statement)) {
+        bytes += variable.space == Space::local ? variable.bytes() : 0;
+      }
+    }
+  }
+  return static_cast<std::uint32_t>(std::min(bytes, max_stack_bytes));
+}
+
 class ProgramDecoder {
  public:
   explicit ProgramDecoder(PtxProgram& program) : program_(program), symbols_(program) {}
@@ -156,6 +169,9 @@ class ProgramDecoder {
     if (program_.most_registers_asked > 0) {
       program_.entry_registers = entry_registers(kernel, program_.most_registers_asked);
     }
+    program_.registers = program_.entry_registers.value_or(
+        entry_registers(kernel, program_.registers).value_or(program_.registers));
+    program_.local_bytes = declared_local_bytes(kernel);
     program_.warp_bytes = program_.slot_count * sizeof(Row);
   }
 

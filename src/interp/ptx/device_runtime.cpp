@@ -8,12 +8,14 @@ namespace warpsmith::interp {
 namespace {
 
 void free_block(Execution& execution, unsigned lane, std::uint64_t address) {
-  ModuleImage& image = *program_of(execution).image;
-  const std::uint64_t size = image.memory.region_at(address).size;
-  if (!image.heap_free(address)) {
+  GlobalMemory& memory = *execution.cluster.program.memory;
+  const std::uint64_t size = memory.region_at(address).size;
+  if (!memory.heap_free(address)) {
+    const bool is_freed = memory.is_freed(address);
     stop(execution.cluster, execution.site(lane),
-         {FindingKind::out_of_bounds,
-          "this frees a pointer that malloc did not return, or that was already freed",
+         {is_freed ? FindingKind::use_after_free : FindingKind::out_of_bounds,
+          is_freed ? "this frees a pointer that was already freed"
+                   : "this frees a pointer that malloc did not return",
           "free only pointers from malloc, and each of them only once"});
   }
   execution.cluster.forget(address, size);
@@ -33,13 +35,15 @@ std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view
   }
   if (name == "__assertfail" && arguments.size() >= 3) {
     stop(execution.cluster, execution.site(lane),
-         {FindingKind::trap,
-          fmt::format("the assertion '{}' failed, at {}:{}", reader.text(arguments[0]),
-                      reader.text(arguments[1]), static_cast<std::uint32_t>(arguments[2])),
-          "trace this thread (--trace) to see what led here"});
+         {.kind = FindingKind::trap,
+          .message =
+              fmt::format("the assertion '{}' failed, at {}:{}", reader.text(arguments[0]),
+                          reader.text(arguments[1]), static_cast<std::uint32_t>(arguments[2])),
+          .cure = "trace this thread (--trace) to see what led here",
+          .is_assertion = true});
   }
   if (name == "malloc" && arguments.size() == 1) {
-    return program_of(execution).image->heap_allocate(arguments[0]);
+    return execution.cluster.program.memory->heap_allocate(arguments[0]);
   }
   if (name != "free" || arguments.size() != 1) {
     stop(execution.cluster, execution.site(lane),

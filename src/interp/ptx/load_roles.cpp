@@ -1,6 +1,7 @@
 #include "interp/ptx/load_roles.hpp"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 namespace warpsmith::interp {
@@ -56,6 +57,18 @@ std::vector<bool> find_read_slots(const PtxProgram& program) {
   return is_read;
 }
 
+void find_shared_bases(PtxProgram& program) {
+  std::map<Slot, int> loads;
+  for (const Instruction& instruction : program.instructions) {
+    if (instruction.base) {
+      ++loads[*instruction.base];
+    }
+  }
+  for (Instruction& instruction : program.instructions) {
+    instruction.shares_base = instruction.base && loads[*instruction.base] > 1;
+  }
+}
+
 }  // namespace
 
 void find_load_roles(PtxProgram& program) {
@@ -71,6 +84,7 @@ void find_load_roles(PtxProgram& program) {
   }
   trace_back(program, writers, &Instruction::steering, &Instruction::is_poll, false);
   trace_back(program, writers, &Instruction::compared, &Instruction::opens_swap, true);
+  find_shared_bases(program);
 }
 
 }  // namespace warpsmith::interp

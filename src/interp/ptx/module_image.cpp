@@ -20,7 +20,6 @@ using ptx::Node;
 
 constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} * 1024;
 constexpr std::uint64_t max_variable_bytes = std::uint64_t{4} << 30U;  // For a whole module.
-constexpr std::uint64_t max_heap_bytes = std::uint64_t{8} << 20U;      // The driver's default.
 
 bool is_defined_here(const ptx::Symbol& symbol) {
   return symbol.variable && symbol.variable->type && symbol.variable->linkage != ".extern" &&
@@ -82,9 +81,6 @@ void ModuleImage::free_all() {
     if (symbol->variable->space == Space::global) {
       memory.free(address);
     }
-  }
-  for (const auto& [address, size] : heap_) {
-    memory.free(address);
   }
   memory.free(std::bit_cast<std::uintptr_t>(constants.data()));
 }
@@ -185,25 +181,9 @@ std::uint64_t ModuleImage::address_of_function(const ptx::Symbol& function) {
   return 16 * static_cast<std::uint64_t>(function.first_declaration().name.id());
 }
 
-std::uint64_t ModuleImage::heap_allocate(std::uint64_t bytes) {
-  const std::uint64_t charged = std::max<std::uint64_t>(bytes, 64);
-  const auto address = std::bit_cast<std::uintptr_t>(
-      charged <= max_heap_bytes - heap_bytes_ ? memory.allocate(bytes) : nullptr);
-  if (address != 0) {
-    heap_[address] = charged;
-    heap_bytes_ += charged;
-  }
-  return address;
-}
-
-bool ModuleImage::heap_free(std::uint64_t address) {
-  const auto found = heap_.find(address);
-  if (found == heap_.end()) {
-    return false;
-  }
-  heap_bytes_ -= found->second;
-  heap_.erase(found);
-  return memory.free(address);
+const SourceLines& ModuleImage::lines() const {
+  std::call_once(lines_read_, [&] { lines_.emplace(module); });
+  return *lines_;
 }
 
 std::span<std::byte> find_variable(const ModuleImage& image, const std::string& name) {

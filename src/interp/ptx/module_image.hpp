@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <span>
 
 #include "interp/memory/global_memory.hpp"
+#include "interp/ptx/source_lines.hpp"
 #include "ptx/ir/symbol_table.hpp"
 
 namespace warpsmith::interp {
@@ -26,9 +28,8 @@ class ModuleImage {
   /// A number that identifies the function, and is not the address of any memory.
   static std::uint64_t address_of_function(const ptx::Symbol& function);
 
-  /// These implement a kernel's `malloc` and `free`. The first returns 0 when the heap is full.
-  std::uint64_t heap_allocate(std::uint64_t bytes);
-  bool heap_free(std::uint64_t address);
+  /// They are read when they are first needed.
+  const SourceLines& lines() const;
 
   const ptx::Module module;
   const ptx::SymbolTable symbols;
@@ -45,8 +46,8 @@ class ModuleImage {
   void free_all();
 
   std::map<const ptx::Symbol*, std::uint64_t> addresses_;
-  std::map<std::uint64_t, std::uint64_t> heap_;  // Sizes, by address.
-  std::uint64_t heap_bytes_ = 0;
+  mutable std::once_flag lines_read_;
+  mutable std::optional<SourceLines> lines_;
   std::uint64_t constant_bytes_ = 0;
 };
 

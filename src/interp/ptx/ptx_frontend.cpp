@@ -9,7 +9,6 @@
 #include "interp/ptx/convergence.hpp"
 #include "interp/ptx/matrix/products.hpp"
 #include "interp/ptx/tcgen05/loads_in_flight.hpp"
-#include "ptx/ir/origin.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -40,9 +39,10 @@ class PtxFrontend final : public Frontend {
     return node.kind() == ptx::Kind::instruction ? ptx::InstructionView(node).spelling() : "ret";
   }
 
-  std::string source(std::uint32_t step) const override {
-    const ptx::Module& module = program_.image->module;
-    return ptx::origin_of(module, module.node(program_.instructions[step].source_mark));
+  std::vector<SourceFrame> frames(std::uint32_t step) const override {
+    const NodeId mark = program_.instructions[step].source_mark;
+    return mark == NodeId::none ? std::vector<SourceFrame>()
+                                : program_.image->lines().frames_of(mark);
   }
 
   void start(Cluster& cluster, Warp& warp) const override {
@@ -52,6 +52,9 @@ class PtxFrontend final : public Frontend {
     warp.registers.resize(static_cast<std::size_t>(Slot::first_free));
     warp.registers.resize(program_.slot_count, unset);
     warp.state = std::make_unique<WarpState>(program_);
+    if (cluster.is_checked) {
+      state_of(warp).values.mark_unset(program_.unset_slots);
+    }
     state_of(warp).products.registers.resize(program_.has_products ? program_.slot_count : 0);
     if (warp.index == 0) {
       cluster.blocks[warp.block].state = std::make_unique<BlockState>();
@@ -77,15 +80,18 @@ class PtxFrontend final : public Frontend {
   }
 
   void prepare(Execution& execution, LaneMask unguarded) const override {
-    values_of(execution).follow(execution, unguarded);
-    if (execution.lanes == 0) {
-      return;
-    }
     const Instruction& instruction = program_.instructions[execution.step];
     if (instruction.reads_clock) {
       const std::uint64_t time = execution.cluster.steps_run + execution.cluster.time_slept;
       execution.row(Slot::clock).fill(time);
       execution.row(Slot::clock + 1).fill(time >> 32U);
+    }
+    if (!execution.cluster.is_checked) {
+      return;
+    }
+    values_of(execution).follow(execution, unguarded);
+    if (execution.lanes == 0) {
+      return;
     }
     if (instruction.is_aligned || instruction.is_store) {
       check_convergence(execution, unguarded);

@@ -44,13 +44,16 @@ struct Instruction {
   bool is_product = false;  ///< It is a `wgmma`, which checks its own registers.
   bool is_aligned = false;  ///< Every lane of the warp must run it, or none.
   bool is_store = false;
+  bool copies = false;       ///< It stores to any state space, or passes arguments.
   bool reads_clock = false;  ///< It reads `Slot::clock` or the high half in the next slot.
 
   /// The registers that decide where the thread goes next, or that leave its function.
   std::vector<Slot> steering = {};
   std::vector<Slot> compared = {};  ///< The expected value of an `atom.cas`.
+  std::optional<Slot> base = {};    ///< The address of an `ld`, without its offset.
   bool is_poll = false;             ///< It is a load whose value may reach `steering`.
   bool opens_swap = false;          ///< It is a load whose value is copied to `compared`.
+  bool shares_base = false;         ///< It is a load, and another one has the same base address.
   bool has_reader = false;          ///< Some instruction reads a register that it writes.
 };
 

@@ -68,7 +68,7 @@ struct TensorWork {
 
 struct Frame {
   const Routine* routine;
-  std::uint32_t call_step;
+  CodePoint call;
   const std::vector<Passed>* results;  ///< Where the caller receives the results.
   std::uint64_t outer_top;
   std::vector<std::uint64_t> saved;  ///< The routine's slots, saved for a recursive call.

@@ -43,13 +43,18 @@ Undefined Undefined::joined(const Undefined& other) const {
 }
 
 Undefined after_arithmetic(const Undefined& value, std::uint32_t step) {
+  if (value.cause == Cause::padding) {
+    return {value.lanes, value.origin, Cause::memory};
+  }
   return value.cause == Cause::unset ? Undefined{value.lanes, step, Cause::calculated_from_unset}
                                      : value;
 }
 
 ValueFlow::ValueFlow(const PtxProgram& program)
-    : sources_(program.slot_count), load_states_(program.steps.size()) {
-  for (const Slot slot : program.unset_slots) {
+    : sources_(program.slot_count), load_states_(program.steps.size()) {}
+
+void ValueFlow::mark_unset(std::span<const Slot> slots) {
+  for (const Slot slot : slots) {
     of(slot).undefined.lanes = all_lanes;
   }
 }
@@ -73,7 +78,9 @@ ValueFlow::Source ValueFlow::operands_of(const Instruction& instruction, LaneMas
   }
   all.array = arrays == 1 && instruction.address_sources > 0 ? all.array : 0;
   // Compilers pack a value with an unset register, and later take only the value.
-  if (all.undefined.cause == Cause::unset && instruction.flow == Flow::moves && count > 1) {
+  const bool packs = instruction.flow == Flow::moves && count > 1;
+  if (packs && (all.undefined.cause == Cause::unset ||
+                (all.undefined.cause == Cause::padding && instruction.registers[0].type != pred))) {
     all.undefined.lanes = 0;
   }
   return all;
@@ -98,6 +105,7 @@ void ValueFlow::follow(Execution& execution, LaneMask unguarded) {
     return;
   }
   if (instruction.flow == Flow::uses || instruction.flow == Flow::loads) {
+    undefined.lanes = instruction.copies && undefined.cause == Cause::padding ? 0 : undefined.lanes;
     use(execution, std::exchange(operands, {}));
   } else if (undefined.lanes != 0 && instruction.flow == Flow::selects) {
     undefined.lanes = lanes_affected(execution, undefined.lanes);
@@ -189,7 +197,7 @@ void ValueFlow::use(Execution& execution, const Source& source) {
 
 void ValueFlow::report_use(Execution& execution, const Undefined& value) {
   Cluster& cluster = execution.cluster;
-  if (value.cause == Cause::memory) {
+  if (value.cause == Cause::memory || value.cause == Cause::padding) {
     const std::vector<Access>& pieces = flawed_reads_.at(value.origin);
     const auto own = std::ranges::find_if(
         pieces, [&](const Access& piece) { return (piece.site.lanes & value.lanes) != 0; });
@@ -197,14 +205,14 @@ void ValueFlow::report_use(Execution& execution, const Undefined& value) {
     return;
   }
   const bool is_of_operand = value.cause < Cause::calculated_from_unset;
-  const Site site = {value.origin, execution.warp.block, execution.warp.index, value.lanes};
+  const Site site = execution.warp.site_at(value.origin, value.lanes);
   report(cluster,
          {is_of_operand ? FindingKind::operand : FindingKind::uninitialized, site, value.origin,
           value.cause >= Cause::absent_lane ? Severity::error : Severity::warning},
          [&] {
            Explanation text = explain_cause(value.cause);
            text.notes = {"the value is used at " +
-                         cluster.grid.findings.line_in_words(execution.step)};
+                         cluster.grid.findings.line_in_words(execution.site().point())};
            return text;
          });
 }

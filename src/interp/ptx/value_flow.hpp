@@ -17,7 +17,8 @@ namespace warpsmith::interp {
 
 /// Why a value is undefined. The later causes are the graver ones.
 enum class Cause : std::uint8_t {
-  unset,  ///< Compilers copy and store registers that have no value, so this is never reported.
+  unset,    ///< Compilers copy and store registers that have no value, so this is never reported.
+  padding,  ///< A load of what may be a struct's padding. It can be copied, but not otherwise used.
   oversized_shift,
   zero_divisor,
   calculated_from_unset,
@@ -39,6 +40,8 @@ struct Undefined {
 class ValueFlow {
  public:
   explicit ValueFlow(const PtxProgram& program);
+
+  void mark_unset(std::span<const Slot> slots);
 
   /// Call this before a step's action. See `Frontend::prepare`.
   void follow(Execution& execution, LaneMask unguarded);

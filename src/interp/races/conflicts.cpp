@@ -67,7 +67,7 @@ class Conflict {
                              earlier.rank)) {}
 
   Occurrence occurrence() const {
-    Occurrence found = {FindingKind::proxy_fence, access_.site, earlier_.step};
+    Occurrence found = {FindingKind::proxy_fence, access_.site, site_.point()};
     if (hazard_ == Hazard::unordered || hazard_ == Hazard::non_coherent) {
       const bool is_in_flight = hazard_ == Hazard::unordered && is_asynchronous(agent_);
       found.kind = is_in_flight ? FindingKind::in_flight : FindingKind::race;
@@ -75,7 +75,7 @@ class Conflict {
     }
     if (hazard_ == Hazard::unfenced_init) {
       // CUTLASS initializes one of its Blackwell barriers after its last fence.
-      return {FindingKind::race, access_.site, earlier_.step, Severity::warning};
+      return {FindingKind::race, access_.site, site_.point(), Severity::warning};
     }
     const bool is_common = hazard_ == Hazard::unfenced_refill || hazard_ == Hazard::non_coherent ||
                            hazard_ == Hazard::map_not_acquired;
@@ -87,15 +87,13 @@ class Conflict {
 
   Explanation explanation() const {
     const FindingLog& log = cluster_.grid.findings;
-    const Whereabouts there = {site_.step, block_,
+    const Whereabouts there = {site_.point(), block_,
                                site_.warp * cluster_.program.warp_threads + site_.first_thread()};
     Explanation text = {
         fmt::format("this {} at {} {}", action_in_words(agent_of(access_.epoch.actor), access_.use),
                     cluster_.describe_address(access_), fault()),
-        std::string(cure()),
-        {fmt::format("the other access is '{}' at {}, in {}",
-                     spelling_of(cluster_.program, site_.step), log.line_in_words(site_.step),
-                     log.thread_in_words(there))}};
+        std::string(cure())};
+    log.name_other_access(there, text);
     if (const std::optional<StaleWait> wait = stale_wait_for_load()) {
       text.notes.push_back(describe_stale_wait(cluster_, *wait));
     }
@@ -107,8 +105,12 @@ class Conflict {
     const Epoch& epoch = earlier_.epoch;
     const LaneMask own = epoch.actor == access_.epoch.actor ? access_.site.lanes : 0;
     const LaneMask others = epoch.lanes & ~own;
-    return {earlier_.step, earlier_.rank, earlier_.warp, others != 0 ? others : epoch.lanes,
-            static_cast<std::uint8_t>(earlier_.wave_lane)};
+    return {earlier_.step,
+            earlier_.rank,
+            earlier_.warp,
+            others != 0 ? others : epoch.lanes,
+            static_cast<std::uint8_t>(earlier_.wave_lane),
+            static_cast<Calls>(earlier_.calls)};
   }
 
   bool is_same_block() const { return block_ == cluster_.blocks[access_.site.block].index; }
@@ -139,28 +141,25 @@ class Conflict {
 
   std::string fault() const {
     const std::string other = action_in_words(agent_, earlier_.use);
-    const int line = line_of(cluster_.program, site_.step);
+    const std::string line = cluster_.grid.findings.line_in_brief(site_.point());
     switch (hazard_) {
       case Hazard::unordered:
         return is_asynchronous(agent_)
-                   ? fmt::format("happens while the {} from line {} may still be in flight", other,
-                                 line)
-                   : fmt::format("races with the {} at line {}", other, line);
+                   ? fmt::format("happens while the {} from {} may still be in flight", other, line)
+                   : fmt::format("races with the {} at {}", other, line);
       case Hazard::non_coherent:
-        return fmt::format("may miss the write at line {}, because .nc loads are not coherent",
-                           line);
+        return fmt::format("may miss the write at {}, because .nc loads are not coherent", line);
       case Hazard::unfenced_init:
         return fmt::format(
-            "may miss the mbarrier.init at line {}, because no fence comes between that and the "
+            "may miss the mbarrier.init at {}, because no fence comes between that and the "
             "relaxed barrier",
             line);
       case Hazard::unfenced_refill:
         return fmt::format(
-            "may overtake the {} at line {}, because there is no proxy fence between them", other,
-            line);
+            "may overtake the {} at {}, because there is no proxy fence between them", other, line);
       default:
-        return fmt::format(
-            "may miss the write at line {}, because there is no proxy fence between them", line);
+        return fmt::format("may miss the write at {}, because there is no proxy fence between them",
+                           line);
     }
   }
 
@@ -225,22 +224,17 @@ class Conflict {
   std::uint64_t block_;
 };
 
-void check_against(Cluster& cluster, const Access& access, const EarlierWork& work,
-                   bool is_same_stream) {
-  const std::optional<Use> use =
-      work.bytes.conflict(access.address, access.size, access.use, access.strength);
-  if (!use) {
-    return;
-  }
+void report_unordered(Cluster& cluster, const Access& access, const EarlierAccess& earlier,
+                      bool is_same_stream) {
   Occurrence found = {FindingKind::race, access.site};
+  found.severity = earlier.severity();
   found.load = access.use == Use::read ? std::optional(access.site) : std::nullopt;
   report(cluster, found, [&]() -> Explanation {
-    return {fmt::format("{} races with a {} by {}, {}", cluster.describe(access),
-                        use == Use::read ? "read" : "write", work.name,
+    return {fmt::format("{} races with {}, {}", cluster.describe(access), earlier.in_words(),
                         is_same_stream ? "which this dependent launch has not waited for"
                                        : "which is on another stream"),
-            is_same_stream ? "run griddepcontrol.wait before this access"
-                           : "use one stream for both, or synchronize the other stream first"};
+            is_same_stream ? "run griddepcontrol.wait before this access" : earlier.cure(),
+            earlier.notes(), earlier.frames()};
   });
 }
 
@@ -253,12 +247,19 @@ void report_conflict(Cluster& cluster, const Access& access, const Touch& earlie
 
 void check_against_earlier_work(Cluster& cluster, const Access& access) {
   const Launch& launch = cluster.grid.launch;
-  for (const auto& work : launch.on_other_streams) {
-    check_against(cluster, access, *work, false);
+  if (launch.find_unordered) {
+    if (const std::optional<EarlierAccess> earlier = launch.find_unordered(access)) {
+      report_unordered(cluster, access, *earlier, false);
+    }
   }
-  if (launch.previous != nullptr &&
-      !cluster.warp_at(access.site).clocks.have_seen(access.site.lanes, end_of_previous_launch)) {
-    check_against(cluster, access, *launch.previous, true);
+  if (launch.previous == nullptr ||
+      cluster.warp_at(access.site).clocks.have_seen(access.site.lanes, end_of_previous_launch)) {
+    return;
+  }
+  if (const std::optional<Use> use = launch.previous->bytes.conflict(access.address, access.size,
+                                                                     access.use, access.strength)) {
+    report_unordered(cluster, access, {launch.previous->work, *use, access.address, access.size},
+                     true);
   }
 }
 

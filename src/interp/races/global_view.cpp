@@ -93,6 +93,7 @@ void GlobalView::hand_over(GlobalShadow& grid, EpochTrees& trees) {
   }
   histories = {};
   grid.touched.add(std::exchange(touched, {}));
+  grid.reaches.add(std::exchange(reaches, {}));
 }
 
 // A page that one instruction has filled needs only one list in the grid.

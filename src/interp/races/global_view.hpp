@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "interp/memory/touched_bytes.hpp"
+#include "interp/memory/earlier_work.hpp"
 #include "interp/races/histories.hpp"
 
 namespace warpsmith::interp {
@@ -31,6 +31,7 @@ struct GlobalShadow {
   std::unordered_map<std::uint64_t, Page> pages;
   Published published;
   TouchedBytes touched;
+  Reaches reaches;
 };
 
 class GlobalView : public GlobalShadow {

@@ -41,8 +41,9 @@ History Histories::extended(History earlier, Touch touch) {
   }
   constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
   const std::uint64_t key = static_cast<std::uint64_t>(touch.epoch.actor) +
-                            (std::uint64_t{touch.epoch.time} << 32U) + (touch.step << 12U) +
-                            (touch.bytes << 8U) + (static_cast<std::uint64_t>(earlier) << 16U);
+                            (std::uint64_t{touch.epoch.time} << 32U) +
+                            (std::uint64_t{touch.step} << 12U) + (touch.bytes << 8U) +
+                            (static_cast<std::uint64_t>(earlier) << 16U);
   std::uint32_t& index = recent_[key * golden_ratio >> 56U];
   const Node& known = nodes_[index];
   if (known.references == 0 || known.earlier != earlier || known.touch != touch) {

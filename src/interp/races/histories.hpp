@@ -21,10 +21,11 @@ struct Touch {
   bool hides_earlier() const { return is_write() && strength == Strength::weak; }
 
   Epoch epoch;
-  std::uint32_t step;
+  unsigned step : step_bits;
   unsigned rank : 4;
-  unsigned warp : 5;
   unsigned wave_lane : 6;
+  unsigned calls : calls_bits;
+  unsigned warp : 5;
   unsigned bytes : 4;  ///< A bit for each byte of the word.
   Use use : 2;
   Strength strength : 2;

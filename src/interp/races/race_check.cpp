@@ -15,6 +15,7 @@ Touch touch_of(const Access& access) {
   Touch touch = {};
   touch.epoch = access.epoch;
   touch.step = access.site.step;
+  touch.calls = static_cast<unsigned>(access.site.calls);
   touch.rank = access.site.block;
   touch.warp = access.site.warp;
   touch.wave_lane = access.site.wave_lane;

@@ -93,6 +93,7 @@ struct LaunchConfig {
   X(cuStreamCreate, void**, unsigned)                                               \
   X(cuStreamDestroy_v2, void*)                                                      \
   X(cuStreamSynchronize, void*)                                                     \
+  X(cuStreamWaitEvent, void*, void*, unsigned)                                      \
   X(cuStreamBeginCapture_v2, void*, int)                                            \
   X(cuStreamEndCapture, void*, void**)                                              \
   X(cuStreamIsCapturing, void*, int*)                                               \

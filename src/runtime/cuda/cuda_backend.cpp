@@ -111,6 +111,7 @@ StreamCalls stream_calls(const cuda::Driver& api) {
   return {.create_stream = api.cuStreamCreate,
           .destroy_stream = api.cuStreamDestroy_v2,
           .wait_for_stream = api.cuStreamSynchronize,
+          .stream_waits_for_event = api.cuStreamWaitEvent,
           .begin_capture = api.cuStreamBeginCapture_v2,
           .end_capture = api.cuStreamEndCapture,
           .query_capture = api.cuStreamIsCapturing,

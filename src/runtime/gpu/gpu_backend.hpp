@@ -29,6 +29,15 @@ class GpuBackend : public Backend, protected GpuCalls<Context> {
     call("record an event", streams().record_event, event.get(), stream);
   }
 
+  void wait(void* stream, const Handle& event) override {
+    call("make a stream wait for an event", streams().stream_waits_for_event, stream, event.get(),
+         0U);
+  }
+
+  void synchronize_event(void* event) override {
+    call_relaxed("wait for an event", streams().wait_for_event, event);
+  }
+
   bool is_done(void* event) override {
     const Current current(context());
     const RelaxedCapture relaxed = this->relax_capture();
@@ -37,7 +46,7 @@ class GpuBackend : public Backend, protected GpuCalls<Context> {
 
   double milliseconds_between(void* start, void* end) override {
     float milliseconds = 0;
-    call_relaxed("wait for an event", streams().wait_for_event, end);
+    synchronize_event(end);
     call_relaxed("time two events", streams().time_events, &milliseconds, start, end);
     return milliseconds;
   }

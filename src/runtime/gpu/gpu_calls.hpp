@@ -23,6 +23,7 @@ struct StreamCalls {
   int (*create_stream)(void**, unsigned);
   int (*destroy_stream)(void*);
   int (*wait_for_stream)(void*);
+  int (*stream_waits_for_event)(void*, void*, unsigned);
   int (*begin_capture)(void*, int);
   int (*end_capture)(void*, void**);
   int (*query_capture)(void*, int*);

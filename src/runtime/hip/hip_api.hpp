@@ -49,6 +49,7 @@ inline constexpr PropertiesLayout properties_since_rocm6 = {1472, 1160};
   X(hipStreamCreateWithFlags, void**, unsigned)                                               \
   X(hipStreamDestroy, void*)                                                                  \
   X(hipStreamSynchronize, void*)                                                              \
+  X(hipStreamWaitEvent, void*, void*, unsigned)                                               \
   X(hipStreamBeginCapture, void*, int)                                                        \
   X(hipStreamEndCapture, void*, void**)                                                       \
   X(hipStreamIsCapturing, void*, int*)                                                        \

@@ -36,6 +36,7 @@ StreamCalls stream_calls(const hip::Runtime& api) {
   return {.create_stream = api.hipStreamCreateWithFlags,
           .destroy_stream = api.hipStreamDestroy,
           .wait_for_stream = api.hipStreamSynchronize,
+          .stream_waits_for_event = api.hipStreamWaitEvent,
           .begin_capture = api.hipStreamBeginCapture,
           .end_capture = api.hipStreamEndCapture,
           .query_capture = api.hipStreamIsCapturing,

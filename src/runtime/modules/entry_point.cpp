@@ -280,6 +280,15 @@ void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> p
   }
 }
 
+LaunchConfig checked_launch(const EntryPoint& entry, const DeviceInfo& device,
+                            const LaunchConfig& config,
+                            std::span<const ParameterBytes> parameters) {
+  const LaunchConfig checked = checked_block(entry, device, config);
+  check_grid(entry, checked);
+  check_parameters(entry, parameters);
+  return checked;
+}
+
 bool is_misread(const EntryPoint& entry, std::size_t parameter, Type argument) {
   const Type declared = entry.parameters[parameter].type;
   return declared != argument && !is_bits(declared) && !is_bits(argument) &&

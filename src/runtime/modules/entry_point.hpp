@@ -49,6 +49,9 @@ std::string file_name_of(const Program& program);
 LaunchConfig checked_block(const EntryPoint& entry, const DeviceInfo& device, LaunchConfig config);
 void check_grid(const EntryPoint& entry, const LaunchConfig& config);
 void check_parameters(const EntryPoint& entry, std::span<const ParameterBytes> parameters);
+/// All three checks.
+LaunchConfig checked_launch(const EntryPoint& entry, const DeviceInfo& device,
+                            const LaunchConfig& config, std::span<const ParameterBytes> parameters);
 
 /// Whether a parameter would read the bits of an argument of this type as another kind of number.
 /// Signedness is ignored, because compilers declare an int as .u32.

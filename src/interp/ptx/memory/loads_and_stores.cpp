@@ -61,16 +61,26 @@ struct Load {
     return bytes;
   }
 
-  static void note_values(const Execution& execution, std::span<const Access> flawed) {
+  // A struct is copied as integers: by several loads from one address, or in a loop over its bytes.
+  bool may_copy_struct(const Execution& execution) const {
+    return !is_float(values.type) && (values.bytes() == 1 || instruction_of(execution).shares_base);
+  }
+
+  void note_values(const Execution& execution, std::span<const Access> flawed) const {
     ValueFlow& flow = values_of(execution);
     flow.start_load(execution);
     LaneMask lanes = 0;
     for (const Access& piece : flawed) {
       lanes |= piece.site.lanes;
     }
-    if (lanes != 0) {
-      flow.add_to_results(execution, flow.from_memory(execution, flawed, lanes));
+    if (lanes == 0) {
+      return;
     }
+    Undefined value = flow.from_memory(execution, flawed, lanes);
+    if (may_copy_struct(execution) && std::ranges::all_of(flawed, &Access::is_beside_written)) {
+      value.cause = Cause::padding;
+    }
+    flow.add_to_results(execution, value);
   }
 };
 
@@ -83,6 +93,7 @@ Action decode_ld(Decoder& in) {
   const bool is_non_coherent = in.take("nc") || is_read_only || in.opcode() == "ldu";
   take_cache_hints(in);
   in.facts().flow = Flow::loads;
+  in.facts().base = address.base;
   return Load{std::move(values), address, ordering, is_non_coherent};
 }
 

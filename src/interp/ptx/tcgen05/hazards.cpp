@@ -67,12 +67,8 @@ struct TensorConflict {
     const std::string columns =
         describe_columns(later, std::max(earlier.region.column, later.region.column),
                          std::min(earlier.region.end(), later.region.end()));
-    Explanation text = {fmt::format("this {} {}, {}", verb_of(later), columns, fault()),
-                        cure(),
-                        {fmt::format("the other access is '{}' at {}, in {}",
-                                     spelling_of(cluster.program, earlier.site.step),
-                                     log.line_in_words(earlier.site.step),
-                                     log.thread_in_words(whereabouts(cluster, earlier.site)))}};
+    Explanation text = {fmt::format("this {} {}, {}", verb_of(later), columns, fault()), cure()};
+    log.name_other_access(whereabouts(cluster, earlier.site), text);
     const std::optional<StaleWait>& wait = cluster.warp_at(later.site).stale_wait;
     if (wait && is_queued(earlier)) {
       text.notes.push_back(describe_stale_wait(cluster, *wait));
@@ -83,13 +79,13 @@ struct TensorConflict {
   std::string fault() const {
     constexpr std::array names = {"ld", "st", "mma", "cp", "shift"};
     const char* name = names.at(static_cast<std::size_t>(earlier.operation));
-    const int line = line_of(cluster.program, earlier.site.step);
+    const std::string line = cluster.grid.findings.line_in_brief(earlier.site.point());
     if (is_issued || is_queued(earlier)) {
-      return fmt::format("while the tcgen05.{} from line {} may still be {} there", name, line,
+      return fmt::format("while the tcgen05.{} from {} may still be {} there", name, line,
                          earlier.use == Use::read ? "reading" : "writing");
     }
-    return fmt::format("but nothing orders it after the tcgen05.{} at line {}, which {} there",
-                       name, line, verb_of(earlier));
+    return fmt::format("but nothing orders it after the tcgen05.{} at {}, which {} there", name,
+                       line, verb_of(earlier));
   }
 
   std::string cure() const {
