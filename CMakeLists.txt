@@ -29,6 +29,9 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# `sanitize` has libraries with the names of CUDA's own, so they need a folder that the loader never
+# searches by itself. It lies beside the command line's folder, and inside the Python package.
+set(WARPSMITH_SUBSTITUTES_FOLDER libexec/warpsmith)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)

@@ -28,33 +28,41 @@ add_executable(warpsmith-sweep sweep/main.cpp)
 warpsmith_configure(warpsmith-sweep)
 target_link_libraries(warpsmith-sweep PRIVATE warpsmith_sweep)
 
+# The settings of a target that has Catch2's tests.
+function(warpsmith_configure_tests target)
+  # Test files reuse the names of their local helpers.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  warpsmith_configure(${target})
+  # The tests' own code is not where their time goes, and it builds twice as fast like this.
+  target_compile_options(${target} PRIVATE -O0)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+    target_compile_options(${target} PRIVATE -Wno-c2y-extensions)  # Catch2's __COUNTER__
+  endif()
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target} PRIVATE
+    WARPSMITH_COMPILER="${CMAKE_CXX_COMPILER}"
+    WARPSMITH_BINARY_DIR="$<TARGET_FILE_DIR:warpsmith_cli>"
+    WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
+  target_link_libraries(${target}
+    PRIVATE warpsmith::warpsmith warpsmith_sweep Catch2::Catch2 nlohmann_json::nlohmann_json)
+endfunction()
+
+add_library(warpsmith_harness OBJECT harness/harness.cpp harness/main.cpp)
+warpsmith_configure_tests(warpsmith_harness)
+
 warpsmith_sources(sources
   amdgcn bench cli docs growth harness interp kernels ptx runtime support tile)
-list(FILTER sources EXCLUDE REGEX /harness/commands.cpp$)
+list(FILTER sources EXCLUDE REGEX "/harness/(commands|harness|main).cpp$")
 file(GLOB embedding_tests CONFIGURE_DEPENDS embedding/*_test.cpp)
 add_executable(warpsmith-tests
   ${sources} ${embedding_tests} embedding/fixtures.cpp fuzz/properties.cpp)
-# Test files reuse the names of their local helpers.
-set_target_properties(warpsmith-tests PROPERTIES UNITY_BUILD OFF)
-warpsmith_configure(warpsmith-tests)
+warpsmith_configure_tests(warpsmith-tests)
 warpsmith_precompile(warpsmith-tests harness/catch.hpp)
-set_source_files_properties(harness/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-# The tests' own code is not where their time goes, and it builds twice as fast like this.
-target_compile_options(warpsmith-tests PRIVATE -O0)
-if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
-  target_compile_options(warpsmith-tests PRIVATE -Wno-c2y-extensions)  # Catch2's __COUNTER__
-endif()
-target_include_directories(warpsmith-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(warpsmith-tests PRIVATE
-  WARPSMITH_COMPILER="${CMAKE_CXX_COMPILER}"
   WARPSMITH_USER_FLAGS="${CMAKE_CURRENT_BINARY_DIR}/user_flags.txt"
   WARPSMITH_INCLUDE_PATHS="${CMAKE_CURRENT_BINARY_DIR}/include_paths"
-  WARPSMITH_BINARY_DIR="$<TARGET_FILE_DIR:warpsmith_cli>"
-  WARPSMITH_SHARED_LIBRARY="$<TARGET_FILE:warpsmith_c>"
-  WARPSMITH_STAND_IN_DIR="${stand_in_dir}")
-target_link_libraries(warpsmith-tests
-  PRIVATE warpsmith::warpsmith warpsmith_bench_reports warpsmith_sweep Catch2::Catch2
-          nlohmann_json::nlohmann_json)
+  WARPSMITH_SHARED_LIBRARY="$<TARGET_FILE:warpsmith_c>")
+target_link_libraries(warpsmith-tests PRIVATE warpsmith_harness warpsmith_bench_reports)
 add_dependencies(warpsmith-tests warpsmith_cli warpsmith-demo warpsmith_examples
   example-c-host warpsmith-stress warpsmith_stand_in)
 add_subdirectory(embedding)
@@ -99,6 +107,9 @@ endif()
 list(APPEND CMAKE_MODULE_PATH ${catch2_SOURCE_DIR}/extras)
 include(Catch)
 catch_discover_tests(warpsmith-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")
+if(WARPSMITH_BUILD_SANITIZE)
+  add_subdirectory(sanitize)
+endif()
 
 add_test(NAME "the GPU tests pass against the stand-in driver"
   COMMAND warpsmith-tests "[gpu]~[hardware]~[blackwell],[stand-in]")

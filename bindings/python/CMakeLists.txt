@@ -4,7 +4,8 @@ find_package(nanobind CONFIG REQUIRED PATHS ${WARPSMITH_PYTHON_nanobind}/cmake N
 warpsmith_sources(sources src)
 nanobind_add_module(warpsmith_python NB_SUPPRESS_WARNINGS NOMINSIZE STABLE_ABI ${sources})
 warpsmith_configure(warpsmith_python)
-target_compile_definitions(warpsmith_python PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(warpsmith_python PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}"
+  WARPSMITH_SUBSTITUTES_FOLDER="${WARPSMITH_SUBSTITUTES_FOLDER}")
 target_include_directories(warpsmith_python PRIVATE
   ${PROJECT_SOURCE_DIR}/bindings ${PROJECT_SOURCE_DIR}/tools)
 target_include_directories(warpsmith_python SYSTEM BEFORE PRIVATE
@@ -41,3 +42,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/warpsmi
 foreach(source ${sources})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/warpsmith/${source} ${package}/${source} SYMBOLIC)
 endforeach()
+if(WARPSMITH_BUILD_SANITIZE)
+  add_dependencies(warpsmith_python warpsmith_substitutes)
+  warpsmith_link(${WARPSMITH_SUBSTITUTES_DIR} ${package}/${WARPSMITH_SUBSTITUTES_FOLDER})
+endif()

@@ -76,6 +76,40 @@ Sarif origin_of(const Diagnostic& finding) {
           {"message", sarif_message("The source line that the instruction came from.")}};
 }
 
+Sarif frame_location(const SourceFrame& frame) {
+  Sarif location = {{"physicalLocation", physical_location(frame.file, frame.line, 0)}};
+  if (!frame.function.empty()) {
+    location["logicalLocations"].push_back({{"name", frame.function}, {"kind", "function"}});
+  }
+  return location;
+}
+
+// Like ours, a stack starts with its innermost frame (3.44.3).
+Sarif stack_of(const std::vector<SourceFrame>& frames, std::string_view title) {
+  Sarif stack = {{"message", sarif_message(title)}};
+  for (const SourceFrame& frame : frames) {
+    stack["frames"].push_back({{"location", frame_location(frame)}});
+  }
+  return stack;
+}
+
+void add_source_lines(Sarif& result, const Diagnostic& finding) {
+  const bool is_at_origin = finding.origin == fmt::format("{}:{}", finding.file, finding.line);
+  if (!finding.origin.empty() && !is_at_origin) {
+    result["relatedLocations"].push_back(origin_of(finding));
+  }
+  if (!finding.frames.empty()) {
+    result["stacks"].push_back(stack_of(finding.frames, "The calls that lead here."));
+  }
+  if (const SourceFrame* other = users_frame(finding.other_frames)) {
+    Sarif location = frame_location(*other);
+    location["message"] = sarif_message("The other access.");
+    result["relatedLocations"].push_back(std::move(location));
+    result["stacks"].push_back(
+        stack_of(finding.other_frames, "The calls that lead to the other access."));
+  }
+}
+
 Sarif result_of(const Diagnostic& finding) {
   std::string text = finding.message;
   for (const std::string& note : finding.notes) {
@@ -87,9 +121,7 @@ Sarif result_of(const Diagnostic& finding) {
   if (const Sarif location = location_of(finding); !location.empty()) {
     result["locations"].push_back(location);
   }
-  if (!finding.origin.empty()) {
-    result["relatedLocations"].push_back(origin_of(finding));
-  }
+  add_source_lines(result, finding);
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "command_line.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
@@ -14,7 +15,8 @@ namespace {
 
 class CommandLine {
  public:
-  CommandLine() {
+  explicit CommandLine(const std::filesystem::path& substitutes) {
+    sanitize_.substitutes = substitutes;
     app_.set_version_flag("--version", "warpsmith " WARPSMITH_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
@@ -30,6 +32,7 @@ class CommandLine {
     add_compile();
     add_inspect();
     add_run();
+    add_sanitize();
     add_bench();
     add_tune();
     add_layout();
@@ -37,7 +40,7 @@ class CommandLine {
 
   int execute(int argc, const char* const* argv) {
     try {
-      app_.parse(argc, argv);
+      app_.parse(set_program_aside({argv, argv + argc}), argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? exit_good : exit_usage_or_unavailable;
     }
@@ -49,6 +52,30 @@ class CommandLine {
   }
 
  private:
+  // The parser must not see a program's own arguments, since it would rewrite ones such as "[a,b]".
+  // Returns the number of words that are left for it.
+  int set_program_aside(const std::vector<std::string>& words) {
+    const bool is_sanitize = words.size() > 1 && words[1] == "sanitize";
+    const auto dashes = is_sanitize ? std::ranges::find(words, "--") : words.end();
+    from_dashes_.assign(dashes, words.end());
+    return static_cast<int>(dashes - words.begin());
+  }
+
+  // The "--" is optional, so the program may be among the words that the parser did not recognize.
+  std::vector<std::string> program_and_arguments(std::vector<std::string> words) const {
+    if (!words.empty() && words.front().starts_with('-')) {
+      fail_usage("sanitize has no option '" + words.front() + "'");
+    }
+    words.insert(words.end(), from_dashes_.begin(), from_dashes_.end());
+    if (!words.empty() && words.front() == "--") {
+      words.erase(words.begin());
+    }
+    if (words.empty()) {
+      fail_usage("name the program to run, as in 'warpsmith sanitize -- ./program'");
+    }
+    return words;
+  }
+
   static void add_problem(CLI::App& command, ProblemOptions& problem) {
     command.add_option("--dtype", problem.dtype, "The element type, such as f32, f16 or bf16");
     command.add_option(
@@ -97,6 +124,22 @@ class CommandLine {
         .add_option("--findings", findings_.sarif_path,
                     "Also write the findings to this file, as SARIF")
         ->type_name("FILE");
+  }
+
+  static void add_schedule_options(CLI::App& command, CpuOptions& cpu) {
+    command
+        .add_option("--budget", cpu.instruction_budget,
+                    "Report an endless loop once a cluster has run this many warp instructions")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    command
+        .add_option("--seed", cpu.seed,
+                    "Run the warps in a different, repeatable order; 0 runs them in sequence")
+        ->check(CLI::NonNegativeNumber);
+    command
+        .add_option("--threads", cpu.threads,
+                    "The host threads that run a launch (default: one for each core, up to 16)")
+        ->check(CLI::Range(1, 1024));
   }
 
   void add_roundtrip() {
@@ -235,16 +278,7 @@ class CommandLine {
         ->capture_default_str();
     add_finding_options(command);
     CLI::App& cpu = *command.add_option_group("CPU device");
-    cpu.add_option("--budget", run_.cpu.instruction_budget,
-                   "Report an endless loop once a cluster has run this many warp instructions")
-        ->check(CLI::PositiveNumber)
-        ->capture_default_str();
-    cpu.add_option("--seed", run_.cpu.seed,
-                   "Run the warps in a different, repeatable order; 0 runs them in sequence")
-        ->check(CLI::NonNegativeNumber);
-    cpu.add_option("--threads", run_.cpu.threads,
-                   "The host threads that run a launch (default: one for each core, up to 16)")
-        ->check(CLI::Range(1, 1024));
+    add_schedule_options(cpu, run_.cpu);
     cpu.add_flag("--stats", run_.cpu.stats,
                  "Print the instructions, bank conflicts and memory sectors of each source line");
     CLI::Option* trace =
@@ -258,6 +292,28 @@ class CommandLine {
     command.callback([this, &cpu] {
       run_.has_cpu_options = cpu.count_all() > 0;
       status_ = run(run_, findings_);
+    });
+  }
+
+  void add_sanitize() {
+    CLI::App& command = *app_.add_subcommand(
+        "sanitize", "Run a whole CUDA program on the CPU device, and report its kernels' bugs");
+    command.prefix_command();
+    command.footer(
+        "The options are followed by: -- PROGRAM [ARG...]\n\n"
+        "Build the program with 'nvcc -cudart shared -lineinfo'. The exit status is 1 if there is\n"
+        "an error finding, and otherwise that of the program.");
+    command.add_option("--target", sanitize_.target,
+                       "The GPU architecture (default: sm_90a, or the one that the program needs)");
+    command
+        .add_option("--kernel", sanitize_.kernel_pattern,
+                    "Check only the kernels whose name matches; the others run unchecked")
+        ->type_name("REGEX");
+    add_finding_options(command);
+    add_schedule_options(command, sanitize_.cpu);
+    command.callback([this, &command] {
+      sanitize_.command = program_and_arguments(command.remaining());
+      status_ = sanitize_program(sanitize_, findings_);
     });
   }
 
@@ -370,6 +426,8 @@ class CommandLine {
   CompileOptions compile_;
   InspectArguments inspect_;
   RunOptions run_;
+  SanitizeOptions sanitize_;
+  std::vector<std::string> from_dashes_;
   BenchOptions bench_;
   TuneOptions tune_;
   LayoutOptions layout_;
@@ -386,11 +444,11 @@ void hold_closed_streams() {
   }
 }
 
-int run_or_throw(int argc, const char* const* argv) {
+int run_or_throw(int argc, const char* const* argv, const std::filesystem::path& substitutes) {
   hold_closed_streams();
   // A write past the file size limit then fails, and its temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
-  const int status = CommandLine().execute(argc, argv);
+  const int status = CommandLine(substitutes).execute(argc, argv);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     throw Unavailable("cannot write to standard output");
   }
@@ -399,9 +457,9 @@ int run_or_throw(int argc, const char* const* argv) {
 
 }  // namespace
 
-int run_command_line(int argc, const char* const* argv) {
+int run_command_line(int argc, const char* const* argv, const std::filesystem::path& substitutes) {
   try {
-    return run_or_throw(argc, argv);
+    return run_or_throw(argc, argv, substitutes);
   } catch (const std::exception& error) {
     return report(error);
   }

@@ -1,6 +1,7 @@
 // The subcommands. Each returns the exit status, or throws; main.cpp alone knows the option parser.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -104,6 +105,15 @@ struct RunOptions {
   bool has_cpu_options = false;
 };
 int run(const RunOptions& options, const FindingOptions& finding_options);
+
+struct SanitizeOptions {
+  std::vector<std::string> command;  ///< The program and its arguments.
+  std::string target;
+  std::string kernel_pattern;
+  CpuOptions cpu;
+  std::filesystem::path substitutes;
+};
+int sanitize_program(const SanitizeOptions& options, const FindingOptions& finding_options);
 
 /// What `bench` and `tune` are told about a bundle, as typed.
 struct BundleOptions {

@@ -1,4 +1,4 @@
-// What `check` and `run` share: --allow, --deny and --findings.
+// What `check`, `run` and `sanitize` share: --allow, --deny and --findings.
 #pragma once
 
 #include <exception>

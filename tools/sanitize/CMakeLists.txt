@@ -1,8 +1,6 @@
 # `warpsmith sanitize`. docs/architecture.md describes the folders.
 
-# The substitutes have the names of CUDA's own libraries, so their folder must be one that the loader
-# never searches by itself.
-set(WARPSMITH_SUBSTITUTES_DIR ${PROJECT_BINARY_DIR}/libexec/warpsmith CACHE INTERNAL "")
+set(WARPSMITH_SUBSTITUTES_DIR ${PROJECT_BINARY_DIR}/${WARPSMITH_SUBSTITUTES_FOLDER} CACHE INTERNAL "")
 add_custom_target(warpsmith_substitutes)
 
 # warpsmith_sanitize_part(TARGET): a static library of the current folder's sources.
@@ -26,5 +24,6 @@ endfunction()
 
 add_subdirectory(binary)
 add_subdirectory(report)
+add_subdirectory(command)
 add_subdirectory(driver)
 add_subdirectory(runtime)

@@ -15,14 +15,16 @@ namespace {
 namespace nb = nanobind;
 
 // The command has the process to itself, so the library no longer calls back into Python.
-int run_as_program(const std::vector<nb::bytes>& words) {
+int run_as_program(const std::vector<nb::bytes>& words, const nb::bytes& package) {
   set_warning_handler(nullptr);
   set_cpu_pause(nullptr);
   std::vector<const char*> argv = {"warpsmith"};
   for (const nb::bytes& word : words) {
     argv.push_back(word.c_str());
   }
-  return cli::run_command_line(static_cast<int>(argv.size()), argv.data());
+  return cli::run_command_line(
+      static_cast<int>(argv.size()), argv.data(),
+      std::filesystem::path(package.c_str()) / WARPSMITH_SUBSTITUTES_FOLDER);
 }
 
 }  // namespace

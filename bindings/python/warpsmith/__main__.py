@@ -12,7 +12,8 @@ def main() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    return _core.run_command_line([os.fsencode(word) for word in sys.argv[1:]])
+    words = [os.fsencode(word) for word in sys.argv[1:]]
+    return _core.run_command_line(words, os.fsencode(os.path.dirname(__file__)))
 
 
 if __name__ == "__main__":

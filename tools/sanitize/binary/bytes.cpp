@@ -3,11 +3,21 @@
 #include <fmt/core.h>
 
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/files.hpp"
 
 namespace warpsmith::sanitize {
 
+void require_code_size(std::uint64_t bytes) {
+  if (bytes > max_file_bytes) {
+    throw Error(FindingKind::binary,
+                fmt::format("the program's device code is damaged or too large: it would take {} "
+                            "bytes, and the limit is 1 GiB",
+                            bytes));
+  }
+}
+
 void fail_damaged(const std::string& reason) {
-  throw Error(FindingKind::syntax, "the program's device code is damaged: " + reason);
+  throw Error(FindingKind::binary, "the program's device code is damaged: " + reason);
 }
 
 std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t size,

@@ -8,8 +8,8 @@
 
 namespace warpsmith::sanitize {
 
-/// The most that one piece of device code may hold, once it is unpacked or linked.
-inline constexpr std::uint64_t max_code_bytes = std::uint64_t{1} << 30U;
+/// Throws if one module, once it is unpacked or linked, would exceed the limit of 1 GiB.
+void require_code_size(std::uint64_t bytes);
 
 /// Throws "the device code is damaged: REASON".
 [[noreturn]] void fail_damaged(const std::string& reason);

@@ -6,7 +6,7 @@
 
 namespace warpsmith::sanitize {
 
-/// Empty if the cubin has none.
+/// Empty if the cubin has none. The text has `.loc` directives, though with no columns.
 std::string ptx_of_cubin(std::string_view cubin);
 
 }  // namespace warpsmith::sanitize

@@ -124,10 +124,7 @@ std::string unpack_zstd(std::string_view packed, std::uint64_t size) {
 }  // namespace
 
 std::string FatEntry::unpacked() const {
-  if (unpacked_bytes > max_code_bytes) {
-    fail_damaged(fmt::format("a fat binary's entry claims {} bytes, and the limit is 1 GiB",
-                             unpacked_bytes));
-  }
+  require_code_size(unpacked_bytes);
   if (packing == Packing::none) {
     return std::string(payload);
   }

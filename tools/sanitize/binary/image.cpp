@@ -11,6 +11,7 @@
 #include "sanitize/binary/cubin.hpp"
 #include "sanitize/binary/elf.hpp"
 #include "sanitize/binary/fat_binary.hpp"
+#include "sanitize/binary/link.hpp"
 #include "sanitize/binary/mapped_memory.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -83,14 +84,6 @@ ModuleText require_runnable(std::string ptx, Target target) {
                                      how_to_add_ptx(wanted))}});
 }
 
-// Empty if the entry has none.
-std::string ptx_of(const FatEntry& entry) {
-  if (entry.kind == FatEntry::Kind::ptx) {
-    return std::string(until_nul(entry.unpacked()));
-  }
-  return entry.kind == FatEntry::Kind::cubin ? ptx_of_cubin(entry.unpacked()) : "";
-}
-
 Diagnostic warn_of_older_ptx(const FatEntry& native, const FatEntry& chosen) {
   return {.kind = FindingKind::target,
           .message = fmt::format("{} is checked as PTX for {}, but a GPU would run its machine "
@@ -112,14 +105,14 @@ ModuleText ptx_of_fat_binary(std::string_view bytes, Target target) {
   const auto best_ptx = std::ranges::find(ranked, FatEntry::Kind::ptx, &FatEntry::kind);
   const auto best_cubin = std::ranges::find(ranked, FatEntry::Kind::cubin, &FatEntry::kind);
   if (best_cubin < best_ptx) {
-    if (std::string ptx = ptx_of(*best_cubin); !ptx.empty()) {
+    if (std::string ptx = ptx_of_cubin(best_cubin->unpacked()); !ptx.empty()) {
       return require_runnable(std::move(ptx), target);
     }
   }
   if (best_ptx == ranked.end()) {
     fail_without_ptx(entries, target);
   }
-  ModuleText module = require_runnable(ptx_of(*best_ptx), target);
+  ModuleText module = require_runnable(std::string(until_nul(best_ptx->unpacked())), target);
   // Machine code runs only within its generation.
   if (best_cubin < best_ptx && std::cmp_equal(best_cubin->architecture.sm / 10, target.sm() / 10)) {
     module.warnings.push_back(warn_of_older_ptx(*best_cubin, *best_ptx));
@@ -137,6 +130,24 @@ ModuleText ptx_of_lone_cubin(std::string_view bytes, Target target) {
                            "TRITON_DISABLE_LINE_INFO"}});
   }
   return require_runnable(std::move(ptx), target);
+}
+
+ModuleText ptx_of_objects(std::string_view list, Target target) {
+  std::vector<std::string> texts;
+  std::vector<Diagnostic> warnings;
+  std::uint64_t bytes = 0;
+  while (const void* object =
+             read_at<const void*>(list, texts.size() * sizeof(void*), "the list of objects")) {
+    ModuleText part = ptx_of_fat_binary(readable_from(object), target);
+    bytes += part.ptx.size();
+    require_code_size(bytes);
+    texts.push_back(std::move(part.ptx));
+    warnings.insert(warnings.end(), part.warnings.begin(), part.warnings.end());
+  }
+  if (texts.empty()) {
+    fail_damaged("its list of objects is empty");
+  }
+  return {link_ptx(std::move(texts)), warnings};
 }
 
 }  // namespace
@@ -157,6 +168,9 @@ ModuleText ptx_at(const void* image, Target target) {
     return ptx_in(bytes, target);
   }
   const auto wrapper = read_at<Wrapper>(bytes, 0, "a fat binary's wrapper");
+  if (wrapper.version == Wrapper::linked_version) {
+    return ptx_of_objects(readable_from(wrapper.objects), target);
+  }
   return ptx_of_fat_binary(readable_from(wrapper.fat_binary), target);
 }
 

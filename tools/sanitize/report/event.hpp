@@ -23,10 +23,10 @@ struct NoteEvent {
   std::string text;
 };
 
-using Event = std::variant<LaunchEvent, FindingEvent, NoteEvent>;
+using LogEvent = std::variant<LaunchEvent, FindingEvent, NoteEvent>;
 
 /// The log is a row of fields, each of which holds one encoded event.
-std::string encode_event(const Event& event);
-Event decode_event(std::string_view bytes);
+std::string encode_event(const LogEvent& event);
+LogEvent decode_event(std::string_view bytes);
 
 }  // namespace warpsmith::sanitize

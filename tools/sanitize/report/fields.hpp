@@ -14,6 +14,7 @@ class FieldWriter {
  public:
   FieldWriter& text(std::string_view field);
   FieldWriter& number(std::uint64_t value);
+  FieldWriter& flag(bool value) { return number(value ? 1 : 0); }
   FieldWriter& list(const std::vector<std::string>& fields);
 
   const std::string& bytes() const { return bytes_; }
@@ -32,6 +33,7 @@ class FieldReader {
 
   std::string text();
   std::uint64_t number();
+  bool flag() { return number() != 0; }
   std::vector<std::string> list();
 
   std::string_view rest() const { return rest_; }

@@ -1,23 +1,13 @@
 #include "sanitize/report/kernel_filter.hpp"
 
 #include <array>
-#include <cstdlib>
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include "warpsmith/support/error.hpp"
+#include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sanitize {
-
-std::string demangled(const std::string& name) {
-  if (!name.starts_with("_Z")) {  // Or a kernel called "f" would become the type "float".
-    return name;
-  }
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
 
 KernelFilter::KernelFilter(const std::string& pattern) {
   if (pattern.empty()) {

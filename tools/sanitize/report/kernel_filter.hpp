@@ -8,9 +8,6 @@
 
 namespace warpsmith::sanitize {
 
-/// "scale(float*, int)" for "_Z5scalePfi". A name that is not mangled stays as it is.
-std::string demangled(const std::string& name);
-
 class KernelFilter {
  public:
   /// The pattern is a POSIX extended regular expression, and an empty one matches every kernel.

@@ -8,7 +8,6 @@
 
 #include "sanitize/report/event.hpp"
 #include "sanitize/report/fields.hpp"
-#include "sanitize/report/kernel_filter.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sanitize {
@@ -16,7 +15,7 @@ namespace {
 
 // One write to a file that is opened for appending never mixes with another process's. The file is
 // opened each time, because a program may close descriptors that it does not know.
-bool append(const std::string& path, const Event& event) {
+bool append(const std::string& path, const LogEvent& event) {
   const int log = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   if (log < 0) {
     return false;
@@ -50,7 +49,7 @@ void Reporter::fatal_finding(const Diagnostic& finding) const {
 void Reporter::progress(const LaunchProgress& progress) const {
   append(log_path_,
          NoteEvent{fmt::format("'{}' has run for {:.0f} s: {} of {} done",
-                               demangled(std::string(progress.kernel)), progress.seconds,
+                               demangled(progress.kernel), progress.seconds,
                                progress.finished_blocks, count_of(progress.blocks, "block"))});
 }
 

@@ -1,0 +1,88 @@
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "common.hpp"
+#include "finding_log.hpp"
+#include "sanitize/command/child.hpp"
+#include "sanitize/command/event_log.hpp"
+#include "sanitize/command/program.hpp"
+#include "sanitize/command/run_report.hpp"
+#include "sanitize/report/kernel_filter.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+std::filesystem::path require_substitutes(const std::filesystem::path& folder) {
+  if (!exists(folder / "libcuda.so.1")) {
+    throw Unavailable(
+        fmt::format("the substitutes for CUDA's libraries are not in '{}', where this program "
+                    "expects them; install Warpsmith again",
+                    folder.lexically_normal().string()));
+  }
+  return canonical(folder);
+}
+
+std::string choose_target(const std::string& given, const sanitize::UserProgram& program) {
+  if (!given.empty()) {
+    require_target(given);
+    if (vendor_of(given) != GpuVendor::nvidia) {
+      fail_usage(fmt::format("a CUDA program needs an NVIDIA target, not '{}'", given));
+    }
+    return given;
+  }
+  const Target usual(CpuOptions().target);
+  const std::optional<Target> needed = program.needed_target(usual);
+  if (needed) {
+    note(fmt::format("the target is {}, because {} cannot run the program's device code",
+                     needed->name(), usual.name()));
+  }
+  return std::string(needed.value_or(usual).name());
+}
+
+// Prints the findings as they come.
+sanitize::ChildExit follow(sanitize::Child& child, sanitize::EventLog& events,
+                           sanitize::RunReport& report) {
+  std::optional<sanitize::ChildExit> exit;
+  while (!exit) {
+    exit = child.wait_for(std::chrono::milliseconds(20));
+    events.read([&](const sanitize::LogEvent& event) { report.add(event); });
+  }
+  if (exit->signal != 0) {
+    note(fmt::format("signal {} ({}) ended the program", exit->signal, strsignal(exit->signal)));
+  } else if (exit->status != 0) {
+    note(fmt::format("the program exited with status {}", exit->status));
+  }
+  return *exit;
+}
+
+}  // namespace
+
+int sanitize_program(const SanitizeOptions& options, const FindingOptions& finding_options) {
+  const sanitize::UserProgram program(options.command.front());
+  const sanitize::KernelFilter valid_pattern(options.kernel_pattern);
+  std::vector<std::string> inputs = options.command;
+  inputs.front() = program.path();
+  FindingLog log(finding_options, inputs);
+  sanitize::EventLog events;
+  sanitize::Settings settings = {options.cpu, options.kernel_pattern, finding_options.allowed,
+                                 finding_options.denied, events.path()};
+  settings.cpu.target = choose_target(options.target, program);
+  const std::vector<std::string> environment =
+      program.environment(require_substitutes(options.substitutes), settings);
+  if (is_due(finding_options.sarif_path, Progress::partial)) {
+    log.write();  // A file that cannot be written should not cost a long run.
+  }
+
+  sanitize::RunReport report(settings, print_error);
+  sanitize::Child child(program.path(), options.command, environment);
+  const int status = follow(child, events, report).status;
+  report.finish();
+  for (const Diagnostic& finding : report.findings()) {
+    log.add(finding);
+  }
+  log.write();
+  return report.count(Severity::error) > 0 ? exit_input_at_fault : status;
+}
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,3 @@
+warpsmith_sanitize_part(warpsmith_sanitize_command)
+target_link_libraries(warpsmith_sanitize_command
+  PUBLIC warpsmith_sanitize_report PRIVATE warpsmith_sanitize_binary)
