@@ -1,3 +1,6 @@
+if(NOT WARPSMITH_BUILD_SANITIZE)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tools/sanitize/driver/model driver_model)
+endif()
 set(stand_in_dir ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
 warpsmith_sources(sources stand_in)
 add_library(warpsmith_stand_in MODULE ${sources})
@@ -10,7 +13,8 @@ set_target_properties(warpsmith_stand_in PROPERTIES
 target_include_directories(warpsmith_stand_in
   PRIVATE . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(warpsmith_stand_in
-  PRIVATE warpsmith_headers warpsmith_formats fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE warpsmith_headers warpsmith_sanitize_model warpsmith_formats fmt::fmt
+          nlohmann_json::nlohmann_json)
 add_custom_command(TARGET warpsmith_stand_in POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libamdhip64.so.7
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcuda.so.1 ${stand_in_dir}/libcublas.so.13

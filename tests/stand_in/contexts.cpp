@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "sanitize/driver/model/attributes.hpp"
 #include "stand_in/state.hpp"
 
 namespace stand_in::exported {
@@ -17,15 +18,7 @@ Result cuDriverGetVersion(int* version) {
 }
 
 Result cuGetErrorName(Result result, const char** name) {
-  const std::map<Result, const char*> names = {
-      {cuda::error_out_of_memory, "CUDA_ERROR_OUT_OF_MEMORY"},
-      {cuda::error_unsupported_ptx_version, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"},
-      {invalid_value, "CUDA_ERROR_INVALID_VALUE"},
-      {warpsmith::error_capture_unsupported, "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED"},
-      {invalid_ptx, "CUDA_ERROR_INVALID_PTX"},
-      {illegal_address, "CUDA_ERROR_ILLEGAL_ADDRESS"},
-      {injected_failure, "CUDA_ERROR_UNKNOWN"}};
-  return give(name, names.at(result));
+  return give(name, model::find_error(result)->driver);
 }
 
 Result cuGetErrorString(Result /*result*/, const char** text) {
@@ -48,13 +41,16 @@ Result cuDeviceGetName(char* name, int size, int /*device*/) {
 }
 
 Result cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
-  const std::map<int, int> values = {
-      {cuda::device_multiprocessor_count, 4},
+  // A small cache keeps benchmarks short, and the GPU may be newer than any target.
+  const std::map<int, int> own = {
       {cuda::device_l2_cache_size, 1 << 20},
       {cuda::device_compute_capability_major, compute_capability() / 10},
-      {cuda::device_compute_capability_minor, compute_capability() % 10},
-      {cuda::device_max_shared_memory_optin, max_shared_bytes()}};
-  return call([&] { return give(value, values.at(attribute)); });
+      {cuda::device_compute_capability_minor, compute_capability() % 10}};
+  return call([&] {
+    return give(value, own.contains(attribute)
+                           ? own.at(attribute)
+                           : model::device_attribute(attribute, posed_target(), 4));
+  });
 }
 
 Result cuDevicePrimaryCtxRetain(void** context, int device) {

@@ -16,21 +16,14 @@ namespace {
 
 using namespace warpsmith;
 
-constexpr std::uint32_t default_shared_bytes = 48 * 1024;
-
-// A module gives the same one to everyone who asks, so they share its limit.
-struct FakeFunction {
+// A module gives the same one to everyone who asks, so they share its attributes.
+struct FakeFunction : model::CudaFunction {
   void* module;
-  Function function;
-  EntryPoint entry;
-  std::uint32_t dynamic_shared_limit =
-      default_shared_bytes - std::min(entry.static_shared_bytes, default_shared_bytes);
 };
 
 struct FakeModule {
   LoadedModule module;
-  ModuleContents contents;
-  int local_bytes;
+  std::uint32_t local_bytes;
   std::map<std::string, FakeFunction> functions = {};
 };
 
@@ -38,20 +31,6 @@ FakeFunction& function_at(void* handle) {
   auto& function = *static_cast<FakeFunction*>(handle);
   require_object(function.module);
   return function;
-}
-
-LaunchConfig read_config(const cuda::LaunchConfig& native, const FakeFunction& function) {
-  require(native.shared_bytes <= function.dynamic_shared_limit, "shared memory is reserved first");
-  LaunchConfig config = {
-      std::bit_cast<Dim3>(native.grid), std::bit_cast<Dim3>(native.block), {}, native.shared_bytes};
-  for (const cuda::LaunchAttribute& attribute :
-       std::span(native.attributes, native.attribute_count)) {
-    if (attribute.id == cuda::launch_cluster_dimension) {
-      config.cluster = {attribute.value[0], attribute.value[1], attribute.value[2]};
-    }
-    config.cooperative |= attribute.id == cuda::launch_cooperative;
-  }
-  return config;
 }
 
 using JitOptions = std::map<int, void*>;
@@ -63,9 +42,10 @@ void write_log(JitOptions& options, int buffer, int size, const std::string& tex
 
 // The CPU device lifts the limit of bounded waits, which a GPU keeps.
 FakeModule module_for(const std::string& text, int local_bytes) {
-  FakeModule loaded = {state().device.load(text), read_contents(text, ""), local_bytes};
-  if (!loaded.contents.bounded_waits.empty()) {
-    const std::int64_t limit = loaded.contents.bounded_waits[0].limit.count();
+  FakeModule loaded = {state().device.load(text), static_cast<std::uint32_t>(local_bytes)};
+  const std::vector<BoundedWait> waits = read_contents(text, "").bounded_waits;
+  if (!waits.empty()) {
+    const std::int64_t limit = waits[0].limit.count();
     loaded.module.variable(debug::wait_limit_variable).upload(std::vector{limit});
   }
   return loaded;
@@ -91,17 +71,14 @@ Result load(void** module, std::string_view image, JitOptions options) {
   return compiled.result;
 }
 
-void launch(const cuda::LaunchConfig& native, const FakeFunction& function, void** arguments) {
-  std::vector<std::string> copies;
-  copies.reserve(function.entry.parameters.size());
-  for (std::size_t i = 0; i < function.entry.parameters.size(); ++i) {
-    copies.emplace_back(static_cast<const char*>(arguments[i]), function.entry.parameters[i].size);
-  }
+void launch(const model::DriverLaunch& native, const FakeFunction& function,
+            model::LaunchArguments copies) {
   if (std::ranges::any_of(copies, is_faulty_tensor_map)) {
     submit_fault(native.stream);
     return;
   }
-  submit_launch(native.stream, function.function, read_config(native, function), std::move(copies));
+  submit_launch(native.stream, function.function(), function.read_config(native),
+                std::move(copies));
 }
 
 }  // namespace
@@ -137,8 +114,11 @@ Result cuModuleUnload(void* module) {
 Result cuModuleGetFunction(void** function, void* handle, const char* name) {
   return call([&] {
     auto& module = object<FakeModule>(handle);
-    const FakeFunction found = {handle, module.module.function(name),
-                                module.contents.entry_point(name)};
+    const FakeFunction found = {{module.module.function(name),
+                                 posed_target(),
+                                 {0, module.local_bytes, 0},
+                                 compute_capability()},
+                                handle};
     return give(function, &module.functions.emplace(name, found).first->second);
   });
 }
@@ -154,45 +134,35 @@ Result cuModuleGetGlobal_v2(Pointer* address, std::size_t* bytes, void* handle, 
 }
 
 Result cuFuncGetAttribute(int* value, int attribute, void* function) {
-  return call([&] {
-    if (attribute == cuda::function_local_bytes) {
-      return give(value, object<FakeModule>(function_at(function).module).local_bytes);
-    }
-    require(attribute == cuda::function_static_shared_bytes, "the attribute is known");
-    return give(value, function_at(function).entry.static_shared_bytes);
-  });
+  return call([&] { return give(value, function_at(function).attribute(attribute)); });
 }
 
 Result cuFuncSetAttribute(void* function, int attribute, int value) {
   return call([&] {
-    require(attribute == cuda::function_max_dynamic_shared_bytes, "the attribute is known");
-    FakeFunction& found = function_at(function);
-    const bool fits =
-        value + static_cast<int>(found.entry.static_shared_bytes) <= max_shared_bytes();
-    return fits ? give(&found.dynamic_shared_limit, value) : invalid_value;
+    function_at(function).set_attribute(attribute, value);
+    return success;
   });
 }
 
 Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void* function, int /*threads*/,
                                                    std::size_t shared) {
-  return call([&] { return give(blocks, shared <= function_at(function).dynamic_shared_limit); });
+  return call([&] { return give(blocks, function_at(function).allows_shared_bytes(shared)); });
 }
 
 Result cuOccupancyMaxActiveClusters(int* clusters, void* handle, const LaunchConfig* config) {
   return call([&] {
     const FakeFunction& function = function_at(handle);
-    return give(clusters, function.function.resident_clusters(read_config(*config, function)));
+    return give(clusters, function.function().resident_clusters(function.read_config(*config)));
   });
 }
 
-Result cuLaunchKernelEx(const LaunchConfig* native, void* handle, void** arguments,
-                        void** /*extra*/) {
+Result cuLaunchKernelEx(const LaunchConfig* native, void* handle, void** arguments, void** extra) {
   return call_unless_faulted([&] {
     require_stream(native->stream);
     state().launch_context = &context();
     const FakeFunction& function = function_at(handle);
-    if (!submits_as_asked(native->stream, function.entry.name)) {
-      launch(*native, function, arguments);
+    if (!submits_as_asked(native->stream, function.entry().name)) {
+      launch(*native, function, function.read_arguments(arguments, extra));
     }
     return success;
   });

@@ -1,8 +1,8 @@
 #include "stand_in/settings.hpp"
 
 #include <cstdlib>
-#include <map>
 
+#include "runtime/cuda/cuda_target.hpp"
 #include "stand_in/stand_in.hpp"
 
 namespace stand_in {
@@ -18,11 +18,8 @@ int compute_capability() {
   return gpu.empty() ? 90 : std::stoi(gpu.substr(3));
 }
 
-int max_shared_bytes() {
-  const std::map<int, int> kib = {{75, 64}, {80, 163}, {86, 99}, {87, 163},
-                                  {89, 99}, {120, 99}, {121, 99}};
-  const auto found = kib.find(compute_capability());
-  return (found != kib.end() ? found->second : 227) * 1024;
+warpsmith::Target posed_target() {
+  return warpsmith::Target(warpsmith::cuda::target_for(compute_capability()));
 }
 
 int cuda_version() {

@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "warpsmith/support/target.hpp"
+
 namespace stand_in {
 
 /// Empty if the variable is not set.
@@ -10,7 +12,8 @@ std::string setting(const char* name);
 
 /// 90 for sm_90.
 int compute_capability();
-int max_shared_bytes();
+/// The target whose limits that GPU has.
+warpsmith::Target posed_target();
 
 int cuda_version();
 /// 82 for PTX 8.2.

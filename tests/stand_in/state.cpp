@@ -102,6 +102,17 @@ void require(bool holds, const char* rule) {
   }
 }
 
+Result result_of(const std::function<Result()>& body) {
+  try {
+    return body();
+  } catch (const model::Refusal& refusal) {
+    return refusal.code;
+  } catch (const model::Misuse& misuse) {
+    require(false, misuse.what());
+    return misuse.code;
+  }
+}
+
 bool has_capture() {
   return std::ranges::any_of(state().captures, [](const auto& capture) {
     return state().objects.at(capture.first).context == &context();
@@ -176,13 +187,9 @@ bool submits_as_asked(void* stream, const std::string& kernel) {
 }
 
 void submit_launch(void* stream, const warpsmith::Function& function,
-                   const warpsmith::LaunchConfig& config, std::vector<std::string> arguments) {
+                   const warpsmith::LaunchConfig& config, model::LaunchArguments arguments) {
   submit(stream, 100, [function, config, arguments = std::move(arguments)] {
-    std::vector<warpsmith::ParameterBytes> parameters(arguments.size());
-    std::ranges::transform(arguments, parameters.begin(), [](const std::string& bytes) {
-      return warpsmith::ParameterBytes(bytes.data(), bytes.size());
-    });
-    state().device.borrow_stream(nullptr).launch(function, config, parameters);
+    state().device.borrow_stream(nullptr).launch(function, config, model::parameters_of(arguments));
   });
 }
 

@@ -11,6 +11,8 @@
 
 #include "runtime/cuda/cuda_context.hpp"
 #include "runtime/gpu/gpu_calls.hpp"
+#include "sanitize/driver/model/errors.hpp"
+#include "sanitize/driver/model/function.hpp"
 #include "stand_in/queue.hpp"
 #include "stand_in/settings.hpp"
 #include "stand_in/stand_in.hpp"
@@ -18,14 +20,15 @@
 
 namespace stand_in {
 
+namespace model = warpsmith::sanitize;
+
+using model::Result;
+using model::error::illegal_address;
+using model::error::invalid_ptx;
 using warpsmith::cuda::Pointer;
-using warpsmith::cuda::Result;
 using warpsmith::cuda::success;
 
-inline constexpr Result invalid_value = 1;
-inline constexpr Result invalid_ptx = 218;
-inline constexpr Result illegal_address = 700;
-inline constexpr Result injected_failure = 999;
+inline constexpr Result injected_failure = model::error::unknown;
 inline constexpr int gpu_count = 2;
 
 struct Work {
@@ -91,7 +94,7 @@ void submit_fault(void* stream);
 /// Submits a launch that is dropped, hangs or faults, if the environment asks for that.
 bool submits_as_asked(void* stream, const std::string& kernel);
 void submit_launch(void* stream, const warpsmith::Function& function,
-                   const warpsmith::LaunchConfig& config, std::vector<std::string> arguments);
+                   const warpsmith::LaunchConfig& config, model::LaunchArguments arguments);
 
 template <class T>
 Result create(void** handle, T object) {
@@ -116,11 +119,14 @@ Result give(T* result, const V& value) {
   return success;
 }
 
+/// Gives the code of the model's refusal, and aborts for a misuse.
+Result result_of(const std::function<Result()>& body);
+
 /// Runs an exported function's body under the lock, unless this call is the one to fail.
 template <class Body>
 Result call(const Body& body, const char* name = __builtin_FUNCTION()) {
   const std::scoped_lock lock(state().mutex);
-  return counts_and_fails(name) ? injected_failure : body();
+  return counts_and_fails(name) ? injected_failure : result_of(body);
 }
 
 /// A call that fails once a kernel of its context has faulted.
@@ -140,7 +146,7 @@ Result release(const Body& body, const char* name = __builtin_FUNCTION()) {
 // These prototypes make the compiler hold each definition to the product's declaration.
 #define STAND_IN_DECLARE(name, ...) extern "C" Result name(__VA_ARGS__);
 namespace exported {
-using LaunchConfig = warpsmith::cuda::LaunchConfig;
+using LaunchConfig = model::DriverLaunch;
 WARPSMITH_CUDA_FUNCTIONS(STAND_IN_DECLARE)
 // The runtime must do without these, which use the default stream.
 STAND_IN_DECLARE(cuMemcpyHtoD_v2, Pointer, const void*, std::size_t)

@@ -1,10 +1,10 @@
 // Tensor maps, with the fault that drivers up to CUDA 13.3 have on Blackwell.
 #include "stand_in/tensor_maps.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "interp/ptx/memory/tma.hpp"
+#include "sanitize/driver/model/tensor_map.hpp"
 #include "stand_in/state.hpp"
 
 namespace stand_in {
@@ -49,22 +49,11 @@ namespace exported {
 Result cuTensorMapEncodeTiled(void* map, int type, std::uint32_t rank, void* base,
                               const std::uint64_t* dims, const std::uint64_t* strides,
                               const std::uint32_t* box, const std::uint32_t* element_strides,
-                              int /*interleave*/, int swizzle, int /*promotion*/, int fill) {
-  require(reinterpret_cast<std::uintptr_t>(map) % 64 == 0, "a tensor map is aligned");
-  require(rank >= 1 && rank <= 5 && element_strides[0] == 1,
-          "the rank is 1 to 5, and no element is skipped");
-  TensorMapSpec spec = {
-      base, std::array{u8, u16, u32, s32, u64, s64, f16, f32, f64, bf16, f32, f32}.at(type),
-      static_cast<int>(rank)};
-  std::copy_n(dims, rank, spec.dims.begin());
-  std::copy_n(box, rank, spec.box.begin());
-  std::copy_n(strides, rank - 1, spec.strides.begin());
-  spec.swizzle =
-      std::array{Swizzle::none, Swizzle::bytes32, Swizzle::bytes64, Swizzle::bytes128}.at(swizzle);
-  spec.is_tf32 = type == cuda::tensor_map_tf32;
-  spec.fill = static_cast<OutOfBoundsFill>(fill);
+                              int interleave, int swizzle, int /*promotion*/, int fill) {
   return call([&] {
     context();
+    const TensorMapSpec spec = model::read_tensor_map(map, type, rank, base, dims, strides, box,
+                                                      element_strides, interleave, swizzle, fill);
     return give(static_cast<TensorMap*>(map), encoded(spec));
   });
 }

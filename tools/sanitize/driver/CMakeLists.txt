@@ -1,4 +1,4 @@
-# The substitute for libcuda.so.1. tests/stand_in uses its model too.
+# The substitute for libcuda.so.1.
 
 # Writes a source file with a failing function for each name in this folder's unsupported.txt, so
 # that a program which links one of them can still start.

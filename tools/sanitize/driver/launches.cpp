@@ -52,8 +52,7 @@ void run_launch(const Stream& stream, const CudaFunction& function, const Launch
 int blocks_that_fit(const CudaFunction& function, int threads, std::size_t shared_bytes) {
   refuse_unless(threads > 0);
   if (threads > function.attribute(function_attribute::max_threads) ||
-      std::cmp_greater(shared_bytes,
-                       function.attribute(function_attribute::max_dynamic_shared_bytes))) {
+      !function.allows_shared_bytes(shared_bytes)) {
     return 0;
   }
   return session().cpu.resident_blocks(function.function(), threads, shared_bytes);

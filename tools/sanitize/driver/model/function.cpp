@@ -89,6 +89,10 @@ void CudaFunction::set_attribute(int number, int value) {
   attributes_.at(number) = value;
 }
 
+bool CudaFunction::allows_shared_bytes(std::size_t bytes) const {
+  return std::cmp_less_equal(bytes, attribute(max_dynamic_shared_bytes));
+}
+
 Dim3 CudaFunction::required_cluster() const {
   const auto size = [&](int number) {
     return static_cast<std::uint32_t>(std::max(attribute(number), 1));
@@ -102,7 +106,7 @@ LaunchConfig CudaFunction::read_config(const DriverLaunch& launch) const {
   for (const LaunchAttribute& given : std::span(launch.attributes, launch.attribute_count)) {
     apply(given, config);
   }
-  if (std::cmp_greater(config.shared_bytes, attribute(max_dynamic_shared_bytes))) {
+  if (!allows_shared_bytes(config.shared_bytes)) {
     fail_launch(error::invalid_value,
                 fmt::format("it asks for {} bytes of dynamic shared memory, but its limit is {}; "
                             "cudaFuncAttributeMaxDynamicSharedMemorySize raises that, up to {}",

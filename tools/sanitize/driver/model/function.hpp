@@ -69,6 +69,8 @@ class CudaFunction {
 
   int attribute(int number) const;
   void set_attribute(int number, int value);
+  /// Whether a launch may have this much dynamic shared memory.
+  bool allows_shared_bytes(std::size_t bytes) const;
 
   /// Throws a `Misuse` for what the function's attributes forbid. The device checks the rest.
   LaunchConfig read_config(const DriverLaunch& launch) const;
