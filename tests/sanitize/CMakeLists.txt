@@ -7,7 +7,7 @@ target_compile_definitions(warpsmith-sanitize-tests PRIVATE
   WARPSMITH_SUBSTITUTES_DIR="${WARPSMITH_SUBSTITUTES_DIR}"
   WARPSMITH_PROGRAMS_DIR="${CMAKE_CURRENT_BINARY_DIR}/programs")
 target_link_libraries(warpsmith-sanitize-tests PRIVATE
-  warpsmith_harness warpsmith_sanitize_binary warpsmith_sanitize_command)
+  warpsmith_harness warpsmith_sanitize_binary warpsmith_sanitize_command warpsmith_sanitize_model)
 add_dependencies(warpsmith-sanitize-tests warpsmith_cli)
 catch_discover_tests(warpsmith-sanitize-tests TEST_PREFIX "sanitize: "
   PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")

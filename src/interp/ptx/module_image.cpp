@@ -103,7 +103,9 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
     addresses_[key] = start;
     return;
   }
-  std::byte* start = memory.allocate(bytes);
+  const Node attribute = symbol.declaration.child(ptx::Kind::attribute);
+  const bool is_managed = attribute && attribute.child(".managed");
+  std::byte* start = memory.allocate(bytes, is_managed ? Residence::managed : Residence::device);
   if (start == nullptr) {
     throw Error(
         symbol.name.diagnose(FindingKind::limit, "the CPU device has no room for this variable"));

@@ -63,20 +63,22 @@ std::string name_in_source(std::string_view symbol) {
 
 // It runs with no lock, because finding the caller takes the loader's, which a thread holds while
 // it registers a library's kernels.
-void deliver(PendingFinding pending, const Call& call, Result result) {
-  Diagnostic& finding = pending.finding;
-  if (const ErrorNames* names = result == error::none ? nullptr : find_error(result)) {
-    finding.notes.push_back(name_in_source(call.name) + " returned " +
-                            (call.api == Api::driver ? names->driver : names->runtime));
-  }
-  if (finding.file.empty()) {
-    locate_at_caller(finding);
-  }
+void deliver(CallUnderWay& state, Result result) {
+  const std::string name = name_in_source(state.call.name);
+  const CallSite site(name);
   const Reporter reporter(settings());
-  if (pending.is_fatal) {
-    reporter.fatal_finding(finding);
-  } else {
-    reporter.finding(finding);
+  for (auto& [finding, is_fatal] : state.findings) {
+    site.add_to(finding);
+    if (result != error::none) {
+      const ErrorNames& names = *find_error(result);
+      finding.notes.push_back(name + " returned " +
+                              (state.call.api == Api::driver ? names.driver : names.runtime));
+    }
+    if (is_fatal) {
+      reporter.fatal_finding(finding);
+    } else {
+      reporter.finding(finding);
+    }
   }
 }
 
@@ -92,8 +94,8 @@ Result run_call(const Call& call, const std::function<void()>& body) noexcept {
   } else if (result != error::none && find_error(result)->driver == nullptr) {
     result = result == error::invalid_function ? error::invalid_handle : error::invalid_value;
   }
-  for (PendingFinding& pending : state.findings) {
-    deliver(std::move(pending), call, result);
+  if (!state.findings.empty()) {
+    deliver(state, result);
   }
   return result;
 }

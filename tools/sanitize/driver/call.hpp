@@ -29,7 +29,7 @@ const Call& current_call();
 /// The runtime's last error in this thread.
 Result& last_error();
 
-/// Passes on a finding when the call ends. If it has no location, it gets that of the call.
+/// Passes on a finding when the call ends, with the place that the call was made from.
 void report(const Diagnostic& finding);
 /// The same for an error that `--allow` cannot drop.
 void report_fatal(const Diagnostic& finding);

@@ -15,6 +15,7 @@
 #include <link.h>
 
 #include "sanitize/driver/call.hpp"
+#include "warpsmith/support/library_headers.hpp"
 #include "warpsmith/support/process.hpp"
 #include "warpsmith/support/text.hpp"
 
@@ -69,13 +70,6 @@ CallChain chain_of_caller() {
   return chain;
 }
 
-bool is_library_function(std::string_view function, std::string_view file) {
-  constexpr std::array prefixes = {"thrust::", "cub::", "cuda::", "std::", "__cuda", "cudaError "};
-  return file.ends_with("/cuda_runtime.h") || file.find("/cccl/") != std::string_view::npos ||
-         file.starts_with("/usr/include/") ||
-         std::ranges::any_of(prefixes, [&](const char* own) { return function.starts_with(own); });
-}
-
 // addr2line prints two lines for each frame: the function, and then "file:line".
 std::vector<SourceFrame> read_frames(std::string_view output) {
   std::vector<SourceFrame> frames;
@@ -93,7 +87,7 @@ std::vector<SourceFrame> read_frames(std::string_view output) {
       frames.clear();
     } else {
       frames.push_back(
-          {std::string(file), line, 0, std::string(lines[i]), is_library_function(lines[i], file)});
+          {std::string(file), line, 0, std::string(lines[i]), is_library_header(file)});
     }
     follows_stub = is_stub;
   }
@@ -128,21 +122,30 @@ std::string calling_object() {
   return chain_of_caller().object;
 }
 
-void locate_at_caller(Diagnostic& finding) {
+CallSite::CallSite(std::string call) : call_(std::move(call)) {
   const CallChain chain = chain_of_caller();
-  std::vector<SourceFrame> frames = cached_frames_of(chain);
-  const SourceFrame* caller = users_frame(frames);
-  if (caller != nullptr && caller->line != 0) {
+  object_ = chain.object;
+  frames_ = cached_frames_of(chain);
+}
+
+void CallSite::add_to(Diagnostic& finding) const {
+  const SourceFrame* caller = users_frame(frames_);
+  const bool has_line = caller != nullptr && caller->line != 0;
+  if (!finding.file.empty()) {
+    if (has_line) {
+      finding.notes.push_back(fmt::format("{} is at {}:{}", call_, caller->file, caller->line));
+    }
+  } else if (has_line) {
     finding.file = caller->file;
     finding.line = caller->line;
-    std::erase_if(frames, [](const SourceFrame& frame) { return frame.line == 0; });
-    finding.frames = std::move(frames);
-    return;
-  }
-  finding.file = chain.object;
-  if (caller != nullptr && caller->function != "??") {
-    finding.notes.push_back(
-        fmt::format("called from {}; build with -g to see the line", caller->function));
+    finding.frames = frames_;
+    std::erase_if(finding.frames, [](const SourceFrame& frame) { return frame.line == 0; });
+  } else {
+    finding.file = object_;
+    if (caller != nullptr && caller->function != "??") {
+      finding.notes.push_back(
+          fmt::format("called from {}; build with -g to see the line", caller->function));
+    }
   }
 }
 

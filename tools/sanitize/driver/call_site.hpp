@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "warpsmith/support/error.hpp"
 
@@ -10,8 +11,19 @@ namespace warpsmith::sanitize {
 /// The file of the program or the library that made the call.
 std::string calling_object();
 
-/// Gives the finding the source line of the call, if the program was built with `-g` and addr2line
-/// is installed. Otherwise its location is the calling object, and a note names the function.
-void locate_at_caller(Diagnostic& finding);
+/// The source line is known if the program was built with `-g` and addr2line is installed.
+class CallSite {
+ public:
+  /// `call` is how a note names the call.
+  explicit CallSite(std::string call);
+
+  /// The call becomes the location of a finding that has none, and otherwise a note.
+  void add_to(Diagnostic& finding) const;
+
+ private:
+  std::string call_;
+  std::string object_;
+  std::vector<SourceFrame> frames_;
+};
 
 }  // namespace warpsmith::sanitize

@@ -45,11 +45,16 @@ void require_context(void* context) {
   refuse_unless(contexts().flags.contains(context), error::invalid_context);
 }
 
-void* current_context() {
-  const std::vector<void*>& stack = this_thread().contexts;
-  if (stack.empty() && current_call().api == Api::runtime) {
+void start_for_runtime() {
+  if (this_thread().contexts.empty() && current_call().api == Api::runtime) {
     select_device(0);
   }
+}
+
+// A program may ask for it to find out whether there is one.
+void* current_context() {
+  start_for_runtime();
+  const std::vector<void*>& stack = this_thread().contexts;
   require_initialized();
   refuse_unless(!stack.empty(), error::invalid_context);
   refuse_unless(contexts().flags.contains(stack.back()), error::context_destroyed);
@@ -76,18 +81,25 @@ void enter_host_function() {
   runs_host_function = true;
 }
 
-void* use_context() {
+void use_device() {
   if (runs_host_function) {
     fail_misuse(error::not_permitted, "a host function that a stream runs must not call CUDA");
   }
-  void* context = nullptr;
-  try {
-    context = current_context();
-  } catch (const Refusal& refusal) {
-    fail_misuse(refusal.code, "this thread has no live context");
-  }
+  start_for_runtime();
   refuse_unless(session().lasting_error == error::none, session().lasting_error);
-  return context;
+}
+
+void* use_context() {
+  use_device();
+  const std::vector<void*>& stack = this_thread().contexts;
+  if (stack.empty()) {
+    fail_misuse(contexts().is_initialized ? error::invalid_context : error::not_initialized,
+                "this thread has no current context");
+  }
+  if (!contexts().flags.contains(stack.back())) {
+    fail_misuse(error::context_destroyed, "this thread's context has been destroyed");
+  }
+  return stack.back();
 }
 
 void* new_handle() {

@@ -23,8 +23,10 @@ ThreadState& this_thread();
 /// Marks this thread as one that runs a stream's host function. It needs no lock.
 void enter_host_function();
 
-/// Returns the current context, for a call that needs a working one. Throws the lasting error if
-/// there is one. A runtime call starts the primary context if the thread has none.
+/// Starts a call that needs a working device, and throws the lasting error if there is one. A
+/// runtime call makes the primary context current if the thread has none.
+void use_device();
+/// The same for a call that no handle or pointer ties to a context. Returns the current one.
 void* use_context();
 
 /// A number that stands for an object. None is used twice, so a stale one is always noticed.

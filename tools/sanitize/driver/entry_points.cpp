@@ -13,6 +13,7 @@
 
 #include "sanitize/driver/call.hpp"
 #include "sanitize/driver/call_site.hpp"
+#include "sanitize/driver/contexts.hpp"
 
 namespace warpsmith::sanitize {
 namespace {
@@ -83,8 +84,8 @@ Diagnostic explain_caller(const std::filesystem::path& object) {
   };
   if (name.starts_with("libcudart")) {
     return finding("is NVIDIA's own runtime, which needs NVIDIA's driver",
-                   "load the runtime as libcudart.so.12 or libcudart.so.13, and not by a path or "
-                   "under another name");
+                   "load it as libcudart.so.12 or libcudart.so.13, and not by a path; if a "
+                   "DT_RPATH finds it, link with -Wl,--enable-new-dtags");
   }
   if (std::ranges::any_of(libraries, [&](const char* own) { return name.starts_with(own); })) {
     return finding("cannot run on the CPU device, because it needs NVIDIA's driver",
@@ -103,6 +104,9 @@ void get_entry_point(const char* name, void** function, int version, std::uint64
                      int* status) {
   constexpr std::uint64_t per_thread_flag = 2;
   refuse_unless(name != nullptr && function != nullptr && flags <= per_thread_flag);
+  if (current_call().api == Api::runtime) {
+    initialize(0);
+  }
   const bool is_per_thread =
       flags == 0 ? current_call().has_per_thread_stream : flags == per_thread_flag;
   run_unlocked([&] { *function = find_own_symbol(symbols_for(name, version, is_per_thread)); });

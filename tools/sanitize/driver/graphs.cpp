@@ -168,7 +168,7 @@ void upload_executable(void* executable, void* stream) {
 
 // Launches of one executable graph never overlap, whatever their streams.
 void launch_executable(void* executable, void* stream) {
-  use_context();
+  use_device();
   submit(stream, [launched = *object<Executable>(executable)](const Stream& on) {
     on.wait(launched.finished);
     launched.graph->run(on);

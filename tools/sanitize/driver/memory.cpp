@@ -76,7 +76,7 @@ void forget(void* start) {
 // A module's variable has no record.
 Allocated record_of(const MemoryRange& range) {
   const auto found = allocations().by_start.find(range.start);
-  return found != allocations().by_start.end() ? found->second : Allocated{use_context(), 0};
+  return found != allocations().by_start.end() ? found->second : Allocated{nullptr, 0};
 }
 
 // Only the runtime accepts a size of 0, for which it gives null.
@@ -114,7 +114,7 @@ void require_freed_as(void* pointer, MemoryKind kind) {
 }
 
 void free_as(void* pointer, MemoryKind kind) {
-  use_context();
+  use_device();
   if (pointer == nullptr) {
     return;
   }

@@ -105,6 +105,7 @@ void* load_file(const char* path, void* context) {
 
 // No compiler runs, so the logs stay empty and the options that tune it have nothing to change.
 void apply_jit_options(unsigned count, const int* options, void** values) {
+  require_device(0);
   refuse_unless(count == 0 || (options != nullptr && values != nullptr));
   std::map<int, void**> given;
   for (unsigned i = 0; i < count; ++i) {
@@ -184,7 +185,7 @@ const RegisteredSymbol* find_symbol(const void* address, bool is_function) {
 }  // namespace
 
 std::shared_ptr<CudaFunction> function_at(const void* handle) {
-  use_context();
+  use_device();
   if (const RegisteredSymbol* symbol = find_symbol(handle, true)) {
     handle = function_in(*module_of(symbol->binary), symbol->name);
   }
@@ -267,6 +268,11 @@ void get_module_variable(void** address, std::size_t* bytes, void* module, const
 void get_same_function(const void** function, const void* handle) {
   refuse_unless(find_symbol(handle, true) != nullptr || find<CudaFunction>(handle) != nullptr,
                 error::invalid_function);
+  store(function, handle);
+}
+
+void get_loaded_function(const void** function, const void* handle) {
+  function_at(handle);
   store(function, handle);
 }
 

@@ -31,6 +31,7 @@ void get_module_function(void** function, void* module, const char* name);
 void get_module_variable(void** address, std::size_t* bytes, void* module, const char* name);
 /// One handle serves as a CUfunction, a CUkernel and a host function.
 void get_same_function(const void** function, const void* handle);
+void get_loaded_function(const void** function, const void* handle);
 
 /// Registered code is loaded when it is first used, and again after its context has ended.
 void* register_binary(const void* image);

@@ -55,7 +55,7 @@ StreamAttribute& hint_of(void* stream, int attribute) {
 }
 
 std::shared_ptr<CudaEvent> event_at(void* handle) {
-  use_context();
+  use_device();
   return object<CudaEvent>(handle);
 }
 
@@ -82,16 +82,17 @@ CudaStream::CudaStream(StreamKind kind)
       id(std::bit_cast<std::uintptr_t>(new_handle())) {}
 
 std::shared_ptr<CudaStream> stream_at(void* handle) {
-  use_context();
+  use_device();
   auto number = std::bit_cast<std::uintptr_t>(handle);
   if (number == 0) {
     number = current_call().has_per_thread_stream ? per_thread_handle : legacy_handle;
   }
+  if (number > per_thread_handle) {
+    return object<CudaStream>(handle);
+  }
+  use_context();
   if (number == legacy_handle) {
     return immortal<StreamState>().legacy;
-  }
-  if (number != per_thread_handle) {
-    return object<CudaStream>(handle);
   }
   std::shared_ptr<CudaStream>& own = this_thread().default_stream;
   if (own == nullptr) {
@@ -156,12 +157,12 @@ void create_stream_with_priority(void** stream, unsigned flags, int priority) {
 }
 
 void destroy_stream(void* stream) {
-  use_context();
+  use_device();
   destroy_object<CudaStream>(stream);
 }
 
 void get_priority_range(int* least, int* greatest) {
-  use_context();
+  use_device();
   store_if_wanted(least, 0);
   store_if_wanted(greatest, greatest_priority);
 }
@@ -193,7 +194,7 @@ void set_stream_attribute(void* stream, int attribute, const StreamAttribute* va
 }
 
 void synchronize_device() {
-  use_context();
+  use_device();
   require_no_capture();
   wait_for_host_functions();
   session().cpu.synchronize();
@@ -240,7 +241,7 @@ void create_event(void** event, unsigned flags) {
 }
 
 void destroy_event(void* event) {
-  use_context();
+  use_device();
   destroy_object<CudaEvent>(event);
 }
 

@@ -68,12 +68,12 @@ struct Transfer;
 template <class Described, class... Parameters, Described (*describe)(Parameters...)>
 struct Transfer<describe> {
   static void now(Parameters... arguments) {
-    use_context();
+    use_device();
     submit(nullptr, work_of(describe(arguments...), TransferMode::synchronous));
   }
 
   static void async(Parameters... arguments, void* stream) {
-    use_context();
+    use_device();
     submit(stream, work_of(describe(arguments...), TransferMode::asynchronous));
   }
 };

@@ -368,8 +368,8 @@ WARPSMITH_EXPORT(cudaLibraryGetKernel, get_module_function);
 WARPSMITH_EXPORT(cudaLibraryGetGlobal, get_module_variable);
 WARPSMITH_EXPORT(cudaLibraryGetManaged, get_module_variable);
 
-WARPSMITH_EXPORT(cudaGetKernel, get_same_function);
-WARPSMITH_EXPORT(cudaGetFuncBySymbol, get_same_function);
+WARPSMITH_EXPORT(cudaGetKernel, get_loaded_function);
+WARPSMITH_EXPORT(cudaGetFuncBySymbol, get_loaded_function);
 WARPSMITH_EXPORT(cudaFuncGetAttributes, describe_function);
 WARPSMITH_EXPORT(cudaFuncSetAttribute, set_function_attribute);
 WARPSMITH_EXPORT(cudaKernelSetAttributeForDevice, set_kernel_attribute);
