@@ -17,6 +17,11 @@ if(NOT WARPSMITH_DLPACK_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
 endif()
 if(WARPSMITH_BUILD_TOOLS)
   install(TARGETS warpsmith_cli)
+  if(WARPSMITH_BUILD_SANITIZE)
+    get_property(substitutes GLOBAL PROPERTY WARPSMITH_SUBSTITUTES)
+    install(TARGETS ${substitutes}
+      LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR}/../${WARPSMITH_SUBSTITUTES_FOLDER})
+  endif()
 endif()
 
 write_basic_package_version_file(warpsmith-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -52,3 +52,17 @@ warpsmith_build_alike(warpsmith_builders_header
   TARGETS warpsmith_tile warpsmith_kernels warpsmith_bench warpsmith_bench_reports
           warpsmith_commands)
 add_dependencies(warpsmith_builders_header warpsmith_ptx_checker warpsmith_amdgcn_builder)
+
+if(WARPSMITH_BUILD_SANITIZE)
+  get_property(substitutes GLOBAL PROPERTY WARPSMITH_SUBSTITUTES)
+  install(TARGETS ${substitutes}
+    LIBRARY DESTINATION warpsmith/${WARPSMITH_SUBSTITUTES_FOLDER} COMPONENT python)
+  foreach(target IN LISTS substitutes)
+    warpsmith_embed_fmt(${target})
+  endforeach()
+  warpsmith_build_alike(warpsmith_sanitize_header
+    OPTIONS -Og
+    HEADERS support/*.hpp ptx/views.hpp runtime/cpu_device.hpp
+    TARGETS warpsmith_sanitize_binary warpsmith_sanitize_report warpsmith_sanitize_command
+            warpsmith_sanitize_model warpsmith_sanitize_runtime ${substitutes})
+endif()

@@ -20,8 +20,8 @@ target_compile_options(warpsmith_python PRIVATE -fno-plt)
 # Another copy of the library, or of fmt, in the same process must not bind to this one.
 target_link_options(warpsmith_python PRIVATE LINKER:--exclude-libs,ALL)
 
-# The extension must load where fmt is not installed, but distributions ship no static library. So
-# it has that library's functions itself, and the linker then leaves the shared one out.
+# A wheel must load where fmt is not installed, but distributions ship no static library. So each of
+# its files has that library's functions itself, and the linker then leaves the shared one out.
 get_target_property(fmt_type fmt::fmt TYPE)
 if(fmt_type STREQUAL "SHARED_LIBRARY")
   add_library(warpsmith_fmt OBJECT fmt_library.cpp)
@@ -29,9 +29,14 @@ if(fmt_type STREQUAL "SHARED_LIBRARY")
   set_target_properties(warpsmith_fmt PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_include_directories(warpsmith_fmt SYSTEM PRIVATE
     $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(warpsmith_python PRIVATE warpsmith_fmt)
-  target_link_options(warpsmith_python PRIVATE LINKER:--as-needed)
 endif()
+function(warpsmith_embed_fmt target)
+  if(TARGET warpsmith_fmt)
+    target_link_libraries(${target} PRIVATE warpsmith_fmt)
+    target_link_options(${target} PRIVATE LINKER:--as-needed)
+  endif()
+endfunction()
+warpsmith_embed_fmt(warpsmith_python)
 
 # With links to the Python sources beside it, the build folder is an importable package.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/warpsmith)

@@ -15,6 +15,29 @@ build_and_run() {
   "$folder/build/$2"
 }
 
+# check_sanitize COMMAND ROOT: the command finds its own substitutes, wherever it was installed.
+check_sanitize() {
+  local folder
+  folder=$(find "$2" -name 'libcuda*.so*' -printf '%h\n' | sort -u)
+  [[ $folder == "$2"/*libexec/warpsmith && $folder != *$'\n'* ]]
+  # The runtimes call the driver by names of Warpsmith's own, but no dependency's name may show.
+  if nm -DC --defined-only --just-symbols "$folder"/* |
+    grep -Ev '^((__)?cu|libcudart\.so\.|warpsmith::sanitize::|$)'; then
+    return 1
+  fi
+  if ! command -v nvcc >/dev/null; then
+    echo "Skipped running a CUDA program, because nvcc is not on the PATH"
+    return
+  fi
+  nvcc -cudart shared -lineinfo "$source/tests/sanitize/command/reverse.cu" -o reverse
+  "$1" sanitize -- sh -c 'ldd ./reverse' 2>/dev/null | grep -F "$folder/libcudart" >/dev/null
+  "$1" sanitize --deny unchecked -- ./reverse
+  local status=0
+  "$1" sanitize -- ./reverse race >/dev/null 2>findings || status=$?
+  ((status == 1))
+  grep -q 'reverse\.cu:[0-9:]* error: .*\[race\]' findings
+}
+
 check_installed() {
   cmake --install "$1" --prefix "$scratch/first" >/dev/null
   local prefix=$scratch/moved flags
@@ -33,6 +56,7 @@ check_installed() {
   "$prefix/bin/warpsmith" compile rms_norm --target sm_90a --dtype f32 --shape 4x256 --text-only \
     -o rms_norm.wsb
   ./from-c rms_norm.wsb
+  check_sanitize "$prefix/bin/warpsmith" "$prefix"
 }
 
 # check_pip PYTHON REQUIREMENT
@@ -50,6 +74,7 @@ assert importlib.resources.files(warpsmith).joinpath("py.typed").is_file()
 print(warpsmith.__file__, "is right")
 END
   "$bin/warpsmith" emit rms_norm --target sm_90a | "$bin/warpsmith" check -
+  check_sanitize "$bin/warpsmith" "${bin%/bin}"
 }
 
 # check_wheel PYTHON...: the first builds the wheel, and each installs it.
