@@ -22,7 +22,8 @@ TEST_CASE("the program keeps its arguments, its input, its output and its status
 
 TEST_CASE("the dashes before the program are optional") {
   const CommandResult result =
-      warpsmith({"sanitize", "--seed", "3", "echo", "[a,b]", "--seed", "--", "x"});
+      run_with({"ASAN_OPTIONS=detect_leaks=0"}, "warpsmith",
+               {"sanitize", "--seed", "3", "echo", "[a,b]", "--seed", "--", "x"});
   CHECK(result.out == "[a,b] --seed -- x\n");
   CHECK(result.status == 0);
 }

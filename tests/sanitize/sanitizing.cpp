@@ -26,20 +26,6 @@ std::string fingerprint_of(const Words& arguments) {
   return fmt::format("{:016x}", std::hash<std::string>()(inputs));
 }
 
-// Substitutes that were built with ASan need its library, which nvcc's programs do not link.
-Words preload_for_sanitizer() {
-  if (!is_under_address_sanitizer()) {
-    return {};
-  }
-#ifdef __clang__
-  const char* query = "-print-file-name=libclang_rt.asan-x86_64.so";
-#else
-  const char* query = "-print-file-name=libasan.so";
-#endif
-  const std::string library(trim(run_command({WARPSMITH_COMPILER, query}).out));
-  return {"env", "LD_PRELOAD=" + library, "ASAN_OPTIONS=detect_leaks=0"};
-}
-
 void append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
@@ -86,9 +72,11 @@ CommandResult sanitized(const Words& command, const Words& options, const Words&
   Words arguments = {"sanitize"};
   append(arguments, options);
   arguments.emplace_back("--");
-  append(arguments, preload_for_sanitizer());
   append(arguments, command);
-  return run_with(environment, "warpsmith", arguments, input);
+  // In a build with ASan, it would report what the shell and Python leak.
+  Words variables = {"ASAN_OPTIONS=detect_leaks=0"};
+  append(variables, environment);
+  return run_with(variables, "warpsmith", arguments, input);
 }
 
 std::string place_of(const std::string& name, std::string_view marker) {

@@ -5,6 +5,7 @@
 #include "common.hpp"
 #include "finding_log.hpp"
 #include "sanitize/command/child.hpp"
+#include "sanitize/command/environment.hpp"
 #include "sanitize/command/event_log.hpp"
 #include "sanitize/command/program.hpp"
 #include "sanitize/command/run_report.hpp"
@@ -13,17 +14,7 @@
 namespace warpsmith::cli {
 namespace {
 
-std::filesystem::path require_substitutes(const std::filesystem::path& folder) {
-  if (!exists(folder / "libcuda.so.1")) {
-    throw Unavailable(
-        fmt::format("the substitutes for CUDA's libraries are not in '{}', where this program "
-                    "expects them; install Warpsmith again",
-                    folder.lexically_normal().string()));
-  }
-  return canonical(folder);
-}
-
-std::string choose_target(const std::string& given, const sanitize::UserProgram& program) {
+std::string choose_target(const std::string& given, const std::filesystem::path& program) {
   if (!given.empty()) {
     require_target(given);
     if (vendor_of(given) != GpuVendor::nvidia) {
@@ -32,7 +23,7 @@ std::string choose_target(const std::string& given, const sanitize::UserProgram&
     return given;
   }
   const Target usual(CpuOptions().target);
-  const std::optional<Target> needed = program.needed_target(usual);
+  const std::optional<Target> needed = sanitize::target_for_program(program, usual);
   if (needed) {
     note(fmt::format("the target is {}, because {} cannot run the program's device code",
                      needed->name(), usual.name()));
@@ -59,23 +50,23 @@ sanitize::ChildExit follow(sanitize::Child& child, sanitize::EventLog& events,
 }  // namespace
 
 int sanitize_program(const SanitizeOptions& options, const FindingOptions& finding_options) {
-  const sanitize::UserProgram program(options.command.front());
+  const std::filesystem::path program = sanitize::find_program(options.command.front());
   const sanitize::KernelFilter valid_pattern(options.kernel_pattern);
   std::vector<std::string> inputs = options.command;
-  inputs.front() = program.path();
+  inputs.front() = program;
   FindingLog log(finding_options, inputs);
   sanitize::EventLog events;
   sanitize::Settings settings = {options.cpu, options.kernel_pattern, finding_options.allowed,
                                  finding_options.denied, events.path()};
   settings.cpu.target = choose_target(options.target, program);
   const std::vector<std::string> environment =
-      program.environment(require_substitutes(options.substitutes), settings);
+      sanitize::environment_for(options.substitutes, settings);
   if (is_due(finding_options.sarif_path, Progress::partial)) {
     log.write();  // A file that cannot be written should not cost a long run.
   }
 
   sanitize::RunReport report(settings, print_error);
-  sanitize::Child child(program.path(), options.command, environment);
+  sanitize::Child child(program, options.command, environment);
   const int status = follow(child, events, report).status;
   report.finish();
   for (const Diagnostic& finding : report.findings()) {

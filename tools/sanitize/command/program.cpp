@@ -1,6 +1,5 @@
 #include "sanitize/command/program.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include <fcntl.h>
@@ -25,6 +24,8 @@ bool is_executable(const fs::path& path) {
   return is_file(path) && access(path.c_str(), X_OK) == 0;
 }
 
+}  // namespace
+
 fs::path find_program(const std::string& name) {
   if (contains(name, '/')) {
     if (!is_executable(name)) {
@@ -43,66 +44,19 @@ fs::path find_program(const std::string& name) {
                                 is_file(name) ? fmt::format("; did you mean './{}'?", name) : ""));
 }
 
-// Gives the old value, or an empty one.
-std::string remove_variable(std::vector<std::string>& environment, const std::string& name) {
-  std::erase_if(environment,
-                [&](const std::string& entry) { return entry.starts_with(name + "="); });
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? value : "";
-}
-
-// An empty element of a search path would stand for the current folder.
-std::string path_list(std::vector<std::string> elements) {
-  std::erase(elements, "");
-  return join(elements, ":");
-}
-
-}  // namespace
-
-UserProgram::UserProgram(const std::string& name) : path_(find_program(name)) {
-  const std::size_t size = fs::file_size(path_);
-  const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+// The file is mapped, because it may have gigabytes of which only a few headers matter.
+std::optional<Target> target_for_program(const fs::path& program, Target usual) {
+  const std::size_t size = fs::file_size(program);
+  const int file = open(program.c_str(), O_RDONLY | O_CLOEXEC);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
   close(file);
-  if (start != MAP_FAILED) {
-    mapping_.reset(start, [size](void* mapped) { munmap(mapped, size); });
-    bytes_ = {static_cast<const char*>(start), size};
+  if (start == MAP_FAILED) {  // A program need not be readable.
+    return std::nullopt;
   }
-}
-
-std::optional<Target> UserProgram::needed_target(Target usual) const {
-  return target_needed_by(bytes_, usual);
-}
-
-std::vector<std::string> UserProgram::environment(const fs::path& substitutes,
-                                                  const Settings& settings) const {
-  if (substitutes.string().find_first_of(":;") != std::string::npos) {
-    throw Unavailable(
-        fmt::format("'{}' cannot be put on LD_LIBRARY_PATH, which has no way to "
-                    "quote ':' or ';'; install Warpsmith elsewhere",
-                    substitutes.string()));
-  }
-  std::vector<std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    variables.emplace_back(*entry);
-  }
-  remove_variable(variables, settings_variable);
-  variables.push_back(fmt::format("{}={}", settings_variable, settings.encoded()));
-  const std::string folders = remove_variable(variables, "LD_LIBRARY_PATH");
-  variables.push_back("LD_LIBRARY_PATH=" + path_list({substitutes.string(), folders}));
-
-  // Only a library that is already loaded comes before DT_RPATH.
-  std::vector<std::string> preloaded;
-  for (const std::string& name : libraries_on_rpath(bytes_, fs::canonical(path_).parent_path())) {
-    if (is_file(substitutes / name)) {
-      preloaded.push_back((substitutes / name).string());
-    }
-  }
-  if (!preloaded.empty()) {
-    preloaded.insert(preloaded.begin(), remove_variable(variables, "LD_PRELOAD"));
-    variables.push_back("LD_PRELOAD=" + path_list(preloaded));
-  }
-  return variables;
+  const std::optional<Target> needed =
+      target_needed_by({static_cast<const char*>(start), size}, usual);
+  munmap(start, size);
+  return needed;
 }
 
 }  // namespace warpsmith::sanitize

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sanitize/report/fields.hpp"
+#include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sanitize {
@@ -54,8 +55,24 @@ std::string short_name(const std::string& kernel) {
   return name.size() > longest ? name.substr(0, longest) + "..." : name;
 }
 
-std::string repeats_in_words(std::size_t times) {
-  return fmt::format("found in {} launches or calls", times);
+std::string repeats_in_words(const Diagnostic& finding, std::size_t times) {
+  return fmt::format("found in {} {}", times, finding.kernel.empty() ? "calls" : "launches");
+}
+
+// The source may be on the machine that built the program, and not on this one.
+Diagnostic with_source_line(Diagnostic finding) try {
+  if (!finding.frames.empty() && finding.column > 0 && !is_stream(finding.file)) {
+    const std::string text = read_file(finding.file);
+    const std::vector<std::string_view> lines = split(text, '\n');
+    if (finding.line > 0 && finding.line <= std::ssize(lines)) {
+      std::string_view line = lines[finding.line - 1];
+      cut(line, "\r");
+      finding.source_line = line;
+    }
+  }
+  return finding;
+} catch (const Error&) {
+  return finding;
 }
 
 }  // namespace
@@ -73,6 +90,7 @@ void RunReport::receive(const LaunchEvent& launch) {
   ++launches_;
   unchecked_launches_ += launch.is_checked ? 0 : 1;
   kernels_.insert(launch.kernel);
+  in_last_launch_.erase(launch.thread);
 }
 
 void RunReport::receive(const NoteEvent& note) {
@@ -88,11 +106,13 @@ void RunReport::receive(const FindingEvent& event) {
   }
   const auto [known, is_new] = indices_.try_emplace(identity_of(*finding), folded_.size());
   if (is_new) {
-    folded_.push_back({*finding});
-    print_((finding->file.empty() ? "warpsmith: " : "") + to_string(*finding));
+    folded_.push_back({with_source_line(*finding)});
+    print_((finding->file.empty() ? "warpsmith: " : "") + to_string(folded_.back().first));
     advise_on_line_info(*finding);
   }
-  ++folded_[known->second].times;
+  if (finding->kernel.empty() || in_last_launch_[event.thread].insert(known->second).second) {
+    ++folded_[known->second].times;
+  }
 }
 
 void RunReport::advise_on_line_info(const Diagnostic& finding) {
@@ -131,14 +151,14 @@ std::string RunReport::summary() const {
 
 void RunReport::finish() {
   if (launches_ == unchecked_launches_ && count(Severity::error) == 0) {
-    receive(FindingEvent{nothing_checked()});
+    receive(FindingEvent{0, nothing_checked()});
   }
   for (const auto& [finding, times] : folded_) {
     if (times > 1) {
       const std::string place =
           finding.line > 0 ? fmt::format(" at {}:{}", finding.file, finding.line) : "";
-      receive(NoteEvent{
-          fmt::format("[{}]{} was {}", to_string(finding.kind), place, repeats_in_words(times))});
+      receive(NoteEvent{fmt::format("[{}]{} was {}", to_string(finding.kind), place,
+                                    repeats_in_words(finding, times))});
     }
   }
   print_(summary());
@@ -149,7 +169,7 @@ std::vector<Diagnostic> RunReport::findings() const {
   for (const auto& [finding, times] : folded_) {
     all.push_back(finding);
     if (times > 1) {
-      all.back().notes.push_back(repeats_in_words(times));
+      all.back().notes.push_back(repeats_in_words(finding, times));
     }
   }
   return all;

@@ -31,7 +31,7 @@ class RunReport {
  private:
   struct Folded {
     Diagnostic first;
-    std::size_t times = 0;
+    std::size_t times = 0;  // The launches that had it, or the calls if it is not a kernel's.
   };
 
   void receive(const LaunchEvent& launch);
@@ -48,8 +48,9 @@ class RunReport {
   std::size_t unchecked_launches_ = 0;
   std::set<std::string> kernels_;
   std::vector<Folded> folded_;
-  std::map<std::string, std::size_t> indices_;  // Into `folded_`, by identity.
-  std::set<std::string> allowed_;               // Identities.
+  std::map<std::string, std::size_t> indices_;                     // Into `folded_`, by identity.
+  std::set<std::string> allowed_;                                  // Identities.
+  std::map<std::uint64_t, std::set<std::size_t>> in_last_launch_;  // Indices, by host thread.
   bool has_advised_ = false;
 };
 

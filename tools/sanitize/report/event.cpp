@@ -23,7 +23,7 @@ std::vector<SourceFrame> read_frames(FieldReader& fields) {
 }
 
 void write_event(FieldWriter& fields, const LaunchEvent& launch) {
-  fields.text("launch").text(launch.kernel).flag(launch.is_checked);
+  fields.text("launch").number(launch.thread).text(launch.kernel).flag(launch.is_checked);
 }
 
 void write_event(FieldWriter& fields, const NoteEvent& note) {
@@ -32,7 +32,7 @@ void write_event(FieldWriter& fields, const NoteEvent& note) {
 
 void write_event(FieldWriter& fields, const FindingEvent& event) {
   const Diagnostic& finding = event.finding;
-  fields.text("finding").text(to_string(finding.kind)).text(finding.message);
+  fields.text("finding").number(event.thread).text(to_string(finding.kind)).text(finding.message);
   fields.text(finding.file).number(finding.line).number(finding.column).text(finding.source_line);
   fields.list(finding.notes).flag(finding.severity == Severity::error);
   fields.text(finding.kernel).text(finding.origin);
@@ -70,10 +70,10 @@ LogEvent decode_event(std::string_view bytes) {
   FieldReader fields(bytes);
   const std::string type = fields.text();
   if (type == "launch") {
-    return LaunchEvent{fields.text(), fields.flag()};
+    return LaunchEvent{fields.number(), fields.text(), fields.flag()};
   }
   if (type == "finding") {
-    return FindingEvent{read_finding(fields), fields.flag()};
+    return FindingEvent{fields.number(), read_finding(fields), fields.flag()};
   }
   return NoteEvent{fields.text()};
 }

@@ -1,6 +1,7 @@
 // The records of the log that the program's processes write and the command reads.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -10,11 +11,13 @@
 namespace warpsmith::sanitize {
 
 struct LaunchEvent {
+  std::uint64_t thread;  ///< The host thread that launches it, and that reports its findings.
   std::string kernel;
   bool is_checked = true;
 };
 
 struct FindingEvent {
+  std::uint64_t thread;
   Diagnostic finding;
   bool is_fatal = false;
 };

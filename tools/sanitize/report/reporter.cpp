@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "sanitize/report/event.hpp"
@@ -12,6 +13,11 @@
 
 namespace warpsmith::sanitize {
 namespace {
+
+// No two threads have the same one, even in different processes.
+std::uint64_t this_thread_id() {
+  return static_cast<std::uint64_t>(syscall(SYS_gettid));
+}
 
 // One write to a file that is opened for appending never mixes with another process's. The file is
 // opened each time, because a program may close descriptors that it does not know.
@@ -35,15 +41,15 @@ void append_or_print(const std::string& path, const FindingEvent& event) {
 }  // namespace
 
 void Reporter::launch(const std::string& kernel, bool is_checked) const {
-  append(log_path_, LaunchEvent{kernel, is_checked});
+  append(log_path_, LaunchEvent{this_thread_id(), kernel, is_checked});
 }
 
 void Reporter::finding(const Diagnostic& finding) const {
-  append_or_print(log_path_, {finding, false});
+  append_or_print(log_path_, {this_thread_id(), finding, false});
 }
 
 void Reporter::fatal_finding(const Diagnostic& finding) const {
-  append_or_print(log_path_, {finding, true});
+  append_or_print(log_path_, {this_thread_id(), finding, true});
 }
 
 void Reporter::progress(const LaunchProgress& progress) const {

@@ -15,7 +15,8 @@ class Reporter {
  public:
   explicit Reporter(const Settings& settings) : log_path_(settings.log_path) {}
 
-  /// Call this before each launch runs, with the kernel's name in PTX.
+  /// Call this before each launch runs, with the kernel's name in PTX, and from the thread that
+  /// will report its findings.
   void launch(const std::string& kernel, bool is_checked) const;
 
   /// Report every finding of every launch or call: the command folds the repeats. It also applies
