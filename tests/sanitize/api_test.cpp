@@ -119,6 +119,11 @@ TEST_CASE("a call's finding names the calling function if the program has no deb
   CHECK(has(result.err, "called from wrong_free(); build with -g"));
 }
 
+TEST_CASE("a separately compiled program runs, though nvcc links its device runtime into it") {
+  NEEDS_TOOL("nvcc");
+  check_correct({cuda_program("api/memory.cu", {"-rdc=true"})});
+}
+
 TEST_CASE("a static runtime is told to link the shared one") {
   NEEDS_TOOL("nvcc");
   const CommandResult result =

@@ -89,6 +89,25 @@ CORRECT(a_librarys_kernel_is_launched) {
   EXPECT(first_of(out) == 15 && ptx_sm == 80);
 }
 
+CORRECT(linked_code_is_loaded) {
+  int* out = device_ints();
+  int value = 4;
+  void* arguments[] = {&value, &out};
+  std::string text = scale_ptx;
+  CUlinkState linker = nullptr;
+  void* image = nullptr;
+  CUmodule module = nullptr;
+  CUfunction scale = nullptr;
+  OK(cuLinkCreate(0, nullptr, nullptr, &linker));
+  OK(cuLinkAddData(linker, CU_JIT_INPUT_PTX, text.data(), text.size(), "", 0, nullptr, nullptr));
+  OK(cuLinkComplete(linker, &image, nullptr));
+  OK(cuModuleLoadData(&module, image));
+  OK(cuLinkDestroy(linker));
+  OK(cuModuleGetFunction(&scale, module, "scale"));
+  OK(cuLaunchKernel(scale, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+  EXPECT(first_of(out) == 12);
+}
+
 CORRECT(rows_are_filled_and_copied) {
   const CUdeviceptr rows = address_of(device_ints());
   OK(cuMemsetD16(rows, 0x0102, 64));

@@ -129,11 +129,12 @@ CORRECT(a_capture_forks_and_joins) {
   make_wait(origin, branch);
   add<<<1, 64, 0, origin>>>(data, 100);
   cudaStreamCaptureStatus status = {};
-  OK(cudaStreamIsCapturing(branch, &status));
+  cudaGraph_t captured = nullptr;
+  OK(cudaStreamGetCaptureInfo(branch, &status, nullptr, &captured));
   EXPECT(status == cudaStreamCaptureStatusActive);
   cudaGraph_t graph = nullptr;
   OK(cudaStreamEndCapture(origin, &graph));
-  EXPECT(result_in(data) == 0);
+  EXPECT(graph == captured && result_in(data) == 0);
   run_graph(graph, 2);
   EXPECT(result_in(data) == 222 && result_in(data + 32) == 242);
 }

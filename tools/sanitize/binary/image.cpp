@@ -132,13 +132,27 @@ ModuleText ptx_of_lone_cubin(std::string_view bytes, Target target) {
   return require_runnable(std::move(ptx), target);
 }
 
+// nvcc links libcudadevrt into most separately compiled programs. Only a kernel that launches
+// another needs it, and its code calls into NVIDIA's driver.
+bool is_device_runtime(std::string_view bytes) {
+  const std::vector<FatEntry> entries = take_fat_binary(bytes);
+  const auto ptx = std::ranges::find(entries, FatEntry::Kind::ptx, &FatEntry::kind);
+  return ptx != entries.end() &&
+         ptx->unpacked().find(" __CNPRT_VERSION_NUMBER__ =") != std::string::npos;
+}
+
 ModuleText ptx_of_objects(std::string_view list, Target target) {
   std::vector<std::string> texts;
   std::vector<Diagnostic> warnings;
   std::uint64_t bytes = 0;
+  std::size_t index = 0;
   while (const void* object =
-             read_at<const void*>(list, texts.size() * sizeof(void*), "the list of objects")) {
-    ModuleText part = ptx_of_fat_binary(readable_from(object), target);
+             read_at<const void*>(list, index++ * sizeof(void*), "the list of objects")) {
+    const std::string_view fat_binary = readable_from(object);
+    if (is_device_runtime(fat_binary)) {
+      continue;
+    }
+    ModuleText part = ptx_of_fat_binary(fat_binary, target);
     bytes += part.ptx.size();
     require_code_size(bytes);
     texts.push_back(std::move(part.ptx));

@@ -1,6 +1,7 @@
 #include "sanitize/driver/capture.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "sanitize/driver/call.hpp"
@@ -98,6 +99,7 @@ void begin_capture(void* stream, int mode) {
     fail_misuse(error::illegal_state, "the stream is already being captured");
   }
   origin->capture = captures().emplace_back(std::make_shared<Capture>(Capture{mode, {origin}}));
+  create_object(&origin->capture->graph_handle, origin->capture->graph);
 }
 
 void end_capture(void* stream, void** graph) {
@@ -116,14 +118,15 @@ void end_capture(void* stream, void** graph) {
     member->last_nodes.clear();
   }
   std::erase(captures(), capture);
+  if (capture->is_invalidated || !is_joined || graph == nullptr) {
+    remove_object(capture->graph_handle);
+  }
   refuse_unless(!capture->is_invalidated, error::capture_invalidated);
   if (!is_joined) {
     fail_misuse(error::capture_unjoined,
                 "the capture ends before its first stream has waited for the work of the others");
   }
-  if (graph != nullptr) {
-    create_object(graph, capture->graph);
-  }
+  store_if_wanted(graph, capture->graph_handle);
 }
 
 void get_capture_status(void* stream, int* status) {
@@ -134,6 +137,30 @@ void get_capture_status(void* stream, int* status) {
     store(status, not_captured);
   } else {
     store(status, asked->capture->is_invalidated ? capture_invalidated : being_captured);
+  }
+}
+
+void describe_capture(void* stream, int* status, std::uint64_t* id, void** graph, void*** nodes,
+                      std::size_t* count) {
+  get_capture_status(stream, status);
+  if (*status != being_captured) {
+    return;
+  }
+  const std::shared_ptr<CudaStream> asked = stream_at(stream);
+  Capture& capture = *asked->capture;
+  capture.described_nodes.resize(asked->last_nodes.size());
+  std::ranges::transform(asked->last_nodes, capture.described_nodes.begin(), handle_of_node);
+  store_if_wanted(id, std::bit_cast<std::uintptr_t>(capture.graph_handle));
+  store_if_wanted(graph, capture.graph_handle);
+  store_if_wanted(nodes, capture.described_nodes.data());
+  store_if_wanted(count, capture.described_nodes.size());
+}
+
+void describe_capture_with_edges(void* stream, int* status, std::uint64_t* id, void** graph,
+                                 void*** nodes, void** edges, std::size_t* count) {
+  describe_capture(stream, status, id, graph, nodes, count);
+  if (edges != nullptr && *status == being_captured) {
+    fail_unsupported("the data of a graph's edges");
   }
 }
 

@@ -18,6 +18,8 @@ struct Capture {
   int mode;
   std::vector<std::shared_ptr<CudaStream>> streams;  ///< The one where it began is first.
   std::shared_ptr<CudaGraph> graph = std::make_shared<CudaGraph>();
+  void* graph_handle = nullptr;
+  std::vector<void*> described_nodes = {};  ///< The last that `describe_capture` gave.
   std::thread::id thread = std::this_thread::get_id();
   bool is_invalidated = false;
 };
@@ -36,6 +38,10 @@ void join_capture(const std::shared_ptr<CudaStream>& stream, const CapturePoint&
 void begin_capture(void* stream, int mode);
 void end_capture(void* stream, void** graph);
 void get_capture_status(void* stream, int* status);
+void describe_capture(void* stream, int* status, std::uint64_t* id, void** graph, void*** nodes,
+                      std::size_t* count);
+void describe_capture_with_edges(void* stream, int* status, std::uint64_t* id, void** graph,
+                                 void*** nodes, void** edges, std::size_t* count);
 void exchange_capture_mode(int* mode);
 
 }  // namespace warpsmith::sanitize

@@ -104,6 +104,15 @@ void set_cache_preference(int preference) {
   cache_preference = preference;
 }
 
+void add_log_callback(void* callback, void* /*data*/, void** handle) {
+  refuse_unless(callback != nullptr);
+  store_if_wanted(handle, new_handle());
+}
+
+void remove_log_callback(void* handle) {
+  refuse_unless(handle != nullptr);
+}
+
 void accept_hint() {
   use_context();
 }

@@ -23,6 +23,10 @@ void set_limit(int limit, std::size_t value);
 void get_cache_preference(int* preference);
 void set_cache_preference(int preference);
 
+/// The driver's log stays empty, because findings take its place.
+void add_log_callback(void* callback, void* data, void** handle);
+void remove_log_callback(void* handle);
+
 /// For a call that only steers a cache or a profiler, which the CPU device does not have.
 void accept_hint();
 

@@ -41,6 +41,7 @@ constexpr auto revisions = std::to_array<Revision>({
     {"cuMemAdvise", 0, ""},
     {"cuMemPrefetchAsync", 12020, "_v2"},
     {"cuMemPrefetchAsync", 0, ""},
+    {"cuStreamGetCaptureInfo", 12030, "_v3"},
     {"cuStreamGetCtx", 12050, "_v2"},
     {"cuStreamGetCtx", 0, ""},
 });
@@ -115,7 +116,13 @@ void get_entry_point(const char* name, void** function, int version, std::uint64
 
 void get_export_table(const void** table, const void* /*id*/) {
   store_if_wanted(table, nullptr);
-  run_unlocked([] { report_fatal(explain_caller(calling_object())); });
+  std::filesystem::path caller;
+  run_unlocked([&] { caller = calling_object(); });
+  // These compilers only look for the driver's cache, and work without it.
+  const std::string name = caller.filename();
+  if (!name.starts_with("libnvrtc") && !name.starts_with("libnvJitLink")) {
+    report_fatal(explain_caller(caller));
+  }
   throw Refusal(error::not_supported);
 }
 

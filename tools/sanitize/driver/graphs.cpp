@@ -17,11 +17,6 @@ struct Executable {
   Event finished = session().cpu.device().create_event();
 };
 
-// A node's handle is its index plus 1, and so also stands for its copy in an executable graph.
-void* handle_of_node(std::size_t index) {
-  return std::bit_cast<void*>(index + 1);
-}
-
 std::size_t index_of_node(const void* node, const CudaGraph& graph) {
   const std::size_t index = std::bit_cast<std::size_t>(node) - 1;
   if (index >= graph.size()) {
@@ -88,6 +83,10 @@ void CudaGraph::run(const Stream& stream) const {
   for (const std::size_t end : chain_ends_) {
     stream.wait(finished[end]);
   }
+}
+
+void* handle_of_node(std::size_t index) {
+  return std::bit_cast<void*>(index + 1);
 }
 
 void add_node(void** node, void* graph, void* const* dependencies, std::size_t count, Work work) {

@@ -37,6 +37,9 @@ class CudaGraph {
   std::vector<std::size_t> chain_ends_;
 };
 
+/// A node's handle is its index plus 1, and so also stands for its copy in an executable graph.
+void* handle_of_node(std::size_t index);
+
 /// What the calls that add a node of each type have in common.
 void add_node(void** node, void* graph, void* const* dependencies, std::size_t count, Work work);
 void replace_node(void* executable, void* node, Work work);

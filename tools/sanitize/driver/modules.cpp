@@ -1,7 +1,6 @@
 #include "sanitize/driver/modules.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,7 +8,9 @@
 
 #include <fmt/core.h>
 
+#include "sanitize/binary/architecture.hpp"
 #include "sanitize/binary/image.hpp"
+#include "sanitize/binary/link.hpp"
 #include "sanitize/driver/call.hpp"
 #include "sanitize/driver/contexts.hpp"
 #include "sanitize/driver/session.hpp"
@@ -23,7 +24,7 @@ struct CudaModule {
   static constexpr const char* noun = "module";
 
   LoadedModule loaded;
-  int ptx_sm;
+  int ptx_sm;  ///< CUB chooses its tuning by this.
   void* context;
   std::map<std::string, void*> functions = {};  ///< The handle of each that was asked for.
 };
@@ -36,6 +37,13 @@ struct Binary {
   std::vector<const void*> symbols = {};
   void* module = nullptr;
   Result failure = error::none;  ///< Of its load, which is tried and reported only once.
+};
+
+struct Linker {
+  static constexpr const char* noun = "linker";
+
+  std::vector<std::string> inputs;
+  std::string output;
 };
 
 struct RegisteredSymbol {
@@ -58,49 +66,46 @@ enum JitOption : std::uint8_t {
   jit_overrides_directives = 33,
 };
 
-// CUB chooses its tuning by this number.
-int sm_of_ptx(std::string_view text) {
-  constexpr std::string_view directive = ".target";
-  for (std::size_t at = text.find(directive); at != std::string_view::npos;
-       at = text.find(directive, at + 1)) {
-    const std::size_t line = text.rfind('\n', at) + 1;
-    int sm = 0;
-    if (text.substr(line, at - line).find("//") == std::string_view::npos &&
-        std::sscanf(std::string(text.substr(at, 64)).c_str(), ".target sm_%3d", &sm) == 1) {
-      return sm;
-    }
-  }
-  return session().target.sm();
-}
-
-void* load_ptx(const std::function<ModuleText()>& find_ptx, void* context) {
-  Result failure = error::invalid_image;
+// Reports code that cannot be read or loaded, and fails the call.
+template <class Action>
+auto with_code(Result failure, const Action& action) {
   try {
-    const auto [text, warnings] = find_ptx();
-    std::ranges::for_each(warnings, report);
-    failure = error::invalid_ptx;
-    CudaModule module = {session().cpu.device().load(text), sm_of_ptx(text), context};
-    return add_object(std::make_shared<CudaModule>(std::move(module)), context);
+    return action();
   } catch (const Error& error) {
     report_fatal(error.diagnostic());
     throw Refusal(error.diagnostic().kind == FindingKind::target ? error::no_binary : failure);
   }
 }
 
-void* load_image(const void* image, void* context) {
-  refuse_unless(image != nullptr);
-  return load_ptx([&] { return ptx_at(image, session().target); }, context);
+std::string extract_ptx(const std::function<ModuleText()>& extract) {
+  ModuleText module = with_code(error::invalid_image, extract);
+  std::ranges::for_each(module.warnings, report);
+  return std::move(module.ptx);
 }
 
-void* load_file(const char* path, void* context) {
+std::string ptx_of_image(const void* image) {
+  refuse_unless(image != nullptr);
+  return extract_ptx([&] { return ptx_at(image, session().target); });
+}
+
+std::string ptx_of_bytes(std::string_view image) {
+  return extract_ptx([&] { return ptx_in(image, session().target); });
+}
+
+std::string ptx_of_file(const char* path) {
   refuse_unless(path != nullptr);
-  std::string image;
   try {
-    image = read_file(path);
+    return ptx_of_bytes(read_file(path));
   } catch (const Unavailable&) {
     throw Refusal(error::file_not_found);
   }
-  return load_ptx([&] { return ptx_in(image, session().target); }, context);
+}
+
+void* load_ptx(const std::string& text, void* context) {
+  CudaModule module = {
+      with_code(error::invalid_ptx, [&] { return session().cpu.device().load(text); }),
+      static_cast<int>(Architecture::of_ptx(text).value().sm), context};
+  return add_object(std::make_shared<CudaModule>(std::move(module)), context);
 }
 
 // No compiler runs, so the logs stay empty and the options that tune it have nothing to change.
@@ -136,6 +141,14 @@ void check_library_options(unsigned count, const int* options) {
   }
 }
 
+void add_linker_input(void* linker, int type, const std::function<std::string()>& find_ptx) {
+  constexpr int last_plain_type = 2;
+  if (type > last_plain_type) {
+    fail_unsupported("linking anything but PTX, cubins and fat binaries");
+  }
+  object<Linker>(linker)->inputs.push_back(find_ptx());
+}
+
 void* function_in(CudaModule& module, const std::string& name) {
   if (!module.functions.contains(name)) {
     refuse_unless(contains(module.loaded.kernels(), name), error::not_found);
@@ -160,7 +173,7 @@ std::shared_ptr<CudaModule> module_of(void* handle) {
   refuse_unless(binary.failure == error::none, binary.failure);
   if (find<CudaModule>(binary.module) == nullptr) {
     try {
-      binary.module = load_image(binary.image, context);
+      binary.module = load_ptx(ptx_of_image(binary.image), context);
     } catch (const Refusal& refusal) {
       binary.failure = refusal.code;
       throw;
@@ -211,7 +224,7 @@ std::span<std::byte> variable_at(const void* symbol) {
 }
 
 void load_module(void** module, const void* image) {
-  store(module, load_image(image, use_context()));
+  store(module, load_ptx(ptx_of_image(image), use_context()));
 }
 
 void load_module_with_options(void** module, const void* image, unsigned count, const int* options,
@@ -221,7 +234,7 @@ void load_module_with_options(void** module, const void* image, unsigned count, 
 }
 
 void load_module_file(void** module, const char* path) {
-  store(module, load_file(path, use_context()));
+  store(module, load_ptx(ptx_of_file(path), use_context()));
 }
 
 // A library belongs to no context.
@@ -230,7 +243,7 @@ void load_library(void** library, const void* image, const int* options, void** 
                   unsigned library_count) {
   apply_jit_options(count, options, values);
   check_library_options(library_count, library_options);
-  store(library, load_image(image, nullptr));
+  store(library, load_ptx(ptx_of_image(image), nullptr));
 }
 
 void load_library_file(void** library, const char* path, const int* options, void** values,
@@ -238,7 +251,7 @@ void load_library_file(void** library, const char* path, const int* options, voi
                        unsigned library_count) {
   apply_jit_options(count, options, values);
   check_library_options(library_count, library_options);
-  store(library, load_file(path, nullptr));
+  store(library, load_ptx(ptx_of_file(path), nullptr));
 }
 
 void unload_module(void* module) {
@@ -263,6 +276,37 @@ void get_module_variable(void** address, std::size_t* bytes, void* module, const
   const std::span<std::byte> variable = variable_in(*object<CudaModule>(module), name);
   store_if_wanted(address, variable.data());
   store_if_wanted(bytes, variable.size());
+}
+
+void create_linker(unsigned count, const int* options, void** values, void** linker) {
+  apply_jit_options(count, options, values);
+  create_object(linker, std::make_shared<Linker>());
+}
+
+void link_data(void* linker, int type, const char* image, std::size_t bytes, const char* /*name*/,
+               unsigned count, const int* options, void** values) {
+  apply_jit_options(count, options, values);
+  refuse_unless(image != nullptr);
+  add_linker_input(linker, type, [&] { return ptx_of_bytes({image, bytes}); });
+}
+
+void link_file(void* linker, int type, const char* path, unsigned count, const int* options,
+               void** values) {
+  apply_jit_options(count, options, values);
+  add_linker_input(linker, type, [&] { return ptx_of_file(path); });
+}
+
+// A GPU's driver gives a cubin, but the calls that load one take PTX just as well.
+void complete_link(void* linker, const char** image, std::size_t* bytes) {
+  Linker& found = *object<Linker>(linker);
+  refuse_unless(!found.inputs.empty());
+  found.output = with_code(error::invalid_ptx, [&] { return link_ptx(found.inputs); });
+  store(image, found.output.c_str());
+  store_if_wanted(bytes, found.output.size() + 1);
+}
+
+void destroy_linker(void* linker) {
+  destroy_object<Linker>(linker);
 }
 
 void get_same_function(const void** function, const void* handle) {

@@ -248,6 +248,8 @@ WARPSMITH_EXPORT(cudaDriverGetVersion, get_driver_version);
 WARPSMITH_EXPORT_TWINS(cudaGetDriverEntryPointByVersion, ptsz, get_entry_point_by_version);
 WARPSMITH_EXPORT(cudaProfilerStart, accept_hint);
 WARPSMITH_EXPORT(cudaProfilerStop, accept_hint);
+WARPSMITH_EXPORT(cudaLogsRegisterCallback, add_log_callback);
+WARPSMITH_EXPORT(cudaLogsUnregisterCallback, remove_log_callback);
 
 WARPSMITH_EXPORT(cudaGetDeviceCount, get_device_count);
 WARPSMITH_EXPORT(cudaGetDevice, get_current_device);

@@ -1,4 +1,5 @@
 // The calls that differ between CUDA 12 and 13. This file is compiled once for each.
+#include "sanitize/driver/capture.hpp"
 #include "sanitize/driver/entry_points.hpp"
 #include "sanitize/driver/memory.hpp"
 #include "sanitize/driver/streams.hpp"
@@ -37,7 +38,10 @@ WARPSMITH_EXPORT(cudaMemAdvise, advise);
 WARPSMITH_EXPORT(cudaMemAdvise_v2, advise_for);
 WARPSMITH_EXPORT(cudaEventElapsedTime_v2, get_elapsed_time);
 WARPSMITH_EXPORT(cudaThreadSynchronize, synchronize_device);
+WARPSMITH_EXPORT_TWINS(cudaStreamGetCaptureInfo_v2, ptsz, describe_capture);
+WARPSMITH_EXPORT_TWINS(cudaStreamGetCaptureInfo_v3, ptsz, describe_capture_with_edges);
 #else
+WARPSMITH_EXPORT_TWINS(cudaStreamGetCaptureInfo, ptsz, describe_capture_with_edges);
 WARPSMITH_EXPORT_TWINS(cudaMemPrefetchAsync, ptsz, prefetch_to);
 WARPSMITH_EXPORT(cudaMemAdvise, advise_for);
 #endif
