@@ -139,6 +139,7 @@ TEST_CASE("without line information, the advice comes once") {
   const CommandResult result = sanitized({program, "race", "overrun"});
   INFO(result.err);
   CHECK(occurrences(result.err, "compile with -lineinfo") == 1);
+  CHECK(has(result.err, "in the kernel twice(int*)"));
   CHECK(result.status == 1);
 }
 

@@ -177,11 +177,23 @@ class LineRestorer {
   std::uint64_t line_ = 1;  // The line at that offset.
 };
 
+// With separate compilation the section's name has a suffix, and a linked cubin has one for each
+// object. Those cannot be told apart in the line tables, so they do not count.
+std::string_view kept_text(const ElfFile& cubin) {
+  std::vector<std::string_view> texts;
+  for (const Elf64_Shdr& section : cubin.sections()) {
+    if (cubin.name_of(section).starts_with(".nv_debug_ptx_txt")) {
+      texts.push_back(cubin.contents_of(section));
+    }
+  }
+  return texts.size() == 1 ? texts.front() : "";
+}
+
 }  // namespace
 
 std::string ptx_of_cubin(std::string_view cubin) {
   const ElfFile file(cubin);
-  std::string text(file.section(".nv_debug_ptx_txt"));
+  std::string text(kept_text(file));
   std::ranges::replace(text, '\0', '\n');
   return text.empty() ? text : LineRestorer(file, std::move(text)).restore();
 }

@@ -75,6 +75,13 @@ Diagnostic with_source_line(Diagnostic finding) try {
   return finding;
 }
 
+Diagnostic for_display(Diagnostic finding) {
+  if (!finding.kernel.empty()) {
+    finding.notes.insert(finding.notes.begin(), "in the kernel " + short_name(finding.kernel));
+  }
+  return with_source_line(std::move(finding));
+}
+
 }  // namespace
 
 RunReport::RunReport(const Settings& settings, std::function<void(const std::string&)> print)
@@ -106,7 +113,7 @@ void RunReport::receive(const FindingEvent& event) {
   }
   const auto [known, is_new] = indices_.try_emplace(identity_of(*finding), folded_.size());
   if (is_new) {
-    folded_.push_back({with_source_line(*finding)});
+    folded_.push_back({for_display(*finding)});
     print_((finding->file.empty() ? "warpsmith: " : "") + to_string(folded_.back().first));
     advise_on_line_info(*finding);
   }
