@@ -71,7 +71,7 @@ TEST_CASE("printf and the heap and assertions work") {
       launch);
   CHECK(printed == "  0 2.5\n  1 2.5\n");
   CHECK(has(finding_in("call (w), malloc, (16); call free, (w); st.u32 [w], t;", launch),
-            "[out-of-bounds]"));
+            "[use-after-free]"));
   CHECK(has(finding_in("mov.u64 w, word; call __assertfail, (w, w, 7, w, 1);", launch), "hi:7"));
 }
 

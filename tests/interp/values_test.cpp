@@ -78,5 +78,37 @@ TEST_CASE("an address must stay within its shared array") {
             .empty());
 }
 
+// As in unoptimized code.
+constexpr const char* functions_in_memory =
+    ".func (.param .b32 y) same(.param .b32 x) { .reg .b32 v; .local .b32 kept; ld.param.b32 v, "
+    "[x];"
+    "st.local.b32 [kept], v; ld.local.b32 v, [kept]; st.param.b32 [y], v; }"
+    ".func swap(.reg .b64 at, .param .b32 x) { .reg .b32 v; ld.param.b32 v, [x];"
+    "atom.cas.b32 v, [at], v, 1; }";
+
+TEST_CASE("an undefined value is followed through local memory and calls") {
+  const Launch launch = {.functions = functions_in_memory};
+  const auto passed = [](const std::string& source) {
+    return "{ .param .b32 x, y; st.param.b32 [x], " + source +
+           "; call (y), same, (x); ld.param.b32 r, [y]; }";
+  };
+  const std::string load = "ld.shared.u32 s, [smem];";
+  CHECK(kinds_in(load + passed("s"), launch).empty());
+  CHECK(kinds_in(load + passed("s") + use_r, launch) == "uninitialized");
+  CHECK(kinds_in(load + passed("s") + passed("t") + use_r, launch).empty());
+}
+
+TEST_CASE("a load opens a compare-and-swap that is in another function") {
+  const std::string body =
+      "ld.u32 r, [out]; { .param .b32 x; st.param.b32 [x], r; call swap, (out, x); }";
+  CHECK(kinds_in(body, {.functions = functions_in_memory}).empty());
+}
+
+TEST_CASE("an exchange with unwritten memory matters only if the old value is used") {
+  const std::string exchange = "atom.shared.exch.b32 r, [smem], t;";
+  CHECK(kinds_in(exchange).empty());
+  CHECK(kinds_in(exchange + use_r) == "uninitialized");
+}
+
 }  // namespace
 }  // namespace warpsmith::test

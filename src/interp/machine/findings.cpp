@@ -13,12 +13,11 @@ namespace warpsmith::interp {
 namespace {
 
 // One note for each frame, unless there is no chain to show.
-void add_chain(const std::vector<SourceFrame>& frames, std::string_view subject,
-               std::vector<std::string>& notes) {
+void add_chain(const std::vector<SourceFrame>& frames, std::vector<std::string>& notes) {
   if (frames.size() < 2) {
     return;
   }
-  std::string lead = fmt::format("{} is at", subject);
+  std::string_view lead = "  which is at";
   for (const SourceFrame& frame : frames) {
     const std::string name = short_name(frame.function);
     notes.push_back(fmt::format("{} {}:{}{}", std::exchange(lead, "  called from"), frame.file,
@@ -80,7 +79,7 @@ void FindingLog::name_other_access(Whereabouts at, Explanation& text) const {
                                    spelling_of(program_, at.point.step), line_in_words(at.point),
                                    thread_in_words(at)));
   text.other_frames = frames_of(program_, at.point);
-  add_chain(text.other_frames, "the other access", text.notes);
+  add_chain(text.other_frames, text.notes);
 }
 
 // The copies of an instruction that an unrolled loop or a C++ loop emits have the same spelling and
@@ -111,7 +110,7 @@ Diagnostic FindingLog::diagnose(Whereabouts at, FindingKind kind, Explanation te
   } else if (own != nullptr) {
     notes.push_back("written at " + diagnostic.origin);
   }
-  add_chain(diagnostic.frames, "it", notes);
+  add_chain(diagnostic.frames, notes);
   notes.push_back("in " + thread_in_words(at));
   std::ranges::move(text.notes, std::back_inserter(notes));
   notes.push_back("likely cure: " + text.cure);

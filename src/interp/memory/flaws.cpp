@@ -106,11 +106,11 @@ Finding out_of_bounds(const Cluster& cluster, const Access& access) {
           std::string(mind_the_strides)};
 }
 
-void report_flaw(Cluster& cluster, const Access& access, std::optional<std::uint32_t> use) {
+void report_flaw(Cluster& cluster, const Access& access, std::optional<CodePoint> use) {
   const bool is_unwritten = access.flaw != Flaw::beyond_array && access.flaw != Flaw::in_gap;
   std::optional<StaleWait> wait = cluster.warp_at(access.site).stale_wait;
   // A wait between the read and the use of its value cannot have let the read through.
-  const bool follows_read = wait && use && access.site.step < wait->step && wait->step < *use;
+  const bool follows_read = wait && use && access.site.step < wait->step && wait->step < use->step;
   if (!is_unwritten || access.space != Space::shared || (wait && wait->phase != 0) ||
       follows_read) {
     wait.reset();
@@ -119,8 +119,7 @@ void report_flaw(Cluster& cluster, const Access& access, std::optional<std::uint
   report(cluster, {wait ? FindingKind::barrier : kind, access.site}, [&] {
     Explanation text = explain_flaw(cluster, access, wait);
     if (use) {
-      text.notes.push_back("the value is used at " +
-                           cluster.grid.findings.line_in_words({*use, access.site.calls}));
+      text.notes.push_back("the value is used at " + cluster.grid.findings.line_in_words(*use));
     }
     return text;
   });

@@ -11,7 +11,7 @@ namespace warpsmith::interp {
 Finding out_of_bounds(const Cluster& cluster, const Access& access);
 
 /// Reports `access.flaw`. `use` is the step that used the value, if that was a later one.
-void report_flaw(Cluster& cluster, const Access& access, std::optional<std::uint32_t> use = {});
+void report_flaw(Cluster& cluster, const Access& access, std::optional<CodePoint> use = {});
 
 /// Reports each output of the signature that the launch has not written in full.
 void check_outputs(Grid& grid);

@@ -162,10 +162,10 @@ void Cluster::check_values(const Access& access) {
       unit.size = unit_bytes;
       piece.is_beside_written = !is_unwritten(unit);
     }
-    // An asynchronous copy of a struct also takes its padding.
-    if (access.flawed != nullptr) {
+    if (access.flawed != nullptr && (piece.use == Use::read || piece.flaw == Flaw::unwritten)) {
       access.flawed->push_back(piece);
     } else if (!piece.is_beside_written || piece.space == Space::shared) {
+      // The exception is for an asynchronous copy of a struct, which also takes its padding.
       report_flaw(*this, piece);
     }
   });

@@ -67,6 +67,27 @@ std::vector<Bytes> read_all(const Execution& execution, unsigned lane,
   return values;
 }
 
+// `addresses` are those of `from`, whose slots may since have changed.
+void pass_undefined(const Execution& execution, unsigned lane, std::span<const Passed> to,
+                    std::span<const Passed> from, std::span<const std::uint64_t> addresses) {
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    if (to[i].parts == 0 && from[i].parts == 0) {
+      values_of(execution).local().copy(lane, execution.row(to[i].slot)[lane], addresses[i],
+                                        std::min(to[i].bytes, from[i].bytes));
+    }
+  }
+}
+
+// There are none if local memory has no undefined value.
+std::vector<std::uint64_t> addresses_of(const Execution& execution, unsigned lane,
+                                        std::span<const Passed> places) {
+  std::vector<std::uint64_t> addresses(values_of(execution).local().empty() ? 0 : places.size());
+  for (std::size_t i = 0; i < addresses.size(); ++i) {
+    addresses[i] = execution.row(places[i].slot)[lane];
+  }
+  return addresses;
+}
+
 void call_outside(Execution& execution, unsigned lane, const Routine& routine,
                   std::vector<Bytes> arguments, std::span<const Passed> results) {
   std::vector<std::uint64_t> words(arguments.size());
@@ -90,6 +111,8 @@ void return_from_call(Execution& execution, unsigned lane) {
   --stack.depth;
   stack.calls = frame.call.calls;
   std::vector<Bytes> values = read_all(execution, lane, frame.routine->results);
+  const std::vector<std::uint64_t> addresses =
+      addresses_of(execution, lane, frame.routine->results);
   for (std::size_t i = 0; i < frame.saved.size(); ++i) {
     execution.row(frame.routine->first_slot + i)[lane] = frame.saved[i];
   }
@@ -98,6 +121,8 @@ void return_from_call(Execution& execution, unsigned lane) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     write_passed(execution, lane, (*frame.results)[i], std::move(values[i]));
   }
+  pass_undefined(execution, lane, *frame.results, frame.routine->results, addresses);
+  values_of(execution).local().store(lane, frame.outer_top, max_stack_bytes, {});
   execution.warp.next_step[lane] = frame.call.step + 1;
 }
 
@@ -133,6 +158,12 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
   const Routine& routine = found->second;
   std::vector<Bytes> values = read_all(execution, lane, arguments);
   if (!routine.entry) {
+    for (const Passed argument : arguments) {
+      if (argument.parts == 0) {
+        values_of(execution).use_local_memory(execution, lane, execution.row(argument.slot)[lane],
+                                              argument.bytes);
+      }
+    }
     call_outside(execution, lane, routine, std::move(values), results);
     return;
   }
@@ -144,6 +175,7 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
   }
   Stack& stack = execution.warp.stack(lane);
   CallStack& calls = state_of(execution.warp).calls_of(lane);
+  const std::vector<std::uint64_t> addresses = addresses_of(execution, lane, arguments);
   Frame frame = {&routine, {execution.step, stack.calls}, &results, stack.bytes.size(), {}};
   const bool is_running =
       std::ranges::find(calls.frames, &routine, &Frame::routine) != calls.frames.end();
@@ -158,6 +190,7 @@ void call(Execution& execution, unsigned lane, std::uint64_t address,
   for (std::size_t i = 0; i < values.size(); ++i) {
     write_passed(execution, lane, routine.parameters[i], std::move(values[i]));
   }
+  pass_undefined(execution, lane, routine.parameters, arguments, addresses);
   execution.warp.next_step[lane] = *routine.entry;
 }
 

@@ -50,10 +50,11 @@ Action decode_call(Decoder& in) {
   if (in.has_operand()) {
     in.skip_operand();
   }
-  return [function, results = std::move(results),
-          arguments = std::move(arguments)](Execution& execution) {
+  in.facts().call = Call{function, std::move(arguments), std::move(results)};
+  return [](Execution& execution) {
+    const Call& made = *instruction_of(execution).call;
     for_each_lane(execution.lanes, [&](unsigned lane) {
-      call(execution, lane, execution.row(function)[lane], arguments, results);
+      call(execution, lane, execution.row(made.function)[lane], made.arguments, made.results);
     });
     execution.lanes = 0;
   };

@@ -35,7 +35,6 @@ void classify(Decoder& in, bool computes) {
   const std::string_view opcode = in.opcode();
   Instruction& facts = in.facts();
   facts.is_move = opcode == "mov";
-  facts.copies = opcode == "st" || opcode == "call";
   facts.is_product = opcode == "wgmma";
   facts.is_aligned = in.has("aligned") || (opcode == "bar" && !in.has("warp"));
   if (is_any_of(opcode, {"selp", "and", "or"})) {

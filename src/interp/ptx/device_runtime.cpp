@@ -3,6 +3,7 @@
 
 #include "interp/machine/printing.hpp"
 #include "interp/ptx/calls.hpp"
+#include "interp/ptx/state.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -29,6 +30,7 @@ std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view
   const Reader reader(execution, lane);
   if (name == "vprintf" && arguments.size() == 2) {
     return print(execution, lane, arguments[0], [&](std::uint64_t offset, std::size_t size) {
+      values_of(execution).use_local_memory(execution, lane, arguments[1] + offset, size);
       return size == 8 ? reader.at<std::uint64_t>(arguments[1] + offset)
                        : reader.at<std::uint32_t>(arguments[1] + offset);
     });

@@ -9,9 +9,35 @@ namespace {
 
 using Writers = std::vector<std::vector<Instruction*>>;  // By slot.
 
+using Origins = std::multimap<Slot, Slot>;  // Where a value is passed from, by where it goes.
+
+// Unoptimized code passes the expected value of a compare-and-swap through several functions.
+Origins find_passes(const PtxProgram& program) {
+  std::map<Slot, const Routine*> routines;
+  for (const auto& [address, routine] : program.functions) {
+    routines.emplace(routine.address, &routine);
+  }
+  Origins origins;
+  const auto connect = [&](std::span<const Passed> to, std::span<const Passed> from) {
+    for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
+      origins.emplace(to[i].slot, from[i].slot);
+    }
+  };
+  for (const Instruction& instruction : program.instructions) {
+    origins.insert(instruction.passes.begin(), instruction.passes.end());
+    const auto callee =
+        instruction.call ? routines.find(instruction.call->function) : routines.end();
+    if (callee != routines.end()) {
+      connect(callee->second->parameters, instruction.call->arguments);
+      connect(instruction.call->results, callee->second->results);
+    }
+  }
+  return origins;
+}
+
 // Walks back from the `ends` of every instruction, and sets `role` in the loads that it reaches.
-void trace_back(PtxProgram& program, const Writers& writers, std::vector<Slot> Instruction::* ends,
-                bool Instruction::* role, bool only_moves) {
+void trace_back(PtxProgram& program, const Writers& writers, const Origins& passes,
+                std::vector<Slot> Instruction::* ends, bool Instruction::* role, bool only_moves) {
   std::vector<Slot> open;
   for (const Instruction& instruction : program.instructions) {
     open.insert(open.end(), (instruction.*ends).begin(), (instruction.*ends).end());
@@ -24,6 +50,9 @@ void trace_back(PtxProgram& program, const Writers& writers, std::vector<Slot> I
       continue;
     }
     is_done[slot] = true;
+    for (auto [pass, end] = passes.equal_range(static_cast<Slot>(slot)); pass != end; ++pass) {
+      open.push_back(pass->second);
+    }
     for (Instruction* writer : writers[slot]) {
       if (writer->flow == Flow::loads) {
         writer->*role = true;
@@ -82,8 +111,9 @@ void find_load_roles(PtxProgram& program) {
       }
     }
   }
-  trace_back(program, writers, &Instruction::steering, &Instruction::is_poll, false);
-  trace_back(program, writers, &Instruction::compared, &Instruction::opens_swap, true);
+  trace_back(program, writers, {}, &Instruction::steering, &Instruction::is_poll, false);
+  trace_back(program, writers, find_passes(program), &Instruction::compared,
+             &Instruction::opens_swap, true);
   find_shared_bases(program);
 }
 

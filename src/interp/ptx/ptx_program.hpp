@@ -23,12 +23,27 @@ struct RegisterUse {
 
 /// What an instruction does with its sources. This decides when an undefined value is reported.
 enum class Flow : std::uint8_t {
-  uses,        ///< It stores them, branches on them, or passes them to a function.
+  uses,        ///< It branches on them, passes them to a function, or sends them to memory.
+  stores,      ///< It is an `st`, which uses them unless they go to local memory.
   loads,       ///< It uses them as an address, and its results come from memory.
   moves,       ///< It only copies or rearranges their bits.
   selects,     ///< As `moves`, but one source may mask out another.
   calculates,  ///< It does arithmetic on them.
   mixes,       ///< Its results depend on other lanes, so its action follows the values itself.
+};
+
+/// The location of a parameter, argument or result. It is either in registers, or in local memory
+/// at the address that the slot holds.
+struct Passed {
+  Slot slot;
+  std::uint32_t bytes;
+  std::uint32_t parts;  ///< The number of registers, or 0 if it is in memory.
+};
+
+struct Call {
+  Slot function;
+  std::vector<Passed> arguments;
+  std::vector<Passed> results;
 };
 
 struct Instruction {
@@ -44,17 +59,20 @@ struct Instruction {
   bool is_product = false;  ///< It is a `wgmma`, which checks its own registers.
   bool is_aligned = false;  ///< Every lane of the warp must run it, or none.
   bool is_store = false;
-  bool copies = false;       ///< It stores to any state space, or passes arguments.
   bool reads_clock = false;  ///< It reads `Slot::clock` or the high half in the next slot.
 
   /// The registers that decide where the thread goes next, or that leave its function.
   std::vector<Slot> steering = {};
   std::vector<Slot> compared = {};  ///< The expected value of an `atom.cas`.
-  std::optional<Slot> base = {};    ///< The address of an `ld`, without its offset.
-  bool is_poll = false;             ///< It is a load whose value may reach `steering`.
-  bool opens_swap = false;          ///< It is a load whose value is copied to `compared`.
-  bool shares_base = false;         ///< It is a load, and another one has the same base address.
-  bool has_reader = false;          ///< Some instruction reads a register that it writes.
+  /// Where it moves a value to and from, if one is a variable in local memory, such as an argument.
+  /// The slot of its address stands for that variable.
+  std::vector<std::pair<Slot, Slot>> passes = {};
+  std::optional<Call> call = {};
+  std::optional<Slot> base = {};  ///< The address of an `ld`, without its offset.
+  bool is_poll = false;           ///< It is a load whose value may reach `steering`.
+  bool opens_swap = false;        ///< It is a load whose value is copied to `compared`.
+  bool shares_base = false;       ///< It is a load, and another one has the same base address.
+  bool has_reader = false;        ///< Some instruction reads a register that it writes.
 };
 
 /// A slot that has a value when a warp starts.
@@ -64,17 +82,10 @@ struct Preset {
   bool varies_by_lane;
 };
 
-/// The location of a parameter, argument or result. It is either in registers, or in local memory
-/// at the address that the slot holds.
-struct Passed {
-  Slot slot;
-  std::uint32_t bytes;
-  std::uint32_t parts;  ///< The number of registers, or 0 if it is in memory.
-};
-
 struct Routine {
   std::string_view name;
   std::optional<std::uint32_t> entry;  ///< Empty if the module has no body for it.
+  Slot address = Slot::sink;  ///< The slot that holds its address, if an instruction names it.
   std::vector<Passed> results = {};
   std::vector<Passed> parameters = {};
 

@@ -186,7 +186,9 @@ Slot Symbols::place_in_frame(const ptx::VariableView& variable) {
 Symbol Symbols::place(const ptx::Symbol& declared) {
   if (!declared.variable) {
     use_function(declared);
-    return {Class::function, constant(ModuleImage::address_of_function(declared)), u64};
+    const std::uint64_t address = ModuleImage::address_of_function(declared);
+    program_.functions.at(address).address = constant(address);
+    return {Class::function, constant(address), u64};
   }
   const ptx::VariableView& variable = *declared.variable;
   const Type type = variable.type.value_or(b8);

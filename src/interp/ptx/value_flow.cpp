@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "interp/memory/flaws.hpp"
+#include "interp/ptx/decoder.hpp"
 
 namespace warpsmith::interp {
 namespace {
@@ -33,13 +34,21 @@ Explanation explain_cause(Cause cause) {
   }
 }
 
+LaneMask local_lanes(const Execution& execution, const AddressOperand& address) {
+  return lanes_with(execution.lanes, [&](unsigned lane) {
+    return address.in.space == Space::local ||
+           (address.in.space == Space::generic &&
+            address.value(execution, lane) - window_of(Space::local) < window_size);
+  });
+}
+
 }  // namespace
 
 Undefined Undefined::joined(const Undefined& other) const {
   if (lanes == 0 || (other.lanes != 0 && other.cause > cause)) {
     return other;
   }
-  return {lanes | (other.cause == cause ? other.lanes : 0), origin, cause};
+  return {lanes | (other.cause == cause ? other.lanes : 0), origin, cause, has_calls, calls};
 }
 
 Undefined after_arithmetic(const Undefined& value, std::uint32_t step) {
@@ -48,6 +57,32 @@ Undefined after_arithmetic(const Undefined& value, std::uint32_t step) {
   }
   return value.cause == Cause::unset ? Undefined{value.lanes, step, Cause::calculated_from_unset}
                                      : value;
+}
+
+void LocalValues::store(unsigned lane, std::uint64_t address, std::uint64_t size,
+                        const Undefined& value) {
+  values_.erase(values_.lower_bound({lane, address}), values_.lower_bound({lane, address + size}));
+  if ((value.lanes & lane_bit(lane)) != 0 && value.cause != Cause::unset) {
+    for (std::uint64_t at = address; at < address + size; ++at) {
+      values_.emplace(Place(lane, at), value.in(lane_bit(lane)));
+    }
+  }
+}
+
+// A load of a whole struct also takes its padding, and the fields that are not set.
+Undefined LocalValues::load(unsigned lane, std::uint64_t address, std::uint64_t size) const {
+  const auto first = values_.lower_bound({lane, address});
+  const auto last = values_.lower_bound({lane, address + size});
+  return std::cmp_equal(std::distance(first, last), size) ? first->second : Undefined();
+}
+
+void LocalValues::copy(unsigned lane, std::uint64_t to, std::uint64_t from, std::uint64_t size) {
+  const std::vector<std::pair<Place, Undefined>> moved(values_.lower_bound({lane, from}),
+                                                       values_.lower_bound({lane, from + size}));
+  store(lane, to, size, {});
+  for (const auto& [place, value] : moved) {
+    values_.emplace(Place(lane, to + (place.second - from)), value);
+  }
 }
 
 ValueFlow::ValueFlow(const PtxProgram& program)
@@ -104,8 +139,11 @@ void ValueFlow::follow(Execution& execution, LaneMask unguarded) {
     }
     return;
   }
+  if (instruction.flow == Flow::stores) {
+    use(execution, {operands.loads});
+    return;
+  }
   if (instruction.flow == Flow::uses || instruction.flow == Flow::loads) {
-    undefined.lanes = instruction.copies && undefined.cause == Cause::padding ? 0 : undefined.lanes;
     use(execution, std::exchange(operands, {}));
   } else if (undefined.lanes != 0 && instruction.flow == Flow::selects) {
     undefined.lanes = lanes_affected(execution, undefined.lanes);
@@ -151,10 +189,62 @@ void ValueFlow::start_load(const Execution& execution) {
   set_results(execution, {bit_of_load(execution.step)});
 }
 
+void ValueFlow::start_store(Execution& execution, const AddressOperand& address,
+                            std::span<const Slot> values, std::uint32_t size) {
+  Undefined stored;
+  for (const Slot slot : values) {
+    const Undefined value = of(slot).undefined.in(execution.lanes);
+    stored = value.lanes != 0 && value.cause != Cause::unset ? stored.joined(value) : stored;
+  }
+  Undefined used = of(address.base).undefined.in(execution.lanes);
+  const LaneMask local = stored.lanes == 0 && local_.empty() ? 0 : local_lanes(execution, address);
+  if (stored.cause != Cause::padding && (stored.lanes & ~local) != 0) {
+    used = used.joined(stored.in(~local));
+  }
+  use(execution, {0, used});
+  for_each_lane(local, [&](unsigned lane) {
+    const std::uint64_t start = address.value(execution, lane) % window_size;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      Undefined value = of(values[i]).undefined;
+      value.calls = std::exchange(value.has_calls, true) ? value.calls : execution.site(lane).calls;
+      local_.store(lane, start + i * size, size, value);
+    }
+  });
+}
+
+void ValueFlow::start_load(const Execution& execution, const AddressOperand& address,
+                           std::span<const Slot> values, std::uint32_t size) {
+  start_load(execution);
+  for_each_lane(local_.empty() ? 0 : local_lanes(execution, address), [&](unsigned lane) {
+    const std::uint64_t start = address.value(execution, lane) % window_size;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Undefined value = local_.load(lane, start + i * size, size);
+      Undefined& held = of(values[i]).undefined;
+      held = value.lanes == 0 ? held : held.joined(value);
+    }
+  });
+}
+
+void ValueFlow::use_local_memory(Execution& execution, unsigned lane, std::uint64_t address,
+                                 std::uint64_t size) {
+  use(execution, {0, local_.load(lane, address % window_size, size)});
+}
+
 Undefined ValueFlow::from_memory(const Execution& execution, std::span<const Access> pieces,
                                  LaneMask lanes) {
   flawed_reads_[execution.step].assign(pieces.begin(), pieces.end());
   return {lanes, execution.step, Cause::memory};
+}
+
+void ValueFlow::add_flawed(const Execution& execution, std::span<const Access> pieces,
+                           Cause cause) {
+  LaneMask lanes = 0;
+  for (const Access& piece : pieces) {
+    lanes |= piece.site.lanes;
+  }
+  Undefined value = from_memory(execution, pieces, lanes);
+  value.cause = cause;
+  add_to_results(execution, value);
 }
 
 std::uint64_t ValueFlow::bit_of_load(std::uint32_t step) {
@@ -201,13 +291,14 @@ void ValueFlow::report_use(Execution& execution, const Undefined& value) {
     const std::vector<Access>& pieces = flawed_reads_.at(value.origin);
     const auto own = std::ranges::find_if(
         pieces, [&](const Access& piece) { return (piece.site.lanes & value.lanes) != 0; });
-    report_flaw(cluster, own == pieces.end() ? pieces.front() : *own, execution.step);
+    report_flaw(cluster, own == pieces.end() ? pieces.front() : *own, execution.site().point());
     return;
   }
   const bool is_of_operand = value.cause < Cause::calculated_from_unset;
-  const Site site = execution.warp.site_at(value.origin, value.lanes);
+  Site site = execution.warp.site_at(value.origin, value.lanes);
+  site.calls = value.has_calls ? value.calls : site.calls;
   report(cluster,
-         {is_of_operand ? FindingKind::operand : FindingKind::uninitialized, site, value.origin,
+         {is_of_operand ? FindingKind::operand : FindingKind::uninitialized, site, site.point(),
           value.cause >= Cause::absent_lane ? Severity::error : Severity::warning},
          [&] {
            Explanation text = explain_cause(value.cause);

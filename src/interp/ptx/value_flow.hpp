@@ -15,6 +15,8 @@
 
 namespace warpsmith::interp {
 
+struct AddressOperand;
+
 /// Why a value is undefined. The later causes are the graver ones.
 enum class Cause : std::uint8_t {
   unset,    ///< Compilers copy and store registers that have no value, so this is never reported.
@@ -28,13 +30,30 @@ enum class Cause : std::uint8_t {
 };
 
 struct Undefined {
-  Undefined in(LaneMask some) const { return {lanes & some, origin, cause}; }
+  Undefined in(LaneMask some) const { return {lanes & some, origin, cause, has_calls, calls}; }
   /// Keeps only the graver cause, with its lanes.
   Undefined joined(const Undefined& other) const;
 
   LaneMask lanes = 0;
   std::uint32_t origin = 0;  ///< The step at which the value became undefined.
   Cause cause = Cause::unset;
+  bool has_calls = false;  ///< If not, the value has never left the function of its origin.
+  Calls calls = Calls::none;
+};
+
+/// The undefined values in a warp's local memory. In unoptimized code, that is where variables,
+/// arguments and results are, so a store to it is no use of a value.
+class LocalValues {
+ public:
+  bool empty() const { return values_.empty(); }
+  void store(unsigned lane, std::uint64_t address, std::uint64_t size, const Undefined& value);
+  Undefined load(unsigned lane, std::uint64_t address, std::uint64_t size) const;
+  void copy(unsigned lane, std::uint64_t to, std::uint64_t from, std::uint64_t size);
+
+ private:
+  using Place = std::pair<unsigned, std::uint64_t>;
+
+  std::map<Place, Undefined> values_;  // For each byte of each lane.
 };
 
 class ValueFlow {
@@ -48,8 +67,24 @@ class ValueFlow {
 
   /// An action with `Flow::loads` calls this after it has taken its address.
   void start_load(const Execution& execution);
+  /// An action with `Flow::stores` calls this first. The values are of `size` bytes each.
+  void start_store(Execution& execution, const AddressOperand& address,
+                   std::span<const Slot> values, std::uint32_t size);
+  /// The same as the other `start_load`, for a load that may be of local memory. It must come
+  /// before the registers are written, since one of them may hold the address.
+  void start_load(const Execution& execution, const AddressOperand& address,
+                  std::span<const Slot> values, std::uint32_t size);
+  /// For a function of the runtime that reads local memory.
+  void use_local_memory(Execution& execution, unsigned lane, std::uint64_t address,
+                        std::uint64_t size);
+  LocalValues& local() { return local_; }
+
   /// Keeps the flawed pieces of the step's read, and returns them as a cause for these lanes.
   Undefined from_memory(const Execution& execution, std::span<const Access> pieces, LaneMask lanes);
+  /// Makes the step's results undefined in the lanes of these pieces, of which there is at least
+  /// one.
+  void add_flawed(const Execution& execution, std::span<const Access> pieces,
+                  Cause cause = Cause::memory);
 
   const Undefined& undefined_in(Slot slot) const { return of(slot).undefined; }
   /// Replaces what is known of the lanes in `among`.
@@ -78,6 +113,7 @@ class ValueFlow {
   Row result_with(Execution& execution, std::uint64_t bits) const;
 
   std::vector<Source> sources_;
+  LocalValues local_;
   std::map<std::uint32_t, std::vector<Access>> flawed_reads_;  // By step.
 
   // A load has a bit only from when it first runs until its value is first used.

@@ -285,6 +285,7 @@ std::optional<Hazard> RaceCheck::hazard_despite_order(std::span<const Touch> tou
 void RaceCheck::report(const Touch& earlier, Hazard hazard) const {
   Access part = access_;
   part.address = address_;
+  part.size = 1;
   part.site.lanes = lanes_;
   report_conflict(cluster_, part, earlier, hazard);
 }

@@ -27,7 +27,7 @@ std::optional<interp::EarlierAccess> WorkHistory::find_conflict(const WorkClock&
   return std::nullopt;
 }
 
-// The plain writes come last, because they replace everything else.
+// The plain writes come last, because they replace the work's other accesses.
 void WorkHistory::add(const std::shared_ptr<const Work>& work, const interp::TouchedBytes& bytes,
                       const WorkClock& clock) {
   for (const interp::Use use : {interp::Use::read, interp::Use::write}) {
@@ -74,7 +74,8 @@ void WorkHistory::add(const Record& record, std::uint64_t address, std::uint64_t
   }
 }
 
-// Whatever races with a record that is dropped here also races with the new one.
+// Whatever races with an earlier record that is ordered before the new one, and is no stronger,
+// also races with the new one. So it is dropped.
 void WorkHistory::add_to(std::vector<Record>& records, const Record& record,
                          const WorkClock& clock) const {
   constexpr std::size_t most_records = 16;
@@ -82,12 +83,12 @@ void WorkHistory::add_to(std::vector<Record>& records, const Record& record,
       record.use == interp::Use::write && record.strength == interp::Strength::weak;
   std::erase_if(records, [&](const Record& earlier) {
     const bool is_alike = earlier.use == record.use && earlier.strength == record.strength;
-    return is_plain_write || order_.is_finished(earlier.work->moment) ||
-           (is_alike && clock.includes(earlier.work->moment));
+    return order_.is_finished(earlier.work->moment) ||
+           ((is_plain_write || is_alike) && clock.includes(earlier.work->moment));
   });
-  // The first record is kept, since it is the plain write if there is one.
   if (records.size() == most_records) {
-    records.erase(records.begin() + 1);
+    const auto read = std::ranges::find(records, interp::Use::read, &Record::use);
+    records.erase(read == records.end() ? records.begin() : read);
   }
   records.push_back(record);
 }

@@ -17,8 +17,12 @@ struct Atomic {
   void operator()(Execution& execution) const {
     PollDigest digest;
     bool has_changed = false;
+    std::vector<Access> flawed;
     for_each_lane(execution.lanes,
-                  [&](unsigned lane) { has_changed |= run_lane(execution, lane, digest); });
+                  [&](unsigned lane) { has_changed |= run_lane(execution, lane, digest, flawed); });
+    if (!flawed.empty()) {
+      values_of(execution).add_flawed(execution, flawed);
+    }
     if (has_changed) {
       ++execution.cluster.progress;
       ++execution.cluster.changes;
@@ -28,9 +32,14 @@ struct Atomic {
   }
 
   // Returns whether memory changed.
-  bool run_lane(Execution& execution, unsigned lane, PollDigest& digest) const {
+  bool run_lane(Execution& execution, unsigned lane, PollDigest& digest,
+                std::vector<Access>& flawed) const {
     Access access = address.access(execution, lane, operands.bytes(), Use::update);
     access.strength = ordering.strength;
+    // What an exchange stores does not depend on the old value, which matters only if it is used.
+    if (operation.kind == AtomicOperation::Kind::exch && !expected) {
+      access.flawed = &flawed;
+    }
     Cluster::resolve(access);
     if (results) {
       acquire_at(execution.cluster, access);

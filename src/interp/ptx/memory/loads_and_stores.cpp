@@ -28,6 +28,7 @@ struct Load {
     // The compare-and-swap fails if the value is stale, so the load that opens it needs no order.
     first.strength = instruction.opens_swap ? Strength::device : ordering.strength;
     first.path = path_of(instruction);
+    values_of(execution).start_load(execution, address, values.slots, size_of(values.type));
     PollDigest digest;
     for (LaneMask lanes = execution.lanes; lanes != 0;) {
       Access access = first;
@@ -41,7 +42,12 @@ struct Load {
     if (ordering.strength != Strength::weak) {
       digest.finish(execution);
     }
-    note_values(execution, flawed);
+    if (!flawed.empty()) {
+      const bool may_be_padding =
+          may_copy_struct(instruction) && std::ranges::all_of(flawed, &Access::is_beside_written);
+      values_of(execution).add_flawed(execution, flawed,
+                                      may_be_padding ? Cause::padding : Cause::memory);
+    }
   }
 
   Path path_of(const Instruction& instruction) const {
@@ -62,25 +68,11 @@ struct Load {
   }
 
   // A struct is copied as integers: by several loads from one address, or in a loop over its bytes.
-  bool may_copy_struct(const Execution& execution) const {
-    return !is_float(values.type) && (values.bytes() == 1 || instruction_of(execution).shares_base);
-  }
-
-  void note_values(const Execution& execution, std::span<const Access> flawed) const {
-    ValueFlow& flow = values_of(execution);
-    flow.start_load(execution);
-    LaneMask lanes = 0;
-    for (const Access& piece : flawed) {
-      lanes |= piece.site.lanes;
-    }
-    if (lanes == 0) {
-      return;
-    }
-    Undefined value = flow.from_memory(execution, flawed, lanes);
-    if (may_copy_struct(execution) && std::ranges::all_of(flawed, &Access::is_beside_written)) {
-      value.cause = Cause::padding;
-    }
-    flow.add_to_results(execution, value);
+  // Unoptimized code has generic addresses, and gives them offsets only in such a copy.
+  bool may_copy_struct(const Instruction& instruction) const {
+    const bool is_unoptimized_part = address.in.space == Space::generic && address.offset != 0;
+    return !is_float(values.type) &&
+           (values.bytes() == 1 || instruction.shares_base || is_unoptimized_part);
   }
 };
 
@@ -94,6 +86,9 @@ Action decode_ld(Decoder& in) {
   take_cache_hints(in);
   in.facts().flow = Flow::loads;
   in.facts().base = address.base;
+  if (address.in.space == Space::local) {
+    in.facts().passes = {{values.slots[0], address.base}};
+  }
   return Load{std::move(values), address, ordering, is_non_coherent};
 }
 
@@ -104,6 +99,7 @@ struct Store {
 
   void operator()(Execution& execution) const {
     std::array<std::byte, warp_size * sizeof(LaneBytes)> bytes;
+    values_of(execution).start_store(execution, address, values.slots, size_of(values.type));
     for (LaneMask lanes = execution.lanes; lanes != 0;) {
       Access access = address.access(execution, first_lane(lanes), values.bytes(), Use::write);
       access.strength = ordering.strength;
@@ -171,8 +167,10 @@ Action decode_st(Decoder& in) {
   const AddressOperand address = in.address(in.take_space());
   Registers values(type, in.sources(type, take_vector_width(in, type), Width::at_least));
   take_cache_hints(in);
+  in.facts().flow = Flow::stores;
   if (address.in.space == Space::local) {
     in.facts().steering = values.slots;
+    in.facts().passes = {{address.base, values.slots[0]}};
   } else {
     in.facts().is_store = true;
   }
