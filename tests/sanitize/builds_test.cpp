@@ -45,7 +45,7 @@ TEST_CASE("separately compiled files are linked, each with its own private names
   NEEDS_TOOL("nvcc");
   const std::string program =
       cuda_program("command/linked_main.cu",
-                   {sanitize_source("command/linked_part.cu"), "-rdc=true", "-arch=sm_90"});
+                   {sanitize_source("command/linked_part.cu"), "-rdc=true", "-arch=sm_100a"});
   const CommandResult result = sanitized({program});
   INFO(result.err);
   CHECK(result.out == "part says two\nmain says one\n1134\n");

@@ -144,6 +144,7 @@ TEST_CASE("linking prefers a strong definition, and declares each name before it
     .visible .global .u64 outer = generic(middle);
     .weak .global .u32 value = 1;
     .global .u32 own = 3;
+    .extern .shared .b8 ret[];
     .extern .func later();
     .visible .entry start() { call later; ret; })";
   const std::string second = R"(.version 8.3
@@ -151,6 +152,7 @@ TEST_CASE("linking prefers a strong definition, and declares each name before it
     .address_size 64
     .visible .global .u32 value = 2;
     .global .u32 own = 4;
+    .extern .shared .b32 ret[];
     .visible .global .u64 middle = generic(own);
     .visible .func later() { ret; })";
   const std::string linked = sanitize::link_ptx({first, second});

@@ -133,6 +133,26 @@ TEST_CASE("a signal reaches the program, and the findings so far are written") {
   CHECK(race_in(sarif).at("level") == "error");
 }
 
+TEST_CASE("the findings file is written while the program still runs") {
+  NEEDS_TOOL("nvcc");
+  const TempFolder folder;
+  const std::string sarif = folder.path() / "out.sarif";
+  const char* script =
+      R"("$0" race; until grep -q '"race"' "$1/out.sarif"; do sleep 0.1; done; echo seen)";
+  const Words command = {"timeout", "300", "sh", "-c", script, cuda_program(source), folder.path()};
+  CHECK(sanitized(command, {"--findings", sarif}).out.ends_with("seen\n"));
+}
+
+TEST_CASE("a program that cannot report does not pass") {
+  NEEDS_TOOL("nvcc");
+  const TempFolder folder;
+  const CommandResult result = sanitized(
+      {"sh", "-c", R"(rm "$1"/warpsmith-*; "$0" race)", cuda_program(source), folder.path()}, {},
+      {"TMPDIR=" + folder.path().string()});
+  CHECK(has(result.err, "cannot report to 'warpsmith sanitize'"));
+  CHECK(result.status == 2);
+}
+
 TEST_CASE("without line information, the advice comes once") {
   NEEDS_TOOL("nvcc");
   const std::string program = built_by_nvcc({sanitize_source(source), "-cudart", "shared"});

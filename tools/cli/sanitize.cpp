@@ -31,20 +31,19 @@ std::string choose_target(const std::string& given, const std::filesystem::path&
   return std::string(needed.value_or(usual).name());
 }
 
-// Prints the findings as they come.
-sanitize::ChildExit follow(sanitize::Child& child, sanitize::EventLog& events,
-                           sanitize::RunReport& report) {
-  std::optional<sanitize::ChildExit> exit;
-  while (!exit) {
-    exit = child.wait_for(std::chrono::milliseconds(20));
-    events.read([&](const sanitize::LogEvent& event) { report.add(event); });
+void write_findings(FindingLog log, const sanitize::RunReport& report) {
+  for (const Diagnostic& finding : report.findings()) {
+    log.add(finding);
   }
-  if (exit->signal != 0) {
-    note(fmt::format("signal {} ({}) ended the program", exit->signal, strsignal(exit->signal)));
-  } else if (exit->status != 0) {
-    note(fmt::format("the program exited with status {}", exit->status));
+  log.write();
+}
+
+void note_failure(sanitize::ChildExit exit) {
+  if (exit.signal != 0) {
+    note(fmt::format("signal {} ({}) ended the program", exit.signal, strsignal(exit.signal)));
+  } else if (exit.status != 0) {
+    note(fmt::format("the program exited with status {}", exit.status));
   }
-  return *exit;
 }
 
 }  // namespace
@@ -54,26 +53,33 @@ int sanitize_program(const SanitizeOptions& options, const FindingOptions& findi
   const sanitize::KernelFilter valid_pattern(options.kernel_pattern);
   std::vector<std::string> inputs = options.command;
   inputs.front() = program;
-  FindingLog log(finding_options, inputs);
+  const FindingLog log(finding_options, inputs);
   sanitize::EventLog events;
   sanitize::Settings settings = {options.cpu, options.kernel_pattern, finding_options.allowed,
                                  finding_options.denied, events.path()};
   settings.cpu.target = choose_target(options.target, program);
   const std::vector<std::string> environment =
       sanitize::environment_for(options.substitutes, settings);
-  if (is_due(finding_options.sarif_path, Progress::partial)) {
-    log.write();  // A file that cannot be written should not cost a long run.
+  sanitize::RunReport report(settings, print_error);
+  const bool can_rewrite = is_due(finding_options.sarif_path, Progress::partial);
+  if (can_rewrite) {
+    write_findings(log, report);  // A file that cannot be written should not cost a long run.
   }
 
-  sanitize::RunReport report(settings, print_error);
   sanitize::Child child(program, options.command, environment);
-  const int status = follow(child, events, report).status;
-  report.finish();
-  for (const Diagnostic& finding : report.findings()) {
-    log.add(finding);
+  std::optional<sanitize::ChildExit> exit;
+  while (!exit) {
+    exit = child.wait_for(std::chrono::milliseconds(20));
+    const std::size_t known = report.count();
+    events.read([&](const sanitize::LogEvent& event) { report.add(event); });
+    if (can_rewrite && report.count() > known) {
+      write_findings(log, report);  // A CI service ends a job that takes too long with SIGKILL.
+    }
   }
-  log.write();
-  return report.count(Severity::error) > 0 ? exit_input_at_fault : status;
+  note_failure(*exit);
+  report.finish();
+  write_findings(log, report);
+  return report.count(Severity::error) > 0 ? exit_input_at_fault : exit->status;
 }
 
 }  // namespace warpsmith::cli

@@ -37,9 +37,8 @@ std::set<Choices> choices_in(std::string_view section) {
 }  // namespace
 
 std::optional<Target> target_needed_by(std::string_view executable, Target usual) try {
-  const ElfFile file(executable);
-  std::set<Choices> all = choices_in(file.section(".nv_fatbin"));
-  all.merge(choices_in(file.section("__nv_relfatbin")));  // The objects of separate compilation.
+  // After separate compilation this has the linked code, which shows what the objects are for.
+  const std::set<Choices> all = choices_in(ElfFile(executable).section(".nv_fatbin"));
   const auto runs_all = [&](Target target) {
     return std::ranges::all_of(all, [&](const Choices& choices) {
       return std::ranges::any_of(choices, [&](Architecture one) { return one.runs_on(target); });

@@ -1,8 +1,5 @@
 #include "sanitize/binary/fat_binary.hpp"
 
-#include <array>
-#include <memory>
-
 #include <fmt/core.h>
 #include <lz4.h>
 #include <zstd.h>
@@ -100,24 +97,19 @@ std::string unpack_lz4(std::string_view packed, std::uint64_t size) {
   return bytes;
 }
 
-// The result grows as it is decoded, so a false size in a header allocates nothing.
 std::string unpack_zstd(std::string_view packed, std::uint64_t size) {
-  const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
-                                                                        ZSTD_freeDCtx);
-  ZSTD_inBuffer input = {packed.data(), packed.size(), 0};
-  std::string bytes;
-  std::array<char, 16384> piece = {};
-  for (std::size_t status = 1; status != 0 && bytes.size() <= size;) {
-    ZSTD_outBuffer output = {piece.data(), piece.size(), 0};
-    status = ZSTD_decompressStream(context.get(), &output, &input);
-    if (ZSTD_isError(status) != 0) {
-      fail_damaged(fmt::format("Zstandard cannot decompress it ({})", ZSTD_getErrorName(status)));
-    }
-    if (status != 0 && output.pos == 0 && input.pos == input.size) {
-      fail_damaged("its Zstandard frame is cut short");
-    }
-    bytes.append(piece.data(), output.pos);
+  constexpr std::uint64_t best_ratio = 32768;  // A block of 4 bytes can repeat one for 128 KiB.
+  const std::uint64_t in_frame = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size > packed.size() * best_ratio ||
+      (in_frame != size && in_frame != ZSTD_CONTENTSIZE_UNKNOWN)) {
+    fail_damaged(fmt::format("it has no Zstandard frame of the {} bytes that it claims", size));
   }
+  std::string bytes(size, '\0');
+  const std::size_t made = ZSTD_decompress(bytes.data(), size, packed.data(), packed.size());
+  if (ZSTD_isError(made) != 0) {
+    fail_damaged(fmt::format("Zstandard cannot decompress it ({})", ZSTD_getErrorName(made)));
+  }
+  bytes.resize(made);
   return bytes;
 }
 

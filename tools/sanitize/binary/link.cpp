@@ -249,11 +249,15 @@ class Linker {
     }
     const std::string_view directive = node.kind() == Kind::directive ? node.first().text() : "";
     const bool has_files = directive == ".loc" || directive == ".file";
+    const Node opcode = node.child(node.kind() == Kind::instruction ? Kind::name : Kind::null);
     std::string_view previous;
     for (const Node child : node.children()) {
       if (has_files && (previous == directive || previous == "inlined_at")) {
         const auto file = files_.try_emplace({&object, child.text()}, files_.size() + 1).first;
         write(fmt::format(" {}", file->second));
+      } else if (child.id() == opcode.id()) {  // A variable may be called "red" or "max".
+        write(child.trivia());
+        write(child.text());
       } else {
         write_node(object, child);
       }

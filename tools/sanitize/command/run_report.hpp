@@ -26,6 +26,7 @@ class RunReport {
 
   /// In the order in which they were found. A repeated one has its count in a note.
   std::vector<Diagnostic> findings() const;
+  std::size_t count() const { return folded_.size(); }
   std::size_t count(Severity severity) const;
 
  private:

@@ -1,6 +1,7 @@
 #include "sanitize/report/reporter.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -19,23 +20,35 @@ std::uint64_t this_thread_id() {
   return static_cast<std::uint64_t>(syscall(SYS_gettid));
 }
 
+void print_directly(const Diagnostic& finding) {
+  std::fputs(("warpsmith: " + to_string(finding) + "\n").c_str(), stderr);
+}
+
 // One write to a file that is opened for appending never mixes with another process's. The file is
 // opened each time, because a program may close descriptors that it does not know.
-bool append(const std::string& path, const LogEvent& event) {
-  const int log = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (log < 0) {
-    return false;
+void append(const std::string& path, const LogEvent& event) {
+  if (path.empty()) {
+    return;
   }
   const std::string record = FieldWriter().text(encode_event(event)).bytes();
-  const bool is_whole = write(log, record.data(), record.size()) == std::ssize(record);
+  const int log = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (log < 0 || write(log, record.data(), record.size()) != std::ssize(record)) {
+    // To go on would let a faulty program pass.
+    print_directly(
+        Diagnostic{FindingKind::unavailable,
+                   fmt::format("this process ends, because it cannot report to 'warpsmith "
+                               "sanitize' through '{}'",
+                               path)});
+    std::_Exit(2);
+  }
   close(log);
-  return is_whole;
 }
 
 void append_or_print(const std::string& path, const FindingEvent& event) {
-  if (!append(path, event)) {
-    std::fputs(("warpsmith: " + to_string(event.finding) + "\n").c_str(), stderr);
+  if (path.empty()) {
+    print_directly(event.finding);
   }
+  append(path, event);
 }
 
 }  // namespace

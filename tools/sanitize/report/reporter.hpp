@@ -10,7 +10,7 @@ namespace warpsmith::sanitize {
 
 /// Each call appends to the command's log before it returns, so a crash loses nothing. It keeps no
 /// state and no open file, and so works from any thread, after a fork and during exit. If there is
-/// no log, findings go to standard error.
+/// no log, findings go to standard error. If the log cannot be written, the process ends.
 class Reporter {
  public:
   explicit Reporter(const Settings& settings) : log_path_(settings.log_path) {}
