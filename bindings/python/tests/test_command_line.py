@@ -31,6 +31,7 @@ def outcome(*command, text=b""):
         ["check", "-"],
         ["check", b"no such \xff file.ptx"],
         ["run", ROOT / "tests/data/h100/tma_store_2d_plain"],
+        ["sanitize", "--", "sh", "-c", "echo $LD_PRELOAD; grep SigIgn /proc/self/status; exit 7"],
     ],
 )
 def test_the_package_has_the_whole_command(words):
