@@ -37,6 +37,45 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// Consumes a name that follows its length, as in "4tile". Returns nothing if there is none.
+std::string_view take_mangled_name(std::string_view& text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::size_t length = parse_number<std::size_t>(text.substr(0, digits)).value_or(0);
+  if (length == 0 || length > text.size() - digits) {
+    return {};
+  }
+  const std::string_view name = text.substr(digits, length);
+  text.remove_prefix(digits + length);
+  return name;
+}
+
+// The C++ library refuses a symbol of more than 1,024 characters, as CUTLASS and CUB have. This
+// gives its name without the arguments: "cub::sort<...>", or for a variable in it, "...::tile".
+std::string outline_of(std::string_view symbol) {
+  std::string_view rest = symbol.substr(2);
+  const bool is_local = remove_prefix(rest, "Z");
+  remove_prefix(rest, "N");
+  remove_prefix(rest, "K");
+  std::vector<std::string> names;
+  for (std::string_view name = take_mangled_name(rest); !name.empty();
+       name = take_mangled_name(rest)) {
+    names.emplace_back(name);
+  }
+  if (names.empty() || !rest.starts_with('I')) {
+    return std::string(symbol);
+  }
+  names.back() += "<...>";
+  for (std::size_t end = rest.size(); is_local && end-- > 0;) {
+    std::string_view tail = rest.substr(end);
+    const std::string_view name = remove_prefix(tail, "E") ? take_mangled_name(tail) : "";
+    if (!name.empty() && tail.empty()) {
+      names.emplace_back(name);
+      break;
+    }
+  }
+  return join(names, "::");
+}
+
 }  // namespace
 
 void require_not_utf16(std::string_view text, const std::string& file) {
@@ -107,7 +146,7 @@ std::string demangled(std::string_view symbol) {
   if (symbol.starts_with("_Z")) {
     const std::unique_ptr<char, decltype(&std::free)> plain(
         abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), &std::free);
-    text = plain ? plain.get() : text;
+    text = plain ? plain.get() : outline_of(symbol);
   }
   return text;
 }

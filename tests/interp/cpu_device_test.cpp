@@ -332,6 +332,16 @@ TEST_CASE_METHOD(Driver, "a write is remembered through the reads of many stream
   CHECK(races(one, store_word));
 }
 
+TEST_CASE_METHOD(Driver, "a long chain of streams stays in order, and its end is still checked") {
+  for (int i = 0; i < 300; ++i) {
+    const Stream next = cpu.create_stream(StreamKind::non_blocking);
+    next.wait(event);
+    REQUIRE(kinds_of(copy(next, data, offset(data, 4), 4)).empty());
+    next.record(event);
+  }
+  CHECK(races(one));
+}
+
 TEST_CASE_METHOD(Driver, "a race between streams names a line in each kernel") {
   const std::string file = R"(.file 1 "two.cu" )";
   const auto run = [&](const Stream& stream, const std::string& body) {
@@ -346,6 +356,13 @@ TEST_CASE_METHOD(Driver, "a race between streams names a line in each kernel") {
   CHECK(to_string(race).starts_with("two.cu:9:2: error: a read of 4 bytes"));
   CHECK(has(to_string(race), "that launch writes this part of the buffer at two.cu:4"));
   CHECK(copy(blocking, offset(data, 8), offset(data, 4), 4).findings.at(0).line == 3);
+}
+
+TEST_CASE_METHOD(Driver, "a dependent launch that is built for an older GPU gets a warning") {
+  const std::array<ParameterBytes, 1> arguments = {data};
+  const Function old = cpu.device().load(module_with(load_word, "", "", "sm_80")).function("k");
+  launch(one, store_word, data);
+  CHECK(kinds_of(cpu.launch(one, old, {.dependent = true}, arguments)) == "(race)");
 }
 
 TEST_ON_EVERY_DEVICE(waits_for_event, "a stream waits for an event of another") {

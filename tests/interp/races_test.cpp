@@ -253,5 +253,16 @@ TEST_CASE("blocks that take a lock in turn see all that came before") {
   CHECK(run_body(locked + "st.release.gpu.u32 [out], 0;", many).at(1) == 700);
 }
 
+TEST_CASE("a write that changes nothing is only a warning beside a read-only load") {
+  const int writer = GENERATE(0, 1);
+  const auto kinds_with = [&](const std::string& value) {
+    return kinds_in("mov.u32 r, 0;" + by_block(writer, "st.u32 [out], " + value) +
+                        by_block(1 - writer, "ld.global.nc.u32 r, [out]") + use_r,
+                    {.threads = 1, .blocks = 2});
+  };
+  CHECK(kinds_with("0") == "(race)");
+  CHECK(kinds_with("1") == "race");
+}
+
 }  // namespace
 }  // namespace warpsmith::test

@@ -52,6 +52,13 @@ TEST_CASE("the chain of a finding has the calls that were not inlined") {
   CHECK(lines_of(races[1].frames) == std::vector{100, 12});
 }
 
+TEST_CASE("a shared variable has its name from the source, however long its symbol is") {
+  const std::string arguments(GENERATE(1, 2000), 'i');
+  const std::string symbol = "_ZZN3cub4sortI" + arguments + "EEvvE4tile";
+  CHECK(has(finding_in(".shared .b8 " + symbol + "[8]; st.shared.u32 [" + symbol + "+4], t;"),
+            "at tile + 4 in"));
+}
+
 TEST_CASE("a recursion appears once in a chain") {
   const std::string functions =
       std::string(files) +

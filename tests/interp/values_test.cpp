@@ -100,7 +100,8 @@ TEST_CASE("an undefined value is followed through local memory and calls") {
 
 TEST_CASE("a load opens a compare-and-swap that is in another function") {
   const std::string body =
-      "ld.u32 r, [out]; { .param .b32 x; st.param.b32 [x], r; call swap, (out, x); }";
+      ".local .b32 stack; cvta.local.u64 w, stack; ld.u32 r, [out]; st.u32 [w], r; ld.u32 s, [w];"
+      "{ .param .b32 x; st.param.b32 [x], s; call swap, (out, x); }";
   CHECK(kinds_in(body, {.functions = functions_in_memory}).empty());
 }
 

@@ -79,6 +79,7 @@ struct Program {
   std::uint32_t dynamic_shared_start = shared_base;
   SharedNames shared_names;  ///< Their offsets are from `shared_base`.
   bool uses_reserved_shared = false;
+  bool predates_dependent_launch = false;  ///< Its target has no `griddepcontrol`.
   /// For each thread. Nothing allocates registers here, so this is only a typical number.
   std::uint32_t registers = 32;
   std::uint32_t local_bytes = 0;  ///< What the kernel itself declares, for each thread.

@@ -84,6 +84,7 @@ struct Access {
   Epoch epoch = {};                     ///< If empty, the thread's current epoch is used.
   const std::byte* incoming = nullptr;  ///< What a write stores, if that is known.
   const SharedName* array = nullptr;    ///< The shared array that the address came from.
+  bool keeps_values = false;            ///< Whether a write stores what memory already holds.
   bool is_unchecked = false;            ///< Whether only its bounds matter.
   bool is_request = true;               ///< Whether `stats` counts it as a warp's request.
   /// If set, the pieces of a read that have a flaw are added here instead of being reported,

@@ -23,8 +23,7 @@ bool is_within(const SharedName& array, const Access& access) {
 }
 
 bool changes_memory(const Access& access, const std::byte* bytes) {
-  return access.use == Use::write &&
-         (access.incoming == nullptr || std::memcmp(access.incoming, bytes, access.size) != 0);
+  return access.incoming == nullptr || std::memcmp(access.incoming, bytes, access.size) != 0;
 }
 
 }  // namespace
@@ -246,7 +245,8 @@ std::byte* Cluster::access(Access& access) {
   if (access.epoch.lanes == 0) {
     access.epoch = warp_at(access.site).clocks.now(access.site.lanes);
   }
-  if (changes_memory(access, bytes)) {
+  access.keeps_values = access.use == Use::write && !changes_memory(access, bytes);
+  if (access.use == Use::write && !access.keeps_values) {
     ++progress;
     ++changes;
   }

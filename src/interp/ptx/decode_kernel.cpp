@@ -112,6 +112,14 @@ bool is_newer_than_decoders(const ptx::Module& module) {
          std::pair(9, 0);
 }
 
+bool is_older_than_hopper(const ptx::Module& module) {
+  return std::ranges::any_of(ptx::items(ptx::find_directive(module.root(), ".target")),
+                             [](Node word) {
+                               const std::optional<Target> target = Target::find(word.text());
+                               return target && target->sm() < 90;
+                             });
+}
+
 // A decoder blames an operand when it takes a new form for an old one. The module has passed
 // `check`, so the operand is not at fault.
 Refusal refusal_of(Node instruction, const Diagnostic& reason, const ptx::Module& module) {
@@ -145,6 +153,7 @@ class ProgramDecoder {
       refuse_preprocessor(statement);
     }
     program_.name = kernel.name;
+    program_.predates_dependent_launch = is_older_than_hopper(image.module);
     decode_routine(program_.kernel, kernel);
     for (const ptx::Symbol* function : image.functions_in_tables) {
       symbols_.use_function(*function);

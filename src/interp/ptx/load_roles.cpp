@@ -9,40 +9,71 @@ namespace {
 
 using Writers = std::vector<std::vector<Instruction*>>;  // By slot.
 
-using Origins = std::multimap<Slot, Slot>;  // Where a value is passed from, by where it goes.
+// How values pass through variables in memory, and between functions. Unoptimized code does both
+// with the expected value of a compare-and-swap. Each variable gets a slot after the registers.
+class Passes {
+ public:
+  Passes() = default;
 
-// Unoptimized code passes the expected value of a compare-and-swap through several functions.
-Origins find_passes(const PtxProgram& program) {
-  std::map<Slot, const Routine*> routines;
-  for (const auto& [address, routine] : program.functions) {
-    routines.emplace(routine.address, &routine);
+  explicit Passes(const PtxProgram& program) : first_variable_(Slot{program.slot_count}) {
+    std::map<Slot, const Routine*> routines;
+    for (const auto& [address, routine] : program.functions) {
+      routines.emplace(routine.address, &routine);
+    }
+    for (const Instruction& instruction : program.instructions) {
+      const auto callee =
+          instruction.call ? routines.find(instruction.call->function) : routines.end();
+      if (callee != routines.end()) {
+        connect(callee->second->parameters, instruction.call->arguments);
+        connect(instruction.call->results, callee->second->results);
+      } else if (instruction.moved) {
+        connect(*instruction.moved, instruction.flow == Flow::loads);
+      }
+    }
   }
-  Origins origins;
-  const auto connect = [&](std::span<const Passed> to, std::span<const Passed> from) {
+
+  std::size_t variables() const { return variables_.size(); }
+  void add_origins(Slot slot, std::vector<Slot>& slots) const {
+    for (auto [pass, end] = origins_.equal_range(slot); pass != end; ++pass) {
+      slots.push_back(pass->second);
+    }
+  }
+
+ private:
+  Slot variable_at(Slot base, std::int64_t offset) {
+    return variables_.try_emplace({base, offset}, first_variable_ + variables_.size())
+        .first->second;
+  }
+
+  void connect(const Moved& moved, bool is_load) {
+    if (moved.space == Space::local || moved.space == Space::generic) {
+      const Slot variable = variable_at(moved.base, moved.offset);
+      origins_.emplace(is_load ? moved.value : variable, is_load ? variable : moved.value);
+    }
+  }
+
+  void connect(std::span<const Passed> to, std::span<const Passed> from) {
+    const auto slot_of = [&](Passed passed) {
+      return passed.parts == 0 ? variable_at(passed.slot, 0) : passed.slot;
+    };
     for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
-      origins.emplace(to[i].slot, from[i].slot);
-    }
-  };
-  for (const Instruction& instruction : program.instructions) {
-    origins.insert(instruction.passes.begin(), instruction.passes.end());
-    const auto callee =
-        instruction.call ? routines.find(instruction.call->function) : routines.end();
-    if (callee != routines.end()) {
-      connect(callee->second->parameters, instruction.call->arguments);
-      connect(instruction.call->results, callee->second->results);
+      origins_.emplace(slot_of(to[i]), slot_of(from[i]));
     }
   }
-  return origins;
-}
+
+  Slot first_variable_ = Slot::sink;
+  std::map<std::pair<Slot, std::int64_t>, Slot> variables_;
+  std::multimap<Slot, Slot> origins_;
+};
 
 // Walks back from the `ends` of every instruction, and sets `role` in the loads that it reaches.
-void trace_back(PtxProgram& program, const Writers& writers, const Origins& passes,
+void trace_back(PtxProgram& program, const Writers& writers, const Passes& passes,
                 std::vector<Slot> Instruction::* ends, bool Instruction::* role, bool only_moves) {
   std::vector<Slot> open;
   for (const Instruction& instruction : program.instructions) {
     open.insert(open.end(), (instruction.*ends).begin(), (instruction.*ends).end());
   }
-  std::vector<bool> is_done(program.slot_count);
+  std::vector<bool> is_done(program.slot_count + passes.variables());
   while (!open.empty()) {
     const auto slot = static_cast<std::size_t>(open.back());
     open.pop_back();
@@ -50,8 +81,9 @@ void trace_back(PtxProgram& program, const Writers& writers, const Origins& pass
       continue;
     }
     is_done[slot] = true;
-    for (auto [pass, end] = passes.equal_range(static_cast<Slot>(slot)); pass != end; ++pass) {
-      open.push_back(pass->second);
+    passes.add_origins(static_cast<Slot>(slot), open);
+    if (slot >= writers.size()) {
+      continue;
     }
     for (Instruction* writer : writers[slot]) {
       if (writer->flow == Flow::loads) {
@@ -87,14 +119,17 @@ std::vector<bool> find_read_slots(const PtxProgram& program) {
 }
 
 void find_shared_bases(PtxProgram& program) {
+  const auto is_load = [](const Instruction& instruction) {
+    return instruction.moved && instruction.flow == Flow::loads;
+  };
   std::map<Slot, int> loads;
   for (const Instruction& instruction : program.instructions) {
-    if (instruction.base) {
-      ++loads[*instruction.base];
+    if (is_load(instruction)) {
+      ++loads[instruction.moved->base];
     }
   }
   for (Instruction& instruction : program.instructions) {
-    instruction.shares_base = instruction.base && loads[*instruction.base] > 1;
+    instruction.shares_base = is_load(instruction) && loads[instruction.moved->base] > 1;
   }
 }
 
@@ -112,8 +147,8 @@ void find_load_roles(PtxProgram& program) {
     }
   }
   trace_back(program, writers, {}, &Instruction::steering, &Instruction::is_poll, false);
-  trace_back(program, writers, find_passes(program), &Instruction::compared,
-             &Instruction::opens_swap, true);
+  trace_back(program, writers, Passes(program), &Instruction::compared, &Instruction::opens_swap,
+             true);
   find_shared_bases(program);
 }
 

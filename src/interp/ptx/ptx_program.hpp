@@ -40,6 +40,14 @@ struct Passed {
   std::uint32_t parts;  ///< The number of registers, or 0 if it is in memory.
 };
 
+/// The first register of an `ld` or `st`, and its address.
+struct Moved {
+  Slot value;
+  Slot base;
+  std::int64_t offset;
+  Space space;
+};
+
 struct Call {
   Slot function;
   std::vector<Passed> arguments;
@@ -64,15 +72,12 @@ struct Instruction {
   /// The registers that decide where the thread goes next, or that leave its function.
   std::vector<Slot> steering = {};
   std::vector<Slot> compared = {};  ///< The expected value of an `atom.cas`.
-  /// Where it moves a value to and from, if one is a variable in local memory, such as an argument.
-  /// The slot of its address stands for that variable.
-  std::vector<std::pair<Slot, Slot>> passes = {};
+  std::optional<Moved> moved = {};
   std::optional<Call> call = {};
-  std::optional<Slot> base = {};  ///< The address of an `ld`, without its offset.
-  bool is_poll = false;           ///< It is a load whose value may reach `steering`.
-  bool opens_swap = false;        ///< It is a load whose value is copied to `compared`.
-  bool shares_base = false;       ///< It is a load, and another one has the same base address.
-  bool has_reader = false;        ///< Some instruction reads a register that it writes.
+  bool is_poll = false;      ///< It is a load whose value may reach `steering`.
+  bool opens_swap = false;   ///< It is a load whose value is copied to `compared`.
+  bool shares_base = false;  ///< It is a load, and another one has the same base address.
+  bool has_reader = false;   ///< Some instruction reads a register that it writes.
 };
 
 /// A slot that has a value when a warp starts.

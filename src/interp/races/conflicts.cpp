@@ -148,6 +148,10 @@ class Conflict {
                    ? fmt::format("happens while the {} from {} may still be in flight", other, line)
                    : fmt::format("races with the {} at {}", other, line);
       case Hazard::non_coherent:
+        if (!earlier_.is_write()) {
+          return fmt::format("may be missed by the read at {}, because .nc loads are not coherent",
+                             line);
+        }
         return fmt::format("may miss the write at {}, because .nc loads are not coherent", line);
       case Hazard::unfenced_init:
         return fmt::format(
@@ -226,15 +230,23 @@ class Conflict {
 
 void report_unordered(Cluster& cluster, const Access& access, const EarlierAccess& earlier,
                       bool is_same_stream) {
+  // CUB makes dependent launches even of kernels that were built for a GPU without them.
+  const bool cannot_wait = is_same_stream && cluster.program.predates_dependent_launch;
   Occurrence found = {FindingKind::race, access.site};
-  found.severity = earlier.severity();
+  found.severity = cannot_wait ? Severity::warning : earlier.severity();
   found.load = access.use == Use::read ? std::optional(access.site) : std::nullopt;
-  report(cluster, found, [&]() -> Explanation {
-    return {fmt::format("{} races with {}, {}", cluster.describe(access), earlier.in_words(),
-                        is_same_stream ? "which this dependent launch has not waited for"
-                                       : "which is on another stream"),
-            is_same_stream ? "run griddepcontrol.wait before this access" : earlier.cure(),
-            earlier.notes(), earlier.frames()};
+  report(cluster, found, [&] {
+    Explanation text = {
+        fmt::format("{} races with {}, {}", cluster.describe(access), earlier.in_words(),
+                    is_same_stream ? "which this dependent launch has not waited for"
+                                   : "which is on another stream"),
+        earlier.cure(), earlier.notes(), earlier.frames()};
+    if (is_same_stream) {
+      text.cure = cannot_wait
+                      ? "build the kernel for sm_90 or later, where it can run griddepcontrol.wait"
+                      : "run griddepcontrol.wait before this access";
+    }
+    return text;
   });
 }
 

@@ -30,7 +30,7 @@ struct Touch {
   Use use : 2;
   Strength strength : 2;
   Path path : 3;
-  bool is_twin : 1;    ///< Another write, not ordered with this one, stored the same value.
+  bool is_twin : 1;  ///< It stored the same value as an unordered write, or as global memory held.
   bool is_orphan : 1;  ///< Its cluster has ended without releasing it to any other.
 };
 

@@ -133,7 +133,7 @@ void RaceCheck::check_against_grid(History history) {
 
 History RaceCheck::check_and_record(Word word) {
   touch_.bytes = word.bytes;
-  touch_.is_twin = false;
+  touch_.is_twin = access_.keeps_values && access_.space == Space::global;
   written_ = histories_.written_bytes(word.own);
   ((written_ & word.bytes) != 0 ? met_written_ : met_unwritten_) = true;
 
@@ -210,7 +210,11 @@ void RaceCheck::compare(std::span<Touch> touches, Touch& earlier) {
     }
     const bool follows_init = agent_of(earlier.epoch.actor) == Agent::barrier_init &&
                               !touch_.is_write() && clocks().come_after(lanes_, earlier.epoch);
-    report(earlier, follows_init ? Hazard::unfenced_init : Hazard::unordered);
+    if (is_read_only_in_effect(earlier)) {
+      report(earlier, Hazard::non_coherent);
+    } else {
+      report(earlier, follows_init ? Hazard::unfenced_init : Hazard::unordered);
+    }
   } else if (const std::optional<Hazard> hazard = hazard_despite_order(touches, earlier)) {
     report(earlier, *hazard);
   }
@@ -242,6 +246,13 @@ bool RaceCheck::is_harmless(std::span<const Touch> touches, Touch& earlier) {
     earlier.is_twin = true;
   }
   return is_idle;
+}
+
+// Thrust's `unique` works in place, and so may write an element back while another block reads it
+// with `ld.global.nc`.
+bool RaceCheck::is_read_only_in_effect(const Touch& earlier) const {
+  return (touch_.path == Path::non_coherent && earlier.is_twin) ||
+         (earlier.path == Path::non_coherent && access_.keeps_values);
 }
 
 bool RaceCheck::changes_memory() const {

@@ -52,6 +52,7 @@ class RaceCheck {
   bool supersedes(Touch& earlier) const;
   void compare(std::span<Touch> touches, Touch& earlier);
   bool is_harmless(std::span<const Touch> touches, Touch& earlier);
+  bool is_read_only_in_effect(const Touch& earlier) const;
   bool changes_memory() const;
   std::optional<Hazard> hazard_despite_order(std::span<const Touch> touches,
                                              const Touch& earlier) const;

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace warpsmith {
 namespace {
+
+// This keeps the time linear for a program that makes a new stream for each launch.
+constexpr std::size_t most_streams_in_a_clock = 128;
 
 bool is_blocking_before(const Moment& work, std::uint64_t time) {
   return work.stream->kind != StreamKind::non_blocking && work.time <= time;
@@ -12,6 +16,25 @@ bool is_blocking_before(const Moment& work, std::uint64_t time) {
 
 void raise_to(std::atomic<std::uint64_t>& value, std::uint64_t least) {
   value = std::max(value.load(), least);
+}
+
+// The oldest work then counts as finished, which can only hide a race.
+void shorten_clock(WorkClock& clock) {
+  if (clock.times.size() <= most_streams_in_a_clock) {
+    return;
+  }
+  std::vector<std::uint64_t> times;
+  times.reserve(clock.times.size());
+  for (const auto& [stream, time] : clock.times) {
+    times.push_back(time);
+  }
+  const auto oldest_kept = times.end() - most_streams_in_a_clock;
+  std::ranges::nth_element(times, oldest_kept);
+  std::erase_if(clock.times, [&](const auto& entry) {
+    const bool is_dropped = entry.second < *oldest_kept;
+    raise_to(entry.first->finished, is_dropped ? entry.second : 0);
+    return is_dropped;
+  });
 }
 
 }  // namespace
@@ -47,6 +70,7 @@ void StreamOrder::advance(Queue& stream) {
     const Moment work = {entry.first, entry.second};
     return is_finished(work) || is_blocking_before(work, clock.blocking_time);
   });
+  shorten_clock(clock);
   if (kind == StreamKind::legacy) {
     legacy_ = clock;
   }

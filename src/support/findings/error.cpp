@@ -57,7 +57,7 @@ const SourceFrame* users_frame(const std::vector<SourceFrame>& frames) {
   if (own != frames.end()) {
     return &*own;
   }
-  return frames.empty() ? nullptr : &frames.back();
+  return frames.empty() ? nullptr : &frames.front();
 }
 
 std::string to_string(const Diagnostic& diagnostic) {

@@ -85,10 +85,7 @@ Action decode_ld(Decoder& in) {
   const bool is_non_coherent = in.take("nc") || is_read_only || in.opcode() == "ldu";
   take_cache_hints(in);
   in.facts().flow = Flow::loads;
-  in.facts().base = address.base;
-  if (address.in.space == Space::local) {
-    in.facts().passes = {{values.slots[0], address.base}};
-  }
+  in.facts().moved = Moved{values.slots[0], address.base, address.offset, address.in.space};
   return Load{std::move(values), address, ordering, is_non_coherent};
 }
 
@@ -168,9 +165,9 @@ Action decode_st(Decoder& in) {
   Registers values(type, in.sources(type, take_vector_width(in, type), Width::at_least));
   take_cache_hints(in);
   in.facts().flow = Flow::stores;
+  in.facts().moved = Moved{values.slots[0], address.base, address.offset, address.in.space};
   if (address.in.space == Space::local) {
     in.facts().steering = values.slots;
-    in.facts().passes = {{address.base, values.slots[0]}};
   } else {
     in.facts().is_store = true;
   }
