@@ -10,7 +10,7 @@ namespace warpsmith::test {
 namespace {
 
 constexpr const char* store_word = "st.u32 [out], 1;";
-constexpr const char* load_word = "ld.u32 r, [out]; st.shared.u32 [smem], r;";
+constexpr const char* load_word = "ld.u32 r, [out]; setp.eq.u32 q, r, 12345; @q trap;";
 
 std::byte* offset(void* start, std::ptrdiff_t bytes) {
   return static_cast<std::byte*>(start) + bytes;
@@ -184,7 +184,7 @@ TEST_CASE_METHOD(Driver, "one unwritten element is found, of any size and in any
     void* buffer = cpu.allocate(bytes, MemoryKind::device);
     clear(buffer, {static_cast<std::size_t>(64 - size)});
     const std::string load =
-        "ld.u" + std::to_string(8 * size) + " w, [out]; add.u64 w, w, 1; st.shared.u64 [smem], w;";
+        "ld.u" + std::to_string(8 * size) + " w, [out]; add.u64 w, w, 1; cvt.u32.u64 r, w;" + use_r;
     CHECK(kinds(load, offset(buffer, 64 - 2 * size)).empty());
     CHECK(kinds(load, offset(buffer, 64 - size)) == "uninitialized");
     CHECK(kinds("st.u8 [out], 1;" + load, offset(buffer, 64 - size)).empty());
@@ -212,7 +212,7 @@ TEST_CASE_METHOD(Driver, "a struct's padding can be copied, but not calculated w
   clear(pair, {4});
   const std::string loads = "ld.u32 s, [out]; ld.u32 r, [out+4]; st.shared.u32 [smem], s;";
   CHECK(kinds(loads + "st.shared.u32 [smem+4], r;", pair).empty());
-  CHECK(kinds(loads + "add.u32 r, r, 1; st.shared.u32 [smem+4], r;", pair) == "uninitialized");
+  CHECK(kinds(loads + "add.u32 r, r, 1; st.u32 [out+8], r;", pair) == "uninitialized");
   CHECK(kinds(loads + use_r, pair) == "uninitialized");
   CHECK(kinds(load_word, offset(pair, 4)) == "uninitialized");
 }

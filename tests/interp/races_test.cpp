@@ -172,6 +172,26 @@ TEST_CASE("a plain access races with an atomic, unless it opens a compare-and-sw
   CHECK(run_body(swap_loop, {.blocks = 2}).at(0) == 128);
 }
 
+TEST_CASE("the thread that draws the last ticket may reset the counter with a plain store") {
+  const auto reset_by = [](int ticket, const std::string& counter) {
+    return "atom.add.u32 r, [" + counter + "], 1; setp.eq.u32 q, r, " + std::to_string(ticket) +
+           "; @q st.u32 [" + counter + "], 0;";
+  };
+  const std::string in_shared =
+      "st.shared.u32 [smem], 0; bar.sync 0; mov.u64 w, smem; cvta.shared.u64 w, w;";
+  for (const std::uint64_t seed : {0, 1}) {
+    const Launch blocks = {.threads = 1, .blocks = 40, .options = {.seed = seed}};
+    CHECK(kinds_in(reset_by(39, "out"), blocks).empty());
+    CHECK(kinds_in(reset_by(38, "out"), blocks) == "race");
+    const Launch warps = {.threads = 64, .options = {.seed = seed}};
+    CHECK(kinds_in(in_shared + reset_by(63, "w"), warps).empty());
+    CHECK(has(finding_in(in_shared + reset_by(0, "w"), warps), "[race]"));
+  }
+  // A block that only happens to run last has observed nothing.
+  CHECK(kinds_in("atom.add.u32 r, [out], 1;" + by_block(1, "st.u32 [out], 0"),
+                 {.threads = 1, .blocks = 2}) == "race");
+}
+
 TEST_CASE("volatile does not stand in for a barrier") {
   const std::string write =
       "st.shared.u32 [smem], 0; bar.sync 0;" + by_thread(0, "st.volatile.shared.u32 [smem], 1");

@@ -21,6 +21,23 @@ TEST_CASE("an unwritten value is followed through shuffles and votes") {
   CHECK(kinds_in(sum + use_in_lanes_below(1), warp) == "uninitialized");
 }
 
+TEST_CASE("an unwritten value is followed through shared memory") {
+  const Launch warp = {.threads = 32, .functions = ".shared .align 16 .b8 sums[128];"};
+  // Four of the 32 sums are written, and all are then incremented in place.
+  const std::string update =
+      "mov.u32 s, sums; mad.lo.u32 s, t, 4, s; setp.lt.u32 q, t, 4; @q st.shared.u32 [s], t;"
+      "ld.shared.s32 r, [s]; add.u32 r, r, 1; st.shared.u32 [s], r; bar.sync 0;";
+  const std::string reload = "ld.shared.u32 r, [s];";
+  CHECK(kinds_in(update + reload + use_in_lanes_below(4), warp).empty());
+  CHECK(kinds_in(update + reload + use_in_lanes_below(5), warp) == "uninitialized");
+  CHECK(has(finding_in(update + reload + use_r, warp), "ld.shared.s32"));
+  CHECK(kinds_in(update + "st.shared.u32 [s], 0;" + reload + use_r, warp).empty());
+  CHECK(kinds_in(update + "red.shared.add.u32 [s], 1;", warp) == "uninitialized");
+  const std::string one_good = by_thread(0, "st.shared.u32 [sums+16], 0") + "bar.sync 0;";
+  CHECK(kinds_in(update + one_good + "ld.shared.v2.u32 {s, r}, [sums+16];" + use_r, warp) ==
+        "uninitialized");
+}
+
 TEST_CASE("an unwritten row is followed through ldmatrix and mma") {
   const Launch warp = {.threads = 32, .functions = ".shared .align 16 .b8 tile[128];"};
   // Rows 0 to 2 of the eight are written. Lane 4g + q holds a part of row g.

@@ -17,6 +17,7 @@
 #include "interp/machine/findings.hpp"
 #include "interp/machine/profile.hpp"
 #include "interp/machine/warp.hpp"
+#include "interp/memory/spoiled_bytes.hpp"
 #include "interp/races/global_view.hpp"
 
 namespace warpsmith::interp {
@@ -166,6 +167,7 @@ class Cluster {
   std::uint32_t cancel_requests = 0;
 
   Histories histories;  ///< Of shared memory.
+  SpoiledBytes spoiled;
   Histories::List scratch_list;
   Published published;  ///< What has been released only within the cluster.
   std::unique_ptr<GlobalView> global = std::make_unique<GlobalView>();

@@ -52,6 +52,7 @@ enum class Path : std::uint8_t {
   matrix,         ///< `ldmatrix`, `stmatrix` and `wmma`
   non_coherent,   ///< `ld.global.nc`
   volatile_data,  ///< A volatile store, or a volatile load that is not a poll.
+  ticket,         ///< An atomic whose result is used.
   allocation,     ///< The store of `tcgen05.alloc`, which even a relaxed barrier orders.
   async_proxy,    ///< TMA, `wgmma` and `tcgen05`
   map_proxy,      ///< TMA's read of a tensor map.
@@ -94,6 +95,8 @@ struct Access {
   /// For an unwritten piece, whether other bytes of its unit are written, as with a struct's
   /// padding.
   bool is_beside_written = false;
+  /// For an unwritten piece that in fact holds a value computed from unwritten memory, that read.
+  const Access* spoiled_by = nullptr;
 };
 
 /// Calls `act(address, size)` for each part of a range that lies in one page.

@@ -107,6 +107,10 @@ Finding out_of_bounds(const Cluster& cluster, const Access& access) {
 }
 
 void report_flaw(Cluster& cluster, const Access& access, std::optional<CodePoint> use) {
+  if (access.spoiled_by != nullptr) {
+    report_flaw(cluster, *access.spoiled_by, use.value_or(access.site.point()));
+    return;
+  }
   const bool is_unwritten = access.flaw != Flaw::beyond_array && access.flaw != Flaw::in_gap;
   std::optional<StaleWait> wait = cluster.warp_at(access.site).stale_wait;
   // A wait between the read and the use of its value cannot have let the read through.

@@ -151,10 +151,15 @@ Flaw Cluster::flaw_in(const Access& piece) const {
 void Cluster::check_values(const Access& access) {
   for_each_piece(access, [&](Access piece) {
     piece.flaw = flaw_in(piece);
+    if (piece.flaw == Flaw::none && piece.space == Space::shared && piece.use != Use::write) {
+      piece.spoiled_by = spoiled.cause_in(piece.address, piece.size);
+      piece.flaw = piece.spoiled_by != nullptr ? Flaw::unwritten : Flaw::none;
+    }
     if (piece.flaw == Flaw::none) {
       return;
     }
-    const bool is_exact = piece.space == Space::shared || recent_regions_[0].written != nullptr;
+    const bool is_exact = piece.space == Space::shared ? piece.spoiled_by == nullptr
+                                                       : recent_regions_[0].written != nullptr;
     if (piece.flaw == Flaw::unwritten && piece.use == Use::read && is_exact) {
       Access unit = piece;
       unit.address -= unit.address % unit_bytes;
@@ -188,8 +193,11 @@ void Cluster::check_shared(const Access& access, const std::byte* bytes) {
   }
   RaceCheck check(*this, access, histories, bytes);
   check.visit({&owner.shadow[shared_address(0, access.address) / 4]}, access.address, access.size);
-  if (!overruns && access.use == Use::read && check.met_unwritten()) {
+  if (!overruns && access.use == Use::read && (check.met_unwritten() || !spoiled.empty())) {
     check_values(access);
+  }
+  if (access.use != Use::read && !spoiled.empty()) {
+    spoiled.remove(access.address, access.size);
   }
 }
 
@@ -281,7 +289,8 @@ const std::byte* Cluster::read_units(Access read, std::uint32_t rank,
   const Access first = unit_at(addresses.front());
   RaceCheck check(*this, first, histories, nullptr);
   check.visit_units(block.shadow.data(), addresses);
-  for (std::size_t i = 0; check.met_unwritten() && i < addresses.size(); ++i) {
+  const bool may_have_flaws = check.met_unwritten() || !spoiled.empty();
+  for (std::size_t i = 0; may_have_flaws && i < addresses.size(); ++i) {
     check_values(unit_at(addresses[i]));
   }
   return block.shared.data();

@@ -47,6 +47,12 @@ std::uint64_t call_runtime(Execution& execution, unsigned lane, std::string_view
   if (name == "malloc" && arguments.size() == 1) {
     return execution.cluster.program.memory->heap_allocate(arguments[0]);
   }
+  if (name.starts_with("__cudaCDP")) {
+    stop(execution.cluster, execution.site(lane),
+         {FindingKind::unsupported,
+          fmt::format("dynamic parallelism is not supported, and '{}' is a part of it", name),
+          "launch the kernels, and make the other CUDA calls, from the host"});
+  }
   if (name != "free" || arguments.size() != 1) {
     stop(execution.cluster, execution.site(lane),
          {FindingKind::unsupported, fmt::format("'{}' has no body in this module", name),

@@ -42,6 +42,12 @@ LaneMask local_lanes(const Execution& execution, const AddressOperand& address) 
   });
 }
 
+Access resolved(const Execution& execution, const AddressOperand& address, unsigned lane) {
+  Access access = address.access(execution, lane, 1, Use::write);
+  Cluster::resolve(access);
+  return access;
+}
+
 }  // namespace
 
 Undefined Undefined::joined(const Undefined& other) const {
@@ -189,8 +195,8 @@ void ValueFlow::start_load(const Execution& execution) {
   set_results(execution, {bit_of_load(execution.step)});
 }
 
-void ValueFlow::start_store(Execution& execution, const AddressOperand& address,
-                            std::span<const Slot> values, std::uint32_t size) {
+LaneMask ValueFlow::start_store(Execution& execution, const AddressOperand& address,
+                                std::span<const Slot> values, std::uint32_t size) {
   Undefined stored;
   for (const Slot slot : values) {
     const Undefined value = of(slot).undefined.in(execution.lanes);
@@ -198,8 +204,9 @@ void ValueFlow::start_store(Execution& execution, const AddressOperand& address,
   }
   Undefined used = of(address.base).undefined.in(execution.lanes);
   const LaneMask local = stored.lanes == 0 && local_.empty() ? 0 : local_lanes(execution, address);
-  if (stored.cause != Cause::padding && (stored.lanes & ~local) != 0) {
-    used = used.joined(stored.in(~local));
+  const LaneMask spoiling = stored.lanes == 0 ? 0 : spoiling_lanes(execution, address, stored);
+  if (stored.cause != Cause::padding && (stored.lanes & ~local & ~spoiling) != 0) {
+    used = used.joined(stored.in(~local & ~spoiling));
   }
   use(execution, {0, used});
   for_each_lane(local, [&](unsigned lane) {
@@ -210,6 +217,39 @@ void ValueFlow::start_store(Execution& execution, const AddressOperand& address,
       local_.store(lane, start + i * size, size, value);
     }
   });
+  return spoiling;
+}
+
+// A read that follows a wait for the wrong phase is reported at once, while that is still known.
+LaneMask ValueFlow::spoiling_lanes(const Execution& execution, const AddressOperand& address,
+                                   const Undefined& stored) const {
+  if (stored.cause != Cause::memory || execution.warp.stale_wait ||
+      flawed_read_of(stored).flaw != Flaw::unwritten) {
+    return 0;
+  }
+  return lanes_with(stored.lanes, [&](unsigned lane) {
+    return resolved(execution, address, lane).space == Space::shared;
+  });
+}
+
+void ValueFlow::spoil(Execution& execution, const AddressOperand& address,
+                      std::span<const Slot> values, std::uint32_t size, LaneMask lanes) const {
+  for_each_lane(lanes, [&](unsigned lane) {
+    const std::uint64_t start = resolved(execution, address, lane).address;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Undefined value = of(values[i]).undefined.in(lane_bit(lane));
+      if (value.lanes != 0 && value.cause == Cause::memory) {
+        execution.cluster.spoiled.add(start + i * size, size, flawed_read_of(value));
+      }
+    }
+  });
+}
+
+const Access& ValueFlow::flawed_read_of(const Undefined& value) const {
+  const std::vector<Access>& pieces = flawed_reads_.at(value.origin);
+  const auto own = std::ranges::find_if(
+      pieces, [&](const Access& piece) { return (piece.site.lanes & value.lanes) != 0; });
+  return own == pieces.end() ? pieces.front() : *own;
 }
 
 void ValueFlow::start_load(const Execution& execution, const AddressOperand& address,
@@ -288,10 +328,7 @@ void ValueFlow::use(Execution& execution, const Source& source) {
 void ValueFlow::report_use(Execution& execution, const Undefined& value) {
   Cluster& cluster = execution.cluster;
   if (value.cause == Cause::memory || value.cause == Cause::padding) {
-    const std::vector<Access>& pieces = flawed_reads_.at(value.origin);
-    const auto own = std::ranges::find_if(
-        pieces, [&](const Access& piece) { return (piece.site.lanes & value.lanes) != 0; });
-    report_flaw(cluster, own == pieces.end() ? pieces.front() : *own, execution.site().point());
+    report_flaw(cluster, flawed_read_of(value), execution.site().point());
     return;
   }
   const bool is_of_operand = value.cause < Cause::calculated_from_unset;

@@ -67,9 +67,13 @@ class ValueFlow {
 
   /// An action with `Flow::loads` calls this after it has taken its address.
   void start_load(const Execution& execution);
-  /// An action with `Flow::stores` calls this first. The values are of `size` bytes each.
-  void start_store(Execution& execution, const AddressOperand& address,
-                   std::span<const Slot> values, std::uint32_t size);
+  /// An action with `Flow::stores` calls this first. The values are of `size` bytes each. Returns
+  /// the lanes that pass a value from unwritten memory on to shared memory, which is no use of it.
+  LaneMask start_store(Execution& execution, const AddressOperand& address,
+                       std::span<const Slot> values, std::uint32_t size);
+  /// The action calls this for those lanes, after it has written their values.
+  void spoil(Execution& execution, const AddressOperand& address, std::span<const Slot> values,
+             std::uint32_t size, LaneMask lanes) const;
   /// The same as the other `start_load`, for a load that may be of local memory. It must come
   /// before the registers are written, since one of them may hold the address.
   void start_load(const Execution& execution, const AddressOperand& address,
@@ -107,6 +111,9 @@ class ValueFlow {
   Source operands_of(const Instruction& instruction, LaneMask lanes) const;
   void set_results(const Execution& execution, const Source& result);
   void use(Execution& execution, const Source& source);
+  LaneMask spoiling_lanes(const Execution& execution, const AddressOperand& address,
+                          const Undefined& stored) const;
+  const Access& flawed_read_of(const Undefined& value) const;
   void report_use(Execution& execution, const Undefined& value);
   std::uint64_t bit_of_load(std::uint32_t step);
   LaneMask lanes_affected(Execution& execution, LaneMask among) const;

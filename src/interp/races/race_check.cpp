@@ -115,17 +115,22 @@ void RaceCheck::visit_words(Shadow shadow, std::uint64_t address, std::uint64_t 
   }
 }
 
-void RaceCheck::check_against_grid(History history) {
+void RaceCheck::check_against_grid(Word word) {
   const Histories& grids = cluster_.grid.global.histories;
-  const unsigned written = grids.written_bytes(history);
+  const unsigned written = grids.written_bytes(word.grids);
   written_ |= written;
   if (written == 0 && !touch_.is_write()) {
     return;
   }
   Histories::List& list = cluster_.scratch_list;
-  grids.read(history, list);
+  bool has_ticket = false;
+  if (touch_.hides_earlier() && word.own != History::empty) {
+    histories_.read(word.own, list);
+    has_ticket = has_taken_ticket(list.touches);
+  }
+  grids.read(word.grids, list);
   for (Touch& earlier : list.touches) {
-    if (conflicts_with(earlier)) {
+    if (conflicts_with(earlier) && !(has_ticket && earlier.use == Use::update)) {
       compare(list.touches, earlier);
     }
   }
@@ -139,7 +144,7 @@ History RaceCheck::check_and_record(Word word) {
 
   if (word.grids != History::empty &&
       (word.bytes & ~histories_.written_bytes(word.own, Strength::weak)) != 0) {
-    check_against_grid(word.grids);
+    check_against_grid(word);
   }
   Histories::List& list = cluster_.scratch_list;
   histories_.read(word.own, list);
@@ -204,7 +209,9 @@ void RaceCheck::compare(std::span<Touch> touches, Touch& earlier) {
       agent_of(earlier.epoch.actor) == Agent::lds_write && earlier.warp == touch_.warp;
   const bool is_passed_on =
       earlier.path == Path::allocation && clocks().come_after(lanes_, earlier.epoch);
-  if (!is_own_wave && !is_passed_on && !has_seen(earlier.epoch)) {
+  const bool is_observed = earlier.use == Use::update && touch_.hides_earlier() &&
+                           has_taken_ticket(touches.subspan(&earlier - touches.data()));
+  if (!is_own_wave && !is_passed_on && !is_observed && !has_seen(earlier.epoch)) {
     if (is_harmless(touches, earlier)) {
       return;
     }
@@ -221,6 +228,17 @@ void RaceCheck::compare(std::span<Touch> touches, Touch& earlier) {
   if (touch_.hides_earlier()) {
     earlier.bytes &= ~touch_.bytes;
   }
+}
+
+// An atomic observes the earlier atomics of its word, so the thread that draws the last ticket may
+// reset the counter with a plain store. If it was not the last, the next atomic finds the race.
+bool RaceCheck::has_taken_ticket(std::span<const Touch> touches) const {
+  return std::ranges::any_of(touches, [&](const Touch& atomic) {
+    const bool is_own =
+        atomic.epoch.actor == touch_.epoch.actor && (lanes_ & ~atomic.epoch.lanes) == 0;
+    return atomic.path == Path::ticket && (touch_.bytes & ~atomic.bytes) == 0 &&
+           atomic.epoch.lanes != 0 && (is_own || has_seen(atomic.epoch));
+  });
 }
 
 // Compilers make several threads store the same value, and then let each read it back.

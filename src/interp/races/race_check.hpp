@@ -46,11 +46,12 @@ class RaceCheck {
   void choose_lane(std::uint64_t offset);
   bool visit_untouched(Shadow shadow, std::uint64_t size);
   void visit_words(Shadow shadow, std::uint64_t address, std::uint64_t end);
-  void check_against_grid(History history);
+  void check_against_grid(Word word);
   History check_and_record(Word word);
   bool conflicts_with(const Touch& earlier) const;
   bool supersedes(Touch& earlier) const;
   void compare(std::span<Touch> touches, Touch& earlier);
+  bool has_taken_ticket(std::span<const Touch> touches) const;
   bool is_harmless(std::span<const Touch> touches, Touch& earlier);
   bool is_read_only_in_effect(const Touch& earlier) const;
   bool changes_memory() const;

@@ -36,6 +36,7 @@ struct Atomic {
                 std::vector<Access>& flawed) const {
     Access access = address.access(execution, lane, operands.bytes(), Use::update);
     access.strength = ordering.strength;
+    access.path = instruction_of(execution).has_reader ? Path::ticket : Path::plain;
     // What an exchange stores does not depend on the old value, which matters only if it is used.
     if (operation.kind == AtomicOperation::Kind::exch && !expected) {
       access.flawed = &flawed;

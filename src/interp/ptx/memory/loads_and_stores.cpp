@@ -96,7 +96,8 @@ struct Store {
 
   void operator()(Execution& execution) const {
     std::array<std::byte, warp_size * sizeof(LaneBytes)> bytes;
-    values_of(execution).start_store(execution, address, values.slots, size_of(values.type));
+    const LaneMask spoiling =
+        values_of(execution).start_store(execution, address, values.slots, size_of(values.type));
     for (LaneMask lanes = execution.lanes; lanes != 0;) {
       Access access = address.access(execution, first_lane(lanes), values.bytes(), Use::write);
       access.strength = ordering.strength;
@@ -111,6 +112,9 @@ struct Store {
           release_at(execution.cluster, piece, ordering.releases);
         });
       }
+    }
+    if (spoiling != 0) {
+      values_of(execution).spoil(execution, address, values.slots, size_of(values.type), spoiling);
     }
   }
 };
