@@ -44,6 +44,7 @@ using namespace warpsmith::sanitize::runtime;
 #include "sanitize/driver/exports.cpp"
 #include "sanitize/runtime/exports.cpp"
 #include "sanitize/runtime/release.cpp"
+#include "sanitize/runtime/transfers.cpp"
 
 namespace warpsmith::sanitize {
 

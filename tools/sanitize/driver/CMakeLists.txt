@@ -33,6 +33,7 @@ add_subdirectory(model)
 
 warpsmith_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 list(FILTER sources EXCLUDE REGEX /driver/model/[^/]*$)
+warpsmith_join_batches(kernels memory streams INTO ${CMAKE_CURRENT_SOURCE_DIR})
 warpsmith_unsupported_calls(unsupported driver)
 add_library(warpsmith_sanitize_driver SHARED ${sources} ${unsupported})
 # The runtimes call the bodies of its calls directly.

@@ -8,9 +8,9 @@
 #include <fmt/core.h>
 
 #include "sanitize/driver/call.hpp"
-#include "sanitize/driver/memory.hpp"
+#include "sanitize/driver/memory/memory.hpp"
 #include "sanitize/driver/session.hpp"
-#include "sanitize/driver/streams.hpp"
+#include "sanitize/driver/streams/streams.hpp"
 
 namespace warpsmith::sanitize {
 namespace {

@@ -3,14 +3,16 @@
 #include <cstring>
 
 #include "sanitize/driver/call.hpp"
-#include "sanitize/driver/capture.hpp"
 #include "sanitize/driver/device.hpp"
 #include "sanitize/driver/entry_points.hpp"
-#include "sanitize/driver/launches.hpp"
-#include "sanitize/driver/memory.hpp"
-#include "sanitize/driver/modules.hpp"
+#include "sanitize/driver/kernels/images.hpp"
+#include "sanitize/driver/kernels/launches.hpp"
+#include "sanitize/driver/kernels/modules.hpp"
+#include "sanitize/driver/memory/memory.hpp"
+#include "sanitize/driver/memory/pointers.hpp"
+#include "sanitize/driver/memory/transfers.hpp"
+#include "sanitize/driver/streams/capture.hpp"
 #include "sanitize/driver/structures.hpp"
-#include "sanitize/driver/transfers.hpp"
 
 namespace warpsmith::sanitize::driver {
 namespace {

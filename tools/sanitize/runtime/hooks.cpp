@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "sanitize/driver/modules.hpp"
+#include "sanitize/driver/kernels/modules.hpp"
 #include "sanitize/driver/session.hpp"
 #include "sanitize/runtime/structures.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "sanitize/driver/device.hpp"
-#include "sanitize/driver/memory.hpp"
+#include "sanitize/driver/memory/memory.hpp"
 #include "sanitize/driver/model/errors.hpp"
 
 namespace warpsmith::sanitize::runtime {

@@ -1,8 +1,8 @@
 // The calls that differ between CUDA 12 and 13. This file is compiled once for each.
-#include "sanitize/driver/capture.hpp"
 #include "sanitize/driver/entry_points.hpp"
-#include "sanitize/driver/memory.hpp"
-#include "sanitize/driver/streams.hpp"
+#include "sanitize/driver/memory/pointers.hpp"
+#include "sanitize/driver/streams/capture.hpp"
+#include "sanitize/driver/streams/streams.hpp"
 #include "sanitize/runtime/properties.hpp"
 #include "sanitize/runtime/structures.hpp"
 

@@ -110,6 +110,12 @@ void store_if_wanted(T* result, const V& value) {
   }
 }
 
+/// The same for a result whose type depends on what was asked for.
+template <class T>
+void store_as(void* result, const T& value) {
+  store(static_cast<T*>(result), value);
+}
+
 /// The bodies of cuGetErrorName and cuGetErrorString.
 void get_error_name(Result code, const char** name);
 void get_error_text(Result code, const char** text);

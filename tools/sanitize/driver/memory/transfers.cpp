@@ -1,4 +1,4 @@
-#include "sanitize/driver/transfers.hpp"
+#include "sanitize/driver/memory/transfers.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "sanitize/driver/capture.hpp"
+#include "sanitize/driver/streams/capture.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,31 +1,22 @@
-#include "sanitize/driver/memory.hpp"
+#include "sanitize/driver/memory/memory.hpp"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <map>
 
 #include <fmt/core.h>
 
 #include "sanitize/driver/call.hpp"
-#include "sanitize/driver/capture.hpp"
 #include "sanitize/driver/contexts.hpp"
 #include "sanitize/driver/model/attributes.hpp"
 #include "sanitize/driver/session.hpp"
-#include "sanitize/driver/streams.hpp"
+#include "sanitize/driver/streams/capture.hpp"
+#include "sanitize/driver/streams/streams.hpp"
 #include "warpsmith/support/host_memory.hpp"
 
 namespace warpsmith::sanitize {
 namespace {
-
-struct Allocated {
-  void* context;
-  std::size_t bytes;  ///< What it takes of the device's memory.
-  unsigned flags = 0;
-  bool is_pooled = false;
-  std::uint64_t id = 0;
-};
 
 struct Allocations {
   std::map<void*, Allocated> by_start;
@@ -61,7 +52,7 @@ void remember(void* start, Allocated allocated) {
   allocated.id = ++all.last_id;
   all.by_start[start] = allocated;
   all.used_bytes += allocated.bytes;
-  all.pooled_bytes += allocated.is_pooled ? allocated.bytes : 0;
+  all.pooled_bytes += allocated.pool != nullptr ? allocated.bytes : 0;
   all.most_pooled_bytes = std::max(all.most_pooled_bytes, all.pooled_bytes);
 }
 
@@ -69,14 +60,8 @@ void forget(void* start) {
   Allocations& all = allocations();
   if (const auto entry = all.by_start.extract(start)) {
     all.used_bytes -= entry.mapped().bytes;
-    all.pooled_bytes -= entry.mapped().is_pooled ? entry.mapped().bytes : 0;
+    all.pooled_bytes -= entry.mapped().pool != nullptr ? entry.mapped().bytes : 0;
   }
-}
-
-// A module's variable has no record.
-Allocated record_of(const MemoryRange& range) {
-  const auto found = allocations().by_start.find(range.start);
-  return found != allocations().by_start.end() ? found->second : Allocated{nullptr, 0};
 }
 
 // Only the runtime accepts a size of 0, for which it gives null.
@@ -137,76 +122,16 @@ void require_pool(void* pool) {
   refuse_unless(pool == allocations().pool);
 }
 
-MemoryRange host_range_at(void* pointer) {
-  use_context();
-  const std::optional<MemoryRange> range = live_memory_at(pointer);
-  refuse_unless(range && range->kind != MemoryKind::device);
-  return *range;
-}
-
-void require_managed(const void* pointer, std::size_t bytes) {
-  use_context();
-  const std::optional<MemoryRange> range = live_memory_at(pointer);
-  refuse_unless(range && range->kind == MemoryKind::managed);
-  const auto offset = static_cast<std::size_t>(static_cast<const char*>(pointer) -
-                                               static_cast<const char*>(range->start));
-  refuse_unless(bytes <= range->size - offset);
-}
-
-void require_location(MemoryLocation location) {
-  constexpr int on_device = 1;
-  constexpr int last_type = 4;
-  refuse_unless(location.type >= on_device && location.type <= last_type);
-  require_device(location.type == on_device ? location.id : 0);
-}
-
-MemoryLocation location_of(int device) {
-  constexpr int host_device = -1;
-  return device == host_device ? MemoryLocation{2, 0} : MemoryLocation{1, device};
-}
-
-template <class T>
-void store_as(void* value, const T& result) {
-  store(static_cast<T*>(value), result);
-}
-
-// The cases are the values of CUpointer_attribute. For unknown memory, each gives 0.
-void store_pointer_attribute(void* value, int attribute, void* pointer,
-                             const std::optional<MemoryRange>& range) {
-  const Allocated record = range ? record_of(*range) : Allocated{};
-  const bool is_managed = range && range->kind == MemoryKind::managed;
-  const bool is_on_device = range && range->kind == MemoryKind::device;
-  switch (attribute) {
-    case 1:  // CONTEXT
-      return store_as(value, record.context);
-    case 2:  // MEMORY_TYPE
-      return store_as(value, is_on_device || is_managed ? 2 : int{range.has_value()});
-    case 3:  // DEVICE_POINTER
-      return store_as(value, range ? pointer : nullptr);
-    case 4:  // HOST_POINTER
-      return store_as(value, range && !is_on_device ? pointer : nullptr);
-    case 7:  // BUFFER_ID
-      return store_as(value, record.id);
-    case 8:  // IS_MANAGED
-      return store_as(value, int{is_managed});
-    case 9:  // DEVICE_ORDINAL
-      return store_as(value, range ? 0 : -2);
-    case 11:  // RANGE_START_ADDR
-      return store_as(value, range ? range->start : nullptr);
-    case 12:  // RANGE_SIZE
-      return store_as(value, range ? range->size : 0);
-    case 17:  // MEMPOOL_HANDLE
-      return store_as(value, record.is_pooled ? allocations().pool : nullptr);
-    default:
-      fail_unsupported(fmt::format("pointer attribute {}", attribute));
-  }
-}
-
 }  // namespace
 
 std::optional<MemoryRange> live_memory_at(const void* address) {
   const std::optional<MemoryRange> range = session().cpu.memory_at(address);
   return range && !range->is_freed ? range : std::nullopt;
+}
+
+Allocated record_of(const MemoryRange& range) {
+  const auto found = allocations().by_start.find(range.start);
+  return found != allocations().by_start.end() ? found->second : Allocated{};
 }
 
 void free_all_of(void* context) {
@@ -277,7 +202,7 @@ void unregister_host_memory(void* pointer) {
 
 void allocate_in_stream(void** pointer, std::size_t bytes, void* stream) {
   const std::shared_ptr<CudaStream> on = stream_for_work(stream);
-  allocate(pointer, {use_context(), bytes, 0, true},
+  allocate(pointer, {use_context(), bytes, 0, allocations().pool},
            [&] { return session().cpu.allocate(stream_for_pool(*on), bytes); });
 }
 
@@ -342,68 +267,6 @@ void get_memory_info(std::size_t* free, std::size_t* total) {
   use_context();
   store_if_wanted(free, total_bytes() - allocations().used_bytes);
   store_if_wanted(total, total_bytes());
-}
-
-void get_mapped_pointer(void** device_pointer, void* host_pointer, unsigned flags) {
-  host_range_at(host_pointer);
-  refuse_unless(flags == 0);
-  store(device_pointer, host_pointer);
-}
-
-void get_host_flags(unsigned* flags, void* pointer) {
-  store(flags, record_of(host_range_at(pointer)).flags);
-}
-
-void get_address_range(void** start, std::size_t* bytes, void* pointer) {
-  use_context();
-  const std::optional<MemoryRange> range = live_memory_at(pointer);
-  refuse_unless(range.has_value(), error::not_found);
-  store_if_wanted(start, range->start);
-  store_if_wanted(bytes, range->size);
-}
-
-void get_pointer_attribute(void* value, int attribute, void* pointer) {
-  const std::optional<MemoryRange> range = live_memory_at(pointer);
-  refuse_unless(range.has_value());
-  store_pointer_attribute(value, attribute, pointer, range);
-}
-
-void get_pointer_attributes(unsigned count, const int* attributes, void** values, void* pointer) {
-  refuse_unless(attributes != nullptr && values != nullptr);
-  for (unsigned i = 0; i < count; ++i) {
-    store_pointer_attribute(values[i], attributes[i], pointer, live_memory_at(pointer));
-  }
-}
-
-void prefetch(const void* pointer, std::size_t bytes, int device, void* stream) {
-  prefetch_to(pointer, bytes, location_of(device), 0, stream);
-}
-
-void prefetch_to(const void* pointer, std::size_t bytes, MemoryLocation location, unsigned flags,
-                 void* stream) {
-  stream_at(stream);
-  require_managed(pointer, bytes);
-  require_location(location);
-  refuse_unless(flags == 0);
-}
-
-void advise(const void* pointer, std::size_t bytes, int advice, int device) {
-  advise_for(pointer, bytes, advice, location_of(device));
-}
-
-void advise_for(const void* pointer, std::size_t bytes, int advice, MemoryLocation location) {
-  require_managed(pointer, bytes);
-  refuse_unless(advice >= 1 && advice <= 6);
-  // The others are about reading, or unset the preferred location, and ignore this argument.
-  if (advice == 3 || advice >= 5) {
-    require_location(location);
-  }
-}
-
-void attach_to_stream(void* stream, void* pointer, std::size_t bytes, unsigned flags) {
-  stream_at(stream);
-  require_managed(pointer, bytes);
-  refuse_unless(flags == 1 || flags == 2 || flags == 4);
 }
 
 }  // namespace warpsmith::sanitize

@@ -1,4 +1,4 @@
-#include "sanitize/driver/graphs.hpp"
+#include "sanitize/driver/streams/graphs.hpp"
 
 #include <algorithm>
 #include <bit>

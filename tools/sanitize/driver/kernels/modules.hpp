@@ -29,13 +29,6 @@ void unload_module(void* module);
 void get_library_module(void** module, void* library);
 void get_module_function(void** function, void* module, const char* name);
 void get_module_variable(void** address, std::size_t* bytes, void* module, const char* name);
-void create_linker(unsigned count, const int* options, void** values, void** linker);
-void link_data(void* linker, int type, const char* image, std::size_t bytes, const char* name,
-               unsigned count, const int* options, void** values);
-void link_file(void* linker, int type, const char* path, unsigned count, const int* options,
-               void** values);
-void complete_link(void* linker, const char** image, std::size_t* bytes);
-void destroy_linker(void* linker);
 /// One handle serves as a CUfunction, a CUkernel and a host function.
 void get_same_function(const void** function, const void* handle);
 void get_loaded_function(const void** function, const void* handle);

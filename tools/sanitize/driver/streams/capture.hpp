@@ -6,8 +6,8 @@
 #include <thread>
 #include <vector>
 
-#include "sanitize/driver/graphs.hpp"
 #include "sanitize/driver/model/errors.hpp"
+#include "sanitize/driver/streams/graphs.hpp"
 
 namespace warpsmith::sanitize {
 

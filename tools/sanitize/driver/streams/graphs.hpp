@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sanitize/driver/streams.hpp"
+#include "sanitize/driver/streams/streams.hpp"
 
 namespace warpsmith::sanitize {
 

@@ -1,12 +1,12 @@
-#include "sanitize/driver/launches.hpp"
+#include "sanitize/driver/kernels/launches.hpp"
 
 #include <algorithm>
 #include <ranges>
 
 #include "sanitize/driver/call.hpp"
 #include "sanitize/driver/contexts.hpp"
+#include "sanitize/driver/kernels/modules.hpp"
 #include "sanitize/driver/model/tensor_map.hpp"
-#include "sanitize/driver/modules.hpp"
 #include "sanitize/driver/session.hpp"
 #include "warpsmith/support/text.hpp"
 

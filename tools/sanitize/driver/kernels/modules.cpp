@@ -1,4 +1,4 @@
-#include "sanitize/driver/modules.hpp"
+#include "sanitize/driver/kernels/modules.hpp"
 
 #include <algorithm>
 #include <map>
@@ -9,12 +9,10 @@
 #include <fmt/core.h>
 
 #include "sanitize/binary/architecture.hpp"
-#include "sanitize/binary/image.hpp"
-#include "sanitize/binary/link.hpp"
 #include "sanitize/driver/call.hpp"
 #include "sanitize/driver/contexts.hpp"
+#include "sanitize/driver/kernels/images.hpp"
 #include "sanitize/driver/session.hpp"
-#include "warpsmith/support/files.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sanitize {
@@ -39,13 +37,6 @@ struct Binary {
   Result failure = error::none;  ///< Of its load, which is tried and reported only once.
 };
 
-struct Linker {
-  static constexpr const char* noun = "linker";
-
-  std::vector<std::string> inputs;
-  std::string output;
-};
-
 struct RegisteredSymbol {
   void* binary;
   std::string name;
@@ -55,80 +46,11 @@ struct RegisteredSymbol {
 // Several files can register one host function, if it is inline or comes from a template.
 using Registry = std::multimap<const void*, RegisteredSymbol>;
 
-// The values of CUjit_option that have a result, or that would change what the code does.
-enum JitOption : std::uint8_t {
-  jit_wall_time = 2,
-  jit_info_log,
-  jit_info_log_bytes,
-  jit_error_log,
-  jit_error_log_bytes,
-  jit_global_symbols = 17,
-  jit_overrides_directives = 33,
-};
-
-// Reports code that cannot be read or loaded, and fails the call.
-template <class Action>
-auto with_code(Result failure, const Action& action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    report_fatal(error.diagnostic());
-    throw Refusal(error.diagnostic().kind == FindingKind::target ? error::no_binary : failure);
-  }
-}
-
-std::string extract_ptx(const std::function<ModuleText()>& extract) {
-  ModuleText module = with_code(error::invalid_image, extract);
-  std::ranges::for_each(module.warnings, report);
-  return std::move(module.ptx);
-}
-
-std::string ptx_of_image(const void* image) {
-  refuse_unless(image != nullptr);
-  return extract_ptx([&] { return ptx_at(image, session().target); });
-}
-
-std::string ptx_of_bytes(std::string_view image) {
-  return extract_ptx([&] { return ptx_in(image, session().target); });
-}
-
-std::string ptx_of_file(const char* path) {
-  refuse_unless(path != nullptr);
-  try {
-    return ptx_of_bytes(read_file(path));
-  } catch (const Unavailable&) {
-    throw Refusal(error::file_not_found);
-  }
-}
-
 void* load_ptx(const std::string& text, void* context) {
   CudaModule module = {
       with_code(error::invalid_ptx, [&] { return session().cpu.device().load(text); }),
       static_cast<int>(Architecture::of_ptx(text).value().sm), context};
   return add_object(std::make_shared<CudaModule>(std::move(module)), context);
-}
-
-// No compiler runs, so the logs stay empty and the options that tune it have nothing to change.
-void apply_jit_options(unsigned count, const int* options, void** values) {
-  require_device(0);
-  refuse_unless(count == 0 || (options != nullptr && values != nullptr));
-  std::map<int, void**> given;
-  for (unsigned i = 0; i < count; ++i) {
-    given[options[i]] = &values[i];
-  }
-  for (const int option : {jit_global_symbols, jit_overrides_directives}) {
-    if (given.contains(option)) {
-      fail_unsupported(fmt::format("JIT option {}", option));
-    }
-  }
-  for (const int log : {jit_info_log, jit_error_log}) {
-    if (given.contains(log) && given.contains(log + 1) && *given[log + 1] != nullptr) {
-      store_if_wanted(static_cast<char*>(*given[log]), '\0');
-    }
-  }
-  for (const int result : {jit_wall_time, jit_info_log_bytes, jit_error_log_bytes}) {
-    store_if_wanted(given[result], nullptr);
-  }
 }
 
 void check_library_options(unsigned count, const int* options) {
@@ -139,14 +61,6 @@ void check_library_options(unsigned count, const int* options) {
       fail_unsupported(fmt::format("library option {}", option));
     }
   }
-}
-
-void add_linker_input(void* linker, int type, const std::function<std::string()>& find_ptx) {
-  constexpr int last_plain_type = 2;
-  if (type > last_plain_type) {
-    fail_unsupported("linking anything but PTX, cubins and fat binaries");
-  }
-  object<Linker>(linker)->inputs.push_back(find_ptx());
 }
 
 void* function_in(CudaModule& module, const std::string& name) {
@@ -276,37 +190,6 @@ void get_module_variable(void** address, std::size_t* bytes, void* module, const
   const std::span<std::byte> variable = variable_in(*object<CudaModule>(module), name);
   store_if_wanted(address, variable.data());
   store_if_wanted(bytes, variable.size());
-}
-
-void create_linker(unsigned count, const int* options, void** values, void** linker) {
-  apply_jit_options(count, options, values);
-  create_object(linker, std::make_shared<Linker>());
-}
-
-void link_data(void* linker, int type, const char* image, std::size_t bytes, const char* /*name*/,
-               unsigned count, const int* options, void** values) {
-  apply_jit_options(count, options, values);
-  refuse_unless(image != nullptr);
-  add_linker_input(linker, type, [&] { return ptx_of_bytes({image, bytes}); });
-}
-
-void link_file(void* linker, int type, const char* path, unsigned count, const int* options,
-               void** values) {
-  apply_jit_options(count, options, values);
-  add_linker_input(linker, type, [&] { return ptx_of_file(path); });
-}
-
-// A GPU's driver gives a cubin, but the calls that load one take PTX just as well.
-void complete_link(void* linker, const char** image, std::size_t* bytes) {
-  Linker& found = *object<Linker>(linker);
-  refuse_unless(!found.inputs.empty());
-  found.output = with_code(error::invalid_ptx, [&] { return link_ptx(found.inputs); });
-  store(image, found.output.c_str());
-  store_if_wanted(bytes, found.output.size() + 1);
-}
-
-void destroy_linker(void* linker) {
-  destroy_object<Linker>(linker);
 }
 
 void get_same_function(const void** function, const void* handle) {

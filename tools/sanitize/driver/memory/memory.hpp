@@ -1,21 +1,27 @@
-// The bodies of the calls that allocate, free and describe memory.
+// The bodies of the calls that allocate and free memory.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "warpsmith/runtime/cpu_device.hpp"
 
 namespace warpsmith::sanitize {
 
-/// CUmemLocation and cudaMemLocation.
-struct MemoryLocation {
-  int type;
-  int id;
+/// What the driver knows of an allocation, beyond what the device does.
+struct Allocated {
+  void* context = nullptr;
+  std::size_t bytes = 0;  ///< What it takes of the device's memory.
+  unsigned flags = 0;
+  void* pool = nullptr;
+  std::uint64_t id = 0;
 };
 
 /// Finds memory that CUDA knows and that has not been freed.
 std::optional<MemoryRange> live_memory_at(const void* address);
+/// It is empty for a module's variable.
+Allocated record_of(const MemoryRange& range);
 void free_all_of(void* context);
 
 void allocate_device(void** pointer, std::size_t bytes);
@@ -38,18 +44,4 @@ void trim_pool(void* pool, std::size_t bytes);
 
 void get_total_memory(std::size_t* bytes, int device);
 void get_memory_info(std::size_t* free, std::size_t* total);
-void get_mapped_pointer(void** device_pointer, void* host_pointer, unsigned flags);
-void get_host_flags(unsigned* flags, void* pointer);
-void get_address_range(void** start, std::size_t* bytes, void* pointer);
-void get_pointer_attribute(void* value, int attribute, void* pointer);
-void get_pointer_attributes(unsigned count, const int* attributes, void** values, void* pointer);
-
-// Managed memory is always at hand on both sides, so these only check their arguments.
-void prefetch(const void* pointer, std::size_t bytes, int device, void* stream);
-void prefetch_to(const void* pointer, std::size_t bytes, MemoryLocation location, unsigned flags,
-                 void* stream);
-void advise(const void* pointer, std::size_t bytes, int advice, int device);
-void advise_for(const void* pointer, std::size_t bytes, int advice, MemoryLocation location);
-void attach_to_stream(void* stream, void* pointer, std::size_t bytes, unsigned flags);
-
 }  // namespace warpsmith::sanitize

@@ -1,4 +1,4 @@
-#include "sanitize/driver/streams.hpp"
+#include "sanitize/driver/streams/streams.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,9 +9,9 @@
 #include <fmt/core.h>
 
 #include "sanitize/driver/call.hpp"
-#include "sanitize/driver/capture.hpp"
 #include "sanitize/driver/contexts.hpp"
 #include "sanitize/driver/session.hpp"
+#include "sanitize/driver/streams/capture.hpp"
 #include "warpsmith/support/text.hpp"
 
 namespace warpsmith::sanitize {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "sanitize/driver/model/function.hpp"
-#include "sanitize/driver/streams.hpp"
+#include "sanitize/driver/streams/streams.hpp"
 
 namespace warpsmith::sanitize {
 
