@@ -217,6 +217,14 @@ TEST_CASE_METHOD(Driver, "a struct's padding can be copied, but not calculated w
   CHECK(kinds(load_word, offset(pair, 4)) == "uninitialized");
 }
 
+TEST_CASE_METHOD(Driver, "each element of a vector is written or not by itself") {
+  void* pair = cpu.allocate(8, MemoryKind::device);
+  clear(pair, {4});
+  CHECK(kinds(std::string("ld.v2.u32 {r, s}, [out];") + use_r, pair).empty());
+  CHECK(kinds(std::string("ld.v2.u32 {s, r}, [out];") + use_r, pair) == "uninitialized");
+  CHECK(kinds("ld.v2.u32 {r, s}, [out]; st.shared.v2.u32 [smem], {r, s};", pair).empty());
+}
+
 TEST_CASE_METHOD(Driver, "a pitched copy moves only its rows, and stays within its buffer") {
   std::array<std::uint8_t, 12> host = {};
   std::iota(host.begin(), host.end(), 1);

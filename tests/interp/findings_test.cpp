@@ -133,5 +133,12 @@ TEST_CASE("a wild call or stack is a finding") {
   CHECK(has(finding_in("call f;", endless), "exceeds the limit of 512 KiB"));
 }
 
+TEST_CASE("a read past one constant does not land in the next") {
+  const Launch launch = {.functions = ".const .u32 first[2]; .const .u32 second[2];"};
+  CHECK(kinds_in("ld.const.u32 r, [first+4]; ld.const.u32 r, [second+4];", launch).empty());
+  CHECK(has(finding_in("ld.const.u32 r, [first+8];", launch),
+            "offset 8 of a read-only constant of 8 bytes"));
+}
+
 }  // namespace
 }  // namespace warpsmith::test

@@ -284,5 +284,31 @@ TEST_CASE("a write that changes nothing is only a warning beside a read-only loa
   CHECK(kinds_with("1") == "race");
 }
 
+TEST_CASE(
+    "a relaxed flag lets other blocks overwrite what was read, but not read what was written") {
+  // Each block waits for the one before it, and the last one touches the first one's word.
+  const auto kinds_with = [](const std::string& first, const std::string& last) {
+    return kinds_in("mov.u32 r, 0;" + by_block(0, first) + use_r +
+                        "spin: ld.relaxed.gpu.u32 s, [out+4]; setp.ne.u32 q, s, b; @q bra spin;" +
+                        by_block(2, last) + use_r +
+                        "add.u32 s, b, 1; st.relaxed.gpu.u32 [out+4], s;",
+                    {.threads = 1, .blocks = 3});
+  };
+  CHECK(kinds_with("ld.u32 r, [out]", "st.u32 [out], 1").empty());
+  CHECK(kinds_with("st.u32 [out], 1", "ld.u32 r, [out]") == "race");
+}
+
+TEST_CASE("lanes that call one function with different masks do not meet in it") {
+  const std::string body =
+      "setp.lt.u32 q, t, 4; @!q bra second; call meet, (0xF);"
+      "second: setp.lt.u32 q, t, 8; @q call meet, (0xFF); bar.warp.sync -1;";
+  for (const std::uint64_t seed : {0, 1, 2, 3, 4, 5, 6, 7}) {
+    CHECK(kinds_in(body, {.threads = 32,
+                          .functions = ".func meet(.reg .b32 mask) { bar.warp.sync mask; }",
+                          .options = {.seed = seed}})
+              .empty());
+  }
+}
+
 }  // namespace
 }  // namespace warpsmith::test

@@ -69,5 +69,10 @@ TEST_CASE("a recursion appears once in a chain") {
         std::vector{3, 4, 10});
 }
 
+TEST_CASE("a header's line that is not marked as inlined follows the user's last line") {
+  const std::string body = ".loc 1 10 0\n mov.u32 r, 1;\n.loc 2 100 0\n.loc 2 101 0\n trap;";
+  CHECK(lines_of(findings_in(body, {.functions = files}).at(0).frames) == std::vector{101, 10});
+}
+
 }  // namespace
 }  // namespace warpsmith::test

@@ -175,7 +175,13 @@ bool Execution::gather(const Row& members, Meeting meeting) {
            {FindingKind::barrier, "this thread is not in the instruction's member mask",
             "include in the mask every lane that executes the instruction"});
     }
-    if ((mask & warp.alive & ~present) != 0) {
+    // Lanes with another mask, which came through another call, are at a different meeting.
+    const Calls calls = site_of(group).calls;
+    const LaneMask met_here =
+        warp.stacks.empty() ? present : lanes_with(present, [&](unsigned lane) {
+          return (group & lane_bit(lane)) != 0 || warp.stacks[lane].calls == calls;
+        });
+    if ((mask & warp.alive & ~met_here) != 0) {
       wait(group, {Wait::On::warp, mask});
     } else {
       warp.clocks.synchronize(mask & warp.alive, warp.alive);

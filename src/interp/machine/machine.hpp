@@ -188,6 +188,7 @@ class Cluster {
   std::byte* find_or_stop(const Access& access);
   void check_shared(const Access& access, const std::byte* bytes);
   void check_global(const Access& access, const std::byte* bytes);
+  void check_elements(const Access& piece) const;
   void check_values(const Access& access);
   std::byte* note_global(const Access& access, std::byte* bytes);
   bool may_be_unwritten(const Access& access) const;

@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "interp/lane_mask.hpp"
 #include "interp/machine/call_tree.hpp"
 #include "interp/machine/frontend.hpp"
+#include "interp/memory/constants.hpp"
 #include "interp/memory/global_memory.hpp"
 #include "support/shared_names.hpp"
 
@@ -74,8 +74,8 @@ struct Program {
   std::string name;
   std::vector<Step> steps;
   std::vector<std::uint64_t> parameter_offsets;
-  std::span<std::byte> constants;
-  std::uint64_t warp_bytes = 0;  ///< The host memory that a warp's registers take.
+  const Constants* constants = nullptr;  ///< Null for AMDGCN.
+  std::uint64_t warp_bytes = 0;          ///< The host memory that a warp's registers take.
   std::uint32_t dynamic_shared_start = shared_base;
   SharedNames shared_names;  ///< Their offsets are from `shared_base`.
   bool uses_reserved_shared = false;

@@ -82,6 +82,9 @@ struct Access {
   Path path = Path::plain;
   /// If not 0, the lanes take this many bytes each, in order. Otherwise each takes the whole range.
   std::uint32_t lane_bytes = 0;
+  /// If not 0, each element of this size in a vector gets a flaw of its own, where that can be
+  /// told.
+  std::uint32_t element_bytes = 0;
   Epoch epoch = {};                     ///< If empty, the thread's current epoch is used.
   const std::byte* incoming = nullptr;  ///< What a write stores, if that is known.
   const SharedName* array = nullptr;    ///< The shared array that the address came from.

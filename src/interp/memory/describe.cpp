@@ -30,6 +30,14 @@ std::string describe_shared(const SharedNames& names, const Access& access, std:
              : fmt::format("{}, which is {}", *name, place);
 }
 
+std::string describe_constant(const Constants* constants, std::uint64_t offset) {
+  if (constants == nullptr || constants->ends.empty()) {
+    return fmt::format("offset {} of constant memory, of which the module has none", offset);
+  }
+  const auto [start, end] = *std::prev(constants->ends.upper_bound(offset));
+  return fmt::format("offset {} of a read-only constant of {} bytes", offset - start, end - start);
+}
+
 }  // namespace
 
 std::string Cluster::describe_address(const Access& access) const {
@@ -40,8 +48,7 @@ std::string Cluster::describe_address(const Access& access) const {
       return fmt::format("offset {} of the kernel's {} read-only bytes of parameters",
                          access.address, grid.parameters.size());
     case Space::constant:
-      return fmt::format("offset {} of the module's {} read-only bytes of constants",
-                         access.address, program.constants.size());
+      return describe_constant(program.constants, access.address);
     case Space::local:
       return fmt::format("offset {} of the thread's local memory", access.address);
     default:

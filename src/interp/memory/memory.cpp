@@ -76,11 +76,12 @@ std::byte* Cluster::find(const Access& access) {
       return within(warp_at(access.site).stack(access.site.first_thread()).bytes, access.address,
                     access.size);
     case Space::param:
-    case Space::constant: {
-      const std::span<std::byte> memory =
-          access.space == Space::param ? std::span(grid.parameters) : program.constants;
-      return access.use == Use::read ? within(memory, access.address, access.size) : nullptr;
-    }
+      return access.use == Use::read ? within(grid.parameters, access.address, access.size)
+                                     : nullptr;
+    case Space::constant:
+      return access.use == Use::read && program.constants != nullptr
+                 ? program.constants->find(access.address, access.size)
+                 : nullptr;
     default:
       return find_global(access);
   }
@@ -148,6 +149,23 @@ Flaw Cluster::flaw_in(const Access& piece) const {
   return is_unwritten(piece) ? Flaw::unwritten : Flaw::none;
 }
 
+// Only some bytes of the piece may be unwritten.
+void Cluster::check_elements(const Access& piece) const {
+  if (piece.element_bytes == 0 || piece.element_bytes == piece.size ||
+      piece.space != Space::global || recent_regions_[0].written == nullptr) {
+    return;
+  }
+  Access element = piece;
+  element.size = piece.element_bytes;
+  element.flaw = Flaw::unwritten;
+  element.is_beside_written = true;
+  for (; element.address < piece.address + piece.size; element.address += element.size) {
+    if (is_unwritten(element)) {
+      piece.flawed->push_back(element);
+    }
+  }
+}
+
 void Cluster::check_values(const Access& access) {
   for_each_piece(access, [&](Access piece) {
     piece.flaw = flaw_in(piece);
@@ -156,6 +174,7 @@ void Cluster::check_values(const Access& access) {
       piece.flaw = piece.spoiled_by != nullptr ? Flaw::unwritten : Flaw::none;
     }
     if (piece.flaw == Flaw::none) {
+      check_elements(piece);
       return;
     }
     const bool is_exact = piece.space == Space::shared ? piece.spoiled_by == nullptr

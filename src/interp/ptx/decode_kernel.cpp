@@ -35,6 +35,9 @@ void classify(Decoder& in, bool computes) {
   const std::string_view opcode = in.opcode();
   Instruction& facts = in.facts();
   facts.is_move = opcode == "mov";
+  facts.repacks =
+      is_any_of(opcode, {"mov", "selp", "prmt", "bfi", "bfe", "shl", "shr", "shf", "and", "or"}) ||
+      (opcode == "cvt" && !in.has("f16") && !in.has("f32") && !in.has("f64"));
   facts.is_product = opcode == "wgmma";
   facts.is_aligned = in.has("aligned") || (opcode == "bar" && !in.has("warp"));
   if (is_any_of(opcode, {"selp", "and", "or"})) {
@@ -239,7 +242,7 @@ std::shared_ptr<const Program> decode(std::shared_ptr<ModuleImage> image, std::s
   }
   auto program = std::make_shared<PtxProgram>();
   program->memory = &image->memory;
-  program->constants = image->constants;
+  program->constants = &image->constants;
   program->image = std::move(image);
   program->frontend = ptx_frontend(*program);
   ProgramDecoder(*program).decode(*found);

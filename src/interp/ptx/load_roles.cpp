@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace warpsmith::interp {
@@ -118,18 +119,26 @@ std::vector<bool> find_read_slots(const PtxProgram& program) {
   return is_read;
 }
 
-void find_shared_bases(PtxProgram& program) {
+void find_neighbours(PtxProgram& program) {
   const auto is_load = [](const Instruction& instruction) {
     return instruction.moved && instruction.flow == Flow::loads;
   };
-  std::map<Slot, int> loads;
+  constexpr std::int64_t widest_field = 8;
+  std::set<std::pair<Slot, std::int64_t>> addresses;
   for (const Instruction& instruction : program.instructions) {
     if (is_load(instruction)) {
-      ++loads[instruction.moved->base];
+      addresses.emplace(instruction.moved->base,
+                        static_cast<std::int32_t>(instruction.moved->offset));
     }
   }
   for (Instruction& instruction : program.instructions) {
-    instruction.shares_base = is_load(instruction) && loads[instruction.moved->base] > 1;
+    if (is_load(instruction)) {
+      const Slot base = instruction.moved->base;
+      const std::int64_t offset = static_cast<std::int32_t>(instruction.moved->offset);
+      instruction.has_neighbour =
+          std::distance(addresses.lower_bound({base, offset - widest_field}),
+                        addresses.upper_bound({base, offset + widest_field})) > 1;
+    }
   }
 }
 
@@ -149,7 +158,7 @@ void find_load_roles(PtxProgram& program) {
   trace_back(program, writers, {}, &Instruction::steering, &Instruction::is_poll, false);
   trace_back(program, writers, Passes(program), &Instruction::compared, &Instruction::opens_swap,
              true);
-  find_shared_bases(program);
+  find_neighbours(program);
 }
 
 }  // namespace warpsmith::interp

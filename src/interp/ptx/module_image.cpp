@@ -19,6 +19,7 @@ using ptx::Kind;
 using ptx::Node;
 
 constexpr std::uint64_t max_constant_bytes = std::uint64_t{64} * 1024;
+constexpr std::uint64_t constant_gap = 256;  // An overrun must not land in the next variable.
 constexpr std::uint64_t max_variable_bytes = std::uint64_t{4} << 30U;  // For a whole module.
 
 bool is_defined_here(const ptx::Symbol& symbol) {
@@ -82,7 +83,7 @@ void ModuleImage::free_all() {
       memory.free(address);
     }
   }
-  memory.free(std::bit_cast<std::uintptr_t>(constants.data()));
+  memory.free(std::bit_cast<std::uintptr_t>(constants.bytes.data()));
 }
 
 void ModuleImage::place(const ptx::Symbol& symbol) {
@@ -94,12 +95,15 @@ void ModuleImage::place(const ptx::Symbol& symbol) {
                                      fmt::format("'{}' is defined twice", symbol.name.text())));
   }
   if (symbol.variable->space == Space::constant) {
-    const std::uint64_t start =
-        align_up(constant_bytes_, std::min(symbol.variable->alignment, max_constant_bytes));
-    if (start + bytes > max_constant_bytes) {
+    const std::uint64_t alignment = std::min(symbol.variable->alignment, max_constant_bytes);
+    constants.declared_bytes = align_up(constants.declared_bytes, alignment) + bytes;
+    if (constants.declared_bytes > max_constant_bytes) {
       throw Error(symbol.name.diagnose(FindingKind::limit, "constant memory holds at most 64 KiB"));
     }
+    const std::uint64_t start =
+        constants.ends.empty() ? 0 : align_up(constant_bytes_ + constant_gap, alignment);
     constant_bytes_ = start + bytes;
+    constants.ends[start] = constant_bytes_;
     addresses_[key] = start;
     return;
   }
@@ -122,8 +126,8 @@ void ModuleImage::allocate_constants() {
   if (start == nullptr) {
     throw Unavailable("the CPU device has no room for the module's constants");
   }
-  constants = {start, constant_bytes_};
-  std::ranges::fill(constants, std::byte{0});
+  constants.bytes = {start, constant_bytes_};
+  std::ranges::fill(constants.bytes, std::byte{0});
 }
 
 // The value is a number, `name` or `generic(name)` with an optional offset, or a mask such as
@@ -166,8 +170,8 @@ void ModuleImage::initialize(const ptx::Symbol& symbol) {
                                               "this initializer has too many values"));
   }
   const std::uint64_t address = addresses_.at(&symbol.first_declaration());
-  std::byte* bytes =
-      variable.space == Space::constant ? constants.data() + address : memory.find(address, 0);
+  std::byte* bytes = variable.space == Space::constant ? constants.bytes.data() + address
+                                                       : memory.find(address, 0);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::uint64_t bits = initial_value(values[i], type);
     std::memcpy(bytes + i * size, &bits, std::min(size, sizeof bits));
@@ -197,7 +201,7 @@ std::span<std::byte> find_variable(const ModuleImage& image, const std::string& 
     const std::uint64_t address = image.address_of(symbol).value();
     const std::uint64_t bytes = bytes_of(*symbol.variable);
     return symbol.variable->space == Space::constant
-               ? image.constants.subspan(address, bytes)
+               ? image.constants.bytes.subspan(address, bytes)
                : std::span(std::bit_cast<std::byte*>(address), bytes);
   }
   throw Error(FindingKind::argument, fmt::format("the module does not define '{}'", name));

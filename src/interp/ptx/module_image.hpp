@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "interp/memory/constants.hpp"
 #include "interp/memory/global_memory.hpp"
 #include "interp/ptx/source_lines.hpp"
 #include "ptx/ir/symbol_table.hpp"
@@ -34,8 +35,7 @@ class ModuleImage {
   const ptx::Module module;
   const ptx::SymbolTable symbols;
   GlobalMemory& memory;
-  /// It lies in `memory`, so that the host can copy to a variable in it.
-  std::span<std::byte> constants;
+  Constants constants;
   std::set<const ptx::Symbol*> functions_in_tables;
 
  private:

@@ -67,6 +67,7 @@ struct Instruction {
   bool is_product = false;  ///< It is a `wgmma`, which checks its own registers.
   bool is_aligned = false;  ///< Every lane of the warp must run it, or none.
   bool is_store = false;
+  bool repacks = false;      ///< It is of a kind that a compiler uses to take a struct apart.
   bool reads_clock = false;  ///< It reads `Slot::clock` or the high half in the next slot.
 
   /// The registers that decide where the thread goes next, or that leave its function.
@@ -74,10 +75,10 @@ struct Instruction {
   std::vector<Slot> compared = {};  ///< The expected value of an `atom.cas`.
   std::optional<Moved> moved = {};
   std::optional<Call> call = {};
-  bool is_poll = false;      ///< It is a load whose value may reach `steering`.
-  bool opens_swap = false;   ///< It is a load whose value is copied to `compared`.
-  bool shares_base = false;  ///< It is a load, and another one has the same base address.
-  bool has_reader = false;   ///< Some instruction reads a register that it writes.
+  bool is_poll = false;        ///< It is a load whose value may reach `steering`.
+  bool opens_swap = false;     ///< It is a load whose value is copied to `compared`.
+  bool has_neighbour = false;  ///< It is a load, and another reads the bytes just beside its own.
+  bool has_reader = false;     ///< Some instruction reads a register that it writes.
 };
 
 /// A slot that has a value when a warp starts.

@@ -1,6 +1,7 @@
 #include "interp/ptx/source_lines.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <tuple>
 
 #include "warpsmith/support/library_headers.hpp"
@@ -8,6 +9,16 @@
 
 namespace warpsmith::interp {
 namespace {
+
+// nvcc reaches its own headers through "bin/..".
+std::string tidy_path(std::string_view file) {
+  std::error_code error;
+  const bool is_roundabout =
+      file.starts_with('/') && file.find("/bin/../") != std::string_view::npos;
+  const std::filesystem::path path =
+      is_roundabout ? std::filesystem::weakly_canonical(file, error) : "";
+  return path.empty() ? std::string(file) : path.string();
+}
 
 std::vector<std::string_view> words_of(ptx::Node directive) {
   std::vector<std::string_view> words;
@@ -34,7 +45,7 @@ SourceLines::SourceLines(const ptx::Module& module) {
     const std::string_view quoted =
         name.text() == ".file" ? statement.child(ptx::Kind::string).text() : "";
     if (!quoted.empty()) {
-      files_.emplace(name.next().text(), quoted.substr(1, quoted.size() - 2));
+      files_.emplace(name.next().text(), tidy_path(quoted.substr(1, quoted.size() - 2)));
     } else if (name.text() == ".section" && name.next().text() == ".debug_str") {
       read_strings(statement);
     }
@@ -49,6 +60,7 @@ void SourceLines::read_marks(const ptx::FunctionView& function) {
   using Place = std::tuple<std::string_view, int, int>;
   std::map<Place, NodeId> latest;
   NodeId previous = NodeId::none;
+  NodeId last_own = NodeId::none;
   ptx::walk(function.body, [&](ptx::Node node) {
     if (node.first().text() != ".loc") {
       return;
@@ -64,6 +76,14 @@ void SourceLines::read_marks(const ptx::FunctionView& function) {
     if (const auto caller = latest.find(place_after("inlined_at")); caller != latest.end()) {
       mark.function = word_after(words, "function_name", 1);
       mark.inlined_at = caller->second;
+    } else if (const auto name = files_.find(file); name != files_.end()) {
+      // With -G, nothing marks inlined code. It is in order, and so follows its caller's line.
+      const bool is_library = is_library_header(name->second);
+      if (is_library && last_own != NodeId::none) {
+        mark.function = "";
+        mark.inlined_at = last_own;
+      }
+      last_own = is_library || line == 0 ? last_own : node.id();
     }
     // Code that the compiler made up has line 0, and the line before it says more.
     marks_.emplace(node.id(), line == 0 && previous != NodeId::none ? marks_.at(previous) : mark);

@@ -118,10 +118,11 @@ ValueFlow::Source ValueFlow::operands_of(const Instruction& instruction, LaneMas
     ++count;
   }
   all.array = arrays == 1 && instruction.address_sources > 0 ? all.array : 0;
-  // Compilers pack a value with an unset register, and later take only the value.
-  const bool packs = instruction.flow == Flow::moves && count > 1;
-  if (packs && (all.undefined.cause == Cause::unset ||
-                (all.undefined.cause == Cause::padding && instruction.registers[0].type != pred))) {
+  if (all.undefined.cause == Cause::padding && !instruction.repacks) {
+    all.undefined.cause = Cause::memory;
+  }
+  // Compilers pack a value with padding or an unset register, and later take only the value.
+  if (all.undefined.cause <= Cause::padding && instruction.flow == Flow::moves && count > 1) {
     all.undefined.lanes = 0;
   }
   return all;
@@ -181,6 +182,12 @@ void ValueFlow::set_results(const Execution& execution, const Source& result) {
 void ValueFlow::set_undefined(Slot slot, LaneMask among, const Undefined& value) {
   Undefined& held = of(slot).undefined;
   held = held.in(~among).joined(value.in(among));
+}
+
+void ValueFlow::add_undefined(Slot slot, const Undefined& value) {
+  if (value.lanes != 0) {
+    of(slot).undefined = of(slot).undefined.joined(value);
+  }
 }
 
 void ValueFlow::add_to_results(const Execution& execution, const Undefined& value) {
@@ -258,9 +265,7 @@ void ValueFlow::start_load(const Execution& execution, const AddressOperand& add
   for_each_lane(local_.empty() ? 0 : local_lanes(execution, address), [&](unsigned lane) {
     const std::uint64_t start = address.value(execution, lane) % window_size;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const Undefined value = local_.load(lane, start + i * size, size);
-      Undefined& held = of(values[i]).undefined;
-      held = value.lanes == 0 ? held : held.joined(value);
+      add_undefined(values[i], local_.load(lane, start + i * size, size));
     }
   });
 }
@@ -274,17 +279,6 @@ Undefined ValueFlow::from_memory(const Execution& execution, std::span<const Acc
                                  LaneMask lanes) {
   flawed_reads_[execution.step].assign(pieces.begin(), pieces.end());
   return {lanes, execution.step, Cause::memory};
-}
-
-void ValueFlow::add_flawed(const Execution& execution, std::span<const Access> pieces,
-                           Cause cause) {
-  LaneMask lanes = 0;
-  for (const Access& piece : pieces) {
-    lanes |= piece.site.lanes;
-  }
-  Undefined value = from_memory(execution, pieces, lanes);
-  value.cause = cause;
-  add_to_results(execution, value);
 }
 
 std::uint64_t ValueFlow::bit_of_load(std::uint32_t step) {

@@ -85,15 +85,12 @@ class ValueFlow {
 
   /// Keeps the flawed pieces of the step's read, and returns them as a cause for these lanes.
   Undefined from_memory(const Execution& execution, std::span<const Access> pieces, LaneMask lanes);
-  /// Makes the step's results undefined in the lanes of these pieces, of which there is at least
-  /// one.
-  void add_flawed(const Execution& execution, std::span<const Access> pieces,
-                  Cause cause = Cause::memory);
 
   const Undefined& undefined_in(Slot slot) const { return of(slot).undefined; }
   /// Replaces what is known of the lanes in `among`.
   void set_undefined(Slot slot, LaneMask among, const Undefined& value);
-  /// Adds to what is known of the step's results.
+  /// These add to what is known of one register, and of all the step's results.
+  void add_undefined(Slot slot, const Undefined& value);
   void add_to_results(const Execution& execution, const Undefined& value);
 
   std::uint16_t array_in(Slot slot) const { return of(slot).array; }

@@ -89,6 +89,13 @@ Clock Clock::elapsed() const {
   Clock result;
   result.epochs_ = latest_of(with_other_mark(epochs_, Mark::none, Mark::lifetime),
                              with_other_mark(epochs_, Mark::lifetime, Mark::lifetime));
+  for (const Mark mark : {Mark::none, Mark::lifetime}) {
+    if (distant_ != nullptr && distant_->of(mark) != nullptr) {
+      Distant over = {distant_->trees};
+      over.of(Mark::lifetime) = distant_->of(mark);
+      result.join_distant(std::make_shared<const Distant>(std::move(over)));
+    }
+  }
   return result;
 }
 

@@ -28,8 +28,8 @@ class Clock {
   /// agent.
   Clock marked(Mark mark) const;
   Clock marked(Mark mark, Agent only) const;
-  /// Returns what even a relaxed barrier passes on: that the cluster's own epochs are over, though
-  /// their data may not be visible. They have `Mark::lifetime`.
+  /// Returns what even a relaxed barrier passes on: that the epochs are over, though their data
+  /// may not be visible. They have `Mark::lifetime`.
   Clock elapsed() const;
   /// Returns what a relaxed write releases: the epochs that have the mark of a fence, each both
   /// with the mark and without it, and the marks of proxy fences.

@@ -69,6 +69,13 @@ void release_at(Cluster& cluster, const Access& access, bool releases_all) {
   }
 }
 
+void release_reads_at(Cluster& cluster, const Access& access) {
+  if (access.space == Space::global && access.strength == Strength::device) {
+    const Clock known = cluster.warp_at(access.site).clocks.release(access.site.lanes);
+    publish(cluster.global->published, access.address, known.elapsed());
+  }
+}
+
 void note_poll(Execution& execution, std::uint64_t digest, bool is_global) {
   if (std::exchange(execution.warp.last_polls[execution.step], digest) == digest) {
     execution.ends_turn = true;

@@ -20,6 +20,9 @@ void barrier_init_fence(Execution& execution);
 /// These take a strong access whose address is resolved.
 void acquire_at(Cluster& cluster, const Access& access);
 void release_at(Cluster& cluster, const Access& access, bool releases_all);
+/// Lets a thread that sees this store to global memory overwrite what was read before it. CUB's
+/// compaction in place relies on that, since the values of its loads have arrived by then.
+void release_reads_at(Cluster& cluster, const Access& access);
 
 /// Records a strong read. If it read the same data as last time, its lanes yield to the others.
 void note_poll(Execution& execution, std::uint64_t digest, bool is_global);

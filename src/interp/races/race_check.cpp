@@ -207,8 +207,10 @@ bool RaceCheck::has_seen(Epoch epoch, Mark mark) const {
 void RaceCheck::compare(std::span<Touch> touches, Touch& earlier) {
   const bool is_own_wave =
       agent_of(earlier.epoch.actor) == Agent::lds_write && earlier.warp == touch_.warp;
-  const bool is_passed_on =
-      earlier.path == Path::allocation && clocks().come_after(lanes_, earlier.epoch);
+  const bool is_global_load = access_.space == Space::global && !earlier.is_write() &&
+                              agent_of(earlier.epoch.actor) == Agent::thread;
+  const bool is_passed_on = (earlier.path == Path::allocation || is_global_load) &&
+                            clocks().come_after(lanes_, earlier.epoch);
   const bool is_observed = earlier.use == Use::update && touch_.hides_earlier() &&
                            has_taken_ticket(touches.subspan(&earlier - touches.data()));
   if (!is_own_wave && !is_passed_on && !is_observed && !has_seen(earlier.epoch)) {

@@ -130,7 +130,8 @@ WorkReport CpuDevice::fill(const Stream& stream, Pitched to, std::span<const std
 KernelResources CpuDevice::resources(const Function& function) const {
   const interp::Program& program = *backend_->own(function.backend_, function.handle_).program;
   return {program.registers, program.local_bytes,
-          static_cast<std::uint32_t>(program.constants.size())};
+          static_cast<std::uint32_t>(
+              program.constants == nullptr ? 0 : program.constants->declared_bytes)};
 }
 
 int CpuDevice::resident_blocks(const Function& function, std::uint32_t threads,

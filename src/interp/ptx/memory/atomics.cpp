@@ -20,8 +20,9 @@ struct Atomic {
     std::vector<Access> flawed;
     for_each_lane(execution.lanes,
                   [&](unsigned lane) { has_changed |= run_lane(execution, lane, digest, flawed); });
-    if (!flawed.empty()) {
-      values_of(execution).add_flawed(execution, flawed);
+    ValueFlow& flow = values_of(execution);
+    for (const Access& piece : flawed) {
+      flow.add_to_results(execution, flow.from_memory(execution, flawed, piece.site.lanes));
     }
     if (has_changed) {
       ++execution.cluster.progress;

@@ -25,6 +25,7 @@ struct Load {
     Access first = address.access(execution, 0, values.bytes(), Use::read);
     std::vector<Access> flawed;
     first.flawed = &flawed;
+    first.element_bytes = size_of(values.type);
     // The compare-and-swap fails if the value is stale, so the load that opens it needs no order.
     first.strength = instruction.opens_swap ? Strength::device : ordering.strength;
     first.path = path_of(instruction);
@@ -43,10 +44,7 @@ struct Load {
       digest.finish(execution);
     }
     if (!flawed.empty()) {
-      const bool may_be_padding =
-          may_copy_struct(instruction) && std::ranges::all_of(flawed, &Access::is_beside_written);
-      values_of(execution).add_flawed(execution, flawed,
-                                      may_be_padding ? Cause::padding : Cause::memory);
+      note_flaws(execution, flawed);
     }
   }
 
@@ -67,12 +65,31 @@ struct Load {
     return bytes;
   }
 
-  // A struct is copied as integers: by several loads from one address, or in a loop over its bytes.
-  // Unoptimized code has generic addresses, and gives them offsets only in such a copy.
+  void note_flaws(const Execution& execution, std::span<const Access> flawed) const {
+    ValueFlow& flow = values_of(execution);
+    Undefined value = flow.from_memory(execution, flawed, 0);
+    if (may_copy_struct(instruction_of(execution)) &&
+        std::ranges::all_of(flawed, &Access::is_beside_written)) {
+      value.cause = Cause::padding;
+    }
+    const std::uint32_t size = size_of(values.type);
+    for (std::size_t i = 0; i < values.slots.size(); ++i) {
+      value.lanes = 0;
+      for (const Access& piece : flawed) {
+        const bool has_element = piece.size != size || piece.address % values.bytes() == i * size;
+        value.lanes |= has_element ? piece.site.lanes : 0;
+      }
+      flow.add_undefined(values.slots[i], value);
+    }
+  }
+
+  // A struct is copied as vectors, as integers from neighbouring addresses, or in a loop over its
+  // bytes. Unoptimized code has generic addresses, and gives them offsets only in such a copy.
   bool may_copy_struct(const Instruction& instruction) const {
     const bool is_unoptimized_part = address.in.space == Space::generic && address.offset != 0;
-    return !is_float(values.type) &&
-           (values.bytes() == 1 || instruction.shares_base || is_unoptimized_part);
+    return values.slots.size() > 1 ||
+           (!is_float(values.type) &&
+            (values.bytes() == 1 || instruction.has_neighbour || is_unoptimized_part));
   }
 };
 
@@ -110,6 +127,9 @@ struct Store {
       if (ordering.strength != Strength::weak) {
         for_each_piece(access, [&](const Access& piece) {
           release_at(execution.cluster, piece, ordering.releases);
+          if (!ordering.releases && !ordering.is_volatile) {
+            release_reads_at(execution.cluster, piece);
+          }
         });
       }
     }
