@@ -44,6 +44,7 @@ void use_everything(const std::function<void()>& at_end) {
       stream.capture([&] { saxpy.launch(stream, {x.tensor(f32, {4}), y.tensor(f32, {4})}, {2}); });
   stream.launch(graph);
   stream.record(event);
+  stream.wait(event);
   event.milliseconds_since(event);
   event.is_done();
   stream.synchronize();

@@ -46,6 +46,18 @@ bool is_host_function_running() {
   return last.valid() && last.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
+// A GPU queues later work, so there a host function may wait for calls that come after it.
+void await(const std::shared_future<void>& host_function) {
+  if (host_function.wait_for(std::chrono::seconds(30)) != std::future_status::ready) {
+    Reporter(settings()).finding(
+        {.kind = FindingKind::deadlock,
+         .message = "a call has waited 30 seconds for a stream's host function to return",
+         .notes = {"later work waits for it here, so it must not wait for the program's next calls"},
+         .severity = Severity::warning});
+  }
+  host_function.wait();
+}
+
 StreamAttribute& hint_of(void* stream, int attribute) {
   const std::shared_ptr<CudaStream> found = stream_at(stream);
   if (!contains(stream_hints, attribute)) {
@@ -141,7 +153,7 @@ Work host_work(std::function<void()> function) {
 
 void wait_for_host_functions() {
   while (is_host_function_running()) {
-    run_unlocked([last = immortal<StreamState>().host_function] { last.wait(); });
+    run_unlocked([last = immortal<StreamState>().host_function] { await(last); });
   }
 }
 
