@@ -142,6 +142,13 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string demangled(std::string_view symbol) {
+  // In separate compilation, nvcc puts "__nv_static_", a length and the file's identifier of that
+  // length before a name with internal linkage.
+  if (std::string_view rest = symbol; remove_prefix(rest, "__nv_static_")) {
+    const std::string_view identified = cut(rest, "_");
+    const std::optional<std::uint16_t> length = parse_number<std::uint16_t>(rest);
+    symbol = length && *length + 1U < identified.size() ? identified.substr(*length + 1U) : symbol;
+  }
   std::string text(symbol);
   if (symbol.starts_with("_Z")) {
     const std::unique_ptr<char, decltype(&std::free)> plain(

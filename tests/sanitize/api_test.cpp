@@ -121,7 +121,10 @@ TEST_CASE("a call's finding names the calling function if the program has no deb
 
 TEST_CASE("a separately compiled program runs, though nvcc links its device runtime into it") {
   NEEDS_TOOL("nvcc");
-  check_correct({cuda_program("api/memory.cu", {"-rdc=true"})});
+  const std::string program = cuda_program("api/memory.cu", {"-rdc=true"});
+  check_correct({program});
+  // Such a build gives the name of a static kernel a prefix.
+  CHECK(has(sanitized({program, "static_kernel"}).err, "cannot launch 'clear(int*)'"));
 }
 
 TEST_CASE("a static runtime is told to link the shared one") {
@@ -145,8 +148,9 @@ TEST_CASE("a call into cuBLAS is refused by name") {
 }
 
 TEST_CASE("a program that embeds Warpsmith opens the substitute as its GPU") {
-  const CommandResult result = sanitized({WARPSMITH_BINARY_DIR "/warpsmith", "run", "--device",
-                                          "cuda", source_path("tests/data/h100/nvcc_saxpy")});
+  const std::string program = WARPSMITH_BINARY_DIR "/warpsmith";
+  const CommandResult result =
+      sanitized({program, "run", "--device", "cuda", source_path("tests/data/h100/nvcc_saxpy")});
   INFO(result.out << result.err);
   CHECK(result.status == 0);
   CHECK(has(result.err, "1 launch"));

@@ -130,7 +130,7 @@ void RaceCheck::check_against_grid(Word word) {
   }
   grids.read(word.grids, list);
   for (Touch& earlier : list.touches) {
-    if (conflicts_with(earlier) && !(has_ticket && earlier.use == Use::update)) {
+    if (conflicts_with(earlier) && (!has_ticket || earlier.use != Use::update)) {
       compare(list.touches, earlier);
     }
   }

@@ -180,6 +180,14 @@ MISTAKE(no_symbol) {
   EXPECT(cudaMemcpyToSymbol(value, &value, 4) == cudaErrorInvalidSymbol);  // no_symbol
 }
 
+static __global__ void clear(int* data) {
+  *data = 0;
+}
+
+MISTAKE(static_kernel) {
+  clear<<<0, 1>>>(nullptr);
+}
+
 MISTAKE(texture_array) {
   cudaArray_t array = nullptr;
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();

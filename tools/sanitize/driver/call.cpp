@@ -28,8 +28,12 @@ thread_local CallUnderWay* under_way = nullptr;
 std::mutex call_mutex;
 
 // A child must not inherit the lock from a thread that it does not have.
-[[maybe_unused]] const int fork_handlers = pthread_atfork(
-    [] { call_mutex.lock(); }, [] { call_mutex.unlock(); }, [] { call_mutex.unlock(); });
+[[gnu::constructor]] void lock_across_forks() {
+  const auto unlock = [] {
+    call_mutex.unlock();
+  };
+  pthread_atfork([] { call_mutex.lock(); }, unlock, unlock);
+}
 
 Result result_of(const std::function<void()>& body) {
   const std::scoped_lock lock(call_mutex);

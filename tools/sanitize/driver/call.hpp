@@ -61,10 +61,11 @@ struct Exported<call, body> {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WARPSMITH_EXPORT_AS(symbol, name, has_per_thread_stream, body)     \
   constexpr Call call_##symbol = {#name, this_api, has_per_thread_stream}; \
-  extern "C" auto resolve_##symbol() {                                     \
+  using Type_##symbol = decltype(Exported<call_##symbol, body>::run);      \
+  extern "C" Type_##symbol* resolve_##symbol() {                           \
     return &Exported<call_##symbol, body>::run;                            \
   }                                                                        \
-  extern "C" [[gnu::ifunc("resolve_" #symbol)]] decltype(Exported<call_##symbol, body>::run) symbol
+  extern "C" [[gnu::ifunc("resolve_" #symbol)]] Type_##symbol symbol
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define WARPSMITH_EXPORT(name, body) WARPSMITH_EXPORT_AS(name, name, false, body)

@@ -48,7 +48,7 @@ CallChain chain_of_caller() {
   std::array<void*, 48> stack = {};
   const int depth = backtrace(stack.data(), stack.size());
   const std::filesystem::path substitutes =
-      path_of(*object_at(std::bit_cast<void*>(&object_at))).parent_path();
+      path_of(*object_at(reinterpret_cast<void*>(&object_at))).parent_path();
   CallChain chain;
   bool has_passed_ours = false;
   for (const void* address : std::span(stack).first(depth)) {

@@ -278,9 +278,12 @@ WARPSMITH_EXPORT(cudaOccupancyAvailableDynamicSMemPerBlock, get_available_shared
 WARPSMITH_EXPORT(cudaOccupancyMaxActiveClusters, ask_about_launch<get_resident_clusters>);
 WARPSMITH_EXPORT(cudaOccupancyMaxPotentialClusterSize, ask_about_launch<get_largest_cluster>);
 WARPSMITH_EXPORT_TWINS(cudaLaunchKernel, ptsz, launch_plainly);
-WARPSMITH_EXPORT_TWINS(__cudaLaunchKernel, ptsz, launch_plainly);
 WARPSMITH_EXPORT_TWINS(cudaLaunchKernelExC, ptsz, launch_extended);
 WARPSMITH_EXPORT_TWINS(cudaLaunchCooperativeKernel, ptsz, launch_together);
+
+// NOLINTBEGIN(bugprone-reserved-identifier): nvcc's code for a launch calls these.
 WARPSMITH_EXPORT(__cudaGetKernel, get_same_function);
+WARPSMITH_EXPORT_TWINS(__cudaLaunchKernel, ptsz, launch_plainly);
+// NOLINTEND(bugprone-reserved-identifier)
 
 }  // namespace warpsmith::sanitize::runtime

@@ -25,10 +25,10 @@ struct Linker {
 // The values of CUjit_option that have a result, or that would change what the code does.
 enum JitOption : std::uint8_t {
   jit_wall_time = 2,
-  jit_info_log,
-  jit_info_log_bytes,
-  jit_error_log,
-  jit_error_log_bytes,
+  jit_info_log = 3,
+  jit_info_log_bytes = 4,
+  jit_error_log = 5,
+  jit_error_log_bytes = 6,
   jit_global_symbols = 17,
   jit_overrides_directives = 33,
 };

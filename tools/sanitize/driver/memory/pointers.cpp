@@ -1,5 +1,8 @@
 #include "sanitize/driver/memory/pointers.hpp"
 
+#include <cstdint>
+#include <variant>
+
 #include <fmt/core.h>
 
 #include "sanitize/driver/contexts.hpp"
@@ -37,33 +40,33 @@ MemoryLocation location_of(int device) {
   return device == host_device ? MemoryLocation{2, 0} : MemoryLocation{1, device};
 }
 
-// The cases are the values of CUpointer_attribute. For unknown memory, each gives 0.
-void store_pointer_attribute(void* value, int attribute, void* pointer,
-                             const std::optional<MemoryRange>& range) {
+// The cases are the values of CUpointer_attribute. For unknown memory, each has a neutral value.
+std::variant<int, std::uint64_t, void*> pointer_attribute(int attribute, void* pointer) {
+  const std::optional<MemoryRange> range = live_memory_at(pointer);
   const Allocated record = range ? record_of(*range) : Allocated{};
   const bool is_managed = range && range->kind == MemoryKind::managed;
   const bool is_on_device = range && range->kind == MemoryKind::device;
   switch (attribute) {
     case 1:  // CONTEXT
-      return store_as(value, record.context);
+      return record.context;
     case 2:  // MEMORY_TYPE
-      return store_as(value, is_on_device || is_managed ? 2 : int{range.has_value()});
+      return is_on_device || is_managed ? 2 : int{range.has_value()};
     case 3:  // DEVICE_POINTER
-      return store_as(value, range ? pointer : nullptr);
+      return range ? pointer : nullptr;
     case 4:  // HOST_POINTER
-      return store_as(value, range && !is_on_device ? pointer : nullptr);
+      return range && !is_on_device ? pointer : nullptr;
     case 7:  // BUFFER_ID
-      return store_as(value, record.id);
+      return record.id;
     case 8:  // IS_MANAGED
-      return store_as(value, int{is_managed});
+      return int{is_managed};
     case 9:  // DEVICE_ORDINAL
-      return store_as(value, range ? 0 : -2);
+      return range ? 0 : -2;
     case 11:  // RANGE_START_ADDR
-      return store_as(value, range ? range->start : nullptr);
+      return range ? range->start : nullptr;
     case 12:  // RANGE_SIZE
-      return store_as(value, range ? range->size : 0);
+      return range ? range->size : 0;
     case 17:  // MEMPOOL_HANDLE
-      return store_as(value, record.pool);
+      return record.pool;
     default:
       fail_unsupported(fmt::format("pointer attribute {}", attribute));
   }
@@ -90,15 +93,15 @@ void get_address_range(void** start, std::size_t* bytes, void* pointer) {
 }
 
 void get_pointer_attribute(void* value, int attribute, void* pointer) {
-  const std::optional<MemoryRange> range = live_memory_at(pointer);
-  refuse_unless(range.has_value());
-  store_pointer_attribute(value, attribute, pointer, range);
+  refuse_unless(live_memory_at(pointer).has_value());
+  get_pointer_attributes(1, &attribute, &value, pointer);
 }
 
 void get_pointer_attributes(unsigned count, const int* attributes, void** values, void* pointer) {
   refuse_unless(attributes != nullptr && values != nullptr);
   for (unsigned i = 0; i < count; ++i) {
-    store_pointer_attribute(values[i], attributes[i], pointer, live_memory_at(pointer));
+    std::visit([&](auto value) { store_as(values[i], value); },
+               pointer_attribute(attributes[i], pointer));
   }
 }
 

@@ -49,11 +49,13 @@ bool is_host_function_running() {
 // A GPU queues later work, so there a host function may wait for calls that come after it.
 void await(const std::shared_future<void>& host_function) {
   if (host_function.wait_for(std::chrono::seconds(30)) != std::future_status::ready) {
-    Reporter(settings()).finding(
-        {.kind = FindingKind::deadlock,
-         .message = "a call has waited 30 seconds for a stream's host function to return",
-         .notes = {"later work waits for it here, so it must not wait for the program's next calls"},
-         .severity = Severity::warning});
+    Reporter(settings())
+        .finding(
+            {.kind = FindingKind::deadlock,
+             .message = "a call has waited 30 seconds for a stream's host function to return",
+             .notes =
+                 {"later work waits for it here, so it must not wait for the program's next calls"},
+             .severity = Severity::warning});
   }
   host_function.wait();
 }
