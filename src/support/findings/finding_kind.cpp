@@ -101,7 +101,7 @@ constexpr auto kind_table = std::to_array<FindingKindInfo>({
      "A tensor map breaks a rule of the hardware."},
     {FindingKind::tuning, "tuning", Category::input, "A tuning file is not valid."},
     {FindingKind::unsupported, "unsupported", Category::input,
-     "The device does not implement something that the kernel uses."},
+     "The device does not implement something that the kernel or the program uses."},
     {FindingKind::barrier, "barrier", Category::fault,
      "A barrier or mbarrier is used with a wrong count, mask or state."},
     {FindingKind::deadlock, "deadlock", Category::fault,
