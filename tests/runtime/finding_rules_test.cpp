@@ -67,8 +67,7 @@ TEST_CASE("allowed findings do not use up the ten that a launch lists") {
   for (int word = 0; word < 12; ++word) {
     body += fmt::format(".loc 1 {} 1\nst.shared.u32 [smem+{}], t;\n", word + 1, 4 * word);
   }
-  body +=
-      "ld.shared.u32 r, [smem+60]; st.shared.u32 [smem+56], r;\n}\n.file 1 \"a.cpp\"\n.func f() {";
+  body += fmt::format("ld.shared.u32 r, [smem+60]; {}\n}}\n.file 1 \"a.cpp\"\n.func f() {{", use_r);
   const std::vector<Diagnostic> found = findings_under(FindingRules().allow("race"), body);
   REQUIRE(found.size() == 1);
   CHECK(found[0].kind == FindingKind::uninitialized);

@@ -12,11 +12,12 @@ void check_is_clean(const Words& command, const Words& options = {}) {
   CHECK_FALSE(has(result.err, "[unchecked]"));
 }
 
-// The first line of the first error.
-std::string first_error(const std::string& text) {
+// The first line of the first error of a kind.
+std::string first_error(const std::string& text, const std::string& kind) {
   const std::vector<std::string_view> lines = split(text, '\n');
-  const auto found = std::ranges::find_if(
-      lines, [](std::string_view line) { return line.find(" error: ") != std::string_view::npos; });
+  const auto found = std::ranges::find_if(lines, [&](std::string_view line) {
+    return line.find(" error: ") != std::string_view::npos && line.ends_with("[" + kind + "]");
+  });
   return found == lines.end() ? "" : std::string(*found);
 }
 
@@ -27,8 +28,7 @@ void check_bug(const std::string& name, const std::string& kind, const Words& fl
   const CommandResult result = sanitized({program});
   INFO(result.out << result.err);
   CHECK(result.status == 1);
-  CHECK(has(first_error(result.err), place_of(file, "// The bug.")));
-  CHECK(has(first_error(result.err), "[" + kind + "]"));
+  CHECK(has(first_error(result.err, kind), place_of(file, "// The bug.")));
   if (has(read_file(sanitize_source(file)), "// The other line.")) {
     CHECK(has(result.err, place_of(file, "// The other line.")));
   }

@@ -8,6 +8,13 @@
 
 namespace warpsmith::interp {
 
+/// Whether an access to shared memory leaves the array that its address comes from.
+inline bool overruns_array(const Access& access) {
+  const std::uint64_t start = shared_address(0, access.address);
+  return access.array != nullptr && (start < shared_base + access.array->offset ||
+                                     start + access.size > shared_base + access.array->end());
+}
+
 Finding out_of_bounds(const Cluster& cluster, const Access& access);
 
 /// Reports `access.flaw`. `use` is the step that used the value, if that was a later one.

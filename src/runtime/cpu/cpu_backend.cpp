@@ -12,9 +12,9 @@
 #include <fmt/core.h>
 
 #include "interp/ptx/module_image.hpp"
+#include "runtime/cpu/delivery.hpp"
 #include "support/debug_variables.hpp"
 #include "warpsmith/support/language.hpp"
-#include "warpsmith/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -84,20 +84,6 @@ std::vector<interp::GlobalMemory::Loan> loans_of(std::span<const Footprint> tens
     }
   }
   return loans;
-}
-
-// Keeps the first few findings of one severity, and says how many more there are.
-void shorten(std::vector<Diagnostic>& findings, Severity severity) {
-  constexpr std::size_t most_listed = 10;
-  std::size_t count = 0;
-  std::erase_if(findings, [&](const Diagnostic& finding) {
-    return finding.severity == severity && ++count > most_listed;
-  });
-  if (count > most_listed) {
-    std::ranges::find(findings.rbegin(), findings.rend(), severity, &Diagnostic::severity)
-        ->notes.push_back(fmt::format("{} at other lines are not listed",
-                                      count_of(count - most_listed, "more finding")));
-  }
 }
 
 }  // namespace
@@ -241,7 +227,7 @@ void CpuBackend::launch(void* stream, const Handle& function, const LaunchConfig
   CpuLaunch launch = launch_of(function, config, parameters);
   launch.loans = loans_of(tensors);
   submit(stream, [this, launch = std::move(launch)](void* on) {
-    deliver(worker_.run(queue_of(on), launch));
+    deliver(worker_.run(queue_of(on), launch), worker_.sink());
   });
 }
 
@@ -266,32 +252,8 @@ void CpuBackend::transfer(void* stream, const Transfer& transfer) {
         }
       }
     });
-    deliver(worker_.run(queue_of(on), transfer));
+    deliver(worker_.run(queue_of(on), transfer), worker_.sink());
   });
-}
-
-// The device is unlocked here, so a warning's handler may use it.
-void CpuBackend::deliver(WorkReport report) const {
-  std::vector<Diagnostic>& findings = report.findings;
-  std::optional<Diagnostic> last;
-  if (report.ending != Ending::completed) {
-    last = std::move(findings.back());
-    findings.pop_back();
-  }
-  shorten(findings, Severity::error);
-  shorten(findings, Severity::warning);
-  const auto warnings = std::ranges::stable_partition(
-      findings, [](const Diagnostic& finding) { return finding.severity == Severity::error; });
-  for (const Diagnostic& warning : warnings) {
-    worker_.sink().report(warning);
-  }
-  findings.erase(warnings.begin(), warnings.end());
-  if (last) {
-    findings.push_back(*std::move(last));
-  }
-  if (!findings.empty()) {
-    throw KernelFault(std::move(findings));
-  }
 }
 
 void CpuBackend::synchronize(void* stream) {

@@ -63,7 +63,6 @@ class CpuBackend final : public Backend, public std::enable_shared_from_this<Cpu
                              const void* const* parameters);
 
  private:
-  void deliver(WorkReport report) const;
   void transfer(void* stream, const Transfer& transfer);
   template <class Image>
   std::shared_ptr<Image> unloaded_under_lock(std::shared_ptr<Image> image);
