@@ -94,12 +94,6 @@ if(WARPSMITH_BUILD_FUZZER)
     PRIVATE warpsmith_headers warpsmith_amdgcn_lift warpsmith_ptx_lift)
   target_link_options(warpsmith-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
-if(WARPSMITH_BUILD_FUZZER AND WARPSMITH_BUILD_SANITIZE)
-  add_executable(warpsmith-fuzz-images fuzz/images.cpp)
-  warpsmith_configure(warpsmith-fuzz-images)
-  target_link_libraries(warpsmith-fuzz-images PRIVATE warpsmith_sanitize_binary)
-  target_link_options(warpsmith-fuzz-images PRIVATE -fsanitize=fuzzer)
-endif()
 
 find_path(WARPSMITH_CUDA_HEADERS cublas_v2.h
   HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

@@ -11,3 +11,10 @@ target_link_libraries(warpsmith-sanitize-tests PRIVATE
 add_dependencies(warpsmith-sanitize-tests warpsmith_cli)
 catch_discover_tests(warpsmith-sanitize-tests TEST_PREFIX "sanitize: "
   PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")
+
+if(WARPSMITH_BUILD_FUZZER)
+  add_executable(warpsmith-fuzz-images fuzz/images.cpp)
+  warpsmith_configure(warpsmith-fuzz-images)
+  target_link_libraries(warpsmith-fuzz-images PRIVATE warpsmith_sanitize_binary)
+  target_link_options(warpsmith-fuzz-images PRIVATE -fsanitize=fuzzer)
+endif()

@@ -35,7 +35,7 @@ TEST_CASE("a program that a signal ends gives 128 plus the signal") {
 }
 
 TEST_CASE("the program ignores the same signals as it would alone") {
-  const Words show = {"grep", "^Sig\\(Ign\\|Blk\\)", "/proc/self/status"};
+  const Words show = {"grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status"};
   CHECK(sanitized(show).out == run_command(show).out);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -57,8 +58,8 @@ TEST_CASE("PTX is the same whether it is plain, LZ4 or Zstandard") {
 TEST_CASE("the PTX is that which the driver would choose") {
   NEEDS_TOOL("nvcc");
   Words flags = {"-fatbin", "-gencode=arch=compute_86,code=sm_86"};
-  for (const std::string sm : {"90a", "80", "100f", "90"}) {
-    flags.push_back("-gencode=arch=compute_" + sm + ",code=compute_" + sm);
+  for (const char* sm : {"90a", "80", "100f", "90"}) {
+    flags.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", sm));
   }
   const std::string image = image_of(flags);
   const auto is_chosen = [&](const char* target, const std::string& expected) {

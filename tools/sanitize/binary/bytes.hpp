@@ -1,8 +1,9 @@
 // Reading binary formats whose sizes and offsets cannot be trusted.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -20,9 +21,9 @@ std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64
 
 template <class T>
 T read_at(std::string_view bytes, std::uint64_t offset, std::string_view what) {
-  T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value, what).data(), sizeof value);
-  return value;
+  std::array<char, sizeof(T)> copy = {};
+  slice(bytes, offset, copy.size(), what).copy(copy.data(), copy.size());
+  return std::bit_cast<T>(copy);
 }
 
 /// All that comes before the first NUL, if there is one.

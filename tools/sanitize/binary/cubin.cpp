@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -50,7 +51,7 @@ RowsByLine rows_by_ptx_line(const LineTable& source, const LineTable& ptx) {
 std::vector<const LineRow*> chain_of(SourceRow source) {
   std::vector<const LineRow*> chain = {source.row};
   for (const LineRow* row = source.row; row->caller != 0 && chain.size() < deepest_inlining;) {
-    if (row->caller > static_cast<std::uint64_t>(row - source.function->data())) {
+    if (std::cmp_greater(row->caller, row - source.function->data())) {
       fail_damaged("a line table has code that is inlined into a later row");
     }
     row = &(*source.function)[row->caller - 1];

@@ -42,6 +42,7 @@ std::string code_in_words(std::span<const FatEntry> entries) {
 [[noreturn]] void fail_for_target(const std::string& code, const std::set<Architecture>& present,
                                   Target target) {
   std::vector<std::string> names;
+  names.reserve(present.size());
   for (const Architecture architecture : present) {
     names.push_back(architecture.name());
   }

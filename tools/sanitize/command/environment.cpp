@@ -68,7 +68,7 @@ std::vector<std::string> environment_for(const std::filesystem::path& folder,
       // it.
       {"ASAN_OPTIONS", with_colons({"verify_asan_link_order=0", inherited("ASAN_OPTIONS")})}};
   std::vector<std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     std::string_view name = *entry;
     cut(name, "=");
     if (!changed.contains(name)) {

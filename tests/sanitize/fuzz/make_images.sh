@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Puts real device code of each form in a folder, for the fuzzer to start from.
 set -euo pipefail
-sources=$(cd "$(dirname "$0")/../sanitize/command" && pwd)
+sources=$(cd "$(dirname "$0")/../command" && pwd)
 mkdir -p "$1"
 cd "$1"
 
