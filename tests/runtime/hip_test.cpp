@@ -74,6 +74,7 @@ void use_everything(const Bundle& bundle, const std::function<void()>& at_end) {
   stream.record(start);
   stream.launch(graph);
   stream.record(end);
+  stream.wait(end);
   const double milliseconds = end.milliseconds_since(start);
   end.is_done();
   stream.synchronize();
