@@ -67,7 +67,7 @@ void release_cluster_barrier_if_full(Cluster& cluster) {
 Explanation explain_early_exit(const Execution& execution, Agent agent) {
   const FindingLog& log = execution.cluster.grid.findings;
   const std::string note =
-      fmt::format("that block ends at {}, with {}", log.line_in_words(execution.step),
+      fmt::format("that block ends at {}, with {}", log.line_in_words(execution.site().point()),
                   log.thread_in_words(whereabouts(execution.cluster, execution.site())));
   if (agent == Agent::thread) {
     return {"this accesses the shared memory of another block, which may already have exited",

@@ -53,6 +53,8 @@ Actor loader_of(const Cluster& cluster, std::uint32_t mbarrier);
 /// Notes that a wait has returned, so that a later finding can tell if it was for the wrong phase.
 void note_passed_wait(Execution& execution, std::uint32_t address, std::uint64_t phase);
 std::string describe_stale_wait(const Cluster& cluster, const StaleWait& wait);
+inline constexpr std::string_view stale_wait_cure =
+    "wait for the other parity: a consumer starts with 0, and flips it after each phase";
 
 /// See `PendingSignal`.
 void signal_later(Cluster& cluster, Site site, std::uint32_t mbarrier, MbarrierUpdate update,

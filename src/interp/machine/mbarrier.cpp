@@ -129,14 +129,14 @@ void note_passed_wait(Execution& execution, std::uint32_t address, std::uint64_t
       warp.stale_wait.reset();
     }
   } else if (is_whole || phase == 0) {
-    warp.stale_wait = {execution.step, address, phase};
+    warp.stale_wait = {execution.site().point(), address, phase};
   }
 }
 
 std::string describe_stale_wait(const Cluster& cluster, const StaleWait& wait) {
   return fmt::format(
       "the wait at {} did not wait for phase {} of {}, because it asks for parity {}",
-      cluster.grid.findings.line_in_words(wait.step), wait.phase,
+      cluster.grid.findings.line_in_words(wait.point), wait.phase,
       mbarrier_in_words(cluster.program, wait.mbarrier), (wait.phase + 1) % 2);
 }
 

@@ -39,7 +39,7 @@ struct Wait {
 
 /// A wait on an mbarrier that returned although no phase had completed since the warp's last one.
 struct StaleWait {
-  std::uint32_t step;
+  CodePoint point;
   std::uint32_t mbarrier;
   std::uint64_t phase;  ///< The mbarrier's current phase at the time.
 };

@@ -42,7 +42,7 @@ Explanation explain_flaw(const Cluster& cluster, const Access& access,
   }
   if (wait) {
     return {fmt::format("{} comes before its data: {}", what, describe_stale_wait(cluster, *wait)),
-            "wait for the other parity: a consumer starts with 0, and flips it after each phase"};
+            std::string(stale_wait_cure)};
   }
   return {what + ", which nothing has written",
           access.space == Space::shared
@@ -114,7 +114,8 @@ void report_flaw(Cluster& cluster, const Access& access, std::optional<CodePoint
   const bool is_unwritten = access.flaw != Flaw::beyond_array && access.flaw != Flaw::in_gap;
   std::optional<StaleWait> wait = cluster.warp_at(access.site).stale_wait;
   // A wait between the read and the use of its value cannot have let the read through.
-  const bool follows_read = wait && use && access.site.step < wait->step && wait->step < use->step;
+  const bool follows_read =
+      wait && use && access.site.step < wait->point.step && wait->point.step < use->step;
   if (!is_unwritten || access.space != Space::shared || (wait && wait->phase != 0) ||
       follows_read) {
     wait.reset();

@@ -23,10 +23,11 @@ void check_skipped_barrier(Execution& execution) {
   site.step = *barrier;
   report(execution.cluster, {FindingKind::barrier, site, execution.step, Severity::warning},
          [&]() -> Explanation {
-           return {fmt::format("every thread of the block must run this aligned barrier, but some "
-                               "go around it to {}",
-                               execution.cluster.grid.findings.line_in_words(execution.step)),
-                   "move the barrier out of the branch"};
+           return {
+               fmt::format("every thread of the block must run this aligned barrier, but some "
+                           "go around it to {}",
+                           execution.cluster.grid.findings.line_in_words(execution.site().point())),
+               "move the barrier out of the branch"};
          });
 }
 

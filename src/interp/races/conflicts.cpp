@@ -96,6 +96,7 @@ class Conflict {
     log.name_other_access(there, text);
     if (const std::optional<StaleWait> wait = stale_wait_for_load()) {
       text.notes.push_back(describe_stale_wait(cluster_, *wait));
+      text.cure = stale_wait_cure;
     }
     return text;
   }

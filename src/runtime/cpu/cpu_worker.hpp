@@ -49,7 +49,7 @@ class CpuWorker {
  public:
   CpuWorker(CpuOptions options, const ModuleOptions& modules, bool names_source_lines);
 
-  WorkReport run(CpuQueue& queue, const CpuLaunch& launch);
+  WorkReport run(CpuQueue& queue, const CpuLaunch& request);
   WorkReport run(CpuQueue& queue, const Transfer& transfer);
 
   /// Without a queue, the memory is ready at once, and a release waits for all work.

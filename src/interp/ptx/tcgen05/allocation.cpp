@@ -80,7 +80,7 @@ void check_same_operands(Cluster& cluster, const Request& own, const Request& pe
     stop(cluster, own.site,
          {FindingKind::tensor_memory,
           fmt::format("this {}, but its peer at {} {}", in_words(own),
-                      cluster.grid.findings.line_in_words(peers.site.step), in_words(peers)),
+                      cluster.grid.findings.line_in_words(peers.site.point()), in_words(peers)),
           "pass the same operands in both blocks of the pair"});
   }
 }
@@ -119,7 +119,7 @@ const Allocation& allocation_freed_by(Cluster& cluster, const Request& request) 
     stop(cluster, request.site,
          {FindingKind::tensor_memory,
           fmt::format("this frees {} columns, but the allocation from {} has {}", request.columns,
-                      cluster.grid.findings.line_in_words(made.site.step), made.columns),
+                      cluster.grid.findings.line_in_words(made.site.point()), made.columns),
           "pass the same number of columns as to tcgen05.alloc"});
   }
   return found->second;

@@ -40,7 +40,7 @@ Explanation explain_unallocated(const Cluster& cluster, const TensorMemory& memo
             "run tcgen05.alloc first, and then a barrier before other warps use its address"};
   }
   return {fmt::format("{}, but the allocation from {} has only columns {} to {}",
-                      describe_access(access), log.line_in_words(nearest->own.site.step),
+                      describe_access(access), log.line_in_words(nearest->own.site.point()),
                       nearest->own.column, nearest->end() - 1),
           std::string(mind_the_columns)};
 }
