@@ -16,15 +16,8 @@ std::byte* offset(void* start, std::ptrdiff_t bytes) {
   return static_cast<std::byte*>(start) + bytes;
 }
 
-// As `kinds_in` gives them.
-std::string kinds_of(const WorkReport& report) {
-  std::string kinds;
-  for (const Diagnostic& finding : report.findings) {
-    const std::string kind(to_string(finding.kind));
-    kinds += kinds.empty() ? "" : " ";
-    kinds += finding.severity == Severity::warning ? "(" + kind + ")" : kind;
-  }
-  return kinds;
+std::string kinds_in(const WorkReport& report) {
+  return kinds_of(report.findings);
 }
 
 struct Driver {
@@ -36,7 +29,7 @@ struct Driver {
   }
 
   std::string kinds(const std::string& body, void* pointer) const {
-    return kinds_of(launch(legacy, body, pointer));
+    return kinds_in(launch(legacy, body, pointer));
   }
 
   WorkReport copy(const Stream& stream, void* to, const void* from, std::size_t bytes,
@@ -57,7 +50,7 @@ struct Driver {
   }
 
   bool races(const Stream& stream, const char* body = load_word) const {
-    return kinds_of(launch(stream, body, data)) == "race";
+    return kinds_in(launch(stream, body, data)) == "race";
   }
 
   CpuDevice cpu{{.instruction_budget = 100'000}};
@@ -89,14 +82,14 @@ TEST_CASE_METHOD(Driver, "an unchecked launch has the same results, and only fat
   std::vector<std::uint32_t> values(32 * 40);
   void* out = cpu.allocate(4 * values.size(), MemoryKind::device);
   const LaunchConfig config = {.grid = {40}, .block = {32}};
-  CHECK(kinds_of(launch(legacy, body, out, config, Checks::none)).empty());
+  CHECK(kinds_in(launch(legacy, body, out, config, Checks::none)).empty());
   copy(legacy, values.data(), out, 4 * values.size());
   std::vector<std::uint32_t> expected(values.size());
   std::iota(expected.begin(), expected.end(), 1);
   CHECK(values == expected);
   CHECK(kinds(load_word, out).empty());
-  CHECK(kinds_of(launch(legacy, body, out, config)) == "race");
-  CHECK(kinds_of(launch(legacy, body, data, config, Checks::none)) == "out-of-bounds");
+  CHECK(kinds_in(launch(legacy, body, out, config)) == "race");
+  CHECK(kinds_in(launch(legacy, body, data, config, Checks::none)) == "out-of-bounds");
 }
 
 TEST_CASE("a report has the findings that the rules dropped") {
@@ -131,7 +124,7 @@ TEST_CASE_METHOD(Driver, "a driver's clusters can have sixteen blocks") {
       "xor.b32 r, b, 15; mapa.shared::cluster.u32 s, s, r; ld.shared::cluster.u32 r, [s];"
       "mul.wide.u32 w, b, 4; add.u64 w, w, out; st.u32 [w], r;"
       "barrier.cluster.arrive; barrier.cluster.wait;";
-  CHECK(kinds_of(launch(legacy, body, data, {.grid = {16}, .cluster = {16}})).empty());
+  CHECK(kinds_in(launch(legacy, body, data, {.grid = {16}, .cluster = {16}})).empty());
   std::array<std::uint32_t, 16> values = {};
   copy(legacy, values.data(), data, sizeof values);
   CHECK(values[0] == 15);
@@ -142,13 +135,13 @@ TEST_CASE_METHOD(Driver, "freed memory is found by kernels, copies and a second 
   const MemoryKind kind = GENERATE(MemoryKind::device, MemoryKind::managed, MemoryKind::pinned);
   void* freed = zeros(64, kind);
   CHECK(reinterpret_cast<std::uintptr_t>(freed) % 256 == 0);
-  CHECK(kinds_of(cpu.release(offset(freed, 4))) == "out-of-bounds");
-  CHECK(kinds_of(cpu.release(freed)).empty());
+  CHECK(kinds_in(cpu.release(offset(freed, 4))) == "out-of-bounds");
+  CHECK(kinds_in(cpu.release(freed)).empty());
   CHECK(zeros(64, kind) != freed);
   CHECK(has(launch(legacy, load_word, freed).findings.at(0).message,
             "of a freed buffer of 64 bytes"));
   CHECK(kinds(store_word, freed) == "use-after-free");
-  CHECK(kinds_of(copy(legacy, data, freed, 4)) == "use-after-free");
+  CHECK(kinds_in(copy(legacy, data, freed, 4)) == "use-after-free");
   CHECK(cpu.release(freed).ending == Ending::refused);
   CHECK(cpu.memory_at(offset(freed, 63)).value().is_freed);
 }
@@ -252,7 +245,7 @@ TEST_CASE_METHOD(Driver, "an event orders only the work before it") {
     event.synchronize();
   }
   CHECK_FALSE(races(two));
-  CHECK(kinds_of(launch(two, load_word, offset(data, 4))) == "race");
+  CHECK(kinds_in(launch(two, load_word, offset(data, 4))) == "race");
 }
 
 TEST_CASE_METHOD(Driver, "a wait before the event is recorded orders nothing") {
@@ -295,7 +288,7 @@ TEST_CASE_METHOD(Driver, "the host waits for a transfer as it does in CUDA") {
   const auto waits = [&](void* to, const void* from, TransferMode mode) {
     cpu.synchronize();
     launch(one, store_word, data);
-    CHECK(kinds_of(copy(one, to, from, 4, mode)).empty());
+    CHECK(kinds_in(copy(one, to, from, 4, mode)).empty());
     return !races(two);
   };
   for (const TransferMode mode : {TransferMode::synchronous, TransferMode::asynchronous}) {
@@ -314,18 +307,18 @@ TEST_CASE_METHOD(Driver, "a non-blocking stream does not wait for a fill or a st
   cpu.synchronize();
   const std::uint32_t word = 1;
   copy(legacy, data, &word, 4);
-  CHECK(kinds_of(launch(one, load_word, data)) == "(race)");
-  CHECK(kinds_of(launch(blocking, load_word, data)).empty());
+  CHECK(kinds_in(launch(one, load_word, data)) == "(race)");
+  CHECK(kinds_in(launch(blocking, load_word, data)).empty());
 }
 
 TEST_CASE_METHOD(Driver, "allocations and releases in stream order are checked like writes") {
   void* buffer = cpu.allocate(one, 64);
   CHECK(has(launch(two, store_word, buffer).findings.at(0).message, "the buffer's allocation"));
-  CHECK(kinds_of(cpu.release(one, buffer)) == "race");
-  CHECK(kinds_of(launch(one, store_word, buffer)) == "use-after-free");
+  CHECK(kinds_in(cpu.release(one, buffer)) == "race");
+  CHECK(kinds_in(launch(one, store_word, buffer)) == "use-after-free");
   buffer = cpu.allocate(one, 64);
   launch(one, store_word, buffer);
-  CHECK(kinds_of(cpu.release(one, buffer)).empty());
+  CHECK(kinds_in(cpu.release(one, buffer)).empty());
 }
 
 TEST_CASE_METHOD(Driver, "a write is remembered through the reads of many streams") {
@@ -344,7 +337,7 @@ TEST_CASE_METHOD(Driver, "a long chain of streams stays in order, and its end is
   for (int i = 0; i < 300; ++i) {
     const Stream next = cpu.create_stream(StreamKind::non_blocking);
     next.wait(event);
-    REQUIRE(kinds_of(copy(next, data, offset(data, 4), 4)).empty());
+    REQUIRE(kinds_in(copy(next, data, offset(data, 4), 4)).empty());
     next.record(event);
   }
   CHECK(races(one));
@@ -370,7 +363,7 @@ TEST_CASE_METHOD(Driver, "a dependent launch that is built for an older GPU gets
   const std::array<ParameterBytes, 1> arguments = {data};
   const Function old = cpu.device().load(module_with(load_word, "", "", "sm_80")).function("k");
   launch(one, store_word, data);
-  CHECK(kinds_of(cpu.launch(one, old, {.dependent = true}, arguments)) == "(race)");
+  CHECK(kinds_in(cpu.launch(one, old, {.dependent = true}, arguments)) == "(race)");
 }
 
 TEST_ON_EVERY_DEVICE(waits_for_event, "a stream waits for an event of another") {

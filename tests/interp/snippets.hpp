@@ -67,14 +67,18 @@ inline std::string finding_in(const std::string& body, const Launch& launch = {}
 }
 
 /// The kinds of all findings, with spaces between. That of a warning is in parentheses.
-inline std::string kinds_in(const std::string& body, const Launch& launch = {}) {
+inline std::string kinds_of(const std::vector<Diagnostic>& findings) {
   std::string kinds;
-  for (const Diagnostic& finding : findings_in(body, launch)) {
+  for (const Diagnostic& finding : findings) {
     const std::string kind(to_string(finding.kind));
     kinds += kinds.empty() ? "" : " ";
     kinds += finding.severity == Severity::warning ? "(" + kind + ")" : kind;
   }
   return kinds;
+}
+
+inline std::string kinds_in(const std::string& body, const Launch& launch = {}) {
+  return kinds_of(findings_in(body, launch));
 }
 
 /// Branches on `r`, so that its value matters.

@@ -36,12 +36,13 @@ void deliver(WorkReport report, const FindingSink& sink) {
   }
   shorten(findings, Severity::error);
   shorten(findings, Severity::warning);
-  const auto warnings = std::ranges::stable_partition(
-      findings, [](const Diagnostic& finding) { return finding.severity == Severity::error; });
-  for (const Diagnostic& warning : warnings) {
-    sink.report(warning);
+  for (const Diagnostic& finding : findings) {
+    if (finding.severity == Severity::warning) {
+      sink.report(finding);
+    }
   }
-  findings.erase(warnings.begin(), warnings.end());
+  std::erase_if(findings,
+                [](const Diagnostic& finding) { return finding.severity == Severity::warning; });
   if (last) {
     findings.push_back(*std::move(last));
   }
