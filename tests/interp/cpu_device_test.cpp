@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Driver, "an unchecked launch has the same results, and only fat
 }
 
 TEST_CASE("a report has the findings that the rules dropped") {
-  Driver driver = {CpuDevice({}, {.rules = FindingRules().allow("race")})};
+  const Driver driver = {CpuDevice({}, {.rules = FindingRules().allow("race")})};
   const WorkReport report =
       driver.launch(driver.legacy, "st.u32 [out], t;", driver.data, {.block = {2}});
   CHECK(report.findings.empty());

@@ -190,7 +190,7 @@ class Cluster {
   void check_global(const Access& access, const std::byte* bytes);
   void check_elements(const Access& piece) const;
   void check_values(const Access& access);
-  std::byte* note_global(const Access& access, std::byte* bytes);
+  std::byte* note_global(const Access& access, std::byte* bytes) const;
   bool may_be_unwritten(const Access& access) const;
   bool is_unwritten(const Access& piece) const;
   Flaw flaw_in(const Access& piece) const;

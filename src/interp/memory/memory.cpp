@@ -126,7 +126,7 @@ void Cluster::check_shared(const Access& access, const std::byte* bytes) {
   }
 }
 
-std::byte* Cluster::note_global(const Access& access, std::byte* bytes) {
+std::byte* Cluster::note_global(const Access& access, std::byte* bytes) const {
   if (access.strength != Strength::weak || access.use == Use::update) {
     require_turn();
   }
