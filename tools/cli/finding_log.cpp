@@ -12,14 +12,7 @@ namespace warpsmith::cli {
 namespace {
 
 FindingRules rules_of(const FindingOptions& options) try {
-  FindingRules rules;
-  for (const std::string& rule : options.allowed) {
-    rules.allow(rule);
-  }
-  for (const std::string& kind : options.denied) {
-    rules.deny(kind);
-  }
-  return rules;
+  return {options.allowed, options.denied};
 } catch (const Error& error) {
   fail_usage(error.diagnostic().message);
 }

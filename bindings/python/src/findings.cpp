@@ -81,20 +81,9 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-FindingRules rules_of(const Words& allowed, const Words& denied) {
-  FindingRules rules;
-  for (const std::string& rule : allowed) {
-    rules.allow(rule);
-  }
-  for (const std::string& kind : denied) {
-    rules.deny(kind);
-  }
-  return rules;
-}
-
 nb::list check_text(const nb::bytes& text, const std::string& name, const std::string& target,
                     const Words& allowed, const Words& denied) {
-  return python_findings(check_assembly(string_of(text), name, target, rules_of(allowed, denied)));
+  return python_findings(check_assembly(string_of(text), name, target, {allowed, denied}));
 }
 
 std::string sarif_of(const nb::list& findings) {
@@ -112,7 +101,7 @@ void add_findings(nb::module_& module) {
   module.def("check", check_text);
   module.def("to_sarif", sarif_of);
   module.def("set_finding_rules", [](const Words& allowed, const Words& denied) {
-    set_finding_rules(rules_of(allowed, denied));
+    set_finding_rules({allowed, denied});
   });
 }
 

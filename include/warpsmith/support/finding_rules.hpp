@@ -15,6 +15,10 @@ namespace warpsmith {
 
 class FindingRules {
  public:
+  FindingRules() = default;
+  /// From the values of `--allow` and `--deny`.
+  FindingRules(const std::vector<std::string>& allowed, const std::vector<std::string>& denied);
+
   /// Drops the findings of this kind whose location or kernel name contains `text`. The location
   /// is "file:line", in the assembly or in any frame of the source that it came from.
   FindingRules& allow(FindingKind kind, std::string text = {});

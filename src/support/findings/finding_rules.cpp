@@ -39,6 +39,16 @@ bool mentions(const Diagnostic& finding, std::string_view text) {
 
 }  // namespace
 
+FindingRules::FindingRules(const std::vector<std::string>& allowed,
+                           const std::vector<std::string>& denied) {
+  for (const std::string& rule : allowed) {
+    allow(rule);
+  }
+  for (const std::string& kind : denied) {
+    deny(kind);
+  }
+}
+
 FindingRules& FindingRules::allow(FindingKind kind, std::string text) {
   allowed_.push_back({kind, std::move(text)});
   return *this;

@@ -31,15 +31,4 @@ std::string Settings::encoded() const {
   return fields.bytes();
 }
 
-FindingRules Settings::rules() const {
-  FindingRules rules;
-  for (const std::string& rule : allowed) {
-    rules.allow(rule);
-  }
-  for (const std::string& kind : denied) {
-    rules.deny(kind);
-  }
-  return rules;
-}
-
 }  // namespace warpsmith::sanitize

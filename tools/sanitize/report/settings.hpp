@@ -24,7 +24,7 @@ struct Settings {
   /// The value of `settings_variable`.
   std::string encoded() const;
 
-  FindingRules rules() const;
+  FindingRules rules() const { return {allowed, denied}; }
 };
 
 }  // namespace warpsmith::sanitize
