@@ -35,7 +35,7 @@ struct SourceFrame {
   bool is_library = false;    ///< The file is a header of the CUDA toolkit, CCCL or the system.
 };
 
-/// The innermost frame that is the user's own code, or else the outermost. Null if there is none.
+/// The innermost frame of the user's own code, or else of any code. Null if there is no frame.
 const SourceFrame* users_frame(const std::vector<SourceFrame>& frames);
 
 /// One problem, and where it is. A line or column of 0 is unknown.
