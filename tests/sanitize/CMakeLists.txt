@@ -9,7 +9,7 @@ target_compile_definitions(warpsmith-sanitize-tests PRIVATE
 target_link_libraries(warpsmith-sanitize-tests PRIVATE
   warpsmith_harness warpsmith_sanitize_binary warpsmith_sanitize_command warpsmith_sanitize_model)
 add_dependencies(warpsmith-sanitize-tests warpsmith_cli)
-catch_discover_tests(warpsmith-sanitize-tests TEST_PREFIX "sanitize: "
+catch_discover_tests(warpsmith-sanitize-tests TEST_PREFIX sanitize/
   PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED because")
 
 if(WARPSMITH_BUILD_FUZZER)

@@ -70,7 +70,7 @@ TEST_CASE("SARIF has the user's line, the other access and its calls") {
   CHECK(has(race.at("message").at("text"), "found in 3 launches"));
 }
 
-TEST_CASE("--allow drops and counts findings, but not one that ends a launch") {
+TEST_CASE("the option --allow drops and counts findings, but not one that ends a launch") {
   NEEDS_TOOL("nvcc");
   const std::string program = cuda_program(source);
   const CommandResult allowed =
@@ -86,7 +86,7 @@ TEST_CASE("--allow drops and counts findings, but not one that ends a launch") {
   CHECK(fatal.status == 1);
 }
 
-TEST_CASE("--kernel limits the checks by either form of the name") {
+TEST_CASE("the option --kernel limits the checks by either form of the name") {
   NEEDS_TOOL("nvcc");
   const Words command = {cuda_program(source), "race"};
   CHECK(sanitized(command, {"--kernel", "reverse<false>"}).status == 1);
@@ -102,7 +102,7 @@ TEST_CASE("--kernel limits the checks by either form of the name") {
   CHECK(has(none.err, "the program launched twice(int*)"));
 }
 
-TEST_CASE("--budget reaches the program") {
+TEST_CASE("the option --budget reaches the program") {
   NEEDS_TOOL("nvcc");
   CHECK(has(sanitized({cuda_program(source)}, {"--budget", "1"}).err, "[deadlock]"));
 }

@@ -126,7 +126,8 @@ Result result_of(const std::function<Result()>& body);
 template <class Body>
 Result call(const Body& body, const char* name = __builtin_FUNCTION()) {
   const std::scoped_lock lock(state().mutex);
-  return counts_and_fails(name) ? injected_failure : result_of(body);
+  // A copy of the body would be an allocation, and a test counts those of a launch.
+  return counts_and_fails(name) ? injected_failure : result_of(std::cref(body));
 }
 
 /// A call that fails once a kernel of its context has faulted.
