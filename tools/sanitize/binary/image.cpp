@@ -78,7 +78,7 @@ ModuleText require_runnable(std::string ptx, Target target) {
   if (!with_ptx.empty()) {
     fail_for_target(code_in_words(entries), with_ptx, target);
   }
-  throw Error({.kind = FindingKind::target,
+  throw Error({.kind = FindingKind::binary,
                .message = code_in_words(entries) + " has no PTX, and machine code cannot be run",
                .notes = {fmt::format("likely cure: build with {}, or in CMake, leave -real out of "
                                      "CMAKE_CUDA_ARCHITECTURES",
@@ -124,7 +124,7 @@ ModuleText ptx_of_fat_binary(std::string_view bytes, Target target) {
 ModuleText ptx_of_lone_cubin(std::string_view bytes, Target target) {
   std::string ptx = ptx_of_cubin(bytes);
   if (ptx.empty()) {
-    throw Error({.kind = FindingKind::target,
+    throw Error({.kind = FindingKind::binary,
                  .message = "the program loads a cubin that has no PTX, and machine code cannot be "
                             "run",
                  .notes = {"likely cure: load PTX or assemble with -lineinfo; for Triton, unset "
