@@ -47,7 +47,7 @@ warpsmith_join_batches(support/findings support/host support/syntax INTO support
 warpsmith_join_batches(tile/blackwell tile/hopper INTO tile)
 warpsmith_join_batches(runtime/cuda runtime/timing INTO runtime)
 warpsmith_join_batches(interp/matrix interp/races INTO interp/memory)
-warpsmith_join_batches(interp/ptx/matrix interp/ptx/memory INTO interp/ptx)
+warpsmith_join_batches(interp/ptx/matrix interp/ptx/memory interp/ptx/values INTO interp/ptx)
 warpsmith_join_batches(runtime/cpu runtime/description runtime/findings runtime/hip
   INTO runtime/modules)
 warpsmith_optimize_lightly(warpsmith_amdgcn_builder warpsmith_amdgcn_lift warpsmith_ptx_lift

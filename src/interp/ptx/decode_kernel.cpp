@@ -6,9 +6,9 @@
 
 #include "interp/ptx/calls.hpp"
 #include "interp/ptx/decoder.hpp"
-#include "interp/ptx/load_roles.hpp"
 #include "interp/ptx/ptx_frontend.hpp"
 #include "interp/ptx/register_pool.hpp"
+#include "interp/ptx/values/load_roles.hpp"
 #include "ptx/ir/parser.hpp"
 #include "warpsmith/support/text.hpp"
 

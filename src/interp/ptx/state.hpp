@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "interp/ptx/value_flow.hpp"
+#include "interp/ptx/values/value_flow.hpp"
 
 namespace warpsmith::interp {
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "interp/ptx/ptx_program.hpp"
-#include "interp/ptx/undefined.hpp"
+#include "interp/ptx/values/undefined.hpp"
 
 namespace warpsmith::interp {
 

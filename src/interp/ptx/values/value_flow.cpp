@@ -1,4 +1,4 @@
-#include "interp/ptx/value_flow.hpp"
+#include "interp/ptx/values/value_flow.hpp"
 
 #include <algorithm>
 #include <bit>

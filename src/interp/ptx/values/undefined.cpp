@@ -1,4 +1,4 @@
-#include "interp/ptx/undefined.hpp"
+#include "interp/ptx/values/undefined.hpp"
 
 #include <iterator>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "interp/ptx/load_roles.hpp"
+#include "interp/ptx/values/load_roles.hpp"
 
 #include <algorithm>
 #include <map>
