@@ -53,18 +53,20 @@ constexpr auto map_swizzles =
                                               std::nullopt,
                                               {{Swizzle::bytes128, SwizzleAtom::bytes64}}});
 
-void require_of_map(bool holds, const std::string& problem) {
+template <class... Values>
+void require_of_map(bool holds, fmt::format_string<Values...> problem, Values&&... values) {
   if (!holds) {
-    fail_misuse(error::invalid_value, problem, FindingKind::tensor_map);
+    fail_misuse(error::invalid_value, fmt::format(problem, std::forward<Values>(values)...),
+                FindingKind::tensor_map);
   }
 }
 
 template <class T, std::size_t N>
 T map_option(const std::array<std::optional<T>, N>& table, int number, const char* what) {
-  const std::string option = fmt::format("a tensor map with {} {}", what, number);
-  require_of_map(number >= 0 && std::cmp_less(number, N), "there is no such thing as " + option);
+  require_of_map(number >= 0 && std::cmp_less(number, N), "a tensor map has no {} {}", what,
+                 number);
   if (!table.at(number)) {
-    fail_unsupported(option);
+    fail_unsupported(fmt::format("a tensor map with {} {}", what, number));
   }
   return *table.at(number);
 }
@@ -78,11 +80,11 @@ TensorMapSpec read_tensor_map(const void* map, int type, std::uint32_t rank, voi
   require_of_map(map != nullptr && reinterpret_cast<std::uintptr_t>(map) % alignof(TensorMap) == 0,
                  "a CUtensorMap must lie at a multiple of 64 bytes");
   require_of_map(rank >= 1 && rank <= TensorMapSpec::max_rank,
-                 fmt::format("a tensor map has rank {}; it must be 1 to 5", rank));
+                 "a tensor map has rank {}; it must be 1 to 5", rank);
   require_of_map(dims != nullptr && box != nullptr && element_strides != nullptr &&
                      (strides != nullptr || rank == 1),
                  "one of a tensor map's arrays is null");
-  require_of_map(fill == 0 || fill == 1, fmt::format("a tensor map has no fill mode {}", fill));
+  require_of_map(fill == 0 || fill == 1, "a tensor map has no fill mode {}", fill);
   const std::span steps(element_strides, rank);
   require_of_map(std::ranges::min(steps) >= 1 && std::ranges::max(steps) <= 8,
                  "a tensor map's element strides must be 1 to 8");
