@@ -158,7 +158,7 @@ TEST_CASE("a program that embeds Warpsmith opens the substitute as its GPU") {
 
 TEST_CASE("the substitutes' declarations agree with NVIDIA's headers") {
   NEEDS_TOOL("nvcc");
-  std::string source = "#include \"api/declarations.cpp\"\n";
+  std::string source = "#include \"api/declarations.cuh\"\n";
   for (const sanitize::ErrorNames& error : sanitize::known_errors()) {
     for (const char* name : {error.driver, error.runtime}) {
       source += name == nullptr ? "" : fmt::format("static_assert({} == {});\n", name, error.code);
