@@ -9,19 +9,14 @@
 namespace warpsmith::sanitize {
 namespace {
 
-void skip_past(std::string_view& text, std::string_view end) {
-  const std::size_t at = text.find(end);
-  text.remove_prefix(at == std::string_view::npos ? text.size() : at + end.size());
-}
-
 // Skips blanks and comments. The word is empty at the end of the text.
 std::string_view take_word(std::string_view& text) {
   while (true) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n,"), text.size()));
     if (text.starts_with("//")) {
-      skip_past(text, "\n");
+      text = cut(text, "\n");
     } else if (text.starts_with("/*")) {
-      skip_past(text, "*/");
+      text = cut(text, "*/");
     } else {
       const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n,/"));
       text.remove_prefix(word.size());
